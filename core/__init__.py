@@ -1,0 +1,1 @@
+"""The mathematics, the data and the scene files. NumPy only: nothing here imports Qt."""

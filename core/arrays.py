@@ -1,0 +1,21 @@
+"""Array types, and what counts as "zero up to rounding"."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.floating[Any]]
+Ints = NDArray[np.integer[Any]]
+Flags = NDArray[np.bool_]
+
+ROUNDING_STEPS = 64  # how many last-place errors a chain of sums may gather
+
+
+def zero_if_rounding(values: Floats, size: Floats | float) -> Floats:
+    """Return `values` with exact zeros where they are only the rounding left by numbers of `size`.
+
+    0.1 + 0.2 - 0.3 comes out as 5.6e-17, which beside 0.3 is rounding. A lone 1e-48 is not.
+    """
+    noise = ROUNDING_STEPS * np.finfo(values.dtype).eps * size
+    return np.where(np.abs(values) < noise, 0.0, values)

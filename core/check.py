@@ -1,0 +1,115 @@
+"""Checks on values from a file or a keyboard. A refusal quotes the key and the bad value."""
+
+import json
+import sys
+from collections.abc import Collection
+from typing import Any
+
+import numpy as np
+
+from losslab.core.arrays import Floats
+from losslab.core.messages import Refusal
+
+LARGEST = sys.float_info.max
+
+
+def quoted(value: object) -> str:
+    """Return a value as it would stand in a scene file, cut short if it is long."""
+    text = json.dumps(value, ensure_ascii=False, default=str)
+    return text if len(text) <= 60 else text[:57] + "..."
+
+
+def number(key: str, value: Any, least: float = -LARGEST, most: float = LARGEST) -> float:
+    if isinstance(value, bool) or not isinstance(value, int | float) or not abs(value) <= LARGEST:
+        raise Refusal('"{key}" must be a finite number, not {value}.', key=key, value=quoted(value))
+    if value < least:
+        raise Refusal('"{key}" must be at least {least}, not {value}.', key=key, least=least, value=value)
+    if value > most:
+        raise Refusal('"{key}" must be at most {most}, not {value}.', key=key, most=most, value=value)
+    return float(value)
+
+
+def positive(key: str, value: Any) -> float:
+    if number(key, value) <= 0:
+        raise Refusal('"{key}" must be above 0, not {value}.', key=key, value=value)
+    return float(value)
+
+
+def whole(key: str, value: Any, least: int = 0, most: int = 2**53) -> int:
+    if not number(key, value, least, most).is_integer():
+        raise Refusal('"{key}" must be a whole number, not {value}.', key=key, value=value)
+    return int(value)
+
+
+def flag(key: str, value: Any) -> bool:
+    if not isinstance(value, bool):
+        raise Refusal('"{key}" must be true or false, not {value}.', key=key, value=quoted(value))
+    return value
+
+
+def text(key: str, value: Any) -> str:
+    if not isinstance(value, str) or any("\ud800" <= letter <= "\udfff" for letter in value):
+        raise Refusal('"{key}" must be text in quotes, not {value}.', key=key, value=ascii(value)[:60])
+    return value
+
+
+def choice(key: str, value: Any, choices: Collection[str]) -> str:
+    if not isinstance(value, str) or value not in choices:
+        raise Refusal(
+            '"{key}" must be one of {choices}, not {value}.',
+            key=key,
+            choices=", ".join(choices),
+            value=quoted(value),
+        )
+    return value
+
+
+def items(key: str, value: Any, length: int | None = None) -> list[Any]:
+    if not isinstance(value, list | tuple) or not value:
+        raise Refusal('"{key}" must be a list with entries, not {value}.', key=key, value=quoted(value))
+    if length is not None and len(value) != length:
+        raise Refusal(
+            '"{key}" must have length {length}, not {found}: {value}.',
+            key=key,
+            length=length,
+            found=len(value),
+            value=quoted(value),
+        )
+    return list(value)
+
+
+def vector(key: str, value: Any, length: int | None = None) -> Floats:
+    entries = items(key, value, length)
+    return np.array([number(f"{key}[{i}]", entry) for i, entry in enumerate(entries)])
+
+
+def matrix(key: str, value: Any, columns: int | None = None) -> Floats:
+    rows = items(key, value)
+    columns = columns or len(items(f"{key}[0]", rows[0]))
+    return np.array([vector(f"{key}[{i}]", row, columns) for i, row in enumerate(rows)])
+
+
+def names(key: str, value: Any, length: int) -> tuple[str, ...]:
+    return tuple(text(f"{key}[{i}]", name) for i, name in enumerate(items(key, value, length)))
+
+
+def keys(key: str, value: Any, known: Collection[str]) -> dict[str, Any]:
+    """Return a JSON object, after making sure that none of its keys is misspelt."""
+    if not isinstance(value, dict):
+        raise Refusal('"{key}" must be an object in braces, not {value}.', key=key, value=quoted(value))
+    for name in value:
+        if name not in known:
+            raise _unknown_key(name, value[name], known)
+    return value
+
+
+def _unknown_key(name: str, value: object, known: Collection[str]) -> Refusal:
+    from difflib import get_close_matches
+
+    spellings = {key.lower(): key for key in known}
+    entry = f"{quoted(name)}: {quoted(value)}"
+    if guesses := get_close_matches(name.lower(), spellings, 1):
+        return Refusal(
+            'Unknown key in {entry}. Did you mean "{key}"?', entry=entry, key=spellings[guesses[0]]
+        )
+    return Refusal("Unknown key in {entry}. The keys are {keys}.", entry=entry, keys=", ".join(known))

@@ -1,0 +1,66 @@
+"""The examples of a scene, in float64, so that each number can be redone by hand."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from losslab.core.arrays import Floats, Ints, zero_if_rounding
+
+_SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+
+
+@dataclass(frozen=True, eq=False)
+class Examples:
+    x: Floats  # (N, D)
+    y: Ints  # (N,)
+    names: tuple[str, ...]
+    features: tuple[str, ...]
+
+    def __len__(self) -> int:
+        return len(self.y)
+
+    def scores(self, W: Floats, b: Floats) -> Floats:
+        return zero_if_rounding(self.x @ W.T + b, self._sizes @ np.abs(W).T + np.abs(b))
+
+    def through_scores(self, by_score: Floats) -> tuple[Floats, Floats]:
+        sizes = np.abs(by_score)
+        dW = zero_if_rounding(by_score.T @ self.x, sizes.T @ self._sizes)
+        return dW, zero_if_rounding(by_score.sum(axis=0), sizes.sum(axis=0))
+
+    def take(self, rows: Ints) -> "Examples":
+        return Examples(self.x[rows], self.y[rows], tuple(self.names[row] for row in rows), self.features)
+
+    @cached_property
+    def _sizes(self) -> Floats:
+        return np.abs(self.x)
+
+    @cached_property
+    def levers(self) -> Floats | None:
+        """Return pinv(x), whose column i moves example i's score alone, or None if no such columns exist."""
+        count, features = self.x.shape
+        if count > features:
+            return None
+        # Through x^T = Q R, which is several times quicker than a full SVD of a wide x.
+        q, r = np.linalg.qr(self.x.T)
+        if not np.isfinite(r).all() or np.linalg.matrix_rank(r, rtol=1e-10) < count:
+            return None
+        inverse = np.linalg.solve(r, q.T).T
+        return zero_if_rounding(inverse, np.abs(inverse).max(axis=0))
+
+
+def feature_name(index: int) -> str:
+    return "x" + str(index).translate(_SUBSCRIPTS)
+
+
+def names_by_class(y: Ints, classes: Sequence[str]) -> tuple[str, ...]:
+    """Name examples after their classes: "cat" if it is the only one, otherwise "cat 1", "cat 2"."""
+    totals, seen = Counter(y.tolist()), Counter[int]()
+    names = []
+    for label in y.tolist():
+        seen[label] += 1
+        gap = " #" if classes[label][-1:].isdigit() else " "
+        names.append(classes[label] if totals[label] == 1 else f"{classes[label]}{gap}{seen[label]}")
+    return tuple(names)

@@ -1,0 +1,127 @@
+"""Losses: from scores and labels to one number for each example.
+
+Throughout, `scores` is (N, C), a row of C class scores for each of N examples, and `y` is (N,),
+the index of each example's right class. A loss knows nothing of weights.
+"""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from losslab.core.arrays import Flags, Floats, Ints, zero_if_rounding
+
+
+class Loss(ABC):
+    """A convex function of each example's scores."""
+
+    @abstractmethod
+    def with_gradient(self, scores: Floats, y: Ints) -> tuple[Floats, Floats]:
+        """Return each example's loss (N,), and its derivative by each score (N, C)."""
+
+    def __call__(self, scores: Floats, y: Ints) -> Floats:
+        return self.with_gradient(scores, y)[0]
+
+
+def one_hot(y: Ints, classes: int) -> Flags:
+    """Return (N, C) flags that are true at each example's right class."""
+    return np.asarray(y[:, None] == np.arange(classes))
+
+
+def right_scores(scores: Floats, y: Ints) -> Floats:
+    """Return s_y as a column (N, 1)."""
+    return scores[np.arange(len(y)), y][:, None]
+
+
+def log_softmax(scores: Floats) -> Floats:
+    """Return ln p, where p_j = exp(s_j) / sum_k exp(s_k), to full precision at both ends."""
+    top = np.arange(len(scores)), scores.argmax(axis=1)
+    shifted = scores - scores[top][:, None]  # the same p, and now exp cannot overflow
+    rest = np.exp(shifted)
+    rest[top] = 0  # that entry was exactly 1, and adding 1e-48 to 1 would lose it: log1p does not
+    return np.asarray(shifted - np.log1p(rest.sum(axis=1, keepdims=True)))
+
+
+def softmax(scores: Floats) -> Floats:
+    return np.exp(log_softmax(scores))
+
+
+@dataclass(frozen=True)
+class Softmax(Loss):
+    """L = -ln p_y, with gradient p - one_hot(y)."""
+
+    def with_gradient(self, scores: Floats, y: Ints) -> tuple[Floats, Floats]:
+        right = np.arange(len(y)), y
+        log_p = log_softmax(scores)
+        gradient = np.exp(log_p)
+        gradient[right] = np.expm1(log_p[right])  # p_y - 1, right even when p_y is nearly 1
+        return 0.0 - log_p[right], gradient
+
+
+@dataclass(frozen=True)
+class Hinge(Loss):
+    """The multiclass SVM and its kin: a hinge max(0, s_j - s_y + margin) for each wrong class j.
+
+    The hinges are added up, squared and added up, or only the largest is kept.
+    """
+
+    margin: float = 1.0
+    combine: Literal["sum", "squares", "largest"] = "sum"
+    include_correct: bool = False  # what if j = y had a term too?
+    mean_over_classes: bool = False  # what if the terms were averaged, not summed?
+
+    @property
+    def power(self) -> int:
+        return 2 if self.combine == "squares" else 1
+
+    def gaps(self, scores: Floats, y: Ints) -> Floats:
+        """Return the part of each term that is linear in the scores: s_j - s_y."""
+        return scores - right_scores(scores, y)
+
+    def through_gaps(self, by_gap: Floats, y: Ints) -> Floats:
+        """Turn derivatives by gap into derivatives by score: s_y is in every gap, with a minus."""
+        right = np.arange(len(y)), y
+        by_gap[right] = 0
+        by_gap[right] = 0.0 - by_gap.sum(axis=1)
+        return by_gap
+
+    def counted(self, y: Ints, classes: int) -> Flags:
+        """Return which classes have a term."""
+        return ~one_hot(y, classes) | self.include_correct
+
+    def share(self, classes: int) -> float:
+        """Return the factor in front of the combined hinges."""
+        if not self.mean_over_classes or self.combine == "largest":
+            return 1.0
+        return 1 / int(self.counted(np.zeros(1, int), classes).sum())
+
+    def terms(self, scores: Floats, y: Ints) -> Floats:
+        """Return what stands inside each max(0, ...). An exact zero is on the kink."""
+        return zero_if_rounding(self.gaps(scores, y) + self.margin, np.abs(scores) + self.margin)
+
+    def with_gradient(self, scores: Floats, y: Ints) -> tuple[Floats, Floats]:
+        classes = scores.shape[1]
+        hinges = np.maximum(self.terms(scores, y), 0) * self.counted(y, classes)
+        if self.combine == "largest":
+            hinges *= one_hot(hinges.argmax(axis=1), classes)
+        if self.combine == "squares":
+            parts, by_gap = hinges**2, 2 * hinges
+        else:
+            parts, by_gap = hinges, np.sign(hinges)  # a hinge has a slope only when above zero
+        share = self.share(classes)
+        return share * parts.sum(axis=1), share * self.through_gaps(by_gap, y)
+
+
+@dataclass(frozen=True)
+class OneVsAll(Hinge):
+    """A hinge max(0, margin - t_j s_j) for every class, with t = +1 for the right one and -1 otherwise."""
+
+    def gaps(self, scores: Floats, y: Ints) -> Floats:
+        return np.where(one_hot(y, scores.shape[1]), -scores, scores)
+
+    def through_gaps(self, by_gap: Floats, y: Ints) -> Floats:
+        return self.gaps(by_gap, y)  # a change of sign is its own transpose
+
+    def counted(self, y: Ints, classes: int) -> Flags:
+        return np.ones((len(y), classes), bool)

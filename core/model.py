@@ -1,0 +1,48 @@
+"""The linear model: s = W x + b, the mean over examples, the penalty, and the chain rule back."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+from losslab.core.arrays import Floats, Ints
+from losslab.core.objective import Objective
+
+
+class Batch(Protocol):
+    """Some examples, seen only through the two products that the model needs."""
+
+    @property
+    def y(self) -> Ints: ...
+
+    def scores(self, W: Floats, b: Floats) -> Floats:
+        """Return x W^T + b, (N, C)."""
+
+    def through_scores(self, by_score: Floats) -> tuple[Floats, Floats]:
+        """Turn derivatives by score (N, C) into derivatives by W and b: by_score^T x, and its column sums."""
+
+
+@dataclass(frozen=True, eq=False)
+class Evaluation:
+    """The loss at one W and b, and its gradient."""
+
+    scores: Floats  # (N, C)
+    losses: Floats  # (N,)
+    data_loss: float
+    penalty: float  # lambda R(W)
+    dW: Floats  # (C, D)
+    db: Floats  # (C,)
+
+    @property
+    def total(self) -> float:
+        return self.data_loss + self.penalty
+
+
+def evaluate(objective: Objective, batch: Batch, W: Floats, b: Floats) -> Evaluation:
+    """Return L = mean(L_i) + lambda R(W), with everything met on the way."""
+    scores = batch.scores(W, b)
+    losses, by_score = objective.L.with_gradient(scores, batch.y)
+    dW, db = batch.through_scores(by_score / len(losses))
+    penalty = 0.0
+    if objective.penalized:
+        penalty = objective.lambda_ * float(objective.R.cost(W).sum())
+        dW += objective.lambda_ * objective.R.slope(W)
+    return Evaluation(scores, losses, float(losses.mean()), penalty, dW, db)

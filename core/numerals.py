@@ -1,0 +1,82 @@
+"""Numbers as people type them and as they like to read them."""
+
+import math
+import re
+import unicodedata
+
+from losslab.core.messages import Refusal
+
+MINUS = "−"
+_TYPED_SIGNS = str.maketrans({"−": "-", "–": "-", "—": "-", "。": "."})
+_DECIMAL = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
+_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(?P<gap>[,. '])\d{3}((?P=gap)\d{3})*(?P<tail>(?!(?P=gap))[.,]\d+)?")
+
+
+def parse(typed: str) -> float:
+    """Read "1,5", "−2", "1e-3", "1,234.5" or "1/3" as it was meant, and refuse anything else."""
+    text = unicodedata.normalize("NFKC", typed).translate(_TYPED_SIGNS).strip()
+    parts = [_with_decimal_point(part.strip()) for part in text.split("/", 1)]
+    if not all(_DECIMAL.fullmatch(part) for part in parts):
+        raise Refusal("“{text}” is not a number.", text=typed.strip()[:40])
+    divisor = float(parts[1]) if len(parts) == 2 else 1.0
+    value = float(parts[0]) / divisor if divisor else math.inf
+    if not math.isfinite(value):
+        raise Refusal("“{text}” is too large to hold.", text=typed.strip()[:40])
+    return value + 0.0  # turns -0.0 into 0.0
+
+
+def _with_decimal_point(text: str) -> str:
+    if grouped := _GROUPED.fullmatch(text):
+        gap = grouped["gap"]
+        if grouped["tail"] or text.count(gap) > 1 or gap in " '":
+            text = text.replace(gap, "")
+        elif gap == ",":
+            raise Refusal(
+                "“{text}” could mean {small} or {large}. Type the one you mean.",
+                text=text,
+                small=exact(float(text.replace(",", "."))),
+                large=text.replace(",", ""),
+            )
+    return text.replace(",", ".")
+
+
+def fixed(value: float, decimals: int = 2) -> str:
+    """Write a result to a fixed number of decimals, but never so that it passes for zero: 5.27, 3.4e−48."""
+    size = abs(value)
+    if size >= 1e6 or 0 < size < 0.001:
+        return _scientific(value, 2)
+    if 0 < size < 10**-decimals:
+        decimals = 3
+    return f"{value + 0.0:.{decimals}f}".replace("-", MINUS)
+
+
+def short(value: float) -> str:
+    """Write an input to about four digits, without padding: 3.2, 0.125, −100.0, 0.0042."""
+    size = abs(value)
+    if size >= 1e5 or 0 < size < 0.001:
+        return _scientific(value, 2)
+    decimals = 4 if size < 0.01 else 3 if size < 10 else 2 if size < 100 else 1
+    text = f"{value + 0.0:.{decimals}f}".rstrip("0").replace("-", MINUS)
+    return text + "0" if text.endswith(".") else text
+
+
+def brief(value: float, digits: int = 4) -> str:
+    """Write a setting or a tick with as few characters as will do: 1, 0.5, 1e−7."""
+    if abs(value) >= 10 ** max(5, digits) or 0 < abs(value) < 0.001:
+        return _scientific(value, digits)
+    return f"{value + 0.0:.{max(digits, len(str(int(abs(value)))))}g}".replace("-", MINUS)
+
+
+def exact(value: float) -> str:
+    """Write a number for editing or for a spreadsheet: all its meaningful digits, in plain ASCII."""
+    return f"{value + 0.0:.15g}"
+
+
+def rounded(value: float, digits: int) -> float:
+    """Round to significant digits."""
+    return float(f"{value:.{digits - 1}e}")
+
+
+def _scientific(value: float, digits: int) -> str:
+    mantissa, exponent = f"{value:.{digits - 1}e}".split("e")
+    return f"{float(mantissa):.{digits}g}e{int(exponent)}".replace("-", MINUS)

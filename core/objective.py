@@ -1,0 +1,90 @@
+"""What is being minimized: the chosen loss and penalty. A new one of either is an entry in a table here."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Generic, TypeVar
+
+from losslab.core import check
+from losslab.core.losses import Hinge, Loss, OneVsAll, Softmax
+from losslab.core.messages import Message
+from losslab.core.penalties import L1, L2, ElasticNet, MaxNorm, Penalty
+
+Made = TypeVar("Made")
+
+
+@dataclass(frozen=True)
+class Choice(Generic[Made]):
+    """An entry in a table: its name on screen, how to make it, and the settings that it uses."""
+
+    title: Message
+    make: Callable[..., Made]
+    settings: tuple[str, ...] = ()
+    fixed: dict[str, object] = field(default_factory=dict)
+
+    def made_from(self, source: object) -> Made:
+        return self.make(**self.fixed, **{name: getattr(source, name) for name in self.settings})
+
+
+_HINGE_SETTINGS = ("margin", "include_correct", "mean_over_classes")
+
+LOSSES: dict[str, Choice[Loss]] = {
+    "svm": Choice(Message("SVM"), Hinge, _HINGE_SETTINGS),
+    "softmax": Choice(Message("Softmax"), Softmax),
+    "squared_hinge": Choice(Message("Squared hinge"), Hinge, _HINGE_SETTINGS, {"combine": "squares"}),
+    "one_vs_all": Choice(Message("One-vs-all"), OneVsAll, ("margin", "mean_over_classes")),
+    "structured": Choice(Message("Structured"), Hinge, ("margin", "include_correct"), {"combine": "largest"}),
+}
+
+PENALTIES: dict[str, Choice[Penalty]] = {
+    "none": Choice(Message("None"), Penalty),
+    "l2": Choice(Message("L2"), L2),
+    "l1": Choice(Message("L1"), L1),
+    "elastic": Choice(Message("Elastic net"), ElasticNet, ("beta",)),
+    "max_norm": Choice(Message("Max norm"), MaxNorm, ("radius",)),
+}
+
+
+@dataclass(frozen=True)
+class Objective:
+    """L = mean(L_i) + lambda R(W). Settings that the present choices do not use are kept."""
+
+    loss: str = "svm"
+    margin: float = 1.0
+    include_correct: bool = False
+    mean_over_classes: bool = False
+    penalty: str = "none"
+    lambda_: float = 0.0
+    beta: float = 1.0
+    radius: float = 3.0
+
+    def __post_init__(self) -> None:
+        check.choice("loss", self.loss, LOSSES)
+        check.number("margin", self.margin, least=0)
+        check.flag("include_correct", self.include_correct)
+        check.flag("mean_over_classes", self.mean_over_classes)
+        check.choice("penalty", self.penalty, PENALTIES)
+        check.number("lambda", self.lambda_, least=0)
+        check.number("beta", self.beta, least=0)
+        check.positive("radius", self.radius)
+
+    @cached_property
+    def L(self) -> Loss:
+        return LOSSES[self.loss].made_from(self)
+
+    @cached_property
+    def R(self) -> Penalty:
+        return PENALTIES[self.penalty].made_from(self)
+
+    @cached_property
+    def svm(self) -> Hinge:
+        """The SVM loss under these settings, whichever loss is chosen."""
+        return Hinge(self.margin, "sum", self.include_correct, self.mean_over_classes)
+
+    @property
+    def uses_lambda(self) -> bool:
+        return type(self.R).cost is not Penalty.cost
+
+    @property
+    def penalized(self) -> bool:
+        return self.uses_lambda and self.lambda_ > 0

@@ -1,0 +1,62 @@
+"""Update rules: from a gradient, and a memory of earlier ones, to the direction of the next step."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from losslab.core import check
+from losslab.core.arrays import Floats
+from losslab.core.messages import Message
+
+Memory = tuple[Floats, ...]  # empty before the first step
+Rule = Callable[[Floats, Memory], tuple[Floats, Memory]]
+
+
+def plain(gradient: Floats, memory: Memory) -> tuple[Floats, Memory]:
+    """Step straight down the gradient."""
+    return gradient, ()
+
+
+def momentum(gradient: Floats, memory: Memory) -> tuple[Floats, Memory]:
+    """Keep nine tenths of the velocity, and add the gradient."""
+    velocity = 0.9 * memory[0] + gradient if memory else gradient
+    return velocity, (velocity,)
+
+
+def adam(gradient: Floats, memory: Memory) -> tuple[Floats, Memory]:
+    """Divide a running mean of the gradient by the root of a running mean of its square."""
+    mean, square, count = memory or (np.zeros_like(gradient), np.zeros_like(gradient), np.zeros(()))
+    mean = 0.9 * mean + 0.1 * gradient
+    square = 0.999 * square + 0.001 * gradient**2
+    steps = float(count) + 1
+    # Both means began at zero, so early on they are scaled back up.
+    direction = mean / (1 - 0.9**steps) / (np.sqrt(square / (1 - 0.999**steps)) + 1e-8)
+    return direction, (mean, square, np.array(steps))
+
+
+@dataclass(frozen=True)
+class Method:
+    title: Message
+    rule: Rule
+
+
+METHODS = {
+    "sgd": Method(Message("Plain descent"), plain),
+    "momentum": Method(Message("Momentum"), momentum),
+    "adam": Method(Message("Adam"), adam),
+}
+
+
+@dataclass(frozen=True)
+class Optimizer:
+    """How to descend."""
+
+    method: str = "sgd"
+    step_size: float = 0.1
+    batch: int = 0  # examples in a step; 0 means all
+
+    def __post_init__(self) -> None:
+        check.choice("method", self.method, METHODS)
+        check.positive("step_size", self.step_size)
+        object.__setattr__(self, "batch", check.whole("batch", self.batch))

@@ -1,0 +1,140 @@
+"""The scene: the whole document. It is frozen, so an edit makes a new one and threads can share it."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from losslab.core import check
+from losslab.core.arrays import Floats
+from losslab.core.examples import Examples
+from losslab.core.losses import Softmax
+from losslab.core.messages import Refusal
+from losslab.core.model import Evaluation, evaluate
+from losslab.core.objective import Objective
+from losslab.core.optimizers import Memory, Optimizer
+
+BIAS = -1  # the column that stands for a class's bias
+FEW = 5  # how many examples are drawn one by one
+MOST_CLASSES = 1_000
+
+
+class Weight(NamedTuple):
+    """The place of one parameter: W[row, column], or b[row] if the column is BIAS."""
+
+    row: int
+    column: int
+
+
+@dataclass(frozen=True)
+class View:
+    """What is selected, and the settings that change the picture but not the loss."""
+
+    examples: tuple[int, ...] = (0,)  # the selected example first, then those selected before it
+    weight: Weight = Weight(0, 0)  # noqa: RUF009
+    second_weight: Weight = Weight(1, 0)  # noqa: RUF009
+    contour: bool = False
+    overlay: bool = False
+    temperature: float = 1.0
+    show_target: bool = False
+    target: tuple[float, ...] | None = None  # None means all on the right class
+    jiggle: float = 0.5
+    shakes: int = 0  # how often Shake was pressed: each press draws new noise
+
+    def __post_init__(self) -> None:
+        for name in ("contour", "overlay", "show_target"):
+            check.flag(name, getattr(self, name))
+        check.number("temperature", self.temperature, least=0.001, most=1000)
+        check.number("jiggle", self.jiggle, least=0, most=1_000_000)
+        object.__setattr__(self, "shakes", check.whole("shakes", self.shakes))
+
+    @property
+    def example(self) -> int:
+        return self.examples[0]
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    """Where a descent stands after `count` steps."""
+
+    count: int
+    W: Floats
+    b: Floats
+    memory: tuple[Memory, Memory] = ((), ())  # the update rule's, for W and for b
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    classes: tuple[str, ...]
+    examples: Examples
+    W: Floats  # (C, D)
+    b: Floats  # (C,)
+    objective: Objective = field(default_factory=Objective)
+    optimizer: Optimizer = field(default_factory=Optimizer)
+    seed: int = 0
+    view: View = field(default_factory=View)
+    title: str = ""
+    steps: int = 0
+    memory: tuple[Memory, Memory] = ((), ())
+    trail: tuple[Step, ...] = ()  # where the descent began, then its latest steps
+
+    @cached_property
+    def result(self) -> Evaluation:
+        """The chosen loss and its gradient."""
+        return evaluate(self.objective, self.examples, self.W, self.b)
+
+    @cached_property
+    def svm_losses(self) -> Floats:
+        if self.objective.loss == "svm":
+            return self.result.losses
+        return self.objective.svm(self.result.scores, self.examples.y)
+
+    @cached_property
+    def softmax_losses(self) -> Floats:
+        if self.objective.loss == "softmax":
+            return self.result.losses
+        return Softmax()(self.result.scores, self.examples.y)
+
+    @property
+    def step(self) -> Step:
+        return Step(self.steps, self.W, self.b, self.memory)
+
+    def at(self, step: Step, trail: tuple[Step, ...]) -> "Scene":
+        return replace(self, W=step.W, b=step.b, steps=step.count, memory=step.memory, trail=trail)
+
+    @property
+    def few(self) -> list[int]:
+        """The examples to draw one by one: those selected last, made up with the first ones."""
+        wanted = dict.fromkeys([*self.view.examples, *range(min(FEW, len(self.examples)))])
+        return sorted(list(wanted)[:FEW])
+
+    def value(self, weight: Weight) -> float:
+        return float(self.b[weight.row] if weight.column == BIAS else self.W[weight])
+
+    def gradient(self, weight: Weight) -> float:
+        return float(self.result.db[weight.row] if weight.column == BIAS else self.result.dW[weight])
+
+    def rates(self, weight: Weight) -> Floats:
+        """Return how fast each example's score for the weight's class moves with that weight."""
+        return np.ones(len(self.examples)) if weight.column == BIAS else self.examples.x[:, weight.column]
+
+    def name(self, weight: Weight) -> str:
+        if weight.column == BIAS:
+            return f"b[{self.classes[weight.row]}]"
+        return f"W[{self.classes[weight.row]}, {self.examples.features[weight.column]}]"
+
+    def checked(self) -> "Scene":
+        """Return the scene itself, unless its numbers are too large to calculate with."""
+        with np.errstate(all="ignore"):
+            result = self.result
+            numbers = (
+                result.scores,
+                result.total,
+                result.dW,
+                self.svm_losses.sum(),
+                self.softmax_losses.sum(),
+            )
+        if not all(np.isfinite(number).all() for number in numbers):
+            raise Refusal("These numbers are too large: the scores or the loss would overflow.")
+        return self

@@ -1,0 +1,1 @@
+"""The window: one store, one worker, and a module for each page and panel."""

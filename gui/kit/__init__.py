@@ -1,0 +1,1 @@
+"""Themed plots, tables and controls. They know nothing of scenes."""

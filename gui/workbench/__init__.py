@@ -1,0 +1,1 @@
+"""The Workbench: how do scores become a loss?"""
