@@ -1,0 +1,132 @@
+"""The total loss along one weight: its values, its slopes, and exactly where it is lowest."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from losslab.core.arrays import Floats, zero_if_rounding
+from losslab.core.curves import Curves, along
+from losslab.core.losses import Loss
+from losslab.core.penalties import MaxNorm
+from losslab.core.scene import BIAS, Scene, Weight
+
+_FAR = 16.0 ** np.arange(10)  # multiples of the outermost knee at which to look for a rise
+
+
+@dataclass(frozen=True)
+class Lowest:
+    """The weights from `start` to `end` all give the least loss. Either end may be infinite."""
+
+    start: float
+    end: float
+    loss: float
+
+
+@dataclass(frozen=True, eq=False)
+class Bowl:
+    """The loss as a function of t, the change in one weight from its value now."""
+
+    scene: Scene
+    weight: Weight
+    loss: Loss
+
+    @cached_property
+    def now(self) -> float:
+        return self.scene.value(self.weight)
+
+    @cached_property
+    def data(self) -> Curves:
+        """The mean over every example."""
+        scores, y = self.scene.result.scores, self.scene.examples.y
+        return along(self.loss, scores, y, self.weight.row, self.scene.rates(self.weight)).averaged()
+
+    @property
+    def penalized(self) -> bool:
+        """Whether the penalty changes with this weight."""
+        return self.scene.objective.penalized and self.weight.column != BIAS
+
+    def penalty(self, ts: Floats) -> Floats:
+        objective, whole = self.scene.objective, self.scene.result.penalty
+        if not self.penalized:
+            return np.full(len(ts), whole)
+        rest = max(0.0, whole - objective.lambda_ * float(objective.R.cost(np.array(self.now))))
+        return rest + objective.lambda_ * objective.R.cost(self.now + ts)
+
+    def values(self, ts: Floats) -> Floats:
+        return np.asarray(self.data.values(ts)[0] + self.penalty(ts))
+
+    def slopes(self, ts: Floats, side: int) -> Floats:
+        slopes: Floats = self.data.slopes(ts, side)[0]
+        if not self.penalized:
+            return slopes
+        objective = self.scene.objective
+        return zero_if_rounding(
+            slopes + objective.lambda_ * objective.R.slope(self.now + ts, side), abs(slopes)
+        )
+
+    @cached_property
+    def subgradients(self) -> tuple[float, float]:
+        """The slopes just left and just right of the weight now. They differ only at a kink."""
+        here = np.zeros(1)
+        return float(self.slopes(here, -1)[0]), float(self.slopes(here, 1)[0])
+
+    @cached_property
+    def kinks(self) -> Floats:
+        zero, R = np.zeros(1), self.scene.objective.R
+        if self.penalized and R.slope(zero, -1)[0] != R.slope(zero, 1)[0]:
+            return np.union1d(self.data.kinks(), [-self.now])
+        return self.data.kinks()
+
+    @cached_property
+    def allowed(self) -> tuple[float, float] | None:
+        """The weights that a max-norm limit allows, or None if the rest of the row already breaks it."""
+        R = self.scene.objective.R
+        if not isinstance(R, MaxNorm) or self.weight.column == BIAS:
+            return -np.inf, np.inf
+        room = R.room(np.delete(self.scene.W[self.weight.row], self.weight.column))
+        return None if room is None else (-room, room)
+
+    @cached_property
+    def lowest(self) -> Lowest | None:
+        """Where the loss is least among the allowed weights, or None if it falls for ever."""
+        least, most = np.array(self.allowed or (-np.inf, np.inf)) - self.now
+        start, end = np.clip(self._level_stretch(), least, most)
+        if start == end and np.isinf(start):
+            return None
+        if end - start <= 1e-12 * (abs(start) + abs(self.now)) < np.inf:
+            end = start
+        inside = np.clip(np.zeros(1), start, end)
+        start, end = zero_if_rounding(self.now + np.array([start, end]), abs(self.now))
+        return Lowest(float(start), float(end), float(self.values(inside)[0]))
+
+    def _level_stretch(self) -> tuple[float, float]:
+        """Return where the slope stops being negative and where it starts being positive."""
+        knees = np.append(self.data.knees(), [0.0, -self.now])
+        far = np.minimum((np.abs(knees).max() + 1) * 2 * _FAR, 1e307)
+        inner = self.kinks if self.data.smooth else knees
+        ts = np.unique(np.concatenate([-far, inner, [0.0], far]))
+        left, right = self.slopes(ts, -1), self.slopes(ts, 1)
+        falling, rising = np.flatnonzero(right < 0), np.flatnonzero(left > 0)
+        if self.data.smooth and bool(len(falling)) != bool(len(rising)):
+            return (np.inf, np.inf) if len(falling) else (-np.inf, -np.inf)
+        first = falling[-1] + 1 if len(falling) else None
+        last = rising[0] - 1 if len(rising) else None
+        if first is not None and last is not None and (first > last or (self.data.smooth and first < last)):
+            root = self._root(ts[first - 1], ts[last + 1])
+            return root, root
+        ends = np.append(ts, [np.inf, -np.inf])  # one past the last, and one before the first
+        return -np.inf if first is None else ends[first], np.inf if last is None else ends[last]
+
+    def _root(self, low: float, high: float) -> float:
+        """Close in on where the slope crosses zero, until it is straight enough to solve for."""
+        for _ in range(100):
+            ts = np.linspace(low, high, 17)
+            slopes = np.append(self.slopes(ts[:-1], 1), self.slopes(ts[-1:], -1))
+            after = int(np.clip(np.argmax(slopes >= 0), 1, 16))
+            low, high = ts[after - 1], ts[after]
+            rises = np.diff(slopes)
+            if np.ptp(rises) <= 1e-4 * rises.max() or not low < (low + high) / 2 < high:
+                break
+        rise = rises[after - 1]
+        return float(low - slopes[after - 1] / rise * (high - low)) if rise > 0 else float(low)

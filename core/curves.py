@@ -1,0 +1,228 @@
+"""Each example's loss as one class's score moves along a line: s_c + rate * t.
+
+A hinge along such a line is a ramp, max(0, offset + rate * t), which switches on or off at one
+point. Knowing those points gives the kinks exactly, and sums of many ramps cheaply.
+"""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, replace
+from typing import ClassVar
+
+import numpy as np
+
+from losslab.core.arrays import Floats, Ints, zero_if_rounding
+from losslab.core.losses import Hinge, Loss, Softmax, log_softmax, one_hot
+
+
+class Curves(ABC):
+    """G convex curves of one variable t. The points `ts` are always in rising order."""
+
+    smooth: ClassVar[bool] = True  # whether it bends everywhere, with no straight stretch
+
+    @abstractmethod
+    def values(self, ts: Floats) -> Floats:
+        """Return (G, T)."""
+
+    @abstractmethod
+    def slopes(self, ts: Floats, side: int) -> Floats:
+        """Return (G, T): the slopes just left (side -1) or just right (+1) of each point."""
+
+    @abstractmethod
+    def averaged(self, groups: int = 1) -> "Curves":
+        """Cut the curves into equal runs, and return the mean of each run."""
+
+    def knees(self, curve: int | None = None) -> Floats:
+        """Return where one curve, or any, changes most, in rising order."""
+        return np.empty(0)
+
+    def kinks(self, curve: int | None = None) -> Floats:
+        """Return where the slope jumps."""
+        return np.empty(0)
+
+    @property
+    def straight(self) -> bool:
+        """Whether straight lines from knee to knee are the whole curve."""
+        return False
+
+
+@dataclass(frozen=True, eq=False)
+class Ramps(Curves):
+    """Curve g is share * (level[g] + tilt[g] t + the sum of its ramps, each raised to `power`)."""
+
+    smooth: ClassVar[bool] = False
+    level: Floats  # (G,)
+    tilt: Floats  # (G,)
+    owner: Ints  # (K,) the curve that each ramp belongs to
+    offset: Floats  # (K,)
+    rate: Floats  # (K,) never zero
+    power: int = 1
+    share: float = 1.0
+
+    @staticmethod
+    def summed(offsets: Floats, rates: Floats, power: int = 1, share: float = 1.0) -> "Ramps":
+        """Return a curve for each row of terms. Terms that stay put go into its level."""
+        moving = rates != 0
+        level = (np.maximum(offsets, 0) ** power * ~moving).sum(axis=1)
+        owner = np.nonzero(moving)[0]
+        return Ramps(level, np.zeros_like(level), owner, offsets[moving], rates[moving], power, share)
+
+    @staticmethod
+    def largest(offsets: Floats, rates: Floats) -> "Ramps":
+        """Return, for each row of terms, the largest of them and zero.
+
+        Far to the left the term with the lowest rate leads. Each time a steeper one overtakes the
+        leader, their difference is a new ramp.
+        """
+        offsets, rates = (np.column_stack([part, np.zeros(len(part))]) for part in (offsets, rates))
+        rows = np.arange(len(offsets))
+        leader = np.where(rates == rates.min(axis=1, keepdims=True), offsets, -np.inf).argmax(axis=1)
+        level, tilt = offsets[rows, leader], rates[rows, leader]
+        found = []
+        while len(rows):
+            leading = offsets[rows, leader][:, None]
+            behind = zero_if_rounding(offsets[rows] - leading, np.abs(leading) + 1)
+            gain = rates[rows] - rates[rows, leader][:, None]
+            crossing = np.divide(-behind, gain, out=np.full_like(gain, np.inf), where=gain > 0)
+            overtaken = np.flatnonzero(np.isfinite(crossing.min(axis=1)))
+            rows, leader = rows[overtaken], crossing.argmin(axis=1)[overtaken]
+            found.append((rows, behind[overtaken, leader], gain[overtaken, leader]))
+        owner, offset, rate = (np.concatenate(part) for part in zip(*found, strict=True))
+        return Ramps(level, tilt, owner, offset, rate)
+
+    def values(self, ts: Floats) -> Floats:
+        a, b = self.offset, self.rate
+        coefficients = (a, b) if self.power == 1 else (a * a, 2 * a * b, b * b)
+        return self._polynomial(ts, 1, coefficients, self.level[:, None], self.tilt[:, None] * ts)
+
+    def slopes(self, ts: Floats, side: int) -> Floats:
+        a, b = self.offset, self.rate
+        coefficients = (b,) if self.power == 1 else (2 * a * b, 2 * b * b)
+        return self._polynomial(ts, side, coefficients, self.tilt[:, None])
+
+    def _polynomial(self, ts: Floats, side: int, coefficients: tuple[Floats, ...], *extra: Floats) -> Floats:
+        """Add up c0 + c1 t + ... over the ramps that are on at each t, in time K + T rather than K T.
+
+        Each ramp is put in the bin where it switches. A running sum from the left then gathers the
+        rising ramps, and one from the right the falling ones.
+        """
+        shape = (len(self.level), 2, len(ts) + 1)
+        switch = np.searchsorted(ts, -self.offset / self.rate, "left" if side > 0 else "right")
+        bins = (2 * self.owner + (self.rate < 0)) * shape[2] + switch
+        parts = list(extra)
+        for degree, coefficient in enumerate(coefficients):
+            binned = np.bincount(bins, coefficient, shape[0] * 2 * shape[2]).reshape(shape)
+            for on in (binned[:, 0, :-1].cumsum(axis=1), binned[:, 1, :0:-1].cumsum(axis=1)[:, ::-1]):
+                parts.append(on * ts**degree if degree else on)
+        total = np.asarray(sum(parts))
+        return self.share * zero_if_rounding(total, sum(np.abs(part) for part in parts))
+
+    def averaged(self, groups: int = 1) -> "Ramps":
+        size = len(self.level) // groups
+        level, tilt = (part.reshape(groups, size).sum(axis=1) for part in (self.level, self.tilt))
+        return replace(self, level=level, tilt=tilt, owner=self.owner // size, share=self.share / size)
+
+    def knees(self, curve: int | None = None) -> Floats:
+        return _switches(self.offset, self.rate, None if curve is None else self.owner == curve)
+
+    def kinks(self, curve: int | None = None) -> Floats:
+        return self.knees(curve) if self.straight else np.empty(0)
+
+    @property
+    def straight(self) -> bool:
+        return self.power == 1
+
+
+@dataclass(frozen=True, eq=False)
+class SoftRamps(Curves):
+    """Curve g is the mean over k of level + ln(1 + exp(offset + rate t)): a ramp with a rounded corner."""
+
+    level: Floats  # each (G, K)
+    offset: Floats
+    rate: Floats
+
+    def _inside(self, ts: Floats) -> Floats:
+        return self.offset[:, None, :] + self.rate[:, None, :] * ts[:, None]
+
+    def values(self, ts: Floats) -> Floats:
+        z = self._inside(ts)
+        ramps = np.maximum(z, 0) + np.log1p(np.exp(-np.minimum(np.abs(z), _UNDERFLOW))) * (z > -_UNDERFLOW)
+        return np.asarray(ramps.mean(axis=2) + self.level.mean(axis=1, keepdims=True))
+
+    def slopes(self, ts: Floats, side: int) -> Floats:
+        z = self._inside(ts)
+        sigmoid = (z > -_UNDERFLOW) / (1 + np.exp(-np.clip(z, -_UNDERFLOW, _UNDERFLOW)))
+        return np.asarray((sigmoid @ self.rate[:, :, None])[:, :, 0] / self.rate.shape[1])
+
+    def averaged(self, groups: int = 1) -> "SoftRamps":
+        return SoftRamps(*(part.reshape(groups, -1) for part in (self.level, self.offset, self.rate)))
+
+    def knees(self, curve: int | None = None) -> Floats:
+        rows = slice(None) if curve is None else curve
+        return _switches(self.offset[rows], self.rate[rows], self.rate[rows] != 0)
+
+
+_UNDERFLOW = 700.0  # beyond this exp(-z) is as good as zero, and very slow to compute
+
+
+@dataclass(frozen=True, eq=False)
+class Evaluated(Curves):
+    """Any loss at all, by evaluating it at every point."""
+
+    loss: Loss
+    scores: Floats
+    direction: Floats
+    y: Ints
+    groups: int
+
+    def _at(self, ts: Floats) -> list[tuple[Floats, Floats]]:
+        return [self.loss.with_gradient(self.scores + t * self.direction, self.y) for t in ts]
+
+    def _means(self, columns: list[Floats]) -> Floats:
+        return np.asarray(np.column_stack(columns).reshape(self.groups, -1, len(columns)).mean(axis=1))
+
+    def values(self, ts: Floats) -> Floats:
+        return self._means([losses for losses, _ in self._at(ts)])
+
+    def slopes(self, ts: Floats, side: int) -> Floats:
+        return self._means([(gradient * self.direction).sum(axis=1) for _, gradient in self._at(ts)])
+
+    def averaged(self, groups: int = 1) -> "Evaluated":
+        return replace(self, groups=groups)
+
+
+def _switches(offset: Floats, rate: Floats, chosen: np.ndarray | None) -> Floats:
+    points = -offset / rate if chosen is None else -offset[chosen] / rate[chosen]
+    return np.unique(points[np.isfinite(points)]) + 0.0
+
+
+def hinge_terms(loss: Hinge, scores: Floats, y: Ints, klass: int, rates: Floats) -> tuple[Floats, Floats]:
+    """Return the offset and rate (N, C) of every term. Those that do not count are flat at zero."""
+    counted = loss.counted(y, scores.shape[1])
+    return loss.terms(scores, y) * counted, loss.gaps(_direction(scores, klass, rates), y) * counted
+
+
+def along(loss: Loss, scores: Floats, y: Ints, klass: int, rates: Floats) -> Curves:
+    """Return each example's loss as its score for `klass` moves by `rates[i] * t`."""
+    if isinstance(loss, Hinge):
+        terms = hinge_terms(loss, scores, y, klass, rates)
+        if loss.combine == "largest":
+            return Ramps.largest(*terms)
+        return Ramps.summed(*terms, loss.power, loss.share(scores.shape[1]))
+    if isinstance(loss, Softmax):
+        return _soft_ramps(scores, y, klass, rates)
+    return Evaluated(loss, scores, _direction(scores, klass, rates), y, len(y))
+
+
+def _direction(scores: Floats, klass: int, rates: Floats) -> Floats:
+    return np.asarray(one_hot(np.array([klass]), scores.shape[1]) * rates[:, None])
+
+
+def _soft_ramps(scores: Floats, y: Ints, klass: int, rates: Floats) -> SoftRamps:
+    """With the other classes lumped into one, softmax is a contest between two."""
+    others = np.delete(scores, klass, axis=1)
+    among_others = log_softmax(others)
+    lead = scores[:, klass] - (others.max(axis=1) - among_others.max(axis=1))
+    right = y == klass
+    level = np.where(right, 0.0, -among_others[np.arange(len(y)), np.maximum(0, y - (y >= klass))])
+    sign = np.where(right, -1.0, 1.0)
+    return SoftRamps(level[:, None], (sign * lead)[:, None], (sign * rates)[:, None])

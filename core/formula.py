@@ -1,0 +1,87 @@
+"""The calculation written out with its numbers, in parts that know what they stand for."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from losslab.core.losses import Hinge, OneVsAll, Softmax
+from losslab.core.numerals import brief, fixed, short
+from losslab.core.scene import Scene
+
+
+class Part(NamedTuple):
+    """A stretch of a formula, and the example and class that it is about, if any."""
+
+    text: str
+    example: int | None = None
+    klass: int | None = None
+    result: bool = False
+
+
+def example_formula(scene: Scene, example: int, most_terms: int | None = None) -> list[Part]:
+    """Return the right-hand side of L_i = ..., with the smaller terms gathered up if there are too many."""
+    loss = scene.objective.L
+    parts: list[Part] = []
+    if isinstance(loss, Hinge):
+        parts = [*_hinge_parts(scene, loss, example, most_terms), Part(" = ")]
+    elif isinstance(loss, Softmax):
+        parts = [*_softmax_parts(scene, example, most_terms), Part(" = ")]
+    return [*parts, Part(fixed(scene.result.losses[example]), example, result=True)]
+
+
+def total_formula(scene: Scene, most_terms: int | None = None) -> list[Part]:
+    """Return the right-hand side of L = ..."""
+    result, objective = scene.result, scene.objective
+    count = len(result.losses)
+    if most_terms is None or count <= most_terms:
+        losses = [Part(fixed(value), example) for example, value in enumerate(result.losses.tolist())]
+        parts = [Part("("), *_joined(losses, " + "), Part(f") / {count}")]
+    else:
+        parts = [Part(f"{fixed(result.losses.sum())} / {count}")]
+    if objective.penalized:
+        parts.append(Part(f" + {brief(objective.lambda_)} × {fixed(objective.R.cost(scene.W).sum())}"))
+    return [*parts, Part(" = "), Part(fixed(result.total), result=True)]
+
+
+def _hinge_parts(scene: Scene, loss: Hinge, example: int, most_terms: int | None) -> list[Part]:
+    scores, y = scene.result.scores[[example]], scene.examples.y[[example]]
+    label, margin = int(y[0]), brief(loss.margin)
+    hinges = np.maximum(loss.terms(scores, y)[0], 0) ** loss.power
+    counted = np.flatnonzero(loss.counted(y, len(hinges))).tolist()
+    written = _largest(counted, hinges.tolist(), most_terms)
+    rest = hinges[sorted(set(counted) - set(written))]
+
+    def inside(j: int) -> str:
+        if isinstance(loss, OneVsAll):
+            return f"{margin} {'−' if j == label else '+'} {_operand(scores[0, j])}"
+        return f"{short(scores[0, j])} − {_operand(scores[0, label])} + {margin}"
+
+    if loss.combine == "largest":
+        terms = [Part(inside(j), example, j) for j in written] + [Part("…")] * bool(len(rest))
+        return [Part("max(0, "), *_joined(terms, ", "), Part(")")]
+    terms = [Part(f"max(0, {inside(j)})" + "²" * (loss.power == 2), example, j) for j in written]
+    parts = _joined(terms + [Part(f"[… {fixed(rest.sum())}]")] * bool(len(rest)), " + ")
+    return [Part("("), *parts, Part(f") / {len(counted)}")] if loss.mean_over_classes else parts
+
+
+def _softmax_parts(scene: Scene, example: int, most_terms: int | None) -> list[Part]:
+    scores, label = scene.result.scores[example].tolist(), int(scene.examples.y[example])
+    written = _largest(list(range(len(scores))), scores, most_terms)
+
+    def exp(j: int) -> Part:
+        return Part(f"exp({short(scores[j])})", example, j)
+
+    terms = [exp(j) for j in written] + [Part("…")] * (len(written) < len(scores))
+    return [Part("−ln("), exp(label), Part(" / ("), *_joined(terms, " + "), Part("))")]
+
+
+def _largest(classes: list[int], sizes: list[float], most: int | None) -> list[int]:
+    return sorted(sorted(classes, key=lambda j: -sizes[j])[:most])
+
+
+def _operand(value: float) -> str:
+    return f"({short(value)})" if value < 0 else short(value)
+
+
+def _joined(parts: list[Part], separator: str) -> list[Part]:
+    return [each for part in parts for each in (Part(separator), part)][1:]

@@ -1,0 +1,131 @@
+"""Everything that is drawn along one weight: the examples' pieces, and their stack."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from losslab.core.arrays import Floats
+from losslab.core.bowl import Bowl
+from losslab.core.curves import Curves, Ramps, along, hinge_terms
+from losslab.core.losses import Hinge, Loss, Softmax
+from losslab.core.scene import Scene, Weight
+
+SAMPLES = 81  # points on a curve that bends
+MOST_VERTICES = 200  # more kinks than this lie closer together than the eye can tell
+
+Span = tuple[float, float]
+
+
+@dataclass(frozen=True, eq=False)
+class Line:
+    """A curve to draw, over values of the weight."""
+
+    w: Floats
+    loss: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Piece:
+    """One example's loss."""
+
+    example: int
+    line: Line
+    kinks: Line
+    now: float
+
+
+@dataclass(frozen=True, eq=False)
+class Stack:
+    """The total loss, and the layers that add up to it."""
+
+    w: Floats
+    shares: Floats  # (few, T): L_i / N for each example that is drawn
+    data_loss: Floats
+    total: Floats
+    kinks: Line
+
+
+def other_loss(scene: Scene) -> Loss:
+    """Return the loss to lay over the chosen one: softmax, or over softmax the SVM."""
+    return scene.objective.svm if scene.objective.loss == "softmax" else Softmax()
+
+
+def _few_curves(scene: Scene, weight: Weight, loss: Loss) -> Curves:
+    few = scene.few
+    return along(loss, scene.result.scores[few], scene.examples.y[few], weight.row, scene.rates(weight)[few])
+
+
+def fitting_span(bowl: Bowl) -> Span:
+    """Return a range of the weight that holds its value now, the nearby kinks and the lowest point."""
+    scene, weight = bowl.scene, bowl.weight
+    fastest = float(np.abs(scene.rates(weight)).max())
+    unit = min(1 / fastest, 1e300) if fastest else 1.0  # moves a score by 1
+    spread = float(np.ptp(scene.result.scores[scene.few], axis=1).max()) + scene.objective.margin + 1
+    reach = min(2 * spread * unit, 1e304)
+    knees = _few_curves(scene, weight, bowl.loss).knees()
+    points = [0.0, *knees[np.abs(knees) <= reach]]
+    if lowest := bowl.lowest:
+        points += [end - bowl.now for end in (lowest.start, lowest.end) if abs(end - bowl.now) <= 20 * reach]
+    pad = max(0.35 * (max(points) - min(points)), 2 * unit, 1e-3 * abs(bowl.now))
+    return max(bowl.now + min(points) - pad, -1e306), min(bowl.now + max(points) + pad, 1e306)
+
+
+@dataclass(frozen=True, eq=False)
+class Profile:
+    """One loss along one weight, over a span of its values. Each part is computed when first asked for."""
+
+    bowl: Bowl
+    span: Span
+
+    @cached_property
+    def _curves(self) -> Curves:
+        return _few_curves(self.bowl.scene, self.bowl.weight, self.bowl.loss)
+
+    def _inside(self, ts: Floats) -> Floats:
+        low, high = np.array(self.span) - self.bowl.now
+        return np.asarray(ts[(low <= ts) & (ts <= high)])
+
+    def _vertices(self, knees: Floats, straight: bool) -> Floats:
+        """Return the points to draw through: the knees, and evenly spaced ones if the curve bends."""
+        knees = self._inside(knees)
+        if len(knees) > MOST_VERTICES:
+            knees, straight = knees[:0], False
+        even = np.linspace(*self.span, 2 if straight else SAMPLES) - self.bowl.now
+        return np.unique(np.concatenate([even, knees, self._inside(np.zeros(1))]))
+
+    @cached_property
+    def pieces(self) -> list[Piece]:
+        curves, now = self._curves, self.bowl.now
+        ts = self._vertices(curves.knees(), curves.straight)
+        values, here = curves.values(ts), curves.values(np.zeros(1))
+        pieces = []
+        for row, example in enumerate(self.bowl.scene.few):
+            kinks = self._inside(curves.kinks(row))
+            at_kinks = Line(now + kinks, np.interp(kinks, ts, values[row]))
+            pieces.append(Piece(example, Line(now + ts, values[row]), at_kinks, float(here[row, 0])))
+        return pieces
+
+    def terms(self, example: int) -> dict[int, Line]:
+        """Return an example's separate hinges, by class. A loss that is not made of hinges has none."""
+        scene, weight, loss = self.bowl.scene, self.bowl.weight, self.bowl.loss
+        if not isinstance(loss, Hinge):
+            return {}
+        row, classes = [example], len(scene.classes)
+        y = scene.examples.y[row]
+        offsets, rates = hinge_terms(loss, scene.result.scores[row], y, weight.row, scene.rates(weight)[row])
+        ramps = Ramps.summed(offsets.T, rates.T, loss.power, loss.share(classes))
+        ts = self._vertices(ramps.knees(), ramps.straight)
+        values = ramps.values(ts)
+        return {int(j): Line(self.bowl.now + ts, values[j]) for j in np.flatnonzero(loss.counted(y, classes))}
+
+    @cached_property
+    def stack(self) -> Stack:
+        bowl = self.bowl
+        knees = bowl.kinks if bowl.data.smooth else np.union1d(bowl.kinks, bowl.data.knees())
+        ts = self._vertices(knees, bowl.data.straight and not bowl.penalized)
+        data_loss = bowl.data.values(ts)[0]
+        total = data_loss + bowl.penalty(ts)
+        marked = np.isin(ts, bowl.kinks)
+        shares = self._curves.values(ts) / len(bowl.scene.examples)
+        return Stack(bowl.now + ts, shares, data_loss, total, Line(bowl.now + ts[marked], total[marked]))
