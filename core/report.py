@@ -1,0 +1,103 @@
+"""A scene's worked calculation, for reading or for scripts."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+from unicodedata import east_asian_width
+
+from losslab.core.arrays import Floats
+from losslab.core.formula import Part, example_formula, total_formula
+from losslab.core.losses import softmax
+from losslab.core.numerals import brief, fixed, short
+from losslab.core.objective import LOSSES, PENALTIES
+from losslab.core.scene import Scene
+
+MOST_ROWS = 30
+MOST_COLUMNS = 12
+
+
+def report_numbers(scene: Scene) -> dict[str, Any]:
+    result = scene.result
+    return {
+        "scores": result.scores.tolist(),
+        "probabilities": softmax(result.scores).tolist(),
+        "losses": result.losses.tolist(),
+        "data_loss": result.data_loss,
+        "penalty": result.penalty,
+        "total": result.total,
+        "dW": (result.dW + 0.0).tolist(),
+        "db": (result.db + 0.0).tolist(),
+    }
+
+
+def report_text(scene: Scene) -> str:
+    result, examples, classes = scene.result, scene.examples, scene.classes
+    names = examples.names
+    labelled = [f"{name} [{classes[label]}]" for name, label in zip(names, examples.y, strict=True)]
+    shown = range(min(len(names), MOST_ROWS))
+    sections = [
+        [scene.title] * bool(scene.title) + [_settings(scene)],
+        [
+            "Scores s = W x + b, with each example's label in brackets",
+            *_table(labelled, classes, result.scores),
+        ],
+        ["Softmax probabilities", *_table(names, classes, softmax(result.scores))],
+        ["Loss of each example"]
+        + [f"  L[{names[i]}] = {_text(example_formula(scene, i, MOST_COLUMNS))}" for i in shown]
+        + _left_out(len(names) - len(shown), "examples"),
+        [
+            f"Total L = {_text(total_formula(scene, MOST_COLUMNS))}",
+            f"  data loss {brief(result.data_loss, 7)}, penalty {brief(result.penalty, 7)}",
+        ],
+        ["Gradient dW", *_table(classes, examples.features, result.dW)],
+        ["Gradient db", *_table([""], classes, result.db[None])],
+    ]
+    return "\n\n".join("\n".join(lines) for lines in sections)
+
+
+def _settings(scene: Scene) -> str:
+    objective = scene.objective
+    loss, penalty = LOSSES[objective.loss], PENALTIES[objective.penalty]
+
+    def described(names: Iterable[str]) -> str:
+        values = ((name.rstrip("_"), getattr(objective, name)) for name in names)
+        return "".join(
+            f", {name}" if value is True else f", {name} {brief(value)}"
+            for name, value in values
+            if value is not False
+        )
+
+    strength = ("lambda_",) * objective.uses_lambda + penalty.settings
+    return f"Loss: {loss.title}{described(loss.settings)}. Penalty: {penalty.title}{described(strength)}."
+
+
+def _text(parts: list[Part]) -> str:
+    return "".join(part.text for part in parts)
+
+
+def _left_out(count: int, things: str) -> list[str]:
+    return [f"  ... and {count:,} more {things}; --json has them all"] if count > 0 else []
+
+
+def _table(rows: Sequence[str], columns: Sequence[str], values: Floats) -> list[str]:
+    cells = [["", *columns[:MOST_COLUMNS]]]
+    for name, row in zip(rows[:MOST_ROWS], values, strict=False):
+        cells.append(
+            [name, *(fixed(value, 4) if abs(value) < 1000 else short(value) for value in row[:MOST_COLUMNS])]
+        )
+    left_out = _left_out(len(rows) - MOST_ROWS, "rows") + _left_out(len(columns) - MOST_COLUMNS, "columns")
+    return aligned(cells) + left_out
+
+
+def aligned(cells: Sequence[Sequence[str]]) -> list[str]:
+    """Return the lines of a table: the first column to the left, the others to the right."""
+
+    def width(text: str) -> int:
+        return sum(2 if east_asian_width(letter) in "WF" else 1 for letter in text)
+
+    widths = [max(map(width, column)) for column in zip(*cells, strict=True)]
+    lines = []
+    for row in cells:
+        gaps = [" " * (full - width(cell)) for full, cell in zip(widths, row, strict=True)]
+        rest = (gap + cell for gap, cell in zip(gaps[1:], row[1:], strict=True))
+        lines.append("  ".join(["", row[0] + gaps[0], *rest]))
+    return lines

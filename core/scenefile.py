@@ -1,0 +1,211 @@
+"""Scene files: JSON that an instructor can write by hand. docs/scene-file.md describes every key."""
+
+import json
+from dataclasses import asdict, fields
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from losslab.core import check
+from losslab.core.arrays import Floats, Ints
+from losslab.core.examples import Examples, feature_name, names_by_class
+from losslab.core.files import write_atomically
+from losslab.core.messages import Refusal, concerning
+from losslab.core.objective import Objective
+from losslab.core.optimizers import Optimizer
+from losslab.core.reshape import partner
+from losslab.core.scene import BIAS, FEW, MOST_CLASSES, Scene, View, Weight
+
+FORMAT = 1
+SUFFIXES = (".losslab", ".json")
+MOST_BYTES = 100_000_000
+
+Document = dict[str, Any]
+
+_OBJECTIVE_KEYS = {field.name.rstrip("_"): field.name for field in fields(Objective)}
+_KEYS = (
+    *("format", "title", "classes", "example_names", "feature_names", "x", "y", "W", "b", "scores"),
+    *_OBJECTIVE_KEYS,
+    *("optimizer", "seed", "steps", "view"),
+)
+
+
+def load(path: Path) -> Scene:
+    with concerning(path):
+        return from_document(read_json(path))
+
+
+def save(scene: Scene, path: Path) -> None:
+    write_atomically(path, layout(to_document(scene)).encode())
+
+
+def read_json(path: Path) -> Any:
+    with path.open("rb") as file:
+        content = file.read(MOST_BYTES + 1)
+    if len(content) > MOST_BYTES:
+        raise Refusal("A scene file can be at most {most} MB.", most=MOST_BYTES // 10**6)
+    if not content.strip():
+        raise Refusal("The file is empty.")
+    try:
+        return json.loads(content, object_pairs_hook=_without_repeats)
+    except json.JSONDecodeError as error:
+        raise Refusal(
+            "This is not valid JSON at line {line}, column {column}: {cause}.",
+            line=error.lineno,
+            column=error.colno,
+            cause=error.msg,
+        ) from error
+    except UnicodeDecodeError as error:
+        raise Refusal("Byte {byte} is not Unicode text. Save the file as UTF-8.", byte=error.start) from error
+    except (RecursionError, ValueError) as error:
+        raise Refusal("This is not a scene: its lists are too deep or its numbers too long.") from error
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> Document:
+    document: Document = {}
+    for key, value in pairs:
+        if key in document:
+            raise Refusal("The key {key} is given twice.", key=check.quoted(key))
+        document[key] = value
+    return document
+
+
+def from_document(document: Any) -> Scene:
+    if isinstance(document, dict) and check.whole("format", document.get("format", FORMAT), 1) > FORMAT:
+        raise Refusal(
+            '"format" is {found}, but this LossLab reads up to {known}. A newer LossLab will open it.',
+            found=document["format"],
+            known=FORMAT,
+        )
+    check.keys("scene", document, _KEYS)
+    x, W = _inputs_and_weights(document)
+    classes = _classes(document, len(W))
+    y = _labels(_needed(document, "y"), len(x), classes)
+    names = _names(document, "example_names", names_by_class(y, classes))
+    features = _names(document, "feature_names", tuple(map(feature_name, range(x.shape[1]))))
+    optimizer = check.keys(
+        "optimizer", document.get("optimizer", {}), [each.name for each in fields(Optimizer)]
+    )
+    return Scene(
+        classes,
+        Examples(x, y, names, features),
+        W,
+        check.vector("b", document["b"], len(W)) if "b" in document else np.zeros(len(W)),
+        Objective(**{name: document[key] for key, name in _OBJECTIVE_KEYS.items() if key in document}),
+        Optimizer(**optimizer),
+        seed=check.whole("seed", document.get("seed", 0)),
+        view=_view(document.get("view", {}), len(x), W.shape),
+        title=check.text("title", document.get("title", "")),
+        steps=check.whole("steps", document.get("steps", 0)),
+    ).checked()
+
+
+def _needed(document: Document, key: str) -> Any:
+    if key not in document:
+        raise Refusal('"{key}" is missing. A scene needs "x", "y" and "W", or "scores" and "y".', key=key)
+    return document[key]
+
+
+def _inputs_and_weights(document: Document) -> tuple[Floats, Floats]:
+    if "scores" not in document:
+        x = check.matrix("x", _needed(document, "x"))
+        return x, check.matrix("W", _needed(document, "W"), x.shape[1])
+    for key in ("x", "W"):
+        if key in document:
+            raise Refusal('Give either "scores" or "{key}", not both: scores follow from x and W.', key=key)
+    scores = check.matrix("scores", document["scores"])
+    if len(scores) > 5_000:
+        raise Refusal(
+            '"scores" can have at most 5,000 rows, not {found}. Use "x" and "W".', found=len(scores)
+        )
+    return np.eye(len(scores)), scores.T.copy()
+
+
+def _classes(document: Document, count: int) -> tuple[str, ...]:
+    if not 2 <= count <= MOST_CLASSES:
+        raise Refusal(
+            'A scene needs from 2 to {most} classes, but "{key}" has {count}.',
+            most=MOST_CLASSES,
+            key="scores" if "scores" in document else "W",
+            count=count,
+        )
+    classes = _names(document, "classes", tuple(f"class {index}" for index in range(count)))
+    if twice := [name for name in classes if classes.count(name) > 1]:
+        raise Refusal('"classes" has {name} twice.', name=check.quoted(twice[0]))
+    return classes
+
+
+def _names(document: Document, key: str, default: tuple[str, ...]) -> tuple[str, ...]:
+    return check.names(key, document[key], len(default)) if key in document else default
+
+
+def _labels(value: Any, count: int, classes: tuple[str, ...]) -> Ints:
+    """Read labels given as class numbers or as class names."""
+    return np.array(
+        [
+            classes.index(check.choice(f"y[{i}]", label, classes))
+            if isinstance(label, str)
+            else check.whole(f"y[{i}]", label, most=len(classes) - 1)
+            for i, label in enumerate(check.items("y", value, count))
+        ]
+    )
+
+
+def _view(value: Any, examples: int, shape: tuple[int, ...]) -> View:
+    view = dict(check.keys("view", value, [field.name for field in fields(View)]))
+    selected = check.items("examples", view.get("examples", [0]))
+    view["examples"] = tuple(dict.fromkeys(check.whole("examples", i, most=examples - 1) for i in selected))[
+        :FEW
+    ]
+    first = view["weight"] = _weight("weight", view.get("weight", [0, 0]), shape)
+    second = _weight("second_weight", view["second_weight"], shape) if "second_weight" in view else first
+    view["second_weight"] = partner(first) if second == first else second
+    if view.get("target") is not None:
+        target = check.vector("target", view["target"], shape[0])
+        if target.min() < 0 or target.max() > 1 or abs(target.sum() - 1) > 1e-6:
+            raise Refusal(
+                '"target" must be shares that add up to 1, not {value}.', value=check.quoted(view["target"])
+            )
+        view["target"] = tuple(target.tolist())
+    return View(**view)
+
+
+def _weight(key: str, value: Any, shape: tuple[int, ...]) -> Weight:
+    row, column = check.items(key, value, 2)
+    row = check.whole(f"{key}[0]", row, most=shape[0] - 1)
+    return Weight(row, BIAS if column == "bias" else check.whole(f"{key}[1]", column, most=shape[1] - 1))
+
+
+def to_document(scene: Scene) -> Document:
+    view = asdict(scene.view)
+    for key in ("weight", "second_weight"):
+        row, column = view[key]
+        view[key] = [row, "bias" if column == BIAS else column]
+    return {
+        "format": FORMAT,
+        "title": scene.title,
+        "classes": scene.classes,
+        "example_names": scene.examples.names,
+        "feature_names": scene.examples.features,
+        "x": scene.examples.x.tolist(),
+        "y": scene.examples.y.tolist(),
+        "W": scene.W.tolist(),
+        "b": scene.b.tolist(),
+        **{key: getattr(scene.objective, name) for key, name in _OBJECTIVE_KEYS.items()},
+        "optimizer": asdict(scene.optimizer),
+        "seed": scene.seed,
+        "steps": scene.steps,
+        "view": view,
+    }
+
+
+def layout(document: Document) -> str:
+    """Return JSON with a key to a line and a row of a matrix to a line. Every number is kept exactly."""
+
+    def text(value: Any) -> str:
+        if isinstance(value, list) and value and isinstance(value[0], list):
+            return "[\n" + ",\n".join(f"    {text(row)}" for row in value) + "\n  ]"
+        return json.dumps(value, ensure_ascii=False, allow_nan=False)
+
+    return "{\n" + ",\n".join(f'  "{key}": {text(value)}' for key, value in document.items()) + "\n}\n"
