@@ -41,6 +41,12 @@ class Bowl:
         scores, y = self.scene.result.scores, self.scene.examples.y
         return along(self.loss, scores, y, self.weight.row, self.scene.rates(self.weight)).averaged()
 
+    @cached_property
+    def unit(self) -> float:
+        """The change in the weight that moves the fastest score by 1."""
+        fastest = float(np.abs(self.scene.rates(self.weight)).max())
+        return min(1 / fastest, 1e300) if fastest else 1.0
+
     @property
     def penalized(self) -> bool:
         """Whether the penalty changes with this weight."""
@@ -103,7 +109,7 @@ class Bowl:
     def _level_stretch(self) -> tuple[float, float]:
         """Return where the slope stops being negative and where it starts being positive."""
         knees = np.append(self.data.knees(), [0.0, -self.now])
-        far = np.minimum((np.abs(knees).max() + 1) * 2 * _FAR, 1e307)
+        far = np.minimum(np.abs(knees).max() + self.unit, 1e307 / (2 * _FAR)) * 2 * _FAR
         inner = self.kinks if self.data.smooth else knees
         ts = np.unique(np.concatenate([-far, inner, [0.0], far]))
         left, right = self.slopes(ts, -1), self.slopes(ts, 1)
@@ -126,7 +132,9 @@ class Bowl:
             after = int(np.clip(np.argmax(slopes >= 0), 1, 16))
             low, high = ts[after - 1], ts[after]
             rises = np.diff(slopes)
-            if np.ptp(rises) <= 1e-4 * rises.max() or not low < (low + high) / 2 < high:
+            # From far away a steep penalty hides the bend of a smooth loss, so look at that closely.
+            near = not self.data.smooth or high - low <= 1e-3 * self.unit
+            if (near and np.ptp(rises) <= 1e-4 * rises.max()) or not low < (low + high) / 2 < high:
                 break
         rise = rises[after - 1]
         return float(low - slopes[after - 1] / rise * (high - low)) if rise > 0 else float(low)

@@ -6,6 +6,7 @@ point. Knowing those points gives the kinks exactly, and sums of many ramps chea
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import ClassVar
 
 import numpy as np
@@ -83,24 +84,29 @@ class Ramps(Curves):
             behind = zero_if_rounding(offsets[rows] - leading, np.abs(leading) + 1)
             gain = rates[rows] - rates[rows, leader][:, None]
             crossing = np.divide(-behind, gain, out=np.full_like(gain, np.inf), where=gain > 0)
-            overtaken = np.flatnonzero(np.isfinite(crossing.min(axis=1)))
+            overtaken = np.flatnonzero(crossing.min(axis=1) < np.inf)
             rows, leader = rows[overtaken], crossing.argmin(axis=1)[overtaken]
             found.append((rows, behind[overtaken, leader], gain[overtaken, leader]))
         owner, offset, rate = (np.concatenate(part) for part in zip(*found, strict=True))
         return Ramps(level, tilt, owner, offset, rate)
 
+    @cached_property
+    def _speed(self) -> float:
+        """Squares are expanded in speed * t, which is the size of a score however large the rates are."""
+        return float(np.abs(self.rate).max(initial=0)) if self.power == 2 else 1.0
+
     def values(self, ts: Floats) -> Floats:
-        a, b = self.offset, self.rate
+        a, b = self.offset, self.rate / self._speed
         coefficients = (a, b) if self.power == 1 else (a * a, 2 * a * b, b * b)
         return self._polynomial(ts, 1, coefficients, self.level[:, None], self.tilt[:, None] * ts)
 
     def slopes(self, ts: Floats, side: int) -> Floats:
         a, b = self.offset, self.rate
-        coefficients = (b,) if self.power == 1 else (2 * a * b, 2 * b * b)
+        coefficients = (b,) if self.power == 1 else (2 * a * b, 2 * b * (b / self._speed))
         return self._polynomial(ts, side, coefficients, self.tilt[:, None])
 
     def _polynomial(self, ts: Floats, side: int, coefficients: tuple[Floats, ...], *extra: Floats) -> Floats:
-        """Add up c0 + c1 t + ... over the ramps that are on at each t, in time K + T rather than K T.
+        """Add up c0 + c1 (speed t) + ... over the ramps that are on at each t, in time K + T, not K T.
 
         Each ramp is put in the bin where it switches. A running sum from the left then gathers the
         rising ramps, and one from the right the falling ones.
@@ -112,7 +118,7 @@ class Ramps(Curves):
         for degree, coefficient in enumerate(coefficients):
             binned = np.bincount(bins, coefficient, shape[0] * 2 * shape[2]).reshape(shape)
             for on in (binned[:, 0, :-1].cumsum(axis=1), binned[:, 1, :0:-1].cumsum(axis=1)[:, ::-1]):
-                parts.append(on * ts**degree if degree else on)
+                parts.append(on * (self._speed * ts) ** degree if degree else on)
         total = np.asarray(sum(parts))
         return self.share * zero_if_rounding(total, sum(np.abs(part) for part in parts))
 

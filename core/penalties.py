@@ -53,7 +53,7 @@ class ElasticNet(Penalty):
     beta: float
 
     def cost(self, w: Floats) -> Floats:
-        return self.beta * L2().cost(w) + L1().cost(w)
+        return self.beta * w * w + np.abs(w)
 
     def slope(self, w: Floats, side: int = 0) -> Floats:
         return self.beta * L2().slope(w) + L1().slope(w, side)

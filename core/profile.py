@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from losslab.core.arrays import Floats
+from losslab.core.arrays import Floats, zero_if_rounding
 from losslab.core.bowl import Bowl
 from losslab.core.curves import Curves, Ramps, along, hinge_terms
 from losslab.core.losses import Hinge, Loss, Softmax
@@ -58,9 +58,7 @@ def _few_curves(scene: Scene, weight: Weight, loss: Loss) -> Curves:
 
 def fitting_span(bowl: Bowl) -> Span:
     """Return a range of the weight that holds its value now, the nearby kinks and the lowest point."""
-    scene, weight = bowl.scene, bowl.weight
-    fastest = float(np.abs(scene.rates(weight)).max())
-    unit = min(1 / fastest, 1e300) if fastest else 1.0  # moves a score by 1
+    scene, weight, unit = bowl.scene, bowl.weight, bowl.unit
     spread = float(np.ptp(scene.result.scores[scene.few], axis=1).max()) + scene.objective.margin + 1
     reach = min(2 * spread * unit, 1e304)
     knees = _few_curves(scene, weight, bowl.loss).knees()
@@ -86,6 +84,10 @@ class Profile:
         low, high = np.array(self.span) - self.bowl.now
         return np.asarray(ts[(low <= ts) & (ts <= high)])
 
+    def _marks(self, ts: Floats, loss: Floats) -> Line:
+        """Return points that the weight can be set to, so one at zero must be at exactly zero."""
+        return Line(zero_if_rounding(self.bowl.now + ts, abs(self.bowl.now)), loss)
+
     def _vertices(self, knees: Floats, straight: bool) -> Floats:
         """Return the points to draw through: the knees, and evenly spaced ones if the curve bends."""
         knees = self._inside(knees)
@@ -102,7 +104,7 @@ class Profile:
         pieces = []
         for row, example in enumerate(self.bowl.scene.few):
             kinks = self._inside(curves.kinks(row))
-            at_kinks = Line(now + kinks, np.interp(kinks, ts, values[row]))
+            at_kinks = self._marks(kinks, np.interp(kinks, ts, values[row]))
             pieces.append(Piece(example, Line(now + ts, values[row]), at_kinks, float(here[row, 0])))
         return pieces
 
@@ -128,4 +130,4 @@ class Profile:
         total = data_loss + bowl.penalty(ts)
         marked = np.isin(ts, bowl.kinks)
         shares = self._curves.values(ts) / len(bowl.scene.examples)
-        return Stack(bowl.now + ts, shares, data_loss, total, Line(bowl.now + ts[marked], total[marked]))
+        return Stack(bowl.now + ts, shares, data_loss, total, self._marks(ts[marked], total[marked]))
