@@ -16,13 +16,23 @@ def parse(typed: str) -> float:
     """Read "1,5", "−2", "1e-3", "1,234.5" or "1/3" as it was meant, and refuse anything else."""
     text = unicodedata.normalize("NFKC", typed).translate(_TYPED_SIGNS).strip()
     parts = [_with_decimal_point(part.strip()) for part in text.split("/", 1)]
-    if not all(_DECIMAL.fullmatch(part) for part in parts):
+    raised = any(letter.isdigit() and not letter.isdecimal() for letter in typed)  # NFKC turns 10² into 102
+    if raised or not all(_DECIMAL.fullmatch(part) for part in parts):
         raise Refusal("“{text}” is not a number.", text=typed.strip()[:40])
     divisor = float(parts[1]) if len(parts) == 2 else 1.0
     value = float(parts[0]) / divisor if divisor else math.inf
     if not math.isfinite(value):
         raise Refusal("“{text}” is too large to hold.", text=typed.strip()[:40])
     return value + 0.0  # turns -0.0 into 0.0
+
+
+def could_be_number(typed: str) -> bool:
+    """Return whether the text is one number, or would be but for an ambiguous comma."""
+    try:
+        parse(typed)
+    except Refusal:
+        return _GROUPED.fullmatch(typed.strip()) is not None
+    return True
 
 
 def _with_decimal_point(text: str) -> str:
@@ -43,7 +53,7 @@ def _with_decimal_point(text: str) -> str:
 def fixed(value: float, decimals: int = 2) -> str:
     """Write a result to a fixed number of decimals, but never so that it passes for zero: 5.27, 3.4e−48."""
     size = abs(value)
-    if size >= 1e6 or 0 < size < 0.001:
+    if not size < 1e6 or 0 < size < 0.001:
         return _scientific(value, 2)
     if 0 < size < 10**-decimals:
         decimals = 3
@@ -53,7 +63,7 @@ def fixed(value: float, decimals: int = 2) -> str:
 def short(value: float) -> str:
     """Write an input to about four digits, without padding: 3.2, 0.125, −100.0, 0.0042."""
     size = abs(value)
-    if size >= 1e5 or 0 < size < 0.001:
+    if not size < 1e5 or 0 < size < 0.001:
         return _scientific(value, 2)
     decimals = 4 if size < 0.01 else 3 if size < 10 else 2 if size < 100 else 1
     text = f"{value + 0.0:.{decimals}f}".rstrip("0").replace("-", MINUS)
@@ -62,9 +72,9 @@ def short(value: float) -> str:
 
 def brief(value: float, digits: int = 4) -> str:
     """Write a setting or a tick with as few characters as will do: 1, 0.5, 1e−7."""
-    if abs(value) >= 10 ** max(5, digits) or 0 < abs(value) < 0.001:
+    if not abs(value) < 10 ** max(5, digits) or 0 < abs(value) < 0.001:
         return _scientific(value, digits)
-    return f"{value + 0.0:.{max(digits, len(str(int(abs(value)))))}g}".replace("-", MINUS)
+    return f"{value + 0.0:.{max(digits, len(str(round(abs(value)))))}g}".replace("-", MINUS)
 
 
 def exact(value: float) -> str:
@@ -78,5 +88,7 @@ def rounded(value: float, digits: int) -> float:
 
 
 def _scientific(value: float, digits: int) -> str:
+    if not math.isfinite(value):
+        return "NaN" if math.isnan(value) else "∞" if value > 0 else MINUS + "∞"
     mantissa, exponent = f"{value:.{digits - 1}e}".split("e")
     return f"{float(mantissa):.{digits}g}e{int(exponent)}".replace("-", MINUS)

@@ -31,7 +31,7 @@ def read_block(text: str) -> Block:
     """Read cells divided by tabs, as spreadsheets copy them, or else by semicolons, commas or spaces."""
     lines = [line for line in text.splitlines() if line.strip()]
     separator = next((mark for mark in ("\t", ";", ", ") if mark in text), None)
-    if separator is None and any(line.count(",") > 1 and " " not in line.strip() for line in lines):
+    if separator is None and any(map(_divided_by_commas, lines)):
         separator = ","
     rows = [[cell.strip() for cell in line.split(separator)] for line in lines]
     if sum(map(len, rows)) > MOST_CELLS:
@@ -60,6 +60,13 @@ def read_block(text: str) -> Block:
                     "Pasted row {row}, column {column}: {cause}", row=i + 1, column=j + 1, cause=cause
                 ) from cause
     return Block(values, row_names, heading[-width:] if len(heading) >= width else [])
+
+
+def _divided_by_commas(line: str) -> bool:
+    """Tell "1,2,3" and "0.5,0.4" from a decimal comma, as in "1,5" or "1,5 2,5"."""
+    if "," not in line or " " in line.strip():
+        return False
+    return line.count(",") > 1 or not numerals.could_be_number(line)
 
 
 def _is_name(cell: str) -> bool:
