@@ -67,9 +67,7 @@ class Bowl:
         if not self.penalized:
             return slopes
         objective = self.scene.objective
-        return zero_if_rounding(
-            slopes + objective.lambda_ * objective.R.slope(self.now + ts, side), abs(slopes)
-        )
+        return zero_if_rounding(slopes + objective.lambda_ * objective.R.slope(self.now + ts, side), abs(slopes))
 
     @cached_property
     def subgradients(self) -> tuple[float, float]:

@@ -109,7 +109,5 @@ def _unknown_key(name: str, value: object, known: Collection[str]) -> Refusal:
     spellings = {key.lower(): key for key in known}
     entry = f"{quoted(name)}: {quoted(value)}"
     if guesses := get_close_matches(name.lower(), spellings, 1):
-        return Refusal(
-            'Unknown key in {entry}. Did you mean "{key}"?', entry=entry, key=spellings[guesses[0]]
-        )
+        return Refusal('Unknown key in {entry}. Did you mean "{key}"?', entry=entry, key=spellings[guesses[0]])
     return Refusal("Unknown key in {entry}. The keys are {keys}.", entry=entry, keys=", ".join(known))

@@ -46,9 +46,7 @@ def _batch(scene: Scene, count: int) -> Batch:
     examples, size = scene.examples, scene.optimizer.batch
     if not 0 < size < len(examples):
         return examples
-    return examples.take(
-        np.random.default_rng([scene.seed, count]).choice(len(examples), size, replace=False)
-    )
+    return examples.take(np.random.default_rng([scene.seed, count]).choice(len(examples), size, replace=False))
 
 
 def _diagnosis(scene: Scene, count: int) -> Diverged:
@@ -81,6 +79,12 @@ def _safer_step_size(scene: Scene) -> float:
             curvature += 2 * len(scene.classes) * (1 + float((scene.examples.x**2).sum(axis=1).mean()))
     safe = min(scene.optimizer.step_size / 10, 1 / curvature if curvature else 1.0)
     return float(f"1e{math.floor(math.log10(max(safe, 1e-300)) + 1e-9)}")
+
+
+def at_rest(scene: Scene, before: Step, after: Step) -> bool:
+    """Return whether a step changed nothing, so that no later one will."""
+    whole_batch = not 0 < scene.optimizer.batch < len(scene.examples)
+    return whole_batch and np.array_equal(before.W, after.W) and np.array_equal(before.b, after.b)
 
 
 def advance(scene: Scene, step: Step) -> Scene:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from losslab.core import check
-from losslab.core.arrays import Floats, zero_if_rounding
+from losslab.core.arrays import Flags, Floats, zero_if_rounding
 from losslab.core.scene import BIAS, FEW, Scene, Weight
 
 TINY = 1e-4  # the spread of tiny random weights
@@ -19,11 +19,16 @@ def with_weights(scene: Scene, W: Floats, b: Floats) -> Scene:
 
 
 def set_weight(scene: Scene, weight: Weight, value: float) -> Scene:
+    return set_weights(scene, {weight: value})
+
+
+def set_weights(scene: Scene, values: dict[Weight, float]) -> Scene:
     W, b = scene.W.copy(), scene.b.copy()
-    if weight.column == BIAS:
-        b[weight.row] = value
-    else:
-        W[weight] = value
+    for weight, value in values.items():
+        if weight.column == BIAS:
+            b[weight.row] = value
+        else:
+            W[weight] = value
     return with_weights(scene, W, b)
 
 
@@ -46,13 +51,20 @@ def set_score(scene: Scene, example: int, klass: int, value: float) -> Scene:
     return with_weights(scene, W, scene.b)
 
 
+def other_scores_moved(before: Scene, after: Scene, example: int) -> Flags:
+    """Return which scores (N, C) of the other examples an edit has moved."""
+    old, new = before.result.scores, after.result.scores
+    changed = np.abs(new - old) > 1e-9 * np.maximum(np.abs(old[example]), np.abs(new[example]))
+    changed &= ~np.isclose(new, old, rtol=1e-12, atol=0)
+    changed[example] = False
+    return np.asarray(changed)
+
+
 def moved(weights: Floats, change: Floats) -> Floats:
     """Return weights + change, with 1.1000000000000003 put back to 1.1 so that rounding cannot pile up."""
     result = weights + change
     neat = np.round(np.clip(result, -1e6, 1e6), 9)
-    return np.where(
-        zero_if_rounding(result - neat, (np.abs(weights) + np.abs(change)) / 4) == 0, neat, result
-    )
+    return np.where(zero_if_rounding(result - neat, (np.abs(weights) + np.abs(change)) / 4) == 0, neat, result)
 
 
 def set_feature(scene: Scene, example: int, feature: int, value: float) -> Scene:

@@ -56,11 +56,10 @@ def feature_name(index: int) -> str:
 
 
 def names_by_class(y: Ints, classes: Sequence[str]) -> tuple[str, ...]:
-    """Name examples after their classes: "cat" if it is the only one, otherwise "cat 1", "cat 2"."""
+    """Name examples after their classes: "cat" if it is the only one, otherwise "cat #1", "cat #2"."""
     totals, seen = Counter(y.tolist()), Counter[int]()
     names = []
     for label in y.tolist():
         seen[label] += 1
-        gap = " #" if classes[label][-1:].isdigit() else " "
-        names.append(classes[label] if totals[label] == 1 else f"{classes[label]}{gap}{seen[label]}")
+        names.append(classes[label] if totals[label] == 1 else f"{classes[label]} #{seen[label]}")
     return tuple(names)

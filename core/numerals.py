@@ -3,6 +3,7 @@
 import math
 import re
 import unicodedata
+from decimal import Decimal
 
 from losslab.core.messages import Refusal
 
@@ -53,11 +54,17 @@ def _with_decimal_point(text: str) -> str:
 def fixed(value: float, decimals: int = 2) -> str:
     """Write a result to a fixed number of decimals, but never so that it passes for zero: 5.27, 3.4e−48."""
     size = abs(value)
-    if not size < 1e6 or 0 < size < 0.001:
+    if not size < 1e6 or 0 < size < 0.00095:
         return _scientific(value, 2)
     if 0 < size < 10**-decimals:
         decimals = 3
     return f"{value + 0.0:.{decimals}f}".replace("-", MINUS)
+
+
+def fixed_pair(low: float, high: float) -> tuple[str, str]:
+    """Write the ends of a range with enough decimals to tell them apart."""
+    decimals = next((each for each in range(2, 9) if fixed(low, each) != fixed(high, each)), 2)
+    return fixed(low, decimals), fixed(high, decimals)
 
 
 def short(value: float) -> str:
@@ -85,6 +92,11 @@ def exact(value: float) -> str:
 def rounded(value: float, digits: int) -> float:
     """Round to significant digits."""
     return float(f"{value:.{digits - 1}e}")
+
+
+def stepped(value: float, step: float, steps: int) -> float:
+    """Add steps in decimal, so that 3.2 + 0.1 is 3.3."""
+    return float(Decimal(exact(value)) + steps * Decimal(exact(step)))
 
 
 def _scientific(value: float, digits: int) -> str:

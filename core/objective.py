@@ -82,6 +82,11 @@ class Objective:
         return Hinge(self.margin, "sum", self.include_correct, self.mean_over_classes)
 
     @property
+    def hinge(self) -> Hinge:
+        """The hinges that decide which scores violate the margin."""
+        return self.L if isinstance(self.L, Hinge) else self.svm
+
+    @property
     def uses_lambda(self) -> bool:
         return type(self.R).cost is not Penalty.cost
 

@@ -15,7 +15,5 @@ def open_scene(name: str) -> Scene:
     with concerning(path):
         unknown = not path.suffix and not path.exists()
     if unknown:
-        raise Refusal(
-            "{name}: no such file or preset. The presets are {known}.", name=name, known=", ".join(PRESETS)
-        )
+        raise Refusal("{name}: no such file or preset. The presets are {known}.", name=name, known=", ".join(PRESETS))
     return scenefile.load(path)

@@ -78,14 +78,12 @@ def _is_name(cell: str) -> bool:
 
 def paste_features(scene: Scene, block: Block, row: int, column: int) -> Scene:
     rows, columns = block.place(row, column)
-    scene = _repeat(reshape.add_feature, scene, columns.stop - scene.W.shape[1])
+    scene = reshape.add_feature(scene, _within_limit(columns.stop - scene.W.shape[1]))
     added = _within_limit(rows.stop - len(scene.examples))
-    examples = scene.examples
-    x = np.pad(examples.x, ((0, added), (0, 0)))
+    x = np.pad(scene.examples.x, ((0, added), (0, 0)))
+    scene = reshape.add_examples(scene, added, own_features=False)
     x[rows, columns] = block.values
-    y = np.append(examples.y, np.full(added, examples.y[scene.view.example]))
-    names = (*examples.names, *(f"example {len(examples) + i + 1}" for i in range(added)))
-    scene = replace(scene, examples=replace(examples, x=x, y=y, names=names))
+    scene = replace(scene, examples=replace(scene.examples, x=x))
     scene = _name(reshape.rename_feature, scene, column, block.column_names)
     return _name_examples(scene, row, block.row_names)
 
@@ -100,7 +98,7 @@ def paste_weights(scene: Scene, block: Block, row: int, column: int) -> Scene:
             width=block.values.shape[1],
             room=room,
         )
-    scene = _repeat(reshape.add_class, scene, rows.stop - len(scene.classes))
+    scene = reshape.add_class(scene, _within_limit(rows.stop - len(scene.classes)))
     table = np.column_stack([scene.W, scene.b])
     table[rows, columns] = block.values
     scene = with_weights(scene, table[:, :-1].copy(), table[:, -1].copy())
@@ -110,8 +108,8 @@ def paste_weights(scene: Scene, block: Block, row: int, column: int) -> Scene:
 def paste_scores(scene: Scene, block: Block, row: int, column: int) -> Scene:
     """Move the weights so that the scores are those pasted, or refuse if no weights give them."""
     rows, columns = block.place(row, column)
-    scene = _repeat(reshape.add_class, scene, columns.stop - len(scene.classes))
-    scene = _repeat(lambda each: reshape.add_example(each, True), scene, rows.stop - len(scene.examples))
+    scene = reshape.add_class(scene, _within_limit(columns.stop - len(scene.classes)))
+    scene = reshape.add_examples(scene, _within_limit(rows.stop - len(scene.examples)), own_features=True)
     examples, change = scene.examples, block.values - scene.result.scores[rows, columns]
     levers = examples.levers[:, rows] if examples.levers is not None else np.linalg.pinv(examples.x[rows])
     W = scene.W.copy()
@@ -128,15 +126,7 @@ def _within_limit(added: int) -> int:
     return max(0, added)
 
 
-def _repeat(add: Callable[[Scene], Scene], scene: Scene, times: int) -> Scene:
-    for _ in range(_within_limit(times)):
-        scene = add(scene)
-    return scene
-
-
-def _name(
-    rename: Callable[[Scene, int, str], Scene], scene: Scene, first: int, names: Sequence[str]
-) -> Scene:
+def _name(rename: Callable[[Scene, int, str], Scene], scene: Scene, first: int, names: Sequence[str]) -> Scene:
     for index, name in enumerate(names, first):
         scene = rename(scene, index, name) if name else scene
     return scene

@@ -62,7 +62,8 @@ def fitting_span(bowl: Bowl) -> Span:
     spread = float(np.ptp(scene.result.scores[scene.few], axis=1).max()) + scene.objective.margin + 1
     reach = min(2 * spread * unit, 1e304)
     knees = _few_curves(scene, weight, bowl.loss).knees()
-    points = [0.0, *knees[np.abs(knees) <= reach]]
+    nearest = min(float(np.abs(knees).min(initial=np.inf)), reach)
+    points = [0.0, *knees[np.abs(knees) <= max(reach / 2, nearest)]]
     if lowest := bowl.lowest:
         points += [end - bowl.now for end in (lowest.start, lowest.end) if abs(end - bowl.now) <= 20 * reach]
     pad = max(0.35 * (max(points) - min(points)), 2 * unit, 1e-3 * abs(bowl.now))

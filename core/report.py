@@ -61,9 +61,7 @@ def _settings(scene: Scene) -> str:
     def described(names: Iterable[str]) -> str:
         values = ((name.rstrip("_"), getattr(objective, name)) for name in names)
         return "".join(
-            f", {name}" if value is True else f", {name} {brief(value)}"
-            for name, value in values
-            if value is not False
+            f", {name}" if value is True else f", {name} {brief(value)}" for name, value in values if value is not False
         )
 
     strength = ("lambda_",) * objective.uses_lambda + penalty.settings
@@ -81,9 +79,7 @@ def _left_out(count: int, things: str) -> list[str]:
 def _table(rows: Sequence[str], columns: Sequence[str], values: Floats) -> list[str]:
     cells = [["", *columns[:MOST_COLUMNS]]]
     for name, row in zip(rows[:MOST_ROWS], values, strict=False):
-        cells.append(
-            [name, *(fixed(value, 4) if abs(value) < 1000 else short(value) for value in row[:MOST_COLUMNS])]
-        )
+        cells.append([name, *(fixed(value, 4) if abs(value) < 1000 else short(value) for value in row[:MOST_COLUMNS])])
     left_out = _left_out(len(rows) - MOST_ROWS, "rows") + _left_out(len(columns) - MOST_COLUMNS, "columns")
     return aligned(cells) + left_out
 

@@ -1,8 +1,8 @@
 """Edits that add, remove and rename examples, classes and features."""
 
-from collections.abc import Callable, Collection
+import itertools
+from collections.abc import Callable
 from dataclasses import replace
-from itertools import count
 from typing import Any
 
 import numpy as np
@@ -13,40 +13,45 @@ from losslab.core.messages import Refusal
 from losslab.core.scene import BIAS, MOST_CLASSES, Scene, Weight
 
 
-def add_example(scene: Scene, own_feature: bool = False) -> Scene:
-    """Add a copy of the selected example, and select it.
+def add_example(scene: Scene) -> Scene:
+    """Add a copy of the selected example, and select it. Among one-hot examples the new one is one-hot too."""
+    x = scene.examples.x
+    one_hot = len(x) == x.shape[1] and np.array_equal(x, np.eye(len(x)))
+    return select_example(add_examples(scene, 1, own_features=one_hot), len(x))
 
-    One-hot examples, or `own_feature`, give it a new feature instead, so that its scores are its own.
-    """
+
+def add_examples(scene: Scene, count: int, own_features: bool) -> Scene:
+    """Add copies of the selected example, or examples that each have a feature, and so scores, of their own."""
+    if not count:
+        return scene
+    new = np.tile(scene.examples.x[scene.view.example], (count, 1))
+    if own_features:
+        scene, new = add_feature(scene, count), np.hstack([np.zeros_like(new), np.eye(count)])
     examples = scene.examples
-    x, label = examples.x[scene.view.example], examples.y[scene.view.example]
-    if own_feature or (len(examples) == len(x) and np.array_equal(examples.x, np.eye(len(x)))):
-        scene = add_feature(scene)
-        x = np.append(np.zeros_like(x), 1.0)
-    name = _unused(lambda number: f"example {number + 1}", examples.names)
-    scene = _with_examples(
+    return _with_examples(
         scene,
-        x=np.vstack([scene.examples.x, x]),
-        y=np.append(examples.y, label),
-        names=(*examples.names, name),
+        x=np.vstack([examples.x, new]),
+        y=np.append(examples.y, np.full(count, examples.y[scene.view.example])),
+        names=_extended(examples.names, count, lambda number: f"example {number + 1}"),
     )
-    return select_example(scene, len(examples))
 
 
-def add_class(scene: Scene) -> Scene:
-    if len(scene.classes) >= MOST_CLASSES:
+def add_class(scene: Scene, count: int = 1) -> Scene:
+    if not count:
+        return scene
+    if len(scene.classes) + count > MOST_CLASSES:
         raise Refusal("A scene can have at most {most} classes.", most=MOST_CLASSES)
-    name = _unused(lambda number: f"class {number}", scene.classes)
-    W = np.vstack([scene.W, np.zeros(scene.W.shape[1])])
-    return set_view(
-        _reshaped(scene, classes=(*scene.classes, name), W=W, b=np.append(scene.b, 0)), target=None
-    )
+    classes = _extended(scene.classes, count, lambda number: f"class {number}")
+    W, b = np.pad(scene.W, ((0, count), (0, 0))), np.pad(scene.b, (0, count))
+    return set_view(_reshaped(scene, classes=classes, W=W, b=b), target=None)
 
 
-def add_feature(scene: Scene) -> Scene:
-    features = (*scene.examples.features, _unused(feature_name, scene.examples.features))
-    scene = _with_examples(scene, x=np.pad(scene.examples.x, ((0, 0), (0, 1))), features=features)
-    return _reshaped(scene, W=np.pad(scene.W, ((0, 0), (0, 1))))
+def add_feature(scene: Scene, count: int = 1) -> Scene:
+    if not count:
+        return scene
+    features, wider = _extended(scene.examples.features, count, feature_name), ((0, 0), (0, count))
+    scene = _with_examples(scene, x=np.pad(scene.examples.x, wider), features=features)
+    return _reshaped(scene, W=np.pad(scene.W, wider))
 
 
 def remove_example(scene: Scene, example: int) -> Scene:
@@ -124,8 +129,11 @@ def _after_removal(index: int, removed: int) -> int:
     return index if index == BIAS or index < removed else max(0, index - 1)
 
 
-def _unused(name_for: Callable[[int], str], taken: Collection[str]) -> str:
-    return next(name for name in map(name_for, count(len(taken))) if name not in taken)
+def _extended(names: tuple[str, ...], count: int, name_for: Callable[[int], str]) -> tuple[str, ...]:
+    """Return the names followed by new ones, numbered on from the last, that are not yet taken."""
+    taken = set(names)
+    fresh = (name for name in map(name_for, itertools.count(len(names))) if name not in taken)
+    return (*names, *itertools.islice(fresh, count))
 
 
 def _without(names: tuple[str, ...], index: int) -> tuple[str, ...]:

@@ -84,9 +84,7 @@ def from_document(document: Any) -> Scene:
     y = _labels(_needed(document, "y"), len(x), classes)
     names = _names(document, "example_names", names_by_class(y, classes))
     features = _names(document, "feature_names", tuple(map(feature_name, range(x.shape[1]))))
-    optimizer = check.keys(
-        "optimizer", document.get("optimizer", {}), [each.name for each in fields(Optimizer)]
-    )
+    optimizer = check.keys("optimizer", document.get("optimizer", {}), [each.name for each in fields(Optimizer)])
     return Scene(
         classes,
         Examples(x, y, names, features),
@@ -116,9 +114,7 @@ def _inputs_and_weights(document: Document) -> tuple[Floats, Floats]:
             raise Refusal('Give either "scores" or "{key}", not both: scores follow from x and W.', key=key)
     scores = check.matrix("scores", document["scores"])
     if len(scores) > 5_000:
-        raise Refusal(
-            '"scores" can have at most 5,000 rows, not {found}. Use "x" and "W".', found=len(scores)
-        )
+        raise Refusal('"scores" can have at most 5,000 rows, not {found}. Use "x" and "W".', found=len(scores))
     return np.eye(len(scores)), scores.T.copy()
 
 
@@ -155,18 +151,14 @@ def _labels(value: Any, count: int, classes: tuple[str, ...]) -> Ints:
 def _view(value: Any, examples: int, shape: tuple[int, ...]) -> View:
     view = dict(check.keys("view", value, [field.name for field in fields(View)]))
     selected = check.items("examples", view.get("examples", [0]))
-    view["examples"] = tuple(dict.fromkeys(check.whole("examples", i, most=examples - 1) for i in selected))[
-        :FEW
-    ]
+    view["examples"] = tuple(dict.fromkeys(check.whole("examples", i, most=examples - 1) for i in selected))[:FEW]
     first = view["weight"] = _weight("weight", view.get("weight", [0, 0]), shape)
     second = _weight("second_weight", view["second_weight"], shape) if "second_weight" in view else first
     view["second_weight"] = partner(first) if second == first else second
     if view.get("target") is not None:
         target = check.vector("target", view["target"], shape[0])
         if target.min() < 0 or target.max() > 1 or abs(target.sum() - 1) > 1e-6:
-            raise Refusal(
-                '"target" must be shares that add up to 1, not {value}.', value=check.quoted(view["target"])
-            )
+            raise Refusal('"target" must be shares that add up to 1, not {value}.', value=check.quoted(view["target"]))
         view["target"] = tuple(target.tolist())
     return View(**view)
 

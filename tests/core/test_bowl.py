@@ -39,9 +39,7 @@ def test_values_and_subgradients_equal_the_plain_definition(loss, penalty, rng):
         expected = [oracle.total(scene, {weight: bowl.now + t}) for t in ts]
         assert_allclose(bowl.values(ts), oracle.floats(expected), atol=1e-12)
         left, right = bowl.subgradients
-        assert_allclose(
-            [left, right], [oracle.slope(scene, weight, bowl.now, s) for s in (-1, 1)], atol=1e-12
-        )
+        assert_allclose([left, right], [oracle.slope(scene, weight, bowl.now, s) for s in (-1, 1)], atol=1e-12)
         assert left - 1e-12 <= scene.gradient(weight) <= right + 1e-12
         assert (left != right) == (0 in bowl.kinks)
 

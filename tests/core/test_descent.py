@@ -82,9 +82,7 @@ def test_a_diverging_run_stops_while_finite_and_offers_a_step_that_works(setting
             scene = advance(scene, step).checked()
     assert f"before step {scene.steps + 1}:" in str(stop.value)
     assert stop.value.safer_step_size <= step_size / 10
-    assert (
-        run(set_optimizer(start, step_size=stop.value.safer_step_size), 200).result.total < start.result.total
-    )
+    assert run(set_optimizer(start, step_size=stop.value.safer_step_size), 200).result.total < start.result.total
 
 
 def test_l2_just_short_of_the_limit_does_not_diverge(lecture):

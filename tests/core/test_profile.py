@@ -50,9 +50,7 @@ def test_straight_lines_between_the_vertices_miss_no_kink(name, R, rng):
         assert_allclose(np.interp(ws, profile.stack.w, profile.stack.total), totals, atol=1e-10)
         losses = oracle.floats([oracle.losses(scene, {weight: w}) for w in ws])
         for piece in profile.pieces:
-            assert_allclose(
-                np.interp(ws, piece.line.w, piece.line.loss), losses[:, piece.example], atol=1e-10
-            )
+            assert_allclose(np.interp(ws, piece.line.w, piece.line.loss), losses[:, piece.example], atol=1e-10)
 
 
 @pytest.mark.parametrize("name", ["svm", "squared_hinge", "one_vs_all", "structured"])
@@ -69,12 +67,12 @@ def test_only_counted_hinges_are_drawn(lecture):
     assert profile_of(set_objective(lecture, loss="softmax"), Weight(0, 0)).terms(1) == {}
 
 
-def test_the_span_holds_the_weight_the_kinks_and_the_lowest_point(lecture):
+def test_the_span_holds_the_weight_the_nearest_kink_and_the_lowest_point(lecture):
     for weight in oracle.weights(lecture):
         profile = profile_of(lecture, weight)
         bowl, (low, high) = profile.bowl, profile.span
         ends = [end for end in (bowl.lowest.start, bowl.lowest.end) if np.isfinite(end)]
-        assert all(low < w < high for w in [bowl.now, *(bowl.now + bowl.kinks), *ends])
+        assert all(low < w < high for w in [bowl.now, bowl.now + min(bowl.kinks, key=abs, default=0), *ends])
 
 
 def test_the_overlay_is_the_other_of_svm_and_softmax(lecture):

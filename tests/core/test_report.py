@@ -38,9 +38,7 @@ def test_the_text_works_through_the_lecture(lecture):
 
 def test_the_text_names_only_the_settings_in_use(lecture):
     scene = set_objective(lecture, margin=0, include_correct=True, penalty="elastic", lambda_=0.5)
-    assert "Loss: SVM, margin 0, include_correct. Penalty: Elastic net, lambda 0.5, beta 1." in report_text(
-        scene
-    )
+    assert "Loss: SVM, margin 0, include_correct. Penalty: Elastic net, lambda 0.5, beta 1." in report_text(scene)
 
 
 def test_a_large_scene_says_what_was_left_out(rng):

@@ -37,7 +37,7 @@ def test_x_y_and_weights_are_enough():
 def test_scores_mean_one_hot_examples():
     scene = from_document({"scores": [[1, 2, 3], [4, 5, 6]], "y": ["b", 1], "classes": ["a", "b", "c"]})
     assert (scene.examples.x.tolist(), scene.W.tolist()) == ([[1, 0], [0, 1]], [[1, 4], [2, 5], [3, 6]])
-    assert (scene.examples.y.tolist(), scene.examples.names) == ([1, 1], ("b 1", "b 2"))
+    assert (scene.examples.y.tolist(), scene.examples.names) == ([1, 1], ("b #1", "b #2"))
 
 
 def test_saving_keeps_every_number_and_setting_exactly(path, loss, rng):
@@ -75,9 +75,7 @@ def test_keys_that_are_not_in_use_are_kept():
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
 @pytest.mark.parametrize("mark", ["", "\ufeff"])
 def test_unicode_encodings_open_with_or_without_a_mark(path, encoding, mark):
-    path.write_bytes(
-        (mark + json.dumps(LEAST | {"title": "猫 é"}, ensure_ascii=False) + "\r\n").encode(encoding)
-    )
+    path.write_bytes((mark + json.dumps(LEAST | {"title": "猫 é"}, ensure_ascii=False) + "\r\n").encode(encoding))
     assert load(path).title == "猫 é"
 
 
@@ -149,9 +147,7 @@ def test_any_value_under_any_key_is_refused_or_works(lecture):
     full = to_document(lecture) | {"penalty": "elastic", "lambda": 0.5}
     junk = [None, True, -1, 0, 2.0, 10**30, 1e308, math.nan, "", "{a}", [], [[]], [0, 1, 2], [[1]], {"a": 1}]
     changes = [{key: value} for key in full for value in junk]
-    changes += [
-        {part: {key: value}} for part in ("view", "optimizer") for key in full[part] for value in junk
-    ]
+    changes += [{part: {key: value}} for part in ("view", "optimizer") for key in full[part] for value in junk]
     for change in changes:
         try:
             scene = from_document(full | change)

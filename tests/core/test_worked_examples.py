@@ -172,9 +172,7 @@ def test_the_car_has_slack():
 
 
 def test_a_jiggle_can_move_the_svm():
-    same(
-        scene_of(scores=[[9.9, 9, 9], [10.1, 9, 9], [3.3, 5.1, -1.7]], y=[0, 0, 0]).svm_losses, [0.2, 0, 2.8]
-    )
+    same(scene_of(scores=[[9.9, 9, 9], [10.1, 9, 9], [3.3, 5.1, -1.7]], y=[0, 0, 0]).svm_losses, [0.2, 0, 2.8])
 
 
 @pytest.mark.parametrize(("mean", "best"), [(False, 1), (True, 0.5)])
