@@ -1,0 +1,95 @@
+"""Widgets that are painted afresh from the latest result, with no items to keep in step."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QEvent, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from losslab.gui.kit.ink import Ink
+from losslab.gui.kit.look import look_of
+
+
+class Canvas(QWidget):
+    pointed = Signal(object)  # the link under the mouse, or None
+    picked = Signal(object)  # the link that was clicked
+
+    def __init__(self, draw: Callable[[Ink], None], height: float = 0) -> None:
+        """`height`, in unscaled pixels, fixes the height."""
+        super().__init__()
+        self._draw, self._height = draw, height
+        self.ink: Ink | None = None  # what was painted last
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.setMouseTracking(True)
+        policy = QSizePolicy.Policy
+        self.setSizePolicy(policy.Expanding, policy.Fixed if height else policy.Expanding)
+
+    @property
+    def written(self) -> list[str]:
+        """The text on show."""
+        return self.ink.written if self.ink else []
+
+    def sizeHint(self) -> QSize:
+        return QSize(0, look_of(self).px(self._height))
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() in (QEvent.Type.StyleChange, QEvent.Type.FontChange):
+            self.updateGeometry()
+        super().changeEvent(event)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        look = look_of(self)
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), look.colors.card)
+            self.ink = Ink(painter, look, QRectF(self.rect()))
+            self._draw(self.ink)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        self.pointed.emit(self.ink.link_at(event.position()) if self.ink else None)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if self.ink and (link := self.ink.link_at(event.position())) is not None:
+            self.picked.emit(link)
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self.pointed.emit(None)
+
+
+class Note(Canvas):
+    """A sentence that may change every frame. It gains lines when it must, but never jumps back."""
+
+    def __init__(self, text: str = "", lines: int = 1) -> None:
+        super().__init__(self._write, height=1)
+        self.text = ""
+        self._strong = False
+        self._color: QColor | None = None
+        self._lines = self._least_lines = lines
+        self.say(text)
+
+    def say(self, text: str, color: QColor | None = None, strong: bool = False) -> None:
+        if (text, color, strong) != (self.text, self._color, self._strong):
+            self.text, self._color, self._strong = text, color, strong
+            self._make_room(self._lines)
+            self.update()
+
+    def sizeHint(self) -> QSize:
+        return QSize(0, self._lines * look_of(self).px(16))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if event.size().width() != event.oldSize().width():
+            self._make_room(self._least_lines)
+
+    def _make_room(self, at_least: int) -> None:
+        lines = max(at_least, min(4, len(self._wrapped())))
+        if lines != self._lines:
+            self._lines = lines
+            self.updateGeometry()
+
+    def _wrapped(self) -> list[str]:
+        look = look_of(self)
+        return (look.small_bold if self._strong else look.small).wrapped(self.text, self.width())
+
+    def _write(self, ink: Ink) -> None:
+        type_ = ink.look.small_bold if self._strong else ink.look.small
+        for row, line in enumerate(self._wrapped()):
+            ink.text(0, (row + 0.5) * ink.look.px(16), line, type_, self._color or ink.colors.muted)

@@ -1,0 +1,252 @@
+"""Drawing in data coordinates, with labels that find themselves a free place."""
+
+from collections.abc import Hashable
+from typing import Any, NamedTuple
+
+import numpy as np
+from pyqtgraph.functions import arrayToQPolygonF
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QImage, QPainter
+
+from losslab.core.arrays import Floats
+from losslab.gui.kit.ink import CENTRE, Ink
+from losslab.gui.kit.look import Look, faded
+from losslab.gui.kit.ranges import Span
+
+FAR = 1e6  # pixels: Qt cannot draw to points much further off
+_AROUND = np.array([(1, -1), (1, 1), (-1, -1), (-1, 1), (0, -1), (0, 1), (1, 0), (-1, 0)], float)
+_SIDES = np.tile(_AROUND, (7, 1))  # where a label may go, best first: ever further from its point
+_RINGS = np.repeat(np.arange(7.0), len(_AROUND))
+_PREFERENCE = 0.02 * np.arange(len(_SIDES)) + 1.5 * _RINGS
+_ALONG = np.linspace(0, 1, 60)
+
+
+class _Label(NamedTuple):
+    x: float
+    y: float
+    text: str
+    color: QColor
+    klass: int | None
+    link: Hashable
+    lit: bool
+    optional: bool
+
+
+class Chart(Ink):
+    def __init__(self, painter: QPainter, look: Look, bounds: QRectF, area: QRectF, spans: tuple[Span, Span]) -> None:
+        super().__init__(painter, look, bounds)
+        self.area = area
+        self.x_span, self.y_span = spans
+        self._left, self._top, self._right, self._bottom = (
+            area.left(),
+            area.top(),
+            area.right(),
+            area.bottom(),
+        )
+        self._x_scale = area.width() / (self.x_span[1] - self.x_span[0])
+        self._y_scale = area.height() / (self.y_span[1] - self.y_span[0])
+        self.handles: list[tuple[QRectF, QPointF]] = []  # where a drag may start, and the point it moves
+        self.label_boxes: list[QRectF] = []
+        self._labels: list[_Label] = []
+        self._tags: list[tuple[float, float, str, QColor]] = []
+        self._taken: list[tuple[float, float, float, float]] = []
+        self._crossed: list[tuple[Floats, Floats]] = []
+
+    def px(self, x: Any) -> Any:
+        return _near(self._left + (x - self.x_span[0]) * self._x_scale)
+
+    def py(self, y: Any) -> Any:
+        return _near(self._bottom - (y - self.y_span[0]) * self._y_scale)
+
+    def data_at(self, point: QPointF) -> tuple[float, float]:
+        """Return the data coordinates of the nearest point inside the plot."""
+        x = self.x_span[0] + (point.x() - self._left) / self._x_scale
+        y = self.y_span[0] + (self._bottom - point.y()) / self._y_scale
+        return min(max(x, self.x_span[0]), self.x_span[1]), min(max(y, self.y_span[0]), self.y_span[1])
+
+    def shows(self, x: float, y: float) -> bool:
+        return bool(self._left - 1 <= self.px(x) <= self._right + 1 and self._top - 1 <= self.py(y) <= self._bottom + 1)
+
+    def clip(self, on: bool) -> None:
+        """Curves stay inside the axes, but dots and labels may hang over them."""
+        slack = self.look.px(2)
+        self.painter.setClipRect((self.area.adjusted(0, -slack, 0, slack) if on else self.bounds).toAlignedRect())
+
+    def curve(
+        self,
+        x: Floats,
+        y: Floats,
+        color: QColor,
+        width: float = 2.2,
+        dashed: bool = False,
+        link: Hashable = None,
+    ) -> None:
+        """Draw through points in rising order of x. Labels keep off a curve, unless it is a hairline."""
+        xs, ys = self.px(x), self.py(y)
+        self.pen(color, width, dashed)
+        self.painter.drawPolyline(arrayToQPolygonF(xs, ys))
+        if width > 1:
+            evenly = xs[0] + (xs[-1] - xs[0]) * _ALONG
+            self._crossed.append((evenly, np.interp(evenly, xs, ys)))
+        if link is not None:
+            self.link(lambda point: _distance(point, xs, ys) <= self.look.px(6), link)
+
+    def path(self, x: Floats, y: Floats, color: QColor, width: float = 1, dashed: bool = False) -> None:
+        """Draw through points in any order."""
+        self.pen(color, width, dashed)
+        self.painter.drawPolyline(arrayToQPolygonF(self.px(x), self.py(y)))
+
+    def fill(self, x: Floats, lower: Floats, upper: Floats, color: QColor, link: Hashable = None) -> None:
+        xs, bottom, top = self.px(x), self.py(lower), self.py(upper)
+        self.painter.setPen(Qt.PenStyle.NoPen)
+        self.painter.setBrush(color)
+        outline = arrayToQPolygonF(np.concatenate([xs, xs[::-1]]), np.concatenate([top, bottom[::-1]]))
+        self.painter.drawPolygon(outline)
+        if link is not None:
+            self.link(lambda point: outline.containsPoint(point, Qt.FillRule.OddEvenFill), link)
+
+    def band(self, start: float, end: float, color: QColor) -> None:
+        left, right = max(self.px(start), self._left), min(self.px(end), self._right)
+        if left < right:
+            self.painter.fillRect(QRectF(left, self._top, right - left, self.area.height()), color)
+
+    def upright(self, x: float, color: QColor, width: float = 1.6) -> None:
+        xs = self.px(x)
+        self.line(xs, self._top, xs, self._bottom, color, width)
+        self._crossed.append((np.full(len(_ALONG), xs), self._top + self.area.height() * _ALONG))
+
+    def arrow(self, start: QPointF, shift: QPointF, color: QColor) -> None:
+        """Draw an arrow, in pixels."""
+        length = float(np.hypot(shift.x(), shift.y()))
+        if not length:
+            return
+        tip, back = start + shift, shift * (self.look.px(9) / length)
+        side, neck = QPointF(-back.y(), back.x()) * 0.5, tip - back
+        self.line(start.x(), start.y(), neck.x(), neck.y(), color, 2)
+        self.painter.setPen(Qt.PenStyle.NoPen)
+        self.painter.setBrush(color)
+        self.painter.drawPolygon([tip, neck + side, neck - side])
+
+    def cloud(self, x: Floats, y: Floats, color: QColor) -> None:
+        """Draw many small dots. Of those that fall on the same spot, one will do."""
+        xs, ys = self.px(x), self.py(y)
+        _, kept = np.unique(np.rint(xs / 2) * 4 * FAR + np.rint(ys / 2), return_index=True)
+        self.pen(color, 3.2)
+        pen = self.painter.pen()
+        pen.setCapStyle(Qt.PenCapStyle.RoundCap)
+        self.painter.setPen(pen)
+        self.painter.drawPoints(arrayToQPolygonF(xs[kept], ys[kept]))
+
+    def picture(self, image: QImage, across: Span, up: Span, smooth: bool = True) -> None:
+        """Stretch an image, top row first, over a rectangle of the data."""
+        corner, opposite = (
+            QPointF(self.px(across[0]), self.py(up[1])),
+            QPointF(self.px(across[1]), self.py(up[0])),
+        )
+        self.painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, smooth)
+        self.painter.drawImage(QRectF(corner, opposite), image)
+
+    def dot(self, x: float, y: float, radius: float, fill: QColor, outline: QColor | None = None) -> None:
+        if self.shows(x, y):
+            self.disc(self.px(x), self.py(y), radius, fill, outline)
+            self.keep_clear(x, y, radius)
+
+    def keep_clear(self, x: float, y: float, radius: float) -> None:
+        xs, ys, reach = self.px(x), self.py(y), radius * self.look.scale
+        self._taken.append((xs - reach, ys - reach, xs + reach, ys + reach))
+
+    def handle(self, x: float, y: float | None = None) -> None:
+        """Let the user drag a point, or with no y an upright line."""
+        xs, reach = self.px(x), self.look.px(12)
+        if y is None:
+            self.handles.append((QRectF(xs - reach, 0, 2 * reach, self.bounds.height()), QPointF(xs, self._top)))
+        else:
+            ys = self.py(y)
+            self.handles.append((QRectF(xs - reach, ys - reach, 2 * reach, 2 * reach), QPointF(xs, ys)))
+
+    def label(
+        self,
+        x: float,
+        y: float,
+        text: str,
+        color: QColor,
+        klass: int | None = None,
+        link: Hashable = None,
+        lit: bool = False,
+        optional: bool = False,
+    ) -> None:
+        """Ask for a label near a point. Earlier labels get the better places; optional ones may get none."""
+        xs = min(max(self.px(x), self._left), self._right)
+        ys = min(max(self.py(y), self._top), self._bottom)
+        self._labels.append(_Label(xs, ys, text, color, klass, link, lit, optional))
+
+    def tag(self, x: float, y: float, text: str, color: QColor) -> None:
+        """Ask for a small label right on a point, to be left out if something else is there."""
+        self._tags.append((self.px(x), self.py(y), text, color))
+
+    def _place_tags(self) -> None:
+        type_ = self.look.tiny
+        taken = [QRectF(QPointF(x0, y0), QPointF(x1, y1)) for x0, y0, x1, y1 in self._taken]
+        for x, y, text, color in self._tags:
+            width = type_.width(text) + 4
+            box = QRectF(x - width / 2, y - type_.height / 2, width, type_.height)
+            if self.area.contains(box) and not any(map(box.intersects, taken)):
+                self.box(box, faded(self.colors.card, 0.72), radius=3)
+                self.text(x, y, text, type_, color, CENTRE)
+                taken.append(box)
+
+    def place_labels(self) -> None:
+        self.clip(False)
+        crossed = np.hstack([np.empty((2, 0)), *self._crossed])
+        pad, marker = self.look.px(3), self.look.px(14)
+        for label in self._labels:
+            type_ = self.look.small if label.optional else self.look.small_bold
+            text = type_.elided(label.text, self.area.width() - marker - 2 * pad)
+            width = type_.width(text) + 2 * pad + (0 if label.klass is None else marker)
+            box = self._free_place(label, width, type_.height, crossed)
+            if box is None:
+                continue
+            self.box(box, self.colors.glow if label.lit else faded(self.colors.card, 0.72), radius=4)
+            left, middle = box.left() + pad, box.center().y()
+            if label.klass is None:
+                self.text(left, middle, text, type_, label.color)
+            else:
+                self.name(left, middle, text, type_, label.klass, width)
+            self.label_boxes.append(box)
+            if label.link is not None:
+                self.link(box.contains, label.link)
+        if self._tags:
+            self._place_tags()
+
+    def _free_place(self, label: _Label, width: float, height: float, crossed: Floats) -> QRectF | None:
+        """Score each place round the point: covering a label or dot is worst, then covering a curve."""
+        gap = self.look.px(8)
+        left = label.x - width / 2 + _SIDES[:, 0] * (width / 2 + gap)
+        top = label.y - height / 2 + _SIDES[:, 1] * (height / 2 + gap * 0.8 + _RINGS * (height + 1))
+        left = np.minimum(np.maximum(left, self._left), self._right - width)[:, None]
+        top = np.minimum(np.maximum(top, self._top), self._bottom - height - 2)[:, None]
+        right, bottom = left + width, top + height
+        x0, y0, x1, y1 = np.reshape(self._taken, (-1, 4)).T
+        covered = ((left < x1) & (x0 < right) & (top < y1) & (y0 < bottom)).sum(axis=1)
+        xs, ys = crossed
+        crossings = ((left < xs) & (xs < right) & (top < ys) & (ys < bottom)).sum(axis=1)
+        best = int((100 * covered + np.minimum(crossings, 4) + _PREFERENCE).argmin())
+        if label.optional and (covered[best] or _RINGS[best]):
+            return None
+        if _RINGS[best] > 1:  # too far off to be read as this point's without a line
+            end_x = min(max(label.x, left[best, 0]), right[best, 0])
+            self.line(label.x, label.y, end_x, top[best, 0] + height / 2, faded(label.color, 0.5))
+        self._taken.append((left[best, 0], top[best, 0], right[best, 0], bottom[best, 0]))
+        return QRectF(left[best, 0], top[best, 0], width, height)
+
+
+def _near(pixels: Any) -> Any:
+    if isinstance(pixels, np.ndarray):
+        return np.fmax(np.fmin(pixels, FAR), -FAR)
+    return float(max(-FAR, min(FAR, pixels)))
+
+
+def _distance(point: QPointF, xs: Floats, ys: Floats) -> float:
+    """Return about how far a point is from a curve."""
+    nearby = point.x() + np.arange(-6, 7)
+    return float(np.hypot(nearby - point.x(), np.interp(nearby, xs, ys, FAR, FAR) - point.y()).min())

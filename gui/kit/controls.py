@@ -1,0 +1,101 @@
+"""Small makers for buttons, menus, captions and rows."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QMenu,
+    QPushButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from losslab.gui.kit.words import literal
+
+Item = QWidget | QLayout | None  # None is a stretch
+
+
+def caption(text: str, style: str = "caption") -> QLabel:
+    label = QLabel(text)
+    label.setObjectName(style)
+    label.setTextFormat(Qt.TextFormat.PlainText)
+    return label
+
+
+def button(text: str, act: Callable[[], object], style: str = "", tip: str = "") -> QPushButton:
+    made = QPushButton(text)
+    made.setObjectName(style)
+    made.setToolTip(tip)
+    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    made.clicked.connect(lambda: act())
+    return made
+
+
+def switch(text: str, flip: Callable[[bool], object], style: str = "small", tip: str = "") -> QPushButton:
+    """Return a button that stays down. Only the user's clicks reach `flip`."""
+    made: QPushButton = button(text, lambda: flip(made.isChecked()), style, tip)
+    made.setCheckable(True)
+    return made
+
+
+def filled_when_shown(menu: QMenu, fill: Callable[[QMenu], None]) -> QMenu:
+    """Fill a menu each time it opens, so that it is never out of date and costs nothing before."""
+
+    def refill() -> None:
+        for submenu in menu.findChildren(QMenu, options=Qt.FindChildOption.FindDirectChildrenOnly):
+            submenu.deleteLater()
+        menu.clear()
+        fill(menu)
+
+    menu.aboutToShow.connect(refill)
+    return menu
+
+
+class MenuButton(QPushButton):
+    def __init__(self, text: str, fill: Callable[[QMenu], None], style: str = "") -> None:
+        super().__init__()
+        self.setObjectName(style)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setMenu(filled_when_shown(QMenu(self), fill))
+        self.show_choice(text)
+
+    def show_choice(self, text: str) -> None:
+        self.setText(literal(text) + " ▾")
+
+
+def add_action(
+    menu: QMenu, text: str, act: Callable[[], object], checked: bool | None = None, enabled: bool = True
+) -> QAction:
+    action = menu.addAction(literal(text))
+    action.triggered.connect(lambda: act())
+    action.setEnabled(enabled)
+    if checked is not None:
+        action.setCheckable(True)
+        action.setChecked(checked)
+    return action
+
+
+def row(*items: Item, spacing: int = 6) -> QBoxLayout:
+    return _filled(QHBoxLayout(), items, spacing)
+
+
+def column(*items: Item, spacing: int = 4) -> QBoxLayout:
+    return _filled(QVBoxLayout(), items, spacing)
+
+
+def _filled(layout: QBoxLayout, items: tuple[Item, ...], spacing: int) -> QBoxLayout:
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.setSpacing(spacing)
+    for item in items:
+        if item is None:
+            layout.addStretch(1)
+        elif isinstance(item, QLayout):
+            layout.addLayout(item)
+        else:
+            layout.addWidget(item)
+    return layout

@@ -1,0 +1,230 @@
+"""Laying out and painting a sheet. Only the cells in view cost anything, so any size is quick."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QScrollBar, QSizePolicy
+
+from losslab.gui.kit.canvas import Canvas
+from losslab.gui.kit.ink import RIGHT, Ink
+from losslab.gui.kit.look import Look, look_of
+from losslab.gui.kit.sheet import HEADING, Cell, Heading, Sheet
+
+Place = tuple[int, int]
+Track = dict[int, tuple[float, float]]  # for each row or column in view: where it starts, and its size
+
+WIDEST_COLUMN = 84
+
+
+@dataclass(frozen=True)
+class Frame:
+    rows: Track
+    columns: Track
+
+    def box(self, row: int, column: int) -> QRectF:
+        (top, height), (left, width) = self.rows[row], self.columns[column]
+        return QRectF(left, top, width, height)
+
+    def place_at(self, point: QPointF) -> Place | None:
+        row, column = _index_at(self.rows, point.y()), _index_at(self.columns, point.x())
+        return None if row is None or column is None else (row, column)
+
+
+def _index_at(track: Track, position: float) -> int | None:
+    return next((index for index, (start, size) in track.items() if start <= position < start + size), None)
+
+
+class GridView(Canvas):
+    def __init__(self, sheet: Sheet, name: str, least_rows: int = 3, most_rows: int = 10) -> None:
+        super().__init__(self._paint)
+        self.sheet = sheet
+        self.current: Place = (0, 0)
+        self.frame = Frame({}, {})
+        self._least_rows, self._most_rows = least_rows, most_rows
+        self._laid_out_for: object = None
+        self._outline: object = None
+        self._roomy = True
+        self.down = QScrollBar(Qt.Orientation.Vertical, self)
+        self.across = QScrollBar(Qt.Orientation.Horizontal, self)
+        for bar in (self.down, self.across):
+            bar.valueChanged.connect(self.refresh)
+        self.setAccessibleName(name)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Maximum)
+
+    def refresh(self) -> None:
+        """Show the sheet as it is now."""
+        sheet = self.sheet
+        rows, columns = sheet.shape()
+        self.current = (min(self.current[0], rows - 1), min(self.current[1], columns - 1))
+        outline = (rows, columns, sheet.pinned(), self._heading_width(), look_of(self))
+        if outline != self._outline:
+            self._outline = outline
+            self.updateGeometry()
+        state = (outline, self.size(), self.down.value(), self.across.value())
+        if state != self._laid_out_for:
+            self._laid_out_for = state
+            self._lay_out()
+        self.update()
+
+    def reveal(self, row: int | None, column: int | None = None) -> None:
+        """Scroll just enough to bring a row or a column into view."""
+        for index, track, bar in (
+            (row, self.frame.rows, self.down),
+            (column, self.frame.columns, self.across),
+        ):
+            if index is not None and index not in track:
+                bar.setValue(index if index < bar.value() else index - bar.pageStep() + 1)
+
+    @property
+    def scrolls(self) -> bool:
+        return bool(self.down.maximum() or self.across.maximum())
+
+    def _heading_width(self) -> int:
+        look, rows = look_of(self), self.sheet.shape()[0]
+        headings = map(self.sheet.row_heading, {*range(min(rows, 12)), rows - 1})
+        widest = max(look.bold.width(text) + look.px(14) * (klass is not None) for text, klass in headings)
+        return int(min(max(widest + look.px(10), look.px(56)), look.px(112)))
+
+    def _margins(self) -> tuple[int, int]:
+        """Return the heights of the column headings and of the footer."""
+        look = look_of(self)
+        has_footer = self.sheet.footer(HEADING, look.colors) is not None
+        return look.px(20) * self.sheet.show_columns, look.px(22) * has_footer
+
+    def full_width(self) -> int:
+        """Return the width at which no column has to scroll."""
+        look = look_of(self)
+        return self._heading_width() + self.sheet.shape()[1] * look.px(self.sheet.column_width) + look.px(10)
+
+    def _height_of(self, rows: int, row_height: int) -> QSize:
+        px = look_of(self).px
+        bar = px(8) * bool(self.across.maximum())
+        return QSize(0, sum(self._margins()) + min(rows, self.sheet.shape()[0]) * px(row_height) + bar)
+
+    def sizeHint(self) -> QSize:
+        crowded = self.sheet.shape()[0] > 4
+        return self._height_of(self._most_rows, self.sheet.row_heights[0 if crowded else 1])
+
+    def minimumSizeHint(self) -> QSize:
+        return self._height_of(self._least_rows, self.sheet.row_heights[0])
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.refresh()
+
+    def _lay_out(self) -> None:
+        px, sheet = look_of(self).px, self.sheet
+        (rows, columns), pinned = sheet.shape(), sheet.pinned()
+        (top, foot), left, bar = self._margins(), self._heading_width(), px(8)
+        least_height, scrolled_across = px(sheet.row_heights[0]), bool(self.across.maximum())
+
+        def fitting_columns(room: int) -> int:
+            return min(columns, max(pinned + 1, room // px(sheet.column_width)))
+
+        width = self.width() - left - (bar + 2 if rows * least_height > self.height() - top - foot else 0)
+        shown_columns = fitting_columns(width)
+        height = self.height() - top - foot - bar * (shown_columns < columns)
+        shown_rows = min(rows, max(1, height // least_height))
+        for scroll, page, hidden in (
+            (self.down, shown_rows, rows - shown_rows),
+            (self.across, shown_columns - pinned, columns - shown_columns),
+        ):
+            scroll.blockSignals(True)
+            scroll.setRange(0, hidden)
+            scroll.setPageStep(page)
+            scroll.blockSignals(False)
+            scroll.setVisible(hidden > 0)
+
+        row_height = min(height // shown_rows, px(sheet.row_heights[1]))
+        column_width = min(width // shown_columns, px(WIDEST_COLUMN))
+        first_row, first_column = self.down.value(), self.across.value()
+        in_view = [
+            *range(first_column, first_column + shown_columns - pinned),
+            *range(columns - pinned, columns),
+        ]
+        self.frame = Frame(
+            {HEADING: (0, top)} | {first_row + i: (top + i * row_height, row_height) for i in range(shown_rows)},
+            {HEADING: (0, left)} | {index: (left + i * column_width, column_width) for i, index in enumerate(in_view)},
+        )
+        self.down.setGeometry(self.width() - bar, top, bar, shown_rows * row_height)
+        self.across.setGeometry(left, top + shown_rows * row_height, (shown_columns - pinned) * column_width, bar)
+        if scrolled_across != bool(self.across.maximum()):
+            self.updateGeometry()
+
+    def _paint(self, ink: Ink) -> None:
+        sheet, frame, colors = self.sheet, self.frame, ink.colors
+        rows, columns = (list(track)[1:] for track in (frame.rows, frame.columns))
+        if not rows:
+            return
+        if sheet.show_columns:
+            for column in columns:
+                self._paint_column_heading(ink, frame.box(HEADING, column), sheet.column_heading(column))
+        selected, right = sheet.selected_row(), sum(frame.columns[columns[-1]])
+        cells = {(row, column): sheet.cell(row, column, colors) for row in rows for column in columns}
+        self._roomy = self._fits_large_type(ink.look, cells.values(), frame.box(rows[0], columns[0]))
+        for row in rows:
+            top, height = frame.rows[row]
+            if row == selected:
+                ink.box(QRectF(0, top, right, height), colors.wash)
+            self._paint_row_heading(ink, frame.box(row, HEADING), sheet.row_heading(row))
+            for column in columns:
+                left, width = frame.columns[column]
+                self._paint_cell(ink, left, top, width, height, cells[row, column])
+        self._paint_footer(ink, sum(frame.rows[rows[-1]]) + ink.look.px(8) * bool(self.across.maximum()))
+        row, column = self.current
+        if self.hasFocus() and row in frame.rows and column in frame.columns:
+            ink.box(frame.box(row, column).adjusted(1, 1, -1, -1), None, colors.accent, 1.5, radius=7)
+
+    @staticmethod
+    def _fits_large_type(look: Look, cells: Iterable[Cell], box: QRectF) -> bool:
+        """One size for the whole table looks calmer than a size for each cell."""
+        widest = max((look.large_bold.width(cell.text) for cell in cells if cell.klass is None), default=0)
+        return box.height() >= look.px(24) and widest <= box.width() - look.px(10)
+
+    def _paint_column_heading(self, ink: Ink, box: QRectF, heading: Heading) -> None:
+        type_, x, y = ink.look.small, box.right() - ink.look.px(6), box.center().y()
+        room = box.width() - ink.look.px(6)
+        if heading.klass is not None and type_.width(heading.text) + ink.look.px(14) <= room:
+            ink.name(x, y, heading.text, type_, heading.klass, room, RIGHT)
+            return
+        type_ = type_ if type_.width(heading.text) <= room else ink.look.tiny
+        color = ink.colors.muted if heading.klass is None else ink.colors.of(heading.klass)
+        ink.text(x, y, type_.elided(heading.text, room), type_, color, RIGHT)
+
+    def _paint_row_heading(self, ink: Ink, box: QRectF, heading: Heading) -> None:
+        look, y = ink.look, box.center().y()
+        room = box.width() - look.px(6)
+        if heading.klass is None:
+            ink.text(look.px(4), y, look.body.elided(heading.text, room), look.body, ink.colors.muted)
+        else:
+            ink.name(look.px(4), y, heading.text, look.bold, heading.klass, room)
+
+    def _paint_cell(self, ink: Ink, left: float, top: float, width: float, height: float, cell: Cell) -> None:
+        look, colors = ink.look, ink.colors
+        if cell.boxed or cell.fill is not None:
+            outline = cell.outline or (colors.border if cell.boxed else None)
+            box = QRectF(left + 2.5, top + 2.5, width - 5, height - 5)
+            ink.box(box, cell.fill or colors.card, outline, 1.5 if cell.outline else 1)
+        x, y, room = left + width - look.px(6), top + height / 2, width - look.px(10)
+        if cell.klass is not None:
+            ink.name(x, y, cell.text, look.small_bold, cell.klass, room, RIGHT)
+            return
+        if cell.under:
+            ink.text(x, y + look.px(8), cell.under, look.tiny.fitted(cell.under, room), colors.muted, RIGHT)
+            y -= look.px(6)
+        roomy = self._roomy
+        type_ = (look.large_bold if roomy else look.bold) if cell.bold else (look.large if roomy else look.body)
+        length = ink.text(x, y, cell.text, type_.fitted(cell.text, room), cell.color or colors.text, RIGHT)
+        if cell.underline is not None:
+            ink.pen(cell.underline, 1, cell.dashed)
+            below = round(y + look.px(8)) + 0.5
+            ink.painter.drawLine(QPointF(x - length, below), QPointF(x, below))
+
+    def _paint_footer(self, ink: Ink, top: float) -> None:
+        for column, (left, width) in self.frame.columns.items():
+            cell = self.sheet.footer(column, ink.colors)
+            if cell and column == HEADING:
+                self._paint_row_heading(ink, QRectF(0, top, 2 * width, ink.look.px(22)), Heading(cell.text))
+            elif cell:
+                self._paint_cell(ink, left, top - 1, width, ink.look.px(24), cell)

@@ -1,0 +1,90 @@
+"""Drawing in pixels. The ink remembers what it wrote and what can be pointed at."""
+
+from collections.abc import Callable, Hashable
+from functools import lru_cache
+
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen
+
+from losslab.gui.kit.look import Look, Type
+from losslab.gui.kit.shapes import shape_of
+
+LEFT, CENTRE, RIGHT = 0.0, 0.5, 1.0
+_NO_PEN, _NO_BRUSH = Qt.PenStyle.NoPen, Qt.BrushStyle.NoBrush
+
+
+@lru_cache(maxsize=512)
+def _pen(rgba: int, width: float, dashed: bool) -> QPen:
+    pen = QPen(QColor.fromRgba(rgba), width, c=Qt.PenCapStyle.FlatCap, j=Qt.PenJoinStyle.BevelJoin)
+    if dashed:
+        pen.setDashPattern([5 / width, 4 / width])
+    return pen
+
+
+class Ink:
+    def __init__(self, painter: QPainter, look: Look, bounds: QRectF) -> None:
+        self.painter, self.look, self.colors, self.bounds = painter, look, look.colors, bounds
+        self.written: list[str] = []
+        self._targets: list[tuple[Callable[[QPointF], bool], Hashable]] = []
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+
+    def pen(self, color: QColor, width: float = 1, dashed: bool = False) -> None:
+        """Widths scale with the look, except for hairlines, which are many times quicker to draw."""
+        self.painter.setPen(_pen(color.rgba(), width if width == 1 else width * self.look.scale, dashed))
+
+    def text(self, x: float, y: float, text: str, type_: Type, color: QColor, align: float = LEFT) -> float:
+        """Write plain text with its middle at height y, and return its width."""
+        width = type_.width(text)
+        self.painter.setFont(type_.font)
+        self.painter.setPen(color)
+        self.painter.drawText(QPointF(round(x - align * width), round(y + type_.drop)), text)
+        self.written.append(text)
+        return width
+
+    def line(self, x0: float, y0: float, x1: float, y1: float, color: QColor, width: float = 1) -> None:
+        self.pen(color, width)
+        self.painter.drawLine(QLineF(x0, y0, x1, y1))
+
+    def box(
+        self,
+        rect: QRectF,
+        fill: QColor | None,
+        outline: QColor | None = None,
+        width: float = 1,
+        radius: float = 6,
+    ) -> None:
+        self._fill_and_outline(fill, outline, width)
+        radius *= self.look.scale
+        self.painter.drawRoundedRect(rect, radius, radius)
+
+    def disc(self, x: float, y: float, radius: float, fill: QColor | None, outline: QColor | None = None) -> None:
+        self._fill_and_outline(fill, outline, 1.6)
+        radius *= self.look.scale
+        self.painter.drawEllipse(QPointF(x, y), radius, radius)
+
+    def marker(self, x: float, y: float, klass: int, radius: float = 4.5, outline: QColor | None = None) -> None:
+        """Draw a class's shape in its colour."""
+        self._fill_and_outline(self.colors.of(klass), outline, 1)
+        self.painter.drawPolygon(shape_of(klass, radius * self.look.scale).translated(x, y))
+
+    def name(self, x: float, y: float, text: str, type_: Type, klass: int, room: float, align: float = LEFT) -> None:
+        """Write a name after its class's shape, shortened to fit the room."""
+        gap = self.look.px(14)
+        text = type_.elided(text, room - gap)
+        x -= align * (gap + type_.width(text))
+        self.marker(x + self.look.px(5), y, klass)
+        self.text(x + gap, y, text, type_, self.colors.of(klass))
+
+    def _fill_and_outline(self, fill: QColor | None, outline: QColor | None, width: float) -> None:
+        self.painter.setBrush(_NO_BRUSH if fill is None else fill)
+        if outline is None:
+            self.painter.setPen(_NO_PEN)
+        else:
+            self.pen(outline, width)
+
+    def link(self, covers: Callable[[QPointF], bool], link: Hashable) -> None:
+        """Say what a part of the drawing stands for. Later parts lie on top."""
+        self._targets.append((covers, link))
+
+    def link_at(self, point: QPointF) -> Hashable:
+        return next((link for covers, link in reversed(self._targets) if covers(point)), None)

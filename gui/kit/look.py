@@ -1,0 +1,142 @@
+"""Colours and type. Everything that paints asks for its window's look each time, so a change is instant."""
+
+from dataclasses import dataclass
+from functools import cache, lru_cache
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QFontMetricsF, QTextLayout
+from PySide6.QtWidgets import QWidget
+
+from losslab import resources
+
+FAMILIES = ["Inter", "Noto Sans CJK SC", "Microsoft YaHei UI", "PingFang SC"]
+
+
+@dataclass(frozen=True)
+class Colors:
+    page: QColor
+    card: QColor
+    border: QColor
+    grid: QColor
+    text: QColor
+    muted: QColor
+    accent: QColor
+    on_accent: QColor
+    wash: QColor  # behind what is selected
+    glow: QColor  # behind what is hovered
+    alarm: QColor
+    alarm_wash: QColor
+    softmax: QColor
+    classes: tuple[QColor, ...]
+
+    def of(self, klass: int) -> QColor:
+        return self.classes[klass % len(self.classes)]
+
+
+def _colors(classes: str, **named: str) -> Colors:
+    return Colors(**{name: QColor(code) for name, code in named.items()}, classes=tuple(map(QColor, classes.split())))
+
+
+# The first class colours follow Okabe and Ito's colour-blind-safe set, darkened to be legible as text.
+THEMES = {
+    "light": _colors(
+        "#b86a00 #0072b2 #00835f #c2437f #6f4fc4 #8a5a3c #0b8294 #c8401f #6f7a00 #5b6577",
+        page="#f3f4f7", card="#ffffff", border="#dcdfe6", grid="#eceef2", text="#1a2130", muted="#5f6878",
+        accent="#4a44d4", on_accent="#ffffff", wash="#efeffc", glow="#fff1bf",
+        alarm="#c5302b", alarm_wash="#fdeceb", softmax="#a3348a",
+    ),
+    "dark": _colors(
+        "#f0a830 #56b4e9 #35c79a #ee8fbb #b49cf5 #cfa183 #4fd0e0 #ff8566 #c3cf4a #a6b0c3",
+        page="#12151c", card="#1c212b", border="#363d4c", grid="#2a303c", text="#e8ebf2", muted="#9fa8b9",
+        accent="#9a96ff", on_accent="#14132e", wash="#2a2c4a", glow="#4d4320",
+        alarm="#ff8a84", alarm_wash="#43282c", softmax="#ea8fd6",
+    ),
+}  # fmt: skip
+
+
+def blend(color: QColor, under: QColor, share: float) -> QColor:
+    """Return an opaque tint, which is quicker to paint than a see-through one and prints the same."""
+    mixed = ((color.red(), under.red()), (color.green(), under.green()), (color.blue(), under.blue()))
+    return QColor(*(round(top * share + bottom * (1 - share)) for top, bottom in mixed))
+
+
+def faded(color: QColor, opacity: float) -> QColor:
+    return QColor(color.red(), color.green(), color.blue(), round(255 * opacity))
+
+
+def load_fonts() -> None:
+    for file in (resources.FOLDER / "fonts").glob("Inter*.otf"):
+        QFontDatabase.addApplicationFont(str(file))
+
+
+class Type:
+    """A font, and the measurements that placing text needs."""
+
+    def __init__(self, pixels: int, bold: bool) -> None:
+        self.pixels, self.bold = pixels, bold
+        self.font = QFont(FAMILIES)
+        self.font.setPixelSize(pixels)
+        self.font.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
+        self.font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)  # the same widths in every export
+        self.font.setFeature(QFont.Tag("tnum"), 1)  # digits of one width do not shiver as they change
+        self.font.setFeature(QFont.Tag("calt"), 0)  # a name such as 3x3 stays as typed
+        self._metrics = QFontMetricsF(self.font)
+        self.height = self._metrics.height()
+        self.drop = self._metrics.capHeight() / 2  # from the middle of a line to its baseline
+        self.width = lru_cache(maxsize=4096)(self._width)
+
+    def _width(self, text: str) -> float:
+        return self._metrics.horizontalAdvance(text)
+
+    def elided(self, text: str, room: float) -> str:
+        if self.width(text) <= room:
+            return text
+        return self._metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, room)
+
+    def wrapped(self, text: str, room: float) -> list[str]:
+        if self.width(text) <= room:
+            return [text]
+        layout, lines = QTextLayout(text, self.font), []
+        units = text.encode("utf-16-le")  # Qt counts in UTF-16
+        layout.beginLayout()
+        while (line := layout.createLine()).isValid():
+            line.setLineWidth(room)
+            start = 2 * line.textStart()
+            lines.append(units[start : start + 2 * line.textLength()].decode("utf-16-le").rstrip())
+        layout.endLayout()
+        return lines
+
+    def fitted(self, text: str, room: float) -> "Type":
+        """Return this type, or a smaller one in which the text fits: a number must never be cut."""
+        width = self.width(text)
+        return self if width <= room else type_of(max(7, int(self.pixels * room / width)), self.bold)
+
+
+type_of = cache(Type)
+
+
+class Look:
+    """A theme at a size."""
+
+    def __init__(self, theme: str, scale: float) -> None:
+        self.theme, self.scale = theme, scale
+        self.colors = THEMES[theme]
+        self.tiny = type_of(self.px(11), False)
+        self.small, self.small_bold = type_of(self.px(12), False), type_of(self.px(12), True)
+        self.body, self.bold = type_of(self.px(13), False), type_of(self.px(13), True)
+        self.large, self.large_bold = type_of(self.px(15), False), type_of(self.px(15), True)
+
+    def px(self, length: float) -> int:
+        return round(length * self.scale)
+
+
+look_for = cache(Look)
+
+
+def look_of(widget: QWidget) -> Look:
+    return getattr(widget.window(), "look", None) or look_for("light", 1.0)
+
+
+def scale_for(width: int, height: int) -> float:
+    """Grow the type in steps with the window, so that a full screen reads from the back of a room."""
+    return max(1.0, int(min(width / 1400, height / 780) * 8) / 8)

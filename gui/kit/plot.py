@@ -1,0 +1,218 @@
+"""A themed plot. pyqtgraph keeps the view, with panning and zooming; one item paints all the marks.
+
+An item for each curve and label would cost more than a frame to keep in step, so a panel gives a
+function instead, which draws the latest result on a `Chart`.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import pyqtgraph as pg
+from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QResizeEvent, QWheelEvent
+from PySide6.QtWidgets import QGraphicsItem, QGraphicsView, QSizePolicy
+
+from losslab.gui.kit.chart import Chart
+from losslab.gui.kit.ink import CENTRE, RIGHT
+from losslab.gui.kit.look import look_of
+from losslab.gui.kit.ranges import Span, sound, ticks
+
+_ARROWS = {
+    Qt.Key.Key_Left: (-1, 0),
+    Qt.Key.Key_Right: (1, 0),
+    Qt.Key.Key_Up: (0, 1),
+    Qt.Key.Key_Down: (0, -1),
+}
+
+
+class _Marks(QGraphicsItem):
+    def __init__(self, paint: Callable[[QPainter], None]) -> None:
+        super().__init__()
+        self._paint = paint
+        self._everywhere = QRectF(0, 0, 1e5, 1e5)
+        self.setAcceptedMouseButtons(Qt.MouseButton.NoButton)
+
+    def boundingRect(self) -> QRectF:
+        return self._everywhere
+
+    def paint(self, painter: QPainter, *_: Any, **__: Any) -> None:
+        self._paint(painter)
+
+
+class Plot(pg.GraphicsView):  # type: ignore[misc]
+    pointed = Signal(object)  # the link under the mouse, or None
+    picked = Signal(object)  # the link that was clicked
+    dragging = Signal(bool)
+    dragged = Signal(float, float)  # where a handle was taken, in data coordinates
+    nudged = Signal(int, int)  # arrow keys: steps across and up
+    moved = Signal()  # the user panned or zoomed
+    refit = Signal()  # the user asked for the automatic range again
+
+    def __init__(self, draw: Callable[[Chart], None], name: str) -> None:
+        super().__init__(background=None)
+        self._draw = draw
+        self.chart: Chart | None = None  # what was painted last
+        self.spans: tuple[Span, Span] = ((0.0, 1.0), (0.0, 1.0))
+        self.x_title = self.y_title = ""
+        self.x_ticks = self.y_ticks = self.grid = True
+        self.headroom, self.footroom = (
+            9,
+            0,
+        )  # unscaled pixels above and below the axes, for the panel to draw in
+        self._grip: QPointF | None = None  # from the mouse to the handle being dragged
+        self._panning = False
+
+        self.view = pg.ViewBox(enableMenu=False, enableMouse=False, defaultPadding=0)
+        self.view.disableAutoRange()
+        self.view.sigRangeChangedManually.connect(self._follow_view)
+        self.addItem(self.view)
+        self._marks = _Marks(self._paint)
+        self.addItem(self._marks)
+
+        self.setAccessibleName(name)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setAcceptDrops(False)
+        self.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.FullViewportUpdate)
+        self.setCacheMode(QGraphicsView.CacheModeFlag.CacheNone)
+        self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.viewport().setAutoFillBackground(False)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+
+    @property
+    def written(self) -> list[str]:
+        """The text on show."""
+        return self.chart.written if self.chart else []
+
+    def sizeHint(self) -> QSize:
+        return self.minimumSizeHint()
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(100, look_of(self).px(84))
+
+    def redraw(self, x: Span | None = None, y: Span | None = None) -> None:
+        self.spans = (sound(x) if x else self.spans[0], sound(y) if y else self.spans[1])
+        self.viewport().update()
+
+    def allow_zoom(self, x: bool, y: bool = False) -> None:
+        self.view.setMouseEnabled(x, y)
+
+    def _paint(self, painter: QPainter) -> None:
+        look, bounds = look_of(self), QRectF(self.viewport().rect())
+        colors, type_, px = look.colors, look.small, look.px
+        painter.fillRect(bounds, colors.card)
+        top = px(self.headroom + 15 * bool(self.y_title))
+        below = px(self.footroom + 20 * self.x_ticks + 16 * bool(self.x_title)) or px(8)
+        height = max(10.0, bounds.height() - top - below)
+        up = ticks(self.spans[1], height / px(34)) if self.y_ticks else []
+        left = round(max([px(20), *(type_.width(text) for _, text in up)]) + px(8)) if up else px(4)
+        area = QRectF(left, top, max(10.0, bounds.width() - left - px(10)), height)
+        chart = self.chart = Chart(painter, look, bounds, area, self.spans)
+
+        for value, text in up:
+            y = round(chart.py(value))
+            if self.grid:
+                painter.fillRect(QRectF(left, y, area.width(), 1), colors.grid if value else colors.border)
+            chart.text(left - px(7), y, text, type_, colors.muted, RIGHT)
+        if self.x_ticks:
+            self._write_x_ticks(chart)
+        if self.x_title:
+            title = type_.elided(self.x_title, area.width())
+            chart.text(area.center().x(), area.bottom() + px(28), title, type_, colors.muted, CENTRE)
+        if self.y_title:
+            chart.text(0, px(8), type_.elided(self.y_title, bounds.width()), type_, colors.muted)
+        chart.written.clear()  # what is left is what the plot says, without its axes
+        chart.clip(True)
+        self._draw(chart)
+        chart.place_labels()
+        if self.hasFocus() and self.window().testAttribute(Qt.WidgetAttribute.WA_KeyboardFocusChange):
+            chart.clip(False)
+            chart.box(bounds.adjusted(0.5, 0.5, -0.5, -0.5), None, colors.accent)
+
+    def _write_x_ticks(self, chart: Chart) -> None:
+        type_, area, px = chart.look.small, chart.area, chart.look.px
+        across = ticks(self.spans[0], area.width() / px(48))
+        widest = max((type_.width(text) for _, text in across), default=0)
+        if widest > px(36):
+            across = ticks(self.spans[0], area.width() / (widest + px(16)))
+        for value, text in across:
+            x = min(chart.px(value), chart.bounds.right() - type_.width(text) / 2)
+            chart.text(x, area.bottom() + px(12), text, type_, chart.colors.muted, CENTRE)
+
+    def resizeEvent(self, event: QResizeEvent | None) -> None:
+        super().resizeEvent(event)
+        self.viewport().update()
+
+    def _hand_to_view(self) -> bool:
+        """Bring the view box up to date before it pans or zooms. Return whether it may."""
+        if not (self.chart and any(self.view.mouseEnabled())):
+            return False
+        self.view.setGeometry(self.chart.area)
+        self.view.setRange(xRange=self.spans[0], yRange=self.spans[1], padding=0)
+        self.view.updateMatrix()
+        return True
+
+    def _follow_view(self) -> None:
+        (x0, x1), (y0, y1) = self.view.viewRange()
+        self.redraw((x0, x1), (y0, y1))
+        self.moved.emit()
+
+    def _handle_at(self, point: QPointF) -> QPointF | None:
+        handles = self.chart.handles if self.chart else []
+        return next((anchor for box, anchor in reversed(handles) if box.contains(point)), None)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() != Qt.MouseButton.LeftButton or not self.chart:
+            event.ignore()
+        elif (anchor := self._handle_at(event.position())) is not None:
+            self._grip = anchor - event.position()
+            self.dragging.emit(True)
+        elif (link := self.chart.link_at(event.position())) is not None:
+            self.picked.emit(link)
+        elif self._hand_to_view():
+            self._panning = True
+            super().mousePressEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self._panning:
+            super().mouseMoveEvent(event)
+        elif self.chart and self._grip is not None:
+            self.dragged.emit(*self.chart.data_at(event.position() + self._grip))
+        elif self.chart:
+            on_handle = self._handle_at(event.position()) is not None
+            self.viewport().setCursor(Qt.CursorShape.OpenHandCursor if on_handle else Qt.CursorShape.ArrowCursor)
+            self.pointed.emit(self.chart.link_at(event.position()))
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if self._panning:
+            self._panning = False
+            super().mouseReleaseEvent(event)
+        elif self._grip is not None:
+            self._grip = None
+            self.dragging.emit(False)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        if self._handle_at(event.position()) is None:
+            self.refit.emit()
+        else:
+            self.mousePressEvent(event)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        if self._grip is None and self._hand_to_view():
+            QGraphicsView.wheelEvent(self, event)
+        else:
+            event.ignore()
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self.pointed.emit(None)
+
+    def contextMenuEvent(self, event: QEvent) -> None:
+        event.ignore()  # the panel has the menu
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if arrow := _ARROWS.get(Qt.Key(event.key())):
+            stride = 10 if event.modifiers() & Qt.KeyboardModifier.ShiftModifier else 1
+            self.nudged.emit(arrow[0] * stride, arrow[1] * stride)
+        elif event.key() == Qt.Key.Key_Home:
+            self.refit.emit()
+        else:
+            event.ignore()

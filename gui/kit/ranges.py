@@ -1,0 +1,58 @@
+"""Axis ranges and ticks: round numbers that change as seldom as they can."""
+
+import math
+
+import numpy as np
+
+from losslab.core.numerals import brief
+
+Span = tuple[float, float]
+
+_LARGEST = 1e306  # the width of a span must be finite too
+
+
+def round_step(rough: float) -> float:
+    """Return the least 1, 2 or 5 times a power of ten that is at least `rough`."""
+    power = 10.0 ** math.floor(math.log10(min(max(rough, 1e-300), _LARGEST)))
+    return next((factor * power for factor in (1, 2, 5) if factor * power >= rough * 0.999), 10 * power)
+
+
+def ticks(span: Span, most: float) -> list[tuple[float, str]]:
+    """Return at most about `most` round values in the span, with their labels."""
+    low, high = span
+    step = round_step((high - low) / max(most, 2))
+    first, last = math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9)
+    digits = len(str(max(abs(first), abs(last)))) + 1
+    return [(count * step, brief(count * step, digits)) for count in range(first, min(last, first + 50) + 1)]
+
+
+def sound(span: Span) -> Span:
+    """Return the span made finite, and wide enough to be told from a point."""
+    low, high = (float(end) for end in np.clip(np.nan_to_num(span), -_LARGEST, _LARGEST))
+    if high - low > max(1e-9 * max(abs(low), abs(high)), 1e-290):
+        return low, high
+    return low, low + max(1.0, abs(low) * 1e-3)
+
+
+def snapped(value: float, span: Span, parts: int) -> float:
+    """Round a dragged value to a decimal that still divides the span into at least `parts`."""
+    return round(value, -math.floor(math.log10((span[1] - span[0]) / parts))) + 0.0
+
+
+class SteadyRange:
+    """A range that follows its content only when it must."""
+
+    def __init__(self) -> None:
+        self.span: Span = (0.0, 1.0)
+        self._subject: object = None
+
+    def fit(self, needed: Span, subject: object, hold: bool = False, shrink: bool = True) -> Span:
+        """Keep the range while `hold` is set, or while it suits the content. A new subject starts afresh."""
+        low, high = sound(needed)
+        start, end = self.span
+        suits = start <= low and high <= end and (not shrink or high - low >= 0.45 * (end - start))
+        if subject != self._subject or not (hold or suits):
+            step = round_step((high - low) / 8)
+            self.span = math.floor(low / step + 1e-9) * step, math.ceil(high / step - 1e-9) * step
+            self._subject = subject
+        return self.span

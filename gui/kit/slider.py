@@ -1,0 +1,143 @@
+"""A number with a slider to drag and a field to type in. The field may go beyond the slider's ends."""
+
+import math
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+
+from PySide6.QtCore import QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtWidgets import QHBoxLayout, QSlider, QWidget
+
+from losslab.core import numerals
+from losslab.core.messages import Refusal
+from losslab.gui.kit.controls import caption
+from losslab.gui.kit.entry import NumberField
+from losslab.gui.kit.ink import Ink
+from losslab.gui.kit.look import look_of
+
+
+@dataclass(frozen=True)
+class Scale:
+    """The stops of a slider: evenly spaced, or with no `step` evenly spaced in the logarithm."""
+
+    low: float
+    high: float
+    step: float | None = None
+
+    @property
+    def stops(self) -> int:
+        return round(self.position(self.high))
+
+    def position(self, value: float) -> float:
+        value = min(max(value, self.low), self.high)
+        return (value - self.low) / self.step if self.step else 10 * math.log10(value / self.low)
+
+    def value(self, stop: int) -> float:
+        if self.step:
+            return round(self.low + stop * self.step, 10)
+        return numerals.rounded(self.low * 10 ** (stop / 10), 2)
+
+
+class Slider(QSlider):
+    def __init__(self, name: str, stops: int) -> None:
+        super().__init__(Qt.Orientation.Horizontal)
+        self.mark: float | None = None  # the track is dark up to here
+        self.setAccessibleName(name)
+        self.setRange(0, stops)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+
+    def sizeHint(self) -> QSize:
+        return QSize(look_of(self).px(50), look_of(self).px(24))
+
+    def x_of(self, stop: float) -> float:
+        inset = look_of(self).px(10)
+        return inset + (self.width() - 2 * inset) * stop / max(1, self.maximum())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        look = look_of(self)
+        colors, middle, half = look.colors, self.height() / 2, look.px(2)
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), colors.card)
+            ink = Ink(painter, look, QRectF(self.rect()))
+            track = QRectF(self.x_of(0), middle - half, self.x_of(self.maximum()) - self.x_of(0), 2 * half)
+            ink.box(track, colors.border, radius=2)
+            if self.mark is not None:
+                track.setRight(self.x_of(self.mark))
+                ink.box(track, colors.text, radius=2)
+                ink.line(track.right(), middle - 3 * half, track.right(), middle + 3 * half, colors.text, 2)
+            x = self.x_of(self.value())
+            if self.hasFocus():
+                ink.disc(x, middle, 9, colors.wash, colors.accent)
+            ink.disc(x, middle, 6.5, colors.accent if self.isEnabled() else colors.muted)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton:
+            self.setSliderDown(True)
+            self.mouseMoveEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self.isSliderDown():
+            share = (event.position().x() - self.x_of(0)) / max(1.0, self.x_of(self.maximum()) - self.x_of(0))
+            self.setValue(round(share * self.maximum()))
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self.setSliderDown(False)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        if self.hasFocus():
+            super().wheelEvent(event)
+        else:
+            event.ignore()  # the user is scrolling past
+
+
+class Setting(QWidget):
+    dragging = Signal(bool)
+
+    def __init__(
+        self,
+        name: str,
+        scale: Scale,
+        change: Callable[[float], None],
+        label: str | None = None,
+        prefix: str = "",
+    ) -> None:
+        super().__init__()
+        self._scale, self._change, self._prefix = scale, change, prefix
+        self.caption = caption(name if label is None else label)
+        self.slider = Slider(name, scale.stops)
+        self.field = NumberField(name, change)
+        row = QHBoxLayout(self)
+        row.setContentsMargins(0, 0, 0, 0)
+        row.setSpacing(4)
+        row.addWidget(self.caption)
+        row.addWidget(self.slider, 1)
+        row.addWidget(self.field)
+        self.slider.valueChanged.connect(self._slide)
+        self.slider.sliderPressed.connect(lambda: self.dragging.emit(True))
+        self.slider.sliderReleased.connect(lambda: self.dragging.emit(False))
+        self.field.nudged.connect(lambda stops: self.slider.setValue(self.slider.value() + stops))
+        self._value: float | None = None
+
+    def _slide(self, stop: int) -> None:
+        with suppress(Refusal):  # the slider just stays where it was
+            self._change(self._scale.value(stop))
+        self._place_slider()
+
+    def show_value(self, value: float) -> None:
+        if value != self._value:
+            self._value = value
+            self.field.show_number(self._prefix + numerals.brief(value))
+            self._place_slider()
+
+    def _place_slider(self) -> None:
+        self.slider.blockSignals(True)
+        self.slider.setValue(round(self._scale.position(self._value or 0.0)))
+        self.slider.blockSignals(False)
+
+    def show_mark(self, value: float | None) -> None:
+        mark = None if value is None else self._scale.position(value)
+        if mark != self.slider.mark:
+            self.slider.mark = mark
+            self.slider.update()
