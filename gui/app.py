@@ -1,0 +1,120 @@
+"""Starting the application, and looking after the process while it runs."""
+
+import gc
+import logging
+import os
+import signal
+import sys
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from types import TracebackType
+
+import numpy as np
+from PySide6.QtCore import QCoreApplication, QObject, QTimer
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QApplication
+
+from losslab import resources
+from losslab.core.scene import Scene
+from losslab.gui.drafts import free_drafts
+from losslab.gui.kit.look import load_fonts, type_of
+from losslab.gui.places import data_folder, settings
+from losslab.gui.store import Notice
+from losslab.gui.window import Window
+
+log = logging.getLogger("losslab")
+
+
+def application() -> QApplication:
+    """Return the application, set up for drawing."""
+    app = QApplication.instance() or QApplication(["losslab"])
+    assert isinstance(app, QApplication)
+    np.seterr(all="ignore")  # a curve that leaves the range of floats is just off the plot
+    if app.applicationName() != "LossLab":
+        app.setApplicationName("LossLab")
+        app.setDesktopFileName("losslab")
+        app.setStyle("Fusion")
+        load_fonts()
+        font = type_of(13, False).font.__copy__()
+        font.clearFeatures()  # sentences look best with proportional figures and hyphens
+        app.setFont(font)
+        app.setWindowIcon(QIcon(str(resources.FOLDER / "icons" / "losslab.png")))
+    return app
+
+
+def launch(scene: Scene | None = None, path: Path | None = None) -> int:
+    _start_log()
+    sys.excepthook = report_exception
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends it at once, and the draft brings the work back
+    app = application()
+    Housekeeping(app)
+    open_windows(scene, path)
+    return app.exec()
+
+
+def open_windows(scene: Scene | None, path: Path | None) -> None:
+    """Open the scene that was asked for, and a window for each one that a crash took."""
+    drafts = free_drafts()
+    crashed = [draft for draft in drafts if draft.crashed]
+    for draft in reversed(crashed):
+        window = Window()
+        window.show()
+        window.filing.restore(draft, first=True)
+    if scene or not crashed:
+        window = Window(scene)
+        if scene and path:
+            window.filing.show(scene, path, first=True)
+        window.show()
+    if drafts and not crashed and settings().value("offered") != drafts[0].file.stem:
+        settings().setValue("offered", drafts[0].file.stem)
+        text = QCoreApplication.translate("App", "Unsaved work from last time is kept under File > Unsaved Work.")
+        offer = QCoreApplication.translate("App", "Open it")
+        window.store.noticed.emit(Notice(text, ((offer, partial(window.filing.restore, drafts[0])),)))
+
+
+def _log_file() -> Path:
+    return data_folder() / "losslab.log"
+
+
+def _start_log() -> None:
+    with suppress(OSError):  # with nowhere to write, errors still go to the terminal
+        data_folder().mkdir(parents=True, exist_ok=True)
+        too_long = _log_file().exists() and _log_file().stat().st_size > 1_000_000
+        handler = logging.FileHandler(_log_file(), "w" if too_long else "a", encoding="utf-8")
+        handler.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(message)s"))
+        log.addHandler(handler)
+
+
+def report_exception(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
+    """Log what went wrong and say so. Scenes are frozen, so a failed edit has not harmed the open one."""
+    log.error("Unexpected exception", exc_info=(kind, error, trace))
+    text = QCoreApplication.translate("App", "Something went wrong ({error}). Your scene is safe. Details: {log}")
+    notice = Notice(text.format(error=f"{kind.__name__}: {error}"[:200], log=_log_file()), alarm=True)
+    active = QApplication.activeWindow()
+    for window in [active] if isinstance(active, Window) else Window.opened[-1:]:
+        QTimer.singleShot(0, window, partial(window.notices.tell, notice))  # it may have come from painting
+
+
+class Housekeeping(QObject):
+    """Collects garbage on this thread only: on a worker it would destroy Qt objects there."""
+
+    def __init__(self, app: QApplication) -> None:
+        super().__init__(app)
+        gc.disable()
+        self._timer = QTimer(self, interval=2000)
+        self._timer.timeout.connect(self._collect)
+        self._timer.start()
+        QTimer.singleShot(300, self, self._settle)
+
+    def _settle(self) -> None:
+        """Do what can wait until the first frame is up."""
+        from threadpoolctl import threadpool_limits
+
+        threadpool_limits(max(1, (os.cpu_count() or 2) - 1))  # leave the window a core
+        sys.setswitchinterval(0.001)
+        gc.freeze()  # so that later collections need not walk through the libraries
+
+    def _collect(self) -> None:
+        if gc.get_count()[0] > 2000:
+            gc.collect()

@@ -1,0 +1,30 @@
+"""Asking for a file name."""
+
+from pathlib import Path
+
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+from losslab.gui.places import last_folder, remember_folder
+
+
+def ask_to_open(parent: QWidget, title: str, filters: str) -> Path | None:
+    name, _ = QFileDialog.getOpenFileName(parent, title, str(last_folder()), filters)
+    return _remembered(name)
+
+
+def ask_to_save(parent: QWidget, title: str, suggestion: Path | str, kind: str) -> Path | None:
+    """Ask where to save. The dialog itself adds the suffix, so that it can warn before replacing a file."""
+    suffix = Path(suggestion).suffix
+    dialog = QFileDialog(parent, title, str(last_folder() / suggestion), f"{kind} (*{suffix})")
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setDefaultSuffix(suffix)
+    name = dialog.selectedFiles()[0] if dialog.exec() else ""
+    dialog.deleteLater()
+    return _remembered(name)
+
+
+def _remembered(name: str) -> Path | None:
+    if not name:
+        return None
+    remember_folder(Path(name))
+    return Path(name)

@@ -1,0 +1,172 @@
+"""Unsaved work, kept on disk so that it outlives a crash, a kill or a hasty close.
+
+Each unsaved document has a draft. While a window holds it, it is NAME.open beside a lock. One that
+was put aside in good order is NAME.kept. So an .open draft whose lock is free marks a crash.
+"""
+
+import json
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from PySide6.QtCore import QLockFile, QObject, QTimer
+
+from losslab.core import scenefile
+from losslab.core.files import write_atomically
+from losslab.core.messages import Refusal, concerning
+from losslab.core.scene import Scene
+from losslab.gui.kit.words import worded
+from losslab.gui.places import data_folder
+from losslab.gui.store import Document, Moment, Notice, Store
+from losslab.gui.worker import Worker
+
+LANE = "draft"
+DELAY_MS = 400
+BUSY_DELAY_MS = 2000  # during a drag or a run
+MOST_KEPT = 100
+
+
+def _folder() -> Path:
+    return data_folder() / "unsaved"
+
+
+def _lock_for(key: str) -> QLockFile:
+    lock = QLockFile(str(_folder() / f"{key}.lock"))
+    lock.setStaleLockTime(0)  # stale only once its process is gone, however long that takes
+    return lock
+
+
+def _is_held(key: str) -> bool:
+    lock = _lock_for(key)
+    if not lock.tryLock(0):
+        return True
+    lock.unlock()
+    return False
+
+
+@dataclass(frozen=True)
+class Draft:
+    file: Path
+
+    @property
+    def crashed(self) -> bool:
+        return self.file.suffix == ".open"
+
+    def name(self) -> str:
+        """Return the name of its file or scene, from the first entry, without reading the rest."""
+        with suppress(OSError, ValueError, KeyError), self.file.open(encoding="utf-8") as file:
+            return str(json.loads((file.readline() + file.readline()).rstrip(",\n") + "}")["name"])
+        return ""
+
+    def read(self) -> tuple[Scene, Document]:
+        with concerning(self.file):
+            content = scenefile.read_json(self.file)
+            if not isinstance(content, dict):
+                raise Refusal("This draft is damaged.")
+            _, path, stamp = (content.pop(key, None) for key in ("name", "path", "stamp"))
+            document = Document(Path(str(path)) if path else None, stamp=stamp, key=self.file.stem)
+            return scenefile.from_document(content), document
+
+    def put_aside(self) -> None:
+        with suppress(OSError):
+            self.file.replace(self.file.with_suffix(".kept"))
+
+
+def free_drafts() -> list[Draft]:
+    """Return the drafts that no window holds, the newest first."""
+    dated = []
+    for file in (*_folder().glob("*.open"), *_folder().glob("*.kept")):
+        with suppress(OSError):  # another window may have just taken it
+            if file.suffix == ".kept" or not _is_held(file.stem):
+                dated.append((file.stat().st_mtime_ns, file))
+    return [Draft(file) for _, file in sorted(dated, reverse=True)]
+
+
+def write_draft(scene: Scene, document: Document, suffix: str) -> None:
+    path = document.path
+    head = {"name": path.name if path else scene.title, "path": str(path or ""), "stamp": document.stamp}
+    with concerning(_folder()):
+        _folder().mkdir(parents=True, exist_ok=True)
+    content = scenefile.layout(head | scenefile.to_document(scene))
+    write_atomically(_folder() / f"{document.key}{suffix}", content.encode(errors="backslashreplace"))
+
+
+class Autosave(QObject):
+    """Keeps the draft of one window's document up to date."""
+
+    def __init__(self, store: Store, worker: Worker) -> None:
+        super().__init__(store)
+        self._store, self._worker = store, worker
+        self._last: Moment = store.now
+        self._written: object = None
+        self._lock: QLockFile | None = None
+        self._warned = False
+        self._timer = QTimer(self, singleShot=True)
+        self._timer.timeout.connect(self._write)
+        store.changed.connect(self._follow)
+
+    def _follow(self) -> None:
+        store = self._store
+        if store.document is not self._last.document:
+            self.put_aside()
+            if store.unsaved:
+                self._hold(store.document)
+        self._last = store.now
+        if not store.unsaved:
+            self.discard()
+        elif store.now.revision is not self._written and not self._timer.isActive():
+            self._timer.start(BUSY_DELAY_MS if store.dragging or store.running else DELAY_MS)
+
+    def _hold(self, document: Document) -> None:
+        if self._lock is None:
+            with suppress(OSError):  # writing the draft will report it
+                _folder().mkdir(parents=True, exist_ok=True)
+            if _is_held(document.key):  # another window has restored it meanwhile
+                document.key = Document().key
+            self._lock = _lock_for(document.key)
+            self._lock.tryLock(0)
+            with suppress(OSError):
+                (_folder() / f"{document.key}.kept").replace(_folder() / f"{document.key}.open")
+
+    def _write(self) -> None:
+        moment = self._last
+        self._hold(moment.document)
+        self._written = moment.revision
+        self._worker.submit(LANE, lambda _: write_draft(moment.scene, moment.document, ".open"), on_end=self._report)
+
+    def _report(self, error: Exception | None) -> None:
+        if isinstance(error, Refusal) and not self._warned:
+            text = self.tr("Unsaved work cannot be kept safe, so save it yourself. {cause}")
+            self._store.noticed.emit(Notice(text.format(cause=worded(error)), alarm=True))
+        elif error and not isinstance(error, Refusal):
+            raise error
+        self._warned = error is not None
+
+    def put_aside(self) -> bool:
+        """Keep any unsaved work under File > Unsaved Work. Return whether it is safe."""
+        moment = self._last
+        self._worker.cancel(LANE, wait=True)
+        if moment.revision is not moment.document.saved:
+            try:
+                write_draft(moment.scene, moment.document, ".kept")
+            except Refusal as refusal:
+                self._report(refusal)
+                self._release()
+                return False
+            for old in [draft for draft in free_drafts() if not draft.crashed][MOST_KEPT:]:
+                old.file.unlink(missing_ok=True)
+        self.discard()
+        return True
+
+    def discard(self) -> None:
+        self._timer.stop()
+        if self._lock:
+            self._worker.cancel(LANE, wait=True)
+            with suppress(OSError):
+                (_folder() / f"{self._last.document.key}.open").unlink()
+        self._release()
+
+    def _release(self) -> None:
+        if self._lock:
+            self._lock.unlock()
+        self._lock = self._written = None

@@ -1,0 +1,169 @@
+"""Panels and pages. A panel draws the store's scene and sends it edits; it never talks to another panel."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import ClassVar, TypeVar
+
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QContextMenuEvent, QGuiApplication, QShowEvent
+from PySide6.QtWidgets import QFrame, QMenu, QPushButton, QWidget
+
+from losslab.core import edits
+from losslab.core.files import Row, table_text
+from losslab.core.messages import Refusal
+from losslab.core.scene import Scene
+from losslab.gui import dialogs, export
+from losslab.gui.kit.canvas import Canvas, Note
+from losslab.gui.kit.controls import MenuButton, add_action, caption, column, row, switch
+from losslab.gui.kit.grid import Grid
+from losslab.gui.kit.plot import Plot
+from losslab.gui.kit.slider import Setting
+from losslab.gui.store import Link, Store
+
+Part = TypeVar("Part", bound=QWidget)
+
+
+class Panel(QFrame):
+    """A card with a title, a line that says what to look at or do, and a menu for copying it."""
+
+    key: ClassVar[str]  # its name on the command line and in file names
+
+    def __init__(self, store: Store, title: str, hint: str = "", framed: bool = True) -> None:
+        super().__init__()
+        self.store = store
+        self._drawings: list[QWidget] = []
+        self._view_switches: dict[str, QPushButton] = {}
+        self.title = caption(title, "title")
+        self.hint = Note(hint)
+        self.more = MenuButton("", self.fill_menu, "quiet")
+        self.more.setText("•••")
+        self.more.setAccessibleName(self.tr("More"))
+        self.more.setToolTip(self.tr("Copy or save this panel"))
+        self.more.setProperty(export.SCREEN_ONLY, True)
+        self.tools = row(spacing=4)
+        self.heading = row(self.title, None, self.tools, self.more, spacing=4)
+        self.body = column(self.heading, self.hint, spacing=2)
+        self.setLayout(self.body)
+        self.setAccessibleName(title)
+        if framed:
+            self._frame()
+
+    def _frame(self) -> None:
+        self.setObjectName("card")
+        self.body.setContentsMargins(13, 9, 11, 9)
+
+    def alone(self) -> "Panel":
+        """Make the panel fit to be shown by itself."""
+        self._frame()
+        self.body.addStretch()
+        return self
+
+    @property
+    def scene(self) -> Scene:
+        return self.store.scene
+
+    def refresh(self) -> None:
+        """Bring the panel up to date with the scene."""
+        raise NotImplementedError
+
+    def numbers(self) -> list[Row]:
+        """Return what the panel shows, as the rows of a table."""
+        raise NotImplementedError
+
+    def wired(self, part: Part) -> Part:
+        """Connect a plot, table or slider to the store's hovering, selecting and dragging."""
+        if isinstance(part, Plot | Canvas):
+            part.pointed.connect(self.store.hover)
+            part.picked.connect(self._pick)
+            self._drawings.append(part.viewport() if isinstance(part, Plot) else part)
+        if isinstance(part, Plot | Grid | Setting):
+            part.dragging.connect(self.store.set_dragging)
+        if isinstance(part, Grid):
+            self.store.jumped.connect(part.close_editor)
+        return part
+
+    def _pick(self, link: Link) -> None:
+        self.store.select(lambda scene: edits.select_example(scene, link.example))
+
+    def setter(self, label: str, change: Callable[..., Scene], name: str) -> Callable[[object], None]:
+        """Return a function that edits one named setting, as `change(scene, name=value)`."""
+        return lambda value: self.store.edit(label, lambda scene: change(scene, **{name: value}), merge=name)
+
+    def view_switch(self, name: str, text: str, tip: str) -> QPushButton:
+        """Add a switch to the title line for one of the view's flags."""
+
+        def flip(on: bool) -> None:
+            self.store.edit(self.tr("the view"), lambda scene: edits.set_view(scene, **{name: on}))
+
+        made = self._view_switches[name] = switch(text, flip, tip=tip)
+        made.setProperty(export.SCREEN_ONLY, True)
+        self.tools.addWidget(made)
+        return made
+
+    def follow(self) -> None:
+        for name, made in self._view_switches.items():
+            made.setChecked(getattr(self.scene.view, name))
+        self.refresh()
+
+    def relight(self) -> None:
+        for drawing in self._drawings:
+            drawing.update()
+
+    def fill_menu(self, menu: QMenu) -> None:
+        clipboard = QGuiApplication.clipboard()
+        add_action(menu, self.tr("Copy picture"), lambda: clipboard.setImage(export.image_of(self)))
+        add_action(menu, self.tr("Copy numbers"), lambda: clipboard.setText(table_text(self.numbers(), "\t")))
+        menu.addSeparator()
+        for suffix in export.PICTURES:
+            text = self.tr("Save picture as {format}…").format(format=suffix[1:].upper())
+            add_action(menu, text, partial(self._ask_and_save, suffix))
+        add_action(menu, self.tr("Save numbers as CSV…"), partial(self._ask_and_save, ".csv"))
+
+    def _ask_and_save(self, suffix: str) -> None:
+        if path := dialogs.ask_to_save(self, self.tr("Save"), self.key + suffix, suffix[1:].upper()):
+            try:
+                self.save(path)
+            except Refusal as refusal:
+                self.store.warn(refusal)
+
+    def save(self, path: Path, zoom: float = 2) -> None:
+        if path.suffix.lower() == ".csv":
+            export.save_numbers(self.numbers(), path)
+        else:
+            export.save_picture(self, path, zoom)
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        self.more.menu().popup(event.globalPos())
+
+
+class Page(QWidget):
+    """Panels that are refreshed together, and only while they can be seen."""
+
+    def __init__(self, store: Store) -> None:
+        super().__init__()
+        self.store = store
+        self.panels: list[Panel] = []
+        self.setObjectName("page")
+        self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
+        store.changed.connect(self._follow)
+        store.hovered.connect(self._relight)
+
+    def refresh(self) -> None:
+        for panel in self.panels:
+            panel.follow()
+
+    def _follow(self) -> None:
+        if self.isVisible():
+            self.refresh()
+
+    def _relight(self) -> None:
+        for panel in self.panels:
+            panel.relight()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.refresh()
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.StyleChange:
+            self._follow()

@@ -1,0 +1,71 @@
+"""Drawing a page or a panel into a file, with no display."""
+
+import os
+from pathlib import Path
+
+from PySide6.QtCore import QCoreApplication, QEventLoop
+from PySide6.QtWidgets import QWidget
+
+from losslab.core import check
+from losslab.core.scene import Scene
+from losslab.gui import export
+from losslab.gui.app import application
+from losslab.gui.kit.controls import column
+from losslab.gui.kit.look import look_for, scale_for
+from losslab.gui.kit.style import dress
+from losslab.gui.language import use_language
+from losslab.gui.pages import PAGES
+from losslab.gui.panel import Panel
+from losslab.gui.session import Session
+
+PAGE_SIZE, PANEL_SIZE = (1440, 900), (720, 520)
+PAGE_ROOM, PANEL_ROOM = (1180, 660), (440, 330)  # the least room that each is laid out in
+
+
+def render(
+    scene: Scene,
+    out: Path,
+    page_key: str,
+    panel_key: str | None,
+    size: tuple[int, int] | None,
+    theme: str,
+    language: str,
+) -> None:
+    os.environ["QT_QPA_PLATFORM"] = "offscreen"
+    application()
+    use_language(language)
+    check.choice("--page", page_key, PAGES)
+    width, height = size or (PANEL_SIZE if panel_key else PAGE_SIZE)
+    least = PANEL_ROOM if panel_key else PAGE_ROOM
+    zoom = min(1.0, width / least[0], height / least[1])  # a small picture is a larger one, shrunk
+    scale = scale_for(width * 5 // 2, height * 2) if panel_key else scale_for(width, height)
+
+    stage = QWidget()
+    dress(stage, look_for(theme, scale))
+    session = Session(scene, stage)
+    try:
+        page = PAGES[page_key].build(session)
+        subject: QWidget = page
+        if panel_key:
+            panels = {panel.key: panel for panel in page.panels}
+            subject = panels[check.choice("--panel", panel_key, panels)].alone()
+        stage.setLayout(column(subject))
+        stage.setFixedSize(round(width / zoom), round(height / zoom))
+        stage.show()
+        page.refresh()
+        _settle(session)
+        if isinstance(subject, Panel) and out.suffix.lower() == ".csv":
+            subject.save(out)
+        else:
+            export.save_picture(stage, out, zoom)
+    finally:
+        session.close()
+        stage.close()
+
+
+def _settle(session: Session) -> None:
+    """Let layouts and the worker finish."""
+    while session.worker.busy():
+        QCoreApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
+    for _ in range(3):
+        QCoreApplication.processEvents()

@@ -1,0 +1,188 @@
+"""The store: the one owner of the scene. Panels send it edits and draw what it holds."""
+
+import os
+import time
+from collections import deque
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import NamedTuple
+
+from PySide6.QtCore import QObject, Signal
+
+from losslab.core.messages import Message, Refusal
+from losslab.core.scene import Scene
+from losslab.gui.kit.words import worded
+
+Change = Callable[[Scene], Scene]
+
+UNDO_STEPS = 500
+NUDGE_SECONDS = 1.0  # nudges further apart than this are separate steps to undo
+
+
+class Link(NamedTuple):
+    """What the mouse is over: an example, or its score and term for one class."""
+
+    example: int
+    klass: int | None = None
+
+
+class Notice(NamedTuple):
+    """Something to tell the user without interrupting, and what they might do about it."""
+
+    text: str
+    actions: tuple[tuple[str, Callable[[], object]], ...] = ()
+    alarm: bool = False
+    stays: bool = False  # until dismissed, as an alarm does
+
+
+@dataclass(eq=False)
+class Document:
+    """Where a scene came from and goes to. Every step of its history shares this."""
+
+    path: Path | None = None
+    saved: object = None  # the revision that has nothing to save
+    stamp: int | None = None  # when the file was last written, as far as we know
+    key: str = field(default_factory=lambda: os.urandom(8).hex())
+
+
+@dataclass(frozen=True)
+class Moment:
+    scene: Scene
+    document: Document
+    revision: object
+    label: str = ""  # the edit that led here
+
+
+class Store(QObject):
+    changed = Signal()
+    jumped = Signal()  # the scene is about to be swapped for another: by opening, undo or redo
+    hovered = Signal()
+    noticed = Signal(object)
+
+    def __init__(self, scene: Scene, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.now = _opened(scene, Document(), "")
+        self.link: Link | None = None
+        self.dragging = False
+        self.running = False
+        self._past: deque[Moment] = deque(maxlen=UNDO_STEPS)
+        self._future: list[Moment] = []
+        self._merging: Hashable = None
+        self._merge_until = 0.0
+
+    @property
+    def scene(self) -> Scene:
+        return self.now.scene
+
+    @property
+    def document(self) -> Document:
+        return self.now.document
+
+    @property
+    def unsaved(self) -> bool:
+        return self.now.revision is not self.document.saved
+
+    def edit(self, label: str, change: Change, merge: Hashable = None, patient: bool = False) -> None:
+        """Make a change that can be undone, or raise a Refusal and change nothing.
+
+        Edits with the same `merge` are one step if they come in quick succession or are `patient`.
+        So is everything that happens during a drag.
+        """
+        scene = change(self.scene).checked()
+        if scene is self.scene:
+            return
+        merge = "drag" if self.dragging else merge
+        in_time = self.dragging or patient or time.monotonic() < self._merge_until
+        if merge is not None and merge == self._merging and in_time:
+            label = self.now.label
+        else:
+            self._past.append(self.now)
+        self._future.clear()
+        self._merging, self._merge_until = merge, time.monotonic() + NUDGE_SECONDS
+        self._show(Moment(scene, self.document, object(), label))
+
+    def attempt(self, label: str, change: Change) -> None:
+        """Edit, for a button or a menu: a refusal becomes a notice."""
+        try:
+            self.edit(label, change)
+        except Refusal as refusal:
+            self.warn(refusal)
+
+    def select(self, change: Change) -> None:
+        """Change what is selected. That is neither a step to undo nor work to save."""
+        scene = change(self.scene)
+        if scene.view != self.scene.view:
+            self._show(replace(self.now, scene=scene))
+
+    def open(self, scene: Scene, document: Document, unsaved: bool = False, forget: bool = False) -> None:
+        """Show another scene. Unless told to forget it, Undo brings the old one back."""
+        self._jump()
+        if not forget:
+            self._past.append(self.now)
+        self._future.clear()
+        moment = _opened(scene, document, self.tr("opening a scene"))
+        self._show(replace(moment, revision=object()) if unsaved else moment)
+
+    def mark_saved(self, path: Path) -> None:
+        self.document.path, self.document.saved = path, self.now.revision
+        self._merging = None
+        self.changed.emit()
+
+    @property
+    def undo_label(self) -> str | None:
+        return self.now.label if self._past else None
+
+    @property
+    def redo_label(self) -> str | None:
+        return self._future[-1].label if self._future else None
+
+    def undo(self) -> None:
+        if self._past and not self.dragging:
+            self._jump()
+            self._future.append(self.now)
+            self._show(self._past.pop())
+
+    def redo(self) -> None:
+        if self._future and not self.dragging:
+            self._jump()
+            self._past.append(self.now)
+            self._show(self._future.pop())
+
+    def set_dragging(self, dragging: bool) -> None:
+        self.dragging = dragging
+        if dragging or self._merging == "drag":
+            self._merging = None
+        if not dragging:
+            self.changed.emit()  # axes that held still may now catch up
+
+    def set_running(self, running: bool) -> None:
+        if running != self.running:
+            self.running = running
+            self.changed.emit()
+
+    def hover(self, link: Link | None) -> None:
+        if link != self.link:
+            self.link = link
+            self.hovered.emit()
+
+    def lights(self, example: int, klass: int | None = None) -> bool:
+        """Return whether the mouse is on this example, or on this one class of it."""
+        link = self.link
+        return link is not None and link.example == example and klass in (None, link.klass)
+
+    def warn(self, message: Message) -> None:
+        self.noticed.emit(Notice(worded(message), alarm=True))
+
+    def _jump(self) -> None:
+        self._merging = self.link = None
+        self.jumped.emit()
+
+    def _show(self, moment: Moment) -> None:
+        self.now = moment
+        self.changed.emit()
+
+
+def _opened(scene: Scene, document: Document, label: str) -> Moment:
+    document.saved = object()
+    return Moment(scene, document, document.saved, label)

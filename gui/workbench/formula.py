@@ -1,0 +1,78 @@
+"""The formula strip: the selected example's loss and the total, with the live numbers in."""
+
+from PySide6.QtCore import QRectF
+
+from losslab.core.files import Row
+from losslab.core.formula import Part, example_formula, total_formula
+from losslab.gui.kit.canvas import Canvas
+from losslab.gui.kit.ink import Ink
+from losslab.gui.kit.look import Look, Type, type_of
+from losslab.gui.panel import Panel
+from losslab.gui.store import Link, Store
+
+# How many terms of each formula to write out: the first pair that fits is used.
+DETAIL = ((10, 9), (10, 0), (6, 0), (4, 0), (3, 0), (2, 0), (1, 0))
+
+
+class FormulaStrip(Panel):
+    key = "formula"
+
+    def __init__(self, store: Store) -> None:
+        super().__init__(store, "")
+        self.setAccessibleName(self.tr("The calculation"))
+        self.title.hide()
+        self.hint.hide()
+        self.canvas = self.wired(Canvas(self._draw, height=28))
+        self.heading.insertWidget(0, self.canvas, 1000)
+        self.body.setContentsMargins(13, 4, 11, 4)
+
+    def refresh(self) -> None:
+        self.canvas.update()
+
+    def _draw(self, ink: Ink) -> None:
+        scene, look, link = self.scene, ink.look, self.store.link
+        example = (
+            link.example
+            if link and link.klass is not None and link.example < len(scene.examples)
+            else scene.view.example
+        )
+        name = look.small.elided(scene.examples.names[example], look.px(120))
+        lead = look.large.width("L") + look.small.width(name) + 1
+        for terms, losses in DETAIL:
+            own = [Part(" = "), *example_formula(scene, example, terms)]
+            total = [Part("L = "), *total_formula(scene, losses)]
+            widths = [sum(_type(look, part).width(part.text) for part in parts) for parts in (own, total)]
+            crowding = (lead + sum(widths) + look.px(30)) / ink.bounds.width()
+            if crowding <= 1:
+                break
+        shrink, middle = min(1.0, 1 / crowding), ink.bounds.center().y()
+        x = ink.text(0, middle, "L", look.large, ink.colors.text)
+        ink.text(x, middle + look.px(4), name, look.small, ink.colors.text)
+        self._write(ink, lead, own, shrink)
+        self._write(ink, ink.bounds.right() - widths[1] * shrink - 4, total, shrink)
+
+    def _write(self, ink: Ink, x: float, parts: list[Part], shrink: float) -> None:
+        colors = ink.colors
+        for part in parts:
+            type_ = _type(ink.look, part, shrink)
+            width = type_.width(part.text)
+            if part.example is not None:
+                box = QRectF(x - 2, 2, width + 4, ink.bounds.height() - 4)
+                ink.link(box.contains, Link(part.example, part.klass))
+                if self.store.lights(part.example, part.klass):
+                    ink.box(box, colors.glow, radius=4)
+            color = colors.text if part.klass is None else colors.of(part.klass)
+            x += ink.text(x, ink.bounds.center().y(), part.text, type_, color)
+
+    def numbers(self) -> list[Row]:
+        result = self.scene.result
+        return [
+            *zip(self.scene.examples.names, result.losses.tolist(), strict=True),
+            (self.tr("data loss"), result.data_loss),
+            (self.tr("penalty"), result.penalty),
+            (self.tr("total"), result.total),
+        ]
+
+
+def _type(look: Look, part: Part, shrink: float = 1.0) -> Type:
+    return type_of(int(look.large.pixels * shrink), part.result)

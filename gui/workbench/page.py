@@ -1,0 +1,105 @@
+"""The Workbench page: tables and controls down the side, four plots, and the formula underneath."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QFrame, QGridLayout, QScrollArea, QSizePolicy, QSpacerItem, QWidget
+
+from losslab.gui.kit.controls import column
+from losslab.gui.kit.look import look_of
+from losslab.gui.objective_controls import ObjectiveControls
+from losslab.gui.panel import Page
+from losslab.gui.session import Session
+from losslab.gui.workbench.bowl import BowlPanel
+from losslab.gui.workbench.descent_controls import DescentControls
+from losslab.gui.workbench.examples import ExamplesPanel
+from losslab.gui.workbench.formula import FormulaStrip
+from losslab.gui.workbench.jiggle import JigglePanel
+from losslab.gui.workbench.pieces import PiecesPanel
+from losslab.gui.workbench.probabilities import ProbabilitiesPanel
+from losslab.gui.workbench.scores import ScoresPanel
+from losslab.gui.workbench.weight_axis import WeightAxis
+from losslab.gui.workbench.weights import WeightsPanel
+
+SIDE_WIDTH = 376
+
+
+class Workbench(Page):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session.store)
+        store = session.store
+        self.axis = WeightAxis(store, self)
+        self.scores, self.weights, self.examples = (
+            ScoresPanel(store),
+            WeightsPanel(store),
+            ExamplesPanel(store),
+        )
+        self.objective, self.descent = ObjectiveControls(store), DescentControls(store, session.runner)
+        self.pieces, self.bowl = PiecesPanel(store, self.axis), BowlPanel(store, self.axis, session.worker)
+        self.probabilities, self.jiggle = ProbabilitiesPanel(store), JigglePanel(store)
+        self.formula = FormulaStrip(store)
+        plots = (self.pieces, self.bowl, self.probabilities, self.jiggle)
+        self.panels = [
+            self.scores,
+            self.weights,
+            self.examples,
+            self.objective,
+            self.descent,
+            *plots,
+            self.formula,
+        ]
+
+        self._side = self._build_side()
+        grid = QGridLayout(self)
+        grid.setContentsMargins(10, 10, 10, 10)
+        grid.setSpacing(10)
+        grid.addWidget(self._side, 0, 0, 2, 1)
+        for index, panel in enumerate(plots):
+            panel.setMinimumWidth(1)  # the two columns stay equal, whatever is in them
+            grid.addWidget(panel, index // 2, 1 + index % 2)
+        grid.addWidget(self.formula, 2, 0, 1, 3)
+        for line in (0, 1):
+            grid.setRowStretch(line, 10 + line)
+            grid.setColumnStretch(line + 1, 1)
+        self.axis.moved.connect(self.refresh)
+
+    def _build_side(self) -> QFrame:
+        """Return the side card. Its upper part scrolls if it must, so that Run is always in reach."""
+        inside = QWidget()
+        inside.setObjectName("inside")
+        sections = column(spacing=0)
+        for section in (self.scores, self.weights, self.examples, self.objective):
+            sections.addWidget(section)
+            sections.addSpacerItem(QSpacerItem(0, 14, vData=QSizePolicy.Policy.Maximum))
+        sections.addStretch()
+        sections.setContentsMargins(0, 0, 3, 0)
+        inside.setLayout(sections)
+        scroller = QScrollArea()
+        scroller.setWidgetResizable(True)
+        scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        scroller.setWidget(inside)
+        self.descent.setContentsMargins(0, 0, 3, 0)
+        side = QFrame()
+        side.setObjectName("card")
+        layout = column(scroller, self.descent, spacing=6)
+        layout.setContentsMargins(13, 9, 8, 10)
+        side.setLayout(layout)
+        return side
+
+    def refresh(self) -> None:
+        self.axis.refresh()
+        super().refresh()
+        self._fit_side()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit_side()
+
+    def _fit_side(self) -> None:
+        """Widen the side for many classes, as far as the plots can spare the room."""
+        px = look_of(self).px
+        rows = 2 * len(self.store.scene.examples) + len(self.store.scene.classes)
+        self.examples.use_room(self.height() >= px(500 + 35 * rows))
+        spare = min(self.width() - px(900), round(0.42 * self.width()))
+        width = max(px(SIDE_WIDTH), min(self.scores.grid.full_width() + 28, spare))
+        if width != self._side.maximumWidth():
+            self._side.setFixedWidth(width)

@@ -1,0 +1,149 @@
+"""The table of scores, with each example's losses."""
+
+from functools import partial
+
+import numpy as np
+from PySide6.QtWidgets import QMenu
+
+from losslab.core import edits, paste, reshape
+from losslab.core.arrays import Floats
+from losslab.core.numerals import exact, fixed, rounded, short
+from losslab.core.objective import LOSSES
+from losslab.gui.export import SCREEN_ONLY
+from losslab.gui.kit.controls import MenuButton, add_action
+from losslab.gui.kit.look import Colors
+from losslab.gui.kit.sheet import HEADING, Cell, step_for
+from losslab.gui.kit.words import worded
+from losslab.gui.store import Link, Store
+from losslab.gui.workbench.tables import ClassThings, ExampleThings, SceneSheet, TablePanel
+
+
+class ScoresSheet(SceneSheet):
+    column_width = 48
+    paste_block = staticmethod(paste.paste_scores)
+
+    def __init__(self, store: Store) -> None:
+        super().__init__(store, ExampleThings(store), ClassThings(store))
+        self._side_effects: tuple[Floats, np.ndarray] | None = None  # the W after a score edit, and what else moved
+        self._short_titles = {
+            "squared_hinge": self.tr("Hinge²"),
+            "one_vs_all": self.tr("1-vs-all"),
+            "structured": self.tr("Struct."),
+        }
+        self.follow()
+
+    def follow(self) -> None:
+        scene = self.store.scene
+        self._scores, self._y = scene.result.scores, scene.examples.y
+        self._terms = scene.objective.hinge.terms(self._scores, self._y)
+        self._losses = {"svm": scene.svm_losses, "softmax": scene.softmax_losses}
+        self._losses[scene.objective.loss] = scene.result.losses
+        self._columns = list(self._losses.items())
+        self._titles = [self._short_titles.get(key) or worded(LOSSES[key].title) for key in self._losses]
+        if self._side_effects and (
+            self._side_effects[0] is not scene.W or self._side_effects[1].shape != self._scores.shape
+        ):
+            self._side_effects = None
+
+    @property
+    def others_moved(self) -> int:
+        return int(self._side_effects[1].sum()) if self._side_effects else 0
+
+    def extra_columns(self) -> list[str]:
+        return self._titles
+
+    def selected_row(self) -> int:
+        return self.store.scene.view.example
+
+    def value(self, row: int, column: int) -> float:
+        extra = column - self._scores.shape[1]
+        return float(self._scores[row, column] if extra < 0 else self._columns[extra][1][row])
+
+    def _has_term(self, row: int, column: int) -> bool:
+        return column != self._y[row] or self.store.scene.objective.loss == "one_vs_all"
+
+    def cell(self, row: int, column: int, colors: Colors) -> Cell:
+        extra = column - self._scores.shape[1]
+        if extra >= 0:
+            lit = self.store.link == Link(row)
+            return self._loss_cell(self.value(row, column), extra, colors, lit)
+        cell = Cell(short(float(self._scores[row, column])), boxed=True)
+        if column == self._y[row]:
+            cell.bold, cell.outline = True, colors.text
+        if self._has_term(row, column) and (term := self._terms[row, column]) >= 0:
+            cell.underline, cell.dashed = colors.alarm, bool(term == 0)
+            cell.fill = colors.alarm_wash if term else None
+        if self._side_effects and self._side_effects[1][row, column]:
+            cell.color, cell.outline = colors.accent, colors.accent
+        if self.store.lights(row, column):
+            cell.fill = colors.glow
+        return cell
+
+    def _loss_cell(self, value: float, extra: int, colors: Colors, lit: bool = False) -> Cell:
+        color = colors.softmax if self._columns[extra][0] == "softmax" else colors.text
+        return Cell(fixed(value), color=color, bold=True, fill=colors.glow if lit else None)
+
+    def footer(self, column: int, colors: Colors) -> Cell | None:
+        extra, count = column - self._scores.shape[1], len(self._y)
+        if column == HEADING:
+            return Cell(self.tr("mean") if count <= 4 else self.tr("mean of {count}").format(count=f"{count:,}"))
+        return self._loss_cell(float(self._columns[extra][1].mean()), extra, colors) if extra >= 0 else None
+
+    def link(self, row: int, column: int) -> Link:
+        return Link(row, column if 0 <= column < self._scores.shape[1] else None)
+
+    def cell_tip(self, row: int, column: int) -> str:
+        value = exact(rounded(self.value(row, column), 10))
+        if not self.editable(row, column):
+            return value
+        term = float(self._terms[row, column])
+        if not self._has_term(row, column):
+            text = self.tr("{value}: the score of the right class")
+        elif term > 0:
+            text = self.tr("{value}: violates the margin by {term}")
+        else:
+            text = self.tr("{value}: clears the margin by {term}") if term else self.tr("{value}: on the kink")
+        return text.format(value=value, term=short(abs(term)))
+
+    def step(self, row: int, column: int) -> float:
+        return max(0.1, step_for(float(np.abs(self._scores[row]).max())))
+
+    def set_value(self, row: int, column: int, value: float, nudge: bool = False) -> None:
+        before = self.store.scene
+        after = edits.set_score(before, row, column, value).checked()
+        self._side_effects = (after.W, edits.other_scores_moved(before, after, row))
+        self.store.edit(self.tr("the score"), lambda _: after, ("score", row, column) if nudge else None)
+
+    def visit(self, row: int, column: int, with_shift: bool) -> None:
+        self.store.select(partial(edits.select_example, example=row))
+
+
+class ScoresPanel(TablePanel):
+    key = "scores"
+
+    def __init__(self, store: Store) -> None:
+        self.sheet = ScoresSheet(store)
+        super().__init__(store, self.sheet.tr("Scores"), "", self.sheet)
+        self.add = MenuButton(self.tr("Add"), self._fill_add, "small")
+        self.add.setProperty(SCREEN_ONLY, True)
+        self.tools.addWidget(self.add)
+
+    def _fill_add(self, menu: QMenu) -> None:
+        for text, change in (
+            (self.tr("Example"), reshape.add_example),
+            (self.tr("Class"), reshape.add_class),
+            (self.tr("Feature"), reshape.add_feature),
+        ):
+            add_action(menu, text, partial(self.store.attempt, self.tr("the addition"), change))
+
+    def selection(self) -> tuple[int, int | None]:
+        example = self.scene.view.example
+        return example, int(self.scene.examples.y[example])
+
+    def refresh(self) -> None:
+        self.sheet.follow()
+        super().refresh()
+        if self.sheet.others_moved:
+            self.hint.say(self.tr("The scores in blue use the same weights, so they moved too."))
+        else:
+            self.hint.say(self.tr("Type or drag a score. Underlined ones violate the margin."))

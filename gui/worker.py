@@ -1,0 +1,116 @@
+"""Work that does not fit in a frame, done off the window's thread.
+
+A job works on a frozen snapshot, so nothing needs a lock. Jobs run in named lanes. A newer job in a
+lane cancels the older one, whose results are then never delivered.
+"""
+
+import threading
+import time
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QObject, Qt, Signal
+
+
+class Cancelled(Exception):
+    """Unwinds a job that nobody is waiting for any more."""
+
+
+class Task:
+    """A job's line to the window."""
+
+    def __init__(self, lane: str, generation: int, ring: Callable[["Task"], None]) -> None:
+        self.lane, self.generation = lane, generation
+        self.cancelled = threading.Event()
+        self.mailbox: deque[Any] = deque(maxlen=1)
+        self._ring = ring
+
+    def pause(self, until: float = 0.0) -> None:
+        """Wait until a moment on the monotonic clock, if any. A cancelled job ends here."""
+        if self.cancelled.wait(max(0.0, until - time.monotonic())):
+            raise Cancelled
+
+    def publish(self, result: Any) -> None:
+        """Hand over a result. If the window has not taken the last one yet, this replaces it."""
+        self.pause()
+        self.mailbox.append(result)
+        self._ring(self)
+
+
+class Worker(QObject):
+    _published = Signal(object)
+    _ended = Signal(object, object)
+
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self._generation = 0
+        self._closed = False
+        self._threads: dict[str, ThreadPoolExecutor] = {}
+        self._jobs: dict[str, tuple[Task, Callable[[Any], None], Callable[[Exception | None], None]]] = {}
+        # Bound methods, not lambdas: those would run on the thread that emits.
+        self._published.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+        self._ended.connect(self._finish, Qt.ConnectionType.QueuedConnection)
+
+    def submit(
+        self,
+        lane: str,
+        job: Callable[[Task], object],
+        on_result: Callable[[Any], None] = lambda result: None,
+        on_end: Callable[[Exception | None], None] | None = None,
+    ) -> None:
+        """Run `job`. What it publishes goes to `on_result`, and its error or None to `on_end`."""
+        if self._closed:
+            return
+        self.cancel(lane)
+        self._generation += 1
+        task = Task(lane, self._generation, self._published.emit)
+        self._jobs[lane] = (task, on_result, on_end or _raise)
+        if lane not in self._threads:
+            self._threads[lane] = ThreadPoolExecutor(1, f"losslab-{lane}")
+        self._threads[lane].submit(self._run, job, task)
+
+    def busy(self, lane: str | None = None) -> bool:
+        return bool(self._jobs) if lane is None else lane in self._jobs
+
+    def cancel(self, lane: str, wait: bool = False) -> None:
+        if lane in self._jobs:
+            self._jobs.pop(lane)[0].cancelled.set()
+        if wait and lane in self._threads:
+            self._threads.pop(lane).shutdown()
+
+    def close(self) -> None:
+        """Cancel everything, and join the threads."""
+        self._closed = True
+        for lane in list(self._threads):
+            self.cancel(lane, wait=True)
+
+    def _run(self, job: Callable[[Task], object], task: Task) -> None:
+        try:
+            task.pause()
+            with np.errstate(all="ignore"):
+                job(task)
+        except Cancelled:
+            return
+        except Exception as error:
+            self._ended.emit(task, error)
+        else:
+            self._ended.emit(task, None)
+
+    def _is_latest(self, task: Task) -> bool:
+        return task.lane in self._jobs and self._jobs[task.lane][0].generation == task.generation
+
+    def _deliver(self, task: Task) -> None:
+        if self._is_latest(task) and task.mailbox:
+            self._jobs[task.lane][1](task.mailbox.pop())
+
+    def _finish(self, task: Task, error: Exception | None) -> None:
+        if self._is_latest(task):
+            self._jobs.pop(task.lane)[2](error)
+
+
+def _raise(error: Exception | None) -> None:
+    if error:
+        raise error

@@ -1,0 +1,104 @@
+"""The `losslab` command. Qt is imported only by the verbs that draw."""
+
+import argparse
+import io
+import json
+import os
+import re
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from losslab import __version__
+from losslab.core.messages import Refusal
+
+FILE_HELP = "a scene file, or the name of a preset such as cat-car-frog"
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    arguments = list(sys.argv[1:] if arguments is None else arguments)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
+    parser, verbs = _parser()
+    if not arguments or arguments[0] not in (*verbs, "-h", "--help", "--version"):
+        arguments.insert(0, "open")
+    options = parser.parse_args(arguments)
+    try:
+        status = int(options.run(options) or 0)
+        if sys.stdout:
+            sys.stdout.flush()
+    except Refusal as refusal:
+        print(f"losslab: {refusal}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:  # as in `losslab report FILE | head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    return status
+
+
+def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
+    parser = argparse.ArgumentParser(
+        prog="losslab",
+        description="Handle loss functions and optimization. `losslab [FILE]` opens the window.",
+    )
+    parser.add_argument("--version", action="version", version=f"LossLab {__version__}")
+    verbs = parser.add_subparsers(metavar="COMMAND")
+
+    window = verbs.add_parser("open", help="open the window (the word itself may be left out)")
+    window.add_argument("file", nargs="?", metavar="FILE", help=FILE_HELP)
+    window.set_defaults(run=_open)
+
+    report = verbs.add_parser("report", help="print the worked calculation")
+    report.add_argument("file", metavar="FILE", help=FILE_HELP)
+    report.add_argument("--json", action="store_true", help="print every number as JSON")
+    report.set_defaults(run=_report)
+
+    render = verbs.add_parser("render", help="draw a page or one panel into a file")
+    render.add_argument("file", nargs="?", default="cat-car-frog", metavar="FILE", help=FILE_HELP)
+    render.add_argument("--out", type=Path, required=True, help="a .png, .svg or .pdf file, or .csv for a panel")
+    render.add_argument("--page", default="workbench", help="default: workbench")
+    render.add_argument("--panel", help="one panel of the page, such as pieces, bowl, probabilities or jiggle")
+    render.add_argument("--size", type=_size, metavar="WxH", help="default: 1440x900, or 720x520 for a panel")
+    render.add_argument("--theme", choices=("light", "dark"), default="light")
+    render.add_argument("--language", choices=("en", "zh"), default="en")
+    render.set_defaults(run=_render)
+    return parser, list(verbs.choices)
+
+
+def _size(text: str) -> tuple[int, int]:
+    match = re.fullmatch(r"(\d{1,5})[xX×](\d{1,5})", text)
+    if not match or not all(100 <= int(side) <= 8000 for side in match.groups()):
+        raise argparse.ArgumentTypeError(f'"{text}" is not a size such as 1440x900, with sides from 100 to 8000')
+    return int(match[1]), int(match[2])
+
+
+def _open(options: argparse.Namespace) -> int:
+    from losslab.core.opening import open_scene
+    from losslab.qt_libraries import require_qt
+
+    scene = open_scene(options.file) if options.file else None
+    require_qt(display=True)
+    from losslab.gui.app import launch
+
+    return launch(scene, Path(options.file) if scene and Path(options.file).is_file() else None)
+
+
+def _report(options: argparse.Namespace) -> None:
+    from losslab.core.opening import open_scene
+    from losslab.core.report import report_numbers, report_text
+
+    scene = open_scene(options.file)
+    print(json.dumps(report_numbers(scene)) if options.json else report_text(scene))
+
+
+def _render(options: argparse.Namespace) -> None:
+    from losslab.core.opening import open_scene
+    from losslab.qt_libraries import require_qt
+
+    scene = open_scene(options.file)
+    require_qt(display=False)
+    from losslab.gui.render import render
+
+    render(scene, options.out, options.page, options.panel, options.size, options.theme, options.language)

@@ -1,0 +1,60 @@
+"""Every GUI test gets a home folder of its own, and fails if it leaks a thread or a widget."""
+
+import gc
+import threading
+
+import numpy as np
+import pytest
+from driver import Driver, settle
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QMessageBox
+
+from losslab.gui.app import application
+from losslab.gui.window import Window
+
+
+@pytest.fixture(autouse=True)
+def no_leaks(qtbot, monkeypatch):
+    """qtbot also fails the test on an exception in a slot or a paint event."""
+    gc.disable()  # as in the app: a collection on the worker would destroy Qt objects there
+    with np.errstate():
+        application()
+        threads = set(threading.enumerate())
+        yield
+        monkeypatch.setattr(QMessageBox, "question", lambda *_: QMessageBox.StandardButton.Discard)
+        for window in list(Window.opened):
+            window.close()
+        settle()
+    gc.collect(1)
+    settle()
+    gc.enable()
+    assert set(threading.enumerate()) <= threads, "a thread outlived its window"
+    assert QApplication.allWidgets() == [], "a widget outlived its window"
+
+
+@pytest.fixture
+def open_window():
+    def opened(scene=None, size=(1440, 900)):
+        window = Window(scene, size)
+        window.show()
+        window.activateWindow()
+        QTest.qWaitForWindowActive(window)
+        settle()
+        return Driver(window)
+
+    return opened
+
+
+@pytest.fixture
+def user(open_window):
+    return open_window()
+
+
+@pytest.fixture
+def page(user):
+    return user.window.page
+
+
+@pytest.fixture
+def store(user):
+    return user.window.store

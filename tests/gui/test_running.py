@@ -1,0 +1,103 @@
+import threading
+
+import numpy as np
+import pytest
+from driver import settle, wait_for
+
+from losslab.core import descent, edits, presets
+
+
+def test_step_back_and_reset(user, page, store):
+    controls, start = page.descent, store.scene.W
+    assert not controls.back.isEnabled()
+    user.click(controls.step)
+    user.idle()
+    assert pytest.approx(start - 0.1 * np.array([[-1, 0, 0], [3, 2, 2], [-2, -2, -2]]) / 3) == store.scene.W
+    first = store.scene.W
+    for _ in range(3):
+        user.click(controls.step)
+    user.idle()
+    assert controls.hint.written == ["step 4"]
+    for _ in range(3):
+        user.click(controls.back)
+    assert store.scene.W is first
+    user.click(controls.reset)
+    assert store.scene.W is start
+
+
+def test_a_run_happens_on_the_worker_and_is_one_step_to_undo(user, page, store, monkeypatch):
+    threads, evaluate = set(), descent.evaluate
+    monkeypatch.setattr(descent, "evaluate", lambda *given: threads.add(threading.current_thread()) or evaluate(*given))
+    start = store.scene.W
+    user.click(page.descent.run)
+    wait_for(lambda: store.scene.steps >= 4)
+    user.click(page.descent.run)
+    assert threads and threading.main_thread() not in threads
+    assert float(page.formula.canvas.written[-1]) < 5
+    user.keys("Ctrl+Z")
+    assert store.scene.W is start
+    assert page.descent.hint.written == ["step 0"]
+
+
+def test_an_edit_during_a_run_takes_effect(open_window):
+    user = open_window(presets.preset("nine-points"))
+    page, store = user.window.page, user.window.store
+    user.click(page.descent.run)
+    wait_for(lambda: store.scene.steps >= 2)
+    user.enter(user.cell(page.weights.grid, 0, 0), "50")
+    steps = store.scene.steps
+    wait_for(lambda: store.scene.steps >= steps + 3)
+    assert 40 < store.scene.W[0, 0] < 50
+    user.keys("Ctrl+Z")
+    assert not store.running
+    assert store.scene.W[0, 0] == 50
+    user.keys("Ctrl+Z")
+    assert store.scene.W[0, 0] < 2 and store.scene.steps >= 2
+
+
+def test_a_run_with_nothing_to_do_rests_until_the_next_edit(open_window):
+    user = open_window(presets.preset("zero-loss"))
+    page, store = user.window.page, user.window.store
+    user.click(page.descent.run)
+    user.idle()
+    assert page.descent.hint.written == ["step 0 · at rest until you edit"]
+    user.enter(user.cell(page.scores.grid, 0, 1), "4.5")
+    wait_for(lambda: store.scene.steps > 0 and user.window.session.runner.resting)
+    assert page.formula.canvas.written[-1] == "0.00"
+
+
+def test_a_diverging_run_stops_says_why_and_offers_a_smaller_step(open_window):
+    scene = edits.set_optimizer(
+        edits.set_objective(presets.preset("cat-car-frog"), penalty="l2", lambda_=5), step_size=10
+    )
+    user = open_window(scene)
+    store = user.window.store
+    user.click(user.window.page.descent.run)
+    wait_for(lambda: not store.running)
+    assert "blowing up" in user.notice and "is 50" in user.notice
+    assert store.scene.steps > 0 and np.isfinite(store.scene.result.total)
+
+    (offer,) = user.window.notices.buttons
+    assert offer.text() == "Go back and use 0.1"
+    user.click(offer)
+    wait_for(lambda: store.scene.result.total < scene.result.total / 2)
+    assert store.running
+
+
+def test_closing_during_a_run_joins_the_worker(open_window):
+    user = open_window(presets.preset("nine-points"))
+    user.click(user.window.page.descent.run)
+    wait_for(lambda: user.window.store.scene.steps >= 1)
+    assert any("losslab" in thread.name for thread in threading.enumerate())
+    assert user.window.close()
+    settle()
+    assert not any("losslab" in thread.name for thread in threading.enumerate())
+
+
+def test_a_stale_result_is_never_delivered(user):
+    worker, results, published = user.window.session.worker, [], threading.Event()
+    worker.submit("test", lambda task: (task.publish("old"), published.set()), results.append)
+    assert published.wait(10)
+    worker.submit("test", lambda task: task.publish("new"), results.append)
+    user.idle()
+    assert results == ["new"]
