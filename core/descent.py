@@ -26,7 +26,8 @@ def descend(scene: Scene) -> Iterator[Step]:
     """Yield step after step from where the scene stands. Every step yielded has a finite loss."""
     objective, optimizer = scene.objective, scene.optimizer
     rule, step = METHODS[optimizer.method].rule, scene.step
-    here = evaluate(objective, _batch(scene, step.count), step.W, step.b)
+    first = _batch(scene, step.count)
+    here = scene.result if first is scene.examples else evaluate(objective, first, step.W, step.b)
     ceiling = min(BLOWN_UP * max(1.0, here.total), 1e300)
     while True:
         with np.errstate(all="ignore"):

@@ -11,7 +11,7 @@ from losslab.core.curves import Curves, Ramps, along, hinge_terms
 from losslab.core.losses import Hinge, Loss, Softmax
 from losslab.core.scene import Scene, Weight
 
-SAMPLES = 81  # points on a curve that bends
+SAMPLES = 61  # points on a curve that bends
 MOST_VERTICES = 200  # more kinks than this lie closer together than the eye can tell
 
 Span = tuple[float, float]

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import ClassVar, TypeVar
 
-from PySide6.QtCore import QEvent, Qt
+from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtGui import QContextMenuEvent, QGuiApplication, QShowEvent
 from PySide6.QtWidgets import QFrame, QMenu, QPushButton, QWidget
 
@@ -146,6 +146,8 @@ class Page(QWidget):
         self.panels: list[Panel] = []
         self.setObjectName("page")
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
+        self._later = QTimer(self, singleShot=True, interval=25)
+        self._later.timeout.connect(self._follow)
         store.changed.connect(self._follow)
         store.hovered.connect(self._relight)
 
@@ -154,7 +156,11 @@ class Page(QWidget):
             panel.follow()
 
     def _follow(self) -> None:
-        if self.isVisible():
+        if self.store.proposing and self.store.dragging:  # the step can share the drag's next frame
+            if not self._later.isActive():
+                self._later.start()
+        elif self.isVisible():
+            self._later.stop()
             self.refresh()
 
     def _relight(self) -> None:

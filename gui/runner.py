@@ -31,7 +31,6 @@ class Runner(QObject):
         self._shown = 0
         self._due = 0.0
         self._stretch = object()
-        self._proposing = False
         store.changed.connect(self._follow_edit)
         store.jumped.connect(self.stop)
 
@@ -68,7 +67,7 @@ class Runner(QObject):
         self._store.attempt(self.tr("the reset"), descent.reset)
 
     def _follow_edit(self) -> None:
-        if self._basis and not self._proposing and not _same_problem(self._basis, self._store.scene):
+        if self._basis and not self._store.proposing and not _same_problem(self._basis, self._store.scene):
             self._restart(paced=self._store.running)
 
     def _restart(self, paced: bool) -> None:
@@ -92,7 +91,7 @@ class Runner(QObject):
     def _propose(self, step: Step) -> None:
         label = self.tr("the run") if self._store.running else self.tr("the step")
         self._due, self._shown = time.monotonic() + _interval(self._shown), self._shown + 1
-        self._proposing = True
+        self._store.proposing = True
         try:
             self._store.edit(label, lambda scene: descent.advance(scene, step), self._stretch, patient=True)
         except Refusal as refusal:
@@ -100,7 +99,7 @@ class Runner(QObject):
             self._store.warn(refusal)
             return
         finally:
-            self._proposing = False
+            self._store.proposing = False
         self._basis, self._owed = self._store.scene, max(0, self._owed - 1)
 
     def _ended(self, error: Exception | None) -> None:

@@ -66,6 +66,7 @@ class Store(QObject):
         self.link: Link | None = None
         self.dragging = False
         self.running = False
+        self.proposing = False  # whether the change being announced is a step of a run
         self._past: deque[Moment] = deque(maxlen=UNDO_STEPS)
         self._future: list[Moment] = []
         self._merging: Hashable = None

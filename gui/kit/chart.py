@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from pyqtgraph.functions import arrayToQPolygonF
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QImage, QPainter
+from PySide6.QtGui import QColor, QImage, QPainter, QPen
 
 from losslab.core.arrays import Floats
 from losslab.gui.kit.ink import CENTRE, Ink
@@ -131,11 +131,10 @@ class Chart(Ink):
         """Draw many small dots. Of those that fall on the same spot, one will do."""
         xs, ys = self.px(x), self.py(y)
         _, kept = np.unique(np.rint(xs / 2) * 4 * FAR + np.rint(ys / 2), return_index=True)
-        self.pen(color, 3.2)
-        pen = self.painter.pen()
-        pen.setCapStyle(Qt.PenCapStyle.RoundCap)
-        self.painter.setPen(pen)
+        self.painter.setPen(QPen(color, self.look.px(3)))
+        self.painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)  # three times as quick, and as good
         self.painter.drawPoints(arrayToQPolygonF(xs[kept], ys[kept]))
+        self.painter.setRenderHint(QPainter.RenderHint.Antialiasing)
 
     def picture(self, image: QImage, across: Span, up: Span, smooth: bool = True) -> None:
         """Stretch an image, top row first, over a rectangle of the data."""
@@ -228,8 +227,8 @@ class Chart(Ink):
         right, bottom = left + width, top + height
         x0, y0, x1, y1 = np.reshape(self._taken, (-1, 4)).T
         covered = ((left < x1) & (x0 < right) & (top < y1) & (y0 < bottom)).sum(axis=1)
-        xs, ys = crossed
-        crossings = ((left < xs) & (xs < right) & (top < ys) & (ys < bottom)).sum(axis=1)
+        xs, ys = crossed[:, np.abs(crossed[0] - label.x) < width + gap]
+        crossings = ((left < xs) & (xs < right) & (top < ys) & (ys < bottom)).sum(axis=1, dtype=np.uint16)
         best = int((100 * covered + np.minimum(crossings, 4) + _PREFERENCE).argmin())
         if label.optional and (covered[best] or _RINGS[best]):
             return None
@@ -243,7 +242,7 @@ class Chart(Ink):
 def _near(pixels: Any) -> Any:
     if isinstance(pixels, np.ndarray):
         return np.fmax(np.fmin(pixels, FAR), -FAR)
-    return float(max(-FAR, min(FAR, pixels)))
+    return float(pixels) if -FAR < pixels < FAR else -FAR if pixels < 0 else FAR
 
 
 def _distance(point: QPointF, xs: Floats, ys: Floats) -> float:

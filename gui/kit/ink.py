@@ -34,10 +34,11 @@ class Ink:
 
     def text(self, x: float, y: float, text: str, type_: Type, color: QColor, align: float = LEFT) -> float:
         """Write plain text with its middle at height y, and return its width."""
-        width = type_.width(text)
-        self.painter.setFont(type_.font)
-        self.painter.setPen(color)
-        self.painter.drawText(QPointF(round(x - align * width), round(y + type_.drop)), text)
+        laid_out, width = type_.laid_out(text)
+        painter = self.painter
+        painter.setFont(type_.font)
+        painter.setPen(color)
+        painter.drawStaticText(int(x - align * width + 0.5), int(y + type_.rise), laid_out)
         self.written.append(text)
         return width
 

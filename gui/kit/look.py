@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QFont, QFontDatabase, QFontMetricsF, QTextLayout
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QFontMetricsF, QStaticText, QTextLayout
 from PySide6.QtWidgets import QWidget
 
 from losslab import resources
@@ -78,15 +78,23 @@ class Type:
         self.font.setPixelSize(pixels)
         self.font.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
         self.font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)  # the same widths in every export
+        self.font.setStyleStrategy(QFont.StyleStrategy.NoSubpixelAntialias)  # coloured fringes show on a projector
         self.font.setFeature(QFont.Tag("tnum"), 1)  # digits of one width do not shiver as they change
         self.font.setFeature(QFont.Tag("calt"), 0)  # a name such as 3x3 stays as typed
         self._metrics = QFontMetricsF(self.font)
         self.height = self._metrics.height()
-        self.drop = self._metrics.capHeight() / 2  # from the middle of a line to its baseline
+        self.rise = self._metrics.capHeight() / 2 - self._metrics.ascent() + 0.5  # from a line's middle to its top
+        self.laid_out = lru_cache(maxsize=1024)(self._laid_out)
         self.width = lru_cache(maxsize=4096)(self._width)
 
     def _width(self, text: str) -> float:
         return self._metrics.horizontalAdvance(text)
+
+    def _laid_out(self, text: str) -> tuple[QStaticText, float]:
+        """Shaping text costs more than painting it, and most of a frame's text was in the last one too."""
+        shaped = QStaticText(text.replace("\n", " "))
+        shaped.setTextFormat(Qt.TextFormat.PlainText)
+        return shaped, self.width(text)
 
     def elided(self, text: str, room: float) -> str:
         if self.width(text) <= room:

@@ -1,8 +1,7 @@
 """Axis ranges and ticks: round numbers that change as seldom as they can."""
 
 import math
-
-import numpy as np
+from functools import lru_cache
 
 from losslab.core.numerals import brief
 
@@ -17,6 +16,7 @@ def round_step(rough: float) -> float:
     return next((factor * power for factor in (1, 2, 5) if factor * power >= rough * 0.999), 10 * power)
 
 
+@lru_cache(maxsize=256)
 def ticks(span: Span, most: float) -> list[tuple[float, str]]:
     """Return at most about `most` round values in the span, with their labels."""
     low, high = span
@@ -28,7 +28,7 @@ def ticks(span: Span, most: float) -> list[tuple[float, str]]:
 
 def sound(span: Span) -> Span:
     """Return the span made finite, and wide enough to be told from a point."""
-    low, high = (float(end) for end in np.clip(np.nan_to_num(span), -_LARGEST, _LARGEST))
+    low, high = (0.0 if math.isnan(end) else float(min(max(end, -_LARGEST), _LARGEST)) for end in span)
     if high - low > max(1e-9 * max(abs(low), abs(high)), 1e-290):
         return low, high
     return low, low + max(1.0, abs(low) * 1e-3)

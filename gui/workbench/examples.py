@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QMenu
 from losslab.core import edits, paste
 from losslab.core.numerals import short
 from losslab.gui.kit.controls import caption, switch
-from losslab.gui.kit.look import Colors
+from losslab.gui.kit.look import Colors, look_of
 from losslab.gui.kit.sheet import Cell, step_for
 from losslab.gui.panel import Panel
 from losslab.gui.store import Link, Store
@@ -70,6 +70,7 @@ class ExamplesPanel(TablePanel):
         self.fold = switch("", self._choose, "fold")
         self._chosen = False  # whether the user has folded or unfolded it
         self._summary = caption("")
+        self._shown: object = None
         self.title.hide()
         self.heading.insertWidget(0, self.fold)
         self.heading.insertWidget(1, self._summary)
@@ -90,8 +91,8 @@ class ExamplesPanel(TablePanel):
         self.hint.setVisible(shown)
         self.grid.setVisible(shown)
         self.more.setVisible(shown)
-        if shown:
-            super().refresh()
+        self._shown = None
+        self.refresh()
 
     def alone(self) -> Panel:
         self._choose(True)
@@ -100,5 +101,7 @@ class ExamplesPanel(TablePanel):
     def refresh(self) -> None:
         count, features = self.scene.examples.x.shape
         self._summary.setText(self.tr("x is {count} × {features}").format(count=f"{count:,}", features=f"{features:,}"))
-        if self.fold.isChecked():
+        shown = (self.scene.examples, self.scene.classes, self.scene.view.example, look_of(self))
+        if self.fold.isChecked() and shown != self._shown:
+            self._shown = shown
             super().refresh()

@@ -15,7 +15,7 @@ from losslab.gui.panel import Panel
 from losslab.gui.store import Link, Store
 from losslab.gui.workbench.weight_axis import WeightAxis
 
-MOST_TERMS = 10  # beyond this, only the selected or hovered example shows its separate hinges
+MOST_TERMS = 8  # beyond this, only the selected or hovered example shows its separate hinges
 
 
 class PiecesPanel(Panel):
