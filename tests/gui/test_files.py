@@ -60,6 +60,7 @@ def test_saving_takes_what_is_half_typed(user, page, tmp_path, answer_with):
     assert scenefile.load(path).W[0, 0] == 42
 
 
+@pytest.mark.filterwarnings("ignore:.*QDragEnterEvent")  # its successor is not in every supported Qt
 def test_dropping_a_file_on_a_plot_opens_it(user, store, tmp_path):
     path = tmp_path / "dropped.json"
     path.write_text('{"scores": [[1, 2]], "y": [0]}')

@@ -1,0 +1,50 @@
+"""From launch to the first painted frame, beside a bare pyqtgraph window with four plots. Needs a display."""
+
+import os
+import statistics
+import subprocess
+import sys
+import time
+
+from common import Results
+
+# Both programs end as soon as their fourth plot has been painted.
+STOP_AT_FIRST_FRAME = """
+import os, pyqtgraph as pg
+from PySide6.QtCore import QTimer
+painted, paint = set(), pg.GraphicsView.paintEvent
+def counted(view, event):
+    paint(view, event)
+    painted.add(id(view))
+    if len(painted) == 4:
+        QTimer.singleShot(0, lambda: os._exit(0))
+pg.GraphicsView.paintEvent = counted
+"""
+BARE = """
+from PySide6.QtWidgets import QGridLayout, QWidget
+app, window = pg.mkQApp(), QWidget()
+grid = QGridLayout(window)
+for index in range(4):
+    plot = pg.PlotWidget()
+    plot.plot([0, 1, 2], [2, 0, 1])
+    grid.addWidget(plot, index // 2, index % 2)
+window.resize(1440, 900)
+window.show()
+app.exec()
+"""
+OURS = "from losslab.cli import main; main([])"
+
+
+def seconds(program: str) -> float:
+    environment = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
+    start = time.perf_counter()
+    subprocess.run([sys.executable, "-c", STOP_AT_FIRST_FRAME + program], env=environment, check=True)
+    return time.perf_counter() - start
+
+
+if __name__ == "__main__":
+    pairs = [(seconds(OURS), seconds(BARE)) for _ in range(12)][1:]  # the first fills the caches
+    ours, bare = (statistics.median(times) for times in zip(*pairs, strict=True))
+    results = Results()
+    results.faster("Launch to first frame (at most 1.5 times as long)", ours, bare, 1 / 1.5, "s")
+    results.finish()

@@ -1,0 +1,7 @@
+"""Where the frozen app starts."""
+
+import sys
+
+from losslab.cli import main
+
+sys.exit(main())
