@@ -2,6 +2,7 @@
 
 import json
 import sys
+import unicodedata
 from collections.abc import Collection
 from typing import Any
 
@@ -50,7 +51,7 @@ def flag(key: str, value: Any) -> bool:
 def text(key: str, value: Any) -> str:
     if not isinstance(value, str) or any("\ud800" <= letter <= "\udfff" for letter in value):
         raise Refusal('"{key}" must be text in quotes, not {value}.', key=key, value=ascii(value)[:60])
-    return value
+    return unicodedata.normalize("NFC", value)
 
 
 def choice(key: str, value: Any, choices: Collection[str]) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from typing import Any
-from unicodedata import east_asian_width
+from unicodedata import combining, east_asian_width
 
 from losslab.core.arrays import Floats
 from losslab.core.formula import Part, example_formula, total_formula
@@ -88,7 +88,7 @@ def aligned(cells: Sequence[Sequence[str]]) -> list[str]:
     """Return the lines of a table: the first column to the left, the others to the right."""
 
     def width(text: str) -> int:
-        return sum(2 if east_asian_width(letter) in "WF" else 1 for letter in text)
+        return sum(2 if east_asian_width(letter) in "WF" else 1 for letter in text if not combining(letter))
 
     widths = [max(map(width, column)) for column in zip(*cells, strict=True)]
     lines = []

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from PySide6.QtCore import QBuffer, QMarginsF, QPoint, QRect, QSizeF
-from PySide6.QtGui import QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter
+from PySide6.QtGui import QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter, QPicture
 from PySide6.QtWidgets import QWidget
 
 from losslab.core.files import Row, table_text, write_atomically
@@ -51,14 +51,17 @@ def _png(widget: QWidget, buffer: QBuffer, zoom: float) -> None:
 def _svg(widget: QWidget, buffer: QBuffer, zoom: float) -> None:
     from PySide6.QtSvg import QSvgGenerator
 
+    recording = QPicture()  # painted directly, the generator puts the clips of child widgets in the wrong place
+    _paint(widget, recording)
     generator = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)  # the first version with clipping
     generator.setOutputDevice(buffer)
-    generator.setResolution(DOTS_PER_INCH)
+    generator.setResolution(recording.logicalDpiX())
     generator.setSize(widget.size())
     generator.setViewBox(QRect(QPoint(), widget.size()))
     generator.setTitle("LossLab")
     generator.setDescription("")
-    _paint(widget, generator)
+    with QPainter(generator) as painter:
+        recording.play(painter)
 
 
 def _pdf(widget: QWidget, buffer: QBuffer, zoom: float) -> None:

@@ -52,6 +52,7 @@ def render(
         stage.setLayout(column(subject))
         stage.setFixedSize(round(width / zoom), round(height / zoom))
         stage.show()
+        stage.setFocus()  # so that nothing in the picture wears a focus ring
         page.refresh()
         _settle(session)
         if isinstance(subject, Panel) and out.suffix.lower() == ".csv":

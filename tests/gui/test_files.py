@@ -204,6 +204,14 @@ def test_every_panel_is_copied_and_saved(user, page, tmp_path, answer_with, key)
     assert len((tmp_path / "out.csv").read_text("utf-8-sig").splitlines()) > 3
 
 
+def test_an_svg_clips_each_plot_where_the_plot_is(page, tmp_path):
+    page.bowl.save(tmp_path / "bowl.svg")
+    area = page.bowl.plot.chart.area
+    left = page.bowl.plot.mapTo(page.bowl, area.topLeft().toPoint()).x()
+    clips = ET.parse(tmp_path / "bowl.svg").iterfind(".//{*}clipPath/{*}path")
+    assert any(clip.get("d").startswith(f"M{left},") for clip in clips)
+
+
 def test_the_numbers_in_a_csv_are_exact_and_names_stay_text(open_window, tmp_path):
     user = open_window(reshape.rename_class(presets.preset("cat-car-frog"), 0, "=1+1"))
     user.window.page.scores.save(tmp_path / "scores.csv")
