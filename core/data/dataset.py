@@ -1,0 +1,66 @@
+"""A data set as it was read, and the words that say where to read it from."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from numpy.typing import NDArray
+
+from losslab.core.arrays import Flags, Ints
+from losslab.core.messages import Message, Refusal
+
+# Told what share of the work is done, from 0 to 1, several times a second. It may raise, to cancel.
+Progress = Callable[[float], None]
+
+
+def unwatched(share: float) -> None:
+    """Progress that nobody is following."""
+
+
+@dataclass(frozen=True)
+class Source:
+    """Everything needed to read the same data again: a path, or the name of a bundled or generated set."""
+
+    path: Path | None = None
+    name: str = ""
+    label: str | None = None  # for a table: the column that holds the class
+    columns: tuple[str, ...] | None = None  # for a table: the columns to use as features
+    count: int = 300  # for a generated set
+    noise: float = 0.1
+    seed: int = 0
+
+
+@dataclass(frozen=True)
+class Preview:
+    """The top of a table, and the part that each column was given."""
+
+    headings: tuple[str, ...]  # all different; "column 1" and so on if the file has none
+    rows: tuple[tuple[str, ...], ...]
+    label: str | None
+    columns: tuple[str, ...]
+
+
+class Unclear(Refusal):
+    """A table that can be read once the user has said which columns are which."""
+
+    preview: Preview
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    title: str
+    source: Source
+    checksum: str  # of the numbers and labels, so the same data in another place or packing still matches
+    x: NDArray[Any]  # pictures (N, height, width, 1 or 3) in uint8 or float32, or a table (N, D) in float64
+    y: Ints
+    classes: tuple[str, ...]
+    features: tuple[str, ...] = ()  # a table's column names
+    test: Flags | None = None  # the examples that the file itself sets aside for testing
+    validation: Flags | None = None  # and for validation
+    notes: tuple[Message, ...] = ()  # how the file was understood, and what was left out
+    preview: Preview | None = None
+
+    @property
+    def has_pictures(self) -> bool:
+        return self.x.ndim == 4
