@@ -23,6 +23,11 @@ class Block:
     row_names: Sequence[str] = ()
     column_names: Sequence[str] = ()
 
+    def without(self, headings: Sequence[str]) -> "Block":
+        """Drop the columns with these headings: results that were copied along with the inputs."""
+        kept = [index for index, name in enumerate(self.column_names) if name not in headings]
+        return Block(self.values[:, kept], self.row_names, [self.column_names[i] for i in kept]) if kept else self
+
     def place(self, row: int, column: int) -> tuple[slice, slice]:
         return slice(row, row + len(self.values)), slice(column, column + self.values.shape[1])
 
@@ -77,6 +82,7 @@ def _is_name(cell: str) -> bool:
 
 
 def paste_features(scene: Scene, block: Block, row: int, column: int) -> Scene:
+    scene.require_own_examples()
     rows, columns = block.place(row, column)
     scene = reshape.add_feature(scene, _within_limit(columns.stop - scene.W.shape[1]))
     added = _within_limit(rows.stop - len(scene.examples))
@@ -143,8 +149,12 @@ def _name_classes(scene: Scene, first: int, names: Sequence[str]) -> Scene:
 
 def _name_examples(scene: Scene, first: int, names: Sequence[str]) -> Scene:
     """Take the names, and where one is the name of a class, take it as the label too."""
+    if not names:
+        return scene
+    scene.require_own_examples()
     y, all_names = scene.examples.y.copy(), list(scene.examples.names)
     for index, name in enumerate(names, first):
+        if name != all_names[index] and name in scene.classes:
+            y[index] = scene.classes.index(name)
         all_names[index] = name
-        y[index] = scene.classes.index(name) if name in scene.classes else y[index]
     return replace(scene, examples=replace(scene.examples, y=y, names=tuple(all_names)))

@@ -6,6 +6,8 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 
 from losslab.gui.places import last_folder, remember_folder
 
+_ALSO = {".losslab": (".json",)}
+
 
 def ask_to_open(parent: QWidget, title: str, filters: str) -> Path | None:
     name, _ = QFileDialog.getOpenFileName(parent, title, str(last_folder()), filters)
@@ -20,6 +22,10 @@ def ask_to_save(parent: QWidget, title: str, suggestion: Path | str, kind: str) 
     dialog.setDefaultSuffix(suffix)
     name = dialog.selectedFiles()[0] if dialog.exec() else ""
     dialog.deleteLater()
+    if name and Path(name).suffix.lower() not in (suffix, *_ALSO.get(suffix, ())):  # as with "lecture3.2"
+        name += suffix
+        if Path(name).exists():
+            return ask_to_save(parent, title, name, kind)
     return _remembered(name)
 
 

@@ -139,7 +139,7 @@ class Filing(QObject):
         if not (self._store.unsaved and self._store.document.path) and self._autosave.put_aside():
             return True
         Button = QMessageBox.StandardButton
-        question = self.tr("Save your changes before closing?")
+        question = self.tr("Save your changes to “{name}” before closing?").format(name=self.name.replace("<", "‹"))
         answer = QMessageBox.question(self._window, "LossLab", question, Button.Save | Button.Discard | Button.Cancel)
         if answer == Button.Discard:
             self._autosave.discard()

@@ -58,8 +58,9 @@ class NoticeBar(QFrame):
         act()
 
     def place(self) -> None:
+        """Keep to the right, clear of the controls that the notice may be about."""
         look, window = look_of(self), self.window()
         buttons = sum(each.sizeHint().width() + 10 for each in self.buttons) + look.px(80)
-        width = min(round(look.body.width(self.label.text())) + buttons, look.px(820), window.width() - 40)
+        width = min(round(look.body.width(self.label.text())) + buttons, look.px(820), window.width() - look.px(420))
         height = max(self.heightForWidth(width), look.px(46))
-        self.setGeometry((window.width() - width) // 2, window.height() - height - look.px(62), width, height)
+        self.setGeometry(window.width() - width - 16, window.height() - height - look.px(62), width, height)

@@ -134,7 +134,8 @@ class Panel(QFrame):
             export.save_picture(self, path, zoom)
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
-        self.more.menu().popup(event.globalPos())
+        if not self.store.dragging:  # the menu would swallow the release that ends the drag
+            self.more.menu().popup(event.globalPos())
 
 
 class Page(QWidget):

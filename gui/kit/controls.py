@@ -15,6 +15,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from losslab.gui.kit.entry import commit_typing
 from losslab.gui.kit.words import literal
 
 Item = QWidget | QLayout | None  # None is a stretch
@@ -27,18 +28,24 @@ def caption(text: str, style: str = "caption") -> QLabel:
     return label
 
 
+def _after_typing(act: Callable[[], object]) -> None:
+    commit_typing()
+    act()
+
+
 def button(text: str, act: Callable[[], object], style: str = "", tip: str = "") -> QPushButton:
     made = QPushButton(text)
     made.setObjectName(style)
     made.setToolTip(tip)
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-    made.clicked.connect(lambda: act())
+    made.clicked.connect(lambda: _after_typing(act))
     return made
 
 
 def switch(text: str, flip: Callable[[bool], object], style: str = "small", tip: str = "") -> QPushButton:
     """Return a button that stays down. Only the user's clicks reach `flip`."""
-    made: QPushButton = button(text, lambda: flip(made.isChecked()), style, tip)
+    made = button(text, lambda: None, style, tip)
+    made.clicked[bool].connect(flip)  # type: ignore[index]
     made.setCheckable(True)
     return made
 
@@ -72,7 +79,7 @@ def add_action(
     menu: QMenu, text: str, act: Callable[[], object], checked: bool | None = None, enabled: bool = True
 ) -> QAction:
     action = menu.addAction(literal(text))
-    action.triggered.connect(lambda: act())
+    action.triggered.connect(lambda: _after_typing(act))
     action.setEnabled(enabled)
     if checked is not None:
         action.setCheckable(True)

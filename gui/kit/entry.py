@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QPoint, QSize, Qt, QTimer, Signal
-from PySide6.QtGui import QFocusEvent, QKeyEvent, QWheelEvent
-from PySide6.QtWidgets import QLabel, QLineEdit, QSizePolicy, QWidget
+from PySide6.QtCore import QEvent, QPoint, QSize, Qt, QTimer, Signal
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QKeySequence, QWheelEvent
+from PySide6.QtWidgets import QApplication, QLabel, QLineEdit, QSizePolicy, QWidget
 
 from losslab.core import numerals
 from losslab.core.messages import Refusal
@@ -83,6 +83,14 @@ class Entry(QLineEdit):
         restyle(self, "refused", False)
         self.finished.emit(by_enter)
 
+    def event(self, event: QEvent) -> bool:
+        """With nothing half typed, Undo and Redo are the scene's."""
+        history = (QKeySequence.StandardKey.Undo, QKeySequence.StandardKey.Redo)
+        idle = event.type() == QEvent.Type.ShortcutOverride and not self.isModified()
+        if idle and isinstance(event, QKeyEvent) and any(map(event.matches, history)):
+            return False
+        return super().event(event)
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             if self.commit():
@@ -100,9 +108,9 @@ class Entry(QLineEdit):
             self._finish(False)
 
 
-def commit_typing(window: QWidget) -> None:
-    """Take what is half typed, before a shortcut saves or closes without moving the focus."""
-    if isinstance(entry := window.focusWidget(), Entry):
+def commit_typing(window: QWidget | None = None) -> None:
+    """Take what is half typed, before a button or a shortcut acts without moving the focus."""
+    if isinstance(entry := window.focusWidget() if window else QApplication.focusWidget(), Entry):
         entry.commit()
 
 

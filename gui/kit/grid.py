@@ -48,6 +48,7 @@ class Grid(GridView):
         self.editor = Entry(lambda text: None, self)
         self.editor.setObjectName("cell")
         self.editor.hide()
+        self.editor.textEdited.connect(self._divert_block)
         self.editor.finished.connect(self._close_editor)
         self.down.valueChanged.connect(self.editor.clearFocus)
         self.across.valueChanged.connect(self.editor.clearFocus)
@@ -100,6 +101,12 @@ class Grid(GridView):
         self.editor.setGeometry(box)
         self.editor.setFocus()
 
+    def _divert_block(self, text: str) -> None:
+        """A block pasted into one cell is meant for the table."""
+        if HEADING not in self._edited and {"\t", "\n"} & set(text.strip()):
+            self.close_editor()
+            self.paste()
+
     def close_editor(self) -> None:
         """Drop what is being typed, because the table under it has become another."""
         if self.editor.isVisible():
@@ -134,11 +141,14 @@ class Grid(GridView):
         shift = bool(event.modifiers() & _SHIFT)
         up = (key == Key.Key_Up) - (key == Key.Key_Down)
         if self.editor.hasFocus():
-            event.ignore()
+            if up and HEADING not in self._edited and self.editor.commit():
+                self._close_editor(False)
+                self.go_to(row - up, column)
+            event.setAccepted(bool(up))
         elif event.matches(QKeySequence.StandardKey.Paste):
             self.paste()
         elif event.matches(QKeySequence.StandardKey.Copy):
-            self.copy()
+            QGuiApplication.clipboard().setText(table_text([[self.sheet.value(row, column)]]).strip())
         elif up and (event.modifiers() & _CONTROL or not self.sheet.editable(row, column)):
             self.go_to(row - up, column)
         elif up:
@@ -158,7 +168,7 @@ class Grid(GridView):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         place = self.frame.place_at(event.position())
-        if place is None:
+        if place is None or self._drag:
             return
         row, column = (now if index == HEADING else index for index, now in zip(place, self.current, strict=True))
         self.go_to(row, column, bool(event.modifiers() & _SHIFT))
@@ -170,6 +180,8 @@ class Grid(GridView):
             self._drag = _Drag(event.position(), float(self.sheet.value(*place)), self.sheet.step(*place))
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self._drag and not event.buttons() & Qt.MouseButton.LeftButton:
+            self.mouseReleaseEvent(event)  # the release went elsewhere
         if drag := self._drag:
             moved = event.position() - drag.origin
             steps = int((moved.x() - moved.y()) / PIXELS_PER_STEP)  # right or up makes it larger
@@ -185,6 +197,8 @@ class Grid(GridView):
         self.pointed.emit(self.sheet.link(*place) if place and place[0] != HEADING else None)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if event.buttons() & Qt.MouseButton.LeftButton:
+            return
         drag, self._drag = self._drag, None
         if drag and drag.steps is not None:
             self.dragging.emit(False)
@@ -226,7 +240,7 @@ class Grid(GridView):
             complain(self, refusal)
 
     def copy(self) -> None:
-        QGuiApplication.clipboard().setText(table_text(self.sheet.table(), "\t"))
+        QGuiApplication.clipboard().setText(table_text(self.sheet.block(), "\t"))
 
     def fill_menu(self, menu: QMenu) -> None:
         self.sheet.fill_menu(menu, *self.current, self.activate)
@@ -236,7 +250,8 @@ class Grid(GridView):
             add_action(menu, self.tr("Paste here"), self.paste)
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
-        self._pop_up(self.fill_menu, event.globalPos())
+        if self._drag is None:
+            self._pop_up(self.fill_menu, event.globalPos())
 
     def _pop_up(self, fill: Callable[[QMenu], None], where: QPoint) -> None:
         menu = QMenu(self)

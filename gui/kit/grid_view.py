@@ -188,7 +188,7 @@ class GridView(Canvas):
         if heading.klass is not None and type_.width(heading.text) + ink.look.px(14) <= room:
             ink.name(x, y, heading.text, type_, heading.klass, room, RIGHT)
             return
-        type_ = type_ if type_.width(heading.text) <= room else ink.look.tiny
+        type_ = type_.fitted(heading.text, max(room, 0.8 * type_.width(heading.text)))
         color = ink.colors.muted if heading.klass is None else ink.colors.of(heading.klass)
         ink.text(x, y, type_.elided(heading.text, room), type_, color, RIGHT)
 

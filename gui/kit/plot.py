@@ -131,6 +131,8 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
     def _write_x_ticks(self, chart: Chart) -> None:
         type_, area, px = chart.look.small, chart.area, chart.look.px
         across = ticks(self.spans[0], area.width() / px(48))
+        if len(across) < 3:
+            across = ticks(self.spans[0], area.width() / px(24))
         widest = max((type_.width(text) for _, text in across), default=0)
         if widest > px(36):
             across = ticks(self.spans[0], area.width() / (widest + px(16)))
@@ -173,6 +175,8 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
             super().mousePressEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self._grip is not None and not event.buttons() & Qt.MouseButton.LeftButton:
+            self.mouseReleaseEvent(event)  # the release went elsewhere
         if self._panning:
             super().mouseMoveEvent(event)
         elif self.chart and self._grip is not None:
@@ -183,6 +187,8 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
             self.pointed.emit(self.chart.link_at(event.position()))
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if event.buttons() & Qt.MouseButton.LeftButton:
+            return
         if self._panning:
             self._panning = False
             super().mouseReleaseEvent(event)

@@ -47,11 +47,12 @@ class SteadyRange:
         self._subject: object = None
 
     def fit(self, needed: Span, subject: object, hold: bool = False, shrink: bool = True) -> Span:
-        """Keep the range while `hold` is set, or while it suits the content. A new subject starts afresh."""
+        """Keep the range while it suits the content, or under `hold` while any shows. A new subject starts afresh."""
         low, high = sound(needed)
         start, end = self.span
         suits = start <= low and high <= end and (not shrink or high - low >= 0.45 * (end - start))
-        if subject != self._subject or not (hold or suits):
+        in_sight = low < end and start < high
+        if subject != self._subject or not ((hold and in_sight) or suits):
             step = round_step((high - low) / 8)
             self.span = math.floor(low / step + 1e-9) * step, math.ceil(high / step - 1e-9) * step
             self._subject = subject

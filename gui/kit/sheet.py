@@ -98,8 +98,15 @@ class Sheet:
     def fill_menu(self, menu: QMenu, row: int, column: int, rename: Callable[[int, int], None]) -> None:
         """Add what can be done at this cell. `rename` starts the renaming of a heading."""
 
+    def block(self) -> list[Row]:
+        """Return the part of the table that can be pasted back."""
+        return self._rows_of(self.shape()[1])
+
     def table(self) -> list[Row]:
-        rows, columns = self.shape()
+        return self._rows_of(self.shape()[1])
+
+    def _rows_of(self, columns: int) -> list[Row]:
+        rows = self.shape()[0]
         top: Row = ["", *(self.column_heading(column).text for column in range(columns))]
         body = ([self.row_heading(r).text, *(self.value(r, c) for c in range(columns))] for r in range(rows))
         return [top, *body]

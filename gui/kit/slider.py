@@ -30,13 +30,21 @@ class Scale:
         return round(self.position(self.high))
 
     def position(self, value: float) -> float:
-        value = min(max(value, self.low), self.high)
-        return (value - self.low) / self.step if self.step else 10 * math.log10(value / self.low)
+        return self._unbounded(min(max(value, self.low), self.high))
+
+    def _unbounded(self, value: float) -> float:
+        return (value - self.low) / self.step if self.step else 10 * (math.log10(value) - math.log10(self.low))
 
     def value(self, stop: int) -> float:
         if self.step:
             return round(self.low + stop * self.step, 10)
-        return numerals.rounded(self.low * 10 ** (stop / 10), 2)
+        return numerals.rounded(self.low * 10 ** min(stop / 10, 300), 2)
+
+    def nudged(self, value: float, stops: int) -> float:
+        """Return the value some stops on, even beyond the ends."""
+        if self.step:
+            return numerals.stepped(value, self.step, stops)
+        return self.value(round(self._unbounded(value or self.low)) + stops)
 
 
 class Slider(QSlider):
@@ -83,6 +91,8 @@ class Slider(QSlider):
             self.setValue(round(share * self.maximum()))
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if event.buttons() & Qt.MouseButton.LeftButton:
+            return
         self.setSliderDown(False)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
@@ -114,15 +124,15 @@ class Setting(QWidget):
         row.addWidget(self.caption)
         row.addWidget(self.slider, 1)
         row.addWidget(self.field)
-        self.slider.valueChanged.connect(self._slide)
+        self.slider.valueChanged.connect(lambda stop: self._slide(scale.value(stop)))
         self.slider.sliderPressed.connect(lambda: self.dragging.emit(True))
         self.slider.sliderReleased.connect(lambda: self.dragging.emit(False))
-        self.field.nudged.connect(lambda stops: self.slider.setValue(self.slider.value() + stops))
+        self.field.nudged.connect(lambda stops: self._slide(scale.nudged(self._value or 0.0, stops)))
         self._value: float | None = None
 
-    def _slide(self, stop: int) -> None:
+    def _slide(self, value: float) -> None:
         with suppress(Refusal):  # the slider just stays where it was
-            self._change(self._scale.value(stop))
+            self._change(value)
         self._place_slider()
 
     def show_value(self, value: float) -> None:

@@ -99,7 +99,7 @@ class Workbench(Page):
         px = look_of(self).px
         rows = 2 * len(self.store.scene.examples) + len(self.store.scene.classes)
         self.examples.use_room(self.height() >= px(500 + 35 * rows))
-        spare = min(self.width() - px(900), round(0.42 * self.width()))
+        spare = min(self.width() - px(790), round(0.46 * self.width()))
         width = max(px(SIDE_WIDTH), min(self.scores.grid.full_width() + 28, spare))
         if width != self._side.maximumWidth():
             self._side.setFixedWidth(width)

@@ -68,7 +68,7 @@ class PiecesPanel(Panel):
             chart.curve(piece.line.w, piece.line.loss, self._color(chart, piece), width, link=Link(piece.example))
         self._axis.draw_line(chart)
         chart.clip(False)
-        for piece in sorted(profile.pieces, key=lambda piece: -piece.now):
+        for piece in sorted(profile.pieces, key=lambda piece: (piece.example != selected, -piece.now)):
             self._mark(chart, piece)
         if overlay:
             line = max((piece.line for piece in overlay.pieces), key=lambda line: line.loss[0])

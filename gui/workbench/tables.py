@@ -161,8 +161,14 @@ class SceneSheet(QObject, Sheet):
             return self.across.renamer(column)
         return None
 
+    def block(self) -> list[Row]:
+        return self._rows_of(sum(self.editable(0, column) for column in range(self.shape()[1])))
+
     def paste(self, text: str, row: int, column: int) -> None:
-        block = read_block(text)
+        results = [
+            name for extra, name in enumerate(self.extra_columns(), self.across.count()) if not self.editable(0, extra)
+        ]
+        block = read_block(text).without(results)
         column = column if self.editable(row, column) else 0
         self.store.edit(self.tr("the paste"), lambda scene: self.paste_block(scene, block, row, column))
 

@@ -20,7 +20,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     parser, verbs = _parser()
-    if not arguments or arguments[0] not in (*verbs, "-h", "--help", "--version"):
+    if len(arguments) < 2 and not {*verbs, "-h", "--help", "--version"} & set(arguments):
         arguments.insert(0, "open")
     options = parser.parse_args(arguments)
     try:

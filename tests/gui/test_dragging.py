@@ -1,8 +1,9 @@
 """Drags, and what all four panels then show. The expected numbers are worked by hand."""
 
 import pytest
-from driver import SHIFT
+from driver import RIGHT, SHIFT, open_menu
 from PySide6.QtCore import QPoint
+from PySide6.QtTest import QTest
 
 from losslab.core import edits, presets
 
@@ -142,3 +143,14 @@ def test_a_score_of_dependent_examples_shows_what_else_moved(open_window):
     assert "moved too" in scores.hint.text
     colors = user.window.look.colors
     assert [scores.sheet.cell(row, 0, colors).color == colors.accent for row in range(3)] == [False, True, True]
+
+
+def test_a_right_click_during_a_drag_does_not_leave_it_stuck(user, page, store):
+    start = user.point(page.bowl.plot, 1, 5.27)
+    user.press(start)
+    user.move(start + QPoint(30, 0))
+    QTest.mouseClick(user.handle, RIGHT, pos=start + QPoint(30, 0))
+    user.release(start + QPoint(30, 0))
+    for menu in open_menu():
+        menu.close()
+    assert not store.dragging

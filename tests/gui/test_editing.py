@@ -122,3 +122,46 @@ def test_scaling_and_tiny_weights(user, page):
     assert {"cat 4.80", "car 0.00", "frog 23.80"} <= set(page.pieces.plot.written)
     user.click(page.weights.tiny)
     assert page.scores.grid.written[-2:] == ["2.00", "1.10"]  # C - 1 and ln C
+
+
+def test_undo_works_from_inside_a_field(user, page, store):
+    user.enter(page.objective.margin.field, "10")
+    user.keys("Down")
+    assert store.scene.objective.margin == 9.9
+    user.keys("Ctrl+Z")
+    assert page.objective.margin.field.text() == "1"
+
+
+def test_a_half_typed_step_size_is_the_one_that_is_used(user, page, store):
+    user.click(page.descent.step_size.field)
+    user.type("0.5")
+    user.click(page.descent.step)
+    user.idle()
+    assert store.scene.W[1, 0] == pytest.approx(2.1)
+
+
+def test_down_takes_the_number_and_moves_on(user, page, store):
+    user.click(user.cell(page.weights.grid, 0, 0))
+    user.type("7")
+    user.keys("Down")
+    user.type("8")
+    user.keys("Return")
+    assert store.scene.W[:, 0].tolist() == [7, 8, 1.4]
+
+
+@pytest.mark.parametrize("name", ["scores", "weights", "examples"])
+def test_a_copied_table_or_cell_pastes_back_unchanged(user, page, store, name):
+    grid = getattr(page, name).grid
+    user.click(user.cell(grid, 0, 0))
+    for copy in (grid.copy, lambda: user.keys("Ctrl+C")):
+        copy()
+        user.keys("Ctrl+V")
+        assert not complaint(user)
+        assert (store.scene.W.shape, page.formula.canvas.written[-1]) == ((3, 3), "5.27")
+
+
+def test_a_block_pasted_into_an_open_cell_goes_to_the_table(user, page, store):
+    QGuiApplication.clipboard().setText("1\t2\n3\t4\n")
+    user.double_click(user.cell(page.weights.grid, 0, 0))
+    user.keys("Ctrl+V")
+    assert store.scene.W[:2, :2].tolist() == [[1, 2], [3, 4]]
