@@ -1,0 +1,56 @@
+"""The files in a tar or zip archive, one after another, without unpacking them to disk."""
+
+import lzma
+import tarfile
+import zipfile
+from collections.abc import Generator, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from typing import IO
+
+from losslab.core.data import limits
+from losslab.core.data.dataset import Progress
+from losslab.core.data.streams import CHUNK, Meter, refusing_damage
+from losslab.core.messages import Refusal
+
+ZIP = b"PK"
+DAMAGE = (tarfile.TarError, zipfile.BadZipFile, lzma.LZMAError, NotImplementedError)
+
+
+@dataclass(frozen=True)
+class Member:
+    path: PurePosixPath
+    size: int
+    file: IO[bytes]  # open only until the next member is asked for
+
+
+@contextmanager
+def members(path: Path, progress: Progress) -> Iterator[Iterator[Member]]:
+    with Meter([path], progress).open(path) as file, refusing_damage(*DAMAGE):
+        walk = _zip_members if file.peek(2).startswith(ZIP) else _tar_members
+        with closing(walk(file)) as found:
+            yield found
+
+
+def _zip_members(file: IO[bytes]) -> Generator[Member, None, None]:
+    with zipfile.ZipFile(file) as archive:
+        entries = [entry for entry in archive.infolist() if not entry.is_dir()]
+        limits.check_size(sum(entry.file_size for entry in entries), limits.MOST_UNPACKED_BYTES)
+        for entry in entries:
+            if entry.flag_bits & 1:
+                raise Refusal("It is locked with a password. Unpack it first.")
+            with archive.open(entry) as content:
+                yield Member(PurePosixPath(entry.filename.replace("\\", "/")), entry.file_size, content)
+
+
+def _tar_members(file: IO[bytes]) -> Generator[Member, None, None]:
+    with tarfile.open(fileobj=file) as archive:
+        unpacked = 0
+        for entry in archive:
+            unpacked += entry.size + tarfile.BLOCKSIZE
+            limits.check_size(unpacked, limits.MOST_UNPACKED_BYTES)
+            if entry.isfile() and (content := archive.extractfile(entry)):
+                yield Member(PurePosixPath(entry.name), entry.size, content)
+        # The compressor's checksum comes after the last file, and is tested only when it is read.
+        archive.fileobj.read(CHUNK)

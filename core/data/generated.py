@@ -1,0 +1,67 @@
+"""Points in the plane, made from a seed. Each pattern places an example, given its class."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.random import RandomState  # its stream is frozen, so a saved scene reopens the same in any NumPy
+
+from losslab.core import check
+from losslab.core.arrays import Floats, Ints
+from losslab.core.data import limits
+from losslab.core.data.contents import Contents
+from losslab.core.data.dataset import Source
+from losslab.core.messages import Message
+
+DECIMALS = 6  # sines differ in their last bits from one machine to another, and the checksum must not
+
+
+def blobs(y: Ints, random: RandomState) -> Floats:
+    """Three clouds, which straight lines can separate."""
+    return _polar(0.7, np.pi / 2 + y * 2 * np.pi / 3) + random.normal(0, 0.1, (len(y), 2))
+
+
+def rings(y: Ints, random: RandomState) -> Floats:
+    """One circle inside another."""
+    return _polar(0.4 + 0.6 * y, random.uniform(0, 2 * np.pi, len(y)))
+
+
+def spirals(y: Ints, random: RandomState) -> Floats:
+    """Three arms that wind out from the centre."""
+    radius = random.uniform(0.15, 1.3, len(y))
+    return _polar(radius, 3 * radius + y * 2 * np.pi / 3)
+
+
+def xor(y: Ints, random: RandomState) -> Floats:
+    """Class 1 where the coordinates differ in sign, and class 0 where they agree."""
+    sign = 2 * random.randint(2, size=len(y)) - 1
+    return np.column_stack([sign, sign * (1 - 2 * y)]) * random.uniform(0.15, 1, (len(y), 2))
+
+
+@dataclass(frozen=True)
+class Pattern:
+    title: Message
+    classes: tuple[str, ...]
+    place: Callable[[Ints, RandomState], Floats]
+
+
+PATTERNS = {
+    "blobs": Pattern(Message("Blobs"), ("A", "B", "C"), blobs),
+    "rings": Pattern(Message("Rings"), ("inner", "outer"), rings),
+    "spirals": Pattern(Message("Spirals"), ("A", "B", "C"), spirals),
+    "xor": Pattern(Message("XOR"), ("same", "different"), xor),
+}
+
+
+def generate(source: Source) -> Contents:
+    pattern = PATTERNS[source.name]
+    count = check.whole("count", source.count, len(pattern.classes), limits.MOST_EXAMPLES)
+    noise = check.number("noise", source.noise, 0, 1000)
+    random = RandomState(check.whole("seed", source.seed) % 2**32)
+    y = np.arange(count) % len(pattern.classes)
+    x = pattern.place(y, random) + noise * random.standard_normal((count, 2))
+    return Contents(x.round(DECIMALS) + 0.0, y, pattern.classes, features=("x1", "x2"))
+
+
+def _polar(radius: Floats | float, angle: Floats) -> Floats:
+    return np.column_stack([radius * np.cos(angle), radius * np.sin(angle)])

@@ -1,0 +1,55 @@
+"""From a source to a data set: the one way in for the window and the command line."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from losslab.core.data import bundled, generated
+from losslab.core.data.contents import as_dataset
+from losslab.core.data.dataset import Dataset, Progress, Source, Unclear, unwatched
+from losslab.core.data.watching import stage, watched_by
+from losslab.core.messages import Message, Refusal, concerning
+
+GENERATED = tuple(generated.PATTERNS)
+NAMED: dict[str, Message] = {
+    **{name: bundle.title for name, bundle in bundled.BUNDLES.items()},
+    **{name: pattern.title for name, pattern in generated.PATTERNS.items()},
+}
+READING_SHARE = 0.95  # the checksum takes the rest
+
+
+def read(source: Source, progress: Progress = unwatched) -> Dataset:
+    """Read a data set, or raise a Refusal that names the file and the cause. `progress` may raise, to cancel."""
+    with watched_by(progress) as tell:
+        tell(0)
+        try:
+            with concerning(source.path or source.name):
+                dataset = _read_path(source.path, source, tell) if source.path else _read_named(source, tell)
+        except Refusal as refusal:
+            if isinstance(cause := refusal.__cause__, Unclear):
+                unclear = Unclear(refusal.template, **refusal.values)
+                unclear.preview = cause.preview
+                raise unclear from cause
+            raise
+        tell(1)
+    return dataset
+
+
+def _read_named(source: Source, progress: Progress) -> Dataset:
+    if source.name not in NAMED:
+        raise Refusal("No data set has this name. Choose from: {names}.", names=", ".join(NAMED))
+    reading = stage(progress, 0, READING_SHARE)
+    contents = generated.generate(source) if source.name in GENERATED else bundled.read(source, reading)
+    return as_dataset(contents, source, str(NAMED[source.name]), stage(progress, READING_SHARE, 1))
+
+
+def _read_path(path: Path, source: Source, progress: Progress) -> Dataset:
+    from losslab.core.data.formats import format_of  # late, so that the app starts without the readers
+
+    path = path.resolve()
+    try:
+        contents = format_of(path, stage(progress, 0, 0)).read(path, source, stage(progress, 0, READING_SHARE))
+    except MemoryError as error:
+        raise Refusal("There is not enough free memory to open it.") from error
+    if source.label is not None and contents.preview is None:
+        raise Refusal("It is not a table, so there is no column “{label}” to choose.", label=source.label)
+    return as_dataset(contents, replace(source, path=path), path.name, stage(progress, READING_SHARE, 1))
