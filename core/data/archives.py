@@ -14,7 +14,8 @@ from losslab.core.data.dataset import Progress
 from losslab.core.data.streams import CHUNK, Meter, refusing_damage
 from losslab.core.messages import Refusal
 
-ZIP = b"PK"
+ZIP = (b"PK\x03\x04", b"PK\x05\x06")
+SQUEEZED = (b"\xfd7zXZ", b"BZh")
 DAMAGE = (tarfile.TarError, zipfile.BadZipFile, lzma.LZMAError, NotImplementedError)
 
 
@@ -25,10 +26,14 @@ class Member:
     file: IO[bytes]  # open only until the next member is asked for
 
 
+def is_archive(start: bytes) -> bool:
+    return start.startswith(ZIP + SQUEEZED) or start[257:262] == b"ustar"
+
+
 @contextmanager
 def members(path: Path, progress: Progress) -> Iterator[Iterator[Member]]:
     with Meter([path], progress).open(path) as file, refusing_damage(*DAMAGE):
-        walk = _zip_members if file.peek(2).startswith(ZIP) else _tar_members
+        walk = _zip_members if file.peek(4).startswith(ZIP) else _tar_members
         with closing(walk(file)) as found:
             yield found
 

@@ -47,10 +47,16 @@ def parts_in(folder: Path) -> list[Path]:
     return parts if any(BATCH.fullmatch(path.name) for path in parts) else []
 
 
+def unwrapped(folder: Path) -> Path:
+    """Step into cifar-10-batches-py or its like, if that is the only folder here, as unpacking may leave it."""
+    inside = [path for path in folder.iterdir() if path.is_dir()]
+    return inside[0] if len(inside) == 1 and inside[0].name.startswith("cifar-10") and not parts_in(folder) else folder
+
+
 def read_files(path: Path, source: Source, progress: Progress) -> Contents:
     """Read a folder of batches, or the set that one file belongs to."""
     if path.is_dir():
-        paths = parts_in(path)
+        paths = parts_in(unwrapped(path))
     elif is_part(path) or path.name in EXTRAS:
         paths = parts_in(path.parent)
     else:

@@ -54,13 +54,14 @@ class _MeteredFile(io.FileIO):
 @contextmanager
 def refusing_damage(*errors: type[Exception]) -> Iterator[None]:
     """Turn a decoder's complaints into a refusal."""
+    damage: tuple[type[Exception], ...] = (zlib.error, gzip.BadGzipFile, *errors)
     try:
         yield
     except Refusal:
         raise
     except EOFError as error:
         raise cut_short() from error
-    except (zlib.error, gzip.BadGzipFile, *errors) as error:
+    except damage as error:
         raise Refusal("It is damaged or incomplete ({detail}).", detail=str(error)[:120] or repr(error)) from error
 
 

@@ -1,10 +1,15 @@
 """Reporting progress, and letting whoever watches it cancel."""
 
+import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
 from contextlib import contextmanager
+from typing import TypeVar
 
 from losslab.core.data.dataset import Progress
+
+Result = TypeVar("Result")
 
 SMALLEST_STEP = 0.005
 LONGEST_SILENCE = 0.03  # seconds
@@ -38,3 +43,21 @@ def watched_by(progress: Progress) -> Iterator[Progress]:
 def stage(progress: Progress, start: float, end: float) -> Progress:
     """Return the progress of one stage, which takes the whole from `start` to `end`."""
     return lambda share: progress(start + share * (end - start))
+
+
+def patiently(work: Callable[[], Result], progress: Progress) -> Result:
+    """Make one long library call on a thread of its own, so that the wait can still be cancelled."""
+    outcome: Future[Result] = Future()
+
+    def run() -> None:
+        try:
+            outcome.set_result(work())
+        except BaseException as error:
+            outcome.set_exception(error)
+
+    thread = threading.Thread(target=run, daemon=True)
+    thread.start()
+    while thread.is_alive():
+        progress(0)
+        thread.join(LONGEST_SILENCE)
+    return outcome.result()

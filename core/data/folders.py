@@ -1,0 +1,193 @@
+"""A folder with a folder of pictures for each class, with or without train/ and test/, loose or in an archive."""
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from losslab.core.data import archives, limits
+from losslab.core.data.contents import SPLIT_NAMES, Contents, Split, listed
+from losslab.core.data.dataset import Progress, Source
+from losslab.core.data.labels import natural_order
+from losslab.core.data.watching import stage
+from losslab.core.messages import Message, Refusal
+
+SUFFIXES = (".jpg", ".jpeg", ".jfif", ".png", ".bmp", ".gif", ".tif", ".tiff", ".webp", ".ppm", ".pgm", ".pbm")
+SIZES_SAMPLED = 200
+MOST_STRAY_FILES = 20_000  # more than this, and it is somebody's home folder
+
+Parts = tuple[str, ...]  # a path, from the folder that was opened
+
+
+class Picture(NamedTuple):
+    split: Split
+    label: str
+    parts: Parts
+
+
+@dataclass(frozen=True)
+class Tree:
+    """The files that were found. An archive's are held in memory, since it can only be read in its own order."""
+
+    files: list[Parts]
+    folder: Path
+    packed: dict[Parts, bytes] | None = None
+
+    def file(self, parts: Parts) -> Path | bytes:
+        return self.folder.joinpath(*parts) if self.packed is None else self.packed[parts]
+
+
+def is_picture(name: str) -> bool:
+    return name.lower().endswith(SUFFIXES)
+
+
+def is_hidden(name: str) -> bool:
+    return name.startswith(".") or name == "__MACOSX"
+
+
+def read_folder(path: Path, source: Source, progress: Progress) -> Contents:
+    files, strays = [], 0
+    for parts in _walk(path, (), set()):
+        progress(0)
+        files.append(parts)
+        strays += not is_picture(parts[-1])
+        limits.check_shape((len(files),), 1)
+        if strays > MOST_STRAY_FILES + len(files) // 2:
+            raise Refusal("Most of its files are not pictures. Open the folder that holds just the data.")
+    return _read(Tree(files, path), progress)
+
+
+def read_archive(path: Path, source: Source, progress: Progress) -> Contents:
+    packed, size = {}, 0
+    with archives.members(path, stage(progress, 0, 0.3)) as members:
+        for member in members:
+            if not any(map(is_hidden, member.path.parts)):
+                wanted = member.size if is_picture(member.path.name) else 0
+                size += wanted
+                limits.check_size(size, limits.MOST_BYTES)
+                packed[member.path.parts] = member.file.read(wanted)
+    return _read(Tree(list(packed), path, packed), stage(progress, 0.3, 1))
+
+
+def _walk(folder: Path, parts: Parts, seen: set[Path]) -> Iterator[Parts]:
+    if (real := folder.resolve()) in seen:  # a link may lead back up
+        return
+    with os.scandir(folder) as entries:
+        for entry in entries:
+            if is_hidden(entry.name):
+                continue
+            if entry.is_dir():
+                yield from _walk(folder / entry.name, (*parts, entry.name), seen | {real})
+            elif entry.is_file():
+                yield (*parts, entry.name)
+
+
+def _read(tree: Tree, progress: Progress) -> Contents:
+    found = _labelled([parts for parts in tree.files if is_picture(parts[-1])], progress)
+    classes = {picture.label for picture in found}
+    limits.check_classes(len(classes))
+    if not found:
+        raise Refusal("No data was found in it. Pictures must be in one folder for each class, such as cat/ and dog/.")
+    x, kept, notes = _decode(tree, found, progress)
+    labelled = {picture.parts for picture in found}
+    if strays := sorted("/".join(parts) for parts in tree.files if parts not in labelled):
+        notes.append(
+            Message(
+                "Files left out because they are not pictures in a class folder ({count:,}): {names}.",
+                count=len(strays),
+                names=listed(strays),
+            )
+        )
+    names = sorted({picture.label for picture in kept}, key=natural_order)
+    trained = {picture.label for picture in kept if picture.split == Split.TRAIN}
+    if trained and (untrained := [name for name in names if name not in trained]):
+        notes.append(Message("These classes have no training pictures: {names}.", names=listed(untrained)))
+    numbers = {name: number for number, name in enumerate(names)}
+    y = np.array([numbers[picture.label] for picture in kept])
+    return Contents(x, y, names, np.array([picture.split for picture in kept]), notes=notes)
+
+
+def _labelled(files: list[Parts], progress: Progress) -> list[Picture]:
+    """Give each picture its split and class, and put them in an order that no file system affects."""
+    depth = 0
+    # Step through wrappers, such as the folder that unpacking an archive makes.
+    while len({parts[depth] for parts in files if len(parts) > depth + 1}) == 1:
+        if not any(len(parts) > depth + 2 for parts in files):
+            break
+        depth += 1
+    splits = {top: _split_named(top) for top in {parts[depth] for parts in files if len(parts) > depth + 1}}
+    has_splits = Split.TRAIN in splits.values() or None not in splits.values()
+    if has_splits and len(set(splits.values()) - {None}) == 1:  # "train" may be a class, beside "bus"
+        has_splits = any(len(parts) > depth + 2 and splits[parts[depth]] is not None for parts in files)
+    keyed = []
+    for parts in files:
+        progress(0)
+        folders = parts[depth:-1]
+        split = splits[folders[0]] if has_splits and folders else Split.TRAIN
+        if has_splits:  # train/train/cat is what unpacking train.zip into train/ gives
+            folders = folders[2:] if len(folders) > 2 and folders[0] == folders[1] else folders[1:]
+        if folders and split is not None:
+            keyed.append((split, "/".join(parts), folders[0], parts))
+    return [Picture(split, label, parts) for split, _, label, parts in sorted(keyed)]
+
+
+def _split_named(folder: str) -> Split | None:
+    """Recognize train, Training, seg_train and train_set alike."""
+    words = folder.lower().replace("-", " ").replace("_", " ").split()
+    return next((SPLIT_NAMES[word] for word in words if word in SPLIT_NAMES), None)
+
+
+def _decode(
+    tree: Tree, found: list[Picture], progress: Progress
+) -> tuple[NDArray[np.uint8], list[Picture], list[Message]]:
+    from losslab.core.data import pictures  # late, because Pillow is slow to import
+
+    sizes = []
+    for picture in found[:: 1 + len(found) // SIZES_SAMPLED]:
+        progress(0)
+        with suppress(pictures.Unreadable):
+            sizes.append(pictures.upright_size(tree.file(picture.parts)))
+    width, height = pictures.common_size(sizes or [(1, 1)])
+    limits.check_shape((len(found), height, width, 3), 1)
+
+    x = np.empty((len(found), height, width, 3), np.uint8)
+    kept: list[Picture] = []
+    broken, resized_count, grey = [], 0, True
+    for done, picture in enumerate(found):
+        progress(done / len(found))
+        try:
+            pixels, resized = pictures.decoded(tree.file(picture.parts), (width, height))
+        except pictures.Unreadable:
+            broken.append("/".join(picture.parts))
+            continue
+        x[len(kept)] = pixels
+        kept.append(picture)
+        resized_count += resized
+        grey = grey and bool((pixels == pixels[..., :1]).all())
+    if not kept:
+        raise Refusal("None of its pictures can be read: {names}.", names=listed(broken))
+
+    notes = []
+    if resized_count:
+        notes.append(
+            Message(
+                "Pictures scaled, and cropped about their centre, to {width} × {height} pixels: {count:,}.",
+                width=width,
+                height=height,
+                count=resized_count,
+            )
+        )
+    if broken:
+        notes.append(
+            Message(
+                "Pictures left out because they cannot be read ({count:,}): {names}.",
+                count=len(broken),
+                names=listed(broken),
+            )
+        )
+    return x[: len(kept), :, :, : 1 if grey else 3], kept, notes

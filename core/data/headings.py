@@ -1,0 +1,35 @@
+"""What a column's heading says about it."""
+
+import re
+import unicodedata
+
+LABELS = {"label", "labels", "class", "classes", "target", "species", "类别", "标签", "分类", "种类", "品种"}
+MAYBE_LABELS = {
+    *("y", "category", "type", "kind", "group", "variety", "cultivar", "digit", "letter"),
+    *("outcome", "result", "diagnosis", "survived", "quality", "类型", "结果", "等级"),
+}
+IDS = {"id", "index", "idx", "no", "nr", "row", "unnamed 0", "rowid", "序号", "编号", "学号", "索引"}
+
+
+def words(heading: str) -> list[str]:
+    """Split "PassengerId" and "passenger_id" alike."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", heading))
+    return re.findall(r"[^\W_]+", spaced.casefold())
+
+
+def names_label(heading: str) -> bool:
+    return " ".join(words(heading)) in LABELS
+
+
+def hints_at_label(heading: str) -> bool:
+    found = words(heading)
+    return " ".join(found) in MAYBE_LABELS or bool(LABELS.intersection(found))
+
+
+def names_id(heading: str) -> bool:
+    found = words(heading)
+    return heading == "#" or " ".join(found) in IDS or found[-1:] == ["id"]
+
+
+def names_pixel(heading: str) -> bool:
+    return re.fullmatch(r"(pixel|pix|px)[\d_ .]+|\d+x\d+", heading, re.IGNORECASE) is not None

@@ -1,0 +1,134 @@
+"""Where a table starts: the title above it, its header, and how its numbers are written."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import chain
+
+from losslab.core.data import cells, headings, limits
+from losslab.core.messages import Message, Refusal
+
+SAMPLED_ROWS = 200
+SAMPLED_CELLS = 30_000
+PREVIEW_ROWS = 20
+
+Row = Sequence[str]
+
+
+@dataclass(frozen=True)
+class Layout:
+    start: int  # how many rows come before the first example
+    titles: tuple[str, ...]  # each column's heading in the file, or ""
+    numeric: tuple[bool, ...]  # whether each column starts out with numbers
+    mark: str  # the decimal mark, or "" if the first rows do not settle it
+    top: tuple[Row, ...]  # the first examples
+    notes: tuple[Message, ...]
+
+    @property
+    def width(self) -> int:
+        return len(self.titles)
+
+
+def filled(row: Row) -> int:
+    return sum(bool(cell.strip()) for cell in row)
+
+
+def is_comment(row: Row) -> bool:
+    """Return whether it is a remark after a #, and not a row that starts with an id such as #12 or with #N/A."""
+    return bool(row) and row[0].startswith("#") and not any(map(cells.is_number, row[1:]))
+
+
+def fitted(row: Row, width: int) -> Row:
+    return [*row[:width], *[""] * (width - len(row))]
+
+
+def find_layout(sample: Sequence[Row]) -> Layout:
+    """Work out a table's layout from its first rows."""
+    rows = [row for row in sample if filled(row) > 1]
+    if not rows:
+        raise Refusal("No table was found in it. It needs at least two columns: a class and a number.")
+    body = rows[len(rows) // 2 :]  # well clear of any title
+    body = [row for row in body if not is_comment(row)] or body
+    width = max(Counter(map(len, body)).items(), key=lambda item: (item[1], item[0]))[0]
+    limits.check_shape((1, width - 1), 1)
+    numeric = [_is_numeric(column) for column in zip(*(fitted(row, width) for row in body), strict=True)]
+    usual = sorted(map(filled, body))[len(body) // 2]
+
+    start = _first_example(sample, numeric, usual)
+    # Of the rows above, the header is the fullest. Its rivals are titles, and units or groups of columns.
+    above = [place for place in range(start) if 2 * filled(sample[place]) > usual or sample[place][:1] == [""]]
+    above = [place for place in above if 2 * filled(sample[place]) >= usual]
+    header = max(above, key=lambda place: _header_rank(sample, place, width), default=None)
+    examples = [row for row in sample[start:] if filled(row)]
+    titles = [""] * width if header is None else _titles(sample[header], header, width, examples)
+
+    notes = [Message("There is no header, so the columns are numbered.")] if header is None else []
+    if skipped := [row for place, row in enumerate(sample[:start]) if filled(row) and place != header]:
+        first = " ".join(skipped[0]).strip()[:60]
+        notes.append(
+            Message(
+                "Lines left out above the data ({count:,}), starting with “{text}”.", count=len(skipped), text=first
+            )
+        )
+    numeric += [True] * (len(titles) - width)
+    marks = cells.decimal_marks(
+        chain(*([c for c, number in zip(row, numeric, strict=False) if number] for row in examples))
+    )
+    top = tuple(fitted(row, len(titles)) for row in examples[:PREVIEW_ROWS])
+    return Layout(start, tuple(titles), tuple(numeric), marks.pop() if len(marks) == 1 else "", top, tuple(notes))
+
+
+def _is_numeric(column: Row) -> bool:
+    present = [cell for cell in column if not cells.is_missing(cell)]
+    return 2 * sum(map(cells.is_number, present)) > len(present)
+
+
+def _first_example(sample: Sequence[Row], numeric: list[bool], usual: int) -> int:
+    """Return the place of the first row that has numbers where the table has numbers."""
+    if not any(numeric):
+        return 1 + next(place for place, row in enumerate(sample) if filled(row) >= usual)
+    after_full_row = False
+    for place, row in enumerate(sample):
+        present = [cell for cell, number in zip(row, numeric, strict=False) if number and not cells.is_missing(cell)]
+        numbers, is_full = sum(map(cells.is_number, present)), 2 * filled(row) > usual
+        if numbers and 2 * numbers >= len(present) and (is_full or after_full_row):
+            return place + (not after_full_row and _is_header_of_numbers(row, sample[place + 1 :]))
+        after_full_row |= is_full
+    return 0
+
+
+def _is_header_of_numbers(row: Row, below: Sequence[Row]) -> bool:
+    """Recognize pandas' "0,1,2,3", and a header such as "label,400,410,420"."""
+    numbers = [cell.strip() for cell in row if cells.is_number(cell)]
+    later = {cell for each in below for cell in each}
+    new_words = [cell for cell in row if cell not in later and not cells.is_number(cell)]
+    if any(headings.names_label(word) or headings.hints_at_label(word) for word in new_words):
+        return True
+    counts_up = numbers == [str(number) for number in range(len(numbers))]
+    return counts_up and len(numbers) >= 3 and row not in below
+
+
+def _header_rank(sample: Sequence[Row], place: int, width: int) -> tuple[int, bool, int]:
+    row = sample[place]
+    fits = len(row) <= width or not filled(row[width:])
+    return (len({cell for cell in row if cell.strip()}) + (row[0] == "")) * fits, not is_comment(row), -place
+
+
+def _titles(header: Row, place: int, width: int, examples: Sequence[Row]) -> list[str]:
+    titles = [cells.tidied(cell) for cell in header]
+    titles[0] = titles[0].lstrip("# ") or titles[0]  # numpy.savetxt starts its header with a #
+    while len(titles) > width and not titles[-1]:
+        titles.pop()
+    if len(titles) < width and not any(filled(row[len(titles) :]) for row in examples):
+        return list(fitted(titles, width))  # each row ends with a spare separator
+    if len(titles) == width - 1 and len({row[0] for row in examples}) == len(examples):
+        return ["", *titles]  # R gives its row names no heading
+    if len(titles) < width:
+        raise Refusal(
+            "Line {line} has {headings} headings, but the rows below have {cells} cells. "
+            "A decimal comma needs quotes round it, or semicolons between the cells.",
+            line=place + 1,
+            headings=len(titles),
+            cells=width,
+        )
+    return titles

@@ -1,0 +1,116 @@
+"""The part that each column plays: the class, a feature, or neither."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from losslab.core.data import headings, limits
+from losslab.core.data.columns import Column
+from losslab.core.data.contents import listed
+from losslab.core.messages import Refusal
+
+TINY_TABLE = 12  # rows; so few that every class may appear just once
+FEW_CLASSES = 10
+PICTURE_COLUMNS = 28 * 28
+DATE_OR_TIME = re.compile(r"\d{1,4}[-/.:年]\d{1,2}[-/.:月]\d{1,4}")
+
+
+def named(columns: Sequence[Column], name: str) -> Column:
+    """Return the column with this heading, or with this number, counted from 1."""
+    matches = [column for column in columns if column.heading == name]
+    matches = matches or [column for column in columns if column.heading.casefold() == name.strip().casefold()]
+    if matches:
+        return matches[0]
+    if re.fullmatch(r"[0-9]{1,9}", name) and 1 <= int(name) <= len(columns):
+        return columns[int(name) - 1]
+    raise Refusal("It has no column “{name}”. Its columns are: {names}.", name=name, names=_headings(columns, 20))
+
+
+def find_label(columns: Sequence[Column]) -> Column:
+    """Return the column of classes, going by the headings and then by the values. Refuse a toss-up."""
+    usable = [column for column in columns if column.is_present.any() and not is_id(column, columns)]
+    rivals = (
+        [column for column in usable if headings.names_label(column.title)]
+        or [column for column in usable if headings.hints_at_label(column.title) and _could_be_classes(column)]
+        or _likeliest(usable)
+    )
+    if not rivals:
+        raise Refusal(
+            "No column looks like a class. Choose the label column from: {names}.", names=_headings(columns, 20)
+        )
+    rivals.sort(key=lambda column: column.is_numeric)  # of a name and its code, the name says more
+    if not all(same_classes(rivals[0], other) for other in rivals[1:]):
+        raise Refusal(
+            "The class could be in any of these columns: {names}. Choose the label column.", names=_headings(rivals, 10)
+        )
+    return rivals[0]
+
+
+def is_id(column: Column, columns: Sequence[Column]) -> bool:
+    """Return whether a column only numbers the rows."""
+    if headings.names_id(column.title):
+        return (
+            not column.is_numeric
+            or (column.is_whole and 2 * column.distinct > column.is_number.sum())
+            or column.title.casefold() == "id"
+        )
+    if not column.is_present.any() or column is not next(each for each in columns if each.is_present.any()):
+        return False
+    if not column.is_whole or sum(each.is_numeric for each in columns) < 2:
+        return False
+    numbers = column.numbers[column.is_number].astype(np.float64)
+    if not column.title and any(each.title for each in columns):  # pandas' index, perhaps shuffled
+        return True
+    return len(numbers) > FEW_CLASSES and bool((np.diff(numbers) == 1).all())
+
+
+def same_classes(first: Column, second: Column) -> bool:
+    """Return whether two columns sort the rows into the same groups."""
+    both = first.is_present & second.is_present
+    a, b = first.categories()[0][both], second.categories()[0][both]
+    return len(np.unique(a)) == len(np.unique(b)) == len(np.unique(a * (len(second.numbers) + 1) + b))
+
+
+def _likeliest(columns: list[Column]) -> list[Column]:
+    if not columns:
+        return []
+    first, last = columns[0], columns[-1]
+    words = [column for column in columns if not column.is_numeric and _could_be_classes(column)]
+    numeric = [column for column in columns if column.is_numeric]
+    if words:
+        # A few codes at the end, after measurements, are as likely to be the class as words further left.
+        rivalled = last.is_numeric and _are_codes(last) and last.distinct <= FEW_CLASSES
+        return [*words, last] if rivalled and not all(map(_could_be_classes, numeric)) else words
+    if len(numeric) == PICTURE_COLUMNS + 1:  # a corner pixel is nearly always the same
+        return [min(numeric[0], numeric[-1], key=lambda column: np.bincount(column.categories()[0] + 1).max())]
+    ends = [column for column in dict.fromkeys(numeric[:1] + numeric[-1:]) if _could_be_classes(column)]
+    if codes := [column for column in ends if _are_codes(column)]:
+        return codes
+    everywhere = [column for column in numeric if _could_be_classes(column)]
+    if likely := [column for column in everywhere if _are_codes(column)] or [
+        each for each in ends if each.distinct <= FEW_CLASSES
+    ]:
+        return likely
+    return [last] if len(first.numbers) <= TINY_TABLE and last.is_whole and _are_codes(last) else []
+
+
+def _could_be_classes(column: Column) -> bool:
+    count, rows = int(column.is_present.sum()), len(column.numbers)
+    if 2 * count <= rows or (column.is_numeric and not column.is_whole) or DATE_OR_TIME.match(column.text(0)):
+        return False
+    most = count // 2 if rows > TINY_TABLE else count - column.is_numeric
+    return 2 <= column.distinct <= min(most, limits.MOST_CLASSES)
+
+
+def _are_codes(column: Column) -> bool:
+    """Return whether the values are like 0, 1, 2 or 1, 2, 3, or are just two, as −1 and 1 are."""
+    if not column.is_whole or column.distinct < 2:
+        return False
+    values = column.numbers[column.is_number]
+    low, high = float(values.min()), float(values.max())
+    return column.distinct == 2 or (low in (-1, 0, 1) and high - low + 1 == column.distinct)
+
+
+def _headings(columns: Sequence[Column], most: int) -> str:
+    return listed([column.heading for column in columns], most)

@@ -1,0 +1,244 @@
+"""From a table's cells to examples. Every row and column that is left out is counted and named."""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from losslab.core.arrays import Flags, Ints
+from losslab.core.data import cells, headings, limits, roles
+from losslab.core.data.columns import Column, columns_of
+from losslab.core.data.contents import Contents, listed
+from losslab.core.data.dataset import Preview, Progress, Source, Unclear
+from losslab.core.data.grid import Grid
+from losslab.core.data.labels import natural_order
+from losslab.core.data.watching import stage
+from losslab.core.messages import Message, Refusal
+from losslab.core.numerals import exact
+
+TOTALS = {"total", "totals", "grand total", "sum", "mean", "average", "合计", "总计", "平均", "平均值"}
+FOOTER_ROWS = 3
+COLUMNS_AT_ONCE = 32
+
+# Why columns are left out.
+MOSTLY_EMPTY = Message("they are mostly empty")
+TEXT = Message("they hold text")
+ROW_NUMBERS = Message("they only number the rows")
+RESTATES_CLASS = Message("they give the class away")
+NOT_CHOSEN = Message("they were not chosen")
+
+
+def contents_of(grid: Grid, source: Source, notes: Sequence[Message], progress: Progress) -> Contents:
+    if not grid.count:
+        raise Refusal("It has a header, but no rows below it.")
+    everything = columns_of(grid, stage(progress, 0, 0.6))
+    places = [place for place, column in enumerate(everything) if column.title or column.is_present.any()]
+    columns = [everything[place] for place in places]
+    label: Column | None = None
+    features = [column for column in columns if not _reason_to_leave(column, None, columns)]
+
+    def preview() -> Preview:
+        return Preview(
+            headings=tuple(column.heading for column in columns),
+            rows=tuple(tuple(row[place].strip() for place in places) for row in grid.layout.top),
+            label=label.heading if label else None,
+            columns=tuple(column.heading for column in features),
+        )
+
+    try:
+        label = roles.find_label(columns) if source.label is None else roles.named(columns, source.label)
+        features = [column for column in features if column is not label and not _restates(column, label)]
+        if source.columns is not None:
+            by_heading = {column.heading: column for column in columns}
+            chosen = dict.fromkeys(by_heading.get(name) or roles.named(columns, name) for name in source.columns)
+            features = [column for column in chosen if column is not label]
+        lines = np.concatenate(grid.lines)
+        _check_features(features, lines)
+        kept, row_notes = _usable_rows(columns, label, features, lines)
+        y, classes, class_notes = _classes(label, kept)
+    except Refusal as refusal:  # another choice of columns may cure any of these
+        unclear = Unclear(refusal.template, **refusal.values)
+        unclear.preview = preview()
+        raise unclear from refusal
+
+    x = _examples(features, kept, stage(progress, 0.6, 1))
+    notes = [*notes, *grid.layout.notes, Message("The class is in the column “{name}”.", name=label.heading)]
+    if x.ndim == 4:
+        notes.append(Message("Each row is read as a grey picture of {side} × {side} pixels.", side=x.shape[1]))
+    notes += [*_column_notes(columns, label, features), *_line_notes(grid), *row_notes, *class_notes]
+    names = [] if x.ndim == 4 else [column.heading for column in features]
+    return Contents(x, y, classes, features=names, notes=notes, preview=preview())
+
+
+def _reason_to_leave(column: Column, label: Column | None, columns: Sequence[Column]) -> Message | None:
+    if 2 * column.is_present.sum() < len(column.numbers):
+        return MOSTLY_EMPTY
+    if not column.is_numeric:
+        return TEXT
+    if roles.is_id(column, columns):
+        return ROW_NUMBERS
+    return RESTATES_CLASS if label and _restates(column, label) else None
+
+
+def _restates(column: Column, label: Column) -> bool:
+    is_code = column.title and (headings.names_label(column.title) or headings.hints_at_label(column.title))
+    return bool(is_code) and column.is_whole and roles.same_classes(column, label)
+
+
+def _check_features(features: Sequence[Column], lines: Ints) -> None:
+    if not features:
+        raise Refusal("There is no column of numbers to use as a feature.")
+    for column in features:
+        if not column.is_number.any():
+            raise Refusal("The column “{name}” holds no numbers, so it cannot be a feature.", name=column.heading)
+        if column.doubt:
+            row, text = column.doubt
+            small, large = sorted(cells.readings(text), key=abs)
+            raise Refusal(
+                "Line {line}, column “{name}”: “{text}” could mean {small} or {large}. "
+                "Save the numbers with decimal points and no thousands separators, or leave the column out.",
+                line=lines[row],
+                name=column.heading,
+                text=text,
+                small=exact(small),
+                large=exact(large),
+            )
+
+
+def _usable_rows(
+    columns: Sequence[Column], label: Column, features: Sequence[Column], lines: Ints
+) -> tuple[Flags, list[Message]]:
+    kept = ~_totals(columns, len(lines))
+    notes = [] if kept.all() else [_rows_note(Message("they hold totals"), lines[~kept])]
+    if (unlabelled := kept & ~label.is_present).any():
+        notes.append(_rows_note(Message("they have no class"), lines[unlabelled]))
+    kept &= label.is_present
+    missing, spoilt = np.zeros_like(kept), np.zeros_like(kept)
+    gappy, examples = [], []
+    for column in features:
+        if column.is_number.all():
+            continue
+        if (words := kept & column.is_present & ~column.is_number).any():
+            spoilt |= words
+            examples.append(f"{column.heading}: {column.text(int(words.argmax()))}")
+        if (gaps := kept & ~column.is_present).any():
+            missing |= gaps
+            gappy.append(column.heading)
+    if spoilt.any():
+        notes.append(_rows_note(Message("a cell is not a number ({cells})", cells=listed(examples, 3)), lines[spoilt]))
+    if (missing := missing & ~spoilt).any():
+        notes.append(
+            _rows_note(Message("a value is missing or infinite ({names})", names=listed(gappy)), lines[missing])
+        )
+    kept &= ~(missing | spoilt)
+    if not kept.any():
+        raise Refusal("No row is complete. {cause}", cause=notes[-1])
+    return kept, notes
+
+
+def _totals(columns: Sequence[Column], count: int) -> Flags:
+    """Find the rows of totals at the foot of a table: their word appears nowhere else in its column."""
+    found = np.zeros(count, bool)
+    for column in columns:
+        for row in range(max(0, count - FOOTER_ROWS), count):
+            if column.word_at is not None and column.text(row).casefold().rstrip(":： ") in TOTALS:
+                found[row] |= (column.word_at == column.word_at[row]).sum() == 1
+    return found
+
+
+def _classes(label: Column, kept: Flags) -> tuple[Ints, list[str], list[Message]]:
+    places, names = label.categories()
+    counts = np.bincount(places[kept], minlength=len(names))
+    used = np.flatnonzero(counts).tolist()
+    if len(used) > limits.MOST_CLASSES or (label.is_numeric and not label.is_whole and 4 * len(used) > kept.sum()):
+        raise Refusal(
+            "The column “{name}” has {count:,} different values, too many to be classes. Choose another label column.",
+            name=label.heading,
+            count=len(used),
+        )
+    # "Setosa" and "setosa" are one class under its commoner spelling, but the letters "A" and "a" are two.
+    spellings: dict[str, str] = {}
+    merged = {
+        place: spellings.setdefault(names[place].casefold() if len(names[place]) > 1 else names[place], names[place])
+        for place in sorted(used, key=lambda place: -counts[place])
+    }
+    classes = list(dict.fromkeys(merged[place] for place in used))  # numbers are in order already
+    if not label.is_numeric:
+        classes.sort(key=natural_order)
+    if len(classes) < 2:
+        raise Refusal("The column “{name}” has only one class, and at least two are needed.", name=label.heading)
+    numbers = {name: number for number, name in enumerate(classes)}
+    y = np.array([numbers.get(merged.get(place, ""), -1) for place in range(len(names))])[places[kept]]
+
+    notes = []
+    if respelt := [f"{names[place]} → {name}" for place, name in merged.items() if names[place] != name]:
+        notes.append(Message("Labels that differ only in capitals are one class: {names}.", names=listed(respelt)))
+    lone = [name for name, count in zip(classes, np.bincount(y), strict=True) if count == 1]
+    if lone and len(y) > roles.TINY_TABLE:
+        notes.append(Message("These classes have one example each, and may be misspelt: {names}.", names=listed(lone)))
+    return y, classes, notes
+
+
+def _examples(features: Sequence[Column], kept: Flags, progress: Progress) -> NDArray[Any]:
+    side = math.isqrt(len(features))
+    rows = slice(None) if kept.all() else kept
+    are_pixels = len(features) == roles.PICTURE_COLUMNS or all(headings.names_pixel(each.title) for each in features)
+    is_square = side > 1 and side * side == len(features)
+    is_picture = are_pixels and is_square and all(_is_brightness(column.numbers[rows]) for column in features)
+    are_bytes = is_picture and all(_are_bytes(column.numbers[rows]) for column in features)
+    dtype = np.dtype(np.uint8 if are_bytes else np.float32 if is_picture else np.float64)
+    shape = (int(kept.sum()), len(features))
+    limits.check_shape(shape, dtype.itemsize)
+    x = np.empty(shape, dtype)
+    for start in range(0, len(features), COLUMNS_AT_ONCE):
+        progress(start / len(features))
+        group = features[start : start + COLUMNS_AT_ONCE]
+        x[:, start : start + len(group)] = np.stack([column.numbers[rows] for column in group]).T
+    return x.reshape(len(x), side, side, 1) if is_picture else x
+
+
+def _is_brightness(numbers: NDArray[Any]) -> bool:
+    return bool(numbers.min() >= 0 and numbers.max() <= 255)
+
+
+def _are_bytes(brightness: NDArray[Any]) -> bool:
+    return brightness.dtype == np.uint8 or not (brightness % 1).any()
+
+
+def _column_notes(columns: Sequence[Column], label: Column, features: Sequence[Column]) -> Iterator[Message]:
+    used = {label, *features}
+    left_out: dict[Message, list[str]] = {}
+    for column in columns:
+        if column not in used:
+            left_out.setdefault(_reason_to_leave(column, label, columns) or NOT_CHOSEN, []).append(column.heading)
+    for reason, names in left_out.items():
+        yield Message(
+            "Columns left out because {reason} ({count:,}): {names}.",
+            reason=reason,
+            count=len(names),
+            names=listed(names, 20),
+        )
+    if grouped := [column.heading for column in features if column.has_thousands]:
+        yield Message("Numbers such as 1,234 or 1.234 are read as thousands in: {names}.", names=listed(grouped))
+    if signed := [column.heading for column in features if column.signs]:
+        yield Message("Signs of currency and per cent are dropped, so 12% is 12, in: {names}.", names=listed(signed))
+
+
+def _line_notes(grid: Grid) -> Iterator[Message]:
+    if grid.overlong:
+        yield _rows_note(Message("they have more cells than there are columns"), np.array(grid.overlong))
+    if grid.comments:
+        yield _rows_note(Message("they are comments"), np.array(grid.comments))
+    if grid.blank_count:
+        yield Message("Blank rows left out: {count:,}.", count=grid.blank_count)
+
+
+def _rows_note(reason: Message, lines: Ints) -> Message:
+    return Message(
+        "Rows left out because {reason}: {count:,}, on lines {lines}.",
+        reason=reason,
+        count=len(lines),
+        lines=listed(lines[:11].tolist(), 10),
+    )

@@ -1,0 +1,91 @@
+"""Tables saved by a spreadsheet: .xlsx, and also .xls and .ods."""
+
+import re
+import zipfile
+from collections.abc import Iterable
+from itertools import chain, islice
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from losslab.core.data import limits, table
+from losslab.core.data.contents import Contents, listed
+from losslab.core.data.dataset import Progress, Source
+from losslab.core.data.grid import Grid
+from losslab.core.data.layout import SAMPLED_CELLS, SAMPLED_ROWS, find_layout
+from losslab.core.data.streams import refusing_damage
+from losslab.core.data.watching import patiently, stage
+from losslab.core.messages import Message, Refusal
+
+if TYPE_CHECKING:
+    from python_calamine import CalamineSheet
+
+OLD_EXCEL = b"\xd0\xcf\x11\xe0"
+MOST_CELLS = 50_000_000
+EXTENT = re.compile(rb'dimension ref="[A-Z]+\d+:([A-Z]{1,3})(\d{1,9})"')
+
+
+def read(path: Path, source: Source, progress: Progress) -> Contents:
+    _check_size(path)
+    sheet, *others = patiently(lambda: _sheets(path), progress)
+    notes = [Message("Read from the sheet “{name}”.", name=sheet.name)]
+    if others:
+        names = [each.name for each in others]
+        notes.append(Message("Smaller sheets left out ({count:,}): {names}.", count=len(names), names=listed(names)))
+
+    rows = (_as_text(row) for row in sheet.iter_rows())
+    first_line = sheet.start[0] if sheet.start else 0
+    step = max(20, SAMPLED_CELLS // sheet.width)
+    sample = list(islice(rows, first_line + min(step, SAMPLED_ROWS)))  # the empty rows at the top come too
+    grid = Grid(find_layout(sample), typed=True)
+    body, line = chain(sample[grid.layout.start :], rows), grid.layout.start + 1
+    while block := list(islice(body, step)):
+        progress(0.85 * min(1, line / (first_line + sheet.height)))
+        grid.add_rows(block, range(line, line + len(block)))
+        line += len(block)
+    return table.contents_of(grid, source, notes, stage(progress, 0.85, 1))
+
+
+def _check_size(path: Path) -> None:
+    """A sheet is held as a full rectangle, so even one cell in its far corner makes it huge."""
+    limits.check_size(path.stat().st_size, limits.MOST_TABLE_BYTES)
+    if not zipfile.is_zipfile(path):
+        return
+    with refusing_damage(zipfile.BadZipFile, RuntimeError), zipfile.ZipFile(path) as archive:
+        limits.check_size(sum(entry.file_size for entry in archive.infolist()), limits.MOST_TABLE_BYTES)
+        for name in archive.namelist():
+            with archive.open(name) as file:
+                extent = EXTENT.search(file.read(4096))
+            if extent and _column_number(extent[1]) * int(extent[2]) > MOST_CELLS:
+                raise Refusal(
+                    "A sheet reaches to cell {cell}, and the limit is {most:,} cells.",
+                    cell=(extent[1] + extent[2]).decode(),
+                    most=MOST_CELLS,
+                )
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - ord("A") + 1) * int(26**place) for place, letter in enumerate(reversed(letters)))
+
+
+def _sheets(path: Path) -> list["CalamineSheet"]:
+    """Return the visible sheets that hold anything, largest first."""
+    from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
+
+    with refusing_damage(CalamineError), path.open("rb") as file:
+        try:
+            book = CalamineWorkbook.from_filelike(file)
+        except PasswordError as error:
+            raise Refusal("It is locked with a password. Save a copy without one.") from error
+        sheets = [
+            book.get_sheet_by_name(each.name)
+            for each in book.sheets_metadata
+            if each.typ == SheetTypeEnum.WorkSheet and each.visible == SheetVisibleEnum.Visible
+        ]
+    if not (sheets := [sheet for sheet in sheets if sheet.height]):
+        raise Refusal("It is empty.")
+    return sorted(sheets, key=lambda sheet: -sheet.height * sheet.width)
+
+
+def _as_text(row: Iterable[object]) -> list[str]:
+    """Python writes a float with all its digits, so nothing is lost on the way through text."""
+    return [repr(cell).removesuffix(".0") if isinstance(cell, float) else str(cell) for cell in row]
