@@ -21,7 +21,7 @@ from losslab.core.data.streams import CHUNK, Meter
 from losslab.core.data.watching import patiently, stage
 from losslab.core.messages import Message, Refusal
 
-ENCODINGS = {"utf_8": "UTF-8", "utf_16": "UTF-16", "gb18030": "GB18030", "cp1252": "Windows-1252"}
+ENCODINGS = {"ascii": "UTF-8", "utf_8": "UTF-8", "utf_16": "UTF-16", "gb18030": "GB18030", "cp1252": "Windows-1252"}
 # Where two fit equally well the earlier is taken, because a comma may also be a decimal mark.
 SEPARATORS = {
     "\t": Message("tabs"),
@@ -31,7 +31,7 @@ SEPARATORS = {
     "，": Message("commas"),
     " ": Message("spaces"),
 }
-BLOCK = 1 << 19  # characters
+SAMPLE = BLOCK = 1 << 19  # characters
 LINES_IN_A_CELL = 200
 
 
@@ -75,8 +75,8 @@ def _text(path: Path, progress: Progress) -> tuple[str, str]:
         while chunk := file.read(CHUNK):
             content += chunk
             limits.check_size(len(content), limits.MOST_TABLE_BYTES)
-    # Tables are full of punctuation, which the default threshold takes for a sign of the wrong encoding.
-    match = patiently(lambda: from_bytes(content, cp_isolation=list(ENCODINGS), threshold=1).best(), progress)
+    # A table is not prose, so its few words must not count as evidence for a language.
+    match = patiently(lambda: from_bytes(content, cp_isolation=list(ENCODINGS), language_threshold=1).best(), progress)
     if match is None:
         raise Refusal("It is not text in a known encoding. Save it as “CSV UTF-8”.")
     text = str(match).removeprefix("\ufeff")
@@ -102,7 +102,7 @@ def _records(text: str, separator: str, first_line: int = 1) -> Iterator[tuple[l
 
 def _sample(text: str, separator: str, most_rows: int = SAMPLED_ROWS) -> tuple[list[list[str]], list[int]]:
     rows, ends, count = [], [], 0
-    for row, line in _records(text[: _line_end(text, BLOCK)], separator):
+    for row, line in _records(text[: _line_end(text, SAMPLE)], separator):
         rows.append(row)
         ends.append(line)
         count += len(row)

@@ -121,9 +121,9 @@ def _labelled(files: list[Parts], progress: Progress) -> list[Picture]:
             break
         depth += 1
     splits = {top: _split_named(top) for top in {parts[depth] for parts in files if len(parts) > depth + 1}}
-    has_splits = Split.TRAIN in splits.values() or None not in splits.values()
-    if has_splits and len(set(splits.values()) - {None}) == 1:  # "train" may be a class, beside "bus"
-        has_splits = any(len(parts) > depth + 2 and splits[parts[depth]] is not None for parts in files)
+    # "train" may be a class, beside "bus". It is a split if it holds class folders, or has only splits beside it.
+    holds_classes = any(len(parts) > depth + 2 and splits[parts[depth]] == Split.TRAIN for parts in files)
+    has_splits = holds_classes or None not in splits.values()
     keyed = []
     for parts in files:
         progress(0)

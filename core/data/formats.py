@@ -85,4 +85,6 @@ def format_of(path: Path, progress: Progress) -> Format:
         return fitting
     if folders.is_picture(path.name):
         raise Refusal("It is a single picture. Open the folder that holds a folder of pictures for each class.")
+    if path.suffix.lower() in (".csv", ".tsv", ".txt"):
+        raise Refusal("It holds NUL characters, so it is not plain text. Save it again as “CSV UTF-8”.")
     raise Refusal("It is not a table, a CIFAR batch, an IDX file or an .npz archive.")

@@ -49,20 +49,20 @@ def find_label(columns: Sequence[Column]) -> Column:
 
 def is_id(column: Column, columns: Sequence[Column]) -> bool:
     """Return whether a column only numbers the rows."""
-    if headings.names_id(column.title):
-        return (
-            not column.is_numeric
-            or (column.is_whole and 2 * column.distinct > column.is_number.sum())
-            or column.title.casefold() == "id"
-        )
+    if column.title.casefold() == "id":
+        return True
+    if headings.names_id(column.title):  # a class_id repeats, and so is something else
+        return (column.is_whole or not column.is_numeric) and bool(2 * column.distinct > column.is_present.sum())
     if not column.is_present.any() or column is not next(each for each in columns if each.is_present.any()):
         return False
     if not column.is_whole or sum(each.is_numeric for each in columns) < 2:
         return False
     numbers = column.numbers[column.is_number].astype(np.float64)
-    if not column.title and any(each.title for each in columns):  # pandas' index, perhaps shuffled
-        return True
-    return len(numbers) > FEW_CLASSES and bool((np.diff(numbers) == 1).all())
+    if not column.title and any(each.title for each in columns):  # pandas' index, perhaps shuffled or repeated
+        return 4 * column.distinct > len(numbers)
+    if len(numbers) <= FEW_CLASSES or numbers[0] not in (0, 1) or (numbers[1:] <= numbers[:-1]).any():
+        return False
+    return bool((np.diff(numbers) == 1).mean() > 0.9)  # a few rows may have been deleted
 
 
 def same_classes(first: Column, second: Column) -> bool:

@@ -1,6 +1,7 @@
 """From a table's cells to examples. Every row and column that is left out is counted and named."""
 
 import math
+import unicodedata
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -158,10 +159,10 @@ def _classes(label: Column, kept: Flags) -> tuple[Ints, list[str], list[Message]
             name=label.heading,
             count=len(used),
         )
-    # "Setosa" and "setosa" are one class under its commoner spelling, but the letters "A" and "a" are two.
+    # Spellings of one name are one class, under the commonest of them.
     spellings: dict[str, str] = {}
     merged = {
-        place: spellings.setdefault(names[place].casefold() if len(names[place]) > 1 else names[place], names[place])
+        place: spellings.setdefault(_plain_spelling(names[place]), names[place])
         for place in sorted(used, key=lambda place: -counts[place])
     }
     classes = list(dict.fromkeys(merged[place] for place in used))  # numbers are in order already
@@ -174,11 +175,16 @@ def _classes(label: Column, kept: Flags) -> tuple[Ints, list[str], list[Message]
 
     notes = []
     if respelt := [f"{names[place]} → {name}" for place, name in merged.items() if names[place] != name]:
-        notes.append(Message("Labels that differ only in capitals are one class: {names}.", names=listed(respelt)))
+        notes.append(Message("Labels that differ only in case or width are one class: {names}.", names=listed(respelt)))
     lone = [name for name, count in zip(classes, np.bincount(y), strict=True) if count == 1]
     if lone and len(y) > roles.TINY_TABLE:
         notes.append(Message("These classes have one example each, and may be misspelt: {names}.", names=listed(lone)))
     return y, classes, notes
+
+
+def _plain_spelling(name: str) -> str:
+    """Make "Setosa" and "setosa" the same, but keep the letters "A" and "a" apart."""
+    return name if len(name) == 1 else unicodedata.normalize("NFKC", name).casefold()
 
 
 def _examples(features: Sequence[Column], kept: Flags, progress: Progress) -> NDArray[Any]:
