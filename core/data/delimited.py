@@ -21,6 +21,7 @@ from losslab.core.data.streams import CHUNK, Meter
 from losslab.core.data.watching import patiently, stage
 from losslab.core.messages import Message, Refusal
 
+# With ASCII among them, the library stops at UTF-8 when that reads well.
 ENCODINGS = {"ascii": "UTF-8", "utf_8": "UTF-8", "utf_16": "UTF-16", "gb18030": "GB18030", "cp1252": "Windows-1252"}
 # Where two fit equally well the earlier is taken, because a comma may also be a decimal mark.
 SEPARATORS = {
