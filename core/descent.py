@@ -1,11 +1,13 @@
 """Gradient descent, as a generator of steps: pausing, cancelling and replaying all come from that."""
 
+import itertools
 import math
 from collections.abc import Iterator
 
 import numpy as np
 
 from losslab.core import numerals
+from losslab.core.arrays import Floats, Ints, zero_if_rounding
 from losslab.core.messages import Message
 from losslab.core.model import Batch, evaluate
 from losslab.core.optimizers import METHODS
@@ -25,34 +27,65 @@ class Diverged(Message, Exception):
 def descend(scene: Scene) -> Iterator[Step]:
     """Yield step after step from where the scene stands. Every step yielded has a finite loss."""
     objective, optimizer = scene.objective, scene.optimizer
-    rule, step = METHODS[optimizer.method].rule, scene.step
-    first = _batch(scene, step.count)
-    here = scene.result if first is scene.examples else evaluate(objective, first, step.W, step.b)
+    rule, supply = METHODS[optimizer.method].rule, batches(scene)
+    W, b = (np.asarray(part, np.float32 if scene.data else float) for part in (scene.W, scene.b))
+    memory_W, memory_b = scene.memory
+    minus = np.subtract if scene.data else _minus_tidily
+    batch = next(supply)
+    here = scene.result if batch is scene.examples else evaluate(objective, batch, W, b)
     ceiling = min(BLOWN_UP * max(1.0, here.total), 1e300)
-    while True:
+    for count in itertools.count(scene.steps):
+        step_size = optimizer.step_size * optimizer.slowing(count)
         with np.errstate(all="ignore"):
-            toward_W, memory_W = rule(here.dW, step.memory[0])
-            toward_b, memory_b = rule(here.db, step.memory[1])
-            W = objective.R.constrain(step.W - optimizer.step_size * toward_W)
-            b = step.b - optimizer.step_size * toward_b
-            step = Step(step.count + 1, W, b, (memory_W, memory_b))
-            here = evaluate(objective, _batch(scene, step.count), W, b)
-        if not (here.total <= ceiling and np.abs(here.scores).max() < 1e300):
-            raise _diagnosis(scene, step.count)
-        yield step
+            toward_W, memory_W = rule(here.dW, memory_W)
+            toward_b, memory_b = rule(here.db, memory_b)
+            W = objective.R.constrain(minus(W, step_size * toward_W))
+            b = minus(b, step_size * toward_b)
+            here = evaluate(objective, next(supply), W, b)
+        if not (here.total <= ceiling and float(np.abs(here.scores).max()) < 1e300):
+            raise _diagnosis(scene, count + 1)
+        yield Step(count + 1, W, b, (memory_W, memory_b), scene.history, here.total)
 
 
-def _batch(scene: Scene, count: int) -> Batch:
-    """Return the examples for one step. They depend on the seed and the count alone, so a run can resume."""
-    examples, size = scene.examples, scene.optimizer.batch
-    if not 0 < size < len(examples):
-        return examples
-    return examples.take(np.random.default_rng([scene.seed, count]).choice(len(examples), size, replace=False))
+def _minus_tidily(weights: Floats, change: Floats) -> Floats:
+    """Subtract so that a weight which returns to zero reads 0, not 4e-17."""
+    return zero_if_rounding(weights - change, np.abs(change))
+
+
+def batches(scene: Scene) -> Iterator[Batch]:
+    """Yield the examples for each step from here on. One is good only until the next is taken."""
+    draws = _draws(scene, training_size(scene))
+    if scene.data is None:
+        return map(scene.examples.take, draws) if takes_minibatches(scene) else itertools.repeat(scene.examples)
+    train = scene.data.parts.train
+    if not takes_minibatches(scene):
+        return itertools.repeat(scene.data.batch(train))
+    reused = scene.data.batch(train[: scene.optimizer.batch])
+    return (reused.load(train[draw]) for draw in draws)
+
+
+def training_size(scene: Scene) -> int:
+    return len(scene.data.parts.train) if scene.data else len(scene.examples)
+
+
+def takes_minibatches(scene: Scene) -> bool:
+    return 0 < scene.optimizer.batch < training_size(scene)
+
+
+def _draws(scene: Scene, examples: int) -> Iterator[Ints]:
+    """Yield each step's rows. They depend on the seed and the step count alone, so a run can resume."""
+    size = scene.optimizer.batch
+    first_epoch, skipped = divmod(scene.steps, examples // size)
+    for epoch in itertools.count(first_epoch):
+        rng = np.random.default_rng([scene.seed, epoch])
+        order = rng.integers(examples, size=examples) if scene.optimizer.replacement else rng.permutation(examples)
+        yield from order[: examples // size * size].reshape(-1, size)[skipped:]
+        skipped = 0
 
 
 def _diagnosis(scene: Scene, count: int) -> Diverged:
     objective, step_size = scene.objective, scene.optimizer.step_size
-    squares = {"l2": 1.0, "elastic": objective.beta}.get(objective.penalty, 0.0) * objective.lambda_
+    squares = objective.square_strength
     if step_size * squares > 1:
         error = Diverged(
             "Stopped before step {count}: the loss was blowing up. The step size times the strength of the "
@@ -75,7 +108,7 @@ def _safer_step_size(scene: Scene) -> float:
     """Return a power of ten, at most a tenth of the present step, that the bowl's curvature allows."""
     objective = scene.objective
     with np.errstate(all="ignore"):
-        curvature = 2 * objective.lambda_ * max(1.0, objective.beta) * objective.penalized
+        curvature = 2 * objective.square_strength
         if objective.loss == "squared_hinge":
             curvature += 2 * len(scene.classes) * (1 + float((scene.examples.x**2).sum(axis=1).mean()))
     safe = min(scene.optimizer.step_size / 10, 1 / curvature if curvature else 1.0)
@@ -84,8 +117,7 @@ def _safer_step_size(scene: Scene) -> float:
 
 def at_rest(scene: Scene, before: Step, after: Step) -> bool:
     """Return whether a step changed nothing, so that no later one will."""
-    whole_batch = not 0 < scene.optimizer.batch < len(scene.examples)
-    return whole_batch and np.array_equal(before.W, after.W) and np.array_equal(before.b, after.b)
+    return not takes_minibatches(scene) and np.array_equal(before.W, after.W) and np.array_equal(before.b, after.b)
 
 
 def advance(scene: Scene, step: Step) -> Scene:

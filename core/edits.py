@@ -8,6 +8,7 @@ import numpy as np
 from losslab.core import check
 from losslab.core.arrays import Flags, Floats, zero_if_rounding
 from losslab.core.scene import BIAS, FEW, Scene, Weight
+from losslab.core.tuning import tuned
 
 TINY = 1e-4  # the spread of tiny random weights
 FIRST_LAMBDA = 0.1
@@ -68,12 +69,14 @@ def moved(weights: Floats, change: Floats) -> Floats:
 
 
 def set_feature(scene: Scene, example: int, feature: int, value: float) -> Scene:
+    scene.require_own_examples()
     x = scene.examples.x.copy()
     x[example, feature] = value
     return replace(scene, examples=replace(scene.examples, x=x))
 
 
 def set_label(scene: Scene, example: int, klass: int) -> Scene:
+    scene.require_own_examples()
     y = scene.examples.y.copy()
     y[example] = klass
     return replace(scene, examples=replace(scene.examples, y=y))
@@ -88,11 +91,13 @@ def tiny_weights(scene: Scene, rng: np.random.Generator) -> Scene:
     """Start afresh from weights so small that every score is nearly zero, however large x is."""
     longest = max(1.0, float(np.hypot.reduce(np.abs(scene.examples.x), axis=1).max()))
     W = TINY / longest * rng.standard_normal(scene.W.shape)
-    return replace(with_weights(scene, W, np.zeros_like(scene.b)), steps=0, trail=())
+    return replace(with_weights(scene, W, np.zeros_like(scene.b)), steps=0, trail=(), history=())
 
 
 def set_objective(scene: Scene, **settings: Any) -> Scene:
-    return replace(scene, objective=replace(scene.objective, **settings))
+    objective = replace(scene.objective, **settings)
+    history = scene.history if objective.L == scene.objective.L else ()  # a curve of two losses would mislead
+    return tuned(replace(scene, objective=objective, history=history))
 
 
 def choose_penalty(scene: Scene, penalty: str) -> Scene:
@@ -104,9 +109,15 @@ def choose_penalty(scene: Scene, penalty: str) -> Scene:
 
 
 def set_optimizer(scene: Scene, **settings: Any) -> Scene:
+    if settings.keys() & {"step_size", "iterations"}:
+        settings.setdefault("automatic", False)
     optimizer = replace(scene.optimizer, **settings)
     memory = scene.memory if optimizer.method == scene.optimizer.method else ((), ())
-    return replace(scene, optimizer=optimizer, memory=memory)
+    return tuned(replace(scene, optimizer=optimizer, memory=memory))
+
+
+def set_seed(scene: Scene, seed: float) -> Scene:
+    return replace(scene, seed=check.whole("seed", seed))
 
 
 def set_view(scene: Scene, **settings: Any) -> Scene:

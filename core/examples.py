@@ -18,6 +18,7 @@ class Examples:
     y: Ints  # (N,)
     names: tuple[str, ...]
     features: tuple[str, ...]
+    rows: Ints | None = None  # where they are in the data set, if they come from one
 
     def __len__(self) -> int:
         return len(self.y)

@@ -33,6 +33,8 @@ def concerning(place: Path | str) -> Iterator[None]:
     try:
         yield
     except Refusal as refusal:
-        raise Refusal("{place}: {cause}", place=place, cause=refusal) from refusal
+        cause = Message(refusal.template, **refusal.values)
+        refusal.template, refusal.values = "{place}: {cause}", {"place": place, "cause": cause}
+        raise
     except OSError as error:
         raise Refusal("{place}: {cause}", place=place, cause=error.strerror or error) from error

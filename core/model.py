@@ -41,8 +41,6 @@ def evaluate(objective: Objective, batch: Batch, W: Floats, b: Floats) -> Evalua
     scores = batch.scores(W, b)
     losses, by_score = objective.L.with_gradient(scores, batch.y)
     dW, db = batch.through_scores(by_score / len(losses))
-    penalty = 0.0
     if objective.penalized:
-        penalty = objective.lambda_ * float(objective.R.cost(W).sum())
         dW += objective.lambda_ * objective.R.slope(W)
-    return Evaluation(scores, losses, float(losses.mean()), penalty, dW, db)
+    return Evaluation(scores, losses, float(losses.sum()) / len(losses), objective.cost(W), dW, db)

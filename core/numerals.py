@@ -84,6 +84,10 @@ def brief(value: float, digits: int = 4) -> str:
     return f"{value + 0.0:.{max(digits, len(str(round(abs(value)))))}g}".replace("-", MINUS)
 
 
+def percent(share: float) -> str:
+    return f"{100 * share:.1f}%"
+
+
 def exact(value: float) -> str:
     """Write a number for editing or for a spreadsheet: all its meaningful digits, in plain ASCII."""
     return f"{value + 0.0:.15g}"

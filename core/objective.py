@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Generic, TypeVar
 
 from losslab.core import check
+from losslab.core.arrays import Floats
 from losslab.core.losses import Hinge, Loss, OneVsAll, Softmax
 from losslab.core.messages import Message
 from losslab.core.penalties import L1, L2, ElasticNet, MaxNorm, Penalty
@@ -93,3 +94,12 @@ class Objective:
     @property
     def penalized(self) -> bool:
         return self.uses_lambda and self.lambda_ > 0
+
+    @property
+    def square_strength(self) -> float:
+        """The factor in front of sum(W^2) in the total."""
+        return {"l2": 1.0, "elastic": self.beta}.get(self.penalty, 0.0) * self.lambda_
+
+    def cost(self, W: Floats) -> float:
+        """Return lambda R(W)."""
+        return self.lambda_ * float(self.R.cost(W).sum()) if self.penalized else 0.0

@@ -1,19 +1,49 @@
-"""From what the user named, a file or a preset, to a scene."""
+"""From what the user named, be it a scene, a data set or a preset, to a scene."""
 
+import codecs
+import os
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from losslab.core import scenefile
-from losslab.core.messages import Refusal, concerning
+from losslab.core.data.dataset import Progress, Source, unwatched
+from losslab.core.data.reading import NAMED
+from losslab.core.messages import Refusal
 from losslab.core.presets import PRESETS, preset
+from losslab.core.reference import Search, read_shared
 from losslab.core.scene import Scene
+from losslab.core.training import first_scene
 
 
-def open_scene(name: str) -> Scene:
+def is_scene_file(path: Path) -> bool:
+    """A scene is known by its suffix, or under any other name by its opening brace."""
+    if path.suffix.lower() in scenefile.SUFFIXES:
+        return True
+    with suppress(OSError, ValueError), path.open("rb") as file:
+        return file.read(64).lstrip(codecs.BOM_UTF8).lstrip().startswith(b"{")
+    return False
+
+
+def source_of(name: str) -> Source | None:
+    """Return where to read a data set from, or None if this names a scene. A file wins over a built-in name."""
     path = Path(name)
-    if name in PRESETS and not path.is_file():
-        return preset(name)
-    with concerning(path):
-        unknown = not path.suffix and not path.exists()
-    if unknown:
-        raise Refusal("{name}: no such file or preset. The presets are {known}.", name=name, known=", ".join(PRESETS))
-    return scenefile.load(path)
+    if not os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises on odd names)
+        if name in PRESETS:
+            return None
+        if name in NAMED and not os.path.isdir(path):  # noqa: PTH112
+            return Source(name=name)
+        if not path.suffix and not os.path.isdir(path):  # noqa: PTH112
+            known = ", ".join([*PRESETS, *NAMED])
+            raise Refusal("{name}: no such file or preset. The presets are {known}.", name=name, known=known)
+    return None if is_scene_file(path) else Source(path)
+
+
+def open_scene(name: str, progress: Progress = unwatched, label: str | None = None) -> Scene:
+    if source := source_of(name):
+        return open_data(replace(source, label=label), progress)
+    return scenefile.load(Path(name), Search(progress=progress)) if is_scene_file(Path(name)) else preset(name)
+
+
+def open_data(source: Source, progress: Progress = unwatched) -> Scene:
+    return first_scene(read_shared(source, lambda share: progress(0.9 * share)))

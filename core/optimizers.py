@@ -55,8 +55,21 @@ class Optimizer:
     method: str = "sgd"
     step_size: float = 0.1
     batch: int = 0  # examples in a step; 0 means all
+    iterations: int = 0  # steps in a run; 0 means no end
+    decay: bool = False  # whether the step shrinks towards the end of the run
+    replacement: bool = False  # draw each batch afresh, rather than dealing from a shuffled pack
+    spread: float = 0.0  # of the first weights; 0 means too tiny to matter
+    automatic: bool = False  # whether the step size and the iterations follow the data
 
     def __post_init__(self) -> None:
         check.choice("method", self.method, METHODS)
         check.positive("step_size", self.step_size)
-        object.__setattr__(self, "batch", check.whole("batch", self.batch))
+        check.number("spread", self.spread, least=0, most=1_000_000)
+        for name in ("batch", "iterations"):
+            object.__setattr__(self, name, check.whole(name, getattr(self, name)))
+        for name in ("decay", "replacement", "automatic"):
+            check.flag(name, getattr(self, name))
+
+    def slowing(self, count: int) -> float:
+        """Return the share of the step size to use after `count` steps. Short late steps average out the noise."""
+        return max(1 - count / self.iterations, 0.01) if self.decay and self.iterations else 1.0

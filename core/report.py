@@ -26,6 +26,7 @@ def report_numbers(scene: Scene) -> dict[str, Any]:
         "total": result.total,
         "dW": (result.dW + 0.0).tolist(),
         "db": (result.db + 0.0).tolist(),
+        **({} if scene.examples.rows is None else {"rows": scene.examples.rows.tolist()}),
     }
 
 
@@ -35,7 +36,7 @@ def report_text(scene: Scene) -> str:
     labelled = [f"{name} [{classes[label]}]" for name, label in zip(names, examples.y, strict=True)]
     shown = range(min(len(names), MOST_ROWS))
     sections = [
-        [scene.title] * bool(scene.title) + [_settings(scene)],
+        [scene.title] * bool(scene.title) + [settings_text(scene), *_sample_note(scene)],
         [
             "Scores s = W x + b, with each example's label in brackets",
             *_table(labelled, classes, result.scores),
@@ -54,7 +55,15 @@ def report_text(scene: Scene) -> str:
     return "\n\n".join("\n".join(lines) for lines in sections)
 
 
-def _settings(scene: Scene) -> str:
+def _sample_note(scene: Scene) -> list[str]:
+    if scene.data is None:
+        return []
+    return [
+        f"{len(scene.examples):,} of the {len(scene.data.parts.train):,} training examples; {scene.data.described()}"
+    ]
+
+
+def settings_text(scene: Scene) -> str:
     objective = scene.objective
     loss, penalty = LOSSES[objective.loss], PENALTIES[objective.penalty]
 

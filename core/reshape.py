@@ -97,19 +97,30 @@ def rename_class(scene: Scene, klass: int, name: str) -> Scene:
     if classes.count(classes[klass]) > 1:
         raise Refusal("There is already a class called “{name}”.", name=classes[klass])
     names = tuple(classes[klass] if each == old else each for each in scene.examples.names)
-    return replace(_with_examples(scene, names=names), classes=classes)
+    return replace(scene, examples=replace(scene.examples, names=names), classes=classes)
+
+
+def detached(scene: Scene) -> Scene:
+    """Make the examples in hand the scene's own, and let go of the data set."""
+    optimizer = replace(scene.optimizer, batch=0, iterations=0, automatic=False)
+    return replace(
+        scene, data=None, examples=replace(scene.examples, rows=None), optimizer=optimizer, history=(), trail=()
+    )
 
 
 def _with_examples(scene: Scene, **changes: Any) -> Scene:
+    scene.require_own_examples()
     return replace(scene, examples=replace(scene.examples, **changes))
 
 
 def _reshaped(scene: Scene, **changes: Any) -> Scene:
     """Earlier steps and momentum belong to the old shape of W, so they go."""
+    scene.require_own_examples()
     return replace(scene, **changes, memory=((), ()), trail=())
 
 
 def _keep_examples(scene: Scene, kept: list[int]) -> Scene:
+    scene.require_own_examples()
     selected = tuple(kept.index(row) for row in scene.view.examples if row in kept)
     scene = replace(scene, examples=scene.examples.take(np.array(kept)))
     return set_view(scene, examples=selected or (min(scene.view.example, len(kept) - 1),))

@@ -8,12 +8,14 @@ import numpy as np
 
 from losslab.core import check
 from losslab.core.arrays import Floats
+from losslab.core.data.dataset import Dataset, Source
 from losslab.core.examples import Examples
 from losslab.core.losses import Softmax
 from losslab.core.messages import Refusal
 from losslab.core.model import Evaluation, evaluate
 from losslab.core.objective import Objective
 from losslab.core.optimizers import Memory, Optimizer
+from losslab.core.pipeline import Prepared
 
 BIAS = -1  # the column that stands for a class's bias
 FEW = 5  # how many examples are drawn one by one
@@ -54,6 +56,16 @@ class View:
         return self.examples[0]
 
 
+class Record(NamedTuple):
+    """A point on the learning curves."""
+
+    step: int
+    data_loss: float
+    penalty: float
+    training_accuracy: float
+    validation_accuracy: float | None
+
+
 @dataclass(frozen=True, eq=False)
 class Step:
     """Where a descent stands after `count` steps."""
@@ -62,6 +74,8 @@ class Step:
     W: Floats
     b: Floats
     memory: tuple[Memory, Memory] = ((), ())  # the update rule's, for W and for b
+    history: tuple[Record, ...] = ()
+    loss: float = 0.0  # on the batch that the next step will use
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,6 +92,8 @@ class Scene:
     steps: int = 0
     memory: tuple[Memory, Memory] = ((), ())
     trail: tuple[Step, ...] = ()  # where the descent began, then its latest steps
+    history: tuple[Record, ...] = ()
+    data: Prepared | None = None  # the data set to train on, of which `examples` are then a sample
 
     @cached_property
     def result(self) -> Evaluation:
@@ -98,10 +114,20 @@ class Scene:
 
     @property
     def step(self) -> Step:
-        return Step(self.steps, self.W, self.b, self.memory)
+        return Step(self.steps, self.W, self.b, self.memory, self.history)
 
     def at(self, step: Step, trail: tuple[Step, ...]) -> "Scene":
-        return replace(self, W=step.W, b=step.b, steps=step.count, memory=step.memory, trail=trail)
+        W, b = (np.asarray(part, float) for part in (step.W, step.b))
+        return replace(self, W=W, b=b, steps=step.count, memory=step.memory, trail=trail, history=step.history)
+
+    def as_dataset(self) -> Dataset:
+        if self.data:
+            return self.data.dataset
+        return Dataset(self.title, Source(), "", self.examples.x, self.examples.y, self.classes, self.examples.features)
+
+    def require_own_examples(self) -> None:
+        if self.data:
+            raise Refusal("These examples belong to a data set. To change them, first copy them into the scene.")
 
     @property
     def few(self) -> list[int]:

@@ -1,7 +1,7 @@
 """Scene files: JSON that an instructor can write by hand. docs/scene-file.md describes every key."""
 
 import json
-from dataclasses import asdict, fields
+from dataclasses import asdict, fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -14,30 +14,36 @@ from losslab.core.files import write_atomically
 from losslab.core.messages import Refusal, concerning
 from losslab.core.objective import Objective
 from losslab.core.optimizers import Optimizer
+from losslab.core.reference import Search, entries_for, prepared_from
 from losslab.core.reshape import partner
-from losslab.core.scene import BIAS, FEW, MOST_CLASSES, Scene, View, Weight
+from losslab.core.scene import BIAS, FEW, MOST_CLASSES, Record, Scene, View, Weight
+from losslab.core.training import USUAL_OPTIMIZER, scene_on
 
 FORMAT = 1
 SUFFIXES = (".losslab", ".json")
 MOST_BYTES = 100_000_000
+MOST_ROWS = 5_000  # of "scores", and of a data set's examples in hand
 
 Document = dict[str, Any]
 
 _OBJECTIVE_KEYS = {field.name.rstrip("_"): field.name for field in fields(Objective)}
+_INLINE_KEYS = ("x", "y", "scores", "example_names", "feature_names")
+_DATA_KEYS = ("data", "split", "features", "preprocessing", "rows", "history")
 _KEYS = (
-    *("format", "title", "classes", "example_names", "feature_names", "x", "y", "W", "b", "scores"),
+    *("format", "title", "classes", *_INLINE_KEYS, *_DATA_KEYS, "W", "b"),
     *_OBJECTIVE_KEYS,
     *("optimizer", "seed", "steps", "view"),
 )
+_HERE = Search()
 
 
-def load(path: Path) -> Scene:
+def load(path: Path, search: Search = _HERE) -> Scene:
     with concerning(path):
-        return from_document(read_json(path))
+        return from_document(read_json(path), replace(search, folder=path.parent))
 
 
 def save(scene: Scene, path: Path) -> None:
-    write_atomically(path, layout(to_document(scene)).encode())
+    write_atomically(path, encoded(to_document(scene, path.absolute().parent)))
 
 
 def read_json(path: Path) -> Any:
@@ -71,7 +77,7 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> Document:
     return document
 
 
-def from_document(document: Any) -> Scene:
+def from_document(document: Any, search: Search = _HERE) -> Scene:
     if isinstance(document, dict) and check.whole("format", document.get("format", FORMAT), 1) > FORMAT:
         raise Refusal(
             '"format" is {found}, but this LossLab reads up to {known}. A newer LossLab will open it.',
@@ -79,24 +85,65 @@ def from_document(document: Any) -> Scene:
             known=FORMAT,
         )
     check.keys("scene", document, _KEYS)
+    for key in _INLINE_KEYS if "data" in document else _DATA_KEYS:
+        if key in document and "data" in document:
+            raise Refusal('Give either "data" or "{key}", not both.', key=key)
+        if key in document:
+            raise Refusal('"{key}" only goes with "data", which is missing.', key=key)
+    objective = Objective(**{name: document[key] for key, name in _OBJECTIVE_KEYS.items() if key in document})
+    optimizer = check.keys("optimizer", document.get("optimizer", {}), [each.name for each in fields(Optimizer)])
+    seed = check.whole("seed", document.get("seed", 0))
+    if "data" in document:
+        scene = _on_data(document, objective, optimizer, seed, search)
+    else:
+        scene = _inline(document, objective, Optimizer(**optimizer), seed)
+    return replace(
+        scene,
+        b=check.vector("b", document["b"], len(scene.W)) if "b" in document else scene.b,
+        view=_view(document.get("view", {}), len(scene.examples), scene.W.shape),
+        title=check.text("title", document.get("title", scene.title)),
+        steps=check.whole("steps", document.get("steps", 0)),
+    ).checked()
+
+
+def _inline(document: Document, objective: Objective, optimizer: Optimizer, seed: int) -> Scene:
     x, W = _inputs_and_weights(document)
     classes = _classes(document, len(W))
     y = _labels(_needed(document, "y"), len(x), classes)
     names = _names(document, "example_names", names_by_class(y, classes))
     features = _names(document, "feature_names", tuple(map(feature_name, range(x.shape[1]))))
-    optimizer = check.keys("optimizer", document.get("optimizer", {}), [each.name for each in fields(Optimizer)])
-    return Scene(
-        classes,
-        Examples(x, y, names, features),
-        W,
-        check.vector("b", document["b"], len(W)) if "b" in document else np.zeros(len(W)),
-        Objective(**{name: document[key] for key, name in _OBJECTIVE_KEYS.items() if key in document}),
-        Optimizer(**optimizer),
-        seed=check.whole("seed", document.get("seed", 0)),
-        view=_view(document.get("view", {}), len(x), W.shape),
-        title=check.text("title", document.get("title", "")),
-        steps=check.whole("steps", document.get("steps", 0)),
-    ).checked()
+    return Scene(classes, Examples(x, y, names, features), W, np.zeros(len(W)), objective, optimizer, seed)
+
+
+def _on_data(document: Document, objective: Objective, optimizer: Document, seed: int, search: Search) -> Scene:
+    """What the file leaves out is fitted to the data."""
+    asked = replace(USUAL_OPTIMIZER, **optimizer)
+    data = prepared_from(document, search)
+    scene = scene_on(data, objective, replace(asked, automatic=True), seed)
+    given: Document = {"automatic": not optimizer.keys() & {"step_size", "iterations"}} | optimizer
+    scene = replace(scene, optimizer=replace(scene.optimizer, **given))
+    if "W" in document:
+        scene = replace(scene, W=check.matrix("W", check.items("W", document["W"], len(scene.W)), scene.W.shape[1]))
+    if "classes" in document and not search.accept_changes:
+        scene = replace(scene, classes=_classes(document, len(scene.W)))
+    if "rows" in document and not search.accept_changes:
+        rows = check.items("rows", document["rows"])[:MOST_ROWS]
+        scene = replace(
+            scene, examples=data.examples(np.array([check.whole("rows", row, most=len(data.raw) - 1) for row in rows]))
+        )
+    history = check.items("history", document["history"]) if document.get("history") else []
+    return replace(scene, history=tuple(map(_record, history)))
+
+
+def _record(value: Any) -> Record:
+    step, data_loss, penalty, training, validation = check.items("history", value, len(Record._fields))
+    return Record(
+        check.whole("history", step),
+        check.number("history", data_loss),
+        check.number("history", penalty),
+        check.number("history", training, 0, 1),
+        None if validation is None else check.number("history", validation, 0, 1),
+    )
 
 
 def _needed(document: Document, key: str) -> Any:
@@ -113,7 +160,7 @@ def _inputs_and_weights(document: Document) -> tuple[Floats, Floats]:
         if key in document:
             raise Refusal('Give either "scores" or "{key}", not both: scores follow from x and W.', key=key)
     scores = check.matrix("scores", document["scores"])
-    if len(scores) > 5_000:
+    if len(scores) > MOST_ROWS:
         raise Refusal('"scores" can have at most 5,000 rows, not {found}. Use "x" and "W".', found=len(scores))
     return np.eye(len(scores)), scores.T.copy()
 
@@ -169,7 +216,8 @@ def _weight(key: str, value: Any, shape: tuple[int, ...]) -> Weight:
     return Weight(row, BIAS if column == "bias" else check.whole(f"{key}[1]", column, most=shape[1] - 1))
 
 
-def to_document(scene: Scene) -> Document:
+def to_document(scene: Scene, folder: Path | None = None) -> Document:
+    """`folder` is where the file will be, so that the path to a data set can start from there."""
     view = asdict(scene.view)
     for key in ("weight", "second_weight"):
         row, column = view[key]
@@ -178,10 +226,7 @@ def to_document(scene: Scene) -> Document:
         "format": FORMAT,
         "title": scene.title,
         "classes": scene.classes,
-        "example_names": scene.examples.names,
-        "feature_names": scene.examples.features,
-        "x": scene.examples.x.tolist(),
-        "y": scene.examples.y.tolist(),
+        **_examples_entries(scene, folder),
         "W": scene.W.tolist(),
         "b": scene.b.tolist(),
         **{key: getattr(scene.objective, name) for key, name in _OBJECTIVE_KEYS.items()},
@@ -189,7 +234,24 @@ def to_document(scene: Scene) -> Document:
         "seed": scene.seed,
         "steps": scene.steps,
         "view": view,
+        **({"history": [list(record) for record in scene.history]} if scene.data else {}),
     }
+
+
+def _examples_entries(scene: Scene, folder: Path | None) -> Document:
+    examples = scene.examples
+    if scene.data and examples.rows is not None:
+        return {**entries_for(scene.data, folder), "rows": examples.rows.tolist()}
+    return {
+        "example_names": examples.names,
+        "feature_names": examples.features,
+        "x": examples.x.tolist(),
+        "y": examples.y.tolist(),
+    }
+
+
+def encoded(document: Document) -> bytes:
+    return layout(document).encode(errors="backslashreplace")  # a path need not be valid Unicode
 
 
 def layout(document: Document) -> str:

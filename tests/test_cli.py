@@ -71,3 +71,40 @@ def test_missing_system_libraries_get_an_install_command(monkeypatch, capsys):
     monkeypatch.setattr(qt_libraries.shutil, "which", lambda program: program == "apt-get")
     assert main([]) == 2
     assert capsys.readouterr().err.endswith("sudo apt-get install libegl1 libxcb-cursor0\n")
+
+
+def printed(capsys, *arguments):
+    assert main([*map(str, arguments), "--json"]) == 0
+    return json.loads(capsys.readouterr().out)
+
+
+def test_data_says_what_was_read(tmp_path, capsys):
+    (tmp_path / "t.csv").write_text("a,b,c\n1,0,2\n3,1,4\n5,1,9\n7,0,1\n")
+    numbers = printed(capsys, "data", tmp_path / "t.csv", "--label", "b")
+    assert [numbers[key] for key in ("examples", "features", "classes", "means")] == [4, 2, {"0": 2, "1": 2}, [4, 4]]
+
+
+def test_train_saves_a_scene_that_scores_the_same(tmp_path, capsys):
+    numbers = printed(capsys, "train", "digits", "--loss", "svm", "--iterations", 200, "--out", tmp_path / "s.losslab")
+    assert numbers["first_loss"] == pytest.approx(9, abs=0.01)
+    assert numbers["test_accuracy"] > 0.9 and not numbers["diverged"]
+    again = printed(capsys, "train", tmp_path / "s.losslab", "--iterations", 0)
+    assert (again["test_accuracy"], again["first_loss"]) == (numbers["test_accuracy"], numbers["final_loss"])
+
+
+def test_train_reports_divergence_with_finite_numbers(capsys):
+    numbers = printed(capsys, "train", "iris", "--lambda", 10, "--step-size", 5)
+    assert numbers["diverged"] and numbers["final_loss"] < 1e300
+
+
+def test_train_reaches_the_demo_s_end_loss(capsys):
+    numbers = printed(capsys, "train", "nine-points", "--loss", "softmax", "--iterations", 3000)
+    assert (round(numbers["final_loss"], 3), numbers["test_accuracy"]) == (0.876, None)
+
+
+@pytest.mark.parametrize(
+    "options", [["--step-size", "0"], ["--lambda", "-1"], ["--features", "hog"], ["--batch", "-2"]]
+)
+def test_train_refuses_bad_settings(options, capsys):
+    assert main(["train", "iris", *options]) == 2
+    assert capsys.readouterr().err.startswith("losslab: ")

@@ -7,12 +7,22 @@ import os
 import re
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
-from losslab import __version__
+import numpy as np
+
+from losslab import __version__, train
+from losslab.core.data.dataset import Unclear
+from losslab.core.data.reading import read
 from losslab.core.messages import Refusal
+from losslab.core.opening import is_scene_file, open_scene, source_of
+from losslab.core.reference import DataLost
+from losslab.core.scene import Scene
+from losslab.terminal import progress_bar
 
-FILE_HELP = "a scene file, or the name of a preset such as cat-car-frog"
+FILE_HELP = "a scene, a data set (file, folder or archive), or a preset such as cat-car-frog or iris"
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -24,7 +34,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         arguments.insert(0, "open")
     options = parser.parse_args(arguments)
     try:
-        status = int(options.run(options) or 0)
+        with np.errstate(all="ignore"):  # overflow is caught where it matters, and reported in words
+            status = int(options.run(options) or 0)
         if sys.stdout:
             sys.stdout.flush()
     except Refusal as refusal:
@@ -64,7 +75,19 @@ def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
     render.add_argument("--theme", choices=("light", "dark"), default="light")
     render.add_argument("--language", choices=("en", "zh"), default="en")
     render.set_defaults(run=_render)
+
+    data = _verb_on_data(verbs, "data", "say what was read from a data set, and what was left out")
+    data.set_defaults(run=_data)
+    train.add_options(_verb_on_data(verbs, "train", "train on a data set, and report the accuracy"))
     return parser, list(verbs.choices)
+
+
+def _verb_on_data(verbs: Any, name: str, purpose: str) -> argparse.ArgumentParser:
+    parser: argparse.ArgumentParser = verbs.add_parser(name, help=purpose)
+    parser.add_argument("file", metavar="FILE", help=FILE_HELP)
+    parser.add_argument("--label", metavar="COLUMN", help="the name or number of a table's class column")
+    parser.add_argument("--json", action="store_true", help="print only JSON")
+    return parser
 
 
 def _size(text: str) -> tuple[int, int]:
@@ -74,31 +97,49 @@ def _size(text: str) -> tuple[int, int]:
     return int(match[1]), int(match[2])
 
 
+def _scene(name: str) -> Scene:
+    with progress_bar("Reading") as progress:
+        return open_scene(name, progress)
+
+
 def _open(options: argparse.Namespace) -> int:
-    from losslab.core.opening import open_scene
     from losslab.qt_libraries import require_qt
 
-    scene = open_scene(options.file) if options.file else None
+    scene, path, retry = None, Path(options.file or ""), False
+    try:
+        scene = _scene(options.file) if options.file else None
+    except (Unclear, DataLost) as question:  # the window can ask the user, if there is one
+        print(f"losslab: {question}", file=sys.stderr)
+        retry = True
     require_qt(display=True)
     from losslab.gui.app import launch
 
-    return launch(scene, Path(options.file) if scene and Path(options.file).is_file() else None)
+    return launch(scene, path if retry or is_scene_file(path) else None)
 
 
 def _report(options: argparse.Namespace) -> None:
-    from losslab.core.opening import open_scene
     from losslab.core.report import report_numbers, report_text
 
-    scene = open_scene(options.file)
+    scene = _scene(options.file)
     print(json.dumps(report_numbers(scene)) if options.json else report_text(scene))
 
 
 def _render(options: argparse.Namespace) -> None:
-    from losslab.core.opening import open_scene
     from losslab.qt_libraries import require_qt
 
-    scene = open_scene(options.file)
+    scene = _scene(options.file)
     require_qt(display=False)
     from losslab.gui.render import render
 
     render(scene, options.out, options.page, options.panel, options.size, options.theme, options.language)
+
+
+def _data(options: argparse.Namespace) -> None:
+    from losslab.core.data.summary import summary_numbers, summary_text
+
+    if source := source_of(options.file):
+        with progress_bar("Reading") as progress:
+            dataset = read(replace(source, label=options.label), progress)
+    else:
+        dataset = _scene(options.file).as_dataset()
+    print(json.dumps(summary_numbers(dataset)) if options.json else summary_text(dataset))

@@ -1,0 +1,179 @@
+"""From a data set to the x that the model sees: split, then features, then preprocessing."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from numpy.typing import NDArray
+
+from losslab.core import check
+from losslab.core.arrays import Floats, Ints
+from losslab.core.batches import Rows, Table
+from losslab.core.data.dataset import Dataset, Progress, unwatched
+from losslab.core.examples import Examples
+from losslab.core.features import FEATURES, Extractor, Pictures, as_bytes
+from losslab.core.messages import Message, Refusal
+from losslab.core.numerals import brief
+from losslab.core.splits import Parts, Split, divide, stratified
+
+PREPROCESSING = {
+    "standardize": Message("Standardize"),
+    "rescale": Message("Centre and rescale"),
+    "centre": Message("Centre"),
+    "none": Message("None"),
+}
+CHUNK_NUMBERS = 200_000  # worked on at a time, to stay in the processor's cache
+MOST_WATCHED = 1_000  # examples behind a live accuracy
+
+
+@dataclass(frozen=True)
+class Pipeline:
+    split: Split = field(default_factory=Split)
+    features: str = "pixels"
+    preprocessing: str = "standardize"
+
+    def __post_init__(self) -> None:
+        check.choice("features", self.features, FEATURES)
+        check.choice("preprocessing", self.preprocessing, PREPROCESSING)
+
+
+def usual_preprocessing(dataset: Dataset, features: str) -> str:
+    """Pixels share a unit, so one scale does for all; standardizing would blow up the noise in dark corners."""
+    return "rescale" if dataset.has_pictures and features == "pixels" else "standardize"
+
+
+@dataclass(frozen=True, eq=False)
+class Prepared:
+    """A data set at the end of its pipeline: x = (raw - mean) / spread, fitted on the training rows alone."""
+
+    dataset: Dataset
+    pipeline: Pipeline
+    parts: Parts
+    raw: NDArray[Any]  # (N, D)
+    mean: Floats
+    spread: Floats
+    table: Table  # the same x, made quick to train on
+
+    def x(self, rows: Ints) -> Floats:
+        return np.asarray((self.raw[rows] - self.mean) / self.spread)
+
+    def examples(self, rows: Ints) -> Examples:
+        y = self.dataset.y[rows]
+        names = tuple(f"{self.dataset.classes[label]} #{row + 1}" for label, row in zip(y, rows, strict=True))
+        return Examples(self.x(rows), y, names, self.feature_names, rows)
+
+    def batch(self, rows: Ints) -> Rows:
+        return Rows(self.table, rows)
+
+    @cached_property
+    def feature_names(self) -> tuple[str, ...]:
+        return FEATURES[self.pipeline.features].names(self.dataset)
+
+    def sample(self, rows: Ints, count: int) -> Ints:
+        """Return all the rows, or a fixed draw of them if there are more than `count`."""
+        if len(rows) <= count:
+            return rows
+        rng = np.random.RandomState(self.pipeline.split.seed)
+        drawn = stratified(rows, self.dataset.y, count, rng)
+        return drawn if len(drawn) == count else np.sort(rng.permutation(rows)[:count])
+
+    @cached_property
+    def watched(self) -> Parts:
+        """Few enough examples to score in every frame. The test split is not for watching."""
+        train, validation, test = self.parts
+        return Parts(self.sample(train, MOST_WATCHED), self.sample(validation, MOST_WATCHED), test[:0])
+
+    @cached_property
+    def curvature(self) -> tuple[float, float]:
+        """The mean square of x along its strongest direction, and in all. They decide how long a step may be."""
+        x = self.x(self.sample(self.parts.train, 300))
+        x = np.column_stack([x, np.ones(len(x))]) / np.sqrt(len(x))  # the bias is a feature that is always 1
+        gram = x @ x.T if len(x) < x.shape[1] else x.T @ x
+        return float(np.linalg.eigvalsh(gram)[-1]), float(np.trace(gram))
+
+    def described(self) -> Message:
+        """Say what was done to the numbers, so that a student can redo it."""
+        return {
+            "standardize": Message("x = (value − training mean) ÷ training standard deviation, feature by feature"),
+            "rescale": Message("x = (value − training mean) ÷ {spread}", spread=brief(float(self.spread[0]))),
+            "centre": Message("x = value − training mean"),
+            "none": Message("x = the values as they are"),
+        }[self.pipeline.preprocessing]
+
+
+def prepare(dataset: Dataset, pipeline: Pipeline, progress: Progress = unwatched) -> Prepared:
+    parts = divide(dataset, pipeline.split)
+    raw = extract(dataset, pipeline.features, progress)
+    mean, spread = _fit(raw, parts.train, pipeline.preprocessing)
+    if not np.isfinite([mean, spread]).all() or not max(raw.max(), -float(raw.min())) / spread.min() < 1e300:
+        raise Refusal("These numbers are too large to train on.")
+    if dataset.has_pictures and pipeline.features == "pixels":
+        table = Table(raw, dataset.y, mean.astype(np.float32), (1 / spread).astype(np.float32))
+    else:  # folding a mean of 1e9 into float32 weights would lose the data
+        x = np.empty(raw.shape, np.float32)
+        for part in _chunks(raw):
+            x[part] = (raw[part] - mean) / spread
+        if not np.abs(x).max() < 1e15:
+            raise Refusal("These numbers are too large to train on without standardizing.")
+        table = Table(x, dataset.y, np.zeros_like(x[0]), np.ones_like(x[0]))
+    return Prepared(dataset, pipeline, parts, raw, mean, spread, table)
+
+
+def _chunks(array: NDArray[Any], count: int | None = None) -> list[slice]:
+    size = max(1, CHUNK_NUMBERS // array[0].size)
+    return [slice(start, start + size) for start in range(0, len(array) if count is None else count, size)]
+
+
+def _fit(raw: NDArray[Any], train: Ints, preprocessing: str) -> tuple[Floats, Floats]:
+    """Return what to subtract from each feature, and what to divide it by."""
+    mean, spread = np.zeros(raw.shape[1]), np.ones(raw.shape[1])
+    if preprocessing == "none":
+        return mean, spread
+    # Measured from the first example, so that a large offset costs no precision.
+    origin, sums, squares = raw[train[0]], np.zeros_like(mean), np.zeros_like(mean)
+    exact_type = np.float32 if raw.dtype == np.uint8 else np.float64  # bytes add up exactly, 256 at a time
+    size = min(256, max(1, CHUNK_NUMBERS // raw.shape[1])) if raw.dtype == np.uint8 else _chunks(raw)[0].stop
+    for start in range(0, len(train), size):
+        offsets: Floats = raw[train[start : start + size]].astype(exact_type)
+        offsets -= origin.astype(exact_type)
+        sums += offsets.sum(axis=0)
+        squares += np.einsum("ij,ij->j", offsets, offsets)
+    mean, variance = origin + sums / len(train), np.maximum(squares / len(train) - (sums / len(train)) ** 2, 0)
+    if preprocessing == "rescale":
+        variance[:] = variance.mean()
+    if preprocessing != "centre":
+        spread = np.where(variance > 0, np.sqrt(variance), 1.0)  # a constant feature just becomes 0
+    return mean, spread
+
+
+_extracted: WeakKeyDictionary[Dataset, dict[Extractor, Floats]] = WeakKeyDictionary()
+_ranges: WeakKeyDictionary[Dataset, tuple[float, float]] = WeakKeyDictionary()
+
+
+def pictures_of(dataset: Dataset, rows: Ints | slice) -> Pictures:
+    """Return pictures as bytes from 0 to 255, whatever range their file used."""
+    if dataset not in _ranges:
+        first = dataset.x[:1000]
+        full_bytes = first.dtype == np.uint8 and first.max() > 127
+        _ranges[dataset] = (0, 255) if full_bytes else (min(0.0, float(first.min())), float(first.max()))
+    return as_bytes(dataset.x[rows], *_ranges[dataset])
+
+
+def extract(dataset: Dataset, features: str, progress: Progress = unwatched) -> NDArray[Any]:
+    """Return the features (N, D) of every example. Each kind is extracted once for a data set."""
+    kind = FEATURES[features]
+    if objection := kind.objection(dataset):
+        raise Refusal("{cause}", cause=objection)
+    if not kind.parts:
+        return dataset.x.reshape(len(dataset.x), -1)
+    done = _extracted.setdefault(dataset, {})
+    for index, extractor in enumerate(kind.parts):
+        if extractor not in done:
+            values = np.empty((len(dataset.x), len(extractor.names(dataset.x.shape[1:]))), np.float32)
+            for part in _chunks(dataset.x):
+                progress((index + part.start / len(values)) / len(kind.parts))
+                values[part] = extractor.extract(pictures_of(dataset, part))
+            done[extractor] = values
+    return done[kind.parts[0]] if len(kind.parts) == 1 else np.hstack([done[part] for part in kind.parts])

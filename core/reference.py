@@ -1,0 +1,108 @@
+"""How a scene file refers to a data set: by name, or by relative path and checksum."""
+
+import os
+from contextlib import suppress
+from dataclasses import asdict, dataclass, fields, replace
+from pathlib import Path
+from typing import Any
+from weakref import WeakValueDictionary
+
+from losslab.core import check
+from losslab.core.data.dataset import Dataset, Progress, Source, unwatched
+from losslab.core.data.reading import GENERATED, NAMED, read
+from losslab.core.messages import Refusal
+from losslab.core.pipeline import Pipeline, Prepared, prepare, usual_preprocessing
+from losslab.core.splits import Split
+
+_KEYS = ("checksum", *(field.name for field in fields(Source)))
+
+
+class DataLost(Refusal):
+    """The data set is not where the scene says, or is no longer the same. The scene itself is sound."""
+
+    changed = False
+
+
+@dataclass(frozen=True)
+class Search:
+    """How to look for a scene's data."""
+
+    folder: Path = Path()  # what a relative path starts from
+    progress: Progress = unwatched
+    moved_to: Path | None = None
+    accept_changes: bool = False
+
+
+_in_memory: WeakValueDictionary[tuple[str, Source], Dataset] = WeakValueDictionary()
+
+
+def read_shared(source: Source, progress: Progress = unwatched) -> Dataset:
+    """Read a data set. If the same is already in memory, as in the undo history, share that copy."""
+    dataset = read(source, progress)
+    return _in_memory.setdefault((dataset.checksum, dataset.source), dataset)
+
+
+def prepared_from(document: dict[str, Any], search: Search) -> Prepared:
+    entry = document["data"]
+    if isinstance(entry, str):
+        entry = {"name" if entry in NAMED else "path": entry}
+    split = Split(**check.keys("split", document.get("split", {}), [field.name for field in fields(Split)]))
+    pipeline = Pipeline(split, document.get("features", "pixels"), document.get("preprocessing", "none"))
+    dataset = _find(check.keys("data", entry, _KEYS), search)
+    if "preprocessing" not in document:
+        pipeline = replace(pipeline, preprocessing=usual_preprocessing(dataset, pipeline.features))
+    return prepare(dataset, pipeline, search.progress)
+
+
+def _find(entry: dict[str, Any], search: Search) -> Dataset:
+    source = _source(entry, search)
+    checksum = check.text("checksum", entry.get("checksum", ""))
+    if source.path and not os.path.exists(source.path):  # noqa: PTH110 (Path.exists raises on odd names)
+        raise DataLost("Its data set is no longer at {path}.", path=source.path)
+    dataset = _in_memory.get((checksum, source)) or read_shared(source, search.progress)
+    if checksum and checksum != dataset.checksum and not search.accept_changes:
+        error = DataLost("{path} is not the data that the scene was saved with.", path=source.path or source.name)
+        error.changed = True
+        raise error
+    return dataset
+
+
+def _source(entry: dict[str, Any], search: Search) -> Source:
+    if ("name" in entry) == ("path" in entry):
+        raise Refusal('"data" needs either "name" or "path": {value}.', value=check.quoted(entry))
+    if "name" in entry:
+        usual = Source()
+        return Source(
+            name=check.choice("name", entry["name"], NAMED),
+            count=check.whole("count", entry.get("count", usual.count), 10, 1_000_000),
+            noise=check.number("noise", entry.get("noise", usual.noise), least=0, most=100),
+            seed=check.whole("seed", entry.get("seed", usual.seed), most=2**32 - 1),
+        )
+    path = search.moved_to or Path(os.path.normpath(search.folder.absolute() / check.text("path", entry["path"])))
+    label = check.text("label", entry["label"]) if "label" in entry else None
+    columns = (
+        tuple(check.text("columns", name) for name in check.items("columns", entry["columns"]))
+        if "columns" in entry
+        else None
+    )
+    return Source(path, label=label, columns=columns)
+
+
+def entries_for(data: Prepared, folder: Path | None) -> dict[str, Any]:
+    """Return the keys that lead back to this data from a file in `folder`, or with no folder from anywhere."""
+    source = data.dataset.source
+    entry: dict[str, Any] = {"name": source.name}
+    if source.path:
+        entry = {"path": _relative(source.path, folder), "label": source.label, "columns": source.columns}
+    elif source.name in GENERATED:
+        entry |= {"count": source.count, "noise": source.noise, "seed": source.seed}
+    if source.name not in GENERATED:  # the last digit of a sine may differ from machine to machine
+        entry["checksum"] = data.dataset.checksum
+    return {"data": {key: value for key, value in entry.items() if value is not None}, **asdict(data.pipeline)}
+
+
+def _relative(path: Path, folder: Path | None) -> str:
+    with suppress(ValueError):  # on another Windows drive
+        if folder:
+            return Path(os.path.relpath(path, folder)).as_posix()
+    return path.as_posix()

@@ -1,0 +1,127 @@
+"""Training a grid of step sizes and lambdas at once.
+
+The models see the same batches, so their weights are stacked into one tall W, and each batch is
+fetched once and multiplied once.
+"""
+
+import os
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from losslab.core import edits
+from losslab.core.arrays import Flags, Floats
+from losslab.core.descent import BLOWN_UP, batches
+from losslab.core.numerals import rounded
+from losslab.core.optimizers import METHODS, Memory
+from losslab.core.scene import Scene, Step
+from losslab.core.training import USUAL_OBJECTIVE, started, with_end_records
+
+STEP_FACTORS = (0.1, 1, 10, 100)
+LAMBDA_FACTORS = (0.01, 0.1, 1, 10)
+LOOKS = 20  # how often the models are scored on the way
+
+
+@dataclass(frozen=True, eq=False)
+class Sweep:
+    """The grid after `count` steps. Arrays are indexed [lambda, step size]."""
+
+    start: Scene
+    step_sizes: tuple[float, ...]
+    lambdas: tuple[float, ...]
+    count: int
+    accuracy: Floats  # on the validation split; NaN where the run diverged
+    W: Floats
+    b: Floats
+
+    def scene(self, row: int, column: int) -> Scene:
+        """Return the start's scene with one cell's settings and trained weights."""
+        optimizer = replace(self.start.optimizer, step_size=self.step_sizes[column], automatic=False)
+        scene = replace(
+            self.start, optimizer=optimizer, objective=replace(self.start.objective, lambda_=self.lambdas[row])
+        )
+        return with_end_records(scene, scene.at(Step(self.count, self.W[row, column], self.b[row, column]), ()))
+
+
+def grid_around(scene: Scene) -> tuple[tuple[float, ...], tuple[float, ...]]:
+    """Return four step sizes and four lambdas, a factor of ten apart, around the scene's own."""
+    lambda_ = scene.objective.lambda_ or USUAL_OBJECTIVE.lambda_
+    step_sizes = tuple(rounded(scene.optimizer.step_size * factor, 2) for factor in STEP_FACTORS)
+    return step_sizes, tuple(rounded(lambda_ * factor, 2) for factor in LAMBDA_FACTORS)
+
+
+class _Stack:
+    """Some of the models, trained side by side. Each array has a leading axis for the model."""
+
+    def __init__(self, scene: Scene, step_sizes: Floats, lambdas: Floats) -> None:
+        self._scene, self._batches = scene, batches(scene)
+        self._step_sizes, self._lambdas = (part.astype(np.float32)[:, None, None] for part in (step_sizes, lambdas))
+        self.W = np.tile(scene.W.astype(np.float32), (len(lambdas), 1, 1))
+        self.b = np.tile(scene.b.astype(np.float32)[:, None], (len(lambdas), 1, 1))
+        self.diverged: Flags = np.zeros(len(lambdas), bool)
+        self._memory: tuple[Memory, Memory] = ((), ())
+        self._ceiling: Floats | None = None
+        self._count = 0
+
+    def advance(self, until: int, pause: Callable[[], None]) -> Floats:
+        """Train up to a step, and return each model's validation accuracy."""
+        with np.errstate(all="ignore"):
+            while self._count < until:
+                pause()
+                self._step()
+            assert self._scene.data
+            validation = self._scene.data.batch(self._scene.data.watched.validation)
+            scores = validation.scores(self.W.reshape(-1, self.W.shape[2]), self.b.ravel())
+            guesses = scores.reshape(len(scores), len(self.W), -1).argmax(axis=2)
+            self._drop(np.asarray(~np.isfinite(self.W).all(axis=(1, 2))))
+        return np.where(self.diverged, np.nan, (guesses == validation.y[:, None]).mean(axis=0))
+
+    def _step(self) -> None:
+        objective, optimizer = self._scene.objective, self._scene.optimizer
+        batch, (models, classes, features) = next(self._batches), self.W.shape
+        scores = batch.scores(self.W.reshape(-1, features), self.b.ravel())
+        losses, by_score = objective.L.with_gradient(scores.reshape(-1, classes), batch.y.repeat(models))
+        dW, db = batch.through_scores(by_score.reshape(scores.shape) / len(scores))
+        dW, db = dW.reshape(self.W.shape), db.reshape(self.b.shape)
+        dW += self._lambdas * objective.R.slope(self.W)
+
+        rule, sizes = METHODS[optimizer.method].rule, self._step_sizes * optimizer.slowing(self._count)
+        (toward_W, memory_W), (toward_b, memory_b) = rule(dW, self._memory[0]), rule(db, self._memory[1])
+        self.W -= sizes * toward_W
+        self.b -= sizes * toward_b
+        self._memory, self._count = (memory_W, memory_b), self._count + 1
+
+        data_loss = losses.reshape(-1, models).mean(axis=0)
+        self._ceiling = BLOWN_UP * np.maximum(data_loss, 1) if self._ceiling is None else self._ceiling
+        self._drop(~(data_loss <= self._ceiling))
+
+    def _drop(self, failed: Flags) -> None:
+        """Stop the models that have blown up, and clear them: infinities would only slow the others."""
+        if failed.any():
+            self.diverged |= failed
+            for array in (self.W, self.b, self._step_sizes, *self._memory[0], *self._memory[1]):
+                if array.ndim:
+                    array[failed] = 0
+
+
+def sweep(
+    scene: Scene, step_sizes: tuple[float, ...], lambdas: tuple[float, ...], pause: Callable[[], None] = lambda: None
+) -> Iterator[Sweep]:
+    """Train every pair from the scene's fresh start, yielding the grid as it goes. With no penalty, L2 is used."""
+    from threadpoolctl import threadpool_limits
+
+    start = started(scene if scene.objective.uses_lambda else edits.set_objective(scene, penalty="l2"))
+    shape, planned = (len(lambdas), len(step_sizes)), max(1, start.optimizer.iterations)
+    pairs = np.stack(np.meshgrid(step_sizes, lambdas)).reshape(2, -1)
+    threads = min(os.cpu_count() or 1, max(1, pairs.shape[1] // 4))
+    stacks = [_Stack(start, *share) for share in np.array_split(pairs, threads, axis=1)]
+    with ThreadPoolExecutor(threads, "losslab-sweep") as pool, threadpool_limits(1):
+        for count in np.unique(np.ceil(np.linspace(0, planned, LOOKS + 1)[1:]).astype(int)).tolist():
+            accuracy = np.concatenate(
+                list(pool.map(_Stack.advance, stacks, [count] * threads, [pause] * threads))
+            ).reshape(shape)
+            W = np.concatenate([stack.W for stack in stacks]).reshape(*shape, *scene.W.shape)
+            b = np.concatenate([stack.b for stack in stacks]).reshape(*shape, -1)
+            yield Sweep(start, step_sizes, lambdas, count, accuracy, W, b)

@@ -1,0 +1,46 @@
+"""Training settings that suit the data, so that the first try learns."""
+
+import math
+from dataclasses import replace
+
+from losslab.core.losses import Hinge, Loss, OneVsAll
+from losslab.core.numerals import rounded
+from losslab.core.scene import Scene
+
+EXAMPLES_TO_SEE = 300_000
+FULL_BATCH_NUMBERS = 2e10  # how many inputs a full-batch run may read in all
+# These were fitted on CIFAR-10 and the bundled sets, where a third or three times the step does nearly as well.
+BATCH_NOISE = 20
+REACH = {"sgd": 20, "momentum": 4}
+
+
+def tuned(scene: Scene) -> Scene:
+    """Fit the step size and the number of steps to the data, unless the user has set their own."""
+    optimizer, data = scene.optimizer, scene.data
+    if data is None or not optimizer.automatic:
+        return scene
+    count, features = len(data.parts.train), scene.W.shape[1]
+    if 0 < optimizer.batch < count:
+        iterations = min(max(EXAMPLES_TO_SEE // optimizer.batch, 500), 30_000)
+    else:
+        iterations = int(rounded(min(max(FULL_BATCH_NUMBERS / (count * features), 100), 1_000), 1))
+    return replace(scene, optimizer=replace(optimizer, step_size=_step_size(scene), iterations=iterations))
+
+
+def _step_size(scene: Scene) -> float:
+    """A step must be short beside the bowl's sharpest bend, and shorter still when batches are noisy."""
+    assert scene.data
+    objective, optimizer = scene.objective, scene.optimizer
+    strongest, total = scene.data.curvature
+    bend = strongest + BATCH_NOISE * total / min(optimizer.batch or math.inf, len(scene.data.parts.train))
+    if optimizer.method == "adam":  # its steps are about this long whatever the gradient
+        return rounded(1 / math.sqrt(bend * scene.W.shape[1]), 2)
+    bend *= _push(objective.L, len(scene.classes)) / REACH.get(optimizer.method, 1)
+    return rounded(1 / (bend + 4 * objective.square_strength), 2)
+
+
+def _push(loss: Loss, classes: int) -> float:
+    """Return how much harder than softmax a loss pushes the scores: a sum of hinges, once for each rival."""
+    if not isinstance(loss, Hinge) or isinstance(loss, OneVsAll):
+        return 1.0
+    return {"sum": classes / 2, "squares": 5 * classes, "largest": 2}[loss.combine] * loss.share(classes)

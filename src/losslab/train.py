@@ -1,0 +1,131 @@
+"""The `losslab train` verb."""
+
+import argparse
+import json
+import time
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from losslab.core import edits, scenefile, training
+from losslab.core.features import FEATURES
+from losslab.core.messages import Refusal
+from losslab.core.numerals import brief, percent
+from losslab.core.objective import LOSSES, PENALTIES
+from losslab.core.opening import open_scene
+from losslab.core.optimizers import METHODS
+from losslab.core.pipeline import extract
+from losslab.core.report import settings_text
+from losslab.core.scene import Scene
+from losslab.core.weightfile import save_weights
+from losslab.terminal import progress_bar
+
+STEPS_WITHOUT_DATA = 1000  # for a scene of its own examples, whose runs have no planned end
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--method", choices=METHODS)
+    parser.add_argument("--loss", choices=LOSSES)
+    parser.add_argument("--features", choices=FEATURES)
+    parser.add_argument("--step-size", type=float, help="default: fitted to the data")
+    parser.add_argument("--lambda", dest="lambda_", type=float, metavar="LAMBDA", help="L2 unless --penalty")
+    parser.add_argument("--penalty", choices=PENALTIES)
+    parser.add_argument("--batch", type=int, help="examples in a step; 0 means all")
+    parser.add_argument("--iterations", type=int, help="steps to take")
+    parser.add_argument("--seed", type=int)
+    parser.add_argument("--recipe", choices=("assignment",), help="the SVM run of the course's first assignment")
+    parser.add_argument("--out", type=Path, metavar="SCENE", help="save the trained scene")
+    parser.add_argument("--weights", type=Path, metavar="F.npz", help="save the weights")
+    parser.set_defaults(run=run)
+
+
+def run(options: argparse.Namespace) -> None:
+    for path in filter(None, (options.out, options.weights)):
+        if not path.parent.is_dir():
+            raise Refusal("{path}: there is no such folder to save in.", path=path)
+    if options.out and options.out.suffix.lower() not in scenefile.SUFFIXES:
+        raise Refusal("{path}: the name of a scene must end in .losslab or .json.", path=options.out)
+    with progress_bar("Reading") as progress:
+        scene = open_scene(options.file, progress, options.label)
+    if not scene.data and (options.recipe or options.features not in (None, "pixels")):
+        raise Refusal("{name}: --recipe and --features need a data set, and this scene has none.", name=options.file)
+
+    began = time.perf_counter()
+    if scene.data and options.features:
+        with progress_bar("Features") as progress:
+            extract(scene.data.dataset, options.features, progress)
+    seconds = time.perf_counter() - began
+    scene = _set_up(scene, options)
+    began = time.perf_counter()
+    with progress_bar("Training") as progress:
+        outcome = training.fit(scene, progress)
+    seconds += time.perf_counter() - began
+
+    trained = outcome.scene
+    if options.out:
+        scenefile.save(training.with_end_records(scene, trained), options.out)
+    if options.weights:
+        save_weights(trained, options.weights)
+    first, last = (training.record(scene, each.step, watched=False) for each in (scene, trained))
+    numbers = {
+        "test_accuracy": training.mark(trained, "test").accuracy,
+        "validation_accuracy": last.validation_accuracy,
+        "training_accuracy": last.training_accuracy,
+        "first_loss": first.data_loss + first.penalty,
+        "first_data_loss": first.data_loss,
+        "final_loss": last.data_loss + last.penalty,
+        "steps": trained.steps - scene.steps,
+        "diverged": outcome.diverged is not None,
+        "seconds": seconds,
+    }
+    print(json.dumps(numbers) if options.json else _described(scene, outcome, numbers))
+
+
+def _set_up(scene: Scene, options: argparse.Namespace) -> Scene:
+    """Apply the options. A scene that has been trained goes on from its own weights."""
+
+    def given(*names: str) -> dict[str, Any]:
+        return {name: getattr(options, name) for name in names if getattr(options, name) is not None}
+
+    if scene.data and options.recipe:
+        scene = training.assignment(scene.data.dataset, scene.seed)
+    if scene.data and options.features not in (None, scene.data.pipeline.features):
+        scene = training.with_features(scene, options.features)
+    if options.seed is not None:
+        scene = edits.set_seed(scene, options.seed)
+        scene = training.started(scene) if scene.data and not scene.steps else scene
+    if options.penalty or (options.lambda_ is not None and not scene.objective.uses_lambda):
+        scene = edits.choose_penalty(scene, options.penalty or "l2")
+    scene = edits.set_objective(scene, **given("loss", "lambda_"))
+    scene = edits.set_optimizer(scene, **given("method", "batch"))
+    scene = edits.set_optimizer(scene, **given("step_size", "iterations"))
+    if options.iterations is None and training.steps_left(scene):
+        return scene.checked()
+    steps = (scene.optimizer.iterations or STEPS_WITHOUT_DATA) if options.iterations is None else options.iterations
+    return replace(scene, optimizer=replace(scene.optimizer, iterations=scene.steps + steps)).checked()
+
+
+def _described(scene: Scene, outcome: training.Outcome, numbers: dict[str, Any]) -> str:
+    optimizer, lines = scene.optimizer, []
+    if data := scene.data:
+        counts = "{:,} training, {:,} validation and {:,} test examples".format(*map(len, data.parts))
+        lines += [f"{data.dataset.title}: {counts}", *(f"  {note}" for note in data.dataset.notes)]
+        lines.append(f"{scene.W.shape[1]:,} features; {data.described()}")
+    batch = f"batches of {optimizer.batch}" if optimizer.batch else "full batches"
+    lines += [
+        settings_text(scene),
+        f"{METHODS[optimizer.method].title}, step size {brief(optimizer.step_size)}, {batch}: "
+        f"{numbers['steps']:,} steps in {numbers['seconds']:.2f} s",
+        "",
+        f"First data loss {brief(numbers['first_data_loss'])} (at zero scores: {brief(training.loss_at_zero(scene))})",
+        f"Total loss from {brief(numbers['first_loss'])} to {brief(numbers['final_loss'])}",
+        "Accuracy: "
+        + ", ".join(
+            f"{part} {percent(accuracy)}"
+            for part in ("training", "validation", "test")
+            if (accuracy := numbers[f"{part}_accuracy"]) is not None
+        ),
+    ]
+    if outcome.diverged:
+        lines.append(f"{outcome.diverged} Try --step-size {outcome.diverged.safer_step_size:g}.")
+    return "\n".join(lines)
