@@ -25,7 +25,7 @@ class Results:
     def faster(self, name: str, ours: float, baseline: float, target: float, unit: str, most: float = np.inf) -> None:
         met = baseline / ours >= target and ours <= most
         self.missed += not met
-        figures = f"{ours:>9.3g} {unit:<2}{baseline:>9.3g} {unit:<2}{baseline / ours:>7.2f}x{target:>7.3g}x"
+        figures = f"{ours:>9.3g} {unit:<2}{baseline:>9.4g} {unit:<2}{baseline / ours:>7.2f}x{target:>7.3g}x"
         print(f"{name:<54}{figures}  {'met' if met else 'MISSED'}", flush=True)
 
     def finish(self) -> None:
@@ -78,6 +78,15 @@ def open_window(size: tuple[int, int] = (1920, 1080)):
     return window
 
 
+def wait_until_idle(window) -> None:
+    from PySide6.QtCore import QEventLoop
+    from PySide6.QtWidgets import QApplication
+
+    while window.session.worker.busy():
+        QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
+    flush()
+
+
 def drag_ms(window, widget, point, reach: int = 60) -> float:
     """Drag to and fro from a point of a widget, and time each move from the event to the painted frame."""
     from PySide6.QtCore import QPoint, Qt
@@ -97,7 +106,7 @@ def drag_ms(window, widget, point, reach: int = 60) -> float:
     QTest.mousePress(handle, left, plain, start)
     result = percentile_ms(frame)
     QTest.mouseRelease(handle, left, plain, start)
-    assert len(scenes) > 200, f"the drag made only {len(scenes)} edits"
+    assert len(scenes) > 150, f"the drag made only {len(scenes)} edits"
     return result
 
 

@@ -61,10 +61,12 @@ def open_windows(scene: Scene | None, path: Path | None) -> None:
         window = Window()
         window.show()
         window.filing.restore(draft, first=True)
-    if scene or not crashed:
+    if scene or path or not crashed:
         window = Window(scene)
         if scene and path:
             window.filing.show(scene, path, first=True)
+        elif path:
+            window.session.opener.open(path)
         window.show()
     if drafts and not crashed and settings().value("offered") != drafts[0].file.stem:
         settings().setValue("offered", drafts[0].file.stem)

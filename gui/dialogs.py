@@ -14,6 +14,10 @@ def ask_to_open(parent: QWidget, title: str, filters: str) -> Path | None:
     return _remembered(name)
 
 
+def ask_for_folder(parent: QWidget, title: str) -> Path | None:
+    return _remembered(QFileDialog.getExistingDirectory(parent, title, str(last_folder())))
+
+
 def ask_to_save(parent: QWidget, title: str, suggestion: Path | str, kind: str) -> Path | None:
     """Ask where to save. The dialog itself adds the suffix, so that it can warn before replacing a file."""
     suffix = Path(suggestion).suffix

@@ -14,6 +14,7 @@ from PySide6.QtCore import QLockFile, QObject, QTimer
 from losslab.core import scenefile
 from losslab.core.files import write_atomically
 from losslab.core.messages import Refusal, concerning
+from losslab.core.reference import Search
 from losslab.core.scene import Scene
 from losslab.gui.kit.words import worded
 from losslab.gui.places import data_folder
@@ -58,14 +59,14 @@ class Draft:
             return str(json.loads((file.readline() + file.readline()).rstrip(",\n") + "}")["name"])
         return ""
 
-    def read(self) -> tuple[Scene, Document]:
+    def read(self, search: Search | None = None) -> tuple[Scene, Document]:
         with concerning(self.file):
             content = scenefile.read_json(self.file)
             if not isinstance(content, dict):
                 raise Refusal("This draft is damaged.")
             _, path, stamp = (content.pop(key, None) for key in ("name", "path", "stamp"))
             document = Document(Path(str(path)) if path else None, stamp=stamp, key=self.file.stem)
-            return scenefile.from_document(content), document
+            return scenefile.from_document(content, search or Search()), document
 
     def put_aside(self) -> None:
         with suppress(OSError):
@@ -87,8 +88,7 @@ def write_draft(scene: Scene, document: Document, suffix: str) -> None:
     head = {"name": path.name if path else scene.title, "path": str(path or ""), "stamp": document.stamp}
     with concerning(_folder()):
         _folder().mkdir(parents=True, exist_ok=True)
-    content = scenefile.layout(head | scenefile.to_document(scene))
-    write_atomically(_folder() / f"{document.key}{suffix}", content.encode(errors="backslashreplace"))
+    write_atomically(_folder() / f"{document.key}{suffix}", scenefile.encoded(head | scenefile.to_document(scene)))
 
 
 class Autosave(QObject):

@@ -1,4 +1,4 @@
-"""Opening and saving scenes, for one window."""
+"""Which file a window's scene belongs to: showing, saving and restoring."""
 
 import re
 from contextlib import suppress
@@ -6,11 +6,12 @@ from datetime import datetime
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QMenu, QMessageBox, QWidget
 
 from losslab.core import presets, scenefile
 from losslab.core.messages import Message, Refusal
+from losslab.core.opening import is_scene_file
 from losslab.core.scene import Scene
 from losslab.gui import dialogs
 from losslab.gui.drafts import Autosave, Draft, free_drafts, write_draft
@@ -18,10 +19,9 @@ from losslab.gui.kit.controls import add_action
 from losslab.gui.kit.entry import commit_typing
 from losslab.gui.kit.words import worded
 from losslab.gui.places import settings
-from losslab.gui.store import Document, Notice, Store
-from losslab.gui.worker import Task, Worker
+from losslab.gui.session import Session
+from losslab.gui.store import Document, Notice
 
-LANE = "open"
 MOST_RECENT = 10
 
 
@@ -41,10 +41,13 @@ def _remember(path: Path) -> None:
 
 
 class Filing(QObject):
-    def __init__(self, window: QWidget, store: Store, worker: Worker) -> None:
+    shown = Signal()  # another scene has been opened
+
+    def __init__(self, window: QWidget, session: Session) -> None:
         super().__init__(window)
-        self._window, self._store, self._worker = window, store, worker
-        self._autosave = Autosave(store, worker)
+        self._window, self._store, self._opener = window, session.store, session.opener
+        self._autosave = Autosave(session.store, session.worker)
+        self._opener.opened.connect(self.show)
 
     @property
     def name(self) -> str:
@@ -56,15 +59,17 @@ class Filing(QObject):
 
     def show(self, scene: Scene, path: Path | None = None, first: bool = False) -> None:
         path = path and path.absolute()
-        self._replace(scene, Document(path, stamp=_stamp(path) if path else None), first=first)
+        own_file = path and is_scene_file(path)  # Save must never write over the data set that a scene began as
+        self._replace(scene, Document(path, stamp=_stamp(path)) if path and own_file else Document(), first=first)
         if path:
             _remember(path)
 
     def _replace(self, scene: Scene, document: Document, unsaved: bool = False, first: bool = False) -> None:
-        self._worker.cancel(LANE)
+        self._opener.reading.cancel()
         commit_typing(self._window)
         leaving_work = self._store.unsaved and self._store.document.path
         self._store.open(scene, document, unsaved, forget=first)
+        self.shown.emit()
         if leaving_work:
             text = self.tr("Your unsaved changes are kept under File > Unsaved Work.")
             self._store.noticed.emit(Notice(text))
@@ -72,32 +77,12 @@ class Filing(QObject):
     def open_preset(self, name: str) -> None:
         self.show(presets.preset(name))
 
-    def choose_and_open(self) -> None:
-        filters = self.tr("Scenes (*.losslab *.json);;All files (*)")
-        if path := dialogs.ask_to_open(self._window, self.tr("Open"), filters):
-            self.open(path)
-
-    def open(self, path: Path) -> None:
-        def read(task: Task) -> None:
-            task.publish(scenefile.load(path))
-
-        self._worker.submit(LANE, read, lambda scene: self.show(scene, path), self._opened)
-
-    def _opened(self, error: Exception | None) -> None:
-        if isinstance(error, Refusal):
-            self._store.warn(error)
-        elif error:
-            raise error
-
     def restore(self, draft: Draft, first: bool = False) -> None:
-        try:
-            scene, document = draft.read()
-        except Refusal as refusal:
-            draft.put_aside()
-            self._store.warn(refusal)
-            return
-        self._replace(scene, document, unsaved=True, first=first)
-        self._store.noticed.emit(Notice(self.tr("Your unsaved work is back.")))
+        def done(result: tuple[Scene, Document]) -> None:
+            self._replace(*result, unsaved=True, first=first and self._store.undo_label is None)
+            self._store.noticed.emit(Notice(self.tr("Your unsaved work is back.")))
+
+        self._opener.find_data(self.tr("your unsaved work"), draft.read, done, on_failure=draft.put_aside)
 
     def save(self) -> bool:
         path = self._store.document.path
@@ -147,7 +132,7 @@ class Filing(QObject):
 
     def fill_recent(self, menu: QMenu) -> None:
         for path in recent_files():
-            add_action(menu, f"{path.name}   ({path.parent})", partial(self.open, path))
+            add_action(menu, f"{path.name}   ({path.parent})", partial(self._opener.open, path))
         if menu.isEmpty():
             add_action(menu, self.tr("Nothing yet"), lambda: None, enabled=False)
 

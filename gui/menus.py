@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QApplication, QMenu, QMenuBar, QSizePolicy
 
 from losslab import __version__
 from losslab.core.messages import Refusal
+from losslab.core.weightfile import save_weights
 from losslab.gui import dialogs, export
 from losslab.gui.kit.controls import add_action, filled_when_shown
 from losslab.gui.store import Notice
@@ -38,7 +39,8 @@ class Menus(QMenuBar):
     def _add_file_menu(self, menu: QMenu) -> None:
         window, filing = self._window, self._window.filing
         self._add(menu, self.tr("New Window"), window.open_another, Keys.New)
-        self._add(menu, self.tr("Open…"), filing.choose_and_open, Keys.Open)
+        self._add(menu, self.tr("Open…"), window.session.opener.choose_file, Keys.Open)
+        filled_when_shown(menu.addMenu(self.tr("Open Data")), window.session.opener.fill_data_menu)
         filled_when_shown(menu.addMenu(self.tr("Open Recent")), filing.fill_recent)
         filled_when_shown(menu.addMenu(self.tr("Unsaved Work")), filing.fill_drafts)
         menu.addSeparator()
@@ -47,6 +49,7 @@ class Menus(QMenuBar):
         pictures = menu.addMenu(self.tr("Save Page as Picture"))
         for suffix in export.PICTURES:
             self._add(pictures, suffix[1:].upper() + "…", partial(self._save_page, suffix))
+        self._add(menu, self.tr("Export Weights…"), self._export_weights)
         menu.addSeparator()
         self._add(menu, self.tr("Close Window"), window.close, "Ctrl+W")
         self._add(menu, self.tr("Quit"), QApplication.closeAllWindows, "Ctrl+Q")
@@ -55,6 +58,13 @@ class Menus(QMenuBar):
         if path := dialogs.ask_to_save(self._window, self.tr("Save"), "page" + suffix, suffix[1:].upper()):
             try:
                 export.save_picture(self._window.page, path)
+            except Refusal as refusal:
+                self._store.warn(refusal)
+
+    def _export_weights(self) -> None:
+        if path := dialogs.ask_to_save(self._window, self.tr("Export Weights"), "weights.npz", "NumPy"):
+            try:
+                save_weights(self._store.scene, path)
             except Refusal as refusal:
                 self._store.warn(refusal)
 

@@ -21,6 +21,13 @@ def _workbench(session: Session) -> Page:
     return Workbench(session)
 
 
+def _images(session: Session) -> Page:
+    from losslab.gui.images.page import ImagesPage
+
+    return ImagesPage(session)
+
+
 PAGES = {
     "workbench": PageKind(lambda: QCoreApplication.translate("Pages", "Workbench"), _workbench),
+    "images": PageKind(lambda: QCoreApplication.translate("Pages", "Images"), _images),
 }

@@ -2,10 +2,11 @@
 
 import time
 from dataclasses import replace
+from itertools import islice
 
 from PySide6.QtCore import QObject
 
-from losslab.core import descent, edits, numerals
+from losslab.core import descent, edits, numerals, training
 from losslab.core.descent import Diverged
 from losslab.core.messages import Refusal
 from losslab.core.scene import Scene, Step
@@ -16,9 +17,9 @@ from losslab.gui.worker import Task, Worker
 LANE = "descent"
 
 
-def _interval(shown: int) -> float:
-    """Return the seconds between steps: slow enough to follow at first, then one a frame."""
-    return 1 / min(60, 8 + shown / 2)
+def _interval(scene: Scene, shown: int) -> float:
+    """Return the seconds between the steps on show. A small scene starts slowly enough to follow the ball."""
+    return 1 / (40 if scene.data else min(60, 8 + shown / 2))
 
 
 class Runner(QObject):
@@ -79,18 +80,19 @@ class Runner(QObject):
 
         def run(task: Task) -> None:
             last, when = scene.step, due
-            for count, step in enumerate(descent.descend(scene), shown):
-                if descent.at_rest(scene, last, step):
+            steps = training.watch(scene) if scene.data else islice(descent.descend(scene), training.steps_left(scene))
+            for count, step in enumerate(steps, shown):
+                if not scene.optimizer.iterations and descent.at_rest(scene, last, step):
                     return
                 task.pause(until=when)
                 task.publish(step)
-                last, when = step, max(when + _interval(count), time.monotonic() + _interval(count) / 2)
+                last, when = step, max(when + _interval(scene, count), time.monotonic() + _interval(scene, count) / 2)
 
         self._worker.submit(LANE, run if paced else one_step, self._propose, self._ended)
 
     def _propose(self, step: Step) -> None:
         label = self.tr("the run") if self._store.running else self.tr("the step")
-        self._due, self._shown = time.monotonic() + _interval(self._shown), self._shown + 1
+        self._due, self._shown = time.monotonic() + _interval(self._store.scene, self._shown), self._shown + 1
         self._store.proposing = True
         try:
             self._store.edit(label, lambda scene: descent.advance(scene, step), self._stretch, patient=True)
@@ -103,7 +105,7 @@ class Runner(QObject):
         self._basis, self._owed = self._store.scene, max(0, self._owed - 1)
 
     def _ended(self, error: Exception | None) -> None:
-        if error is None and self._store.running:
+        if error is None and self._store.running and not self._store.scene.optimizer.iterations:
             self._store.changed.emit()  # at rest
         elif error is None and self._owed:
             self._restart(paced=False)

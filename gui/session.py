@@ -1,19 +1,51 @@
 """What the pages of one window share."""
 
-from PySide6.QtCore import QObject
+from collections.abc import Callable
 
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QWidget
+
+from losslab.core.messages import Refusal
 from losslab.core.scene import Scene
+from losslab.gui.opener import Opener
 from losslab.gui.runner import Runner
 from losslab.gui.store import Store
 from losslab.gui.worker import Worker
 
 
 class Session(QObject):
-    def __init__(self, scene: Scene, parent: QObject) -> None:
-        super().__init__(parent)
+    page_wanted = Signal(str)
+
+    def __init__(self, scene: Scene, window: QWidget) -> None:
+        super().__init__(window)
         self.store = Store(scene, self)
         self.worker = Worker(self)
         self.runner = Runner(self.store, self.worker)
+        self.opener = Opener(window, self.store, self.worker)
+
+    def prepare(self, change: Callable[..., Scene]) -> None:
+        """Make an edit that takes a while, such as extracting features, as `change(scene, progress=...)`."""
+        self.runner.stop()
+        scene, label = self.store.scene, self.tr("the change of data")
+
+        def done(changed: Scene) -> None:
+            if self.store.scene.data is scene.data:
+                self.runner.stop()
+                self.store.attempt(label, lambda _: changed)
+
+        self.opener.reading.run(self.tr("Preparing the data"), lambda progress: change(scene, progress=progress), done)
+
+    def reporting(self, then: Callable[[], None]) -> Callable[[Exception | None], None]:
+        """Return an end for a job: `then` is called however it went, and a refusal becomes a notice."""
+
+        def end(error: Exception | None) -> None:
+            then()
+            if isinstance(error, Refusal):
+                self.store.warn(error)
+            elif error:
+                raise error
+
+        return end
 
     def close(self) -> None:
         self.runner.stop()

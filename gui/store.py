@@ -113,7 +113,7 @@ class Store(QObject):
     def select(self, change: Change) -> None:
         """Change what is selected. That is neither a step to undo nor work to save."""
         scene = change(self.scene)
-        if scene.view != self.scene.view:
+        if scene.view != self.scene.view or scene.examples is not self.scene.examples:
             self._show(replace(self.now, scene=scene))
 
     def open(self, scene: Scene, document: Document, unsaved: bool = False, forget: bool = False) -> None:

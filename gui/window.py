@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QFrame, QMainWindow, QMenu, QStackedWidget
 
 from losslab.core import presets
 from losslab.core.scene import Scene
+from losslab.gui.chores import ChoreBar
 from losslab.gui.filing import Filing
 from losslab.gui.kit.controls import MenuButton, add_action, caption, row, switch
 from losslab.gui.kit.look import Look, look_for, scale_for
@@ -33,7 +34,7 @@ class Window(QMainWindow):
         super().__init__()
         self.session = Session(scene or presets.preset(presets.DEFAULT), self)
         self.store = self.session.store
-        self.filing = Filing(self, self.store, self.session.worker)
+        self.filing = Filing(self, self.session)
         self.theme = str(settings().value("theme", "system"))
         room = self.screen().availableSize()
         self.resize(*size or (min(USUAL_SIZE[0], room.width()), min(USUAL_SIZE[1], room.height() - 30)))
@@ -42,7 +43,7 @@ class Window(QMainWindow):
         self.pages: dict[str, Page] = {}
         self.tabs = {key: switch(kind.title(), partial(self._switch_to, key), "tab") for key, kind in PAGES.items()}
         self.presets = MenuButton("", self._fill_presets)
-        self.presets.setToolTip(self.tr("Open a preset"))
+        self.presets.setToolTip(self.tr("Open a preset or a data set"))
         self.menus = Menus(self)
         header = QFrame()
         header.setObjectName("header")
@@ -55,7 +56,13 @@ class Window(QMainWindow):
         self._stack = QStackedWidget()
         self.setCentralWidget(self._stack)
         self.notices = NoticeBar(self)
-        self.show_page(next(iter(PAGES)))
+        opener = self.session.opener
+        self.chore_bars = [
+            ChoreBar(self, chore, level) for level, chore in enumerate((opener.reading, opener.fetching))
+        ]
+        self.show_page("images" if self.store.scene.data else "workbench")
+        self.session.page_wanted.connect(self.show_page)
+        self.filing.shown.connect(self._show_fitting_page)
 
         self.setMinimumSize(960, 600)
         self.setAcceptDrops(True)
@@ -83,6 +90,13 @@ class Window(QMainWindow):
         for each, tab in self.tabs.items():
             tab.setChecked(each == key)
 
+    def _show_fitting_page(self) -> None:
+        """A data set is there to be trained on, and a handful of examples to be worked through."""
+        if self.store.scene.data and self.page is self.pages.get("workbench"):
+            self.show_page("images")
+        elif not self.store.scene.data and self.page is self.pages.get("images"):
+            self.show_page("workbench")
+
     def _switch_to(self, key: str, _: bool) -> None:
         self.show_page(key)
 
@@ -92,6 +106,8 @@ class Window(QMainWindow):
     def _fill_presets(self, menu: QMenu) -> None:
         for name, title in presets.PRESETS.items():
             add_action(menu, worded(title), partial(self.filing.open_preset, name))
+        menu.addSeparator()
+        self.session.opener.fill_data_menu(menu)
 
     def _show_name(self) -> None:
         named = (self.store.document.path, self.store.scene.title, self.store.unsaved)
@@ -125,7 +141,7 @@ class Window(QMainWindow):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        self.filing.open(next(Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()))
+        self.session.opener.open(next(Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()))
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.session.runner.stop()

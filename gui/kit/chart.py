@@ -80,11 +80,15 @@ class Chart(Ink):
         width: float = 2.2,
         dashed: bool = False,
         link: Hashable = None,
+        jagged: bool = False,
     ) -> None:
         """Draw through points in rising order of x. Labels keep off a curve, unless it is a hairline."""
         xs, ys = self.px(x), self.py(y)
         self.pen(color, width, dashed)
-        self.painter.drawPolyline(arrayToQPolygonF(xs, ys))
+        if jagged and len(xs) > 2:  # one thick outline that crosses itself is a hundred times slower than its segments
+            self.painter.drawLines(arrayToQPolygonF(xs.repeat(2)[1:-1], ys.repeat(2)[1:-1]).toList())
+        else:
+            self.painter.drawPolyline(arrayToQPolygonF(xs, ys))
         if width > 1:
             evenly = xs[0] + (xs[-1] - xs[0]) * _ALONG
             self._crossed.append((evenly, np.interp(evenly, xs, ys)))

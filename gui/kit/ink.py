@@ -25,7 +25,7 @@ class Ink:
     def __init__(self, painter: QPainter, look: Look, bounds: QRectF) -> None:
         self.painter, self.look, self.colors, self.bounds = painter, look, look.colors, bounds
         self.written: list[str] = []
-        self._targets: list[tuple[Callable[[QPointF], bool], Hashable]] = []
+        self._targets: list[Callable[[QPointF], Hashable]] = []
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
 
     def pen(self, color: QColor, width: float = 1, dashed: bool = False) -> None:
@@ -85,7 +85,11 @@ class Ink:
 
     def link(self, covers: Callable[[QPointF], bool], link: Hashable) -> None:
         """Say what a part of the drawing stands for. Later parts lie on top."""
-        self._targets.append((covers, link))
+        self.locate(lambda point: link if covers(point) else None)
+
+    def locate(self, find: Callable[[QPointF], Hashable]) -> None:
+        """The same for many parts at once: `find` gives the link at a point, or None."""
+        self._targets.append(find)
 
     def link_at(self, point: QPointF) -> Hashable:
-        return next((link for covers, link in reversed(self._targets) if covers(point)), None)
+        return next((link for find in reversed(self._targets) if (link := find(point)) is not None), None)

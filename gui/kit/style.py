@@ -68,6 +68,14 @@ def _style_sheet(look: Look) -> str:
     #complaint {{ background: {alarm}; color: {card}; border-radius: {px(6)}px; padding: {px(5)}px {px(8)}px; }}
     #notice {{ background: {card}; border: 2px solid {accent}; border-radius: {px(10)}px; }}
     #notice[alarm="true"] {{ border-color: {alarm}; }}
+    #findings[alarm="true"] {{ color: {alarm}; }}
+    QProgressBar {{ background: {border}; border: none; border-radius: {px(3)}px; max-height: {px(6)}px; }}
+    QProgressBar::chunk {{ background: {accent}; border-radius: {px(3)}px; }}
+    QAbstractItemView {{
+        background: {card}; border: 1px solid {border}; gridline-color: {page};
+        selection-background-color: {wash}; selection-color: {text};
+    }}
+    QTableView::item:disabled {{ color: {accent}; }}
     QToolTip {{ background: {card}; color: {text}; border: 1px solid {border}; padding: {px(4)}px; }}
 
     QMenuBar {{ background: transparent; }}

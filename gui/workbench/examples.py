@@ -28,20 +28,23 @@ class ExamplesSheet(SceneSheet):
     def extra_columns(self) -> list[str]:
         return self._extra
 
+    def editable(self, row: int, column: int) -> bool:
+        return self.store.scene.data is None and super().editable(row, column)
+
     def selected_row(self) -> int:
         return self.store.scene.view.example
 
     def value(self, row: int, column: int) -> float | str:
         scene = self.store.scene
-        if self.editable(row, column):
+        if column < self.across.count():
             return float(scene.examples.x[row, column])
         return scene.classes[int(scene.examples.y[row])]
 
     def cell(self, row: int, column: int, colors: Colors) -> Cell:
-        value = self.value(row, column)
+        value, boxed = self.value(row, column), self.store.scene.data is None
         if isinstance(value, str):
-            return Cell(value, boxed=True, klass=int(self.store.scene.examples.y[row]))
-        return Cell(short(value), boxed=True)
+            return Cell(value, boxed=boxed, klass=int(self.store.scene.examples.y[row]))
+        return Cell(short(value), boxed=boxed)
 
     def link(self, row: int, column: int) -> Link:
         return Link(row)
@@ -54,7 +57,11 @@ class ExamplesSheet(SceneSheet):
         self.store.edit(self.tr("the feature"), change, ("feature", row, column) if nudge else None)
 
     def choices(self, row: int, column: int) -> Callable[[QMenu], None] | None:
-        return None if self.editable(row, column) else partial(self._examples.fill_labels, example=row)
+        return (
+            None
+            if self.store.scene.data or column < self.across.count()
+            else partial(self._examples.fill_labels, example=row)
+        )
 
     def visit(self, row: int, column: int, with_shift: bool) -> None:
         self.store.select(partial(edits.select_example, example=row))

@@ -1,26 +1,24 @@
 """The Workbench page: tables and controls down the side, four plots, and the formula underneath."""
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QFrame, QGridLayout, QScrollArea, QSizePolicy, QSpacerItem, QWidget
+from PySide6.QtWidgets import QGridLayout
 
-from losslab.gui.kit.controls import column
 from losslab.gui.kit.look import look_of
 from losslab.gui.objective_controls import ObjectiveControls
 from losslab.gui.panel import Page
 from losslab.gui.session import Session
+from losslab.gui.side import SIDE_WIDTH, side_card
 from losslab.gui.workbench.bowl import BowlPanel
 from losslab.gui.workbench.descent_controls import DescentControls
 from losslab.gui.workbench.examples import ExamplesPanel
 from losslab.gui.workbench.formula import FormulaStrip
 from losslab.gui.workbench.jiggle import JigglePanel
+from losslab.gui.workbench.origin import OriginPanel
 from losslab.gui.workbench.pieces import PiecesPanel
 from losslab.gui.workbench.probabilities import ProbabilitiesPanel
 from losslab.gui.workbench.scores import ScoresPanel
 from losslab.gui.workbench.weight_axis import WeightAxis
 from losslab.gui.workbench.weights import WeightsPanel
-
-SIDE_WIDTH = 376
 
 
 class Workbench(Page):
@@ -36,9 +34,10 @@ class Workbench(Page):
         self.objective, self.descent = ObjectiveControls(store), DescentControls(store, session.runner)
         self.pieces, self.bowl = PiecesPanel(store, self.axis), BowlPanel(store, self.axis, session.worker)
         self.probabilities, self.jiggle = ProbabilitiesPanel(store), JigglePanel(store)
-        self.formula = FormulaStrip(store)
+        self.formula, self.origin = FormulaStrip(store), OriginPanel(store)
         plots = (self.pieces, self.bowl, self.probabilities, self.jiggle)
         self.panels = [
+            self.origin,
             self.scores,
             self.weights,
             self.examples,
@@ -48,7 +47,7 @@ class Workbench(Page):
             self.formula,
         ]
 
-        self._side = self._build_side()
+        self._side = side_card([self.origin, self.scores, self.weights, self.examples, self.objective], self.descent)
         grid = QGridLayout(self)
         grid.setContentsMargins(10, 10, 10, 10)
         grid.setSpacing(10)
@@ -61,30 +60,6 @@ class Workbench(Page):
             grid.setRowStretch(line, 10 + line)
             grid.setColumnStretch(line + 1, 1)
         self.axis.moved.connect(self.refresh)
-
-    def _build_side(self) -> QFrame:
-        """Return the side card. Its upper part scrolls if it must, so that Run is always in reach."""
-        inside = QWidget()
-        inside.setObjectName("inside")
-        sections = column(spacing=0)
-        for section in (self.scores, self.weights, self.examples, self.objective):
-            sections.addWidget(section)
-            sections.addSpacerItem(QSpacerItem(0, 14, vData=QSizePolicy.Policy.Maximum))
-        sections.addStretch()
-        sections.setContentsMargins(0, 0, 3, 0)
-        inside.setLayout(sections)
-        scroller = QScrollArea()
-        scroller.setWidgetResizable(True)
-        scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        scroller.setWidget(inside)
-        self.descent.setContentsMargins(0, 0, 3, 0)
-        side = QFrame()
-        side.setObjectName("card")
-        layout = column(scroller, self.descent, spacing=6)
-        layout.setContentsMargins(13, 9, 8, 10)
-        side.setLayout(layout)
-        return side
 
     def refresh(self) -> None:
         self.axis.refresh()

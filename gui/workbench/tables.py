@@ -162,7 +162,7 @@ class SceneSheet(QObject, Sheet):
         return None
 
     def block(self) -> list[Row]:
-        return self._rows_of(sum(self.editable(0, column) for column in range(self.shape()[1])))
+        return self._rows_of(self.across.count() + self.editable(0, self.across.count()))
 
     def paste(self, text: str, row: int, column: int) -> None:
         results = [

@@ -117,6 +117,7 @@ def test_work_replaced_by_a_preset_can_be_restored(user, store):
     set_first_weight(user, "7")
     user.choose(user.window.presets, "Overflow")
     user.menu("File", "Unsaved Work", "Cat, car, frog")
+    user.idle()
     assert store.scene.W[0, 0] == 7 and store.unsaved
     assert free_drafts() == []
 
@@ -128,6 +129,7 @@ def test_closing_keeps_untitled_work_and_offers_it_next_time(user):
     settle()
     again = Driver(Window.opened[0])
     again.click(again.window.notices.buttons[0])
+    again.idle()
     assert again.window.store.scene.W[0, 0] == 7
 
 
@@ -161,6 +163,7 @@ def test_unsaved_work_in_two_windows_comes_back_after_a_kill(home):
         finally:
             other.kill()
     app.open_windows(None, None)
+    wait_for(lambda: not any(window.session.worker.busy("open") for window in Window.opened))
     assert sorted(window.store.scene.W[0, 0] for window in Window.opened) == [11, 22]
     assert all(window.store.unsaved for window in Window.opened)
 
@@ -169,7 +172,7 @@ def test_a_damaged_draft_does_not_stop_the_app(home):
     (home / "unsaved").mkdir()
     (home / "unsaved" / "abc.open").write_text('{"name": "half a')
     app.open_windows(None, None)
-    settle()
+    Driver(Window.opened[0]).idle()
     assert "abc.open" in Driver(Window.opened[0]).notice
     assert not free_drafts()[0].crashed
 

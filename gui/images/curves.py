@@ -1,0 +1,125 @@
+"""The learning curves: loss and accuracy against steps."""
+
+import numpy as np
+from PySide6.QtGui import QColor
+
+from losslab.core import training
+from losslab.core.arrays import Floats
+from losslab.core.files import Row
+from losslab.core.numerals import fixed, percent
+from losslab.core.scene import Record
+from losslab.gui.images.standing import Standing
+from losslab.gui.kit.chart import Chart
+from losslab.gui.kit.look import look_of
+from losslab.gui.kit.plot import Plot
+from losslab.gui.kit.ranges import SteadyRange
+from losslab.gui.panel import Panel
+from losslab.gui.store import Store
+
+CLOSE = 0.02  # a first loss within this share of the value at zero scores agrees with it
+
+
+class CurvePanel(Panel):
+    def __init__(self, store: Store, standing: Standing, description: str) -> None:
+        super().__init__(store, "")
+        self._standing = standing
+        self.plot = Plot(self._draw, description)
+        self.plot.x_title = self.tr("step")
+        self.body.addWidget(self.plot, 1)
+
+    def _column(self, name: str) -> Floats:
+        index = Record._fields.index(name)
+        return np.array([each[index] for each in self._standing.history], float)
+
+    def _show_up_to(self, top: float) -> None:
+        scene = self.scene
+        self.plot.redraw((0, max(scene.optimizer.iterations, scene.steps, 1)), (0, top))
+
+    def _trace(self, chart: Chart, values: Floats, color: QColor, text: str) -> None:
+        steps = self._column("step")
+        chart.clip(True)
+        chart.curve(steps, values, color, 1.8, jagged=True)
+        chart.clip(False)
+        chart.dot(steps[-1], values[-1], 3.5, color)
+        chart.label(steps[-1], values[-1], text, color)
+
+    def _draw(self, chart: Chart) -> None:
+        raise NotImplementedError
+
+    def numbers(self) -> list[Row]:
+        return [
+            Record._fields,
+            *(["" if value is None else value for value in each] for each in self._standing.history),
+        ]
+
+
+class LossPanel(CurvePanel):
+    key = "loss-curve"
+
+    def __init__(self, store: Store, standing: Standing) -> None:
+        super().__init__(store, standing, "")
+        self.title.setText(self.tr("Training loss"))
+        self._height = SteadyRange()
+        self.plot.setAccessibleName(self.title.text())
+
+    def refresh(self) -> None:
+        scene, first = self.scene, self._standing.history[0]
+        expected = training.loss_at_zero(scene)
+        if first.step:
+            text = self.tr("At zero scores this loss is {expected}.")
+        elif abs(first.data_loss - expected) <= CLOSE * expected:
+            text = self.tr("First data loss {first}. Zero scores give {expected}{formula}.")
+        else:
+            text = self.tr("First data loss {first}, not {expected}{formula}: the first scores were not near zero.")
+        self.hint.say(
+            text.format(first=fixed(first.data_loss), expected=fixed(expected), formula=self._formula(expected))
+        )
+        top = 1.05 * float((self._column("data_loss") + self._column("penalty")).max())
+        self._show_up_to(self._height.fit((0, top), (scene.data, scene.objective.loss), hold=self.store.dragging)[1])
+
+    def _formula(self, expected: float) -> str:
+        if self.scene.objective.loss == "softmax":
+            return " (ln\u00a0C)"
+        return " (C\u00a0−\u00a01)" * (expected == len(self.scene.classes) - 1)
+
+    def _draw(self, chart: Chart) -> None:
+        data_loss, penalty = self._column("data_loss"), self._column("penalty")
+        total = data_loss + penalty
+        self._trace(chart, total, chart.colors.text, self.tr("total {loss}").format(loss=fixed(total[-1])))
+        if penalty.max() > 0.03 * chart.y_span[1]:
+            self._trace(chart, data_loss, chart.colors.muted, self.tr("data {loss}").format(loss=fixed(data_loss[-1])))
+
+
+class AccuracyPanel(CurvePanel):
+    key = "accuracy"
+
+    def __init__(self, store: Store, standing: Standing) -> None:
+        super().__init__(store, standing, "")
+        self.title.setText(self.tr("Accuracy, %"))
+        self.plot.setAccessibleName(self.title.text())
+
+    def refresh(self) -> None:
+        test = self._standing.test
+        if test is None:
+            self.hint.say(self.tr("The test split is scored when the weights hold still."))
+        elif test.accuracy is None:
+            self.hint.say(self.tr("There are no test examples."))
+        else:
+            text = self.tr("Test: {accuracy} of {count} examples")
+            self.hint.say(
+                text.format(accuracy=percent(test.accuracy), count=f"{len(test.y):,}"), look_of(self).colors.text, True
+            )
+        best = np.nanmax([self._column("training_accuracy"), self._column("validation_accuracy")])
+        self._show_up_to(58 if best < 0.5 else 116)  # with room for a label over the curves
+
+    def _draw(self, chart: Chart) -> None:
+        colors, chance = chart.colors, 100 / len(self.scene.classes)
+        chart.curve(np.array(chart.x_span), np.full(2, chance), colors.muted, 1, dashed=True)
+        for name, color, text in (
+            ("training_accuracy", colors.muted, self.tr("training {accuracy}")),
+            ("validation_accuracy", colors.accent, self.tr("validation {accuracy}")),
+        ):
+            shares = self._column(name)
+            if np.isfinite(shares).all():
+                self._trace(chart, 100 * shares, color, text.format(accuracy=percent(shares[-1])))
+        chart.label(chart.x_span[1], chance, self.tr("guessing"), colors.muted, optional=True)

@@ -1,0 +1,108 @@
+"""Which data, which features, and what is done to them."""
+
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtWidgets import QMenu, QWidget
+
+from losslab.core import check, training
+from losslab.core.data.dataset import Source
+from losslab.core.data.reading import GENERATED
+from losslab.core.features import FEATURES
+from losslab.core.files import Row
+from losslab.core.pipeline import PREPROCESSING, Prepared
+from losslab.gui.kit.canvas import Note
+from losslab.gui.kit.controls import MenuButton, add_action, caption, row
+from losslab.gui.kit.entry import NumberField
+from losslab.gui.kit.slider import Scale, Setting
+from losslab.gui.kit.words import worded
+from losslab.gui.panel import Panel
+from losslab.gui.session import Session
+from losslab.gui.store import Notice
+
+
+class DataControls(Panel):
+    key = "data"
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session.store, "", framed=False)
+        self._session = session
+        self._shown: Prepared | None = None
+        self.title.setText(self.tr("Data"))
+        self.more.hide()
+        self.choose = MenuButton(self.tr("Choose"), self._fill_sources, "small")
+        self.tools.addWidget(self.choose)
+        self.notes, self.steps = Note(), Note()
+        self.features = MenuButton("", self._fill_features)
+        self.preprocessing = MenuButton("", self._fill_preprocessing)
+        self.preprocessing.setToolTip(self.tr("Preprocessing, fitted on the training examples alone"))
+        self.noise = self.wired(Setting(self.tr("Noise"), Scale(0, 0.5, 0.01), self._set_noise))
+        self.seed = NumberField(self.tr("Seed"), self._set_seed, width=44)
+        self._generator = QWidget()
+        self._generator.setLayout(row(self.noise, caption(self.tr("Seed")), self.seed))
+        self.body.setSpacing(4)
+        for part in (self.notes, self._generator):
+            self.body.addWidget(part)
+        self.body.addLayout(row(self.features, self.preprocessing, None))
+        self.body.addWidget(self.steps)
+
+    @property
+    def _data(self) -> Prepared:
+        assert self.scene.data
+        return self.scene.data
+
+    def _fill_sources(self, menu: QMenu) -> None:
+        dataset, opener = self._data.dataset, self._session.opener
+        if dataset.notes:
+            tell = partial(self.store.noticed.emit, Notice("\n".join(map(worded, dataset.notes)), stays=True))
+            add_action(menu, self.tr("What Was Read"), tell)
+        if dataset.preview and dataset.source.path:
+            add_action(menu, self.tr("Change the Columns…"), partial(opener.preview, dataset.source, dataset))
+        menu.addSeparator()
+        opener.fill_data_menu(menu)
+
+    def _fill_features(self, menu: QMenu) -> None:
+        for key, kind in FEATURES.items():
+            objection = kind.objection(self._data.dataset)
+            change = partial(self._session.prepare, partial(training.with_features, features=key))
+            add_action(
+                menu, worded(objection or kind.title), change, key == self._data.pipeline.features, not objection
+            )
+
+    def _fill_preprocessing(self, menu: QMenu) -> None:
+        for key, title in PREPROCESSING.items():
+            change = partial(training.with_pipeline, pipeline=replace(self._data.pipeline, preprocessing=key))
+            add_action(
+                menu, worded(title), partial(self._session.prepare, change), key == self._data.pipeline.preprocessing
+            )
+
+    def _set_noise(self, noise: float) -> None:
+        self._generate(replace(self._data.dataset.source, noise=check.number("noise", noise, 0, 100)))
+
+    def _set_seed(self, seed: float) -> None:
+        self._generate(replace(self._data.dataset.source, seed=check.whole("seed", seed, most=2**32 - 1)))
+
+    def _generate(self, source: Source) -> None:
+        self.store.edit(self.tr("the data"), partial(training.with_source, source=source), "source")
+
+    def refresh(self) -> None:
+        data = self._data
+        if data is self._shown:
+            return
+        self._shown, dataset = data, data.dataset
+        train, validation, test = (f"{len(rows):,}" for rows in data.parts)
+        text = self.tr("{train} to train on, {validation} to validate, {test} to test.")
+        self.hint.say(text.format(train=train, validation=validation, test=test))
+        self.notes.setVisible(bool(dataset.notes))
+        self.notes.say(" ".join(map(worded, dataset.notes)))
+        self.features.setVisible(dataset.has_pictures)
+        self.features.show_choice(worded(FEATURES[data.pipeline.features].title))
+        self.preprocessing.show_choice(worded(PREPROCESSING[data.pipeline.preprocessing]))
+        text = self.tr("{count} features. {steps}.")
+        self.steps.say(text.format(count=f"{data.raw.shape[1]:,}", steps=worded(data.described())))
+        self._generator.setVisible(dataset.source.name in GENERATED)
+        self.noise.show_value(dataset.source.noise)
+        self.seed.show_number(str(dataset.source.seed))
+
+    def numbers(self) -> list[Row]:
+        return [(name, len(rows)) for name, rows in self._data.parts._asdict().items()]

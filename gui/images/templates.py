@@ -1,0 +1,86 @@
+"""Each class's weights, as a picture."""
+
+import numpy as np
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QScrollBar
+
+from losslab.core.files import Row
+from losslab.core.portraits import portrait
+from losslab.gui.kit.canvas import Canvas
+from losslab.gui.kit.ink import CENTRE, Ink
+from losslab.gui.kit.look import look_of
+from losslab.gui.kit.pictures import draw_bars, draw_picture
+from losslab.gui.panel import Panel
+from losslab.gui.store import Store
+
+SMALLEST = 56  # a tile's width
+
+
+class TemplatesPanel(Panel):
+    key = "templates"
+
+    def __init__(self, store: Store) -> None:
+        super().__init__(store, "")
+        self.title.setText(self.tr("Class templates"))
+        self.body.removeWidget(self.hint)
+        self.heading.insertWidget(1, self.hint, 1000)
+        self.heading.setSpacing(10)
+        self.canvas = Canvas(self._draw)
+        self.scroller = QScrollBar(Qt.Orientation.Horizontal)
+        self.scroller.valueChanged.connect(self.canvas.update)
+        self.body.addWidget(self.canvas, 1)
+        self.body.addWidget(self.scroller)
+
+    def _fitting(self) -> int:
+        return max(1, min(len(self.scene.classes), self.width() // look_of(self).px(SMALLEST + 20)))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit_scroller()
+
+    def _fit_scroller(self) -> None:
+        self.scroller.setRange(0, len(self.scene.classes) - self._fitting())
+        self.scroller.setPageStep(self._fitting())
+        self.scroller.setVisible(self.scroller.maximum() > 0)
+
+    def refresh(self) -> None:
+        data = self.scene.data
+        assert data
+        if not data.dataset.has_pictures:
+            names = self.scene.examples.features
+            hint = self.tr("Each class's weights, a bar for each feature: {names}")
+            self.hint.say(hint.format(names=", ".join(name[:16] for name in names[:4]) + ", …" * (len(names) > 4)))
+        elif data.pipeline.features == "pixels":
+            self.hint.say(
+                self.tr("Each row of W, folded back into a picture. A score is how well a picture matches it.")
+            )
+        else:
+            self.hint.say(self.tr("Each row of W: the edges and hues that raise that class's score."))
+        self._fit_scroller()
+        self.canvas.update()
+
+    def _draw(self, ink: Ink) -> None:
+        scene, px, count = self.scene, ink.look.px, self._fitting()
+        if scene.data is None:
+            return
+        dataset, features = scene.data.dataset, scene.data.pipeline.features
+        height = ink.bounds.height() - px(19)
+        pitch = min(ink.bounds.width() / count, (1.5 if dataset.has_pictures else 3) * height)
+        limit = 0.0 if dataset.has_pictures else float(np.abs(scene.W).max())
+        for place in range(count):
+            klass = min(self.scroller.value() + place, len(scene.classes) - 1)
+            box = QRectF(place * pitch + px(3), px(2), pitch - px(6), height)
+            if dataset.has_pictures:
+                draw_picture(ink, box, portrait(scene.W[klass], features, dataset.x.shape[1:]), features != "pixels")
+            else:
+                draw_bars(ink, box, scene.W[klass], limit, ink.colors.of(klass))
+            ink.name(box.center().x(), box.bottom() + px(9), scene.classes[klass], ink.look.small, klass, pitch, CENTRE)
+
+    def numbers(self) -> list[Row]:
+        scene = self.scene
+        columns = zip(scene.examples.features, scene.W.T.tolist(), strict=True)
+        return [
+            ["", *scene.classes],
+            *([name, *weights] for name, weights in columns),
+            [self.tr("bias"), *scene.b.tolist()],
+        ]

@@ -1,0 +1,35 @@
+"""Drawing small pictures, and rows of numbers that have no picture."""
+
+import numpy as np
+from numpy.typing import NDArray
+from PySide6.QtCore import QRectF, QSizeF, Qt
+from PySide6.QtGui import QColor, QImage, QPainter
+
+from losslab.core.arrays import Floats
+from losslab.gui.kit.ink import Ink
+
+MOST_BARS = 64
+
+
+def draw_picture(ink: Ink, box: QRectF, pixels: NDArray[np.uint8], smooth: bool = False) -> None:
+    """Draw bytes (height, width, 1 or 3) as large as will fit."""
+    height, width, channels = pixels.shape
+    layout = QImage.Format.Format_RGB888 if channels == 3 else QImage.Format.Format_Grayscale8
+    content = pixels.tobytes()
+    image = QImage(content, width, height, width * channels, layout).convertedTo(QImage.Format.Format_RGB32)
+    target = QRectF(box.topLeft(), QSizeF(width, height).scaled(box.size(), Qt.AspectRatioMode.KeepAspectRatio))
+    target.moveCenter(box.center())
+    ink.painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, smooth)
+    ink.painter.drawImage(target.toRect(), image)
+
+
+def draw_bars(ink: Ink, box: QRectF, values: Floats, limit: float, color: QColor) -> None:
+    """Draw numbers as bars up and down from a middle line. Past a limit, only the first ones."""
+    values = values[:MOST_BARS]
+    ink.box(box, ink.colors.page, radius=4)
+    middle, pitch = box.center().y(), (box.width() - 6) / len(values)
+    for index, share in enumerate(np.clip(values / (limit or 1), -1, 1).tolist()):
+        height = share * (box.height() / 2 - 3)
+        bar = QRectF(box.left() + 3 + (index + 0.1) * pitch, middle - height, 0.8 * pitch, height)
+        ink.painter.fillRect(bar.normalized(), color)
+    ink.line(box.left() + 2, middle, box.right() - 2, middle, ink.colors.border)

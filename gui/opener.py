@@ -1,0 +1,136 @@
+"""Opening scenes and data sets on the worker, and asking the user where something is unclear or has moved."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QMenu, QWidget
+
+from losslab.core import scenefile
+from losslab.core.data.dataset import Dataset, Progress, Source, Unclear
+from losslab.core.data.reading import GENERATED, NAMED
+from losslab.core.messages import Refusal
+from losslab.core.opening import is_scene_file
+from losslab.core.reference import DataLost, Search, read_shared
+from losslab.core.scene import Scene
+from losslab.core.training import first_scene
+from losslab.gui import dialogs
+from losslab.gui.chores import Chore
+from losslab.gui.kit.controls import add_action
+from losslab.gui.kit.words import worded
+from losslab.gui.places import data_folder
+from losslab.gui.store import Notice, Store
+from losslab.gui.worker import Worker
+
+
+class Opener(QObject):
+    opened = Signal(object, object)  # the scene, and the file that it came from, if any
+
+    def __init__(self, window: QWidget, store: Store, worker: Worker) -> None:
+        super().__init__(store)
+        self._window, self._store = window, store
+        self.reading, self.fetching = Chore("open", store, worker), Chore("download", store, worker)
+
+    def choose_file(self) -> None:
+        filters = self.tr("Scenes and data (*);;Scenes (*.losslab *.json);;Tables (*.csv *.tsv *.txt *.xlsx)")
+        if path := dialogs.ask_to_open(self._window, self.tr("Open"), filters):
+            self.open(path)
+
+    def choose_folder(self) -> None:
+        if path := dialogs.ask_for_folder(self._window, self.tr("Open a Folder of Data")):
+            self.open(path)
+
+    def open(self, path: Path) -> None:
+        if is_scene_file(path):
+            self.find_data(path.name, partial(scenefile.load, path), lambda scene: self.opened.emit(scene, path))
+        else:
+            self.open_source(Source(path))
+
+    def _reading(self, name: str) -> str:
+        return self.tr("Reading {name}").format(name=name)
+
+    def open_source(self, source: Source) -> None:
+        def job(progress: Progress) -> Dataset | Scene:
+            dataset = read_shared(source, lambda share: progress(0.9 * share))
+            return dataset if dataset.preview and source.path else first_scene(dataset)
+
+        def done(result: Dataset | Scene | Refusal) -> None:
+            if isinstance(result, Scene):
+                self.opened.emit(result, source.path)
+            elif isinstance(result, Dataset | Unclear):
+                self.preview(source, result)
+            else:
+                self._store.warn(result)
+
+        self.reading.run(
+            self._reading(source.path.name if source.path else worded(NAMED[source.name])), job, done, done
+        )
+
+    def preview(self, source: Source, reading: Dataset | Unclear) -> None:
+        from losslab.gui.table_dialog import TableDialog
+
+        dialog = TableDialog(self._window, self.reading, source, reading)
+        dialog.chosen.connect(self._open_table)
+        dialog.open()
+
+    def _open_table(self, dataset: Dataset) -> None:
+        def done(scene: Scene) -> None:
+            self.opened.emit(scene, dataset.source.path)
+
+        self.reading.run(self._reading(dataset.title), partial(first_scene, dataset), done)
+
+    def find_data(
+        self,
+        name: str,
+        load: Callable[[Search], object],
+        on_done: Callable[[Any], None],
+        search: Search | None = None,
+        on_failure: Callable[[], None] = lambda: None,
+    ) -> None:
+        """Load a scene. If its data set is lost, ask where it is, and keep the rest."""
+        search = search or Search()
+
+        def locate(ask: Callable[[], Path | None]) -> None:
+            if path := ask():
+                self.find_data(name, load, on_done, Search(moved_to=path))
+
+        def refused(refusal: Refusal) -> None:
+            on_failure()
+            if not isinstance(refusal, DataLost):
+                self._store.warn(refusal)
+                return
+            title = self.tr("Where Is the Data?")
+            actions: list[tuple[str, Callable[[], object]]] = [
+                (self.tr("Find file…"), partial(locate, partial(dialogs.ask_to_open, self._window, title, ""))),
+                (self.tr("Find folder…"), partial(locate, partial(dialogs.ask_for_folder, self._window, title))),
+            ]
+            if refusal.changed:
+                anyway = partial(self.find_data, name, load, on_done, replace(search, accept_changes=True))
+                actions.append((self.tr("Use it anyway"), anyway))
+            self._store.noticed.emit(Notice(worded(refusal), tuple(actions), alarm=True))
+
+        self.reading.run(
+            self._reading(name), lambda progress: load(replace(search, progress=progress)), on_done, refused
+        )
+
+    def get_cifar(self) -> None:
+        """Download the official archive, or go on with an interrupted download. Nothing else uses the network."""
+        from losslab.core.data import download
+
+        def fetch(progress: Progress) -> Path:
+            return download.fetch_cifar10(data_folder() / "data", progress, download.CIFAR10)
+
+        self.fetching.run(self.tr("Downloading CIFAR-10 (170 MB)"), fetch, self.open)
+
+    def fill_data_menu(self, menu: QMenu) -> None:
+        for generated in (False, True):
+            for name, title in NAMED.items():
+                if (name in GENERATED) == generated:
+                    add_action(menu, worded(title), partial(self.open_source, Source(name=name)))
+            menu.addSeparator()
+        add_action(menu, self.tr("Get CIFAR-10 (a 170 MB download)"), self.get_cifar)
+        add_action(menu, self.tr("Open a File…"), self.choose_file)
+        add_action(menu, self.tr("Open a Folder…"), self.choose_folder)

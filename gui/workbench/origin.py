@@ -1,0 +1,58 @@
+"""Where the Workbench's numbers come from, when they come from a data set."""
+
+from functools import partial
+
+from PySide6.QtCore import QRectF
+from PySide6.QtWidgets import QMenu
+
+from losslab.core import reshape
+from losslab.core.features import FEATURES
+from losslab.core.files import Row
+from losslab.gui.kit.canvas import Canvas
+from losslab.gui.kit.controls import add_action
+from losslab.gui.kit.ink import Ink
+from losslab.gui.kit.look import look_of
+from losslab.gui.kit.words import worded
+from losslab.gui.panel import Panel
+from losslab.gui.store import Store
+from losslab.gui.thumbnails import draw_example
+
+SIDE = 50
+
+
+class OriginPanel(Panel):
+    key = "origin"
+
+    def __init__(self, store: Store) -> None:
+        super().__init__(store, "", framed=False)
+        self.picture = Canvas(self._draw, height=SIDE)
+        self.title.hide()
+        self.body.removeWidget(self.hint)
+        self.heading.insertWidget(0, self.picture)
+        self.heading.insertWidget(1, self.hint, 1000)
+        self.heading.setSpacing(8)
+
+    def refresh(self) -> None:
+        data = self.scene.data
+        self.setVisible(data is not None)
+        if data:
+            text = self.tr("Showing {count} of {total} examples. {features}: {steps}.")
+            features = (
+                worded(FEATURES[data.pipeline.features].title) if data.dataset.has_pictures else self.tr("Columns")
+            )
+            count, total = f"{len(self.scene.examples):,}", f"{len(data.raw):,}"
+            self.hint.say(text.format(count=count, total=total, features=features, steps=worded(data.described())))
+            self.picture.setFixedWidth(look_of(self).px(SIDE))
+            self.picture.update()
+
+    def _draw(self, ink: Ink) -> None:
+        scene = self.scene
+        if scene.data and scene.examples.rows is not None:
+            draw_example(ink, QRectF(ink.bounds), scene.data, int(scene.examples.rows[scene.view.example]))
+
+    def fill_menu(self, menu: QMenu) -> None:
+        detach = partial(self.store.attempt, self.tr("the copying"), reshape.detached)
+        add_action(menu, self.tr("Copy these examples into the scene, to edit them"), detach)
+
+    def numbers(self) -> list[Row]:
+        return [[self.hint.text]]
