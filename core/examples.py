@@ -24,7 +24,7 @@ class Examples:
         return len(self.y)
 
     def scores(self, W: Floats, b: Floats) -> Floats:
-        return zero_if_rounding(self.x @ W.T + b, self._sizes @ np.abs(W).T + np.abs(b))
+        return zero_if_rounding((W @ self.x.T).T + b, (np.abs(W) @ self._sizes.T).T + np.abs(b))
 
     def through_scores(self, by_score: Floats) -> tuple[Floats, Floats]:
         sizes = np.abs(by_score)

@@ -25,8 +25,11 @@ class Loss(ABC):
 
 
 def one_hot(y: Ints, classes: int) -> Flags:
-    """Return (N, C) flags that are true at each example's right class."""
-    return np.asarray(y[:, None] == np.arange(classes))
+    """Return (N, C) flags that are true at each example's right class.
+
+    Like the scores, it is stored class by class: NumPy is far quicker along the long side.
+    """
+    return np.asarray(np.arange(classes)[:, None] == y).T
 
 
 def right_scores(scores: Floats, y: Ints) -> Floats:
@@ -124,4 +127,4 @@ class OneVsAll(Hinge):
         return self.gaps(by_gap, y)  # a change of sign is its own transpose
 
     def counted(self, y: Ints, classes: int) -> Flags:
-        return np.ones((len(y), classes), bool)
+        return np.ones((classes, len(y)), bool).T

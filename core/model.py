@@ -42,5 +42,5 @@ def evaluate(objective: Objective, batch: Batch, W: Floats, b: Floats) -> Evalua
     losses, by_score = objective.L.with_gradient(scores, batch.y)
     dW, db = batch.through_scores(by_score / len(losses))
     if objective.penalized:
-        dW += objective.lambda_ * objective.R.slope(W)
+        dW += objective.R.pull(W, objective.lambda_)
     return Evaluation(scores, losses, float(losses.sum()) / len(losses), objective.cost(W), dW, db)

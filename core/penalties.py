@@ -19,6 +19,10 @@ class Penalty:
         """Return the derivative of each cost. At a kink, `side` picks left (-1), middle or right (+1)."""
         return np.zeros_like(w)
 
+    def pull(self, w: Floats, strength: Floats | float) -> Floats:
+        """Return lambda times the slope: the penalty's part of the gradient."""
+        return strength * self.slope(w)
+
     def constrain(self, W: Floats) -> Floats:
         """Return the allowed W nearest to this one. It is applied after each step."""
         return W
@@ -33,6 +37,9 @@ class L2(Penalty):
 
     def slope(self, w: Floats, side: int = 0) -> Floats:
         return 2 * w
+
+    def pull(self, w: Floats, strength: Floats | float) -> Floats:
+        return self.slope(np.asarray(strength, w.dtype)) * w  # the same, with one pass over W fewer
 
 
 @dataclass(frozen=True)

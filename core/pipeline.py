@@ -110,14 +110,16 @@ def prepare(dataset: Dataset, pipeline: Pipeline, progress: Progress = unwatched
     if not np.isfinite([mean, spread]).all() or not max(raw.max(), -float(raw.min())) / spread.min() < 1e300:
         raise Refusal("These numbers are too large to train on.")
     if dataset.has_pictures and pipeline.features == "pixels":
-        table = Table(raw, dataset.y, mean.astype(np.float32), (1 / spread).astype(np.float32))
+        table = Table(raw, dataset.y, mean.astype(np.float32), float(1 / spread[0]))
+        if np.ptp(spread):
+            table = Table(raw, dataset.y, (mean / spread).astype(np.float32), 1.0, (1 / spread).astype(np.float32))
     else:  # folding a mean of 1e9 into float32 weights would lose the data
         x = np.empty(raw.shape, np.float32)
         for part in _chunks(raw):
             x[part] = (raw[part] - mean) / spread
         if not np.abs(x).max() < 1e15:
             raise Refusal("These numbers are too large to train on without standardizing.")
-        table = Table(x, dataset.y, np.zeros_like(x[0]), np.ones_like(x[0]))
+        table = Table(x, dataset.y, np.zeros_like(x[0]))
     return Prepared(dataset, pipeline, parts, raw, mean, spread, table)
 
 

@@ -21,7 +21,7 @@ from losslab.core.training import USUAL_OBJECTIVE, started, with_end_records
 
 STEP_FACTORS = (0.1, 1, 10, 100)
 LAMBDA_FACTORS = (0.01, 0.1, 1, 10)
-LOOKS = 20  # how often the models are scored on the way
+LOOKS = 8  # how often the models are scored on the way
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,18 +82,22 @@ class _Stack:
         objective, optimizer = self._scene.objective, self._scene.optimizer
         batch, (models, classes, features) = next(self._batches), self.W.shape
         scores = batch.scores(self.W.reshape(-1, features), self.b.ravel())
-        losses, by_score = objective.L.with_gradient(scores.reshape(-1, classes), batch.y.repeat(models))
-        dW, db = batch.through_scores(by_score.reshape(scores.shape) / len(scores))
+        # To the loss, each model's view of each example is just one more example.
+        as_examples = scores.T.reshape(models, classes, -1).swapaxes(0, 1).reshape(classes, -1).T
+        losses, by_score = objective.L.with_gradient(as_examples, np.tile(batch.y, models))
+        by_score = by_score.T.reshape(classes, models, -1).swapaxes(0, 1).reshape(models * classes, -1).T
+        dW, db = batch.through_scores(by_score / len(scores))
         dW, db = dW.reshape(self.W.shape), db.reshape(self.b.shape)
-        dW += self._lambdas * objective.R.slope(self.W)
+        gradient = objective.R.pull(self.W, self._lambdas)
+        gradient += dW
 
         rule, sizes = METHODS[optimizer.method].rule, self._step_sizes * optimizer.slowing(self._count)
-        (toward_W, memory_W), (toward_b, memory_b) = rule(dW, self._memory[0]), rule(db, self._memory[1])
-        self.W -= sizes * toward_W
+        (toward_W, memory_W), (toward_b, memory_b) = rule(gradient, self._memory[0]), rule(db, self._memory[1])
+        self.W -= np.multiply(toward_W, sizes, out=dW)
         self.b -= sizes * toward_b
         self._memory, self._count = (memory_W, memory_b), self._count + 1
 
-        data_loss = losses.reshape(-1, models).mean(axis=0)
+        data_loss = losses.reshape(models, -1).mean(axis=1)
         self._ceiling = BLOWN_UP * np.maximum(data_loss, 1) if self._ceiling is None else self._ceiling
         self._drop(~(data_loss <= self._ceiling))
 

@@ -76,8 +76,11 @@ def _text(path: Path, progress: Progress) -> tuple[str, str]:
         while chunk := file.read(CHUNK):
             content += chunk
             limits.check_size(len(content), limits.MOST_TABLE_BYTES)
-    # A table is not prose, so its few words must not count as evidence for a language.
-    match = patiently(lambda: from_bytes(content, cp_isolation=list(ENCODINGS), language_threshold=1).best(), progress)
+    # A table is not prose, so its few words must count neither as mess nor as evidence for a language.
+    matches = patiently(
+        lambda: from_bytes(content, cp_isolation=list(ENCODINGS), threshold=10, language_threshold=1), progress
+    )
+    match = min(matches, key=lambda each: each.encoding != "utf_8", default=None)  # little is UTF-8 by accident
     if match is None:
         raise Refusal("It is not text in a known encoding. Save it as “CSV UTF-8”.")
     text = str(match).removeprefix("\ufeff")
