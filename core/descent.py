@@ -14,7 +14,7 @@ from losslab.core.optimizers import METHODS
 from losslab.core.scene import Scene, Step
 
 BLOWN_UP = 1e9  # a loss this many times its first value is not coming back
-TRAIL_NUMBERS = 500_000  # how many weights Back may remember, over all its steps
+TRAIL_NUMBERS = 1_000_000  # how many weights Back may remember, over all its steps
 TRAIL_STEPS = 2_000
 
 
@@ -121,10 +121,10 @@ def at_rest(scene: Scene, before: Step, after: Step) -> bool:
 
 
 def advance(scene: Scene, step: Step) -> Scene:
-    """Move the scene on to a later step, remembering where it was."""
-    room = max(2, min(TRAIL_STEPS, TRAIL_NUMBERS // scene.W.size))
+    """Move the scene on to a later step, remembering where it was. A long trail is thinned, except at its end."""
+    room = max(4, min(TRAIL_STEPS, TRAIL_NUMBERS // scene.W.size))
     trail = (*scene.trail, scene.step)
-    return scene.at(step, trail if len(trail) <= room else trail[:1] + trail[1 - room :])
+    return scene.at(step, trail if len(trail) <= room else trail[: -room // 4 : 2] + trail[-room // 4 :])
 
 
 def back(scene: Scene) -> Scene:

@@ -120,8 +120,9 @@ def set_seed(scene: Scene, seed: float) -> Scene:
     return replace(scene, seed=check.whole("seed", seed))
 
 
-def set_view(scene: Scene, **settings: Any) -> Scene:
-    return replace(scene, view=replace(scene.view, **settings))
+def set_view(scene: Scene, section: str = "view", **settings: Any) -> Scene:
+    """Change the shared view, or the settings of the page that `section` names."""
+    return replace(scene, **{section: replace(getattr(scene, section), **settings)})
 
 
 def select_example(scene: Scene, example: int) -> Scene:

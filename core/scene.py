@@ -10,16 +10,20 @@ from losslab.core import check
 from losslab.core.arrays import Floats
 from losslab.core.data.dataset import Dataset, Source
 from losslab.core.examples import Examples
+from losslab.core.gradients.view import GradientsView
+from losslab.core.landscape.view import LandscapeView
 from losslab.core.losses import Softmax
 from losslab.core.messages import Refusal
 from losslab.core.model import Evaluation, evaluate
 from losslab.core.objective import Objective
 from losslab.core.optimizers import Memory, Optimizer
 from losslab.core.pipeline import Prepared
+from losslab.core.race.view import RaceView
 
 BIAS = -1  # the column that stands for a class's bias
 FEW = 5  # how many examples are drawn one by one
 MOST_CLASSES = 1_000
+PAGE_VIEWS = ("landscape", "gradients", "race")  # the fields that hold a page's own settings
 
 
 class Weight(NamedTuple):
@@ -91,9 +95,12 @@ class Scene:
     title: str = ""
     steps: int = 0
     memory: tuple[Memory, Memory] = ((), ())
-    trail: tuple[Step, ...] = ()  # where the descent began, then its latest steps
+    trail: tuple[Step, ...] = ()  # the steps shown since the descent began
     history: tuple[Record, ...] = ()
     data: Prepared | None = None  # the data set to train on, of which `examples` are then a sample
+    landscape: LandscapeView = field(default_factory=LandscapeView)
+    gradients: GradientsView = field(default_factory=GradientsView)
+    race: RaceView = field(default_factory=RaceView)
 
     @cached_property
     def result(self) -> Evaluation:

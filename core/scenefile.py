@@ -9,6 +9,7 @@ import numpy as np
 
 from losslab.core import check
 from losslab.core.arrays import Floats, Ints
+from losslab.core.edits import set_view
 from losslab.core.examples import Examples, feature_name, names_by_class
 from losslab.core.files import write_atomically
 from losslab.core.messages import Refusal, concerning
@@ -16,7 +17,7 @@ from losslab.core.objective import Objective
 from losslab.core.optimizers import Optimizer
 from losslab.core.reference import Search, entries_for, prepared_from
 from losslab.core.reshape import partner
-from losslab.core.scene import BIAS, FEW, MOST_CLASSES, Record, Scene, View, Weight
+from losslab.core.scene import BIAS, FEW, MOST_CLASSES, PAGE_VIEWS, Record, Scene, View, Weight
 from losslab.core.training import USUAL_OPTIMIZER, scene_on
 
 FORMAT = 1
@@ -32,7 +33,7 @@ _DATA_KEYS = ("data", "split", "features", "preprocessing", "rows", "history")
 _KEYS = (
     *("format", "title", "classes", *_INLINE_KEYS, *_DATA_KEYS, "W", "b"),
     *_OBJECTIVE_KEYS,
-    *("optimizer", "seed", "steps", "view"),
+    *("optimizer", "seed", "steps", "view", *PAGE_VIEWS),
 )
 _HERE = Search()
 
@@ -97,6 +98,9 @@ def from_document(document: Any, search: Search = _HERE) -> Scene:
         scene = _on_data(document, objective, optimizer, seed, search)
     else:
         scene = _inline(document, objective, Optimizer(**optimizer), seed)
+    for section in PAGE_VIEWS:
+        known = [each.name for each in fields(getattr(scene, section))]
+        scene = set_view(scene, section, **check.keys(section, document.get(section, {}), known))
     return replace(
         scene,
         b=check.vector("b", document["b"], len(scene.W)) if "b" in document else scene.b,
@@ -234,6 +238,7 @@ def to_document(scene: Scene, folder: Path | None = None) -> Document:
         "seed": scene.seed,
         "steps": scene.steps,
         "view": view,
+        **{section: asdict(getattr(scene, section)) for section in PAGE_VIEWS},
         **({"history": [list(record) for record in scene.history]} if scene.data else {}),
     }
 

@@ -16,7 +16,7 @@ from losslab.core.losses import Loss
 from losslab.core.objective import Objective
 from losslab.core.optimizers import Optimizer
 from losslab.core.pipeline import Pipeline, Prepared, prepare, usual_preprocessing
-from losslab.core.scene import Record, Scene, Step, View
+from losslab.core.scene import PAGE_VIEWS, Record, Scene, Step, View
 from losslab.core.splits import Split
 from losslab.core.tuning import tuned
 
@@ -52,7 +52,7 @@ def with_pipeline(scene: Scene, pipeline: Pipeline, progress: Progress = unwatch
     assert scene.data
     data = prepare(scene.data.dataset, pipeline, progress)
     fresh = scene_on(data, scene.objective, replace(scene.optimizer, automatic=True), scene.seed)
-    fresh = replace(fresh, classes=scene.classes, title=scene.title)
+    fresh = replace(fresh, **{name: getattr(scene, name) for name in ("classes", "title", *PAGE_VIEWS)})
     assert scene.examples.rows is not None
     return with_example(fresh, int(scene.examples.rows[scene.view.example]))
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from importlib import import_module
 
 from PySide6.QtCore import QCoreApplication
 
@@ -15,19 +16,24 @@ class PageKind:
     build: Callable[[Session], Page]
 
 
-def _workbench(session: Session) -> Page:
-    from losslab.gui.workbench.page import Workbench
+def _lazily(package: str, name: str) -> Callable[[Session], Page]:
+    def build(session: Session) -> Page:
+        page: Page = getattr(import_module(f"losslab.gui.{package}.page"), name)(session)
+        return page
 
-    return Workbench(session)
-
-
-def _images(session: Session) -> Page:
-    from losslab.gui.images.page import ImagesPage
-
-    return ImagesPage(session)
+    return build
 
 
 PAGES = {
-    "workbench": PageKind(lambda: QCoreApplication.translate("Pages", "Workbench"), _workbench),
-    "images": PageKind(lambda: QCoreApplication.translate("Pages", "Images"), _images),
+    "workbench": PageKind(lambda: QCoreApplication.translate("Pages", "Workbench"), _lazily("workbench", "Workbench")),
+    "landscape": PageKind(
+        lambda: QCoreApplication.translate("Pages", "Landscape"), _lazily("landscape", "LandscapePage")
+    ),
+    "gradients": PageKind(
+        lambda: QCoreApplication.translate("Pages", "Gradients"), _lazily("gradients", "GradientsPage")
+    ),
+    "optimizers": PageKind(
+        lambda: QCoreApplication.translate("Pages", "Optimizers"), _lazily("optimizers", "OptimizersPage")
+    ),
+    "images": PageKind(lambda: QCoreApplication.translate("Pages", "Images"), _lazily("images", "ImagesPage")),
 }

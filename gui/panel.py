@@ -33,7 +33,7 @@ class Panel(QFrame):
         super().__init__()
         self.store = store
         self._drawings: list[QWidget] = []
-        self._view_switches: dict[str, QPushButton] = {}
+        self._view_switches: dict[tuple[str, str], QPushButton] = {}
         self.title = caption(title, "title")
         self.hint = Note(hint)
         self.more = MenuButton("", self.fill_menu, "quiet")
@@ -90,20 +90,20 @@ class Panel(QFrame):
         """Return a function that edits one named setting, as `change(scene, name=value)`."""
         return lambda value: self.store.edit(label, lambda scene: change(scene, **{name: value}), merge=name)
 
-    def view_switch(self, name: str, text: str, tip: str) -> QPushButton:
+    def view_switch(self, name: str, text: str, tip: str, section: str = "view") -> QPushButton:
         """Add a switch to the title line for one of the view's flags."""
 
         def flip(on: bool) -> None:
-            self.store.edit(self.tr("the view"), lambda scene: edits.set_view(scene, **{name: on}))
+            self.store.edit(self.tr("the view"), lambda scene: edits.set_view(scene, section, **{name: on}))
 
-        made = self._view_switches[name] = switch(text, flip, tip=tip)
+        made = self._view_switches[section, name] = switch(text, flip, tip=tip)
         made.setProperty(export.SCREEN_ONLY, True)
         self.tools.addWidget(made)
         return made
 
     def follow(self) -> None:
-        for name, made in self._view_switches.items():
-            made.setChecked(getattr(self.scene.view, name))
+        for (section, name), made in self._view_switches.items():
+            made.setChecked(getattr(getattr(self.scene, section), name))
         self.refresh()
 
     def relight(self) -> None:

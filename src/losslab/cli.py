@@ -8,12 +8,13 @@ import re
 import sys
 from collections.abc import Sequence
 from dataclasses import replace
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from losslab import __version__, train
+from losslab import __version__
 from losslab.core.data.dataset import Unclear
 from losslab.core.data.reading import read
 from losslab.core.messages import Refusal
@@ -24,12 +25,19 @@ from losslab.terminal import progress_bar
 
 FILE_HELP = "a scene, a data set (file, folder or archive), or a preset such as cat-car-frog or iris"
 
+# Each has a module in losslab.verbs, which is imported only when it is asked for.
+VERBS = {
+    "train": "train on a data set, and report the accuracy",
+    "slice": "compute the loss over a plane of weights",
+    "check": "check the loss functions in an assignment file",
+}
+
 
 def main(arguments: Sequence[str] | None = None) -> int:
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
-    parser, verbs = _parser()
+    parser, verbs = _parser(arguments[0] if arguments else "")
     if len(arguments) < 2 and not {*verbs, "-h", "--help", "--version"} & set(arguments):
         arguments.insert(0, "open")
     options = parser.parse_args(arguments)
@@ -49,7 +57,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     return status
 
 
-def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
+def _parser(wanted: str) -> tuple[argparse.ArgumentParser, list[str]]:
     parser = argparse.ArgumentParser(
         prog="losslab",
         description="Handle loss functions and optimization. `losslab [FILE]` opens the window.",
@@ -78,7 +86,10 @@ def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
 
     data = _verb_on_data(verbs, "data", "say what was read from a data set, and what was left out")
     data.set_defaults(run=_data)
-    train.add_options(_verb_on_data(verbs, "train", "train on a data set, and report the accuracy"))
+    for name, purpose in VERBS.items():
+        verb = verbs.add_parser(name, help=purpose) if name == "check" else _verb_on_data(verbs, name, purpose)
+        if name == wanted:
+            import_module(f"losslab.verbs.{name}").add_options(verb)
     return parser, list(verbs.choices)
 
 

@@ -1,0 +1,1 @@
+"""The Optimizers page: how do we get to the bottom?"""
