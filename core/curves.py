@@ -46,6 +46,30 @@ class Curves(ABC):
         return False
 
 
+def expanded(offset: Floats, rate: Floats, power: int) -> tuple[Floats, ...]:
+    """Return (offset + rate t) ** power as the coefficients of 1, t and t^2."""
+    return (offset, rate) if power == 1 else (offset * offset, 2 * offset * rate, rate * rate)
+
+
+def first_bins(owner: Ints, rate: Floats, points: int) -> Ints:
+    """Return where each ramp's row of bins begins. A curve has a row for rising ramps, and one for falling."""
+    return np.asarray((2 * owner + (rate < 0)) * (points + 1))
+
+
+def ramp_sums(bins: Ints, coefficients: tuple[Floats, ...], curves: int, ts: Floats, *extra: Floats) -> Floats:
+    """Add up c0 + c1 t + ... over the K ramps that are on at each of T points, in time K + T, not K T.
+
+    Each ramp is put in the bin where it switches: its first bin, plus the number of points before that.
+    A running sum from the left then gathers the rising ramps, and one from the right the falling ones.
+    """
+    shape, parts = (curves, 2, len(ts) + 1), list(extra)
+    for degree, coefficient in enumerate(coefficients):
+        binned = np.bincount(bins.ravel(), coefficient.ravel(), curves * 2 * shape[2]).reshape(shape)
+        for on in (binned[:, 0, :-1].cumsum(axis=1), binned[:, 1, :0:-1].cumsum(axis=1)[:, ::-1]):
+            parts.append(on * ts**degree if degree else on)
+    return zero_if_rounding(np.asarray(sum(parts)), sum(np.abs(part) for part in parts))
+
+
 @dataclass(frozen=True, eq=False)
 class Ramps(Curves):
     """Curve g is share * (level[g] + tilt[g] t + the sum of its ramps, each raised to `power`)."""
@@ -96,8 +120,7 @@ class Ramps(Curves):
         return float(np.abs(self.rate).max(initial=0)) if self.power == 2 else 1.0
 
     def values(self, ts: Floats) -> Floats:
-        a, b = self.offset, self.rate / self._speed
-        coefficients = (a, b) if self.power == 1 else (a * a, 2 * a * b, b * b)
+        coefficients = expanded(self.offset, self.rate / self._speed, self.power)
         return self._polynomial(ts, 1, coefficients, self.level[:, None], self.tilt[:, None] * ts)
 
     def slopes(self, ts: Floats, side: int) -> Floats:
@@ -106,21 +129,9 @@ class Ramps(Curves):
         return self._polynomial(ts, side, coefficients, self.tilt[:, None])
 
     def _polynomial(self, ts: Floats, side: int, coefficients: tuple[Floats, ...], *extra: Floats) -> Floats:
-        """Add up c0 + c1 (speed t) + ... over the ramps that are on at each t, in time K + T, not K T.
-
-        Each ramp is put in the bin where it switches. A running sum from the left then gathers the
-        rising ramps, and one from the right the falling ones.
-        """
-        shape = (len(self.level), 2, len(ts) + 1)
         switch = np.searchsorted(ts, -self.offset / self.rate, "left" if side > 0 else "right")
-        bins = (2 * self.owner + (self.rate < 0)) * shape[2] + switch
-        parts = list(extra)
-        for degree, coefficient in enumerate(coefficients):
-            binned = np.bincount(bins, coefficient, shape[0] * 2 * shape[2]).reshape(shape)
-            for on in (binned[:, 0, :-1].cumsum(axis=1), binned[:, 1, :0:-1].cumsum(axis=1)[:, ::-1]):
-                parts.append(on * (self._speed * ts) ** degree if degree else on)
-        total = np.asarray(sum(parts))
-        return self.share * zero_if_rounding(total, sum(np.abs(part) for part in parts))
+        bins = first_bins(self.owner, self.rate, len(ts)) + switch
+        return self.share * ramp_sums(bins, coefficients, len(self.level), self._speed * ts, *extra)
 
     def averaged(self, groups: int = 1) -> "Ramps":
         size = len(self.level) // groups
@@ -204,7 +215,7 @@ def _switches(offset: Floats, rate: Floats, chosen: np.ndarray | None) -> Floats
 def hinge_terms(loss: Hinge, scores: Floats, y: Ints, klass: int, rates: Floats) -> tuple[Floats, Floats]:
     """Return the offset and rate (N, C) of every term. Those that do not count are flat at zero."""
     counted = loss.counted(y, scores.shape[1])
-    return loss.terms(scores, y) * counted, loss.gaps(_direction(scores, klass, rates), y) * counted
+    return loss.terms(scores, y) * counted, loss.gaps(score_rates(scores.shape[1], klass, rates), y) * counted
 
 
 def along(loss: Loss, scores: Floats, y: Ints, klass: int, rates: Floats) -> Curves:
@@ -216,11 +227,12 @@ def along(loss: Loss, scores: Floats, y: Ints, klass: int, rates: Floats) -> Cur
         return Ramps.summed(*terms, loss.power, loss.share(scores.shape[1]))
     if isinstance(loss, Softmax):
         return _soft_ramps(scores, y, klass, rates)
-    return Evaluated(loss, scores, _direction(scores, klass, rates), y, len(y))
+    return Evaluated(loss, scores, score_rates(scores.shape[1], klass, rates), y, len(y))
 
 
-def _direction(scores: Floats, klass: int, rates: Floats) -> Floats:
-    return np.asarray(one_hot(np.array([klass]), scores.shape[1]) * rates[:, None])
+def score_rates(classes: int, klass: int, rates: Floats) -> Floats:
+    """Return how fast every score (N, C) moves, when only one class's do."""
+    return np.asarray(one_hot(np.array([klass]), classes) * rates[:, None])
 
 
 def _soft_ramps(scores: Floats, y: Ints, klass: int, rates: Floats) -> SoftRamps:

@@ -6,12 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from losslab.core.arrays import Floats
-from losslab.core.curves import along
+from losslab.core.curves import score_rates
+from losslab.core.landscape.scores import ScorePlane
 from losslab.core.losses import Loss
 from losslab.core.profile import Span
 from losslab.core.scene import BIAS, Scene, Weight
-
-_CHUNK = 300_000  # numbers worked on at once: small enough to stay in cache, and to cancel between
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,21 +23,14 @@ class LossMap:
 def loss_map(
     scene: Scene, loss: Loss, spans: tuple[Span, Span], points: int, pause: Callable[[], None] = lambda: None
 ) -> LossMap:
-    """Map the loss over the view's two weights. Each row of the map is one line along the first."""
+    """Map the loss over the view's two weights."""
     first, second = scene.view.weight, scene.view.second_weight
     across, up = (np.linspace(*span, points) for span in spans)
-    scores, y = scene.result.scores, scene.examples.y
-    chunks = min(points, 1 + points * len(y) * max(points, len(scene.classes)) // _CHUNK)
-    rows = []
-    for changes in np.array_split(up - scene.value(second), chunks):
-        pause()
-        count = len(changes)
-        moved = np.tile(scores, (count, 1))
-        moved[:, second.row] += np.outer(changes, scene.rates(second)).ravel()
-        lines = along(loss, moved, np.tile(y, count), first.row, np.tile(scene.rates(first), count))
-        rows.append(lines.averaged(count).values(across - scene.value(first)))
+    rates = (score_rates(len(scene.classes), weight.row, scene.rates(weight)) for weight in (first, second))
+    scores = ScorePlane(scene.examples.y, scene.result.scores, *rates)
+    data_loss = scores.mean_loss(loss, across - scene.value(first), up - scene.value(second), pause).T
     penalty = _extra_cost(scene, first, across) + _extra_cost(scene, second, up)[:, None]
-    return LossMap(across, up, np.vstack(rows) + scene.result.penalty + penalty)
+    return LossMap(across, up, data_loss + scene.result.penalty + penalty)
 
 
 def _extra_cost(scene: Scene, weight: Weight, values: Floats) -> Floats:
