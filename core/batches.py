@@ -78,7 +78,7 @@ class Rows:
         return scores
 
     def through_scores(self, by_score: Floats) -> tuple[Floats, Floats]:
-        by_raw = by_score.T * np.float32(self._table.scale)
+        by_raw = np.multiply(by_score.T, self._table.scale, dtype=np.float32)
         by_raw *= np.abs(by_raw) > 1e-25  # smaller numbers only slow the processor
         shares = (_product(by_raw[:, part], raw) for part, raw in self._chunks())
         return reduce(operator.iadd, shares), by_score.sum(axis=0)

@@ -12,6 +12,7 @@ from losslab.core.messages import Message
 from losslab.core.model import Batch, evaluate
 from losslab.core.optimizers import METHODS
 from losslab.core.scene import Scene, Step
+from losslab.core.search import SEARCHES
 
 BLOWN_UP = 1e9  # a loss this many times its first value is not coming back
 TRAIL_NUMBERS = 1_000_000  # how many weights Back may remember, over all its steps
@@ -26,6 +27,11 @@ class Diverged(Message, Exception):
 
 def descend(scene: Scene) -> Iterator[Step]:
     """Yield step after step from where the scene stands. Every step yielded has a finite loss."""
+    search = SEARCHES.get(scene.optimizer.method)
+    return search(scene, whole_batch(scene)) if search else _follow_gradient(scene)
+
+
+def _follow_gradient(scene: Scene) -> Iterator[Step]:
     objective, optimizer = scene.objective, scene.optimizer
     rule, supply = METHODS[optimizer.method].rule, batches(scene)
     W, b = (np.asarray(part, np.float32 if scene.data else float) for part in (scene.W, scene.b))
@@ -54,14 +60,17 @@ def _minus_tidily(weights: Floats, change: Floats) -> Floats:
 
 def batches(scene: Scene) -> Iterator[Batch]:
     """Yield the examples for each step from here on. One is good only until the next is taken."""
-    draws = _draws(scene, training_size(scene))
-    if scene.data is None:
-        return map(scene.examples.take, draws) if takes_minibatches(scene) else itertools.repeat(scene.examples)
-    train = scene.data.parts.train
     if not takes_minibatches(scene):
-        return itertools.repeat(scene.data.batch(train))
+        return itertools.repeat(whole_batch(scene))
+    if scene.data is None:
+        return map(scene.examples.take, draws(scene))
+    train = scene.data.parts.train
     reused = scene.data.batch(train[: scene.optimizer.batch])
-    return (reused.load(train[draw]) for draw in draws)
+    return (reused.load(train[rows]) for rows in draws(scene))
+
+
+def whole_batch(scene: Scene) -> Batch:
+    return scene.data.batch(scene.data.parts.train) if scene.data else scene.examples
 
 
 def training_size(scene: Scene) -> int:
@@ -72,9 +81,9 @@ def takes_minibatches(scene: Scene) -> bool:
     return 0 < scene.optimizer.batch < training_size(scene)
 
 
-def _draws(scene: Scene, examples: int) -> Iterator[Ints]:
+def draws(scene: Scene) -> Iterator[Ints]:
     """Yield each step's rows. They depend on the seed and the step count alone, so a run can resume."""
-    size = scene.optimizer.batch
+    size, examples = scene.optimizer.batch, training_size(scene)
     first_epoch, skipped = divmod(scene.steps, examples // size)
     for epoch in itertools.count(first_epoch):
         rng = np.random.default_rng([scene.seed, epoch])
@@ -117,7 +126,12 @@ def _safer_step_size(scene: Scene) -> float:
 
 def at_rest(scene: Scene, before: Step, after: Step) -> bool:
     """Return whether a step changed nothing, so that no later one will."""
-    return not takes_minibatches(scene) and np.array_equal(before.W, after.W) and np.array_equal(before.b, after.b)
+    return (
+        scene.optimizer.method not in SEARCHES
+        and not takes_minibatches(scene)
+        and np.array_equal(before.W, after.W)
+        and np.array_equal(before.b, after.b)
+    )
 
 
 def advance(scene: Scene, step: Step) -> Scene:

@@ -38,13 +38,15 @@ def adam(gradient: Floats, memory: Memory) -> tuple[Floats, Memory]:
 @dataclass(frozen=True)
 class Method:
     title: Message
-    rule: Rule
+    rule: Rule = plain  # the searches use no gradient, and so no rule
 
 
 METHODS = {
     "sgd": Method(Message("Plain descent"), plain),
     "momentum": Method(Message("Momentum"), momentum),
     "adam": Method(Message("Adam"), adam),
+    "random": Method(Message("Random search")),
+    "local": Method(Message("Random local search")),
 }
 
 

@@ -73,7 +73,7 @@ class MaxNorm(Penalty):
     radius: float
 
     def constrain(self, W: Floats) -> Floats:
-        lengths = np.hypot.reduce(np.abs(W), axis=1, keepdims=True)
+        lengths = np.hypot.reduce(np.abs(W), axis=-1, keepdims=True)
         return np.asarray(W * (self.radius / np.maximum(lengths, self.radius)))
 
     def room(self, others: Floats) -> float | None:

@@ -11,12 +11,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from losslab.core import edits
+from losslab.core import edits, stacks
 from losslab.core.arrays import Flags, Floats
 from losslab.core.descent import BLOWN_UP, batches
+from losslab.core.messages import Refusal
 from losslab.core.numerals import rounded
 from losslab.core.optimizers import METHODS, Memory
 from losslab.core.scene import Scene, Step
+from losslab.core.search import SEARCHES
 from losslab.core.training import USUAL_OBJECTIVE, started, with_end_records
 
 STEP_FACTORS = (0.1, 1, 10, 100)
@@ -59,7 +61,7 @@ class _Stack:
         self._scene, self._batches = scene, batches(scene)
         self._step_sizes, self._lambdas = (part.astype(np.float32)[:, None, None] for part in (step_sizes, lambdas))
         self.W = np.tile(scene.W.astype(np.float32), (len(lambdas), 1, 1))
-        self.b = np.tile(scene.b.astype(np.float32)[:, None], (len(lambdas), 1, 1))
+        self.b = np.tile(scene.b.astype(np.float32), (len(lambdas), 1))
         self.diverged: Flags = np.zeros(len(lambdas), bool)
         self._memory: tuple[Memory, Memory] = ((), ())
         self._ceiling: Floats | None = None
@@ -73,31 +75,25 @@ class _Stack:
                 self._step()
             assert self._scene.data
             validation = self._scene.data.batch(self._scene.data.watched.validation)
-            scores = validation.scores(self.W.reshape(-1, self.W.shape[2]), self.b.ravel())
-            guesses = scores.reshape(len(scores), len(self.W), -1).argmax(axis=2)
+            accuracy = stacks.accuracies_of(stacks.scores_of(validation, self.W, self.b), validation.y)
             self._drop(np.asarray(~np.isfinite(self.W).all(axis=(1, 2))))
-        return np.where(self.diverged, np.nan, (guesses == validation.y[:, None]).mean(axis=0))
+        return np.where(self.diverged, np.nan, accuracy)
 
     def _step(self) -> None:
         objective, optimizer = self._scene.objective, self._scene.optimizer
-        batch, (models, classes, features) = next(self._batches), self.W.shape
-        scores = batch.scores(self.W.reshape(-1, features), self.b.ravel())
-        # To the loss, each model's view of each example is just one more example.
-        as_examples = scores.T.reshape(models, classes, -1).swapaxes(0, 1).reshape(classes, -1).T
-        losses, by_score = objective.L.with_gradient(as_examples, np.tile(batch.y, models))
-        by_score = by_score.T.reshape(classes, models, -1).swapaxes(0, 1).reshape(models * classes, -1).T
-        dW, db = batch.through_scores(by_score / len(scores))
-        dW, db = dW.reshape(self.W.shape), db.reshape(self.b.shape)
+        batch = next(self._batches)
+        losses, by_score = stacks.losses_of(objective.L, stacks.scores_of(batch, self.W, self.b), batch.y)
+        dW, db = stacks.gradients_of(batch, by_score / len(batch.y))
         gradient = objective.R.pull(self.W, self._lambdas)
         gradient += dW
 
         rule, sizes = METHODS[optimizer.method].rule, self._step_sizes * optimizer.slowing(self._count)
         (toward_W, memory_W), (toward_b, memory_b) = rule(gradient, self._memory[0]), rule(db, self._memory[1])
         self.W -= np.multiply(toward_W, sizes, out=dW)
-        self.b -= sizes * toward_b
+        self.b -= sizes[:, 0] * toward_b
         self._memory, self._count = (memory_W, memory_b), self._count + 1
 
-        data_loss = losses.reshape(models, -1).mean(axis=1)
+        data_loss = losses.mean(axis=1)
         self._ceiling = BLOWN_UP * np.maximum(data_loss, 1) if self._ceiling is None else self._ceiling
         self._drop(~(data_loss <= self._ceiling))
 
@@ -116,16 +112,18 @@ def sweep(
     """Train every pair from the scene's fresh start, yielding the grid as it goes. With no penalty, L2 is used."""
     from threadpoolctl import threadpool_limits
 
+    if scene.optimizer.method in SEARCHES:
+        raise Refusal("A sweep is for the methods that follow the gradient.")
     start = started(scene if scene.objective.uses_lambda else edits.set_objective(scene, penalty="l2"))
     shape, planned = (len(lambdas), len(step_sizes)), max(1, start.optimizer.iterations)
     pairs = np.stack(np.meshgrid(step_sizes, lambdas)).reshape(2, -1)
     threads = min(os.cpu_count() or 1, max(1, pairs.shape[1] // 4))
-    stacks = [_Stack(start, *share) for share in np.array_split(pairs, threads, axis=1)]
+    groups = [_Stack(start, *share) for share in np.array_split(pairs, threads, axis=1)]
     with ThreadPoolExecutor(threads, "losslab-sweep") as pool, threadpool_limits(1):
         for count in np.unique(np.ceil(np.linspace(0, planned, LOOKS + 1)[1:]).astype(int)).tolist():
             accuracy = np.concatenate(
-                list(pool.map(_Stack.advance, stacks, [count] * threads, [pause] * threads))
+                list(pool.map(_Stack.advance, groups, [count] * threads, [pause] * threads))
             ).reshape(shape)
-            W = np.concatenate([stack.W for stack in stacks]).reshape(*shape, *scene.W.shape)
-            b = np.concatenate([stack.b for stack in stacks]).reshape(*shape, -1)
+            W = np.concatenate([group.W for group in groups]).reshape(*shape, *scene.W.shape)
+            b = np.concatenate([group.b for group in groups]).reshape(*shape, -1)
             yield Sweep(start, step_sizes, lambdas, count, accuracy, W, b)

@@ -3,9 +3,12 @@
 import math
 from dataclasses import replace
 
+import numpy as np
+
 from losslab.core.losses import Hinge, Loss, OneVsAll
 from losslab.core.numerals import rounded
 from losslab.core.scene import Scene
+from losslab.core.search import SEARCHES
 
 EXAMPLES_TO_SEE = 300_000
 FULL_BATCH_NUMBERS = 2e10  # how many inputs a full-batch run may read in all
@@ -19,12 +22,21 @@ def tuned(scene: Scene) -> Scene:
     optimizer, data = scene.optimizer, scene.data
     if data is None or not optimizer.automatic:
         return scene
+    if optimizer.method in SEARCHES:
+        return replace(scene, optimizer=replace(optimizer, step_size=search_spread(scene), iterations=1000))
     count, features = len(data.parts.train), scene.W.shape[1]
     if 0 < optimizer.batch < count:
         iterations = min(max(EXAMPLES_TO_SEE // optimizer.batch, 500), 30_000)
     else:
         iterations = int(rounded(min(max(FULL_BATCH_NUMBERS / (count * features), 100), 1_000), 1))
     return replace(scene, optimizer=replace(optimizer, step_size=_step_size(scene), iterations=iterations))
+
+
+def search_spread(scene: Scene) -> float:
+    """Return the size of random weights that give scores as large as the course's searches do on CIFAR-10."""
+    if scene.data:
+        return rounded(0.35 / math.sqrt(scene.data.curvature[1]), 2)
+    return rounded(0.35 / math.hypot(1, float(np.hypot.reduce(np.abs(scene.examples.x), axis=1).mean())), 2)
 
 
 def _step_size(scene: Scene) -> float:

@@ -8,15 +8,18 @@ from pathlib import Path
 from typing import Any
 
 from losslab.core import edits, scenefile, training
+from losslab.core.descent import takes_minibatches
 from losslab.core.features import FEATURES
 from losslab.core.messages import Refusal
 from losslab.core.numerals import brief, percent
 from losslab.core.objective import LOSSES, PENALTIES
-from losslab.core.opening import open_scene
+from losslab.core.opening import open_scene, source_of
 from losslab.core.optimizers import METHODS
 from losslab.core.pipeline import extract
+from losslab.core.race.protocols import protocol
 from losslab.core.report import settings_text
 from losslab.core.scene import Scene
+from losslab.core.search import SEARCHES
 from losslab.core.weightfile import save_weights
 from losslab.terminal import progress_bar
 
@@ -89,6 +92,8 @@ def _set_up(scene: Scene, options: argparse.Namespace) -> Scene:
 
     if scene.data and options.recipe:
         scene = training.assignment(scene.data.dataset, scene.seed)
+    elif scene.data and options.method in SEARCHES and source_of(options.file) and _are_bytes(scene):
+        scene = protocol(scene.data.dataset, options.method, scene.seed)
     if scene.data and options.features not in (None, scene.data.pipeline.features):
         scene = training.with_features(scene, options.features)
     if options.seed is not None:
@@ -105,13 +110,22 @@ def _set_up(scene: Scene, options: argparse.Namespace) -> Scene:
     return replace(scene, optimizer=replace(scene.optimizer, iterations=scene.steps + steps)).checked()
 
 
+def _are_bytes(scene: Scene) -> bool:
+    """The notes' sizes for the searches are meant for pixels from 0 to 255."""
+    return scene.data is not None and scene.data.dataset.x.dtype == "uint8"
+
+
 def _described(scene: Scene, outcome: training.Outcome, numbers: dict[str, Any]) -> str:
     optimizer, lines = scene.optimizer, []
     if data := scene.data:
         counts = "{:,} training, {:,} validation and {:,} test examples".format(*map(len, data.parts))
         lines += [f"{data.dataset.title}: {counts}", *(f"  {note}" for note in data.dataset.notes)]
         lines.append(f"{scene.W.shape[1]:,} features; {data.described()}")
-    batch = f"batches of {optimizer.batch}" if optimizer.batch else "full batches"
+    batch = (
+        f"batches of {optimizer.batch}"
+        if takes_minibatches(scene) and optimizer.method not in SEARCHES
+        else "full batches"
+    )
     lines += [
         settings_text(scene),
         f"{METHODS[optimizer.method].title}, step size {brief(optimizer.step_size)}, {batch}: "

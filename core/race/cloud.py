@@ -1,0 +1,49 @@
+"""Minibatch gradients as estimates of the true one, seen along it and across it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from losslab.core.arrays import Floats
+from losslab.core.descent import whole_batch
+from losslab.core.scene import Scene
+
+ARROWS = 40
+
+
+@dataclass(frozen=True, eq=False)
+class Cloud:
+    each: Floats  # (N, 2): every example's gradient of the data loss
+
+    @property
+    def true(self) -> Floats:
+        return np.asarray(self.each.mean(axis=0))
+
+    def arrows(self, size: int, seed: int) -> Floats:
+        """Return the gradients of batches drawn with replacement. A larger batch begins with the smaller one."""
+        rows = np.random.default_rng(seed).integers(len(self.each), size=(size, ARROWS))
+        return np.asarray(self.each[rows].mean(axis=0))
+
+    def spread(self, size: int) -> float:
+        """Return how far, in this plane, a batch's gradient typically is from the true one."""
+        return float(np.sqrt(self.each.var(axis=0).sum() / size))
+
+
+def cloud(scene: Scene) -> Cloud:
+    batch = whole_batch(scene)
+    _, by_score = scene.objective.L.with_gradient(batch.scores(scene.W, scene.b), batch.y)
+
+    def mixed(shares: Floats) -> Floats:
+        return np.column_stack(batch.through_scores(by_score * shares[:, None].astype(by_score.dtype))).astype(float)
+
+    # A random mix of the examples' gradients leans towards where they disagree most.
+    count, rng = len(batch.y), np.random.default_rng(scene.seed)
+    along, across = _unit(mixed(np.full(count, 1 / count))), _unit(mixed(rng.standard_normal(count) / count))
+    across = across - along * (across * along).sum()
+    across = _unit(across) if np.abs(across).max() > 1e-6 else np.zeros_like(across)
+    parts = [(by_score * batch.scores(axis[:, :-1], axis[:, -1])).sum(axis=1) for axis in (along, across)]
+    return Cloud(np.column_stack(parts).astype(float))
+
+
+def _unit(direction: Floats) -> Floats:
+    return direction / (float(np.hypot.reduce(np.abs(direction).ravel())) or 1)

@@ -1,0 +1,62 @@
+"""A map to draw the race on: the plane through the start that best holds the paths."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from losslab.core.arrays import Floats
+from losslab.core.landscape.plane import Plane, heights, plane_through
+from losslab.core.lossmap import LossMap
+from losslab.core.profile import Span
+from losslab.core.race.tracks import Race
+from losslab.core.scene import Scene
+from losslab.core.search import SEARCHES
+
+POINTS_EACH = 10  # of each path, to fit the plane to
+MAP_SCORES = 60_000  # how many scores the map may look at for each of its rows, over all rows
+
+
+@dataclass(frozen=True, eq=False)
+class Shadow:
+    """The race as it falls on a plane."""
+
+    paths: dict[str, Floats]  # each (K, 2)
+    held: float  # the share of the descents' squared distance from the start that lies in the plane
+
+    def spans(self, race: Race) -> tuple[Span, Span]:
+        """Return ranges that show the sound descents with room to spare."""
+        shown = [path[:3] if race[key].diverged else path for key, path in self.paths.items() if key not in SEARCHES]
+        points = np.vstack(shown)
+        low, high = points.min(axis=0), points.max(axis=0)
+        pad = 0.15 * (high - low) + 0.12 * (float((high - low).max()) or 8)
+        return (low[0] - pad[0], high[0] + pad[0]), (low[1] - pad[1], high[1] + pad[1])
+
+
+def plane_for(scene: Scene, race: Race) -> Plane:
+    """Each descent counts alike, so that one runaway does not choose the plane."""
+    points = []
+    for key, track in race.items():
+        if key not in SEARCHES:
+            picks = np.unique(np.linspace(0, len(track.steps) - 1, POINTS_EACH).astype(int))
+            W, b = track.W[picks] - scene.W, track.b[picks] - scene.b
+            reach = float(np.hypot(np.linalg.norm(W), np.linalg.norm(b)))
+            if 0 < reach < np.inf:
+                points += list(zip(scene.W + W / reach, scene.b + b / reach, strict=True))
+    return plane_through(scene.W, scene.b, points or [(scene.W, scene.b)], np.random.default_rng(scene.seed))[0]
+
+
+def shadow_of(race: Race, plane: Plane) -> Shadow:
+    axes = np.array([np.append(direction.W, direction.b) for direction in (plane.first, plane.second)]).T
+    origin, paths, shares = np.append(plane.W, plane.b), {}, []
+    for key, track in race.items():
+        offsets = np.column_stack([track.W.reshape(len(track.W), -1), track.b]) - origin
+        paths[key] = offsets @ axes
+        if key not in SEARCHES and 0 < (whole := float(((offsets - offsets[0]) ** 2).sum())) < np.inf:
+            shares.append(float(((paths[key] - paths[key][0]) ** 2).sum()) / whole)
+    return Shadow(paths, float(np.mean(shares)) if shares else 1.0)
+
+
+def map_of(scene: Scene, plane: Plane, spans: tuple[Span, Span]) -> LossMap:
+    points = int(np.clip(MAP_SCORES / (len(scene.examples) * len(scene.classes)), 9, 71))
+    across, up = (np.linspace(*span, points) for span in spans)
+    return LossMap(across, up, heights(scene.objective, scene.examples, plane, across, up, with_penalty=True).T)

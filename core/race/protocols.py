@@ -1,0 +1,26 @@
+"""The two searches on CIFAR-10 as the course's notes run them."""
+
+from losslab.core.data.dataset import Dataset, Progress, unwatched
+from losslab.core.objective import Objective
+from losslab.core.optimizers import Optimizer
+from losslab.core.pipeline import Pipeline, prepare
+from losslab.core.scene import Scene
+from losslab.core.splits import Split
+from losslab.core.training import scene_on
+
+PUBLISHED = {"random": 0.155, "local": 0.214}  # test accuracy, quoted from the notes
+
+_PIPELINE = Pipeline(Split(validation=0), "pixels", "centre")
+_OPTIMIZERS = {
+    "random": Optimizer("random", 1e-4, iterations=1000, spread=1e-4),
+    "local": Optimizer("local", 1e-4, iterations=1000, spread=1e-3),
+}
+
+
+def protocol(dataset: Dataset, method: str, seed: int = 0, progress: Progress = unwatched) -> Scene:
+    """The SVM loss with no penalty, on all the training pixels less the mean image."""
+    return scene_on(prepare(dataset, _PIPELINE, progress), Objective("svm"), _OPTIMIZERS[method], seed)
+
+
+def is_like_cifar10(dataset: Dataset) -> bool:
+    return dataset.x.shape[1:] == (32, 32, 3) and len(dataset.classes) == 10

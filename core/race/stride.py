@@ -1,0 +1,50 @@
+"""The step-size table: the loss after one step of each size down the gradient."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from losslab.core import stacks
+from losslab.core.arrays import Floats
+from losslab.core.model import evaluate
+from losslab.core.race.tracks import judges
+from losslab.core.scene import Scene
+
+LEAST_POWER, USUAL_POWER, GREATEST_POWER = -10, -1, 3
+POINTS_A_DECADE = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Strides:
+    before: float
+    powers: Floats  # of ten; the whole numbers among them make the table
+    after: Floats
+    examples: int
+
+    @property
+    def table(self) -> list[tuple[int, float]]:
+        rows = zip(self.powers[::POINTS_A_DECADE].tolist(), self.after[::POINTS_A_DECADE].tolist(), strict=True)
+        return [(round(power), loss) for power, loss in rows]
+
+
+def strides(scene: Scene) -> Strides:
+    """Try sizes from 1e-10 to 1e-1, and on up until one overshoots. Scores move in a straight line, so it is cheap."""
+    objective, (batch, _) = scene.objective, judges(scene)
+    here = evaluate(objective, batch, scene.W, scene.b)
+    scores, slope = here.scores.T.astype(float), batch.scores(here.dW, here.db).T.astype(float)
+
+    def after(size: float) -> float:
+        W = scene.W - size * here.dW
+        moved, allowed = scores - size * slope, objective.R.constrain(W)
+        if allowed is not W:
+            moved = batch.scores(allowed, scene.b - size * here.db).T
+        return float(stacks.totals_of(objective, moved[None], batch.y, allowed[None])[0])
+
+    before = float(stacks.totals_of(objective, scores[None], batch.y, scene.W[None])[0])
+    powers, losses = [], []
+    for index in range(LEAST_POWER * POINTS_A_DECADE, GREATEST_POWER * POINTS_A_DECADE + 1):
+        powers.append(index / POINTS_A_DECADE)
+        losses.append(after(10.0 ** powers[-1]))
+        if powers[-1] >= USUAL_POWER and index % POINTS_A_DECADE == 0 and not losses[-1] <= before:
+            break
+    return Strides(before, np.array(powers), np.nan_to_num(losses, nan=np.inf, posinf=np.inf), len(batch.y))

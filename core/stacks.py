@@ -1,0 +1,42 @@
+"""Many models at once. Their weights are stacked, (M, C, D), so that one wide product serves them all."""
+
+import numpy as np
+
+from losslab.core.arrays import Floats, Ints
+from losslab.core.losses import Loss
+from losslab.core.model import Batch
+from losslab.core.objective import Objective
+
+
+def scores_of(batch: Batch, W: Floats, b: Floats) -> Floats:
+    """Return each model's scores, (M, C, N)."""
+    return batch.scores(W.reshape(-1, W.shape[2]), b.ravel()).T.reshape(*W.shape[:2], -1)
+
+
+def losses_of(loss: Loss, scores: Floats, y: Ints) -> tuple[Floats, Floats]:
+    """Return the losses (M, N) and their gradients (M, C, N). To the loss, it is all just more examples."""
+    models, classes, _ = scores.shape
+    losses, by_score = loss.with_gradient(scores.swapaxes(0, 1).reshape(classes, -1).T, np.concatenate([y] * models))
+    return losses.reshape(models, -1), by_score.T.reshape(classes, models, -1).swapaxes(0, 1)
+
+
+def gradients_of(batch: Batch, by_score: Floats) -> tuple[Floats, Floats]:
+    """Turn derivatives by score (M, C, N) into derivatives by W (M, C, D) and b (M, C)."""
+    models, classes, count = by_score.shape
+    dW, db = batch.through_scores(by_score.reshape(-1, count).T)
+    return dW.reshape(models, classes, -1), db.reshape(models, classes)
+
+
+def costs_of(objective: Objective, W: Floats) -> Floats:
+    """Return each model's lambda R(W)."""
+    if not objective.penalized:
+        return np.zeros(len(W))
+    return np.asarray(objective.lambda_ * objective.R.cost(W).sum(axis=(1, 2), dtype=float))
+
+
+def totals_of(objective: Objective, scores: Floats, y: Ints, W: Floats) -> Floats:
+    return np.asarray(losses_of(objective.L, scores, y)[0].mean(axis=1, dtype=float) + costs_of(objective, W))
+
+
+def accuracies_of(scores: Floats, y: Ints) -> Floats:
+    return np.asarray((scores.argmax(axis=1) == y).mean(axis=1))
