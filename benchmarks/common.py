@@ -94,19 +94,20 @@ def drag_ms(window, widget, point, reach: int = 60) -> float:
 
     handle, start = window.windowHandle(), widget.mapTo(window, point.toPoint())
     left, plain = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
-    scenes = set()
+    changes, last = [], [window.store.scene]
 
     def frame(count: int) -> None:
         offset = abs((count * 6) % (4 * reach) - 2 * reach) - reach
         QTest.mouseMove(handle, start + QPoint(offset, 0))
         flush()
-        scenes.add(window.store.now.revision)
+        changes.append(window.store.scene is not last[0])
+        last[0] = window.store.scene
 
     QTest.mouseMove(handle, start)
     QTest.mousePress(handle, left, plain, start)
     result = percentile_ms(frame)
     QTest.mouseRelease(handle, left, plain, start)
-    assert len(scenes) > 150, f"the drag made only {len(scenes)} edits"
+    assert sum(changes) > 60, f"the drag made only {sum(changes)} changes"
     return result
 
 

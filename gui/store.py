@@ -11,7 +11,7 @@ from typing import NamedTuple
 from PySide6.QtCore import QObject, Signal
 
 from losslab.core.messages import Message, Refusal
-from losslab.core.scene import Scene
+from losslab.core.scene import PAGE_VIEWS, Scene
 from losslab.gui.kit.words import worded
 
 Change = Callable[[Scene], Scene]
@@ -113,7 +113,7 @@ class Store(QObject):
     def select(self, change: Change) -> None:
         """Change what is selected. That is neither a step to undo nor work to save."""
         scene = change(self.scene)
-        if scene.view != self.scene.view or scene.examples is not self.scene.examples:
+        if any(getattr(scene, part) != getattr(self.scene, part) for part in ("view", "examples", *PAGE_VIEWS)):
             self._show(replace(self.now, scene=scene))
 
     def open(self, scene: Scene, document: Document, unsaved: bool = False, forget: bool = False) -> None:

@@ -36,7 +36,7 @@ class FeaturesPanel(Panel):
             self.tr("Compare"), self._compare, "small", self.tr("Train once on each kind of features")
         )
         self.tools.addWidget(self.compare)
-        self.canvas = Canvas(self._draw, height=150)
+        self.canvas = Canvas(self._draw, height=220, least=140)
         self.canvas.picked.connect(self._adopt)
         self.canvas.setCursor(Qt.CursorShape.PointingHandCursor)
         self.body.addWidget(self.canvas)

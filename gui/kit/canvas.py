@@ -14,15 +14,15 @@ class Canvas(QWidget):
     pointed = Signal(object)  # the link under the mouse, or None
     picked = Signal(object)  # the link that was clicked
 
-    def __init__(self, draw: Callable[[Ink], None], height: float = 0) -> None:
-        """`height`, in unscaled pixels, fixes the height."""
+    def __init__(self, draw: Callable[[Ink], None], height: float = 0, least: float = 0) -> None:
+        """`height`, in unscaled pixels, fixes the height, unless it may shrink to `least`."""
         super().__init__()
-        self._draw, self._height = draw, height
+        self._draw, self._height, self._least = draw, height, least
         self.ink: Ink | None = None  # what was painted last
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setMouseTracking(True)
         policy = QSizePolicy.Policy
-        self.setSizePolicy(policy.Expanding, policy.Fixed if height else policy.Expanding)
+        self.setSizePolicy(policy.Expanding, policy.Maximum if least else policy.Fixed if height else policy.Expanding)
 
     @property
     def written(self) -> list[str]:
@@ -31,6 +31,9 @@ class Canvas(QWidget):
 
     def sizeHint(self) -> QSize:
         return QSize(0, look_of(self).px(self._height))
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(0, look_of(self).px(self._least))
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() in (QEvent.Type.StyleChange, QEvent.Type.FontChange):

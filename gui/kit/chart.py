@@ -1,5 +1,6 @@
 """Drawing in data coordinates, with labels that find themselves a free place."""
 
+import math
 from collections.abc import Hashable
 from typing import Any, NamedTuple
 
@@ -84,21 +85,27 @@ class Chart(Ink):
     ) -> None:
         """Draw through points in rising order of x. Labels keep off a curve, unless it is a hairline."""
         xs, ys = self.px(x), self.py(y)
-        self.pen(color, width, dashed)
-        if jagged and len(xs) > 2:  # one thick outline that crosses itself is a hundred times slower than its segments
-            self.painter.drawLines(arrayToQPolygonF(xs.repeat(2)[1:-1], ys.repeat(2)[1:-1]).toList())
-        else:
-            self.painter.drawPolyline(arrayToQPolygonF(xs, ys))
+        self._stroke(xs, ys, color, width, dashed, jagged)
         if width > 1:
             evenly = xs[0] + (xs[-1] - xs[0]) * _ALONG
             self._crossed.append((evenly, np.interp(evenly, xs, ys)))
         if link is not None:
             self.link(lambda point: _distance(point, xs, ys) <= self.look.px(6), link)
 
-    def path(self, x: Floats, y: Floats, color: QColor, width: float = 1, dashed: bool = False) -> None:
+    def path(
+        self, x: Floats, y: Floats, color: QColor, width: float = 1, dashed: bool = False, jagged: bool = False
+    ) -> None:
         """Draw through points in any order."""
+        self._stroke(self.px(x), self.py(y), color, width, dashed, jagged)
+
+    def _stroke(self, xs: Floats, ys: Floats, color: QColor, width: float, dashed: bool, jagged: bool) -> None:
         self.pen(color, width, dashed)
-        self.painter.drawPolyline(arrayToQPolygonF(self.px(x), self.py(y)))
+        if (
+            jagged and width > 1 and len(xs) > 2
+        ):  # one thick outline that crosses itself is far slower than its segments
+            self.painter.drawLines(arrayToQPolygonF(xs.repeat(2)[1:-1], ys.repeat(2)[1:-1]).toList())
+        else:
+            self.painter.drawPolyline(arrayToQPolygonF(xs, ys))
 
     def fill(self, x: Floats, lower: Floats, upper: Floats, color: QColor, link: Hashable = None) -> None:
         xs, bottom, top = self.px(x), self.py(lower), self.py(upper)
@@ -121,15 +128,18 @@ class Chart(Ink):
 
     def arrow(self, start: QPointF, shift: QPointF, color: QColor) -> None:
         """Draw an arrow, in pixels."""
-        length = float(np.hypot(shift.x(), shift.y()))
-        if not length:
-            return
-        tip, back = start + shift, shift * (self.look.px(9) / length)
-        side, neck = QPointF(-back.y(), back.x()) * 0.5, tip - back
+        neck = self.arrowhead(start + shift, start, color, 9)
         self.line(start.x(), start.y(), neck.x(), neck.y(), color, 2)
+
+    def arrowhead(self, tip: QPointF, tail: QPointF, color: QColor, size: float) -> QPointF:
+        """Draw a head at `tip`, pointing away from `tail`, and return the middle of its base."""
+        shift = tip - tail
+        back = shift * (self.look.px(size) / (math.hypot(shift.x(), shift.y()) or 1))
+        side, neck = QPointF(-back.y(), back.x()) * 0.5, tip - back
         self.painter.setPen(Qt.PenStyle.NoPen)
         self.painter.setBrush(color)
         self.painter.drawPolygon([tip, neck + side, neck - side])
+        return neck
 
     def cloud(self, x: Floats, y: Floats, color: QColor) -> None:
         """Draw many small dots. Of those that fall on the same spot, one will do."""
@@ -182,6 +192,19 @@ class Chart(Ink):
         xs = min(max(self.px(x), self._left), self._right)
         ys = min(max(self.py(y), self._top), self._bottom)
         self._labels.append(_Label(xs, ys, text, color, klass, link, lit, optional))
+
+    def side_labels(self, labels: list[tuple[float, float, str, QColor, Hashable]]) -> None:
+        """Name points (x, y, text, colour, link) to the right of the axes, in the order of their heights."""
+        type_, left = self.look.small_bold, self._right + self.look.px(14)
+        labels = sorted(labels, key=lambda label: -label[1])
+        gaps = type_.height * np.arange(len(labels))
+        wanted = np.clip(self.py(np.array([label[1] for label in labels])), self._top, self._bottom)
+        places = np.minimum(np.maximum.accumulate(wanted - gaps), self._bottom - gaps[-1]) + gaps
+        for (x, _, text, color, link), y, place in zip(labels, wanted.tolist(), places.tolist(), strict=True):
+            self.line(self.px(x), y, self._right, y, faded(color, 0.3))
+            self.line(self._right, y, left - 3, place, faded(color, 0.6))
+            width = self.text(left, place, text, type_.fitted(text, self.bounds.right() - left), color)
+            self.link(QRectF(left, place - type_.height / 2, width, type_.height).contains, link)
 
     def tag(self, x: float, y: float, text: str, color: QColor) -> None:
         """Ask for a small label right on a point, to be left out if something else is there."""

@@ -15,7 +15,7 @@ from PySide6.QtWidgets import QGraphicsItem, QGraphicsView, QSizePolicy
 from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.ink import CENTRE, RIGHT
 from losslab.gui.kit.look import look_of
-from losslab.gui.kit.ranges import Span, sound, ticks
+from losslab.gui.kit.ranges import Span, power_ticks, sound, ticks
 
 _ARROWS = {
     Qt.Key.Key_Left: (-1, 0),
@@ -55,10 +55,12 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         self.spans: tuple[Span, Span] = ((0.0, 1.0), (0.0, 1.0))
         self.x_title = self.y_title = ""
         self.x_ticks = self.y_ticks = self.grid = True
+        self.x_powers = False  # whether x is a logarithm
         self.headroom, self.footroom = (
             9,
             0,
         )  # unscaled pixels above and below the axes, for the panel to draw in
+        self.sideroom = 10  # and to their right
         self._grip: QPointF | None = None  # from the mouse to the handle being dragged
         self._panning = False
 
@@ -105,7 +107,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         height = max(10.0, bounds.height() - top - below)
         up = ticks(self.spans[1], height / px(34)) if self.y_ticks else []
         left = round(max([px(20), *(type_.width(text) for _, text in up)]) + px(8)) if up else px(4)
-        area = QRectF(left, top, max(10.0, bounds.width() - left - px(10)), height)
+        area = QRectF(left, top, max(10.0, bounds.width() - left - px(self.sideroom)), height)
         chart = self.chart = Chart(painter, look, bounds, area, self.spans)
 
         for value, text in up:
@@ -130,12 +132,13 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
 
     def _write_x_ticks(self, chart: Chart) -> None:
         type_, area, px = chart.look.small, chart.area, chart.look.px
-        across = ticks(self.spans[0], area.width() / px(48))
+        mark = power_ticks if self.x_powers else ticks
+        across = mark(self.spans[0], area.width() / px(48))
         if len(across) < 3:
-            across = ticks(self.spans[0], area.width() / px(24))
+            across = mark(self.spans[0], area.width() / px(24))
         widest = max((type_.width(text) for _, text in across), default=0)
         if widest > px(36):
-            across = ticks(self.spans[0], area.width() / (widest + px(16)))
+            across = mark(self.spans[0], area.width() / (widest + px(16)))
         for value, text in across:
             x = min(chart.px(value), chart.bounds.right() - type_.width(text) / 2)
             chart.text(x, area.bottom() + px(12), text, type_, chart.colors.muted, CENTRE)

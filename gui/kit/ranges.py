@@ -26,6 +26,14 @@ def ticks(span: Span, most: float) -> list[tuple[float, str]]:
     return [(count * step, brief(count * step, digits)) for count in range(first, min(last, first + 50) + 1)]
 
 
+@lru_cache(maxsize=64)
+def power_ticks(span: Span, most: float) -> list[tuple[float, str]]:
+    """Return ticks for an axis that holds logarithms: whole powers of ten, labelled with their values."""
+    stride = max(1, math.ceil((span[1] - span[0]) / max(most, 1)))
+    powers = range(math.ceil(max(span[0], -300) / stride) * stride, math.floor(min(span[1], 300)) + 1, stride)
+    return [(power, brief(10.0**power)) for power in powers]
+
+
 def sound(span: Span) -> Span:
     """Return the span made finite, and wide enough to be told from a point."""
     low, high = (0.0 if math.isnan(end) else float(min(max(end, -_LARGEST), _LARGEST)) for end in span)

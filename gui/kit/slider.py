@@ -124,16 +124,21 @@ class Setting(QWidget):
         row.addWidget(self.caption)
         row.addWidget(self.slider, 1)
         row.addWidget(self.field)
-        self.slider.valueChanged.connect(lambda stop: self._slide(scale.value(stop)))
+        self.slider.valueChanged.connect(lambda stop: self._slide(self._scale.value(stop)))
         self.slider.sliderPressed.connect(lambda: self.dragging.emit(True))
         self.slider.sliderReleased.connect(lambda: self.dragging.emit(False))
-        self.field.nudged.connect(lambda stops: self._slide(scale.nudged(self._value or 0.0, stops)))
+        self.field.nudged.connect(lambda stops: self._slide(self._scale.nudged(self._value or 0.0, stops)))
         self._value: float | None = None
 
     def _slide(self, value: float) -> None:
         with suppress(Refusal):  # the slider just stays where it was
             self._change(value)
         self._place_slider()
+
+    def rescale(self, scale: Scale) -> None:
+        if scale != self._scale:
+            self._scale = scale
+            self._place_slider()
 
     def show_value(self, value: float) -> None:
         if value != self._value:
@@ -143,6 +148,7 @@ class Setting(QWidget):
 
     def _place_slider(self) -> None:
         self.slider.blockSignals(True)
+        self.slider.setMaximum(self._scale.stops)
         self.slider.setValue(round(self._scale.position(self._value or 0.0)))
         self.slider.blockSignals(False)
 

@@ -1,0 +1,89 @@
+"""Minibatch gradients as a cloud of arrows round the true one."""
+
+import numpy as np
+from PySide6.QtCore import QPointF
+
+from losslab.core import edits
+from losslab.core.arrays import Floats
+from losslab.core.descent import training_size
+from losslab.core.files import Row
+from losslab.core.numerals import brief
+from losslab.core.race.cloud import cloud
+from losslab.gui.derived import Derived
+from losslab.gui.kit.chart import Chart
+from losslab.gui.kit.look import faded
+from losslab.gui.kit.plot import Plot
+from losslab.gui.kit.ranges import SteadyRange
+from losslab.gui.kit.slider import Scale, Setting
+from losslab.gui.panel import Panel
+from losslab.gui.session import Session
+
+FRAME_WORK = 200_000
+
+
+class Doublings(Scale):
+    def _unbounded(self, value: float) -> float:
+        return float(np.log2(value))
+
+    def value(self, stop: int) -> float:
+        return float(2 ** max(stop, 0))
+
+
+class CloudPanel(Panel):
+    key = "cloud"
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session.store, "")
+        self.title.setText(self.tr("Minibatch gradients"))
+        self.result = Derived(session.worker, "cloud", cloud, self._show)
+        self._ranges = (SteadyRange(), SteadyRange())
+        self.arrows: Floats = np.empty((0, 2))
+        self.plot = Plot(self._draw, self.tr("Minibatch gradients round the true gradient"))
+        self.plot.x_title = self.tr("along the true gradient")
+        self.batch = self.wired(Setting(self.tr("Batch"), Doublings(1, 1024), self._set_batch))
+        self.body.addWidget(self.plot, 1)
+        self.body.addWidget(self.batch)
+        self._size = 0
+
+    def _set_batch(self, size: float) -> None:
+        self.store.edit(self.tr("the batch"), lambda scene: edits.set_view(scene, "race", cloud_batch=size), "cloud")
+
+    def refresh(self) -> None:
+        scene = self.scene
+        self.result.follow(scene, cheap=training_size(scene) * scene.W.size <= FRAME_WORK)
+        self.batch.show_value(scene.race.cloud_batch)
+        if scene.race.cloud_batch != self._size:
+            self._show()
+
+    def _show(self) -> None:
+        result, self._size = self.result.value, self.scene.race.cloud_batch
+        self.arrows = result.arrows(self._size, self.scene.seed) if result else np.empty((0, 2))
+        if result:
+            spread, length = brief(result.spread(self._size), 2), brief(abs(float(result.true[0])), 2)
+            self.hint.say(
+                self.tr("Typically {spread} off a gradient of {length}.").format(spread=spread, length=length)
+            )
+            reach = 2 * result.spread(4) or 1.0  # whatever the batch, so that the cloud is seen to tighten
+            needed = ((min(0.0, result.true[0] - reach), result.true[0] + reach), (-reach, reach))
+            spans = (
+                each.fit(span, self.store.document, self.store.dragging)
+                for each, span in zip(self._ranges, needed, strict=True)
+            )
+            self.plot.redraw(*spans)
+        self.plot.redraw()
+
+    def _draw(self, chart: Chart) -> None:
+        if not (result := self.result.value):
+            return
+        colors, origin = chart.colors, QPointF(chart.px(0), chart.py(0))
+        spokes = np.zeros((2 * len(self.arrows), 2))
+        spokes[1::2] = self.arrows
+        chart.path(spokes[:, 0], spokes[:, 1], faded(colors.accent, 0.2))
+        for x, y in self.arrows.tolist():
+            chart.arrowhead(QPointF(chart.px(x), chart.py(y)), origin, faded(colors.accent, 0.6), 6)
+        x, y = result.true.tolist()
+        chart.arrow(origin, QPointF(chart.px(x), chart.py(y)) - origin, colors.text)
+        chart.label(x, y, self.tr("true"), colors.text)
+
+    def numbers(self) -> list[Row]:
+        return [[self.tr("along the true gradient"), self.tr("across it")], *self.arrows.tolist()]

@@ -1,0 +1,85 @@
+"""The settings of the race, and the slider that goes back through it."""
+
+from losslab.core import check, edits, training
+from losslab.core.files import Row
+from losslab.core.race.racers import minibatch_size
+from losslab.gui.kit.controls import button, caption, row
+from losslab.gui.kit.entry import NumberField
+from losslab.gui.kit.slider import Scale, Setting
+from losslab.gui.optimizers.marshal import Marshal
+from losslab.gui.panel import Panel
+from losslab.gui.store import Store
+
+
+class RaceControls(Panel):
+    key = "race"
+
+    def __init__(self, store: Store, marshal: Marshal) -> None:
+        super().__init__(store, "", framed=False)
+        self._marshal = marshal
+        self.title.setText(self.tr("Race"))
+        self.more.hide()
+        tip = self.tr("Move the start to tiny random weights")
+        self.afresh = button(self.tr("Start afresh"), self._start_afresh, "small", tip)
+        self.tools.addWidget(self.afresh)
+        change = self.setter(self.tr("the step size"), edits.set_optimizer, "step_size")
+        self.step_size = self.wired(Setting(self.tr("Step size"), Scale(1e-7, 100), change))
+        self.steps = NumberField(self.tr("Steps"), self._set_steps, width=50)
+        self.seed = NumberField(self.tr("Seed"), self._set_seed, width=44)
+        self.start = button("", marshal.toggle, "primary")
+        self.body.setSpacing(4)
+        self.body.addWidget(self.step_size)
+        self.body.addLayout(
+            row(caption(self.tr("Steps")), self.steps, caption(self.tr("Seed")), self.seed, None, self.start)
+        )
+
+    def _start_afresh(self) -> None:
+        self.store.attempt(self.tr("starting over"), training.started)
+
+    def _set_steps(self, steps: float) -> None:
+        self.store.edit(self.tr("the setting"), lambda scene: edits.set_view(scene, "race", steps=steps))
+
+    def _set_seed(self, seed: float) -> None:
+        self.store.edit(self.tr("the seed"), lambda scene: edits.set_seed(scene, seed))
+
+    def refresh(self) -> None:
+        scene = self.scene
+        self.step_size.show_value(scene.optimizer.step_size)
+        self.steps.show_number(str(scene.race.steps))
+        self.seed.show_number(str(scene.seed))
+        self.start.setVisible(self._marshal.needs_asking)
+        self.start.setText(self.tr("Stop") if self._marshal.busy else self.tr("▶ Race"))
+        if scene.data:
+            text = self.tr(
+                "All start from the weights now. Minibatches hold {size}. Each step size is scaled to suit its method."
+            )
+        else:
+            text = self.tr("All start from the weights now. Minibatch, momentum and Adam take {size} examples a step.")
+        self.hint.say(text.format(size=minibatch_size(scene)))
+
+    def numbers(self) -> list[Row]:
+        return [["steps", self.scene.race.steps], ["step_size", self.scene.optimizer.step_size]]
+
+
+class Scrubber(Panel):
+    key = "moment"
+
+    def __init__(self, store: Store) -> None:
+        super().__init__(store, "", framed=False)
+        self.title.setText(self.tr("Go back in time"))
+        self.more.hide()
+        self.hint.hide()
+        self.moment = self.wired(Setting(self.tr("Step"), Scale(0, 50, 1), self._go_to))
+        self.body.addWidget(self.moment)
+
+    def _go_to(self, step: float) -> None:
+        moment = check.number("step", step, 0, self.scene.race.steps) / self.scene.race.steps
+        self.store.select(lambda scene: edits.set_view(scene, "race", moment=moment))
+
+    def refresh(self) -> None:
+        view = self.scene.race
+        self.moment.rescale(Scale(0, view.steps, 1))
+        self.moment.show_value(round(view.moment * view.steps))
+
+    def numbers(self) -> list[Row]:
+        return [["moment", self.scene.race.moment]]

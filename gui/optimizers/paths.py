@@ -1,0 +1,116 @@
+"""The racers' paths over a contour map."""
+
+from contextlib import suppress
+from functools import partial
+
+from losslab.core import edits
+from losslab.core.files import Row
+from losslab.core.messages import Refusal
+from losslab.core.race.course import map_of
+from losslab.core.race.racers import RACERS
+from losslab.core.search import SEARCHES
+from losslab.gui.kit.chart import Chart
+from losslab.gui.kit.heat import Relief
+from losslab.gui.kit.look import faded
+from losslab.gui.kit.plot import Plot
+from losslab.gui.kit.ranges import SteadyRange
+from losslab.gui.kit.words import worded
+from losslab.gui.optimizers.marshal import Marshal, color_of
+from losslab.gui.panel import Panel
+from losslab.gui.store import Store
+
+
+class PathsPanel(Panel):
+    key = "paths"
+
+    def __init__(self, store: Store, marshal: Marshal) -> None:
+        super().__init__(store, "")
+        self._marshal = marshal
+        self.title.setText(self.tr("Paths"))
+        self._ranges = (SteadyRange(), SteadyRange())
+        self._relief: Relief | None = None
+        self._mapped: object = None
+        self.plot = Plot(self._draw, self.tr("The paths of the optimizers"))
+        self.plot.grid = False
+        self.plot.x_title = self.tr("distance along the main direction of travel")
+        self.plot.dragging.connect(store.set_dragging)
+        self.plot.dragged.connect(self._move_start)
+        self.plot.nudged.connect(self._nudge)
+        self.plot.refit.connect(marshal.refit)
+        self.plot.pointed.connect(marshal.point)
+        marshal.pointed.connect(self.plot.redraw)
+        self.body.addWidget(self.plot, 1)
+
+    def _move_start(self, a: float, b: float) -> None:
+        if plane := self._marshal.plane:
+            W, bias = plane.at(a, b)
+            with suppress(Refusal):
+                self.store.edit(self.tr("the start"), partial(edits.with_weights, W=W, b=bias), "start")
+
+    def _start(self) -> tuple[float, float]:
+        assert self._marshal.plane
+        return self._marshal.plane.place_of(self.scene.W, self.scene.b)
+
+    def _nudge(self, across: int, up: int) -> None:
+        if self._marshal.plane:
+            (a, b), ((x0, x1), (y0, y1)) = self._start(), self.plot.spans
+            self.store.set_dragging(True)  # so that the plane stays
+            self._move_start(a + across * (x1 - x0) / 50, b + up * (y1 - y0) / 50)
+            self.store.set_dragging(False)
+
+    def refresh(self) -> None:
+        marshal, plane, shadow = self._marshal, self._marshal.plane, self._marshal.shadow
+        if plane and shadow:
+            needed = shadow.spans(marshal.race)
+            hold = self.store.dragging and self._mapped is not None
+            across, up = (each.fit(span, plane, hold) for each, span in zip(self._ranges, needed, strict=True))
+            if (mapped := (plane, across, up)) != self._mapped:
+                self._mapped, self._relief = mapped, Relief(map_of(self.scene, plane, (across, up)))
+            self.plot.redraw(across, up)
+            text = self.tr("This plane holds {share}% of the movement. Drag the start.")
+            if self.scene.data:
+                text = self.tr("{share}% of the movement, over a map of {count} examples. Drag the start.")
+            self.hint.say(text.format(share=round(100 * shadow.held), count=f"{len(self.scene.examples):,}"))
+        elif not plane:
+            self._mapped = self._relief = None
+            self.hint.say(self.tr("Racing…") if marshal.busy else self.tr("Press Race: this one takes a few seconds."))
+        self.plot.x_ticks = self.plot.y_ticks = plane is not None
+        self.plot.redraw()
+
+    def _draw(self, chart: Chart) -> None:
+        marshal, colors = self._marshal, chart.colors
+        if not (self._relief and marshal.plane):
+            chart.box(chart.area, colors.page)
+            return
+        chart.painter.setClipRect(chart.area)
+        self._relief.shade(chart)
+        self._relief.trace(chart, colors.muted)
+        start = self._start()
+        chart.label(*start, self.tr("start"), colors.text)
+        for key, path in marshal.shadow.paths.items() if marshal.shadow else ():
+            path = path[: marshal.race[key].index_at(marshal.step) + 1]
+            color = color_of(key, colors) if marshal.lit in (None, key) else faded(color_of(key, colors), 0.25)
+            chart.path(path[:, 0], path[:, 1], color, 1 if key in SEARCHES else 2, key in SEARCHES, jagged=True)
+            x, y = path[-1].tolist()
+            chart.dot(x, y, 4, color, colors.card)
+            if chart.shows(x, y):
+                chart.label(
+                    x,
+                    y,
+                    worded(RACERS[key].title),
+                    color,
+                    link=key,
+                    lit=key == marshal.lit,
+                    optional=key != marshal.lit,
+                )
+        chart.clip(False)
+        chart.dot(*start, 7, colors.text, colors.card)
+        chart.handle(*start)
+
+    def numbers(self) -> list[Row]:
+        marshal = self._marshal
+        rows: list[Row] = [["", self.tr("step"), "a", "b"]]
+        for key, path in marshal.shadow.paths.items() if marshal.shadow else ():
+            points = zip(marshal.race[key].steps.tolist(), path.tolist(), strict=True)
+            rows += [[worded(RACERS[key].title), step, *point] for step, point in points]
+        return rows

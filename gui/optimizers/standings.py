@@ -1,0 +1,71 @@
+"""Each racer's loss and accuracy, at the moment on show."""
+
+from PySide6.QtCore import QRectF
+
+from losslab.core.files import Row
+from losslab.core.numerals import fixed, percent
+from losslab.core.race.racers import RACERS
+from losslab.gui.kit.canvas import Canvas
+from losslab.gui.kit.ink import RIGHT, Ink
+from losslab.gui.kit.words import worded
+from losslab.gui.optimizers.marshal import Marshal, color_of
+from losslab.gui.panel import Panel
+from losslab.gui.store import Store
+
+LINES = len(RACERS) + 1
+
+
+class StandingsPanel(Panel):
+    key = "standings"
+
+    def __init__(self, store: Store, marshal: Marshal) -> None:
+        super().__init__(store, "", framed=False)
+        self._marshal = marshal
+        self.title.setText(self.tr("Standings"))
+        self.canvas = Canvas(self._draw, height=35 * LINES, least=21 * LINES)
+        self.canvas.pointed.connect(marshal.point)
+        marshal.pointed.connect(self.canvas.update)
+        self.body.addWidget(self.canvas)
+
+    def refresh(self) -> None:
+        if data := self.scene.data:
+            train, validation, _ = (len(rows) for rows in data.watched)
+            text = self.tr("Loss on {train} examples, accuracy on {validation} others.")
+            self.hint.say(text.format(train=f"{train:,}", validation=f"{validation:,}") if validation else "")
+        else:
+            self.hint.say(self.tr("Loss and accuracy on all the examples."))
+        self.canvas.update()
+
+    def _draw(self, ink: Ink) -> None:
+        marshal, look, colors, line = self._marshal, ink.look, ink.colors, ink.bounds.height() / LINES
+        width = ink.bounds.width()
+        edges = (width - look.px(142), width - look.px(72), width - look.px(4))
+        for edge, text in zip(edges, (self.tr("step"), self.tr("loss"), self.tr("accuracy")), strict=True):
+            ink.text(edge, line / 2, text, look.small, colors.muted, RIGHT)
+        now = {key: (track, track.index_at(marshal.step)) for key, track in marshal.race.items()}
+        least = min((track.loss[index] for track, index in now.values()), default=None)
+        for place, (key, racer) in enumerate(RACERS.items(), 1):
+            box, y = QRectF(0, place * line, width, line), (place + 0.5) * line
+            ink.link(box.contains, key)
+            if key == marshal.lit:
+                ink.box(box, colors.glow)
+            ink.text(look.px(4), y, worded(racer.title), look.bold, color_of(key, colors))
+            if key not in now:
+                continue
+            track, index = now[key]
+            ink.text(edges[0], y, str(track.steps[index]), look.body, colors.muted, RIGHT)
+            if track.diverged and index == len(track.steps) - 1:
+                ink.text(edges[2], y, self.tr("diverged"), look.body, colors.alarm, RIGHT)
+                continue
+            type_, loss = look.bold if track.loss[index] == least else look.body, fixed(track.loss[index], 3)
+            ink.text(edges[1], y, loss, type_.fitted(loss, look.px(66)), colors.text, RIGHT)
+            ink.text(edges[2], y, percent(track.accuracy[index]), look.body, colors.text, RIGHT)
+
+    def numbers(self) -> list[Row]:
+        rows: list[Row] = [["", self.tr("step"), self.tr("loss"), self.tr("accuracy")]]
+        for key, track in self._marshal.race.items():
+            index = track.index_at(self._marshal.step)
+            rows.append(
+                [worded(RACERS[key].title), *(float(part[index]) for part in (track.steps, track.loss, track.accuracy))]
+            )
+        return rows

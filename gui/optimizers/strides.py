@@ -1,0 +1,89 @@
+"""The step-size table: one step at each size, as numbers and as a curve."""
+
+import numpy as np
+from PySide6.QtCore import QRectF
+
+from losslab.core.files import Row
+from losslab.core.numerals import brief, fixed
+from losslab.core.race.stride import LEAST_POWER, strides
+from losslab.gui.derived import Derived
+from losslab.gui.kit.canvas import Canvas
+from losslab.gui.kit.chart import Chart
+from losslab.gui.kit.controls import row
+from losslab.gui.kit.ink import RIGHT, Ink
+from losslab.gui.kit.look import type_of
+from losslab.gui.kit.plot import Plot
+from losslab.gui.kit.ranges import SteadyRange
+from losslab.gui.panel import Panel
+from losslab.gui.session import Session
+
+FRAME_SCORES = 400
+
+
+class StridesPanel(Panel):
+    key = "step-sizes"
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session.store, "")
+        self.title.setText(self.tr("One step at each size"))
+        self.result, self._height = Derived(session.worker, "strides", strides, self._show), SteadyRange()
+        self.table = Canvas(self._draw_table)
+        self.plot = Plot(self._draw_curve, self.tr("The loss after one step"))
+        self.plot.x_title, self.plot.x_powers = self.tr("step size"), True
+        parts = row(self.table, self.plot)
+        parts.setStretch(0, 3)
+        parts.setStretch(1, 5)
+        self.body.addLayout(parts, 1)
+
+    def refresh(self) -> None:
+        self.result.follow(self.scene, cheap=self.scene.result.scores.size <= FRAME_SCORES and self.scene.W.size < 1000)
+
+    def _show(self) -> None:
+        if result := self.result.value:
+            self.hint.say(
+                self.tr("The loss now is {loss}. Red is worse than that.").format(loss=fixed(result.before, 4))
+            )
+            least = float(result.after.min())
+            gain = max(result.before - least, 1e-3 * result.before)
+            needed = (max(0.0, least - 0.3 * gain), result.before + gain)
+            self.plot.redraw(
+                (LEAST_POWER, float(result.powers[-1])),
+                self._height.fit(needed, self.store.document, self.store.dragging),
+            )
+        self.plot.redraw()
+        self.table.update()
+
+    def _draw_table(self, ink: Ink) -> None:
+        if not (result := self.result.value):
+            return
+        rows, colors, width = result.table, ink.colors, ink.bounds.width()
+        line, least = min(ink.bounds.height() / len(rows), ink.look.px(22)), min(loss for _, loss in rows)
+        for index, (power, loss) in enumerate(rows):
+            best, y = loss == least < result.before, (index + 0.5) * line
+            type_ = type_of(min(ink.look.small.pixels, int(line * 0.85) or 1), best)
+            if best:
+                ink.box(QRectF(0, index * line, width, line), colors.wash, radius=4)
+            ink.text(ink.look.px(4), y, brief(10.0**power), type_, colors.muted)
+            text, worse = fixed(loss, 4 if loss < 100 else 1), loss > result.before * (1 + 1e-6)
+            ink.text(width - ink.look.px(4), y, text, type_, colors.alarm if worse else colors.text, RIGHT)
+
+    def _draw_curve(self, chart: Chart) -> None:
+        if not (result := self.result.value):
+            return
+        colors = chart.colors
+        chart.curve(np.array(chart.x_span), np.full(2, result.before), colors.muted, 1, dashed=True)
+        chart.curve(result.powers, result.after, colors.text, 2)
+        chart.clip(False)
+        for power, loss in result.table:
+            chart.dot(power, loss, 2.8, colors.text)
+        power, loss = min(result.table, key=lambda each: each[1])
+        if loss < result.before:
+            chart.dot(power, loss, 4.5, colors.accent, colors.card)
+            chart.label(power, loss, self.tr("best: {size}").format(size=brief(10.0**power)), colors.accent)
+        else:
+            chart.label(power, result.before, self.tr("no step helps"), colors.muted)
+
+    def numbers(self) -> list[Row]:
+        result = self.result.value
+        rows: list[Row] = [(0, result.before), *((10.0**power, loss) for power, loss in result.table)] if result else []
+        return [[self.tr("step size"), self.tr("loss")], *rows]
