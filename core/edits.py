@@ -96,7 +96,9 @@ def tiny_weights(scene: Scene, rng: np.random.Generator) -> Scene:
 
 def set_objective(scene: Scene, **settings: Any) -> Scene:
     objective = replace(scene.objective, **settings)
-    history = scene.history if objective.L == scene.objective.L else ()  # a curve of two losses would mislead
+    history = scene.history
+    if objective.L != scene.objective.L:  # one curve of two losses would mislead
+        history = tuple(record._replace(data_loss=None) for record in history)
     return tuned(replace(scene, objective=objective, history=history))
 
 

@@ -42,6 +42,8 @@ def source_of(name: str) -> Source | None:
 def open_scene(name: str, progress: Progress = unwatched, label: str | None = None) -> Scene:
     if source := source_of(name):
         return open_data(replace(source, label=label), progress)
+    if label:
+        raise Refusal("{name}: --label is for a table, and this is a scene.", name=name)
     return scenefile.load(Path(name), Search(progress=progress)) if is_scene_file(Path(name)) else preset(name)
 
 

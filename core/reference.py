@@ -59,7 +59,7 @@ def _find(entry: dict[str, Any], search: Search) -> Dataset:
     checksum = check.text("checksum", entry.get("checksum", ""))
     if source.path and not os.path.exists(source.path):  # noqa: PTH110 (Path.exists raises on odd names)
         raise DataLost("Its data set is no longer at {path}.", path=source.path)
-    dataset = _in_memory.get((checksum, source)) or read_shared(source, search.progress)
+    dataset = read_shared(source, search.progress)
     if checksum and checksum != dataset.checksum and not search.accept_changes:
         error = DataLost("{path} is not the data that the scene was saved with.", path=source.path or source.name)
         error.changed = True

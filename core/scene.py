@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -64,7 +65,7 @@ class Record(NamedTuple):
     """A point on the learning curves."""
 
     step: int
-    data_loss: float
+    data_loss: float | None  # None once another loss has been chosen
     penalty: float
     training_accuracy: float
     validation_accuracy: float | None
@@ -131,6 +132,11 @@ class Scene:
         if self.data:
             return self.data.dataset
         return Dataset(self.title, Source(), "", self.examples.x, self.examples.y, self.classes, self.examples.features)
+
+    def refuse_to_replace_data(self, path: Path) -> None:
+        source = self.data.dataset.source.path if self.data else None
+        if source and path.exists() and source.exists() and path.samefile(source):
+            raise Refusal("{path} is the data set itself. Choose another name.", path=path)
 
     def require_own_examples(self) -> None:
         if self.data:

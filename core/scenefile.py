@@ -44,6 +44,7 @@ def load(path: Path, search: Search = _HERE) -> Scene:
 
 
 def save(scene: Scene, path: Path) -> None:
+    scene.refuse_to_replace_data(path)
     write_atomically(path, encoded(to_document(scene, path.absolute().parent)))
 
 
@@ -126,6 +127,8 @@ def _on_data(document: Document, objective: Objective, optimizer: Document, seed
     scene = scene_on(data, objective, replace(asked, automatic=True), seed)
     given: Document = {"automatic": not optimizer.keys() & {"step_size", "iterations"}} | optimizer
     scene = replace(scene, optimizer=replace(scene.optimizer, **given))
+    if search.accept_changes and not _still_fits(document, scene):
+        raise Refusal("The data's classes or features have changed, so the saved weights do not fit it.")
     if "W" in document:
         scene = replace(scene, W=check.matrix("W", check.items("W", document["W"], len(scene.W)), scene.W.shape[1]))
     if "classes" in document and not search.accept_changes:
@@ -139,11 +142,16 @@ def _on_data(document: Document, objective: Objective, optimizer: Document, seed
     return replace(scene, history=tuple(map(_record, history)))
 
 
+def _still_fits(document: Document, scene: Scene) -> bool:
+    same_classes = document.get("classes", list(scene.classes)) == list(scene.classes)
+    return bool(same_classes and ("W" not in document or check.matrix("W", document["W"]).shape == scene.W.shape))
+
+
 def _record(value: Any) -> Record:
     step, data_loss, penalty, training, validation = check.items("history", value, len(Record._fields))
     return Record(
         check.whole("history", step),
-        check.number("history", data_loss),
+        None if data_loss is None else check.number("history", data_loss),
         check.number("history", penalty),
         check.number("history", training, 0, 1),
         None if validation is None else check.number("history", validation, 0, 1),

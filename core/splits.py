@@ -55,7 +55,10 @@ def divide(dataset: Dataset, split: Split) -> Parts:
     if dataset.validation is not None:
         validation: Ints = np.flatnonzero(dataset.validation)
     else:
-        validation = rows[len(rows) - count :] if split.in_order else stratified(rows, dataset.y, count, rng)
+        validation = rows[len(rows) - count :]
+        sorted_by_class = len(set(dataset.y[validation].tolist())) < min(count, len(set(dataset.y[rows].tolist())))
+        if sorted_by_class or not split.in_order:
+            validation = stratified(rows, dataset.y, count, rng)
     return Parts(np.setdiff1d(rows, validation), validation, test)
 
 

@@ -19,7 +19,7 @@ from losslab.core.numerals import rounded
 from losslab.core.optimizers import METHODS, Memory
 from losslab.core.scene import Scene, Step
 from losslab.core.search import SEARCHES
-from losslab.core.training import USUAL_OBJECTIVE, started, with_end_records
+from losslab.core.training import started, usual_lambda, with_end_records
 
 STEP_FACTORS = (0.1, 1, 10, 100)
 LAMBDA_FACTORS = (0.01, 0.1, 1, 10)
@@ -49,7 +49,7 @@ class Sweep:
 
 def grid_around(scene: Scene) -> tuple[tuple[float, ...], tuple[float, ...]]:
     """Return four step sizes and four lambdas, a factor of ten apart, around the scene's own."""
-    lambda_ = scene.objective.lambda_ or USUAL_OBJECTIVE.lambda_
+    lambda_ = scene.objective.lambda_ or (usual_lambda(scene.data) if scene.data else 0.01)
     step_sizes = tuple(rounded(scene.optimizer.step_size * factor, 2) for factor in STEP_FACTORS)
     return step_sizes, tuple(rounded(lambda_ * factor, 2) for factor in LAMBDA_FACTORS)
 

@@ -13,6 +13,7 @@ from losslab.core.data.dataset import Dataset, Progress, Source, unwatched
 from losslab.core.data.reading import read
 from losslab.core.descent import Diverged, descend
 from losslab.core.losses import Loss
+from losslab.core.numerals import rounded
 from losslab.core.objective import Objective
 from losslab.core.optimizers import Optimizer
 from losslab.core.pipeline import Pipeline, Prepared, prepare, usual_preprocessing
@@ -20,7 +21,6 @@ from losslab.core.scene import PAGE_VIEWS, Record, Scene, Step, View
 from losslab.core.splits import Split
 from losslab.core.tuning import tuned
 
-USUAL_OBJECTIVE = Objective("softmax", penalty="l2", lambda_=0.01)
 USUAL_OPTIMIZER = Optimizer("momentum", batch=200, decay=True, automatic=True)
 
 # The SVM run of the course's first assignment.
@@ -30,6 +30,14 @@ ASSIGNMENT_OPTIMIZER = Optimizer("sgd", 1e-7, batch=200, iterations=1500, replac
 
 HAND_NUMBERS = 310_000  # in the examples that the Workbench gets: 100 of CIFAR-10's
 MOST_RECORDS = 400
+
+
+def usual_lambda(data: Prepared) -> float:
+    """Many classes need long weights to tell them apart. Pixels can bear more, and their templates come out cleaner."""
+    classes = max(10, len(data.dataset.classes))
+    return rounded(
+        0.1 / classes if data.dataset.has_pictures and data.pipeline.features == "pixels" else 0.1 / classes**2, 1
+    )
 
 
 def scene_on(data: Prepared, objective: Objective, optimizer: Optimizer, seed: int = 0) -> Scene:
@@ -44,14 +52,20 @@ def scene_on(data: Prepared, objective: Objective, optimizer: Optimizer, seed: i
 def first_scene(dataset: Dataset, progress: Progress = unwatched) -> Scene:
     """Return the scene that a bare data set opens as."""
     pipeline = Pipeline(preprocessing=usual_preprocessing(dataset, "pixels"))
-    return scene_on(prepare(dataset, pipeline, progress), USUAL_OBJECTIVE, USUAL_OPTIMIZER)
+    data = prepare(dataset, pipeline, progress)
+    return scene_on(data, Objective("softmax", penalty="l2", lambda_=usual_lambda(data)), USUAL_OPTIMIZER)
 
 
 def with_pipeline(scene: Scene, pipeline: Pipeline, progress: Progress = unwatched) -> Scene:
     """Prepare the scene's data another way. The old weights mean nothing there, so training starts over."""
     assert scene.data
-    data = prepare(scene.data.dataset, pipeline, progress)
-    fresh = scene_on(data, scene.objective, replace(scene.optimizer, automatic=True), scene.seed)
+    if pipeline == scene.data.pipeline:
+        return scene
+    data, objective = prepare(scene.data.dataset, pipeline, progress), scene.objective
+    # A lambda or a first W chosen for raw pixels would be thousands of times off for scaled features.
+    if objective.lambda_ == usual_lambda(scene.data) or scene.data.pipeline.preprocessing in ("centre", "none"):
+        objective = replace(objective, lambda_=usual_lambda(data))
+    fresh = scene_on(data, objective, replace(scene.optimizer, automatic=True, spread=0), scene.seed)
     fresh = replace(fresh, **{name: getattr(scene, name) for name in ("classes", "title", *PAGE_VIEWS)})
     assert scene.examples.rows is not None
     return with_example(fresh, int(scene.examples.rows[scene.view.example]))
@@ -67,16 +81,10 @@ def with_source(scene: Scene, source: Source) -> Scene:
 
 def with_features(scene: Scene, features: str, progress: Progress = unwatched) -> Scene:
     assert scene.data
+    if features == scene.data.pipeline.features:
+        return scene
     pipeline = Pipeline(scene.data.pipeline.split, features, usual_preprocessing(scene.data.dataset, features))
-    if scene.data.pipeline.preprocessing != usual_preprocessing(scene.data.dataset, scene.data.pipeline.features):
-        scene = _with_usual_scale(scene)
     return with_pipeline(scene, pipeline, progress)
-
-
-def _with_usual_scale(scene: Scene) -> Scene:
-    """A lambda or a first W chosen for raw pixels is thousands of times off for scaled features."""
-    objective = replace(scene.objective, lambda_=USUAL_OBJECTIVE.lambda_)
-    return replace(scene, objective=objective, optimizer=replace(scene.optimizer, spread=0))
 
 
 def assignment(dataset: Dataset, seed: int = 0, progress: Progress = unwatched) -> Scene:

@@ -11,6 +11,7 @@ from losslab.core.scene import Scene
 
 def save_weights(scene: Scene, path: Path) -> None:
     """Write arrays such that scores = ((raw - mean) / spread) @ W.T + b."""
+    scene.refuse_to_replace_data(path)
     features = scene.W.shape[1]
     mean, spread = (scene.data.mean, scene.data.spread) if scene.data else (np.zeros(features), np.ones(features))
     archive = io.BytesIO()

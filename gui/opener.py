@@ -97,6 +97,11 @@ class Opener(QObject):
             if path := ask():
                 self.find_data(name, load, on_done, Search(moved_to=path))
 
+        def done(result: object) -> None:
+            on_done(result)
+            if search != Search():  # the file still has the old path or checksum
+                self._store.edit(self.tr("finding the data"), replace)
+
         def refused(refusal: Refusal) -> None:
             on_failure()
             if not isinstance(refusal, DataLost):
@@ -112,9 +117,7 @@ class Opener(QObject):
                 actions.append((self.tr("Use it anyway"), anyway))
             self._store.noticed.emit(Notice(worded(refusal), tuple(actions), alarm=True))
 
-        self.reading.run(
-            self._reading(name), lambda progress: load(replace(search, progress=progress)), on_done, refused
-        )
+        self.reading.run(self._reading(name), lambda progress: load(replace(search, progress=progress)), done, refused)
 
     def get_cifar(self) -> None:
         """Download the official archive, or go on with an interrupted download. Nothing else uses the network."""

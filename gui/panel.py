@@ -128,6 +128,7 @@ class Panel(QFrame):
                 self.store.warn(refusal)
 
     def save(self, path: Path, zoom: float = 2) -> None:
+        self.scene.refuse_to_replace_data(path)
         if path.suffix.lower() == ".csv":
             export.save_numbers(self.numbers(), path)
         else:

@@ -36,7 +36,7 @@ class CurvePanel(Panel):
         self.plot.redraw((0, max(scene.optimizer.iterations, scene.steps, 1)), (0, top))
 
     def _trace(self, chart: Chart, values: Floats, color: QColor, text: str) -> None:
-        steps = self._column("step")
+        steps, values = self._column("step")[np.isfinite(values)], values[np.isfinite(values)]
         chart.clip(True)
         chart.curve(steps, values, color, 1.8, jagged=True)
         chart.clip(False)
@@ -65,16 +65,16 @@ class LossPanel(CurvePanel):
     def refresh(self) -> None:
         scene, first = self.scene, self._standing.history[0]
         expected = training.loss_at_zero(scene)
-        if first.step:
+        if first.step or first.data_loss is None:
             text = self.tr("At zero scores this loss is {expected}.")
         elif abs(first.data_loss - expected) <= CLOSE * expected:
             text = self.tr("First data loss {first}. Zero scores give {expected}{formula}.")
         else:
             text = self.tr("First data loss {first}, not {expected}{formula}: the first scores were not near zero.")
         self.hint.say(
-            text.format(first=fixed(first.data_loss), expected=fixed(expected), formula=self._formula(expected))
+            text.format(first=fixed(first.data_loss or 0.0), expected=fixed(expected), formula=self._formula(expected))
         )
-        top = 1.05 * float((self._column("data_loss") + self._column("penalty")).max())
+        top = 1.05 * float(np.nanmax(np.append(self._column("data_loss") + self._column("penalty"), 0)))
         self._show_up_to(self._height.fit((0, top), (scene.data, scene.objective.loss), hold=self.store.dragging)[1])
 
     def _formula(self, expected: float) -> str:
@@ -85,6 +85,8 @@ class LossPanel(CurvePanel):
     def _draw(self, chart: Chart) -> None:
         data_loss, penalty = self._column("data_loss"), self._column("penalty")
         total = data_loss + penalty
+        if np.isnan(total[-1]):
+            return
         self._trace(chart, total, chart.colors.text, self.tr("total {loss}").format(loss=fixed(total[-1])))
         if penalty.max() > 0.03 * chart.y_span[1]:
             self._trace(chart, data_loss, chart.colors.muted, self.tr("data {loss}").format(loss=fixed(data_loss[-1])))

@@ -100,6 +100,8 @@ class DataControls(Panel):
         self.preprocessing.show_choice(worded(PREPROCESSING[data.pipeline.preprocessing]))
         text = self.tr("{count} features. {steps}.")
         self.steps.say(text.format(count=f"{data.raw.shape[1]:,}", steps=worded(data.described())))
+        for note in (self.hint, self.notes, self.steps):
+            note.shrink()
         self._generator.setVisible(dataset.source.name in GENERATED)
         self.noise.show_value(dataset.source.noise)
         self.seed.show_number(str(dataset.source.seed))

@@ -42,7 +42,7 @@ class FeaturesPanel(Panel):
         self.body.addWidget(self.canvas)
         self._trained: dict[str, Scene] = {}
         self._portraits: dict[str, Portrait] = {}
-        self._dataset: object = None
+        self._subject: object = None
         self._shown: object = None
 
     def _compare(self) -> None:
@@ -51,7 +51,7 @@ class FeaturesPanel(Panel):
         def job(task: Task) -> None:
             trained: dict[str, Scene] = {}
             for key in keys:
-                start = training.with_features(scene, key, lambda _: task.pause())
+                start = training.started(training.with_features(scene, key, lambda _: task.pause()))
                 trained[key] = training.with_end_records(start, training.fit(start, lambda _: task.pause()).scene)
                 task.publish(dict(trained))
 
@@ -68,6 +68,8 @@ class FeaturesPanel(Panel):
             self.refresh()
 
     def _adopt(self, key: str) -> None:
+        if self.scene.data and key == self.scene.data.pipeline.features and self.scene.steps:
+            return
         if key in self._trained:
             self._session.runner.stop()
             self.store.attempt(self.tr("the features"), lambda _: self._trained[key])
@@ -78,9 +80,18 @@ class FeaturesPanel(Panel):
         scene = self.scene
         assert scene.data and scene.examples.rows is not None
         dataset, row = scene.data.dataset, int(scene.examples.rows[scene.view.example])
-        if dataset is not self._dataset:
+        optimizer = scene.optimizer
+        subject = (
+            dataset,
+            scene.data.pipeline.split,
+            scene.objective.L,
+            scene.objective.R,
+            optimizer.method,
+            optimizer.batch,
+        )
+        if subject != self._subject:
             self._session.worker.cancel(LANE)
-            self._dataset, self._trained = dataset, {}
+            self._subject, self._trained, self._shown = subject, {}, None
         if (shown := (scene.data, row)) == self._shown:
             return
         self._shown, self._portraits = shown, {}
@@ -99,6 +110,7 @@ class FeaturesPanel(Panel):
             self.hint.say(self.tr("Validation accuracy on each. Click to adopt."))
         else:
             self.hint.say(self.tr("The selected picture, four ways. Click to use."))
+        self.hint.shrink()
         self.canvas.update()
 
     def _accuracy(self, key: str) -> float | None:

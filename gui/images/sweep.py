@@ -1,10 +1,13 @@
 """The sweep: validation accuracy over a grid of step sizes and lambdas."""
 
+from dataclasses import replace
+
 import numpy as np
 from PySide6.QtCore import QRectF
 
 from losslab.core.files import Row
 from losslab.core.numerals import brief, percent
+from losslab.core.penalties import L2
 from losslab.core.sweep import Sweep, grid_around, sweep
 from losslab.gui.kit.canvas import Canvas
 from losslab.gui.kit.controls import button
@@ -31,7 +34,7 @@ class SweepPanel(Panel):
         self.body.addWidget(self.canvas, 1)
         self.result: Sweep | None = None
         self.cells: dict[tuple[int, int], QRectF] = {}
-        self._data: object = None
+        self._subject: object = None
         self._shown: object = None
         self._grid: tuple[tuple[float, ...], tuple[float, ...]] = ((), ())
 
@@ -64,10 +67,13 @@ class SweepPanel(Panel):
             self.store.attempt(self.tr("the adoption"), lambda _: result.scene(*cell))
 
     def refresh(self) -> None:
-        if self.scene.data is not self._data:
+        scene = self.scene
+        penalty = scene.objective.R if scene.objective.uses_lambda else L2()
+        subject = (scene.data, scene.objective.L, penalty, replace(scene.optimizer, step_size=1, automatic=False))
+        if subject != self._subject:
             self._session.worker.cancel(LANE)
-            self._data, self.result = self.scene.data, None
-        if self._shown != (shown := (self._data, self.scene.optimizer, self.scene.objective)):
+            self._subject, self.result = subject, None
+        if self._shown != (shown := (subject, scene.optimizer, scene.objective, scene.steps > 0)):
             self._shown = shown
             self._show()
 
@@ -131,7 +137,7 @@ class SweepPanel(Panel):
             result.step_sizes[column],
             result.lambdas[row],
         )
-        ink.box(box, shade, colors.text if adopted else None, 1.5, radius=4)
+        ink.box(box, shade, colors.text if adopted and self.scene.steps else None, 1.5, radius=4)
         type_ = look.small_bold if accuracy == best else look.small
         ink.text(middle.x(), middle.y(), percent(accuracy), type_, colors.text, CENTRE)
         ink.link(box.contains, (row, column))

@@ -75,6 +75,9 @@ class Note(Canvas):
             self._make_room(self._lines)
             self.update()
 
+    def shrink(self) -> None:
+        self._make_room(self._least_lines)
+
     def sizeHint(self) -> QSize:
         return QSize(0, self._lines * look_of(self).px(16))
 
@@ -94,5 +97,8 @@ class Note(Canvas):
 
     def _write(self, ink: Ink) -> None:
         type_ = ink.look.small_bold if self._strong else ink.look.small
-        for row, line in enumerate(self._wrapped()):
+        lines = self._wrapped()
+        if len(lines) > self._lines:
+            lines[self._lines - 1] = lines[self._lines - 1][:-4] + " …"
+        for row, line in enumerate(lines[: self._lines]):
             ink.text(0, (row + 0.5) * ink.look.px(16), line, type_, self._color or ink.colors.muted)

@@ -92,6 +92,20 @@ def test_the_defaults_cope_with_wild_units(batch):
     assert accuracy(edits.set_optimizer(scene, iterations=1000)) >= 0.95
 
 
+def test_the_defaults_cope_with_a_hundred_classes():
+    rng, y = np.random.default_rng(3), np.arange(3000) % 100
+    assert (
+        accuracy(training.first_scene(dataset_of(3 * rng.normal(size=(100, 8))[y] + rng.normal(size=(3000, 8)), y)))
+        > 0.95
+    )
+
+
+def test_a_recipe_s_lambda_does_not_outlive_its_preprocessing():
+    scene = training.assignment(open_scene("iris").data.dataset)
+    assert len(set(scene.data.dataset.y[scene.data.parts.validation])) == 3
+    assert training.with_pipeline(scene, Pipeline()).objective.lambda_ == 0.001
+
+
 def test_a_step_size_set_by_hand_is_left_alone():
     scene = edits.set_optimizer(open_scene("iris"), step_size=0.123)
     assert edits.set_objective(scene, loss="svm").optimizer.step_size == 0.123
@@ -183,6 +197,15 @@ def test_moved_or_changed_data_is_named_and_the_scene_kept(saved, tmp_path, pict
     with pytest.raises(DataLost, match="not the data"):
         scenefile.load(path, search)
     assert np.array_equal(scenefile.load(path, replace(search, accept_changes=True)).W, scene.W)
+
+
+def test_weights_are_never_given_to_other_classes_or_written_over_the_data(saved, pictures):
+    scene, path = saved
+    with pytest.raises(Refusal, match="data set itself"):
+        save_weights(scene, path.parent / "data.npz")
+    np.savez(path.parent / "data.npz", x=pictures.x[100:200], y=pictures.y[:100], classes=list("abcdefghij"))
+    with pytest.raises(Refusal, match="classes or features have changed"):
+        scenefile.load(path, Search(accept_changes=True))
 
 
 def test_a_hand_written_scene_can_name_its_data():

@@ -106,6 +106,18 @@ def test_a_sweep_fills_the_map_and_a_click_adopts_that_model(user, page, store):
     assert f"validation {result.accuracy[0, 1]:.1%}" in page.accuracy.plot.written
 
 
+def test_old_comparisons_go_and_the_present_features_keep_their_model(user, page, store):
+    train(user)
+    user.click(page.features.compare)
+    user.click(page.sweep.start)
+    user.idle()
+    user.click(page.objective.losses["svm"])
+    assert not [text for text in page.features.canvas.written + page.sweep.canvas.written if text.endswith("%")]
+    user.click(user.at(page.features.canvas, QPoint(20, 20)))
+    user.idle()
+    assert store.scene.steps == 30 and len(store.scene.history) > 10
+
+
 def test_generated_data_follows_its_noise(open_window):
     user = open_window(open_scene("rings"))
     before = user.window.store.scene.data.dataset.x
@@ -167,7 +179,7 @@ def test_the_window_asks_where_moved_data_is(user, store, tmp_path, monkeypatch)
     assert "no longer at" in user.notice
     user.click(user.window.notices.buttons[0])
     user.idle()
-    assert np.array_equal(store.scene.W, scene.W)
+    assert np.array_equal(store.scene.W, scene.W) and store.unsaved
 
 
 def test_unsaved_training_comes_back(user, store):

@@ -50,6 +50,8 @@ def run(options: argparse.Namespace) -> None:
         raise Refusal("{path}: the name of a scene must end in .losslab or .json.", path=options.out)
     with progress_bar("Reading") as progress:
         scene = open_scene(options.file, progress, options.label)
+    for path in filter(None, (options.out, options.weights)):
+        scene.refuse_to_replace_data(path)
     if not scene.data and (options.recipe or options.features not in (None, "pixels")):
         raise Refusal("{name}: --recipe and --features need a data set, and this scene has none.", name=options.file)
 
@@ -74,9 +76,9 @@ def run(options: argparse.Namespace) -> None:
         "test_accuracy": training.mark(trained, "test").accuracy,
         "validation_accuracy": last.validation_accuracy,
         "training_accuracy": last.training_accuracy,
-        "first_loss": first.data_loss + first.penalty,
+        "first_loss": (first.data_loss or 0.0) + first.penalty,
         "first_data_loss": first.data_loss,
-        "final_loss": last.data_loss + last.penalty,
+        "final_loss": (last.data_loss or 0.0) + last.penalty,
         "steps": trained.steps - scene.steps,
         "diverged": outcome.diverged is not None,
         "seconds": seconds,
