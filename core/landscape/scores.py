@@ -69,4 +69,4 @@ class ScorePlane:
     def _sizes(self, a: Floats, b: Floats) -> Floats:
         """Return about how large the numbers are that go into each point of the grid."""
         start, first, second = (np.abs(part).mean() for part in (self.start, self.first, self.second))
-        return np.asarray(start + first * (np.abs(a) + abs(a[len(a) // 2]))[:, None] + second * np.abs(b))
+        return np.asarray(start + first * np.abs(a)[:, None] + second * np.abs(b))

@@ -37,29 +37,27 @@ def chunks(count: int, cost: int, pause: Pause) -> Iterator[slice]:
 def ramp_sum(terms: Affine, power: int, a: Floats, b: Floats, pause: Pause) -> Floats:
     """Add up max(0, term) ** power over terms (K,). At each b, a term is a ramp along a."""
     total = np.empty((len(b), len(a)))
-    middle, step = a[len(a) // 2], (a[-1] - a[0]) / max(1, len(a) - 1)
-    ts = a - middle
-    even = step > 0 and np.abs(np.diff(ts) - step).max() <= 1e-12 * step
-    unit = step if even else 1.0
-    start = terms.start + middle * terms.first
+    origin, step = int(np.abs(a).argmin()), (a[-1] - a[0]) / max(1, len(a) - 1)
+    start, ts = terms.start + a[origin] * terms.first, a - a[origin]
+    even = step > 0 and np.abs(np.diff(ts) - step).max() <= 1e-11 * step
+    speed = float(np.abs(terms.first).max(initial=0)) or 1.0  # speed * t is the size of a score, and safe to square
     rows = min(len(b), max(1, CHUNK // max(1, len(start))))
-    rates = np.tile(terms.first, (rows, 1))
+    rates = np.tile(terms.first / speed, (rows, 1))
     firsts = first_bins(np.arange(rows)[:, None], rates, len(a))
     with np.errstate(divide="ignore", over="ignore"):
-        # A level term switches on infinitely far to the left if it is positive, and otherwise never.
-        run = np.clip(-1 / (terms.first * unit + 0.0), -1e300, 1e300)
-        run = np.where(terms.first < 0, np.abs(run), run)
+        # A level term counts as rising: from infinitely far to the left if it is positive, and otherwise never.
+        run = np.minimum(1 / np.abs(terms.first * (step if even else 1)), 1e300) * np.where(rates[0] < 0, 1, -1)
         for part in chunks(len(b), len(start), pause):
             offsets = b[part, None] * terms.second
             offsets += start
             switches, count = offsets * run, len(offsets)
-            if even:  # counting steps is ten times quicker than searching
-                switches += len(a) // 2 + 1
-                bins = switches.clip(0, len(a), out=switches).astype(np.intp)
+            if even:  # counting steps is much quicker than searching
+                np.clip(np.ceil(switches, out=switches), -origin, len(a) - origin, out=switches)
+                bins = switches.astype(np.intp) + origin
             else:
                 bins = np.searchsorted(ts, switches)
             bins += firsts[:count]
-            total[part] = ramp_sums(bins, expanded(offsets, rates[:count], power), count, ts)
+            total[part] = ramp_sums(bins, expanded(offsets, rates[:count], power), count, speed * ts)
     return total.T
 
 
