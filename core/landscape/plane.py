@@ -69,7 +69,7 @@ class Plane:
         if type(objective.R) not in (L1, L2, ElasticNet):
             for i, j in np.ndindex(total.shape):
                 pause()
-                total[i, j] = objective.cost(self.at(a[i], b[j])[0])
+                total[i, j] = objective.cost(self.at(float(a[i]), float(b[j]))[0])
             return total
         if objective.square_strength:
             start, first, second = self._triangle.T[:, :, None, None]
@@ -116,7 +116,8 @@ def plane_through(
     offsets = np.empty((len(points), len(origin)))
     for row, point in zip(offsets, points, strict=True):
         np.subtract(flat(*point), origin, out=row)
-    wanted, share = [], 1.0
+    wanted: list[Floats] = []
+    share = 1.0
     if 0 < (largest := max(offsets.max(initial=0), -offsets.min(initial=0))) < np.inf:
         offsets /= largest
         wide = len(offsets) < len(origin)  # the smaller of the two Gram matrices will do

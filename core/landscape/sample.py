@@ -1,0 +1,64 @@
+"""The examples behind a slice, in a fixed order, so that a larger mean always contains a smaller one."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from losslab.core.arrays import Floats, Ints
+from losslab.core.landscape.plane import Plane
+from losslab.core.landscape.scores import ScorePlane
+from losslab.core.landscape.sums import Pause
+from losslab.core.scene import Scene
+
+_NUMBERS = 500_000  # of x in float64 at a time: 5,000 CIFAR-10 images at once would take 123 MB
+
+
+def available(scene: Scene) -> int:
+    """Return how many examples there are to average over."""
+    return len(scene.data.parts.train) if scene.data else len(scene.examples)
+
+
+@lru_cache(maxsize=4)
+def _shuffled(count: int) -> Ints:
+    """Data sets often come sorted by class, and the first ten should not all be cats."""
+    return np.random.default_rng(0).permutation(count)
+
+
+def _own_order(scene: Scene) -> Ints:
+    order, selected = _shuffled(len(scene.examples)), scene.view.example
+    return np.concatenate([[selected], order[order != selected]])
+
+
+def _rows(scene: Scene, count: int) -> Ints:
+    assert scene.data and scene.examples.rows is not None
+    own, train = scene.examples.rows[_own_order(scene)], scene.data.parts.train
+    others = train[_shuffled(len(train))[: count + len(own)]]
+    return np.concatenate([own, others[~np.isin(others, own)]])[:count]
+
+
+def sample(scene: Scene, count: int) -> tuple[Floats, Ints]:
+    """Return x and y: the selected example, then the scene's others, then more from its training split."""
+    if scene.data:
+        rows = _rows(scene, count)
+        return scene.data.x(rows), scene.data.dataset.y[rows]
+    order = _own_order(scene)[:count]
+    return scene.examples.x[order], scene.examples.y[order]
+
+
+def scores_in_hand(scene: Scene, plane: Plane) -> ScorePlane:
+    """Return the scores of as much of the sample as the scene itself holds, which takes no time."""
+    scores, order = plane.scores(scene.examples.x, scene.examples.y), _own_order(scene)
+    return ScorePlane(scores.y[order], scores.start[order], scores.first[order], scores.second[order])
+
+
+def scores_of(scene: Scene, plane: Plane, count: int, pause: Pause = lambda: None) -> ScorePlane:
+    """Return the scores of the sample, however large."""
+    if not scene.data:
+        return scores_in_hand(scene, plane).head(count)
+    rows, size, parts = _rows(scene, count), max(1, _NUMBERS // scene.W.shape[1]), []
+    for start in range(0, len(rows), size):
+        pause()
+        some = rows[start : start + size]
+        part = plane.scores(scene.data.x(some), scene.data.dataset.y[some])
+        parts.append((part.y, part.start, part.first, part.second))
+    return ScorePlane(*map(np.concatenate, zip(*parts, strict=True)))

@@ -1,0 +1,76 @@
+"""Everything that the Landscape page draws of one plane: maps over it, and curves along a line of it."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from losslab.core.arrays import Floats
+from losslab.core.landscape.plane import Plane
+from losslab.core.landscape.scores import ScorePlane
+from losslab.core.landscape.sums import Pause
+from losslab.core.losses import Loss, Softmax
+from losslab.core.lossmap import LossMap
+from losslab.core.objective import Objective
+from losslab.core.profile import Span
+
+Place = tuple[float, float]
+
+ALONE = 2  # where the selected example's own loss is among a survey's three
+
+
+@dataclass(frozen=True)
+class Survey:
+    """What is to be measured. Equal surveys give equal numbers."""
+
+    plane: Plane
+    scores: ScorePlane  # of at least `count` examples, the selected one first
+    count: int
+    objective: Objective
+    with_penalty: bool
+    spans: tuple[Span, Span]
+
+    @cached_property
+    def losses(self) -> tuple[Loss, Loss]:
+        """The pair to compare: the chosen hinge loss, or else the SVM, and softmax."""
+        return self.objective.svm if self.chosen else self.objective.L, Softmax()
+
+    @property
+    def chosen(self) -> int:
+        """Which of the pair the scene uses."""
+        return int(self.objective.loss == "softmax")
+
+    def of_fewer(self, count: int) -> "Survey":
+        return replace(self, count=min(count, self.count))
+
+    def grids(self, a: Floats, b: Floats, pause: Pause = lambda: None) -> list[Floats]:
+        """Return three tables (A, B): the pair's means, and the chosen loss of the selected example alone."""
+        penalty = self.plane.penalty(self.objective, a, b, pause) if self.with_penalty else 0.0
+        tables = [self.scores.head(self.count).mean_loss(loss, a, b, pause) for loss in self.losses]
+        tables.append(self.scores.head(1).mean_loss(self.objective.L, a, b, pause))
+        return [table + penalty for table in tables]
+
+    def at(self, place: Place) -> list[float]:
+        """Return the same three at one point."""
+        a, b = np.array(place)[:, None]
+        penalty = self.objective.cost(self.plane.at(*place)[0]) if self.with_penalty else 0.0
+        wanted = [*((self.count, loss) for loss in self.losses), (1, self.objective.L)]
+        return [float(self.scores.head(count).at_points(loss, a, b)[0]) + penalty for count, loss in wanted]
+
+    def maps(self, points: int, pause: Pause = lambda: None) -> list[LossMap]:
+        a, b = (np.linspace(*span, points) for span in self.spans)
+        return [LossMap(a, b, table.T) for table in self.grids(a, b, pause)]
+
+    def curves(self, b: float, points: int, pause: Pause = lambda: None) -> tuple[Floats, list[Floats]]:
+        """Return points along a, and the three losses at them."""
+        a = np.linspace(*self.spans[0], points)
+        return a, [table[:, 0] for table in self.grids(a, np.array([b]), pause)]
+
+
+def read_across(surface: LossMap, b: float) -> Floats:
+    """Return a quick estimate of the curve at height b, from the rows of a map on either side of it."""
+    rows = np.arange(len(surface.up))
+    place = np.interp(b, surface.up, rows)
+    below = min(int(place), len(rows) - 2)
+    share = place - below
+    return np.asarray((1 - share) * surface.loss[below] + share * surface.loss[below + 1])

@@ -1,0 +1,60 @@
+"""A canvas that is turned and tilted by dragging it, or with the arrow keys."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QPointF, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QMouseEvent
+
+from losslab.gui.kit.canvas import Canvas
+from losslab.gui.kit.ink import Ink
+from losslab.gui.kit.look import look_of
+
+DEGREES_PER_PIXEL = 0.5
+_ARROWS = {Qt.Key.Key_Left: (5, 0), Qt.Key.Key_Right: (-5, 0), Qt.Key.Key_Up: (0, -5), Qt.Key.Key_Down: (0, 5)}
+
+
+class Turntable(Canvas):
+    dragging = Signal(bool)
+    turned = Signal(float, float)  # degrees further round, and further above
+    refit = Signal()
+
+    def __init__(self, draw: Callable[[Ink], None], name: str) -> None:
+        def with_focus_ring(ink: Ink) -> None:
+            draw(ink)
+            if self.hasFocus() and self.window().testAttribute(Qt.WidgetAttribute.WA_KeyboardFocusChange):
+                ink.box(ink.bounds.adjusted(0.5, 0.5, -0.5, -0.5), None, ink.colors.accent)
+
+        super().__init__(with_focus_ring)
+        self._last: QPointF | None = None
+        self.setAccessibleName(name)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setCursor(Qt.CursorShape.OpenHandCursor)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton:
+            self._last = event.position()
+            self.dragging.emit(True)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if not event.buttons() & Qt.MouseButton.LeftButton:
+            self.mouseReleaseEvent(event)  # the release went elsewhere
+        elif self._last is not None:
+            shift = (event.position() - self._last) * (DEGREES_PER_PIXEL / look_of(self).scale)
+            self._last = event.position()
+            self.turned.emit(-shift.x(), shift.y())
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if self._last is not None and not event.buttons() & Qt.MouseButton.LeftButton:
+            self._last = None
+            self.dragging.emit(False)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self.refit.emit()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if arrow := _ARROWS.get(Qt.Key(event.key())):
+            self.turned.emit(*arrow)
+        elif event.key() == Qt.Key.Key_Home:
+            self.refit.emit()
+        else:
+            event.ignore()

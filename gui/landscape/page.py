@@ -1,0 +1,61 @@
+"""The Landscape page: the notes' three pictures in a row, and under them the SVM beside softmax."""
+
+import numpy as np
+from PySide6.QtGui import QHideEvent, QResizeEvent
+from PySide6.QtWidgets import QGridLayout
+
+from losslab.gui.kit.look import look_of
+from losslab.gui.landscape.bowls import HingeBowl, SoftmaxBowl
+from losslab.gui.landscape.controls import DirectionControls, ExampleControls
+from losslab.gui.landscape.lines import ExampleLine, MeanLine
+from losslab.gui.landscape.maps import ExampleMap, MeanMap
+from losslab.gui.landscape.surveyor import Surveyor
+from losslab.gui.landscape.terrain import Terrain
+from losslab.gui.objective_controls import ObjectiveControls
+from losslab.gui.panel import Page
+from losslab.gui.session import Session
+from losslab.gui.side import side_card
+from losslab.gui.workbench.descent_controls import DescentControls
+
+SIDE_WIDTH = 344
+
+
+class LandscapePage(Page):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session.store)
+        store = session.store
+        self.terrain = Terrain(store, self)
+        self.surveyor = Surveyor(session, self.terrain)
+        shared = store, self.terrain, self.surveyor
+        self.directions, self.examples = DirectionControls(store, self.terrain), ExampleControls(store)
+        self.objective, self.descent = ObjectiveControls(store), DescentControls(store, session.runner)
+        self.example_line, self.mean_line = ExampleLine(*shared), MeanLine(*shared)
+        self.example_map, self.mean_map = ExampleMap(*shared), MeanMap(*shared)
+        self.hinge_bowl, self.softmax_bowl = HingeBowl(*shared), SoftmaxBowl(*shared)
+        notes = (self.example_line, self.example_map, self.mean_map)
+        pictures = (*notes, self.mean_line, self.hinge_bowl, self.softmax_bowl)
+        self.panels = [self.directions, self.examples, self.objective, self.descent, *pictures]
+
+        self._side = side_card([self.directions, self.examples, self.objective], self.descent)
+        grid = QGridLayout(self)
+        grid.setContentsMargins(10, 10, 10, 10)
+        grid.setSpacing(10)
+        grid.addWidget(self._side, 0, 0, 2, 1)
+        for index, picture in enumerate(pictures):
+            grid.addWidget(picture, index // 3, 1 + index % 3)
+            grid.setRowStretch(index // 3, 1)
+            grid.setColumnStretch(1 + index % 3, 1)
+        for signal in (self.terrain.moved, self.terrain.probed, self.surveyor.refined):
+            signal.connect(self.refresh)
+
+    def refresh(self) -> None:
+        with np.errstate(all="ignore"):  # far out, a loss may overflow: the pictures leave those parts blank
+            self.terrain.refresh()
+            self.surveyor.refresh()
+            super().refresh()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.surveyor.rest()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._side.setFixedWidth(look_of(self).px(SIDE_WIDTH))
