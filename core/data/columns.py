@@ -16,6 +16,7 @@ from losslab.core.data.watching import stage
 from losslab.core.numerals import exact
 
 NO_WORD = -1
+STRAY_WORDS = 2  # so many may be slips, however short the column
 
 
 @dataclass(eq=False)
@@ -40,6 +41,12 @@ class Column:
     @cached_property
     def is_numeric(self) -> bool:
         return bool(2 * self.is_number.sum() > self.is_present.sum())
+
+    @cached_property
+    def is_text(self) -> bool:
+        """Whether it has too many words for them to be slips in a column of numbers."""
+        words = (self.is_present & ~self.is_number).sum()
+        return not self.is_numeric or bool(words > max(STRAY_WORDS, self.is_present.sum() / 10))
 
     @cached_property
     def is_whole(self) -> bool:

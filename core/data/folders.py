@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from losslab.core.data import archives, limits
 from losslab.core.data.contents import SPLIT_NAMES, Contents, Split, listed
 from losslab.core.data.dataset import Progress, Source
-from losslab.core.data.labels import natural_order
+from losslab.core.data.labels import natural_order, one_spelling
 from losslab.core.data.watching import stage
 from losslab.core.messages import Message, Refusal
 
@@ -89,11 +89,12 @@ def _walk(folder: Path, parts: Parts, seen: set[Path]) -> Iterator[Parts]:
 
 def _read(tree: Tree, progress: Progress) -> Contents:
     found = _labelled([parts for parts in tree.files if is_picture(parts[-1])], progress)
-    classes = {picture.label for picture in found}
-    limits.check_classes(len(classes))
+    spellings, spelling_notes = one_spelling(picture.label for picture in found)  # training pictures come first
+    found = [picture._replace(label=spellings[picture.label]) for picture in found]
+    limits.check_classes(len(set(spellings.values())))
     if not found:
         raise Refusal("No data was found in it. Pictures must be in one folder for each class, such as cat/ and dog/.")
-    x, kept, notes = _decode(tree, found, progress)
+    x, kept, notes, size_notes = _decode(tree, found, progress)
     labelled = {picture.parts for picture in found}
     if strays := sorted("/".join(parts) for parts in tree.files if parts not in labelled):
         notes.append(
@@ -103,6 +104,7 @@ def _read(tree: Tree, progress: Progress) -> Contents:
                 names=listed(strays),
             )
         )
+    notes += [*size_notes, *spelling_notes]
     names = sorted({picture.label for picture in kept}, key=natural_order)
     trained = {picture.label for picture in kept if picture.split == Split.TRAIN}
     if trained and (untrained := [name for name in names if name not in trained]):
@@ -144,7 +146,8 @@ def _split_named(folder: str) -> Split | None:
 
 def _decode(
     tree: Tree, found: list[Picture], progress: Progress
-) -> tuple[NDArray[np.uint8], list[Picture], list[Message]]:
+) -> tuple[NDArray[np.uint8], list[Picture], list[Message], list[Message]]:
+    """Return the pixels, the pictures they are of, and notes on those left out and on those resized."""
     from losslab.core.data import pictures  # late, because Pillow is slow to import
 
     sizes = []
@@ -172,9 +175,9 @@ def _decode(
     if not kept:
         raise Refusal("None of its pictures can be read: {names}.", names=listed(broken))
 
-    notes = []
+    left_out, size_notes = [], []
     if resized_count:
-        notes.append(
+        size_notes.append(
             Message(
                 "Pictures scaled, and cropped about their centre, to {width} × {height} pixels: {count:,}.",
                 width=width,
@@ -183,11 +186,11 @@ def _decode(
             )
         )
     if broken:
-        notes.append(
+        left_out.append(
             Message(
                 "Pictures left out because they cannot be read ({count:,}): {names}.",
                 count=len(broken),
                 names=listed(broken),
             )
         )
-    return x[: len(kept), :, :, : 1 if grey else 3], kept, notes
+    return x[: len(kept), :, :, : 1 if grey else 3], kept, left_out, size_notes

@@ -4,10 +4,12 @@ import re
 import unicodedata
 
 LABELS = {"label", "labels", "class", "classes", "target", "species", "类别", "标签", "分类", "种类", "品种"}
-MAYBE_LABELS = {
-    *("y", "category", "type", "kind", "group", "variety", "cultivar", "digit", "letter"),
-    *("outcome", "result", "diagnosis", "survived", "quality", "类型", "结果", "等级"),
+LIKELY_LABELS = {
+    *("variety", "cultivar", "digit", "letter", "outcome", "result", "diagnosis", "survived", "quality", "结果"),
+    *("y true", "ground truth", "true label", "class label", "class name", "class id", "target class"),
 }
+MAYBE_LABELS = {"y", "category", "type", "kind", "group", "类型", "等级"}  # as often the headings of features
+AMOUNTS = {"price", "cost", "charges", "sales", "revenue", "profit", "salary", "medv", "价格", "房价", "销量"}
 IDS = {"id", "index", "idx", "no", "nr", "row", "unnamed 0", "rowid", "序号", "编号", "学号", "索引"}
 
 
@@ -21,9 +23,18 @@ def names_label(heading: str) -> bool:
     return " ".join(words(heading)) in LABELS
 
 
+def suggests_label(heading: str) -> bool:
+    return " ".join(words(heading)) in LIKELY_LABELS
+
+
 def hints_at_label(heading: str) -> bool:
     found = words(heading)
-    return " ".join(found) in MAYBE_LABELS or bool(LABELS.intersection(found))
+    return " ".join(found) in LIKELY_LABELS | MAYBE_LABELS or bool(LABELS.intersection(found))
+
+
+def names_amount(heading: str) -> bool:
+    """Return whether it is the kind of thing that a regression predicts."""
+    return bool(AMOUNTS.intersection(words(heading)))
 
 
 def names_id(heading: str) -> bool:

@@ -44,7 +44,7 @@ def read(path: Path, source: Source, progress: Progress) -> Contents:
     labels = [_labels(pair["labels"], count, meter) for pair, count in zip(pairs.values(), counts, strict=True)]
     y, classes = numbered(np.concatenate(labels))
     names = [each.name for pair in pairs.values() for each in pair.values()]
-    notes.insert(0, Message("Read from {names}.", names=listed(names)))
+    notes.append(Message("Read from {names}.", names=listed(names)))
     title = (path if path.is_dir() else path.parent).name
     return Contents(x, y, classes, np.repeat(list(pairs), counts), notes=notes, title=title)
 

@@ -1,7 +1,8 @@
 """From labels as they are stored to class numbers 0, 1, 2, ... and class names."""
 
 import re
-from collections.abc import Sequence
+import unicodedata
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,8 @@ from numpy.typing import NDArray
 
 from losslab.core.arrays import Ints
 from losslab.core.data import limits
-from losslab.core.messages import Refusal
+from losslab.core.data.contents import listed
+from losslab.core.messages import Message, Refusal
 from losslab.core.numerals import exact
 
 
@@ -25,6 +27,22 @@ def numbered(labels: NDArray[Any], names: Sequence[str] = ()) -> tuple[Ints, lis
         if names and not 0 <= value < len(names):
             raise Refusal("The label {value} is out of range for {count} classes.", value=value, count=len(names))
     return y, [names[int(value)] if names else exact(value) for value in values.tolist()]
+
+
+def one_spelling(names: Iterable[str]) -> tuple[dict[str, str], list[Message]]:
+    """Map each name to the first that differs from it only in case or width, and note those that change."""
+    firsts: dict[str, str] = {}
+    merged = {name: firsts.setdefault(_plain_spelling(name), name) for name in dict.fromkeys(names)}
+    if respelt := [f"{name} → {first}" for name, first in merged.items() if name != first]:
+        return merged, [
+            Message("Labels that differ only in case or width are one class: {names}.", names=listed(respelt))
+        ]
+    return merged, []
+
+
+def _plain_spelling(name: str) -> str:
+    """Make "Setosa" and "setosa" the same, but keep the letters "A" and "a" apart."""
+    return name if len(name) == 1 else unicodedata.normalize("NFKC", name).casefold()
 
 
 def as_text(name: object) -> str:

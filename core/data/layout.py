@@ -62,7 +62,7 @@ def find_layout(sample: Sequence[Row]) -> Layout:
     examples = [row for row in sample[start:] if filled(row)]
     titles = [""] * width if header is None else _titles(sample[header], header, width, examples)
 
-    notes = [Message("There is no header, so the columns are numbered.")] if header is None else []
+    notes = []
     if skipped := [row for place, row in enumerate(sample[:start]) if filled(row) and place != header]:
         first = " ".join(skipped[0]).strip()[:60]
         notes.append(

@@ -94,7 +94,7 @@ def _contents(arrays: dict[str, Stored]) -> Contents:
     if x.ndim == 4 or len(features) != x.shape[1]:
         features = [] if x.ndim == 4 else [f"x{number}" for number in range(1, x.shape[1] + 1)]
     if unused := [name for name, each in arrays.items() if each not in (*xs, *ys, class_names, feature_names)]:
-        notes.append(Message("Arrays left out ({count:,}): {names}.", count=len(unused), names=listed(unused)))
+        notes.insert(0, Message("Arrays left out ({count:,}): {names}.", count=len(unused), names=listed(unused)))
     return Contents(x, y, classes, np.repeat(list(pairs), [part.shape[0] for part in xs]), features, notes)
 
 

@@ -1,4 +1,4 @@
-"""The part that each column plays: the class, a feature, or neither."""
+"""The part that each column plays: the class, the split, a feature, or none."""
 
 import re
 from collections.abc import Sequence
@@ -7,11 +7,12 @@ import numpy as np
 
 from losslab.core.data import headings, limits
 from losslab.core.data.columns import Column
-from losslab.core.data.contents import listed
+from losslab.core.data.contents import SPLIT_NAMES, listed
 from losslab.core.messages import Refusal
 
 TINY_TABLE = 12  # rows; so few that every class may appear just once
 FEW_CLASSES = 10
+LARGE_ID = 100_000
 PICTURE_COLUMNS = 28 * 28
 DATE_OR_TIME = re.compile(r"\d{1,4}[-/.:年]\d{1,2}[-/.:月]\d{1,4}")
 
@@ -29,12 +30,8 @@ def named(columns: Sequence[Column], name: str) -> Column:
 
 def find_label(columns: Sequence[Column]) -> Column:
     """Return the column of classes, going by the headings and then by the values. Refuse a toss-up."""
-    usable = [column for column in columns if column.is_present.any() and not is_id(column, columns)]
-    rivals = (
-        [column for column in usable if headings.names_label(column.title)]
-        or [column for column in usable if headings.hints_at_label(column.title) and _could_be_classes(column)]
-        or _likeliest(usable)
-    )
+    usable = _usable(columns)
+    rivals = [column for column in usable if headings.names_label(column.title)] or _unnamed(usable)
     if not rivals:
         raise Refusal(
             "No column looks like a class. Choose the label column from: {names}.", names=_headings(columns, 20)
@@ -45,6 +42,28 @@ def find_label(columns: Sequence[Column]) -> Column:
             "The class could be in any of these columns: {names}. Choose the label column.", names=_headings(rivals, 10)
         )
     return rivals[0]
+
+
+def passed_over(columns: Sequence[Column], label: Column) -> list[Column]:
+    """Return the other columns that could well have been the class."""
+    usable = _usable(columns)
+    ends = usable[:1] + usable[-1:] if len(usable) <= PICTURE_COLUMNS else []
+    hinted = _hinted(usable)
+    return [
+        column
+        for column in usable
+        if column in hinted or ((column in ends or not column.is_numeric) and _looks_like_classes(column))
+        if not same_classes(column, label)
+    ]
+
+
+def is_split(column: Column) -> bool:
+    """Return whether a column holds only words such as train and test."""
+    if column.is_number.any() or not column.is_present.any():
+        return False
+    if column.text(int(column.is_present.argmax())).casefold() not in SPLIT_NAMES:  # spares a look at them all
+        return False
+    return all(name.casefold() in SPLIT_NAMES for name in column.categories()[1])
 
 
 def is_id(column: Column, columns: Sequence[Column]) -> bool:
@@ -60,6 +79,8 @@ def is_id(column: Column, columns: Sequence[Column]) -> bool:
     numbers = column.numbers[column.is_number].astype(np.float64)
     if not column.title and any(each.title for each in columns):  # pandas' index, perhaps shuffled or repeated
         return 4 * column.distinct > len(numbers)
+    if not column.title and len(numbers) > TINY_TABLE and np.median(numbers) >= LARGE_ID:
+        return column.distinct > 0.9 * len(numbers)  # a patient may have come twice
     if len(numbers) <= FEW_CLASSES or numbers[0] not in (0, 1) or (numbers[1:] <= numbers[:-1]).any():
         return False
     return bool((np.diff(numbers) == 1).mean() > 0.9)  # a few rows may have been deleted
@@ -72,9 +93,41 @@ def same_classes(first: Column, second: Column) -> bool:
     return len(np.unique(a)) == len(np.unique(b)) == len(np.unique(a * (len(second.numbers) + 1) + b))
 
 
-def _likeliest(columns: list[Column]) -> list[Column]:
+def _usable(columns: Sequence[Column]) -> list[Column]:
+    return [each for each in columns if each.is_present.any() and not is_id(each, columns) and not is_split(each)]
+
+
+def _hinted(columns: list[Column]) -> list[Column]:
+    has_x = any(column.title.casefold() == "x" for column in columns)  # beside which y is a coordinate
+    return [
+        column
+        for column in columns
+        if headings.hints_at_label(column.title) and not (has_x and column.title.casefold() == "y")
+        if _could_be_classes(column)
+    ]
+
+
+def _unnamed(columns: list[Column]) -> list[Column]:
+    """Return the candidates when no heading settles it. A weak hint does not outweigh the last column."""
     if not columns:
         return []
+    hinted, last = _hinted(columns), columns[-1]
+    if any(headings.suggests_label(column.title) for column in hinted):
+        return hinted
+    if hinted and last not in hinted and _looks_like_classes(last):
+        return [*hinted, last]
+    found = hinted or _likeliest(columns)
+    if found and last not in found and last.is_numeric and headings.names_amount(last.title):
+        raise Refusal(
+            "The table seems meant for predicting “{name}”, which is an amount and not a class. "
+            "To classify its rows, choose a label column, such as: {names}.",
+            name=last.heading,
+            names=_headings(found, 10),
+        )
+    return found
+
+
+def _likeliest(columns: list[Column]) -> list[Column]:
     first, last = columns[0], columns[-1]
     words = [column for column in columns if not column.is_numeric and _could_be_classes(column)]
     numeric = [column for column in columns if column.is_numeric]
@@ -101,6 +154,13 @@ def _could_be_classes(column: Column) -> bool:
         return False
     most = count // 2 if rows > TINY_TABLE else count - column.is_numeric
     return 2 <= column.distinct <= min(most, limits.MOST_CLASSES)
+
+
+def _looks_like_classes(column: Column) -> bool:
+    """Return whether the values are repeated words, or a few codes."""
+    return _could_be_classes(column) and (
+        not column.is_numeric or (_are_codes(column) and column.distinct <= FEW_CLASSES)
+    )
 
 
 def _are_codes(column: Column) -> bool:

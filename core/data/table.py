@@ -1,7 +1,6 @@
 """From a table's cells to examples. Every row and column that is left out is counted and named."""
 
 import math
-import unicodedata
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -11,10 +10,10 @@ from numpy.typing import NDArray
 from losslab.core.arrays import Flags, Ints
 from losslab.core.data import cells, headings, limits, roles
 from losslab.core.data.columns import Column, columns_of
-from losslab.core.data.contents import Contents, listed
+from losslab.core.data.contents import SPLIT_NAMES, Contents, Split, listed
 from losslab.core.data.dataset import Preview, Progress, Source, Unclear
 from losslab.core.data.grid import Grid
-from losslab.core.data.labels import natural_order
+from losslab.core.data.labels import natural_order, one_spelling
 from losslab.core.data.watching import stage
 from losslab.core.messages import Message, Refusal
 from losslab.core.numerals import exact
@@ -31,7 +30,10 @@ RESTATES_CLASS = Message("they give the class away")
 NOT_CHOSEN = Message("they were not chosen")
 
 
-def contents_of(grid: Grid, source: Source, notes: Sequence[Message], progress: Progress) -> Contents:
+def contents_of(
+    grid: Grid, source: Source, notes: Sequence[Message], progress: Progress, left_out: Sequence[Message] = ()
+) -> Contents:
+    """`notes` say how the file was read, and `left_out` which parts of it never reached the grid."""
     if not grid.count:
         raise Refusal("It has a header, but no rows below it.")
     everything = columns_of(grid, stage(progress, 0, 0.6))
@@ -65,18 +67,34 @@ def contents_of(grid: Grid, source: Source, notes: Sequence[Message], progress: 
         raise unclear from refusal
 
     x = _examples(features, kept, stage(progress, 0.6, 1))
-    notes = [*notes, *grid.layout.notes, Message("The class is in the column “{name}”.", name=label.heading)]
+    split = next((column for column in columns if column is not label and roles.is_split(column)), None)
+    left_out = [*row_notes, *_line_notes(grid), *grid.layout.notes, *left_out]
+    left_out += _column_notes(columns, label, features, split)
+    notes = [*left_out, _label_note(label, roles.passed_over(columns, label) if source.label is None else []), *notes]
+    if not any(grid.layout.titles):
+        notes.append(Message("There is no header, so the columns are numbered."))
+    if split:
+        notes.append(
+            Message("The column “{name}” says which rows are for training and which are set aside.", name=split.heading)
+        )
     if x.ndim == 4:
         notes.append(Message("Each row is read as a grey picture of {side} × {side} pixels.", side=x.shape[1]))
-    notes += [*_column_notes(columns, label, features), *_line_notes(grid), *row_notes, *class_notes]
+    notes += [*_number_notes(features), *class_notes]
     names = [] if x.ndim == 4 else [column.heading for column in features]
-    return Contents(x, y, classes, features=names, notes=notes, preview=preview())
+    splits = _splits(split)[kept] if split else None
+    return Contents(x, y, classes, splits, features=names, notes=notes, preview=preview())
+
+
+def _splits(column: Column) -> Ints:
+    places, names = column.categories()
+    # The extra entry at the end is what an empty cell picks.
+    return np.array([*(SPLIT_NAMES[name.casefold()] for name in names), Split.TRAIN])[places]
 
 
 def _reason_to_leave(column: Column, label: Column | None, columns: Sequence[Column]) -> Message | None:
     if 2 * column.is_present.sum() < len(column.numbers):
         return MOSTLY_EMPTY
-    if not column.is_numeric:
+    if column.is_text:
         return TEXT
     if roles.is_id(column, columns):
         return ROW_NUMBERS
@@ -160,31 +178,19 @@ def _classes(label: Column, kept: Flags) -> tuple[Ints, list[str], list[Message]
             count=len(used),
         )
     # Spellings of one name are one class, under the commonest of them.
-    spellings: dict[str, str] = {}
-    merged = {
-        place: spellings.setdefault(_plain_spelling(names[place]), names[place])
-        for place in sorted(used, key=lambda place: -counts[place])
-    }
-    classes = list(dict.fromkeys(merged[place] for place in used))  # numbers are in order already
+    merged, notes = one_spelling(names[place] for place in sorted(used, key=lambda place: -counts[place]))
+    classes = list(dict.fromkeys(merged[names[place]] for place in used))  # numbers are in order already
     if not label.is_numeric:
         classes.sort(key=natural_order)
     if len(classes) < 2:
         raise Refusal("The column “{name}” has only one class, and at least two are needed.", name=label.heading)
     numbers = {name: number for number, name in enumerate(classes)}
-    y = np.array([numbers.get(merged.get(place, ""), -1) for place in range(len(names))])[places[kept]]
+    y = np.array([numbers.get(merged.get(name, ""), -1) for name in names])[places[kept]]
 
-    notes = []
-    if respelt := [f"{names[place]} → {name}" for place, name in merged.items() if names[place] != name]:
-        notes.append(Message("Labels that differ only in case or width are one class: {names}.", names=listed(respelt)))
     lone = [name for name, count in zip(classes, np.bincount(y), strict=True) if count == 1]
     if lone and len(y) > roles.TINY_TABLE:
         notes.append(Message("These classes have one example each, and may be misspelt: {names}.", names=listed(lone)))
     return y, classes, notes
-
-
-def _plain_spelling(name: str) -> str:
-    """Make "Setosa" and "setosa" the same, but keep the letters "A" and "a" apart."""
-    return name if len(name) == 1 else unicodedata.normalize("NFKC", name).casefold()
 
 
 def _examples(features: Sequence[Column], kept: Flags, progress: Progress) -> NDArray[Any]:
@@ -213,8 +219,20 @@ def _are_bytes(brightness: NDArray[Any]) -> bool:
     return brightness.dtype == np.uint8 or not (brightness % 1).any()
 
 
-def _column_notes(columns: Sequence[Column], label: Column, features: Sequence[Column]) -> Iterator[Message]:
-    used = {label, *features}
+def _label_note(label: Column, rivals: Sequence[Column]) -> Message:
+    if not rivals:
+        return Message("The class is in the column “{name}”.", name=label.heading)
+    return Message(
+        "The class is taken from the column “{name}”, but could also be in: {names}.",
+        name=label.heading,
+        names=listed([column.heading for column in rivals]),
+    )
+
+
+def _column_notes(
+    columns: Sequence[Column], label: Column, features: Sequence[Column], split: Column | None
+) -> Iterator[Message]:
+    used = {label, split, *features}
     left_out: dict[Message, list[str]] = {}
     for column in columns:
         if column not in used:
@@ -226,6 +244,9 @@ def _column_notes(columns: Sequence[Column], label: Column, features: Sequence[C
             count=len(names),
             names=listed(names, 20),
         )
+
+
+def _number_notes(features: Sequence[Column]) -> Iterator[Message]:
     if grouped := [column.heading for column in features if column.has_thousands]:
         yield Message("Numbers such as 1,234 or 1.234 are read as thousands in: {names}.", names=listed(grouped))
     if signed := [column.heading for column in features if column.signs]:

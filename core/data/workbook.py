@@ -2,7 +2,8 @@
 
 import re
 import zipfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,13 +12,13 @@ from losslab.core.data import limits, table
 from losslab.core.data.contents import Contents, listed
 from losslab.core.data.dataset import Progress, Source
 from losslab.core.data.grid import Grid
-from losslab.core.data.layout import SAMPLED_CELLS, SAMPLED_ROWS, find_layout
+from losslab.core.data.layout import SAMPLED_CELLS, SAMPLED_ROWS, filled, find_layout
 from losslab.core.data.streams import refusing_damage
 from losslab.core.data.watching import patiently, stage
 from losslab.core.messages import Message, Refusal
 
 if TYPE_CHECKING:
-    from python_calamine import CalamineSheet
+    from python_calamine import CalamineSheet, CalamineWorkbook
 
 OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 MOST_CELLS = 50_000_000
@@ -28,21 +29,43 @@ def read(path: Path, source: Source, progress: Progress) -> Contents:
     _check_size(path)
     sheet, *others = patiently(lambda: _sheets(path), progress)
     notes = [Message("Read from the sheet “{name}”.", name=sheet.name)]
+    left_out = []
     if others:
         names = [each.name for each in others]
-        notes.append(Message("Smaller sheets left out ({count:,}): {names}.", count=len(names), names=listed(names)))
+        left_out.append(Message("Smaller sheets left out ({count:,}): {names}.", count=len(names), names=listed(names)))
 
     rows = (_as_text(row) for row in sheet.iter_rows())
     first_line = sheet.start[0] if sheet.start else 0
     step = max(20, SAMPLED_CELLS // sheet.width)
     sample = list(islice(rows, first_line + min(step, SAMPLED_ROWS)))  # the empty rows at the top come too
     grid = Grid(find_layout(sample), typed=True)
-    body, line = chain(sample[grid.layout.start :], rows), grid.layout.start + 1
+    body = _filled_down(chain(sample[grid.layout.start :], rows), grid.layout.start, sheet)
+    line = grid.layout.start + 1
     while block := list(islice(body, step)):
         progress(0.85 * min(1, line / (first_line + sheet.height)))
         grid.add_rows(block, range(line, line + len(block)))
         line += len(block)
-    return table.contents_of(grid, source, notes, stage(progress, 0.85, 1))
+    return table.contents_of(grid, source, notes, stage(progress, 0.85, 1), left_out)
+
+
+def _filled_down(rows: Iterable[list[str]], start: int, sheet: "CalamineSheet") -> Iterator[list[str]]:
+    """Give a cell that is merged down several rows to each of them. The file has it only in the first."""
+    from python_calamine import MergedCellsNotLoaded, MergedCellsNotSupported
+
+    merges: dict[int, list[tuple[int, int]]] = {}  # by top row: the place in the row, and the bottom row
+    with suppress(MergedCellsNotLoaded, MergedCellsNotSupported):
+        first_column = sheet.start[1] if sheet.start else 0
+        for (top, left), (bottom, _) in sheet.merged_cell_ranges:
+            if bottom > top and 0 <= left - first_column < sheet.width:
+                merges.setdefault(top, []).append((left - first_column, bottom))
+    running: list[tuple[int, int, str]] = []
+    for number, row in enumerate(rows, start):
+        running = [(place, bottom, text) for place, bottom, text in running if bottom >= number]
+        if running and filled(row):
+            for place, _, text in running:
+                row[place] = text
+        running += [(place, bottom, row[place]) for place, bottom in merges.get(number, ())]
+        yield row
 
 
 def _check_size(path: Path) -> None:
@@ -77,13 +100,22 @@ def _sheets(path: Path) -> list["CalamineSheet"]:
         except PasswordError as error:
             raise Refusal("It is locked with a password. Save a copy without one.") from error
         sheets = [
-            book.get_sheet_by_name(each.name)
+            _sheet(book, each.name)
             for each in book.sheets_metadata
             if each.typ == SheetTypeEnum.WorkSheet and each.visible == SheetVisibleEnum.Visible
         ]
     if not (sheets := [sheet for sheet in sheets if sheet.height]):
         raise Refusal("It is empty.")
     return sorted(sheets, key=lambda sheet: -sheet.height * sheet.width)
+
+
+def _sheet(book: "CalamineWorkbook", name: str) -> "CalamineSheet":
+    from python_calamine import MergedCellsNotSupported
+
+    try:
+        return book.get_sheet_by_name(name, load_merged_cells=True)
+    except MergedCellsNotSupported:  # in .ods
+        return book.get_sheet_by_name(name, load_merged_cells=False)
 
 
 def _as_text(row: Iterable[object]) -> list[str]:

@@ -91,3 +91,19 @@ def test_folders_without_classes_are_refused(tmp_path, opened, names, cause):
         put(tmp_path, name)
     with pytest.raises(Refusal, match=cause):
         opened(tmp_path)
+
+
+def test_folders_that_differ_in_case_are_one_class(tmp_path, opened, notes):
+    for name in ("train/cat", "train/dog", "test/Cat", "test/DOG"):
+        put(tmp_path, f"{name}/a.png")
+    dataset = opened(tmp_path)
+    assert (dataset.classes, dataset.y.tolist()) == (("cat", "dog"), [0, 1, 0, 1])
+    assert "Cat → cat" in notes(dataset)
+
+
+def test_files_left_out_are_noted_first(tmp_path, opened):
+    put(tmp_path, "cat/a.png")
+    put(tmp_path, "dog/a.png", size=(20, 9))
+    for name in ("cat/broken.jpg", "cat/notes.txt"):
+        (tmp_path / name).write_text("no picture")
+    assert ["left out" in str(note) for note in opened(tmp_path).notes] == [True, True, False]

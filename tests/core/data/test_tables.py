@@ -228,3 +228,70 @@ def test_a_huge_or_cut_workbook_is_refused(tmp_path, opened, book):
     path.write_bytes(path.read_bytes()[:2000])
     with pytest.raises(Refusal, match="damaged or incomplete"):
         opened(path)
+
+
+def test_whole_coordinates_are_not_the_class(table):
+    dataset = table("x,y,colour\n" + "".join(f"{i % 5},{i % 4},{NAMES[i % 3]}\n" for i in range(30)))
+    assert (dataset.classes, dataset.features) == (NAMES, ("x", "y"))
+
+
+def test_a_column_of_train_and_test_is_the_split(table, notes):
+    rows = [f"{i}.5,{i % 2},{('train', 'Test', 'val', '')[i % 4]}" for i in range(20)]
+    dataset = table("\n".join(["a,y_true,split", ",0,test", *rows]))
+    assert dataset.source.label == "y_true"
+    assert dataset.test.tolist() == [i % 4 == 1 for i in range(20)]
+    assert dataset.validation.tolist() == [i % 4 == 2 for i in range(20)]
+    assert "“split” says which rows" in notes(dataset)
+    assert table(lines("{a},{name}", "a,vehicle", ("bus", "car", "train"))).test is None
+
+
+def with_flag(header):
+    return "\n".join([header, *(f"{NAMES[i % 3]},{i}.5,{i % 2}" for i in range(18))])
+
+
+def test_a_weak_hint_does_not_outweigh_the_last_column(table):
+    with pytest.raises(Unclear, match="Type, Machine failure"):
+        table(with_flag("Type,Torque,Machine failure"))
+    assert table(lines("{name},{a},{b}", "Type,a,b")).classes == NAMES
+
+
+@pytest.mark.parametrize("heading", ["label", "diagnosis"])
+def test_the_note_names_a_rival(table, notes, heading):
+    assert f"“{heading}”, but could also be in: smoker." in notes(table(with_flag(f"{heading},a,smoker")))
+
+
+def test_a_regression_table_is_put_to_the_user(table):
+    text = lines("{i},{a},{name},{i}4959", "Id,LotArea,Street,SalePrice")
+    with pytest.raises(Unclear, match=r"predicting “SalePrice”.*: Street"):
+        table(text)
+    assert table(text, label="Street").classes == NAMES
+
+
+def test_a_column_with_many_words_costs_no_rows(table, notes):
+    rows = [f"{i}.5,{'A/5 ' * (i % 4 == 3)}{i}71,{i % 2}" for i in range(20)]
+    dataset = table("\n".join(["Fare,Ticket,Survived", *rows]))
+    assert (len(dataset.y), dataset.features) == (20, ("Fare",))
+    assert "hold text (1): Ticket" in notes(dataset)
+
+
+@pytest.mark.parametrize(("base", "features"), [(842_302, 1), (1_000, 2)])
+def test_large_different_numbers_in_front_are_ids(table, base, features):
+    rows = [f"{base + i * 37 % 29},{'MB'[i % 2]},{i}.5" for i in range(30)]
+    assert table("\n".join(rows)).x.shape == (30, features)
+
+
+def test_rows_left_out_are_noted_first_and_columns_next(table):
+    dataset = table(lines("{i},{a},{b},{name}", "Id,a,b,class") + "18,1,,cat\n")
+    assert [str(note).split()[0] for note in dataset.notes] == ["Rows", "Columns", "The", "Read"]
+
+
+@pytest.mark.filterwarnings("error")
+def test_merged_labels_are_filled_down(tmp_path, opened):
+    book = openpyxl.Workbook()
+    for row in [[], ["species", "a"], ["cat", 1.5], [None, 2.5], [None, 3.5], ["dog", 4.5], [None, 5.5], [None, 6.5]]:
+        book.active.append([None, *row])
+    book.active.merge_cells("B3:B5")
+    book.active.merge_cells("B6:B7")
+    book.save(tmp_path / "t.xlsx")
+    dataset = opened(tmp_path / "t.xlsx")
+    assert (dataset.y.tolist(), dataset.x[:, 0].tolist()) == ([0, 0, 0, 1, 1], [1.5, 2.5, 3.5, 4.5, 5.5])
