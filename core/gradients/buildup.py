@@ -1,0 +1,38 @@
+"""One entry of the analytic gradient, example by example: dL/dW[j, d] = mean(dL_i/ds_j * x_id) + lambda R'."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from losslab.core.arrays import Floats, zero_if_rounding
+from losslab.core.losses import Hinge, one_hot, softmax
+from losslab.core.scene import BIAS, Scene, Weight
+
+
+@dataclass(frozen=True, eq=False)
+class BuildUp:
+    """Each array has an entry for each example."""
+
+    reasons: tuple[Floats, Floats]  # class j's term and the count of violated margins, or p_j and one-hot
+    by_score: Floats  # dL_i/ds_j
+    x: Floats
+    products: Floats
+    data: float  # their mean
+    penalty: float
+
+
+def build_up(scene: Scene, weight: Weight) -> BuildUp:
+    objective, scores, y = scene.objective, scene.result.scores, scene.examples.y
+    loss, j, classes = objective.L, weight.row, len(scene.classes)
+    if isinstance(loss, Hinge):
+        terms, counted = loss.terms(scores, y), loss.counted(y, classes)
+        violated = counted & (terms > 0)
+        reasons = np.where(counted[:, j], terms[:, j], np.nan), violated.sum(axis=1).astype(float)
+    else:
+        reasons = softmax(scores)[:, j], one_hot(y, classes)[:, j].astype(float)
+    by_score, x = loss.with_gradient(scores, y)[1][:, j], scene.rates(weight)
+    products = by_score * x
+    data = zero_if_rounding(np.asarray(products.mean()), float(np.abs(products).mean()))
+    penalized = objective.penalized and weight.column != BIAS
+    penalty = objective.R.pull(np.array(scene.value(weight)), objective.lambda_) if penalized else 0.0
+    return BuildUp(reasons, by_score, x, products, float(data), float(penalty))

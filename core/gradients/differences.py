@@ -1,0 +1,89 @@
+"""Finite differences along one weight, and how their error depends on h."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from losslab.core.arrays import Floats
+from losslab.core.scene import BIAS, Scene, Weight
+
+HS = 10.0 ** np.linspace(-14, 1, 46)
+SCORES_AT_ONCE = 50_000
+
+
+def weight_count(scene: Scene) -> int:
+    return scene.W.size + scene.b.size
+
+
+def weight_at(scene: Scene, position: int) -> Weight:
+    """The walk goes through each class's weights, and then its bias."""
+    features = scene.W.shape[1]
+    row, column = divmod(position % weight_count(scene), features + 1)
+    return Weight(row, BIAS if column == features else column)
+
+
+def position_of(scene: Scene, weight: Weight) -> int:
+    width = int(scene.W.shape[1]) + 1
+    return weight.row * width + weight.column % width
+
+
+def losses_after(scene: Scene, weight: Weight, steps: Floats) -> Floats:
+    """Return the total loss after each step of one weight, calculated in the precision of `steps`.
+
+    Only one class's scores move, so the other weights' products are not repeated.
+    """
+    objective, result, now, precision = scene.objective, scene.result, scene.value(weight), steps.dtype
+    x, moved = scene.rates(weight), precision.type(now) + steps
+    others = (result.scores[:, weight.row] - now * x).astype(precision)
+    means = []
+    at_once = max(1, SCORES_AT_ONCE // result.scores.size)
+    for start in range(0, len(moved), at_once):
+        some = moved[start : start + at_once]
+        scores = np.tile(result.scores.T.astype(precision), len(some))
+        scores[weight.row] = (others + some[:, None] * x.astype(precision)).ravel()
+        losses = objective.L(scores.T, np.tile(scene.examples.y, len(some)))
+        means.append(losses.reshape(len(some), -1).mean(axis=1))
+    data_loss: Floats = np.concatenate(means)
+    if weight.column == BIAS or not objective.penalized:
+        return data_loss + result.penalty
+    rest = result.penalty - objective.cost(np.array(now))
+    return data_loss + (rest + objective.lambda_ * objective.R.cost(moved))
+
+
+@dataclass(frozen=True)
+class Secant:
+    """The line through the loss at w + `back` and at w + h."""
+
+    back: float  # 0 for a forward difference, -h for a centred one
+    h: float
+    before: float
+    after: float
+
+    @property
+    def slope(self) -> float:
+        return (self.after - self.before) / (self.h - self.back)
+
+
+def secant(scene: Scene, weight: Weight) -> Secant:
+    h = scene.gradients.h
+    back = -h if scene.gradients.centred else 0.0
+    return Secant(back, h, *losses_after(scene, weight, np.array([back, h], float)).tolist())
+
+
+@dataclass(frozen=True, eq=False)
+class ErrorCurve:
+    centred: bool
+    bits: int
+    errors: Floats  # |numerical - analytic| at each of HS; not finite where the precision overflows
+
+
+def error_curves(scene: Scene, weight: Weight) -> list[ErrorCurve]:
+    curves = []
+    for bits, precision in ((64, np.float64), (32, np.float32)):
+        hs = HS.astype(precision)
+        with np.errstate(all="ignore"):
+            losses = losses_after(scene, weight, np.concatenate([hs, -hs, np.zeros(1, precision)]))
+            (ahead, behind), here = np.split(losses[:-1], 2), losses[-1]
+            for centred, slopes in ((False, (ahead - here) / hs), (True, (ahead - behind) / (2 * hs))):
+                curves.append(ErrorCurve(centred, bits, np.abs(slopes.astype(float) - scene.gradient(weight))))
+    return curves

@@ -1,0 +1,53 @@
+"""The Gradients page: the walk down the side, four views of one gradient, and the student's code underneath."""
+
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QGridLayout
+
+from losslab.gui.gradients.analytic import AnalyticPanel
+from losslab.gui.gradients.check import CheckPanel
+from losslab.gui.gradients.cost import CostPanel
+from losslab.gui.gradients.errors import ErrorsPanel
+from losslab.gui.gradients.own_code import OwnCodePanel
+from losslab.gui.gradients.secant import SecantPanel
+from losslab.gui.gradients.walk import WalkPanel
+from losslab.gui.kit.look import look_of
+from losslab.gui.objective_controls import ObjectiveControls
+from losslab.gui.panel import Page
+from losslab.gui.session import Session
+from losslab.gui.side import SIDE_WIDTH, side_card
+
+
+class GradientsPage(Page):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session.store)
+        store, worker = session.store, session.worker
+        self.walk, self.objective, self.cost = WalkPanel(store), ObjectiveControls(store), CostPanel(store, worker)
+        self.secant, self.analytic = SecantPanel(store), AnalyticPanel(store)
+        self.errors, self.check = ErrorsPanel(store, worker), CheckPanel(store, worker)
+        self.own_code = OwnCodePanel(store, worker)
+        cards = (self.secant, self.analytic, self.errors, self.check)
+        self.panels = [self.walk, self.objective, self.cost, *cards, self.own_code]
+
+        self._side = side_card([self.walk, self.objective], self.cost)
+        grid = QGridLayout(self)
+        grid.setContentsMargins(10, 10, 10, 10)
+        grid.setSpacing(10)
+        grid.addWidget(self._side, 0, 0, 3, 1)
+        for index, panel in enumerate(cards):
+            panel.setMinimumWidth(1)  # the two columns stay equal, whatever is in them
+            grid.addWidget(panel, index // 2, 1 + index % 2)
+        grid.addWidget(self.own_code, 2, 1, 1, 2)
+        for line in (0, 1):
+            grid.setRowStretch(line, 1)
+            grid.setColumnStretch(line + 1, 1)
+
+    def refresh(self) -> None:
+        super().refresh()
+        self._fit_side()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit_side()
+
+    def _fit_side(self) -> None:
+        if (width := look_of(self).px(SIDE_WIDTH)) != self._side.maximumWidth():
+            self._side.setFixedWidth(width)

@@ -1,0 +1,134 @@
+"""The secant on the curve: the slope that a finite difference measures, beside the tangent."""
+
+import math
+from contextlib import suppress
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QEvent, QObject
+from PySide6.QtGui import QMouseEvent
+
+from losslab.core import edits
+from losslab.core.bowl import Bowl
+from losslab.core.files import Row
+from losslab.core.gradients.differences import secant
+from losslab.core.messages import Refusal
+from losslab.core.numerals import brief, fixed
+from losslab.core.profile import Profile
+from losslab.gui.gradients.shared import nudge_h, slide_h, written
+from losslab.gui.kit.canvas import Canvas
+from losslab.gui.kit.chart import Chart
+from losslab.gui.kit.ink import CENTRE, Ink
+from losslab.gui.kit.look import faded
+from losslab.gui.kit.plot import Plot
+from losslab.gui.kit.ranges import SteadyRange, snapped, sound
+from losslab.gui.panel import Panel
+from losslab.gui.store import Store
+
+MOST_KINKS = 40  # more than this are not marked
+
+
+class SecantPanel(Panel):
+    key = "secant"
+
+    def __init__(self, store: Store) -> None:
+        super().__init__(store, "")
+        self.title.setText(self.tr("Numerical: the slope of a secant"))
+        self.hint.say(self.tr("Drag the ring to change h, or the ball to move the weight."))
+        self._across, self._height = SteadyRange(), SteadyRange()
+        self._holding_ring = False
+        self.plot = self.wired(Plot(self._draw, self.tr("The loss along one weight, with a secant")))
+        self.plot.viewport().installEventFilter(self)
+        self.plot.dragged.connect(self._drag)
+        self.plot.nudged.connect(lambda across, up: nudge_h(store, across + up))
+        self.formula = Canvas(self._write_formula, height=40)
+        self.body.addWidget(self.plot, 1)
+        self.body.addWidget(self.formula)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """Note which handle is pressed. Where the two overlap, the ring lies on top."""
+        presses = (QEvent.Type.MouseButtonPress, QEvent.Type.MouseButtonDblClick)
+        if isinstance(event, QMouseEvent) and event.type() in presses and self.plot.chart:
+            self._holding_ring = self.plot.chart.handles[-1][0].contains(event.position())
+        return False
+
+    def _drag(self, x: float, _: float) -> None:
+        value, weight = snapped(x, self.plot.spans[0], 300), self.scene.view.weight
+        if self._holding_ring:
+            low, high = self.plot.spans[0]
+            slide_h(self.store, max(x - self.scene.value(weight), (high - low) / 1000))
+        elif value != self.scene.value(weight):
+            with suppress(Refusal):  # it just stops short of overflowing
+                self.store.edit(self.tr("the weight"), partial(edits.set_weight, weight=weight, value=value))
+
+    def refresh(self) -> None:
+        scene, store, weight = self.scene, self.store, self.scene.view.weight
+        bowl = Bowl(scene, weight, scene.objective.L)
+        self._secant = secant(scene, weight)
+        subject = (store.document, weight, scene.objective.loss)
+        span, height = self.plot.spans
+        if not store.dragging:
+            reach = max(4 * bowl.unit, 1.3 * scene.gradients.h, 1e-3 * abs(bowl.now))
+            span = sound(self._across.fit((bowl.now - reach, bowl.now + reach), subject))
+        self._bowl, self._stack = bowl, Profile(bowl, span).stack
+        if not store.dragging:
+            totals = np.append(self._stack.total[np.isfinite(self._stack.total)], scene.result.total)
+            low, high = float(totals.min()), float(totals.max())
+            pad = 0.15 * (high - low) or 1.0
+            height = self._height.fit((low - pad, high + pad), subject, shrink=not store.running)
+        self.plot.x_title = scene.name(weight)
+        self.plot.redraw(span, height)
+        self.formula.update()
+
+    def _draw(self, chart: Chart) -> None:
+        scene, colors, stack, line = self.scene, chart.colors, self._stack, self._secant
+        now, total, slope = self._bowl.now, scene.result.total, scene.gradient(scene.view.weight)
+        ends, start, end = np.array(chart.x_span), now + line.back, now + line.h
+        chart.band(start, end, faded(colors.accent, 0.08))
+        chart.curve(stack.w, stack.total, colors.text, 2.6)
+        chart.curve(ends, total + slope * (ends - now), colors.muted, 1.4, dashed=True)
+        if math.isfinite(line.slope):
+            chart.curve(ends, line.before + line.slope * (ends - start), colors.accent, 1.8)
+            chart.path(np.array([start, end, end]), np.array([line.before, line.before, line.after]), colors.accent)
+        chart.clip(False)
+        if len(stack.kinks.w) <= MOST_KINKS:
+            for w, loss in zip(stack.kinks.w.tolist(), stack.kinks.loss.tolist(), strict=True):
+                chart.dot(w, loss, 3, colors.text)
+        chart.dot(now, total, 8, colors.accent, colors.card)
+        chart.dot(start, line.before, 3.5, colors.accent)
+        chart.dot(end, line.after, 5, colors.card, colors.accent)
+        chart.handle(now)
+        chart.handle(end, line.after)
+        left, right = self._bowl.subgradients
+        tangent = self.tr("tangent {slope}") if left == right else self.tr("on a kink: slopes {left} to {right}")
+        tangent = tangent.format(slope=written(slope), left=written(left, fixed), right=written(right, fixed))
+        chart.label(end, line.after, self.tr("secant {slope}").format(slope=written(line.slope)), colors.accent)
+        aside = now - 0.2 * (ends[1] - ends[0])
+        chart.label(aside, total + slope * (aside - now), tangent, colors.muted)
+
+    def _write_formula(self, ink: Ink) -> None:
+        """Write the quotient in symbols and in numbers, with enough digits to redo it."""
+        line, look, colors = self._secant, ink.look, ink.colors
+        rise = abs(line.after - line.before) or line.h
+        digits = int(np.clip(np.nan_to_num(np.log10(abs(line.after) / rise + 1)) + 5, 5, 17))
+        after, before = (written(each, partial(brief, digits=digits)) for each in (line.after, line.before))
+        symbols = ("L(w + h) − L(w − h)", "2h") if line.back else ("L(w + h) − L(w)", "h")
+        parts = [symbols, (" − ".join([after, before]), brief(line.h - line.back))]
+        result, gap, middle = written(line.slope), look.px(22), ink.bounds.center().y()
+        room = ink.bounds.width() - look.large_bold.width(result) - 2 * gap
+        type_ = look.body.fitted(parts[0][0] + parts[1][0], room)
+        x = max(0.0, (room - type_.width(parts[0][0] + parts[1][0])) / 2)
+        for top, bottom in parts:
+            width = type_.width(top)
+            ink.text(x + width / 2, middle - look.px(10), top, type_, colors.text, CENTRE)
+            ink.text(x + width / 2, middle + look.px(10), bottom, type_, colors.text, CENTRE)
+            ink.line(x, round(middle) + 0.5, x + width, round(middle) + 0.5, colors.text)
+            ink.text(x + width + gap / 2, middle, "=", look.body, colors.text, CENTRE)
+            x += width + gap
+        ink.text(x, middle, result, look.large_bold, colors.accent)
+
+    def numbers(self) -> list[Row]:
+        line, now, stack = self._secant, self._bowl.now, self._stack
+        heading: Row = [self.plot.x_title, self.tr("loss"), self.tr("secant")]
+        heights = line.before + line.slope * (stack.w - now - line.back)
+        return [heading, *np.column_stack([stack.w, stack.total, heights]).tolist()]

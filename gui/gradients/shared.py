@@ -1,0 +1,37 @@
+"""What several of the page's panels do alike: changing h, and writing numbers that may have overflowed."""
+
+import math
+from collections.abc import Callable
+
+from PySide6.QtCore import QCoreApplication
+
+from losslab.core import edits
+from losslab.core.gradients.view import LEAST_H, MOST_H
+from losslab.core.numerals import fixed, rounded
+from losslab.gui.kit.slider import Scale
+from losslab.gui.store import Store
+
+H_SCALE = Scale(1e-14, 10)
+
+
+def set_h(store: Store, h: float) -> None:
+    if h != store.scene.gradients.h:
+        label = QCoreApplication.translate("Gradients", "the step h")
+        store.edit(label, lambda scene: edits.set_view(scene, "gradients", h=h), "h")
+
+
+def slide_h(store: Store, h: float) -> None:
+    """Follow a drag or an arrow key, which stops at the limits where a typed number would be refused."""
+    set_h(store, min(max(rounded(h, 2), LEAST_H), MOST_H))
+
+
+def nudge_h(store: Store, stops: int) -> None:
+    slide_h(store, H_SCALE.nudged(store.scene.gradients.h, stops))
+
+
+def slope_text(value: float) -> str:
+    return fixed(value, 4)
+
+
+def written(value: float, write: Callable[[float], str] = slope_text) -> str:
+    return write(value) if math.isfinite(value) else QCoreApplication.translate("Gradients", "too large")
