@@ -80,7 +80,7 @@ class ErrorCurve:
 def error_curves(scene: Scene, weight: Weight) -> list[ErrorCurve]:
     curves = []
     for bits, precision in ((64, np.float64), (32, np.float32)):
-        hs = HS.astype(precision)
+        hs: Floats = np.array(HS, precision)
         with np.errstate(all="ignore"):
             losses = losses_after(scene, weight, np.concatenate([hs, -hs, np.zeros(1, precision)]))
             (ahead, behind), here = np.split(losses[:-1], 2), losses[-1]

@@ -93,13 +93,13 @@ class AnalyticPanel(Panel):
     def _rule(self) -> str:
         loss = self.scene.objective.loss
         rules = {
-            "svm": self.tr("s is the {name} score: +1 if it violates; if right, −1 per violation."),
-            "squared_hinge": self.tr("s is the {name} score: 2 × its violation; if right, −2 × all of them."),
-            "structured": self.tr("s is the {name} score: +1 if it violates most; if right, −1 for any."),
-            "one_vs_all": self.tr("s is the {name} score: +1 if it violates, or −1 if it does and is right."),
-            "softmax": self.tr("s is the {name} score, and ∂Lᵢ/∂s is its p minus one-hot."),
+            "svm": self.tr("s is the “{name}” score: +1 if it violates; if right, −1 per violation."),
+            "squared_hinge": self.tr("s is the “{name}” score: 2 × its violation; if right, −2 × all of them."),
+            "structured": self.tr("s is the “{name}” score: +1 if it violates most; if right, −1 for any."),
+            "one_vs_all": self.tr("s is the “{name}” score: +1 if it violates, or −1 if it does and is right."),
+            "softmax": self.tr("s is the “{name}” score, and ∂Lᵢ/∂s is its p minus one-hot."),
         }
-        text = rules.get(loss, self.tr("s is the {name} score."))
+        text = rules.get(loss, self.tr("s is the “{name}” score."))
         hinge = self.scene.objective.L
         if isinstance(hinge, Hinge) and (share := hinge.share(len(self.scene.classes))) != 1:
             text += " " + self.tr("The mean divides by {count}.").format(count=round(1 / share))
@@ -112,7 +112,10 @@ class AnalyticPanel(Panel):
             self.hint.say(self._rule())
             self.grid.refresh()
         self._shown, parts = scene, self.sheet.parts
-        summands = [(self.tr("mean"), parts.data), (self.tr("+ penalty"), parts.penalty)] * scene.objective.penalized
+        summands = [
+            (self.tr("data loss"), parts.data),
+            (self.tr("+ penalty"), parts.penalty),
+        ] * scene.objective.penalized
         totals = [(self.tr("analytic"), scene.gradient(weight)), (self.tr("numerical"), secant(scene, weight).slope)]
         self._slopes = summands + totals
         if not self.store.dragging:
@@ -125,7 +128,7 @@ class AnalyticPanel(Panel):
         look, colors, (low, high) = ink.look, ink.colors, self._reach
         pitch = min(ink.bounds.height() / len(self._slopes), look.px(34))
         top = (ink.bounds.height() - pitch * len(self._slopes)) / 2
-        left, width = look.px(156), ink.bounds.width() - look.px(164)
+        left, width = look.px(164), ink.bounds.width() - look.px(172)
 
         def x_of(value: float) -> float:
             return left + width * ((min(max(value, low), high) - low) / (high - low) if 0 < high - low < 1e308 else 0.5)
@@ -141,4 +144,4 @@ class AnalyticPanel(Panel):
         ink.line(x_of(0), top, x_of(0), top + pitch * len(self._slopes), colors.muted)
 
     def numbers(self) -> list[Row]:
-        return [*self.sheet.table(), [], *([name, value] for name, value in self._slopes)]
+        return [*self.sheet.table(), [], *self._slopes]

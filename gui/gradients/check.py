@@ -101,7 +101,7 @@ class CheckPanel(Panel):
 
     def _check(self, part: int) -> Check | None:
         result = self.audit.result
-        return result and (result.data, result.penalty)[part]
+        return (result.data, result.penalty)[part] if result else None
 
     def _show(self) -> None:
         self._show_bug()

@@ -39,8 +39,8 @@ class CostPanel(Panel):
             self.hint.say(self.tr("Timing it on this computer…"))
             self.note.say("")
             return
-        text = self.tr("{count:,} evaluations against one pass: {ratio} times as long.")
-        self.hint.say(text.format(count=cost.evaluations, ratio=brief(rounded(cost.numerical / cost.analytic, 2))))
+        text = self.tr("{count:,} evaluations against one pass: {ratio:,g} times as long.")
+        self.hint.say(text.format(count=cost.evaluations, ratio=rounded(cost.numerical / cost.analytic, 2)))
         if cost.extrapolated:
             self.note.say(self.tr("Extrapolated from the first {count:,} evaluations.").format(count=cost.timed))
         else:

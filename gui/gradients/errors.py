@@ -60,9 +60,10 @@ class ErrorsPanel(Panel):
             self.hint.say(self.tr("Straight pieces: only rounding and kinks cause error. Try Softmax."))
         else:
             self.hint.say(self.tr("A small h drowns in rounding; a large h bends. Drag the line."))
-        if not self.store.dragging:
-            steepness = math.log10(max(1.0, abs(scene.gradient(scene.view.weight))))
-            self._ceiling = CEILING + 4 * int(steepness / 4 + 0.5)
+        if self.curves.result and not self.store.dragging:
+            errors = np.concatenate([curve.errors for curve in self.curves.result])
+            worst = float(errors[np.isfinite(errors)].max(initial=1))
+            self._ceiling = max(CEILING, 2 * math.ceil(math.log10(worst) / 2) + 1)
         self.plot.redraw((POWERS[0] - 1.7, POWERS[-1] + 0.3), (FLOOR, self._ceiling))  # with room for the ticks
 
     def _name(self, curve: ErrorCurve) -> str:
@@ -74,7 +75,7 @@ class ErrorsPanel(Panel):
         chart.clip(False)
         chart.text(0, look.px(9), self.tr("|numerical − analytic|"), look.small, colors.muted)
         stride = 4 * math.ceil((self._ceiling - FLOOR) / 4 / max(1.0, area.height() / look.px(22)))
-        for power in (FLOOR, *range(FLOOR + 1 + stride, self._ceiling, stride)):
+        for power in (FLOOR, *range(FLOOR + 1 + stride, self._ceiling + 1, stride)):
             y, text = round(chart.py(power)), "0" if power == FLOOR else power_of_ten(power)
             chart.painter.fillRect(QRectF(left, y, area.right() - left, 1), colors.grid)
             chart.text(left - look.px(6), y, text, look.small, colors.muted, RIGHT)
@@ -97,11 +98,12 @@ class ErrorsPanel(Panel):
             text, middle = self.tr("Measured when the weights come to rest…"), chart.area.center()
             chart.text(middle.x(), middle.y(), text, chart.look.small, colors.muted, CENTRE)
             return
+        chart.clip(True)
         for curve in self.curves.result:
             finite = np.isfinite(curve.errors)
             if not finite.any():
                 continue
-            xs, ys = POWERS[finite], np.clip(np.log10(curve.errors[finite] + 1e-300), FLOOR, self._ceiling)
+            xs, ys = POWERS[finite], np.log10(np.maximum(curve.errors[finite], 10.0**FLOOR))
             color = colors.text if curve.bits == 64 else colors.softmax
             chart.curve(xs, ys, color, THICK if curve.centred else THIN, jagged=True)
             if curve.centred:  # on the left, rounding keeps the two precisions far apart

@@ -15,6 +15,7 @@ from losslab.core.gradients.differences import secant
 from losslab.core.messages import Refusal
 from losslab.core.numerals import brief, fixed
 from losslab.core.profile import Profile
+from losslab.gui.gradients.latest import same_loss
 from losslab.gui.gradients.shared import nudge_h, slide_h, written
 from losslab.gui.kit.canvas import Canvas
 from losslab.gui.kit.chart import Chart
@@ -37,6 +38,7 @@ class SecantPanel(Panel):
         self.hint.say(self.tr("Drag the ring to change h, or the ball to move the weight."))
         self._across, self._height = SteadyRange(), SteadyRange()
         self._holding_ring = False
+        self._profile: Profile | None = None
         self.plot = self.wired(Plot(self._draw, self.tr("The loss along one weight, with a secant")))
         self.plot.viewport().installEventFilter(self)
         self.plot.dragged.connect(self._drag)
@@ -63,14 +65,17 @@ class SecantPanel(Panel):
 
     def refresh(self) -> None:
         scene, store, weight = self.scene, self.store, self.scene.view.weight
-        bowl = Bowl(scene, weight, scene.objective.L)
+        old = self._profile
+        kept = old and old.bowl.weight == weight and same_loss(old.bowl.scene, scene)  # a new h moves no curve
+        bowl = old.bowl if old and kept else Bowl(scene, weight, scene.objective.L)
         self._secant = secant(scene, weight)
         subject = (store.document, weight, scene.objective.loss)
         span, height = self.plot.spans
         if not store.dragging:
             reach = max(4 * bowl.unit, 1.3 * scene.gradients.h, 1e-3 * abs(bowl.now))
             span = sound(self._across.fit((bowl.now - reach, bowl.now + reach), subject))
-        self._bowl, self._stack = bowl, Profile(bowl, span).stack
+        self._profile = old if old and kept and old.span == span else Profile(bowl, span)
+        self._bowl, self._stack = bowl, self._profile.stack
         if not store.dragging:
             totals = np.append(self._stack.total[np.isfinite(self._stack.total)], scene.result.total)
             low, high = float(totals.min()), float(totals.max())
@@ -109,8 +114,8 @@ class SecantPanel(Panel):
     def _write_formula(self, ink: Ink) -> None:
         """Write the quotient in symbols and in numbers, with enough digits to redo it."""
         line, look, colors = self._secant, ink.look, ink.colors
-        rise = abs(line.after - line.before) or line.h
-        digits = int(np.clip(np.nan_to_num(np.log10(abs(line.after) / rise + 1)) + 5, 5, 17))
+        rise = min(abs(line.after - line.before) or line.h, line.h)
+        digits = int(np.clip(np.nan_to_num(np.log10(abs(line.after) / rise + 1)) + 5.7, 5, 17))
         after, before = (written(each, partial(brief, digits=digits)) for each in (line.after, line.before))
         symbols = ("L(w + h) − L(w − h)", "2h") if line.back else ("L(w + h) − L(w)", "h")
         parts = [symbols, (" − ".join([after, before]), brief(line.h - line.back))]

@@ -30,7 +30,7 @@ def nudge_h(store: Store, stops: int) -> None:
 
 
 def slope_text(value: float) -> str:
-    return fixed(value, 4)
+    return fixed(value, 4 if abs(value) < 1000 else 1)
 
 
 def written(value: float, write: Callable[[float], str] = slope_text) -> str:

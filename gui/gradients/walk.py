@@ -25,7 +25,7 @@ MOST_EXPORTED = 100  # rows: each costs an evaluation of the loss
 
 
 class WalkSheet(QObject, Sheet):
-    row_heights = (23, 28)
+    row_heights = (23, 30)
 
     def __init__(self, store: Store) -> None:
         super().__init__(store)
@@ -39,7 +39,7 @@ class WalkSheet(QObject, Sheet):
         scene = self.store.scene
         klass, column = weight_at(scene, row)
         feature = self.tr("bias") if column == BIAS else scene.examples.features[column]
-        return Heading(self.tr("{name}, {feature}").format(name=scene.classes[klass], feature=feature), klass)
+        return Heading(self.tr("{name} · {feature}").format(name=scene.classes[klass], feature=feature), klass)
 
     def column_heading(self, column: int) -> Heading:
         return Heading(self._headings[column])
@@ -90,7 +90,7 @@ class WalkSheet(QObject, Sheet):
         count, columns = self.shape()
         first = max(0, self.selected_row() + 1 - MOST_EXPORTED)
         rows = range(first, min(count, first + MOST_EXPORTED))
-        body = ([self.tip(r, VALUE), *(self.value(r, c) for c in range(columns))] for r in rows)
+        body: list[Row] = [[self.tip(r, VALUE), *(self.value(r, c) for c in range(columns))] for r in rows]
         return [["", *self._headings], *body]
 
     block = table
@@ -109,7 +109,7 @@ class WalkPanel(Panel):
             self.tools.addWidget(tool)
         self.sample = Note()
         self.sheet = WalkSheet(store)
-        self.grid = self.wired(Grid(self.sheet, self.title.text(), most_rows=12))
+        self.grid = self.wired(Grid(self.sheet, self.title.text(), most_rows=18))
         self.forward = switch(self.tr("Forward"), lambda _: self._centre(False), "")
         self.centred = switch(self.tr("Centred"), lambda _: self._centre(True), "")
         self.h = self.wired(Setting(self.tr("Step h"), H_SCALE, partial(set_h, store)))
