@@ -43,7 +43,7 @@ def verdicts(page):
 
 def test_the_walk_fills_in_one_weight_at_a_time(user, page):
     unknown = page.walk.grid.written.count("?")
-    assert {"5.1 − 5.26667", "0.5", "−0.3333"} <= set(page.secant.formula.written)
+    assert {"5.1 − 5.266667", "0.5", "−0.3333"} <= set(page.secant.formula.written)
     for _ in range(4):
         user.click(page.walk.next)
     assert page.walk.grid.written.count("?") == unknown - 4
