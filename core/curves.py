@@ -56,16 +56,22 @@ def first_bins(owner: Ints, rate: Floats, points: int) -> Ints:
     return np.asarray((2 * owner + (rate < 0)) * (points + 1))
 
 
-def ramp_sums(bins: Ints, coefficients: tuple[Floats, ...], curves: int, ts: Floats, *extra: Floats) -> Floats:
-    """Add up c0 + c1 t + ... over the K ramps that are on at each of T points, in time K + T, not K T.
+def binned(bins: Ints, coefficients: tuple[Floats, ...], curves: int, points: int) -> Floats:
+    """Put each ramp's coefficients in the bin where it switches: its first, plus the number of points before."""
+    totals = np.zeros((len(coefficients), curves, 2, points + 1))
+    for total, coefficient in zip(totals, coefficients, strict=True):
+        np.add.at(total.ravel(), bins.ravel(), coefficient.ravel())
+    return totals
 
-    Each ramp is put in the bin where it switches: its first bin, plus the number of points before that.
-    A running sum from the left then gathers the rising ramps, and one from the right the falling ones.
+
+def running_sums(totals: Floats, ts: Floats, *extra: Floats) -> Floats:
+    """Add up c0 + c1 t + ... over the K binned ramps that are on at each of T points, in time K + T, not K T.
+
+    A running sum from the left gathers the rising ramps, and one from the right the falling ones.
     """
-    shape, parts = (curves, 2, len(ts) + 1), list(extra)
-    for degree, coefficient in enumerate(coefficients):
-        binned = np.bincount(bins.ravel(), coefficient.ravel(), curves * 2 * shape[2]).reshape(shape)
-        for on in (binned[:, 0, :-1].cumsum(axis=1), binned[:, 1, :0:-1].cumsum(axis=1)[:, ::-1]):
+    parts = list(extra)
+    for degree, total in enumerate(totals):
+        for on in (total[:, 0, :-1].cumsum(axis=1), total[:, 1, :0:-1].cumsum(axis=1)[:, ::-1]):
             parts.append(on * ts**degree if degree else on)
     return zero_if_rounding(np.asarray(sum(parts)), sum(np.abs(part) for part in parts))
 
@@ -131,7 +137,8 @@ class Ramps(Curves):
     def _polynomial(self, ts: Floats, side: int, coefficients: tuple[Floats, ...], *extra: Floats) -> Floats:
         switch = np.searchsorted(ts, -self.offset / self.rate, "left" if side > 0 else "right")
         bins = first_bins(self.owner, self.rate, len(ts)) + switch
-        return self.share * ramp_sums(bins, coefficients, len(self.level), self._speed * ts, *extra)
+        totals = binned(bins, coefficients, len(self.level), len(ts))
+        return self.share * running_sums(totals, self._speed * ts, *extra)
 
     def averaged(self, groups: int = 1) -> "Ramps":
         size = len(self.level) // groups

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from losslab.core.arrays import Floats
-from losslab.core.curves import Ramps, expanded, first_bins, ramp_sums
+from losslab.core.curves import Ramps, binned, expanded, first_bins, running_sums
 
 Pause = Callable[[], None]
 
@@ -36,29 +36,30 @@ def chunks(count: int, cost: int, pause: Pause) -> Iterator[slice]:
 
 def ramp_sum(terms: Affine, power: int, a: Floats, b: Floats, pause: Pause) -> Floats:
     """Add up max(0, term) ** power over terms (K,). At each b, a term is a ramp along a."""
-    total = np.empty((len(b), len(a)))
     origin, step = int(np.abs(a).argmin()), (a[-1] - a[0]) / max(1, len(a) - 1)
     start, ts = terms.start + a[origin] * terms.first, a - a[origin]
     even = step > 0 and np.abs(np.diff(ts) - step).max() <= 1e-11 * step
     speed = float(np.abs(terms.first).max(initial=0)) or 1.0  # speed * t is the size of a score, and safe to square
     rows = min(len(b), max(1, CHUNK // max(1, len(start))))
     rates = np.tile(terms.first / speed, (rows, 1))
-    firsts = first_bins(np.arange(rows)[:, None], rates, len(a))
+    firsts = first_bins(np.arange(rows)[:, None], rates, len(a)) + origin
+    # offsets = start + b * second, as a matrix product, which takes one pass and not two.
+    heights, lines = np.column_stack([np.ones(len(b)), b]), np.array([start, terms.second])
+    totals = []
     with np.errstate(divide="ignore", over="ignore"):
         # A level term counts as rising: from infinitely far to the left if it is positive, and otherwise never.
         run = np.minimum(1 / np.abs(terms.first * (step if even else 1)), 1e300) * np.where(rates[0] < 0, 1, -1)
         for part in chunks(len(b), len(start), pause):
-            offsets = b[part, None] * terms.second
-            offsets += start
+            offsets = heights[part] @ lines
             switches, count = offsets * run, len(offsets)
             if even:  # counting steps is much quicker than searching
-                np.clip(np.ceil(switches, out=switches), -origin, len(a) - origin, out=switches)
-                bins = switches.astype(np.intp) + origin
+                switches.clip(float(-origin), float(len(a) - origin), out=switches)
+                bins = np.ceil(switches, out=switches).astype(np.intp)
             else:
-                bins = np.searchsorted(ts, switches)
+                bins = np.searchsorted(ts, switches) - origin
             bins += firsts[:count]
-            total[part] = ramp_sums(bins, expanded(offsets, rates[:count], power), count, speed * ts)
-    return total.T
+            totals.append(binned(bins, expanded(offsets, rates[:count], power), count, len(a)))
+    return running_sums(np.concatenate(totals, axis=1), speed * ts).T
 
 
 def largest_sum(terms: Affine, a: Floats, b: Floats, pause: Pause) -> Floats:

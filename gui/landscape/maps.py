@@ -46,6 +46,8 @@ class MapPanel(Picture):
         chart.path(np.array(chart.x_span), np.array([b, b]), faded(colors.accent, 0.8), dashed=True)
         if len(path := terrain.cut.path):
             chart.path(np.append(path[:, 0], 0), np.append(path[:, 1], 0), colors.accent, 2)
+            for step in path[:: 1 + len(path) // 24]:
+                chart.keep_clear(step[0], step[1], 3)
             chart.dot(path[0, 0], path[0, 1], 4, colors.card, colors.accent)
         chart.clip(False)
         if probe := terrain.probe:

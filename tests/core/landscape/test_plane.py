@@ -26,7 +26,8 @@ def random_plane(scene, rng, sparse=False):
 
 @pytest.mark.parametrize("reach", [1e-6, 3, 400, 1e7, 1e100])
 def test_heights_equal_the_plain_definition(loss, penalty, reach, rng):
-    for case, (scene, _) in enumerate(oracle.random_cases(rng, 6, loss=loss, penalty=penalty)):
+    what_if = {"include_correct": False} if reach > 1e12 else {}  # there the plain loss takes a margin for rounding
+    for case, (scene, _) in enumerate(oracle.random_cases(rng, 6, loss=loss, penalty=penalty, **what_if)):
         plane = random_plane(scene, rng, sparse=case % 2 and reach < 1e3)  # whole numbers give ties and level terms
         a = np.linspace(-reach, reach, 7) if case < 4 else rng.uniform(-reach, reach, 4)
         b = np.linspace(-reach / 2, reach, 4)
