@@ -119,6 +119,7 @@ class WalkPanel(Panel):
         self.body.addLayout(row(caption(self.tr("Difference"), "title"), None, self.forward, self.centred, spacing=4))
         self.body.addSpacing(2)
         self.body.addWidget(self.h)
+        self.body.addSpacing(8)  # the side gives up its own gaps before it shortens the table
         self._revealed = -1
 
     def _walk(self, stride: int) -> None:
