@@ -58,7 +58,7 @@ def first_bins(owner: Ints, rate: Floats, points: int) -> Ints:
 
 def binned(bins: Ints, coefficients: tuple[Floats, ...], curves: int, points: int) -> Floats:
     """Put each ramp's coefficients in the bin where it switches: its first, plus the number of points before."""
-    totals = np.zeros((len(coefficients), curves, 2, points + 1))
+    totals = np.zeros((len(coefficients), curves, 2, points + 1), np.result_type(*coefficients, float))
     for total, coefficient in zip(totals, coefficients, strict=True):
         np.add.at(total.ravel(), bins.ravel(), coefficient.ravel())
     return totals

@@ -43,8 +43,9 @@ class ScorePlane:
         """Return the mean loss (A, B) over a grid, whose points are in rising order."""
         if isinstance(loss, Hinge):
             means = self._hinges(loss, a, b, pause)
-            exact = loss.combine == "sum"  # no more is cancelled there than in the definition
-            doubtful = (means != 0) & (means < (0 if exact else _DOUBTFUL) * self._sizes(a, b) ** loss.power)
+            if loss.combine == "sum":  # no more is cancelled there than in the definition
+                return means
+            doubtful = (means != 0) & (means < _DOUBTFUL * self._sizes(a, b) ** loss.power)
         elif isinstance(loss, Softmax):
             gaps = Affine(*(part - right_scores(part, self.y) for part in (self.start, self.first, self.second)))
             means = log_sum_exp_sum(gaps, a, b, pause) / len(self)
@@ -63,7 +64,7 @@ class ScorePlane:
         if loss.combine == "largest":
             total = largest_sum(Affine(*(part * counted for part in terms)), a, b, pause)
         else:
-            total = ramp_sum(Affine(*(part[counted] for part in terms)), loss.power, a, b, pause)
+            total = ramp_sum(Affine(*(part.T[counted.T] for part in terms)), loss.power, a, b, pause)
         return total * (loss.share(classes) / len(self))
 
     def _sizes(self, a: Floats, b: Floats) -> Floats:

@@ -14,7 +14,7 @@ from losslab.core.curves import Ramps, binned, expanded, first_bins, running_sum
 
 Pause = Callable[[], None]
 
-CHUNK = 40_000  # numbers worked on at once: small enough to stay in cache, and to cancel between
+CHUNK = 30_000  # numbers worked on at once: small enough to stay in cache, and to cancel between
 _DEPTH = 300.0  # a product of two factors of exp(-300) is still an ordinary float
 
 
@@ -41,25 +41,27 @@ def ramp_sum(terms: Affine, power: int, a: Floats, b: Floats, pause: Pause) -> F
     even = step > 0 and np.abs(np.diff(ts) - step).max() <= 1e-11 * step
     speed = float(np.abs(terms.first).max(initial=0)) or 1.0  # speed * t is the size of a score, and safe to square
     rows = min(len(b), max(1, CHUNK // max(1, len(start))))
-    rates = np.tile(terms.first / speed, (rows, 1))
+    rates = terms.first / speed
     firsts = first_bins(np.arange(rows)[:, None], rates, len(a)) + origin
-    # offsets = start + b * second, as a matrix product, which takes one pass and not two.
-    heights, lines = np.column_stack([np.ones(len(b)), b]), np.array([start, terms.second])
+    # A ramp is packed as offset + i rate, so that one matrix product makes both and one pass bins both.
+    heights, lines = np.column_stack([np.ones(len(b)), b]), np.array([start + 1j * rates, terms.second]).view(float)
     totals = []
     with np.errstate(divide="ignore", over="ignore"):
         # A level term counts as rising: from infinitely far to the left if it is positive, and otherwise never.
-        run = np.minimum(1 / np.abs(terms.first * (step if even else 1)), 1e300) * np.where(rates[0] < 0, 1, -1)
+        run = np.minimum(1 / np.abs(terms.first * (step if even else 1)), 1e300) * np.where(rates < 0, 1, -1)
         for part in chunks(len(b), len(start), pause):
-            offsets = heights[part] @ lines
-            switches, count = offsets * run, len(offsets)
+            ramps = (heights[part] @ lines).view(complex)
+            switches, count = ramps.real * run, len(ramps)
             if even:  # counting steps is much quicker than searching
                 switches.clip(float(-origin), float(len(a) - origin), out=switches)
                 bins = np.ceil(switches, out=switches).astype(np.intp)
             else:
                 bins = np.searchsorted(ts, switches) - origin
             bins += firsts[:count]
-            totals.append(binned(bins, expanded(offsets, rates[:count], power), count, len(a)))
-    return running_sums(np.concatenate(totals, axis=1), speed * ts).T
+            coefficients = (ramps,) if power == 1 else expanded(ramps.real, ramps.imag, power)
+            totals.append(binned(bins, coefficients, count, len(a)))
+    total = np.concatenate(totals, axis=1)
+    return running_sums(np.vstack([total.real, total.imag]) if power == 1 else total, speed * ts).T
 
 
 def largest_sum(terms: Affine, a: Floats, b: Floats, pause: Pause) -> Floats:

@@ -45,8 +45,8 @@ class Stage:
         self.spans: list[Span] = [(float(axis[0]), float(axis[-1])) for axis in (surface.across, surface.up)]
         room = ink.bounds.adjusted(px(30), px(24), -px(8), -px(14))
         self._middle = room.center()
-        self._wide = room.width() / 2 / camera.reach[0]
-        self._tall = min(room.height() / 2 / camera.reach[1], 1.3 * self._wide)
+        wide, tall = room.width() / 2 / camera.reach[0], room.height() / 2 / camera.reach[1]
+        self._wide, self._tall = min(wide, 1.4 * tall), min(tall, 1.4 * wide)  # a little stretch fills the card
 
     def pixels(self, right: Any, up: Any) -> tuple[Any, Any]:
         return self._middle.x() + self._wide * right, self._middle.y() - self._tall * up
@@ -129,7 +129,10 @@ class BowlPanel(Picture):
         surveyor, view = self.surveyor, self.scene.landscape
         title = self.tr("{loss}, mean of {count}")
         title = title.format(loss=self.loss_name(self.which), count=f"{surveyor.survey.count:,}")
-        hints = self.tr("More examples melt the facets. Drag to turn."), self.tr("Smooth even for one example.")
+        hints = (
+            self.tr("More examples melt the facets. Drag to turn."),
+            self.tr("Softmax is smooth, even for one example."),
+        )
         self.entitle(title, hints[self.which])
         camera = Camera(view.turn, view.tilt)
         if self._drawn:

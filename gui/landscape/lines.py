@@ -98,4 +98,4 @@ class MeanLine(LinePanel):
     def refresh(self) -> None:
         super().refresh()
         title = self.tr("Mean of {count}, along a line").format(count=f"{self.surveyor.survey.count:,}")
-        self.entitle(title, self.tr("Hinges have corners. Softmax has none."))
+        self.entitle(title, self.tr("Both are convex, along any line at all."))
