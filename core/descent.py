@@ -9,10 +9,11 @@ import numpy as np
 from losslab.core import numerals
 from losslab.core.arrays import Floats, Ints, zero_if_rounding
 from losslab.core.messages import Message
-from losslab.core.model import Batch, evaluate
+from losslab.core.model import Batch
+from losslab.core.network import differentiate
 from losslab.core.optimizers import METHODS
 from losslab.core.scene import Scene, Step
-from losslab.core.search import SEARCHES
+from losslab.core.search import SEARCHES, search_network
 
 BLOWN_UP = 1e9  # a loss this many times its first value is not coming back
 TRAIL_NUMBERS = 1_000_000  # how many weights Back may remember, over all its steps
@@ -28,29 +29,32 @@ class Diverged(Message, Exception):
 def descend(scene: Scene) -> Iterator[Step]:
     """Yield step after step from where the scene stands. Every step yielded has a finite loss."""
     search = SEARCHES.get(scene.optimizer.method)
-    return search(scene, whole_batch(scene)) if search else _follow_gradient(scene)
+    if search is None:
+        return _follow_gradient(scene)
+    return (search_network if scene.hidden else search)(scene, whole_batch(scene))
 
 
 def _follow_gradient(scene: Scene) -> Iterator[Step]:
     objective, optimizer = scene.objective, scene.optimizer
     rule, supply = METHODS[optimizer.method].rule, batches(scene)
-    W, b = (np.asarray(part, np.float32 if scene.data else float) for part in (scene.W, scene.b))
-    memory_W, memory_b = scene.memory
     minus = np.subtract if scene.data else _minus_tidily
-    batch = next(supply)
-    here = scene.result if batch is scene.examples else evaluate(objective, batch, W, b)
+    here = differentiate(
+        objective, next(supply), scene.weights.astype(np.float32 if scene.data else float), (scene.seed, scene.steps)
+    )
+    memories = (*scene.memory, (), (), ())[: len(here.gradients)]
     ceiling = min(BLOWN_UP * max(1.0, here.total), 1e300)
-    for count in itertools.count(scene.steps):
-        step_size = optimizer.step_size * optimizer.slowing(count)
+    for count in itertools.count(scene.steps + 1):
+        step_size = optimizer.step_size * optimizer.slowing(count - 1)
         with np.errstate(all="ignore"):
-            toward_W, memory_W = rule(here.dW, memory_W)
-            toward_b, memory_b = rule(here.db, memory_b)
-            W = objective.R.constrain(minus(W, step_size * toward_W))
-            b = minus(b, step_size * toward_b)
-            here = evaluate(objective, next(supply), W, b)
+            directions, memories = zip(*map(rule, here.gradients, memories), strict=True)
+            moved = (
+                minus(array, step_size * toward) for array, toward in zip(here.weights.arrays, directions, strict=True)
+            )
+            weights = here.weights.with_arrays(*moved).constrained(objective)
+            here = differentiate(objective, next(supply), weights, (scene.seed, count))
         if not (here.total <= ceiling and float(np.abs(here.scores).max()) < 1e300):
-            raise _diagnosis(scene, count + 1)
-        yield Step(count + 1, W, b, (memory_W, memory_b), scene.history, here.total)
+            raise _diagnosis(scene, count)
+        yield Step(count, weights.W, weights.b, memories, scene.history, here.total, weights.hidden)
 
 
 def _minus_tidily(weights: Floats, change: Floats) -> Floats:
@@ -63,14 +67,14 @@ def batches(scene: Scene) -> Iterator[Batch]:
     if not takes_minibatches(scene):
         return itertools.repeat(whole_batch(scene))
     if scene.data is None:
-        return map(scene.examples.take, draws(scene))
+        return map(scene.fed.take, draws(scene))
     train = scene.data.parts.train
     reused = scene.data.batch(train[: scene.optimizer.batch])
     return (reused.load(train[rows]) for rows in draws(scene))
 
 
 def whole_batch(scene: Scene) -> Batch:
-    return scene.data.batch(scene.data.parts.train) if scene.data else scene.examples
+    return scene.data.batch(scene.data.parts.train) if scene.data else scene.fed
 
 
 def training_size(scene: Scene) -> int:
@@ -126,17 +130,13 @@ def _safer_step_size(scene: Scene) -> float:
 
 def at_rest(scene: Scene, before: Step, after: Step) -> bool:
     """Return whether a step changed nothing, so that no later one will."""
-    return (
-        scene.optimizer.method not in SEARCHES
-        and not takes_minibatches(scene)
-        and np.array_equal(before.W, after.W)
-        and np.array_equal(before.b, after.b)
-    )
+    by_chance = scene.optimizer.method in SEARCHES or takes_minibatches(scene) or scene.hidden
+    return not by_chance and np.array_equal(before.W, after.W) and np.array_equal(before.b, after.b)
 
 
 def advance(scene: Scene, step: Step) -> Scene:
     """Move the scene on to a later step, remembering where it was. A long trail is thinned, except at its end."""
-    room = max(4, min(TRAIL_STEPS, TRAIL_NUMBERS // scene.W.size))
+    room = max(4, min(TRAIL_STEPS, TRAIL_NUMBERS // scene.weights.size))
     trail = (*scene.trail, scene.step)
     return scene.at(step, trail if len(trail) <= room else trail[: -room // 4 : 2] + trail[-room // 4 :])
 

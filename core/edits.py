@@ -7,6 +7,7 @@ import numpy as np
 
 from losslab.core import check
 from losslab.core.arrays import Flags, Floats, zero_if_rounding
+from losslab.core.network import Weights
 from losslab.core.scene import BIAS, FEW, Scene, Weight
 from losslab.core.tuning import tuned
 
@@ -17,6 +18,10 @@ FIRST_LAMBDA = 0.1
 def with_weights(scene: Scene, W: Floats, b: Floats) -> Scene:
     """Set W and b by hand. Momentum gathered at the old weights is dropped."""
     return replace(scene, W=W, b=b, memory=((), ()))
+
+
+def set_all_weights(scene: Scene, weights: Weights) -> Scene:
+    return replace(scene, memory=((), ())).with_weights(weights)
 
 
 def set_weight(scene: Scene, weight: Weight, value: float) -> Scene:
@@ -70,16 +75,16 @@ def moved(weights: Floats, change: Floats) -> Floats:
 
 def set_feature(scene: Scene, example: int, feature: int, value: float) -> Scene:
     scene.require_own_examples()
-    x = scene.examples.x.copy()
+    x = scene.own.x.copy()
     x[example, feature] = value
-    return replace(scene, examples=replace(scene.examples, x=x))
+    return scene.with_examples(replace(scene.own, x=x))
 
 
 def set_label(scene: Scene, example: int, klass: int) -> Scene:
     scene.require_own_examples()
     y = scene.examples.y.copy()
     y[example] = klass
-    return replace(scene, examples=replace(scene.examples, y=y))
+    return scene.with_examples(replace(scene.own, y=y))
 
 
 def scale_weights(scene: Scene, factor: float) -> Scene:

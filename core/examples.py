@@ -52,8 +52,8 @@ class Examples:
         return zero_if_rounding(inverse, np.abs(inverse).max(axis=0))
 
 
-def feature_name(index: int) -> str:
-    return "x" + str(index).translate(_SUBSCRIPTS)
+def feature_name(index: int, letter: str = "x") -> str:
+    return letter + str(index).translate(_SUBSCRIPTS)
 
 
 def names_by_class(y: Ints, classes: Sequence[str]) -> tuple[str, ...]:

@@ -39,7 +39,7 @@ def total_formula(scene: Scene, most_terms: int | None = None) -> list[Part]:
     else:
         parts = [Part(f"{fixed(result.losses.sum())} / {count}")]
     if objective.penalized:
-        parts.append(Part(f" + {brief(objective.lambda_)} × {fixed(objective.R.cost(scene.W).sum())}"))
+        parts.append(Part(f" + {brief(objective.lambda_)} × {fixed(result.penalty / objective.lambda_)}"))
     return [*parts, Part(" = "), Part(fixed(result.total), result=True)]
 
 

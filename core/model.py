@@ -30,6 +30,7 @@ class Evaluation:
     penalty: float  # lambda R(W)
     dW: Floats  # (C, D)
     db: Floats  # (C,)
+    by_score: Floats  # (N, C): the derivative by each score, for a layer underneath
 
     @property
     def total(self) -> float:
@@ -40,7 +41,8 @@ def evaluate(objective: Objective, batch: Batch, W: Floats, b: Floats) -> Evalua
     """Return L = mean(L_i) + lambda R(W), with everything met on the way."""
     scores = batch.scores(W, b)
     losses, by_score = objective.L.with_gradient(scores, batch.y)
-    dW, db = batch.through_scores(by_score / len(losses))
+    by_score = by_score / len(losses)
+    dW, db = batch.through_scores(by_score)
     if objective.penalized:
         dW += objective.R.pull(W, objective.lambda_)
-    return Evaluation(scores, losses, float(losses.sum()) / len(losses), objective.cost(W), dW, db)
+    return Evaluation(scores, losses, float(losses.sum()) / len(losses), objective.cost(W), dW, db, by_score)

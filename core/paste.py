@@ -83,6 +83,7 @@ def _is_name(cell: str) -> bool:
 
 def paste_features(scene: Scene, block: Block, row: int, column: int) -> Scene:
     scene.require_own_examples()
+    scene.require_direct_features()
     rows, columns = block.place(row, column)
     scene = reshape.add_feature(scene, _within_limit(columns.stop - scene.W.shape[1]))
     added = _within_limit(rows.stop - len(scene.examples))
@@ -157,4 +158,4 @@ def _name_examples(scene: Scene, first: int, names: Sequence[str]) -> Scene:
         if name != all_names[index] and name in scene.classes:
             y[index] = scene.classes.index(name)
         all_names[index] = name
-    return replace(scene, examples=replace(scene.examples, y=y, names=tuple(all_names)))
+    return scene.with_examples(replace(scene.own, y=y, names=tuple(all_names)))

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from losslab.core.arrays import Floats
 from losslab.core.edits import select_example, set_view
 from losslab.core.examples import feature_name
 from losslab.core.messages import Refusal
@@ -15,19 +16,28 @@ from losslab.core.scene import BIAS, MOST_CLASSES, Scene, Weight
 
 def add_example(scene: Scene) -> Scene:
     """Add a copy of the selected example, and select it. Among one-hot examples the new one is one-hot too."""
-    x = scene.examples.x
-    one_hot = len(x) == x.shape[1] and np.array_equal(x, np.eye(len(x)))
+    x = scene.own.x
+    one_hot = scene.inputs is None and len(x) == x.shape[1] and np.array_equal(x, np.eye(len(x)))
     return select_example(add_examples(scene, 1, own_features=one_hot), len(x))
+
+
+def add_point(scene: Scene, x: Floats, klass: int) -> Scene:
+    """Add an example with these features and this label, and select it."""
+    own = scene.own
+    names = _extended(own.names, 1, lambda number: f"{scene.classes[klass]} #{number + 1}")
+    return select_example(
+        _with_examples(scene, x=np.vstack([own.x, x]), y=np.append(own.y, klass), names=names), len(own)
+    )
 
 
 def add_examples(scene: Scene, count: int, own_features: bool) -> Scene:
     """Add copies of the selected example, or examples that each have a feature, and so scores, of their own."""
     if not count:
         return scene
-    new = np.tile(scene.examples.x[scene.view.example], (count, 1))
+    new = np.tile(scene.own.x[scene.view.example], (count, 1))
     if own_features:
         scene, new = add_feature(scene, count), np.hstack([np.zeros_like(new), np.eye(count)])
-    examples = scene.examples
+    examples = scene.own
     return _with_examples(
         scene,
         x=np.vstack([examples.x, new]),
@@ -49,33 +59,35 @@ def add_class(scene: Scene, count: int = 1) -> Scene:
 def add_feature(scene: Scene, count: int = 1) -> Scene:
     if not count:
         return scene
-    features, wider = _extended(scene.examples.features, count, feature_name), ((0, 0), (0, count))
-    scene = _with_examples(scene, x=np.pad(scene.examples.x, wider), features=features)
+    scene.require_direct_features()
+    features, wider = _extended(scene.own.features, count, feature_name), ((0, 0), (0, count))
+    scene = _with_examples(scene, x=np.pad(scene.own.x, wider), features=features)
     return _reshaped(scene, W=np.pad(scene.W, wider))
 
 
 def remove_example(scene: Scene, example: int) -> Scene:
-    if len(scene.examples) == 1:
+    if len(scene.own) == 1:
         raise Refusal("A scene needs at least one example.")
-    return _keep_examples(scene, [row for row in range(len(scene.examples)) if row != example])
+    return _keep_examples(scene, [row for row in range(len(scene.own)) if row != example])
 
 
 def remove_class(scene: Scene, klass: int) -> Scene:
     """Remove a class, and with it the examples that it labels."""
     if len(scene.classes) == 2:
         raise Refusal("A scene needs at least two classes.")
-    kept = np.flatnonzero(scene.examples.y != klass).tolist()
+    kept = np.flatnonzero(scene.own.y != klass).tolist()
     if not kept:
         raise Refusal("Every example is labelled “{name}”. Relabel one first.", name=scene.classes[klass])
     scene = _keep_examples(scene, kept)
-    scene = _with_examples(scene, y=scene.examples.y - (scene.examples.y > klass))
+    scene = _with_examples(scene, y=scene.own.y - (scene.own.y > klass))
     W, b = np.delete(scene.W, klass, axis=0), np.delete(scene.b, klass)
     scene = set_view(_reshaped(scene, classes=_without(scene.classes, klass), W=W, b=b), target=None)
     return _reselect(scene, lambda weight: Weight(_after_removal(weight.row, klass), weight.column))
 
 
 def remove_feature(scene: Scene, feature: int) -> Scene:
-    examples = scene.examples
+    scene.require_direct_features()
+    examples = scene.own
     if len(examples.features) == 1:
         raise Refusal("A scene needs at least one feature.")
     x, features = np.delete(examples.x, feature, axis=1), _without(examples.features, feature)
@@ -84,11 +96,12 @@ def remove_feature(scene: Scene, feature: int) -> Scene:
 
 
 def rename_example(scene: Scene, example: int, name: str) -> Scene:
-    return _with_examples(scene, names=_renamed(scene.examples.names, example, name))
+    return _with_examples(scene, names=_renamed(scene.own.names, example, name))
 
 
 def rename_feature(scene: Scene, feature: int, name: str) -> Scene:
-    return _with_examples(scene, features=_renamed(scene.examples.features, feature, name))
+    scene.require_direct_features()
+    return _with_examples(scene, features=_renamed(scene.own.features, feature, name))
 
 
 def rename_class(scene: Scene, klass: int, name: str) -> Scene:
@@ -96,21 +109,20 @@ def rename_class(scene: Scene, klass: int, name: str) -> Scene:
     classes, old = _renamed(scene.classes, klass, name), scene.classes[klass]
     if classes.count(classes[klass]) > 1:
         raise Refusal("There is already a class called “{name}”.", name=classes[klass])
-    names = tuple(classes[klass] if each == old else each for each in scene.examples.names)
-    return replace(scene, examples=replace(scene.examples, names=names), classes=classes)
+    names = tuple(classes[klass] if each == old else each for each in scene.own.names)
+    return replace(scene, classes=classes).with_examples(replace(scene.own, names=names))
 
 
 def detached(scene: Scene) -> Scene:
     """Make the examples in hand the scene's own, and let go of the data set."""
     optimizer = replace(scene.optimizer, batch=0, iterations=0, automatic=False)
-    return replace(
-        scene, data=None, examples=replace(scene.examples, rows=None), optimizer=optimizer, history=(), trail=()
-    )
+    scene = replace(scene, data=None, optimizer=optimizer, history=(), trail=())
+    return scene.with_examples(replace(scene.own, rows=None))
 
 
 def _with_examples(scene: Scene, **changes: Any) -> Scene:
     scene.require_own_examples()
-    return replace(scene, examples=replace(scene.examples, **changes))
+    return scene.with_examples(replace(scene.own, **changes))
 
 
 def _reshaped(scene: Scene, **changes: Any) -> Scene:
@@ -122,7 +134,7 @@ def _reshaped(scene: Scene, **changes: Any) -> Scene:
 def _keep_examples(scene: Scene, kept: list[int]) -> Scene:
     scene.require_own_examples()
     selected = tuple(kept.index(row) for row in scene.view.examples if row in kept)
-    scene = replace(scene, examples=scene.examples.take(np.array(kept)))
+    scene = scene.with_examples(scene.own.take(np.array(kept)))
     return set_view(scene, examples=selected or (min(scene.view.example, len(kept) - 1),))
 
 

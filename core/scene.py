@@ -12,14 +12,17 @@ from losslab.core.arrays import Floats
 from losslab.core.data.dataset import Dataset, Source
 from losslab.core.examples import Examples
 from losslab.core.gradients.view import GradientsView
+from losslab.core.hidden import Hidden
 from losslab.core.landscape.view import LandscapeView
 from losslab.core.losses import Softmax
 from losslab.core.messages import Refusal
 from losslab.core.model import Evaluation, evaluate
+from losslab.core.network import Weights
 from losslab.core.objective import Objective
 from losslab.core.optimizers import Memory, Optimizer
 from losslab.core.pipeline import Prepared
 from losslab.core.race.view import RaceView
+from losslab.core.transforms import Transform
 
 BIAS = -1  # the column that stands for a class's bias
 FEW = 5  # how many examples are drawn one by one
@@ -78,15 +81,20 @@ class Step:
     count: int
     W: Floats
     b: Floats
-    memory: tuple[Memory, Memory] = ((), ())  # the update rule's, for W and for b
+    memory: tuple[Memory, ...] = ((), ())  # the update rule's, for each array of weights
     history: tuple[Record, ...] = ()
     loss: float = 0.0  # on the batch that the next step will use
+    hidden: Hidden | None = None
+
+    @property
+    def weights(self) -> Weights:
+        return Weights(self.W, self.b, self.hidden)
 
 
 @dataclass(frozen=True, eq=False)
 class Scene:
     classes: tuple[str, ...]
-    examples: Examples
+    examples: Examples  # as they reach the last layer
     W: Floats  # (C, D)
     b: Floats  # (C,)
     objective: Objective = field(default_factory=Objective)
@@ -95,18 +103,59 @@ class Scene:
     view: View = field(default_factory=View)
     title: str = ""
     steps: int = 0
-    memory: tuple[Memory, Memory] = ((), ())
+    memory: tuple[Memory, ...] = ((), ())
     trail: tuple[Step, ...] = ()  # the steps shown since the descent began
     history: tuple[Record, ...] = ()
     data: Prepared | None = None  # the data set to train on, of which `examples` are then a sample
+    inputs: Examples | None = None  # the examples before the transform and the hidden layer, if there is either
+    transform: Transform = field(default_factory=Transform)
+    hidden: Hidden | None = None
     landscape: LandscapeView = field(default_factory=LandscapeView)
     gradients: GradientsView = field(default_factory=GradientsView)
     race: RaceView = field(default_factory=RaceView)
 
     @cached_property
     def result(self) -> Evaluation:
-        """The chosen loss and its gradient."""
-        return evaluate(self.objective, self.examples, self.W, self.b)
+        """The chosen loss, and its gradient by the last layer."""
+        last = evaluate(self.objective, self.examples, self.W, self.b)
+        return replace(last, penalty=self.weights.cost(self.objective)) if self.hidden else last
+
+    @property
+    def own(self) -> Examples:
+        """The examples as the user gave them."""
+        return self.examples if self.inputs is None else self.inputs
+
+    @cached_property
+    def fed(self) -> Examples:
+        """The examples as they reach the first layer."""
+        return self.examples if self.inputs is None else self.transform.applied_to(self.inputs)
+
+    def with_examples(self, own: Examples) -> "Scene":
+        examples = self.transform.applied_to(own)
+        examples = self.hidden.applied_to(examples) if self.hidden else examples
+        return replace(self, examples=examples, inputs=None if examples is own else own)
+
+    @property
+    def weights(self) -> Weights:
+        return Weights(self.W, self.b, self.hidden)
+
+    def with_weights(self, weights: Weights) -> "Scene":
+        weights = weights.astype(float)
+        scene = replace(self, W=weights.W, b=weights.b, hidden=weights.hidden)
+        return scene.with_examples(self.own) if weights.hidden else scene
+
+    @property
+    def model_kind(self) -> tuple[object, ...]:
+        """What the model is, apart from its numbers."""
+        hidden = self.hidden
+        return (self.transform, len(hidden.W), hidden.dropout, hidden.batch_norm) if hidden else (self.transform,)
+
+    def scores_at(self, points: Floats) -> Floats:
+        """Return the scores of any points (N, D), given like the scene's own examples."""
+        x = self.transform(points)
+        if self.hidden:
+            x = self.hidden.activate((self.hidden.W @ x.T).T)
+        return np.asarray((self.W @ x.T).T + self.b)
 
     @cached_property
     def svm_losses(self) -> Floats:
@@ -122,21 +171,26 @@ class Scene:
 
     @property
     def step(self) -> Step:
-        return Step(self.steps, self.W, self.b, self.memory, self.history)
+        return Step(self.steps, self.W, self.b, self.memory, self.history, hidden=self.hidden)
 
     def at(self, step: Step, trail: tuple[Step, ...]) -> "Scene":
-        W, b = (np.asarray(part, float) for part in (step.W, step.b))
-        return replace(self, W=W, b=b, steps=step.count, memory=step.memory, trail=trail, history=step.history)
+        return replace(self, steps=step.count, memory=step.memory, trail=trail, history=step.history).with_weights(
+            step.weights
+        )
 
     def as_dataset(self) -> Dataset:
         if self.data:
             return self.data.dataset
-        return Dataset(self.title, Source(), "", self.examples.x, self.examples.y, self.classes, self.examples.features)
+        return Dataset(self.title, Source(), "", self.own.x, self.own.y, self.classes, self.own.features)
 
     def refuse_to_replace_data(self, path: Path) -> None:
         source = self.data.dataset.source.path if self.data else None
         if source and path.exists() and source.exists() and path.samefile(source):
             raise Refusal("{path} is the data set itself. Choose another name.", path=path)
+
+    def require_direct_features(self) -> None:
+        if self.inputs is not None:
+            raise Refusal("These features come from a transform or a hidden layer, so they cannot be changed here.")
 
     def require_own_examples(self) -> None:
         if self.data:

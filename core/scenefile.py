@@ -12,6 +12,8 @@ from losslab.core.arrays import Floats, Ints
 from losslab.core.edits import set_view
 from losslab.core.examples import Examples, feature_name, names_by_class
 from losslab.core.files import write_atomically
+from losslab.core.layerfile import layer_entry, with_layer
+from losslab.core.layers import with_transform
 from losslab.core.messages import Refusal, concerning
 from losslab.core.objective import Objective
 from losslab.core.optimizers import Optimizer
@@ -19,6 +21,7 @@ from losslab.core.reference import Search, entries_for, prepared_from
 from losslab.core.reshape import partner
 from losslab.core.scene import BIAS, FEW, MOST_CLASSES, PAGE_VIEWS, Record, Scene, View, Weight
 from losslab.core.training import USUAL_OPTIMIZER, scene_on
+from losslab.core.transforms import Transform
 
 FORMAT = 1
 SUFFIXES = (".losslab", ".json")
@@ -28,10 +31,10 @@ MOST_ROWS = 5_000  # of "scores", and of a data set's examples in hand
 Document = dict[str, Any]
 
 _OBJECTIVE_KEYS = {field.name.rstrip("_"): field.name for field in fields(Objective)}
-_INLINE_KEYS = ("x", "y", "scores", "example_names", "feature_names")
-_DATA_KEYS = ("data", "split", "features", "preprocessing", "rows", "history")
+_INLINE_KEYS = ("x", "y", "scores", "degree", "example_names", "feature_names")
+_DATA_KEYS = ("data", "split", "preprocessing", "rows", "history")
 _KEYS = (
-    *("format", "title", "classes", *_INLINE_KEYS, *_DATA_KEYS, "W", "b"),
+    *("format", "title", "classes", *_INLINE_KEYS, *_DATA_KEYS, "features", "hidden", "W", "b"),
     *_OBJECTIVE_KEYS,
     *("optimizer", "seed", "steps", "view", *PAGE_VIEWS),
 )
@@ -112,31 +115,47 @@ def from_document(document: Any, search: Search = _HERE) -> Scene:
 
 
 def _inline(document: Document, objective: Objective, optimizer: Optimizer, seed: int) -> Scene:
-    x, W = _inputs_and_weights(document)
-    classes = _classes(document, len(W))
+    layered = "scores" not in document and ("hidden" in document or "features" in document)
+    x, W = (check.matrix("x", _needed(document, "x")), None) if layered else _inputs_and_weights(document)
+    classes = _classes(
+        document,
+        len(check.items("classes", document.get("W") or _needed(document, "classes"))) if W is None else len(W),
+    )
     y = _labels(_needed(document, "y"), len(x), classes)
     names = _names(document, "example_names", names_by_class(y, classes))
     features = _names(document, "feature_names", tuple(map(feature_name, range(x.shape[1]))))
-    return Scene(classes, Examples(x, y, names, features), W, np.zeros(len(W)), objective, optimizer, seed)
+    first = np.zeros((len(classes), x.shape[1])) if W is None else W
+    scene = Scene(classes, Examples(x, y, names, features), first, np.zeros(len(classes)), objective, optimizer, seed)
+    if W is not None and document.keys() & {"hidden", "features"}:
+        raise Refusal('"scores" cannot go with "hidden" or "features". Give "x".')
+    if W is not None:
+        return scene
+    scene = with_transform(scene, Transform(document.get("features", "none"), document.get("degree", 2)))
+    return _with_weights(document, with_layer(scene, document.get("hidden")))
+
+
+def _with_weights(document: Document, scene: Scene) -> Scene:
+    if "W" not in document:
+        return scene
+    return replace(scene, W=check.matrix("W", check.items("W", document["W"], len(scene.W)), scene.W.shape[1]))
 
 
 def _on_data(document: Document, objective: Objective, optimizer: Document, seed: int, search: Search) -> Scene:
     """What the file leaves out is fitted to the data."""
     asked = replace(USUAL_OPTIMIZER, **optimizer)
     data = prepared_from(document, search)
-    scene = scene_on(data, objective, replace(asked, automatic=True), seed)
+    scene = with_layer(scene_on(data, objective, replace(asked, automatic=True), seed), document.get("hidden"))
     given: Document = {"automatic": not optimizer.keys() & {"step_size", "iterations"}} | optimizer
-    scene = replace(scene, optimizer=replace(scene.optimizer, **given))
+    scene = replace(scene, objective=objective, optimizer=replace(scene.optimizer, **given))
     if search.accept_changes and not _still_fits(document, scene):
         raise Refusal("The data's classes or features have changed, so the saved weights do not fit it.")
-    if "W" in document:
-        scene = replace(scene, W=check.matrix("W", check.items("W", document["W"], len(scene.W)), scene.W.shape[1]))
+    scene = _with_weights(document, scene)
     if "classes" in document and not search.accept_changes:
         scene = replace(scene, classes=_classes(document, len(scene.W)))
     if "rows" in document and not search.accept_changes:
         rows = check.items("rows", document["rows"])[:MOST_ROWS]
-        scene = replace(
-            scene, examples=data.examples(np.array([check.whole("rows", row, most=len(data.raw) - 1) for row in rows]))
+        scene = scene.with_examples(
+            data.examples(np.array([check.whole("rows", row, most=len(data.raw) - 1) for row in rows]))
         )
     history = check.items("history", document["history"]) if document.get("history") else []
     return replace(scene, history=tuple(map(_record, history)))
@@ -239,6 +258,7 @@ def to_document(scene: Scene, folder: Path | None = None) -> Document:
         "title": scene.title,
         "classes": scene.classes,
         **_examples_entries(scene, folder),
+        **({"hidden": layer_entry(scene.hidden)} if scene.hidden else {}),
         "W": scene.W.tolist(),
         "b": scene.b.tolist(),
         **{key: getattr(scene.objective, name) for key, name in _OBJECTIVE_KEYS.items()},
@@ -252,12 +272,17 @@ def to_document(scene: Scene, folder: Path | None = None) -> Document:
 
 
 def _examples_entries(scene: Scene, folder: Path | None) -> Document:
-    examples = scene.examples
+    examples = scene.own
     if scene.data and examples.rows is not None:
         return {**entries_for(scene.data, folder), "rows": examples.rows.tolist()}
     return {
         "example_names": examples.names,
         "feature_names": examples.features,
+        **(
+            {}
+            if scene.transform.kind == "none"
+            else {"features": scene.transform.kind, "degree": scene.transform.degree}
+        ),
         "x": examples.x.tolist(),
         "y": examples.y.tolist(),
     }
@@ -273,6 +298,8 @@ def layout(document: Document) -> str:
     def text(value: Any) -> str:
         if isinstance(value, list) and value and isinstance(value[0], list):
             return "[\n" + ",\n".join(f"    {text(row)}" for row in value) + "\n  ]"
+        if isinstance(value, dict) and "W" in value:
+            return layout(value).rstrip().replace("\n", "\n  ")
         return json.dumps(value, ensure_ascii=False, allow_nan=False)
 
     return "{\n" + ",\n".join(f'  "{key}": {text(value)}' for key, value in document.items()) + "\n}\n"

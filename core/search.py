@@ -80,4 +80,16 @@ def local_search(scene: Scene, batch: Batch) -> Iterator[Step]:
             yield Step(count, W, b, history=scene.history, loss=least)
 
 
+def search_network(scene: Scene, batch: Batch) -> Iterator[Step]:
+    """Either search, one try at a time: a network's loss is not convex, nor are its scores linear."""
+    objective, best = scene.objective, scene.weights
+    least = best.total(objective, batch)
+    for count in itertools.count(scene.steps + 1):
+        noise = scene.optimizer.step_size * np.random.default_rng([scene.seed, count, 1]).standard_normal(best.size)
+        tried = best.from_flat(noise + best.flat() * (scene.optimizer.method == "local")).constrained(objective)
+        if (total := tried.total(objective, batch)) < least:
+            best, least = tried, total
+        yield Step(count, best.W, best.b, history=scene.history, loss=least, hidden=best.hidden)
+
+
 SEARCHES = {"random": random_search, "local": local_search}

@@ -14,12 +14,14 @@ import numpy as np
 from losslab.core import edits, stacks
 from losslab.core.arrays import Flags, Floats
 from losslab.core.descent import BLOWN_UP, batches
+from losslab.core.layers import started
 from losslab.core.messages import Refusal
 from losslab.core.numerals import rounded
 from losslab.core.optimizers import METHODS, Memory
 from losslab.core.scene import Scene, Step
 from losslab.core.search import SEARCHES
-from losslab.core.training import started, usual_lambda, with_end_records
+from losslab.core.training import fit, mark, with_end_records
+from losslab.core.tuning import usual_lambda
 
 STEP_FACTORS = (0.1, 1, 10, 100)
 LAMBDA_FACTORS = (0.01, 0.1, 1, 10)
@@ -35,16 +37,18 @@ class Sweep:
     lambdas: tuple[float, ...]
     count: int
     accuracy: Floats  # on the validation split; NaN where the run diverged
-    W: Floats
-    b: Floats
+    ends: dict[tuple[int, ...], Step]  # of the cells that have been trained so far
+
+    def settings(self, row: int, column: int) -> Scene:
+        optimizer = replace(self.start.optimizer, step_size=self.step_sizes[column], automatic=False)
+        return replace(
+            self.start, optimizer=optimizer, objective=replace(self.start.objective, lambda_=self.lambdas[row])
+        )
 
     def scene(self, row: int, column: int) -> Scene:
         """Return the start's scene with one cell's settings and trained weights."""
-        optimizer = replace(self.start.optimizer, step_size=self.step_sizes[column], automatic=False)
-        scene = replace(
-            self.start, optimizer=optimizer, objective=replace(self.start.objective, lambda_=self.lambdas[row])
-        )
-        return with_end_records(scene, scene.at(Step(self.count, self.W[row, column], self.b[row, column]), ()))
+        start = self.settings(row, column)
+        return with_end_records(start, start.at(self.ends[row, column], ()))
 
 
 def grid_around(scene: Scene) -> tuple[tuple[float, ...], tuple[float, ...]]:
@@ -116,6 +120,9 @@ def sweep(
         raise Refusal("A sweep is for the methods that follow the gradient.")
     start = started(scene if scene.objective.uses_lambda else edits.set_objective(scene, penalty="l2"))
     shape, planned = (len(lambdas), len(step_sizes)), max(1, start.optimizer.iterations)
+    if start.hidden:
+        yield from _in_turn(Sweep(start, step_sizes, lambdas, planned, np.zeros(shape), {}), pause)
+        return
     pairs = np.stack(np.meshgrid(step_sizes, lambdas)).reshape(2, -1)
     threads = min(os.cpu_count() or 1, max(1, pairs.shape[1] // 4))
     groups = [_Stack(start, *share) for share in np.array_split(pairs, threads, axis=1)]
@@ -126,4 +133,15 @@ def sweep(
             ).reshape(shape)
             W = np.concatenate([group.W for group in groups]).reshape(*shape, *scene.W.shape)
             b = np.concatenate([group.b for group in groups]).reshape(*shape, -1)
-            yield Sweep(start, step_sizes, lambdas, count, accuracy, W, b)
+            ends = {cell: Step(count, W[cell], b[cell]) for cell in np.ndindex(shape)}
+            yield Sweep(start, step_sizes, lambdas, count, accuracy, ends)
+
+
+def _in_turn(grid: Sweep, pause: Callable[[], None]) -> Iterator[Sweep]:
+    """A network's products are wide already, so stacking gains nothing."""
+    for row, column in np.ndindex(grid.accuracy.shape):
+        outcome = fit(grid.settings(row, column), lambda _: pause())
+        accuracy = grid.accuracy.copy()
+        accuracy[row, column] = np.nan if outcome.diverged else mark(outcome.scene, "validation", watched=True).accuracy
+        grid = replace(grid, accuracy=accuracy, ends=grid.ends | {(row, column): outcome.scene.step})
+        yield grid

@@ -12,14 +12,14 @@ from losslab.core.arrays import Floats, Ints
 from losslab.core.data.dataset import Dataset, Progress, Source, unwatched
 from losslab.core.data.reading import read
 from losslab.core.descent import Diverged, descend
+from losslab.core.layers import set_hidden, started, with_hidden
 from losslab.core.losses import Loss
-from losslab.core.numerals import rounded
 from losslab.core.objective import Objective
 from losslab.core.optimizers import Optimizer
 from losslab.core.pipeline import Pipeline, Prepared, prepare, usual_preprocessing
 from losslab.core.scene import PAGE_VIEWS, Record, Scene, Step, View
 from losslab.core.splits import Split
-from losslab.core.tuning import tuned
+from losslab.core.tuning import tuned, usual_lambda
 
 USUAL_OPTIMIZER = Optimizer("momentum", batch=200, decay=True, automatic=True)
 
@@ -30,14 +30,6 @@ ASSIGNMENT_OPTIMIZER = Optimizer("sgd", 1e-7, batch=200, iterations=1500, replac
 
 HAND_NUMBERS = 310_000  # in the examples that the Workbench gets: 100 of CIFAR-10's
 MOST_RECORDS = 400
-
-
-def usual_lambda(data: Prepared) -> float:
-    """Many classes need long weights to tell them apart. Pixels can bear more, and their templates come out cleaner."""
-    classes = max(10, len(data.dataset.classes))
-    return rounded(
-        0.1 / classes if data.dataset.has_pictures and data.pipeline.features == "pixels" else 0.1 / classes**2, 1
-    )
 
 
 def scene_on(data: Prepared, objective: Objective, optimizer: Optimizer, seed: int = 0) -> Scene:
@@ -63,10 +55,15 @@ def with_pipeline(scene: Scene, pipeline: Pipeline, progress: Progress = unwatch
         return scene
     data, objective = prepare(scene.data.dataset, pipeline, progress), scene.objective
     # A lambda or a first W chosen for raw pixels would be thousands of times off for scaled features.
-    if objective.lambda_ == usual_lambda(scene.data) or scene.data.pipeline.preprocessing in ("centre", "none"):
+    if objective.lambda_ == usual_lambda(scene.data, bool(scene.hidden)) or scene.data.pipeline.preprocessing in (
+        "centre",
+        "none",
+    ):
         objective = replace(objective, lambda_=usual_lambda(data))
     fresh = scene_on(data, objective, replace(scene.optimizer, automatic=True, spread=0), scene.seed)
     fresh = replace(fresh, **{name: getattr(scene, name) for name in ("classes", "title", *PAGE_VIEWS)})
+    if hidden := scene.hidden:
+        fresh = set_hidden(with_hidden(fresh, len(hidden.W)), dropout=hidden.dropout, batch_norm=hidden.batch_norm)
     assert scene.examples.rows is not None
     return with_example(fresh, int(scene.examples.rows[scene.view.example]))
 
@@ -76,7 +73,7 @@ def with_source(scene: Scene, source: Source) -> Scene:
     assert scene.data
     data = prepare(read(source), scene.data.pipeline)
     fresh = scene_on(data, scene.objective, scene.optimizer, scene.seed)
-    return replace(scene, data=data, examples=fresh.examples, optimizer=fresh.optimizer)
+    return tuned(replace(scene, data=data).with_examples(fresh.examples))
 
 
 def with_features(scene: Scene, features: str, progress: Progress = unwatched) -> Scene:
@@ -91,15 +88,6 @@ def assignment(dataset: Dataset, seed: int = 0, progress: Progress = unwatched) 
     return scene_on(prepare(dataset, ASSIGNMENT_PIPELINE, progress), ASSIGNMENT_OBJECTIVE, ASSIGNMENT_OPTIMIZER, seed)
 
 
-def started(scene: Scene) -> Scene:
-    """Return the scene with fresh seeded weights, at step 0."""
-    rng = np.random.default_rng(scene.seed)
-    scene = edits.tiny_weights(scene, rng)
-    if scene.optimizer.spread:
-        scene = replace(scene, W=scene.optimizer.spread * rng.standard_normal(scene.W.shape))
-    return scene
-
-
 def with_example(scene: Scene, row: int) -> Scene:
     """Select any row of the data set. If it is not among the scene's examples, it takes the place of one."""
     assert scene.data and scene.examples.rows is not None
@@ -107,7 +95,7 @@ def with_example(scene: Scene, row: int) -> Scene:
     if row not in rows:
         rows = rows.copy()
         rows[max(set(range(len(rows))) - set(scene.view.examples), default=0)] = row
-        scene = replace(scene, examples=scene.data.examples(rows))
+        scene = scene.with_examples(scene.data.examples(rows))
     return edits.select_example(scene, int(np.argmax(rows == row)))
 
 
@@ -147,11 +135,11 @@ def mark(scene: Scene, part: str, watched: bool = False, step: Step | None = Non
     """Score one split: "train", "validation" or "test". A scene with no data set has only its own examples."""
     step = step or scene.step
     if scene.data is None:
-        examples = scene.examples.take(np.arange(len(scene.examples) if part == "train" else 0))
-        return Marks(np.arange(len(examples)), examples.y, examples.scores(step.W, step.b))
+        examples = scene.fed.take(np.arange(len(scene.examples) if part == "train" else 0))
+        return Marks(np.arange(len(examples)), examples.y, step.weights.scores(examples))
     rows = getattr(scene.data.watched if watched else scene.data.parts, part)
     batch = scene.data.batch(rows)
-    return Marks(rows, batch.y, batch.scores(step.W, step.b))
+    return Marks(rows, batch.y, step.weights.scores(batch))
 
 
 def record(scene: Scene, step: Step, watched: bool = True) -> Record:
@@ -160,7 +148,7 @@ def record(scene: Scene, step: Step, watched: bool = True) -> Record:
 
 def record_of(objective: Objective, step: Step, train: Marks, validation: Marks | None = None) -> Record:
     data_loss, accuracy = float(train.losses(objective.L).mean()), validation.accuracy if validation else None
-    return Record(step.count, data_loss, objective.cost(step.W), train.accuracy or 0.0, accuracy)
+    return Record(step.count, data_loss, step.weights.cost(objective), train.accuracy or 0.0, accuracy)
 
 
 def with_end_records(start: Scene, trained: Scene) -> Scene:

@@ -7,14 +7,23 @@ import numpy as np
 
 from losslab.core.losses import Hinge, Loss, OneVsAll
 from losslab.core.numerals import rounded
+from losslab.core.pipeline import Prepared
 from losslab.core.scene import Scene
 from losslab.core.search import SEARCHES
 
 EXAMPLES_TO_SEE = 300_000
 FULL_BATCH_NUMBERS = 2e10  # how many inputs a full-batch run may read in all
 # These were fitted on CIFAR-10 and the bundled sets, where a third or three times the step does nearly as well.
+NETWORK_PATIENCE = 3
 BATCH_NOISE = 20
 REACH = {"sgd": 20, "momentum": 4}
+
+
+def usual_lambda(data: Prepared, network: bool = False) -> float:
+    """Many classes need long weights to tell them apart. Pixels can bear more, and their templates come out cleaner."""
+    classes = max(10, len(data.dataset.classes))
+    templates = data.dataset.has_pictures and data.pipeline.features == "pixels" and not network
+    return rounded(0.1 / classes if templates else 0.1 / classes**2, 1)
 
 
 def tuned(scene: Scene) -> Scene:
@@ -24,11 +33,12 @@ def tuned(scene: Scene) -> Scene:
         return scene
     if optimizer.method in SEARCHES:
         return replace(scene, optimizer=replace(optimizer, step_size=search_spread(scene), iterations=1000))
-    count, features = len(data.parts.train), scene.W.shape[1]
+    count, features = len(data.parts.train), data.raw.shape[1]
     if 0 < optimizer.batch < count:
         iterations = min(max(EXAMPLES_TO_SEE // optimizer.batch, 500), 30_000)
     else:
         iterations = int(rounded(min(max(FULL_BATCH_NUMBERS / (count * features), 100), 1_000), 1))
+    iterations *= NETWORK_PATIENCE if scene.hidden else 1
     return replace(scene, optimizer=replace(optimizer, step_size=_step_size(scene), iterations=iterations))
 
 
@@ -36,7 +46,7 @@ def search_spread(scene: Scene) -> float:
     """Return the size of random weights that give scores as large as the course's searches do on CIFAR-10."""
     if scene.data:
         return rounded(0.35 / math.sqrt(scene.data.curvature[1]), 2)
-    return rounded(0.35 / math.hypot(1, float(np.hypot.reduce(np.abs(scene.examples.x), axis=1).mean())), 2)
+    return rounded(0.35 / math.hypot(1, float(np.hypot.reduce(np.abs(scene.fed.x), axis=1).mean())), 2)
 
 
 def _step_size(scene: Scene) -> float:
@@ -44,6 +54,8 @@ def _step_size(scene: Scene) -> float:
     assert scene.data
     objective, optimizer = scene.objective, scene.optimizer
     strongest, total = scene.data.curvature
+    if scene.hidden:  # either layer may bend more sharply; the last sees values of about 1, all positive
+        strongest, total = max(strongest / 2, 0.3 * len(scene.hidden.W)), max(total / 2, len(scene.hidden.W))
     bend = strongest + BATCH_NOISE * total / min(optimizer.batch or math.inf, len(scene.data.parts.train))
     if optimizer.method == "adam":  # its steps are about this long whatever the gradient
         return rounded(1 / math.sqrt(bend * scene.W.shape[1]), 2)

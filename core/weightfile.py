@@ -2,19 +2,27 @@
 
 import io
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from losslab.core.files import write_atomically
+from losslab.core.layers import set_hidden
 from losslab.core.scene import Scene
 
 
 def save_weights(scene: Scene, path: Path) -> None:
-    """Write arrays such that scores = ((raw - mean) / spread) @ W.T + b."""
+    """Write arrays such that scores = ((raw - mean) / spread) @ W.T + b.
+
+    With a hidden layer, max(0, x @ hidden_W.T + hidden_b) comes between. Batch normalization is folded into it.
+    """
     scene.refuse_to_replace_data(path)
-    features = scene.W.shape[1]
+    features = scene.fed.x.shape[1]
     mean, spread = (scene.data.mean, scene.data.spread) if scene.data else (np.zeros(features), np.ones(features))
+    layer: dict[str, Any] = {}
+    if scene.hidden and (plain := set_hidden(scene, batch_norm=False).hidden):
+        layer = {"hidden_W": plain.W, "hidden_b": plain.b}
     archive = io.BytesIO()
-    names = np.array(scene.classes), np.array(scene.examples.features)
-    np.savez(archive, W=scene.W, b=scene.b, mean=mean, spread=spread, classes=names[0], features=names[1])
+    names = np.array(scene.classes), np.array(scene.fed.features)
+    np.savez(archive, W=scene.W, b=scene.b, mean=mean, spread=spread, classes=names[0], features=names[1], **layer)
     write_atomically(path, archive.getvalue())

@@ -30,7 +30,8 @@ class Cloud:
 
 
 def cloud(scene: Scene) -> Cloud:
-    batch = whole_batch(scene)
+    """Of a network, this is the last layer's part of the gradient, on the examples in hand."""
+    batch = scene.examples if scene.hidden else whole_batch(scene)
     _, by_score = scene.objective.L.with_gradient(batch.scores(scene.W, scene.b), batch.y)
 
     def mixed(shares: Floats) -> Floats:

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from losslab.core.arrays import Floats
-from losslab.core.landscape.plane import Plane, heights, plane_through
+from losslab.core.landscape.plane import Plane, plane_through
+from losslab.core.landscape.whole import as_pair, model_heights
 from losslab.core.lossmap import LossMap
 from losslab.core.profile import Span
 from losslab.core.race.tracks import Race
@@ -34,15 +35,16 @@ class Shadow:
 
 def plane_for(scene: Scene, race: Race) -> Plane:
     """Each descent counts alike, so that one runaway does not choose the plane."""
+    start_W, start_b = as_pair(scene.weights)
     points = []
     for key, track in race.items():
         if key not in SEARCHES:
             picks = np.unique(np.linspace(0, len(track.steps) - 1, POINTS_EACH).astype(int))
-            W, b = track.W[picks] - scene.W, track.b[picks] - scene.b
+            W, b = track.W[picks] - start_W, track.b[picks] - start_b
             reach = float(np.hypot(np.linalg.norm(W), np.linalg.norm(b)))
             if 0 < reach < np.inf:
-                points += list(zip(scene.W + W / reach, scene.b + b / reach, strict=True))
-    return plane_through(scene.W, scene.b, points or [(scene.W, scene.b)], np.random.default_rng(scene.seed))[0]
+                points += list(zip(start_W + W / reach, start_b + b / reach, strict=True))
+    return plane_through(start_W, start_b, points or [(start_W, start_b)], np.random.default_rng(scene.seed))[0]
 
 
 def shadow_of(race: Race, plane: Plane) -> Shadow:
@@ -58,5 +60,9 @@ def shadow_of(race: Race, plane: Plane) -> Shadow:
 
 def map_of(scene: Scene, plane: Plane, spans: tuple[Span, Span]) -> LossMap:
     points = int(np.clip(MAP_SCORES / (len(scene.examples) * len(scene.classes)), 9, 71))
+    if scene.hidden:  # here every point costs as much as a row does otherwise
+        points = int(np.clip(np.sqrt(20 * MAP_SCORES / scene.examples.x.size), 9, 41))
     across, up = (np.linspace(*span, points) for span in spans)
-    return LossMap(across, up, heights(scene.objective, scene.examples, plane, across, up, with_penalty=True).T)
+    return LossMap(
+        across, up, model_heights(scene.objective, scene.fed, scene.weights, plane, across, up, with_penalty=True).T
+    )

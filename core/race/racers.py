@@ -47,8 +47,8 @@ def entrant(scene: Scene, racer: Racer) -> Scene:
     batch = minibatch_size(scene) if racer.batch == MINIBATCH else racer.batch
     optimizer = Optimizer(racer.method, scene.optimizer.step_size, batch)
     if racer.method in SEARCHES:
-        present = float(np.hypot.reduce(np.abs(scene.W).ravel())) / math.sqrt(scene.W.size)
-        gentler = min(1.0, 15 / math.sqrt(scene.W.size))  # among many weights, only a small try has a chance
+        present = float(np.hypot.reduce(np.abs(scene.weights.flat()))) / math.sqrt(scene.weights.size)
+        gentler = min(1.0, 15 / math.sqrt(scene.weights.size))  # among many weights, only a small try has a chance
         step_size = max(gentler * search_spread(scene), present if racer.method == "random" else 0)
     else:
         step_size = _suited(scene, optimizer) * (scene.optimizer.step_size / _suited(scene, scene.optimizer))

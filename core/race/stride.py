@@ -1,12 +1,14 @@
 """The step-size table: the loss after one step of each size down the gradient."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from losslab.core import stacks
 from losslab.core.arrays import Floats
-from losslab.core.model import evaluate
+from losslab.core.model import Batch, evaluate
+from losslab.core.network import differentiate
 from losslab.core.race.tracks import judges
 from losslab.core.scene import Scene
 
@@ -28,19 +30,10 @@ class Strides:
 
 
 def strides(scene: Scene) -> Strides:
-    """Try sizes from 1e-10 to 1e-1, and on up until one overshoots. Scores move in a straight line, so it is cheap."""
-    objective, (batch, _) = scene.objective, judges(scene)
-    here = evaluate(objective, batch, scene.W, scene.b)
-    scores, slope = here.scores.T.astype(float), batch.scores(here.dW, here.db).T.astype(float)
-
-    def after(size: float) -> float:
-        W = scene.W - size * here.dW
-        moved, allowed = scores - size * slope, objective.R.constrain(W)
-        if allowed is not W:
-            moved = batch.scores(allowed, scene.b - size * here.db).T
-        return float(stacks.totals_of(objective, moved[None], batch.y, allowed[None])[0])
-
-    before = float(stacks.totals_of(objective, scores[None], batch.y, scene.W[None])[0])
+    """Try sizes from 1e-10 to 1e-1, and on up until one overshoots."""
+    batch, _ = judges(scene)
+    after = (_network_stepper if scene.hidden else _linear_stepper)(scene, batch)
+    before = after(0.0)
     powers, losses = [], []
     for index in range(LEAST_POWER * POINTS_A_DECADE, GREATEST_POWER * POINTS_A_DECADE + 1):
         powers.append(index / POINTS_A_DECADE)
@@ -48,3 +41,30 @@ def strides(scene: Scene) -> Strides:
         if powers[-1] >= USUAL_POWER and index % POINTS_A_DECADE == 0 and not losses[-1] <= before:
             break
     return Strides(before, np.array(powers), np.nan_to_num(losses, nan=np.inf, posinf=np.inf), len(batch.y))
+
+
+def _linear_stepper(scene: Scene, batch: Batch) -> Callable[[float], float]:
+    """Scores move in a straight line, so two products serve for every size."""
+    objective = scene.objective
+    here = evaluate(objective, batch, scene.W, scene.b)
+    scores, slope = here.scores.T.astype(float), batch.scores(here.dW, here.db).T.astype(float)
+
+    def after(size: float) -> float:
+        W = scene.W - size * here.dW
+        moved, allowed = scores - size * slope, objective.R.constrain(W) if size else W
+        if allowed is not W:
+            moved = batch.scores(allowed, scene.b - size * here.db).T
+        return float(stacks.totals_of(objective, moved[None], batch.y, allowed[None])[0])
+
+    return after
+
+
+def _network_stepper(scene: Scene, batch: Batch) -> Callable[[float], float]:
+    objective, weights = scene.objective, scene.weights
+    gradient = weights.with_arrays(*differentiate(objective, batch, weights, (scene.seed,)).gradients).flat()
+
+    def after(size: float) -> float:
+        moved = weights.from_flat(weights.flat() - size * gradient)
+        return (moved.constrained(objective) if size else moved).total(objective, batch)
+
+    return after

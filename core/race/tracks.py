@@ -1,7 +1,7 @@
 """Running the race, and what each racer leaves behind."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
@@ -10,6 +10,7 @@ import numpy as np
 from losslab.core import stacks
 from losslab.core.arrays import Floats, Ints
 from losslab.core.descent import BLOWN_UP, Diverged, descend, draws, takes_minibatches, training_size, whole_batch
+from losslab.core.landscape.whole import as_pair
 from losslab.core.model import Batch
 from losslab.core.optimizers import METHODS, Memory
 from losslab.core.race.racers import RACERS, entrant
@@ -26,7 +27,7 @@ class Track:
     """One racer at K moments."""
 
     steps: Ints  # (K,)
-    W: Floats  # (K, C, D)
+    W: Floats  # (K, C, D), or for a network as `as_pair` lays it out
     b: Floats
     loss: Floats
     accuracy: Floats
@@ -44,13 +45,17 @@ Race = dict[str, Track]
 def judges(scene: Scene) -> tuple[Batch, Batch]:
     """Return the examples that the loss is measured on, and those for the accuracy."""
     if scene.data is None:
-        return scene.examples, scene.examples
+        return scene.fed, scene.fed
     train, validation, _ = scene.data.watched
     return scene.data.batch(train), scene.data.batch(validation if len(validation) else train)
 
 
-def _judged(scene: Scene, W: Floats, b: Floats) -> tuple[Floats, Floats]:
+def _judged(scene: Scene, W: Floats, b: Floats, steps: Sequence[Step] = ()) -> tuple[Floats, Floats]:
     for_loss, for_accuracy = judges(scene)
+    if scene.hidden:
+        models = [step.weights for step in steps]
+        accuracy = stacks.accuracies_of(np.array([each.scores(for_accuracy).T for each in models]), for_accuracy.y)
+        return np.array([each.total(scene.objective, for_loss) for each in models]), accuracy
     scores = stacks.scores_of(for_loss, W, b)
     loss = stacks.totals_of(scene.objective, scores, for_loss.y, W)
     scores = scores if for_accuracy is for_loss else stacks.scores_of(for_accuracy, W, b)
@@ -66,7 +71,7 @@ class _Runner:
 
     def __init__(self, entry: Scene, steps: int) -> None:
         self._entry, self._steps = entry, islice(descend(entry), steps)
-        points = min(MOST_POINTS, max(10, KEPT_NUMBERS // entry.W.size))
+        points = min(MOST_POINTS, max(10, KEPT_NUMBERS // entry.weights.size))
         self._wanted = set(np.rint(np.linspace(0, 1, points) ** 1.5 * steps).astype(int).tolist())
         if steps <= points:
             self._wanted = set(range(steps + 1))
@@ -91,9 +96,9 @@ class _Runner:
     def track(self) -> Track:
         steps, seconds = zip(*self._kept, strict=True)
         kind = np.float32 if self._entry.data else float
-        W, b = np.array([step.W for step in steps], kind), np.array([step.b for step in steps], kind)
+        W, b = (np.array(part, kind) for part in zip(*(as_pair(step.weights) for step in steps), strict=True))
         if (judged := self._marks.shape[1]) < len(W):
-            self._marks = np.hstack([self._marks, _judged(self._entry, W[judged:], b[judged:])])
+            self._marks = np.hstack([self._marks, _judged(self._entry, W[judged:], b[judged:], steps[judged:])])
         loss, accuracy = self._marks
         counts = np.array([step.count for step in steps])
         return Track(counts, W, b, loss, accuracy, _seen(self._entry), np.array(seconds), self._diverged)
@@ -112,7 +117,7 @@ def run_race(scene: Scene, pause: Callable[[], None] = lambda: None) -> Iterator
 
 def is_quick(scene: Scene) -> bool:
     """Return whether `quick_race` fits in a frame."""
-    return training_size(scene) * scene.W.size <= 5_000 and scene.race.steps <= 100
+    return not scene.hidden and training_size(scene) * scene.W.size <= 5_000 and scene.race.steps <= 100
 
 
 def quick_race(scene: Scene, searches: Race | None = None) -> Race:

@@ -6,7 +6,7 @@ from itertools import islice
 import numpy as np
 import pytest
 
-from losslab.core import edits, reshape, scenefile, training
+from losslab.core import edits, layers, reshape, scenefile, training
 from losslab.core.data.dataset import Dataset, Source
 from losslab.core.descent import descend
 from losslab.core.messages import Refusal
@@ -139,7 +139,7 @@ def test_each_cell_of_a_sweep_equals_a_run_of_its_own(penalty):
     *_, result = sweep(scene, (0.01, 0.1), (0.001, 0.01))
     for cell in np.ndindex(2, 2):
         adopted = result.scene(*cell)
-        alone = training.fit(training.started(adopted)).scene
+        alone = training.fit(layers.started(adopted)).scene
         assert np.allclose(adopted.W, alone.W, atol=1e-3)
         assert result.accuracy[cell] == training.mark(adopted, "validation").accuracy
 

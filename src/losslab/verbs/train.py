@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from losslab.core import edits, scenefile, training
+from losslab.core import edits, layers, scenefile, training
 from losslab.core.descent import takes_minibatches
 from losslab.core.features import FEATURES
 from losslab.core.messages import Refusal
@@ -30,6 +30,9 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--method", choices=METHODS)
     parser.add_argument("--loss", choices=LOSSES)
     parser.add_argument("--features", choices=FEATURES)
+    parser.add_argument("--hidden", type=int, metavar="N", help="units in a hidden layer; 0 means none")
+    parser.add_argument("--dropout", type=float, metavar="P", help="the chance of dropping a hidden unit")
+    parser.add_argument("--batch-norm", action=argparse.BooleanOptionalAction, help="normalize the hidden layer")
     parser.add_argument("--step-size", type=float, help="default: fitted to the data")
     parser.add_argument("--lambda", dest="lambda_", type=float, metavar="LAMBDA", help="L2 unless --penalty")
     parser.add_argument("--penalty", choices=PENALTIES)
@@ -100,7 +103,11 @@ def _set_up(scene: Scene, options: argparse.Namespace) -> Scene:
         scene = training.with_features(scene, options.features)
     if options.seed is not None:
         scene = edits.set_seed(scene, options.seed)
-        scene = training.started(scene) if scene.data and not scene.steps else scene
+        scene = layers.started(scene) if scene.data and not scene.steps else scene
+    if options.hidden is not None:
+        scene = layers.with_hidden(scene, options.hidden)
+    if switches := given("dropout", "batch_norm"):
+        scene = layers.set_hidden(scene, **switches)
     if options.penalty or (options.lambda_ is not None and not scene.objective.uses_lambda):
         scene = edits.choose_penalty(scene, options.penalty or "l2")
     scene = edits.set_objective(scene, **given("loss", "lambda_"))
@@ -122,7 +129,9 @@ def _described(scene: Scene, outcome: training.Outcome, numbers: dict[str, Any])
     if data := scene.data:
         counts = "{:,} training, {:,} validation and {:,} test examples".format(*map(len, data.parts))
         lines += [f"{data.dataset.title}: {counts}", *(f"  {note}" for note in data.dataset.notes)]
-        lines.append(f"{scene.W.shape[1]:,} features; {data.described()}")
+        lines.append(f"{data.raw.shape[1]:,} features; {data.described()}")
+    if scene.hidden:
+        lines.append(f"A hidden layer of {len(scene.hidden.W)} ReLU units")
     batch = (
         f"batches of {optimizer.batch}"
         if takes_minibatches(scene) and optimizer.method not in SEARCHES
