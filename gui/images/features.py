@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import QRectF, Qt
 
-from losslab.core import training
+from losslab.core import layers, training
 from losslab.core.features import FEATURES
 from losslab.core.files import Row
 from losslab.core.numerals import percent
@@ -36,7 +36,7 @@ class FeaturesPanel(Panel):
             self.tr("Compare"), self._compare, "small", self.tr("Train once on each kind of features")
         )
         self.tools.addWidget(self.compare)
-        self.canvas = Canvas(self._draw, height=220, least=140)
+        self.canvas = Canvas(self._draw, height=220, least=112)
         self.canvas.picked.connect(self._adopt)
         self.canvas.setCursor(Qt.CursorShape.PointingHandCursor)
         self.body.addWidget(self.canvas)
@@ -51,7 +51,7 @@ class FeaturesPanel(Panel):
         def job(task: Task) -> None:
             trained: dict[str, Scene] = {}
             for key in keys:
-                start = training.started(training.with_features(scene, key, lambda _: task.pause()))
+                start = layers.started(training.with_features(scene, key, lambda _: task.pause()))
                 trained[key] = training.with_end_records(start, training.fit(start, lambda _: task.pause()).scene)
                 task.publish(dict(trained))
 
@@ -83,6 +83,7 @@ class FeaturesPanel(Panel):
         optimizer = scene.optimizer
         subject = (
             dataset,
+            scene.model_kind,
             scene.data.pipeline.split,
             scene.objective.L,
             scene.objective.R,

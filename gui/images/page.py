@@ -15,6 +15,7 @@ from losslab.gui.images.templates import TemplatesPanel
 from losslab.gui.images.training_controls import TrainingControls
 from losslab.gui.kit.controls import column
 from losslab.gui.kit.look import look_of
+from losslab.gui.model_controls import ModelControls
 from losslab.gui.objective_controls import ObjectiveControls
 from losslab.gui.panel import Page
 from losslab.gui.session import Session
@@ -29,15 +30,16 @@ class ImagesPage(Page):
         store, worker = session.store, session.worker
         self.standing = standing = Standing(store, worker, self)
         self.data, self.objective = DataControls(session), ObjectiveControls(store)
+        self.model = ModelControls(store)
         self.training = TrainingControls(session)
         self.templates = TemplatesPanel(store)
         self.loss, self.accuracy = LossPanel(store, standing), AccuracyPanel(store, standing)
         self.confusion, self.gallery = ConfusionPanel(store, standing), GalleryPanel(session, standing)
         self.features, self.sweep = FeaturesPanel(session), SweepPanel(session)
         cards = (self.loss, self.accuracy, self.confusion, self.gallery, self.sweep)
-        self.panels = [self.data, self.features, self.objective, self.training, self.templates, *cards]
+        self.panels = [self.data, self.features, self.model, self.objective, self.training, self.templates, *cards]
 
-        self._side = side_card([self.data, self.features, self.objective], self.training)
+        self._side = side_card([self.data, self.features, self.model, self.objective], self.training)
         self._content = QWidget()
         grid = QGridLayout(self._content)
         grid.setContentsMargins(0, 0, 0, 0)

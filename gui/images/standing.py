@@ -28,7 +28,7 @@ class Standing(QObject):
         store, scene, old = self._store, self._store.scene, self._marked
         assert scene.data
         self.validating = len(scene.data.parts.validation) > 0
-        if not (old and old.W is scene.W and old.b is scene.b and old.data is scene.data):
+        if not (old and old.weights.same_as(scene.weights) and old.data is scene.data):
             self._worker.cancel(LANE)
             self._marked, self._training, self.test, self._test_asked = scene, None, None, False
             self.marks = training.mark(scene, "validation" if self.validating else "train", watched=True)

@@ -69,7 +69,13 @@ class SweepPanel(Panel):
     def refresh(self) -> None:
         scene = self.scene
         penalty = scene.objective.R if scene.objective.uses_lambda else L2()
-        subject = (scene.data, scene.objective.L, penalty, replace(scene.optimizer, step_size=1, automatic=False))
+        subject = (
+            scene.data,
+            scene.model_kind,
+            scene.objective.L,
+            penalty,
+            replace(scene.optimizer, step_size=1, automatic=False),
+        )
         if subject != self._subject:
             self._session.worker.cancel(LANE)
             self._subject, self.result = subject, None
@@ -122,7 +128,7 @@ class SweepPanel(Panel):
 
     def _draw_cell(self, ink: Ink, row: int, column: int) -> None:
         result, box, look, colors = self.result, self.cells[row, column], ink.look, ink.colors
-        if result is None:
+        if result is None or (row, column) not in result.ends:
             ink.box(box, colors.page, radius=4)
             return
         accuracy, middle = float(result.accuracy[row, column]), box.center()

@@ -5,6 +5,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QScrollBar
 
+from losslab.core.arrays import Floats
 from losslab.core.files import Row
 from losslab.core.portraits import portrait
 from losslab.gui.kit.canvas import Canvas
@@ -32,21 +33,31 @@ class TemplatesPanel(Panel):
         self.body.addWidget(self.canvas, 1)
         self.body.addWidget(self.scroller)
 
+    @property
+    def _rows(self) -> Floats:
+        """The first layer's weights: only those can be drawn like the inputs."""
+        return self.scene.hidden.W if self.scene.hidden else self.scene.W
+
     def _fitting(self) -> int:
-        return max(1, min(len(self.scene.classes), self.width() // look_of(self).px(SMALLEST + 20)))
+        return max(1, min(len(self._rows), self.width() // look_of(self).px(SMALLEST + 20)))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit_scroller()
 
     def _fit_scroller(self) -> None:
-        self.scroller.setRange(0, len(self.scene.classes) - self._fitting())
+        self.scroller.setRange(0, len(self._rows) - self._fitting())
         self.scroller.setPageStep(self._fitting())
         self.scroller.setVisible(self.scroller.maximum() > 0)
 
     def refresh(self) -> None:
         data = self.scene.data
         assert data
-        if not data.dataset.has_pictures:
+        self.title.setText(self.tr("Hidden units") if self.scene.hidden else self.tr("Class templates"))
+        if self.scene.hidden:
+            self.hint.say(
+                self.tr("The learned features: what each unit responds to, and the class that it helps most.")
+            )
+        elif not data.dataset.has_pictures:
             names = self.scene.examples.features
             hint = self.tr("Each class's weights, a bar for each feature: {names}")
             self.hint.say(hint.format(names=", ".join(name[:16] for name in names[:4]) + ", …" * (len(names) > 4)))
@@ -66,21 +77,23 @@ class TemplatesPanel(Panel):
         dataset, features = scene.data.dataset, scene.data.pipeline.features
         height = ink.bounds.height() - px(19)
         pitch = min(ink.bounds.width() / count, (1.5 if dataset.has_pictures else 3) * height)
-        limit = 0.0 if dataset.has_pictures else float(np.abs(scene.W).max())
+        limit = 0.0 if dataset.has_pictures else float(np.abs(self._rows).max())
         for place in range(count):
-            klass = min(self.scroller.value() + place, len(scene.classes) - 1)
+            unit = min(self.scroller.value() + place, len(self._rows) - 1)
+            klass = int(scene.W[:, unit].argmax()) if scene.hidden else unit
             box = QRectF(place * pitch + px(3), px(2), pitch - px(6), height)
             if dataset.has_pictures:
-                draw_picture(ink, box, portrait(scene.W[klass], features, dataset.x.shape[1:]), features != "pixels")
+                draw_picture(ink, box, portrait(self._rows[unit], features, dataset.x.shape[1:]), features != "pixels")
             else:
-                draw_bars(ink, box, scene.W[klass], limit, ink.colors.of(klass))
+                draw_bars(ink, box, self._rows[unit], limit, ink.colors.of(klass))
             ink.name(box.center().x(), box.bottom() + px(9), scene.classes[klass], ink.look.small, klass, pitch, CENTRE)
 
     def numbers(self) -> list[Row]:
         scene = self.scene
-        columns = zip(scene.examples.features, scene.W.T.tolist(), strict=True)
+        columns = zip(scene.fed.features, self._rows.T.tolist(), strict=True)
+        names, biases = (scene.examples.features, scene.hidden.b) if scene.hidden else (scene.classes, scene.b)
         return [
-            ["", *scene.classes],
+            ["", *names],
             *([name, *weights] for name, weights in columns),
-            [self.tr("bias"), *scene.b.tolist()],
+            [self.tr("bias"), *biases.tolist()],
         ]

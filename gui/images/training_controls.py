@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QMenu
 
-from losslab.core import check, edits, training
+from losslab.core import check, edits, layers, training
 from losslab.core.data.dataset import Progress
 from losslab.core.files import Row
 from losslab.core.optimizers import METHODS
@@ -84,7 +84,7 @@ class TrainingControls(Panel):
 
     def _start_over(self) -> None:
         self._session.runner.stop()
-        self.store.attempt(self.tr("starting over"), training.started)
+        self.store.attempt(self.tr("starting over"), layers.started)
 
     def refresh(self) -> None:
         scene, optimizer = self.scene, self.scene.optimizer

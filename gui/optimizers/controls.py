@@ -1,6 +1,6 @@
 """The settings of the race, and the slider that goes back through it."""
 
-from losslab.core import check, edits, training
+from losslab.core import check, edits, layers
 from losslab.core.files import Row
 from losslab.core.race.racers import minibatch_size
 from losslab.gui.kit.controls import button, caption, row
@@ -34,7 +34,7 @@ class RaceControls(Panel):
         )
 
     def _start_afresh(self) -> None:
-        self.store.attempt(self.tr("starting over"), training.started)
+        self.store.attempt(self.tr("starting over"), layers.started)
 
     def _set_steps(self, steps: float) -> None:
         self.store.edit(self.tr("the setting"), lambda scene: edits.set_view(scene, "race", steps=steps))

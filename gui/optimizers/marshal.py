@@ -49,7 +49,7 @@ class Marshal(QObject):
     @property
     def needs_asking(self) -> bool:
         scene = self._store.scene
-        return training_size(scene) * scene.W.size * scene.race.steps > UNASKED_WORK
+        return training_size(scene) * scene.weights.size * scene.race.steps > UNASKED_WORK
 
     @property
     def step(self) -> int:
@@ -59,14 +59,9 @@ class Marshal(QObject):
 
     def refresh(self) -> None:
         store, scene, old = self._store, self._store.scene, self._raced
-        same_ground = old is not None and (old.examples, old.objective, old.seed) == (
-            scene.examples,
-            scene.objective,
-            scene.seed,
-        )
-        same_start = (
-            same_ground and old and old.W is scene.W and old.b is scene.b and old.race.steps == scene.race.steps
-        )
+        ground = [(each.own, each.model_kind, each.objective, each.seed) for each in (old, scene) if each]
+        same_ground = ground[0] == ground[-1] and old is not None
+        same_start = same_ground and old and old.weights.same_as(scene.weights) and old.race.steps == scene.race.steps
         if not (same_start and old and old.optimizer == scene.optimizer):
             self._worker.cancel(LANE)
             self._raced, self._started = scene, False

@@ -4,6 +4,7 @@ from PySide6.QtGui import QResizeEvent
 
 from losslab.gui.kit.controls import column, row
 from losslab.gui.kit.look import look_of
+from losslab.gui.model_controls import ModelControls
 from losslab.gui.objective_controls import ObjectiveControls
 from losslab.gui.optimizers.cloud import CloudPanel
 from losslab.gui.optimizers.controls import RaceControls, Scrubber
@@ -26,13 +27,14 @@ class OptimizersPage(Page):
         store = session.store
         self.marshal = marshal = Marshal(session, self)
         self.controls, self.objective = RaceControls(store, marshal), ObjectiveControls(store)
+        self.model = ModelControls(store)
         self.standings, self.scrubber = StandingsPanel(store, marshal), Scrubber(store)
         self.paths, self.curves = PathsPanel(store, marshal), CurvesPanel(store, marshal)
         self.strides, self.cloud, self.protocols = StridesPanel(session), CloudPanel(session), ProtocolsPanel(session)
         cards = (self.paths, self.curves, self.strides, self.cloud, self.protocols)
-        self.panels = [self.controls, self.standings, self.objective, self.scrubber, *cards]
+        self.panels = [self.controls, self.standings, self.model, self.objective, self.scrubber, *cards]
 
-        self._side = side_card([self.controls, self.standings, self.objective], self.scrubber)
+        self._side = side_card([self.controls, self.standings, self.model, self.objective], self.scrubber)
         rows = row(self.paths, self.curves, spacing=10), row(self.strides, self.cloud, self.protocols, spacing=10)
         right = column(*rows, spacing=10)
         for layout, shares in zip((*rows, right), ((1, 1), (9, 6, 5), (6, 5)), strict=True):

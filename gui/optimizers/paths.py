@@ -5,6 +5,7 @@ from functools import partial
 
 from losslab.core import edits
 from losslab.core.files import Row
+from losslab.core.landscape.whole import as_pair, from_pair
 from losslab.core.messages import Refusal
 from losslab.core.race.course import map_of
 from losslab.core.race.racers import RACERS
@@ -43,13 +44,13 @@ class PathsPanel(Panel):
 
     def _move_start(self, a: float, b: float) -> None:
         if plane := self._marshal.plane:
-            W, bias = plane.at(a, b)
+            weights = from_pair(self.scene.weights, *plane.at(a, b))
             with suppress(Refusal):
-                self.store.edit(self.tr("the start"), partial(edits.with_weights, W=W, b=bias), "start")
+                self.store.edit(self.tr("the start"), partial(edits.set_all_weights, weights=weights), "start")
 
     def _start(self) -> tuple[float, float]:
         assert self._marshal.plane
-        return self._marshal.plane.place_of(self.scene.W, self.scene.b)
+        return self._marshal.plane.place_of(*as_pair(self.scene.weights))
 
     def _nudge(self, across: int, up: int) -> None:
         if self._marshal.plane:

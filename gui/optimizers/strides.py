@@ -36,7 +36,12 @@ class StridesPanel(Panel):
         self.body.addLayout(parts, 1)
 
     def refresh(self) -> None:
-        self.result.follow(self.scene, cheap=self.scene.result.scores.size <= FRAME_SCORES and self.scene.W.size < 1000)
+        self.result.follow(
+            self.scene,
+            cheap=self.scene.result.scores.size <= FRAME_SCORES
+            and self.scene.weights.size < 1000
+            and not self.scene.data,
+        )
 
     def _show(self) -> None:
         if result := self.result.value:

@@ -29,7 +29,7 @@ class ExamplesSheet(SceneSheet):
         return self._extra
 
     def editable(self, row: int, column: int) -> bool:
-        return self.store.scene.data is None and super().editable(row, column)
+        return self.store.scene.data is None and self.store.scene.inputs is None and super().editable(row, column)
 
     def selected_row(self) -> int:
         return self.store.scene.view.example
@@ -41,7 +41,7 @@ class ExamplesSheet(SceneSheet):
         return scene.classes[int(scene.examples.y[row])]
 
     def cell(self, row: int, column: int, colors: Colors) -> Cell:
-        value, boxed = self.value(row, column), self.store.scene.data is None
+        value, boxed = self.value(row, column), self.editable(row, 0)
         if isinstance(value, str):
             return Cell(value, boxed=boxed, klass=int(self.store.scene.examples.y[row]))
         return Cell(short(value), boxed=boxed)
@@ -107,7 +107,13 @@ class ExamplesPanel(TablePanel):
 
     def refresh(self) -> None:
         count, features = self.scene.examples.x.shape
-        self._summary.setText(self.tr("x is {count} × {features}").format(count=f"{count:,}", features=f"{features:,}"))
+        self._summary.setText(
+            (
+                self.tr("hidden values, {count} × {features}")
+                if self.scene.hidden
+                else self.tr("x is {count} × {features}")
+            ).format(count=f"{count:,}", features=f"{features:,}")
+        )
         shown = (self.scene.examples, self.scene.classes, self.scene.view.example, look_of(self))
         if self.fold.isChecked() and shown != self._shown:
             self._shown = shown

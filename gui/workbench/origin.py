@@ -34,16 +34,20 @@ class OriginPanel(Panel):
 
     def refresh(self) -> None:
         data = self.scene.data
-        self.setVisible(data is not None)
-        if data:
+        self.setVisible(data is not None or self.scene.hidden is not None)
+        self.picture.setVisible(data is not None)
+        self.more.setVisible(data is not None)
+        if self.scene.hidden:
+            self.hint.say(self.tr("This is the network's last layer. Its x is the hidden units' values."))
+        elif data:
             text = self.tr("Showing {count} of {total} examples. {features}: {steps}.")
             features = (
                 worded(FEATURES[data.pipeline.features].title) if data.dataset.has_pictures else self.tr("Columns")
             )
             count, total = f"{len(self.scene.examples):,}", f"{len(data.raw):,}"
             self.hint.say(text.format(count=count, total=total, features=features, steps=worded(data.described())))
-            self.picture.setFixedWidth(look_of(self).px(SIDE))
-            self.picture.update()
+        self.picture.setFixedWidth(look_of(self).px(SIDE))
+        self.picture.update()
 
     def _draw(self, ink: Ink) -> None:
         scene = self.scene

@@ -210,3 +210,16 @@ def test_get_cifar_downloads_only_when_asked_and_then_opens(user, store, tmp_pat
         serving.join()
     settle()
     assert "airplane" in user.window.page.templates.canvas.written
+
+
+def test_a_network_trains_and_shows_its_units(user, page, store):
+    user.click(page.model.network)
+    for each in (page.model.dropout, page.model.batch_norm):
+        user.click(each)
+    user.enter(page.model.units, "24")
+    train(user)
+    assert store.scene.model_kind[1:] == (24, 0.25, True)
+    assert page.templates.title.text() == "Hidden units"
+    assert float(page.accuracy.hint.text.split()[1].rstrip("%")) > 70
+    user.click(user.window.tabs["workbench"])
+    assert "h₀" in user.window.page.weights.grid.written

@@ -116,3 +116,14 @@ def test_odd_scenes_race_without_nonsense(on_page, document):
     settle()
     shown = [text for kind in (Plot, Canvas) for each in user.window.page.findChildren(kind) for text in each.written]
     assert "Adam" in shown and not [text for text in shown if "nan" in text.lower()]
+
+
+def test_a_network_races_with_all_its_weights(user, page, store):
+    user.click(page.model.network)
+    user.click(page.model.batch_norm)
+    user.idle()
+    assert page.marshal.race["adam"].W[0].size + 1 == store.scene.weights.size == 3 * 16 + 3 + 16 * 4
+    assert float(standing(page, "Adam")[1]) < store.scene.result.total / 2
+    before, start = store.scene.hidden.W, user.point(page.paths.plot, 0, 0)
+    user.drag(start, start + QPoint(15, 5))
+    assert not np.allclose(store.scene.hidden.W, before)
