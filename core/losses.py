@@ -101,7 +101,8 @@ class Hinge(Loss):
 
     def terms(self, scores: Floats, y: Ints) -> Floats:
         """Return what stands inside each max(0, ...). An exact zero is on the kink."""
-        return zero_if_rounding(self.gaps(scores, y) + self.margin, np.abs(scores) + self.margin)
+        gaps = self.gaps(scores, y)
+        return zero_if_rounding(gaps + self.margin, np.abs(scores) * (gaps != 0) + self.margin)
 
     def with_gradient(self, scores: Floats, y: Ints) -> tuple[Floats, Floats]:
         classes = scores.shape[1]

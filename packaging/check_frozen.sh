@@ -12,6 +12,11 @@ for format in png svg pdf; do
     "$app" render scene.json --out "page.$format"
     test -s "page.$format"
 done
+"$app" train digits --features hog | grep -F 'Accuracy'
+printf 'a,b,label\n1,2,x\n2,1,y\n3,5,x\n4,0,y\n' > table.csv
+"$app" data table.csv --json | grep -F '"examples": 4'
+printf 'def svm_loss_naive(W, X, y, reg):\n    return 0.0, 0 * W\n' > stub.py
+{ "$app" check stub.py || true; } | grep -i 'not implemented'
 
 "$app" &
 window=$!

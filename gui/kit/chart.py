@@ -99,6 +99,8 @@ class Chart(Ink):
         self._stroke(self.px(x), self.py(y), color, width, dashed, jagged)
 
     def _stroke(self, xs: Floats, ys: Floats, color: QColor, width: float, dashed: bool, jagged: bool) -> None:
+        if len(xs) < 2:
+            return
         self.pen(color, width, dashed)
         if (
             jagged and width > 1 and len(xs) > 2
@@ -143,6 +145,8 @@ class Chart(Ink):
 
     def cloud(self, x: Floats, y: Floats, color: QColor) -> None:
         """Draw many small dots. Of those that fall on the same spot, one will do."""
+        if not len(x):
+            return
         xs, ys = self.px(x), self.py(y)
         _, kept = np.unique(np.rint(xs / 2) * 4 * FAR + np.rint(ys / 2), return_index=True)
         self.painter.setPen(QPen(color, self.look.px(3)))

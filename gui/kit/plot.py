@@ -4,6 +4,7 @@ An item for each curve and label would cost more than a frame to keep in step, s
 function instead, which draws the latest result on a `Chart`.
 """
 
+import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -36,7 +37,10 @@ class _Marks(QGraphicsItem):
         return self._everywhere
 
     def paint(self, painter: QPainter, *_: Any, **__: Any) -> None:
-        self._paint(painter)
+        try:
+            self._paint(painter)
+        except Exception:  # left to pass through Qt's scene, it would crash the process
+            sys.excepthook(*sys.exc_info())  # type: ignore[arg-type]
 
 
 class Plot(pg.GraphicsView):  # type: ignore[misc]

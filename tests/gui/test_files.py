@@ -187,6 +187,14 @@ def test_an_unexpected_exception_is_logged_and_shown(user, page, store, monkeypa
     assert store.scene is before
 
 
+def test_an_exception_while_drawing_a_plot_is_survived(user, page, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, "excepthook", app.report_exception)
+        patch.setattr(page.bowl, "_draw_slopes", lambda *_: 1 / 0)
+        user.click(page.weights.scale)
+    assert "ZeroDivisionError" in user.notice
+
+
 @pytest.mark.parametrize(
     "key", ["scores", "weights", "examples", "pieces", "bowl", "probabilities", "jiggle", "formula"]
 )
