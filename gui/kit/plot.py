@@ -40,7 +40,7 @@ class _Marks(QGraphicsItem):
         try:
             self._paint(painter)
         except Exception:  # left to pass through Qt's scene, it would crash the process
-            sys.excepthook(*sys.exc_info())  # type: ignore[arg-type]
+            sys.excepthook(*sys.exc_info())
 
 
 class Plot(pg.GraphicsView):  # type: ignore[misc]

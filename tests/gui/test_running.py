@@ -26,8 +26,10 @@ def test_step_back_and_reset(user, page, store):
 
 
 def test_a_run_happens_on_the_worker_and_is_one_step_to_undo(user, page, store, monkeypatch):
-    threads, evaluate = set(), descent.evaluate
-    monkeypatch.setattr(descent, "evaluate", lambda *given: threads.add(threading.current_thread()) or evaluate(*given))
+    threads, evaluate = set(), descent.differentiate
+    monkeypatch.setattr(
+        descent, "differentiate", lambda *given: threads.add(threading.current_thread()) or evaluate(*given)
+    )
     start = store.scene.W
     user.click(page.descent.run)
     wait_for(lambda: store.scene.steps >= 4)
