@@ -9,6 +9,7 @@ import numpy as np
 
 from losslab.core import check
 from losslab.core.arrays import Floats
+from losslab.core.classifier.view import ClassifierView
 from losslab.core.data.dataset import Dataset, Source
 from losslab.core.examples import Examples
 from losslab.core.gradients.view import GradientsView
@@ -22,12 +23,14 @@ from losslab.core.objective import Objective
 from losslab.core.optimizers import Memory, Optimizer
 from losslab.core.pipeline import Prepared
 from losslab.core.race.view import RaceView
+from losslab.core.regularization.view import RegularizationView
 from losslab.core.transforms import Transform
 
 BIAS = -1  # the column that stands for a class's bias
 FEW = 5  # how many examples are drawn one by one
 MOST_CLASSES = 1_000
-PAGE_VIEWS = ("landscape", "gradients", "race")  # the fields that hold a page's own settings
+# The fields that hold a page's own settings.
+PAGE_VIEWS = ("classifier", "regularization", "landscape", "gradients", "race")
 
 
 class Weight(NamedTuple):
@@ -110,6 +113,8 @@ class Scene:
     inputs: Examples | None = None  # the examples before the transform and the hidden layer, if there is either
     transform: Transform = field(default_factory=Transform)
     hidden: Hidden | None = None
+    classifier: ClassifierView = field(default_factory=ClassifierView)
+    regularization: RegularizationView = field(default_factory=RegularizationView)
     landscape: LandscapeView = field(default_factory=LandscapeView)
     gradients: GradientsView = field(default_factory=GradientsView)
     race: RaceView = field(default_factory=RaceView)

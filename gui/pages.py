@@ -26,6 +26,12 @@ def _lazily(package: str, name: str) -> Callable[[Session], Page]:
 
 PAGES = {
     "workbench": PageKind(lambda: QCoreApplication.translate("Pages", "Workbench"), _lazily("workbench", "Workbench")),
+    "classifier": PageKind(
+        lambda: QCoreApplication.translate("Pages", "Classifier"), _lazily("classifier", "ClassifierPage")
+    ),
+    "regularization": PageKind(
+        lambda: QCoreApplication.translate("Pages", "Regularization"), _lazily("regularization", "RegularizationPage")
+    ),
     "landscape": PageKind(
         lambda: QCoreApplication.translate("Pages", "Landscape"), _lazily("landscape", "LandscapePage")
     ),

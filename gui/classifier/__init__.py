@@ -1,0 +1,1 @@
+"""The Classifier page: what do the weights do to the data?"""

@@ -1,0 +1,1 @@
+"""The Regularization page: which of many good W should we prefer?"""
