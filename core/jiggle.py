@@ -62,8 +62,8 @@ def slack_of(scene: Scene) -> float:
 
 @lru_cache(maxsize=2)
 def _unit_noise(seed: int, draw: int, classes: int) -> Floats:
-    # A class to a row, then transposed: sums over classes are far quicker in this layout.
-    return np.random.default_rng([seed, draw]).uniform(-1, 1, (classes, SHAKES)).T
+    """Return a row of zeros, for the scores at rest, and then the shakes. It is stored class by class, like scores."""
+    return np.pad(np.random.default_rng([seed, draw]).uniform(-1, 1, (classes, SHAKES)), ((0, 0), (1, 0))).T
 
 
 def jiggle(scene: Scene, reach: float) -> Jiggle:
@@ -71,18 +71,18 @@ def jiggle(scene: Scene, reach: float) -> Jiggle:
     view = scene.view
     scores, label = scene.result.scores[[view.example]], scene.examples.y[[view.example]]
     right = int(label[0])
-    shaken = scores + view.jiggle * _unit_noise(scene.seed, view.shakes, len(scene.classes))
+    rows = scores + view.jiggle * _unit_noise(scene.seed, view.shakes, len(scene.classes))
 
-    def lead(rows: Floats) -> Floats:
-        return np.asarray(rows[:, right] - np.delete(rows, right, axis=1).max(axis=1))
+    leads = rows[:, right] - np.delete(rows, right, axis=1).max(axis=1)
 
     def response(loss: Loss) -> Response:
-        resting, losses = float(loss(scores, label)[0]), loss(shaken, np.full(SHAKES, right))
+        losses = loss(rows, np.full(len(rows), right))
+        resting, losses = float(losses[0]), losses[1:]
         moved = int(np.count_nonzero(zero_if_rounding(losses - resting, resting)))
         curve = along(loss, scores, label, right, np.ones(1))
         ts = np.union1d(np.linspace(-reach, reach, 2 if curve.straight else SAMPLES), curve.kinks())
         ts = ts[np.abs(ts) <= reach]
         return Response(resting, losses, moved, Line(ts, curve.values(ts)[0]))
 
-    changes = lead(shaken) - lead(scores)
+    changes = leads[1:] - leads[0]
     return Jiggle(view.jiggle, slack_of(scene), changes, response(scene.objective.svm), response(Softmax()))

@@ -4,6 +4,7 @@ import math
 import re
 import unicodedata
 from decimal import Decimal
+from functools import lru_cache
 
 from losslab.core.messages import Refusal
 
@@ -51,6 +52,7 @@ def _with_decimal_point(text: str) -> str:
     return text.replace(",", ".")
 
 
+@lru_cache(maxsize=2048)
 def fixed(value: float, decimals: int = 2) -> str:
     """Write a result to a fixed number of decimals, but never so that it passes for zero: 5.27, 3.4e−48."""
     size = abs(value)
@@ -67,6 +69,7 @@ def fixed_pair(low: float, high: float) -> tuple[str, str]:
     return fixed(low, decimals), fixed(high, decimals)
 
 
+@lru_cache(maxsize=2048)
 def short(value: float) -> str:
     """Write an input to about four digits, without padding: 3.2, 0.125, −100.0, 0.0042."""
     size = abs(value)

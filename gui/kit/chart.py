@@ -1,7 +1,8 @@
 """Drawing in data coordinates, with labels that find themselves a free place."""
 
 import math
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,14 +13,10 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPen
 from losslab.core.arrays import Floats
 from losslab.gui.kit.ink import CENTRE, Ink
 from losslab.gui.kit.look import Look, faded
+from losslab.gui.kit.placement import Habit, Placer
 from losslab.gui.kit.ranges import Span
 
 FAR = 1e6  # pixels: Qt cannot draw to points much further off
-_AROUND = np.array([(1, -1), (1, 1), (-1, -1), (-1, 1), (0, -1), (0, 1), (1, 0), (-1, 0)], float)
-_SIDES = np.tile(_AROUND, (7, 1))  # where a label may go, best first: ever further from its point
-_RINGS = np.repeat(np.arange(7.0), len(_AROUND))
-_PREFERENCE = 0.02 * np.arange(len(_SIDES)) + 1.5 * _RINGS
-_ALONG = np.linspace(0, 1, 60)
 
 
 class _Label(NamedTuple):
@@ -34,7 +31,9 @@ class _Label(NamedTuple):
 
 
 class Chart(Ink):
-    def __init__(self, painter: QPainter, look: Look, bounds: QRectF, area: QRectF, spans: tuple[Span, Span]) -> None:
+    def __init__(
+        self, painter: QPainter, look: Look, bounds: QRectF, area: QRectF, spans: tuple[Span, Span], habit: Habit
+    ) -> None:
         super().__init__(painter, look, bounds)
         self.area = area
         self.x_span, self.y_span = spans
@@ -50,8 +49,7 @@ class Chart(Ink):
         self.label_boxes: list[QRectF] = []
         self._labels: list[_Label] = []
         self._tags: list[tuple[float, float, str, QColor]] = []
-        self._taken: list[tuple[float, float, float, float]] = []
-        self._crossed: list[tuple[Floats, Floats]] = []
+        self._placer = Placer(area, look.px(8), habit)
 
     def px(self, x: Any) -> Any:
         return _near(self._left + (x - self.x_span[0]) * self._x_scale)
@@ -87,8 +85,7 @@ class Chart(Ink):
         xs, ys = self.px(x), self.py(y)
         self._stroke(xs, ys, color, width, dashed, jagged)
         if width > 1:
-            evenly = xs[0] + (xs[-1] - xs[0]) * _ALONG
-            self._crossed.append((evenly, np.interp(evenly, xs, ys)))
+            self._placer.avoid_curve(xs, ys)
         if link is not None:
             self.link(lambda point: _distance(point, xs, ys) <= self.look.px(6), link)
 
@@ -114,9 +111,17 @@ class Chart(Ink):
         self.painter.setPen(Qt.PenStyle.NoPen)
         self.painter.setBrush(color)
         outline = arrayToQPolygonF(np.concatenate([xs, xs[::-1]]), np.concatenate([top, bottom[::-1]]))
-        self.painter.drawPolygon(outline)
+        with self._crisp():
+            self.painter.drawPolygon(outline)
         if link is not None:
             self.link(lambda point: outline.containsPoint(point, Qt.FillRule.OddEvenFill), link)
+
+    @contextmanager
+    def _crisp(self) -> Iterator[None]:
+        """Pale areas and tiny dots look as good without antialiasing, and paint three times as fast."""
+        self.painter.setRenderHint(QPainter.RenderHint.Antialiasing, not self.on_screen)
+        yield
+        self.painter.setRenderHint(QPainter.RenderHint.Antialiasing)
 
     def band(self, start: float, end: float, color: QColor) -> None:
         left, right = max(self.px(start), self._left), min(self.px(end), self._right)
@@ -126,7 +131,7 @@ class Chart(Ink):
     def upright(self, x: float, color: QColor, width: float = 1.6) -> None:
         xs = self.px(x)
         self.line(xs, self._top, xs, self._bottom, color, width)
-        self._crossed.append((np.full(len(_ALONG), xs), self._top + self.area.height() * _ALONG))
+        self._placer.avoid_curve(np.array([xs, xs]), np.array([self._top, self._bottom]))
 
     def arrow(self, start: QPointF, shift: QPointF, color: QColor) -> None:
         """Draw an arrow, in pixels."""
@@ -147,12 +152,11 @@ class Chart(Ink):
         """Draw many small dots. Of those that fall on the same spot, one will do."""
         if not len(x):
             return
-        xs, ys = self.px(x), self.py(y)
-        _, kept = np.unique(np.rint(xs / 2) * 4 * FAR + np.rint(ys / 2), return_index=True)
+        xs, ys, spot = self.px(x), self.py(y), 2.2 * self.look.scale
+        _, kept = np.unique(np.rint(xs / spot) * 4 * FAR + np.rint(ys / spot), return_index=True)
         self.painter.setPen(QPen(color, self.look.px(3)))
-        self.painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)  # three times as quick, and as good
-        self.painter.drawPoints(arrayToQPolygonF(xs[kept], ys[kept]))
-        self.painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        with self._crisp():
+            self.painter.drawPoints(arrayToQPolygonF(xs[kept], ys[kept]))
 
     def picture(self, image: QImage, across: Span, up: Span, smooth: bool = True) -> None:
         """Stretch an image, top row first, over a rectangle of the data."""
@@ -170,7 +174,7 @@ class Chart(Ink):
 
     def keep_clear(self, x: float, y: float, radius: float) -> None:
         xs, ys, reach = self.px(x), self.py(y), radius * self.look.scale
-        self._taken.append((xs - reach, ys - reach, xs + reach, ys + reach))
+        self._placer.taken.append((xs - reach, ys - reach, xs + reach, ys + reach))
 
     def handle(self, x: float, y: float | None = None) -> None:
         """Let the user drag a point, or with no y an upright line."""
@@ -216,7 +220,7 @@ class Chart(Ink):
 
     def _place_tags(self) -> None:
         type_ = self.look.tiny
-        taken = [QRectF(QPointF(x0, y0), QPointF(x1, y1)) for x0, y0, x1, y1 in self._taken]
+        taken = [QRectF(QPointF(x0, y0), QPointF(x1, y1)) for x0, y0, x1, y1 in self._placer.taken]
         for x, y, text, color in self._tags:
             width = type_.width(text) + 4
             box = QRectF(x - width / 2, y - type_.height / 2, width, type_.height)
@@ -227,15 +231,18 @@ class Chart(Ink):
 
     def place_labels(self) -> None:
         self.clip(False)
-        crossed = np.hstack([np.empty((2, 0)), *self._crossed])
         pad, marker = self.look.px(3), self.look.px(14)
-        for label in self._labels:
+        for index, label in enumerate(self._labels):
             type_ = self.look.small if label.optional else self.look.small_bold
             text = type_.elided(label.text, self.area.width() - marker - 2 * pad)
             width = type_.width(text) + 2 * pad + (0 if label.klass is None else marker)
-            box = self._free_place(label, width, type_.height, crossed)
-            if box is None:
+            place = self._placer.place(index, label.x, label.y, width, type_.height, label.optional)
+            if place is None:
                 continue
+            box = place.box
+            if place.ring > 1:  # too far off to be read as this point's without a line
+                end = min(max(label.x, box.left()), box.right())
+                self.line(label.x, label.y, end, box.center().y(), faded(label.color, 0.5))
             self.box(box, self.colors.glow if label.lit else faded(self.colors.card, 0.72), radius=4)
             left, middle = box.left() + pad, box.center().y()
             if label.klass is None:
@@ -247,27 +254,6 @@ class Chart(Ink):
                 self.link(box.contains, label.link)
         if self._tags:
             self._place_tags()
-
-    def _free_place(self, label: _Label, width: float, height: float, crossed: Floats) -> QRectF | None:
-        """Score each place round the point: covering a label or dot is worst, then covering a curve."""
-        gap = self.look.px(8)
-        left = label.x - width / 2 + _SIDES[:, 0] * (width / 2 + gap)
-        top = label.y - height / 2 + _SIDES[:, 1] * (height / 2 + gap * 0.8 + _RINGS * (height + 1))
-        left = np.minimum(np.maximum(left, self._left), self._right - width)[:, None]
-        top = np.minimum(np.maximum(top, self._top), self._bottom - height - 2)[:, None]
-        right, bottom = left + width, top + height
-        x0, y0, x1, y1 = np.reshape(self._taken, (-1, 4)).T
-        covered = ((left < x1) & (x0 < right) & (top < y1) & (y0 < bottom)).sum(axis=1)
-        xs, ys = crossed[:, np.abs(crossed[0] - label.x) < width + gap]
-        crossings = ((left < xs) & (xs < right) & (top < ys) & (ys < bottom)).sum(axis=1, dtype=np.uint16)
-        best = int((100 * covered + np.minimum(crossings, 4) + _PREFERENCE).argmin())
-        if label.optional and (covered[best] or _RINGS[best]):
-            return None
-        if _RINGS[best] > 1:  # too far off to be read as this point's without a line
-            end_x = min(max(label.x, left[best, 0]), right[best, 0])
-            self.line(label.x, label.y, end_x, top[best, 0] + height / 2, faded(label.color, 0.5))
-        self._taken.append((left[best, 0], top[best, 0], right[best, 0], bottom[best, 0]))
-        return QRectF(left[best, 0], top[best, 0], width, height)
 
 
 def _near(pixels: Any) -> Any:

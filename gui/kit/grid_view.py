@@ -204,8 +204,9 @@ class GridView(Canvas):
         look, colors = ink.look, ink.colors
         if cell.boxed or cell.fill is not None:
             outline = cell.outline or (colors.border if cell.boxed else None)
-            box = QRectF(left + 2.5, top + 2.5, width - 5, height - 5)
-            ink.box(box, cell.fill or colors.card, outline, 1.5 if cell.outline else 1)
+            ink.cell_box(
+                int(left), int(top), int(width), int(height), cell.fill or colors.card, outline, bool(cell.outline)
+            )
         x, y, room = left + width - look.px(6), top + height / 2, width - look.px(10)
         if cell.klass is not None:
             ink.name(x, y, cell.text, look.small_bold, cell.klass, room, RIGHT)

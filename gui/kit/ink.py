@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable
 from functools import lru_cache
 
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPen
+from PySide6.QtGui import QColor, QImage, QPaintEngine, QPainter, QPen
 
 from losslab.gui.kit.look import Look, Type
 from losslab.gui.kit.shapes import shape_of
@@ -27,6 +27,8 @@ class Ink:
         self.written: list[str] = []
         self._targets: list[Callable[[QPointF], Hashable]] = []
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        self.on_screen = painter.paintEngine().type() == QPaintEngine.Type.Raster  # or at least in pixels
+        self._zoom = painter.deviceTransform().m11()
 
     def pen(self, color: QColor, width: float = 1, dashed: bool = False) -> None:
         """Widths scale with the look, except for hairlines, which are many times quicker to draw."""
@@ -57,6 +59,16 @@ class Ink:
         self._fill_and_outline(fill, outline, width)
         radius *= self.look.scale
         self.painter.drawRoundedRect(rect, radius, radius)
+
+    def cell_box(
+        self, left: int, top: int, width: int, height: int, fill: QColor, outline: QColor | None, thick: bool
+    ) -> None:
+        """Draw a box just inside a cell. A table has many alike, so on screen one is drawn and stamped."""
+        if not self.on_screen:
+            self.box(QRectF(left + 2.5, top + 2.5, width - 5, height - 5), fill, outline, 1.5 if thick else 1)
+            return
+        stamp = _stamp(self.look, self._zoom, width, height, fill.rgba(), outline.rgba() if outline else None, thick)
+        self.painter.drawImage(left, top, stamp)
 
     def disc(self, x: float, y: float, radius: float, fill: QColor | None, outline: QColor | None = None) -> None:
         self._fill_and_outline(fill, outline, 1.6)
@@ -93,3 +105,17 @@ class Ink:
 
     def link_at(self, point: QPointF) -> Hashable:
         return next((link for find in reversed(self._targets) if (link := find(point)) is not None), None)
+
+
+@lru_cache(maxsize=128)
+def _stamp(look: Look, zoom: float, width: int, height: int, fill: int, outline: int | None, thick: bool) -> QImage:
+    image = QImage(round(width * zoom), round(height * zoom), QImage.Format.Format_ARGB32_Premultiplied)
+    image.setDevicePixelRatio(zoom)
+    image.fill(0)
+    with QPainter(image) as painter:
+        ink = Ink(painter, look, QRectF())
+        ink.on_screen = False
+        ink.cell_box(
+            0, 0, width, height, QColor.fromRgba(fill), None if outline is None else QColor.fromRgba(outline), thick
+        )
+    return image

@@ -16,6 +16,7 @@ from PySide6.QtWidgets import QGraphicsItem, QGraphicsView, QSizePolicy
 from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.ink import CENTRE, RIGHT
 from losslab.gui.kit.look import look_of
+from losslab.gui.kit.placement import Habit
 from losslab.gui.kit.ranges import Span, power_ticks, sound, ticks
 
 _ARROWS = {
@@ -67,6 +68,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         self.sideroom = 10  # and to their right
         self._grip: QPointF | None = None  # from the mouse to the handle being dragged
         self._panning = False
+        self._habit = Habit()
 
         self.view = pg.ViewBox(enableMenu=False, enableMouse=False, defaultPadding=0)
         self.view.disableAutoRange()
@@ -112,7 +114,8 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         up = ticks(self.spans[1], height / px(34)) if self.y_ticks else []
         left = round(max([px(20), *(type_.width(text) for _, text in up)]) + px(8)) if up else px(4)
         area = QRectF(left, top, max(10.0, bounds.width() - left - px(self.sideroom)), height)
-        chart = self.chart = Chart(painter, look, bounds, area, self.spans)
+        chart = self.chart = Chart(painter, look, bounds, area, self.spans, self._habit)
+        self._habit.next_frame()
 
         for value, text in up:
             y = round(chart.py(value))

@@ -20,6 +20,7 @@ class FormulaStrip(Panel):
     def __init__(self, store: Store) -> None:
         super().__init__(store, "")
         self.setAccessibleName(self.tr("The calculation"))
+        self._detail = 0
         self.title.hide()
         self.hint.hide()
         self.canvas = self.wired(Canvas(self._draw, height=28))
@@ -38,7 +39,10 @@ class FormulaStrip(Panel):
         )
         name = look.small.elided(scene.examples.names[example], look.px(120))
         lead = look.large.width("L") + look.small.width(name) + 1
-        for terms, losses in DETAIL:
+        if not (self.store.dragging or self.store.running):
+            self._detail = 0  # in a movement it only ever gets briefer, so that it does not flicker
+        for self._detail in range(self._detail, len(DETAIL)):  # noqa: B020
+            terms, losses = DETAIL[self._detail]
             own = [Part(" = "), *example_formula(scene, example, terms)]
             total = [Part("L = "), *total_formula(scene, losses)]
             widths = [sum(_type(look, part).width(part.text) for part in parts) for parts in (own, total)]
