@@ -19,6 +19,7 @@ from losslab import resources
 from losslab.core.scene import Scene
 from losslab.gui.drafts import free_drafts
 from losslab.gui.kit.look import load_fonts, type_of
+from losslab.gui.language import chosen_language, use_language
 from losslab.gui.places import data_folder, settings
 from losslab.gui.store import Notice
 from losslab.gui.window import Window
@@ -48,6 +49,7 @@ def launch(scene: Scene | None = None, path: Path | None = None) -> int:
     sys.excepthook = report_exception
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends it at once, and the draft brings the work back
     app = application()
+    use_language(chosen_language())
     Housekeeping(app)
     open_windows(scene, path)
     return app.exec()

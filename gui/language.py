@@ -1,15 +1,44 @@
-"""Choosing the language of the interface."""
+"""The language of the interface."""
 
-from PySide6.QtCore import QCoreApplication, QTranslator
+import json
+
+from PySide6.QtCore import QCoreApplication, QLibraryInfo, QLocale, QObject, QTranslator
 
 from losslab import resources
-from losslab.core.messages import Refusal
+from losslab.gui.places import settings
+
+LANGUAGES = {"en": "English", "zh": "简体中文"}
+
+
+class Catalogue(QTranslator):
+    """Looks a sentence up whichever class says it, so that the core's messages and the panels' share one file."""
+
+    def __init__(self, code: str, parent: QObject) -> None:
+        super().__init__(parent)
+        self._sentences: dict[str, str] = json.loads((resources.FOLDER / "translations" / f"{code}.json").read_bytes())
+
+    def isEmpty(self) -> bool:
+        return False
+
+    def translate(self, context: str, source: str, /, disambiguation: str | None = None, n: int = -1) -> str | None:  # type: ignore[override]
+        return self._sentences.get(source) or None
+
+
+def chosen_language() -> str:
+    """Return the user's choice, or else the system's language if LossLab speaks it."""
+    wishes = [str(settings().value("language", "")), *(name.split("-")[0] for name in QLocale.system().uiLanguages())]
+    return next((code for code in wishes if code in LANGUAGES), "en")
 
 
 def use_language(code: str) -> None:
-    if code == "en":
-        return
-    translator = QTranslator(QCoreApplication.instance())
-    if not translator.load(str(resources.FOLDER / "translations" / f"{code}.qm")):
-        raise Refusal('This LossLab has no translation for "{code}".', code=code)
-    QCoreApplication.installTranslator(translator)
+    """Set the language of the windows made from now on."""
+    app = QCoreApplication.instance()
+    assert app
+    for old in app.findChildren(QTranslator):
+        app.removeTranslator(old)
+        old.deleteLater()
+    if code != "en":
+        qt_own = QTranslator(app)
+        qt_own.load(QLocale(code), "qtbase", "_", QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath))
+        app.installTranslator(qt_own)
+        app.installTranslator(Catalogue(code, app))

@@ -12,6 +12,8 @@ from losslab.core.messages import Refusal
 from losslab.core.weightfile import save_weights
 from losslab.gui import dialogs, export
 from losslab.gui.kit.controls import add_action, filled_when_shown
+from losslab.gui.language import LANGUAGES, chosen_language
+from losslab.gui.places import settings
 from losslab.gui.store import Notice
 
 if TYPE_CHECKING:
@@ -93,6 +95,7 @@ class Menus(QMenuBar):
 
     def _add_view_menu(self, menu: QMenu) -> None:
         filled_when_shown(menu.addMenu(self.tr("Theme")), self._fill_themes)
+        filled_when_shown(menu.addMenu(self.tr("Language")), self._fill_languages)
         self._add(menu, self.tr("Full Screen"), self._toggle_full_screen, Keys.FullScreen, "F11")
         menu.addSeparator()
         self._add(menu, self.tr("Conventions"), self._state_conventions, "F1")
@@ -102,6 +105,14 @@ class Menus(QMenuBar):
         themes = {"system": self.tr("Follow the System"), "light": self.tr("Light"), "dark": self.tr("Dark")}
         for theme, text in themes.items():
             add_action(menu, text, partial(self._window.choose_theme, theme), theme == self._window.theme)
+
+    def _fill_languages(self, menu: QMenu) -> None:
+        for code, name in LANGUAGES.items():
+            add_action(menu, name, partial(self._choose_language, code), code == chosen_language())
+
+    def _choose_language(self, code: str) -> None:
+        settings().setValue("language", code)
+        self._store.noticed.emit(Notice(self.tr("The language changes the next time LossLab starts.")))
 
     def _toggle_full_screen(self) -> None:
         window = self._window

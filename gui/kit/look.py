@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from losslab import resources
 
-FAMILIES = ["Inter", "Noto Sans CJK SC", "Microsoft YaHei UI", "PingFang SC"]
+FAMILIES = ["Inter", "LossLab Hans", "Noto Sans CJK SC", "Microsoft YaHei UI", "PingFang SC"]
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,7 @@ def faded(color: QColor, opacity: float) -> QColor:
 
 
 def load_fonts() -> None:
-    for file in (resources.FOLDER / "fonts").glob("Inter*.otf"):
+    for file in (resources.FOLDER / "fonts").glob("*.otf"):
         QFontDatabase.addApplicationFont(str(file))
 
 
