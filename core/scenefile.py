@@ -1,6 +1,5 @@
 """Scene files: JSON that an instructor can write by hand. docs/scene-file.md describes every key."""
 
-import json
 from dataclasses import asdict, fields, replace
 from pathlib import Path
 from typing import Any
@@ -12,23 +11,22 @@ from losslab.core.arrays import Floats, Ints
 from losslab.core.edits import set_view
 from losslab.core.examples import Examples, feature_name, names_by_class
 from losslab.core.files import write_atomically
+from losslab.core.jsonfile import Document, encoded, read_json
 from losslab.core.layerfile import layer_entry, with_layer
 from losslab.core.layers import with_transform
 from losslab.core.messages import Refusal, concerning
 from losslab.core.objective import Objective
 from losslab.core.optimizers import Optimizer
 from losslab.core.reference import Search, entries_for, prepared_from
-from losslab.core.reshape import partner
-from losslab.core.scene import BIAS, FEW, MOST_CLASSES, PAGE_VIEWS, Record, Scene, View, Weight
+from losslab.core.scene import MOST_CLASSES, PAGE_VIEWS, Record, Scene
 from losslab.core.training import USUAL_OPTIMIZER, scene_on
 from losslab.core.transforms import Transform
+from losslab.core.viewfile import view_entry, view_from
 
 FORMAT = 1
 SUFFIXES = (".losslab", ".json")
-MOST_BYTES = 100_000_000
 MOST_ROWS = 5_000  # of "scores", and of a data set's examples in hand
 
-Document = dict[str, Any]
 
 _OBJECTIVE_KEYS = {field.name.rstrip("_"): field.name for field in fields(Objective)}
 _INLINE_KEYS = ("x", "y", "scores", "degree", "example_names", "feature_names")
@@ -49,37 +47,6 @@ def load(path: Path, search: Search = _HERE) -> Scene:
 def save(scene: Scene, path: Path) -> None:
     scene.refuse_to_replace_data(path)
     write_atomically(path, encoded(to_document(scene, path.absolute().parent)))
-
-
-def read_json(path: Path) -> Any:
-    with path.open("rb") as file:
-        content = file.read(MOST_BYTES + 1)
-    if len(content) > MOST_BYTES:
-        raise Refusal("A scene file can be at most {most} MB.", most=MOST_BYTES // 10**6)
-    if not content.strip():
-        raise Refusal("The file is empty.")
-    try:
-        return json.loads(content, object_pairs_hook=_without_repeats)
-    except json.JSONDecodeError as error:
-        raise Refusal(
-            "This is not valid JSON at line {line}, column {column}: {cause}.",
-            line=error.lineno,
-            column=error.colno,
-            cause=error.msg,
-        ) from error
-    except UnicodeDecodeError as error:
-        raise Refusal("Byte {byte} is not Unicode text. Save the file as UTF-8.", byte=error.start) from error
-    except (RecursionError, ValueError) as error:
-        raise Refusal("This is not a scene: its lists are too deep or its numbers too long.") from error
-
-
-def _without_repeats(pairs: list[tuple[str, Any]]) -> Document:
-    document: Document = {}
-    for key, value in pairs:
-        if key in document:
-            raise Refusal("The key {key} is given twice.", key=check.quoted(key))
-        document[key] = value
-    return document
 
 
 def from_document(document: Any, search: Search = _HERE) -> Scene:
@@ -108,7 +75,7 @@ def from_document(document: Any, search: Search = _HERE) -> Scene:
     return replace(
         scene,
         b=check.vector("b", document["b"], len(scene.W)) if "b" in document else scene.b,
-        view=_view(document.get("view", {}), len(scene.examples), scene.W.shape),
+        view=view_from(document.get("view", {}), len(scene.examples), scene.W.shape),
         title=check.text("title", document.get("title", scene.title)),
         steps=check.whole("steps", document.get("steps", 0)),
     ).checked()
@@ -226,33 +193,8 @@ def _labels(value: Any, count: int, classes: tuple[str, ...]) -> Ints:
     )
 
 
-def _view(value: Any, examples: int, shape: tuple[int, ...]) -> View:
-    view = dict(check.keys("view", value, [field.name for field in fields(View)]))
-    selected = check.items("examples", view.get("examples", [0]))
-    view["examples"] = tuple(dict.fromkeys(check.whole("examples", i, most=examples - 1) for i in selected))[:FEW]
-    first = view["weight"] = _weight("weight", view.get("weight", [0, 0]), shape)
-    second = _weight("second_weight", view["second_weight"], shape) if "second_weight" in view else first
-    view["second_weight"] = partner(first) if second == first else second
-    if view.get("target") is not None:
-        target = check.vector("target", view["target"], shape[0])
-        if target.min() < 0 or target.max() > 1 or abs(target.sum() - 1) > 1e-6:
-            raise Refusal('"target" must be shares that add up to 1, not {value}.', value=check.quoted(view["target"]))
-        view["target"] = tuple(target.tolist())
-    return View(**view)
-
-
-def _weight(key: str, value: Any, shape: tuple[int, ...]) -> Weight:
-    row, column = check.items(key, value, 2)
-    row = check.whole(f"{key}[0]", row, most=shape[0] - 1)
-    return Weight(row, BIAS if column == "bias" else check.whole(f"{key}[1]", column, most=shape[1] - 1))
-
-
 def to_document(scene: Scene, folder: Path | None = None) -> Document:
     """`folder` is where the file will be, so that the path to a data set can start from there."""
-    view = asdict(scene.view)
-    for key in ("weight", "second_weight"):
-        row, column = view[key]
-        view[key] = [row, "bias" if column == BIAS else column]
     return {
         "format": FORMAT,
         "title": scene.title,
@@ -265,7 +207,7 @@ def to_document(scene: Scene, folder: Path | None = None) -> Document:
         "optimizer": asdict(scene.optimizer),
         "seed": scene.seed,
         "steps": scene.steps,
-        "view": view,
+        "view": view_entry(scene.view),
         **{section: asdict(getattr(scene, section)) for section in PAGE_VIEWS},
         **({"history": [list(record) for record in scene.history]} if scene.data else {}),
     }
@@ -286,20 +228,3 @@ def _examples_entries(scene: Scene, folder: Path | None) -> Document:
         "x": examples.x.tolist(),
         "y": examples.y.tolist(),
     }
-
-
-def encoded(document: Document) -> bytes:
-    return layout(document).encode(errors="backslashreplace")  # a path need not be valid Unicode
-
-
-def layout(document: Document) -> str:
-    """Return JSON with a key to a line and a row of a matrix to a line. Every number is kept exactly."""
-
-    def text(value: Any) -> str:
-        if isinstance(value, list) and value and isinstance(value[0], list):
-            return "[\n" + ",\n".join(f"    {text(row)}" for row in value) + "\n  ]"
-        if isinstance(value, dict) and "W" in value:
-            return layout(value).rstrip().replace("\n", "\n  ")
-        return json.dumps(value, ensure_ascii=False, allow_nan=False)
-
-    return "{\n" + ",\n".join(f'  "{key}": {text(value)}' for key, value in document.items()) + "\n}\n"

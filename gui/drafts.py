@@ -11,7 +11,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QLockFile, QObject, QTimer
 
-from losslab.core import scenefile
+from losslab.core import jsonfile, scenefile
 from losslab.core.files import write_atomically
 from losslab.core.messages import Refusal, concerning
 from losslab.core.reference import Search
@@ -61,7 +61,7 @@ class Draft:
 
     def read(self, search: Search | None = None) -> tuple[Scene, Document]:
         with concerning(self.file):
-            content = scenefile.read_json(self.file)
+            content = jsonfile.read_json(self.file)
             if not isinstance(content, dict):
                 raise Refusal("This draft is damaged.")
             _, path, stamp = (content.pop(key, None) for key in ("name", "path", "stamp"))
@@ -88,7 +88,7 @@ def write_draft(scene: Scene, document: Document, suffix: str) -> None:
     head = {"name": path.name if path else scene.title, "path": str(path or ""), "stamp": document.stamp}
     with concerning(_folder()):
         _folder().mkdir(parents=True, exist_ok=True)
-    write_atomically(_folder() / f"{document.key}{suffix}", scenefile.encoded(head | scenefile.to_document(scene)))
+    write_atomically(_folder() / f"{document.key}{suffix}", jsonfile.encoded(head | scenefile.to_document(scene)))
 
 
 class Autosave(QObject):

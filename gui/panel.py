@@ -171,6 +171,8 @@ class Page(QWidget):
 
     def showEvent(self, event: QShowEvent) -> None:
         self.refresh()
+        for panel in self.panels:
+            panel.setAccessibleName(panel.title.text() or panel.accessibleName())
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.StyleChange:

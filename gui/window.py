@@ -45,10 +45,11 @@ class Window(QMainWindow):
         self.presets = MenuButton("", self._fill_presets)
         self.presets.setToolTip(self.tr("Open a preset or a data set"))
         self.menus = Menus(self)
+        self._brand = caption("LossLab", "brand")
         header = QFrame()
         header.setObjectName("header")
         tabs = row(*self.tabs.values(), spacing=0)
-        layout = row(caption("LossLab", "brand"), tabs, None, self.menus, self.presets, spacing=14)
+        layout = row(self._brand, tabs, None, self.menus, self.presets, spacing=14)
         layout.setContentsMargins(16, 0, 12, 0)
         layout.setAlignment(self.menus, Qt.AlignmentFlag.AlignVCenter)
         header.setLayout(layout)
@@ -109,12 +110,16 @@ class Window(QMainWindow):
         menu.addSeparator()
         self.session.opener.fill_data_menu(menu)
 
+    @property
+    def _roomy(self) -> bool:
+        return self.width() >= self.look.px(1200)
+
     def _show_name(self) -> None:
-        named = (self.store.document.path, self.store.scene.title, self.store.unsaved)
+        named = (self.store.document.path, self.store.scene.title, self.store.unsaved, self._roomy, self.look)
         if named != self._named:
             self._named = named
             name = self.filing.name
-            self.presets.show_choice(self.look.body.elided(name, self.look.px(190)))
+            self.presets.show_choice(self.look.body.elided(name, self.look.px(190 if self._roomy else 100)))
             self.setWindowTitle(name.replace("[*]", "[*][*]") + "[*] – LossLab")
             self.setWindowModified(self.store.unsaved)
 
@@ -134,6 +139,8 @@ class Window(QMainWindow):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._redress()
+        self._brand.setVisible(self._roomy)
+        self._show_name()
         self.notices.place()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:

@@ -5,7 +5,7 @@ import numpy as np
 import oracle
 import pytest
 
-from losslab.core import scenefile
+from losslab.core import jsonfile
 from losslab.core.messages import Refusal
 from losslab.core.objective import Objective
 from losslab.core.report import report_text
@@ -139,7 +139,7 @@ def test_files_that_are_not_scenes(path, content, words):
 
 
 def test_a_huge_file_is_refused(path, monkeypatch):
-    monkeypatch.setattr(scenefile, "MOST_BYTES", 10)
+    monkeypatch.setattr(jsonfile, "MOST_BYTES", 10)
     assert "at most" in refusal_of(path, LEAST)
 
 

@@ -6,7 +6,7 @@ from itertools import islice
 import numpy as np
 import pytest
 
-from losslab.core import edits, layers, reshape, scenefile, training
+from losslab.core import edits, jsonfile, layers, reshape, scenefile, training
 from losslab.core.data.dataset import Dataset, Source
 from losslab.core.descent import descend
 from losslab.core.messages import Refusal
@@ -212,7 +212,7 @@ def test_a_hand_written_scene_can_name_its_data():
     scene = scenefile.from_document({"data": {"name": "rings", "noise": 0.05}, "optimizer": {"step_size": 0.5}})
     assert (scene.optimizer.step_size, scene.optimizer.automatic, scene.objective.loss) == (0.5, False, "svm")
     assert np.array_equal(
-        scenefile.from_document(json.loads(scenefile.layout(scenefile.to_document(scene)))).examples.x, scene.examples.x
+        scenefile.from_document(json.loads(jsonfile.layout(scenefile.to_document(scene)))).examples.x, scene.examples.x
     )
 
 
