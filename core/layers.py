@@ -12,6 +12,8 @@ from losslab.core.scene import Scene, View
 from losslab.core.transforms import Transform
 from losslab.core.tuning import tuned, usual_lambda
 
+QUIET_START = 100  # on pixels the first weights are a tenth as large, or their noise would hide what is learned
+
 
 def started(scene: Scene) -> Scene:
     """Return the scene with fresh seeded weights in every layer, at step 0."""
@@ -53,6 +55,8 @@ def _afresh(scene: Scene, units: int) -> Scene:
     hidden = None
     if units:
         mean_square = scene.data.curvature[1] if scene.data else 1 + float((fed.x**2).sum(axis=1).mean())
+        if scene.data and scene.data.dataset.has_pictures and scene.data.pipeline.features == "pixels":
+            mean_square *= QUIET_START
         hidden = Hidden.random(units, fed.x.shape[1], mean_square, rng)
     shape = (len(scene.classes), units or fed.x.shape[1])
     if shape != scene.W.shape:

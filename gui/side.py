@@ -12,10 +12,10 @@ SIDE_WIDTH = 376
 
 def side_card(sections: Sequence[QWidget], foot: QWidget | None = None) -> QFrame:
     """The sections scroll if they must, but the foot is always in reach."""
-    inside, stack = QWidget(), column(spacing=0)
+    inside, stack = QWidget(), column(spacing=4)
     for section in sections:
         stack.addWidget(section)
-        stack.addSpacerItem(QSpacerItem(0, 14, vData=QSizePolicy.Policy.Maximum))
+        stack.addSpacerItem(QSpacerItem(0, 10, vData=QSizePolicy.Policy.Maximum))
     stack.addStretch()
     stack.setContentsMargins(0, 0, 3, 0)
     inside.setObjectName("inside")

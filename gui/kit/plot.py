@@ -125,7 +125,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         if self.x_ticks:
             self._write_x_ticks(chart)
         if self.x_title:
-            title = type_.elided(self.x_title, area.width())
+            title = type_.elided(self.x_title, area.width() + 2 * px(self.sideroom))
             chart.text(area.center().x(), area.bottom() + px(28), title, type_, colors.muted, CENTRE)
         if self.y_title:
             chart.text(0, px(8), type_.elided(self.y_title, bounds.width()), type_, colors.muted)
