@@ -15,6 +15,10 @@ PRESETS = {
     "overflow": Message("Overflow: 123, 456, 789"),
     "zero-loss": Message("A zero-loss W"),
     "nine-points": Message("Stanford's nine points"),
+    "far-point": Message("A far, safe point"),
+    "polar-rings": Message("Rings, polar"),
+    "polynomial-xor": Message("XOR, polynomial"),
+    "network-spirals": Message("Spirals, two layers"),
 }
 
 

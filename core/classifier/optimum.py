@@ -1,0 +1,128 @@
+"""The best linear SVM and the best softmax classifier for the same points, by Newton's method.
+
+Gradient descent would not do here: it jitters round the hinge's kinks, so the SVM's boundary would never
+be seen to hold still. Each kink is rounded off on its costly side instead, ever more tightly. A safe
+example still has exactly no loss and no gradient, so moving it changes nothing.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from losslab.core.arrays import Floats, Ints
+from losslab.core.classifier.plane import Verdicts
+from losslab.core.examples import Examples
+from losslab.core.losses import Hinge, one_hot
+from losslab.core.objective import Objective
+
+USUAL_LAMBDA = 0.01
+MOST_WEIGHTS = 250
+ROUNDINGS = (1e-1, 1e-2, 1e-3, 1e-4)  # how far each kink is rounded off, as a share of the margin
+FLAT = 1e-7  # a gradient this short is the bottom
+MOST_STEPS = 100  # for each rounding
+
+# From scores (C, N) to the summed loss, its slopes (C, N), and a function for its curvatures (C, C, N).
+Curved = Callable[[Floats], tuple[float, Floats, Callable[[], Floats]]]
+
+
+@dataclass(frozen=True, eq=False)
+class Optimum:
+    W: Floats
+    b: Floats
+    settled: bool = True  # false if Newton's method ran out of steps
+
+    def verdicts(self, objective: Objective, examples: Examples) -> Verdicts:
+        verdicts = Verdicts.of(objective.L, examples.scores(self.W, self.b), examples.y)
+        if isinstance(objective.L, Hinge):  # those on a rounded kink are on the margin, not inside it
+            return replace(verdicts, threshold=verdicts.threshold + len(self.W) * ROUNDINGS[-1] * objective.margin)
+        return verdicts
+
+
+def rival_objective(objective: Objective, loss: str) -> Objective:
+    """Both rivals get an L2 penalty. Without one, separable points have no single best W."""
+    strength = objective.lambda_ if objective.penalty == "l2" and objective.lambda_ > 0 else USUAL_LAMBDA
+    return replace(objective, loss=loss, penalty="l2", lambda_=strength)
+
+
+def optimum(
+    objective: Objective,
+    examples: Examples,
+    classes: int,
+    start: Optimum | None = None,
+    pause: Callable[[], None] = lambda: None,
+) -> Optimum:
+    """Minimize the SVM or softmax loss plus lambda sum(W^2). A start that is still the best is returned as it is."""
+    # The same problem in standardized coordinates, with the bias as one more weight.
+    mean, spread = examples.x.mean(axis=0), np.hypot(examples.x.std(axis=0), np.sqrt(objective.lambda_))
+    z = np.vstack([((examples.x - mean) / spread).T, np.ones(len(examples))])
+    bowl = _Bowl(z, np.append(objective.lambda_ / spread**2, 0))
+    if isinstance(hinge := objective.L, Hinge):
+        stages = [partial(_rounded_hinge, hinge, share * (hinge.margin or 1), examples.y) for share in ROUNDINGS]
+    else:
+        stages = [partial(_softmax, examples.y)]
+
+    V: Floats = np.zeros((classes, len(z)))
+    if start and start.W.shape == (classes, len(mean)):
+        V = np.column_stack([start.W * spread, start.b + start.W @ mean])
+        if np.linalg.norm(bowl.at(stages[-1], V)[1]) < 10 * FLAT:
+            return start
+    for loss in stages:
+        V, settled = bowl.descend(loss, V, pause)
+    W = V[:, :-1] / spread
+    return Optimum(W, V[:, -1] - W @ mean, settled)
+
+
+@dataclass(frozen=True, eq=False)
+class _Bowl:
+    z: Floats  # (D + 1, N)
+    strengths: Floats  # (D + 1,) of the penalty on each column of weights
+
+    def at(self, loss: Curved, V: Floats) -> tuple[float, Floats, Callable[[], Floats]]:
+        total, slopes, curvatures = loss(V @ self.z)
+        count, pull = self.z.shape[1], self.strengths * V
+        return total / count + float((pull * V).sum()), slopes @ self.z.T / count + 2 * pull, curvatures
+
+    def descend(self, loss: Curved, V: Floats, pause: Callable[[], None]) -> tuple[Floats, bool]:
+        value, gradient, curvatures = self.at(loss, V)
+        for _ in range(MOST_STEPS):
+            if (steepness := float(np.linalg.norm(gradient))) < FLAT:
+                return V, True
+            pause()
+            blocks = (curvatures()[:, :, None] * self.z) @ self.z.T / self.z.shape[1]
+            hessian = blocks.transpose(0, 2, 1, 3).reshape(V.size, V.size)
+            damping = 0.01 * steepness + 1e-10  # the biases have directions with no curvature at all
+            hessian = hessian + np.diag(np.tile(2 * self.strengths, len(V)) + damping)
+            step = np.linalg.solve(hessian, gradient.ravel()).reshape(V.shape)
+            for _ in range(40):  # shorten the step until it leads downhill
+                trial = self.at(loss, V - step)
+                if trial[0] <= value - 1e-4 * float((gradient * step).sum()) + 1e-15 * value:
+                    break
+                step /= 3
+            else:
+                break
+            V, (value, gradient, curvatures) = V - step, trial
+        return V, False
+
+
+def _softmax(y: Ints, scores: Floats) -> tuple[float, Floats, Callable[[], Floats]]:
+    right, shifted = one_hot(y, len(scores)).T, scores - scores.max(axis=0)
+    log_p = shifted - np.log(np.exp(shifted).sum(axis=0))
+    p = np.exp(log_p)
+    return -float((log_p * right).sum()), p - right, lambda: p[:, None] * (np.eye(len(p))[:, :, None] - p)
+
+
+def _rounded_hinge(hinge: Hinge, width: float, y: Ints, scores: Floats) -> tuple[float, Floats, Callable[[], Floats]]:
+    """Each hinge's slope rises from 0 to 1 over `width`, not all at once."""
+    right, share = one_hot(y, len(scores)).T, hinge.share(len(scores))
+    terms = (scores - (scores * right).sum(axis=0) + hinge.margin) * ~right
+    slopes = (terms / width).clip(0, 1)
+
+    def curvatures() -> Floats:
+        bends = ((terms > 0) & (terms < width)) * (share / width)
+        own = np.eye(len(scores))[:, :, None] * (bends + right * bends.sum(axis=0))
+        return np.asarray(own - bends[:, None] * right - right[:, None] * bends)
+
+    total = float((slopes * (terms - slopes * width / 2)).sum())
+    return share * total, share * (slopes - right * slopes.sum(axis=0)), curvatures

@@ -1,0 +1,230 @@
+"""The side card's sections: the selected point, one class's weights, and the features."""
+
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtWidgets import QMenu, QWidget
+
+from losslab.core import check, edits, layers
+from losslab.core.classifier import moves
+from losslab.core.classifier.view import HOLDS
+from losslab.core.files import Row
+from losslab.core.numerals import fixed, short
+from losslab.core.scene import BIAS, Scene, Weight
+from losslab.core.transforms import TRANSFORMS
+from losslab.gui.classifier.frame import Frame
+from losslab.gui.classifier.points import Points
+from losslab.gui.kit.canvas import Note
+from losslab.gui.kit.controls import MenuButton, add_action, button, caption, row, switch
+from losslab.gui.kit.entry import NumberField
+from losslab.gui.kit.look import look_of
+from losslab.gui.kit.words import worded
+from losslab.gui.panel import Panel
+from losslab.gui.store import Store
+
+
+def _brief_name(widget: QWidget, name: str, room: int = 70) -> str:
+    look = look_of(widget)
+    return look.body.elided(name, look.px(room))
+
+
+class AxisButtons(QWidget):
+    """Two menus, for the features across and up. There is nothing to choose among two features."""
+
+    def __init__(self, store: Store, *settings: str) -> None:
+        super().__init__()
+        self._store, self._settings = store, settings
+        self._names: tuple[str, ...] = ()
+        self._axes: tuple[int, ...] = ()
+        self.buttons = [MenuButton("", partial(self._fill, side), "small") for side in (0, 1)]
+        self.setLayout(row(*self.buttons, spacing=4))
+
+    def show_axes(self, names: tuple[str, ...], axes: tuple[int, ...]) -> None:
+        if (names, axes) != (self._names, self._axes):
+            self._names, self._axes = names, axes
+            self.setVisible(len(names) > 2)
+            for made, arrow, axis in zip(self.buttons, "→↑", axes, strict=False):
+                made.show_choice(f"{arrow} {_brief_name(self, names[axis], 100)}")
+
+    def _fill(self, side: int, menu: QMenu) -> None:
+        for feature, name in enumerate(self._names):
+            add_action(menu, name, partial(self._choose, side, feature), feature == self._axes[side])
+
+    def _choose(self, side: int, feature: int) -> None:
+        axes = list(self._axes[::-1] if feature == self._axes[1 - side] else self._axes)
+        axes[side] = feature
+        settings = dict(zip(self._settings, axes, strict=True))
+        self._store.attempt(self.tr("the view"), lambda scene: edits.set_view(scene, "classifier", **settings))
+
+
+class Section(Panel):
+    def __init__(self, store: Store, frame: Frame, title: str) -> None:
+        super().__init__(store, title, framed=False)
+        self.frame, self.points = frame, Points(store, self)
+        self.more.hide()
+        self.body.setSpacing(4)
+
+    def numbers(self) -> list[Row]:
+        return [[name, value] for name, value in vars(self.scene.classifier).items()]
+
+
+class PointControls(Section):
+    key = "point"
+
+    def __init__(self, store: Store, frame: Frame) -> None:
+        super().__init__(store, frame, "")
+        self.title.setText(self.tr("Point"))
+        self.hint.say(
+            self.tr("Keys in a plot: arrows move, PgDn picks the next, 1–9 relabel, A adds, W takes a weight arrow.")
+        )
+        self.add = MenuButton(self.tr("Add"), self._fill_additions, "small")
+        self.delete = button(self.tr("Delete"), self.points.delete, "small")
+        self.copy = button(self.tr("Copy into the scene"), self.points.detach, "small")
+        self.label = MenuButton("", self.points.fill_labels)
+        self.label.setAccessibleName(self.tr("Label"))
+        self.names = [caption(""), caption("")]
+        self.fields = [NumberField("", partial(self._set, side), width=64) for side in (0, 1)]
+        for each in (self.add, self.delete, self.copy):
+            self.tools.addWidget(each)
+        self.body.insertLayout(1, row(self.label, None, self.names[0], self.fields[0], self.names[1], self.fields[1]))
+        self.scores = Note()
+        self.body.insertWidget(2, self.scores)
+
+    def _fill_additions(self, menu: QMenu) -> None:
+        self.points.fill_additions(menu, moves.centre_of(self.frame.box))
+
+    def _set(self, side: int, value: float) -> None:
+        place = self.frame.places[self.points.selected].copy()
+        place[side] = value
+        self.points.move(place)
+
+    def refresh(self) -> None:
+        scene, axes = self.scene, self.frame.plane.axes
+        editable = moves.is_editable(scene)
+        for each, shown in ((self.add, editable), (self.delete, editable), (self.copy, not editable)):
+            each.setVisible(shown)
+        self.label.show_choice(_brief_name(self, scene.classes[self.points.label], 56))
+        self.names[1].setVisible(len(axes) == 2)
+        self.fields[1].setVisible(len(axes) == 2)
+        for name, field, axis, arrow in zip(self.names, self.fields, axes, "→↑", strict=False):
+            feature = scene.own.features[axis]
+            name.setText(feature if _brief_name(self, feature, 42) == feature else arrow)
+            field.setAccessibleName(feature)
+            field.show_number(short(scene.own.x[self.points.selected, axis]))
+        self.scores.setVisible(not scene.classifier.compare)
+        scores = zip(scene.classes, scene.result.scores[self.points.selected], strict=True)
+        listed = " · ".join(f"{name} {fixed(score)}" for name, score in scores)
+        self.scores.say(self.tr("Scores: {scores}").format(scores=listed), strong=True)
+
+    def numbers(self) -> list[Row]:
+        return [list(self.scene.own.features), self.scene.own.x[self.points.selected].tolist()]
+
+
+class WeightControls(Section):
+    """The numbers behind one arrow and its line."""
+
+    key = "weights"
+
+    def __init__(self, store: Store, frame: Frame) -> None:
+        super().__init__(store, frame, "")
+        self.title.setText(self.tr("Weights"))
+        self.hint.hide()
+        self.klass = MenuButton("", self._fill_classes)
+        self.fields = [NumberField("", partial(self._set, place), width=66) for place in range(3)]
+        self.tools.addWidget(button(self.tr("Start over"), self._start_over, "small"))
+        self._numbers = QWidget()
+        self._numbers.setLayout(
+            row(self.klass, None, caption("w"), *self.fields[:2], caption("b"), self.fields[2], spacing=4)
+        )
+        self.body.addWidget(self._numbers)
+
+    def _start_over(self) -> None:
+        self.store.attempt(self.tr("the weights"), layers.started)
+
+    def _weights(self) -> list[Weight]:
+        axes = self.frame.plane.axes if self.scene.transform.kind == "none" else (0, self.scene.W.shape[1] - 1)
+        return [Weight(self.scene.view.weight.row, column) for column in (axes[0], axes[-1], BIAS)]
+
+    def _fill_classes(self, menu: QMenu) -> None:
+        now = self.scene.view.weight
+        for klass, name in enumerate(self.scene.classes):
+            choose = partial(edits.select_weight, weight=Weight(klass, now.column))
+            add_action(menu, name, partial(self.store.select, choose), klass == now.row)
+
+    def _set(self, place: int, value: float) -> None:
+        self.store.edit(self.tr("the weights"), partial(edits.set_weight, weight=self._weights()[place], value=value))
+
+    def refresh(self) -> None:
+        scene = self.scene
+        has_arrows = scene.inputs is None or (scene.hidden is None and scene.W.shape[1] <= 2)
+        self._numbers.setVisible(has_arrows)
+        if has_arrows:
+            self.klass.show_choice(_brief_name(self, scene.classes[scene.view.weight.row], 46))
+            self.fields[1].setVisible(scene.W.shape[1] > 1)
+            for field, weight in zip(self.fields, self._weights(), strict=True):
+                field.setAccessibleName(scene.name(weight))
+                field.show_number(fixed(scene.value(weight), 3 if abs(scene.value(weight)) < 10 else 1))
+
+    def numbers(self) -> list[Row]:
+        return [[name, *w, b] for name, w, b in zip(self.scene.classes, self.scene.W, self.scene.b, strict=True)]
+
+
+class FeatureControls(Section):
+    key = "features"
+
+    def __init__(self, store: Store, frame: Frame) -> None:
+        super().__init__(store, frame, "")
+        self.title.setText(self.tr("Features"))
+        self.kinds = {kind: switch(worded(name), partial(self._choose, kind), "") for kind, name in TRANSFORMS.items()}
+        for each in self.kinds.values():
+            self.tools.addWidget(each)
+        self.degree = NumberField(self.tr("Degree"), self._set_degree, width=48)
+        self.axes = AxisButtons(store, "across", "up")
+        self.hold = MenuButton("", self._fill_holds, "small")
+        self._degree_row, self._plane_rows, self.origin = QWidget(), QWidget(), Note()
+        self._degree_row.setLayout(row(caption(self.tr("Degree")), self.degree, None))
+        self._plane_rows.setLayout(row(caption(self.tr("The others are held at")), self.hold, None))
+        self.hint.hide()
+        self.body.addWidget(self._degree_row)
+        self.body.addWidget(self.axes)
+        self.body.addWidget(self._plane_rows)
+        self.body.addWidget(self.origin)
+
+    def _transformed(self, scene: Scene, **settings: object) -> Scene:
+        transform = replace(scene.transform, **settings)  # type: ignore[arg-type]
+        return scene if transform == scene.transform else layers.with_transform(moves.editable(scene), transform)
+
+    def _choose(self, kind: str, _: bool) -> None:
+        self.points.edit(partial(self._transformed, kind=kind), label=self.tr("the transform"))
+        self.refresh()
+
+    def _set_degree(self, degree: float) -> None:
+        self.store.edit(self.tr("the transform"), partial(self._transformed, degree=check.whole("degree", degree)))
+
+    def _holds(self) -> dict[str, str]:
+        return dict(zip(HOLDS, (self.tr("their means"), self.tr("the selected point"), "0"), strict=True))
+
+    def _fill_holds(self, menu: QMenu) -> None:
+        for hold, text in self._holds().items():
+            choose = partial(edits.set_view, section="classifier", hold=hold)
+            add_action(
+                menu, text, partial(self.store.attempt, self.tr("the view"), choose), hold == self.scene.classifier.hold
+            )
+
+    def refresh(self) -> None:
+        scene, plane = self.scene, self.frame.plane
+        for kind, each in self.kinds.items():
+            each.setChecked(kind == scene.transform.kind)
+        self._degree_row.setVisible(scene.transform.kind == "polynomial")
+        self.degree.show_number(str(scene.transform.degree))
+        self.axes.show_axes(scene.own.features, plane.axes)
+        self.hold.show_choice(self._holds()[scene.classifier.hold])
+        held = [feature for feature in range(len(plane.origin)) if feature not in plane.axes]
+        self._plane_rows.setVisible(bool(held))
+        notes = [worded(scene.data.described()) + "."] if scene.data else []
+        if held:
+            values = [f"{scene.own.features[each]} = {short(plane.origin[each])}" for each in held[:2]]
+            text = self.tr("Regions are for {values}. A point's fill goes by all its features.")
+            notes.insert(0, text.format(values=", ".join(values + ["…"] * (len(held) > 2))))
+        self.origin.setVisible(bool(notes))
+        self.origin.say(" ".join(notes))

@@ -1,0 +1,127 @@
+"""The best classifier for the points under one loss. The page puts two side by side."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from losslab.core.classifier.optimum import MOST_WEIGHTS, Optimum, optimum, rival_objective
+from losslab.core.classifier.regions import Lines
+from losslab.core.files import Row
+from losslab.core.numerals import brief
+from losslab.core.scene import Scene
+from losslab.gui.classifier.board import Board
+from losslab.gui.classifier.frame import Frame
+from losslab.gui.classifier.terrain import Terrain, paint_lines
+from losslab.gui.kit.canvas import Note
+from losslab.gui.kit.chart import Chart
+from losslab.gui.kit.look import faded, look_of
+from losslab.gui.session import Session
+from losslab.gui.worker import Task
+
+FRAME_WORK = 600  # examples times weights that can be solved for within a frame
+
+
+class RivalPanel(Board):
+    def __init__(self, session: Session, frame: Frame, title: str) -> None:
+        super().__init__(session.store, frame, title)
+        self._session, self._lane = session, f"classifier-{self.key}"
+        self.terrain = Terrain(self.store, session.worker, self._lane + "-ground", self.plot.redraw)
+        self.best: Optimum | None = None
+        self._asked: Scene | None = None
+        self._subject: object = None
+        self._before: Optimum | None = None  # the optimum before the selected point was moved
+        self._old_borders: Lines = []
+        self._old_view: object = None
+        self.summary = Note()
+        self.body.insertWidget(2, self.summary)
+        self.plot.grabbed.connect(frame.grabbed)
+        frame.grabbed.connect(self._start_over)
+        self.store.jumped.connect(self._start_over)
+
+    def _start_over(self) -> None:
+        self._before = None
+
+    def refresh(self) -> None:
+        scene = self.scene
+        objective, shape = rival_objective(scene.objective, self.key), (len(scene.classes), scene.fed.x.shape[1])
+        if (subject := (self.store.document, scene.transform, shape)) != self._subject:
+            self._session.worker.cancel(self._lane)
+            self._subject, self.best, self._asked, self._before = subject, None, None, None
+        if shape[0] * (shape[1] + 1) > MOST_WEIGHTS:
+            self.hint.say(self.tr("This model has too many weights to solve for while you drag."))
+        else:
+            text = self.tr("The best linear model, with an L2 penalty of λ = {strength}. Drag a far, safe point.")
+            self.hint.say(text.format(strength=brief(objective.lambda_)))
+            self._solve(scene, shape[0] * (shape[1] + 1))
+        if self.best is None:
+            self.verdicts = None
+            self.summary.say("")
+            self.plot.redraw()
+            return
+        inputs = None if scene.transform.kind == "none" else scene.own
+        model = replace(scene, W=self.best.W, b=self.best.b, hidden=None, inputs=inputs, objective=objective)
+        self.show_plane(verdicts := self.best.verdicts(objective, scene.fed))
+        self.terrain.follow(model, self.frame.plane, self.plot.spans)
+        self._compare(self.best, verdicts.right)
+
+    def _solve(self, scene: Scene, weights: int) -> None:
+        """A job is left to finish, and the next starts from its answer: cancelling would starve a drag."""
+        asked, worker, start = self._asked, self._session.worker, self.best
+        if worker.busy(self._lane) or (asked and asked.own is scene.own and asked.objective == scene.objective):
+            return
+        if asked and asked.objective != scene.objective:
+            self._before = None
+        self._asked = scene
+        problem = rival_objective(scene.objective, self.key), scene.fed, len(scene.classes), start
+
+        def job(task: Task) -> None:
+            task.publish(optimum(*problem, task.pause))
+
+        if len(scene.own) * weights <= FRAME_WORK:
+            self.best = optimum(*problem)
+        else:
+            worker.submit(self._lane, job, self._take, self._session.reporting(self.catch_up))
+
+    def _take(self, best: Optimum) -> None:
+        self.best = best
+
+    def _compare(self, best: Optimum, right: int) -> None:
+        view = (self.frame.plane, self.plot.spans, self.points.selected)
+        if self._before is None or view != self._old_view or self._before is best:
+            self._before, self._old_view = best, view
+            self._old_borders = self.terrain.ground.regions.borders if self.terrain.ground else []
+        moved = float(np.linalg.norm(np.column_stack([best.W - self._before.W, best.b - self._before.b])))
+        if not best.settled:
+            text = self.tr("{right} of {count} right · not quite at the optimum")
+        elif moved:
+            text = self.tr("{right} of {count} right · the weights moved by {distance}")
+        else:
+            text = self.tr("{right} of {count} right · the weights have not moved")
+        colors = look_of(self).colors
+        text = text.format(right=right, count=len(self.places), distance=brief(moved, 2))
+        self.summary.say(text, colors.softmax if self.key == "softmax" else colors.text, strong=True)
+
+    def paint_ground(self, chart: Chart) -> None:
+        self.terrain.paint(chart, self.scene.classifier.margins)
+        if self._before is not self.best:
+            paint_lines(chart, self._old_borders, faded(chart.colors.text, 0.6), 1.6, dashed=True)
+
+    def key_lines(self) -> list[tuple[str, int | None, bool]]:
+        lines: list[tuple[str, int | None, bool]] = [(self.tr("before"), None, True)]
+        if self.key == "svm" and self.scene.classifier.margins:
+            lines.append((self.tr("margin"), 0, True))
+        return lines
+
+    def numbers(self) -> list[Row]:
+        if self.best is None:
+            return []
+        rows = zip(self.scene.classes, self.best.W.tolist(), self.best.b.tolist(), strict=True)
+        return [["class", *self.scene.fed.features, "bias"], *([name, *w, b] for name, w, b in rows)]
+
+
+class SvmPanel(RivalPanel):
+    key = "svm"
+
+
+class SoftmaxPanel(RivalPanel):
+    key = "softmax"

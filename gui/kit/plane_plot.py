@@ -1,0 +1,62 @@
+"""A plot of a plane, in which any number of things can be taken hold of."""
+
+from collections.abc import Callable, Hashable
+
+from PySide6.QtCore import QPointF, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QResizeEvent
+
+from losslab.gui.kit.chart import Chart
+from losslab.gui.kit.look import look_of
+from losslab.gui.kit.plot import Plot
+from losslab.gui.kit.ranges import Span
+
+Grip = tuple[Hashable, QPointF]  # a thing, and the point of it that a drag moves
+
+
+class PlanePlot(Plot):
+    grabbed = Signal(object)  # the thing that is about to be dragged
+    doubled = Signal(float, float)  # a double click on nothing
+    resized = Signal()
+
+    def __init__(self, draw: Callable[[Chart], None], name: str) -> None:
+        super().__init__(draw, name)
+        self.grid = False
+        self.grip_at: Callable[[Chart, QPointF], Grip | None] = lambda chart, point: None
+        self.take_key: Callable[[Qt.Key], bool] = lambda key: False
+
+    def squared(self, across: Span, up: Span) -> tuple[Span, Span]:
+        """Widen one span so that a unit is as long across as up, and right angles look right."""
+        px = look_of(self).px
+        width = max(10, self.width() - px(34 + self.sideroom))
+        height = max(10, self.height() - px(self.headroom + self.footroom + 51))
+        unit = max((across[1] - across[0]) / width, (up[1] - up[0]) / height) / 2
+        x, y = sum(across) / 2, sum(up) / 2
+        return (x - unit * width, x + unit * width), (y - unit * height, y + unit * height)
+
+    def _grip_at(self, point: QPointF) -> Grip | None:
+        return self.grip_at(self.chart, point) if self.chart and self.chart.area.contains(point) else None
+
+    def _handle_at(self, point: QPointF) -> QPointF | None:
+        return grip[1] if (grip := self._grip_at(point)) else None
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        grip = self._grip_at(event.position())
+        super().mousePressEvent(event)
+        if grip and event.button() == Qt.MouseButton.LeftButton:
+            self.grabbed.emit(grip[0])
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        point = event.position()
+        if self._grip_at(point):
+            self.mousePressEvent(event)
+        elif self.chart and self.chart.area.contains(point) and event.button() == Qt.MouseButton.LeftButton:
+            self.doubled.emit(*self.chart.data_at(point))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if not self.take_key(Qt.Key(event.key())):
+            super().keyPressEvent(event)
+
+    def resizeEvent(self, event: QResizeEvent | None) -> None:
+        super().resizeEvent(event)
+        if event is not None:
+            self.resized.emit()

@@ -1,0 +1,53 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from sklearn.linear_model import LogisticRegression
+from sklearn.svm import SVC
+
+from losslab.core.classifier.optimum import optimum
+from losslab.core.examples import Examples
+from losslab.core.model import evaluate
+from losslab.core.objective import Objective
+from losslab.core.presets import preset
+
+
+def clouds(classes, count=90):
+    rng, y = np.random.default_rng(0), np.arange(count) % classes
+    return Examples(rng.normal(size=(classes, 2))[y] + rng.normal(size=(count, 2)) + 5, y, ("",) * count, ("u", "v"))
+
+
+def test_softmax_agrees_with_scikit_learn():
+    points = clouds(3)
+    best = optimum(Objective("softmax", penalty="l2", lambda_=0.01), points, 3)
+    theirs = LogisticRegression(C=1 / (2 * 0.01 * 90), tol=1e-12, max_iter=9999).fit(points.x, points.y)
+    assert np.allclose(best.W, theirs.coef_, atol=1e-4)
+
+
+def test_the_svm_agrees_with_libsvm():
+    """With two classes the rows are -w/2 and w/2, so the penalty is lambda |w|^2 / 2."""
+    points = clouds(2)
+    best = optimum(Objective("svm", penalty="l2", lambda_=0.01), points, 2)
+    theirs = SVC(kernel="linear", C=1 / (0.01 * 90), tol=1e-9).fit(points.x, points.y)
+    assert best.settled
+    assert np.allclose(best.W[1] - best.W[0], theirs.coef_[0], atol=1e-3)
+
+
+@pytest.mark.parametrize(("loss", "total", "within"), [("svm", 0.661, 0.004), ("softmax", 0.876, 0.0005)])
+def test_the_demo_ends_where_descent_does(loss, total, within):
+    scene = preset("nine-points")
+    objective = replace(scene.objective, loss=loss)
+    best = optimum(objective, scene.own, 3)
+    assert evaluate(objective, scene.own, best.W, best.b).total == pytest.approx(total, abs=within)
+
+
+@pytest.mark.parametrize("warm", [True, False])
+def test_a_safe_point_moves_only_softmax(warm):
+    scene = preset("far-point")
+    moved = replace(scene.own, x=np.vstack([[1.3, -2], scene.own.x[1:]]))
+    shifts = []
+    for loss in ("svm", "softmax"):
+        objective = replace(scene.objective, loss=loss)
+        before = optimum(objective, scene.own, 2)
+        shifts.append(np.abs(optimum(objective, moved, 2, before if warm else None).W - before.W).max())
+    assert shifts[0] < 1e-6 < 0.05 < shifts[1]
