@@ -27,6 +27,10 @@ class Penalty:
         """Return the allowed W nearest to this one. It is applied after each step."""
         return W
 
+    def shrink(self, w: Floats, amount: Floats | float) -> Floats:
+        """Take a proximal step: return the v that makes amount * R(v) + |v - w|^2 / 2 least."""
+        return self.constrain(w)
+
 
 @dataclass(frozen=True)
 class L2(Penalty):
@@ -41,6 +45,9 @@ class L2(Penalty):
     def pull(self, w: Floats, strength: Floats | float) -> Floats:
         return self.slope(np.asarray(strength, w.dtype)) * w  # the same, with one pass over W fewer
 
+    def shrink(self, w: Floats, amount: Floats | float) -> Floats:
+        return w / (1 + 2 * amount)
+
 
 @dataclass(frozen=True)
 class L1(Penalty):
@@ -51,6 +58,10 @@ class L1(Penalty):
 
     def slope(self, w: Floats, side: int = 0) -> Floats:
         return np.where(w == 0, side, np.sign(w))
+
+    def shrink(self, w: Floats, amount: Floats | float) -> Floats:
+        """Soft-thresholding: a weight within `amount` of zero lands exactly on it, which a slope never does."""
+        return w - np.clip(w, -amount, amount)
 
 
 @dataclass(frozen=True)
@@ -64,6 +75,9 @@ class ElasticNet(Penalty):
 
     def slope(self, w: Floats, side: int = 0) -> Floats:
         return self.beta * L2().slope(w) + L1().slope(w, side)
+
+    def shrink(self, w: Floats, amount: Floats | float) -> Floats:
+        return L2().shrink(L1().shrink(w, amount), self.beta * amount)
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,163 @@
+"""Two weights, with the others held: where the data loss's contours touch the penalty's."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
+
+import numpy as np
+
+from losslab.core.arrays import Floats
+from losslab.core.curves import score_rates
+from losslab.core.landscape.scores import ScorePlane
+from losslab.core.lossmap import LossMap
+from losslab.core.objective import Objective
+from losslab.core.penalties import Penalty
+from losslab.core.profile import Span
+from losslab.core.regularization.strength import stops
+from losslab.core.scene import BIAS, Scene, Weight
+from losslab.core.stacks import losses_of
+
+MOST_SCORES = 10_000
+CUTS = 130  # each leaves 77% of the area, so these leave 4e-8 of the width
+_TURN = np.linspace(0, 2 * np.pi, 97)  # meets the axes exactly, where the diamond has its corners
+_AROUND = np.column_stack([np.cos(_TURN), np.sin(_TURN)])
+
+Pause = Callable[[], None]
+
+
+def live_columns(scene: Scene, start: int = 0) -> Iterator[int]:
+    """Yield each column from `start` round again, but those whose feature is always zero last: they move no score."""
+    x = scene.examples.x
+    for wanted in (True, False):
+        yield from (column for column in chain(range(start, x.shape[1]), range(start)) if x[:, column].any() == wanted)
+
+
+def pair_of(scene: Scene) -> tuple[Weight, Weight]:
+    """Return the selected weight and another of its class, since max norm limits each class. Never a bias."""
+    (row, column), other = scene.view.weight, scene.view.second_weight
+    columns = live_columns(scene, 0 if column == BIAS else column)
+    first = Weight(row, next(columns))
+    if scene.W.shape[1] == 1:
+        return first, Weight((row + 1) % len(scene.classes), 0)
+    suits = other.row == row and other.column not in (BIAS, first.column)
+    return first, other if suits else Weight(row, next(columns))
+
+
+@dataclass(frozen=True, eq=False)
+class Plane:
+    """The loss over the pair. Points are rows (M, 2), one for each of M strengths."""
+
+    scene: Scene
+    objective: Objective  # its own strength is not used
+
+    @cached_property
+    def pair(self) -> tuple[Weight, Weight]:
+        return pair_of(self.scene)
+
+    @cached_property
+    def now(self) -> Floats:
+        return np.array([self.scene.value(weight) for weight in self.pair])
+
+    @cached_property
+    def scores(self) -> ScorePlane:
+        """The scores, starting from where both weights are zero."""
+        scene = self.scene
+        rows = slice(None, None, -(-scene.result.scores.size // MOST_SCORES))
+        first, second = (score_rates(len(scene.classes), each.row, scene.rates(each)[rows]) for each in self.pair)
+        start = scene.result.scores[rows] - self.now[0] * first - self.now[1] * second
+        return ScorePlane(scene.examples.y[rows], start, first, second)
+
+    @cached_property
+    def size(self) -> float:
+        """About how fast the scores move with these weights."""
+        return float(np.sqrt(np.mean([self.scene.rates(weight) ** 2 for weight in self.pair]))) or 1.0
+
+    @cached_property
+    def horizon(self) -> float:
+        """How far from zero an optimum is looked for."""
+        return 30 * (1 + self.objective.margin + float(np.abs(self.scores.start).max())) / self.size
+
+    @property
+    def strengths(self) -> Floats:
+        """Every stop of the slider, and any more that features of this size call for."""
+        usual = [stops(self.objective, size, 10) for size in (self.size, 0.1, 1, 10)]
+        return np.unique(np.concatenate(usual))
+
+    def map(self, spans: tuple[Span, Span], points: tuple[int, int], pause: Pause = lambda: None) -> LossMap:
+        across, up = (np.linspace(*span, count) for span, count in zip(spans, points, strict=True))
+        return LossMap(across, up, self.scores.mean_loss(self.objective.L, across, up, pause).T)
+
+    def data_loss(self, points: Floats) -> tuple[Floats, Floats]:
+        """Return the mean loss at each point (M,), and its gradient (M, 2)."""
+        plane = self.scores
+        rates = np.stack([plane.first.T, plane.second.T])
+        losses, by_score = losses_of(self.objective.L, plane.start.T + np.tensordot(points, rates, 1), plane.y)
+        return losses.mean(axis=1), np.tensordot(by_score, rates, ((1, 2), (1, 2))) / len(plane)
+
+    def rooms(self, radii: Floats) -> Floats:
+        """Return how long a max-norm limit lets the pair be, or -1 where the held weights already break it."""
+        row, columns = self.pair[0].row, [weight.column for weight in self.pair]
+        spare = radii**2 - (np.delete(self.scene.W[row], columns) ** 2).sum()
+        return np.where(spare >= 0, np.sqrt(np.abs(spare)), -1)
+
+    def _limited(self, points: Floats) -> Floats:
+        """Return the part of each point that max norm measures: all of it, or in two classes the larger weight."""
+        if self.pair[0].row == self.pair[1].row:
+            return points
+        return np.asarray(points * (np.arange(2) == np.abs(points).argmax(axis=1)[:, None]))
+
+    def _total(self, points: Floats, strengths: Floats) -> tuple[Floats, Floats]:
+        """Return the total, which is infinite beyond a limit, and a direction in which it only gets worse."""
+        loss, uphill = self.data_loss(points)
+        if self.objective.uses_lambda:
+            R = self.objective.R
+            return loss + strengths * R.cost(points).sum(axis=1), uphill + strengths[:, None] * R.slope(points)
+        # Where the loss is flat, a trace of L2 picks the point nearest to zero.
+        trace, limited = 1e-10 * self.size**2, self._limited(points)
+        loss, uphill = loss + trace * (points**2).sum(axis=1), uphill + 2 * trace * points
+        beyond = np.hypot(*limited.T) > self.rooms(strengths)
+        return np.where(beyond, np.inf, loss), np.where(beyond[:, None], limited, uphill)
+
+    def optima(self, strengths: Floats, pause: Pause = lambda: None) -> Floats:
+        """Return the lowest point for each strength, or NaN where there is none within the horizon.
+
+        This is the ellipsoid method, which kinks cannot stall. A convex loss is no lower anywhere on the uphill
+        side of a point, so cut an ellipse in half there and draw the smallest ellipse round the other half.
+        """
+        count = len(strengths)
+        centres, axes = np.zeros((count, 2)), np.tile(self.horizon * np.eye(2), (count, 1, 1))
+        best, lowest = centres.copy(), np.full(count, np.inf)
+        for _ in range(CUTS):
+            pause()
+            totals, uphill = self._total(centres, strengths)
+            better = totals < lowest
+            best[better], lowest[better] = centres[better], totals[better]
+            normal = np.einsum("mij,mi->mj", axes, uphill)
+            normal /= np.maximum(np.hypot(*normal.T), 1e-300)[:, None]
+            reach = np.einsum("mij,mj->mi", axes, normal)
+            centres = centres - reach / 3
+            axes = np.sqrt(4 / 3) * axes + (2 / 3 - np.sqrt(4 / 3)) * reach[:, :, None] * normal[:, None, :]
+        for kept in ((0, 1), (1, 0)):  # the cuts only come near a corner: step onto it if it is as low
+            totals = self._total(best * kept, strengths)[0]
+            better = totals <= lowest
+            best[better], lowest[better] = best[better] * kept, totals[better]
+        found = np.isfinite(lowest) & (np.hypot(*best.T) < 0.9 * self.horizon)
+        return np.where(found[:, None], best + 0.0, np.nan)
+
+    def outline(self, optimum: Floats, strength: float) -> Floats:
+        """Return points round the limit, or round all that the penalty charges as much for as the optimum."""
+        if self.objective.uses_lambda:
+            return level_set(self.objective.R, optimum)
+        room = max(0.0, float(self.rooms(np.array(strength))))
+        return np.asarray(room * _AROUND / np.hypot(*self._limited(_AROUND).T)[:, None])
+
+
+def level_set(penalty: Penalty, point: Floats) -> Floats:
+    """Along each direction the cost is a t^2 + b t. Solve for the t at which it equals the point's."""
+    level = float(penalty.cost(point).sum())
+    if not level:
+        return np.zeros(_AROUND.shape)
+    once, twice = (penalty.cost(t * _AROUND).sum(axis=1) for t in (1, 2))
+    a, b = twice / 2 - once, 2 * once - twice / 2
+    return np.asarray(_AROUND * (2 * level / (b + np.sqrt(b * b + 4 * a * level)))[:, None])

@@ -1,0 +1,44 @@
+"""W, 2W and every other multiple. The bias is scaled too, so that every score is."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from losslab.core.arrays import Floats
+from losslab.core.landscape.scores import ScorePlane
+from losslab.core.objective import Objective
+from losslab.core.regularization.view import MOST_FACTOR
+from losslab.core.scene import Scene
+
+FEW_SCORES = 1_000
+
+
+@dataclass(frozen=True, eq=False)
+class Ray:
+    """The loss at k W, as a function of the factor k. Nothing kept here depends on the penalty."""
+
+    scene: Scene
+
+    @cached_property
+    def factors(self) -> Floats:
+        return np.linspace(0, MOST_FACTOR, 301 if self.scene.result.scores.size <= FEW_SCORES else 61)
+
+    @cached_property
+    def data_losses(self) -> Floats:
+        scores, still = self.scene.result.scores, np.zeros_like(self.scene.result.scores)
+        line = ScorePlane(self.scene.examples.y, still, scores, still)
+        return line.mean_loss(self.scene.objective.L, self.factors, np.zeros(1))[:, 0]
+
+    def data_loss(self, factor: float) -> float:
+        return float(self.scene.objective.L(factor * self.scene.result.scores, self.scene.examples.y).mean())
+
+    def penalties(self, objective: Objective, factors: Floats) -> Floats:
+        """Return lambda R(k W). Each penalty is part linear and part quadratic in k, so two values settle it."""
+        half, whole = objective.cost(self.scene.W / 2), objective.cost(self.scene.W)
+        return (4 * half - whole) * factors + (2 * whole - 4 * half) * factors**2
+
+    def most_factor(self, radius: float) -> float:
+        """Return the largest factor that a max-norm limit allows."""
+        longest = float(np.hypot.reduce(np.abs(self.scene.W), axis=1).max())
+        return radius / longest if longest else np.inf

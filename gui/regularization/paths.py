@@ -1,0 +1,194 @@
+"""The last layer retrained at every strength: its weights in one panel, and its accuracy in the next."""
+
+import math
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QObject, Signal
+
+from losslab.core.data.dataset import Source
+from losslab.core.files import Row
+from losslab.core.numerals import percent
+from losslab.core.regularization.path import Path, trace
+from losslab.core.regularization.prior import training_count
+from losslab.core.regularization.strength import family, stop_near, strength_of, studied
+from losslab.gui.export import SCREEN_ONLY
+from losslab.gui.kit.chart import Chart
+from losslab.gui.kit.controls import button
+from losslab.gui.kit.look import blend
+from losslab.gui.kit.plot import Plot
+from losslab.gui.kit.ranges import Span
+from losslab.gui.regularization.shared import PenaltyPanel, Refined, sentences
+from losslab.gui.session import Session
+
+FEW_CURVES = 12  # more than this are hairlines
+
+
+class Tracer(QObject):
+    """Keeps the path up to date. It depends on neither the strength nor W, so dragging those solves nothing."""
+
+    traced = Signal()
+
+    def __init__(self, session: Session, parent: QObject) -> None:
+        super().__init__(parent)
+        self._store = session.store
+        self.path = Refined[Path]("path", session.store, session.worker, self.traced.emit)
+
+    def refresh(self) -> None:
+        scene = self._store.scene
+        objective = family(studied(scene.objective))
+        subject = (scene.data or scene.examples, scene.transform, scene.hidden, scene.W.shape, objective)
+        patient = self._store.dragging or scene.hidden is not None
+        self.path.follow(subject, partial(trace, scene, objective), patient)
+
+
+class AgainstStrength(PenaltyPanel):
+    """Curves over the strength, with a line to drag along it."""
+
+    def __init__(self, session: Session, tracer: Tracer) -> None:
+        super().__init__(session.store, "")
+        self._tracer = tracer
+        self.plot = self.wired(Plot(self._draw, ""))
+        self.plot.x_powers = True
+        self.plot.dragged.connect(lambda power, _: self.move_strength(stop_near(power)))
+        self.plot.nudged.connect(lambda across, up: self.move_strength(stop_near(self._power + (across + up) / 10)))
+        self.reserve_hint(2)
+        self.body.addWidget(self.plot, 1)
+        tracer.traced.connect(self.follow)
+
+    def name(self, title: str) -> None:
+        self.title.setText(title)
+        self.plot.setAccessibleName(title)
+
+    @property
+    def path(self) -> Path | None:
+        return self._tracer.path.result
+
+    @property
+    def _power(self) -> float:
+        return math.log10(strength_of(self.objective) or 1e-5)
+
+    def subject(self) -> object:
+        return self.path, self.objective, self.scene.classes, self.scene.data
+
+    def refresh(self) -> None:
+        self.plot.x_title = self.strength_name()
+        if path := self.path:
+            self.hint.say(self.describe(path, path.nearest(strength_of(self.objective))))
+            self.plot.redraw((math.log10(path.strengths[0]), math.log10(path.strengths[-1])), self.heights(path))
+        else:
+            self.hint.say(self.tr("Solving…"))
+            self.plot.redraw()
+
+    def _draw(self, chart: Chart) -> None:
+        if not (path := self.path):
+            return
+        colors, powers = chart.colors, np.log10(path.strengths)
+        half = 0.6 * (powers[1] - powers[0])
+        for power in powers[~path.converged]:
+            chart.band(power - half, power + half, blend(colors.muted, colors.card, 0.13))
+        self.draw_curves(chart, path, path.nearest(strength_of(self.objective)))
+        if chart.x_span[0] <= self._power <= chart.x_span[1]:
+            chart.upright(self._power, colors.accent)
+        chart.handle(min(max(self._power, chart.x_span[0]), chart.x_span[1]))
+        if not path.converged.all():
+            text = self.tr("grey: not converged") if path.finished else self.tr("Solving…")
+            chart.label(powers[~path.converged][0], chart.y_span[0], text, colors.muted)
+
+    def describe(self, path: Path, at: int) -> str:
+        raise NotImplementedError
+
+    def heights(self, path: Path) -> Span:
+        raise NotImplementedError
+
+    def draw_curves(self, chart: Chart, path: Path, at: int) -> None:
+        raise NotImplementedError
+
+
+class PathPanel(AgainstStrength):
+    key = "path"
+
+    def __init__(self, session: Session, tracer: Tracer) -> None:
+        super().__init__(session, tracer)
+        self.name(self.tr("The best weights"))
+
+    def describe(self, path: Path, at: int) -> str:
+        size = self.scene.W.size
+        strength = self.strength_text(path.strengths[at])
+        if self.objective.penalty in ("l1", "elastic"):
+            text = self.tr("Retrained at {strength}, {zeros:,} of {all:,} are exactly 0.")
+        else:
+            text = self.tr("W retrained at each strength. For exact zeros, choose L1.")
+        subset = self.tr("The {count} largest are drawn.").format(count=len(path.drawn))
+        return sentences(
+            text.format(strength=strength, zeros=int(path.zeros[at]), all=size),
+            subset if len(path.drawn) < size else "",
+            self.basis_note(path.trained_on, training_count(self.scene)),
+        )
+
+    def heights(self, path: Path) -> Span:
+        reach = 1.08 * float(np.abs(path.values).max()) or 1.0
+        return -reach, reach
+
+    def draw_curves(self, chart: Chart, path: Path, at: int) -> None:
+        powers, few = np.log10(path.strengths), len(path.drawn) <= FEW_CURVES
+        for weight, values in zip(path.drawn, path.values.T, strict=True):
+            chart.path(powers, values, chart.colors.of(weight.row), 1.7 if few else 1)
+        for weight, value in zip(path.drawn, path.values[at].tolist(), strict=True):
+            if value:
+                chart.marker(chart.px(powers[at]), chart.py(value), weight.row, 3.5)
+        for index in {int(path.values[0].argmax()), int(path.values[0].argmin())}:
+            weight = path.drawn[index]
+            name, color = self.scene.name(weight), chart.colors.of(weight.row)
+            chart.label(powers[1], path.values[1, index], name, color, optional=True)
+
+    def numbers(self) -> list[Row]:
+        if not (path := self.path):
+            return [[self.strength_name()]]
+        rows = np.column_stack([path.strengths, path.converged, path.zeros, path.values])
+        return [[self.strength_name(), "converged", "zeros", *map(self.scene.name, path.drawn)], *rows.tolist()]
+
+
+class AccuracyPanel(AgainstStrength):
+    key = "accuracy"
+
+    def __init__(self, session: Session, tracer: Tracer) -> None:
+        super().__init__(session, tracer)
+        self.name(self.tr("Accuracy, %"))
+        self.offer = button(self.tr("Open Digits"), partial(session.opener.open_source, Source(name="digits")), "small")
+        self.offer.setProperty(SCREEN_ONLY, True)
+        self.tools.addWidget(self.offer)
+
+    def refresh(self) -> None:
+        self.offer.setVisible(self.scene.data is None)
+        super().refresh()
+
+    def describe(self, path: Path, at: int) -> str:
+        if path.validation is None:
+            return self.tr("This scene has no validation split. A data set can have one.")
+        text = self.tr("Validation is best at {strength}. Trained on {train:,} examples, validated on {held:,}.")
+        tied = path.strengths[path.validation == path.validation.max()]
+        best = self.strength_text(tied.max() if self.objective.uses_lambda else tied.min())  # the simplest model
+        return text.format(strength=best, train=path.trained_on, held=path.validated_on)
+
+    def heights(self, path: Path) -> Span:
+        return 0, 104
+
+    def draw_curves(self, chart: Chart, path: Path, at: int) -> None:
+        powers, colors = np.log10(path.strengths), chart.colors
+        for shares, text, color, dashed in (
+            (path.training, self.tr("training {share}"), colors.text, False),
+            (path.validation, self.tr("validation {share}"), colors.softmax, True),
+        ):
+            if shares is not None:
+                chart.curve(powers, 100 * shares, color, 2, dashed)
+                chart.dot(powers[at], 100 * shares[at], 4, color, colors.card)
+                chart.label(powers[at], 100 * shares[at], text.format(share=percent(shares[at])), color)
+
+    def numbers(self) -> list[Row]:
+        if not (path := self.path):
+            return [[self.strength_name()]]
+        columns = {self.strength_name(): path.strengths, "converged": path.converged, "training": path.training}
+        if path.validation is not None:
+            columns["validation"] = path.validation
+        return [list(columns), *np.column_stack(list(columns.values())).tolist()]
