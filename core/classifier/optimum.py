@@ -21,7 +21,7 @@ USUAL_LAMBDA = 0.01
 MOST_WEIGHTS = 250
 ROUNDINGS = (1e-1, 1e-2, 1e-3, 1e-4)  # how far each kink is rounded off, as a share of the margin
 FLAT = 1e-7  # a gradient this short is the bottom
-MOST_STEPS = 100  # for each rounding
+FEW_STEPS, MOST_STEPS = 7, 100  # for each rounding
 
 # From scores (C, N) to the summed loss, its slopes (C, N), and a function for its curvatures (C, C, N).
 Curved = Callable[[Floats], tuple[float, Floats, Callable[[], Floats]]]
@@ -68,8 +68,11 @@ def optimum(
         V = np.column_stack([start.W * spread, start.b + start.W @ mean])
         if np.linalg.norm(bowl.at(stages[-1], V)[1]) < 10 * FLAT:
             return start
+        near, settled = bowl.descend(stages[-1], V, pause, FEW_STEPS)  # enough, if the same hinges are active
+        if settled:
+            V, stages = near, stages[-1:]
     for loss in stages:
-        V, settled = bowl.descend(loss, V, pause)
+        V, settled = bowl.descend(loss, V, pause, MOST_STEPS)
     W = V[:, :-1] / spread
     return Optimum(W, V[:, -1] - W @ mean, settled)
 
@@ -84,13 +87,13 @@ class _Bowl:
         count, pull = self.z.shape[1], self.strengths * V
         return total / count + float((pull * V).sum()), slopes @ self.z.T / count + 2 * pull, curvatures
 
-    def descend(self, loss: Curved, V: Floats, pause: Callable[[], None]) -> tuple[Floats, bool]:
+    def descend(self, loss: Curved, V: Floats, pause: Callable[[], None], steps: int) -> tuple[Floats, bool]:
         value, gradient, curvatures = self.at(loss, V)
-        for _ in range(MOST_STEPS):
+        for _ in range(steps):
             if (steepness := float(np.linalg.norm(gradient))) < FLAT:
                 return V, True
             pause()
-            blocks = (curvatures()[:, :, None] * self.z) @ self.z.T / self.z.shape[1]
+            blocks = np.array([(each[:, None] * self.z) @ self.z.T for each in curvatures()]) / self.z.shape[1]
             hessian = blocks.transpose(0, 2, 1, 3).reshape(V.size, V.size)
             damping = 0.01 * steepness + 1e-10  # the biases have directions with no curvature at all
             hessian = hessian + np.diag(np.tile(2 * self.strengths, len(V)) + damping)

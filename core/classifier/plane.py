@@ -58,7 +58,7 @@ def existing(wanted: tuple[int, int], features: int) -> tuple[int, ...]:
 
 def obstacle(scene: Scene) -> Message | None:
     """Say why a plane cannot show this scene, if it cannot."""
-    if (features := scene.own.x.shape[1]) > MOST_FEATURES:
+    if (features := scene.own.x.shape[1]) > MOST_FEATURES or (scene.data and scene.data.dataset.has_pictures):
         return Message("This scene has {count} features, and a plane can show only two of them.", count=features)
     if len(scene.classes) > MOST_CLASSES:
         return Message("This scene has {count} classes, too many to tell apart in a plane.", count=len(scene.classes))

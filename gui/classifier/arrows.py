@@ -54,16 +54,27 @@ class Arrows(QObject):
         self._plane, scene = plane, self._store.scene
         W, b = plane.restrict(scene.W, scene.b)
         low, high = np.transpose(box)
-        size = self._size = float((high - low)[: len(plane.axes)].min())
-        fitting = REACH * size / max(float(np.hypot(*W.T).max()), 2 / size)
+        self._size = float((high - low)[: len(plane.axes)].min())
+        feet = np.array([self._foot(klass, W, b, box) for klass in range(len(W))])
+        fitting = REACH * self._size / max(float(np.hypot(*W.T).max()), 2 / self._size)
+        with np.errstate(all="ignore"):  # the length at which the first tip would leave the view
+            room = float(np.where(W == 0, np.inf, (np.where(W > 0, high, low) - feet) / W).min())
+        fitting = max(min(fitting, 0.6 * room), fitting / 4, 1e-300)
         if not self._length or not (self._store.dragging or 0.4 < self._length / fitting < 1.6):
             self._length = fitting
-        for klass, w in enumerate(W):
-            anchor = self._anchors.get(klass, moves.centre_of(box))
-            foot, line = moves.foot(w, b[klass], anchor), zero_line(w, b[klass], box)
-            if foot is None or not ((low <= foot) & (foot <= high)).all():
-                foot = line[0].mean(axis=0) if line else moves.centre_of(box)
-            self.shown.append(Arrow(w, foot, foot + self._length * w, line))
+        for w, bias, foot in zip(W, b, feet, strict=True):
+            self.shown.append(Arrow(w, foot, foot + self._length * w, zero_line(w, bias, box)))
+
+    def _foot(self, klass: int, W: Floats, b: Floats, box: Box) -> Floats:
+        """Return where an arrow stands: on its line if that is in view, and otherwise in the middle."""
+        home, (low, high) = moves.centre_of(box), np.transpose(box)
+        if len(self._plane.axes) == 1:  # each arrow gets a lane of its own, above the points
+            home[1] = high[1] * (klass + 1) / (len(W) + 1)
+        foot = moves.foot(W[klass], b[klass], self._anchors.get(klass, home))
+        if foot is not None and ((low <= foot) & (foot <= high)).all():
+            return foot
+        line = zero_line(W[klass], b[klass], box)
+        return np.asarray(line[0].mean(axis=0)) if line else home
 
     def paint(self, chart: Chart, held: object) -> None:
         for klass, arrow in enumerate(self.shown):

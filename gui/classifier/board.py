@@ -53,6 +53,7 @@ class Board(Card):
         plot.dragged.connect(self._drag)
         plot.nudged.connect(self._nudge)
         plot.resized.connect(self.catch_up)
+        store.jumped.connect(self._let_go)
         self.body.addWidget(plot, 1)
         if original:
             frame.plots.append(plot)
@@ -60,6 +61,12 @@ class Board(Card):
             plot.moved.connect(lambda: frame.choose(plot.spans))
             plot.refit.connect(frame.refit)
             plot.doubled.connect(lambda x, y: self.points.add(self._snapped(x, y), self.points.label))
+
+    def follow(self) -> None:
+        hint = self.hint.text
+        super().follow()
+        if hint != self.hint.text:
+            self.hint.shrink()
 
     def catch_up(self) -> None:
         """Refresh for a reason of the panel's own: a new size, or an answer from the worker."""
@@ -110,7 +117,10 @@ class Board(Card):
     def _single_out(self, chart: Chart, verdicts: Verdicts, example: int) -> None:
         if example < len(self.places) and chart.shows(*(place := self.places[example].tolist())):
             x, y, reach = place[0], place[1], HALO * radius_for(len(self.places)) + 3
-            chart.disc(chart.px(x), chart.py(y), reach, None, chart.colors.accent)
+            label, fill = int(verdicts.labels[example]), int(verdicts.predictions[example])
+            at = QPointF(chart.px(x), chart.py(y))
+            stamp(chart.painter, chart.look, at, label, fill, False, radius_for(len(self.places)))  # on top
+            chart.disc(at.x(), at.y(), reach, None, chart.colors.accent)
             chart.keep_clear(x, y, reach)
             text = self.tr("loss {loss}").format(loss=fixed(verdicts.losses[example]))
             chart.label(x, y, text, chart.colors.accent)
@@ -134,9 +144,10 @@ class Board(Card):
             x += look.px(31) + chart.text(x + look.px(20), y, name, type_, colors.muted)
 
     def _point_at(self, chart: Chart, point: QPointF) -> int | None:
-        if not len(self.places):
+        if len(self.places) != len(self.scene.own):
             return None
         distances = np.hypot(chart.px(self.places[:, 0]) - point.x(), chart.py(self.places[:, 1]) - point.y())
+        distances[self.points.selected] -= 0.5  # of points that coincide, the selected one is on top
         nearest = int(distances.argmin())
         return nearest if distances[nearest] <= chart.look.px(radius_for(len(self.places)) + 4) else None
 
@@ -155,6 +166,9 @@ class Board(Card):
         else:
             self.points.select(thing)
         self.plot.redraw()
+
+    def _let_go(self) -> None:
+        self._held = None
 
     @property
     def _part(self) -> Part | None:

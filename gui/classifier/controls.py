@@ -22,6 +22,8 @@ from losslab.gui.kit.words import worded
 from losslab.gui.panel import Panel
 from losslab.gui.store import Store
 
+MOST_SCORES = 4  # of the selected point: the highest are listed
+
 
 def _brief_name(widget: QWidget, name: str, room: int = 70) -> str:
     look = look_of(widget)
@@ -112,8 +114,10 @@ class PointControls(Section):
             field.setAccessibleName(feature)
             field.show_number(short(scene.own.x[self.points.selected, axis]))
         self.scores.setVisible(not scene.classifier.compare)
-        scores = zip(scene.classes, scene.result.scores[self.points.selected], strict=True)
-        listed = " · ".join(f"{name} {fixed(score)}" for name, score in scores)
+        scores = scene.result.scores[self.points.selected]
+        top = sorted((-scores).argsort()[:MOST_SCORES])
+        listed = " · ".join(f"{scene.classes[klass]} = {fixed(scores[klass])}" for klass in top)
+        listed += " …" * (len(scores) > MOST_SCORES)
         self.scores.say(self.tr("Scores: {scores}").format(scores=listed), strong=True)
 
     def numbers(self) -> list[Row]:

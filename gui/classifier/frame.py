@@ -6,6 +6,7 @@ from PySide6.QtCore import QObject, Signal
 from losslab.core.arrays import Floats
 from losslab.core.classifier.plane import Box, Plane, box_round, obstacle, plane_of
 from losslab.core.messages import Message
+from losslab.core.scene import FEW
 from losslab.gui.kit.plane_plot import PlanePlot
 from losslab.gui.kit.ranges import sound
 from losslab.gui.store import Store
@@ -39,7 +40,9 @@ class Frame(QObject):
         subject = (self._store.document, self.plane.axes, scene.own.features)
         inside = all(_holds(self.spans(plot), self.places) for plot in self.plots if plot.isVisible())
         if subject != self._subject or (self._automatic and not inside and not self._store.dragging):
-            across, up = self.box = box_round(self.places)
+            worked = len(self.places) <= FEW and np.abs(self.places).max() <= 10
+            # In a worked example the lines tend to pass near the origin, so that is shown too.
+            across, up = self.box = box_round(np.vstack([self.places, [0, 0]]) if worked else self.places)
             self._square = len(self.plane.axes) == 2 and 1 / ALIKE < (across[1] - across[0]) / (up[1] - up[0]) < ALIKE
             self._subject, self._automatic = subject, True
 

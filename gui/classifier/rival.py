@@ -18,7 +18,7 @@ from losslab.gui.kit.look import faded, look_of
 from losslab.gui.session import Session
 from losslab.gui.worker import Task
 
-FRAME_WORK = 600  # examples times weights that can be solved for within a frame
+FRAME_WORK = {"svm": 600, "softmax": 10_000}  # examples times weights that can be solved for within a frame
 
 
 class RivalPanel(Board):
@@ -77,7 +77,7 @@ class RivalPanel(Board):
         def job(task: Task) -> None:
             task.publish(optimum(*problem, task.pause))
 
-        if len(scene.own) * weights <= FRAME_WORK:
+        if len(scene.own) * weights <= FRAME_WORK[self.key]:
             self.best = optimum(*problem)
         else:
             worker.submit(self._lane, job, self._take, self._session.reporting(self.catch_up))

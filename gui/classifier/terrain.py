@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 
 import numpy as np
 from pyqtgraph.functions import arrayToQPolygonF
@@ -14,7 +14,7 @@ from losslab.core.classifier.regions import Lines, Regions, Survey, linear_regio
 from losslab.core.scene import Scene
 from losslab.gui import runner
 from losslab.gui.kit.chart import Chart
-from losslab.gui.kit.look import blend, faded
+from losslab.gui.kit.look import Look, blend, faded
 from losslab.gui.store import Store
 from losslab.gui.worker import Task, Worker
 
@@ -101,11 +101,16 @@ def paint_lines(chart: Chart, lines: Lines, color: QColor, width: float = 1, das
 
 
 def _shade(chart: Chart, grid: Survey) -> None:
+    across, up = ((1.5 * at[0] - at[1] / 2, 1.5 * at[-1] - at[-2] / 2) for at in (grid.across, grid.up))
+    chart.picture(_shades(grid, chart.look), across, up)
+
+
+@lru_cache(maxsize=2)
+def _shades(grid: Survey, look: Look) -> QImage:
     """Tint each place with its likeliest class: not at all when all are alike, and fully when it is certain."""
-    p, colors = grid.probabilities[:, ::-1], chart.colors
+    p, colors = grid.probabilities[:, ::-1], look.colors
     tints = np.array([colors.of(klass).getRgb() for klass in range(len(p))], float)
     card, lead = np.array(colors.card.getRgb(), float), (p.max(axis=0) - 1 / len(p)) / (1 - 1 / len(p))
     pixels = (card + 0.45 * lead[:, :, None] * (np.tensordot(p, tints, (0, 0)) - card)).round().astype(np.uint8)
     image = QImage(pixels.tobytes(), len(grid.across), len(grid.up), QImage.Format.Format_RGBX8888)
-    across, up = ((1.5 * at[0] - at[1] / 2, 1.5 * at[-1] - at[-2] / 2) for at in (grid.across, grid.up))
-    chart.picture(image.convertedTo(QImage.Format.Format_RGB32), across, up)
+    return image.convertedTo(QImage.Format.Format_RGB32)

@@ -76,6 +76,15 @@ def test_points_and_arrows_by_keyboard(show):
     assert any(text.startswith("A: w = (−3.00") for text in page.plane.plot.written)
 
 
+def test_one_feature_gives_bands_and_arrows_that_stay_in_view(show):
+    user, page, store = show("three-1d")
+    plot = page.plane.plot
+    assert [class_at(plot, x, -0.5) for x in (-0.1, 1.5)] == [0, 1]
+    assert all(plot.chart.shows(*arrow.tip) for arrow in page.plane.arrows.shown)
+    user.drag(user.point(plot, 2, 0), user.point(plot, 1.5, 0.5))
+    assert store.scene.own.x[1] == pytest.approx([1.5], abs=0.01)
+
+
 def test_a_right_click_relabels(show):
     user, page, store = show("nine-points")
     viewport = page.plane.plot.viewport()
