@@ -46,8 +46,8 @@ def slices(results, scene) -> None:
     a, b = (np.linspace(*span, 101) for span in fitting_spans(cut, scores_in_hand(scene, cut.plane), 1))
     for plain in (svm, softmax):
         loss = Objective(plain.__name__).L
-        ours, found = best_ms(5, lambda loss: cut.plane.scores(x, y).mean_loss(loss, a, b), loss)
-        baseline, expected = best_ms(2, looped, plain, cut.plane, x, y, a, b)
+        ours, found = best_ms(30, lambda loss: cut.plane.scores(x, y).mean_loss(loss, a, b), loss)
+        baseline, expected = best_ms(5, looped, plain, cut.plane, x, y, a, b)
         np.testing.assert_allclose(found, expected, rtol=1e-9)
         results.faster(f"101x101 slice, 1,000 images, {plain.__name__}", ours, baseline, 50, "ms")
 

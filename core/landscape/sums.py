@@ -10,11 +10,13 @@ from typing import NamedTuple
 import numpy as np
 
 from losslab.core.arrays import Floats
-from losslab.core.curves import Ramps, binned, expanded, first_bins, running_sums
+from losslab.core.curves import Ramps, expanded, first_bins, running_sums
 
 Pause = Callable[[], None]
 
 CHUNK = 30_000  # numbers worked on at once: small enough to stay in cache, and to cancel between
+_WHOLE = 2.0**52  # adding this rounds a float to a whole number, which can then be read off its lowest bits
+_WHOLE_BITS = np.float64(_WHOLE).view(np.int64)
 _DEPTH = 300.0  # a product of two factors of exp(-300) is still an ordinary float
 
 
@@ -40,28 +42,38 @@ def ramp_sum(terms: Affine, power: int, a: Floats, b: Floats, pause: Pause) -> F
     start, ts = terms.start + a[origin] * terms.first, a - a[origin]
     even = step > 0 and np.abs(np.diff(ts) - step).max() <= 1e-11 * step
     speed = float(np.abs(terms.first).max(initial=0)) or 1.0  # speed * t is the size of a score, and safe to square
-    rows = min(len(b), max(1, CHUNK // max(1, len(start))))
-    rates = terms.first / speed
-    firsts = first_bins(np.arange(rows)[:, None], rates, len(a)) + origin
+    rows, rates = min(len(b), max(1, CHUNK // max(1, len(start)))), terms.first / speed
+    firsts = first_bins(np.arange(rows)[:, None], rates, len(a)) + (origin + _WHOLE)
     # A ramp is packed as offset + i rate, so that one matrix product makes both and one pass bins both.
-    heights, lines = np.column_stack([np.ones(len(b)), b]), np.array([start + 1j * rates, terms.second]).view(float)
-    totals = []
-    with np.errstate(divide="ignore", over="ignore"):
+    heights, lines = np.column_stack([np.ones(len(b)), b]), np.zeros((2, 2 * len(start)))
+    lines[0, ::2], lines[0, 1::2], lines[1, ::2] = start, rates, terms.second
+    totals = np.zeros((2 * power - 1, len(b), 2, len(a) + 1), complex if power == 1 else float)
+    space = np.empty((rows, 2 * len(start))), np.empty((rows, len(start)))  # reused, to stay in the cache
+    with np.errstate(all="ignore"):
         # A level term counts as rising: from infinitely far to the left if it is positive, and otherwise never.
-        run = np.minimum(1 / np.abs(terms.first * (step if even else 1)), 1e300) * np.where(rates < 0, 1, -1)
+        run = np.minimum(1 / np.abs(terms.first * (step if even else 1)), 1e300) * (2.0 * (rates < 0) - 1)
+        # Half a step more makes rounding to the nearest into rounding up. That is safe unless it swamps the offsets.
+        halfway = np.array([start * run + 0.5, terms.second * run])
+        tame = even and np.abs(halfway).max(initial=0) * (1 + np.abs(b).max()) < 1e100
+        tame = tame and speed * step * len(start) < 100 * np.abs(start).sum()
         for part in chunks(len(b), len(start), pause):
-            ramps = (heights[part] @ lines).view(complex)
-            switches, count = ramps.real * run, len(ramps)
-            if even:  # counting steps is much quicker than searching
-                switches.clip(float(-origin), float(len(a) - origin), out=switches)
-                bins = np.ceil(switches, out=switches).astype(np.intp)
+            some = heights[part]
+            ramps, switches = np.matmul(some, lines, out=space[0][: len(some)]).view(complex), space[1][: len(some)]
+            if tame:
+                np.matmul(some, halfway, out=switches)
+            elif even:  # counting steps is much quicker than searching
+                np.ceil(ramps.real * run, out=switches)
             else:
-                bins = np.searchsorted(ts, switches) - origin
-            bins += firsts[:count]
+                switches[:] = np.searchsorted(ts, ramps.real * run) - origin
+            switches.clip(float(-origin), float(len(a) - origin), out=switches)
+            switches += firsts[: len(ramps)]
+            bins = switches.view(np.int64).ravel()
+            bins -= _WHOLE_BITS
             coefficients = (ramps,) if power == 1 else expanded(ramps.real, ramps.imag, power)
-            totals.append(binned(bins, coefficients, count, len(a)))
-    total = np.concatenate(totals, axis=1)
-    return running_sums(np.vstack([total.real, total.imag]) if power == 1 else total, speed * ts).T
+            for total, coefficient in zip(totals, coefficients, strict=True):
+                np.add.at(total[part].ravel(), bins, coefficient.ravel())
+    unpacked = np.moveaxis(totals[0, ..., None].view(float), -1, 0) if power == 1 else totals
+    return running_sums(unpacked, speed * ts).T
 
 
 def largest_sum(terms: Affine, a: Floats, b: Floats, pause: Pause) -> Floats:
