@@ -1,12 +1,16 @@
 """Which plane to cut through the scene's weights, and how much of it to show."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
 from losslab.core.arrays import Floats
+from losslab.core.hidden import EPSILON
 from losslab.core.landscape.plane import Direction, Plane, flat, perpendicular_pair, plane_through
-from losslab.core.landscape.scores import ScorePlane
+from losslab.core.landscape.units import UnitPlane
+from losslab.core.landscape.whole import Scores, as_pair, from_pair, penalized_part
+from losslab.core.network import Weights
 from losslab.core.numerals import rounded
 from losslab.core.profile import Span
 from losslab.core.scene import BIAS, Scene, Weight
@@ -16,62 +20,107 @@ MOST_PATH = 200  # steps of a run that are drawn, and that its plane is fitted t
 
 @dataclass(frozen=True, eq=False)
 class Cut:
-    """A plane through a scene's weights, with perpendicular directions of length 1."""
+    """A plane through all of a scene's weights, with perpendicular directions of length 1."""
 
     plane: Plane
+    like: Weights  # those at (0, 0)
     kind: str  # as was asked for, or "random" if there is no run or no gradient to follow
     path: Floats = field(default_factory=lambda: np.empty((0, 2)))  # the places of the last run's steps
     share: float = 1.0  # how much of that path lies in the plane
 
+    def weights_at(self, a: float, b: float) -> Weights:
+        return from_pair(self.like, *self.plane.at(a, b))
+
+    @cached_property
+    def penalized(self) -> Plane:
+        return penalized_part(self.like, self.plane)
+
 
 def cut_through(scene: Scene) -> Cut:
-    kind, shape, size = scene.landscape.directions, scene.W.shape, scene.W.size + len(scene.b)
+    kind, weights = scene.landscape.directions, scene.weights
     rng = np.random.default_rng([scene.seed, scene.landscape.draw])
-    kept = np.linspace(0, len(scene.trail) - 1, min(len(scene.trail), MOST_PATH)).round().astype(int)
-    steps = [(scene.trail[index].W, scene.trail[index].b) for index in kept]
-    if kind == "run" and steps:
-        plane, share = plane_through(scene.W, scene.b, steps, rng)
-        return Cut(plane, kind, np.array([plane.place_of(*step) for step in steps]), share)
+    if kind == "run" and scene.trail:
+        return _holding_run(scene, rng)
     if kind == "weights":
         pair = [_along(scene, weight) for weight in (scene.view.weight, scene.view.second_weight)]
-    elif kind == "gradient" and (gradient := flat(scene.result.dW, scene.result.db)).any():
-        pair = perpendicular_pair([-gradient], size, rng)
-    else:  # as in the course's notes, the biases stay put
-        kind, pair = (
-            "random",
-            [flat(each, np.zeros_like(scene.b)) for each in perpendicular_pair([], scene.W.size, rng)],
-        )
-    return Cut(Plane(scene.W, scene.b, *(Direction.of(each, shape) for each in pair)), kind)
+    elif kind == "gradient" and (gradient := _gradient(scene)).any():
+        pair = perpendicular_pair([-gradient], weights.size, rng)
+    else:
+        kind, pair = "random", _random_pair(scene, rng)
+    W, b = as_pair(weights)
+    return Cut(Plane(W, b, *(Direction.of(each, W.shape) for each in pair)), weights, kind)
+
+
+def _holding_run(scene: Scene, rng: np.random.Generator) -> Cut:
+    kept = np.linspace(0, len(scene.trail) - 1, min(len(scene.trail), MOST_PATH)).round().astype(int)
+    weights, steps = scene.weights, [as_pair(scene.trail[index].weights) for index in kept]
+    plane, share = plane_through(*as_pair(weights), steps, rng)
+    origin, axes = weights.flat(), np.array([flat(each.W, each.b) for each in (plane.first, plane.second)])
+    return Cut(plane, weights, "run", np.array([axes @ (flat(*step) - origin) for step in steps]), share)
+
+
+def _random_pair(scene: Scene, rng: np.random.Generator) -> list[Floats]:
+    if scene.hidden is None:  # as in the course's notes, the biases stay put
+        return [flat(each, np.zeros_like(scene.b)) for each in perpendicular_pair([], scene.W.size, rng)]
+    # A network is not convex because its layers multiply, which shows in a plane where each can move without the
+    # other. Two unrelated directions would average that away, into a bowl.
+    last = scene.W.size + scene.b.size
+    drawn = np.split(rng.standard_normal(scene.weights.size), [last])
+    upper, lower = (part / (2**0.5 * np.linalg.norm(part)) for part in drawn)
+    return [np.concatenate([upper, lower]), np.concatenate([-upper, lower])]
 
 
 def _along(scene: Scene, weight: Weight) -> Floats:
-    W, b = np.zeros_like(scene.W), np.zeros_like(scene.b)
-    if weight.column == BIAS:
-        b[weight.row] = 1
-    else:
-        W[weight] = 1
-    return flat(W, b)
+    direction = np.zeros(scene.weights.size)
+    classes, features = scene.W.shape
+    direction[classes * features + weight.row if weight.column == BIAS else weight.row * features + weight.column] = 1
+    return direction
+
+
+def _gradient(scene: Scene) -> Floats:
+    """Return the slope of the surface on show. A training step's differs, under dropout or batch normalization."""
+    result, hidden, objective = scene.result, scene.hidden, scene.objective
+    if hidden is None:
+        return flat(result.dW, result.db)
+    by_input, x = (result.by_score @ scene.W) * (scene.examples.x > 0), scene.fed.x
+    shrink = 1 / np.sqrt(hidden.variance + EPSILON)
+    dW = (by_input * hidden.gain * shrink if hidden.batch_norm else by_input).T @ x
+    if objective.penalized:
+        dW += objective.R.pull(hidden.W, objective.lambda_)
+    parts = [result.dW, result.db, dW, by_input.sum(axis=0)]
+    if hidden.batch_norm:
+        parts.append((by_input * (x @ hidden.W.T - hidden.mean)).sum(axis=0) * shrink)
+    return np.concatenate([part.ravel() for part in parts])
 
 
 def place_on(plane: Plane, scene: Scene) -> tuple[float, float] | None:
     """Return where the scene's weights are on the plane, or None if they have left it."""
-    if scene.W is plane.W and scene.b is plane.b:
+    W, b = as_pair(scene.weights)
+    if W is plane.W and b is plane.b:
         return 0.0, 0.0
-    place = plane.place_of(scene.W, scene.b)
-    now = flat(scene.W, scene.b)
+    place, now = plane.place_of(W, b), flat(W, b)
     size = max(np.abs(now).max(), np.abs(plane.W).max())
     return place if np.abs(flat(*plane.at(*place)) - now).max() <= 1e-12 * size else None
 
 
-def fitting_spans(cut: Cut, scores: ScorePlane, margin: float) -> tuple[Span, Span]:
+def fitting_spans(cut: Cut, scores: Scores, margin: float) -> tuple[Span, Span]:
     """Return ranges of a and b that hold the run, or else that are wide enough for most hinges to switch."""
     if (longest := float(np.abs(cut.path).max(initial=0))) > 0:
         lows, highs = np.minimum(cut.path.min(axis=0), 0), np.maximum(cut.path.max(axis=0), 0)
         pads = np.maximum(0.4 * longest, 0.5 * (longest - (highs - lows)))
         across, up = ((rounded(low, 2), rounded(high, 2)) for low, high in zip(lows - pads, highs + pads, strict=True))
         return across, up
-    lead = max(8 * max(1.0, margin), 3 * _spread(scores.start))
-    reaches = (lead / speed if (speed := _spread(part)) else 1.0 for part in (scores.first, scores.second))
+    start, *rates = (
+        scores.last_layer() if isinstance(scores, UnitPlane) else (scores.start, scores.first, scores.second)
+    )
+    lead = max(8 * max(1.0, margin), 3 * _spread(start))
+    reaches = [lead / speed if (speed := _spread(part)) else 1.0 for part in rates]
+    if isinstance(scores, UnitPlane):  # most ReLUs should switch too, unless that would hide the way downhill
+        size, *speeds = (float(np.abs(part).mean()) for part in scores.inputs[:3])
+        for axis, speed in enumerate(speeds):
+            if size and speed:
+                pick = min if (cut.kind, axis) == ("gradient", 0) else max
+                reaches[axis] = pick(reaches[axis], 3 * size / speed)
     across, up = ((-reach, reach) for reach in (rounded(min(max(each, 1e-150), 1e150), 1) for each in reaches))
     return across, up
 

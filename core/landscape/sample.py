@@ -1,15 +1,17 @@
 """The examples behind a slice, in a fixed order, so that a larger mean always contains a smaller one."""
 
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
 from losslab.core.arrays import Floats, Ints
 from losslab.core.landscape.plane import Plane
-from losslab.core.landscape.scores import ScorePlane
 from losslab.core.landscape.sums import Pause
+from losslab.core.landscape.whole import Scores, scores_over
 from losslab.core.scene import Scene
 
+_FEW = 20
 _NUMBERS = 500_000  # of x in float64 at a time: 5,000 CIFAR-10 images at once would take 123 MB
 
 
@@ -37,28 +39,32 @@ def _rows(scene: Scene, count: int) -> Ints:
 
 
 def sample(scene: Scene, count: int) -> tuple[Floats, Ints]:
-    """Return x and y: the selected example, then the scene's others, then more from its training split."""
+    """Return the last layer's x, and y: the selected example, the scene's others, then more of the training split."""
     if scene.data:
         rows = _rows(scene, count)
-        return scene.data.x(rows), scene.data.dataset.y[rows]
+        x = scene.transform(scene.data.x(rows))
+        return scene.hidden.activate(x @ scene.hidden.W.T) if scene.hidden else x, scene.data.dataset.y[rows]
     order = _own_order(scene)[:count]
     return scene.examples.x[order], scene.examples.y[order]
 
 
-def scores_in_hand(scene: Scene, plane: Plane) -> ScorePlane:
+def scores_in_hand(scene: Scene, plane: Plane) -> Scores:
     """Return the scores of as much of the sample as the scene itself holds, which takes no time."""
-    scores, order = plane.scores(scene.examples.x, scene.examples.y), _own_order(scene)
-    return ScorePlane(scores.y[order], scores.start[order], scores.first[order], scores.second[order])
+    order, fed = _own_order(scene), scene.fed
+    if scene.data and scene.hidden:  # a hidden layer's products do take time, and a sketch needs only a few
+        return scores_over(scene.weights, plane, fed.x[order[:_FEW]], fed.y[order[:_FEW]])
+    return scores_over(scene.weights, plane, fed.x, fed.y).take(order)
 
 
-def scores_of(scene: Scene, plane: Plane, count: int, pause: Pause = lambda: None) -> ScorePlane:
+def scores_of(scene: Scene, plane: Plane, count: int, pause: Pause = lambda: None) -> Scores:
     """Return the scores of the sample, however large."""
     if not scene.data:
         return scores_in_hand(scene, plane).head(count)
-    rows, size, parts = _rows(scene, count), max(1, _NUMBERS // scene.W.shape[1]), []
+    rows, size = _rows(scene, count), max(1, _NUMBERS // scene.fed.x.shape[1])
+    parts: list[Any] = []  # all of one kind
     for start in range(0, len(rows), size):
         pause()
         some = rows[start : start + size]
-        part = plane.scores(scene.data.x(some), scene.data.dataset.y[some])
-        parts.append((part.y, part.start, part.first, part.second))
-    return ScorePlane(*map(np.concatenate, zip(*parts, strict=True)))
+        parts.append(scores_over(scene.weights, plane, scene.transform(scene.data.x(some)), scene.data.dataset.y[some]))
+    whole: Scores = parts[0].followed_by(parts[1:])
+    return whole

@@ -3,6 +3,7 @@
 Scores are linear in the weights, so three tables of scores describe the whole plane, whatever the grid.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -26,9 +27,19 @@ class ScorePlane:
     def __len__(self) -> int:
         return len(self.y)
 
+    def take(self, rows: Ints | slice) -> "ScorePlane":
+        return ScorePlane(self.y[rows], self.start[rows], self.first[rows], self.second[rows])
+
     def head(self, count: int) -> "ScorePlane":
         """Return the first examples."""
-        return ScorePlane(self.y[:count], self.start[:count], self.first[:count], self.second[:count])
+        return self.take(slice(count))
+
+    def followed_by(self, others: Sequence["ScorePlane"]) -> "ScorePlane":
+        parts = [(part.y, part.start, part.first, part.second) for part in (self, *others)]
+        return ScorePlane(*map(np.concatenate, zip(*parts, strict=True)))
+
+    def mean_losses(self, losses: Sequence[Loss], a: Floats, b: Floats, pause: Pause = lambda: None) -> list[Floats]:
+        return [self.mean_loss(loss, a, b, pause) for loss in losses]
 
     def at_points(self, loss: Loss, a: Floats, b: Floats, pause: Pause = lambda: None) -> Floats:
         """Return the mean loss at each point (a[k], b[k]), by the plain definition."""

@@ -7,8 +7,8 @@ import numpy as np
 
 from losslab.core.arrays import Floats
 from losslab.core.landscape.plane import Plane
-from losslab.core.landscape.scores import ScorePlane
 from losslab.core.landscape.sums import Pause
+from losslab.core.landscape.whole import Scores
 from losslab.core.losses import Loss, Softmax
 from losslab.core.lossmap import LossMap
 from losslab.core.objective import Objective
@@ -23,8 +23,8 @@ ALONE = 2  # where the selected example's own loss is among a survey's three
 class Survey:
     """What is to be measured. Equal surveys give equal numbers."""
 
-    plane: Plane
-    scores: ScorePlane  # of at least `count` examples, the selected one first
+    plane: Plane  # as the penalty sees it
+    scores: Scores  # of at least `count` examples, the selected one first
     count: int
     objective: Objective
     with_penalty: bool
@@ -46,7 +46,7 @@ class Survey:
     def grids(self, a: Floats, b: Floats, pause: Pause = lambda: None) -> list[Floats]:
         """Return three tables (A, B): the pair's means, and the chosen loss of the selected example alone."""
         penalty = self.plane.penalty(self.objective, a, b, pause) if self.with_penalty else 0.0
-        tables = [self.scores.head(self.count).mean_loss(loss, a, b, pause) for loss in self.losses]
+        tables = self.scores.head(self.count).mean_losses(self.losses, a, b, pause)
         tables.append(self.scores.head(1).mean_loss(self.objective.L, a, b, pause))
         return [table + penalty for table in tables]
 

@@ -97,6 +97,8 @@ class Stage:
 
     def draw_path(self, path: Floats) -> None:
         surface, (lows, highs) = self.relief.surface, np.array(self.spans).T
+        along = np.linspace(0, len(path) - 1, (len(path) - 1) * max(1, 100 // len(path)) + 1)
+        path = np.column_stack([np.interp(along, np.arange(len(path)), axis) for axis in path.T])  # to hug the surface
         path = path[((lows <= path) & (path <= highs)).all(axis=1)]
         losses = np.array([np.interp(a, surface.across, read_across(surface, b)) for a, b in path])
         self.ink.pen(self.ink.colors.text, 1.6)
@@ -131,7 +133,9 @@ class BowlPanel(Picture):
         title = title.format(loss=self.loss_name(self.which), count=f"{surveyor.survey.count:,}")
         hints = (
             self.tr("More examples melt the facets. Drag to turn."),
-            self.tr("Softmax is smooth, even for one example."),
+            self.tr("The ReLUs crease even softmax.")
+            if self.scene.hidden
+            else self.tr("Softmax is smooth, even for one example."),
         )
         self.entitle(title, hints[self.which])
         camera = Camera(view.turn, view.tilt)

@@ -115,6 +115,11 @@ class DirectionControls(Panel):
             if scene.landscape.directions == "run":
                 return self.tr("There is no run yet, so these are random. Press Run, and the plane will follow it.")
             return self.tr("The gradient is zero here, so these are random.")
+        if scene.hidden and cut.kind == "random":
+            text = self.tr("W₁ is random in all {count} weights. W₂ is W₁ with its last layer negated.")
+            return text.format(count=f"{scene.weights.size:,}")
+        if scene.hidden and cut.kind == "weights":
+            return self.tr("Only these two move. Both are in the last layer, so this slice is convex.")
         return {
             "random": self.tr("W₁ and W₂ are random, perpendicular and of length 1, among {count} dimensions."),
             "weights": self.tr("Only these two move. All the other weights stay as they are."),

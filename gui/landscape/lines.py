@@ -98,4 +98,5 @@ class MeanLine(LinePanel):
     def refresh(self) -> None:
         super().refresh()
         title = self.tr("Mean of {count}, along a line").format(count=f"{self.surveyor.survey.count:,}")
-        self.entitle(title, self.tr("Both are convex, along any line at all."))
+        linear, network = self.tr("Both are convex, along any line at all."), self.tr("A network need not be convex.")
+        self.entitle(title, network if self.scene.hidden else linear)

@@ -1,6 +1,9 @@
 """The Landscape page: the notes' three pictures in a row, and under them the SVM beside softmax."""
 
+import time
+
 import numpy as np
+from PySide6.QtCore import QTimer
 from PySide6.QtGui import QHideEvent, QResizeEvent
 from PySide6.QtWidgets import QGridLayout
 
@@ -11,6 +14,7 @@ from losslab.gui.landscape.lines import ExampleLine, MeanLine
 from losslab.gui.landscape.maps import ExampleMap, MeanMap
 from losslab.gui.landscape.surveyor import Surveyor
 from losslab.gui.landscape.terrain import Terrain
+from losslab.gui.model_controls import ModelControls
 from losslab.gui.objective_controls import ObjectiveControls
 from losslab.gui.panel import Page
 from losslab.gui.session import Session
@@ -29,14 +33,15 @@ class LandscapePage(Page):
         shared = store, self.terrain, self.surveyor
         self.directions, self.examples = DirectionControls(store, self.terrain), ExampleControls(store)
         self.objective, self.descent = ObjectiveControls(store), DescentControls(store, session.runner)
+        self.model = ModelControls(store)
         self.example_line, self.mean_line = ExampleLine(*shared), MeanLine(*shared)
         self.example_map, self.mean_map = ExampleMap(*shared), MeanMap(*shared)
         self.hinge_bowl, self.softmax_bowl = HingeBowl(*shared), SoftmaxBowl(*shared)
         notes = (self.example_line, self.example_map, self.mean_map)
         pictures = (*notes, self.mean_line, self.hinge_bowl, self.softmax_bowl)
-        self.panels = [self.directions, self.examples, self.objective, self.descent, *pictures]
+        self.panels = [self.directions, self.examples, self.model, self.objective, self.descent, *pictures]
 
-        self._side = side_card([self.directions, self.examples, self.objective], self.descent)
+        self._side = side_card([self.directions, self.examples, self.model, self.objective], self.descent)
         grid = QGridLayout(self)
         grid.setContentsMargins(10, 10, 10, 10)
         grid.setSpacing(10)
@@ -47,14 +52,25 @@ class LandscapePage(Page):
             grid.setColumnStretch(1 + index % 3, 1)
         for signal in (self.terrain.moved, self.terrain.probed, self.surveyor.refined):
             signal.connect(self.refresh)
+        self._catch_up = QTimer(self, singleShot=True)
+        self._catch_up.timeout.connect(self.refresh)
 
     def refresh(self) -> None:
+        """Steps of a run that come faster than they can be drawn are skipped, so that the window keeps answering."""
+        if self.store.proposing and self.store.running and self.store.scene.data:
+            if not self._catch_up.isActive():
+                self._catch_up.start()
+            return
+        self._catch_up.stop()
+        began = time.perf_counter()
         with np.errstate(all="ignore"):  # far out, a loss may overflow: the pictures leave those parts blank
             self.terrain.refresh()
             self.surveyor.refresh()
             super().refresh()
+        self._catch_up.setInterval(min(250, round(3000 * (time.perf_counter() - began))))
 
     def hideEvent(self, event: QHideEvent) -> None:
+        self._catch_up.stop()
         self.surveyor.rest()
 
     def resizeEvent(self, event: QResizeEvent) -> None:

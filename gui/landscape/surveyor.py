@@ -8,10 +8,11 @@ from PySide6.QtCore import QObject, Signal
 
 from losslab.core.arrays import Floats
 from losslab.core.landscape.sample import available, scores_of
-from losslab.core.landscape.scores import ScorePlane
 from losslab.core.landscape.survey import Place, Survey, read_across
 from losslab.core.landscape.view import MOST_EXAMPLES
+from losslab.core.landscape.whole import Scores
 from losslab.core.lossmap import LossMap
+from losslab.core.scene import Scene
 from losslab.gui.kit.heat import Relief
 from losslab.gui.landscape.terrain import Terrain
 from losslab.gui.session import Session
@@ -21,9 +22,16 @@ LANE = "landscape"
 COARSE, FINE, ALONG = 25, 121, 241  # points along the side of a map, and along a curve
 SKETCH_SCORES = 3_000  # examples times classes that a sketch can average within a frame
 CURVE_SCORES = 120  # and that curves can be redone for on every move of the marker
+FINE_UNITS = 20_000  # examples times hidden units beyond which a map has half the points each way
 REST_SECONDS = 0.08  # refining between the moves of a drag would only slow it
 
 Curves = tuple[Floats, list[Floats]]
+
+
+def _sketched(scene: Scene) -> int:
+    """Return how many examples a sketch has time for."""
+    cost = len(scene.classes) * (8 if scene.objective.loss == "structured" else 1)
+    return max(1, SKETCH_SCORES // (12 * len(scene.classes) + 2 * len(scene.hidden.W) if scene.hidden else cost))
 
 
 class Surveyor(QObject):
@@ -39,7 +47,7 @@ class Surveyor(QObject):
         self.wanted = 0  # examples
         self.fine = False
         self._asked: object = None
-        self._pool: tuple[ScorePlane, ScorePlane] | None = None  # the scores in hand, and the many that go on from them
+        self._pool: tuple[Scores, Scores] | None = None  # the scores in hand, and the many that go on from them
         self._measured: tuple[Survey, Place] | None = None
         self._exact_at: float | None = None  # the b along which the curves are exact
         self._refining: object = None
@@ -50,11 +58,10 @@ class Surveyor(QObject):
         scene, view = store.scene, store.scene.landscape
         self.wanted = min(view.examples, available(scene))
         with_penalty = view.with_penalty and scene.objective.penalized
-        asked = Survey(terrain.cut.plane, terrain.scores, self.wanted, scene.objective, with_penalty, terrain.spans)
+        asked = Survey(terrain.cut.penalized, terrain.scores, self.wanted, scene.objective, with_penalty, terrain.spans)
         if asked != self._asked:
             scores = self._pool[1] if self._pool and self._pool[0] is terrain.scores else terrain.scores
-            most = SKETCH_SCORES // len(scene.classes) // (8 if scene.objective.loss == "structured" else 1)
-            sketch = replace(asked, scores=scores).of_fewer(min(len(scores), max(1, most)))
+            sketch = replace(asked, scores=scores).of_fewer(min(len(scores), _sketched(scene)))
             self._asked = asked
             self._show(sketch, sketch.maps(COARSE), fine=False)
         if (self.survey, terrain.place) != self._measured:
@@ -87,25 +94,28 @@ class Surveyor(QObject):
         if self._exact_at == place[1]:
             return
         on_map = survey.spans[1][0] <= place[1] <= survey.spans[1][1]
-        if self.fine and survey.count * survey.plane.b.size <= CURVE_SCORES and survey.plane.W.size <= 1000:
+        scene = self._session.store.scene
+        if self.fine and survey.count * len(scene.classes) <= CURVE_SCORES and survey.plane.W.size <= 1000:
             self.curves, self._exact_at = survey.curves(place[1], ALONG), place[1]
         elif on_map:
             maps = [relief.surface for relief in self.reliefs]
             self.curves, self._exact_at = (maps[0].across, [read_across(each, place[1]) for each in maps]), None
         else:
-            self.curves, self._exact_at = survey.of_fewer(SKETCH_SCORES).curves(place[1], COARSE), None
+            self.curves, self._exact_at = survey.of_fewer(10 * _sketched(scene)).curves(place[1], COARSE), None
 
     def _refine(self) -> None:
         scene, in_hand, b = self._session.store.scene, self._terrain.scores, self._terrain.place[1]
         shown, wanted, fine = self.survey, self.wanted, self.fine
+        plane = self._terrain.cut.plane
+        points = FINE // 2 + 1 if scene.hidden and wanted * len(scene.hidden.W) > FINE_UNITS else FINE
 
         def job(task: Task) -> None:
             task.pause(until=time.monotonic() + REST_SECONDS)
             survey = replace(shown, count=wanted)
             if len(survey.scores) < wanted:  # score all that the slider can reach, so that it never waits again
-                count = min(available(scene), MOST_EXAMPLES)
-                survey = replace(survey, scores=scores_of(scene, survey.plane, count, task.pause))
-            maps = None if fine else survey.maps(FINE, task.pause)
+                count = wanted if scene.hidden else min(available(scene), MOST_EXAMPLES)
+                survey = replace(survey, scores=scores_of(scene, plane, count, task.pause))
+            maps = None if fine else survey.maps(points, task.pause)
             task.publish((survey, maps, survey.curves(b, ALONG, task.pause)))
 
         def take(result: tuple[Survey, list[LossMap] | None, Curves]) -> None:

@@ -8,9 +8,10 @@ from PySide6.QtCore import QObject, Signal
 from losslab.core import edits
 from losslab.core.landscape.directions import Cut, cut_through, fitting_spans, place_on
 from losslab.core.landscape.sample import scores_in_hand
-from losslab.core.landscape.scores import ScorePlane
 from losslab.core.landscape.survey import Place
+from losslab.core.landscape.whole import Scores
 from losslab.core.messages import Refusal
+from losslab.core.network import Weights
 from losslab.core.numerals import stepped
 from losslab.core.profile import Span
 from losslab.core.scene import Scene
@@ -22,7 +23,7 @@ class Terrain(QObject):
     moved = Signal()  # the user panned or zoomed
     probed = Signal()
     cut: Cut
-    scores: ScorePlane  # of the examples that the scene itself holds
+    scores: Scores  # of the examples that the scene itself holds
 
     def __init__(self, store: Store, parent: QObject) -> None:
         super().__init__(parent)
@@ -35,7 +36,7 @@ class Terrain(QObject):
         self._subject: object = None
         self._source: object = None
         self._examples: object = None
-        self._put: tuple[object, object] = (None, None)  # the W and b that `place` is known to stand for
+        self._put: Weights = store.scene.weights  # those that `place` is known to stand for
 
     def refresh(self) -> None:
         """Keep the plane for as long as W stays on it. Otherwise cut a new one through W."""
@@ -44,19 +45,19 @@ class Terrain(QObject):
         fresh = subject != self._subject
         recut = fresh or not (self.gripped or (source == self._source and self._find(scene)))
         if recut:
-            self.cut, self.place, self._put = cut_through(scene), (0.0, 0.0), (scene.W, scene.b)
+            self.cut, self.place, self._put = cut_through(scene), (0.0, 0.0), scene.weights
             self._subject, self._source, self._examples = subject, source, None
             self._chosen &= not fresh
-        if (examples := (scene.examples, scene.view.example)) != self._examples:
+        if (examples := (scene.own, scene.view.example)) != self._examples:
             self._examples, self.scores = examples, scores_in_hand(scene, self.cut.plane)
         if recut and not self._chosen and (fresh or not self._store.dragging):
             self._fit(steady=not fresh)
 
     def _find(self, scene: Scene) -> bool:
-        if self._put[0] is not scene.W or self._put[1] is not scene.b:
+        if not self._put.same_as(scene.weights):
             if (place := place_on(self.cut.plane, scene)) is None or not self.shows(place):
                 return False
-            self.place, self._put = place, (scene.W, scene.b)
+            self.place, self._put = place, scene.weights
         return True
 
     def _fit(self, steady: bool) -> None:
@@ -96,13 +97,13 @@ class Terrain(QObject):
         """Put the scene's weights at a point of the plane, or raise a Refusal."""
         if place == self.place:
             return
-        W, b = self.cut.plane.at(*place)
+        weights = self.cut.weights_at(*place)
         before = self.place, self._put, self.spans
-        self.place, self._put = place, (W, b)
+        self.place, self._put = place, weights
         if not self.gripped:  # a place that was typed may be out of sight
             self.spans = _holding(self.spans[0], place[0]), _holding(self.spans[1], place[1])
         try:
-            self._store.edit(self.tr("the weights"), partial(edits.with_weights, W=W, b=b), merge="marker")
+            self._store.edit(self.tr("the weights"), partial(edits.set_all_weights, weights=weights), merge="marker")
         except Refusal:
             self.place, self._put, self.spans = before
             raise
@@ -129,10 +130,20 @@ def _subject(scene: Scene) -> tuple[object, ...]:
     """What the user chose to look at. When it changes, the ranges are fitted afresh."""
     view = scene.landscape
     pair = (scene.view.weight, scene.view.second_weight) if view.directions == "weights" else None
-    return view.directions, view.draw, scene.seed, pair, scene.W.shape, scene.data
+    return (
+        view.directions,
+        view.draw,
+        scene.seed,
+        pair,
+        scene.W.shape,
+        scene.fed.x.shape[1],
+        scene.model_kind,
+        scene.data,
+    )
 
 
 def _source(scene: Scene) -> object:
     """What else the directions are worked out from."""
-    sources = {"gradient": (scene.objective, scene.examples, scene.steps), "run": scene.trail}
-    return sources.get(scene.landscape.directions)
+    sources = {"gradient": (scene.objective, scene.own, scene.steps), "run": scene.trail}
+    statistics = scene.hidden and (scene.hidden.mean.tobytes(), scene.hidden.variance.tobytes())
+    return sources.get(scene.landscape.directions), statistics

@@ -1,14 +1,17 @@
+from functools import partial
+
 import numpy as np
 import oracle
 import pytest
 from driver import wait_for
 from PySide6.QtCore import QPoint
 
-from losslab.core import edits
+from losslab.core import edits, layers
 from losslab.core.numerals import fixed
 from losslab.core.opening import open_scene
 from losslab.core.presets import preset
 from losslab.core.scene import Weight
+from losslab.core.transforms import TRANSFORMS, Transform
 
 PICTURES = ("example_line", "example_map", "mean_map", "mean_line", "hinge_bowl", "softmax_bowl")
 
@@ -151,3 +154,38 @@ def test_a_bowl_is_saved_as_shapes_and_as_numbers(open_page, tmp_path):
     assert "<image" not in picture and picture.count("<path") + picture.count("<poly") > 900
     table = page.hinge_bowl.numbers()
     assert table[61][0] == table[0][61] == 0 and table[61][61] == pytest.approx(15.8 / 3)
+
+
+def test_the_ball_moves_both_layers_of_a_network(open_page):
+    user, page, store = open_page(preset("nine-points"))
+    user.click(page.model.network)
+    user.click(page.model.batch_norm)
+    user.idle()
+    assert "need not be convex" in page.mean_line.hint.text
+    plot, before, table = page.mean_map.plot, store.scene, page.mean_map.numbers()
+    user.drag(user.point(plot, 0, 0), user.point(plot, 8, -3))
+    user.idle()
+    assert not np.allclose(store.scene.W, before.W) and not np.allclose(store.scene.hidden.W, before.hidden.W)
+    assert page.mean_map.numbers() == table
+    user.keys("Ctrl+Z")
+    assert page.terrain.place == pytest.approx((0, 0))
+    user.click(page.descent.run)
+    wait_for(lambda: store.scene.steps >= 3)
+    user.click(page.descent.run)
+    for kind, switch in page.directions.kinds.items():
+        user.click(switch)
+        user.click(user.point(plot, 0, 0))
+        user.keys("Right")
+        user.idle()
+        assert page.terrain.cut.kind == kind and page.terrain.place[0] > 0
+        assert f"SVM {fixed(store.scene.result.data_loss)}" in written(page.mean_map)
+
+
+@pytest.mark.parametrize("units", [0, 4])
+def test_a_transform_cuts_a_new_plane(open_page, units):
+    user, page, store = open_page(layers.with_hidden(preset("nine-points"), units))
+    for kind in TRANSFORMS:
+        store.edit("", partial(layers.with_transform, transform=Transform(kind)))
+        user.enter(page.directions.fields[0], "2")
+        user.idle()
+        assert f"SVM {fixed(store.scene.result.data_loss)}" in written(page.mean_map)

@@ -4,6 +4,7 @@ import argparse
 import io
 import json
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -40,8 +41,9 @@ def run(options: argparse.Namespace) -> None:
         scene = edits.set_objective(scene, loss=options.loss)
     if options.seed is not None:
         scene = edits.set_seed(scene, options.seed)
-    cut, objective = cut_through(edits.set_view(scene, "landscape", directions="random")), scene.objective
-    plane, spans = cut.plane, fitting_spans(cut, scores_in_hand(scene, cut.plane), objective.margin)
+    last = replace(scene, hidden=None, inputs=None)  # the file's formula is that of one layer
+    cut, objective = cut_through(edits.set_view(last, "landscape", directions="random")), scene.objective
+    plane, spans = cut.plane, fitting_spans(cut, scores_in_hand(last, cut.plane), objective.margin)
     if options.range:
         spans = ((-options.range, options.range),) * 2
     a, b = (np.linspace(*span, options.grid) for span in spans)
@@ -60,8 +62,11 @@ def run(options: argparse.Namespace) -> None:
     write_atomically(options.out, content.getvalue())
     low, high = float(loss.min()), float(loss.max())
     if options.json:
-        print(json.dumps({"examples": len(y), "grid": len(a), "lowest": low, "highest": high, "seconds": seconds}))
+        summary = {"examples": len(y), "grid": len(a), "lowest": low, "highest": high, "seconds": seconds}
+        print(json.dumps(summary | {"last_layer_only": scene.hidden is not None}))
     else:
+        if scene.hidden:
+            print("Only the network's last layer moves: x holds the hidden units' values.")
         print(f"{LOSSES[objective.loss].title} loss from {brief(low)} to {brief(high)}; examples: {len(y):,}")
         print(f"{len(a)} x {len(b)} points in {seconds:.3f} s, written to {options.out}")
 
