@@ -9,6 +9,7 @@ from PySide6.QtCore import QPointF
 from PySide6.QtTest import QTest
 
 from losslab.core import edits
+from losslab.core.gradients.differences import h_of
 
 
 def drags(window, name: str) -> dict[str, float]:
@@ -27,7 +28,7 @@ def drags(window, name: str) -> dict[str, float]:
     times = {f"Gradients, {name}: the weight": drag_ms(window, plot.viewport(), ball)}
     settled(1e-5)
     plot = page.errors.plot
-    line = QPointF(plot.chart.px(math.log10(store.scene.gradients.h)), plot.chart.area.center().y())
+    line = QPointF(plot.chart.px(math.log10(h_of(store.scene))), plot.chart.area.center().y())
     times[f"Gradients, {name}: h"] = drag_ms(window, plot.viewport(), line)
     return times
 

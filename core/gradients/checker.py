@@ -84,10 +84,12 @@ def check_gradient(
     places: Iterable[Place],
     cancelling: float = 0.0,
     h: float = H,
+    convex: bool = True,
 ) -> Check:
     """Check `claimed`, which is shaped like `parameters`, at these places.
 
     A loss that is a small difference of large numbers carries their rounding: `cancelling` is their size.
+    Exactly on several kinks of a loss that is not `convex`, a right slope can be anything, so none is blamed.
     """
     copies = [np.array(values, float) for values in parameters]
     here = loss(copies)
@@ -108,7 +110,7 @@ def check_gradient(
         error = 0.0 if gap <= noise / h else gap / (max(abs(slope), abs(numerical)) or 1.0)
         grade = _grade(error)
         if grade != Grade.GOOD:
-            excuse = _excuse(rise, slope, h, noise)
+            excuse = Grade.KINK if not convex and _on_kink(rise, h, noise) else _excuse(rise, slope, h, noise)
             grade = excuse if excuse == Grade.KINK else min(grade, excuse)
         return Entry(place, slope, numerical, error, grade)
 
@@ -118,6 +120,12 @@ def check_gradient(
 def _grade(error: float) -> Grade:
     limits = ((GOOD, Grade.GOOD), (ACCEPTABLE, Grade.ACCEPTABLE), (SUSPECT, Grade.SUSPECT))
     return next((grade for limit, grade in limits if error <= limit), Grade.WRONG)
+
+
+def _on_kink(rise: Callable[[float], float], h: float, noise: float) -> bool:
+    """Return whether the slopes to the left and right differ as much from very near as from h away."""
+    far, near = (abs(rise(step) + rise(-step)) for step in (h, h / 100))
+    return near > noise + far / 200
 
 
 def _excuse(rise: Callable[[float], float], slope: float, h: float, noise: float) -> Grade:

@@ -7,9 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from losslab.core.gradients.checker import H
-from losslab.core.gradients.differences import weight_at, weight_count
-from losslab.core.model import evaluate
-from losslab.core.scene import BIAS, Scene
+from losslab.core.network import differentiate
+from losslab.core.scene import Scene
 
 BUDGET = 0.15  # seconds of differencing, after which the rest is extrapolated
 REPEATS = 7
@@ -29,7 +28,8 @@ class Cost:
 
 def measure(scene: Scene, pause: Callable[[], None] = lambda: None, budget: float = BUDGET) -> Cost:
     """Medians are used, so that a moment in which the computer was busy elsewhere does not count."""
-    objective, examples, W, b = scene.objective, scene.examples, scene.W.copy(), scene.b.copy()
+    objective, examples, numbers = scene.objective, scene.fed, scene.weights.flat()
+    weights = scene.weights.from_flat(numbers)  # its arrays are views of the numbers
 
     def seconds(work: Callable[[], object]) -> float:
         pause()
@@ -38,17 +38,15 @@ def measure(scene: Scene, pause: Callable[[], None] = lambda: None, budget: floa
         return time.perf_counter() - start
 
     def loss() -> float:
-        return float(objective.L(examples.scores(W, b), examples.y).sum()) / len(examples) + objective.cost(W)
+        return weights.total(objective, examples)
 
-    analytic = [seconds(lambda: evaluate(objective, examples, W, b)) for _ in range(REPEATS)]
+    analytic = [seconds(lambda: differentiate(objective, examples, weights)) for _ in range(REPEATS)]
     deadline, times = time.perf_counter() + budget, [seconds(loss)]
-    for position in range(weight_count(scene)):
+    for position, value in enumerate(numbers):
         if time.perf_counter() > deadline:
             break
-        weight = weight_at(scene, position)
-        values = b[weight.row :] if weight.column == BIAS else W[weight.row, weight.column :]
-        values[0] += H
+        numbers[position] += H
         times.append(seconds(loss))
-        values[0] = scene.value(weight)
-    evaluations = weight_count(scene) + 1
+        numbers[position] = value
+    evaluations = len(numbers) + 1
     return Cost(evaluations, len(times), evaluations * float(np.median(times)), float(np.median(analytic)))

@@ -1,17 +1,37 @@
 """Finite differences along one weight, and how their error depends on h."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
 from losslab.core.arrays import Floats
+from losslab.core.examples import Examples
+from losslab.core.gradients.view import LEAST_H
+from losslab.core.numerals import rounded
 from losslab.core.scene import BIAS, Scene, Weight
 
 HS = 10.0 ** np.linspace(-14, 1, 46)
 SCORES_AT_ONCE = 50_000
 
 
+def usual_h(scene: Scene) -> float:
+    """Return a step whose secant can be seen on a small scene. A data set's slopes are slight, and need a finer one."""
+    most_moved = 0.05 if scene.data else 5  # by any score
+    return max(LEAST_H, rounded(most_moved / max(_largest(scene.examples), 2 * most_moved, 1), 1))
+
+
+@lru_cache(maxsize=1)
+def _largest(examples: Examples) -> float:
+    return float(np.abs(examples.x).max())
+
+
+def h_of(scene: Scene) -> float:
+    return scene.gradients.h or usual_h(scene)
+
+
 def weight_count(scene: Scene) -> int:
+    """The walk is through the last layer."""
     return scene.W.size + scene.b.size
 
 
@@ -65,7 +85,7 @@ class Secant:
 
 
 def secant(scene: Scene, weight: Weight) -> Secant:
-    h = scene.gradients.h
+    h = h_of(scene)
     back = -h if scene.gradients.centred else 0.0
     return Secant(back, h, *losses_after(scene, weight, np.array([back, h], float)).tolist())
 

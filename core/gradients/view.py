@@ -18,13 +18,14 @@ BUGS = {
 
 @dataclass(frozen=True)
 class GradientsView:
-    h: float = 0.5  # large enough for the secant to be seen
+    h: float | None = None  # None suits it to the scene
     centred: bool = False
     bug: str = "none"  # planted in the gradient that is checked, and nowhere else
     secret: bool = False  # whether the bug's name is withheld until it is guessed
 
     def __post_init__(self) -> None:
-        check.number("h", self.h, least=LEAST_H, most=MOST_H)
+        if self.h is not None:
+            check.number("h", self.h, least=LEAST_H, most=MOST_H)
         check.flag("centred", self.centred)
         check.choice("bug", self.bug, BUGS)
         check.flag("secret", self.secret)

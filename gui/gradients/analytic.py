@@ -1,6 +1,7 @@
 """The analytic gradient of the selected weight, built up example by example."""
 
 import math
+from collections.abc import Callable
 
 from PySide6.QtCore import QObject, QRectF
 
@@ -60,8 +61,8 @@ class BuildUpSheet(QObject, Sheet):
             return Cell(value, color=colors.muted)
         if column == TERM and self.hinged and value >= 0:
             return Cell(fixed(value) if value else self.tr("kink"), underline=colors.alarm, dashed=not value)
-        write = {COUNT: brief, X: short}.get(column, fixed)
-        return Cell(written(value, write), bold=column == PRODUCT)
+        writers: dict[int, Callable[[float], str]] = {COUNT: brief, X: short}
+        return Cell(written(value, writers.get(column, fixed)), bold=column == PRODUCT)
 
     def footer(self, column: int, colors: Colors) -> Cell | None:
         if column == HEADING:

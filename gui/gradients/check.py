@@ -8,9 +8,18 @@ from PySide6.QtWidgets import QMenu
 
 from losslab.core import edits
 from losslab.core.files import Row
-from losslab.core.gradients.audit import audit, beside_kink, place_of, plant, plant_secret, weight_of
+from losslab.core.gradients.audit import (
+    HIDDEN_W,
+    LAST_B,
+    audit,
+    beside_kink,
+    name_of,
+    place_of,
+    plant,
+    plant_secret,
+    weight_of,
+)
 from losslab.core.gradients.checker import Check, Entry, Grade, Place
-from losslab.core.gradients.differences import weight_count
 from losslab.core.gradients.view import BUGS
 from losslab.core.numerals import brief
 from losslab.core.scene import Scene
@@ -43,10 +52,7 @@ class CheckPanel(Panel):
     def __init__(self, store: Store, worker: Worker) -> None:
         super().__init__(store, "")
         self.title.setText(self.tr("Gradient check"))
-        tip = self.tr("Move the selected weight to within h of a kink")
-        self.kink = button(
-            self.tr("To a kink"), partial(store.attempt, self.tr("the weight"), beside_kink), "small", tip
-        )
+        self.kink = button(self.tr("To a kink"), partial(store.attempt, self.tr("the weight"), beside_kink), "small")
         self.bugs = MenuButton("", self._fill_bugs, "small")
         for tool in (self.kink, self.bugs):
             tool.setProperty(SCREEN_ONLY, True)
@@ -95,7 +101,10 @@ class CheckPanel(Panel):
 
     def refresh(self) -> None:
         scene = self.scene
-        self.audit.follow(quick=weight_count(scene) <= QUICK_WEIGHTS and scene.result.scores.size <= QUICK_SCORES)
+        small = scene.weights.size <= QUICK_WEIGHTS and scene.result.scores.size <= QUICK_SCORES
+        self.audit.follow(quick=small and not scene.hidden)
+        relu = self.tr("Move the selected unit's bias to within h of its ReLU's kink")
+        self.kink.setToolTip(relu if scene.hidden else self.tr("Move the selected weight to within h of a kink"))
         self._show_bug()
         self._show_verdicts()
 
@@ -127,6 +136,8 @@ class CheckPanel(Panel):
             text = self.tr("A secret bug is planted. Read the dots, then name it.")
         elif guess:
             text = self.tr("Found it. {bug}.")
+        elif view.bug == "none" and self.scene.hidden:
+            text = self.tr("Both layers, in one seeded training step. Centred, h = 1e−5.")
         elif view.bug == "none":
             text = self.tr("Centred, h = 1e−5. A right gradient lies on the diagonal.")
         elif data and all(check.worst.grade < Grade.SUSPECT for check in (data, penalty) if check):
@@ -157,7 +168,9 @@ class CheckPanel(Panel):
             Grade.WRONG: self.tr("Wrong at {count} of {checked} weights: error {error}."),
         }[worst.grade]
         checked = str(len(check.entries))
-        if len(check.entries) < (weight_count(self.scene), self.scene.W.size)[part]:
+        weights = self.scene.weights
+        penalized = weights.W.size + (weights.arrays[HIDDEN_W].size if weights.hidden else 0)
+        if len(check.entries) < (weights.size, penalized)[part]:
             checked = self.tr("{count} sampled").format(count=checked)
         if worst.grade == Grade.GOOD and not worst.error:
             text = self.tr("Good at {checked} weights: only rounding differs.")
@@ -178,7 +191,7 @@ class CheckPanel(Panel):
         shown = [each for each in check.entries if chart.shows(each.numerical, each.claimed)]
         for entry in sorted(shown, key=lambda each: each.grade):
             self._draw_entry(chart, entry)
-        chart.locate(partial(_nearest, chart, shown))
+        chart.locate(partial(_nearest, chart, [each for each in shown if each.place.array <= LAST_B]))
 
     def _draw_entry(self, chart: Chart, entry: Entry) -> None:
         """A dot agrees, a ring is excused, and a cross is a bug."""
@@ -200,7 +213,7 @@ class CheckPanel(Panel):
         rows: list[Row] = [["", "", self.tr("analytic"), self.tr("numerical"), self.tr("relative error"), ""]]
         for name, check in zip(self._names, (result.data, result.penalty), strict=True):
             for each in check.entries if check else ():
-                weight, grade = self.scene.name(weight_of(each.place)), (*grades, *grades_failed)[each.grade]
+                weight, grade = name_of(self.scene, each.place), (*grades, *grades_failed)[each.grade]
                 rows.append([name, weight, each.claimed, each.numerical, each.error, grade])
         return rows
 

@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtCore import QRectF
 
 from losslab.core.files import Row
-from losslab.core.gradients.differences import HS, ErrorCurve, error_curves
+from losslab.core.gradients.differences import HS, ErrorCurve, error_curves, h_of
 from losslab.core.numerals import brief
 from losslab.gui.gradients.latest import Latest, same_loss
 from losslab.gui.gradients.shared import nudge_h, slide_h
@@ -89,7 +89,7 @@ class ErrorsPanel(Panel):
     def _draw(self, chart: Chart) -> None:
         self._draw_axes(chart)
         self._draw_key(chart)
-        colors, h = chart.colors, self.scene.gradients.h
+        colors, h = chart.colors, h_of(self.scene)
         at = min(max(math.log10(h), POWERS[0]), POWERS[-1])
         chart.upright(at, colors.accent)
         chart.handle(at)

@@ -12,7 +12,7 @@ Result = TypeVar("Result")
 
 def same_loss(one: Scene, other: Scene) -> bool:
     """Return whether two scenes differ in nothing that the loss depends on."""
-    return one.W is other.W and one.b is other.b and one.examples is other.examples and one.objective == other.objective
+    return one.weights.same_as(other.weights) and one.examples is other.examples and one.objective == other.objective
 
 
 class Latest(Generic[Result]):

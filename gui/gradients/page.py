@@ -11,6 +11,7 @@ from losslab.gui.gradients.own_code import OwnCodePanel
 from losslab.gui.gradients.secant import SecantPanel
 from losslab.gui.gradients.walk import WalkPanel
 from losslab.gui.kit.look import look_of
+from losslab.gui.model_controls import ModelControls
 from losslab.gui.objective_controls import ObjectiveControls
 from losslab.gui.panel import Page
 from losslab.gui.session import Session
@@ -24,11 +25,12 @@ class GradientsPage(Page):
         self.walk, self.objective, self.cost = WalkPanel(store), ObjectiveControls(store), CostPanel(store, worker)
         self.secant, self.analytic = SecantPanel(store), AnalyticPanel(store)
         self.errors, self.check = ErrorsPanel(store, worker), CheckPanel(store, worker)
-        self.own_code = OwnCodePanel(store, worker)
+        self.own_code, self.model = OwnCodePanel(store, worker), ModelControls(store)
+        self.model.setContentsMargins(0, 0, 0, 8)  # the side gives up its own gaps before it shortens the table
         cards = (self.secant, self.analytic, self.errors, self.check)
-        self.panels = [self.walk, self.objective, self.cost, *cards, self.own_code]
+        self.panels = [self.walk, self.model, self.objective, self.cost, *cards, self.own_code]
 
-        self._side = side_card([self.walk, self.objective], self.cost)
+        self._side = side_card([self.walk, self.model, self.objective], self.cost)
         grid = QGridLayout(self)
         grid.setContentsMargins(10, 10, 10, 10)
         grid.setSpacing(10)

@@ -11,7 +11,7 @@ from PySide6.QtGui import QMouseEvent
 from losslab.core import edits
 from losslab.core.bowl import Bowl
 from losslab.core.files import Row
-from losslab.core.gradients.differences import secant
+from losslab.core.gradients.differences import secant, usual_h
 from losslab.core.messages import Refusal
 from losslab.core.numerals import brief, fixed
 from losslab.core.profile import Profile
@@ -72,7 +72,8 @@ class SecantPanel(Panel):
         subject = (store.document, weight, scene.objective.loss)
         span, height = self.plot.spans
         if not store.dragging:
-            reach = max(4 * bowl.unit, 1.3 * scene.gradients.h, 1e-3 * abs(bowl.now))
+            usual = 30 * usual_h(scene) if scene.data else 4 * bowl.unit
+            reach = max(usual, 1.3 * self._secant.h, 1e-3 * abs(bowl.now))
             span = sound(self._across.fit((bowl.now - reach, bowl.now + reach), subject))
         self._profile = old if old and kept and old.span == span else Profile(bowl, span)
         self._bowl, self._stack = bowl, self._profile.stack

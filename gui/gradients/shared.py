@@ -6,6 +6,7 @@ from collections.abc import Callable
 from PySide6.QtCore import QCoreApplication
 
 from losslab.core import edits
+from losslab.core.gradients.differences import h_of
 from losslab.core.gradients.view import LEAST_H, MOST_H
 from losslab.core.numerals import fixed, rounded
 from losslab.gui.kit.slider import Scale
@@ -15,7 +16,7 @@ H_SCALE = Scale(1e-14, 10)
 
 
 def set_h(store: Store, h: float) -> None:
-    if h != store.scene.gradients.h:
+    if h != h_of(store.scene):
         label = QCoreApplication.translate("Gradients", "the step h")
         store.edit(label, lambda scene: edits.set_view(scene, "gradients", h=h), "h")
 
@@ -26,7 +27,7 @@ def slide_h(store: Store, h: float) -> None:
 
 
 def nudge_h(store: Store, stops: int) -> None:
-    slide_h(store, H_SCALE.nudged(store.scene.gradients.h, stops))
+    slide_h(store, H_SCALE.nudged(h_of(store.scene), stops))
 
 
 def slope_text(value: float) -> str:

@@ -6,7 +6,7 @@ from PySide6.QtCore import QObject
 
 from losslab.core import edits
 from losslab.core.files import Row
-from losslab.core.gradients.differences import position_of, secant, weight_at, weight_count
+from losslab.core.gradients.differences import h_of, position_of, secant, weight_at, weight_count
 from losslab.core.numerals import short
 from losslab.core.scene import BIAS
 from losslab.gui.export import SCREEN_ONLY
@@ -133,6 +133,8 @@ class WalkPanel(Panel):
     def refresh(self) -> None:
         scene, position = self.scene, self.sheet.selected_row()
         text = self.tr("Weight {position:,} of {count:,}. Add h, and see how the loss moves.")
+        if scene.hidden:
+            text = self.tr("Weight {position:,} of {count:,} in the network's last layer.")
         self.hint.say(text.format(position=position + 1, count=weight_count(scene)))
         self.sample.setVisible(scene.data is not None)
         if scene.data:
@@ -140,7 +142,7 @@ class WalkPanel(Panel):
             self.sample.say(text.format(count=len(scene.examples), total=len(scene.data.raw)), strong=True)
         self.forward.setChecked(not scene.gradients.centred)
         self.centred.setChecked(scene.gradients.centred)
-        self.h.show_value(scene.gradients.h)
+        self.h.show_value(h_of(scene))
         self.grid.refresh()
         if position != self._revealed:
             self._revealed = position

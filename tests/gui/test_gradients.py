@@ -7,9 +7,10 @@ import pytest
 from driver import settle
 from PySide6.QtCore import QPoint
 
-from losslab.core import edits
+from losslab.core import edits, layers
 from losslab.core.gradients.view import BUGS
 from losslab.core.opening import open_scene
+from losslab.core.transforms import Transform
 from losslab.gui import dialogs
 from losslab.gui.kit.canvas import Canvas
 from losslab.gui.kit.plot import Plot
@@ -74,7 +75,7 @@ def test_the_ring_sets_h_and_the_ball_the_weight_while_the_axes_hold(user, page,
     user.keys("Ctrl+Z")
     user.drag(user.point(plot, 1, 5.27), user.point(plot, 0, 5.27))
     assert store.scene.W[0, 0] == pytest.approx(0, abs=0.05)
-    assert store.scene.gradients.h == 0.5
+    assert store.scene.gradients.h is None
 
 
 def test_the_line_on_the_error_plot_sets_h(user, page, store):
@@ -157,3 +158,19 @@ def test_own_code_runs_on_request_and_can_be_cancelled(user, page, tmp_path, mon
     user.click(panel.cancel)
     assert not user.window.session.worker.busy()
     assert panel.hint.text.startswith("Pick your")
+
+
+def test_a_network_on_transformed_points_is_checked_in_both_layers(visit):
+    user = visit(layers.with_transform(open_scene("nine-points"), Transform("polar")))
+    page = user.window.page
+    for switch in (page.model.network, page.model.dropout, page.model.batch_norm):
+        user.click(switch)
+    user.idle()
+    assert "last layer" in page.walk.hint.text and all(text.startswith("Good") for text in verdicts(page))
+    assert {row[1].split("[")[0] for row in page.check.numbers()[1:]} == {"W", "b", "hidden_W", "hidden_b", "gain"}
+    user.click(page.check.kink)
+    user.idle()
+    assert verdicts(page)[0].startswith("A kink, not a bug")
+    user.choose(page.check.bugs, "A flipped sign")
+    user.idle()
+    assert [text.split()[0] for text in verdicts(page)] == ["Wrong", "Good"]
