@@ -76,8 +76,7 @@ def trace(scene: Scene, objective: Objective, pause: Callable[[], None] = lambda
         )
 
     spent, shown = 0.0, 0.0
-    for optima in islice(solve(objective, train.x, train.y, classes, strengths), MOST_ROUNDS):
-        pause()
+    for optima in islice(solve(objective, train.x, train.y, classes, strengths, pause=pause), MOST_ROUNDS):
         spent += 20 * work * int((~optima.converged).sum())
         if spent > PATIENCE:
             break

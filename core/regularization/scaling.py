@@ -36,6 +36,8 @@ class Ray:
     def penalties(self, objective: Objective, factors: Floats) -> Floats:
         """Return lambda R(k W). Each penalty is part linear and part quadratic in k, so two values settle it."""
         half, whole = objective.cost(self.scene.W / 2), objective.cost(self.scene.W)
+        if not np.isfinite(4 * whole):
+            return np.where(factors > 0, np.inf, 0)
         return (4 * half - whole) * factors + (2 * whole - 4 * half) * factors**2
 
     def most_factor(self, radius: float) -> float:

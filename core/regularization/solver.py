@@ -4,7 +4,7 @@ Each step goes down the data loss, and then lets the penalty shrink the weights.
 with the bias as a last column: (M, C, D + 1).
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,6 +12,7 @@ import numpy as np
 from losslab.core.arrays import Flags, Floats, Ints
 from losslab.core.objective import Objective
 from losslab.core.regularization.rounding import rounded_loss
+from losslab.core.regularization.strength import family
 
 ROUND = 10  # steps between looks at whether a model has arrived
 
@@ -30,16 +31,23 @@ def size_of(x: Floats) -> float:
 
 
 def solve(
-    objective: Objective, x: Floats, y: Ints, classes: int, strengths: Floats, tolerance: float = 1e-3
+    objective: Objective,
+    x: Floats,
+    y: Ints,
+    classes: int,
+    strengths: Floats,
+    tolerance: float = 1e-3,
+    pause: Callable[[], None] = lambda: None,
 ) -> Iterator[Optima]:
     """Yield ever better optima, until what is left of each gradient is this share of the data's pull."""
     # The bias is free, so centring x changes no W. It only makes the valley rounder.
     mean, size = x.mean(axis=0), size_of(x)
     inputs = np.column_stack([(x - mean) / size, np.ones(len(x))])
-    stack = _Stack(objective, inputs, y, classes, strengths, size)
+    stack = _Stack(family(objective), inputs, y, classes, strengths, size)
     found, converged = stack.now.copy(), np.zeros(len(strengths), bool)
     while not converged.all():
         for _ in range(ROUND):
+            pause()
             stack.step()
         arrived = stack.look(tolerance)
         found[~converged] = stack.now
@@ -99,9 +107,9 @@ class _Stack:
     def _data_loss(self, weights: Floats) -> tuple[Floats, Floats, Floats]:
         """Return the mean losses (M, 1, 1), and the derivatives by score and the pulls, each (M, C, N)."""
         models, classes, features = weights.shape
-        scores = (weights.reshape(-1, features) @ self._x.T).reshape(models, classes, -1)
+        stacked = (weights.reshape(-1, features) @ self._x.T).reshape(models, classes, -1)
         # To the loss, the other models are just more examples.
-        scores, anchors = (each.swapaxes(0, 1).reshape(classes, -1).T for each in (scores, self._anchors))
+        scores, anchors = (each.swapaxes(0, 1).reshape(classes, -1).T for each in (stacked, self._anchors))
         losses, *rest = rounded_loss(self._objective.L, scores, np.tile(self._y, models), anchors)
         by_score, pulls = (each.T.reshape(classes, models, -1).swapaxes(0, 1) for each in rest)
         return losses.reshape(models, 1, -1).mean(axis=2, keepdims=True), by_score, pulls

@@ -150,7 +150,7 @@ class GeometryPanel(PenaltyPanel):
             self._touching = contours(self._relief.surface, np.array([level]))[level]
             text = self.tr("Contours of the data loss, other weights held. Drag the optimum.")
         elif not len(solved):
-            text = self.tr("Solving…")
+            text = self.tr("The optimum is found when the run stops.") if self.store.running else self.tr("Solving…")
         elif not self.objective.uses_lambda and plane.rooms(np.array(strength)) < 0:
             text = self.tr("This class's other weights already break the limit. Raise the radius.")
         else:

@@ -32,7 +32,7 @@ class Tracer(QObject):
     def __init__(self, session: Session, parent: QObject) -> None:
         super().__init__(parent)
         self._store = session.store
-        self.path = Refined[Path]("path", session.store, session.worker, self.traced.emit)
+        self.path = Refined[Path]("path", session.store, session.worker, self.traced.emit, gives_way=True)
 
     def refresh(self) -> None:
         scene = self._store.scene

@@ -1,5 +1,6 @@
 """What the page's panels have in common."""
 
+import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
@@ -72,7 +73,11 @@ def sentences(*parts: str) -> str:
 class Refined(Generic[Result]):
     """Ever better results from the worker. They are dropped as soon as their subject changes."""
 
-    def __init__(self, lane: str, store: Store, worker: Worker, show: Callable[[], None]) -> None:
+    def __init__(
+        self, lane: str, store: Store, worker: Worker, show: Callable[[], None], gives_way: bool = False
+    ) -> None:
+        """A job that `gives_way` stands still during a drag, once there is something to show."""
+        self._gives_way = gives_way
         self._lane, self._store, self._worker, self._show = lane, store, worker, show
         self._subject: object = None
         self._asked = False
@@ -82,7 +87,12 @@ class Refined(Generic[Result]):
         """A `patient` job waits for a drag or a run to end, so that it takes no time from their frames."""
 
         def work(task: Task) -> None:
-            for result in job(task.pause):
+            def pause() -> None:
+                task.pause()
+                while self.result is not None and self._store.dragging and self._gives_way:
+                    task.pause(time.monotonic() + 0.05)
+
+            for result in job(pause):
                 task.publish(result)
 
         if subject != self._subject:
