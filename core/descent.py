@@ -136,9 +136,14 @@ def at_rest(scene: Scene, before: Step, after: Step) -> bool:
 
 def advance(scene: Scene, step: Step) -> Scene:
     """Move the scene on to a later step, remembering where it was. A long trail is thinned, except at its end."""
-    room = max(4, min(TRAIL_STEPS, TRAIL_NUMBERS // scene.weights.size))
+    room = max(8, min(TRAIL_STEPS, TRAIL_NUMBERS // scene.weights.size))
     trail = (*scene.trail, scene.step)
-    return scene.at(step, trail if len(trail) <= room else trail[: -room // 4 : 2] + trail[-room // 4 :])
+    if len(trail) > room:
+        older, latest = trail[: -room // 4], trail[-room // 4 :]
+        counts = np.array([each.count for each in older])
+        evenly = np.searchsorted(counts, np.linspace(counts[0], counts[-1], room // 2))
+        trail = (*(older[index] for index in np.unique(evenly.clip(max=len(older) - 1))), *latest)
+    return scene.at(step, trail)
 
 
 def back(scene: Scene) -> Scene:

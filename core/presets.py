@@ -20,6 +20,7 @@ PRESETS = {
     "polynomial-xor": Message("XOR, polynomial"),
     "network-spirals": Message("Spirals, two layers"),
 }
+FOR_THE_CLASSIFIER = ("far-point", "polar-rings", "polynomial-xor", "network-spirals")
 
 
 def preset(name: str) -> Scene:

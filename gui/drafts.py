@@ -114,8 +114,15 @@ class Autosave(QObject):
         self._last = store.now
         if not store.unsaved:
             self.discard()
-        elif store.now.revision is not self._written and not self._timer.isActive():
-            self._timer.start(BUSY_DELAY_MS if store.dragging or store.running else DELAY_MS)
+        elif (store.now.revision is not self._written and not self._timer.isActive()) or self._timer.remainingTime() > self._delay():
+            self._timer.start(self._delay())
+
+    def _delay(self) -> int:
+        """Writing a large model's numbers as text would make a drag or a run stutter, so then it is done seldom."""
+        store = self._store
+        if not (store.dragging or store.running):
+            return DELAY_MS
+        return BUSY_DELAY_MS * (15 if store.scene.weights.size > 50_000 else 1)
 
     def _hold(self, document: Document) -> None:
         if self._lock is None:

@@ -9,7 +9,7 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QMenu, QMessageBox, QWidget
 
-from losslab.core import presets, scenefile
+from losslab.core import scenefile
 from losslab.core.messages import Message, Refusal
 from losslab.core.opening import is_scene_file
 from losslab.core.scene import Scene
@@ -73,9 +73,6 @@ class Filing(QObject):
         if leaving_work:
             text = self.tr("Your unsaved changes are kept under File > Unsaved Work.")
             self._store.noticed.emit(Notice(text))
-
-    def open_preset(self, name: str) -> None:
-        self.show(presets.preset(name))
 
     def restore(self, draft: Draft, first: bool = False) -> None:
         def done(result: tuple[Scene, Document]) -> None:

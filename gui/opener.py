@@ -9,7 +9,7 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QMenu, QWidget
 
-from losslab.core import scenefile
+from losslab.core import presets, scenefile
 from losslab.core.data.dataset import Dataset, Progress, Source, Unclear
 from losslab.core.data.reading import GENERATED, NAMED
 from losslab.core.messages import Refusal
@@ -33,6 +33,9 @@ class Opener(QObject):
         super().__init__(store)
         self._window, self._store = window, store
         self.reading, self.fetching = Chore("open", store, worker), Chore("download", store, worker)
+
+    def open_preset(self, name: str) -> None:
+        self.opened.emit(presets.preset(name), None)
 
     def choose_file(self) -> None:
         filters = self.tr("Scenes and data (*);;Scenes (*.losslab *.json);;Tables (*.csv *.tsv *.txt *.xlsx)")

@@ -104,9 +104,14 @@ class Window(QMainWindow):
     def open_another(self) -> None:
         Window().show()
 
+    def _open_preset(self, name: str) -> None:
+        self.session.opener.open_preset(name)
+        if name in presets.FOR_THE_CLASSIFIER and self.page is self.pages.get("workbench"):
+            self.show_page("classifier")
+
     def _fill_presets(self, menu: QMenu) -> None:
         for name, title in presets.PRESETS.items():
-            add_action(menu, worded(title), partial(self.filing.open_preset, name))
+            add_action(menu, worded(title), partial(self._open_preset, name))
         menu.addSeparator()
         self.session.opener.fill_data_menu(menu)
 

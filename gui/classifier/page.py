@@ -22,7 +22,6 @@ from losslab.gui.objective_controls import ObjectiveControls
 from losslab.gui.panel import Page
 from losslab.gui.session import Session
 from losslab.gui.side import side_card
-from losslab.gui.store import Document
 from losslab.gui.workbench.descent_controls import DescentControls
 
 SIDE_WIDTH = 344
@@ -50,7 +49,7 @@ class ClassifierPage(Page):
         self.reason = caption("", "title")
         self.reason.setAlignment(Qt.AlignmentFlag.AlignCenter)
         offer = self.tr("Open “{title}”").format(title=worded(presets.PRESETS[FITTING_PRESET]))
-        self.offer = button(offer, partial(self._open, FITTING_PRESET), "primary")
+        self.offer = button(offer, partial(session.opener.open_preset, FITTING_PRESET), "primary")
         self._apology = QFrame()
         self._apology.setObjectName("card")
         self._apology.setLayout(column(None, self.reason, row(None, self.offer, None), None, spacing=14))
@@ -71,9 +70,6 @@ class ClassifierPage(Page):
 
     def _compare(self, on: bool) -> None:
         self.store.attempt(self.tr("the view"), lambda scene: edits.set_view(scene, "classifier", compare=on))
-
-    def _open(self, name: str) -> None:
-        self.store.open(presets.preset(name), Document())
 
     def refresh(self) -> None:
         self.frame.follow()

@@ -69,7 +69,7 @@ class Scrubber(Panel):
         self.title.setText(self.tr("Go back in time"))
         self.more.hide()
         self.hint.hide()
-        self.moment = self.wired(Setting(self.tr("Step"), Scale(0, 50, 1), self._go_to))
+        self.moment = self.wired(Setting(self.tr("At step"), Scale(0, 50, 1), self._go_to))
         self.body.addWidget(self.moment)
 
     def _go_to(self, step: float) -> None:

@@ -99,5 +99,7 @@ def test_back_and_reset(lecture):
 
 
 def test_a_long_trail_keeps_its_beginning_and_its_latest_steps(lecture, monkeypatch):
-    monkeypatch.setattr(descent, "TRAIL_STEPS", 4)
-    assert [step.count for step in run(lecture, 10).trail] == [0, 6, 8, 9]
+    monkeypatch.setattr(descent, "TRAIL_STEPS", 16)
+    counts = [step.count for step in run(lecture, 200).trail]
+    assert (counts[0], counts[-3:]) == (0, [197, 198, 199])
+    assert len(counts) <= 16 and np.diff(counts).max() < 70
