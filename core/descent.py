@@ -139,10 +139,9 @@ def advance(scene: Scene, step: Step) -> Scene:
     room = max(8, min(TRAIL_STEPS, TRAIL_NUMBERS // scene.weights.size))
     trail = (*scene.trail, scene.step)
     if len(trail) > room:
-        older, latest = trail[: -room // 4], trail[-room // 4 :]
-        counts = np.array([each.count for each in older])
-        evenly = np.searchsorted(counts, np.linspace(counts[0], counts[-1], room // 2))
-        trail = (*(older[index] for index in np.unique(evenly.clip(max=len(older) - 1))), *latest)
+        counts = np.array([each.count for each in trail[: -room // 4]])
+        crowded = 1 + int((counts[2:] - counts[:-2]).argmin())  # the step that leaves the smallest gap
+        trail = trail[:crowded] + trail[crowded + 1 :]
     return scene.at(step, trail)
 
 

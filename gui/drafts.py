@@ -114,8 +114,11 @@ class Autosave(QObject):
         self._last = store.now
         if not store.unsaved:
             self.discard()
-        elif (store.now.revision is not self._written and not self._timer.isActive()) or self._timer.remainingTime() > self._delay():
+        elif store.now.revision is not self._written and not self._due_soon():
             self._timer.start(self._delay())
+
+    def _due_soon(self) -> bool:
+        return self._timer.isActive() and self._timer.remainingTime() <= 1.1 * self._delay()  # timers are coarse
 
     def _delay(self) -> int:
         """Writing a large model's numbers as text would make a drag or a run stutter, so then it is done seldom."""

@@ -12,13 +12,13 @@ from losslab.core.gradients.differences import secant
 from losslab.core.losses import Hinge
 from losslab.core.numerals import brief, fixed, short
 from losslab.core.scene import Scene
-from losslab.gui.gradients.latest import same_loss
 from losslab.gui.gradients.shared import written
 from losslab.gui.kit.canvas import Canvas
 from losslab.gui.kit.grid import Grid
 from losslab.gui.kit.ink import RIGHT, Ink
 from losslab.gui.kit.look import Colors, look_of
 from losslab.gui.kit.sheet import HEADING, Cell, Heading, Sheet
+from losslab.gui.latest import same_loss
 from losslab.gui.panel import Panel
 from losslab.gui.store import Store
 

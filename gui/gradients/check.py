@@ -24,7 +24,6 @@ from losslab.core.gradients.view import BUGS
 from losslab.core.numerals import brief
 from losslab.core.scene import Scene
 from losslab.gui.export import SCREEN_ONLY
-from losslab.gui.gradients.latest import Latest, same_loss
 from losslab.gui.kit.canvas import Note
 from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.controls import MenuButton, add_action, button, column, row
@@ -33,6 +32,7 @@ from losslab.gui.kit.look import look_of
 from losslab.gui.kit.plot import Plot
 from losslab.gui.kit.ranges import SteadyRange
 from losslab.gui.kit.words import worded
+from losslab.gui.latest import Latest, same_loss
 from losslab.gui.panel import Panel
 from losslab.gui.store import Store
 from losslab.gui.worker import Worker

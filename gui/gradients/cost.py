@@ -6,9 +6,9 @@ from losslab.core.files import Row
 from losslab.core.gradients.cost import measure
 from losslab.core.numerals import brief, rounded
 from losslab.core.scene import Scene
-from losslab.gui.gradients.latest import Latest
 from losslab.gui.kit.canvas import Canvas, Note
 from losslab.gui.kit.ink import RIGHT, Ink
+from losslab.gui.latest import Latest
 from losslab.gui.panel import Panel
 from losslab.gui.store import Store
 from losslab.gui.worker import Worker

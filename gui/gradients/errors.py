@@ -8,11 +8,11 @@ from PySide6.QtCore import QRectF
 from losslab.core.files import Row
 from losslab.core.gradients.differences import HS, ErrorCurve, error_curves, h_of
 from losslab.core.numerals import brief
-from losslab.gui.gradients.latest import Latest, same_loss
 from losslab.gui.gradients.shared import nudge_h, slide_h
 from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.ink import CENTRE, RIGHT
 from losslab.gui.kit.plot import Plot
+from losslab.gui.latest import Latest, same_loss
 from losslab.gui.panel import Panel
 from losslab.gui.store import Store
 from losslab.gui.worker import Worker

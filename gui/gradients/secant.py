@@ -15,7 +15,6 @@ from losslab.core.gradients.differences import secant, usual_h
 from losslab.core.messages import Refusal
 from losslab.core.numerals import brief, fixed
 from losslab.core.profile import Profile
-from losslab.gui.gradients.latest import same_loss
 from losslab.gui.gradients.shared import nudge_h, slide_h, written
 from losslab.gui.kit.canvas import Canvas
 from losslab.gui.kit.chart import Chart
@@ -23,6 +22,7 @@ from losslab.gui.kit.ink import CENTRE, Ink
 from losslab.gui.kit.look import faded
 from losslab.gui.kit.plot import Plot
 from losslab.gui.kit.ranges import SteadyRange, snapped, sound
+from losslab.gui.latest import same_loss
 from losslab.gui.panel import Panel
 from losslab.gui.store import Store
 

@@ -147,7 +147,8 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         if widest > px(36):
             across = mark(self.spans[0], area.width() / (widest + px(16)))
         for value, text in across:
-            x = min(chart.px(value), chart.bounds.right() - type_.width(text) / 2)
+            half = type_.width(text) / 2
+            x = min(max(chart.px(value), half), chart.bounds.right() - half)
             chart.text(x, area.bottom() + px(12), text, type_, chart.colors.muted, CENTRE)
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:

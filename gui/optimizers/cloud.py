@@ -9,16 +9,21 @@ from losslab.core.descent import training_size
 from losslab.core.files import Row
 from losslab.core.numerals import brief
 from losslab.core.race.cloud import cloud
-from losslab.gui.derived import Derived
+from losslab.core.scene import Scene
 from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.look import faded
 from losslab.gui.kit.plot import Plot
 from losslab.gui.kit.ranges import SteadyRange
 from losslab.gui.kit.slider import Scale, Setting
+from losslab.gui.latest import Latest, same_loss
 from losslab.gui.panel import Panel
 from losslab.gui.session import Session
 
 FRAME_WORK = 200_000
+
+
+def _alike(one: Scene, other: Scene) -> bool:
+    return same_loss(one, other) and one.seed == other.seed
 
 
 class Doublings(Scale):
@@ -35,7 +40,7 @@ class CloudPanel(Panel):
     def __init__(self, session: Session) -> None:
         super().__init__(session.store, "")
         self.title.setText(self.tr("Minibatch gradients"))
-        self.result = Derived(session.worker, "cloud", cloud, self._show)
+        self.latest = Latest("cloud", self.store, session.worker, lambda scene, _: cloud(scene), _alike, self._show)
         self._ranges = (SteadyRange(), SteadyRange())
         self.arrows: Floats = np.empty((0, 2))
         self.plot = Plot(self._draw, self.tr("Minibatch gradients round the true gradient"))
@@ -50,13 +55,13 @@ class CloudPanel(Panel):
 
     def refresh(self) -> None:
         scene = self.scene
-        self.result.follow(scene, cheap=training_size(scene) * scene.W.size <= FRAME_WORK)
+        self.latest.follow(quick=training_size(scene) * scene.W.size <= FRAME_WORK, patient=False)
         self.batch.show_value(scene.race.cloud_batch)
         if scene.race.cloud_batch != self._size:
             self._show()
 
     def _show(self) -> None:
-        result, self._size = self.result.value, self.scene.race.cloud_batch
+        result, self._size = self.latest.result, self.scene.race.cloud_batch
         self.arrows = result.arrows(self._size, self.scene.seed) if result else np.empty((0, 2))
         if result:
             spread, length = brief(result.spread(self._size), 2), brief(abs(float(result.true[0])), 2)
@@ -72,7 +77,7 @@ class CloudPanel(Panel):
         self.plot.redraw()
 
     def _draw(self, chart: Chart) -> None:
-        if not (result := self.result.value):
+        if not (result := self.latest.result):
             return
         colors, origin = chart.colors, QPointF(chart.px(0), chart.py(0))
         spokes = np.zeros((2 * len(self.arrows), 2))

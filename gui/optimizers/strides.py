@@ -6,7 +6,6 @@ from PySide6.QtCore import QRectF
 from losslab.core.files import Row
 from losslab.core.numerals import brief, fixed
 from losslab.core.race.stride import LEAST_POWER, strides
-from losslab.gui.derived import Derived
 from losslab.gui.kit.canvas import Canvas
 from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.controls import row
@@ -14,6 +13,7 @@ from losslab.gui.kit.ink import RIGHT, Ink
 from losslab.gui.kit.look import type_of
 from losslab.gui.kit.plot import Plot
 from losslab.gui.kit.ranges import SteadyRange
+from losslab.gui.latest import Latest, same_loss
 from losslab.gui.panel import Panel
 from losslab.gui.session import Session
 
@@ -26,7 +26,10 @@ class StridesPanel(Panel):
     def __init__(self, session: Session) -> None:
         super().__init__(session.store, "")
         self.title.setText(self.tr("One step at each size"))
-        self.result, self._height = Derived(session.worker, "strides", strides, self._show), SteadyRange()
+        self.latest = Latest(
+            "strides", self.store, session.worker, lambda scene, _: strides(scene), same_loss, self._show
+        )
+        self._height = SteadyRange()
         self.table = Canvas(self._draw_table)
         self.plot = Plot(self._draw_curve, self.tr("The loss after one step"))
         self.plot.x_title, self.plot.x_powers = self.tr("step size"), True
@@ -36,15 +39,12 @@ class StridesPanel(Panel):
         self.body.addLayout(parts, 1)
 
     def refresh(self) -> None:
-        self.result.follow(
-            self.scene,
-            cheap=self.scene.result.scores.size <= FRAME_SCORES
-            and self.scene.weights.size < 1000
-            and not self.scene.data,
-        )
+        scene = self.scene
+        small = scene.result.scores.size <= FRAME_SCORES and scene.weights.size < 1000 and not scene.data
+        self.latest.follow(quick=small, patient=False)
 
     def _show(self) -> None:
-        if result := self.result.value:
+        if result := self.latest.result:
             self.hint.say(
                 self.tr("The loss now is {loss}. Red is worse than that.").format(loss=fixed(result.before, 4))
             )
@@ -59,7 +59,7 @@ class StridesPanel(Panel):
         self.table.update()
 
     def _draw_table(self, ink: Ink) -> None:
-        if not (result := self.result.value):
+        if not (result := self.latest.result):
             return
         rows, colors, width = result.table, ink.colors, ink.bounds.width()
         line, least = min(ink.bounds.height() / len(rows), ink.look.px(22)), min(loss for _, loss in rows)
@@ -73,7 +73,7 @@ class StridesPanel(Panel):
             ink.text(width - ink.look.px(4), y, text, type_, colors.alarm if worse else colors.text, RIGHT)
 
     def _draw_curve(self, chart: Chart) -> None:
-        if not (result := self.result.value):
+        if not (result := self.latest.result):
             return
         colors = chart.colors
         chart.curve(np.array(chart.x_span), np.full(2, result.before), colors.muted, 1, dashed=True)
@@ -89,6 +89,6 @@ class StridesPanel(Panel):
             chart.label(power, result.before, self.tr("no step helps"), colors.muted)
 
     def numbers(self) -> list[Row]:
-        result = self.result.value
+        result = self.latest.result
         rows: list[Row] = [(0, result.before), *((10.0**power, loss) for power, loss in result.table)] if result else []
         return [[self.tr("step size"), self.tr("loss")], *rows]
