@@ -47,7 +47,12 @@ def set_hidden(scene: Scene, **switches: Any) -> Scene:
     elif old.batch_norm and not hidden.batch_norm:
         scale = old.gain / np.sqrt(old.variance + EPSILON)
         hidden = replace(hidden, W=old.W * scale[:, None], b=old.b - old.mean * scale)
-    return replace(scene, hidden=hidden, memory=((), ()), trail=()).with_examples(scene.own)
+    if hidden.batch_norm != old.batch_norm:  # earlier steps and momentum are of another set of weights
+        scene = replace(scene, memory=((), ()), trail=())
+    trail = tuple(
+        replace(step, hidden=step.hidden and replace(step.hidden, dropout=hidden.dropout)) for step in scene.trail
+    )
+    return replace(scene, hidden=hidden, trail=trail).with_examples(scene.own)
 
 
 def _afresh(scene: Scene, units: int) -> Scene:

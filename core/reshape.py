@@ -114,10 +114,12 @@ def rename_class(scene: Scene, klass: int, name: str) -> Scene:
 
 
 def detached(scene: Scene) -> Scene:
-    """Make the examples in hand the scene's own, and let go of the data set."""
+    """Make the examples in hand the scene's own, and let go of the data set. Preprocessed features get a prime."""
     optimizer = replace(scene.optimizer, batch=0, iterations=0, automatic=False)
+    changed = scene.data is not None and scene.data.pipeline.preprocessing != "none"
+    features = tuple(name + "′" * changed for name in scene.own.features)
     scene = replace(scene, data=None, optimizer=optimizer, history=(), trail=())
-    return scene.with_examples(replace(scene.own, rows=None))
+    return scene.with_examples(replace(scene.own, rows=None, features=features))
 
 
 def _with_examples(scene: Scene, **changes: Any) -> Scene:

@@ -1,9 +1,13 @@
 """The two searches on CIFAR-10 as the course's notes run them."""
 
+from dataclasses import replace
+
+import numpy as np
+
 from losslab.core.data.dataset import Dataset, Progress, unwatched
 from losslab.core.objective import Objective
 from losslab.core.optimizers import Optimizer
-from losslab.core.pipeline import Pipeline, prepare
+from losslab.core.pipeline import Pipeline, prepare, usual_preprocessing
 from losslab.core.scene import Scene
 from losslab.core.splits import Split
 from losslab.core.training import scene_on
@@ -19,6 +23,9 @@ _OPTIMIZERS = {
 
 def protocol(dataset: Dataset, method: str, seed: int = 0, progress: Progress = unwatched) -> Scene:
     """The SVM loss with no penalty, on all the training pixels less the mean image."""
+    if dataset.x.dtype != np.uint8:  # the notes' sizes are meant for pixels from 0 to 255
+        pipeline = replace(_PIPELINE, preprocessing=usual_preprocessing(dataset, "pixels"))
+        return scene_on(prepare(dataset, pipeline, progress), Objective("svm"), Optimizer(method, automatic=True), seed)
     return scene_on(prepare(dataset, _PIPELINE, progress), Objective("svm"), _OPTIMIZERS[method], seed)
 
 

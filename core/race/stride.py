@@ -7,6 +7,7 @@ import numpy as np
 
 from losslab.core import stacks
 from losslab.core.arrays import Floats
+from losslab.core.layers import set_hidden
 from losslab.core.model import Batch, evaluate
 from losslab.core.network import differentiate
 from losslab.core.race.tracks import judges
@@ -18,7 +19,7 @@ POINTS_A_DECADE = 3
 
 @dataclass(frozen=True, eq=False)
 class Strides:
-    before: float
+    before: float  # after a step of size zero, which still applies any max-norm limit
     powers: Floats  # of ten; the whole numbers among them make the table
     after: Floats
     examples: int
@@ -51,7 +52,7 @@ def _linear_stepper(scene: Scene, batch: Batch) -> Callable[[float], float]:
 
     def after(size: float) -> float:
         W = scene.W - size * here.dW
-        moved, allowed = scores - size * slope, objective.R.constrain(W) if size else W
+        moved, allowed = scores - size * slope, objective.R.constrain(W)
         if allowed is not W:
             moved = batch.scores(allowed, scene.b - size * here.db).T
         return float(stacks.totals_of(objective, moved[None], batch.y, allowed[None])[0])
@@ -60,11 +61,12 @@ def _linear_stepper(scene: Scene, batch: Batch) -> Callable[[float], float]:
 
 
 def _network_stepper(scene: Scene, batch: Batch) -> Callable[[float], float]:
-    objective, weights = scene.objective, scene.weights
-    gradient = weights.with_arrays(*differentiate(objective, batch, weights, (scene.seed,)).gradients).flat()
+    """The gradient is of the loss that is shown: nothing is dropped, and the running statistics are folded in."""
+    objective, weights = scene.objective, set_hidden(scene, dropout=0.0, batch_norm=False).weights
+    gradient = weights.with_arrays(*differentiate(objective, batch, weights).gradients).flat()
 
     def after(size: float) -> float:
         moved = weights.from_flat(weights.flat() - size * gradient)
-        return (moved.constrained(objective) if size else moved).total(objective, batch)
+        return moved.constrained(objective).total(objective, batch)
 
     return after

@@ -65,7 +65,9 @@ class CloudPanel(Panel):
         self.arrows = result.arrows(self._size, self.scene.seed) if result else np.empty((0, 2))
         if result:
             spread, length = brief(result.spread(self._size), 2), brief(abs(float(result.true[0])), 2)
-            text = self.tr("Typically {spread} off a gradient of {length}.").format(spread=spread, length=length)
+            text = self.tr("In this plane, typically {spread} off a gradient of {length}.").format(
+                spread=spread, length=length
+            )
             self.hint.say(self.tr("Last layer only. {text}").format(text=text) if self.scene.hidden else text)
             reach = 2 * result.spread(4) or 1.0  # whatever the batch, so that the cloud is seen to tighten
             needed = ((min(0.0, result.true[0] - reach), result.true[0] + reach), (-reach, reach))

@@ -74,7 +74,11 @@ class PathsPanel(Panel):
             self.hint.say(text.format(share=round(100 * shadow.held), count=f"{len(self.scene.examples):,}"))
         elif not plane:
             self._mapped = self._relief = None
-            self.hint.say(self.tr("Racing…") if marshal.busy else self.tr("Press Race: this one takes a few seconds."))
+            if self.store.running:
+                self.hint.say(self.tr("The weights are being trained. Pause (Ctrl+R) to race from them."))
+            else:
+                waiting = marshal.needs_asking and not marshal.busy
+                self.hint.say(self.tr("Press Race: this one takes a few seconds.") if waiting else self.tr("Racing…"))
         self.plot.x_ticks = self.plot.y_ticks = plane is not None
         self.plot.redraw()
 

@@ -5,7 +5,7 @@ from PySide6.QtCore import QRectF
 
 from losslab.core.files import Row
 from losslab.core.numerals import brief, fixed
-from losslab.core.race.stride import LEAST_POWER, strides
+from losslab.core.race.stride import LEAST_POWER, Strides, strides
 from losslab.gui.kit.canvas import Canvas
 from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.controls import row
@@ -18,6 +18,12 @@ from losslab.gui.panel import Panel
 from losslab.gui.session import Session
 
 FRAME_SCORES = 400
+
+
+def _decimals(result: Strides) -> int:
+    """Return enough decimals to show what the best step gains."""
+    gain = result.before - min(loss for _, loss in result.table)
+    return int(np.clip(2 - np.log10(gain), 4, 7)) if gain > 0 else 4
 
 
 class StridesPanel(Panel):
@@ -46,7 +52,9 @@ class StridesPanel(Panel):
     def _show(self) -> None:
         if result := self.latest.result:
             self.hint.say(
-                self.tr("The loss now is {loss}. Red is worse than that.").format(loss=fixed(result.before, 4))
+                self.tr("With no step the loss is {loss}. Red is worse.").format(
+                    loss=fixed(result.before, _decimals(result))
+                )
             )
             least = float(result.after.min())
             gain = max(result.before - least, 1e-3 * result.before)
@@ -69,8 +77,15 @@ class StridesPanel(Panel):
             if best:
                 ink.box(QRectF(0, index * line, width, line), colors.wash, radius=4)
             ink.text(ink.look.px(4), y, brief(10.0**power), type_, colors.muted)
-            text, worse = fixed(loss, 4 if loss < 100 else 1), loss > result.before * (1 + 1e-6)
-            ink.text(width - ink.look.px(4), y, text, type_, colors.alarm if worse else colors.text, RIGHT)
+            text, worse = fixed(loss, _decimals(result) if loss < 100 else 1), loss > result.before * (1 + 1e-6)
+            ink.text(
+                width - ink.look.px(4),
+                y,
+                text,
+                type_.fitted(text, width - ink.look.px(44)),
+                colors.alarm if worse else colors.text,
+                RIGHT,
+            )
 
     def _draw_curve(self, chart: Chart) -> None:
         if not (result := self.latest.result):

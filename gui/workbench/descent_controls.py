@@ -1,6 +1,7 @@
 """Run, Step, Back and Reset."""
 
 from losslab.core import edits
+from losslab.core.descent import takes_minibatches
 from losslab.core.files import Row
 from losslab.core.optimizers import METHODS
 from losslab.gui.kit.controls import button, row
@@ -46,7 +47,7 @@ class DescentControls(Panel):
             notes.append(self.tr("at rest until you edit"))
         else:
             notes += [worded(METHODS[scene.optimizer.method].title)] * (scene.optimizer.method != "sgd")
-            notes += [self.tr("batches of {size}").format(size=scene.optimizer.batch)] * bool(scene.optimizer.batch)
+            notes += [self.tr("batches of {size}").format(size=scene.optimizer.batch)] * takes_minibatches(scene)
         self.hint.say(" · ".join(notes))
 
     def numbers(self) -> list[Row]:

@@ -6,13 +6,14 @@ import numpy as np
 import pytest
 
 from losslab.core import edits, layers, presets, reshape, scenefile, training
-from losslab.core.descent import descend
+from losslab.core.descent import advance, back, descend
 from losslab.core.landscape.plane import Direction, Plane
 from losslab.core.landscape.whole import as_pair, from_pair, model_heights
 from losslab.core.messages import Refusal
 from losslab.core.network import differentiate
 from losslab.core.objective import LOSSES
 from losslab.core.opening import open_scene
+from losslab.core.race.stride import strides
 from losslab.core.sweep import sweep
 from losslab.core.transforms import Transform
 from losslab.core.weightfile import save_weights
@@ -153,3 +154,15 @@ def test_a_network_s_slice_equals_the_plain_definition_and_is_not_convex(switche
     plain = [[scene.with_weights(from_pair(scene.weights, *plane.at(a, c))).result.total for c in steps] for a in steps]
     assert loss == pytest.approx(np.array(plain), rel=1e-9)
     assert np.diff(loss, 2).min() < -0.01
+
+
+def test_switching_dropout_keeps_the_run_and_back_keeps_the_switch():
+    scene = network()
+    scene = layers.set_hidden(advance(scene, next(descend(scene))), dropout=0.5)
+    assert (back(scene).steps, back(scene).hidden.dropout) == (0, 0.5)
+
+
+def test_a_small_step_in_the_table_lowers_the_loss_whatever_the_switches():
+    scene = trained(network(dropout=0.5, batch_norm=True))
+    result = strides(scene)
+    assert dict(result.table)[-4] < result.before == pytest.approx(scene.result.total)

@@ -97,7 +97,7 @@ def _set_up(scene: Scene, options: argparse.Namespace) -> Scene:
 
     if scene.data and options.recipe:
         scene = training.assignment(scene.data.dataset, scene.seed)
-    elif scene.data and options.method in SEARCHES and source_of(options.file) and _are_bytes(scene):
+    elif scene.data and options.method in SEARCHES and source_of(options.file):
         scene = protocol(scene.data.dataset, options.method, scene.seed)
     if scene.data and options.features not in (None, scene.data.pipeline.features):
         scene = training.with_features(scene, options.features)
@@ -117,11 +117,6 @@ def _set_up(scene: Scene, options: argparse.Namespace) -> Scene:
         return scene.checked()
     steps = (scene.optimizer.iterations or STEPS_WITHOUT_DATA) if options.iterations is None else options.iterations
     return replace(scene, optimizer=replace(scene.optimizer, iterations=scene.steps + steps)).checked()
-
-
-def _are_bytes(scene: Scene) -> bool:
-    """The notes' sizes for the searches are meant for pixels from 0 to 255."""
-    return scene.data is not None and scene.data.dataset.x.dtype == "uint8"
 
 
 def _described(scene: Scene, outcome: training.Outcome, numbers: dict[str, Any]) -> str:
