@@ -7,9 +7,18 @@ from typing import Any, Literal
 
 import numpy as np
 
-from losslab.core.gradients.mistakes import Answer, Problem, close, gradient_mistake, loss_mistake, penalty_mistakes
+from losslab.core.gradients.mistakes import (
+    Answer,
+    Problem,
+    close,
+    epsilon_in_log,
+    gradient_mistake,
+    loss_mistake,
+    penalty_mistakes,
+)
 from losslab.core.losses import Hinge, Loss, Softmax
 from losslab.core.messages import Message
+from losslab.core.numerals import brief
 
 FUNCTIONS: dict[str, Loss] = {
     "svm_loss_naive": Hinge(),
@@ -52,12 +61,11 @@ def mark(name: str, solution: Solution, seed: int = 0) -> Mark:
     try:
         with np.errstate(all="ignore"):
             trials = [(_draw(FUNCTIONS[name], N, D, spread, rng), reg) for N, D, spread, reg in TRIALS]
-            editions = [_compare(solution, problem, reg) for problem, reg in trials]
+            agreements = [_compare(solution, problem, reg) for problem, reg in trials]
             advice = _try_large_scores(solution, trials[0][0], rng) if name.startswith("softmax") else []
     except _Verdict as verdict:
         return Mark(name, verdict.status, verdict.remarks)
-    agreed = Message("Loss and gradient agree with ours, with the penalty {penalty}.", penalty=editions[0])
-    return Mark(name, "right", (agreed, *advice))
+    return Mark(name, "right", (*agreements[0], *advice))
 
 
 def described(error: BaseException, filename: str) -> Message:
@@ -121,8 +129,8 @@ def _as_answer(returned: Any, shape: tuple[int, ...]) -> Answer:
     return Answer(loss.item(), dW)
 
 
-def _compare(solution: Solution, problem: Problem, reg: float) -> str:
-    """Check the data loss with reg = 0, and the penalty by what reg adds. Return the penalty's edition."""
+def _compare(solution: Solution, problem: Problem, reg: float) -> list[Message]:
+    """Check the data loss with reg = 0, and the penalty by what reg adds. Say in what way it is right."""
     bare, full = _call(solution, problem, 0.0), _call(solution, problem, reg)
     if not all(np.isfinite(part).all() for part in (*bare, *full)):
         raise _Verdict("wrong", Message("It gives an infinite or undefined number, even on small scores."))
@@ -135,10 +143,20 @@ def _compare(solution: Solution, problem: Problem, reg: float) -> str:
             raise _Verdict("wrong", in_loss, unwritten)
         raise _Verdict("stub", Message("The data loss is right."), unwritten)
     added = Answer(full.loss - bare.loss, full.dW - bare.dW)
-    found = [in_loss, gradient_mistake(problem, bare.dW), *penalty_mistakes(problem, reg, added)]
+    unbiased = replace(problem, W=np.vstack([problem.W[:-1], np.zeros(CLASSES)]))
+    spares_bias = not any(penalty_mistakes(unbiased, reg, added))
+    penalized = unbiased if spares_bias else problem
+    found = [in_loss, gradient_mistake(problem, bare.dW), *penalty_mistakes(penalized, reg, added)]
     if any(found):
         raise _Verdict("wrong", *filter(None, found))
-    return "reg * sum(W²)" if added.loss > 0.75 * reg * (problem.W**2).sum() else "0.5 * reg * sum(W²)"
+    penalty = "reg * sum(W[:-1]²)" if spares_bias else "reg * sum(W²)"
+    if added.loss < 0.75 * reg * (penalized.W**2).sum():
+        penalty = f"0.5 * {penalty}"
+    remarks = [Message("Loss and gradient agree with ours, with the penalty {penalty}.", penalty=penalty)]
+    if epsilon := epsilon_in_log(problem, bare.loss):
+        text = Message("You add {epsilon} inside the log, which lowers the loss a little.", epsilon=brief(epsilon))
+        remarks.append(text)
+    return remarks
 
 
 def _try_large_scores(solution: Solution, problem: Problem, rng: np.random.Generator) -> list[Message]:

@@ -15,7 +15,8 @@ from losslab.core.losses import Hinge, Loss, one_hot, softmax
 from losslab.core.messages import Message
 from losslab.core.numerals import brief
 
-TOLERANCE = 1e-5  # leaves room for float32, and for the 1e-8 that some add inside a log
+TOLERANCE = 1e-5  # leaves room for float32
+EPSILONS = (*(digit / 10**power for power in range(9, 4, -1) for digit in range(1, 10)), 1e-4)
 
 
 class Answer(NamedTuple):
@@ -53,9 +54,20 @@ def factor_between(theirs: Floats | float, ours: Floats | float) -> float | None
     return factor if close(theirs, factor * ours, 10 * TOLERANCE) else None
 
 
+def epsilon_in_log(problem: Problem, theirs: float) -> float | None:
+    """Return the small number that a softmax loss adds to p before taking the log, if it adds one."""
+    if isinstance(problem.loss, Hinge):
+        return None
+    p = softmax(problem.scores)[np.arange(len(problem.y)), problem.y]
+    misses = np.abs(theirs + np.log(p + np.array(EPSILONS)[:, None]).mean(axis=1))
+    epsilon = EPSILONS[int(misses.argmin())]
+    # Under 1e-6, the rounding of float32 could pass for an epsilon, so only an exact match counts.
+    return epsilon if misses.min() < (1e-6 if epsilon >= 1e-6 else 1e-12) else None
+
+
 def loss_mistake(problem: Problem, theirs: float) -> Message | None:
     ours = problem.answer().loss
-    if close(theirs, ours):
+    if close(theirs, ours) or epsilon_in_log(problem, theirs):
         return None
     slips = [*_loss_slips(problem), *((k * ours, why) for k, why in _factors(problem, Message("data loss")))]
     unknown = Message("Your data loss is {theirs} where ours is {ours}.", theirs=brief(theirs, 7), ours=brief(ours, 7))
@@ -92,6 +104,9 @@ def penalty_mistakes(problem: Problem, reg: float, added: Answer) -> Iterator[Me
     def either(value: float | None, factor: float = 1) -> bool:
         return value is not None and any(close(value, factor * each, 1e-3) for each in (1, 0.5))
 
+    if either(added.loss, reg * float(np.linalg.norm(W))) and not either(edition):
+        yield Message("Your penalty is the norm of W, not its square: use reg * np.sum(W * W).")
+        return
     if not edition:
         yield Message("Your loss has no penalty: add reg * np.sum(W * W).")
     elif either(edition, 1 / count):
@@ -155,6 +170,10 @@ def _gradient_slips(problem: Problem) -> Iterator[tuple[Floats, Message]]:
         for slip in (by_score + right, by_score - right):
             yield dW(slip), Message("Your gradient counts j = y as a violated margin.")
         yield dW(np.abs(by_score)), Message("Your right-class term has its sign flipped.")
+        ahead = problem.answer(Hinge(margin=0)).dW
+        yield ahead, Message("Your gradient counts s[j] > s[y], but a margin is violated when s[j] + 1 > s[y].")
+        boolean = others + (right & (by_score < 0))
+        yield dW(boolean), Message("Your mask is boolean, so −count is stored as True: convert it to float first.")
     else:
         for slip in (by_score + right, by_score * ~right):
             yield dW(slip), Message("Your gradient forgets the right-class term: it needs p − 1 there.")

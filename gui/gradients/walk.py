@@ -139,7 +139,7 @@ class WalkPanel(Panel):
         self.sample.setVisible(scene.data is not None)
         if scene.data:
             text = self.tr("This page uses {count:,} of the {total:,} examples.")
-            self.sample.say(text.format(count=len(scene.examples), total=len(scene.data.raw)), strong=True)
+            self.sample.say(text.format(count=len(scene.examples), total=len(scene.data.parts.train)), strong=True)
         self.forward.setChecked(not scene.gradients.centred)
         self.centred.setChecked(scene.gradients.centred)
         self.h.show_value(h_of(scene))

@@ -111,7 +111,7 @@ def test_a_secret_bug_is_named_only_once_found(user, page, store):
 def test_a_data_set_is_sampled_and_checked_on_the_worker(visit):
     user = visit(open_scene("digits"))
     page = user.window.page
-    assert "uses 1,000 of the 1,797 examples" in page.walk.sample.text
+    assert f"uses 1,000 of the {len(page.walk.scene.data.parts.train):,} examples" in page.walk.sample.text
     assert page.cost.hint.text.startswith("651 evaluations")
     assert verdicts(page)[0].startswith("Good at 5")
     ball = user.point(page.secant.plot, page.store.scene.W[0, 0], page.secant.plot.spans[1][0])

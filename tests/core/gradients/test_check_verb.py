@@ -66,6 +66,8 @@ RIGHT = {
     "loops, with one half": LOOPS,
     "float32": (SVM + SOFTMAX).replace("S = X @ W", SINGLE),
     "a guarded log": SOFTMAX.replace("y]).mean", "y] + 1e-8).mean"),
+    "a guarded log in float32": SOFTMAX.replace("y]).mean", "y] + 1e-6).mean").replace("S = X @ W", SINGLE),
+    "no penalty on the bias": SVM.replace("W * W", "W[:-1] ** 2").replace("reg * W", "reg * np.r_[W[:-1], 0 * W[:1]]"),
     "log-sum-exp": SOFTMAX.replace("-np.log(P[range(N), y])", "(np.logaddexp.reduce(S, axis=1) - S[range(N), y])"),
 }
 SLIPS = [
@@ -90,6 +92,10 @@ SLIPS = [
     (SVM, "N = len(y)", "raise NotImplementedError", "stub", "Not implemented yet"),
     (SVM, "S = X @ W", "S = X @ W; W *= 2", "wrong", "changes its argument W"),
     (SVM, "S = X @ W", "S = W @ X", "wrong", "line 5: ValueError"),
+    (SVM, "(M > 0)", "(M > 1)", "wrong", "counts s[j] > s[y]"),
+    (SVM, " * 1.0\n    G[range(N), y] -= ", "\n    G[range(N), y] = -", "wrong", "mask is boolean"),
+    (SVM, "np.sum(W * W)", "np.linalg.norm(W)", "wrong", "norm of W, not its square"),
+    (SVM, "W * W", "W[:-1] ** 2", "wrong", "Your penalty is"),
     (SOFTMAX, "np.log(", "np.log10(", "wrong", "base-10 log"),
     (SOFTMAX, "P[range(N), y] -= 1", "", "wrong", "forgets the right-class term"),
     (SOFTMAX, "axis=1", "axis=0", "wrong", "normalizes over the wrong axis"),
@@ -126,6 +132,14 @@ def test_the_likely_mistake_is_named(source, old, new, status, words):
         (found,) = marks_of(source.replace(old, new), seed)
         assert found.status == status
         assert words in " ".join(map(str, found.remarks))
+
+
+@pytest.mark.parametrize("power", range(4, 10))
+def test_an_epsilon_in_the_log_is_named_on_every_seed(power):
+    for seed in range(100):
+        (found,) = marks_of(SOFTMAX.replace("y]).mean", f"y] + 1e-{power}).mean"), seed)
+        assert found.status == "right"
+        assert f"1e−{power} inside the log" in str(found.remarks[1])
 
 
 def test_an_assignment_file_runs_unchanged_and_leaves_nothing(file, capfd):
