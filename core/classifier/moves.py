@@ -23,15 +23,22 @@ def editable(scene: Scene) -> Scene:
     return scene
 
 
+def _pinned(scene: Scene, plane: Plane) -> Scene:
+    """Axes that the examples chose must not change under the hand that edits them."""
+    if len(plane.origin) <= 2:
+        return scene
+    return edits.set_view(scene, "classifier", across=plane.axes[0], up=plane.axes[1])
+
+
 def move_point(scene: Scene, plane: Plane, example: int, place: Floats) -> Scene:
-    scene = editable(scene)
+    scene = _pinned(editable(scene), plane)
     x = scene.own.x.copy()
     x[example, plane.axes] = place[: len(plane.axes)]
     return scene.with_examples(replace(scene.own, x=x))
 
 
 def add_point(scene: Scene, plane: Plane, place: Floats, klass: int) -> Scene:
-    return reshape.add_point(editable(scene), plane.lift(place[None])[0], klass)
+    return reshape.add_point(_pinned(editable(scene), plane), plane.lift(place[None])[0], klass)
 
 
 def foot(w: Floats, b: float, near: Floats) -> Floats | None:

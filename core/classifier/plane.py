@@ -1,6 +1,7 @@
 """A plane through the space of examples: two features vary, and the rest are held."""
 
 from dataclasses import dataclass
+from itertools import combinations
 
 import numpy as np
 
@@ -14,6 +15,8 @@ Box = tuple[Span, Span]
 
 MOST_FEATURES = 100
 MOST_CLASSES = 20
+MOST_PARTED = 20  # examples: among more, two on one spot are no surprise
+MOST_TRIED = 8  # features, in looking for a pair that keeps them apart
 LARGEST = 1e100  # coordinates and weights get squared on their way to the screen
 NOTICEABLE = 0.1  # a softmax loss is never zero, so only one above this stands out
 
@@ -42,13 +45,25 @@ class Plane:
 
 def plane_of(scene: Scene) -> Plane:
     view, x = scene.classifier, scene.own.x
-    axes = existing((view.across, view.up), x.shape[1])
+    axes = existing(_apart(x) if view.across == view.up else (view.across, view.up), x.shape[1])
     origin = np.zeros(x.shape[1])
     if view.hold != "zero" and x.shape[1] > 2:
         mean = zero_if_rounding(x.mean(axis=0), 100 * np.abs(x).max(axis=0))
         origin += mean if view.hold == "mean" else x[scene.view.example]
         origin[list(axes)] = 0
     return Plane(axes, tuple(origin.tolist()))
+
+
+def _apart(x: Floats) -> tuple[int, int]:
+    """Return the first pair of features that puts a few examples on the most different spots."""
+    if len(x) > MOST_PARTED:
+        return 0, 1
+    columns = x[:, :MOST_TRIED].T.tolist()
+
+    def spots(pair: tuple[int, int]) -> int:
+        return len(set(zip(columns[pair[0]], columns[pair[1]], strict=True)))
+
+    return max(combinations(range(len(columns)), 2), key=spots, default=(0, 1))
 
 
 def existing(wanted: tuple[int, int], features: int) -> tuple[int, ...]:

@@ -10,7 +10,7 @@ HOLDS = ("mean", "selected", "zero")
 @dataclass(frozen=True)
 class ClassifierView:
     across: int = 0  # the two features on show; one that the scene lacks gives way to one that it has
-    up: int = 1
+    up: int = 0  # if the same as `across`, two that keep the examples apart
     hold: str = "mean"  # where the other features are held
     probabilities: bool = False
     arrows: bool = True

@@ -81,7 +81,7 @@ class Board(Card):
         return []
 
     def show_plane(self, verdicts: Verdicts) -> None:
-        names = [self.scene.own.features[axis] for axis in self.frame.plane.axes]
+        names = [self.frame.titled(self.scene.own.features[axis]) for axis in self.frame.plane.axes]
         self.places, self.verdicts = self.frame.places, verdicts
         self.plot.x_title, self.plot.y_title, self.plot.y_ticks = names[0], "".join(names[1:]), len(names) == 2
         self.plot.redraw(*self.frame.spans(self.plot))

@@ -45,8 +45,9 @@ class AxisButtons(QWidget):
         if (names, axes) != (self._names, self._axes):
             self._names, self._axes = names, axes
             self.setVisible(len(names) > 2)
+            look = look_of(self)
             for made, arrow, axis in zip(self.buttons, "→↑", axes, strict=False):
-                made.show_choice(f"{arrow} {_brief_name(self, names[axis], 100)}")
+                made.show_choice(f"{arrow} {look.small.elided(names[axis], look.px(110))}")
 
     def _fill(self, side: int, menu: QMenu) -> None:
         for feature, name in enumerate(self._names):
@@ -105,7 +106,6 @@ class PointControls(Section):
         editable = moves.is_editable(scene)
         for each, shown in ((self.add, editable), (self.delete, editable), (self.copy, not editable)):
             each.setVisible(shown)
-        self.label.show_choice(_brief_name(self, scene.classes[self.points.label], 56))
         self.names[1].setVisible(len(axes) == 2)
         self.fields[1].setVisible(len(axes) == 2)
         for name, field, axis, arrow in zip(self.names, self.fields, axes, "→↑", strict=False):
@@ -113,6 +113,8 @@ class PointControls(Section):
             name.setText(feature if _brief_name(self, feature, 42) == feature else arrow)
             field.setAccessibleName(feature)
             field.show_number(short(scene.own.x[self.points.selected, axis]))
+        room = 96 if [name.text() for name in self.names] == ["→", "↑"] else 64
+        self.label.show_choice(_brief_name(self, scene.classes[self.points.label], room))
         self.scores.setVisible(not scene.classifier.compare)
         scores = scene.result.scores[self.points.selected]
         top = sorted((-scores).argsort()[:MOST_SCORES])
@@ -133,13 +135,12 @@ class WeightControls(Section):
         super().__init__(store, frame, "")
         self.title.setText(self.tr("Weights"))
         self.hint.hide()
-        self.klass = MenuButton("", self._fill_classes)
+        self.klass = MenuButton("", self._fill_classes, "small")
         self.fields = [NumberField("", partial(self._set, place), width=66) for place in range(3)]
+        self.tools.addWidget(self.klass)
         self.tools.addWidget(button(self.tr("Start over"), self._start_over, "small"))
         self._numbers = QWidget()
-        self._numbers.setLayout(
-            row(self.klass, None, caption("w"), *self.fields[:2], caption("b"), self.fields[2], spacing=4)
-        )
+        self._numbers.setLayout(row(None, caption("w"), *self.fields[:2], caption("b"), self.fields[2], spacing=4))
         self.body.addWidget(self._numbers)
 
     def _start_over(self) -> None:
@@ -162,8 +163,9 @@ class WeightControls(Section):
         scene = self.scene
         has_arrows = scene.inputs is None or (scene.hidden is None and scene.W.shape[1] <= 2)
         self._numbers.setVisible(has_arrows)
+        self.klass.setVisible(has_arrows)
         if has_arrows:
-            self.klass.show_choice(_brief_name(self, scene.classes[scene.view.weight.row], 46))
+            self.klass.show_choice(_brief_name(self, scene.classes[scene.view.weight.row], 130))
             self.fields[1].setVisible(scene.W.shape[1] > 1)
             for field, weight in zip(self.fields, self._weights(), strict=True):
                 field.setAccessibleName(scene.name(weight))
@@ -227,7 +229,9 @@ class FeatureControls(Section):
         self._plane_rows.setVisible(bool(held))
         notes = [worded(scene.data.described()) + "."] if scene.data else []
         if held:
-            values = [f"{scene.own.features[each]} = {short(plane.origin[each])}" for each in held[:2]]
+            values = [
+                f"{self.frame.titled(scene.own.features[each])} = {short(plane.origin[each])}" for each in held[:2]
+            ]
             text = self.tr("Regions are for {values}. A point's fill goes by all its features.")
             notes.insert(0, text.format(values=", ".join(values + ["…"] * (len(held) > 2))))
         self.origin.setVisible(bool(notes))

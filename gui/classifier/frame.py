@@ -46,6 +46,13 @@ class Frame(QObject):
             self._square = len(self.plane.axes) == 2 and 1 / ALIKE < (across[1] - across[0]) / (up[1] - up[0]) < ALIKE
             self._subject, self._automatic = subject, True
 
+    def titled(self, feature: str) -> str:
+        """Return a feature's name, with a warning if its values are no longer in the data set's units."""
+        data = self._store.scene.data
+        if data and data.pipeline.preprocessing != "none":
+            return self.tr("preprocessed {feature}").format(feature=feature)
+        return feature
+
     def spans(self, plot: PlanePlot) -> Box:
         across, up = plot.squared(*self.box) if self._square else self.box
         return sound(across), sound(up)

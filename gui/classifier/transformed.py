@@ -91,7 +91,7 @@ class TransformedPanel(Board):
         titles = [
             a if morph.share == 0 else b if morph.share == 1 else f"{a} → {b}" for a, b in zip(old, new, strict=False)
         ]
-        self.plot.x_title, self.plot.y_title = titles[:2]
+        self.plot.x_title, self.plot.y_title = map(self.frame.titled, titles[:2])
 
     def paint_ground(self, chart: Chart) -> None:
         if self._regions:

@@ -136,8 +136,9 @@ def test_generated_rings_are_copied_transformed_and_morphed(show):
 def test_real_data_says_how_it_is_sliced_and_is_copied_only_when_asked(show):
     user, page, store = show("iris")
     user.choose(page.features.axes.buttons[0], "petal length")
-    assert page.plane.plot.x_title.startswith("petal length")
-    assert "sepal length (cm) = 0.0" in page.features.origin.text
+    assert page.plane.plot.x_title.startswith("preprocessed petal length")
+    assert "preprocessed sepal length (cm) = 0.0" in page.features.origin.text
+    assert "petal length (cm)" in page.features.axes.buttons[0].text()
     user.click(page.point.fields[0])
     user.type("1")
     user.keys("Return")

@@ -108,3 +108,9 @@ def test_the_presets_get_every_point_right(name):
     scene = preset(name)
     *_, last = islice(descend(scene), 300)
     assert verdicts_of(scene).right < verdicts_of(scene.at(last, ())).right == len(scene.own)
+
+
+def test_unchosen_axes_keep_the_examples_apart_and_hold_still_under_a_drag(lecture):
+    assert plane_of(lecture).axes == (0, 2)
+    assert plane_of(edits.set_view(lecture, "classifier", across=0, up=1)).axes == (0, 1)
+    assert plane_of(moves.move_point(lecture, plane_of(lecture), 1, np.array([5.0, 5.0]))).axes == (0, 2)
