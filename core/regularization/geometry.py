@@ -1,7 +1,7 @@
 """Two weights, with the others held: where the data loss's contours touch the penalty's."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
 
@@ -10,7 +10,7 @@ import numpy as np
 from losslab.core.arrays import Floats
 from losslab.core.curves import score_rates
 from losslab.core.landscape.scores import ScorePlane
-from losslab.core.lossmap import LossMap
+from losslab.core.lossmap import LossMap, contours
 from losslab.core.objective import Objective
 from losslab.core.penalties import Penalty
 from losslab.core.profile import Span
@@ -151,6 +151,26 @@ class Plane:
             return level_set(self.objective.R, optimum)
         room = max(0.0, float(self.rooms(np.array(strength))))
         return np.asarray(room * _AROUND / np.hypot(*self._limited(_AROUND).T)[:, None])
+
+
+def hinge_contour(surface: LossMap, level: float) -> list[Floats]:
+    """Return one contour of a hinge loss, even if it is the rim of a flat valley.
+
+    Interpolation would put that rim on the grid's own points, in a staircase. So continue the slopes one cell
+    below the floor, and the rim falls where they cross it.
+    """
+    loss = surface.loss
+    floor = float(loss.min() + 1e-6 * np.ptp(loss))
+    flat = loss <= floor
+    if flat.sum() > 2:
+        below = np.full(loss.shape, -np.inf)
+        for turns in range(4):
+            heights, low, out = (np.rot90(each, turns) for each in (loss, flat, below))
+            continued = np.where(low[:-2] & ~low[1:-1], 2 * heights[1:-1] - heights[2:], -np.inf)
+            np.maximum(out[:-2], continued, out=out[:-2])
+        surface = replace(surface, loss=np.where(np.isfinite(below), np.minimum(below, loss), loss))
+        level = max(level, floor)
+    return contours(surface, np.array([level]))[level]
 
 
 def level_set(penalty: Penalty, point: Floats) -> Floats:

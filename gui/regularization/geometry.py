@@ -7,14 +7,16 @@ from itertools import combinations, islice
 from typing import NamedTuple
 
 import numpy as np
+from PySide6.QtCore import QPointF
 from PySide6.QtWidgets import QMenu
 
 from losslab.core import edits
 from losslab.core.arrays import Floats
 from losslab.core.files import Row
+from losslab.core.losses import Hinge
 from losslab.core.lossmap import LossMap, contours
 from losslab.core.numerals import fixed
-from losslab.core.regularization.geometry import Plane, live_columns, pair_of
+from losslab.core.regularization.geometry import Plane, hinge_contour, live_columns, pair_of
 from losslab.core.regularization.prior import training_count
 from losslab.core.regularization.strength import family, stop_near, strength_of
 from losslab.core.scene import Weight
@@ -147,7 +149,10 @@ class GeometryPanel(PenaltyPanel):
         self._touching: list[Floats] = []
         if self._relief and self.optimum is not None:
             level = float(plane.data_loss(self.optimum[None])[0][0])
-            self._touching = contours(self._relief.surface, np.array([level]))[level]
+            if isinstance(self.objective.L, Hinge):
+                self._touching = hinge_contour(self._relief.surface, level)
+            else:
+                self._touching = contours(self._relief.surface, np.array([level]))[level]
             text = self.tr("Contours of the data loss, other weights held. Drag the optimum.")
         elif not len(solved):
             text = self.tr("The optimum is found when the run stops.") if self.store.running else self.tr("Solving…")
@@ -172,10 +177,21 @@ class GeometryPanel(PenaltyPanel):
             chart.path(track[:, 0], track[:, 1], colors.accent, dashed=True)
         if self.optimum is not None:
             self._draw_optimum(chart, self.optimum)
-        x, y = self._plane.now
+        self._draw_now(chart)
+
+    def _draw_now(self, chart: Chart) -> None:
+        """Mark the scene's own weights, or point to them from the edge of the plot."""
+        colors, (x, y) = chart.colors, self._plane.now
         if chart.shows(x, y):
             chart.dot(x, y, 3.5, colors.card, colors.text)
             chart.label(x, y, self.tr("W now"), colors.text, optional=True)
+        else:
+            beyond = QPointF(chart.px(x), chart.py(y))
+            x, y = chart.data_at(beyond)
+            edge = QPointF(chart.px(x), chart.py(y))
+            chart.arrowhead(edge, edge - (beyond - edge), colors.text, 11)
+            chart.keep_clear(x, y, 8)
+            chart.label(x, y, self.tr("W now"), colors.text)
 
     def _draw_map(self, chart: Chart, relief: Relief) -> None:
         relief.shade(chart)

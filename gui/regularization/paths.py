@@ -17,11 +17,12 @@ from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.controls import button
 from losslab.gui.kit.look import blend
 from losslab.gui.kit.plot import Plot
-from losslab.gui.kit.ranges import Span
+from losslab.gui.kit.ranges import Span, round_step
 from losslab.gui.regularization.shared import PenaltyPanel, Refined, sentences
 from losslab.gui.session import Session
 
 FEW_CURVES = 12  # more than this are hairlines
+HEADROOM = 1.3  # leaves room for a label outside the outermost curves
 
 
 class Tracer(QObject):
@@ -127,20 +128,24 @@ class PathPanel(AgainstStrength):
         )
 
     def heights(self, path: Path) -> Span:
-        reach = 1.08 * float(np.abs(path.values).max()) or 1.0
+        reach = HEADROOM * float(np.abs(path.values).max()) or 1.0
+        if round_step(reach) < 1.5 * reach:  # stopping just short of a round number can leave 0 as the only tick
+            reach = round_step(reach)
         return -reach, reach
 
     def draw_curves(self, chart: Chart, path: Path, at: int) -> None:
         powers, few = np.log10(path.strengths), len(path.drawn) <= FEW_CURVES
-        for weight, values in zip(path.drawn, path.values.T, strict=True):
-            chart.path(powers, values, chart.colors.of(weight.row), 1.7 if few else 1)
+        named = {int(path.values[0].argmax()), int(path.values[0].argmin())}
+        for index in sorted(range(len(path.drawn)), key=named.__contains__):  # a named curve lies over its equals
+            color = chart.colors.of(path.drawn[index].row)
+            chart.curve(powers, path.values[:, index], color, 1.7 if few or index in named else 1)
         for weight, value in zip(path.drawn, path.values[at].tolist(), strict=True):
             if value:
                 chart.marker(chart.px(powers[at]), chart.py(value), weight.row, 3.5)
-        for index in {int(path.values[0].argmax()), int(path.values[0].argmin())}:
+        for index in named:
             weight = path.drawn[index]
             name, color = self.scene.name(weight), chart.colors.of(weight.row)
-            chart.label(powers[1], path.values[1, index], name, color, optional=True)
+            chart.label(powers[1], HEADROOM * path.values[0, index], name, color, optional=True)
 
     def numbers(self) -> list[Row]:
         if not (path := self.path):

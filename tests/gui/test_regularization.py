@@ -2,11 +2,16 @@
 
 import re
 
+import numpy as np
 import pytest
 
 from losslab.core import edits, layers, presets
+from losslab.core.lossmap import LossMap
 from losslab.core.opening import open_scene
 from losslab.core.regularization import path
+from losslab.core.regularization.geometry import hinge_contour
+from losslab.core.scene import Weight
+from losslab.gui.regularization.geometry import GeometryPanel
 
 
 @pytest.fixture
@@ -126,3 +131,11 @@ def test_every_panel_draws_and_exports_real_numbers(visit, tmp_path, monkeypatch
         shown = panel.grid.written if panel is page.spread else panel.plot.written
         assert len(table.splitlines()) > 2
         assert not re.search(r"\b(nan|inf)\b|∞", " ".join([table, panel.hint.text, *shown]), re.IGNORECASE)
+
+
+def test_a_flat_valley_has_a_straight_rim_and_far_weights_are_pointed_to(visit):
+    across = up = np.linspace(-2, 2, 41)
+    (rim,) = hinge_contour(LossMap(across, up, np.maximum(0, 0.33 - across - 0.37 * up[:, None])), 0)
+    assert rim @ [1, 0.37] == pytest.approx(0.33, abs=1e-4)
+    _, page = visit(edits.set_weight(presets.preset("zero-loss"), Weight(0, 1), 50))
+    assert "W now" in page.findChild(GeometryPanel).plot.written
