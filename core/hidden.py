@@ -57,10 +57,10 @@ class Hidden:
         names = tuple(feature_name(unit, "h") for unit in range(len(self.W)))
         return replace(examples, x=self.activate(self.products(examples)), features=names)
 
-    def train(self, batch: Batch, rng: np.random.Generator) -> "Pass":
-        """Go forward as a training step does, and return the way back."""
+    def train(self, batch: Batch, rng: np.random.Generator | None) -> "Pass":
+        """Go forward as a training step does, or with no generator as evaluation does, and return the way back."""
         products, after = self.products(batch), self
-        own_statistics = self.batch_norm and len(products) > 1  # one example has no variance
+        own_statistics = self.batch_norm and rng is not None and len(products) > 1  # one example has no variance
         mean, variance = (products.mean(axis=0), products.var(axis=0)) if own_statistics else (self.mean, self.variance)
         normal, shrink = products, 1 / np.sqrt(variance + EPSILON)
         if self.batch_norm:
@@ -69,7 +69,7 @@ class Hidden:
             after = replace(self, mean=next(kept), variance=next(kept))
         before_relu = (self.gain * normal if self.batch_norm else normal) + self.b
         gate = (before_relu > 0).astype(products.dtype)
-        if self.dropout:  # the survivors are scaled up, so that evaluation needs no change
+        if self.dropout and rng is not None:  # the survivors are scaled up, so that evaluation needs no change
             gate *= (self.dropout <= rng.random(products.shape[::-1], np.float32).T) / products.dtype.type(
                 1 - self.dropout
             )

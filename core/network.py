@@ -91,12 +91,15 @@ class Slope:
     weights: Weights  # the same, but with any running statistics brought up to date
 
 
-def differentiate(objective: Objective, batch: Batch, weights: Weights, seed: tuple[int, ...] = (0,)) -> Slope:
-    """The last layer is the linear model on the hidden values. The same seed drops the same units."""
+def differentiate(objective: Objective, batch: Batch, weights: Weights, seed: tuple[int, ...] | None = (0,)) -> Slope:
+    """The last layer is the linear model on the hidden values. The same seed drops the same units.
+
+    With no seed, it is the gradient of the loss at evaluation.
+    """
     if weights.hidden is None:
         last = evaluate(objective, batch, weights.W, weights.b)
         return Slope(last.total, last.scores, (last.dW, last.db), weights)
-    forward = weights.hidden.train(batch, np.random.default_rng([*seed, 2]))
+    forward = weights.hidden.train(batch, None if seed is None else np.random.default_rng([*seed, 2]))
     last = evaluate(objective, _Values(forward.values, batch.y), weights.W, weights.b)
     dW, *rest = forward.backward((weights.W.T @ last.by_score.T).T)
     if objective.penalized:

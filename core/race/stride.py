@@ -7,7 +7,6 @@ import numpy as np
 
 from losslab.core import stacks
 from losslab.core.arrays import Floats
-from losslab.core.layers import set_hidden
 from losslab.core.model import Batch, evaluate
 from losslab.core.network import differentiate
 from losslab.core.race.tracks import judges
@@ -61,9 +60,9 @@ def _linear_stepper(scene: Scene, batch: Batch) -> Callable[[float], float]:
 
 
 def _network_stepper(scene: Scene, batch: Batch) -> Callable[[float], float]:
-    """The gradient is of the loss that is shown: nothing is dropped, and the running statistics are folded in."""
-    objective, weights = scene.objective, set_hidden(scene, dropout=0.0, batch_norm=False).weights
-    gradient = weights.with_arrays(*differentiate(objective, batch, weights).gradients).flat()
+    """The gradient is of the loss that is shown: the one at evaluation."""
+    objective, weights = scene.objective, scene.weights
+    gradient = weights.with_arrays(*differentiate(objective, batch, weights, seed=None).gradients).flat()
 
     def after(size: float) -> float:
         moved = weights.from_flat(weights.flat() - size * gradient)

@@ -112,6 +112,8 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         below = px(self.footroom + 20 * self.x_ticks + 16 * bool(self.x_title)) or px(8)
         height = max(10.0, bounds.height() - top - below)
         up = ticks(self.spans[1], height / px(34)) if self.y_ticks else []
+        if len(up) == 1:
+            up = ticks(self.spans[1], height / px(16))
         left = round(max([px(20), *(type_.width(text) for _, text in up)]) + px(8)) if up else px(4)
         area = QRectF(left, top, max(10.0, bounds.width() - left - px(self.sideroom)), height)
         chart = self.chart = Chart(painter, look, bounds, area, self.spans, self._habit)
