@@ -3,7 +3,7 @@
 import operator
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import reduce
+from functools import cache, reduce
 from typing import Any
 
 import numpy as np
@@ -107,5 +107,13 @@ def _blocks(length: int, other_side: int, classes: int) -> list[slice]:
     """Cut one side of a product so that each piece is small. With many classes, repacking pays for itself."""
     size = SMALL_PRODUCT // (other_side * classes)
     size -= size % (64 if size > 64 else 16)
-    size = size if size and classes <= FEW_CLASSES else length
+    size = size if size and classes <= FEW_CLASSES and _small_is_quicker() else length
     return [slice(start, start + size) for start in range(0, length, size)]
+
+
+@cache
+def _small_is_quicker() -> bool:
+    """Only OpenBLAS's AVX-512 kernels skip the repacking. Elsewhere, cutting a product up slows it."""
+    from threadpoolctl import threadpool_info
+
+    return any(each.get("architecture") in ("SkylakeX", "Cooperlake", "SapphireRapids") for each in threadpool_info())
