@@ -12,6 +12,9 @@ for format in png svg pdf; do
     "$app" render scene.json --out "page.$format"
     test -s "page.$format"
 done
+for page in classifier regularization landscape gradients optimizers images; do
+    "$app" render iris --page "$page" --language zh --out page.png
+done
 "$app" train digits --features hog | grep -F 'Accuracy'
 printf 'a,b,label\n1,2,x\n2,1,y\n3,5,x\n4,0,y\n' > table.csv
 "$app" data table.csv --json | grep -F '"examples": 4'
