@@ -23,7 +23,7 @@ class NoticeBar(QFrame):
         self.label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.buttons: list[QPushButton] = []
         self._actions = row()
-        close = button("✕", self.hide, "quiet")
+        close = button("×", self.hide, "quiet")
         close.setAccessibleName(self.tr("Dismiss"))
         layout = row(self.label, self._actions, close, spacing=10)
         layout.setStretch(0, 1)

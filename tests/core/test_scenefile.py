@@ -126,7 +126,7 @@ def test_a_refusal_quotes_the_key_and_the_value(path, change, quotes):
     ("content", "words"),
     [
         (b" \n", "empty"),
-        (b'{"x": [1,\n ]}', "line 2"),
+        (b'{"x": [1,\n ?]}', "line 2"),
         (b'{"y": 1, "y": 2}', '"y" is given twice'),
         (b'{"title": "caf\xe9"}', "UTF-8"),
         (b"[1, 2]", "object"),
