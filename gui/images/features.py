@@ -110,7 +110,7 @@ class FeaturesPanel(Panel):
         elif self._trained or self._session.worker.busy(LANE):
             self.hint.say(self.tr("Validation accuracy on each. Click to adopt."))
         else:
-            self.hint.say(self.tr("The selected picture, four ways. Click to use."))
+            self.hint.say(self.tr("Click one to use it. Compare fills in each “?”."))
         self.hint.shrink()
         self.canvas.update()
 

@@ -1,5 +1,6 @@
 """The racers' paths over a contour map."""
 
+import math
 from contextlib import suppress
 from functools import partial
 
@@ -19,6 +20,8 @@ from losslab.gui.kit.words import worded
 from losslab.gui.optimizers.marshal import Marshal, color_of
 from losslab.gui.panel import Panel
 from losslab.gui.store import Store
+
+LABEL_ROOM = 30  # in a tighter crowd the names would hide the paths, so only the hovered one is named
 
 
 class PathsPanel(Panel):
@@ -92,13 +95,16 @@ class PathsPanel(Panel):
         self._relief.trace(chart, colors.muted)
         start = self._start()
         chart.label(*start, self.tr("start"), colors.text)
-        for key, path in marshal.shadow.paths.items() if marshal.shadow else ():
-            path = path[: marshal.race[key].index_at(marshal.step) + 1]
+        whole = marshal.shadow.paths if marshal.shadow else {}
+        paths = {key: path[: marshal.race[key].index_at(marshal.step) + 1] for key, path in whole.items()}
+        ends = [(chart.px(path[-1, 0]), chart.py(path[-1, 1])) for path in paths.values()]
+        for (key, path), end in zip(paths.items(), ends, strict=True):
             color = color_of(key, colors) if marshal.lit in (None, key) else faded(color_of(key, colors), 0.25)
             chart.path(path[:, 0], path[:, 1], color, 1 if key in SEARCHES else 2, key in SEARCHES, jagged=True)
             x, y = path[-1].tolist()
             chart.dot(x, y, 4, color, colors.card)
-            if chart.shows(x, y):
+            alone = sum(math.dist(end, other) < chart.look.px(LABEL_ROOM) for other in ends) == 1
+            if chart.shows(x, y) and (alone or key == marshal.lit):
                 chart.label(
                     x,
                     y,

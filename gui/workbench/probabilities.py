@@ -22,7 +22,8 @@ from losslab.gui.kit.slider import Scale, Setting
 from losslab.gui.panel import Panel
 from losslab.gui.store import Link, Store
 
-NARROWEST_BAR = 13
+NARROWEST_BAR, LABELLED_BAR = 13, 25
+FEW_CLASSES = 4  # up to this many, bars are kept wide enough for a number each
 
 
 class StepsSheet(QObject, Sheet):
@@ -148,7 +149,8 @@ class ProbabilitiesPanel(Panel):
 
     def _draw(self, chart: Chart) -> None:
         scene, px, area = self.scene, chart.look.px, chart.area
-        fitting = max(1, int(area.width() / (px(NARROWEST_BAR) * (len(scene.classes) + 1))))
+        bar = LABELLED_BAR if len(scene.classes) <= FEW_CLASSES else NARROWEST_BAR
+        fitting = max(1, int(area.width() / (px(bar) * (len(scene.classes) + 1))))
         wanted = dict.fromkeys([*scene.view.examples, *scene.few])
         examples = sorted(list(wanted)[:fitting])
         width = area.width() / len(examples)
@@ -192,7 +194,9 @@ class ProbabilitiesPanel(Panel):
             if pitch >= look.px(24) and type_.width(text) * 0.7 <= pitch:
                 type_ = type_.fitted(text, pitch - 2)
             elif klass == label:
-                share = float(p[max(0, klass - 1) : klass + 2].max())  # clear of the neighbouring bars
+                own, share = share, float(p[max(0, klass - 1) : klass + 2].max())  # clear of the neighbouring bars
+                x = left + pitch * (klass + 0.5)
+                chart.line(x, chart.py(own), x, chart.py(share) - 1, chart.colors.muted)
             else:
                 continue
             chart.text(
