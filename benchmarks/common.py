@@ -28,6 +28,12 @@ class Results:
         figures = f"{ours:>9.3g} {unit:<2}{baseline:>9.4g} {unit:<2}{baseline / ours:>7.2f}x{target:>7.3g}x"
         print(f"{name:<54}{figures}  {'met' if met else 'MISSED'}", flush=True)
 
+    def drags(self, times: dict[str, float]) -> None:
+        """Set frame times beside matplotlib's: each must be twice as fast, and fit in a frame."""
+        baseline = matplotlib_ms()
+        for name, milliseconds in times.items():
+            self.faster(name, milliseconds, baseline, 2, "ms", most=FRAME_MS)
+
     def finish(self) -> None:
         sys.exit(1 if self.missed else 0)
 

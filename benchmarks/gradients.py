@@ -4,7 +4,7 @@ import math
 import sys
 from pathlib import Path
 
-from common import FRAME_MS, Results, drag_ms, matplotlib_ms, open_window, wait_until_idle
+from common import Results, drag_ms, open_window, wait_until_idle
 from PySide6.QtCore import QPointF
 from PySide6.QtTest import QTest
 
@@ -43,9 +43,7 @@ def main(path: str) -> None:
     window.session.close()
     window.hide()
 
-    baseline = matplotlib_ms()
-    for name, milliseconds in times.items():
-        results.faster(name, milliseconds, baseline, 2, "ms", most=FRAME_MS)
+    results.drags(times)
     results.finish()
 
 

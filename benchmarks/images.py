@@ -4,7 +4,7 @@ import resource
 import sys
 from pathlib import Path
 
-from common import FRAME_MS, Results, drag_ms, flush, matplotlib_ms, open_window, percentile_ms, wait_until_idle
+from common import Results, drag_ms, flush, open_window, percentile_ms, wait_until_idle
 from PySide6.QtCore import QPointF
 from PySide6.QtTest import QTest
 
@@ -43,9 +43,7 @@ def main(path: str) -> None:
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
     window.close()
 
-    baseline = matplotlib_ms()
-    for name, milliseconds in times.items():
-        results.faster(name, milliseconds, baseline, 2, "ms", most=FRAME_MS)
+    results.drags(times)
     results.faster("Peak memory, beside the float64 array alone", peak, 50_000 * 3072 * 8 / 1e6, 2, "MB", most=600)
     results.finish()
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from common import FRAME_MS, Results, drag_ms, matplotlib_ms, open_window, wait_until_idle
+from common import Results, drag_ms, open_window, wait_until_idle
 from PySide6.QtCore import QPointF
 from PySide6.QtTest import QTest
 
@@ -53,9 +53,7 @@ def main(cifar: str | None = None) -> None:
     window.session.close()
     window.hide()
 
-    baseline = matplotlib_ms()
-    for name, milliseconds in times.items():
-        results.faster(name, milliseconds, baseline, 2, "ms", most=FRAME_MS)
+    results.drags(times)
     results.finish()
 
 

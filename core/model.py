@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Protocol
 
+import numpy as np
+
 from losslab.core.arrays import Floats, Ints
 from losslab.core.objective import Objective
 
@@ -18,6 +20,20 @@ class Batch(Protocol):
 
     def through_scores(self, by_score: Floats) -> tuple[Floats, Floats]:
         """Turn derivatives by score (N, C) into derivatives by W and b: by_score^T x, and its column sums."""
+
+
+@dataclass(frozen=True, eq=False)
+class PlainBatch:
+    """A batch with nothing but the two products. `Examples` also tidies their rounding, for display."""
+
+    x: Floats
+    y: Ints
+
+    def scores(self, W: Floats, b: Floats) -> Floats:
+        return np.asarray((W @ self.x.T).T + b)
+
+    def through_scores(self, by_score: Floats) -> tuple[Floats, Floats]:
+        return by_score.T @ self.x, by_score.sum(axis=0)
 
 
 @dataclass(frozen=True, eq=False)

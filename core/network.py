@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from losslab.core.arrays import Floats, Ints
+from losslab.core.arrays import Floats
 from losslab.core.hidden import Hidden
-from losslab.core.model import Batch, evaluate
+from losslab.core.model import Batch, PlainBatch, evaluate
 from losslab.core.objective import Objective
 
 
@@ -55,7 +55,7 @@ class Weights:
     def scores(self, batch: Batch) -> Floats:
         """Return the scores at evaluation."""
         if self.hidden:
-            batch = _Values(self.hidden.activate(self.hidden.products(batch)), batch.y)
+            batch = PlainBatch(self.hidden.activate(self.hidden.products(batch)), batch.y)
         return batch.scores(self.W, self.b)
 
     def cost(self, objective: Objective) -> float:
@@ -65,20 +65,6 @@ class Weights:
     def total(self, objective: Objective, batch: Batch) -> float:
         """Return the loss at evaluation."""
         return float(objective.L(self.scores(batch), batch.y).mean(dtype=float)) + self.cost(objective)
-
-
-@dataclass(frozen=True, eq=False)
-class _Values:
-    """The hidden units' values, as a batch for the last layer."""
-
-    x: Floats
-    y: Ints
-
-    def scores(self, W: Floats, b: Floats) -> Floats:
-        return np.asarray((W @ self.x.T).T + b)
-
-    def through_scores(self, by_score: Floats) -> tuple[Floats, Floats]:
-        return by_score.T @ self.x, by_score.sum(axis=0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,7 +86,7 @@ def differentiate(objective: Objective, batch: Batch, weights: Weights, seed: tu
         last = evaluate(objective, batch, weights.W, weights.b)
         return Slope(last.total, last.scores, (last.dW, last.db), weights)
     forward = weights.hidden.train(batch, None if seed is None else np.random.default_rng([*seed, 2]))
-    last = evaluate(objective, _Values(forward.values, batch.y), weights.W, weights.b)
+    last = evaluate(objective, PlainBatch(forward.values, batch.y), weights.W, weights.b)
     dW, *rest = forward.backward((weights.W.T @ last.by_score.T).T)
     if objective.penalized:
         dW += objective.R.pull(weights.hidden.W, objective.lambda_)

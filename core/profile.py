@@ -45,6 +45,11 @@ class Stack:
     total: Floats
     kinks: Line
 
+    @property
+    def others(self) -> Floats:
+        """The share of the examples that are not drawn."""
+        return np.asarray(np.maximum(self.data_loss - self.shares.sum(axis=0), 0))
+
 
 def other_loss(scene: Scene) -> Loss:
     """Return the loss to lay over the chosen one: softmax, or over softmax the SVM."""

@@ -14,13 +14,14 @@ from losslab.core.gradients.view import BUGS
 from losslab.core.hidden import EPSILON, Hidden
 from losslab.core.losses import Hinge, Loss, one_hot
 from losslab.core.messages import Refusal
+from losslab.core.model import PlainBatch
 from losslab.core.network import differentiate
 from losslab.core.objective import Objective
 from losslab.core.scene import BIAS, Scene, Weight
 
 MOST_PLACES, MOST_NETWORK_PLACES = 40, 20  # of each array
 ARRAYS = ("W", "b", "hidden_W", "hidden_b", "gain")  # in the order of Weights.arrays
-LAST_W, LAST_B, HIDDEN_W, HIDDEN_B, GAIN = range(5)
+LAST_W, LAST_B, HIDDEN_W, HIDDEN_B = range(4)
 
 
 @dataclass(frozen=True)
@@ -55,26 +56,12 @@ class _Planted(Objective):
         return _Slipped(super().L, self.bug)
 
 
-@dataclass(frozen=True, eq=False)
-class _Plain:
-    """Examples whose products are not tidied up for display, which is several times quicker."""
-
-    x: Floats
-    y: Ints
-
-    def scores(self, W: Floats, b: Floats) -> Floats:
-        return np.asarray((W @ self.x.T).T + b)
-
-    def through_scores(self, by_score: Floats) -> tuple[Floats, Floats]:
-        return by_score.T @ self.x, by_score.sum(axis=0)
-
-
 def claimed_gradient(scene: Scene, bug: str) -> tuple[list[Floats], list[Floats]]:
     """Return the data loss's gradient by each array, and the penalty's, as code with this bug would find them."""
 
     def gradients(objective: Objective, bug: str) -> list[Floats]:
         planted = _Planted(**asdict(objective), bug=bug)
-        batch = _Plain(scene.fed.x, scene.fed.y) if scene.hidden else scene.fed
+        batch = PlainBatch(scene.fed.x, scene.fed.y) if scene.hidden else scene.fed
         return list(differentiate(planted, batch, scene.weights, (scene.seed,)).gradients)
 
     by_penalty = [part / 2 if bug == "penalty_factor" else part for part in gradients(scene.objective, "penalty_alone")]
@@ -86,7 +73,7 @@ def audit(scene: Scene, pause: Callable[[], None] = lambda: None) -> Audit:
 
     A network's loss is that of one training step, in which the same units are dropped every time.
     """
-    objective, weights, batch = scene.objective, scene.weights, _Plain(scene.fed.x, scene.fed.y)
+    objective, weights, batch = scene.objective, scene.weights, PlainBatch(scene.fed.x, scene.fed.y)
     bare = replace(objective, penalty="none")
 
     def data_loss(arrays: Sequence[Floats]) -> float:
@@ -187,7 +174,7 @@ def _beside_relu(scene: Scene, hidden: Hidden) -> Scene:
     """Move the selected unit's bias until it is about to switch, for an example that the loss then depends on."""
     unit, (mean, scale) = _unit(scene), _scale(scene, hidden)
     switches = ((mean - hidden.products(scene.fed)) * scale)[:, unit]
-    bare, batch = replace(scene.objective, penalty="none"), _Plain(scene.fed.x, scene.fed.y)
+    bare, batch = replace(scene.objective, penalty="none"), PlainBatch(scene.fed.x, scene.fed.y)
     for switch in switches[np.argsort(np.abs(switches - hidden.b[unit]))[:8]]:
         biases = (np.where(np.arange(len(hidden.b)) == unit, switch + side * H, hidden.b) for side in (-0.3, 0.3))
         sides = [replace(scene.weights, hidden=replace(hidden, b=b)) for b in biases]

@@ -1,7 +1,6 @@
 """The Gradients page: the walk down the side, four views of one gradient, and the student's code underneath."""
 
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QGridLayout
 
 from losslab.gui.gradients.analytic import AnalyticPanel
 from losslab.gui.gradients.check import CheckPanel
@@ -15,7 +14,7 @@ from losslab.gui.model_controls import ModelControls
 from losslab.gui.objective_controls import ObjectiveControls
 from losslab.gui.panel import Page
 from losslab.gui.session import Session
-from losslab.gui.side import SIDE_WIDTH, side_card
+from losslab.gui.side import SIDE_WIDTH, four_beside, side_card
 
 
 class GradientsPage(Page):
@@ -31,17 +30,7 @@ class GradientsPage(Page):
         self.panels = [self.walk, self.model, self.objective, self.cost, *cards, self.own_code]
 
         self._side = side_card([self.walk, self.model, self.objective], self.cost)
-        grid = QGridLayout(self)
-        grid.setContentsMargins(10, 10, 10, 10)
-        grid.setSpacing(10)
-        grid.addWidget(self._side, 0, 0, 3, 1)
-        for index, panel in enumerate(cards):
-            panel.setMinimumWidth(1)  # the two columns stay equal, whatever is in them
-            grid.addWidget(panel, index // 2, 1 + index % 2)
-        grid.addWidget(self.own_code, 2, 1, 1, 2)
-        for line in (0, 1):
-            grid.setRowStretch(line, 1)
-            grid.setColumnStretch(line + 1, 1)
+        four_beside(self, self._side, cards, side_rows=3).addWidget(self.own_code, 2, 1, 1, 2)
 
     def refresh(self) -> None:
         super().refresh()

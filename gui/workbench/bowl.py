@@ -53,7 +53,7 @@ class BowlPanel(Panel):
         """Start at zero, unless the bowl would be a ripple on top of the many examples that are not drawn."""
         stacks = [profile.stack for profile in (self._axis.profile, self._axis.overlay) if profile]
         top = max(float(stack.total.max()) for stack in stacks)
-        floor = min(float((stack.data_loss - stack.shares.sum(axis=0)).min()) for stack in stacks)
+        floor = min(float(stack.others.min()) for stack in stacks)
         floor = max(0.0, floor - 0.3 * (top - floor)) if floor > top / 2 else 0.0
         return floor, top + 0.1 * (top - floor)
 
@@ -88,7 +88,7 @@ class BowlPanel(Panel):
         scene, colors = self.scene, chart.colors
         unnamed, floor = [], np.zeros_like(stack.w)
         if others := len(scene.examples) - len(scene.few):
-            upper = np.maximum(stack.data_loss - stack.shares.sum(axis=0), 0)
+            upper = stack.others
             chart.fill(stack.w, floor, upper, faded(colors.muted, 0.14))
             unnamed.append((self.tr("the other {count}").format(count=f"{others:,}"), floor, upper))
             floor = upper

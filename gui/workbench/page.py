@@ -1,13 +1,12 @@
 """The Workbench page: tables and controls down the side, four plots, and the formula underneath."""
 
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QGridLayout
 
 from losslab.gui.kit.look import look_of
 from losslab.gui.objective_controls import ObjectiveControls
 from losslab.gui.panel import Page
 from losslab.gui.session import Session
-from losslab.gui.side import SIDE_WIDTH, side_card
+from losslab.gui.side import SIDE_WIDTH, four_beside, side_card
 from losslab.gui.workbench.bowl import BowlPanel
 from losslab.gui.workbench.descent_controls import DescentControls
 from losslab.gui.workbench.examples import ExamplesPanel
@@ -48,17 +47,9 @@ class Workbench(Page):
         ]
 
         self._side = side_card([self.origin, self.scores, self.weights, self.examples, self.objective], self.descent)
-        grid = QGridLayout(self)
-        grid.setContentsMargins(10, 10, 10, 10)
-        grid.setSpacing(10)
-        grid.addWidget(self._side, 0, 0, 2, 1)
-        for index, panel in enumerate(plots):
-            panel.setMinimumWidth(1)  # the two columns stay equal, whatever is in them
-            grid.addWidget(panel, index // 2, 1 + index % 2)
+        grid = four_beside(self, self._side, plots)
         grid.addWidget(self.formula, 2, 0, 1, 3)
-        for line in (0, 1):
-            grid.setRowStretch(line, 10 + line)
-            grid.setColumnStretch(line + 1, 1)
+        grid.setRowStretch(1, 11)  # the lower cards also hold controls
         self.axis.moved.connect(self.refresh)
 
     def refresh(self) -> None:
