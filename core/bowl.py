@@ -109,7 +109,7 @@ class Bowl:
         knees = np.append(self.data.knees(), [0.0, -self.now])
         far = np.minimum(np.abs(knees).max() + self.unit, 1e307 / (2 * _FAR)) * 2 * _FAR
         inner = self.kinks if self.data.smooth else knees
-        ts = np.unique(np.concatenate([-far, inner, [0.0], far]))
+        ts = np.unique(np.concatenate([-far, inner, [0.0, -self.now], far]))
         left, right = self.slopes(ts, -1), self.slopes(ts, 1)
         falling, rising = np.flatnonzero(right < 0), np.flatnonzero(left > 0)
         if self.data.smooth and bool(len(falling)) != bool(len(rising)):

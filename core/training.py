@@ -17,7 +17,7 @@ from losslab.core.losses import Loss
 from losslab.core.objective import Objective
 from losslab.core.optimizers import Optimizer
 from losslab.core.pipeline import Pipeline, Prepared, prepare, usual_preprocessing
-from losslab.core.scene import PAGE_VIEWS, Record, Scene, Step, View
+from losslab.core.scene import PAGE_VIEWS, Record, Scene, Step, View, Weight
 from losslab.core.splits import Split
 from losslab.core.tuning import tuned, usual_lambda
 
@@ -37,7 +37,10 @@ def scene_on(data: Prepared, objective: Objective, optimizer: Optimizer, seed: i
     classes, features = data.dataset.classes, data.raw.shape[1]
     rows = data.sample(data.parts.train, min(max(HAND_NUMBERS // features, 10), 1000))
     W, b = np.zeros((len(classes), features)), np.zeros(len(classes))
-    scene = Scene(classes, data.examples(rows), W, b, objective, optimizer, seed, View(), data.dataset.title, data=data)
+    examples = data.examples(rows)
+    column = int(examples.x.var(axis=0).argmax()) if data.pipeline.preprocessing == "rescale" else 0
+    view = View(weight=Weight(0, column), second_weight=Weight(1, column))  # a corner pixel may never change
+    scene = Scene(classes, examples, W, b, objective, optimizer, seed, view, data.dataset.title, data=data)
     return started(tuned(scene))
 
 

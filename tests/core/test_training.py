@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from losslab.core import edits, jsonfile, layers, reshape, scenefile, training
+from losslab.core.bowl import Bowl
 from losslab.core.data.dataset import Dataset, Source
 from losslab.core.descent import descend
 from losslab.core.messages import Refusal
@@ -16,6 +17,7 @@ from losslab.core.opening import open_scene
 from losslab.core.optimizers import METHODS
 from losslab.core.pipeline import PREPROCESSING, Pipeline, prepare
 from losslab.core.reference import DataLost, Search
+from losslab.core.scene import Weight
 from losslab.core.splits import Split, divide
 from losslab.core.sweep import sweep
 from losslab.core.weightfile import save_weights
@@ -222,3 +224,9 @@ def test_exported_weights_reproduce_the_scores(tmp_path):
     with np.load(tmp_path / "w.npz") as saved:
         raw = scene.data.dataset.x[scene.examples.rows]
         assert np.allclose((raw - saved["mean"]) / saved["spread"] @ saved["W"].T + saved["b"], scene.result.scores)
+
+
+def test_pictures_open_on_a_pixel_that_varies_and_a_constant_one_is_best_at_exactly_zero():
+    scene = open_scene("digits")
+    assert scene.rates(scene.view.weight).std() > 1
+    assert Bowl(scene, Weight(0, 0), scene.objective.L).lowest.start == 0
