@@ -37,9 +37,7 @@ def application() -> QApplication:
         app.setDesktopFileName("losslab")
         app.setStyle("Fusion")
         load_fonts()
-        font = type_of(13, False).font.__copy__()
-        font.clearFeatures()  # sentences look best with proportional figures and hyphens
-        app.setFont(font)
+        app.setFont(type_of(13, False).prose_font)
         app.setWindowIcon(QIcon(str(resources.FOLDER / "icons" / "losslab.png")))
     return app
 

@@ -15,7 +15,9 @@ class Catalogue(QTranslator):
 
     def __init__(self, code: str, parent: QObject) -> None:
         super().__init__(parent)
-        self._sentences: dict[str, str] = json.loads((resources.FOLDER / "translations" / f"{code}.json").read_bytes())
+        self._sentences: dict[str, str] = {}
+        for file in (resources.FOLDER / "translations").glob(f"{code}*.json"):
+            self._sentences |= json.loads(file.read_bytes())
 
     def isEmpty(self) -> bool:
         return False

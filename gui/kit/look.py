@@ -79,6 +79,7 @@ class Type:
         self.font.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
         self.font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)  # the same widths in every export
         self.font.setStyleStrategy(QFont.StyleStrategy.NoSubpixelAntialias)  # coloured fringes show on a projector
+        self.prose_font = QFont(self.font)  # sentences look best with proportional figures and hyphens
         self.font.setFeature(QFont.Tag("tnum"), 1)  # digits of one width do not shiver as they change
         self.font.setFeature(QFont.Tag("calt"), 0)  # a name such as 3x3 stays as typed
         self._metrics = QFontMetricsF(self.font)

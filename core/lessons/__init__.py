@@ -1,0 +1,1 @@
+"""Lessons: their files, the numbers they can ask about, and the judging of answers."""

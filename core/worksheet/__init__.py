@@ -1,0 +1,1 @@
+"""Problems that can be done by hand, with worked answers."""

@@ -1,0 +1,1 @@
+"""The lesson panel, and what it does to the pages."""

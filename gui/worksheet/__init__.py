@@ -1,0 +1,1 @@
+"""Worksheets on paper, and practice in the window."""
