@@ -156,7 +156,7 @@ class Autosave(QObject):
         """Keep any unsaved work under File > Unsaved Work. Return whether it is safe."""
         moment = self._last
         self._worker.cancel(LANE, wait=True)
-        if moment.revision is not moment.document.saved:
+        if moment.unsaved:
             try:
                 write_draft(moment.scene, moment.document, ".kept")
             except Refusal as refusal:

@@ -6,7 +6,7 @@ from importlib import import_module
 
 from PySide6.QtCore import QCoreApplication
 
-from losslab.gui.panel import Page
+from losslab.gui.page import Page
 from losslab.gui.session import Session
 
 

@@ -1,12 +1,11 @@
-"""Panels and pages. A panel draws the store's scene and sends it edits; it never talks to another panel."""
+"""A panel draws the store's scene and sends it edits; it never talks to another panel."""
 
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import ClassVar, TypeVar
 
-from PySide6.QtCore import QEvent, Qt, QTimer
-from PySide6.QtGui import QContextMenuEvent, QGuiApplication, QShowEvent
+from PySide6.QtGui import QContextMenuEvent, QGuiApplication
 from PySide6.QtWidgets import QFrame, QMenu, QPushButton, QWidget
 
 from losslab.core import edits
@@ -27,7 +26,7 @@ Part = TypeVar("Part", bound=QWidget)
 class Panel(QFrame):
     """A card with a title, a line that says what to look at or do, and a menu for copying it."""
 
-    key: ClassVar[str]  # its name on the command line and in file names
+    key: ClassVar[str]  # its name on the command line, in lessons and in file names
 
     def __init__(self, store: Store, title: str, hint: str = "", framed: bool = True) -> None:
         super().__init__()
@@ -46,18 +45,20 @@ class Panel(QFrame):
         self.body = column(self.heading, self.hint, spacing=2)
         self.setLayout(self.body)
         self.setAccessibleName(title)
-        if framed:
-            self._frame()
+        self._framed = False
+        self.stand(framed)
 
-    def _frame(self) -> None:
-        self.setObjectName("card")
-        self.body.setContentsMargins(13, 9, 11, 9)
-
-    def alone(self) -> "Panel":
-        """Make the panel fit to be shown by itself."""
-        self._frame()
-        self.body.addStretch()
-        return self
+    def stand(self, framed: bool, chosen: bool = False) -> None:
+        """Stand as a card of its own or as a section of one. It is `chosen` if it was asked for by name."""
+        if framed != self._framed:
+            self._framed = framed
+            self.setObjectName("card" * framed)
+            self.body.setContentsMargins(*(13, 9, 11, 9) if framed else (0, 0, 0, 0))
+            self.style().polish(self)
+            if framed and chosen:
+                self.body.addStretch()
+            elif not framed:
+                self.body.takeAt(self.body.count() - 1)
 
     @property
     def scene(self) -> Scene:
@@ -112,6 +113,8 @@ class Panel(QFrame):
 
     def fill_menu(self, menu: QMenu) -> None:
         clipboard = QGuiApplication.clipboard()
+        add_action(menu, self.tr("Fill the screen, or go back"), partial(self.store.spotlit.emit, self.key))
+        menu.addSeparator()
         add_action(menu, self.tr("Copy picture"), lambda: clipboard.setImage(export.image_of(self)))
         add_action(menu, self.tr("Copy numbers"), lambda: clipboard.setText(table_text(self.numbers(), "\t")))
         menu.addSeparator()
@@ -137,43 +140,3 @@ class Panel(QFrame):
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         if not self.store.dragging:  # the menu would swallow the release that ends the drag
             self.more.menu().popup(event.globalPos())
-
-
-class Page(QWidget):
-    """Panels that are refreshed together, and only while they can be seen."""
-
-    def __init__(self, store: Store) -> None:
-        super().__init__()
-        self.store = store
-        self.panels: list[Panel] = []
-        self.setObjectName("page")
-        self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
-        self._later = QTimer(self, singleShot=True, interval=25)
-        self._later.timeout.connect(self._follow)
-        store.changed.connect(self._follow)
-        store.hovered.connect(self._relight)
-
-    def refresh(self) -> None:
-        for panel in self.panels:
-            panel.follow()
-
-    def _follow(self) -> None:
-        if self.store.proposing and self.store.dragging:  # the step can share the drag's next frame
-            if not self._later.isActive():
-                self._later.start()
-        elif self.isVisible():
-            self._later.stop()
-            self.refresh()
-
-    def _relight(self) -> None:
-        for panel in self.panels:
-            panel.relight()
-
-    def showEvent(self, event: QShowEvent) -> None:
-        self.refresh()
-        for panel in self.panels:
-            panel.setAccessibleName(panel.title.text() or panel.accessibleName())
-
-    def changeEvent(self, event: QEvent) -> None:
-        if event.type() == QEvent.Type.StyleChange:
-            self._follow()

@@ -10,12 +10,13 @@ from losslab.core import check
 from losslab.core.scene import Scene
 from losslab.gui import export
 from losslab.gui.app import application
+from losslab.gui.arrangement import GAP
 from losslab.gui.kit.controls import column
 from losslab.gui.kit.look import look_for, scale_for
 from losslab.gui.kit.style import dress
 from losslab.gui.language import use_language
+from losslab.gui.page import Scope
 from losslab.gui.pages import PAGES
-from losslab.gui.panel import Panel
 from losslab.gui.session import Session
 
 PAGE_SIZE, PANEL_SIZE = (1440, 900), (720, 520)
@@ -45,18 +46,18 @@ def render(
     session = Session(scene, stage)
     try:
         page = PAGES[page_key].build(session)
-        subject: QWidget = page
+        panels = {panel.key: panel for panel in page.panels}
         if panel_key:
-            panels = {panel.key: panel for panel in page.panels}
-            subject = panels[check.choice("--panel", panel_key, panels)].alone()
-        stage.setLayout(column(subject))
+            page.narrow(Scope(alone=check.choice("--panel", panel_key, panels)))
+            page.setContentsMargins(-GAP, -GAP, -GAP, -GAP)
+        stage.setLayout(column(page))
         stage.setFixedSize(round(width / zoom), round(height / zoom))
         stage.show()
         stage.setFocus()  # so that nothing in the picture wears a focus ring
         page.refresh()
         _settle(session)
-        if isinstance(subject, Panel) and out.suffix.lower() == ".csv":
-            subject.save(out)
+        if panel_key and out.suffix.lower() == ".csv":
+            panels[panel_key].save(out)
         else:
             export.save_picture(stage, out, zoom)
     finally:

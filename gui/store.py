@@ -44,6 +44,7 @@ class Document:
     saved: object = None  # the revision that has nothing to save
     stamp: int | None = None  # when the file was last written, as far as we know
     key: str = field(default_factory=lambda: os.urandom(8).hex())
+    scratch: bool = False  # a lesson's scene is there to be played with, and is not kept unless saved
 
 
 @dataclass(frozen=True)
@@ -53,12 +54,23 @@ class Moment:
     revision: object
     label: str = ""  # the edit that led here
 
+    @property
+    def unsaved(self) -> bool:
+        return self.revision is not self.document.saved and not self.document.scratch
+
+
+class History(NamedTuple):
+    past: tuple[Moment, ...]
+    now: Moment
+    future: tuple[Moment, ...] = ()
+
 
 class Store(QObject):
     changed = Signal()
     jumped = Signal()  # the scene is about to be swapped for another: by opening, undo or redo
     hovered = Signal()
     noticed = Signal(object)
+    spotlit = Signal(str)  # a panel, by its key, asks to fill the screen
 
     def __init__(self, scene: Scene, parent: QObject | None = None) -> None:
         super().__init__(parent)
@@ -67,6 +79,7 @@ class Store(QObject):
         self.dragging = False
         self.running = False
         self.proposing = False  # whether the change being announced is a step of a run
+        self.withholding = False  # whether the tables keep their results back, until a question is answered
         self._past: deque[Moment] = deque(maxlen=UNDO_STEPS)
         self._future: list[Moment] = []
         self._merging: Hashable = None
@@ -82,7 +95,7 @@ class Store(QObject):
 
     @property
     def unsaved(self) -> bool:
-        return self.now.revision is not self.document.saved
+        return self.now.unsaved
 
     def edit(self, label: str, change: Change, merge: Hashable = None, patient: bool = False) -> None:
         """Make a change that can be undone, or raise a Refusal and change nothing.
@@ -125,8 +138,22 @@ class Store(QObject):
         moment = _opened(scene, document, self.tr("opening a scene"))
         self._show(replace(moment, revision=object()) if unsaved else moment)
 
+    @property
+    def history(self) -> History:
+        return History(tuple(self._past), self.now, tuple(self._future))
+
+    def resume(self, history: History) -> None:
+        """Go on from another history, with its own steps to undo and redo."""
+        self._jump()
+        self._past, self._future = deque(history.past, UNDO_STEPS), list(history.future)
+        self._show(history.now)
+
+    def lend(self, scene: Scene) -> None:
+        """Show a lesson's scene, with nothing to undo. The borrower must have kept the `history`."""
+        self.resume(History((), _opened(scene, Document(scratch=True), "")))
+
     def mark_saved(self, path: Path) -> None:
-        self.document.path, self.document.saved = path, self.now.revision
+        self.document.path, self.document.saved, self.document.scratch = path, self.now.revision, False
         self._merging = None
         self.changed.emit()
 

@@ -18,8 +18,8 @@ from losslab.gui.kit.style import dress
 from losslab.gui.kit.words import worded
 from losslab.gui.menus import Menus
 from losslab.gui.notices import NoticeBar
+from losslab.gui.page import Page
 from losslab.gui.pages import PAGES
-from losslab.gui.panel import Page
 from losslab.gui.places import settings
 from losslab.gui.session import Session
 

@@ -4,10 +4,9 @@ import time
 
 import numpy as np
 from PySide6.QtCore import QTimer
-from PySide6.QtGui import QHideEvent, QResizeEvent
-from PySide6.QtWidgets import QGridLayout
+from PySide6.QtGui import QHideEvent
 
-from losslab.gui.kit.look import look_of
+from losslab.gui.arrangement import beside, stacked
 from losslab.gui.landscape.bowls import HingeBowl, SoftmaxBowl
 from losslab.gui.landscape.controls import DirectionControls, ExampleControls
 from losslab.gui.landscape.lines import ExampleLine, MeanLine
@@ -16,12 +15,9 @@ from losslab.gui.landscape.surveyor import Surveyor
 from losslab.gui.landscape.terrain import Terrain
 from losslab.gui.model_controls import ModelControls
 from losslab.gui.objective_controls import ObjectiveControls
-from losslab.gui.panel import Page
+from losslab.gui.page import Page
 from losslab.gui.session import Session
-from losslab.gui.side import side_card
 from losslab.gui.workbench.descent_controls import DescentControls
-
-SIDE_WIDTH = 344
 
 
 class LandscapePage(Page):
@@ -37,19 +33,10 @@ class LandscapePage(Page):
         self.example_line, self.mean_line = ExampleLine(*shared), MeanLine(*shared)
         self.example_map, self.mean_map = ExampleMap(*shared), MeanMap(*shared)
         self.hinge_bowl, self.softmax_bowl = HingeBowl(*shared), SoftmaxBowl(*shared)
-        notes = (self.example_line, self.example_map, self.mean_map)
-        pictures = (*notes, self.mean_line, self.hinge_bowl, self.softmax_bowl)
-        self.panels = [self.directions, self.examples, self.model, self.objective, self.descent, *pictures]
-
-        self._side = side_card([self.directions, self.examples, self.model, self.objective], self.descent)
-        grid = QGridLayout(self)
-        grid.setContentsMargins(10, 10, 10, 10)
-        grid.setSpacing(10)
-        grid.addWidget(self._side, 0, 0, 2, 1)
-        for index, picture in enumerate(pictures):
-            grid.addWidget(picture, index // 3, 1 + index % 3)
-            grid.setRowStretch(index // 3, 1)
-            grid.setColumnStretch(1 + index % 3, 1)
+        notes = beside(self.example_line, self.example_map, self.mean_map)
+        pictures = stacked(notes, beside(self.mean_line, self.hinge_bowl, self.softmax_bowl))
+        sections = [self.directions, self.examples, self.model, self.objective]
+        self.compose(sections, self.descent, beside(self.side, pictures, shares=(0, 1)))
         for signal in (self.terrain.moved, self.terrain.probed, self.surveyor.refined):
             signal.connect(self.refresh)
         self._catch_up = QTimer(self, singleShot=True)
@@ -72,6 +59,3 @@ class LandscapePage(Page):
     def hideEvent(self, event: QHideEvent) -> None:
         self._catch_up.stop()
         self.surveyor.rest()
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self._side.setFixedWidth(look_of(self).px(SIDE_WIDTH))

@@ -11,7 +11,6 @@ from losslab.core.numerals import short
 from losslab.gui.kit.controls import caption, switch
 from losslab.gui.kit.look import Colors, look_of
 from losslab.gui.kit.sheet import Cell, step_for
-from losslab.gui.panel import Panel
 from losslab.gui.store import Link, Store
 from losslab.gui.workbench.tables import ExampleThings, FeatureThings, SceneSheet, TablePanel
 
@@ -69,6 +68,7 @@ class ExamplesSheet(SceneSheet):
 
 class ExamplesPanel(TablePanel):
     key = "examples"
+    _asked_for = False
 
     def __init__(self, store: Store) -> None:
         sheet = ExamplesSheet(store)
@@ -89,7 +89,7 @@ class ExamplesPanel(TablePanel):
 
     def use_room(self, roomy: bool) -> None:
         """Unfold when there is room to spare, unless the user has had their say."""
-        if not self._chosen and roomy != self.fold.isChecked():
+        if not (self._chosen or self._asked_for) and roomy != self.fold.isChecked():
             self.unfold(roomy)
 
     def unfold(self, shown: bool) -> None:
@@ -101,9 +101,11 @@ class ExamplesPanel(TablePanel):
         self._shown = None
         self.refresh()
 
-    def alone(self) -> Panel:
-        self._choose(True)
-        return super().alone()
+    def stand(self, framed: bool, chosen: bool = False) -> None:
+        super().stand(framed, chosen)
+        if chosen != self._asked_for:
+            self._asked_for = chosen
+            self.unfold(chosen)
 
     def refresh(self) -> None:
         count, features = self.scene.examples.x.shape

@@ -34,7 +34,6 @@ class OriginPanel(Panel):
 
     def refresh(self) -> None:
         data = self.scene.data
-        self.setVisible(data is not None or self.scene.hidden is not None)
         self.picture.setVisible(data is not None)
         self.more.setVisible(data is not None)
         if self.scene.hidden:

@@ -1,12 +1,11 @@
 """The Workbench page: tables and controls down the side, four plots, and the formula underneath."""
 
-from PySide6.QtGui import QResizeEvent
-
+from losslab.gui.arrangement import beside, stacked
 from losslab.gui.kit.look import look_of
 from losslab.gui.objective_controls import ObjectiveControls
-from losslab.gui.panel import Page
+from losslab.gui.page import Page
+from losslab.gui.panel import Panel
 from losslab.gui.session import Session
-from losslab.gui.side import SIDE_WIDTH, four_beside, side_card
 from losslab.gui.workbench.bowl import BowlPanel
 from losslab.gui.workbench.descent_controls import DescentControls
 from losslab.gui.workbench.examples import ExamplesPanel
@@ -21,6 +20,8 @@ from losslab.gui.workbench.weights import WeightsPanel
 
 
 class Workbench(Page):
+    side_width, least_room = 376, (1080, 620)
+
     def __init__(self, session: Session) -> None:
         super().__init__(session.store)
         store = session.store
@@ -34,38 +35,26 @@ class Workbench(Page):
         self.pieces, self.bowl = PiecesPanel(store, self.axis), BowlPanel(store, self.axis, session.worker)
         self.probabilities, self.jiggle = ProbabilitiesPanel(store), JigglePanel(store)
         self.formula, self.origin = FormulaStrip(store), OriginPanel(store)
-        plots = (self.pieces, self.bowl, self.probabilities, self.jiggle)
-        self.panels = [
-            self.origin,
-            self.scores,
-            self.weights,
-            self.examples,
-            self.objective,
+        plots = stacked(beside(self.pieces, self.bowl), beside(self.probabilities, self.jiggle), shares=(10, 11))
+        self.compose(
+            [self.origin, self.scores, self.weights, self.examples, self.objective],
             self.descent,
-            *plots,
+            stacked(beside(self.side, plots, shares=(0, 1)), self.formula, shares=(1, 0)),
             self.formula,
-        ]
-
-        self._side = side_card([self.origin, self.scores, self.weights, self.examples, self.objective], self.descent)
-        grid = four_beside(self, self._side, plots)
-        grid.addWidget(self.formula, 2, 0, 1, 3)
-        grid.setRowStretch(1, 11)  # the lower cards also hold controls
+        )
         self.axis.moved.connect(self.refresh)
+
+    def suits(self, panel: Panel) -> bool:
+        return panel is not self.origin or bool(self.store.scene.data or self.store.scene.hidden)
 
     def refresh(self) -> None:
         self.axis.refresh()
-        super().refresh()
-        self._fit_side()
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self._fit_side()
-
-    def _fit_side(self) -> None:
-        """Widen the side for many classes, as far as the plots can spare the room."""
-        px = look_of(self).px
+        self.scores.sheet.follow()
         rows = 2 * len(self.store.scene.examples) + len(self.store.scene.classes)
-        self.examples.use_room(self.height() >= px(500 + 35 * rows))
-        spare = min(self.width() - px(790), round(0.46 * self.width()))
-        width = max(px(SIDE_WIDTH), min(self.scores.grid.full_width() + 28, spare))
-        if width != self._side.maximumWidth():
-            self._side.setFixedWidth(width)
+        self.examples.use_room(self.height() >= look_of(self).px(500 + 35 * rows))
+        super().refresh()
+
+    def fitting_side_width(self) -> int:
+        """Widen the side for many classes, as far as the plots can spare the room."""
+        spare = min(self.width() - look_of(self).px(790), round(0.46 * self.width()))
+        return max(super().fitting_side_width(), min(self.scores.grid.full_width() + 28, spare))

@@ -9,6 +9,7 @@ from losslab.core import edits, paste, reshape
 from losslab.core.arrays import Floats
 from losslab.core.numerals import exact, fixed, rounded, short
 from losslab.core.objective import LOSSES
+from losslab.core.scene import Scene
 from losslab.gui.export import SCREEN_ONLY
 from losslab.gui.kit.controls import MenuButton, add_action
 from losslab.gui.kit.look import Colors
@@ -30,10 +31,14 @@ class ScoresSheet(SceneSheet):
             "one_vs_all": self.tr("1-vs-all"),
             "structured": self.tr("Struct."),
         }
+        self._followed: Scene | None = None
         self.follow()
 
     def follow(self) -> None:
         scene = self.store.scene
+        if scene is self._followed:
+            return
+        self._followed = scene
         self._scores, self._y = scene.result.scores, scene.examples.y
         self._terms = scene.objective.hinge.terms(self._scores, self._y)
         self._losses = {"svm": scene.svm_losses, "softmax": scene.softmax_losses}
@@ -70,7 +75,7 @@ class ScoresSheet(SceneSheet):
         cell = Cell(short(float(self._scores[row, column])), boxed=True)
         if column == self._y[row]:
             cell.bold, cell.outline = True, colors.text
-        if self._has_term(row, column) and (term := self._terms[row, column]) >= 0:
+        if self._has_term(row, column) and not self.store.withholding and (term := self._terms[row, column]) >= 0:
             cell.underline, cell.dashed = colors.alarm, bool(term == 0)
             cell.fill = colors.alarm_wash if term else None
         if self._side_effects and self._side_effects[1][row, column]:
@@ -81,7 +86,9 @@ class ScoresSheet(SceneSheet):
 
     def _loss_cell(self, value: float, extra: int, colors: Colors, lit: bool = False) -> Cell:
         color = colors.softmax if self._columns[extra][0] == "softmax" else colors.text
-        return Cell(fixed(value), color=color, bold=True, fill=colors.glow if lit else None)
+        return Cell(
+            "?" if self.store.withholding else fixed(value), color=color, bold=True, fill=colors.glow if lit else None
+        )
 
     def footer(self, column: int, colors: Colors) -> Cell | None:
         extra, count = column - self._scores.shape[1], len(self._y)
@@ -93,6 +100,8 @@ class ScoresSheet(SceneSheet):
         return Link(row, column if 0 <= column < self._scores.shape[1] else None)
 
     def cell_tip(self, row: int, column: int) -> str:
+        if self.store.withholding:
+            return ""
         value = exact(rounded(self.value(row, column), 10))
         if not self.editable(row, column):
             return value
@@ -145,5 +154,7 @@ class ScoresPanel(TablePanel):
         super().refresh()
         if self.sheet.others_moved:
             self.hint.say(self.tr("The scores in blue use the same weights, so they moved too."))
+        elif self.store.withholding:
+            self.hint.say(self.tr("A row for each example. The right class's score is in bold."))
         else:
             self.hint.say(self.tr("Type or drag a score. Underlined ones violate the margin."))

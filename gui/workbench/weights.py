@@ -37,7 +37,8 @@ class WeightsSheet(SceneSheet):
 
     def cell(self, row: int, column: int, colors: Colors) -> Cell:
         scene, weight = self.store.scene, self.weight(row, column)
-        cell = Cell(short(scene.value(weight)), fixed(scene.gradient(weight)), boxed=True)
+        slope = "?" if self.store.withholding else fixed(scene.gradient(weight))
+        cell = Cell(short(scene.value(weight)), slope, boxed=True)
         if weight == scene.view.weight:
             cell.outline, cell.fill = colors.accent, colors.wash
         elif scene.view.contour and weight == scene.view.second_weight:
@@ -48,7 +49,7 @@ class WeightsSheet(SceneSheet):
         scene, weight = self.store.scene, self.weight(row, column)
         value, gradient = (exact(rounded(each, 10)) for each in (scene.value(weight), scene.gradient(weight)))
         text = self.tr("{name} = {value}, with gradient {gradient}")
-        return text.format(name=scene.name(weight), value=value, gradient=gradient)
+        return text.format(name=scene.name(weight), value=value, gradient="?" if self.store.withholding else gradient)
 
     def editable(self, row: int, column: int) -> bool:
         return True

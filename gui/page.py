@@ -1,0 +1,210 @@
+"""A page: panels that are refreshed together, and only while they can be seen.
+
+It shows them all where there is room. A lesson narrows it to a few, a small window takes the plots in turns,
+and one panel can fill it.
+"""
+
+import math
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import ClassVar, NamedTuple
+
+from PySide6.QtCore import QEvent, Qt, QTimer
+from PySide6.QtGui import QResizeEvent, QShowEvent
+from PySide6.QtWidgets import QLayout, QWidget
+
+from losslab.gui.arrangement import GAP, LEAST_CARD, Split, beside, capacity, layout_of, leaves, pruned, stacked, tiled
+from losslab.gui.kit.controls import column
+from losslab.gui.kit.look import look_of
+from losslab.gui.panel import Panel
+from losslab.gui.side import GROWS, Columns, SideCard, empty, packed
+from losslab.gui.standins import Cover, Pager
+from losslab.gui.store import Store
+
+NO_LIMIT = 16_777_215  # Qt's largest size
+LEAST_COLUMN = 345  # unscaled pixels, for controls across the top
+
+
+class Scope(NamedTuple):
+    """Which panels a page shows, by their keys."""
+
+    only: tuple[str, ...] = ()  # none means all
+    covered: frozenset[str] = frozenset()  # these would give an answer away
+    alone: str = ""
+
+
+class Page(QWidget):
+    side_width: ClassVar[int] = 344  # unscaled pixels, as is the least room for showing every panel at once
+    least_room: ClassVar[tuple[int, int]] = (1160, 600)
+
+    def __init__(self, store: Store) -> None:
+        super().__init__()
+        self.store = store
+        self.panels: list[Panel] = []
+        self.shown: list[Panel] = []
+        self.scope = Scope()
+        self.side, self.pager = SideCard(self), Pager(self, self._follow)
+        self.covers: dict[QWidget, Cover] = {}
+        self._state: object = None
+        self._placed: object = None
+        self._layout = column()
+        self._layout.setContentsMargins(GAP, GAP, GAP, GAP)
+        self.setLayout(self._layout)
+        self.setObjectName("page")
+        self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
+        self._later = QTimer(self, singleShot=True, interval=25)
+        self._later.timeout.connect(self._follow)
+        store.changed.connect(self._follow)
+        store.hovered.connect(self._relight)
+
+    def compose(
+        self,
+        sections: Sequence[Panel],
+        foot: Panel | None,
+        plan: Split,
+        strip: Panel | None = None,
+        apology: QWidget | None = None,
+    ) -> None:
+        """`plan` places the side card and the other cards. A `strip` in it stays low, wherever the others go."""
+        self._sections, self._foot, self._plan = [*sections, *filter(None, [foot])], foot, plan
+        self._strip, self._apology = strip, apology
+        self.panels = [*self._sections, *(each for each in leaves(plan) if isinstance(each, Panel))]
+        for each in filter(None, (*self.panels, apology)):
+            each.setParent(self)
+            each.hide()
+
+    def suits(self, panel: Panel) -> bool:
+        """Return whether a panel has anything to say about this scene."""
+        return True
+
+    def is_blocked(self) -> bool:
+        """Return whether the page cannot show this scene, and shows its apology instead."""
+        return False
+
+    def fitting_side_width(self) -> int:
+        return look_of(self).px(self.side_width)
+
+    def narrow(self, scope: Scope) -> None:
+        if scope != self.scope:
+            self.scope = scope
+            self._follow()
+
+    def refresh(self) -> None:
+        scope, blocked = self.scope, self.is_blocked()
+        if scope.alone:
+            wanted = [panel for panel in self.panels if panel.key == scope.alone]
+        else:
+            keyed = {panel.key: panel for panel in self.panels if not blocked and self.suits(panel)}
+            wanted = [keyed[key] for key in scope.only or keyed if key in keyed]
+        state = (scope, wanted, self.size(), look_of(self), self.fitting_side_width(), self.pager.turn)
+        if state != self._state:
+            self._state = state
+            self._arrange(wanted)
+        if not blocked:
+            for panel in self.shown:
+                panel.follow()
+
+    def _arrange(self, wanted: list[Panel]) -> None:
+        scope, scale = self.scope, look_of(self).scale
+        few = bool(scope.only or scope.alone)
+        sections = [each for each in wanted if each in self._sections and not (few and each.property(GROWS))]
+        strips = [each for each in wanted if each is self._strip]
+        cards = [each for each in wanted if each not in (*sections, *strips)]
+        if scope.alone or not cards:
+            sections, cards, strips = [], wanted if scope.alone else sections, [] if scope.alone else strips
+        for panel in wanted:
+            panel.stand(framed=panel not in sections, chosen=few)
+        faces: dict[QWidget, QWidget] = {panel: self._face(panel, panel not in sections) for panel in wanted}
+        width, height = (
+            self.width() - 2 * GAP,
+            self.height() - 2 * GAP - sum(each.sizeHint().height() for each in strips),
+        )
+        side = self.fitting_side_width()
+
+        columns, tallest = packed([faces[each] for each in sections], max(1, int(width / scale // LEAST_COLUMN)))
+        on_top = few and (height - tallest >= 1.1 * LEAST_CARD[1] * scale or width - side < LEAST_CARD[0] * scale)
+        foot = faces[self._foot] if self._foot in sections and not on_top else None
+        if not on_top:
+            columns = (tuple(faces[each] for each in sections if faces[each] is not foot),)
+        width, height = (width, height - tallest) if on_top else (width - side * bool(sections), height)
+
+        fits = self.width() >= self.least_room[0] * scale and self.height() >= self.least_room[1] * scale
+        at_once = len(cards) if fits and not few else capacity(width / scale, height / scale - 30 * (not few))
+        at_once = math.ceil(len(cards) / math.ceil(len(cards) / at_once)) if cards else 1  # the turns come out even
+        cards = self.pager.take_turn(cards, at_once)
+        if not wanted:
+            plan = stacked(*filter(None, [self._apology]))
+        elif fits and not few:
+            plan = pruned(self._plan, {self.side: self.side, **faces})
+        else:
+            plots = tiled([faces[each] for each in cards], width, height)
+            plots = stacked(plots, self.pager, shares=(1, 0)) if self.pager.turns > 1 else plots
+            plan = (stacked if on_top else beside)(self.side, plots, shares=(0, 1)) if sections else plots
+            plan = stacked(plan, *(faces[each] for each in strips), shares=(1, *[0] * len(strips)))
+        self.shown = [each for each in (*sections, *cards, *strips) if faces[each] is each]
+        self.side.setMinimumWidth(0 if on_top else side)
+        self.side.setMaximumWidth(NO_LIMIT if on_top else side)
+        self._place(plan, columns, foot)
+
+    def _face(self, panel: Panel, framed: bool) -> QWidget:
+        if panel.key not in self.scope.covered:
+            return panel
+        if panel not in self.covers:
+            self.covers[panel] = Cover(self)
+        return self.covers[panel].standing_for(panel, framed, low=panel is self._strip or not framed)
+
+    def _place(self, plan: Split, columns: Columns, foot: QWidget | None) -> None:
+        if (plan, columns, foot) == self._placed:
+            return
+        self._placed = plan, columns, foot
+        inside = [*(each for some in columns for each in some), *filter(None, [foot])]
+        order = [each for leaf in leaves(plan) for each in ([leaf, *inside] if leaf is self.side else [leaf])]
+        for each in filter(None, (*self.panels, *self.covers.values(), self.side, self.pager, self._apology)):
+            if each not in order:
+                each.hide()
+        empty(self._layout)
+        self.side.hold(columns, foot)
+        self._layout.addLayout(layout_of(plan))
+        for each in order:
+            each.show()
+        stops = [stop for each in order if each is not self.side for stop in _tab_stops(each)]
+        for stop, following in pairwise(stops):
+            QWidget.setTabOrder(stop, following)
+
+    def _follow(self) -> None:
+        if self.store.proposing and self.store.dragging:  # the step can share the drag's next frame
+            if not self._later.isActive():
+                self._later.start()
+        elif self.isVisible():
+            self._later.stop()
+            self.refresh()
+
+    def _relight(self) -> None:
+        for panel in self.shown:
+            panel.relight()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.refresh()
+        for panel in self.panels:
+            panel.setAccessibleName(panel.title.text() or panel.accessibleName())
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._follow()
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.StyleChange:
+            self._follow()
+
+
+def _tab_stops(widget: QWidget) -> list[QWidget]:
+    """Return what Tab can reach inside a widget, in the order of its layouts."""
+
+    def walk(item: object) -> list[QWidget]:
+        if isinstance(item, QWidget):
+            return [item] if item.focusPolicy() & Qt.FocusPolicy.TabFocus else walk(item.layout())
+        if isinstance(item, QLayout):
+            parts = filter(None, map(item.itemAt, range(item.count())))
+            return [stop for part in parts for stop in walk(part.widget() or part.layout())]
+        return []
+
+    return walk(widget)
