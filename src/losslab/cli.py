@@ -30,7 +30,9 @@ VERBS = {
     "train": "train on a data set, and report the accuracy",
     "slice": "compute the loss over a plane of weights",
     "check": "check the loss functions in an assignment file",
+    "worksheet": "write a seeded problem sheet and its key, as PDF",
 }
+ON_DATA = ("train", "slice")
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -87,7 +89,7 @@ def _parser(wanted: str) -> tuple[argparse.ArgumentParser, list[str]]:
     data = _verb_on_data(verbs, "data", "say what was read from a data set, and what was left out")
     data.set_defaults(run=_data)
     for name, purpose in VERBS.items():
-        verb = verbs.add_parser(name, help=purpose) if name == "check" else _verb_on_data(verbs, name, purpose)
+        verb = _verb_on_data(verbs, name, purpose) if name in ON_DATA else verbs.add_parser(name, help=purpose)
         if name == wanted:
             import_module(f"losslab.verbs.{name}").add_options(verb)
     return parser, list(verbs.choices)

@@ -1,0 +1,41 @@
+"""The `losslab worksheet` verb."""
+
+import argparse
+import os
+from contextlib import closing
+from pathlib import Path
+
+from losslab.core.worksheet.kinds import KINDS
+from losslab.core.worksheet.pair import check_destination, key_path
+from losslab.core.worksheet.plan import PAPERS, Plan
+from losslab.qt_libraries import require_qt
+from losslab.terminal import progress_bar
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--out", type=Path, required=True, metavar="F.pdf", help="the sheet; its key is F-key.pdf")
+    parser.add_argument("--seed", type=int, default=0, help="the same seed gives the same sheet; default: 0")
+    parser.add_argument("--variants", type=int, default=1, metavar="N", help="copies with other numbers; default: 1")
+    parser.add_argument("--problems", type=int, metavar="N", help="in each variant; default: one for each topic")
+    parser.add_argument("--topics", nargs="+", metavar="TOPIC", help=f"any of {', '.join(KINDS)}; default: all")
+    parser.add_argument("--language", choices=("en", "zh"), default="en")
+    parser.add_argument("--paper", type=str.lower, choices=PAPERS, default="a4")
+    parser.set_defaults(run=run)
+
+
+def run(options: argparse.Namespace) -> None:
+    topics = tuple(dict.fromkeys(" ".join(options.topics or KINDS).replace(",", " ").split()))
+    problems = max(1, len(topics)) if options.problems is None else options.problems
+    plan = Plan(options.seed, topics, problems, options.variants)
+    check_destination(options.out)
+    require_qt(display=False)
+    os.environ["QT_QPA_PLATFORM"] = "offscreen"
+    from losslab.gui.app import application
+    from losslab.gui.worksheet.sheets import write_worksheet
+
+    application()
+    steps = write_worksheet(options.out, plan, options.language, options.paper)
+    with progress_bar("Typesetting") as progress, closing(steps):
+        for share in steps:
+            progress(share)
+    print(f"Sheet: {options.out}\nKey: {key_path(options.out)}")
