@@ -86,7 +86,7 @@ class Arrows(QObject):
         for klass, arrow in enumerate(self.shown):
             color, foot, tip = chart.colors.of(klass), _pixel(chart, arrow.foot), _pixel(chart, arrow.tip)
             lit = held == Part(klass, True)
-            chart.disc(tip.x(), tip.y(), 9, chart.colors.card, chart.colors.accent if lit else chart.colors.border)
+            chart.disc(tip.x(), tip.y(), 9, chart.colors.card, chart.colors.accent if lit else chart.colors.outline)
             neck = chart.arrowhead(tip, foot, color, 13)
             chart.line(foot.x(), foot.y(), neck.x(), neck.y(), color, 3)
             chart.keep_clear(arrow.tip[0], arrow.tip[1], 9)

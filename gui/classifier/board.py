@@ -20,13 +20,16 @@ from losslab.gui.classifier.frame import Frame
 from losslab.gui.classifier.points import Points
 from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.controls import add_action
+from losslab.gui.kit.guide import STRIDES
 from losslab.gui.kit.plane_plot import Grip, PlanePlot
 from losslab.gui.kit.ranges import round_step, snapped
 from losslab.gui.kit.scatter import HALO, radius_for, scatter, stamp
+from losslab.gui.kit.spoken import listed
 from losslab.gui.panel import Panel
 from losslab.gui.store import Link, Store
 
 Key = Qt.Key
+NEIGHBOURS = STRIDES | {Key.Key_PageDown: 1, Key.Key_PageUp: -1}
 
 
 class Card(Panel):
@@ -47,6 +50,7 @@ class Board(Card):
         self.verdicts: Verdicts | None = None
         self._held: Part | None = None  # what the mouse and the arrow keys move, if not the selected point
         self.plot = plot = self.wired(PlanePlot(self._draw, title))
+        plot.guide.describe, plot.guide.place = self._describe, self._place
         plot.footroom, plot.headroom = 18, 4
         plot.grip_at, plot.take_key = self._grip_at, self._take_key
         plot.grabbed.connect(self._grab)
@@ -85,6 +89,32 @@ class Board(Card):
         self.places, self.verdicts = self.frame.places, verdicts
         self.plot.x_title, self.plot.y_title, self.plot.y_ticks = names[0], "".join(names[1:]), len(names) == 2
         self.plot.redraw(*self.frame.spans(self.plot))
+
+    def _describe(self) -> str:
+        if (verdicts := self.verdicts) is None or len(self.places) != len(self.scene.own):
+            return ""
+        classes = self.scene.classes
+        tally, right = self.tr("{name}: {right} of {count} right"), verdicts.labels == verdicts.predictions
+        tallies = (
+            tally.format(name=name, right=right[verdicts.labels == klass].sum(), count=(verdicts.labels == klass).sum())
+            for klass, name in enumerate(classes)
+        )
+        return listed(tallies)
+
+    def _place(self) -> str:
+        if (verdicts := self.verdicts) is None or len(self.places) != len(self.scene.own):
+            return ""
+        classes, selected = self.scene.classes, self.points.selected
+        if part := self._part:
+            text = self.tr("Holding the arrow of {name}") if part.is_tip else self.tr("Holding the line of {name}")
+            return text.format(name=classes[part.klass])
+        return self.tr("Selected: point {number} at ({x}, {y}), labelled {label}, taken for {guess}").format(
+            number=selected + 1,
+            x=brief(self.places[selected, 0]),
+            y=brief(self.places[selected, 1]),
+            label=classes[verdicts.labels[selected]],
+            guess=classes[verdicts.predictions[selected]],
+        )
 
     def numbers(self) -> list[Row]:
         if (verdicts := self.verdicts) is None:
@@ -131,14 +161,14 @@ class Board(Card):
             (self.tr("outline: label, fill: prediction"), 1, False),
             (self.tr("loss > {least}").format(least=brief(round(verdicts.threshold, 2))), 0, True),
         ]
-        lines = self.key_lines()
-        text = "".join(entry[0] for entry in (*marks, *lines))
-        type_ = look.small.fitted(text, chart.bounds.width() - look.px(31) * (len(marks) + len(lines)))
+        strokes = self.key_lines()
+        text = "".join(entry[0] for entry in (*marks, *strokes))
+        type_ = look.small.fitted(text, chart.bounds.width() - look.px(31) * (len(marks) + len(strokes)))
         x, y = 0.0, chart.bounds.bottom() - look.px(9)
         for name, fill, ringed in marks:
             stamp(chart.painter, look, QPointF(x + look.px(8), y), 0, fill, ringed, 3.6 if ringed else 5)
             x += look.px(31) + chart.text(x + look.px(20), y, name, type_, colors.muted)
-        for name, klass, dashed in lines:
+        for name, klass, dashed in strokes:
             chart.pen(colors.text if klass is None else colors.of(klass), 1 if dashed else 1.6, dashed)
             chart.painter.drawLine(QPointF(x, y), QPointF(x + look.px(15), y))
             x += look.px(31) + chart.text(x + look.px(20), y, name, type_, colors.muted)
@@ -196,8 +226,8 @@ class Board(Card):
     def _take_key(self, key: Key) -> bool:
         if self.store.dragging or not self.verdicts:
             return False
-        if key in (Key.Key_PageDown, Key.Key_PageUp):
-            self._grab(self.points.selected + (1 if key == Key.Key_PageDown else -1))
+        if key in NEIGHBOURS:
+            self._grab(self.points.selected + NEIGHBOURS[key])
         elif key == Key.Key_W:
             parts = [Part(klass, is_tip) for klass in range(len(self.arrows.shown)) for is_tip in (True, False)]
             turns: list[Part | int] = [*parts, self.points.selected]
@@ -215,6 +245,9 @@ class Board(Card):
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         chart, point = self.plot.chart, QPointF(self.plot.viewport().mapFrom(self, event.pos()))
+        if chart and self.verdicts and event.reason() == QContextMenuEvent.Reason.Keyboard and self.plot.hasFocus():
+            x, y = self.places[self.points.selected]
+            point = QPointF(chart.px(x), chart.py(y))
         if self.store.dragging or not (self._original and chart and chart.area.contains(point)):
             super().contextMenuEvent(event)
             return
@@ -228,4 +261,4 @@ class Board(Card):
             add_action(menu, self.tr("Delete"), self.points.delete)
         menu.addSeparator()
         self.fill_menu(menu)
-        menu.popup(event.globalPos())
+        menu.popup(self.plot.viewport().mapToGlobal(point.toPoint()))

@@ -38,7 +38,8 @@ class AxisButtons(QWidget):
         self._store, self._settings = store, settings
         self._names: tuple[str, ...] = ()
         self._axes: tuple[int, ...] = ()
-        self.buttons = [MenuButton("", partial(self._fill, side), "small") for side in (0, 1)]
+        names = (self.tr("Feature across"), self.tr("Feature up"))
+        self.buttons = [MenuButton("", partial(self._fill, side), "small", name) for side, name in enumerate(names)]
         self.setLayout(row(*self.buttons, spacing=4))
 
     def show_axes(self, names: tuple[str, ...], axes: tuple[int, ...]) -> None:
@@ -78,13 +79,12 @@ class PointControls(Section):
         super().__init__(store, frame, "")
         self.title.setText(self.tr("Point"))
         self.hint.say(
-            self.tr("Keys in a plot: arrows move, PgDn picks the next, 1–9 relabel, A adds, W takes a weight arrow.")
+            self.tr("Keys in a plot: arrows move, N picks the next, 1–9 relabel, A adds, W takes a weight arrow.")
         )
         self.add = MenuButton(self.tr("Add"), self._fill_additions, "small")
         self.delete = button(self.tr("Delete"), self.points.delete, "small")
         self.copy = button(self.tr("Copy into the scene"), self.points.detach, "small")
-        self.label = MenuButton("", self.points.fill_labels)
-        self.label.setAccessibleName(self.tr("Label"))
+        self.label = MenuButton("", self.points.fill_labels, name=self.tr("Label"))
         self.names = [caption(""), caption("")]
         self.fields = [NumberField("", partial(self._set, side), width=64) for side in (0, 1)]
         for each in (self.add, self.delete, self.copy):
@@ -135,7 +135,7 @@ class WeightControls(Section):
         super().__init__(store, frame, "")
         self.title.setText(self.tr("Weights"))
         self.hint.hide()
-        self.klass = MenuButton("", self._fill_classes, "small")
+        self.klass = MenuButton("", self._fill_classes, "small", self.tr("Class"))
         self.fields = [NumberField("", partial(self._set, place), width=66) for place in range(3)]
         self.tools.addWidget(self.klass)
         self.tools.addWidget(button(self.tr("Start over"), self._start_over, "small"))
@@ -186,7 +186,7 @@ class FeatureControls(Section):
             self.tools.addWidget(each)
         self.degree = NumberField(self.tr("Degree"), self._set_degree, width=48)
         self.axes = AxisButtons(store, "across", "up")
-        self.hold = MenuButton("", self._fill_holds, "small")
+        self.hold = MenuButton("", self._fill_holds, "small", self.tr("The others are held at"))
         self._degree_row, self._plane_rows, self.origin = QWidget(), QWidget(), Note()
         self._degree_row.setLayout(row(caption(self.tr("Degree")), self.degree, None))
         self._plane_rows.setLayout(row(caption(self.tr("The others are held at")), self.hold, None))

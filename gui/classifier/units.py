@@ -14,6 +14,7 @@ from losslab.gui.kit.canvas import Canvas
 from losslab.gui.kit.heat import shaded
 from losslab.gui.kit.ink import RIGHT, Ink
 from losslab.gui.kit.look import blend
+from losslab.gui.kit.spoken import lines
 from losslab.gui.store import Store
 
 
@@ -28,6 +29,7 @@ class UnitsPanel(Card):
         self._basis: tuple[object, ...] = ()
         self.canvas = Canvas(self._draw)
         self.canvas.setAccessibleName(self.title.text())
+        self.canvas.guide.describe = self._describe
         self.body.addWidget(self.canvas, 1)
 
     def refresh(self) -> None:
@@ -71,6 +73,15 @@ class UnitsPanel(Card):
                 ink.name(tile.right(), y, weight, look.small, klass, side, RIGHT)
             else:
                 ink.marker(tile.right() - look.px(5), y, klass)
+
+    def _describe(self) -> str:
+        if (units := self.units) is None:
+            return ""
+        text, scene = self.tr("{unit}: weighed most by {name}, at {weight}"), self.scene
+        return lines(
+            text.format(unit=unit, name=scene.classes[klass], weight=fixed(weight))
+            for unit, klass, weight in zip(scene.examples.features, units.favourites, units.weights, strict=False)
+        )
 
     def numbers(self) -> list[Row]:
         scene = self.scene

@@ -18,6 +18,7 @@ from losslab.gui.kit.grid import Grid
 from losslab.gui.kit.ink import RIGHT, Ink
 from losslab.gui.kit.look import Colors, look_of
 from losslab.gui.kit.sheet import HEADING, Cell, Heading, Sheet
+from losslab.gui.kit.spoken import listed, told
 from losslab.gui.latest import same_loss
 from losslab.gui.panel import Panel
 from losslab.gui.store import Store
@@ -85,6 +86,7 @@ class AnalyticPanel(Panel):
         self.sheet = BuildUpSheet(store)
         self.grid = self.wired(Grid(self.sheet, self.title.text(), least_rows=2, most_rows=6))
         self.bars = Canvas(self._draw_bars)
+        self.bars.guide.describe = lambda: listed(told(name, written(value)) for name, value in self._slopes)
         self.body.addWidget(self.grid, 100)
         self.body.addWidget(self.bars, 1)
         self._shown: Scene | None = None

@@ -31,6 +31,7 @@ from losslab.gui.kit.ink import CENTRE
 from losslab.gui.kit.look import look_of
 from losslab.gui.kit.plot import Plot
 from losslab.gui.kit.ranges import SteadyRange
+from losslab.gui.kit.spots import spot_at
 from losslab.gui.kit.words import worded
 from losslab.gui.latest import Latest, same_loss
 from losslab.gui.panel import Panel
@@ -62,7 +63,8 @@ class CheckPanel(Panel):
         self.verdicts = [Note(lines=2), Note(lines=2)]
         self._ranges = [SteadyRange(), SteadyRange()]
         halves = row(spacing=10)
-        for plot, verdict in zip(self.plots, self.verdicts, strict=True):
+        for part, (plot, verdict) in enumerate(zip(self.plots, self.verdicts, strict=True)):
+            plot.guide.walk(partial(self._name_of, part))
             plot.picked.connect(self._select)
             plot.x_title = self.tr("numerical")
             plot.setToolTip(self.tr("Relative error: up to 1e−7 is good, 1e−4 acceptable, 1e−2 suspect, more wrong"))
@@ -73,7 +75,8 @@ class CheckPanel(Panel):
         self.audit = Latest("gradient-check", store, worker, audit, _alike, self._show)
 
     def _select(self, place: Place) -> None:
-        self.store.select(partial(edits.select_weight, weight=weight_of(place)))
+        if place.array <= LAST_B:
+            self.store.select(partial(edits.select_weight, weight=weight_of(place)))
 
     def _fill_bugs(self, menu: QMenu) -> None:
         view, plant_it = self.scene.gradients, partial(self.store.attempt, self.tr("the planted bug"))
@@ -192,6 +195,24 @@ class CheckPanel(Panel):
         for entry in sorted(shown, key=lambda each: each.grade):
             self._draw_entry(chart, entry)
         chart.locate(partial(_nearest, chart, [each for each in shown if each.place.array <= LAST_B]))
+        chart.more_spots = lambda: (
+            spot_at(chart.px(each.numerical), chart.py(each.claimed), chart.look.px(11), each.place) for each in shown
+        )
+
+    def _name_of(self, part: int, place: Place) -> str:
+        check = self._check(part)
+        assert check
+        entry = next(each for each in check.entries if each.place == place)
+        return self.tr("{weight}: analytic {analytic}, numerical {numerical}, {grade}").format(
+            weight=name_of(self.scene, place),
+            analytic=brief(entry.claimed),
+            numerical=brief(entry.numerical),
+            grade=self._grade(entry),
+        )
+
+    def _grade(self, entry: Entry) -> str:
+        passed = (self.tr("good"), self.tr("acceptable"), self.tr("bend"), self.tr("kink"))
+        return (*passed, self.tr("suspect"), self.tr("wrong"))[entry.grade]
 
     def _draw_entry(self, chart: Chart, entry: Entry) -> None:
         """A dot agrees, a ring is excused, and a cross is a bug."""
@@ -208,12 +229,10 @@ class CheckPanel(Panel):
 
     def numbers(self) -> list[Row]:
         result = self.audit.result or audit(self.scene)
-        grades = (self.tr("good"), self.tr("acceptable"), self.tr("bend"), self.tr("kink"))
-        grades_failed = (self.tr("suspect"), self.tr("wrong"))
         rows: list[Row] = [["", "", self.tr("analytic"), self.tr("numerical"), self.tr("relative error"), ""]]
         for name, check in zip(self._names, (result.data, result.penalty), strict=True):
             for each in check.entries if check else ():
-                weight, grade = name_of(self.scene, each.place), (*grades, *grades_failed)[each.grade]
+                weight, grade = name_of(self.scene, each.place), self._grade(each)
                 rows.append([name, weight, each.claimed, each.numerical, each.error, grade])
         return rows
 

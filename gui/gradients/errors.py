@@ -12,9 +12,11 @@ from losslab.gui.gradients.shared import nudge_h, slide_h
 from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.ink import CENTRE, RIGHT
 from losslab.gui.kit.plot import Plot
+from losslab.gui.kit.spoken import lines
 from losslab.gui.latest import Latest, same_loss
 from losslab.gui.panel import Panel
 from losslab.gui.store import Store
+from losslab.gui.summaries import course
 from losslab.gui.worker import Worker
 
 QUICK_SCORES = 300  # up to this many scores, the curves fit in a frame
@@ -39,6 +41,7 @@ class ErrorsPanel(Panel):
         self.plot.headroom, self.plot.footroom = 20, 20
         self.plot.dragged.connect(lambda power, _: slide_h(store, 10 ** max(power, POWERS[0])))
         self.plot.nudged.connect(lambda across, up: nudge_h(store, across + up))
+        self.plot.guide.describe = self._describe
         self.body.addWidget(self.plot, 1)
         self._ceiling = CEILING
         self.curves = Latest(
@@ -117,6 +120,9 @@ class ErrorsPanel(Panel):
             x -= chart.text(x, y, text, look.small, chart.colors.text, RIGHT) + look.px(22)
             chart.line(x, y, x + look.px(18), y, chart.colors.text, width)
             x -= look.px(10)
+
+    def _describe(self) -> str:
+        return lines(course(self._name(curve), HS, curve.errors) for curve in self.curves.result or ())
 
     def numbers(self) -> list[Row]:
         curves = self.curves.result or error_curves(self.scene, self.scene.view.weight)

@@ -5,15 +5,13 @@ from contextlib import suppress
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QEvent, QObject
-from PySide6.QtGui import QMouseEvent
 
 from losslab.core import edits
 from losslab.core.bowl import Bowl
 from losslab.core.files import Row
 from losslab.core.gradients.differences import secant, usual_h
 from losslab.core.messages import Refusal
-from losslab.core.numerals import brief, fixed
+from losslab.core.numerals import brief, fixed, stepped
 from losslab.core.profile import Profile
 from losslab.gui.gradients.shared import nudge_h, slide_h, written
 from losslab.gui.kit.canvas import Canvas
@@ -21,12 +19,13 @@ from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.ink import CENTRE, Ink
 from losslab.gui.kit.look import faded
 from losslab.gui.kit.plot import Plot
-from losslab.gui.kit.ranges import SteadyRange, snapped, sound
+from losslab.gui.kit.ranges import SteadyRange, round_step, snapped, sound
 from losslab.gui.latest import same_loss
 from losslab.gui.panel import Panel
 from losslab.gui.store import Store
 
 MOST_KINKS = 40  # more than this are not marked
+BALL, RING = range(2)  # the handles
 
 
 class SecantPanel(Panel):
@@ -37,29 +36,33 @@ class SecantPanel(Panel):
         self.title.setText(self.tr("Numerical: the slope of a secant"))
         self.hint.say(self.tr("Drag the ring to change h, or the ball to move the weight."))
         self._across, self._height = SteadyRange(), SteadyRange()
-        self._holding_ring = False
         self._profile: Profile | None = None
         self.plot = self.wired(Plot(self._draw, self.tr("The loss along one weight, with a secant")))
-        self.plot.viewport().installEventFilter(self)
+        self.plot.held, self.plot.guide.place = RING, self._place
         self.plot.dragged.connect(self._drag)
-        self.plot.nudged.connect(lambda across, up: nudge_h(store, across + up))
+        self.plot.nudged.connect(self._nudge)
         self.formula = Canvas(self._write_formula, height=40)
+        self.formula.guide.describe = self._read_formula
         self.body.addWidget(self.plot, 1)
         self.body.addWidget(self.formula)
 
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        """Note which handle is pressed. Where the two overlap, the ring lies on top."""
-        presses = (QEvent.Type.MouseButtonPress, QEvent.Type.MouseButtonDblClick)
-        if isinstance(event, QMouseEvent) and event.type() in presses and self.plot.chart:
-            self._holding_ring = self.plot.chart.handles[-1][0].contains(event.position())
-        return False
+    def _nudge(self, across: int, up: int) -> None:
+        if self.plot.held == RING:
+            nudge_h(self.store, across + up)
+        else:
+            low, high = self.plot.spans[0]
+            self._move(stepped(self.scene.value(self.scene.view.weight), round_step((high - low) / 120), across + up))
 
     def _drag(self, x: float, _: float) -> None:
-        value, weight = snapped(x, self.plot.spans[0], 300), self.scene.view.weight
-        if self._holding_ring:
-            low, high = self.plot.spans[0]
-            slide_h(self.store, max(x - self.scene.value(weight), (high - low) / 1000))
-        elif value != self.scene.value(weight):
+        low, high = self.plot.spans[0]
+        if self.plot.held == RING:
+            slide_h(self.store, max(x - self.scene.value(self.scene.view.weight), (high - low) / 1000))
+        else:
+            self._move(snapped(x, (low, high), 300))
+
+    def _move(self, value: float) -> None:
+        weight = self.scene.view.weight
+        if value != self.scene.value(weight):
             with suppress(Refusal):  # it just stops short of overflowing
                 self.store.edit(self.tr("the weight"), partial(edits.set_weight, weight=weight, value=value))
 
@@ -112,14 +115,17 @@ class SecantPanel(Panel):
         aside = now - 0.2 * (ends[1] - ends[0])
         chart.label(aside, total + slope * (aside - now), tangent, colors.muted)
 
-    def _write_formula(self, ink: Ink) -> None:
-        """Write the quotient in symbols and in numbers, with enough digits to redo it."""
-        line, look, colors = self._secant, ink.look, ink.colors
+    def _quotients(self) -> list[tuple[str, str]]:
+        """Return the quotient in symbols and in numbers, with enough digits to redo it."""
+        line = self._secant
         rise = min(abs(line.after - line.before) or line.h, line.h)
         digits = int(np.clip(np.nan_to_num(np.log10(abs(line.after) / rise + 1)) + 5.7, 5, 17))
         after, before = (written(each, partial(brief, digits=digits)) for each in (line.after, line.before))
         symbols = ("L(w + h) − L(w − h)", "2h") if line.back else ("L(w + h) − L(w)", "h")
-        parts = [symbols, (" − ".join([after, before]), brief(line.h - line.back))]
+        return [symbols, (" − ".join([after, before]), brief(line.h - line.back))]
+
+    def _write_formula(self, ink: Ink) -> None:
+        line, look, colors, parts = self._secant, ink.look, ink.colors, self._quotients()
         result, gap, middle = written(line.slope), look.px(22), ink.bounds.center().y()
         room = ink.bounds.width() - look.large_bold.width(result) - 2 * gap
         type_ = look.body.fitted(parts[0][0] + parts[1][0], room)
@@ -132,6 +138,15 @@ class SecantPanel(Panel):
             ink.text(x + width + gap / 2, middle, "=", look.body, colors.text, CENTRE)
             x += width + gap
         ink.text(x, middle, result, look.large_bold, colors.accent)
+
+    def _place(self) -> str:
+        if self.plot.held == RING:
+            return self.tr("h = {h}").format(h=brief(self._secant.h))
+        return f"{self.plot.x_title} = {brief(self._bowl.now)}"
+
+    def _read_formula(self) -> str:
+        (symbols, span), (numbers, length) = self._quotients()
+        return f"({symbols}) / {span} = ({numbers}) / {length} = {written(self._secant.slope)}"
 
     def numbers(self) -> list[Row]:
         line, now, stack = self._secant, self._bowl.now, self._stack

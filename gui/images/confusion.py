@@ -8,10 +8,15 @@ from losslab.core.files import Row
 from losslab.gui.images.standing import Standing
 from losslab.gui.kit.canvas import Canvas
 from losslab.gui.kit.heat import shaded
-from losslab.gui.kit.ink import CENTRE, RIGHT, Ink
+from losslab.gui.kit.ink import CENTRE, RIGHT
 from losslab.gui.kit.look import blend
+from losslab.gui.kit.spoken import lines
+from losslab.gui.kit.spots import Sketch, Spot
 from losslab.gui.panel import Panel
 from losslab.gui.store import Store
+
+MOST_TOLD = 8  # mistakes in a summary
+FULLEST = 0.55  # the share of accent in a full cell: any more, and its count falls below 4.5:1
 
 
 class ConfusionPanel(Panel):
@@ -25,6 +30,8 @@ class ConfusionPanel(Panel):
         self._hovered: tuple[int, int] | None = None
         self.canvas = Canvas(self._draw)
         self.canvas.pointed.connect(self._hover)
+        self.canvas.guide.walk(self._name_of)
+        self.canvas.guide.describe = self._describe
         self.body.addWidget(self.canvas, 1)
 
     def _hover(self, cell: tuple[int, int] | None) -> None:
@@ -32,24 +39,30 @@ class ConfusionPanel(Panel):
             self._hovered = cell
             self.refresh()
 
+    def _name_of(self, cell: tuple[int, int]) -> str:
+        truth, guess = (self.scene.classes[klass][:14] for klass in cell)
+        text = self.tr("{truth} taken for {guess}: {count} of {total}")
+        return text.format(truth=truth, guess=guess, count=self._counts[cell], total=self._counts[cell[0]].sum())
+
+    def _describe(self) -> str:
+        """Give the tally, and then the commonest mistakes."""
+        counts = self._counts
+        mistakes = counts - np.diag(counts.diagonal())
+        worst = [divmod(int(at), len(counts)) for at in np.argsort(-mistakes, axis=None, kind="stable")[:MOST_TOLD]]
+        tally = self.tr("{right} of {count} right").format(right=counts.trace(), count=counts.sum())
+        return lines([tally, *(self._name_of(cell) for cell in worst if mistakes[cell])])
+
     def refresh(self) -> None:
         self._counts, classes = self._standing.marks.confusion(), self.scene.classes
         if self._hovered and max(self._hovered) < len(classes):
-            truth, guess = self._hovered
-            text = self.tr("{truth} taken for {guess}: {count} of {total}")
-            counts = self._counts[truth]
-            self.hint.say(
-                text.format(
-                    truth=classes[truth][:14], guess=classes[guess][:14], count=counts[guess], total=counts.sum()
-                )
-            )
+            self.hint.say(self._name_of(self._hovered))
         elif self._standing.validating:
             self.hint.say(self.tr("Validation: rows are truth, columns guesses."))
         else:
             self.hint.say(self.tr("Training: rows are truth, columns guesses."))
         self.canvas.update()
 
-    def _draw(self, ink: Ink) -> None:
+    def _draw(self, ink: Sketch) -> None:
         counts, look, colors, classes = self._counts, ink.look, ink.colors, self.scene.classes
         count = len(counts)
         named = (ink.bounds.height() - look.px(14)) / count >= look.px(10)
@@ -58,9 +71,15 @@ class ConfusionPanel(Panel):
         area = QRectF(left, top, ink.bounds.width() - left, ink.bounds.height() - top)
         width, height = area.width() / count, area.height() / count
         shares = np.sqrt(counts / np.maximum(counts.sum(axis=1, keepdims=True), 1))
-        ink.painter.drawImage(area, shaded(shares[::-1], colors.card, blend(colors.accent, colors.card, 0.6)))
+        ink.painter.drawImage(area, shaded(shares[::-1], colors.card, blend(colors.accent, colors.card, FULLEST)))
         ink.locate(
             lambda at: (int((at.y() - top) / height), int((at.x() - left) / width)) if area.contains(at) else None
+        )
+        ink.more_spots = lambda: (
+            Spot(
+                QRectF(left + guess * width, top + truth * height, width, height).adjusted(-2, -2, 2, 2), (truth, guess)
+            )
+            for truth, guess in np.ndindex(count, count)
         )
         if not named:
             return

@@ -13,8 +13,10 @@ from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.look import look_of
 from losslab.gui.kit.plot import Plot
 from losslab.gui.kit.ranges import SteadyRange
+from losslab.gui.kit.spoken import lines
 from losslab.gui.panel import Panel
 from losslab.gui.store import Store
+from losslab.gui.summaries import course
 
 CLOSE = 0.02  # a first loss within this share of the value at zero scores agrees with it
 
@@ -25,6 +27,7 @@ class CurvePanel(Panel):
         self._standing = standing
         self.plot = Plot(self._draw, description)
         self.plot.x_title = self.tr("step")
+        self.plot.guide.describe = self._describe
         self.body.addWidget(self.plot, 1)
 
     def _column(self, name: str) -> Floats:
@@ -45,6 +48,14 @@ class CurvePanel(Panel):
 
     def _draw(self, chart: Chart) -> None:
         raise NotImplementedError
+
+    def _describe(self) -> str:
+        steps = self._column("step")
+        return lines(course(name, steps, values) for name, values in self._courses().items())
+
+    def _courses(self) -> dict[str, Floats]:
+        """Return the curves whose whole course is worth telling. The labels give the last values."""
+        return {}
 
     def numbers(self) -> list[Row]:
         return [
@@ -76,6 +87,9 @@ class LossPanel(CurvePanel):
         )
         top = 1.05 * float(np.nanmax(np.append(self._column("data_loss") + self._column("penalty"), 0)))
         self._show_up_to(self._height.fit((0, top), (scene.data, scene.objective.loss), hold=self.store.dragging)[1])
+
+    def _courses(self) -> dict[str, Floats]:
+        return {self.tr("total"): self._column("data_loss") + self._column("penalty")}
 
     def _formula(self, expected: float) -> str:
         if self.scene.objective.loss == "softmax":

@@ -14,9 +14,11 @@ from losslab.core.portraits import Portrait, portrait
 from losslab.core.scene import Scene
 from losslab.gui.kit.canvas import Canvas
 from losslab.gui.kit.controls import button
-from losslab.gui.kit.ink import CENTRE, Ink
+from losslab.gui.kit.ink import CENTRE
 from losslab.gui.kit.look import blend
 from losslab.gui.kit.pictures import draw_picture
+from losslab.gui.kit.spoken import told
+from losslab.gui.kit.spots import Sketch
 from losslab.gui.kit.words import worded
 from losslab.gui.panel import Panel
 from losslab.gui.session import Session
@@ -39,6 +41,7 @@ class FeaturesPanel(Panel):
         self.canvas = Canvas(self._draw, height=220, least=112)
         self.canvas.picked.connect(self._adopt)
         self.canvas.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.canvas.guide.walk(self._name_of)
         self.body.addWidget(self.canvas)
         self._trained: dict[str, Scene] = {}
         self._portraits: dict[str, Portrait] = {}
@@ -117,13 +120,19 @@ class FeaturesPanel(Panel):
     def _accuracy(self, key: str) -> float | None:
         return self._trained[key].history[-1].validation_accuracy if key in self._trained else None
 
-    def _draw(self, ink: Ink) -> None:
+    def _name_of(self, key: str) -> str:
+        name, accuracy = worded(FEATURES[key].title), self._accuracy(key)
+        if self.scene.data and key == self.scene.data.pipeline.features:
+            name = self.tr("{name} (in use)").format(name=name)
+        return told(name, self.tr("not compared yet") if accuracy is None else percent(accuracy))
+
+    def _draw(self, ink: Sketch) -> None:
         if self._portraits:
             pitch = ink.bounds.width() / len(FEATURES)
             for place, key in enumerate(FEATURES):
                 self._draw_column(ink, QRectF(place * pitch, 2, pitch, ink.bounds.height() - 2), key)
 
-    def _draw_column(self, ink: Ink, box: QRectF, key: str) -> None:
+    def _draw_column(self, ink: Sketch, box: QRectF, key: str) -> None:
         look, colors, x = ink.look, ink.colors, box.center().x()
         side = min(box.width() - look.px(8), box.height() * 0.47)
         frame = QRectF(x - side / 2, box.top() + look.px(4), side, side)
@@ -139,7 +148,7 @@ class FeaturesPanel(Panel):
                 ink.text(x, y, line, look.tiny, colors.muted, CENTRE)
             return
         draw_picture(ink, frame, self._portraits[key], smooth=key != "pixels")
-        ink.link(box.contains, key)
+        ink.spot(box, key)
         floor, room = box.bottom() - look.px(4), box.bottom() - frame.bottom() - look.px(40)
         if (accuracy := self._accuracy(key)) is None:
             text = "…" if self._session.worker.busy(LANE) else "?"

@@ -9,7 +9,8 @@ from losslab.core.files import Row
 from losslab.core.numerals import fixed
 from losslab.gui.images.standing import Standing
 from losslab.gui.kit.canvas import Canvas
-from losslab.gui.kit.ink import CENTRE, Ink
+from losslab.gui.kit.ink import CENTRE
+from losslab.gui.kit.spots import Sketch
 from losslab.gui.panel import Panel
 from losslab.gui.session import Session
 from losslab.gui.thumbnails import draw_example
@@ -26,6 +27,7 @@ class GalleryPanel(Panel):
         self.canvas = Canvas(self._draw)
         self.canvas.picked.connect(self._open)
         self.canvas.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.canvas.guide.walk(self._name_of)
         self.body.addWidget(self.canvas, 1)
         self.tiles: dict[int, QRectF] = {}  # where each row of the data set was drawn
 
@@ -39,7 +41,7 @@ class GalleryPanel(Panel):
         self._order = marks.hardest_first(self._losses)
         self.canvas.update()
 
-    def _draw(self, ink: Ink) -> None:
+    def _draw(self, ink: Sketch) -> None:
         px, band = ink.look.px, ink.bounds.height() / 2
         side = min(band - px(30), px(96))
         count = max(1, min(int(ink.bounds.width() // max(side + px(6), px(76))), len(self._order) // 2))
@@ -48,7 +50,7 @@ class GalleryPanel(Panel):
             for place, index in enumerate(indices.tolist()):
                 self._draw_tile(ink, QRectF(place * pitch, line * band + px(2), pitch, band), side, index)
 
-    def _draw_tile(self, ink: Ink, tile: QRectF, side: float, index: int) -> None:
+    def _draw_tile(self, ink: Sketch, tile: QRectF, side: float, index: int) -> None:
         scene, marks, look, colors = self.scene, self._standing.marks, ink.look, ink.colors
         if scene.data is None:
             return
@@ -63,8 +65,18 @@ class GalleryPanel(Panel):
         else:
             text = self.tr("as {guess}").format(guess=scene.classes[guess])
             ink.text(x, y + look.px(12), look.tiny.elided(text, room), look.tiny, colors.alarm, CENTRE)
-        ink.link(tile.contains, row)
+        ink.spot(tile.adjusted(0, -ink.look.px(2), 0, -ink.look.px(2)), row)
         self.tiles[row] = tile
+
+    def _name_of(self, row: int) -> str:
+        marks, classes = self._standing.marks, self.scene.classes
+        index = int((marks.rows == row).argmax())
+        return self.tr("Example {number}: {truth} taken for {guess}, loss {loss}").format(
+            number=row + 1,
+            truth=classes[marks.y[index]],
+            guess=classes[marks.guesses[index]],
+            loss=fixed(self._losses[index]),
+        )
 
     def numbers(self) -> list[Row]:
         marks, classes = self._standing.marks, self.scene.classes

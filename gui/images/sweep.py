@@ -11,8 +11,9 @@ from losslab.core.penalties import L2
 from losslab.core.sweep import Sweep, grid_around, sweep
 from losslab.gui.kit.canvas import Canvas
 from losslab.gui.kit.controls import button
-from losslab.gui.kit.ink import CENTRE, RIGHT, Ink
+from losslab.gui.kit.ink import CENTRE, RIGHT
 from losslab.gui.kit.look import blend
+from losslab.gui.kit.spots import Sketch
 from losslab.gui.panel import Panel
 from losslab.gui.session import Session
 from losslab.gui.worker import Task
@@ -31,6 +32,7 @@ class SweepPanel(Panel):
         self.tools.addWidget(self.start)
         self.canvas = Canvas(self._draw)
         self.canvas.picked.connect(self._adopt)
+        self.canvas.guide.walk(self._name_of)
         self.body.addWidget(self.canvas, 1)
         self.result: Sweep | None = None
         self.cells: dict[tuple[int, int], QRectF] = {}
@@ -62,7 +64,7 @@ class SweepPanel(Panel):
         self._show()
 
     def _adopt(self, cell: tuple[int, int]) -> None:
-        if (result := self.result) and not np.isnan(result.accuracy[cell]):
+        if (result := self.result) and cell in result.ends and not np.isnan(result.accuracy[cell]):
             self._session.runner.stop()
             self.store.attempt(self.tr("the adoption"), lambda _: result.scene(*cell))
 
@@ -99,7 +101,7 @@ class SweepPanel(Panel):
             self.hint.say(self.tr("Validation accuracy. Click a model to adopt it."))
         self.canvas.update()
 
-    def _draw(self, ink: Ink) -> None:
+    def _draw(self, ink: Sketch) -> None:
         (step_sizes, lambdas), look, colors = self._grid, ink.look, ink.colors
         left = max(look.small.width(f"λ {brief(each)}") for each in lambdas) + look.px(6)
         width, height = (
@@ -119,15 +121,16 @@ class SweepPanel(Panel):
         ink.text(
             (left + ink.bounds.width()) / 2, floor + look.px(22), self.tr("step size"), look.small, colors.muted, CENTRE
         )
-        for row, lambda_ in enumerate(lambdas):
+        for row, lambda_ in reversed(list(enumerate(lambdas))):  # from the top, as it is read
             top = floor - (row + 1) * height
             ink.text(left - look.px(5), top + height / 2, f"λ {brief(lambda_)}", look.small, colors.muted, RIGHT)
             for column in range(len(step_sizes)):
                 self.cells[row, column] = QRectF(left + column * width + 1.5, top + 1.5, width - 3, height - 3)
                 self._draw_cell(ink, row, column)
 
-    def _draw_cell(self, ink: Ink, row: int, column: int) -> None:
+    def _draw_cell(self, ink: Sketch, row: int, column: int) -> None:
         result, box, look, colors = self.result, self.cells[row, column], ink.look, ink.colors
+        ink.spot(box.adjusted(-2, -2, 2, 2), (row, column))
         if result is None or (row, column) not in result.ends:
             ink.box(box, colors.page, radius=4)
             return
@@ -146,7 +149,15 @@ class SweepPanel(Panel):
         ink.box(box, shade, colors.text if adopted and self.scene.steps else None, 1.5, radius=4)
         type_ = look.small_bold if accuracy == best else look.small
         ink.text(middle.x(), middle.y(), percent(accuracy), type_, colors.text, CENTRE)
-        ink.link(box.contains, (row, column))
+
+    def _name_of(self, cell: tuple[int, int]) -> str:
+        (step_sizes, lambdas), result = self._grid, self.result
+        if result is None or cell not in result.ends:
+            outcome = self.tr("not run here yet")
+        else:
+            outcome = self.tr("diverged") if np.isnan(result.accuracy[cell]) else percent(result.accuracy[cell])
+        text = self.tr("λ {strength}, step size {size}: {outcome}")
+        return text.format(strength=brief(lambdas[cell[0]]), size=brief(step_sizes[cell[1]]), outcome=outcome)
 
     def numbers(self) -> list[Row]:
         step_sizes, lambdas = self._grid

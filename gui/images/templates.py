@@ -7,11 +7,13 @@ from PySide6.QtWidgets import QScrollBar
 
 from losslab.core.arrays import Floats
 from losslab.core.files import Row
+from losslab.core.numerals import brief
 from losslab.core.portraits import portrait
 from losslab.gui.kit.canvas import Canvas
 from losslab.gui.kit.ink import CENTRE, Ink
 from losslab.gui.kit.look import look_of
 from losslab.gui.kit.pictures import draw_bars, draw_picture
+from losslab.gui.kit.spoken import lines
 from losslab.gui.panel import Panel
 from losslab.gui.store import Store
 
@@ -29,7 +31,10 @@ class TemplatesPanel(Panel):
         self.heading.setSpacing(10)
         self.canvas = Canvas(self._draw)
         self.scroller = QScrollBar(Qt.Orientation.Horizontal)
+        self.scroller.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.scroller.setAccessibleName(self.tr("Scroll through the templates"))
         self.scroller.valueChanged.connect(self.canvas.update)
+        self.canvas.guide.describe = self._describe
         self.body.addWidget(self.canvas, 1)
         self.body.addWidget(self.scroller)
 
@@ -87,6 +92,21 @@ class TemplatesPanel(Panel):
             else:
                 draw_bars(ink, box, self._rows[unit], limit, ink.colors.of(klass))
             ink.name(box.center().x(), box.bottom() + px(9), scene.classes[klass], ink.look.small, klass, pitch, CENTRE)
+
+    def _describe(self) -> str:
+        scene, text = self.scene, self.tr("{name}: weights from {least} at {weakest} to {most} at {strongest}")
+        names, features = scene.examples.features if scene.hidden else scene.classes, scene.fed.features
+        shown = range(len(self._rows))[self.scroller.value() :][: self._fitting()]
+        return lines(
+            text.format(
+                name=names[unit],
+                least=brief(weights.min(), 3),
+                weakest=features[weights.argmin()],
+                most=brief(weights.max(), 3),
+                strongest=features[weights.argmax()],
+            )
+            for unit, weights in zip(shown, self._rows[shown], strict=True)
+        )
 
     def numbers(self) -> list[Row]:
         scene = self.scene

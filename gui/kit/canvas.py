@@ -3,22 +3,26 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QEvent, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtGui import QAccessible, QColor, QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from losslab.gui.kit.guide import Guide
 from losslab.gui.kit.ink import Ink
 from losslab.gui.kit.look import look_of
+from losslab.gui.kit.spoken import Spoken, announce, listed
+from losslab.gui.kit.spots import Sketch
 
 
-class Canvas(QWidget):
-    pointed = Signal(object)  # the link under the mouse, or None
-    picked = Signal(object)  # the link that was clicked
+class Canvas(QWidget, Spoken):
+    pointed = Signal(object)  # the link under the mouse or the keys, or None
+    picked = Signal(object)  # the link that was clicked or entered
 
-    def __init__(self, draw: Callable[[Ink], None], height: float = 0, least: float = 0) -> None:
+    def __init__(self, draw: Callable[[Sketch], None], height: float = 0, least: float = 0) -> None:
         """`height`, in unscaled pixels, fixes the height, unless it may shrink to `least`."""
         super().__init__()
         self._draw, self._height, self._least = draw, height, least
-        self.ink: Ink | None = None  # what was painted last
+        self.ink: Sketch | None = None  # what was painted last
+        self.guide = Guide(self, self.pointed, self.picked)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setMouseTracking(True)
         policy = QSizePolicy.Policy
@@ -44,8 +48,38 @@ class Canvas(QWidget):
         look = look_of(self)
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), look.colors.card)
-            self.ink = Ink(painter, look, QRectF(self.rect()))
+            self.ink = Sketch(painter, look, QRectF(self.rect()))
             self._draw(self.ink)
+            self._paint_focus(self.ink)
+
+    def _paint_focus(self, ink: Sketch) -> None:
+        self.guide.paint_focus(ink)
+
+    def _fresh_ink(self) -> Sketch | None:
+        """The scene may have changed since the last frame."""
+        if self.isVisible() and not self.paintingActive():
+            self.grab()
+        return self.ink
+
+    def spoken_value(self) -> str:
+        return "" if self.guide.link is None else self.guide.spot_name(self._fresh_ink())
+
+    def spoken_summary(self) -> str:
+        return (self.guide.summary(self._fresh_ink()) or listed(self.written)) if self.isVisible() else ""
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        self.guide.follow_focus(event)
+        super().focusInEvent(event)
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        self.guide.follow_focus(event)
+        super().focusOutEvent(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        event.setAccepted(self.guide.take_key(event, self.ink))
+        if event.isAccepted():
+            self.update()
+            announce(self)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         self.pointed.emit(self.ink.link_at(event.position()) if self.ink else None)
@@ -61,6 +95,8 @@ class Canvas(QWidget):
 class Note(Canvas):
     """A sentence that may change every frame. It gains lines when it must, but never jumps back."""
 
+    spoken_role = QAccessible.Role.StaticText
+
     def __init__(self, text: str = "", lines: int = 1) -> None:
         super().__init__(self._write, height=1)
         self.text = ""
@@ -74,6 +110,12 @@ class Note(Canvas):
             self.text, self._color, self._strong = text, color, strong
             self._make_room(self._lines)
             self.update()
+
+    def spoken_name(self) -> str:
+        return self.text
+
+    def spoken_summary(self) -> str:
+        return ""
 
     def shrink(self) -> None:
         self._make_room(self._least_lines)

@@ -11,12 +11,14 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen
 
 from losslab.core.arrays import Floats
-from losslab.gui.kit.ink import CENTRE, Ink
+from losslab.gui.kit.ink import CENTRE
 from losslab.gui.kit.look import Look, faded
 from losslab.gui.kit.placement import Habit, Placer
 from losslab.gui.kit.ranges import Span
+from losslab.gui.kit.spots import Sketch
 
 FAR = 1e6  # pixels: Qt cannot draw to points much further off
+BACKING = 0.86  # the opacity behind a label that keeps it legible on the darkest shade of a map
 
 
 class _Label(NamedTuple):
@@ -30,7 +32,7 @@ class _Label(NamedTuple):
     optional: bool
 
 
-class Chart(Ink):
+class Chart(Sketch):
     def __init__(
         self, painter: QPainter, look: Look, bounds: QRectF, area: QRectF, spans: tuple[Span, Span], habit: Habit
     ) -> None:
@@ -201,6 +203,11 @@ class Chart(Ink):
         ys = min(max(self.py(y), self._top), self._bottom)
         self._labels.append(_Label(xs, ys, text, color, klass, link, lit, optional))
 
+    @property
+    def labelled(self) -> list[str]:
+        """Every label that was asked for, in full, whether or not there was room for it."""
+        return [label.text for label in self._labels]
+
     def side_labels(self, labels: list[tuple[float, float, str, QColor, Hashable]]) -> None:
         """Name points (x, y, text, colour, link) to the right of the axes, in the order of their heights."""
         type_, left = self.look.small_bold, self._right + self.look.px(14)
@@ -212,7 +219,7 @@ class Chart(Ink):
             self.line(self.px(x), y, self._right, y, faded(color, 0.3))
             self.line(self._right, y, left - 3, place, faded(color, 0.6))
             width = self.text(left, place, text, type_.fitted(text, self.bounds.right() - left), color)
-            self.link(QRectF(left, place - type_.height / 2, width, type_.height).contains, link)
+            self.spot(QRectF(left - 4, place - type_.height / 2 - 2, width + 8, type_.height + 4), link)
 
     def tag(self, x: float, y: float, text: str, color: QColor) -> None:
         """Ask for a small label right on a point, to be left out if something else is there."""
@@ -225,7 +232,7 @@ class Chart(Ink):
             width = type_.width(text) + 4
             box = QRectF(x - width / 2, y - type_.height / 2, width, type_.height)
             if self.area.contains(box) and not any(map(box.intersects, taken)):
-                self.box(box, faded(self.colors.card, 0.72), radius=3)
+                self.box(box, faded(self.colors.card, BACKING), radius=3)
                 self.text(x, y, text, type_, color, CENTRE)
                 taken.append(box)
 
@@ -243,7 +250,7 @@ class Chart(Ink):
             if place.ring > 1:  # too far off to be read as this point's without a line
                 end = min(max(label.x, box.left()), box.right())
                 self.line(label.x, label.y, end, box.center().y(), faded(label.color, 0.5))
-            self.box(box, self.colors.glow if label.lit else faded(self.colors.card, 0.72), radius=4)
+            self.box(box, self.colors.glow if label.lit else faded(self.colors.card, BACKING), radius=4)
             left, middle = box.left() + pad, box.center().y()
             if label.klass is None:
                 self.text(left, middle, text, type_, label.color)

@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
 )
 
 from losslab.gui.kit.entry import commit_typing
+from losslab.gui.kit.spoken import told
 from losslab.gui.kit.words import literal
 
 Item = QWidget | QLayout | None  # None is a stretch
@@ -64,15 +65,19 @@ def filled_when_shown(menu: QMenu, fill: Callable[[QMenu], None]) -> QMenu:
 
 
 class MenuButton(QPushButton):
-    def __init__(self, text: str, fill: Callable[[QMenu], None], style: str = "") -> None:
+    def __init__(self, text: str, fill: Callable[[QMenu], None], style: str = "", name: str = "") -> None:
+        """A button that shows only the choice needs a `name`, for what is being chosen."""
         super().__init__()
+        self.name = name
         self.setObjectName(style)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setMenu(filled_when_shown(QMenu(self), fill))
         self.show_choice(text)
 
     def show_choice(self, text: str) -> None:
-        self.setText(literal(text) + " ▾")
+        if (shown := literal(text) + " ▾") != self.text():
+            self.setText(shown)
+            self.setAccessibleName(told(self.name, text))
 
 
 def add_action(

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QEvent, QPoint, QSize, Qt, QTimer, Signal
-from PySide6.QtGui import QFocusEvent, QKeyEvent, QKeySequence, QWheelEvent
+from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent, QFocusEvent, QKeyEvent, QKeySequence, QWheelEvent
 from PySide6.QtWidgets import QApplication, QLabel, QLineEdit, QSizePolicy, QWidget
 
 from losslab.core import numerals
@@ -36,6 +36,7 @@ class Complaint(QLabel):
         self.raise_()
         self.show()
         self._timer.start()
+        QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(widget, text))
 
 
 def complain(widget: QWidget, refusal: Refusal) -> None:
@@ -54,6 +55,7 @@ class Entry(QLineEdit):
     """A line that hands its text to `take` on Enter or on leaving. `take` may raise a Refusal."""
 
     finished = Signal(bool)  # true if by Enter
+    closes = False  # whether it is there only until Enter or Escape
 
     def __init__(self, take: Callable[[str], None], parent: QWidget | None = None) -> None:
         super().__init__(parent)
@@ -84,11 +86,14 @@ class Entry(QLineEdit):
         self.finished.emit(by_enter)
 
     def event(self, event: QEvent) -> bool:
-        """With nothing half typed, Undo and Redo are the scene's."""
-        history = (QKeySequence.StandardKey.Undo, QKeySequence.StandardKey.Redo)
-        idle = event.type() == QEvent.Type.ShortcutOverride and not self.isModified()
-        if idle and isinstance(event, QKeyEvent) and any(map(event.matches, history)):
-            return False
+        """With nothing half typed, Undo, Redo, Ctrl+Home and Escape are the window's."""
+        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
+            if event.key() == Qt.Key.Key_Escape:
+                event.setAccepted(self.isModified() or self.closes)
+                return event.isAccepted()
+            keys = QKeySequence.StandardKey
+            if not self.isModified() and any(map(event.matches, (keys.Undo, keys.Redo, keys.MoveToStartOfDocument))):
+                return False
         return super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

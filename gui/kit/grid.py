@@ -23,7 +23,9 @@ from losslab.core.messages import Refusal
 from losslab.gui.kit.controls import add_action
 from losslab.gui.kit.entry import Entry, Notches, complain
 from losslab.gui.kit.grid_view import GridView, Place
+from losslab.gui.kit.guide import asks_for_menu, open_menu
 from losslab.gui.kit.sheet import HEADING, Sheet
+from losslab.gui.kit.spoken import announce, listed
 
 PIXELS_PER_STEP = 4
 _SHIFT, _CONTROL = Qt.KeyboardModifier.ShiftModifier, Qt.KeyboardModifier.ControlModifier
@@ -47,6 +49,7 @@ class Grid(GridView):
         self._edited: Place = (0, 0)
         self.editor = Entry(lambda text: None, self)
         self.editor.setObjectName("cell")
+        self.editor.closes = True
         self.editor.hide()
         self.editor.textEdited.connect(self._divert_block)
         self.editor.finished.connect(self._close_editor)
@@ -95,6 +98,11 @@ class Grid(GridView):
             box.setWidth(max(box.width(), self.width() // 3))
             box.moveRight(min(box.right(), self.width() - 1))
         self.editor.setAlignment(Qt.AlignmentFlag.AlignLeft if HEADING in place else Qt.AlignmentFlag.AlignRight)
+        row, column = place
+        down = "" if row == HEADING else self.sheet.row_heading(row).text
+        self.editor.setAccessibleName(
+            listed([down, "" if column == HEADING else self.sheet.column_heading(column).text])
+        )
         self.editor.setText(text)
         self.editor.selectAll()
         self.editor.show()
@@ -149,6 +157,12 @@ class Grid(GridView):
             self.paste()
         elif event.matches(QKeySequence.StandardKey.Copy):
             QGuiApplication.clipboard().setText(table_text([[self.sheet.value(row, column)]]).strip())
+        elif asks_for_menu(event):
+            open_menu(self, self.rect().center())
+        elif up and event.modifiers() & Qt.KeyboardModifier.AltModifier:
+            self.go_to(row - up * self.down.pageStep(), column)
+        elif key in (Key.Key_Home, Key.Key_End):
+            self.go_to(0 if key == Key.Key_Home else self.sheet.shape()[0], column)
         elif up and (event.modifiers() & _CONTROL or not self.sheet.editable(row, column)):
             self.go_to(row - up, column)
         elif up:
@@ -163,6 +177,8 @@ class Grid(GridView):
             self.activate(row, column, event.text())
         else:
             event.ignore()
+        if event.isAccepted() and self.hasFocus():
+            announce(self)
 
     # The mouse
 
@@ -250,7 +266,10 @@ class Grid(GridView):
             add_action(menu, self.tr("Paste here"), self.paste)
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
-        if self._drag is None:
+        if event.reason() == QContextMenuEvent.Reason.Keyboard:
+            self.reveal(*self.current)
+            self._pop_up(self.fill_menu, self.mapToGlobal(self.frame.box(*self.current).bottomLeft().toPoint()))
+        elif self._drag is None:
             self._pop_up(self.fill_menu, event.globalPos())
 
     def _pop_up(self, fill: Callable[[QMenu], None], where: QPoint) -> None:

@@ -4,18 +4,22 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtGui import QAccessible, QResizeEvent
 from PySide6.QtWidgets import QScrollBar, QSizePolicy
 
 from losslab.gui.kit.canvas import Canvas
+from losslab.gui.kit.guide import and_more, draw_ring
 from losslab.gui.kit.ink import RIGHT, Ink
 from losslab.gui.kit.look import Look, look_of
 from losslab.gui.kit.sheet import HEADING, Cell, Heading, Sheet
+from losslab.gui.kit.spoken import lines, listed, told
+from losslab.gui.kit.spots import Sketch
 
 Place = tuple[int, int]
 Track = dict[int, tuple[float, float]]  # for each row or column in view: where it starts, and its size
 
 WIDEST_COLUMN = 84
+MOST_TOLD = 12  # rows, and columns, in a summary; the keys reach the rest
 
 
 @dataclass(frozen=True)
@@ -37,6 +41,8 @@ def _index_at(track: Track, position: float) -> int | None:
 
 
 class GridView(Canvas):
+    spoken_role = QAccessible.Role.Graphic  # a reader would look in a Table for cells of its own, and find none
+
     def __init__(self, sheet: Sheet, name: str, least_rows: int = 3, most_rows: int = 10) -> None:
         super().__init__(self._paint)
         self.sheet = sheet
@@ -172,9 +178,40 @@ class GridView(Canvas):
                 left, width = frame.columns[column]
                 self._paint_cell(ink, left, top, width, height, cells[row, column])
         self._paint_footer(ink, sum(frame.rows[rows[-1]]) + ink.look.px(8) * bool(self.across.maximum()))
+
+    def _paint_focus(self, ink: Sketch) -> None:
         row, column = self.current
-        if self.hasFocus() and row in frame.rows and column in frame.columns:
-            ink.box(frame.box(row, column).adjusted(1, 1, -1, -1), None, colors.accent, 1.5, radius=7)
+        if self.hasFocus():
+            in_view = row in self.frame.rows and column in self.frame.columns
+            draw_ring(ink, self.frame.box(row, column) if in_view else ink.bounds)
+
+    def _cell_words(self, column: int, cell: Cell) -> str:
+        return told(self.sheet.column_heading(column).text, f"{cell.text} ({cell.under})" if cell.under else cell.text)
+
+    def spoken_value(self) -> str:
+        sheet, (row, column) = self.sheet, self.current
+        cell = self._cell_words(column, sheet.cell(row, column, look_of(self).colors))
+        return listed([sheet.row_heading(row).text, cell, sheet.tip(row, column)])
+
+    def spoken_summary(self) -> str:
+        if not self.isVisible():  # its sheet may be behind the scene
+            return ""
+        sheet, colors, (rows, columns) = self.sheet, look_of(self).colors, self.sheet.shape()
+        first = max(0, min(self.down.value(), rows - MOST_TOLD))
+        some = range(min(columns - sheet.pinned(), MOST_TOLD))
+        chosen = [*some, *range(columns - sheet.pinned(), columns)]
+
+        def line(heading: str, cells: list[Cell | None]) -> str:
+            words = (self._cell_words(column, cell) for column, cell in zip(chosen, cells, strict=True) if cell)
+            return f"{heading} — {listed(words)}"
+
+        said = [self.tr("Rows: {rows}. Columns: {columns}.").format(rows=f"{rows:,}", columns=f"{columns:,}")]
+        for row in range(first, min(rows, first + MOST_TOLD)):
+            said.append(line(sheet.row_heading(row).text, [sheet.cell(row, column, colors) for column in chosen]))
+        said.append(and_more(rows - MOST_TOLD))
+        if foot := sheet.footer(HEADING, colors):
+            said.append(line(foot.text, [sheet.footer(column, colors) for column in chosen]))
+        return lines(said)
 
     @staticmethod
     def _fits_large_type(look: Look, cells: Iterable[Cell], box: QRectF) -> bool:
@@ -203,7 +240,7 @@ class GridView(Canvas):
     def _paint_cell(self, ink: Ink, left: float, top: float, width: float, height: float, cell: Cell) -> None:
         look, colors = ink.look, ink.colors
         if cell.boxed or cell.fill is not None:
-            outline = cell.outline or (colors.border if cell.boxed else None)
+            outline = cell.outline or (colors.outline if cell.boxed else None)
             ink.cell_box(
                 int(left), int(top), int(width), int(height), cell.fill or colors.card, outline, bool(cell.outline)
             )

@@ -11,6 +11,7 @@ from losslab.gui.kit.look import blend, faded
 from losslab.gui.kit.ranges import sound, ticks
 
 LEVELS = 12
+DEEPEST = 0.3  # the share of accent in the highest ground: any more, and lines on it fall below 3:1
 
 
 def shaded(shares: Floats, low: QColor, high: QColor) -> QImage:
@@ -36,7 +37,7 @@ class Relief:
         surface, colors, (low, high) = self.surface, chart.colors, self.span
         if chart.look.theme not in self._images:
             shares = np.sqrt((surface.loss - low) / (high - low))  # the root spends more shades near the bottom
-            top = blend(colors.accent, colors.card, 0.42)
+            top = blend(colors.accent, colors.card, DEEPEST)
             self._images[chart.look.theme] = shaded(shares, colors.card, top).convertedTo(QImage.Format.Format_RGB32)
         chart.picture(self._images[chart.look.theme], _cells(surface.across), _cells(surface.up))
 

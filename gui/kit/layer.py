@@ -18,7 +18,7 @@ class Layer:
     def paint(self, ink: Ink, widget: QWidget, subject: object, draw: Callable[[], None]) -> None:
         """Cover everything with what `draw` paints with this ink."""
         screen = ink.painter
-        if _exporting(screen, widget):
+        if exporting(screen, widget):
             draw()
             return
         ratio = widget.devicePixelRatioF()
@@ -33,7 +33,7 @@ class Layer:
         screen.drawPixmap(0, 0, self._pixels)
 
 
-def _exporting(painter: QPainter, widget: QWidget) -> bool:
+def exporting(painter: QPainter, widget: QWidget) -> bool:
     """A saved picture gets the shapes themselves, as sharp as it can show them."""
     engine = painter.paintEngine()
     return engine.type() != engine.Type.Raster or painter.deviceTransform().m11() != widget.devicePixelRatioF()

@@ -17,6 +17,7 @@ class Colors:
     page: QColor
     card: QColor
     border: QColor
+    outline: QColor  # of what can be typed in or dragged
     grid: QColor
     text: QColor
     muted: QColor
@@ -37,19 +38,22 @@ def _colors(classes: str, **named: str) -> Colors:
     return Colors(**{name: QColor(code) for name, code in named.items()}, classes=tuple(map(QColor, classes.split())))
 
 
-# The first class colours follow Okabe and Ito's colour-blind-safe set, darkened to be legible as text.
+# The first class colours have the hues of Okabe and Ito's colour-blind-safe set. Each is legible as text, and they
+# differ in lightness where a colour blindness would merge their hues: tests/gui/test_colors.py measures both.
 THEMES = {
     "light": _colors(
-        "#b86a00 #0072b2 #00835f #c2437f #6f4fc4 #8a5a3c #0b8294 #c8401f #6f7a00 #5b6577",
-        page="#f3f4f7", card="#ffffff", border="#dcdfe6", grid="#eceef2", text="#1a2130", muted="#5f6878",
+        "#a75400 #215498 #007c51 #a41f61 #8551ca #7b4e31 #14749f #9e2400 #467926 #5b6577",
+        page="#f3f4f7", card="#ffffff", border="#dcdfe6", outline="#8c93a2", grid="#eceef2",
+        text="#1a2130", muted="#5f6878",
         accent="#4a44d4", on_accent="#ffffff", wash="#efeffc", glow="#fff1bf",
-        alarm="#c5302b", alarm_wash="#fdeceb", softmax="#a3348a",
+        alarm="#c8333e", alarm_wash="#fdeceb", softmax="#8d2181",
     ),
     "dark": _colors(
-        "#f0a830 #56b4e9 #35c79a #ee8fbb #b49cf5 #cfa183 #4fd0e0 #ff8566 #c3cf4a #a6b0c3",
-        page="#12151c", card="#1c212b", border="#363d4c", grid="#2a303c", text="#e8ebf2", muted="#9fa8b9",
-        accent="#9a96ff", on_accent="#14132e", wash="#2a2c4a", glow="#4d4320",
-        alarm="#ff8a84", alarm_wash="#43282c", softmax="#ea8fd6",
+        "#e8ac29 #6bb0de #4de9ba #e287a1 #f8c4ff #cda387 #79cdde #fc7f53 #d2da5d #a5aebf",
+        page="#12151c", card="#1c212b", border="#363d4c", outline="#687185", grid="#2a303c",
+        text="#e8ebf2", muted="#9fa8b9",
+        accent="#9a96ff", on_accent="#14132e", wash="#2a2c4a", glow="#40381c",
+        alarm="#ff8780", alarm_wash="#43282c", softmax="#d08cc3",
     ),
 }  # fmt: skip
 

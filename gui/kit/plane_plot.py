@@ -52,9 +52,8 @@ class PlanePlot(Plot):
         elif self.chart and self.chart.area.contains(point) and event.button() == Qt.MouseButton.LeftButton:
             self.doubled.emit(*self.chart.data_at(point))
 
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if not self.take_key(Qt.Key(event.key())):
-            super().keyPressEvent(event)
+    def _take_key(self, event: QKeyEvent) -> bool:
+        return self.take_key(Qt.Key(event.key())) or super()._take_key(event)
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         super().resizeEvent(event)

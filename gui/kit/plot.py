@@ -10,21 +10,20 @@ from typing import Any
 
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QResizeEvent, QWheelEvent
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QGraphicsItem, QGraphicsView, QSizePolicy
 
+from losslab.core.numerals import brief
 from losslab.gui.kit.chart import Chart
+from losslab.gui.kit.guide import ARROWS, STRIDES, Guide
 from losslab.gui.kit.ink import CENTRE, RIGHT
 from losslab.gui.kit.look import look_of
 from losslab.gui.kit.placement import Habit
 from losslab.gui.kit.ranges import Span, power_ticks, sound, ticks
+from losslab.gui.kit.spoken import Spoken, announce, lines, listed
 
-_ARROWS = {
-    Qt.Key.Key_Left: (-1, 0),
-    Qt.Key.Key_Right: (1, 0),
-    Qt.Key.Key_Up: (0, 1),
-    Qt.Key.Key_Down: (0, -1),
-}
+_ZOOMS = {Qt.Key.Key_Plus: 0.8, Qt.Key.Key_Equal: 0.8, Qt.Key.Key_Minus: 1.25}
+PAN = 0.1  # of the view, for one key press
 
 
 class _Marks(QGraphicsItem):
@@ -44,10 +43,11 @@ class _Marks(QGraphicsItem):
             sys.excepthook(*sys.exc_info())
 
 
-class Plot(pg.GraphicsView):  # type: ignore[misc]
-    pointed = Signal(object)  # the link under the mouse, or None
-    picked = Signal(object)  # the link that was clicked
+class Plot(pg.GraphicsView, Spoken):  # type: ignore[misc]
+    pointed = Signal(object)  # the link under the mouse or the keys, or None
+    picked = Signal(object)  # the link that was clicked or entered
     dragging = Signal(bool)
+    took = Signal(int)  # which of the handles the mouse or the keys now hold
     dragged = Signal(float, float)  # where a handle was taken, in data coordinates
     nudged = Signal(int, int)  # arrow keys: steps across and up
     moved = Signal()  # the user panned or zoomed
@@ -66,6 +66,9 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
             0,
         )  # unscaled pixels above and below the axes, for the panel to draw in
         self.sideroom = 10  # and to their right
+        self.guide = Guide(self, self.pointed, self.picked)
+        self.held = 0  # the handle that a drag or the arrow keys move
+        self._said: list[str] = []  # the text that the panel wrote, besides its labels
         self._grip: QPointF | None = None  # from the mouse to the handle being dragged
         self._panning = False
         self._habit = Habit()
@@ -134,10 +137,13 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         chart.written.clear()  # what is left is what the plot says, without its axes
         chart.clip(True)
         self._draw(chart)
+        self._said = chart.written.copy()
         chart.place_labels()
-        if self.hasFocus() and self.window().testAttribute(Qt.WidgetAttribute.WA_KeyboardFocusChange):
-            chart.clip(False)
-            chart.box(bounds.adjusted(0.5, 0.5, -0.5, -0.5), None, colors.accent)
+        if self.guide.shows_focus(chart):
+            self.guide.paint_focus(chart)
+            if len(chart.handles) > 1:
+                held = chart.handles[self.held % len(chart.handles)][0].center()
+                chart.disc(held.x(), min(held.y(), bounds.bottom()), 12, None, colors.accent)
 
     def _write_x_ticks(self, chart: Chart) -> None:
         type_, area, px = chart.look.small, chart.area, chart.look.px
@@ -175,11 +181,17 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         handles = self.chart.handles if self.chart else []
         return next((anchor for box, anchor in reversed(handles) if box.contains(point)), None)
 
+    def _take(self, handle: int) -> None:
+        self.held = handle
+        self.took.emit(handle)
+
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() != Qt.MouseButton.LeftButton or not self.chart:
             event.ignore()
         elif (anchor := self._handle_at(event.position())) is not None:
             self._grip = anchor - event.position()
+            if under := [index for index, (box, _) in enumerate(self.chart.handles) if box.contains(event.position())]:
+                self._take(under[-1])
             self.dragging.emit(True)
         elif (link := self.chart.link_at(event.position())) is not None:
             self.picked.emit(link)
@@ -227,11 +239,73 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
     def contextMenuEvent(self, event: QEvent) -> None:
         event.ignore()  # the panel has the menu
 
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        self.guide.follow_focus(event)
+        self.redraw()
+
+    focusOutEvent = focusInEvent
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if arrow := _ARROWS.get(Qt.Key(event.key())):
-            stride = 10 if event.modifiers() & Qt.KeyboardModifier.ShiftModifier else 1
-            self.nudged.emit(arrow[0] * stride, arrow[1] * stride)
-        elif event.key() == Qt.Key.Key_Home:
+        moves = bool(self.chart and self.chart.handles)
+        event.setAccepted(self.guide.take_key(event, self.chart, arrows=not moves) or self._take_key(event))
+        if event.isAccepted():
+            self.redraw()
+            announce(self)
+
+    def _take_key(self, event: QKeyEvent) -> bool:
+        key, handles = Qt.Key(event.key()), len(self.chart.handles) if self.chart else 0
+        stride = 10 if event.modifiers() & Qt.KeyboardModifier.ShiftModifier else 1
+        if key in ARROWS and event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+            if self._hand_to_view():
+                across, up = (
+                    PAN * way * (high - low) for way, (low, high) in zip(ARROWS[key], self.spans, strict=True)
+                )
+                self.view.translateBy(x=across, y=up * self.view.mouseEnabled()[1])
+                self._follow_view()
+        elif key in ARROWS:
+            self.nudged.emit(ARROWS[key][0] * stride, ARROWS[key][1] * stride)
+        elif key in STRIDES and handles > 1:
+            self._take((self.held + STRIDES[key]) % handles)
+        elif key in _ZOOMS and self._hand_to_view():
+            self.view.scaleBy([_ZOOMS[key] if free else 1 for free in self.view.mouseEnabled()], self._focal_point())
+            self._follow_view()
+        elif key == Qt.Key.Key_Home:
             self.refit.emit()
         else:
-            event.ignore()
+            return False
+        return True
+
+    def _focal_point(self) -> tuple[float, float]:
+        """Return where the keys are, as the mouse would be: on the handle, or else in the middle."""
+        assert self.chart
+        handles = self.chart.handles
+        return self.chart.data_at(handles[self.held % len(handles)][1] if handles else self.chart.area.center())
+
+    def _fresh_chart(self) -> Chart | None:
+        """The scene may have changed since the last frame."""
+        if not self.isVisible():
+            return None
+        if not self.viewport().paintingActive():
+            self.viewport().grab()
+        return self.chart
+
+    def _readings(self, chart: Chart) -> str:
+        return listed([self.guide.place(), *chart.labelled])
+
+    def spoken_value(self) -> str:
+        chart = self._fresh_chart()
+        return (self.guide.spot_name(chart) or self._readings(chart)) if chart else ""
+
+    def spoken_summary(self) -> str:
+        if (chart := self._fresh_chart()) is None:
+            return ""
+        across = tuple(10 ** min(end, 308) for end in self.spans[0]) if self.x_powers else self.spans[0]
+        axes = (
+            text.format(title=title, low=brief(low, 3), high=brief(high, 3))
+            for text, title, (low, high), shown in (
+                (self.tr("Across: {title}, from {low} to {high}"), self.x_title, across, self.x_ticks),
+                (self.tr("Up: {title}, from {low} to {high}"), self.y_title, self.spans[1], self.y_ticks),
+            )
+            if shown and title
+        )
+        return lines([listed(axes), self.guide.summary(chart) or listed(self._said), self._readings(chart)])

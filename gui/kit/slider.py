@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from PySide6.QtCore import QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtGui import QAccessible, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import QHBoxLayout, QSlider, QWidget
 
 from losslab.core import numerals
@@ -15,6 +15,7 @@ from losslab.gui.kit.controls import caption
 from losslab.gui.kit.entry import NumberField
 from losslab.gui.kit.ink import Ink
 from losslab.gui.kit.look import look_of
+from losslab.gui.kit.spoken import Spoken, announce, lines
 
 
 @dataclass(frozen=True)
@@ -47,10 +48,13 @@ class Scale:
         return self.value(round(self._unbounded(value or self.low)) + stops)
 
 
-class Slider(QSlider):
+class Slider(QSlider, Spoken):
+    spoken_role = QAccessible.Role.Slider
+
     def __init__(self, name: str, stops: int) -> None:
         super().__init__(Qt.Orientation.Horizontal)
         self.mark: float | None = None  # the track is dark up to here
+        self.reading = ""  # the number that it stands for: its own value only counts stops
         self.setAccessibleName(name)
         self.setRange(0, stops)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -58,6 +62,19 @@ class Slider(QSlider):
 
     def sizeHint(self) -> QSize:
         return QSize(look_of(self).px(50), look_of(self).px(24))
+
+    def spoken_value(self) -> str:
+        return self.reading
+
+    def spoken_summary(self) -> str:
+        return lines([self.reading, self.toolTip()])  # on Linux, a reader is given no value
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        self.setSingleStep(10 if event.modifiers() & Qt.KeyboardModifier.ShiftModifier else 1)
+        super().keyPressEvent(event)
+        self.setSingleStep(1)
+        if event.isAccepted():
+            announce(self)
 
     def x_of(self, stop: float) -> float:
         inset = look_of(self).px(10)
@@ -70,14 +87,15 @@ class Slider(QSlider):
             painter.fillRect(self.rect(), colors.card)
             ink = Ink(painter, look, QRectF(self.rect()))
             track = QRectF(self.x_of(0), middle - half, self.x_of(self.maximum()) - self.x_of(0), 2 * half)
-            ink.box(track, colors.border, radius=2)
+            ink.box(track.adjusted(0, half / 2, 0, -half / 2), colors.outline, radius=1)
             if self.mark is not None:
                 track.setRight(self.x_of(self.mark))
                 ink.box(track, colors.text, radius=2)
                 ink.line(track.right(), middle - 3 * half, track.right(), middle + 3 * half, colors.text, 2)
             x = self.x_of(self.value())
             if self.hasFocus():
-                ink.disc(x, middle, 9, colors.wash, colors.accent)
+                ink.disc(x, middle, 10, colors.accent)
+                ink.disc(x, middle, 8, colors.card)
             ink.disc(x, middle, 6.5, colors.accent if self.isEnabled() else colors.muted)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -143,7 +161,8 @@ class Setting(QWidget):
     def show_value(self, value: float) -> None:
         if value != self._value:
             self._value = value
-            self.field.show_number(self._prefix + numerals.brief(value))
+            self.slider.reading = self._prefix + numerals.brief(value)
+            self.field.show_number(self.slider.reading)
             self._place_slider()
 
     def _place_slider(self) -> None:

@@ -4,10 +4,12 @@ from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QWidget
 
 from losslab.gui.kit.look import Look
+from losslab.gui.kit.spoken import serve_screen_readers
 
 
 def dress(window: QWidget, look: Look) -> None:
     """Give a window, and everything in it, this look."""
+    serve_screen_readers()
     window.look = look  # type: ignore[attr-defined]
     colors, palette, role = look.colors, QPalette(look.colors.card, look.colors.page), QPalette.ColorRole
     for roles, color in (
@@ -26,13 +28,15 @@ def _style_sheet(look: Look) -> str:
     px, colors = look.px, look.colors
     page, card, border, wash = (each.name() for each in (colors.page, colors.card, colors.border, colors.wash))
     text, muted, accent, alarm = (each.name() for each in (colors.text, colors.muted, colors.accent, colors.alarm))
-    on_accent = colors.on_accent.name()
+    on_accent, outline = colors.on_accent.name(), colors.outline.name()
     return f"""
     QWidget {{ font-size: {px(13)}px; color: {text}; }}
     QMainWindow, QDialog, #page {{ background: {page}; }}
     #header {{ background: {card}; border-bottom: 1px solid {border}; }}
     #card {{ background: {card}; border: 1px solid {border}; border-radius: {px(10)}px; }}
     #inside, QScrollArea {{ background: {card}; border: none; }}
+    Article {{ border: 2px solid {card}; }}
+    #ruled {{ border-top: 1px solid {colors.grid.name()}; }}
     #brand {{ font-size: {px(15)}px; font-weight: 600; }}
     #title {{ font-weight: 600; }}
     #caption {{ color: {muted}; }}
@@ -41,11 +45,10 @@ def _style_sheet(look: Look) -> str:
         background: {card}; border: 1px solid {border}; border-radius: {px(6)}px; outline: none;
         min-height: {px(24)}px; max-height: {px(24)}px; padding: 0 {px(10)}px;
     }}
+    QLineEdit, QComboBox {{ border-color: {outline}; placeholder-text-color: {muted}; }}
     QLineEdit {{ padding: 0 {px(4)}px; selection-background-color: {accent}; selection-color: {on_accent}; }}
     QPushButton:hover {{ background: {wash}; }}
     QPushButton:checked, QPushButton#primary {{ background: {accent}; border-color: {accent}; color: {on_accent}; }}
-    QPushButton:focus, QLineEdit:focus, QComboBox:focus {{ border-color: {accent}; }}
-    QPushButton:checked:focus, QPushButton#primary:focus {{ border-color: {text}; }}
     QPushButton:disabled, QLineEdit:disabled, QPushButton#primary:disabled {{
         color: {muted}; background: {page}; border-color: {page};
     }}
@@ -55,15 +58,27 @@ def _style_sheet(look: Look) -> str:
     }}
     QPushButton#quiet {{ border-color: transparent; color: {muted}; padding: 0 {px(4)}px; }}
     QPushButton#fold {{ border-color: transparent; background: {card}; color: {text}; font-weight: 600; padding: 0; }}
-    QPushButton#quiet:focus, QPushButton#fold:focus {{ border-color: {accent}; }}
     QPushButton#tab {{
         border: none; border-bottom: 2px solid transparent; border-radius: 0; background: transparent;
         color: {muted}; min-height: {px(37)}px; max-height: {px(37)}px; padding: 0 {px(9)}px;
     }}
     QPushButton#tab:checked {{ color: {accent}; border-color: {accent}; }}
-    QPushButton#tab:focus, QPushButton#tab:hover {{ background: {wash}; }}
+    QPushButton#tab:hover {{ background: {wash}; }}
+
+    /* Focus is a thick ring. A filled button is that colour already, so there a gap is cut inside the ring. */
+    QPushButton:focus, QPushButton#small:focus, QPushButton#quiet:focus, QPushButton#tab:focus {{
+        border: 2px solid {accent}; border-radius: {px(6)}px; padding: 0;
+    }}
+    QPushButton#fold:focus, QComboBox:focus, QAbstractItemView:focus, QPlainTextEdit:focus, Article:focus {{
+        border: 2px solid {accent};
+    }}
+    QLineEdit:focus, QLineEdit#small:focus {{ border: 2px solid {accent}; padding: 0 {px(4) - 1}px; }}
+    QPushButton:checked:focus, QPushButton#primary:focus {{ border: 6px double {card}; padding: 0; }}
+    QPushButton#small:checked:focus {{ border: 5px double {card}; }}
     QLineEdit#cell {{ min-height: 0; max-height: 999px; border: 2px solid {accent}; padding: 0; }}
-    QLineEdit[refused="true"], QLineEdit#cell[refused="true"] {{ border-color: {alarm}; }}
+    QLineEdit[refused="true"], QLineEdit#cell[refused="true"], QLineEdit#small[refused="true"] {{
+        border-color: {alarm};
+    }}
 
     #complaint {{ background: {alarm}; color: {card}; border-radius: {px(6)}px; padding: {px(5)}px {px(8)}px; }}
     #notice {{ background: {card}; border: 2px solid {accent}; border-radius: {px(10)}px; }}
@@ -71,16 +86,18 @@ def _style_sheet(look: Look) -> str:
     #findings[alarm="true"] {{ color: {alarm}; }}
     QProgressBar {{ background: {border}; border: none; border-radius: {px(3)}px; max-height: {px(6)}px; }}
     QProgressBar::chunk {{ background: {accent}; border-radius: {px(3)}px; }}
-    QAbstractItemView {{
+    QAbstractItemView, QPlainTextEdit {{
         background: {card}; border: 1px solid {border}; gridline-color: {page};
         selection-background-color: {wash}; selection-color: {text};
     }}
+    QListWidget::item {{ padding: {px(4)}px; }}
+    QListWidget::item:selected {{ background: {accent}; color: {on_accent}; }}
     QTableView::item:disabled {{ color: {accent}; }}
     QToolTip {{ background: {card}; color: {text}; border: 1px solid {border}; padding: {px(4)}px; }}
 
     QMenuBar {{ background: transparent; }}
     QMenuBar::item {{ padding: {px(4)}px {px(8)}px; border-radius: {px(5)}px; }}
-    QMenuBar::item:selected, QMenu::item:selected {{ background: {wash}; }}
+    QMenuBar::item:selected, QMenu::item:selected {{ background: {accent}; color: {on_accent}; }}
     QMenu {{ background: {card}; border: 1px solid {border}; padding: {px(4)}px; }}
     QMenu::item {{ padding: {px(5)}px {px(16)}px {px(5)}px {px(10)}px; }}
     QMenu::item:disabled {{ color: {muted}; }}
@@ -89,10 +106,11 @@ def _style_sheet(look: Look) -> str:
     QScrollBar {{ background: {card}; border: none; }}
     QScrollBar:vertical {{ width: {px(8)}px; }}
     QScrollBar:horizontal {{ height: {px(8)}px; }}
-    QScrollBar::handle {{ background: {border}; border-radius: {px(3)}px; margin: 1px; }}
+    QScrollBar::handle {{ background: {outline}; border-radius: {px(3)}px; margin: 1px; }}
     QScrollBar::handle:vertical {{ min-height: {px(24)}px; }}
     QScrollBar::handle:horizontal {{ min-width: {px(24)}px; }}
     QScrollBar::handle:hover {{ background: {muted}; }}
+    QScrollBar::handle:focus {{ background: {accent}; }}
     QScrollBar::add-line, QScrollBar::sub-line {{ width: 0; height: 0; }}
     QScrollBar::add-page, QScrollBar::sub-page {{ background: none; }}
     """

@@ -19,12 +19,7 @@ class Turntable(Canvas):
     refit = Signal()
 
     def __init__(self, draw: Callable[[Ink], None], name: str) -> None:
-        def with_focus_ring(ink: Ink) -> None:
-            draw(ink)
-            if self.hasFocus() and self.window().testAttribute(Qt.WidgetAttribute.WA_KeyboardFocusChange):
-                ink.box(ink.bounds.adjusted(0.5, 0.5, -0.5, -0.5), None, ink.colors.accent)
-
-        super().__init__(with_focus_ring)
+        super().__init__(draw)
         self._last: QPointF | None = None
         self.setAccessibleName(name)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -52,9 +47,11 @@ class Turntable(Canvas):
         self.refit.emit()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
+        super().keyPressEvent(event)
         if arrow := _ARROWS.get(Qt.Key(event.key())):
             self.turned.emit(*arrow)
         elif event.key() == Qt.Key.Key_Home:
             self.refit.emit()
         else:
-            event.ignore()
+            return
+        event.accept()

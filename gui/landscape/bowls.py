@@ -13,11 +13,13 @@ from losslab.core.files import Row
 from losslab.core.landscape.projection import Camera
 from losslab.core.landscape.survey import read_across
 from losslab.core.landscape.view import TILTS, LandscapeView
+from losslab.gui import summaries
 from losslab.gui.kit.heat import Relief
 from losslab.gui.kit.ink import CENTRE, RIGHT, Ink
 from losslab.gui.kit.layer import Layer
 from losslab.gui.kit.look import THEMES, blend, faded
 from losslab.gui.kit.ranges import Span, ticks
+from losslab.gui.kit.spoken import lines, told
 from losslab.gui.kit.turntable import Turntable
 from losslab.gui.landscape.picture import Picture, loss_color, map_rows
 from losslab.gui.landscape.surveyor import Surveyor
@@ -116,6 +118,7 @@ class BowlPanel(Picture):
         self.canvas.dragging.connect(store.set_dragging)
         self.canvas.turned.connect(self._turn)
         self.canvas.refit.connect(lambda: self._look_from(LandscapeView.turn, LandscapeView.tilt))
+        self.canvas.guide.describe = self._describe
         self.body.addWidget(self.canvas, 1)
 
     def _turn(self, round_by: float, up_by: float) -> None:
@@ -165,6 +168,12 @@ class BowlPanel(Picture):
             ink.disc(ink.look.px(6), ink.look.px(10), 5, colors.accent, colors.card)
             text = self.tr("{loss} {value}").format(loss=self.with_penalty(self.tr("loss")), value=self.figure(loss))
             ink.text(ink.look.px(15), ink.look.px(10), text, ink.look.small_bold, loss_color(colors, self.which))
+
+    def _describe(self) -> str:
+        if self._drawn is None:
+            return ""
+        here = told(self.marker_place(), self.figure(self.surveyor.here[self.which]))
+        return lines([summaries.relief(self.surveyor.reliefs[self.which].surface), here])
 
     def numbers(self) -> list[Row]:
         return map_rows(self.surveyor.reliefs[self.which].surface)

@@ -56,7 +56,8 @@ class DirectionControls(Panel):
         self.kinds = {kind: switch(title, partial(self._choose, kind)) for kind, title in titles.items()}
         self.again = button(self.tr("Draw again"), self._draw_again, "small", self.tr("Pick new random directions"))
         self.tools.addWidget(self.again)
-        self.weights = [MenuButton("", partial(self._fill_classes, second), "small") for second in (False, True)]
+        names = {False: self.tr("Weight along a"), True: self.tr("Weight along b")}
+        self.weights = [MenuButton("", partial(self._fill_classes, key), "small", name) for key, name in names.items()]
         self._pair = QWidget()
         self._pair.setLayout(row(*self.weights, spacing=4))
         self.fields = [NumberField(name, partial(self._type, axis), 72) for axis, name in enumerate("ab")]
@@ -140,7 +141,7 @@ class ExampleControls(Panel):
         self.more.hide()
         tip = self.tr("Add λ R(W) to every picture")
         self.penalty = self.view_switch("with_penalty", self.tr("+ Penalty"), tip, "landscape")
-        self.example = MenuButton("", self._fill_examples, "small")
+        self.example = MenuButton("", self._fill_examples, "small", self.tr("One example"))
         change = self.setter(
             self.tr("the number of examples"), partial(edits.set_view, section="landscape"), "examples"
         )

@@ -8,10 +8,12 @@ from losslab.core.numerals import brief
 from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.probe import ProbedPlot
 from losslab.gui.kit.ranges import SteadyRange
+from losslab.gui.kit.spoken import lines
 from losslab.gui.landscape.picture import Picture, loss_color
 from losslab.gui.landscape.surveyor import Surveyor
 from losslab.gui.landscape.terrain import Terrain
 from losslab.gui.store import Store
+from losslab.gui.summaries import course
 
 
 class LinePanel(Picture):
@@ -23,6 +25,7 @@ class LinePanel(Picture):
         plot.dragged.connect(lambda a, _: terrain.slide((terrain.snapped((a, 0))[0], terrain.place[1])))
         plot.moved.connect(lambda: terrain.show(plot.spans[0], terrain.spans[1]))
         plot.probed.connect(lambda at: terrain.point_at(at and (terrain.snapped(at)[0], terrain.place[1])))
+        plot.guide.describe = self._describe
         self.drive(plot)
 
     def shown(self) -> dict[int, int]:
@@ -70,6 +73,12 @@ class LinePanel(Picture):
                 text = self.tr("{reading} at a = {a}").format(reading=text, a=brief(probe, 6))
             if in_sight or probe is not None:
                 chart.label(at, float(np.nan_to_num(loss)), text, color, lit=probe is not None)
+
+    def _describe(self) -> str:
+        if self._drawn is None:
+            return ""
+        a, curves = self.surveyor.curves
+        return lines(course(self.loss_name(which), a, curves[index]) for index, which in self.shown().items())
 
     def numbers(self) -> list[Row]:
         a, curves = self.surveyor.curves

@@ -5,6 +5,7 @@ import numpy as np
 from losslab.core.files import Row
 from losslab.core.landscape.survey import ALONE
 from losslab.core.numerals import brief
+from losslab.gui import summaries
 from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.look import faded
 from losslab.gui.kit.probe import ProbedPlot
@@ -23,6 +24,7 @@ class MapPanel(Picture):
         plot.dragged.connect(lambda a, b: terrain.slide(terrain.snapped((a, b))))
         plot.moved.connect(lambda: terrain.show(*plot.spans))
         plot.probed.connect(lambda at: terrain.point_at(at and terrain.snapped(at)))
+        plot.guide.describe = lambda: summaries.relief(surveyor.reliefs[self.index].surface) if self._drawn else ""
         self.drive(plot)
 
     @property

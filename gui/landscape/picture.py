@@ -6,7 +6,7 @@ from PySide6.QtGui import QColor
 
 from losslab.core.files import Row
 from losslab.core.lossmap import LossMap
-from losslab.core.numerals import fixed
+from losslab.core.numerals import brief, fixed
 from losslab.core.objective import LOSSES
 from losslab.gui.kit.look import Colors
 from losslab.gui.kit.probe import ProbedPlot
@@ -39,8 +39,13 @@ class Picture(Panel):
         """Let a plot move the marker, and show what is under the mouse."""
         plot.dragging.connect(self.terrain.grip)
         plot.nudged.connect(self.terrain.nudge)
+        plot.guide.place = self.marker_place
         plot.refit.connect(self.terrain.refit)
         self.body.addWidget(plot, 1)
+
+    def marker_place(self) -> str:
+        a, b = map(brief, self.terrain.place)
+        return self.tr("W is at a = {a}, b = {b}").format(a=a, b=b)
 
     def loss_name(self, which: int) -> str:
         """Name one of the pair of losses."""

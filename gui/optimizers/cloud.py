@@ -46,6 +46,7 @@ class CloudPanel(Panel):
         self.plot = Plot(self._draw, self.tr("Minibatch gradients round the true gradient"))
         self.plot.x_title = self.tr("along the true gradient")
         self.batch = self.wired(Setting(self.tr("Batch"), Doublings(1, 1024), self._set_batch))
+        self.plot.guide.describe = self._describe
         self.body.addWidget(self.plot, 1)
         self.body.addWidget(self.batch)
         self._size = 0
@@ -90,6 +91,13 @@ class CloudPanel(Panel):
         x, y = result.true.tolist()
         chart.arrow(origin, QPointF(chart.px(x), chart.py(y)) - origin, colors.text)
         chart.label(x, y, self.tr("true"), colors.text)
+
+    def _describe(self) -> str:
+        if not (result := self.latest.result):
+            return ""
+        text = self.tr("{count} minibatch gradients, typically {spread} off the true one, whose length is {length}")
+        spread, length = brief(result.spread(self._size), 2), brief(abs(float(result.true[0])), 2)
+        return text.format(count=len(self.arrows), spread=spread, length=length)
 
     def numbers(self) -> list[Row]:
         return [[self.tr("along the true gradient"), self.tr("across it")], *self.arrows.tolist()]

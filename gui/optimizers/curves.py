@@ -37,6 +37,7 @@ class CurvesPanel(Panel):
         self.plot.sideroom = 108
         self.plot.pointed.connect(marshal.point)
         marshal.pointed.connect(self.plot.redraw)
+        self.plot.guide.walk(marshal.standing)
         self.body.addWidget(self.plot, 1)
         self._pace: dict[str, float] = {}  # the seconds a step that each racer last took
         self._across: dict[str, Floats] = {}

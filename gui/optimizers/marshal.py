@@ -5,12 +5,14 @@ from PySide6.QtGui import QColor
 
 from losslab.core.descent import training_size
 from losslab.core.landscape.plane import Plane
+from losslab.core.numerals import fixed, percent
 from losslab.core.race.course import Shadow, plane_for, shadow_of
 from losslab.core.race.racers import RACERS
 from losslab.core.race.tracks import Race, is_quick, quick_race, run_race
 from losslab.core.scene import Scene
 from losslab.core.search import SEARCHES
 from losslab.gui.kit.look import Colors
+from losslab.gui.kit.words import worded
 from losslab.gui.session import Session
 from losslab.gui.worker import Task
 
@@ -41,6 +43,18 @@ class Marshal(QObject):
         if key != self.lit:
             self.lit = key
             self.pointed.emit()
+
+    def standing(self, key: str) -> str:
+        """Say how a racer is doing at the moment on show."""
+        name = worded(RACERS[key].title)
+        if (track := self.race.get(key)) is None:
+            return name
+        index = track.index_at(self.step)
+        text = self.tr("{name} at step {step}: loss {loss}, accuracy {accuracy}")
+        if track.diverged and index == len(track.steps) - 1:
+            text = self.tr("{name} diverged at step {step}")
+        loss, accuracy = fixed(track.loss[index], 3), percent(track.accuracy[index])
+        return text.format(name=name, step=track.steps[index], loss=loss, accuracy=accuracy)
 
     @property
     def busy(self) -> bool:

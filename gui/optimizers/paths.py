@@ -16,6 +16,7 @@ from losslab.gui.kit.heat import Relief
 from losslab.gui.kit.look import faded
 from losslab.gui.kit.plot import Plot
 from losslab.gui.kit.ranges import SteadyRange
+from losslab.gui.kit.spots import spot_at
 from losslab.gui.kit.words import worded
 from losslab.gui.optimizers.marshal import Marshal, color_of
 from losslab.gui.panel import Panel
@@ -43,6 +44,7 @@ class PathsPanel(Panel):
         self.plot.refit.connect(marshal.refit)
         self.plot.pointed.connect(marshal.point)
         marshal.pointed.connect(self.plot.redraw)
+        self.plot.guide.walk(marshal.standing)
         self.body.addWidget(self.plot, 1)
 
     def _move_start(self, a: float, b: float) -> None:
@@ -98,6 +100,7 @@ class PathsPanel(Panel):
         whole = marshal.shadow.paths if marshal.shadow else {}
         paths = {key: path[: marshal.race[key].index_at(marshal.step) + 1] for key, path in whole.items()}
         ends = [(chart.px(path[-1, 0]), chart.py(path[-1, 1])) for path in paths.values()]
+        chart.more_spots = lambda: (spot_at(*end, chart.look.px(10), key) for key, end in zip(paths, ends, strict=True))
         for (key, path), end in zip(paths.items(), ends, strict=True):
             color = color_of(key, colors) if marshal.lit in (None, key) else faded(color_of(key, colors), 0.25)
             chart.path(path[:, 0], path[:, 1], color, 1 if key in SEARCHES else 2, key in SEARCHES, jagged=True)

@@ -6,7 +6,8 @@ from losslab.core.files import Row
 from losslab.core.numerals import fixed, percent
 from losslab.core.race.racers import RACERS
 from losslab.gui.kit.canvas import Canvas
-from losslab.gui.kit.ink import RIGHT, Ink
+from losslab.gui.kit.ink import RIGHT
+from losslab.gui.kit.spots import Sketch
 from losslab.gui.kit.words import worded
 from losslab.gui.optimizers.marshal import Marshal, color_of
 from losslab.gui.panel import Panel
@@ -25,6 +26,7 @@ class StandingsPanel(Panel):
         self.canvas = Canvas(self._draw, height=35 * LINES, least=21 * LINES)
         self.canvas.pointed.connect(marshal.point)
         marshal.pointed.connect(self.canvas.update)
+        self.canvas.guide.walk(marshal.standing)
         self.body.addWidget(self.canvas)
 
     def refresh(self) -> None:
@@ -36,7 +38,7 @@ class StandingsPanel(Panel):
             self.hint.say(self.tr("Loss and accuracy on all the examples."))
         self.canvas.update()
 
-    def _draw(self, ink: Ink) -> None:
+    def _draw(self, ink: Sketch) -> None:
         marshal, look, colors, line = self._marshal, ink.look, ink.colors, ink.bounds.height() / LINES
         width = ink.bounds.width()
         edges = (width - look.px(142), width - look.px(72), width - look.px(4))
@@ -46,7 +48,7 @@ class StandingsPanel(Panel):
         least = min((track.loss[index] for track, index in now.values()), default=None)
         for place, (key, racer) in enumerate(RACERS.items(), 1):
             box, y = QRectF(0, place * line, width, line), (place + 0.5) * line
-            ink.link(box.contains, key)
+            ink.spot(box, key)
             if key == marshal.lit:
                 ink.box(box, colors.glow)
             ink.text(look.px(4), y, worded(racer.title), look.bold, color_of(key, colors))

@@ -13,6 +13,7 @@ from losslab.gui.kit.ink import RIGHT, Ink
 from losslab.gui.kit.look import type_of
 from losslab.gui.kit.plot import Plot
 from losslab.gui.kit.ranges import SteadyRange
+from losslab.gui.kit.spoken import lines
 from losslab.gui.latest import Latest, same_loss
 from losslab.gui.panel import Panel
 from losslab.gui.session import Session
@@ -39,6 +40,7 @@ class StridesPanel(Panel):
         self.table = Canvas(self._draw_table)
         self.plot = Plot(self._draw_curve, self.tr("The loss after one step"))
         self.plot.x_title, self.plot.x_powers = self.tr("step size"), True
+        self.table.guide.describe = self._describe
         parts = row(self.table, self.plot)
         parts.setStretch(0, 3)
         parts.setStretch(1, 5)
@@ -52,7 +54,7 @@ class StridesPanel(Panel):
     def _show(self) -> None:
         if result := self.latest.result:
             self.hint.say(
-                self.tr("With no step the loss is {loss}. Red is worse.").format(
+                self.tr("With no step the loss is {loss}. ↑ is worse.").format(
                     loss=fixed(result.before, _decimals(result))
                 )
             )
@@ -78,6 +80,7 @@ class StridesPanel(Panel):
                 ink.box(QRectF(0, index * line, width, line), colors.wash, radius=4)
             ink.text(ink.look.px(4), y, brief(10.0**power), type_, colors.muted)
             text, worse = fixed(loss, _decimals(result) if loss < 100 else 1), loss > result.before * (1 + 1e-6)
+            text = "↑ " * worse + text
             ink.text(
                 width - ink.look.px(4),
                 y,
@@ -102,6 +105,14 @@ class StridesPanel(Panel):
             chart.label(power, loss, self.tr("best: {size}").format(size=brief(10.0**power)), colors.accent)
         else:
             chart.label(power, result.before, self.tr("no step helps"), colors.muted)
+
+    def _describe(self) -> str:
+        if not (result := self.latest.result):
+            return ""
+        text = self.tr("step size {size}: loss {loss}")
+        return lines(
+            text.format(size=brief(10.0**power), loss=fixed(loss, _decimals(result))) for power, loss in result.table
+        )
 
     def numbers(self) -> list[Row]:
         result = self.latest.result

@@ -19,8 +19,10 @@ from losslab.gui.kit.entry import NumberField
 from losslab.gui.kit.look import faded
 from losslab.gui.kit.plot import Plot
 from losslab.gui.kit.ranges import SteadyRange
+from losslab.gui.kit.spoken import lines
 from losslab.gui.regularization.shared import PenaltyPanel, sentences, set_page
 from losslab.gui.session import Session
+from losslab.gui.summaries import course
 
 GENTLE_LAMBDA = 0.01  # leaves the preset's valley and its bowl about the same size
 
@@ -45,6 +47,7 @@ class DoublingPanel(PenaltyPanel):
         self.plot.nudged.connect(lambda across, up: self._nudge(across + up))
         self.factor.nudged.connect(self._nudge)
         self.reserve_hint(2)
+        self.plot.guide.describe = self._describe
         self.body.addWidget(self.plot, 1)
 
     def _open_preset(self) -> None:
@@ -120,6 +123,12 @@ class DoublingPanel(PenaltyPanel):
             if (at := int(self._totals.argmin())) < len(ray.factors) - 1:
                 chart.dot(ray.factors[at], self._totals[at], 4, colors.card, colors.text)
                 chart.label(ray.factors[at], self._totals[at], self.tr("lowest"), colors.text, optional=True)
+
+    def _describe(self) -> str:
+        if self._drawn is None:
+            return ""
+        curves = ((self.tr("data loss"), self._ray.data_losses), (self.tr("with the penalty"), self._totals))
+        return lines(course(name, self._ray.factors, values) for name, values in curves)
 
     def numbers(self) -> list[Row]:
         rows = np.column_stack([self._ray.factors, self._ray.data_losses, self._totals])

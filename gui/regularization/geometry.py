@@ -20,6 +20,7 @@ from losslab.core.regularization.geometry import Plane, hinge_contour, live_colu
 from losslab.core.regularization.prior import training_count
 from losslab.core.regularization.strength import family, stop_near, strength_of
 from losslab.core.scene import Weight
+from losslab.gui import summaries
 from losslab.gui.export import SCREEN_ONLY
 from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.controls import MenuButton, add_action
@@ -85,6 +86,7 @@ class GeometryPanel(PenaltyPanel):
         self.plot.grid = False
         self.plot.dragged.connect(self._drag)
         self.plot.nudged.connect(self._nudge)
+        self.plot.guide.describe = lambda: summaries.relief(self._relief.surface) if self._relief else ""
         self.body.addWidget(self.plot, 1)
 
     def _fill_pairs(self, menu: QMenu) -> None:

@@ -4,8 +4,6 @@ from contextlib import suppress
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import Signal
-from PySide6.QtGui import QMouseEvent
 
 from losslab.core.files import Row
 from losslab.core.messages import Refusal
@@ -21,16 +19,7 @@ from losslab.gui.kit.plot import Plot
 from losslab.gui.kit.slider import Scale, Setting
 from losslab.gui.regularization.shared import PenaltyPanel, set_page
 from losslab.gui.store import Store
-
-
-class PointsPlot(Plot):
-    grabbed = Signal(int)  # which of the handles
-
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        handles, place = self.chart.handles if self.chart else [], event.position()
-        if under := [index for index, (box, _) in enumerate(handles) if box.contains(place)]:
-            self.grabbed.emit(under[-1])
-        super().mousePressEvent(event)
+from losslab.gui.summaries import course
 
 
 class OverfittingPanel(PenaltyPanel):
@@ -49,14 +38,16 @@ class OverfittingPanel(PenaltyPanel):
             self.tools.addWidget(tool)
         for axis, field in enumerate(self.fields):
             field.nudged.connect(partial(self._shift, axis))
-        self.plot = self.wired(PointsPlot(self._draw, self.title.text()))
+        self.plot = self.wired(Plot(self._draw, self.title.text()))
         self.plot.redraw((-1.0, 1.0), (-HIGHEST_POINT, HIGHEST_POINT))
-        self.plot.grabbed.connect(self._choose)
+        self.plot.took.connect(self._choose)
         self.plot.dragged.connect(self._drag)
         self.plot.nudged.connect(self._nudge)
         self.degree = self._setting("degree", self.tr("Degree"), Scale(0, MOST_DEGREE, 1))
         self.strength = self._setting("fit_lambda", "λ", Scale(1e-9, 10))
         self.errors = Note()
+        self.plot.guide.describe = lambda: course(self.tr("the fitted curve"), ACROSS, self.fit(ACROSS))
+        self.plot.guide.place = self._place
         self.body.addWidget(self.plot, 1)
         self.body.addWidget(self.errors)
         self.body.addLayout(row(self.degree, self.strength, spacing=12))
@@ -65,7 +56,7 @@ class OverfittingPanel(PenaltyPanel):
         return self.wired(Setting(title, scale, self.setter(self.tr("the setting"), set_page, name)))
 
     def _choose(self, point: int) -> None:
-        self._chosen = point % len(self.scene.regularization.points)
+        self._chosen = self.plot.held = point % len(self.scene.regularization.points)
         self.refresh()
 
     def _move(self, x: float, y: float) -> None:
@@ -119,6 +110,12 @@ class OverfittingPanel(PenaltyPanel):
             chosen = index == self._chosen
             chart.dot(x, y, 6.5 if chosen else 5, colors.accent if chosen else colors.text, colors.card)
             chart.handle(x, y)
+
+    def _place(self) -> str:
+        points = self.scene.regularization.points
+        x, y = map(brief, points[self._chosen])
+        text = self.tr("Point {number} of {count}, at ({x}, {y})")
+        return text.format(number=self._chosen + 1, count=len(points), x=x, y=y)
 
     def numbers(self) -> list[Row]:
         return [["x", "y", "fit"], *np.column_stack([self._x, self._y, self.fit(self._x)]).tolist()]

@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, Signal
 
 from losslab.core.data.dataset import Source
 from losslab.core.files import Row
-from losslab.core.numerals import percent
+from losslab.core.numerals import brief, percent
 from losslab.core.regularization.path import Path, trace
 from losslab.core.regularization.prior import training_count
 from losslab.core.regularization.strength import family, stop_near, strength_of, studied
@@ -18,6 +18,7 @@ from losslab.gui.kit.controls import button
 from losslab.gui.kit.look import blend
 from losslab.gui.kit.plot import Plot
 from losslab.gui.kit.ranges import Span, round_step
+from losslab.gui.kit.spoken import listed
 from losslab.gui.regularization.shared import PenaltyPanel, Refined, sentences
 from losslab.gui.session import Session
 
@@ -53,11 +54,12 @@ class AgainstStrength(PenaltyPanel):
         self.plot.x_powers = True
         self.plot.dragged.connect(lambda power, _: self.move_strength(stop_near(power)))
         self.plot.nudged.connect(lambda across, up: self.move_strength(stop_near(self._power + (across + up) / 10)))
+        self.plot.guide.place = lambda: self.strength_text(strength_of(self.objective))
         self.reserve_hint(2)
         self.body.addWidget(self.plot, 1)
         tracer.traced.connect(self.follow)
 
-    def name(self, title: str) -> None:
+    def entitle(self, title: str) -> None:
         self.title.setText(title)
         self.plot.setAccessibleName(title)
 
@@ -111,7 +113,15 @@ class PathPanel(AgainstStrength):
 
     def __init__(self, session: Session, tracer: Tracer) -> None:
         super().__init__(session, tracer)
-        self.name(self.tr("The best weights"))
+        self.entitle(self.tr("The best weights"))
+        self.plot.guide.describe = self._weights_here
+
+    def _weights_here(self) -> str:
+        if not (path := self.path):
+            return ""
+        values = path.values[path.nearest(strength_of(self.objective))]
+        largest = np.argsort(-np.abs(values), kind="stable")[:FEW_CURVES]
+        return listed(f"{self.scene.name(path.drawn[index])} = {brief(values[index], 3)}" for index in largest)
 
     def describe(self, path: Path, at: int) -> str:
         size = self.scene.W.size
@@ -159,7 +169,7 @@ class AccuracyPanel(AgainstStrength):
 
     def __init__(self, session: Session, tracer: Tracer) -> None:
         super().__init__(session, tracer)
-        self.name(self.tr("Accuracy, %"))
+        self.entitle(self.tr("Accuracy, %"))
         self.offer = button(self.tr("Open Digits"), partial(session.opener.open_source, Source(name="digits")), "small")
         self.offer.setProperty(SCREEN_ONLY, True)
         self.tools.addWidget(self.offer)

@@ -15,6 +15,7 @@ from losslab.gui.kit.plot import Plot
 from losslab.gui.kit.ranges import SteadyRange
 from losslab.gui.panel import Panel
 from losslab.gui.store import Link, Store
+from losslab.gui.summaries import course
 from losslab.gui.workbench.contour import ContourMap
 from losslab.gui.workbench.weight_axis import MOST_KINKS, WeightAxis
 from losslab.gui.worker import Worker
@@ -32,6 +33,7 @@ class BowlPanel(Panel):
         self.contour = self.view_switch("contour", self.tr("Contour map"), self.tr("Show the bowl over two weights"))
         self.plot = self.wired(Plot(self._draw, self.tr("The average loss along one weight")))
         self.map = ContourMap(store, axis, worker, self)
+        self.plot.guide.describe = self._describe
         self.body.addWidget(self.plot, 1)
         self.body.addWidget(self.wired(self.map.plot), 1)
         axis.drive(self.plot)
@@ -164,6 +166,10 @@ class BowlPanel(Panel):
         }
         text = "← " * (lowest.end < low) + text.format(loss=fixed(lowest.loss), **ends) + " →" * (lowest.start > high)
         chart.label((start + end) / 2, lowest.loss, text, chart.colors.text)
+
+    def _describe(self) -> str:
+        stack = self._axis.profile.stack
+        return course(self.tr("total"), stack.w, stack.total)
 
     def numbers(self) -> list[Row]:
         if self.scene.view.contour:

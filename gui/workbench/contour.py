@@ -15,6 +15,7 @@ from losslab.gui.kit.heat import Relief
 from losslab.gui.kit.plot import Plot
 from losslab.gui.kit.ranges import snapped
 from losslab.gui.store import Store
+from losslab.gui.summaries import relief
 from losslab.gui.workbench.weight_axis import WeightAxis, WeightRange
 from losslab.gui.worker import Task, Worker
 
@@ -34,6 +35,7 @@ class ContourMap(QObject):
         self._mapped: tuple[Scene, tuple[Span, Span]] | None = None
         self._refined = False
         self.plot = Plot(self._draw, self.tr("The average loss over two weights"))
+        self.plot.guide.describe = self._describe
         self.plot.grid = False
         self.plot.allow_zoom(x=True, y=True)
         self.plot.dragged.connect(self._drag)
@@ -119,6 +121,9 @@ class ContourMap(QObject):
         if 0 < length < np.inf:
             shift = QPointF(across / length, down / length) * chart.look.px(38)
             chart.arrow(QPointF(chart.px(x), chart.py(y)), shift, chart.colors.accent)
+
+    def _describe(self) -> str:
+        return relief(self.reliefs[0].surface) if self.reliefs else ""
 
     def numbers(self) -> list[Row]:
         scene, surface = self._store.scene, self.reliefs[0].surface

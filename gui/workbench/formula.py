@@ -4,9 +4,11 @@ from PySide6.QtCore import QRectF
 
 from losslab.core.files import Row
 from losslab.core.formula import Part, example_formula, total_formula
+from losslab.core.numerals import fixed
 from losslab.gui.kit.canvas import Canvas
-from losslab.gui.kit.ink import Ink
 from losslab.gui.kit.look import Look, Type, type_of
+from losslab.gui.kit.spoken import lines, told
+from losslab.gui.kit.spots import Sketch
 from losslab.gui.panel import Panel
 from losslab.gui.store import Link, Store
 
@@ -24,13 +26,15 @@ class FormulaStrip(Panel):
         self.title.hide()
         self.hint.hide()
         self.canvas = self.wired(Canvas(self._draw, height=28))
+        self.canvas.guide.describe = self._describe
+        self.canvas.guide.walk(self._name_of)
         self.heading.insertWidget(0, self.canvas, 1000)
         self.body.setContentsMargins(13, 4, 11, 4)
 
     def refresh(self) -> None:
         self.canvas.update()
 
-    def _draw(self, ink: Ink) -> None:
+    def _draw(self, ink: Sketch) -> None:
         scene, look, link = self.scene, ink.look, self.store.link
         example = (
             link.example
@@ -55,18 +59,32 @@ class FormulaStrip(Panel):
         self._write(ink, lead, own, shrink)
         self._write(ink, ink.bounds.right() - widths[1] * shrink - 4, total, shrink)
 
-    def _write(self, ink: Ink, x: float, parts: list[Part], shrink: float) -> None:
+    def _write(self, ink: Sketch, x: float, parts: list[Part], shrink: float) -> None:
         colors = ink.colors
         for part in parts:
             type_ = _type(ink.look, part, shrink)
             width = type_.width(part.text)
             if part.example is not None:
                 box = QRectF(x - 2, 2, width + 4, ink.bounds.height() - 4)
-                ink.link(box.contains, Link(part.example, part.klass))
+                ink.spot(box, Link(part.example, part.klass))
                 if self.store.lights(part.example, part.klass):
                     ink.box(box, colors.glow, radius=4)
             color = colors.text if part.klass is None else colors.of(part.klass)
             x += ink.text(x, ink.bounds.center().y(), part.text, type_, color)
+
+    def _name_of(self, link: Link) -> str:
+        scene, name = self.scene, self.scene.examples.names[link.example]
+        if link.klass is None:
+            return told(name, fixed(scene.result.losses[link.example]))
+        return told(name, self.tr("the {name} term").format(name=scene.classes[link.klass]))
+
+    def _describe(self) -> str:
+        scene = self.scene
+        own, total = example_formula(scene, scene.view.example, DETAIL[0][0]), total_formula(scene, DETAIL[0][1])
+        leads = (f"L({scene.examples.names[scene.view.example]}) = ", "L = ")
+        return lines(
+            lead + "".join(each.text for each in parts) for lead, parts in zip(leads, (own, total), strict=True)
+        )
 
     def numbers(self) -> list[Row]:
         result = self.scene.result

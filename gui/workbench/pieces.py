@@ -1,5 +1,8 @@
 """Hinge pieces: each example's loss along the chosen weight."""
 
+from collections.abc import Iterator
+from functools import partial
+
 import numpy as np
 from PySide6.QtGui import QColor
 
@@ -11,8 +14,11 @@ from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.look import faded
 from losslab.gui.kit.plot import Plot
 from losslab.gui.kit.ranges import SteadyRange
+from losslab.gui.kit.spoken import lines, told
+from losslab.gui.kit.spots import Spot, spot_at
 from losslab.gui.panel import Panel
 from losslab.gui.store import Link, Store
+from losslab.gui.summaries import course
 from losslab.gui.workbench.weight_axis import WeightAxis
 
 MOST_TERMS = 8  # beyond this, only the selected or hovered example shows its separate hinges
@@ -26,6 +32,8 @@ class PiecesPanel(Panel):
         self._axis, self._height = axis, SteadyRange()
         self.overlay = self.view_switch("overlay", "", self.tr("Lay the other loss over both upper plots"))
         self.plot = self.wired(Plot(self._draw, self.tr("Each example's loss along one weight")))
+        self.plot.guide.describe = self._describe
+        self.plot.guide.walk(self._name_of)
         self.body.addWidget(self.plot, 1)
         axis.drive(self.plot)
 
@@ -67,6 +75,7 @@ class PiecesPanel(Panel):
             width = 3 if piece.example == selected else 2
             chart.curve(piece.line.w, piece.line.loss, self._color(chart, piece), width, link=Link(piece.example))
         self._axis.draw_line(chart)
+        chart.more_spots = partial(self._spots, chart)
         chart.clip(False)
         for piece in sorted(profile.pieces, key=lambda piece: (piece.example != selected, -piece.now)):
             self._mark(chart, piece)
@@ -100,6 +109,18 @@ class PiecesPanel(Panel):
         lit = self.store.lights(piece.example)
         name += ":" * name[-1:].isdigit()
         chart.label(now, piece.now, f"{name} {fixed(piece.now)}", color, klass, Link(piece.example), lit)
+
+    def _spots(self, chart: Chart) -> Iterator[Spot]:
+        now = chart.px(self._axis.profile.bowl.now)
+        for piece in self._axis.profile.pieces:
+            yield spot_at(now, chart.py(piece.now), chart.look.px(11), Link(piece.example))
+
+    def _name_of(self, link: Link) -> str:
+        return told(self.scene.examples.names[link.example], fixed(self.scene.result.losses[link.example]))
+
+    def _describe(self) -> str:
+        names = self.scene.examples.names
+        return lines(course(names[each.example], each.line.w, each.line.loss) for each in self._axis.profile.pieces)
 
     def numbers(self) -> list[Row]:
         scene, pieces = self.scene, self._axis.profile.pieces

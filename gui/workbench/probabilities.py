@@ -98,6 +98,7 @@ class ProbabilitiesPanel(Panel):
         self.target = self.view_switch("show_target", self.tr("Target"), tip)
         self.plot = self.wired(Plot(self._draw, self.tr("The probability of each class")))
         self.plot.x_ticks, self.plot.headroom, self.plot.footroom = False, 17, 32
+        self.plot.guide.walk(self._name_of)
         self.sheet = StepsSheet(store)
         self.grid = self.wired(Grid(self.sheet, self.tr("From scores to probabilities"), least_rows=6))
         self._revealed = -1
@@ -147,6 +148,14 @@ class ProbabilitiesPanel(Panel):
         scene = self.scene
         return np.array([softmax_steps(scene.result.scores[i], scene.view.temperature).p for i in examples])
 
+    def _name_of(self, link: Link) -> str:
+        scene, klass = self.scene, link.klass or 0
+        share = fixed(self._probabilities([link.example])[0, klass], 3)
+        text = self.tr("{example} as {name}: {share}")
+        if klass == scene.examples.y[link.example]:
+            text = self.tr("{example} as {name}, the right class: {share}")
+        return text.format(example=scene.examples.names[link.example], name=scene.classes[klass], share=share)
+
     def _draw(self, chart: Chart) -> None:
         scene, px, area = self.scene, chart.look.px, chart.area
         bar = LABELLED_BAR if len(scene.classes) <= FEW_CLASSES else NARROWEST_BAR
@@ -173,9 +182,11 @@ class ProbabilitiesPanel(Panel):
             column = QRectF(x - pitch / 2, 0, pitch, floor + look.px(14))
             if lit:
                 chart.box(column, colors.glow, radius=4)
-            color = colors.of(klass) if klass == label else blend(colors.of(klass), colors.card, 0.4)
-            chart.painter.fillRect(QRectF(x - 0.43 * pitch, top, 0.86 * pitch, floor - top), color)
-            chart.link(column.contains, Link(example, klass))
+            bar = QRectF(x - 0.43 * pitch, top, 0.86 * pitch, floor - top)
+            chart.painter.fillRect(bar, colors.of(klass))
+            if klass != label and min(bar.width(), bar.height()) > 2:  # pale alone would be too faint to see
+                chart.painter.fillRect(bar.adjusted(1, 1, -1, -1), blend(colors.of(klass), colors.card, 0.25))
+            chart.spot(column, Link(example, klass))
             if pitch >= look.px(8):
                 chart.marker(x, floor + look.px(8), klass, 3.6)
             if target is not None:
