@@ -90,7 +90,7 @@ def slope_steps(scene: Scene, i: int, j: int) -> list[Block]:
         )
         return [*probability_steps(scene, i, j), reason, equation(symbol, *stages, value=slope)]
     if right:
-        reason = Message("Class {j} is right, so it gets −1 for each term above 0:", j=j)
+        reason = Message("Class {j} is right, so it gets −1 for each positive term:", j=j)
     elif slope:
         reason = Message("The term of class {j} is above 0, so its hinge slopes:", j=j)
     else:
@@ -117,4 +117,4 @@ def mean_steps(scene: Scene) -> list[Block]:
 
 def setting(symbol: str, value: float) -> str:
     """Write a given such as λ = 0.5 for a sentence's blank."""
-    return f"${symbol}$\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}{number(value)}"
+    return f"${symbol} = {number(value)}$"

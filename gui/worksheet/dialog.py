@@ -63,6 +63,9 @@ class WorksheetDialog(QDialog):
         self.findings = caption("", "findings")
         self.findings.setWordWrap(True)
         self.bar = QProgressBar(textVisible=False)
+        policy = self.bar.sizePolicy()
+        policy.setRetainSizeWhenHidden(True)  # so that nothing jumps when saving begins
+        self.bar.setSizePolicy(policy)
         self.save = button(self.tr("Save…"), self._save, "primary")
         self.save.setDefault(True)
         self.leave = button(self.tr("Close"), self.reject)
@@ -99,8 +102,10 @@ class WorksheetDialog(QDialog):
     def event(self, event: QEvent) -> bool:
         """Tick boxes are drawn from a palette, which a style sheet keeps them from inheriting."""
         if event.type() in (QEvent.Type.Show, QEvent.Type.StyleChange) and (window := self.parentWidget()):
+            palette = window.palette()
+            palette.setColor(palette.ColorRole.Window, look_of(window).colors.muted.lighter(130))  # for the outline
             for box in self.findChildren(QCheckBox):
-                box.setPalette(window.palette())
+                box.setPalette(palette)
         return super().event(event)
 
     def plan(self) -> Plan:

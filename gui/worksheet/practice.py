@@ -38,7 +38,7 @@ class PracticePanel(QFrame):
         self.formulas = switch(self.tr("Formulas"), self._flip_formulas, "", self.tr("Show the definitions needed"))
         self.question, self.conventions, self.working = Passage(), Passage(13), Passage(13)
         self.heading, self.verdict, self.advice = Prose(pixels=15, bold=True), Prose(bold=True), Passage()
-        self.field = QLineEdit(placeholderText=self.tr("Your answer, to two decimals"), maxLength=40)
+        self.field = QLineEdit(placeholderText=self.tr("Answer, to 2 decimals"), maxLength=40)
         self.field.setAccessibleName(self.tr("Your answer"))
         self.field.returnPressed.connect(self._enter)
         self.field.textEdited.connect(lambda: restyle(self.field, "refused", False))
