@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QAction, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QHBoxLayout,
@@ -16,6 +16,8 @@ from PySide6.QtWidgets import (
 )
 
 from losslab.gui.kit.entry import commit_typing
+from losslab.gui.kit.ink import Ink
+from losslab.gui.kit.look import look_of
 from losslab.gui.kit.spoken import told
 from losslab.gui.kit.words import literal
 
@@ -34,8 +36,20 @@ def _after_typing(act: Callable[[], object]) -> None:
     act()
 
 
+class Button(QPushButton):
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        style = self.objectName()
+        if self.hasFocus() and (style == "primary" or (self.isChecked() and style not in ("tab", "fold"))):
+            look = look_of(self)
+            with QPainter(self) as painter:
+                ink = Ink(painter, look, QRectF(self.rect()))
+                inset = 3 * look.scale
+                ink.box(ink.bounds.adjusted(inset, inset, -inset, -inset), None, look.colors.on_accent, 2, radius=3.5)
+
+
 def button(text: str, act: Callable[[], object], style: str = "", tip: str = "") -> QPushButton:
-    made = QPushButton(text)
+    made = Button(text)
     made.setObjectName(style)
     made.setToolTip(tip)
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)

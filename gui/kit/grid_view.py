@@ -189,12 +189,14 @@ class GridView(Canvas):
         return told(self.sheet.column_heading(column).text, f"{cell.text} ({cell.under})" if cell.under else cell.text)
 
     def spoken_value(self) -> str:
+        if not self.isVisible():  # its sheet may be behind the scene
+            return ""
         sheet, (row, column) = self.sheet, self.current
         cell = self._cell_words(column, sheet.cell(row, column, look_of(self).colors))
         return listed([sheet.row_heading(row).text, cell, sheet.tip(row, column)])
 
     def spoken_summary(self) -> str:
-        if not self.isVisible():  # its sheet may be behind the scene
+        if not self.isVisible():
             return ""
         sheet, colors, (rows, columns) = self.sheet, look_of(self).colors, self.sheet.shape()
         first = max(0, min(self.down.value(), rows - MOST_TOLD))

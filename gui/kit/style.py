@@ -65,16 +65,15 @@ def _style_sheet(look: Look) -> str:
     QPushButton#tab:checked {{ color: {accent}; border-color: {accent}; }}
     QPushButton#tab:hover {{ background: {wash}; }}
 
-    /* Focus is a thick ring. A filled button is that colour already, so there a gap is cut inside the ring. */
-    QPushButton:focus, QPushButton#small:focus, QPushButton#quiet:focus, QPushButton#tab:focus {{
-        border: 2px solid {accent}; border-radius: {px(6)}px; padding: 0;
-    }}
+    /* Focus is a thick ring. A filled button, being that colour already, paints a pale one inside. */
+    QPushButton:focus {{ border: 2px solid {accent}; padding: 0 {px(10) - 1}px; }}
+    QPushButton#small:focus {{ padding: 0 {px(7) - 1}px; }}
+    QPushButton#quiet:focus {{ border-color: {accent}; padding: 0 {px(4) - 1}px; }}
+    QPushButton#tab:focus {{ border: 2px solid {accent}; border-radius: {px(6)}px; padding: 0 {px(9) - 2}px; }}
     QPushButton#fold:focus, QComboBox:focus, QAbstractItemView:focus, QPlainTextEdit:focus, Article:focus {{
         border: 2px solid {accent};
     }}
     QLineEdit:focus, QLineEdit#small:focus {{ border: 2px solid {accent}; padding: 0 {px(4) - 1}px; }}
-    QPushButton:checked:focus, QPushButton#primary:focus {{ border: 6px double {card}; padding: 0; }}
-    QPushButton#small:checked:focus {{ border: 5px double {card}; }}
     QLineEdit#cell {{ min-height: 0; max-height: 999px; border: 2px solid {accent}; padding: 0; }}
     QLineEdit[refused="true"], QLineEdit#cell[refused="true"], QLineEdit#small[refused="true"] {{
         border-color: {alarm};
