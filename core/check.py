@@ -104,6 +104,16 @@ def keys(key: str, value: Any, known: Collection[str]) -> dict[str, Any]:
     return value
 
 
+def version(document: Any, known: int) -> None:
+    """Refuse a file from a later release, before its new keys are taken for misspelt ones."""
+    if isinstance(document, dict) and whole("format", document.get("format", known), 1) > known:
+        raise Refusal(
+            '"format" is {found}, but this LossLab reads up to {known}. A newer LossLab will open it.',
+            found=document["format"],
+            known=known,
+        )
+
+
 def _unknown_key(name: str, value: object, known: Collection[str]) -> Refusal:
     from difflib import get_close_matches
 

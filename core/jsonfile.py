@@ -16,7 +16,7 @@ def read_json(path: Path) -> Any:
     with path.open("rb") as file:
         content = file.read(MOST_BYTES + 1)
     if len(content) > MOST_BYTES:
-        raise Refusal("A scene file can be at most {most} MB.", most=MOST_BYTES // 10**6)
+        raise Refusal("A scene or a lesson can be at most {most} MB.", most=MOST_BYTES // 10**6)
     if not content.strip():
         raise Refusal("The file is empty.")
     try:

@@ -28,7 +28,7 @@ class Refusal(Message, Exception):
 
 
 @contextmanager
-def concerning(place: Path | str) -> Iterator[None]:
+def concerning(place: Path | str | Message) -> Iterator[None]:
     """Put the name of a file in front of whatever goes wrong with it."""
     try:
         yield

@@ -15,11 +15,17 @@ from losslab.core.reference import Search, read_shared
 from losslab.core.scene import Scene
 from losslab.core.training import first_scene
 
+LESSON_SUFFIX = ".losslesson"
+
+
+def is_lesson_file(path: Path) -> bool:
+    return path.suffix.lower() == LESSON_SUFFIX
+
 
 def is_scene_file(path: Path) -> bool:
     """A scene is known by its suffix, or under any other name by its opening brace."""
-    if path.suffix.lower() in scenefile.SUFFIXES:
-        return True
+    if path.suffix.lower() in (*scenefile.SUFFIXES, LESSON_SUFFIX):
+        return not is_lesson_file(path)
     with suppress(OSError, ValueError), path.open("rb") as file:
         return file.read(64).lstrip(codecs.BOM_UTF8).lstrip().startswith(b"{")
     return False
@@ -28,6 +34,8 @@ def is_scene_file(path: Path) -> bool:
 def source_of(name: str) -> Source | None:
     """Return where to read a data set from, or None if this names a scene. A file wins over a built-in name."""
     path = Path(name)
+    if is_lesson_file(path):
+        raise Refusal("{name} is a lesson, which only the window can open.", name=name)
     if not os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises on odd names)
         if name in PRESETS:
             return None

@@ -93,7 +93,7 @@ def entries_for(data: Prepared, folder: Path | None) -> dict[str, Any]:
     source = data.dataset.source
     entry: dict[str, Any] = {"name": source.name}
     if source.path:
-        entry = {"path": _relative(source.path, folder), "label": source.label, "columns": source.columns}
+        entry = {"path": relative(source.path, folder), "label": source.label, "columns": source.columns}
     elif source.name in GENERATED:
         entry |= {"count": source.count, "noise": source.noise, "seed": source.seed}
     if source.name not in GENERATED:  # the last digit of a sine may differ from machine to machine
@@ -101,7 +101,7 @@ def entries_for(data: Prepared, folder: Path | None) -> dict[str, Any]:
     return {"data": {key: value for key, value in entry.items() if value is not None}, **asdict(data.pipeline)}
 
 
-def _relative(path: Path, folder: Path | None) -> str:
+def relative(path: Path, folder: Path | None) -> str:
     with suppress(ValueError):  # on another Windows drive
         if folder:
             return Path(os.path.relpath(path, folder)).as_posix()

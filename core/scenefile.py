@@ -28,12 +28,12 @@ SUFFIXES = (".losslab", ".json")
 MOST_ROWS = 5_000  # of "scores", and of a data set's examples in hand
 
 
-_OBJECTIVE_KEYS = {field.name.rstrip("_"): field.name for field in fields(Objective)}
+OBJECTIVE_KEYS = {field.name.rstrip("_"): field.name for field in fields(Objective)}
 _INLINE_KEYS = ("x", "y", "scores", "degree", "example_names", "feature_names")
 _DATA_KEYS = ("data", "split", "preprocessing", "rows", "history")
 _KEYS = (
     *("format", "title", "classes", *_INLINE_KEYS, *_DATA_KEYS, "features", "hidden", "W", "b"),
-    *_OBJECTIVE_KEYS,
+    *OBJECTIVE_KEYS,
     *("optimizer", "seed", "steps", "view", *PAGE_VIEWS),
 )
 _HERE = Search()
@@ -50,19 +50,14 @@ def save(scene: Scene, path: Path) -> None:
 
 
 def from_document(document: Any, search: Search = _HERE) -> Scene:
-    if isinstance(document, dict) and check.whole("format", document.get("format", FORMAT), 1) > FORMAT:
-        raise Refusal(
-            '"format" is {found}, but this LossLab reads up to {known}. A newer LossLab will open it.',
-            found=document["format"],
-            known=FORMAT,
-        )
+    check.version(document, FORMAT)
     check.keys("scene", document, _KEYS)
     for key in _INLINE_KEYS if "data" in document else _DATA_KEYS:
         if key in document and "data" in document:
             raise Refusal('Give either "data" or "{key}", not both.', key=key)
         if key in document:
             raise Refusal('"{key}" only goes with "data", which is missing.', key=key)
-    objective = Objective(**{name: document[key] for key, name in _OBJECTIVE_KEYS.items() if key in document})
+    objective = Objective(**{name: document[key] for key, name in OBJECTIVE_KEYS.items() if key in document})
     optimizer = check.keys("optimizer", document.get("optimizer", {}), [each.name for each in fields(Optimizer)])
     seed = check.whole("seed", document.get("seed", 0))
     if "data" in document:
@@ -203,7 +198,7 @@ def to_document(scene: Scene, folder: Path | None = None) -> Document:
         **({"hidden": layer_entry(scene.hidden)} if scene.hidden else {}),
         "W": scene.W.tolist(),
         "b": scene.b.tolist(),
-        **{key: getattr(scene.objective, name) for key, name in _OBJECTIVE_KEYS.items()},
+        **{key: getattr(scene.objective, name) for key, name in OBJECTIVE_KEYS.items()},
         "optimizer": asdict(scene.optimizer),
         "seed": scene.seed,
         "steps": scene.steps,

@@ -13,8 +13,8 @@ def view_from(value: Any, examples: int, shape: tuple[int, ...]) -> View:
     view = dict(check.keys("view", value, [field.name for field in fields(View)]))
     selected = check.items("examples", view.get("examples", [0]))
     view["examples"] = tuple(dict.fromkeys(check.whole("examples", i, most=examples - 1) for i in selected))[:FEW]
-    first = view["weight"] = _weight("weight", view.get("weight", [0, 0]), shape)
-    second = _weight("second_weight", view["second_weight"], shape) if "second_weight" in view else first
+    first = view["weight"] = weight_from("weight", view.get("weight", [0, 0]), shape)
+    second = weight_from("second_weight", view["second_weight"], shape) if "second_weight" in view else first
     view["second_weight"] = partner(first) if second == first else second
     if view.get("target") is not None:
         target = check.vector("target", view["target"], shape[0])
@@ -24,7 +24,7 @@ def view_from(value: Any, examples: int, shape: tuple[int, ...]) -> View:
     return View(**view)
 
 
-def _weight(key: str, value: Any, shape: tuple[int, ...]) -> Weight:
+def weight_from(key: str, value: Any, shape: tuple[int, ...]) -> Weight:
     row, column = check.items(key, value, 2)
     row = check.whole(f"{key}[0]", row, most=shape[0] - 1)
     return Weight(row, BIAS if column == "bias" else check.whole(f"{key}[1]", column, most=shape[1] - 1))

@@ -1,4 +1,4 @@
-"""Points in the plane, made from a seed. Each pattern places an example, given its class."""
+"""Points in the plane, or small pictures, made from a seed. Each pattern places an example, given its class."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -13,6 +13,7 @@ from losslab.core.data.contents import Contents
 from losslab.core.data.dataset import Source
 from losslab.core.messages import Message
 
+SIDE = 24  # of a picture
 DECIMALS = 6  # sines differ in their last bits from one machine to another, and the checksum must not
 
 
@@ -38,11 +39,21 @@ def xor(y: Ints, random: RandomState) -> Floats:
     return np.column_stack([sign, sign * (1 - 2 * y)]) * random.uniform(0.15, 1, (len(y), 2))
 
 
+def stripes(y: Ints, random: RandomState) -> Floats:
+    """Pictures whose class is a colour and a direction. Stripes lie anywhere, so no pixel tells the direction."""
+    down, across = np.indices((SIDE, SIDE))
+    along = np.where(y[:, None, None] % 2, across, down)
+    waves = 0.6 + 0.4 * np.sin(along * random.uniform(0.7, 1.3, (len(y), 1, 1)) + random.uniform(0, 7, (len(y), 1, 1)))
+    colors = np.array([(0.95, 0.45, 0.2), (0.2, 0.45, 0.95)])[y // 2] + random.uniform(-0.1, 0.1, (len(y), 3))
+    return np.asarray(waves[..., None] * colors[:, None, None])
+
+
 @dataclass(frozen=True)
 class Pattern:
     title: Message
     classes: tuple[str, ...]
     place: Callable[[Ints, RandomState], Floats]
+    most: int = limits.MOST_EXAMPLES
 
 
 PATTERNS = {
@@ -50,16 +61,22 @@ PATTERNS = {
     "rings": Pattern(Message("Rings"), ("inner", "outer"), rings),
     "spirals": Pattern(Message("Spirals"), ("A", "B", "C"), spirals),
     "xor": Pattern(Message("XOR"), ("same", "different"), xor),
+    "stripes": Pattern(
+        Message("Coloured stripes"), ("warm level", "warm upright", "cool level", "cool upright"), stripes, 10_000
+    ),
 }
 
 
 def generate(source: Source) -> Contents:
     pattern = PATTERNS[source.name]
-    count = check.whole("count", source.count, len(pattern.classes), limits.MOST_EXAMPLES)
+    count = check.whole("count", source.count, len(pattern.classes), pattern.most)
     noise = check.number("noise", source.noise, 0, 1000)
     random = RandomState(check.whole("seed", source.seed) % 2**32)
     y = np.arange(count) % len(pattern.classes)
-    x = pattern.place(y, random) + noise * random.standard_normal((count, 2))
+    x = pattern.place(y, random)
+    x = x + noise * random.standard_normal(x.shape)
+    if x.ndim > 2:
+        return Contents((255 * x.clip(0, 1)).round().astype(np.uint8), y, pattern.classes)
     return Contents(x.round(DECIMALS) + 0.0, y, pattern.classes, features=("x1", "x2"))
 
 
