@@ -10,7 +10,8 @@ from losslab.gui.kit.controls import column, row
 
 GAP = 10
 LEAST_CARD = (270, 235)  # unscaled pixels in which a plot can still be read
-BEST_SHAPE = 1.3  # of a card: its width over its height
+TRIMMINGS = 100  # of that height, for the title, the hint and the axis
+BEST_SHAPE = 1.3  # of a plot: its width over its height
 
 
 class Split(NamedTuple):
@@ -27,7 +28,7 @@ def beside(*parts: Part, shares: Sequence[int] = ()) -> Split:
 
 
 def stacked(*parts: Part, shares: Sequence[int] = ()) -> Split:
-    return Split(False, parts, tuple(shares) or (1,) * len(parts))
+    return Split(False, parts, tuple(shares)[: len(parts)] or (1,) * len(parts))
 
 
 def leaves(part: Part) -> list[QWidget]:
@@ -44,21 +45,33 @@ def pruned(split: Split, shown: Mapping[QWidget, QWidget]) -> Split:
     return Split(split.across, tuple(part for part, _ in kept), tuple(share for _, share in kept))
 
 
-def tiled(cards: Sequence[QWidget], width: float, height: float) -> Split:
-    """Put cards in the rows that give the worst of them the best shape."""
+class Room(NamedTuple):
+    width: float
+    height: float
+    scale: float
 
-    def size(columns: int) -> float:
-        return min(width / columns / BEST_SHAPE, height / math.ceil(len(cards) / columns))
+    def less(self, width: float, height: float) -> "Room":
+        return Room(self.width - width, self.height - height, self.scale)
 
-    columns = max(range(1, len(cards) + 1), key=size, default=1)
-    return stacked(*(beside(*cards[start : start + columns]) for start in range(0, len(cards), columns)))
+    def _most_columns(self, cards: Sequence[QWidget]) -> int:
+        least = max([LEAST_CARD[0] * self.scale, *(card.minimumSizeHint().width() for card in cards)])
+        return max(1, int(self.width // (least + GAP)))
 
+    def capacity(self, cards: Sequence[QWidget]) -> int:
+        """Return how many of these cards can be read at once."""
+        return self._most_columns(cards) * max(1, int(self.height / self.scale // (LEAST_CARD[1] + GAP)))
 
-def capacity(width: float, height: float) -> int:
-    """Return how many cards can be read at once in this many unscaled pixels."""
-    return math.prod(
-        max(1, int((room + GAP) // (least + GAP))) for room, least in zip((width, height), LEAST_CARD, strict=True)
-    )
+    def tiled(self, cards: Sequence[QWidget]) -> Split:
+        """Put cards in the rows that give the worst of them the best shape."""
+
+        def size(columns: int) -> float:
+            return min(
+                self.width / columns / BEST_SHAPE,
+                self.height / math.ceil(len(cards) / columns) - TRIMMINGS * self.scale,
+            )
+
+        columns = max(range(1, min(len(cards), self._most_columns(cards)) + 1), key=size, default=1)
+        return stacked(*(beside(*cards[start : start + columns]) for start in range(0, len(cards), columns)))
 
 
 def layout_of(split: Split) -> QBoxLayout:

@@ -25,7 +25,7 @@ from losslab.gui.store import Document, Notice
 MOST_RECENT = 10
 
 
-def _stamp(path: Path) -> int | None:
+def stamp_of(path: Path) -> int | None:
     with suppress(OSError):
         return path.stat().st_mtime_ns
     return None
@@ -35,12 +35,13 @@ def recent_files() -> list[Path]:
     return [Path(line) for line in str(settings().value("recent", "")).splitlines()]
 
 
-def _remember(path: Path) -> None:
+def remember_file(path: Path) -> None:
     paths = list(dict.fromkeys([path, *recent_files()]))[:MOST_RECENT]
     settings().setValue("recent", "\n".join(map(str, paths)))
 
 
 class Filing(QObject):
+    opening = Signal()
     shown = Signal()  # another scene has been opened
 
     def __init__(self, window: QWidget, session: Session) -> None:
@@ -60,13 +61,14 @@ class Filing(QObject):
     def show(self, scene: Scene, path: Path | None = None, first: bool = False) -> None:
         path = path and path.absolute()
         own_file = path and is_scene_file(path)  # Save must never write over the data set that a scene began as
-        self._replace(scene, Document(path, stamp=_stamp(path)) if path and own_file else Document(), first=first)
+        self._replace(scene, Document(path, stamp=stamp_of(path)) if path and own_file else Document(), first=first)
         if path:
-            _remember(path)
+            remember_file(path)
 
     def _replace(self, scene: Scene, document: Document, unsaved: bool = False, first: bool = False) -> None:
         self._opener.reading.cancel()
         commit_typing(self._window)
+        self.opening.emit()
         leaving_work = self._store.unsaved and self._store.document.path
         self._store.open(scene, document, unsaved, forget=first)
         self.shown.emit()
@@ -94,16 +96,16 @@ class Filing(QObject):
         commit_typing(self._window)
         document = self._store.document
         try:
-            if path == document.path and _stamp(path) not in (None, document.stamp):
+            if path == document.path and stamp_of(path) not in (None, document.stamp):
                 self._keep_other_version(path)
             scenefile.save(self._store.scene, path)
         except Refusal as refusal:
             text = self.tr("Not saved. {cause}").format(cause=worded(refusal))
             self._store.noticed.emit(Notice(text, ((self.tr("Save As…"), self.save_as),), alarm=True))
             return False
-        document.stamp = _stamp(path)
+        document.stamp = stamp_of(path)
         self._store.mark_saved(path)
-        _remember(path)
+        remember_file(path)
         return True
 
     def _keep_other_version(self, path: Path) -> None:
@@ -135,7 +137,7 @@ class Filing(QObject):
 
     def fill_drafts(self, menu: QMenu) -> None:
         for draft in free_drafts():
-            when = datetime.fromtimestamp((_stamp(draft.file) or 0) / 1e9)
+            when = datetime.fromtimestamp((stamp_of(draft.file) or 0) / 1e9)
             name = draft.name() or self.tr("Untitled")
             add_action(menu, f"{name}   ({when:%Y-%m-%d %H:%M})", partial(self.restore, draft))
         if menu.isEmpty():

@@ -32,10 +32,17 @@ def chosen_language() -> str:
     return next((code for code in wishes if code in LANGUAGES), "en")
 
 
+def spoken_language() -> str:
+    """Return the language that is in use."""
+    app = QCoreApplication.instance()
+    return str((app and app.property("language")) or "en")
+
+
 def use_language(code: str) -> None:
     """Set the language of the windows made from now on."""
     app = QCoreApplication.instance()
     assert app
+    app.setProperty("language", code)
     for old in app.findChildren(QTranslator):
         app.removeTranslator(old)
         old.deleteLater()

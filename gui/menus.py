@@ -7,14 +7,13 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QApplication, QMenu, QMenuBar, QSizePolicy
 
-from losslab import __version__
 from losslab.core.messages import Refusal
 from losslab.core.weightfile import save_weights
 from losslab.gui import dialogs, export
 from losslab.gui.kit.controls import add_action, filled_when_shown
-from losslab.gui.language import LANGUAGES, chosen_language
+from losslab.gui.language import LANGUAGES, chosen_language, spoken_language, use_language
+from losslab.gui.pages import PAGES
 from losslab.gui.places import settings
-from losslab.gui.store import Notice
 
 if TYPE_CHECKING:
     from losslab.gui.window import Window
@@ -31,11 +30,14 @@ class Menus(QMenuBar):
         self._add_edit_menu(self.addMenu(self.tr("&Edit")))
         self._add_run_menu(self.addMenu(self.tr("&Run")))
         self._add_view_menu(self.addMenu(self.tr("&View")))
+        self._add_teach_menu(self.addMenu(self.tr("&Teach")))
+        self._add_help_menu(self.addMenu(self.tr("&Help")))
 
     def _add(self, menu: QMenu, text: str, act: Callable[[], object], *keys: Keys | str) -> QAction:
         action = add_action(menu, text, act)
         bindings = (QKeySequence.keyBindings(key) if isinstance(key, Keys) else [QKeySequence(key)] for key in keys)
         action.setShortcuts(list({each.toString(): each for some in bindings for each in some}.values()))
+        self._window.addAction(action)  # so that its keys work while the header is hidden
         return action
 
     def _add_file_menu(self, menu: QMenu) -> None:
@@ -94,41 +96,74 @@ class Menus(QMenuBar):
         self._add(menu, self.tr("Reset"), runner.reset, "Ctrl+Shift+R")
 
     def _add_view_menu(self, menu: QMenu) -> None:
-        filled_when_shown(menu.addMenu(self.tr("Theme")), self._fill_themes)
-        filled_when_shown(menu.addMenu(self.tr("Language")), self._fill_languages)
+        window, stage = self._window, self._window.stage
+        pages = menu.addMenu(self.tr("Page"))
+        for number, (key, kind) in enumerate(PAGES.items(), 1):
+            self._add(pages, kind.title(), partial(window.show_page, key), f"Ctrl+{number}")
+        self._add(menu, self.tr("One Panel, or the Whole Page"), stage.spotlight_nearest, "Ctrl+M")
         self._add(menu, self.tr("Full Screen"), self._toggle_full_screen, Keys.FullScreen, "F11")
         menu.addSeparator()
-        self._add(menu, self.tr("Conventions"), self._state_conventions, "F1")
-        self._add(menu, self.tr("About LossLab"), self._about)
+        self._add(menu, self.tr("Larger Text"), partial(stage.resize_text, 1), "Ctrl++", "Ctrl+=")
+        self._add(menu, self.tr("Smaller Text"), partial(stage.resize_text, -1), "Ctrl+-")
+        self._add(menu, self.tr("Usual Text"), partial(stage.choose_text_size, 100), "Ctrl+0")
+        menu.addSeparator()
+        filled_when_shown(menu.addMenu(self.tr("Theme")), self._fill_themes)
+        filled_when_shown(menu.addMenu(self.tr("Language")), self._fill_languages)
 
     def _fill_themes(self, menu: QMenu) -> None:
+        stage = self._window.stage
         themes = {"system": self.tr("Follow the System"), "light": self.tr("Light"), "dark": self.tr("Dark")}
         for theme, text in themes.items():
-            add_action(menu, text, partial(self._window.choose_theme, theme), theme == self._window.theme)
+            add_action(menu, text, partial(stage.choose_theme, theme), theme == stage.theme)
 
     def _fill_languages(self, menu: QMenu) -> None:
-        for code, name in LANGUAGES.items():
-            add_action(menu, name, partial(self._choose_language, code), code == chosen_language())
+        chosen = settings().value("language", "")
+        for code, name in ({"": self.tr("Follow the System")} | LANGUAGES).items():
+            add_action(menu, name, partial(self._choose_language, code), code == chosen)
 
     def _choose_language(self, code: str) -> None:
         settings().setValue("language", code)
-        self._store.noticed.emit(Notice(self.tr("The language changes the next time LossLab starts.")))
+        if chosen_language() != spoken_language():
+            use_language(chosen_language())
+            for window in sorted(self._window.opened, key=lambda each: each is self._window):
+                window.renew()
 
     def _toggle_full_screen(self) -> None:
         window = self._window
         window.showNormal() if window.isFullScreen() else window.showFullScreen()
 
-    def _state_conventions(self) -> None:
-        text = self.tr(
-            "Scores are s = W x + b, and W has a row for each class. The loss is L = mean(Lᵢ) + λ R(W), with no "
-            "factor of one half and no penalty on the bias. Logarithms are natural. A hinge has a gradient only "
-            "when it is above zero. Max norm is a limit applied after each step, not a term."
-        )
-        self._store.noticed.emit(Notice(text, stays=True))
+    def _add_teach_menu(self, menu: QMenu) -> None:
+        window, stage = self._window, self._window.stage
+        self._add(menu, self.tr("Lessons"), lambda: window.header.lessons.click(), "Ctrl+L")
+        self._add(menu, self.tr("Present"), lambda: stage.present(not stage.presenting), "F5", "Shift+F5")
+        self._clicks = [
+            self._add(menu, self.tr("Reveal, or Go On"), partial(window.click, 1), "PgDown"),
+            self._add(menu, self.tr("Go Back"), partial(window.click, -1), "PgUp"),
+        ]
+        self._restore = self._add(menu, self.tr("Restore the Step"), lambda: window.dock.tutor.restore(), "F9")
+        menu.addSeparator()
+        self._add(menu, self.tr("Add This View to a Lesson"), lambda: window.dock.add_view(), "Ctrl+Shift+L")
+        self._add(menu, self.tr("Make a Worksheet…"), self._make_worksheet)
+        self._add(menu, self.tr("Practise Problems"), lambda: window.dock.practise())
 
-    def _about(self) -> None:
-        text = self.tr(
-            "LossLab {version}, under the MIT licence. It follows Stanford's CS231n, but is not made by "
-            "Stanford. Built on Qt and PySide6 (LGPL 3), pyqtgraph and NumPy, and set in Inter (SIL OFL)."
-        )
-        self._store.noticed.emit(Notice(text.format(version=__version__), stays=True))
+    def allow_clicker(self, clicks: bool, restoring: bool) -> None:
+        """At other times Page Up and Page Down belong to the tables."""
+        for action in self._clicks:
+            action.setEnabled(clicks)
+        self._restore.setEnabled(restoring)
+
+    def _make_worksheet(self) -> None:
+        from losslab.gui.worksheet.dialog import WorksheetDialog
+
+        (self._window.findChild(WorksheetDialog) or WorksheetDialog(self._window)).show()
+
+    def _add_help_menu(self, menu: QMenu) -> None:
+        self._add(menu, self.tr("Conventions"), partial(self._help, "conventions"), "F1")
+        self._add(menu, self.tr("Glossary"), partial(self._help, "glossary"))
+        self._add(menu, self.tr("Keyboard Shortcuts"), partial(self._help, "shortcuts"), "Ctrl+/")
+        self._add(menu, self.tr("Credits and Licences"), partial(self._help, "credits"))
+
+    def _help(self, topic: str) -> None:
+        from losslab.gui.help.window import HelpWindow
+
+        (self._window.findChild(HelpWindow) or HelpWindow(self._window)).show_topic(topic)

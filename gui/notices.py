@@ -15,8 +15,9 @@ QUIET_MS = 9000  # how long a notice stays if it is no alarm
 
 
 class NoticeBar(QFrame):
-    def __init__(self, window: QWidget) -> None:
+    def __init__(self, window: QWidget, page: QWidget) -> None:
         super().__init__(window)
+        self._page = page
         self.setObjectName("notice")
         self.label = caption("", "")
         self.label.setWordWrap(True)
@@ -60,7 +61,10 @@ class NoticeBar(QFrame):
     def place(self) -> None:
         """Keep to the right, clear of the controls that the notice may be about."""
         look, window = look_of(self), self.window()
+        right = self._page.mapTo(window, self._page.rect().topRight()).x()
         buttons = sum(each.sizeHint().width() + 10 for each in self.buttons) + look.px(80)
-        width = min(round(look.body.width(self.label.text())) + buttons, look.px(820), window.width() - look.px(420))
+        width = min(
+            round(look.body.width(self.label.text())) + buttons, look.px(820), max(right - look.px(420), look.px(440))
+        )
         height = max(self.heightForWidth(width), look.px(46))
-        self.setGeometry(window.width() - width - 16, window.height() - height - look.px(62), width, height)
+        self.setGeometry(right - width - 16, window.height() - height - look.px(62), width, height)

@@ -13,7 +13,7 @@ from losslab.core import presets, scenefile
 from losslab.core.data.dataset import Dataset, Progress, Source, Unclear
 from losslab.core.data.reading import GENERATED, NAMED
 from losslab.core.messages import Refusal
-from losslab.core.opening import is_scene_file
+from losslab.core.opening import is_lesson_file, is_scene_file
 from losslab.core.reference import DataLost, Search, read_shared
 from losslab.core.scene import Scene
 from losslab.core.training import first_scene
@@ -28,6 +28,7 @@ from losslab.gui.worker import Worker
 
 class Opener(QObject):
     opened = Signal(object, object)  # the scene, and the file that it came from, if any
+    lesson_chosen = Signal(object)
 
     def __init__(self, window: QWidget, store: Store, worker: Worker) -> None:
         super().__init__(store)
@@ -35,10 +36,13 @@ class Opener(QObject):
         self.reading, self.fetching = Chore("open", store, worker), Chore("download", store, worker)
 
     def open_preset(self, name: str) -> None:
-        self.opened.emit(presets.preset(name), None)
+        self.opened.emit(presets.translated(presets.preset(name), worded), None)
 
     def choose_file(self) -> None:
-        filters = self.tr("Scenes and data (*);;Scenes (*.losslab *.json);;Tables (*.csv *.tsv *.txt *.xlsx)")
+        filters = self.tr(
+            "Scenes, lessons and data (*);;Scenes (*.losslab *.json);;Lessons (*.losslesson);;"
+            "Tables (*.csv *.tsv *.txt *.xlsx)"
+        )
         if path := dialogs.ask_to_open(self._window, self.tr("Open"), filters):
             self.open(path)
 
@@ -47,7 +51,9 @@ class Opener(QObject):
             self.open(path)
 
     def open(self, path: Path) -> None:
-        if is_scene_file(path):
+        if is_lesson_file(path):
+            self.lesson_chosen.emit(path)
+        elif is_scene_file(path):
             self.find_data(path.name, partial(scenefile.load, path), lambda scene: self.opened.emit(scene, path))
         else:
             self.open_source(Source(path))
@@ -62,7 +68,7 @@ class Opener(QObject):
 
         def done(result: Dataset | Scene | Refusal) -> None:
             if isinstance(result, Scene):
-                self.opened.emit(result, source.path)
+                self.opened.emit(result if source.path else presets.translated(result, worded), source.path)
             elif isinstance(result, Dataset | Unclear):
                 self.preview(source, result)
             else:
@@ -98,11 +104,11 @@ class Opener(QObject):
 
         def locate(ask: Callable[[], Path | None]) -> None:
             if path := ask():
-                self.find_data(name, load, on_done, Search(moved_to=path))
+                self.find_data(name, load, on_done, Search(search.folder, moved_to=path))
 
         def done(result: object) -> None:
             on_done(result)
-            if search != Search():  # the file still has the old path or checksum
+            if search.moved_to or search.accept_changes:  # the file still has the old path or checksum
                 self._store.edit(self.tr("finding the data"), replace)
 
         def refused(refusal: Refusal) -> None:

@@ -4,7 +4,6 @@ It shows them all where there is room. A lesson narrows it to a few, a small win
 and one panel can fill it.
 """
 
-import math
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import ClassVar, NamedTuple
@@ -13,16 +12,15 @@ from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QLayout, QWidget
 
-from losslab.gui.arrangement import GAP, LEAST_CARD, Split, beside, capacity, layout_of, leaves, pruned, stacked, tiled
+from losslab.gui.arrangement import GAP, Room, Split, beside, layout_of, leaves, pruned, stacked
 from losslab.gui.kit.controls import column
 from losslab.gui.kit.look import look_of
 from losslab.gui.panel import Panel
-from losslab.gui.side import GROWS, Columns, SideCard, empty, packed
+from losslab.gui.side import GROWS, Columns, SideCard, across_the_top, empty, height_of
 from losslab.gui.standins import Cover, Pager
 from losslab.gui.store import Store
 
 NO_LIMIT = 16_777_215  # Qt's largest size
-LEAST_COLUMN = 345  # unscaled pixels, for controls across the top
 
 
 class Scope(NamedTuple):
@@ -105,46 +103,44 @@ class Page(QWidget):
                 panel.follow()
 
     def _arrange(self, wanted: list[Panel]) -> None:
-        scope, scale = self.scope, look_of(self).scale
-        few = bool(scope.only or scope.alone)
+        few, scale = bool(self.scope.only or self.scope.alone), look_of(self).scale
         sections = [each for each in wanted if each in self._sections and not (few and each.property(GROWS))]
-        strips = [each for each in wanted if each is self._strip]
+        sections, strips = (
+            ([], []) if self.scope.alone else (sections, [each for each in wanted if each is self._strip])
+        )
         cards = [each for each in wanted if each not in (*sections, *strips)]
-        if scope.alone or not cards:
-            sections, cards, strips = [], wanted if scope.alone else sections, [] if scope.alone else strips
         for panel in wanted:
             panel.stand(framed=panel not in sections, chosen=few)
         faces: dict[QWidget, QWidget] = {panel: self._face(panel, panel not in sections) for panel in wanted}
-        width, height = (
-            self.width() - 2 * GAP,
-            self.height() - 2 * GAP - sum(each.sizeHint().height() for each in strips),
+        low, side = [faces[each] for each in strips], self.fitting_side_width()
+        room = Room(
+            self.width() - 2 * GAP, self.height() - 2 * GAP - sum(each.sizeHint().height() + GAP for each in low), scale
         )
-        side = self.fitting_side_width()
 
-        columns, tallest = packed([faces[each] for each in sections], max(1, int(width / scale // LEAST_COLUMN)))
-        on_top = few and (height - tallest >= 1.1 * LEAST_CARD[1] * scale or width - side < LEAST_CARD[0] * scale)
-        foot = faces[self._foot] if self._foot in sections and not on_top else None
-        if not on_top:
-            columns = (tuple(faces[each] for each in sections if faces[each] is not foot),)
-        width, height = (width, height - tallest) if on_top else (width - side * bool(sections), height)
+        controls = [faces[each] for each in sections]
+        columns = across_the_top(controls, room, side, bool(cards)) if few else None
+        foot = faces[self._foot] if self._foot in sections and not columns else None
+        self.side.setMinimumWidth(0 if columns else side)
+        self.side.setMaximumWidth(NO_LIMIT if columns else side)
+        tallest = max(room.height // 2, height_of(columns, squeezed=True)) if columns and cards else NO_LIMIT
+        self.side.setMaximumHeight(int(tallest))
+        room = room.less(0, min(tallest, height_of(columns))) if columns else room.less(side * bool(sections), 0)
 
-        fits = self.width() >= self.least_room[0] * scale and self.height() >= self.least_room[1] * scale
-        at_once = len(cards) if fits and not few else capacity(width / scale, height / scale - 30 * (not few))
-        at_once = math.ceil(len(cards) / math.ceil(len(cards) / at_once)) if cards else 1  # the turns come out even
-        cards = self.pager.take_turn(cards, at_once)
+        whole = not few and self.width() >= self.least_room[0] * scale and self.height() >= self.least_room[1] * scale
+        cards = self.pager.take_turn(cards, len(cards) if whole else room.capacity(cards))
         if not wanted:
             plan = stacked(*filter(None, [self._apology]))
-        elif fits and not few:
+        elif whole:
             plan = pruned(self._plan, {self.side: self.side, **faces})
         else:
-            plots = tiled([faces[each] for each in cards], width, height)
-            plots = stacked(plots, self.pager, shares=(1, 0)) if self.pager.turns > 1 else plots
-            plan = (stacked if on_top else beside)(self.side, plots, shares=(0, 1)) if sections else plots
-            plan = stacked(plan, *(faces[each] for each in strips), shares=(1, *[0] * len(strips)))
+            plan = stacked(
+                room.tiled([faces[each] for each in cards]), *[self.pager] * (self.pager.turns > 1), shares=(1, 0)
+            )
+            if sections:
+                plan = (stacked if columns else beside)(self.side, plan, shares=(0, 1)) if cards else stacked(self.side)
+            plan = stacked(plan, *low, shares=(1, 0))
         self.shown = [each for each in (*sections, *cards, *strips) if faces[each] is each]
-        self.side.setMinimumWidth(0 if on_top else side)
-        self.side.setMaximumWidth(NO_LIMIT if on_top else side)
-        self._place(plan, columns, foot)
+        self._place(plan, columns or (tuple(each for each in controls if each is not foot),), foot)
 
     def _face(self, panel: Panel, framed: bool) -> QWidget:
         if panel.key not in self.scope.covered:
@@ -186,7 +182,7 @@ class Page(QWidget):
     def showEvent(self, event: QShowEvent) -> None:
         self.refresh()
         for panel in self.panels:
-            panel.setAccessibleName(panel.title.text() or panel.accessibleName())
+            panel.setAccessibleName(panel.called)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._follow()

@@ -61,6 +61,15 @@ class Panel(QFrame):
                 self.body.takeAt(self.body.count() - 1)
 
     @property
+    def called(self) -> str:
+        return self.title.text() or self.accessibleName()
+
+    @property
+    def is_plot(self) -> bool:
+        """Whether it is a picture that fills the room it is given, as tables and controls do not."""
+        return any(self.body.stretch(index) for index in range(self.body.count())) or bool(self.findChild(Plot))
+
+    @property
     def scene(self) -> Scene:
         return self.store.scene
 

@@ -5,9 +5,11 @@ from collections.abc import Sequence
 from PySide6.QtCore import QEvent, QSize, Qt
 from PySide6.QtWidgets import QBoxLayout, QFrame, QScrollArea, QSizePolicy, QSpacerItem, QWidget
 
+from losslab.gui.arrangement import GAP, LEAST_CARD, Room
 from losslab.gui.kit.controls import column, row
 
 GROWS = "grows"  # a section with this property takes the room that the others leave
+LEAST_COLUMN = 345  # unscaled pixels
 Columns = tuple[tuple[QWidget, ...], ...]
 
 
@@ -70,13 +72,25 @@ def empty(layout: QBoxLayout) -> None:
             item.deleteLater()
 
 
-def packed(sections: Sequence[QWidget], count: int) -> tuple[Columns, int]:
-    """Deal sections into at most `count` columns, each to the shortest. Return them, and the tallest's height."""
-    columns: list[list[QWidget]] = [[] for _ in range(min(count, len(sections)))]
+def across_the_top(sections: Sequence[QWidget], room: Room, side: int, with_plots: bool) -> Columns | None:
+    """Deal a few sections into columns, or return None if the plots are better off with them down the side."""
+    most = max(1, min(len(sections), int(room.width / room.scale // LEAST_COLUMN)))
+    packings = [_packed(sections, count) for count in range(1, most + 1)]
+    if not with_plots:
+        return next((each for each in packings if height_of(each) <= room.height), packings[-1])
+    too_low = room.less(0, height_of(packings[-1])).height < 1.1 * LEAST_CARD[1] * room.scale
+    too_narrow = room.less(side, 0).width < LEAST_CARD[0] * room.scale
+    return packings[-1] if sections and (too_narrow or not too_low) else None
 
-    def height(some: list[QWidget]) -> int:
-        return sum(each.sizeHint().height() + 14 for each in some)
 
+def _packed(sections: Sequence[QWidget], count: int) -> Columns:
+    """Each goes to the column that is shortest so far."""
+    columns: list[list[QWidget]] = [[] for _ in range(count)]
     for section in sections:
-        min(columns, key=height).append(section)
-    return tuple(map(tuple, columns)), max(map(height, columns), default=0)
+        min(columns, key=lambda some: height_of([some])).append(section)
+    return tuple(map(tuple, columns))
+
+
+def height_of(columns: Sequence[Sequence[QWidget]], squeezed: bool = False) -> int:
+    hint = QWidget.minimumSizeHint if squeezed else QWidget.sizeHint
+    return max(sum(hint(each).height() + 14 for each in some) for some in columns) + 2 * GAP

@@ -24,7 +24,7 @@ class Cover(QFrame):
         self.setLayout(self._body)
 
     def standing_for(self, panel: Panel, framed: bool, low: bool) -> "Cover":
-        self.title.setText(panel.title.text() or panel.accessibleName())
+        self.title.setText(panel.called)
         self.setAccessibleName(self.title.text())
         self.setAccessibleDescription(self._words())
         self._body.setDirection(
@@ -67,8 +67,9 @@ class Pager(QWidget):
         self.turn = (self.turn + steps) % self.turns
         self._turned()
 
-    def take_turn(self, cards: list[Panel], at_once: int) -> list[Panel]:
-        self.turns = max(1, math.ceil(len(cards) / at_once))
+    def take_turn(self, cards: list[Panel], most: int) -> list[Panel]:
+        self.turns = math.ceil(len(cards) / most) if cards else 1
+        at_once = math.ceil(len(cards) / self.turns)  # so that the turns come out even
         self.turn = min(self.turn, self.turns - 1)
         self.label.setText(f"{self.turn + 1} / {self.turns}")
         return cards[self.turn * at_once :][:at_once]

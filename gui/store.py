@@ -139,6 +139,11 @@ class Store(QObject):
         self._show(replace(moment, revision=object()) if unsaved else moment)
 
     @property
+    def is_fresh(self) -> bool:
+        """Whether the scene is the one that the window began with, and belongs to no file."""
+        return not (self._past or self._future or self.unsaved or self.document.path)
+
+    @property
     def history(self) -> History:
         return History(tuple(self._past), self.now, tuple(self._future))
 

@@ -1,29 +1,36 @@
-"""The main window: a header with menus and tabs, over the page."""
+"""The main window: a header over the page, with the lessons beside it."""
 
-from functools import partial
 from pathlib import Path
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QResizeEvent
-from PySide6.QtWidgets import QFrame, QMainWindow, QMenu, QStackedWidget
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent, QResizeEvent
+from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
 
 from losslab.core import presets
 from losslab.core.scene import Scene
+from losslab.gui.arrangement import GAP
 from losslab.gui.chores import ChoreBar
 from losslab.gui.filing import Filing
-from losslab.gui.kit.controls import MenuButton, add_action, caption, row, switch
-from losslab.gui.kit.look import Look, look_for, scale_for
+from losslab.gui.header import Header
+from losslab.gui.kit.controls import button, column, row
+from losslab.gui.kit.entry import commit_typing
+from losslab.gui.kit.look import Look
 from losslab.gui.kit.style import dress
 from losslab.gui.kit.words import worded
-from losslab.gui.menus import Menus
 from losslab.gui.notices import NoticeBar
-from losslab.gui.page import Page
+from losslab.gui.page import Page, Scope
 from losslab.gui.pages import PAGES
-from losslab.gui.places import settings
 from losslab.gui.session import Session
+from losslab.gui.stage import Stage
+
+if TYPE_CHECKING:
+    from losslab.gui.lessons.dock import Dock
+    from losslab.gui.lessons.tutor import Visit
 
 USUAL_SIZE = (1440, 900)
+DOCK_WIDTHS = (290, 400)  # unscaled pixels: the least and the most
+DOCK_SHARE = 0.285
 
 
 class Window(QMainWindow):
@@ -32,121 +39,188 @@ class Window(QMainWindow):
 
     def __init__(self, scene: Scene | None = None, size: tuple[int, int] | None = None) -> None:
         super().__init__()
-        self.session = Session(scene or presets.preset(presets.DEFAULT), self)
+        self.session = Session(scene or presets.translated(presets.preset(presets.DEFAULT), worded), self)
         self.store = self.session.store
-        self.filing = Filing(self, self.session)
-        self.theme = str(settings().value("theme", "system"))
+        self.filing, self.stage = Filing(self, self.session), Stage(self)
         room = self.screen().availableSize()
         self.resize(*size or (min(USUAL_SIZE[0], room.width()), min(USUAL_SIZE[1], room.height() - 30)))
-        dress(self, self._fitting_look())
+        dress(self, self.stage.look())
 
         self.pages: dict[str, Page] = {}
-        self.tabs = {key: switch(kind.title(), partial(self._switch_to, key), "tab") for key, kind in PAGES.items()}
-        self.presets = MenuButton("", self._fill_presets)
-        self.presets.setToolTip(self.tr("Open a preset or a data set"))
-        self.menus = Menus(self)
-        self._brand = caption("LossLab", "brand")
-        header = QFrame()
-        header.setObjectName("header")
-        tabs = row(*self.tabs.values(), spacing=0)
-        layout = row(self._brand, tabs, None, self.menus, self.presets, spacing=14)
-        layout.setContentsMargins(16, 0, 12, 0)
-        layout.setAlignment(self.menus, Qt.AlignmentFlag.AlignVCenter)
-        header.setLayout(layout)
-        self.setMenuWidget(header)
-        self._stack = QStackedWidget()
-        self.setCentralWidget(self._stack)
-        self.notices = NoticeBar(self)
+        self.page_key = self._own_page = "images" if self.store.scene.data else "workbench"
+        self._dock: Dock | None = None
+        self.header = Header(self)
+        self.tabs, self.menus, self.presets = self.header.tabs, self.header.menus, self.header.presets
+        self.setMenuWidget(self.header)
+        self._stack, self._dock_slot = QStackedWidget(), QWidget()
+        self._dock_slot.hide()
+        self.way_back = button(self.tr("Back to the page (Esc)"), self.stage.step_back, "quiet")
+        self.way_back.hide()
+        body = QWidget()
+        body.setLayout(column(row(self._stack, self._dock_slot, spacing=0), row(None, self.way_back, None), spacing=0))
+        self.setCentralWidget(body)
+        self.notices = NoticeBar(self, self._stack)
         opener = self.session.opener
         self.chore_bars = [
             ChoreBar(self, chore, level) for level, chore in enumerate((opener.reading, opener.fetching))
         ]
-        self.show_page("images" if self.store.scene.data else "workbench")
-        self.session.page_wanted.connect(self.show_page)
-        self.filing.shown.connect(self._show_fitting_page)
+        self.show_page(self.page_key)
 
         self.setMinimumSize(960, 600)
         self.setAcceptDrops(True)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.session.page_wanted.connect(self.show_page)
+        opener.lesson_chosen.connect(self._open_lesson)
+        self.filing.opening.connect(self.leave_lesson)
+        self.filing.shown.connect(self._show_fitting_page)
+        self.stage.changed.connect(self._set_stage)
         self.store.jumped.connect(self.notices.hide)
         self.store.noticed.connect(self.notices.tell)
         self.store.changed.connect(self._show_name)
-        QGuiApplication.styleHints().colorSchemeChanged.connect(self._redress)
         self._named: object = None
         self._show_name()
         Window.opened.append(self)
 
+    # Pages
+
     @property
     def page(self) -> Page:
-        page = self._stack.currentWidget()
-        assert isinstance(page, Page)
-        return page
+        return self.pages[self.page_key]
 
-    def show_page(self, key: str) -> None:
+    def page_for(self, key: str) -> Page:
         if key not in self.pages:
             self.pages[key] = PAGES[key].build(self.session)
             self._stack.addWidget(self.pages[key])
-        self._stack.setCurrentWidget(self.pages[key])
-        self.pages[key].setFocus()
-        for each, tab in self.tabs.items():
-            tab.setChecked(each == key)
+        return self.pages[key]
+
+    def show_page(self, key: str) -> None:
+        page, self.page_key = self.page_for(key), key
+        self.stage.spotlight("")
+        self._narrow_page()
+        self._stack.setCurrentWidget(page)
+        page.setFocus()
+        self.header.show_page(key)
+
+    def _narrow_page(self) -> None:
+        scope = self._dock.tutor.scope(self.page_key) if self._dock else Scope()
+        self.page.narrow(scope._replace(alone=self.stage.alone))
 
     def _show_fitting_page(self) -> None:
         """A data set is there to be trained on, and a handful of examples to be worked through."""
-        if self.store.scene.data and self.page is self.pages.get("workbench"):
+        if self.store.scene.data and self.page_key == "workbench":
             self.show_page("images")
-        elif not self.store.scene.data and self.page is self.pages.get("images"):
+        elif not self.store.scene.data and self.page_key == "images":
             self.show_page("workbench")
 
-    def _switch_to(self, key: str, _: bool) -> None:
-        self.show_page(key)
+    def click(self, direction: int) -> None:
+        """Page Down or Page Up: on through a lesson, or else through the panels and the pages."""
+        page = self.page
+        if self.visit:
+            self.dock.tutor.click(direction)
+        elif self.stage.alone:
+            keys = [
+                each.key for each in page.panels if each.key == self.stage.alone or (page.suits(each) and each.is_plot)
+            ]
+            self.stage.spotlight(keys[(keys.index(self.stage.alone) + direction) % len(keys)])
+        elif 0 <= page.pager.turn + direction < page.pager.turns:
+            page.pager.go(direction)
+        else:
+            self.show_page(list(PAGES)[(list(PAGES).index(self.page_key) + direction) % len(PAGES)])
+
+    # Lessons
+
+    @property
+    def dock(self) -> "Dock":
+        if self._dock is None:
+            from losslab.gui.lessons.dock import Dock
+
+            self._dock = Dock(self)
+            layout = column(self._dock)
+            layout.setContentsMargins(0, GAP, GAP, GAP)
+            self._dock_slot.setLayout(layout)
+            self._dock.tutor.moved.connect(self._set_stage)
+            self._dock.tutor.began.connect(self._note_own_page)
+            self._dock.tutor.ended.connect(self._show_own_page)
+        return self._dock
+
+    @property
+    def visit(self) -> "Visit | None":
+        """The step of a lesson that is on show."""
+        return self._dock.tutor.visit if self._dock else None
+
+    def show_lessons(self, shown: bool) -> None:
+        if not shown:
+            self.leave_lesson()
+        self.header.show_lessons(shown and bool(self.dock))
+        self._set_stage()
+
+    def leave_lesson(self) -> None:
+        if self._dock:
+            self._dock.tutor.leave()
+
+    def _open_lesson(self, path: Path) -> None:
+        self.dock.open_file(path)
+
+    def _note_own_page(self) -> None:
+        self._own_page = self.page_key
+
+    def _show_own_page(self) -> None:
+        self.show_page(self._own_page)
+
+    # The window itself
+
+    def _set_stage(self) -> None:
+        stage = self.stage
+        if (look := stage.look()) is not self.look:
+            dress(self, look)
+        least, most = map(look.px, DOCK_WIDTHS)
+        self._dock_slot.setFixedWidth(min(max(least, round(DOCK_SHARE * self.width())), most) + GAP)
+        self._dock_slot.setVisible(self.header.lessons.isChecked() and not stage.alone)
+        self.header.setHidden(bool(stage.alone or (stage.presenting and self.visit)))
+        self.header.present.setChecked(stage.presenting)
+        self.header.fit()
+        self.way_back.setVisible(bool(stage.alone))
+        self.menus.allow_clicker(bool(self.visit or stage.presenting or stage.alone), bool(self.visit))
+        self._narrow_page()
+        self.notices.place()
+
+    def _show_name(self) -> None:
+        named = (self.store.document.path, self.store.scene.title, self.store.unsaved)
+        if named != self._named:
+            self._named = named
+            self.header.show_name(self.filing.name)
+            self.setWindowTitle(self.filing.name.replace("[*]", "[*][*]") + "[*] – LossLab")
+            self.setWindowModified(self.store.unsaved)
 
     def open_another(self) -> None:
         Window().show()
 
-    def _open_preset(self, name: str) -> None:
-        self.session.opener.open_preset(name)
-        if name in presets.FOR_THE_CLASSIFIER and self.page is self.pages.get("workbench"):
-            self.show_page("classifier")
-
-    def _fill_presets(self, menu: QMenu) -> None:
-        for name, title in presets.PRESETS.items():
-            add_action(menu, worded(title), partial(self._open_preset, name))
-        menu.addSeparator()
-        self.session.opener.fill_data_menu(menu)
-
-    @property
-    def _roomy(self) -> bool:
-        return self.width() >= self.look.px(1200)
-
-    def _show_name(self) -> None:
-        named = (self.store.document.path, self.store.scene.title, self.store.unsaved, self._roomy, self.look)
-        if named != self._named:
-            self._named = named
-            name = self.filing.name
-            self.presets.show_choice(self.look.body.elided(name, self.look.px(190 if self._roomy else 100)))
-            self.setWindowTitle(name.replace("[*]", "[*][*]") + "[*] – LossLab")
-            self.setWindowModified(self.store.unsaved)
-
-    def choose_theme(self, theme: str) -> None:
-        self.theme = theme
-        settings().setValue("theme", theme)
-        self._redress()
-
-    def _fitting_look(self) -> Look:
-        system_is_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
-        dark = self.theme == "dark" or (self.theme != "light" and system_is_dark)
-        return look_for("dark" if dark else "light", scale_for(self.width(), self.height()))
-
-    def _redress(self) -> None:
-        if (look := self._fitting_look()) is not self.look:
-            dress(self, look)
+    def renew(self) -> "Window":
+        """Give way to a new window with the same work in it. That is how the language changes."""
+        visit, page, lessons = self.visit, self.page_key, self.header.lessons.isChecked()
+        commit_typing(self)
+        self.leave_lesson()
+        history, fresh = self.store.history, self.store.is_fresh and self.store.scene.title == presets.DEFAULT_TITLE
+        self.store.lend(self.store.scene)  # leaves this window nothing to ask about
+        twin = Window(None, (self.width(), self.height()))
+        if not fresh:
+            twin.store.resume(history)
+        twin.restoreGeometry(self.saveGeometry())
+        twin.show_page(self.page_key if visit else page)
+        twin.show()
+        twin.show_lessons(lessons)
+        twin.stage.present(self.stage.presenting)
+        if visit:
+            twin.dock.tutor.go(visit.lesson, visit.index)
+        self.close()
+        return twin
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._redress()
-        self._brand.setVisible(self._roomy)
-        self._show_name()
-        self.notices.place()
+        self._set_stage()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if not (event.key() == Qt.Key.Key_Escape and self.stage.step_back()):
+            super().keyPressEvent(event)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):
@@ -157,6 +231,7 @@ class Window(QMainWindow):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.session.runner.stop()
+        self.leave_lesson()
         if not self.filing.may_close():
             event.ignore()
             return

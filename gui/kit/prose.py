@@ -62,7 +62,7 @@ class _Formulas(QPyTextObject):
     def intrinsicSize(self, document: QTextDocument, position: int, style: QTextFormat) -> QSizeF:
         made, em = self._measured(document, style)
         _, display = style.property(_SOURCE)
-        return QSizeF(made.width, made.above + display * max(0, made.below - 0.2)) * em
+        return QSizeF(made.width, made.above + display * max(0, made.below - 0.05)) * em
 
     def drawObject(
         self, painter: QPainter, box: QRectF | QRect, document: QTextDocument, position: int, style: QTextFormat

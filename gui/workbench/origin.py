@@ -25,6 +25,7 @@ class OriginPanel(Panel):
 
     def __init__(self, store: Store) -> None:
         super().__init__(store, "", framed=False)
+        self.setAccessibleName(self.tr("Where the numbers come from"))
         self.picture = Canvas(self._draw, height=SIDE)
         self.title.hide()
         self.body.removeWidget(self.hint)

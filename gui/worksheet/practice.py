@@ -29,7 +29,6 @@ LAYOUT_MS = 30  # new text has no height until the layouts have run
 class PracticePanel(QFrame):
     def __init__(self, session: Session, seed: int | None = None) -> None:
         super().__init__()
-        self.setObjectName("card")
         self._session = session
         self._chosen: str | None = None  # None means all topics in turn
         self.practice = Practice(random.randrange(10**6) if seed is None else seed)
@@ -65,7 +64,6 @@ class PracticePanel(QFrame):
         self.tally.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         top, bottom = row(self.topic, None, self.formulas), row(self.reveal, self.next)
         layout = column(top, self.area, self.workbench, bottom, self.tally, spacing=8)
-        layout.setContentsMargins(12, 10, 10, 10)
         self.setLayout(layout)
         order = (self.topic, self.formulas, self.field, self.check, self.workbench, self.reveal, self.next)
         for before, after in pairwise(order):

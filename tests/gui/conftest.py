@@ -9,6 +9,7 @@ from driver import Driver, settle
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMessageBox
 
+from losslab.gui import dialogs
 from losslab.gui.app import application
 from losslab.gui.window import Window
 
@@ -58,3 +59,13 @@ def page(user):
 @pytest.fixture
 def store(user):
     return user.window.store
+
+
+@pytest.fixture
+def answer_with(monkeypatch):
+    def answer(path):
+        for question in ("ask_to_open", "ask_to_save"):
+            monkeypatch.setattr(dialogs, question, lambda *_: path)
+        return path
+
+    return answer

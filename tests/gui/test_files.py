@@ -11,19 +11,9 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent, QGuiApplication, QImage
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from losslab.core import edits, presets, reshape, scenefile
-from losslab.gui import app, dialogs
+from losslab.gui import app
 from losslab.gui.drafts import free_drafts
 from losslab.gui.window import Window
-
-
-@pytest.fixture
-def answer_with(monkeypatch):
-    def answer(path):
-        for question in ("ask_to_open", "ask_to_save"):
-            monkeypatch.setattr(dialogs, question, lambda *_: path)
-        return path
-
-    return answer
 
 
 def set_first_weight(user, text):

@@ -1,0 +1,121 @@
+"""The panel beside the pages: the list of lessons, a step, the editor, or practice problems."""
+
+from functools import cached_property, partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QFrame, QStackedLayout, QWidget
+
+from losslab.core.data.dataset import Progress
+from losslab.core.jsonfile import Document
+from losslab.core.lessons import authoring, lessonfile
+from losslab.core.lessons.draft import Draft, view_entries
+from losslab.core.lessons.lesson import Lesson
+from losslab.core.messages import Refusal, concerning
+from losslab.gui.filing import remember_file
+from losslab.gui.kit.controls import button, column, row
+from losslab.gui.lessons.contents import Contents
+from losslab.gui.lessons.editor import Editor
+from losslab.gui.lessons.step import StepView
+from losslab.gui.lessons.tutor import Tutor
+from losslab.gui.panel import Panel
+from losslab.gui.places import data_folder
+
+if TYPE_CHECKING:
+    from losslab.gui.window import Window
+    from losslab.gui.worksheet.practice import PracticePanel
+
+
+class Dock(QFrame):
+    def __init__(self, window: "Window") -> None:
+        super().__init__()
+        self._window, self._store, session = window, window.store, window.session
+        self.setObjectName("card")
+        self.tutor = Tutor(session)
+        close = partial(window.show_lessons, False)
+        self.contents = Contents(self.tutor, session.opener, self.edit_file, self.practise, close)
+        self.step = StepView(self.tutor, window.store, self._edit_lesson)
+        self.editor = Editor(self.tutor, window.store, self._view_now, self._panels_on, self.show_contents)
+        self._views = QStackedLayout()
+        layout = column(self._views)
+        layout.setContentsMargins(14, 9, 14, 12)
+        self.setLayout(layout)
+        for view in (self.contents, self.step, self.editor):
+            self._views.addWidget(view)
+        self._trying = False
+        self.tutor.moved.connect(self._follow_tutor)
+
+    @property
+    def view(self) -> QWidget | None:
+        return self._views.currentWidget()
+
+    def _show(self, view: QWidget) -> None:
+        self._views.setCurrentWidget(view)
+        self._window.show_lessons(True)
+
+    def _follow_tutor(self) -> None:
+        if visit := self.tutor.visit:
+            self._trying = visit.lesson is self.editor.tried
+            self._show(self.step)
+        elif self.view is self.step:
+            self._views.setCurrentWidget(self.editor if self._trying else self.contents)
+
+    def show_contents(self) -> None:
+        self.tutor.leave()
+        self._show(self.contents)
+
+    def open_file(self, path: Path) -> None:
+        def read(progress: Progress) -> Lesson:
+            lesson = lessonfile.load(path)
+            with concerning(path):
+                lesson = authoring.unpacked(lesson, data_folder() / "data")
+                lessonfile.rehearse(lesson, progress)
+            return lesson
+
+        def start(lesson: Lesson) -> None:
+            remember_file(path.absolute())
+            self.tutor.start(lesson)
+
+        self._window.session.opener.reading.run(self.tr("Reading {name}").format(name=path.name), read, start)
+
+    def edit_file(self, path: Path | None) -> None:
+        try:
+            self.editor.open(Draft.of(lessonfile.load(path)) if path else Draft(), path)
+        except Refusal as refusal:
+            self._store.warn(refusal)
+        else:
+            self._show(self.editor)
+
+    def _edit_lesson(self, lesson: Lesson, index: int) -> None:
+        if lesson is not self.editor.tried:
+            self.editor.open(Draft.of(lesson), None, index)
+        self.tutor.leave()
+        self._show(self.editor)
+
+    def add_view(self) -> None:
+        """Add what is on show to the lesson that is being written, or to a new one."""
+        self.editor.add_view()
+        self.tutor.leave()
+        self._show(self.editor)
+        self.editor.form.title.setFocus()
+
+    def _view_now(self) -> Document:
+        scope = self._window.page.scope
+        return view_entries(self._store.scene, self._window.page_key, (scope.alone,) if scope.alone else scope.only)
+
+    def _panels_on(self, page: str) -> list[Panel]:
+        return self._window.page_for(page).panels
+
+    @cached_property
+    def practice(self) -> "PracticePanel":
+        from losslab.gui.worksheet.practice import PracticePanel
+
+        panel, holder = PracticePanel(self._window.session), QWidget()
+        holder.setLayout(column(row(button("‹ " + self.tr("All lessons"), self.show_contents, "quiet"), None), panel))
+        self._views.addWidget(holder)
+        return panel
+
+    def practise(self) -> None:
+        self.tutor.leave()
+        self._show(self.practice.parentWidget() or self.contents)
+        self.practice.setFocus()

@@ -1,0 +1,214 @@
+"""Writing a lesson in the window. Every change is kept at once, in the app's own folder."""
+
+import os
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QHideEvent
+from PySide6.QtWidgets import QListWidget, QSizePolicy, QWidget
+
+from losslab.core.jsonfile import Document
+from losslab.core.lessons import authoring, lessonfile
+from losslab.core.lessons.draft import Draft, reworded, words_in
+from losslab.core.lessons.lesson import Lesson
+from losslab.core.messages import Refusal, concerning
+from losslab.core.opening import LESSON_SUFFIX
+from losslab.gui import dialogs
+from losslab.gui.filing import stamp_of
+from losslab.gui.kit.controls import button, column, row
+from losslab.gui.kit.words import worded
+from losslab.gui.language import spoken_language
+from losslab.gui.lessons.form import StepForm, line_field
+from losslab.gui.lessons.tutor import Tutor
+from losslab.gui.panel import Panel
+from losslab.gui.places import data_folder
+from losslab.gui.store import Notice, Store
+
+TYPING_MS = 400  # a pause in typing, after which the lesson is written
+
+
+def _folder() -> Path:
+    return data_folder() / "lessons"
+
+
+def own_lessons() -> list[Path]:
+    return sorted(_folder().glob("*" + LESSON_SUFFIX), key=lambda path: stamp_of(path) or 0)
+
+
+def _new_file() -> Path:
+    return _folder() / (os.urandom(6).hex() + LESSON_SUFFIX)
+
+
+class Editor(QWidget):
+    def __init__(
+        self,
+        tutor: Tutor,
+        store: Store,
+        view_now: Callable[[], Document],
+        panels_on: Callable[[str], list[Panel]],
+        leave: Callable[[], None],
+    ) -> None:
+        super().__init__()
+        self._tutor, self._store, self._view_now = tutor, store, view_now
+        self.draft = self._written = Draft()
+        self.tried: Lesson | None = None
+        self._file = _new_file()
+        self._stamp: int | None = None
+        self.title = line_field(self.tr("The lesson's title"))
+        self.title.textEdited.connect(self._retitle)
+        self.add = button(self.tr("Add this view as a step"), self.add_view, "primary")
+        self.list = QListWidget()
+        self.list.setAccessibleName(self.tr("The lesson's steps"))
+        self.list.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.list.currentRowChanged.connect(self._show_step)
+        self.up, self.down = (button(arrow, partial(self._move, by), "small") for arrow, by in (("↑", -1), ("↓", 1)))
+        self.up.setAccessibleName(self.tr("Move the step up"))
+        self.down.setAccessibleName(self.tr("Move the step down"))
+        tip = self.tr("Give this step the scene and page that are on show")
+        self.retake = button(self.tr("Use this view"), self._retake, "small", tip)
+        self.delete = button(self.tr("Delete"), self._delete, "small")
+        self.form = StepForm(panels_on)
+        self.form.amended.connect(self._amend)
+        self.play = button(self.tr("Try it"), self._try)
+        self.export = button(self.tr("Save for students…"), self._export)
+        self.contents = button("‹ " + self.tr("All lessons"), leave, "quiet")
+        tools = row(self.up, self.down, None, self.retake, self.delete, spacing=4)
+        parts = (
+            row(self.contents, None),
+            self.title,
+            self.add,
+            self.list,
+            tools,
+            self.form,
+            row(self.play, self.export),
+        )
+        layout = column(*parts, spacing=6)
+        layout.setStretchFactor(self.list, 1)
+        layout.setStretchFactor(self.form, 3)
+        self.setLayout(layout)
+        self._pause = QTimer(self, singleShot=True, interval=TYPING_MS)
+        self._pause.timeout.connect(self.keep)
+        self._show(0)
+
+    def open(self, draft: Draft, file: Path | None, index: int = 0) -> None:
+        """With no `file`, the first change makes one, so the lesson that the draft came from is left alone."""
+        self.keep()
+        self.draft = self._written = draft
+        self._file, self._stamp = file or _new_file(), stamp_of(file) if file else None
+        self._show(index)
+
+    def keep(self) -> bool:
+        """Write any changes, and return whether they are safe."""
+        self._pause.stop()
+        if self.draft is self._written:
+            return True
+        if stamp_of(self._file) != self._stamp:  # another window has changed it, and both versions must live
+            self._file = _new_file()
+        try:
+            with concerning(_folder()):
+                _folder().mkdir(parents=True, exist_ok=True)
+                if not self.draft.steps:
+                    self._file.unlink(missing_ok=True)
+            if self.draft.steps:
+                authoring.save(self.draft.document, self._file)
+        except Refusal as refusal:
+            text = self.tr("Your lesson cannot be kept safe. Use “Save for students” to save it elsewhere. {cause}")
+            self._store.noticed.emit(Notice(text.format(cause=worded(refusal)), alarm=True))
+            return False
+        self._written, self._stamp = self.draft, stamp_of(self._file)
+        return True
+
+    def _change(self, draft: Draft, index: int) -> None:
+        try:
+            if draft.steps:
+                lessonfile.from_document(draft.document, _folder())
+        except Refusal as refusal:
+            self._store.warn(refusal)
+            return
+        self.draft = draft
+        self._show(index)
+        self._pause.start()
+
+    def _show(self, index: int) -> None:
+        language, steps = spoken_language(), self.draft.steps
+        if self.title.text() != (title := words_in(self.draft.title, language)):
+            self.title.setText(title)
+        self.list.blockSignals(True)
+        self.list.clear()
+        names = (words_in(step.get("title"), language) or self.tr("Untitled") for step in steps)
+        self.list.addItems([f"{number}. {name}" for number, name in enumerate(names, 1)])
+        self.list.setCurrentRow(min(index, len(steps) - 1))
+        self.list.blockSignals(False)
+        self._show_step(self.list.currentRow())
+
+    def _show_step(self, index: int) -> None:
+        for control in (self.retake, self.delete, self.form, self.play, self.export):
+            control.setEnabled(index >= 0)
+        self.up.setEnabled(index > 0)
+        self.down.setEnabled(0 <= index < len(self.draft.steps) - 1)
+        self.form.show_step(self.draft.steps[index] if index >= 0 else {})
+
+    def add_view(self) -> None:
+        index = self.list.currentRow() + 1
+        self._change(self.draft.inserted(index, {"title": "", "text": "", **self._view_now()}), index)
+        self.form.title.setFocus()
+
+    def _retitle(self, words: str) -> None:
+        title = reworded(self.draft.title, spoken_language(), words)
+        self._change(replace(self.draft, title=title), self.list.currentRow())
+
+    def _amend(self, entries: Document) -> None:
+        self._change(self.draft.amended(self.list.currentRow(), **entries), self.list.currentRow())
+
+    def _retake(self) -> None:
+        view, step = self._view_now() | {"set": None}, self.draft.steps[self.list.currentRow()]
+        if view["page"] == step["page"] and not view["show"]:
+            del view["show"]
+        self._offer_undo(self.tr("The step now has this view."))
+        self._amend(view)
+
+    def _move(self, by: int) -> None:
+        index = self.list.currentRow()
+        self._change(self.draft.moved(index, index + by), index + by)
+
+    def _delete(self) -> None:
+        self._offer_undo(self.tr("The step was deleted."))
+        self._change(self.draft.without(self.list.currentRow()), self.list.currentRow())
+
+    def _offer_undo(self, text: str) -> None:
+        draft, index, file = self.draft, self.list.currentRow(), self._file
+
+        def undo() -> None:
+            if file != self._file:
+                self.open(Draft(), file)
+            self._change(draft, index)
+
+        self._store.noticed.emit(Notice(text, ((self.tr("Undo"), undo),)))
+
+    def _try(self) -> None:
+        self.tried = lessonfile.from_document(self.draft.document, _folder())
+        self._tutor.go(self.tried, self.list.currentRow())
+
+    def _export(self) -> None:
+        name = re.sub(r"\W+", "-", self.title.text()).strip("-").lower()[:60] or "lesson"
+        if not (
+            path := dialogs.ask_to_save(self, self.tr("Save for Students"), name + LESSON_SUFFIX, self.tr("Lessons"))
+        ):
+            return
+        try:
+            apart = authoring.export(lessonfile.from_document(self.draft.document, _folder()), path)
+        except Refusal as refusal:
+            self._store.warn(refusal)
+            return
+        text = self.tr("Saved. Students open {name} as they would a scene.").format(name=path.name)
+        if apart:
+            extra = self.tr("They also need {names}, which cannot go inside it.")
+            text += " " + extra.format(names=", ".join(each.name for each in apart))
+        self._store.noticed.emit(Notice(text, stays=bool(apart)))
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.keep()

@@ -1,0 +1,83 @@
+"""What a user can read in a window, and whether any of it is cut off."""
+
+import re
+from functools import cache
+
+from driver import settle
+from PySide6.QtGui import QRawFont
+from PySide6.QtWidgets import QAbstractButton, QLabel, QLineEdit, QPushButton, QWidget
+
+from losslab import resources
+from losslab.core.markup import runs
+from losslab.gui.kit.canvas import Note
+from losslab.gui.kit.prose import Prose, formula
+from losslab.gui.side import Scroller
+
+# What stays in Latin letters in Chinese too.
+UNTRANSLATED = {"losslab", "svm", "softmax", "hog", "sgd", "adam", "relu", "cifar", "fashion", "mnist", "nan", "esc"}
+NOTATION = {"max", "exp", "log", "float"}
+
+
+def visible(root):
+    return [each for each in root.findChildren(QWidget) if each.isVisible()]
+
+
+def texts(root):
+    found = []
+    for widget in visible(root):
+        if isinstance(widget, Prose):
+            found += [run.text for run in runs(widget.text) if run.kind in ("plain", "bold")]
+        elif isinstance(widget, QLabel | QAbstractButton):
+            found.append(widget.text())
+        elif isinstance(widget, QLineEdit):
+            found += [widget.text(), widget.placeholderText()]
+        else:
+            found += getattr(widget, "written", [])
+    return [text for text in found if text]
+
+
+def english_in(root):
+    words = {word.lower() for text in texts(root) for word in re.findall(r"[A-Za-z]{3,}", text)}
+    return words - UNTRANSLATED - NOTATION
+
+
+@cache
+def _is_bundled(letter):
+    return any(font.supportsCharacter(ord(letter)) for font in _fonts())
+
+
+@cache
+def _fonts():
+    return [QRawFont(str(file), 12) for file in (resources.FOLDER / "fonts").glob("*-Regular.otf")]
+
+
+def missing_glyphs(strings):
+    return {letter for text in strings for letter in text if not letter.isspace() and not _is_bundled(letter)}
+
+
+def broken_formulas(root):
+    found = [run for each in visible(root) if isinstance(each, Prose) for run in runs(each.text)]
+    untypeset = [run.text for run in found if run.kind in ("formula", "display") and not formula(run.text)]
+    return untypeset + [run.text for run in found if run.kind in ("plain", "bold") and set(run.text) & set("${}\\*")]
+
+
+def clipped(window):
+    """Describe everything that is cut short, squeezed, pushed out of its parent or scrolled out of sight."""
+    for _ in range(3):  # a new height passes through several layouts
+        settle()
+    faults = []
+    for widget in visible(window):
+        name = f"{type(widget).__name__} {widget.accessibleName()}"
+        parent = widget.parentWidget()
+        scrolled = isinstance(parent.parentWidget(), Scroller) if parent else False
+        if not (widget.isWindow() or scrolled or parent.rect().adjusted(-1, -1, 1, 1).contains(widget.geometry())):
+            faults.append(f"{name} sticks out of {type(parent).__name__}")
+        elif isinstance(widget, QLabel | QPushButton) and widget.width() < widget.minimumSizeHint().width() - 6:
+            faults.append(f"“{widget.text()}” is squeezed")
+        elif isinstance(widget, Prose) and widget.height() < widget.heightForWidth(widget.width()) - 1:
+            faults.append(f"“{widget.text}” is cut off")
+        elif isinstance(widget, Note) and any(line.endswith(" …") for line in widget.written):
+            faults.append(f"“{widget.text}” is cut short")
+        elif isinstance(widget, Scroller) and widget.verticalScrollBar().maximum():
+            faults.append(f"{type(parent).__name__} scrolls")
+    return faults
