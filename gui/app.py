@@ -16,9 +16,11 @@ from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
 from losslab import resources
+from losslab.core import presets
 from losslab.core.scene import Scene
 from losslab.gui.drafts import free_drafts
 from losslab.gui.kit.look import load_fonts, type_of
+from losslab.gui.kit.words import worded
 from losslab.gui.language import chosen_language, use_language
 from losslab.gui.places import data_folder, settings
 from losslab.gui.store import Notice
@@ -62,7 +64,8 @@ def open_windows(scene: Scene | None, path: Path | None) -> None:
         window.show()
         window.filing.restore(draft, first=True)
     if scene or path or not crashed:
-        window = Window(scene)
+        built_in = scene and not (path or scene.as_dataset().source.path)
+        window = Window(presets.translated(scene, worded) if scene and built_in else scene)
         if scene and path:
             window.filing.show(scene, path, first=True)
         elif path:

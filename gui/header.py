@@ -30,9 +30,9 @@ class Header(QFrame):
         self.tabs = {key: switch(kind.title(), partial(self._switch_to, key), "tab") for key, kind in PAGES.items()}
         self._tab_row = QWidget()
         self._tab_row.setLayout(row(*self.tabs.values(), spacing=0))
-        self.page_menu = MenuButton("", self._fill_pages)
+        self.page_menu = MenuButton("", self._fill_pages, name=self.tr("Page"))
         self.menus = Menus(window)
-        self.presets = MenuButton("", self._fill_presets)
+        self.presets = MenuButton("", self._fill_presets, name=self.tr("Scene"))
         self.presets.setToolTip(self.tr("Open a preset or a data set"))
         self.lessons = switch("", window.show_lessons, "", self.tr("The course, step by step (Ctrl+L)"))
         self.present = switch(

@@ -10,14 +10,17 @@ from losslab.gui.places import settings
 LANGUAGES = {"en": "English", "zh": "简体中文"}
 
 
+def sentences_in(code: str) -> dict[str, str]:
+    """Return the translation of each English sentence."""
+    return {} if code == "en" else json.loads((resources.FOLDER / "translations" / f"{code}.json").read_bytes())
+
+
 class Catalogue(QTranslator):
     """Looks a sentence up whichever class says it, so that the core's messages and the panels' share one file."""
 
     def __init__(self, code: str, parent: QObject) -> None:
         super().__init__(parent)
-        self._sentences: dict[str, str] = {}
-        for file in (resources.FOLDER / "translations").glob(f"{code}*.json"):
-            self._sentences |= json.loads(file.read_bytes())
+        self._sentences = sentences_in(code)
 
     def isEmpty(self) -> bool:
         return False

@@ -24,12 +24,12 @@ class ObjectiveControls(Panel):
         self.title.setText(self.tr("Loss"))
         self.more.hide()
         self.losses = {key: switch(worded(LOSSES[key].title), partial(self._choose, key), "") for key in MAIN_LOSSES}
-        self.variants = MenuButton("", self._fill_variants)
+        self.variants = MenuButton("", self._fill_variants, name=self.tr("Loss"))
         self.variants.setCheckable(True)
         self.variants.menu().aboutToHide.connect(self._show_loss)
         for each in (*self.losses.values(), self.variants):
             self.tools.addWidget(each)
-        self.penalty = MenuButton("", self._fill_penalties)
+        self.penalty = MenuButton("", self._fill_penalties, name=self.tr("Penalty"))
         self.margin = self._setting("margin", self.tr("Margin Δ"), Scale(0, 5, 0.1))
         self.strength = self._setting("lambda_", self.tr("Strength λ"), Scale(1e-5, 100), "λ")
         self.beta = self._setting("beta", self.tr("L2 share β"), Scale(0, 5, 0.1))

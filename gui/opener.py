@@ -36,7 +36,11 @@ class Opener(QObject):
         self.reading, self.fetching = Chore("open", store, worker), Chore("download", store, worker)
 
     def open_preset(self, name: str) -> None:
-        self.opened.emit(presets.translated(presets.preset(name), worded), None)
+        self.open_own(presets.preset(name))
+
+    def open_own(self, scene: Scene) -> None:
+        """Open a scene that the app has made, with its names in the user's language."""
+        self.opened.emit(presets.translated(scene, worded), None)
 
     def choose_file(self) -> None:
         filters = self.tr(
@@ -68,7 +72,7 @@ class Opener(QObject):
 
         def done(result: Dataset | Scene | Refusal) -> None:
             if isinstance(result, Scene):
-                self.opened.emit(result if source.path else presets.translated(result, worded), source.path)
+                self.opened.emit(result, source.path) if source.path else self.open_own(result)
             elif isinstance(result, Dataset | Unclear):
                 self.preview(source, result)
             else:

@@ -14,11 +14,12 @@ from losslab.core.messages import Refusal
 from losslab.core.scene import Scene
 from losslab.gui import dialogs, export
 from losslab.gui.kit.canvas import Canvas, Note
-from losslab.gui.kit.controls import MenuButton, add_action, caption, column, row, switch
+from losslab.gui.kit.controls import add_action, caption, column, more_button, row, switch
 from losslab.gui.kit.grid import Grid
 from losslab.gui.kit.plot import Plot
 from losslab.gui.kit.slider import Setting
-from losslab.gui.store import Link, Store
+from losslab.gui.store import Link, Notice, Store
+from losslab.gui.summaries import summary
 
 Part = TypeVar("Part", bound=QWidget)
 
@@ -35,9 +36,7 @@ class Panel(QFrame):
         self._view_switches: dict[tuple[str, str], QPushButton] = {}
         self.title = caption(title, "title")
         self.hint = Note(hint)
-        self.more = MenuButton("", self.fill_menu, "quiet")
-        self.more.setText("•••")
-        self.more.setAccessibleName(self.tr("More"))
+        self.more = more_button(self.fill_menu)
         self.more.setToolTip(self.tr("Copy or save this panel"))
         self.more.setProperty(export.SCREEN_ONLY, True)
         self.tools = row(spacing=4)
@@ -123,6 +122,7 @@ class Panel(QFrame):
     def fill_menu(self, menu: QMenu) -> None:
         clipboard = QGuiApplication.clipboard()
         add_action(menu, self.tr("Fill the screen, or go back"), partial(self.store.spotlit.emit, self.key))
+        add_action(menu, self.tr("Describe it in words"), self._tell_in_words)
         menu.addSeparator()
         add_action(menu, self.tr("Copy picture"), lambda: clipboard.setImage(export.image_of(self)))
         add_action(menu, self.tr("Copy numbers"), lambda: clipboard.setText(table_text(self.numbers(), "\t")))
@@ -131,6 +131,9 @@ class Panel(QFrame):
             text = self.tr("Save picture as {format}…").format(format=suffix[1:].upper())
             add_action(menu, text, partial(self._ask_and_save, suffix))
         add_action(menu, self.tr("Save numbers as CSV…"), partial(self._ask_and_save, ".csv"))
+
+    def _tell_in_words(self) -> None:
+        self.store.noticed.emit(Notice(summary(self), stays=True))
 
     def _ask_and_save(self, suffix: str) -> None:
         if path := dialogs.ask_to_save(self, self.tr("Save"), self.key + suffix, suffix[1:].upper()):

@@ -6,7 +6,7 @@ from pathlib import Path
 from PySide6.QtCore import QCoreApplication, QEventLoop
 from PySide6.QtWidgets import QWidget
 
-from losslab.core import check
+from losslab.core import check, presets
 from losslab.core.scene import Scene
 from losslab.gui import export
 from losslab.gui.app import application
@@ -14,6 +14,7 @@ from losslab.gui.arrangement import GAP
 from losslab.gui.kit.controls import column
 from losslab.gui.kit.look import look_for, scale_for
 from losslab.gui.kit.style import dress
+from losslab.gui.kit.words import worded
 from losslab.gui.language import use_language
 from losslab.gui.page import Scope
 from losslab.gui.pages import PAGES
@@ -31,6 +32,7 @@ def render(
     size: tuple[int, int] | None,
     theme: str,
     language: str,
+    built_in: bool = False,
 ) -> None:
     os.environ["QT_QPA_PLATFORM"] = "offscreen"
     application()
@@ -43,7 +45,7 @@ def render(
 
     stage = QWidget()
     dress(stage, look_for(theme, scale))
-    session = Session(scene, stage)
+    session = Session(presets.translated(scene, worded) if built_in else scene, stage)
     try:
         page = PAGES[page_key].build(session)
         panels = {panel.key: panel for panel in page.panels}

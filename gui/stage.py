@@ -93,4 +93,4 @@ class Stage(QObject):
             scale = min(round(scale * self.text_size / 100 * 16) / 16, scale_leaving(LEAST_ROOM))
         system_is_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
         dark = self.theme == "dark" or (self.theme != "light" and system_is_dark)
-        return look_for("dark" if dark else "light", scale)
+        return look_for("dark" if dark else "light", scale, self.presenting)

@@ -37,7 +37,9 @@ def texts(root):
 
 
 def english_in(root):
-    words = {word.lower() for text in texts(root) for word in re.findall(r"[A-Za-z]{3,}", text)}
+    words = {
+        word.lower() for text in texts(root) for word in re.findall(r"[A-Za-z]{3,}", re.sub(r"[a-z_]+\.py", "", text))
+    }
     return words - UNTRANSLATED - NOTATION
 
 

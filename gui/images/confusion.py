@@ -66,7 +66,9 @@ class ConfusionPanel(Panel):
         counts, look, colors, classes = self._counts, ink.look, ink.colors, self.scene.classes
         count = len(counts)
         named = (ink.bounds.height() - look.px(14)) / count >= look.px(10)
-        left = min(look.px(76), max(map(look.tiny.width, classes)) + look.px(20)) if named else 0
+        label = look.body if (ink.bounds.height() - look.px(14)) / count >= look.px(24) else look.tiny
+        widest = max(look.px(76), ink.bounds.width() / 4)
+        left = min(widest, max(map(label.width, classes)) + look.px(20)) if named else 0
         top = look.px(14) if named else 0
         area = QRectF(left, top, ink.bounds.width() - left, ink.bounds.height() - top)
         width, height = area.width() / count, area.height() / count
@@ -84,9 +86,11 @@ class ConfusionPanel(Panel):
         if not named:
             return
         for klass, name in enumerate(classes):
-            ink.name(left - look.px(4), top + (klass + 0.5) * height, name, look.tiny, klass, left - look.px(4), RIGHT)
+            ink.name(left - look.px(4), top + (klass + 0.5) * height, name, label, klass, left - look.px(4), RIGHT)
             ink.marker(left + (klass + 0.5) * width, look.px(7), klass, 4)
-        type_ = (look.small if height >= look.px(20) else look.tiny).fitted(str(counts.max()), width - 2)
+        type_ = (look.small if label is look.tiny and height >= look.px(20) else label).fitted(
+            str(counts.max()), width - 2
+        )
         for truth, guess in np.argwhere(counts).tolist():
             x, y = left + (guess + 0.5) * width, top + (truth + 0.5) * height
             ink.text(x, y, str(counts[truth, guess]), type_, colors.text, CENTRE)

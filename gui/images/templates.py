@@ -1,5 +1,7 @@
 """Each class's weights, as a picture."""
 
+import math
+
 import numpy as np
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QResizeEvent
@@ -43,8 +45,19 @@ class TemplatesPanel(Panel):
         """The first layer's weights: only those can be drawn like the inputs."""
         return self.scene.hidden.W if self.scene.hidden else self.scene.W
 
+    def _lines(self) -> int:
+        """Tiles take a second line, and more, once that would make them larger."""
+        height = max(1, self.height() - look_of(self).px(50))
+        return (
+            max(1, round(math.sqrt(len(self._rows) * height / self.width() / 1.4)))
+            if height > look_of(self).px(190)
+            else 1
+        )
+
     def _fitting(self) -> int:
-        return max(1, min(len(self._rows), self.width() // look_of(self).px(SMALLEST + 20)))
+        px = look_of(self).px
+        lines = min(self._lines(), max(1, self.height() // px(SMALLEST + 45)))
+        return max(1, min(len(self._rows), lines * (self.width() // px(SMALLEST + 20))))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit_scroller()
@@ -80,13 +93,18 @@ class TemplatesPanel(Panel):
         if scene.data is None:
             return
         dataset, features = scene.data.dataset, scene.data.pipeline.features
-        height = ink.bounds.height() - px(19)
-        pitch = min(ink.bounds.width() / count, (1.5 if dataset.has_pictures else 3) * height)
+        across = min(
+            math.ceil(count / self._lines()) if count == len(self._rows) else count,
+            max(1, self.width() // px(SMALLEST + 20)),
+        )
+        line = ink.bounds.height() / math.ceil(count / across)
+        height = min(line - px(19), ink.bounds.width() / across) if dataset.has_pictures else line - px(19)
+        pitch = min(ink.bounds.width() / across, (1.5 if dataset.has_pictures else 3) * height)
         limit = 0.0 if dataset.has_pictures else float(np.abs(self._rows).max())
         for place in range(count):
             unit = min(self.scroller.value() + place, len(self._rows) - 1)
             klass = int(scene.W[:, unit].argmax()) if scene.hidden else unit
-            box = QRectF(place * pitch + px(3), px(2), pitch - px(6), height)
+            box = QRectF(place % across * pitch + px(3), place // across * line + px(2), pitch - px(6), height)
             if dataset.has_pictures:
                 draw_picture(ink, box, portrait(self._rows[unit], features, dataset.x.shape[1:]), features != "pixels")
             else:

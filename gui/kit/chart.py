@@ -100,6 +100,8 @@ class Chart(Sketch):
     def _stroke(self, xs: Floats, ys: Floats, color: QColor, width: float, dashed: bool, jagged: bool) -> None:
         if len(xs) < 2:
             return
+        if self.look.projected and width == 1:  # a projector loses hairlines
+            width, jagged = 1.01, not dashed
         self.pen(color, width, dashed)
         if (
             jagged and width > 1 and len(xs) > 2

@@ -94,6 +94,13 @@ class MenuButton(QPushButton):
             self.setAccessibleName(told(self.name, text))
 
 
+def more_button(fill: Callable[[QMenu], None]) -> MenuButton:
+    made = MenuButton("", fill, "quiet")
+    made.setText("•••")
+    made.setAccessibleName(made.tr("More"))
+    return made
+
+
 def add_action(
     menu: QMenu, text: str, act: Callable[[], object], checked: bool | None = None, enabled: bool = True
 ) -> QAction:

@@ -18,7 +18,7 @@ from losslab.gui.kit.spots import Sketch
 Place = tuple[int, int]
 Track = dict[int, tuple[float, float]]  # for each row or column in view: where it starts, and its size
 
-WIDEST_COLUMN = 84
+WIDEST_COLUMN = 160
 MOST_TOLD = 12  # rows, and columns, in a summary; the keys reach the rest
 
 

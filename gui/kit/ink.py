@@ -32,7 +32,7 @@ class Ink:
 
     def pen(self, color: QColor, width: float = 1, dashed: bool = False) -> None:
         """Widths scale with the look, except for hairlines, which are many times quicker to draw."""
-        self.painter.setPen(_pen(color.rgba(), width if width == 1 else width * self.look.scale, dashed))
+        self.painter.setPen(_pen(color.rgba(), width if width == 1 else width * self.look.stroke, dashed))
 
     def text(self, x: float, y: float, text: str, type_: Type, color: QColor, align: float = LEFT) -> float:
         """Write plain text with its middle at height y, and return its width."""

@@ -131,8 +131,9 @@ type_of = cache(Type)
 class Look:
     """A theme at a size."""
 
-    def __init__(self, theme: str, scale: float) -> None:
-        self.theme, self.scale = theme, scale
+    def __init__(self, theme: str, scale: float, projected: bool = False) -> None:
+        self.theme, self.scale, self.projected = theme, scale, projected
+        self.stroke = scale * (1.5 if projected else 1)  # what the widths of lines are multiplied by
         self.colors = THEMES[theme]
         self.tiny = type_of(self.px(11), False)
         self.small, self.small_bold = type_of(self.px(12), False), type_of(self.px(12), True)

@@ -47,6 +47,7 @@ def _style_sheet(look: Look) -> str:
     }}
     QLineEdit, QComboBox {{ border-color: {outline}; placeholder-text-color: {muted}; }}
     QLineEdit {{ padding: 0 {px(4)}px; selection-background-color: {accent}; selection-color: {on_accent}; }}
+    QPushButton[inviting="true"] {{ border-color: {accent}; background: {wash}; color: {accent}; }}
     QPushButton:hover {{ background: {wash}; }}
     QPushButton:checked, QPushButton#primary {{ background: {accent}; border-color: {accent}; color: {on_accent}; }}
     QPushButton:disabled, QLineEdit:disabled, QPushButton#primary:disabled {{
@@ -91,11 +92,12 @@ def _style_sheet(look: Look) -> str:
     }}
     QListWidget::item {{ padding: {px(4)}px; }}
     QListWidget::item:selected {{ background: {accent}; color: {on_accent}; }}
+    #contents {{ font-size: {px(14)}px; }}
     QTableView::item:disabled {{ color: {accent}; }}
     QToolTip {{ background: {card}; color: {text}; border: 1px solid {border}; padding: {px(4)}px; }}
 
     QMenuBar {{ background: transparent; }}
-    QMenuBar::item {{ padding: {px(4)}px {px(8)}px; border-radius: {px(5)}px; }}
+    QMenuBar::item {{ padding: {px(4)}px {px(6)}px; border-radius: {px(5)}px; }}
     QMenuBar::item:selected, QMenu::item:selected {{ background: {accent}; color: {on_accent}; }}
     QMenu {{ background: {card}; border: 1px solid {border}; padding: {px(4)}px; }}
     QMenu::item {{ padding: {px(5)}px {px(16)}px {px(5)}px {px(10)}px; }}

@@ -15,7 +15,7 @@ from losslab.core.messages import Refusal
 from losslab.core.opening import is_lesson_file
 from losslab.gui.filing import recent_files
 from losslab.gui.kit.canvas import Note
-from losslab.gui.kit.controls import MenuButton, add_action, button, caption, column, row
+from losslab.gui.kit.controls import add_action, button, caption, column, more_button, row
 from losslab.gui.kit.look import look_of
 from losslab.gui.language import spoken_language
 from losslab.gui.lessons.editor import own_lessons
@@ -49,9 +49,7 @@ class Contents(QWidget):
         self.list.itemClicked.connect(self._take)
         self.list.itemActivated.connect(self._take)
         self._acts: list[Callable[[], None]] = []
-        self.more = MenuButton("", self._fill_menu, "quiet")
-        self.more.setText("•••")
-        self.more.setAccessibleName(self.tr("More"))
+        self.more = more_button(self._fill_menu)
         self.dismiss = button("×", close, "quiet")
         self.dismiss.setAccessibleName(self.tr("Close the lessons"))
         self.practise = button(self.tr("Practise problems"), practise)

@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QLayout, QMenu, QWidget
 from losslab.core.lessons.course import course
 from losslab.core.lessons.lesson import Lesson
 from losslab.gui.kit.canvas import Canvas, Note
-from losslab.gui.kit.controls import MenuButton, add_action, button, column, row
+from losslab.gui.kit.controls import add_action, button, column, more_button, row
 from losslab.gui.kit.ink import Ink
-from losslab.gui.kit.look import blend
+from losslab.gui.kit.look import blend, look_of
 from losslab.gui.kit.prose import Prose
 from losslab.gui.language import spoken_language
 from losslab.gui.lessons.progress import progress_in
@@ -31,9 +31,7 @@ class StepView(QWidget):
         super().__init__()
         self._tutor, self._store, self._edit = tutor, store, edit
         self.contents = button("‹ " + self.tr("All lessons"), tutor.leave, "quiet", self.tr("Back to your own scene"))
-        self.more = MenuButton("", self._fill_menu, "quiet")
-        self.more.setText("•••")
-        self.more.setAccessibleName(self.tr("More"))
+        self.more = more_button(self._fill_menu)
         self.place, self.steps = Note(), Canvas(self._draw_steps, height=12)
         self.steps.picked.connect(self._jump)
         self.title, self.text = Prose(bold=True), Prose()
@@ -114,7 +112,7 @@ class StepView(QWidget):
     def _fit(self) -> None:
         room = self.scroller.size()
         for pixels in SIZES:
-            if pixels > LARGEST_AT_A_DESK and not self.window().isFullScreen():
+            if pixels > LARGEST_AT_A_DESK and not look_of(self).projected:
                 continue
             for prose in self.scroller.findChildren(Prose):
                 prose.say(prose.text, pixels=pixels + 2 * (prose in (self.title, self.question.answer)))

@@ -72,10 +72,10 @@ class StridesPanel(Panel):
         if not (result := self.latest.result):
             return
         rows, colors, width = result.table, ink.colors, ink.bounds.width()
-        line, least = min(ink.bounds.height() / len(rows), ink.look.px(22)), min(loss for _, loss in rows)
+        line, least = min(ink.bounds.height() / len(rows), ink.look.px(34)), min(loss for _, loss in rows)
         for index, (power, loss) in enumerate(rows):
             best, y = loss == least < result.before, (index + 0.5) * line
-            type_ = type_of(min(ink.look.small.pixels, int(line * 0.85) or 1), best)
+            type_ = type_of(min(max(ink.look.small.pixels, int(line * 0.45)), int(line * 0.85) or 1), best)
             if best:
                 ink.box(QRectF(0, index * line, width, line), colors.wash, radius=4)
             ink.text(ink.look.px(4), y, brief(10.0**power), type_, colors.muted)

@@ -52,7 +52,7 @@ class DoublingPanel(PenaltyPanel):
 
     def _open_preset(self) -> None:
         scene = edits.set_objective(presets.preset("zero-loss"), penalty="l2", lambda_=GENTLE_LAMBDA)
-        self._opener.opened.emit(scene, None)
+        self._opener.open_own(scene)
 
     def _nudge(self, steps: int) -> None:
         with suppress(Refusal):
@@ -75,7 +75,7 @@ class DoublingPanel(PenaltyPanel):
         subject = (self.store.document, objective.loss, objective.penalty)
         self.plot.redraw((0, MOST_FACTOR), self._height.fit((0, top), subject, self.store.dragging))
         self.factor.show_number(brief(scene.regularization.factor))
-        self.preset.setVisible(scene.result.data_loss != 0)
+        self.preset.setVisible(scene.result.data_loss != 0 and not self.store.document.scratch)
         self.hint.say(sentences(self._verdict(), self.basis_note(len(scene.examples), training_count(scene))))
 
     def _verdict(self) -> str:

@@ -174,7 +174,7 @@ class ProbabilitiesPanel(Panel):
             wash = faded(colors.accent, 0.09) if selected else faded(colors.glow, 0.6)
             chart.box(box.adjusted(2, 0, -2, 0), wash)
         chart.link(box.contains, Link(example))
-        pitch = min(box.width() / (len(p) + 0.6), look.px(52))
+        pitch = min(box.width() / (len(p) + 0.6), look.px(96))
         left = box.center().x() - pitch * len(p) / 2
         target = edits.target_of(scene) if selected and scene.view.show_target else None
         for klass, share in enumerate(p.tolist()):

@@ -183,5 +183,5 @@ class PracticePanel(QFrame):
 
     def _open_on_workbench(self) -> None:
         title = worded(KINDS[self.practice.topic].title)
-        self._session.opener.opened.emit(replace(self.practice.problem.scene, title=title), None)
+        self._session.opener.open_own(replace(self.practice.problem.scene, title=title))
         self._session.page_wanted.emit("workbench")

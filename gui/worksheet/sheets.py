@@ -4,7 +4,6 @@ from collections.abc import Callable, Generator
 from dataclasses import replace
 from pathlib import Path
 
-from PySide6.QtCore import QObject
 from PySide6.QtGui import QColor
 
 from losslab.core.messages import Message
@@ -14,7 +13,7 @@ from losslab.core.worksheet.pair import save_pair
 from losslab.core.worksheet.plan import Plan, problem_for
 from losslab.core.worksheet.problem import Problem
 from losslab.core.worksheet.slips import SLIPS
-from losslab.gui.language import Catalogue
+from losslab.gui.language import sentences_in
 from losslab.gui.worksheet.layout import Piece, Setter, flowed, gap, placed, rule, stacked
 from losslab.gui.worksheet.printing import Booklet, Section
 
@@ -54,10 +53,8 @@ def write_worksheet(path: Path, plan: Plan, language: str, paper: str) -> Genera
 
 def wording(language: str) -> Callable[[Message], str]:
     """Return a way to word messages in a language that need not be the window's."""
-    owner = QObject()
-    catalogue = Catalogue(language, owner)
-    catalogue.setParent(None)  # so that it lives as long as the function does
-    return lambda message: message.worded(lambda template: catalogue.translate("core", template) or template)
+    sentences = sentences_in(language)
+    return lambda message: message.worded(lambda template: sentences.get(template) or template)
 
 
 def _title(setter: Setter, width: float, title: Message, variant: int) -> Piece:

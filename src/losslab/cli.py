@@ -18,7 +18,7 @@ from losslab import __version__
 from losslab.core.data.dataset import Unclear
 from losslab.core.data.reading import read
 from losslab.core.messages import Refusal
-from losslab.core.opening import is_scene_file, open_scene, source_of
+from losslab.core.opening import is_lesson_file, is_scene_file, open_scene, source_of
 from losslab.core.reference import DataLost
 from losslab.core.scene import Scene
 from losslab.terminal import progress_bar
@@ -118,9 +118,10 @@ def _scene(name: str) -> Scene:
 def _open(options: argparse.Namespace) -> int:
     from losslab.qt_libraries import require_qt
 
-    scene, path, retry = None, Path(options.file or ""), False
+    scene, path = None, Path(options.file or "")
+    retry = is_lesson_file(path)  # only the window reads lessons
     try:
-        scene = _scene(options.file) if options.file else None
+        scene = _scene(options.file) if options.file and not retry else None
     except (Unclear, DataLost) as question:  # the window can ask the user, if there is one
         print(f"losslab: {question}", file=sys.stderr)
         retry = True
@@ -144,7 +145,8 @@ def _render(options: argparse.Namespace) -> None:
     require_qt(display=False)
     from losslab.gui.render import render
 
-    render(scene, options.out, options.page, options.panel, options.size, options.theme, options.language)
+    built_in = not Path(options.file).exists()
+    render(scene, options.out, options.page, options.panel, options.size, options.theme, options.language, built_in)
 
 
 def _data(options: argparse.Namespace) -> None:

@@ -3,12 +3,16 @@ import runpy
 from pathlib import Path
 from string import Formatter
 
+import onscreen
 import pytest
-from PySide6.QtGui import QRawFont
+from driver import LEFT, PLAIN, settle
+from PySide6.QtTest import QTest
 
 from losslab import resources
+from losslab.core.opening import open_scene
 from losslab.gui.language import chosen_language, use_language
 from losslab.gui.pages import PAGES
+from losslab.gui.window import Window
 
 CHINESE = json.loads((resources.FOLDER / "translations" / "zh.json").read_bytes())
 
@@ -31,21 +35,28 @@ def test_every_sentence_is_translated_with_the_same_blanks():
     assert [each for each in sentences if not CHINESE.get(each) or blanks(CHINESE[each]) != blanks(each)] == []
 
 
-def test_the_bundled_fonts_hold_every_chinese_character():
-    fonts = [QRawFont(str(file), 12) for file in (resources.FOLDER / "fonts").glob("*.otf")]
-    letters = {letter for text in CHINESE.values() for letter in text if ord(letter) >= 0x3000}
-    assert [letter for letter in letters if not any(font.supportsCharacter(ord(letter)) for font in fonts)] == []
+def test_the_bundled_fonts_hold_every_character():
+    files = [file for part in ("lessons", "help") for file in (resources.FOLDER / part).iterdir()]
+    assert onscreen.missing_glyphs([*CHINESE, *CHINESE.values(), *(file.read_text("utf-8") for file in files)]) == set()
 
 
-def test_every_page_opens_in_chinese(chinese, open_window):
+@pytest.mark.parametrize("name", ["cat-car-frog", "polar-rings", "stripes"])
+def test_no_page_shows_english_in_chinese(chinese, open_window, name):
     user = open_window(size=(1280, 720))
-    assert user.window.page.bowl.title.text() == CHINESE["Average loss"]
+    user.window.session.opener.open_own(open_scene(name))
     for key in PAGES:
         user.click(user.window.tabs[key])
-        user.idle()
-        assert not user.window.tabs[key].text().isascii()
+        assert onscreen.english_in(user.window) == set(), key
 
 
 def test_the_choice_of_language_is_remembered(user):
-    user.menu("View", "Language", "简体中文")
+    menus = user.window.menus
+    view = next(each.menu() for each in menus.actions() if each.text() == "&View")
+    languages = next(each.menu() for each in view.actions() if each.text() == "Language")
+    languages.popup(user.window.pos())
+    settle()
+    QTest.mouseClick(languages, LEFT, PLAIN, languages.actionGeometry(languages.actions()[-1]).center())
+    settle()
+    use_language("en")
     assert chosen_language() == "zh"
+    assert [window.page.bowl.title.text() for window in Window.opened] == [CHINESE["Average loss"]]

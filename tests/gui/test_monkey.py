@@ -62,7 +62,7 @@ class Monkey:
     def act(self):
         user, rng, roll = self.user, self.rng, self.rng.random()
         if roll < 0.07:
-            user.click(rng.choice(list(self.window.tabs.values())))
+            user.keys(f"Ctrl+{rng.randint(1, 7)}")
         elif roll < 0.11:
             self.window.filing.show(open_scene(rng.choice([*presets.PRESETS, "iris", "digits", "rings"])))
         elif roll < 0.4:
