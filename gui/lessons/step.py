@@ -106,7 +106,7 @@ class StepView(QWidget):
         self.steps.update()
         self.back.setEnabled(self._tutor.neighbour(-1) is not None)
         following = self._tutor.neighbour(1)
-        onward = self.tr("Next") if following and following[0] is lesson else self.tr("Next lesson")
+        onward = self.tr("Next step") if following and following[0] is lesson else self.tr("Next lesson")
         self.next.setText(onward + " ›" if following else self.tr("Finish"))
 
     def _fit(self) -> None:

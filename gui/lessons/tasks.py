@@ -75,10 +75,11 @@ class QuestionBox(QWidget):
         self.guess.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.guess.finished.connect(lambda by_enter: self._reveal() if by_enter else None)
         self.reveal = button(self.tr("Reveal"), self._reveal, "primary", self.tr("Show the answer (Page Down)"))
+        self.skip = button(self.tr("Just show me"), self._reveal, tip=self.reveal.toolTip())
         self.options = [Option() for _ in range(MOST_CHOICES)]
         for index, option in enumerate(self.options):
             option.clicked.connect(partial(self._choose, index))
-        answering = row(self.guess, self.reveal)
+        answering = row(self.guess, self.reveal, self.skip)
         answering.setStretch(0, 1)
         self.setLayout(column(self.ask, *self.options, answering, self.answer, self.verdict, self.because, spacing=5))
         self._visit: Visit | None = None
@@ -110,8 +111,8 @@ class QuestionBox(QWidget):
                 mark, role = ("✓ ", "accent") if index == right else ("✗ ", "muted") if visit.revealed else ("", "text")
                 option.offer(mark + words(question.choices[index].text), role)
         self.guess.setVisible(question.answer is not None and not visit.revealed)
-        self.reveal.setVisible(not visit.revealed)
-        self.reveal.setText(self.tr("Reveal") if question.answer else self.tr("Just show me"))
+        self.reveal.setHidden(self.guess.isHidden())
+        self.skip.setVisible(question.answer is None and not visit.revealed)
         in_percent = question.answer and question.answer.kind == "share"
         self.guess.setPlaceholderText(self.tr("Your prediction, in %") if in_percent else self.tr("Your prediction"))
 
