@@ -71,6 +71,11 @@ def accuracy(least, most):
     return score
 
 
+def band(score, low, high):
+    """Which choice is right, of under `low`, from `low` to `high`, and over `high`."""
+    return lambda scene: int(score(scene) >= low) + int(score(scene) > high)
+
+
 def batch_noise(scene):
     """Draw many batches of 128, and see how far off they really are."""
     from losslab.core.race.cloud import cloud
@@ -111,11 +116,11 @@ ANSWERS = {
     (7, 1): hinge([10, 9, 9], 0),
     (7, 2): max(size for size in np.arange(0, 9, 0.25) if hinge([10 - size, -2 + size, 3 + size], 0) == 0),
     (7, 3): hinge([9.9, 9, 9], 0),
-    (8, 2): slope(hinge, **ONE_D),
+    (8, 2): slope(hinge, weights=[[1], [1], [-0.5]], x=ONE_D["x"]),
     (8, 5): change(mean(hinge, **ONE_D), mean(hinge, [[2], [4], [2.5]], ONE_D["x"])),
     (9, 1): 10 * (28 * 28 + 1),
-    (10, 1): accuracy(12, 40),
-    (10, 2): accuracy(45, 90),
+    (10, 1): band(accuracy(15, 40), 15, 50),
+    (10, 2): band(accuracy(60, 90), 30, 60),
     (11, 1): FORWARD,
     (11, 2): change(abs(FORWARD - slope(softmax)), abs(slope(softmax, 0.5) - slope(softmax))),
     (11, 4): 10 * (28 * 28 + 1) + 1,
@@ -124,10 +129,10 @@ ANSWERS = {
     (12, 2): change(mean(hinge), descended(10, 1)),
     (12, 5): change(descended(0.1, 0, 15), descended(0.1, 5, 15)),
     (13, 2): batch_noise,
-    (13, 4): accuracy(82, 87),
-    (14, 1): accuracy(40, 70),
+    (13, 4): band(accuracy(82, 87), 60, 90),
+    (14, 1): band(accuracy(40, 70), 75, 95),
     (14, 2): accuracy(99, 100),
-    (14, 3): accuracy(40, 60),
+    (14, 3): band(accuracy(40, 60), 35, 65),
     (14, 4): accuracy(99, 100),
 }
 # What must be true of the scene once a challenge is met.
