@@ -153,10 +153,6 @@ class Store(QObject):
         self._past, self._future = deque(history.past, UNDO_STEPS), list(history.future)
         self._show(history.now)
 
-    def lend(self, scene: Scene) -> None:
-        """Show a lesson's scene, with nothing to undo. The borrower must have kept the `history`."""
-        self.resume(History((), _opened(scene, Document(scratch=True), "")))
-
     def mark_saved(self, path: Path) -> None:
         self.document.path, self.document.saved, self.document.scratch = path, self.now.revision, False
         self._merging = None
@@ -219,3 +215,8 @@ class Store(QObject):
 def _opened(scene: Scene, document: Document, label: str) -> Moment:
     document.saved = object()
     return Moment(scene, document, document.saved, label)
+
+
+def borrowed(scene: Scene) -> History:
+    """Return the history of a lesson's scene: nothing to undo, and nothing to save."""
+    return History((), _opened(scene, Document(scratch=True), ""))

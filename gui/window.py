@@ -23,6 +23,7 @@ from losslab.gui.page import Page, Scope
 from losslab.gui.pages import PAGES
 from losslab.gui.session import Session
 from losslab.gui.stage import Stage
+from losslab.gui.store import borrowed
 
 if TYPE_CHECKING:
     from losslab.gui.lessons.dock import Dock
@@ -199,9 +200,10 @@ class Window(QMainWindow):
         """Give way to a new window with the same work in it. That is how the language changes."""
         visit, page, lessons = self.visit, self.page_key, self.header.lessons.isChecked()
         commit_typing(self)
+        worked_on = self.store.history if visit and (visit.revealed or not self.store.is_fresh) else None
         self.leave_lesson()
         history, fresh = self.store.history, self.store.is_fresh and self.store.scene.title == presets.DEFAULT_TITLE
-        self.store.lend(self.store.scene)  # leaves this window nothing to ask about
+        self.store.resume(borrowed(self.store.scene))  # leaves this window nothing to ask about
         twin = Window(None, (self.width(), self.height()))
         if not fresh:
             twin.store.resume(history)
@@ -210,7 +212,9 @@ class Window(QMainWindow):
         twin.show()
         twin.show_lessons(lessons)
         twin.stage.present(self.stage.presenting)
-        if visit:
+        if visit and worked_on:
+            twin.dock.tutor.take_up(visit, worked_on)
+        elif visit:
             twin.dock.tutor.go(visit.lesson, visit.index)
         self.close()
         return twin

@@ -119,6 +119,10 @@ class Step:
     question: Question | None
     challenge: Challenge | None
 
+    @property
+    def has_task(self) -> bool:
+        return bool(self.question or self.challenge)
+
     def start(self, search: Search, progress: Progress = unwatched) -> Scene:
         return changed(scenefile.from_document(self.scene, replace(search, progress=progress)), self.changes, progress)
 

@@ -218,6 +218,17 @@ def quantity(key: str, text: object) -> Quantity:
     return Quantity(parts["name"], indices, bool(parts["before"]), int(parts["decimals"] or 2))
 
 
+def mistake_in(text: str) -> Refusal | None:
+    """Return what is wrong with the first blank that looks as if it were meant for a measure."""
+    for blank in _BLANK.finditer(text):
+        try:
+            if blank[1] and _QUANTITY.fullmatch(blank[1]) and len(blank[1]) > 3:
+                quantity(blank[0], blank[1])
+        except Refusal as refusal:
+            return refusal
+    return None
+
+
 def filled(text: str, scene: Scene, before: Scene) -> str:
     """Put the scene's numbers into the blanks of a text, such as {total}. Other braces stay as typed."""
 

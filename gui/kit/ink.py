@@ -64,7 +64,7 @@ class Ink:
         self, left: int, top: int, width: int, height: int, fill: QColor, outline: QColor | None, thick: bool
     ) -> None:
         """Draw a box just inside a cell. A table has many alike, so on screen one is drawn and stamped."""
-        if not self.on_screen:
+        if not self.on_screen or min(width, height) < 1:  # a table may be squeezed flat until its layout settles
             self.box(QRectF(left + 2.5, top + 2.5, width - 5, height - 5), fill, outline, 1.5 if thick else 1)
             return
         stamp = _stamp(self.look, self._zoom, width, height, fill.rgba(), outline.rgba() if outline else None, thick)

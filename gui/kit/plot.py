@@ -112,7 +112,7 @@ class Plot(pg.GraphicsView, Spoken):  # type: ignore[misc]
         colors, type_, px = look.colors, look.small, look.px
         painter.fillRect(bounds, colors.card)
         top = px(self.headroom + 15 * bool(self.y_title))
-        below = px(self.footroom + 20 * self.x_ticks + 16 * bool(self.x_title)) or px(8)
+        below = px(self.footroom + 20 * self.x_ticks + 18 * bool(self.x_title)) or px(8)
         height = max(10.0, bounds.height() - top - below)
         up = ticks(self.spans[1], height / px(34)) if self.y_ticks else []
         if len(up) == 1:

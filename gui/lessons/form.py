@@ -10,8 +10,13 @@ from PySide6.QtWidgets import QLineEdit, QMenu, QPlainTextEdit, QSizePolicy, QWi
 from losslab.core.jsonfile import Document
 from losslab.core.lessons.draft import reworded, words_in
 from losslab.core.lessons.lessonfile import MOST_LETTERS
-from losslab.core.lessons.measures import MEASURES
+from losslab.core.lessons.measures import MEASURES, mistake_in
+from losslab.core.markup import runs
+from losslab.core.messages import Message
+from losslab.gui.kit.canvas import Note
 from losslab.gui.kit.controls import MenuButton, add_action, column
+from losslab.gui.kit.look import look_of
+from losslab.gui.kit.prose import formula
 from losslab.gui.kit.words import worded
 from losslab.gui.language import spoken_language
 from losslab.gui.panel import Panel
@@ -41,7 +46,8 @@ class StepForm(QWidget):
         self.ask, self.because = line_field(self.tr("The question")), line_field(self.tr("The reason for the answer"))
         for wide in (self.shows, self.answer):
             wide.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        layout = column(self.title, self.text, self.shows, self.answer, self.ask, self.because, spacing=5)
+        self.mistake = Note()
+        layout = column(self.title, self.text, self.mistake, self.shows, self.answer, self.ask, self.because, spacing=5)
         layout.setStretchFactor(self.text, 1)
         self.setLayout(layout)
         self.title.textEdited.connect(partial(self._reword, "title"))
@@ -63,6 +69,7 @@ class StepForm(QWidget):
             self.text.blockSignals(True)
             self.text.setPlainText(words)
             self.text.blockSignals(False)
+        self._show_mistake("\n".join([self.title.text(), words, self.ask.text(), self.because.text()]))
         count = len(step.get("show", ()))
         self.shows.show_choice(
             self.tr("Panels shown: {count}").format(count=count) if count else self.tr("Shows the whole page")
@@ -74,6 +81,15 @@ class StepForm(QWidget):
         self.answer.show_choice(worded(measure.title) if measure and measure.title else usual)
         self.ask.setVisible(bool(question))
         self.because.setVisible(bool(question))
+
+    def _show_mistake(self, words: str) -> None:
+        """Such text shows as typed, which is seldom what was meant."""
+        broken = [run.text for run in runs(words) if run.kind in ("formula", "display") and not formula(run.text)]
+        mistake = (
+            Message("This formula cannot be typeset: {text}", text=broken[0][:40]) if broken else mistake_in(words)
+        )
+        self.mistake.say(worded(mistake) if mistake else "", look_of(self).colors.alarm)
+        self.mistake.setVisible(mistake is not None)
 
     def _reword(self, key: str, words: str) -> None:
         self.amended.emit({key: reworded(self._step.get(key), spoken_language(), words)})

@@ -97,7 +97,7 @@ class StepView(QWidget):
             self.next.setFocus()
 
     def _show_place(self, lesson: Lesson, index: int) -> None:
-        name = lesson.title.said(spoken_language())
+        name = lesson.title.said(spoken_language()) or self.tr("Untitled")
         if lesson in course():
             name = self.tr("Lesson {number}: {title}").format(number=course().index(lesson) + 1, title=name)
         self.place.say(f"{name} · {index + 1}/{len(lesson.steps)}")

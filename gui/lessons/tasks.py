@@ -88,7 +88,10 @@ class QuestionBox(QWidget):
 
     def _take(self, text: str) -> None:
         self._typed = None
-        self._typed = numerals.parse(text.strip().rstrip("%％")) if text.strip() else None
+        answer = self._visit.step.question.answer if self._visit and self._visit.step.question else None
+        if answer and (digits := text.strip().rstrip("%％")):
+            value = numerals.parse(digits.replace(",", "") if answer.kind == "count" else digits)
+            self._typed = value / 100 if digits != text.strip() and answer.kind != "share" else value
 
     def _reveal(self) -> None:
         if self.guess.commit():
@@ -121,6 +124,8 @@ class QuestionBox(QWidget):
             answer = question.answer.written(question.answer.value(scene, visit.before))
         if visit.revealed and self._judged is None:
             self._judged = (answer, right)
+        elif not visit.revealed:
+            self._judged = None
         still_so = self._judged == (answer, right)  # an edit may have changed the answer since
         _show(self.answer, answer and self.tr("Answer: {value}").format(value=answer))
         _show(self.verdict, self._verdict(visit, question) if still_so else "")
@@ -169,7 +174,7 @@ class ChallengeBox(QWidget):
         self.ask_hint.setVisible(bool(hint) and visit is not self._hinted and not solved)
         self.solve.setVisible(bool(challenge.solution) and not solved)
         _show(self.praise, (self.tr("Here is one way.") if visit.revealed else self.tr("Solved!")) * solved)
-        _show(self.because, words(challenge.because) if solved or (visit.revealed and not challenge.solution) else "")
+        _show(self.because, words(challenge.because) if visit is self._credited or visit.revealed else "")
 
 
 def _show(prose: Prose, text: str) -> None:

@@ -19,7 +19,7 @@ from losslab.gui.language import spoken_language
 from losslab.gui.lessons.progress import progress_in, remember
 from losslab.gui.page import Scope
 from losslab.gui.session import Session
-from losslab.gui.store import History
+from losslab.gui.store import History, borrowed
 
 
 @dataclass
@@ -39,6 +39,11 @@ class Visit:
         return self.lesson.steps[self.index]
 
     @property
+    def tried(self) -> bool:
+        """Whether the step's "what if" has been applied to the scene."""
+        return bool(self.revealed and self.step.question and self.step.question.then)
+
+    @property
     def hidden(self) -> frozenset[str]:
         return self.step.question.hide if self.step.question and not self.revealed else frozenset()
 
@@ -54,6 +59,19 @@ class Tutor(QObject):
         self.visit: Visit | None = None
         self._own: History | None = None
         self._wanted: tuple[Lesson, int] | None = None  # the step whose scene is being made
+        self._revealing = False
+        session.opener.reading.ended.connect(self._stop_waiting)
+        self._store.changed.connect(self._follow_undo)
+
+    def _stop_waiting(self) -> None:
+        self._wanted, self._revealing = None, False
+
+    def _follow_undo(self) -> None:
+        """Undoing a "what if" asks its question again."""
+        visit = self.visit
+        if visit and visit.tried and self._store.scene is visit.before:
+            visit.revealed, visit.guess, visit.verdict = False, None, None
+            self._announce()
 
     def start(self, lesson: Lesson) -> None:
         progress = progress_in(lesson)
@@ -64,7 +82,7 @@ class Tutor(QObject):
         step = lesson.steps[index]
         commit_typing()
         self._session.runner.stop()
-        self._wanted = lesson, index
+        self._wanted, self._revealing = (lesson, index), False
 
         def load(search: Search) -> Scene:
             with in_step(index + 1):
@@ -78,14 +96,17 @@ class Tutor(QObject):
         step = lesson.steps[index]
         scene = presets.translated(scene, worded) if step.built_in or lesson in course() else scene
         scene = replace(scene, title=scene.title or lesson.title.said(spoken_language()))
+        remember(lesson, index, done=not step.has_task)
+        self.take_up(Visit(lesson, index, scene), borrowed(scene))
+
+    def take_up(self, visit: Visit, history: History) -> None:
         if self._own is None:
             self._own = self._store.history
             self.began.emit()
-        self.visit, self._wanted = Visit(lesson, index, scene), None
-        remember(lesson, index, done=not (step.question or step.challenge))
-        self._store.withholding = RESULTS in self.visit.hidden
-        self._store.lend(scene)
-        self._session.page_wanted.emit(step.page)
+        self.visit = visit
+        self._store.withholding = RESULTS in visit.hidden
+        self._store.resume(history)
+        self._session.page_wanted.emit(visit.step.page)
         self.moved.emit()
 
     def _announce(self) -> None:
@@ -94,9 +115,9 @@ class Tutor(QObject):
         self._store.changed.emit()
 
     def leave(self) -> None:
-        if self._wanted:
+        if self._wanted or self._revealing:
             self._session.opener.reading.cancel()
-        own, self._own, self.visit, self._wanted = self._own, None, None, None
+        own, self._own, self.visit = self._own, None, None
         if own:
             self._store.resume(own)
             self._announce()
@@ -134,23 +155,23 @@ class Tutor(QObject):
 
     def click(self, direction: int) -> None:
         """What a clicker does: each answer is a stop of its own, going forward and going back."""
-        visit = None if self._wanted else self.visit
-        if (
-            visit
-            and direction > 0
-            and not (visit.revealed or self.solved)
-            and (visit.step.question or visit.step.challenge)
-        ):
+        if not (visit := self.visit):
+            return
+        if direction < 0:
+            self.restore() if visit.revealed and not self._wanted else self.turn(-1)
+        elif self._wanted:
+            lesson, index = self._wanted
+            if not lesson.steps[index].has_task:  # an impatient press must not skip an answer
+                self.turn(1)
+        elif visit.step.has_task and not (visit.revealed or self.solved):
             self.reveal()
-        elif visit and direction < 0 and visit.revealed:
-            self.restore()
         else:
-            self.turn(direction)
+            self.turn(1)
 
     def reveal(self, guess: float | None = None) -> None:
         """Show the answer to the question, or a solution to the challenge."""
         visit = self.visit
-        if not visit or self._wanted:
+        if not visit or self._wanted or self._revealing:
             return
         question, challenge = visit.step.question, visit.step.challenge
         commit_typing()
@@ -168,6 +189,7 @@ class Tutor(QObject):
                 self._announce()
 
         if wanted:
+            self._revealing = True
             self._session.opener.reading.run(self.tr("Working it out"), partial(changes.changed, before, wanted), show)
         else:
             show(self._store.scene)
@@ -185,5 +207,5 @@ class Tutor(QObject):
         """Return a text in the user's language, with the live numbers in, or those from before a "what if"."""
         visit = self.visit
         assert visit
-        past = as_asked and visit.revealed and visit.step.question and visit.step.question.then
-        return measures.filled(text.said(spoken_language()), visit.before if past else self._store.scene, visit.before)
+        scene = visit.before if as_asked and visit.tried else self._store.scene
+        return measures.filled(text.said(spoken_language()), scene, visit.before)

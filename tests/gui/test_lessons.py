@@ -266,3 +266,44 @@ def test_a_number_that_the_scene_has_lost_is_shown_as_a_dash(user, store):
     store.edit("", lambda scene: edits.select_example(reshape.remove_example(scene, 2), 0))
     user.click(view.question.reveal)
     assert view.question.answer.text == "Answer: –"
+
+
+@pytest.mark.parametrize(("place", "guess"), [((5, 1), "13%"), ((9, 1), "7,850"), ((14, 2), "100 %")])
+def test_a_guess_is_read_as_it_was_meant(user, place, guess):
+    view = go(user, *place)
+    user.enter(view.question.guess, guess)
+    user.idle()
+    assert "right" in view.question.verdict.text
+
+
+def test_impatient_presses_neither_skip_an_answer_nor_start_it_again(user):
+    view = go(user, 1, 6)
+    for _ in range(2):
+        for _ in range(3):
+            user.window.click(1)
+        user.idle()
+    assert (view.title.text[:2], user.window.visit.revealed) == ("1.", False)
+
+
+def test_undoing_a_what_if_asks_the_question_again(user):
+    view = go(user, 2, 1)
+    user.keys("PgDown")
+    user.idle()
+    user.keys("Ctrl+Z")
+    assert view.question.guess.isVisible() and not view.question.answer.isVisible()
+
+
+def test_the_editor_points_out_a_misspelt_measure_and_a_broken_formula(user):
+    user.keys("Ctrl+Shift+L")
+    form = user.window.dock.editor.form
+    user.type("{totl}")
+    assert 'Did you mean "total"' in form.mistake.text
+    user.type(" $x^$")
+    assert "cannot be typeset" in form.mistake.text
+
+
+def test_a_change_of_language_keeps_the_work_on_a_step(user):
+    go(user, 1, 6)
+    set_score(user, 0, 0, "7")
+    twin = user.window.renew()
+    assert twin.dock.step.challenge.praise.text == "Solved!"
