@@ -5,7 +5,7 @@ python run.py [ARGUMENTS]   the `losslab` command; with no arguments, the window
 python run.py test          the tests
 python run.py lint          ruff and mypy
 python run.py bench NAME    a script in benchmarks/
-python run.py build         the frozen app, in dist/
+python run.py build         the installers, in dist/; --help lists its options
 """
 
 import hashlib
@@ -57,7 +57,7 @@ def main(verb: str = "", *arguments: str) -> None:
     elif verb == "build":
         shutil.rmtree(ROOT / "build" / "lib", ignore_errors=True)  # setuptools would ship files since deleted
         python = environment(ROOT / "build" / "venv", "freeze", editable=False)
-        call(python, "-m", "PyInstaller", "--noconfirm", "--log-level", "WARN", "build.spec")
+        call(python, ROOT / "packaging" / "make.py", *arguments, folder=None)
     else:
         call(environment(venv), "-m", "losslab", *sys.argv[1:], folder=None)
 

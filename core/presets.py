@@ -6,6 +6,7 @@ from pathlib import Path
 
 from losslab import resources
 from losslab.core import scenefile
+from losslab.core.data.reading import INCLUDED
 from losslab.core.messages import Message
 from losslab.core.scene import Scene
 
@@ -59,7 +60,8 @@ def translated(scene: Scene, word: Callable[[Message], str]) -> Scene:
         return word(NAMES[stem]) + name[len(stem) :] if stem in NAMES else name
 
     classes = tuple(map(name_for, scene.classes))
-    if classes == scene.classes:
+    source = scene.as_dataset().source
+    if classes == scene.classes or source.path or source.name in INCLUDED:  # others' names stay as they were given
         return scene
     data = scene.data and replace(scene.data, dataset=replace(scene.data.dataset, classes=classes))
     own = replace(scene.own, names=tuple(map(name_for, scene.own.names)))

@@ -70,6 +70,12 @@ def _find(entry: dict[str, Any], search: Search) -> Dataset:
 def _source(entry: dict[str, Any], search: Search) -> Source:
     if ("name" in entry) == ("path" in entry):
         raise Refusal('"data" needs either "name" or "path": {value}.', value=check.quoted(entry))
+    if "name" in entry and "checksum" in entry and check.text("name", entry["name"]) not in NAMED:
+        if search.moved_to:  # it was saved by a build with a data set of its own
+            return Source(search.moved_to)
+        raise DataLost(
+            "Its data set, {name}, does not come with this copy of LossLab.", name=check.quoted(entry["name"])
+        )
     if "name" in entry:
         usual = Source()
         return Source(

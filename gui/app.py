@@ -11,8 +11,8 @@ from pathlib import Path
 from types import TracebackType
 
 import numpy as np
-from PySide6.QtCore import QCoreApplication, QObject, QTimer
-from PySide6.QtGui import QIcon
+from PySide6.QtCore import QCoreApplication, QEvent, QObject, QTimer
+from PySide6.QtGui import QFileOpenEvent, QIcon
 from PySide6.QtWidgets import QApplication
 
 from losslab import resources
@@ -29,9 +29,19 @@ from losslab.gui.window import Window
 log = logging.getLogger("losslab")
 
 
+class Application(QApplication):
+    def event(self, event: QEvent) -> bool:
+        """macOS hands over a double-clicked file in an event, not as an argument."""
+        if not isinstance(event, QFileOpenEvent):
+            return super().event(event)
+        if Window.opened:
+            Window.opened[-1].session.opener.open(Path(event.file()))
+        return True
+
+
 def application() -> QApplication:
     """Return the application, set up for drawing."""
-    app = QApplication.instance() or QApplication(["losslab"])
+    app = QApplication.instance() or Application(["losslab"])
     assert isinstance(app, QApplication)
     np.seterr(all="ignore")  # a curve that leaves the range of floats is just off the plot
     if app.applicationName() != "LossLab":
@@ -64,12 +74,11 @@ def open_windows(scene: Scene | None, path: Path | None) -> None:
         window.show()
         window.filing.restore(draft, first=True)
     if scene or path or not crashed:
-        built_in = scene and not (path or scene.as_dataset().source.path)
-        window = Window(presets.translated(scene, worded) if scene and built_in else scene)
+        window = Window(presets.translated(scene, worded) if scene and not path else scene)
         if scene and path:
             window.filing.show(scene, path, first=True)
         elif path:
-            window.session.opener.open(path)
+            window.session.opener.open_named(str(path))
         window.show()
     if drafts and not crashed and settings().value("offered") != drafts[0].file.stem:
         settings().setValue("offered", drafts[0].file.stem)

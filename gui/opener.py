@@ -62,6 +62,15 @@ class Opener(QObject):
         else:
             self.open_source(Source(path))
 
+    def open_named(self, name: str) -> None:
+        """Open what the command line named. A file wins over a preset or a bundled data set."""
+        if name in presets.PRESETS and not Path(name).is_file():
+            self.open_preset(name)
+        elif name in NAMED and not Path(name).exists():
+            self.open_source(Source(name=name))
+        else:
+            self.open(Path(name))
+
     def _reading(self, name: str) -> str:
         return self.tr("Reading {name}").format(name=name)
 

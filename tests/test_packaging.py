@@ -1,10 +1,13 @@
 """A package left out of pyproject.toml silently drops out of the wheel, so look inside one."""
 
+import importlib
 import shutil
 import subprocess
 import sys
 import zipfile
 from pathlib import Path
+
+import pytest
 
 ROOT = Path(__file__).parent.parent
 FOLDERS = ("core", "gui", "resources")
@@ -32,3 +35,36 @@ def test_the_wheel_holds_everything_and_runs_from_elsewhere(tmp_path):
     done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path / "installed", capture_output=True, text=True)
     assert str(tmp_path / "installed") in done.stdout
     assert "lowest 4.78 at 2.45" in (tmp_path / "installed" / "a.svg").read_text()
+
+
+@pytest.fixture
+def make(monkeypatch, tmp_path):
+    monkeypatch.syspath_prepend(ROOT / "packaging")
+    module = importlib.import_module("make")
+    monkeypatch.setattr(module, "WORK", tmp_path / "work")
+    return module
+
+
+@pytest.mark.skipif(not shutil.which("makensis"), reason="needs NSIS")
+def test_the_windows_installer_compiles_and_removes_only_its_own_files(make, tmp_path):
+    app = tmp_path / "app"
+    (app / "_internal" / "数据").mkdir(parents=True)
+    for name in ("losslab.exe", "_internal/数据/a$b.txt"):
+        (app / name).write_text("x")
+    make.compile_installer(app, tmp_path / "setup.exe")
+    assert (tmp_path / "setup.exe").read_bytes().startswith(b"MZ")
+    assert (make.WORK / "removals.nsh").read_text("utf-8-sig").splitlines() == [
+        r'Delete "$INSTDIR\losslab.exe"',
+        r'Delete "$INSTDIR\_internal\数据\a$$b.txt"',
+        r'RMDir "$INSTDIR\_internal\数据"',
+        r'RMDir "$INSTDIR\_internal"',
+    ]
+
+
+def test_data_for_a_class_is_read_before_it_is_included(make, tmp_path):
+    for name, text in (("Week 3.csv", "a,kind\n1,x\n2,y\n3,x\n4,y\n"), ("iris.csv", ""), ("empty.csv", "")):
+        (tmp_path / name).write_text(text)
+    assert list(make.checked_data([tmp_path / "Week 3.csv"])) == ["week-3"]
+    for name, complaint in (("iris.csv", "is taken"), ("empty.csv", "empty")):
+        with pytest.raises(SystemExit, match=complaint):
+            make.checked_data([tmp_path / name])

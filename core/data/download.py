@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import ssl
 from collections.abc import Callable
 from dataclasses import dataclass
 from http import HTTPStatus
@@ -10,6 +11,8 @@ from pathlib import Path
 from typing import TypeVar
 from urllib.error import HTTPError
 from urllib.request import Request, urlopen
+
+import truststore
 
 from losslab.core.data.dataset import Progress, unwatched
 from losslab.core.data.streams import CHUNK
@@ -89,7 +92,9 @@ def _download(remote: Remote, part: Path, progress: Progress) -> None:
 def _request(url: str, start: int) -> HTTPResponse:
     try:
         response: HTTPResponse = urlopen(
-            Request(url, headers={"Range": f"bytes={start}-"} if start else {}), timeout=TIMEOUT
+            context=truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT),  # a frozen Python knows no certificates of its own
+            url=Request(url, headers={"Range": f"bytes={start}-"} if start else {}),
+            timeout=TIMEOUT,
         )
     except HTTPError as error:
         error.close()

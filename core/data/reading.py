@@ -3,6 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
+from losslab import resources
 from losslab.core.data import bundled, generated
 from losslab.core.data.contents import as_dataset
 from losslab.core.data.dataset import Dataset, Progress, Source, Unclear, unwatched
@@ -10,7 +11,10 @@ from losslab.core.data.watching import stage, watched_by
 from losslab.core.messages import Message, Refusal, concerning
 
 GENERATED = tuple(generated.PATTERNS)
+# Data sets that an instructor put into this build. Each is alone in a folder that has its name.
+INCLUDED = {path.parent.name: path for path in sorted((resources.FOLDER / "included").glob("*/*"))}
 NAMED: dict[str, Message] = {
+    **{name: Message("{name}", name=name) for name in INCLUDED},
     **{name: bundle.title for name, bundle in bundled.BUNDLES.items()},
     **{name: pattern.title for name, pattern in generated.PATTERNS.items()},
 }
@@ -37,6 +41,8 @@ def read(source: Source, progress: Progress = unwatched) -> Dataset:
 def _read_named(source: Source, progress: Progress) -> Dataset:
     if source.name not in NAMED:
         raise Refusal("No data set has this name. Choose from: {names}.", names=", ".join(NAMED))
+    if source.name in INCLUDED:
+        return replace(_read_path(INCLUDED[source.name], Source(), progress), source=source, title=source.name)
     reading = stage(progress, 0, READING_SHARE)
     contents = generated.generate(source) if source.name in GENERATED else bundled.read(source, reading)
     return as_dataset(contents, source, str(NAMED[source.name]), stage(progress, READING_SHARE, 1))

@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame
 
 from losslab.core.data.dataset import Source
+from losslab.core.data.reading import INCLUDED
 from losslab.gui.kit.controls import button, caption, column, row
 from losslab.gui.opener import Opener
 
@@ -19,6 +20,7 @@ class Invitation(QFrame):
         )
         buttons = row(
             None,
+            *(button(name, partial(opener.open_source, Source(name=name)), "primary") for name in INCLUDED),
             self.fashion,
             button(self.tr("Digits"), partial(opener.open_source, Source(name="digits"))),
             button(self.tr("Open a file…"), opener.choose_file),

@@ -69,6 +69,9 @@ def _parser(wanted: str) -> tuple[argparse.ArgumentParser, list[str]]:
 
     window = verbs.add_parser("open", help="open the window (the word itself may be left out)")
     window.add_argument("file", nargs="?", metavar="FILE", help=FILE_HELP)
+    window.add_argument(
+        "--in-window", action="store_true", help="say in the window, not here, if FILE cannot be opened"
+    )
     window.set_defaults(run=_open)
 
     report = verbs.add_parser("report", help="print the worked calculation")
@@ -119,7 +122,7 @@ def _open(options: argparse.Namespace) -> int:
     from losslab.qt_libraries import require_qt
 
     scene, path = None, Path(options.file or "")
-    retry = is_lesson_file(path)  # only the window reads lessons
+    retry = bool(options.file and (options.in_window or is_lesson_file(path)))  # the window is to read it
     try:
         scene = _scene(options.file) if options.file and not retry else None
     except (Unclear, DataLost) as question:  # the window can ask the user, if there is one

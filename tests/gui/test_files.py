@@ -7,10 +7,12 @@ import xml.etree.ElementTree as ET
 import pytest
 from driver import Driver, settle, wait_for
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
-from PySide6.QtGui import QDragEnterEvent, QDropEvent, QGuiApplication, QImage
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QFileOpenEvent, QGuiApplication, QImage
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from losslab.core import edits, presets, reshape, scenefile
+from losslab.core.data import reading
+from losslab.core.messages import Message
 from losslab.gui import app
 from losslab.gui.drafts import free_drafts
 from losslab.gui.window import Window
@@ -136,6 +138,8 @@ def test_closing_asks_about_changes_to_a_file(user, tmp_path, answer_with, monke
 
 EDIT_IN_TWO_WINDOWS = """
 from losslab.core import edits, scene
+from losslab.core.data import reading
+from losslab.core.messages import Message
 from losslab.gui import app, window
 application = app.application()
 for value in (11, 22):
@@ -220,3 +224,37 @@ def test_the_numbers_in_a_csv_are_exact_and_names_stay_text(open_window, tmp_pat
         heading, first, *_ = csv.reader(file)
     assert heading == ["", "'=1+1", "car", "frog", "SVM", "Softmax"]
     assert first == ["'=1+1", "3.2", "5.1", "-1.7", "2.9", "2.04035515280017"]
+
+
+def test_a_scene_on_a_data_set_from_another_build_asks_where_it_is(user, store, tmp_path, monkeypatch, answer_with):
+    table = tmp_path / "week-3.csv"
+    table.write_text("a,kind\n" + "".join(f"{i},{['cat', 'dog'][i % 2]}\n" for i in range(40)))
+    with monkeypatch.context() as with_it:
+        with_it.setitem(reading.INCLUDED, "week-3", table)
+        with_it.setitem(reading.NAMED, "week-3", Message("week-3"))
+        user.choose(user.window.presets, "week-3")
+        user.idle()
+        scenefile.save(store.scene, tmp_path / "a.losslab")
+    assert '"name": "week-3"' in (tmp_path / "a.losslab").read_text()
+    user.window.session.opener.open(tmp_path / "a.losslab")
+    user.idle()
+    assert "does not come with this copy" in user.notice
+    answer_with(table)
+    user.click(user.window.notices.buttons[0])
+    user.idle()
+    assert store.scene.data.dataset.source.path == table
+
+
+def test_a_bad_file_from_the_desktop_is_explained_in_the_window(tmp_path):
+    (tmp_path / "bad.losslab").write_text("{")
+    app.open_windows(None, tmp_path / "bad.losslab")
+    user = Driver(Window.opened[-1])
+    user.idle()
+    assert "not valid JSON" in user.notice
+
+
+def test_a_file_that_macos_hands_over_is_opened(user, store, tmp_path):
+    scenefile.save(presets.preset("overflow"), tmp_path / "a.losslab")
+    app.Application.event(QApplication.instance(), QFileOpenEvent(str(tmp_path / "a.losslab")))
+    user.idle()
+    assert store.document.path == tmp_path / "a.losslab"

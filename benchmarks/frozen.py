@@ -1,0 +1,54 @@
+"""The frozen app beside the source one: launch, and a drag. Needs `python run.py build`, and a 1920x1080 display."""
+
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from common import Results
+from startup import OURS, STOP_AT_FIRST_FRAME
+
+HERE = Path(__file__).resolve().parent
+# Both can run a file of ours, as they do for `losslab check`.
+FROZEN = [HERE.parent / "dist" / "losslab" / "losslab", "--run-solution"]
+SOURCE = [sys.executable, "-m", "losslab.core.gradients.child"]
+DRAG = f"""
+import sys
+sys.path.append({str(HERE)!r})
+from common import drag_ms, open_window
+window = open_window()
+grid = window.page.scores.grid
+print(drag_ms(window, grid, grid.frame.box(1, 1).center()), flush=True)
+"""
+
+
+def run(command: list, program: str) -> tuple[float, str]:
+    environment = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, "program.py")
+        file.write_text(program, "utf-8")
+        start = time.perf_counter()
+        done = subprocess.run([*command, file, folder, "0", "60"], env=environment, check=True, capture_output=True)
+        assert not (program.startswith(STOP_AT_FIRST_FRAME) and Path(folder, "loaded").exists()), "it did not start"
+    return time.perf_counter() - start, done.stdout.decode()
+
+
+def medians(measure, repeats: int) -> list[float]:
+    pairs = [(measure(FROZEN), measure(SOURCE)) for _ in range(repeats + 1)][1:]  # the first fills the caches
+    return [statistics.median(each) for each in zip(*pairs, strict=True)]
+
+
+def main(results: Results) -> None:
+    launch = medians(lambda command: run(command, STOP_AT_FIRST_FRAME + OURS)[0], 11)
+    results.faster("Frozen against source: launch to first frame", *launch, 1, "s")
+    drag = medians(lambda command: float(run(command, DRAG)[1]), 3)
+    results.faster("Frozen against source: a Workbench drag", *drag, 0.95, "ms")
+
+
+if __name__ == "__main__":
+    results = Results()
+    main(results)
+    results.finish()
