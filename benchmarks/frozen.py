@@ -8,7 +8,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from common import Results
+from results import Results
 from startup import OURS, STOP_AT_FIRST_FRAME
 
 HERE = Path(__file__).resolve().parent
@@ -18,10 +18,10 @@ SOURCE = [sys.executable, "-m", "losslab.core.gradients.child"]
 DRAG = f"""
 import sys
 sys.path.append({str(HERE)!r})
-from common import drag_ms, open_window
+from timing import drag, open_window
 window = open_window()
 grid = window.page.scores.grid
-print(drag_ms(window, grid, grid.frame.box(1, 1).center()), flush=True)
+print(drag(window, grid, grid.frame.box(1, 1).center(), frames=300).frame_ms, flush=True)
 """
 
 
@@ -36,19 +36,16 @@ def run(command: list, program: str) -> tuple[float, str]:
     return time.perf_counter() - start, done.stdout.decode()
 
 
-def medians(measure, repeats: int) -> list[float]:
-    pairs = [(measure(FROZEN), measure(SOURCE)) for _ in range(repeats + 1)][1:]  # the first fills the caches
+def medians(time_of, repeats: int) -> list[float]:
+    pairs = [(time_of(FROZEN), time_of(SOURCE)) for _ in range(repeats + 1)][1:]  # the first fills the caches
     return [statistics.median(each) for each in zip(*pairs, strict=True)]
 
 
-def main(results: Results) -> None:
+def measure(results: Results, cifar: str) -> None:
+    if not FROZEN[0].exists():
+        print("There is no frozen app to time. `python run.py build --app-only` makes one.")
+        return
     launch = medians(lambda command: run(command, STOP_AT_FIRST_FRAME + OURS)[0], 11)
     results.faster("Frozen against source: launch to first frame", *launch, 1, "s")
     drag = medians(lambda command: float(run(command, DRAG)[1]), 3)
     results.faster("Frozen against source: a Workbench drag", *drag, 0.95, "ms")
-
-
-if __name__ == "__main__":
-    results = Results()
-    main(results)
-    results.finish()

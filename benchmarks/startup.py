@@ -6,7 +6,7 @@ import subprocess
 import sys
 import time
 
-from common import Results
+from results import Results
 
 # Both programs end as soon as their fourth plot has been painted.
 STOP_AT_FIRST_FRAME = """
@@ -42,9 +42,7 @@ def seconds(program: str) -> float:
     return time.perf_counter() - start
 
 
-if __name__ == "__main__":
+def measure(results: Results, cifar: str) -> None:
     pairs = [(seconds(OURS), seconds(BARE)) for _ in range(12)][1:]  # the first fills the caches
     ours, bare = (statistics.median(times) for times in zip(*pairs, strict=True))
-    results = Results()
     results.faster("Launch to first frame (at most 1.5 times as long)", ours, bare, 1 / 1.5, "s")
-    results.finish()

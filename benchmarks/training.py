@@ -1,12 +1,11 @@
-"""Training, sweeps and HOG on CIFAR-10, beside what a user would pick instead. Give the path of the data set."""
+"""Training, sweeps and HOG on CIFAR-10, beside what a user would pick instead."""
 
-import sys
 import warnings
 from dataclasses import replace
 
 import numpy as np
 from baselines import seconds, svm_run, with_bias
-from common import Results
+from results import Results
 from skimage.color import rgb2gray
 from skimage.feature import hog
 from sklearn.linear_model import LogisticRegression
@@ -26,8 +25,8 @@ def least_effort(candidates: tuple[int, ...], accuracy) -> int:
     return next(count for count in candidates if accuracy(count) >= 0.4)
 
 
-def main(path: str) -> None:
-    results, scene = Results(), open_scene(path)
+def measure(results: Results, cifar: str) -> None:
+    scene = open_scene(cifar)
     data, dataset = scene.data, scene.data.dataset
     y, y_test = dataset.y[data.parts.train], dataset.y[data.parts.test]
 
@@ -67,8 +66,3 @@ def main(path: str) -> None:
     for features in ("pixels", "hue", "hog", "hog+hue"):
         print(f"  {features}: {accuracy_of(training.with_features(scene, features)):.1%}")
     print(f"  the assignment's recipe: {accuracy_of(course):.1%}")
-    results.finish()
-
-
-if __name__ == "__main__":
-    main(sys.argv[1])

@@ -129,13 +129,13 @@ class Panel(QFrame):
         menu.addSeparator()
         for suffix in export.PICTURES:
             text = self.tr("Save picture as {format}…").format(format=suffix[1:].upper())
-            add_action(menu, text, partial(self._ask_and_save, suffix))
-        add_action(menu, self.tr("Save numbers as CSV…"), partial(self._ask_and_save, ".csv"))
+            add_action(menu, text, partial(self.save_as, suffix))
+        add_action(menu, self.tr("Save numbers as CSV…"), partial(self.save_as, ".csv"))
 
     def _tell_in_words(self) -> None:
         self.store.noticed.emit(Notice(summary(self), stays=True))
 
-    def _ask_and_save(self, suffix: str) -> None:
+    def save_as(self, suffix: str) -> None:
         if path := dialogs.ask_to_save(self, self.tr("Save"), self.key + suffix, suffix[1:].upper()):
             try:
                 self.save(path)

@@ -1,0 +1,105 @@
+"""How long the window stops answering: switching pages, undo, saving, exporting, training, lessons. And idleness."""
+
+import re
+import tempfile
+import time
+from functools import partial
+from pathlib import Path
+
+from results import STALL_MS, Results
+from scenes import sizes
+from timing import discard, longest_stall, open_window, pause, settle
+
+from losslab.core import edits, layers
+from losslab.core.lessons.course import course
+from losslab.gui import dialogs
+from losslab.gui.pages import PAGES
+
+
+def stall(results: Results, window, name: str, *acts, patience: float = 3) -> None:
+    """Do each act and wait for what it starts."""
+    seconds = []
+
+    def work() -> None:
+        for act in acts:
+            start = time.perf_counter()
+            act()
+            settle(window, patience)
+            seconds.append(time.perf_counter() - start)
+
+    longest = longest_stall(work)
+    still = "still working after" if window.session.worker.busy() else "done in"
+    results.at_most(f"Stall, {name}", longest, STALL_MS, "ms", f"{still} {max(seconds):.2f} s")
+
+
+def on_scene(results: Results, size: str, scene, folder: Path) -> None:
+    window = open_window()
+    store, runner, time_it = window.store, window.session.runner, partial(stall, results, window)
+    time_it(f"{size}: showing it", partial(window.filing.show, scene))
+    for page in PAGES:
+        time_it(f"{size}: first showing {page}", partial(window.show_page, page))
+    time_it(f"{size}: switching pages", *(partial(window.show_page, page) for page in PAGES), patience=0.3)
+    window.show_page("images" if scene.data else "workbench")
+    edit = partial(store.edit, "", partial(edits.scale_weights, factor=1.5))
+    time_it(f"{size}: an edit and its draft", lambda: (edit(), pause(900)))
+    time_it(f"{size}: undo and redo", store.undo, store.redo)
+    for name, suffix in (
+        ("Save As", ".losslab"),
+        ("PNG", ".png"),
+        ("SVG", ".svg"),
+        ("PDF", ".pdf"),
+        ("Export W", ".npz"),
+    ):
+        dialogs.ask_to_save = lambda *_, suffix=suffix: folder / f"out{suffix}"
+        time_it(
+            f"{size}: saving {suffix}", next(each for each in window.actions() if each.text().startswith(name)).trigger
+        )
+    table = window.page.templates if scene.data else window.page.scores
+    time_it(f"{size}: saving .csv", partial(table.save_as, ".csv"))
+    time_it(
+        f"{size}: opening the saved scene", partial(window.session.opener.open, folder / "out.losslab"), patience=30
+    )
+    time_it(f"{size}: a run", lambda: (runner.toggle(), pause(2500), runner.stop()))
+    if scene.data:
+        store.edit("", partial(layers.with_hidden, units=100))
+        time_it(
+            f"{size}: training a network, and its draft",
+            lambda: (runner.toggle(), pause(3000), runner.stop(), pause(2000)),
+        )
+    discard(window)
+
+
+def on_the_window(results: Results) -> None:
+    window = open_window()
+    stage, time_it = window.stage, partial(stall, results, window)
+    time_it("opening the lessons", partial(window.show_lessons, True))
+    tutor = window.dock.tutor
+    time_it("the first step of a lesson", partial(tutor.start, course()[0]))
+    clicks = sum(1 + step.has_task for lesson in course() for step in lesson.steps) - 1
+    time_it("every step and reveal of the course", *[partial(window.click, 1)] * clicks)
+    window.show_lessons(False)
+    time_it("the theme", partial(stage.choose_theme, "dark"), partial(stage.choose_theme, "system"))
+    time_it("one panel, and back", partial(stage.spotlight, "bowl"), stage.step_back)
+    time_it("the size of the text", partial(stage.resize_text, 1), partial(stage.resize_text, -1))
+    for name in ("Glossary", "Practise", "Make a Worksheet"):
+        time_it(name, next(each for each in window.actions() if each.text().startswith(name)).trigger)
+    window.show_lessons(False)
+    for page in ("workbench", "optimizers"):
+        window.show_page(page)
+        settle(window)
+        pause(3000)
+        start = time.process_time()
+        pause(5000)
+        results.at_most(
+            f"Processor time of an idle window, {page}, in 5 s", 1000 * (time.process_time() - start), 5, "ms"
+        )
+    discard(window)
+
+
+def measure(results: Results, cifar: str, only: str = "") -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        for size, make in sizes(cifar).items():
+            if re.search(only, size):
+                on_scene(results, size, make(), Path(folder))
+    if re.search(only, "window"):
+        on_the_window(results)

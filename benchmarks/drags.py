@@ -1,0 +1,90 @@
+"""Every drag on every page. The things to drag are found in the window, so a new one is timed without being listed."""
+
+import re
+from collections.abc import Iterator
+
+from baselines import matplotlib_ms
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtWidgets import QWidget
+from results import FRAME_MS, STALL_MS, Results
+from scenes import EXTRAS, sizes
+from timing import discard, drag, open_window, settle
+
+from losslab.core import edits
+from losslab.gui.classifier.board import Board
+from losslab.gui.kit.grid import Grid
+from losslab.gui.kit.plot import Plot
+from losslab.gui.kit.slider import Slider
+from losslab.gui.kit.turntable import Turntable
+from losslab.gui.pages import PAGES
+from losslab.gui.store import borrowed
+
+Grip = tuple[str, QWidget, QPointF]
+
+
+def grips(panel) -> Iterator[Grip]:
+    for part in (each for each in panel.findChildren(QWidget) if not each.visibleRegion().isEmpty()):
+        if isinstance(part, Slider):
+            yield part.accessibleName(), part, QPointF(part.x_of(part.value()), part.height() / 2)
+        elif isinstance(part, Turntable):
+            yield "turning", part, QRectF(part.rect()).center()
+        elif isinstance(part, Grid):
+            cells = [(row, column) for row in part.frame.rows for column in part.frame.columns if min(row, column) >= 0]
+            for cell in [cell for cell in cells if part.sheet.editable(*cell)][:1]:
+                yield "a cell", part, part.frame.box(*cell).center()
+        elif isinstance(part, Plot) and part.chart:
+            yield from plot_grips(panel, part)
+
+
+def plot_grips(panel, plot: Plot) -> Iterator[Grip]:
+    chart = plot.chart
+    places = {f"handle {index + 1}": box.center() for index, (box, _) in enumerate(chart.handles[:2])}
+    if isinstance(panel, Board):
+        things = {"a point": panel.places[panel.points.selected]}
+        things |= {"an arrow": panel.arrows.shown[0].tip} if panel.arrows.shown else {}
+        places |= {name: QPointF(chart.px(x), chart.py(y)) for name, (x, y) in things.items()}
+    if any(plot.view.mouseEnabled()):
+        places["panning"] = chart.area.topRight() + QPointF(-70, 6)
+    yield from ((name, plot.viewport(), place) for name, place in places.items() if chart.bounds.contains(place))
+
+
+def measure(results: Results, cifar: str, only: str = "") -> None:
+    window = open_window()
+    baseline = matplotlib_ms()
+    print(f"matplotlib redraws four plots in {baseline:.1f} ms")
+    cases = {name: (make, tuple(PAGES)) for name, make in sizes(cifar).items()} | EXTRAS
+    cases["presenting"] = cases["small"]
+    for size, (make, pages) in cases.items():
+        scene = make()
+        window.stage.presenting = size == "presenting"
+        window.stage.changed.emit()
+        for page in (each for each in pages if re.search(only, f"{size}, {each}")):
+            most = min(FRAME_MS, baseline / (4 if page == "workbench" and size != "CIFAR-10" else 2))
+            for name, timed in drags_on(window, scene, page):
+                results.at_most(f"Drag, {size}, {page}: {name}", timed.frame_ms, most, "ms")
+                if timed.stall_ms > STALL_MS:
+                    results.at_most(f"Stall in that drag, {size}, {page}: {name}", timed.stall_ms, STALL_MS, "ms")
+    discard(window)
+
+
+def drags_on(window, scene, page: str):
+    """Each drag starts from the same scene. The page's first is also timed during a run."""
+
+    def start_afresh(running: bool, patience: float) -> None:
+        endless = edits.set_optimizer(scene, iterations=10**6, decay=False)
+        window.store.resume(borrowed(endless if running else scene))
+        window.show_page(page)
+        settle(window, patience)
+        settle(window, 0)
+        if running:
+            window.session.runner.toggle()
+            settle(window, 0.1)
+
+    start_afresh(False, 10)
+    found = [(panel, name) for panel in window.page.shown for name, _, _ in grips(panel)]
+    for running, (panel, name) in [*((False, each) for each in found), *((True, each) for each in found[:1])]:
+        start_afresh(running, 1)
+        for _, widget, place in [grip for grip in grips(panel) if grip[0] == name][:1]:
+            if (timed := drag(window, widget, place)).moved:
+                yield f"{panel.key}, {name}{', during a run' * running}", timed
+    window.session.runner.stop()
