@@ -16,6 +16,7 @@ from losslab.gui import dialogs, export
 from losslab.gui.kit.canvas import Canvas, Note
 from losslab.gui.kit.controls import add_action, caption, column, more_button, row, switch
 from losslab.gui.kit.grid import Grid
+from losslab.gui.kit.look import look_of
 from losslab.gui.kit.plot import Plot
 from losslab.gui.kit.slider import Setting
 from losslab.gui.store import Link, Notice, Store
@@ -45,6 +46,7 @@ class Panel(QFrame):
         self.setLayout(self.body)
         self.setAccessibleName(title)
         self._framed = False
+        self._followed: tuple[object, Scene | None] = (None, None)
         self.stand(framed)
 
     def stand(self, framed: bool, chosen: bool = False) -> None:
@@ -110,7 +112,18 @@ class Panel(QFrame):
         self.tools.addWidget(made)
         return made
 
+    def subject(self) -> object:
+        """Return all that the panel's picture depends on. While that stays equal, it is neither refreshed nor painted.
+
+        By default nothing is assumed. Give an array as its `id`.
+        """
+        return object()
+
     def follow(self) -> None:
+        subject = (self.subject(), look_of(self), self.store.withholding)
+        if subject == self._followed[0]:
+            return
+        self._followed = subject, self.scene  # keeping the scene keeps the ids of its arrays from being reused
         for (section, name), made in self._view_switches.items():
             made.setChecked(getattr(getattr(self.scene, section), name))
         self.refresh()

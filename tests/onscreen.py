@@ -83,3 +83,8 @@ def clipped(window):
         elif isinstance(widget, Scroller) and widget.verticalScrollBar().maximum():
             faults.append(f"{type(parent).__name__} scrolls")
     return faults
+
+
+def nonsense(strings):
+    """Return the texts that hold a number which is none. A loss that has really overflowed is written ∞."""
+    return [text for text in strings if re.search(r"(?<![A-Za-z])(nan|NaN|inf|None(?! ▾|$))(?![A-Za-z])", text)]
