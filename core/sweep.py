@@ -14,13 +14,14 @@ import numpy as np
 from losslab.core import edits, stacks
 from losslab.core.arrays import Flags, Floats
 from losslab.core.descent import BLOWN_UP, batches
+from losslab.core.judging import mark, with_end_records
 from losslab.core.layers import started
 from losslab.core.messages import Refusal
 from losslab.core.numerals import rounded
 from losslab.core.optimizers import METHODS, Memory
 from losslab.core.scene import Scene, Step
 from losslab.core.search import SEARCHES
-from losslab.core.training import fit, mark, with_end_records
+from losslab.core.training import fit
 from losslab.core.tuning import usual_lambda
 
 STEP_FACTORS = (0.1, 1, 10, 100)

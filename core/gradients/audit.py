@@ -1,22 +1,20 @@
 """A scene's gradient, perhaps with a bug planted in it, put through the check."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from losslab.core import edits
-from losslab.core.arrays import Floats, Ints
+from losslab.core.arrays import Floats
 from losslab.core.bowl import Bowl
-from losslab.core.gradients.checker import Check, H, Place, check_gradient, some_places
-from losslab.core.gradients.view import BUGS
+from losslab.core.gradients.bugs import claimed_gradient
+from losslab.core.gradients.checker import Check, Grade, H, Place, check_gradient, some_places
 from losslab.core.hidden import EPSILON, Hidden
-from losslab.core.losses import Hinge, Loss, one_hot
+from losslab.core.losses import Hinge
 from losslab.core.messages import Refusal
 from losslab.core.model import PlainBatch
 from losslab.core.network import differentiate
-from losslab.core.objective import Objective
 from losslab.core.scene import BIAS, Scene, Weight
 
 MOST_PLACES, MOST_NETWORK_PLACES = 40, 20  # of each array
@@ -30,42 +28,6 @@ class Audit:
 
     data: Check
     penalty: Check | None
-
-
-@dataclass(frozen=True)
-class _Slipped(Loss):
-    """The right losses, with a derivative that has a bug in it."""
-
-    right: Loss
-    bug: str
-
-    def with_gradient(self, scores: Floats, y: Ints) -> tuple[Floats, Floats]:
-        losses, by_score = self.right.with_gradient(scores, y)
-        if self.bug == "right_class":
-            own = one_hot(y, scores.shape[1])
-            by_score = by_score * ~own if isinstance(self.right, Hinge) else by_score + own
-        return losses, by_score * {"missing_mean": len(y), "flipped_sign": -1, "penalty_alone": 0}.get(self.bug, 1)
-
-
-@dataclass(frozen=True)
-class _Planted(Objective):
-    bug: str = "none"
-
-    @cached_property
-    def L(self) -> Loss:
-        return _Slipped(super().L, self.bug)
-
-
-def claimed_gradient(scene: Scene, bug: str) -> tuple[list[Floats], list[Floats]]:
-    """Return the data loss's gradient by each array, and the penalty's, as code with this bug would find them."""
-
-    def gradients(objective: Objective, bug: str) -> list[Floats]:
-        planted = _Planted(**asdict(objective), bug=bug)
-        batch = PlainBatch(scene.fed.x, scene.fed.y) if scene.hidden else scene.fed
-        return list(differentiate(planted, batch, scene.weights, (scene.seed,)).gradients)
-
-    by_penalty = [part / 2 if bug == "penalty_factor" else part for part in gradients(scene.objective, "penalty_alone")]
-    return gradients(replace(scene.objective, penalty="none"), bug), by_penalty
 
 
 def audit(scene: Scene, pause: Callable[[], None] = lambda: None) -> Audit:
@@ -91,10 +53,18 @@ def audit(scene: Scene, pause: Callable[[], None] = lambda: None) -> Audit:
     places = sorted({*selected, *some_places(weights.arrays, most, np.random.default_rng(scene.seed))})
     by_data, by_penalty = claimed_gradient(scene, scene.gradients.bug)
     data = check_gradient(data_loss, weights.arrays, by_data, places, _cancelling(scene), convex=not scene.hidden)
+    if not (scene.hidden or isinstance(objective.L, Hinge)):
+        data = _without_kinks(data)
     if not objective.penalized:
         return Audit(data, None)
     penalized = [place for place in places if place.array in (LAST_W, HIDDEN_W)]
     return Audit(data, check_gradient(penalty, weights.arrays, by_penalty, penalized))
+
+
+def _without_kinks(check: Check) -> Check:
+    """A smooth loss has no kinks, though a bend much narrower than h looks like one."""
+    entries = (replace(each, grade=Grade.CURVED) if each.grade == Grade.KINK else each for each in check.entries)
+    return replace(check, entries=tuple(entries))
 
 
 def _cancelling(scene: Scene) -> float:
@@ -130,33 +100,11 @@ def name_of(scene: Scene, place: Place) -> str:
 
 
 def place_of(weight: Weight) -> Place:
-    return Place(1, (weight.row,)) if weight.column == BIAS else Place(0, tuple(weight))
+    return Place(LAST_B, (weight.row,)) if weight.column == BIAS else Place(LAST_W, tuple(weight))
 
 
 def weight_of(place: Place) -> Weight:
     return Weight(place.at[0], BIAS if place.array else place.at[1])
-
-
-def plant(scene: Scene, bug: str, secret: bool = False) -> Scene:
-    """Plant a bug. One that is, or might be, in the penalty needs a penalty to be in."""
-    if (secret or bug == "penalty_factor") and not scene.objective.penalized:
-        scene = edits.choose_penalty(scene, scene.objective.penalty if scene.objective.uses_lambda else "l2")
-    return edits.set_view(scene, "gradients", bug=bug, secret=secret)
-
-
-def plant_secret(scene: Scene, rng: np.random.Generator) -> Scene:
-    """Plant one of the bugs that make a difference to this scene."""
-    scene = plant(scene, "none", secret=True)
-
-    def flat(bug: str) -> Floats:
-        by_data, by_penalty = claimed_gradient(scene, bug)
-        return np.concatenate([part.ravel() for part in (*by_data, *by_penalty)])
-
-    right = flat("none")
-    for bug in rng.permutation(list(BUGS)[1:]).tolist():
-        if not np.allclose(flat(bug), right, rtol=1e-3, atol=1e-9):
-            return plant(scene, bug, secret=True)
-    raise Refusal("The gradient is zero here, so no bug would show. Change a weight first.")
 
 
 def beside_kink(scene: Scene) -> Scene:

@@ -18,7 +18,6 @@ class BuildUp:
     x: Floats
     products: Floats
     data: float  # their mean
-    penalty: float
 
 
 def build_up(scene: Scene, weight: Weight) -> BuildUp:
@@ -33,6 +32,11 @@ def build_up(scene: Scene, weight: Weight) -> BuildUp:
     by_score, x = loss.with_gradient(scores, y)[1][:, j], scene.rates(weight)
     products = by_score * x
     data = zero_if_rounding(np.asarray(products.mean()), float(np.abs(products).mean()))
-    penalized = objective.penalized and weight.column != BIAS
-    penalty = objective.R.pull(np.array(scene.value(weight)), objective.lambda_) if penalized else 0.0
-    return BuildUp(reasons, by_score, x, products, float(data), float(penalty))
+    return BuildUp(reasons, by_score, x, products, float(data))
+
+
+def penalty_slope(scene: Scene, weight: Weight) -> float:
+    objective = scene.objective
+    if weight.column == BIAS or not objective.penalized:
+        return 0.0
+    return float(objective.R.pull(np.array(scene.value(weight)), objective.lambda_))

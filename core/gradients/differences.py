@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from losslab.core.arrays import Floats
 from losslab.core.examples import Examples
+from losslab.core.gradients.checker import ROUNDING
 from losslab.core.gradients.view import LEAST_H
 from losslab.core.numerals import rounded
 from losslab.core.scene import BIAS, Scene, Weight
@@ -83,11 +85,22 @@ class Secant:
     def slope(self) -> float:
         return (self.after - self.before) / (self.h - self.back)
 
+    def drowns(self, slope: float) -> bool:
+        """Return whether the rise that this slope should give is lost in the rounding of the loss."""
+        return slope != 0 and abs(slope) * (self.h - self.back) <= ROUNDING * abs(self.before)
+
+
+_secants: WeakKeyDictionary[Scene, dict[Weight, Secant]] = WeakKeyDictionary()
+
 
 def secant(scene: Scene, weight: Weight) -> Secant:
-    h = h_of(scene)
-    back = -h if scene.gradients.centred else 0.0
-    return Secant(back, h, *losses_after(scene, weight, np.array([back, h], float)).tolist())
+    """Each costs two evaluations of the loss and several panels show it, so it is kept as long as the scene is."""
+    known = _secants.setdefault(scene, {})
+    if weight not in known:
+        h = h_of(scene)
+        back = -h if scene.gradients.centred else 0.0
+        known[weight] = Secant(back, h, *losses_after(scene, weight, np.array([back, h], float)).tolist())
+    return known[weight]
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,5 +1,6 @@
 """Minibatch gradients as estimates of the true one, seen along it and across it."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -26,7 +27,7 @@ class Cloud:
 
     def spread(self, size: int) -> float:
         """Return how far, in this plane, a batch's gradient typically is from the true one."""
-        return float(np.sqrt(self.each.var(axis=0).sum() / size))
+        return _length(self.each - self.true) / math.sqrt(len(self.each) * size)
 
 
 def cloud(scene: Scene) -> Cloud:
@@ -46,5 +47,11 @@ def cloud(scene: Scene) -> Cloud:
     return Cloud(np.column_stack(parts).astype(float))
 
 
+def _length(vector: Floats) -> float:
+    """Return the root of the sum of squares, without the squares, which could overflow."""
+    largest = float(np.abs(vector).max())
+    return largest * float(np.linalg.norm(vector / largest)) if largest else 0.0
+
+
 def _unit(direction: Floats) -> Floats:
-    return direction / (float(np.hypot.reduce(np.abs(direction).ravel())) or 1)
+    return direction / (_length(direction) or 1)

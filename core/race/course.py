@@ -22,7 +22,7 @@ class Shadow:
     """The race as it falls on a plane."""
 
     paths: dict[str, Floats]  # each (K, 2)
-    held: float  # the share of the descents' squared distance from the start that lies in the plane
+    held: float | None  # the share of the descents' squared distance from the start in the plane, if any moved
 
     def spans(self, race: Race) -> tuple[Span, Span]:
         """Return ranges that show the sound descents with room to spare."""
@@ -55,7 +55,7 @@ def shadow_of(race: Race, plane: Plane) -> Shadow:
         paths[key] = offsets @ axes
         if key not in SEARCHES and 0 < (whole := float(((offsets - offsets[0]) ** 2).sum())) < np.inf:
             shares.append(float(((paths[key] - paths[key][0]) ** 2).sum()) / whole)
-    return Shadow(paths, float(np.mean(shares)) if shares else 1.0)
+    return Shadow(paths, float(np.mean(shares)) if shares else None)
 
 
 def map_of(scene: Scene, plane: Plane, spans: tuple[Span, Span]) -> LossMap:

@@ -8,9 +8,9 @@ from losslab.core.data.dataset import Dataset, Progress, unwatched
 from losslab.core.objective import Objective
 from losslab.core.optimizers import Optimizer
 from losslab.core.pipeline import Pipeline, prepare, usual_preprocessing
+from losslab.core.recipes import scene_on
 from losslab.core.scene import Scene
 from losslab.core.splits import Split
-from losslab.core.training import scene_on
 
 PUBLISHED = {"random": 0.155, "local": 0.214}  # test accuracy, quoted from the notes
 

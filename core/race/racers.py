@@ -36,7 +36,7 @@ RACERS = {
 def minibatch_size(scene: Scene) -> int:
     """Return the scene's own minibatch, or else about a third of its examples."""
     count, size = training_size(scene), scene.optimizer.batch
-    return size if 1 < size < count else min(max(2, count // 3), 200)
+    return size if 1 < size < count else min(max(2, count // 3), count, 200)
 
 
 def entrant(scene: Scene, racer: Racer) -> Scene:
@@ -57,6 +57,7 @@ def entrant(scene: Scene, racer: Racer) -> Scene:
 
 
 def _suited(scene: Scene, optimizer: Optimizer) -> float:
-    return (
-        tuned(replace(scene, optimizer=replace(optimizer, automatic=True))).optimizer.step_size if scene.data else 1.0
-    )
+    """Return the automatic step size for this method and batch. Without a data set, all are treated alike."""
+    if scene.data is None:
+        return 1.0
+    return tuned(replace(scene, optimizer=replace(optimizer, automatic=True))).optimizer.step_size

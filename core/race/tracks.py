@@ -9,13 +9,11 @@ import numpy as np
 
 from losslab.core import stacks
 from losslab.core.arrays import Floats, Ints
-from losslab.core.descent import BLOWN_UP, Diverged, descend, draws, takes_minibatches, training_size, whole_batch
+from losslab.core.descent import Diverged, descend, takes_minibatches, training_size
 from losslab.core.landscape.whole import as_pair
 from losslab.core.model import Batch
-from losslab.core.optimizers import METHODS, Memory
 from losslab.core.race.racers import RACERS, entrant
 from losslab.core.scene import Scene, Step
-from losslab.core.search import SEARCHES
 
 KEPT_NUMBERS = 1_200_000  # how many weights one racer's track may hold
 MOST_POINTS = 200
@@ -50,7 +48,8 @@ def judges(scene: Scene) -> tuple[Batch, Batch]:
     return scene.data.batch(train), scene.data.batch(validation if len(validation) else train)
 
 
-def _judged(scene: Scene, W: Floats, b: Floats, steps: Sequence[Step] = ()) -> tuple[Floats, Floats]:
+def judged(scene: Scene, W: Floats, b: Floats, steps: Sequence[Step] = ()) -> tuple[Floats, Floats]:
+    """Return the loss and the accuracy of each of a stack of weights. A network's are read from its `steps`."""
     for_loss, for_accuracy = judges(scene)
     if scene.hidden:
         models = [step.weights for step in steps]
@@ -62,7 +61,7 @@ def _judged(scene: Scene, W: Floats, b: Floats, steps: Sequence[Step] = ()) -> t
     return loss, stacks.accuracies_of(scores, for_accuracy.y)
 
 
-def _seen(entry: Scene) -> int:
+def examples_a_step(entry: Scene) -> int:
     return entry.optimizer.batch if takes_minibatches(entry) else training_size(entry)
 
 
@@ -97,11 +96,11 @@ class _Runner:
         steps, seconds = zip(*self._kept, strict=True)
         kind = np.float32 if self._entry.data else float
         W, b = (np.array(part, kind) for part in zip(*(as_pair(step.weights) for step in steps), strict=True))
-        if (judged := self._marks.shape[1]) < len(W):
-            self._marks = np.hstack([self._marks, _judged(self._entry, W[judged:], b[judged:], steps[judged:])])
+        if (known := self._marks.shape[1]) < len(W):
+            self._marks = np.hstack([self._marks, judged(self._entry, W[known:], b[known:], steps[known:])])
         loss, accuracy = self._marks
         counts = np.array([step.count for step in steps])
-        return Track(counts, W, b, loss, accuracy, _seen(self._entry), np.array(seconds), self._diverged)
+        return Track(counts, W, b, loss, accuracy, examples_a_step(self._entry), np.array(seconds), self._diverged)
 
 
 def run_race(scene: Scene, pause: Callable[[], None] = lambda: None) -> Iterator[Race]:
@@ -113,60 +112,3 @@ def run_race(scene: Scene, pause: Callable[[], None] = lambda: None) -> Iterator
             runners[key].take_turn(pause)
             race[key] = runners[key].track()
         yield dict(race)
-
-
-def is_quick(scene: Scene) -> bool:
-    """Return whether `quick_race` fits in a frame."""
-    return not scene.hidden and training_size(scene) * scene.W.size <= 5_000 and scene.race.steps <= 100
-
-
-def quick_race(scene: Scene, searches: Race | None = None) -> Race:
-    """Run a small race within a frame, without times. Searches that are already known can be handed in."""
-    entries = {key: entrant(scene, racer) for key, racer in RACERS.items()}
-    race = dict(searches or {})
-    for key in SEARCHES.keys() - race.keys():
-        steps = [entries[key].step, *islice(descend(entries[key]), scene.race.steps)]
-        race[key] = _track(entries[key], np.array([step.W for step in steps]), np.array([step.b for step in steps]))
-    descending = [key for key in entries if key not in SEARCHES]
-    paths = _descend_together([entries[key] for key in descending], scene.race.steps)
-    race |= {
-        key: _track(entries[key], path[..., :-1], path[..., -1]) for key, path in zip(descending, paths, strict=True)
-    }
-    return {key: race[key] for key in RACERS}
-
-
-def _track(entry: Scene, W: Floats, b: Floats) -> Track:
-    loss, accuracy = _judged(entry, W, b)
-    sound = np.append(loss <= min(BLOWN_UP * max(1.0, loss[0]), 1e300), False)
-    end = max(1, int(sound.argmin()))
-    return Track(np.arange(end), W[:end], b[:end], loss[:end], accuracy[:end], _seen(entry), None, end < len(W))
-
-
-def _descend_together(entries: list[Scene], steps: int) -> Floats:
-    """Return each racer's weights at every step, (M, 1 + steps, C, D + 1), with the bias as a last column.
-
-    Every racer scores every example, and a minibatch just gives the others no say in the gradient.
-    """
-    objective, batch = entries[0].objective, whole_batch(entries[0])
-    says = np.full((steps, len(entries), 1, len(batch.y)), 1 / len(batch.y))
-    for model, entry in enumerate(entries):
-        if takes_minibatches(entry):
-            rows = np.array(list(islice(draws(entry), steps)))
-            says[:, model] = 0
-            says[np.arange(steps)[:, None], model, 0, rows] = 1 / entry.optimizer.batch
-    rules = [METHODS[entry.optimizer.method].rule for entry in entries]
-    step_sizes = np.array([entry.optimizer.step_size for entry in entries])[:, None, None]
-    memories: list[Memory] = [()] * len(entries)
-    path = np.tile(np.column_stack([entries[0].W, entries[0].b]), (1 + steps, len(entries), 1, 1))
-    toward = np.empty_like(path[0])
-    for step in range(steps):
-        W, b = path[step, :, :, :-1], path[step, :, :, -1]
-        _, by_score = stacks.losses_of(objective.L, stacks.scores_of(batch, W, b), batch.y)
-        dW, db = stacks.gradients_of(batch, by_score * says[step])
-        if objective.penalized:
-            dW = dW + objective.R.pull(W, objective.lambda_)
-        for model, gradient in enumerate(np.concatenate([dW, db[:, :, None]], axis=2)):
-            toward[model], memories[model] = rules[model](gradient, memories[model])
-        path[step + 1] = path[step] - step_sizes * toward
-        path[step + 1, :, :, :-1] = objective.R.constrain(path[step + 1, :, :, :-1])
-    return path.swapaxes(0, 1)

@@ -8,17 +8,8 @@ from PySide6.QtWidgets import QMenu
 
 from losslab.core import edits
 from losslab.core.files import Row
-from losslab.core.gradients.audit import (
-    HIDDEN_W,
-    LAST_B,
-    audit,
-    beside_kink,
-    name_of,
-    place_of,
-    plant,
-    plant_secret,
-    weight_of,
-)
+from losslab.core.gradients.audit import HIDDEN_W, LAST_B, audit, beside_kink, name_of, place_of, weight_of
+from losslab.core.gradients.bugs import plant, plant_secret
 from losslab.core.gradients.checker import Check, Entry, Grade, Place
 from losslab.core.gradients.view import BUGS
 from losslab.core.numerals import brief
@@ -66,11 +57,11 @@ class CheckPanel(Panel):
         for part, (plot, verdict) in enumerate(zip(self.plots, self.verdicts, strict=True)):
             plot.guide.walk(partial(self._name_of, part))
             plot.picked.connect(self._select)
-            plot.x_title = self.tr("numerical")
             plot.setToolTip(self.tr("Relative error: up to 1e−7 is good, 1e−4 acceptable, 1e−2 suspect, more wrong"))
             halves.addLayout(column(plot, verdict, spacing=0), 1)
         self.body.addLayout(halves, 1)
         self._draws = 0
+        self._drawn: object = None
         self._guess: tuple[Scene, str] | None = None
         self.audit = Latest("gradient-check", store, worker, audit, _alike, self._show)
 
@@ -108,8 +99,7 @@ class CheckPanel(Panel):
         self.audit.follow(quick=small and not scene.hidden)
         relu = self.tr("Move the selected unit's bias to within h of its ReLU's kink")
         self.kink.setToolTip(relu if scene.hidden else self.tr("Move the selected weight to within h of a kink"))
-        self._show_bug()
-        self._show_verdicts()
+        self._show()
 
     def _check(self, part: int) -> Check | None:
         result = self.audit.result
@@ -118,8 +108,13 @@ class CheckPanel(Panel):
     def _show(self) -> None:
         self._show_bug()
         self._show_verdicts()
+        scene = self.scene
+        if (
+            drawn := (self.audit.result, scene.view.weight, scene.objective.penalized, self.store.dragging)
+        ) == self._drawn:
+            return
+        self._drawn = drawn
         for part, plot in enumerate(self.plots):
-            plot.y_title = self.tr("{part}: analytic").format(part=self._names[part])
             if (check := self._check(part)) and not self.store.dragging:
                 slopes = np.array([(each.numerical, each.claimed) for each in check.entries])
                 reach = 1.15 * float(np.abs(slopes[np.isfinite(slopes)]).max(initial=0)) or 1.0
@@ -127,6 +122,7 @@ class CheckPanel(Panel):
                 plot.redraw(span, span)
             plot.x_ticks = plot.y_ticks = part == DATA or self.scene.objective.penalized
             plot.x_title = self.tr("numerical") * plot.x_ticks
+            plot.y_title = self.tr("{part}: analytic").format(part=self._names[part]) * plot.y_ticks
             plot.redraw()
 
     def _show_bug(self) -> None:
@@ -183,7 +179,11 @@ class CheckPanel(Panel):
         colors, check, middle = chart.colors, self._check(part), chart.area.center()
         if check is None:
             absent = part == PENALTY and not self.scene.objective.penalized
-            text = self.tr("No penalty to check. Choose one under Loss.") if absent else self.tr("Waiting…")
+            text = (
+                self.tr("No penalty to check. Choose one under Loss.")
+                if absent
+                else self.tr("Measured when the weights come to rest…")
+            )
             for index, line in enumerate(chart.look.small.wrapped(text, 0.8 * chart.area.width())):
                 chart.text(
                     middle.x(), middle.y() + chart.look.px(16) * index, line, chart.look.small, colors.muted, CENTRE

@@ -44,6 +44,7 @@ class ErrorsPanel(Panel):
         self.plot.guide.describe = self._describe
         self.body.addWidget(self.plot, 1)
         self._ceiling = CEILING
+        self._drawn: object = None
         self.curves = Latest(
             "gradient-errors",
             store,
@@ -63,6 +64,9 @@ class ErrorsPanel(Panel):
             self.hint.say(self.tr("Straight pieces: only rounding and kinks cause error. Try Softmax."))
         else:
             self.hint.say(self.tr("A small h drowns in rounding; a large h bends. Drag the line."))
+        if (drawn := (self.curves.result, h_of(scene), self.store.dragging)) == self._drawn:
+            return
+        self._drawn = drawn
         if self.curves.result and not self.store.dragging:
             errors = np.concatenate([curve.errors for curve in self.curves.result])
             worst = float(errors[np.isfinite(errors)].max(initial=1))
@@ -104,10 +108,14 @@ class ErrorsPanel(Panel):
         chart.clip(True)
         for curve in self.curves.result:
             finite = np.isfinite(curve.errors)
+            color = colors.text if curve.bits == 64 else colors.softmax
             if not finite.any():
+                if curve.centred:
+                    chart.label(
+                        -7, (FLOOR + self._ceiling) / 2, self.tr("float{bits} overflows").format(bits=curve.bits), color
+                    )
                 continue
             xs, ys = POWERS[finite], np.log10(np.maximum(curve.errors[finite], 10.0**FLOOR))
-            color = colors.text if curve.bits == 64 else colors.softmax
             chart.curve(xs, ys, color, THICK if curve.centred else THIN, jagged=True)
             if curve.centred:  # on the left, rounding keeps the two precisions far apart
                 spot = -8 if curve.bits == 64 else -7

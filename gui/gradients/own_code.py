@@ -70,6 +70,9 @@ class OwnCodePanel(Panel):
         self._path, self._marks, self._refusal = None, [], None
         self.refresh()
 
+    def subject(self) -> object:
+        return ()  # nothing in the scene
+
     def refresh(self) -> None:
         busy = self._worker.busy(LANE)
         self.cancel.setVisible(busy)

@@ -17,7 +17,7 @@ from losslab.gui.gradients.shared import nudge_h, slide_h, written
 from losslab.gui.kit.canvas import Canvas
 from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.ink import CENTRE, Ink
-from losslab.gui.kit.look import faded
+from losslab.gui.kit.look import faded, look_of
 from losslab.gui.kit.plot import Plot
 from losslab.gui.kit.ranges import SteadyRange, round_step, snapped, sound
 from losslab.gui.latest import same_loss
@@ -25,7 +25,7 @@ from losslab.gui.panel import Panel
 from losslab.gui.store import Store
 
 MOST_KINKS = 40  # more than this are not marked
-BALL, RING = range(2)  # the handles
+RING = 1  # of the two handles; the ball is the first
 
 
 class SecantPanel(Panel):
@@ -34,7 +34,6 @@ class SecantPanel(Panel):
     def __init__(self, store: Store) -> None:
         super().__init__(store, "")
         self.title.setText(self.tr("Numerical: the slope of a secant"))
-        self.hint.say(self.tr("Drag the ring to change h, or the ball to move the weight."))
         self._across, self._height = SteadyRange(), SteadyRange()
         self._profile: Profile | None = None
         self.plot = self.wired(Plot(self._draw, self.tr("The loss along one weight, with a secant")))
@@ -72,6 +71,10 @@ class SecantPanel(Panel):
         kept = old and old.bowl.weight == weight and same_loss(old.bowl.scene, scene)  # a new h moves no curve
         bowl = old.bowl if old and kept else Bowl(scene, weight, scene.objective.L)
         self._secant = secant(scene, weight)
+        if self._secant.drowns(scene.gradient(weight)):
+            self.hint.say(self.tr("This h moves the loss by less than its rounding."), look_of(self).colors.alarm)
+        else:
+            self.hint.say(self.tr("Drag the ring to change h, or the ball to move the weight."))
         subject = (store.document, weight, scene.objective.loss)
         span, height = self.plot.spans
         if not store.dragging:

@@ -9,7 +9,7 @@ from losslab.gui.images.standing import Standing
 from losslab.gui.kit.canvas import Canvas
 from losslab.gui.kit.heat import shaded
 from losslab.gui.kit.ink import CENTRE, RIGHT
-from losslab.gui.kit.look import blend
+from losslab.gui.kit.look import blend, faded, look_of
 from losslab.gui.kit.spoken import lines
 from losslab.gui.kit.spots import Sketch, Spot
 from losslab.gui.panel import Panel
@@ -40,7 +40,8 @@ class ConfusionPanel(Panel):
             self.refresh()
 
     def _name_of(self, cell: tuple[int, int]) -> str:
-        truth, guess = (self.scene.classes[klass][:14] for klass in cell)
+        look = look_of(self)
+        truth, guess = (look.small.elided(self.scene.classes[klass], look.px(90)) for klass in cell)
         text = self.tr("{truth} taken for {guess}: {count} of {total}")
         return text.format(truth=truth, guess=guess, count=self._counts[cell], total=self._counts[cell[0]].sum())
 
@@ -51,6 +52,9 @@ class ConfusionPanel(Panel):
         worst = [divmod(int(at), len(counts)) for at in np.argsort(-mistakes, axis=None, kind="stable")[:MOST_TOLD]]
         tally = self.tr("{right} of {count} right").format(right=counts.trace(), count=counts.sum())
         return lines([tally, *(self._name_of(cell) for cell in worst if mistakes[cell])])
+
+    def subject(self) -> object:
+        return self._standing.marks, self.scene.classes
 
     def refresh(self) -> None:
         self._counts, classes = self._standing.marks.confusion(), self.scene.classes
@@ -83,7 +87,9 @@ class ConfusionPanel(Panel):
             )
             for truth, guess in np.ndindex(count, count)
         )
-        if not named:
+        if not named:  # with no names to go by, show where the right guesses lie
+            ink.box(area.adjusted(0.5, 0.5, -0.5, -0.5), None, colors.border, radius=0)
+            ink.line(area.left(), area.top(), area.right(), area.bottom(), faded(colors.muted, 0.3))
             return
         for klass, name in enumerate(classes):
             ink.name(left - look.px(4), top + (klass + 0.5) * height, name, label, klass, left - look.px(4), RIGHT)

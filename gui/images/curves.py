@@ -3,7 +3,7 @@
 import numpy as np
 from PySide6.QtGui import QColor
 
-from losslab.core import training
+from losslab.core import judging
 from losslab.core.arrays import Floats
 from losslab.core.files import Row
 from losslab.core.numerals import fixed, percent
@@ -75,7 +75,7 @@ class LossPanel(CurvePanel):
 
     def refresh(self) -> None:
         scene, first = self.scene, self._standing.history[0]
-        expected = training.loss_at_zero(scene)
+        expected = judging.loss_at_zero(scene)
         if first.step or first.data_loss is None:
             text = self.tr("At zero scores this loss is {expected}.")
         elif abs(first.data_loss - expected) <= CLOSE * expected:
@@ -131,11 +131,11 @@ class AccuracyPanel(CurvePanel):
     def _draw(self, chart: Chart) -> None:
         colors, chance = chart.colors, 100 / len(self.scene.classes)
         chart.curve(np.array(chart.x_span), np.full(2, chance), colors.muted, 1, dashed=True)
-        for name, color, text in (
-            ("training_accuracy", colors.muted, self.tr("training {accuracy}")),
-            ("validation_accuracy", colors.accent, self.tr("validation {accuracy}")),
-        ):
-            shares = self._column(name)
+        curves = (
+            (self._column("training_accuracy"), colors.muted, self.tr("training {accuracy}")),
+            (self._column("validation_accuracy"), colors.accent, self.tr("validation {accuracy}")),
+        )
+        for shares, color, text in sorted(curves, key=lambda curve: -curve[0][-1]):  # the first label goes above
             if np.isfinite(shares).all():
                 self._trace(chart, 100 * shares, color, text.format(accuracy=percent(shares[-1])))
         chart.label(chart.x_span[1], chance, self.tr("guessing"), colors.muted, optional=True)

@@ -5,10 +5,9 @@ from functools import partial
 
 from PySide6.QtWidgets import QMenu, QWidget
 
-from losslab.core import check, training
+from losslab.core import check, judging, recipes
 from losslab.core.data.dataset import Source
 from losslab.core.data.reading import GENERATED
-from losslab.core.features import FEATURES
 from losslab.core.files import Row
 from losslab.core.pipeline import PREPROCESSING, Prepared
 from losslab.gui.kit.canvas import Note
@@ -27,24 +26,21 @@ class DataControls(Panel):
     def __init__(self, session: Session) -> None:
         super().__init__(session.store, "", framed=False)
         self._session = session
-        self._shown: Prepared | None = None
         self.title.setText(self.tr("Data"))
         self.more.hide()
         self.choose = MenuButton(self.tr("Choose"), self._fill_sources, "small")
-        self.tools.addWidget(self.choose)
         self.notes, self.steps = Note(), Note()
-        self.features = MenuButton("", self._fill_features, name=self.tr("Features"))
-        self.preprocessing = MenuButton("", self._fill_preprocessing, name=self.tr("Preprocessing"))
+        self.preprocessing = MenuButton("", self._fill_preprocessing, "small", name=self.tr("Preprocessing"))
         self.preprocessing.setToolTip(self.tr("Preprocessing, fitted on the training examples alone"))
+        for tool in (self.preprocessing, self.choose):
+            self.tools.addWidget(tool)
         self.noise = self.wired(Setting(self.tr("Noise"), Scale(0, 0.5, 0.01), self._set_noise))
         self.seed = NumberField(self.tr("Seed"), self._set_seed, width=44)
         self._generator = QWidget()
         self._generator.setLayout(row(self.noise, caption(self.tr("Seed")), self.seed))
         self.body.setSpacing(4)
-        for part in (self.notes, self._generator):
+        for part in (self.notes, self._generator, self.steps):
             self.body.addWidget(part)
-        self.body.addLayout(row(self.features, self.preprocessing, None))
-        self.body.addWidget(self.steps)
 
     @property
     def _data(self) -> Prepared:
@@ -61,17 +57,9 @@ class DataControls(Panel):
         menu.addSeparator()
         opener.fill_data_menu(menu)
 
-    def _fill_features(self, menu: QMenu) -> None:
-        for key, kind in FEATURES.items():
-            objection = kind.objection(self._data.dataset)
-            change = partial(self._session.prepare, partial(training.with_features, features=key))
-            add_action(
-                menu, worded(objection or kind.title), change, key == self._data.pipeline.features, not objection
-            )
-
     def _fill_preprocessing(self, menu: QMenu) -> None:
         for key, title in PREPROCESSING.items():
-            change = partial(training.with_pipeline, pipeline=replace(self._data.pipeline, preprocessing=key))
+            change = partial(recipes.with_pipeline, pipeline=replace(self._data.pipeline, preprocessing=key))
             add_action(
                 menu, worded(title), partial(self._session.prepare, change), key == self._data.pipeline.preprocessing
             )
@@ -83,20 +71,19 @@ class DataControls(Panel):
         self._generate(replace(self._data.dataset.source, seed=check.whole("seed", seed, most=2**32 - 1)))
 
     def _generate(self, source: Source) -> None:
-        self.store.edit(self.tr("the data"), partial(training.with_source, source=source), "source")
+        self.store.edit(self.tr("the data"), partial(recipes.with_source, source=source), "source")
+
+    def subject(self) -> object:
+        return self.scene.data
 
     def refresh(self) -> None:
-        data = self._data
-        if data is self._shown:
-            return
-        self._shown, dataset = data, data.dataset
+        data, dataset = self._data, self._data.dataset
         train, validation, test = (f"{len(rows):,}" for rows in data.parts)
         text = self.tr("{train} to train on, {validation} to validate, {test} to test.")
         self.hint.say(text.format(train=train, validation=validation, test=test))
-        self.notes.setVisible(bool(dataset.notes))
-        self.notes.say(" ".join(map(worded, dataset.notes)))
-        self.features.setVisible(dataset.has_pictures)
-        self.features.show_choice(worded(FEATURES[data.pipeline.features].title))
+        notes = [*filter(None, [judging.hopelessness(self.scene)]), *dataset.notes]
+        self.notes.setVisible(bool(notes))
+        self.notes.say(" ".join(map(worded, notes)))
         self.preprocessing.show_choice(worded(PREPROCESSING[data.pipeline.preprocessing]))
         text = self.tr("{count} features. {steps}.")
         self.steps.say(text.format(count=f"{data.raw.shape[1]:,}", steps=worded(data.described())))

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import QRectF, Qt
 
-from losslab.core import layers, training
+from losslab.core import judging, layers, recipes, training
 from losslab.core.features import FEATURES
 from losslab.core.files import Row
 from losslab.core.numerals import percent
@@ -38,14 +38,14 @@ class FeaturesPanel(Panel):
             self.tr("Compare"), self._compare, "small", self.tr("Train once on each kind of features")
         )
         self.tools.addWidget(self.compare)
-        self.canvas = Canvas(self._draw, height=220, least=112)
+        self.canvas = Canvas(self._draw, height=170, least=112)
         self.canvas.picked.connect(self._adopt)
         self.canvas.setCursor(Qt.CursorShape.PointingHandCursor)
         self.canvas.guide.walk(self._name_of)
         self.body.addWidget(self.canvas)
         self._trained: dict[str, Scene] = {}
         self._portraits: dict[str, Portrait] = {}
-        self._subject: object = None
+        self._ran_on: object = None
         self._shown: object = None
 
     def _compare(self) -> None:
@@ -54,8 +54,8 @@ class FeaturesPanel(Panel):
         def job(task: Task) -> None:
             trained: dict[str, Scene] = {}
             for key in keys:
-                start = layers.started(training.with_features(scene, key, lambda _: task.pause()))
-                trained[key] = training.with_end_records(start, training.fit(start, lambda _: task.pause()).scene)
+                start = layers.started(recipes.with_features(scene, key, lambda _: task.pause()))
+                trained[key] = judging.with_end_records(start, training.fit(start, lambda _: task.pause()).scene)
                 task.publish(dict(trained))
 
         self._session.worker.submit(LANE, job, self._take, self._session.reporting(self._follow_job))
@@ -77,14 +77,14 @@ class FeaturesPanel(Panel):
             self._session.runner.stop()
             self.store.attempt(self.tr("the features"), lambda _: self._trained[key])
         else:
-            self._session.prepare(partial(training.with_features, features=key))
+            self._session.prepare(partial(recipes.with_features, features=key))
 
     def refresh(self) -> None:
         scene = self.scene
         assert scene.data and scene.examples.rows is not None
         dataset, row = scene.data.dataset, int(scene.examples.rows[scene.view.example])
         optimizer = scene.optimizer
-        subject = (
+        basis = (
             dataset,
             scene.model_kind,
             scene.data.pipeline.split,
@@ -93,9 +93,9 @@ class FeaturesPanel(Panel):
             optimizer.method,
             optimizer.batch,
         )
-        if subject != self._subject:
+        if basis != self._ran_on:
             self._session.worker.cancel(LANE)
-            self._subject, self._trained, self._shown = subject, {}, None
+            self._ran_on, self._trained, self._shown = basis, {}, None
         if (shown := (scene.data, row)) == self._shown:
             return
         self._shown, self._portraits = shown, {}
@@ -107,9 +107,12 @@ class FeaturesPanel(Panel):
                     values = np.concatenate([part.extract(picture)[0] for part in kind.parts])
                     self._portraits[key] = portrait(values, key, picture.shape[1:])
         self.canvas.setVisible(dataset.has_pictures)
-        self.compare.setEnabled(dataset.has_pictures and not self._session.worker.busy(LANE))
+        validating = len(scene.data.parts.validation) > 0
+        self.compare.setEnabled(dataset.has_pictures and validating and not self._session.worker.busy(LANE))
         if not dataset.has_pictures:
             self.hint.say(self.tr("HOG and hue need pictures. This is a table, so its columns are the features."))
+        elif not validating:
+            self.hint.say(self.tr("There are no validation examples to choose by."))
         elif self._trained or self._session.worker.busy(LANE):
             self.hint.say(self.tr("Validation accuracy on each. Click to adopt."))
         else:

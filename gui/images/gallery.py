@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtCore import QRectF, Qt
 
-from losslab.core import training
+from losslab.core import recipes
 from losslab.core.files import Row
 from losslab.core.numerals import fixed
 from losslab.gui.images.standing import Standing
@@ -32,8 +32,11 @@ class GalleryPanel(Panel):
         self.tiles: dict[int, QRectF] = {}  # where each row of the data set was drawn
 
     def _open(self, row: int) -> None:
-        self.store.select(partial(training.with_example, row=row))
+        self.store.select(partial(recipes.with_example, row=row))
         self._session.page_wanted.emit("workbench")
+
+    def subject(self) -> object:
+        return self._standing.marks, self.scene.objective.L, self.scene.classes
 
     def refresh(self) -> None:
         marks, loss = self._standing.marks, self.scene.objective.L

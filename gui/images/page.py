@@ -14,6 +14,7 @@ from losslab.gui.images.training_controls import TrainingControls
 from losslab.gui.model_controls import ModelControls
 from losslab.gui.objective_controls import ObjectiveControls
 from losslab.gui.page import Page
+from losslab.gui.panel import Panel
 from losslab.gui.session import Session
 
 
@@ -41,6 +42,10 @@ class ImagesPage(Page):
 
     def is_blocked(self) -> bool:
         return self.store.scene.data is None
+
+    def suits(self, panel: Panel) -> bool:
+        data = self.store.scene.data
+        return panel is not self.features or bool(data and data.dataset.has_pictures)
 
     def refresh(self) -> None:
         if not self.is_blocked():

@@ -2,9 +2,9 @@
 
 from PySide6.QtCore import QObject, Signal
 
-from losslab.core import training
+from losslab.core import judging
+from losslab.core.judging import Marks
 from losslab.core.scene import Record, Scene
-from losslab.core.training import Marks
 from losslab.gui.store import Store
 from losslab.gui.worker import Task, Worker
 
@@ -31,11 +31,11 @@ class Standing(QObject):
         if not (old and old.weights.same_as(scene.weights) and old.data is scene.data):
             self._worker.cancel(LANE)
             self._marked, self._training, self.test, self._test_asked = scene, None, None, False
-            self.marks = training.mark(scene, "validation" if self.validating else "train", watched=True)
+            self.marks = judging.mark(scene, "validation" if self.validating else "train", watched=True)
         self.history = scene.history
         if not (store.running and scene.history):  # the weights or the loss may have been edited since
-            self._training = self._training or training.mark(scene, "train", watched=True)
-            now = training.record_of(
+            self._training = self._training or judging.mark(scene, "train", watched=True)
+            now = judging.record_of(
                 scene.objective, scene.step, self._training, self.marks if self.validating else None
             )
             self.history = (*(each for each in scene.history if each.step < now.step), now)
@@ -43,7 +43,7 @@ class Standing(QObject):
             self._test_asked = True
 
             def score(task: Task) -> None:
-                task.publish(training.mark(scene, "test"))
+                task.publish(judging.mark(scene, "test"))
 
             self._worker.submit(LANE, score, self._take_test)
 

@@ -36,8 +36,7 @@ class SweepPanel(Panel):
         self.body.addWidget(self.canvas, 1)
         self.result: Sweep | None = None
         self.cells: dict[tuple[int, int], QRectF] = {}
-        self._subject: object = None
-        self._shown: object = None
+        self._ran_on: object = None
         self._grid: tuple[tuple[float, ...], tuple[float, ...]] = ((), ())
 
     @property
@@ -68,22 +67,18 @@ class SweepPanel(Panel):
             self._session.runner.stop()
             self.store.attempt(self.tr("the adoption"), lambda _: result.scene(*cell))
 
+    def subject(self) -> object:
+        scene = self.scene
+        return scene.data, scene.model_kind, scene.optimizer, scene.objective, scene.steps > 0
+
     def refresh(self) -> None:
         scene = self.scene
         penalty = scene.objective.R if scene.objective.uses_lambda else L2()
-        subject = (
-            scene.data,
-            scene.model_kind,
-            scene.objective.L,
-            penalty,
-            replace(scene.optimizer, step_size=1, automatic=False),
-        )
-        if subject != self._subject:
+        method = replace(scene.optimizer, step_size=1, automatic=False)
+        if (basis := (scene.data, scene.model_kind, scene.objective.L, penalty, method)) != self._ran_on:
             self._session.worker.cancel(LANE)
-            self._subject, self.result = subject, None
-        if self._shown != (shown := (subject, scene.optimizer, scene.objective, scene.steps > 0)):
-            self._shown = shown
-            self._show()
+            self._ran_on, self.result = basis, None
+        self._show()
 
     def _show(self) -> None:
         result, data = self.result, self.scene.data
@@ -104,23 +99,14 @@ class SweepPanel(Panel):
     def _draw(self, ink: Sketch) -> None:
         (step_sizes, lambdas), look, colors = self._grid, ink.look, ink.colors
         left = max(look.small.width(f"λ {brief(each)}") for each in lambdas) + look.px(6)
-        width, height = (
-            (ink.bounds.width() - left) / len(step_sizes),
-            (ink.bounds.height() - look.px(32)) / len(lambdas),
-        )
+        width = (ink.bounds.width() - left) / len(step_sizes)
+        height = (ink.bounds.height() - look.px(32)) / len(lambdas)
         floor = len(lambdas) * height + look.px(2)
         for column, size in enumerate(map(brief, step_sizes)):
-            ink.text(
-                left + (column + 0.5) * width,
-                floor + look.px(8),
-                size,
-                look.small.fitted(size, width - 2),
-                colors.muted,
-                CENTRE,
-            )
-        ink.text(
-            (left + ink.bounds.width()) / 2, floor + look.px(22), self.tr("step size"), look.small, colors.muted, CENTRE
-        )
+            x = left + (column + 0.5) * width
+            ink.text(x, floor + look.px(8), size, look.small.fitted(size, width - 2), colors.muted, CENTRE)
+        middle = (left + ink.bounds.width()) / 2
+        ink.text(middle, floor + look.px(22), self.tr("step size"), look.small, colors.muted, CENTRE)
         for row, lambda_ in reversed(list(enumerate(lambdas))):  # from the top, as it is read
             top = floor - (row + 1) * height
             ink.text(left - look.px(5), top + height / 2, f"λ {brief(lambda_)}", look.small, colors.muted, RIGHT)
@@ -142,10 +128,8 @@ class SweepPanel(Panel):
             return
         best = float(np.nanmax(result.accuracy))
         shade = blend(colors.accent, colors.card, 0.05 + 0.5 * (accuracy / (best or 1)) ** 6)
-        adopted = (self.scene.optimizer.step_size, self.scene.objective.lambda_) == (
-            result.step_sizes[column],
-            result.lambdas[row],
-        )
+        in_use = self.scene.optimizer.step_size, self.scene.objective.lambda_
+        adopted = in_use == (result.step_sizes[column], result.lambdas[row])
         ink.box(box, shade, colors.text if adopted and self.scene.steps else None, 1.5, radius=4)
         type_ = look.small_bold if accuracy == best else look.small
         ink.text(middle.x(), middle.y(), percent(accuracy), type_, colors.text, CENTRE)

@@ -11,6 +11,7 @@ from losslab.core.arrays import Floats
 from losslab.core.files import Row
 from losslab.core.numerals import brief
 from losslab.core.portraits import portrait
+from losslab.gui.images.tiling import tiling
 from losslab.gui.kit.canvas import Canvas
 from losslab.gui.kit.ink import CENTRE, Ink
 from losslab.gui.kit.look import look_of
@@ -19,7 +20,7 @@ from losslab.gui.kit.spoken import lines
 from losslab.gui.panel import Panel
 from losslab.gui.store import Store
 
-SMALLEST = 56  # a tile's width
+SMALLEST, CAPTION, WIDEST_NAME = 72, 19, 110  # unscaled pixels
 
 
 class TemplatesPanel(Panel):
@@ -39,33 +40,31 @@ class TemplatesPanel(Panel):
         self.canvas.guide.describe = self._describe
         self.body.addWidget(self.canvas, 1)
         self.body.addWidget(self.scroller)
+        self._grid = (1, 1)  # columns and rows
 
     @property
     def _rows(self) -> Floats:
         """The first layer's weights: only those can be drawn like the inputs."""
         return self.scene.hidden.W if self.scene.hidden else self.scene.W
 
-    def _lines(self) -> int:
-        """Tiles take a second line, and more, once that would make them larger."""
-        height = max(1, self.height() - look_of(self).px(50))
-        return (
-            max(1, round(math.sqrt(len(self._rows) * height / self.width() / 1.4)))
-            if height > look_of(self).px(190)
-            else 1
-        )
-
-    def _fitting(self) -> int:
-        px = look_of(self).px
-        lines = min(self._lines(), max(1, self.height() // px(SMALLEST + 45)))
-        return max(1, min(len(self._rows), lines * (self.width() // px(SMALLEST + 20))))
+    @property
+    def _in_view(self) -> range:
+        return range(len(self._rows))[self.scroller.value() :][: math.prod(self._grid)]
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._fit_scroller()
+        self._lay_out()
 
-    def _fit_scroller(self) -> None:
-        self.scroller.setRange(0, len(self._rows) - self._fitting())
-        self.scroller.setPageStep(self._fitting())
-        self.scroller.setVisible(self.scroller.maximum() > 0)
+    def _lay_out(self) -> None:
+        px, count = look_of(self).px, len(self._rows)
+        height = self.height() - self.canvas.y() - px(20)  # not the canvas's own, which the scroller changes
+        self._grid = tiling(count, self.canvas.width(), height, px(SMALLEST), px(CAPTION))
+        places = math.prod(self._grid)
+        self.scroller.setRange(0, max(0, count - places))
+        self.scroller.setPageStep(places)
+        self.scroller.setVisible(count > places)
+
+    def subject(self) -> object:
+        return self.scene.data, self.scene.classes, id(self.scene.W), id(self._rows)
 
     def refresh(self) -> None:
         data = self.scene.data
@@ -76,35 +75,31 @@ class TemplatesPanel(Panel):
                 self.tr("The learned features: what each unit responds to, and the class that it helps most.")
             )
         elif not data.dataset.has_pictures:
-            names = self.scene.examples.features
+            look, names = look_of(self), self.scene.examples.features
+            first = ", ".join(look.small.elided(name, look.px(WIDEST_NAME)) for name in names[:4])
             hint = self.tr("Each class's weights, a bar for each feature: {names}")
-            self.hint.say(hint.format(names=", ".join(name[:16] for name in names[:4]) + ", …" * (len(names) > 4)))
+            self.hint.say(hint.format(names=first + ", …" * (len(names) > 4)))
         elif data.pipeline.features == "pixels":
             self.hint.say(
                 self.tr("Each row of W, folded back into a picture. A score is how well a picture matches it.")
             )
         else:
             self.hint.say(self.tr("Each row of W: the edges and hues that raise that class's score."))
-        self._fit_scroller()
+        self._lay_out()
         self.canvas.update()
 
     def _draw(self, ink: Ink) -> None:
-        scene, px, count = self.scene, ink.look.px, self._fitting()
+        scene, px, (columns, rows) = self.scene, ink.look.px, self._grid
         if scene.data is None:
             return
         dataset, features = scene.data.dataset, scene.data.pipeline.features
-        across = min(
-            math.ceil(count / self._lines()) if count == len(self._rows) else count,
-            max(1, self.width() // px(SMALLEST + 20)),
-        )
-        line = ink.bounds.height() / math.ceil(count / across)
-        height = min(line - px(19), ink.bounds.width() / across) if dataset.has_pictures else line - px(19)
-        pitch = min(ink.bounds.width() / across, (1.5 if dataset.has_pictures else 3) * height)
+        pitch, line = ink.bounds.width() / columns, ink.bounds.height() / rows
+        height = min(line - px(CAPTION), pitch - px(6)) if dataset.has_pictures else line - px(CAPTION)
         limit = 0.0 if dataset.has_pictures else float(np.abs(self._rows).max())
-        for place in range(count):
-            unit = min(self.scroller.value() + place, len(self._rows) - 1)
+        for place, unit in enumerate(self._in_view):
             klass = int(scene.W[:, unit].argmax()) if scene.hidden else unit
-            box = QRectF(place % across * pitch + px(3), place // across * line + px(2), pitch - px(6), height)
+            top = place // columns * line + (line - px(CAPTION) - height) / 2 + px(2)
+            box = QRectF(place % columns * pitch + px(3), top, pitch - px(6), height)
             if dataset.has_pictures:
                 draw_picture(ink, box, portrait(self._rows[unit], features, dataset.x.shape[1:]), features != "pixels")
             else:
@@ -114,7 +109,7 @@ class TemplatesPanel(Panel):
     def _describe(self) -> str:
         scene, text = self.scene, self.tr("{name}: weights from {least} at {weakest} to {most} at {strongest}")
         names, features = scene.examples.features if scene.hidden else scene.classes, scene.fed.features
-        shown = range(len(self._rows))[self.scroller.value() :][: self._fitting()]
+        shown = self._in_view
         return lines(
             text.format(
                 name=names[unit],

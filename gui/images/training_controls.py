@@ -4,8 +4,9 @@ from functools import partial
 
 from PySide6.QtWidgets import QMenu
 
-from losslab.core import check, edits, layers, training
+from losslab.core import check, edits, layers, recipes, training
 from losslab.core.data.dataset import Progress
+from losslab.core.descent import takes_minibatches
 from losslab.core.files import Row
 from losslab.core.optimizers import METHODS
 from losslab.core.scene import Scene
@@ -27,6 +28,9 @@ class TrainingControls(Panel):
         self._session = session
         self.title.setText(self.tr("Training"))
         self.more.hide()
+        self.body.removeWidget(self.hint)
+        self.heading.insertWidget(1, self.hint, 1000)
+        self.heading.insertSpacing(1, 6)
         self.recipes = MenuButton(self.tr("Recipe"), self._fill_recipes, "small")
         self.tools.addWidget(self.recipes)
         self.method = MenuButton("", self._fill_methods, name=self.tr("Optimizer"))
@@ -70,10 +74,10 @@ class TrainingControls(Panel):
 
     def _fill_recipes(self, menu: QMenu) -> None:
         def usual(scene: Scene, progress: Progress) -> Scene:
-            return training.first_scene(scene.as_dataset(), progress)
+            return recipes.first_scene(scene.as_dataset(), progress)
 
         def assignment(scene: Scene, progress: Progress) -> Scene:
-            return training.assignment(scene.as_dataset(), scene.seed, progress)
+            return recipes.assignment(scene.as_dataset(), scene.seed, progress)
 
         add_action(menu, self.tr("Default settings"), partial(self._session.prepare, usual))
         add_action(menu, self.tr("The assignment's SVM, for CIFAR-10"), partial(self._session.prepare, assignment))
@@ -90,7 +94,7 @@ class TrainingControls(Panel):
     def refresh(self) -> None:
         scene, optimizer = self.scene, self.scene.optimizer
         self.method.show_choice(worded(METHODS[optimizer.method].title))
-        self.batch.show_choice(self._batch_title(optimizer.batch))
+        self.batch.show_choice(self._batch_title(optimizer.batch if takes_minibatches(scene) else 0))
         self.step_size.show_value(optimizer.step_size)
         self.iterations.show_number(str(optimizer.iterations))
         self.decay.setChecked(optimizer.decay)

@@ -8,14 +8,14 @@ from losslab.core.arrays import Floats
 from losslab.core.descent import training_size
 from losslab.core.files import Row
 from losslab.core.numerals import brief
-from losslab.core.race.cloud import cloud
+from losslab.core.race.cloud import Cloud, cloud
 from losslab.core.scene import Scene
 from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.look import faded
 from losslab.gui.kit.plot import Plot
 from losslab.gui.kit.ranges import SteadyRange
 from losslab.gui.kit.slider import Scale, Setting
-from losslab.gui.latest import Latest, same_loss
+from losslab.gui.latest import Latest
 from losslab.gui.panel import Panel
 from losslab.gui.session import Session
 
@@ -23,7 +23,9 @@ FRAME_WORK = 200_000
 
 
 def _alike(one: Scene, other: Scene) -> bool:
-    return same_loss(one, other) and one.seed == other.seed
+    """The cloud is of the data loss, so the penalty has no say."""
+    settings = [(scene.examples, scene.objective.L, scene.seed) for scene in (one, other)]
+    return settings[0] == settings[1] and one.weights.same_as(other.weights)
 
 
 class Doublings(Scale):
@@ -49,7 +51,7 @@ class CloudPanel(Panel):
         self.plot.guide.describe = self._describe
         self.body.addWidget(self.plot, 1)
         self.body.addWidget(self.batch)
-        self._size = 0
+        self._shown: tuple[Cloud | None, int, bool] = (None, 0, False)
 
     def _set_batch(self, size: float) -> None:
         self.store.edit(self.tr("the batch"), lambda scene: edits.set_view(scene, "race", cloud_batch=size), "cloud")
@@ -58,26 +60,34 @@ class CloudPanel(Panel):
         scene = self.scene
         self.latest.follow(quick=training_size(scene) * scene.W.size <= FRAME_WORK, patient=False)
         self.batch.show_value(scene.race.cloud_batch)
-        if scene.race.cloud_batch != self._size:
-            self._show()
+        self._show()
 
     def _show(self) -> None:
-        result, self._size = self.latest.result, self.scene.race.cloud_batch
-        self.arrows = result.arrows(self._size, self.scene.seed) if result else np.empty((0, 2))
+        result, size, before = self.latest.result, self.scene.race.cloud_batch, self._shown
+        self._shown = result, size, self.store.dragging
+        if self._shown == before:
+            return
+        self.arrows = result.arrows(size, self.scene.seed) if result else np.empty((0, 2))
         if result:
-            spread, length = brief(result.spread(self._size), 2), brief(abs(float(result.true[0])), 2)
             text = self.tr("In this plane, typically {spread} off a gradient of {length}.").format(
-                spread=spread, length=length
+                **self._sizes(result)
             )
+            text = text if result.each.any() else self.tr("Every example's gradient is zero here.")
             self.hint.say(self.tr("Last layer only. {text}").format(text=text) if self.scene.hidden else text)
-            reach = 2 * result.spread(4) or 1.0  # whatever the batch, so that the cloud is seen to tighten
-            needed = ((min(0.0, result.true[0] - reach), result.true[0] + reach), (-reach, reach))
-            spans = (
-                each.fit(span, self.store.document, self.store.dragging)
-                for each, span in zip(self._ranges, needed, strict=True)
-            )
-            self.plot.redraw(*spans)
+            self._fit(result, shrink=result is not before[0])  # not for a larger batch, so that it is seen to tighten
         self.plot.redraw()
+
+    def _fit(self, result: Cloud, shrink: bool) -> None:
+        along, across = np.vstack([self.arrows, result.true, (0, 0)]).T
+        length = float(np.ptp(along)) or 1.0
+        reach = max(1.2 * float(np.abs(across).max()), length / 4)
+        needed = ((float(along.min()), float(along.max()) + length / 10), (-reach, reach))
+        store, ranges = self.store, zip(self._ranges, needed, strict=True)
+        self.plot.redraw(*(each.fit(span, store.document, store.dragging, shrink) for each, span in ranges))
+
+    def _sizes(self, result: Cloud) -> dict[str, str]:
+        spread, length = result.spread(self.scene.race.cloud_batch), abs(float(result.true[0]))
+        return {"spread": brief(spread, 2), "length": brief(length, 2)}
 
     def _draw(self, chart: Chart) -> None:
         if not (result := self.latest.result):
@@ -96,8 +106,7 @@ class CloudPanel(Panel):
         if not (result := self.latest.result):
             return ""
         text = self.tr("{count} minibatch gradients, typically {spread} off the true one, whose length is {length}")
-        spread, length = brief(result.spread(self._size), 2), brief(abs(float(result.true[0])), 2)
-        return text.format(count=len(self.arrows), spread=spread, length=length)
+        return text.format(count=len(self.arrows), **self._sizes(result))
 
     def numbers(self) -> list[Row]:
         return [[self.tr("along the true gradient"), self.tr("across it")], *self.arrows.tolist()]

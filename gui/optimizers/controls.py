@@ -19,9 +19,9 @@ class RaceControls(Panel):
         self._marshal = marshal
         self.title.setText(self.tr("Race"))
         self.more.hide()
-        tip = self.tr("Move the start to tiny random weights")
-        self.afresh = button(self.tr("Start afresh"), self._start_afresh, "small", tip)
-        self.tools.addWidget(self.afresh)
+        tip = self.tr("Go back to tiny random weights")
+        self.restart = button(self.tr("Start over"), self._start_over, "small", tip)
+        self.tools.addWidget(self.restart)
         change = self.setter(self.tr("the step size"), edits.set_optimizer, "step_size")
         self.step_size = self.wired(Setting(self.tr("Step size"), Scale(1e-7, 100), change))
         self.steps = NumberField(self.tr("Steps"), self._set_steps, width=50)
@@ -33,7 +33,7 @@ class RaceControls(Panel):
             row(caption(self.tr("Steps")), self.steps, caption(self.tr("Seed")), self.seed, None, self.start)
         )
 
-    def _start_afresh(self) -> None:
+    def _start_over(self) -> None:
         self.store.attempt(self.tr("starting over"), layers.started)
 
     def _set_steps(self, steps: float) -> None:
@@ -42,6 +42,10 @@ class RaceControls(Panel):
     def _set_seed(self, seed: float) -> None:
         self.store.edit(self.tr("the seed"), lambda scene: edits.set_seed(scene, seed))
 
+    def subject(self) -> object:
+        scene, marshal = self.scene, self._marshal
+        return scene.optimizer, scene.race.steps, scene.seed, scene.data, scene.own, marshal.needs_asking, marshal.busy
+
     def refresh(self) -> None:
         scene = self.scene
         self.step_size.show_value(scene.optimizer.step_size)
@@ -49,13 +53,10 @@ class RaceControls(Panel):
         self.seed.show_number(str(scene.seed))
         self.start.setVisible(self._marshal.needs_asking)
         self.start.setText(self.tr("Stop") if self._marshal.busy else self.tr("▶ Race"))
-        if scene.data:
-            text = self.tr(
-                "All start from the weights now. Minibatches hold {size}. Each step size is scaled to suit its method."
-            )
-        else:
-            text = self.tr("All start from the weights now. Minibatch, momentum and Adam take {size} examples a step.")
-        self.hint.say(text.format(size=minibatch_size(scene)))
+        text = self.tr("All start from the weights now, and minibatches hold {size}.").format(
+            size=minibatch_size(scene)
+        )
+        self.hint.say(text + " " + self.tr("Each step size is scaled to suit its method.") if scene.data else text)
 
     def numbers(self) -> list[Row]:
         return [["steps", self.scene.race.steps], ["step_size", self.scene.optimizer.step_size]]
@@ -75,6 +76,9 @@ class Scrubber(Panel):
     def _go_to(self, step: float) -> None:
         moment = check.number("step", step, 0, self.scene.race.steps) / self.scene.race.steps
         self.store.select(lambda scene: edits.set_view(scene, "race", moment=moment))
+
+    def subject(self) -> object:
+        return self.scene.race
 
     def refresh(self) -> None:
         view = self.scene.race

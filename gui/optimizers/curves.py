@@ -17,7 +17,7 @@ from losslab.gui.kit.look import faded
 from losslab.gui.kit.plot import Plot
 from losslab.gui.kit.ranges import SteadyRange
 from losslab.gui.kit.words import worded
-from losslab.gui.optimizers.marshal import Marshal, color_of
+from losslab.gui.optimizers.marshal import Marshal
 from losslab.gui.panel import Panel
 from losslab.gui.store import Store
 
@@ -93,13 +93,10 @@ class CurvesPanel(Panel):
         for key, across in self._across.items():
             track = marshal.race[key]
             end = track.index_at(marshal.step) + 1
-            color = color_of(key, colors) if marshal.lit in (None, key) else faded(color_of(key, colors), 0.25)
-            first = min(self.plot.x_powers, end - 1)  # step 0 has no logarithm
-            chart.path(
-                across[max(end - 1, self.plot.x_powers) :],
-                track.loss[max(end - 1, self.plot.x_powers) :],
-                faded(color, 0.3),
-            )
+            color = marshal.tint(key, colors)
+            skipped = int(self.plot.x_powers)  # step 0 has no logarithm
+            first, ahead = min(skipped, end - 1), max(skipped, end - 1)
+            chart.path(across[ahead:], track.loss[ahead:], faded(color, 0.3))
             chart.curve(across[first:end], track.loss[first:end], color, 1.8, link=key, jagged=True)
             ends.append((float(across[end - 1]), float(track.loss[end - 1]), worded(RACERS[key].title), color, key))
         chart.clip(False)

@@ -7,11 +7,12 @@ from losslab.core.descent import training_size
 from losslab.core.landscape.plane import Plane
 from losslab.core.numerals import fixed, percent
 from losslab.core.race.course import Shadow, plane_for, shadow_of
+from losslab.core.race.quick import is_quick, quick_race
 from losslab.core.race.racers import RACERS
-from losslab.core.race.tracks import Race, is_quick, quick_race, run_race
+from losslab.core.race.tracks import Race, run_race
 from losslab.core.scene import Scene
 from losslab.core.search import SEARCHES
-from losslab.gui.kit.look import Colors
+from losslab.gui.kit.look import Colors, faded
 from losslab.gui.kit.words import worded
 from losslab.gui.session import Session
 from losslab.gui.worker import Task
@@ -23,6 +24,11 @@ _PALETTE = dict(zip(RACERS, (9, 5, 1, 2, 0, 3, 4), strict=True))
 
 def color_of(key: str, colors: Colors) -> QColor:
     return colors.of(_PALETTE[key])
+
+
+def _ground(scene: Scene) -> object:
+    """Return what a race's map depends on, besides where it starts."""
+    return scene.own, scene.model_kind, scene.objective, scene.seed
 
 
 class Marshal(QObject):
@@ -43,6 +49,10 @@ class Marshal(QObject):
         if key != self.lit:
             self.lit = key
             self.pointed.emit()
+
+    def tint(self, key: str, colors: Colors) -> QColor:
+        """Return a racer's colour, faded while another is picked out."""
+        return color_of(key, colors) if self.lit in (None, key) else faded(color_of(key, colors), 0.25)
 
     def standing(self, key: str) -> str:
         """Say how a racer is doing at the moment on show."""
@@ -73,10 +83,9 @@ class Marshal(QObject):
 
     def refresh(self) -> None:
         store, scene, old = self._store, self._store.scene, self._raced
-        ground = [(each.own, each.model_kind, each.objective, each.seed) for each in (old, scene) if each]
-        same_ground = ground[0] == ground[-1] and old is not None
-        same_start = same_ground and old and old.weights.same_as(scene.weights) and old.race.steps == scene.race.steps
-        if not (same_start and old and old.optimizer == scene.optimizer):
+        same_ground = old is not None and _ground(old) == _ground(scene)
+        same_start = old and same_ground and old.weights.same_as(scene.weights) and old.race.steps == scene.race.steps
+        if not (old and same_start and old.optimizer == scene.optimizer):
             self._worker.cancel(LANE)
             self._raced, self._started = scene, False
             known = {key: self.race[key] for key in SEARCHES if key in self.race} if same_start else None
@@ -106,7 +115,10 @@ class Marshal(QObject):
         self._worker.submit(LANE, job, self._take, self._session.reporting(self.advanced.emit))
 
     def toggle(self) -> None:
-        self._worker.cancel(LANE) if self.busy else self.start()
+        if self.busy:
+            self._worker.cancel(LANE)
+        else:
+            self.start()
         self.advanced.emit()
 
     def _take(self, result: tuple[Race, Plane, Shadow]) -> None:

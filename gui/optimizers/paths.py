@@ -13,12 +13,11 @@ from losslab.core.race.racers import RACERS
 from losslab.core.search import SEARCHES
 from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.heat import Relief
-from losslab.gui.kit.look import faded
 from losslab.gui.kit.plot import Plot
 from losslab.gui.kit.ranges import SteadyRange
 from losslab.gui.kit.spots import spot_at
 from losslab.gui.kit.words import worded
-from losslab.gui.optimizers.marshal import Marshal, color_of
+from losslab.gui.optimizers.marshal import Marshal
 from losslab.gui.panel import Panel
 from losslab.gui.store import Store
 
@@ -73,10 +72,7 @@ class PathsPanel(Panel):
             if (mapped := (plane, across, up)) != self._mapped:
                 self._mapped, self._relief = mapped, Relief(map_of(self.scene, plane, (across, up)))
             self.plot.redraw(across, up)
-            text = self.tr("This plane holds {share}% of the movement. Drag the start.")
-            if self.scene.data:
-                text = self.tr("{share}% of the movement, over a map of {count} examples. Drag the start.")
-            self.hint.say(text.format(share=round(100 * shadow.held), count=f"{len(self.scene.examples):,}"))
+            self.hint.say(self._share_in_words(shadow.held))
         elif not plane:
             self._mapped = self._relief = None
             if self.store.running:
@@ -86,6 +82,14 @@ class PathsPanel(Panel):
                 self.hint.say(self.tr("Press Race: this one takes a few seconds.") if waiting else self.tr("Racing…"))
         self.plot.x_ticks = self.plot.y_ticks = plane is not None
         self.plot.redraw()
+
+    def _share_in_words(self, held: float | None) -> str:
+        if held is None:
+            return self.tr("No descent leaves the start. Drag it elsewhere.")
+        text = self.tr("This plane holds {share}% of the movement. Drag the start.")
+        if self.scene.data:
+            text = self.tr("{share}% of the movement, over a map of {count} examples. Drag the start.")
+        return text.format(share=round(100 * held), count=f"{len(self.scene.examples):,}")
 
     def _draw(self, chart: Chart) -> None:
         marshal, colors = self._marshal, chart.colors
@@ -102,21 +106,14 @@ class PathsPanel(Panel):
         ends = [(chart.px(path[-1, 0]), chart.py(path[-1, 1])) for path in paths.values()]
         chart.more_spots = lambda: (spot_at(*end, chart.look.px(10), key) for key, end in zip(paths, ends, strict=True))
         for (key, path), end in zip(paths.items(), ends, strict=True):
-            color = color_of(key, colors) if marshal.lit in (None, key) else faded(color_of(key, colors), 0.25)
+            color = marshal.tint(key, colors)
             chart.path(path[:, 0], path[:, 1], color, 1 if key in SEARCHES else 2, key in SEARCHES, jagged=True)
             x, y = path[-1].tolist()
             chart.dot(x, y, 4, color, colors.card)
             alone = sum(math.dist(end, other) < chart.look.px(LABEL_ROOM) for other in ends) == 1
-            if chart.shows(x, y) and (alone or key == marshal.lit):
-                chart.label(
-                    x,
-                    y,
-                    worded(RACERS[key].title),
-                    color,
-                    link=key,
-                    lit=key == marshal.lit,
-                    optional=key != marshal.lit,
-                )
+            lit = key == marshal.lit
+            if chart.shows(x, y) and (alone or lit):
+                chart.label(x, y, worded(RACERS[key].title), color, link=key, lit=lit, optional=not lit)
         chart.clip(False)
         chart.dot(*start, 7, colors.text, colors.card)
         chart.handle(*start)

@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QRectF
 
-from losslab.core import training
+from losslab.core import judging, training
 from losslab.core.files import Row
 from losslab.core.numerals import percent
 from losslab.core.race.protocols import PUBLISHED, is_like_cifar10, protocol
@@ -10,7 +10,7 @@ from losslab.core.race.racers import RACERS
 from losslab.gui.kit.canvas import Canvas
 from losslab.gui.kit.controls import MenuButton, button, row
 from losslab.gui.kit.ink import Ink
-from losslab.gui.kit.look import blend
+from losslab.gui.kit.look import blend, type_of
 from losslab.gui.kit.words import worded
 from losslab.gui.panel import Panel
 from losslab.gui.session import Session
@@ -31,10 +31,10 @@ class ProtocolsPanel(Panel):
         self.start = button("", self._toggle, "primary")
         self.choose = MenuButton(self.tr("Open CIFAR-10"), session.opener.fill_data_menu)
         self.body.addWidget(self.canvas, 1)
-        self.body.addLayout(row(self.start, self.choose))
+        self.body.addLayout(row(self.start, self.choose, None))
         self.accuracies: dict[str, float] = {}
         self._progress: dict[str, float] = {}
-        self._subject: object = ()
+        self._ran_on: object = ()
 
     def _toggle(self) -> None:
         dataset, seed, worker = self.scene.as_dataset(), self.scene.seed, self._session.worker
@@ -47,7 +47,7 @@ class ProtocolsPanel(Panel):
                     task.publish((dict(accuracies), {method: round(share, 2)}))
 
                 trained = training.fit(protocol(dataset, method, seed, lambda _: task.pause()), report).scene
-                accuracies[method] = training.mark(trained, "test").accuracy or 0.0
+                accuracies[method] = judging.mark(trained, "test").accuracy or 0.0
             task.publish((accuracies, {}))
 
         if worker.busy(LANE):
@@ -64,10 +64,10 @@ class ProtocolsPanel(Panel):
             self.canvas.update()
 
     def refresh(self) -> None:
-        subject = (self.scene.data and self.scene.data.dataset, self.scene.seed)
-        if subject != self._subject:
+        basis = (self.scene.data and self.scene.data.dataset, self.scene.seed)
+        if basis != self._ran_on:
             self._session.worker.cancel(LANE)
-            self._subject, self.accuracies, self._progress = subject, {}, {}
+            self._ran_on, self.accuracies, self._progress = basis, {}, {}
             self._show()
 
     def _show(self) -> None:
@@ -78,25 +78,33 @@ class ProtocolsPanel(Panel):
         self.hint.say(self.tr("Test accuracy after 1,000 tries on CIFAR-10."))
         self.canvas.update()
 
+    def _outcome(self, method: str) -> str:
+        if method in self.accuracies:
+            return self.tr("{accuracy} here").format(accuracy=percent(self.accuracies[method]))
+        if method in self._progress:
+            return self.tr("trying… {share}%").format(share=round(100 * self._progress[method]))
+        return self.tr("not run here yet")
+
     def _draw(self, ink: Ink) -> None:
-        look, colors, band = ink.look, ink.colors, ink.bounds.height() / len(PUBLISHED)
-        line = min(band / 3.3, look.px(26))
+        """Each search has three lines: its name, and two bars. They grow with the card, and so does their type."""
+        look, colors, width = ink.look, ink.colors, ink.bounds.width()
+        line = ink.bounds.height() / (3 * len(PUBLISHED))
+        pixels = int(max(look.small.pixels, min(line / 4, width / 20)))
         for index, (method, published) in enumerate(PUBLISHED.items()):
-            top, ours = index * band + look.px(2), self.accuracies.get(method)
-            ink.text(0, top + line / 2, worded(RACERS[method].title), look.small_bold, colors.text)
-            if ours is not None:
-                text = self.tr("{accuracy} here").format(accuracy=percent(ours))
-            elif method in self._progress:
-                text = self.tr("trying… {share}%").format(share=round(100 * self._progress[method]))
-            else:
-                text = self.tr("not run here yet")
-            quoted = self.tr("{accuracy} published").format(accuracy=percent(published))
-            for place, (share, words, color) in enumerate(
-                ((published, quoted, colors.muted), (ours, text, colors.accent)), 1
-            ):
-                bar = QRectF(0, top + place * line, ink.bounds.width() * min(1.0, (share or 0) / FULL_BAR), line - 3)
+            top = 3 * index * line
+            ink.text(0, top + 0.6 * line, worded(RACERS[method].title), type_of(pixels, True), colors.text)
+            bars = (
+                (published, self.tr("{accuracy} published").format(accuracy=percent(published)), colors.muted),
+                (self.accuracies.get(method, 0.0), self._outcome(method), colors.accent),
+            )
+            for place, (share, words, color) in enumerate(bars, 1):
+                bar = QRectF(0, top + place * line, width, 0.88 * line)
+                ink.box(bar, colors.page, radius=3)
+                bar.setWidth(width * min(1.0, share / FULL_BAR))
                 ink.box(bar, blend(color, colors.card, 0.3), radius=3)
-                ink.text(look.px(5), bar.center().y(), words, look.small, colors.text if share else colors.muted)
+                ink.text(
+                    pixels / 2, bar.center().y(), words, type_of(pixels, False), colors.text if share else colors.muted
+                )
 
     def numbers(self) -> list[Row]:
         rows = ((worded(RACERS[key].title), value, self.accuracies.get(key, "")) for key, value in PUBLISHED.items())

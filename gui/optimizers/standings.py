@@ -33,7 +33,8 @@ class StandingsPanel(Panel):
         if data := self.scene.data:
             train, validation, _ = (len(rows) for rows in data.watched)
             text = self.tr("Loss on {train} examples, accuracy on {validation} others.")
-            self.hint.say(text.format(train=f"{train:,}", validation=f"{validation:,}") if validation else "")
+            text = text if validation else self.tr("Loss and accuracy on {train} training examples.")
+            self.hint.say(text.format(train=f"{train:,}", validation=f"{validation:,}"))
         else:
             self.hint.say(self.tr("Loss and accuracy on all the examples."))
         self.canvas.update()

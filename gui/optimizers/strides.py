@@ -10,7 +10,7 @@ from losslab.gui.kit.canvas import Canvas
 from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.controls import row
 from losslab.gui.kit.ink import RIGHT, Ink
-from losslab.gui.kit.look import type_of
+from losslab.gui.kit.look import look_of, type_of
 from losslab.gui.kit.plot import Plot
 from losslab.gui.kit.ranges import SteadyRange
 from losslab.gui.kit.spoken import lines
@@ -19,6 +19,7 @@ from losslab.gui.panel import Panel
 from losslab.gui.session import Session
 
 FRAME_SCORES = 400
+WIDEST_TABLE = 190  # unscaled pixels
 
 
 def _decimals(result: Strides) -> int:
@@ -48,23 +49,19 @@ class StridesPanel(Panel):
 
     def refresh(self) -> None:
         scene = self.scene
+        self.table.setMaximumWidth(look_of(self).px(WIDEST_TABLE))
         small = scene.result.scores.size <= FRAME_SCORES and scene.weights.size < 1000 and not scene.data
         self.latest.follow(quick=small, patient=False)
 
     def _show(self) -> None:
         if result := self.latest.result:
-            self.hint.say(
-                self.tr("With no step the loss is {loss}. ↑ is worse.").format(
-                    loss=fixed(result.before, _decimals(result))
-                )
-            )
+            text = self.tr("With no step the loss is {loss}. ↑ is worse.")
+            self.hint.say(text.format(loss=fixed(result.before, _decimals(result))))
             least = float(result.after.min())
             gain = max(result.before - least, 1e-3 * result.before)
             needed = (max(0.0, least - 0.3 * gain), result.before + gain)
-            self.plot.redraw(
-                (LEAST_POWER, float(result.powers[-1])),
-                self._height.fit(needed, self.store.document, self.store.dragging),
-            )
+            height = self._height.fit(needed, self.store.document, self.store.dragging)
+            self.plot.redraw((LEAST_POWER, float(result.powers[-1])), height)
         self.plot.redraw()
         self.table.update()
 
@@ -72,23 +69,20 @@ class StridesPanel(Panel):
         if not (result := self.latest.result):
             return
         rows, colors, width = result.table, ink.colors, ink.bounds.width()
-        line, least = min(ink.bounds.height() / len(rows), ink.look.px(34)), min(loss for _, loss in rows)
+        line, chosen, decimals = min(ink.bounds.height() / len(rows), ink.look.px(48)), result.best, _decimals(result)
+        pixels = min(max(ink.look.small.pixels, int(line * 0.45)), ink.look.large.pixels, int(line * 0.85) or 1)
         for index, (power, loss) in enumerate(rows):
-            best, y = loss == least < result.before, (index + 0.5) * line
-            type_ = type_of(min(max(ink.look.small.pixels, int(line * 0.45)), int(line * 0.85) or 1), best)
+            best, y = (power, loss) == chosen, (index + 0.5) * line
+            type_ = type_of(pixels, best)
             if best:
                 ink.box(QRectF(0, index * line, width, line), colors.wash, radius=4)
             ink.text(ink.look.px(4), y, brief(10.0**power), type_, colors.muted)
-            text, worse = fixed(loss, _decimals(result) if loss < 100 else 1), loss > result.before * (1 + 1e-6)
-            text = "↑ " * worse + text
-            ink.text(
-                width - ink.look.px(4),
-                y,
-                text,
-                type_.fitted(text, width - ink.look.px(44)),
+            worse = loss > result.before * (1 + 1e-6)
+            text, color = (
+                "↑ " * worse + fixed(loss, decimals if loss < 100 else 1),
                 colors.alarm if worse else colors.text,
-                RIGHT,
             )
+            ink.text(width - ink.look.px(4), y, text, type_.fitted(text, width - ink.look.px(44)), color, RIGHT)
 
     def _draw_curve(self, chart: Chart) -> None:
         if not (result := self.latest.result):
@@ -99,12 +93,12 @@ class StridesPanel(Panel):
         chart.clip(False)
         for power, loss in result.table:
             chart.dot(power, loss, 2.8, colors.text)
-        power, loss = min(result.table, key=lambda each: each[1])
-        if loss < result.before:
+        if result.best:
+            power, loss = result.best
             chart.dot(power, loss, 4.5, colors.accent, colors.card)
             chart.label(power, loss, self.tr("best: {size}").format(size=brief(10.0**power)), colors.accent)
         else:
-            chart.label(power, result.before, self.tr("no step helps"), colors.muted)
+            chart.label(LEAST_POWER, result.before, self.tr("none of these helps"), colors.muted)
 
     def _describe(self) -> str:
         if not (result := self.latest.result):

@@ -6,7 +6,7 @@ from itertools import islice
 import numpy as np
 import pytest
 
-from losslab.core import edits, jsonfile, layers, reshape, scenefile, training
+from losslab.core import edits, jsonfile, judging, layers, recipes, reshape, scenefile, training
 from losslab.core.bowl import Bowl
 from losslab.core.data.dataset import Dataset, Source
 from losslab.core.descent import descend
@@ -35,7 +35,7 @@ def pictures():
 
 
 def accuracy(scene):
-    return training.mark(training.fit(scene).scene, "test").accuracy
+    return judging.mark(training.fit(scene).scene, "test").accuracy
 
 
 def test_splits_are_disjoint_stratified_and_seeded():
@@ -90,22 +90,22 @@ def test_the_defaults_cope_with_wild_units(batch):
     rng = np.random.default_rng(2)
     y = rng.integers(2, size=200)
     x = np.column_stack([1e9 + 1e-3 * (6 * y + rng.normal(size=200)), 1e12 * rng.normal(size=200), np.full(200, 7.0)])
-    scene = edits.set_optimizer(training.first_scene(dataset_of(x, y)), batch=batch)
+    scene = edits.set_optimizer(recipes.first_scene(dataset_of(x, y)), batch=batch)
     assert accuracy(edits.set_optimizer(scene, iterations=1000)) >= 0.95
 
 
 def test_the_defaults_cope_with_a_hundred_classes():
     rng, y = np.random.default_rng(3), np.arange(3000) % 100
     assert (
-        accuracy(training.first_scene(dataset_of(3 * rng.normal(size=(100, 8))[y] + rng.normal(size=(3000, 8)), y)))
+        accuracy(recipes.first_scene(dataset_of(3 * rng.normal(size=(100, 8))[y] + rng.normal(size=(3000, 8)), y)))
         > 0.95
     )
 
 
 def test_a_recipe_s_lambda_does_not_outlive_its_preprocessing():
-    scene = training.assignment(open_scene("iris").data.dataset)
+    scene = recipes.assignment(open_scene("iris").data.dataset)
     assert len(set(scene.data.dataset.y[scene.data.parts.validation])) == 3
-    assert training.with_pipeline(scene, Pipeline()).objective.lambda_ == 0.001
+    assert recipes.with_pipeline(scene, Pipeline()).objective.lambda_ == 0.001
 
 
 def test_a_step_size_set_by_hand_is_left_alone():
@@ -122,7 +122,7 @@ def test_a_resumed_run_equals_an_unbroken_one(method):
 
 
 def test_the_assignment_starts_as_the_course_s_does(pictures):
-    scene = training.assignment(pictures)
+    scene = recipes.assignment(pictures)
     assert scene.objective.cost(scene.W) == pytest.approx(2.5e4 * 30720 * 1e-6, rel=0.03)
     assert scene.data.parts.validation.min() > scene.data.parts.train.max()
 
@@ -143,7 +143,7 @@ def test_each_cell_of_a_sweep_equals_a_run_of_its_own(penalty):
         adopted = result.scene(*cell)
         alone = training.fit(layers.started(adopted)).scene
         assert np.allclose(adopted.W, alone.W, atol=1e-3)
-        assert result.accuracy[cell] == training.mark(adopted, "validation").accuracy
+        assert result.accuracy[cell] == judging.mark(adopted, "validation").accuracy
 
 
 def test_a_sweep_marks_what_diverges_and_never_looks_at_the_test_split():
@@ -155,7 +155,7 @@ def test_a_sweep_marks_what_diverges_and_never_looks_at_the_test_split():
 
 def test_hue_on_grey_pictures_is_refused():
     with pytest.raises(Refusal, match="grey"):
-        training.with_features(open_scene("digits"), "hog+hue")
+        recipes.with_features(open_scene("digits"), "hog+hue")
 
 
 def test_a_data_set_s_examples_are_edited_only_as_a_copy():
@@ -171,10 +171,10 @@ def saved(tmp_path, pictures):
     """A trained scene, in a folder beside its data."""
     (tmp_path / "course").mkdir()
     np.savez(tmp_path / "course" / "data.npz", x=pictures.x[:100], y=pictures.y[:100])
-    scene = training.with_features(open_scene(str(tmp_path / "course" / "data.npz")), "hog+hue")
+    scene = recipes.with_features(open_scene(str(tmp_path / "course" / "data.npz")), "hog+hue")
     scene = edits.set_optimizer(scene, iterations=20)
-    scene = training.with_end_records(scene, training.fit(scene).scene)
-    scene = training.with_example(scene, int(scene.data.parts.validation[0]))
+    scene = judging.with_end_records(scene, training.fit(scene).scene)
+    scene = recipes.with_example(scene, int(scene.data.parts.validation[0]))
     scenefile.save(scene, tmp_path / "course" / "mine.losslab")
     return scene, tmp_path / "course" / "mine.losslab"
 

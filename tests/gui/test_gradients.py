@@ -5,6 +5,7 @@ import math
 import oracle
 import pytest
 from driver import settle
+from odd import ODD
 from PySide6.QtCore import QPoint
 
 from losslab.core import edits, layers
@@ -174,3 +175,23 @@ def test_a_network_on_transformed_points_is_checked_in_both_layers(visit):
     user.choose(page.check.bugs, "A flipped sign")
     user.idle()
     assert [text.split()[0] for text in verdicts(page)] == ["Wrong", "Good"]
+
+
+def test_what_is_lost_to_rounding_or_overflow_is_named(visit):
+    user = visit(ODD["huge weights"]())
+    page = user.window.page
+    assert "less than its rounding" in page.secant.hint.text
+    assert "float32 overflows" in page.errors.plot.written
+
+
+def test_a_smooth_loss_is_never_said_to_have_a_kink(visit):
+    user = visit(edits.set_objective(ODD["huge examples, tiny weights"](), loss="softmax"))
+    assert user.window.page.check.verdicts[0].text.startswith("No bug: a sharp bend")
+
+
+def test_with_room_each_example_has_its_share_of_the_slope(visit):
+    user = visit()
+    user.window.store.spotlit.emit("analytic")
+    user.idle()
+    written = user.window.page.analytic.bars.written
+    assert written[:6] == ["cat ÷ 3", "−0.6667", "car ÷ 3", "0.0000", "frog ÷ 3", "0.3333"]

@@ -15,6 +15,7 @@ from losslab.core.data import download
 from losslab.core.opening import open_scene
 from losslab.gui import dialogs, opener
 from losslab.gui.drafts import free_drafts
+from losslab.gui.images.tiling import tiling
 from losslab.gui.table_dialog import TableDialog
 
 
@@ -223,3 +224,28 @@ def test_a_network_trains_and_shows_its_units(user, page, store):
     assert float(page.accuracy.hint.text.split()[1].rstrip("%")) > 70
     user.click(user.window.tabs["workbench"])
     assert "h₀" in user.window.page.weights.grid.written
+
+
+@pytest.mark.parametrize(
+    ("count", "width", "height", "grid"),
+    [
+        (10, 900, 90, (10, 1)),
+        (10, 1200, 600, (5, 2)),
+        (10, 400, 900, (2, 5)),
+        (100, 900, 200, (12, 2)),
+        (2, 5, 5, (1, 1)),
+    ],
+)
+def test_templates_are_tiled_as_large_as_they_fit(count, width, height, grid):
+    assert tiling(count, width, height, least=72, caption=19) == grid
+
+
+@pytest.mark.parametrize(("size", "hopeless"), [(0, True), (1e-300, True), (1, False)])
+def test_examples_that_are_all_alike_are_said_to_be(open_window, tmp_path, size, hopeless):
+    np.savez(tmp_path / "set.npz", x=size * np.random.default_rng(0).normal(size=(30, 3)), y=np.arange(30) % 2)
+    user = open_window(open_scene(str(tmp_path / "set.npz")))
+    user.window.show_page("images")
+    user.idle()
+    page = user.window.page
+    assert ("nothing to learn" in page.data.notes.text) == hopeless
+    assert page.training.batch.text().startswith("Full batch") and not page.features.isVisible()

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from driver import settle
+from odd import ODD
 from PySide6.QtCore import QPoint
 
 from losslab.core import edits, presets, scenefile
@@ -127,3 +128,24 @@ def test_a_network_races_with_all_its_weights(user, page, store):
     before, start = store.scene.hidden.W, user.point(page.paths.plot, 0, 0)
     user.drag(start, start + QPoint(15, 5))
     assert not np.allclose(store.scene.hidden.W, before)
+
+
+def test_a_scene_with_nowhere_to_go_says_so(on_page):
+    page = on_page(ODD["one example"]()).window.page
+    assert page.paths.hint.text.startswith("No descent leaves")
+    assert page.cloud.hint.text == "Every example's gradient is zero here."
+    assert page.controls.hint.text.endswith("minibatches hold 1.")
+
+
+def test_huge_examples_have_a_loss_and_a_spread(on_page):
+    page = on_page(edits.set_objective(ODD["huge examples"](), loss="softmax")).window.page
+    assert "2.5e299" in page.strides.hint.text and "∞" not in page.cloud.hint.text
+
+
+def test_the_cloud_fills_its_axes_and_is_then_seen_to_tighten(on_page):
+    user = on_page(edits.set_view(open_scene("digits"), "race", cloud_batch=32))
+    cloud = user.window.page.cloud
+    spans = cloud.plot.spans
+    assert 0.5 < np.ptp(np.append(cloud.arrows[:, 0], 0)) / np.ptp(spans[0]) <= 1
+    user.enter(cloud.batch.field, "512")
+    assert cloud.plot.spans == spans

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from losslab.core import edits, layers, scenefile, training
+from losslab.core import edits, judging, layers, recipes, scenefile, training
 from losslab.core.descent import takes_minibatches
 from losslab.core.features import FEATURES
 from losslab.core.messages import Refusal
@@ -71,12 +71,12 @@ def run(options: argparse.Namespace) -> None:
 
     trained = outcome.scene
     if options.out:
-        scenefile.save(training.with_end_records(scene, trained), options.out)
+        scenefile.save(judging.with_end_records(scene, trained), options.out)
     if options.weights:
         save_weights(trained, options.weights)
-    first, last = (training.record(scene, each.step, watched=False) for each in (scene, trained))
+    first, last = (judging.record(scene, each.step, watched=False) for each in (scene, trained))
     numbers = {
-        "test_accuracy": training.mark(trained, "test").accuracy,
+        "test_accuracy": judging.mark(trained, "test").accuracy,
         "validation_accuracy": last.validation_accuracy,
         "training_accuracy": last.training_accuracy,
         "first_loss": (first.data_loss or 0.0) + first.penalty,
@@ -96,11 +96,11 @@ def _set_up(scene: Scene, options: argparse.Namespace) -> Scene:
         return {name: getattr(options, name) for name in names if getattr(options, name) is not None}
 
     if scene.data and options.recipe:
-        scene = training.assignment(scene.data.dataset, scene.seed)
+        scene = recipes.assignment(scene.data.dataset, scene.seed)
     elif scene.data and options.method in SEARCHES and source_of(options.file):
         scene = protocol(scene.data.dataset, options.method, scene.seed)
     if scene.data and options.features not in (None, scene.data.pipeline.features):
-        scene = training.with_features(scene, options.features)
+        scene = recipes.with_features(scene, options.features)
     if options.seed is not None:
         scene = edits.set_seed(scene, options.seed)
         scene = layers.started(scene) if scene.data and not scene.steps else scene
@@ -125,19 +125,17 @@ def _described(scene: Scene, outcome: training.Outcome, numbers: dict[str, Any])
         counts = "{:,} training, {:,} validation and {:,} test examples".format(*map(len, data.parts))
         lines += [f"{data.dataset.title}: {counts}", *(f"  {note}" for note in data.dataset.notes)]
         lines.append(f"{data.raw.shape[1]:,} features; {data.described()}")
+        lines += map(str, filter(None, [judging.hopelessness(scene)]))
     if scene.hidden:
         lines.append(f"A hidden layer of {len(scene.hidden.W)} ReLU units")
-    batch = (
-        f"batches of {optimizer.batch}"
-        if takes_minibatches(scene) and optimizer.method not in SEARCHES
-        else "full batches"
-    )
+    in_batches = takes_minibatches(scene) and optimizer.method not in SEARCHES
+    batch = f"batches of {optimizer.batch}" if in_batches else "full batches"
     lines += [
         settings_text(scene),
         f"{METHODS[optimizer.method].title}, step size {brief(optimizer.step_size)}, {batch}: "
         f"{numbers['steps']:,} steps in {numbers['seconds']:.2f} s",
         "",
-        f"First data loss {brief(numbers['first_data_loss'])} (at zero scores: {brief(training.loss_at_zero(scene))})",
+        f"First data loss {brief(numbers['first_data_loss'])} (at zero scores: {brief(judging.loss_at_zero(scene))})",
         f"Total loss from {brief(numbers['first_loss'])} to {brief(numbers['final_loss'])}",
         "Accuracy: "
         + ", ".join(

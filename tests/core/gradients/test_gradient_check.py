@@ -6,8 +6,9 @@ import pytest
 
 from losslab.core import edits, scenefile
 from losslab.core.gradients import cost
-from losslab.core.gradients.audit import audit, beside_kink, plant, plant_secret, weight_of
-from losslab.core.gradients.buildup import build_up
+from losslab.core.gradients.audit import audit, beside_kink, weight_of
+from losslab.core.gradients.bugs import plant, plant_secret
+from losslab.core.gradients.buildup import build_up, penalty_slope
 from losslab.core.gradients.checker import Grade, Place, check_gradient, some_places
 from losslab.core.gradients.differences import HS, error_curves, losses_after, position_of, weight_at
 from losslab.core.gradients.view import BUGS
@@ -31,7 +32,9 @@ def test_the_parts_add_up_to_the_true_slope(rng, loss, penalty):
     for position, weight in enumerate(oracle.weights(scene)):
         assert (weight_at(scene, position), position_of(scene, weight)) == (weight, position)
         parts = build_up(scene, weight)
-        assert parts.data + parts.penalty == pytest.approx(oracle.slope(scene, weight, scene.value(weight), 1))
+        assert parts.data + penalty_slope(scene, weight) == pytest.approx(
+            oracle.slope(scene, weight, scene.value(weight), 1)
+        )
 
 
 def test_errors_fall_as_h_and_as_its_square_until_rounding_wins(lecture):

@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 from losslab.core import descent, edits, layers
-from losslab.core.gradients.audit import audit, beside_kink, name_of, plant
+from losslab.core.gradients.audit import audit, beside_kink, name_of
+from losslab.core.gradients.bugs import plant
 from losslab.core.gradients.checker import Grade, Place
 from losslab.core.gradients.cost import measure
 from losslab.core.gradients.differences import h_of, secant, weight_at

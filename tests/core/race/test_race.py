@@ -3,7 +3,7 @@ from itertools import islice
 import numpy as np
 import pytest
 
-from losslab.core import edits, presets, search, training
+from losslab.core import edits, judging, presets, search, training
 from losslab.core.descent import descend
 from losslab.core.model import evaluate
 from losslab.core.objective import LOSSES, PENALTIES
@@ -11,8 +11,9 @@ from losslab.core.opening import open_scene
 from losslab.core.race.cloud import cloud
 from losslab.core.race.course import map_of, plane_for, shadow_of
 from losslab.core.race.protocols import protocol
+from losslab.core.race.quick import quick_race
 from losslab.core.race.stride import strides
-from losslab.core.race.tracks import quick_race, run_race
+from losslab.core.race.tracks import run_race
 
 
 def nine(loss="svm", penalty="l2"):
@@ -44,7 +45,7 @@ def test_the_protocols_beat_guessing_and_use_every_training_example():
     for method in search.SEARCHES:
         scene = edits.set_optimizer(protocol(dataset, method), iterations=200)
         assert len(scene.data.parts.train) == 10_000
-        assert training.mark(training.fit(scene).scene, "test").accuracy > 0.13
+        assert judging.mark(training.fit(scene).scene, "test").accuracy > 0.13
 
 
 @pytest.mark.parametrize(("loss", "penalty"), list(zip(LOSSES, PENALTIES, strict=True)))

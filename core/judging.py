@@ -1,0 +1,82 @@
+"""Judging weights on a split of the data: accuracy, confusion, and the points of the learning curves."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from losslab.core.arrays import Floats, Ints
+from losslab.core.losses import Loss
+from losslab.core.messages import Message
+from losslab.core.objective import Objective
+from losslab.core.scene import Record, Scene, Step
+
+
+@dataclass(frozen=True, eq=False)
+class Marks:
+    """How some weights do on some examples."""
+
+    rows: Ints
+    y: Ints
+    scores: Floats
+
+    @property
+    def guesses(self) -> Ints:
+        return np.asarray(self.scores.argmax(axis=1))
+
+    @property
+    def accuracy(self) -> float | None:
+        return float(np.mean(self.guesses == self.y)) if len(self.y) else None
+
+    def losses(self, loss: Loss) -> Floats:
+        return loss(self.scores.astype(float), self.y)
+
+    def confusion(self) -> Ints:
+        """Return how many examples of each class (rows) were taken for each class (columns)."""
+        classes = self.scores.shape[1]
+        return np.bincount(self.y * classes + self.guesses, minlength=classes**2).reshape(classes, classes)
+
+    def hardest_first(self, losses: Floats) -> Ints:
+        """Order by loss. Where a hinge loss ties at zero, the longer lead is the easier."""
+        right = np.arange(len(self.y)), self.y
+        rivals = self.scores.copy()
+        rivals[right] = -np.inf
+        return np.lexsort((self.scores[right] - rivals.max(axis=1), -losses))
+
+
+def mark(scene: Scene, part: str, watched: bool = False, step: Step | None = None) -> Marks:
+    """Score one split: "train", "validation" or "test". A scene with no data set has only its own examples."""
+    step = step or scene.step
+    if scene.data is None:
+        examples = scene.fed.take(np.arange(len(scene.examples) if part == "train" else 0))
+        return Marks(np.arange(len(examples)), examples.y, step.weights.scores(examples))
+    rows = getattr(scene.data.watched if watched else scene.data.parts, part)
+    batch = scene.data.batch(rows)
+    return Marks(rows, batch.y, step.weights.scores(batch))
+
+
+def record(scene: Scene, step: Step, watched: bool = True) -> Record:
+    return record_of(scene.objective, step, *(mark(scene, part, watched, step) for part in ("train", "validation")))
+
+
+def record_of(objective: Objective, step: Step, train: Marks, validation: Marks | None = None) -> Record:
+    data_loss, accuracy = float(train.losses(objective.L).mean()), validation.accuracy if validation else None
+    return Record(step.count, data_loss, step.weights.cost(objective), train.accuracy or 0.0, accuracy)
+
+
+def with_end_records(start: Scene, trained: Scene) -> Scene:
+    """Give a scene that was trained unwatched the first and last points of its learning curves."""
+    return replace(trained, history=(*(start.history or [record(start, start.step)]), record(trained, trained.step)))
+
+
+def loss_at_zero(scene: Scene) -> float:
+    """Return the data loss when every score is zero: C - 1 for the SVM, ln C for softmax."""
+    return float(scene.objective.L(np.zeros((1, len(scene.classes))), np.zeros(1, int))[0])
+
+
+def hopelessness(scene: Scene) -> Message | None:
+    """Return why no training can beat guessing, if that is so. A data set is trained on in float32."""
+    assert scene.data
+    in_hand_differ = np.ptp(scene.own.x, axis=0).astype(np.float32).any()  # which spares reading them all
+    if in_hand_differ or np.ptp(scene.data.raw[scene.data.parts.train], axis=0).astype(np.float32).any():
+        return None
+    return Message("The training examples are all alike in float32, so there is nothing to learn.")
