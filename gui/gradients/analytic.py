@@ -14,7 +14,7 @@ from losslab.core.losses import Hinge
 from losslab.core.numerals import brief, fixed, short
 from losslab.core.scene import Scene
 from losslab.gui.gradients.bars import Bars, Slope
-from losslab.gui.gradients.shared import written
+from losslab.gui.gradients.shared import NEARLY_ZERO, is_negligible, written
 from losslab.gui.kit.grid import Grid
 from losslab.gui.kit.look import Colors, look_of
 from losslab.gui.kit.sheet import HEADING, Cell, Heading, Sheet
@@ -38,8 +38,7 @@ class BuildUpSheet(QObject, Sheet):
     def rebuild(self) -> None:
         parts = self.parts = build_up(self.store.scene, self.store.scene.view.weight)
         self._columns = (*parts.reasons, parts.by_score, parts.x, parts.products)
-        # Beside the rest of its column, a number this small would only catch the eye with its exponent.
-        self._negligible = [min(0.001, float(np.fmax.reduce(np.abs(each), initial=0)) / 100) for each in self._columns]
+        self._largest = [float(np.fmax.reduce(np.abs(each), initial=0)) for each in self._columns]
 
     @property
     def hinged(self) -> bool:
@@ -66,8 +65,8 @@ class BuildUpSheet(QObject, Sheet):
             return Cell(value, color=colors.muted)
         if column == TERM and self.hinged and value >= 0:
             return Cell(fixed(value) if value else self.tr("kink"), underline=colors.alarm, dashed=not value)
-        if 0 < abs(value) < self._negligible[column]:
-            return Cell("≈ 0", color=colors.muted)
+        if is_negligible(value, self._largest[column]):
+            return Cell(NEARLY_ZERO, color=colors.muted)
         writers: dict[int, Callable[[float], str]] = {COUNT: brief, X: short}
         return Cell(written(value, writers.get(column, fixed)), bold=column == PRODUCT)
 

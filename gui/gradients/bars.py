@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QRectF
 
-from losslab.gui.gradients.shared import written
+from losslab.gui.gradients.shared import NEARLY_ZERO, is_negligible, written
 from losslab.gui.kit.canvas import Canvas
 from losslab.gui.kit.ink import RIGHT, Ink
 from losslab.gui.kit.look import look_of
@@ -60,7 +60,9 @@ class Bars(Canvas):
 
         tints = [colors.muted] * (len(bars) - 2) + [colors.text, colors.accent]
         for index, (bar, color) in enumerate(zip(bars, tints, strict=True)):
-            y, text = top + (index + 0.5) * pitch, written(bar.value)
+            y = top + (index + 0.5) * pitch
+            lost = index < len(bars) - 2 and is_negligible(bar.value, (high - low) / 100)  # even from the sum's digits
+            text = NEARLY_ZERO if lost else written(bar.value)
             if bar.klass is None:
                 ink.text(look.px(4), y, bar.name, look.body, color)
             else:

@@ -88,7 +88,7 @@ class SecantPanel(Panel):
             low, high = float(totals.min()), float(totals.max())
             pad = 0.15 * (high - low) or 1.0
             height = self._height.fit((low - pad, high + pad), subject, shrink=not store.running)
-        self.plot.x_title = scene.name(weight)
+        self.plot.x_title = self.tr("weight {name}").format(name=scene.name(weight))
         self.plot.redraw(span, height)
         self.formula.update()
 
@@ -145,7 +145,7 @@ class SecantPanel(Panel):
     def _place(self) -> str:
         if self.plot.held == RING:
             return self.tr("h = {h}").format(h=brief(self._secant.h))
-        return f"{self.plot.x_title} = {brief(self._bowl.now)}"
+        return f"{self.scene.name(self._bowl.weight)} = {brief(self._bowl.now)}"
 
     def _read_formula(self) -> str:
         (symbols, span), (numbers, length) = self._quotients()
@@ -153,6 +153,6 @@ class SecantPanel(Panel):
 
     def numbers(self) -> list[Row]:
         line, now, stack = self._secant, self._bowl.now, self._stack
-        heading: Row = [self.plot.x_title, self.tr("loss"), self.tr("secant")]
+        heading: Row = [self.scene.name(self._bowl.weight), self.tr("loss"), self.tr("secant")]
         heights = line.before + line.slope * (stack.w - now - line.back)
         return [heading, *np.column_stack([stack.w, stack.total, heights]).tolist()]

@@ -13,6 +13,7 @@ from losslab.gui.kit.slider import Scale
 from losslab.gui.store import Store
 
 H_SCALE = Scale(1e-14, 10)
+NEARLY_ZERO = "≈ 0"
 
 
 def set_h(store: Store, h: float) -> None:
@@ -32,6 +33,11 @@ def nudge_h(store: Store, stops: int) -> None:
 
 def slope_text(value: float) -> str:
     return fixed(value, 4 if abs(value) < 1000 else 1)
+
+
+def is_negligible(value: float, largest: float) -> bool:
+    """Return whether, beside the largest of its kind, a number would only catch the eye with its exponent."""
+    return 0 < abs(value) < min(0.001, largest / 100)
 
 
 def written(value: float, write: Callable[[float], str] = slope_text) -> str:

@@ -125,8 +125,11 @@ class AccuracyPanel(CurvePanel):
             self.hint.say(
                 text.format(accuracy=percent(test.accuracy), count=f"{len(test.y):,}"), look_of(self).colors.text, True
             )
-        best = np.nanmax([self._column("training_accuracy"), self._column("validation_accuracy")])
-        self._show_up_to(58 if best < 0.5 else 116)  # with room for a label over the curves
+        shares = [self._column("training_accuracy"), self._column("validation_accuracy")]
+        best = max(np.nanmax(shares), 1 / len(self.scene.classes))
+        self._show_up_to(
+            116 * next(top for top in (0.08, 0.5, 1) if best <= top)
+        )  # with room for a label over the curves
 
     def _draw(self, chart: Chart) -> None:
         colors, chance = chart.colors, 100 / len(self.scene.classes)

@@ -57,7 +57,7 @@ class StridesPanel(Panel):
         if result := self.latest.result:
             text = self.tr("With no step the loss is {loss}. ↑ is worse.")
             self.hint.say(text.format(loss=fixed(result.before, _decimals(result))))
-            least = float(result.after.min())
+            least = float(result.after.min(initial=result.before))
             gain = max(result.before - least, 1e-3 * result.before)
             needed = (max(0.0, least - 0.3 * gain), result.before + gain)
             height = self._height.fit(needed, self.store.document, self.store.dragging)

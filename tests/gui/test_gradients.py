@@ -8,7 +8,7 @@ from driver import settle
 from odd import ODD
 from PySide6.QtCore import QPoint
 
-from losslab.core import edits, layers
+from losslab.core import edits, layers, scenefile
 from losslab.core.gradients.view import BUGS
 from losslab.core.opening import open_scene
 from losslab.core.transforms import Transform
@@ -195,3 +195,9 @@ def test_with_room_each_example_has_its_share_of_the_slope(visit):
     user.idle()
     written = user.window.page.analytic.bars.written
     assert written[:6] == ["cat ÷ 3", "−0.6667", "car ÷ 3", "0.0000", "frog ÷ 3", "0.3333"]
+
+
+def test_a_speck_beside_larger_numbers_reads_as_nearly_zero(visit):
+    scene = scenefile.from_document({"x": [[2], [3e-5]], "y": [0, 0], "W": [[0], [0]]})
+    panel = visit(scene).window.page.analytic
+    assert panel.grid.written.count("≈ 0") == 2 and panel.numbers()[2][-1] == -3e-5
