@@ -13,6 +13,7 @@ from losslab.core.gradients.differences import secant, usual_h
 from losslab.core.messages import Refusal
 from losslab.core.numerals import brief, fixed, stepped
 from losslab.core.profile import Profile
+from losslab.core.scene import BIAS
 from losslab.gui.gradients.shared import nudge_h, slide_h, written
 from losslab.gui.kit.canvas import Canvas
 from losslab.gui.kit.chart import Chart
@@ -88,7 +89,8 @@ class SecantPanel(Panel):
             low, high = float(totals.min()), float(totals.max())
             pad = 0.15 * (high - low) or 1.0
             height = self._height.fit((low - pad, high + pad), subject, shrink=not store.running)
-        self.plot.x_title = self.tr("weight {name}").format(name=scene.name(weight))
+        title = self.tr("bias {name}") if weight.column == BIAS else self.tr("weight {name}")
+        self.plot.x_title = title.format(name=scene.name(weight))
         self.plot.redraw(span, height)
         self.formula.update()
 

@@ -126,7 +126,7 @@ class AccuracyPanel(CurvePanel):
                 text.format(accuracy=percent(test.accuracy), count=f"{len(test.y):,}"), look_of(self).colors.text, True
             )
         shares = [self._column("training_accuracy"), self._column("validation_accuracy")]
-        best = max(np.nanmax(shares), 1 / len(self.scene.classes))
+        best = max(float(np.nanmax(shares)), 1 / len(self.scene.classes))
         self._show_up_to(
             116 * next(top for top in (0.08, 0.5, 1) if best <= top)
         )  # with room for a label over the curves
