@@ -1,6 +1,6 @@
 """Two weights, with the others held: where the data loss's contours touch the penalty's."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
@@ -10,20 +10,29 @@ import numpy as np
 from losslab.core.arrays import Floats
 from losslab.core.curves import score_rates
 from losslab.core.landscape.scores import ScorePlane
+from losslab.core.landscape.sums import Pause
 from losslab.core.lossmap import LossMap, contours
 from losslab.core.objective import Objective
 from losslab.core.penalties import Penalty
 from losslab.core.profile import Span
+from losslab.core.regularization.solver import root_mean_square
 from losslab.core.regularization.strength import stops
 from losslab.core.scene import BIAS, Scene, Weight
 from losslab.core.stacks import losses_of
 
 MOST_SCORES = 10_000
 CUTS = 130  # each leaves 77% of the area, so these leave 4e-8 of the width
+CUTS_A_DECADE = 18  # more, for each tenfold of width that large scores add
+LARGEST_SCORE = 1e9  # beside a larger one, a penalty is lost in rounding
+LARGEST_NUMBER = 1e100  # weights and features get squared
 _TURN = np.linspace(0, 2 * np.pi, 97)  # meets the axes exactly, where the diamond has its corners
 _AROUND = np.column_stack([np.cos(_TURN), np.sin(_TURN)])
 
-Pause = Callable[[], None]
+
+def is_solvable(scene: Scene) -> bool:
+    """Return whether the numbers are of a size for a penalty to be weighed against the data loss."""
+    scores, W, x = (max(each.max(), -each.min()) for each in (scene.result.scores, scene.W, scene.examples.x))
+    return bool(scores <= LARGEST_SCORE and max(W, x) <= LARGEST_NUMBER and not 0 < x < 1 / LARGEST_NUMBER)
 
 
 def live_columns(scene: Scene, start: int = 0) -> Iterator[int]:
@@ -71,7 +80,7 @@ class Plane:
     @cached_property
     def size(self) -> float:
         """About how fast the scores move with these weights."""
-        return float(np.sqrt(np.mean([self.scene.rates(weight) ** 2 for weight in self.pair]))) or 1.0
+        return root_mean_square(np.array([self.scene.rates(weight) for weight in self.pair])) or 1.0
 
     @cached_property
     def horizon(self) -> float:
@@ -128,7 +137,8 @@ class Plane:
         count = len(strengths)
         centres, axes = np.zeros((count, 2)), np.tile(self.horizon * np.eye(2), (count, 1, 1))
         best, lowest = centres.copy(), np.full(count, np.inf)
-        for _ in range(CUTS):
+        decades = np.log10(np.clip(np.abs(self.scores.start).max() / 10, 1, LARGEST_SCORE))
+        for _ in range(CUTS + int(CUTS_A_DECADE * decades)):
             pause()
             totals, uphill = self._total(centres, strengths)
             better = totals < lowest

@@ -19,6 +19,7 @@ MOST_SCORES = 20_000
 MOST_DRAWN = 30
 MOST_ROUNDS = 1_500
 PATIENCE = 5e8  # the work after which a solve gives up, in units of about one score or weight
+OVERHEAD = 2e5  # the work of a round, however small the models
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,7 +78,7 @@ def trace(scene: Scene, objective: Objective, pause: Callable[[], None] = lambda
 
     spent, shown = 0.0, 0.0
     for optima in islice(solve(objective, train.x, train.y, classes, strengths, pause=pause), MOST_ROUNDS):
-        spent += 20 * work * int((~optima.converged).sum())
+        spent += OVERHEAD + 20 * work * int((~optima.converged).sum())
         if spent > PATIENCE:
             break
         if spent > max(2 * shown, PATIENCE / 200):

@@ -31,6 +31,9 @@ class Ray:
         return line.mean_loss(self.scene.objective.L, self.factors, np.zeros(1))[:, 0]
 
     def data_loss(self, factor: float) -> float:
+        known = self.data_losses[np.abs(self.factors - factor) < 1e-12]
+        if self.scene.result.scores.size > FEW_SCORES and known.size and known[0] > 1e-6:  # a zero must be exact
+            return float(known[0])
         return float(self.scene.objective.L(factor * self.scene.result.scores, self.scene.examples.y).mean())
 
     def penalties(self, objective: Objective, factors: Floats) -> Floats:

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
@@ -49,4 +50,9 @@ def stops(objective: Objective, size: float, per_decade: int) -> Floats:
         low, decades = round(2 * power) - 4, 6
     else:
         low, decades = round(power) - 4, 5
-    return np.array([stop_near(low + count / per_decade) for count in range(decades * per_decade + 1)])
+    return np.array(_stops_from(low, decades, per_decade))
+
+
+@cache
+def _stops_from(low: int, decades: int, per_decade: int) -> list[float]:
+    return [stop_near(low + count / per_decade) for count in range(decades * per_decade + 1)]

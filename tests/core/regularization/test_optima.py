@@ -8,7 +8,7 @@ import pytest
 from scipy.optimize import linprog, minimize
 from sklearn.linear_model import LogisticRegression
 
-from losslab.core import edits, layers, presets
+from losslab.core import edits, layers, presets, scenefile
 from losslab.core.objective import LOSSES, Objective
 from losslab.core.opening import open_scene
 from losslab.core.regularization import path
@@ -128,3 +128,20 @@ def test_a_path_that_runs_out_of_patience_says_so(monkeypatch):
     assert found.finished
     assert not found.converged[0]
     assert len(found.drawn) == path.MOST_DRAWN
+
+
+@pytest.mark.parametrize("shape", [(200, 600), (600, 200)])
+def test_many_features_that_move_together_are_solved_in_few_rounds(shape):
+    rng = np.random.default_rng(0)
+    y = np.arange(shape[0]) % 3
+    x = rng.normal(size=shape) + 10 * rng.normal(size=(shape[0], 1)) + rng.normal(size=(3, shape[1]))[y] / 5
+    rounds = list(solve(Objective(loss="softmax", penalty="l2"), x, y, 3, np.array([0.01])))
+    theirs = LogisticRegression(C=1 / (2 * len(x) * 0.01), solver="newton-cg", tol=1e-9).fit(x, y)
+    assert rounds[-1].W[0] == pytest.approx(theirs.coef_, abs=2e-3)
+    assert len(rounds) < 20
+
+
+def test_the_optimum_of_a_pair_is_found_beside_huge_scores():
+    """Class 1 is far ahead on the first example whatever the pair is, so the loss is -(w0 + 2 w1) plus a constant."""
+    scene = scenefile.from_document({"x": [[1, 2]], "y": [0], "W": [[0, 0], [1e8, 0]], "penalty": "l2"})
+    assert Plane(scene, scene.objective).optima(np.array([0.5]))[0] == pytest.approx([1, 2], abs=1e-3)
