@@ -85,7 +85,9 @@ def obstacle(scene: Scene) -> Message | None:
 def box_round(flat: Floats, room: float = 0.12) -> Box:
     """Return a box that holds the points, with room to spare."""
     low, high = flat.min(axis=0), flat.max(axis=0)
-    spare = np.where(high - low > 1e-6 * np.abs(high), room * (high - low), np.maximum(1, np.abs(high) / 2))
+    spare = np.where(
+        high - low > 1e-6 * np.abs(high) + 1 / LARGEST, room * (high - low), np.maximum(1, np.abs(high) / 2)
+    )
     (x0, y0), (x1, y1) = (low - spare).tolist(), (high + spare).tolist()
     return (x0, x1), (y0, y1)
 

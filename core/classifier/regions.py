@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from losslab.core.arrays import Floats
+from losslab.core.arrays import Floats, Ints
 from losslab.core.classifier.plane import Box, mesh
 from losslab.core.losses import Hinge, Loss, OneVsAll
 
@@ -14,6 +14,8 @@ Lines = list[Floats]  # each is (points, 2)
 Point = tuple[float, float]
 
 CHUNK = 2_000  # places scored at a time
+CELLS = 48  # along each side of the box, in finding room for names
+LEAST_DEPTH = 2  # cells on every side of a name
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +23,30 @@ class Regions:
     areas: list[Lines]  # for each class, the outlines of where it has the top score, and of any holes in that
     borders: Lines
     margins: list[Lines]  # for each class, the edge of where an example of it has no hinge loss
+    box: Box
+    winners: Ints  # (CELLS, CELLS) the class that wins in each cell of the box, the bottom row first
+
+    def homes(self, taken: Floats) -> dict[int, Floats]:
+        """Return a place for each region's name, as far as can be from its rim and from the places (N, 2) `taken`.
+
+        Every region is peeled from the outside in, and what goes last is its home. A sliver has none.
+        """
+        low, high = np.transpose(self.box)
+        cell = (high - low) / CELLS
+        columns, rows = ((taken - low) / cell).clip(0, CELLS - 1).astype(int).T
+        left, homes = self.winners.copy(), dict[int, Floats]()
+        left[rows, columns] = -1
+        peeled = []
+        while left.size and left.max() >= 0:
+            peeled.append(left)
+            for _ in range(2):  # across, and then up
+                middle = left[:, 1:-1]
+                left = np.where((left[:, :-2] == middle) & (left[:, 2:] == middle), middle, -1).T
+        for depth, left in list(enumerate(peeled))[: LEAST_DEPTH - 1 : -1]:
+            for klass in set(left.ravel().tolist()) - {-1, *homes}:
+                cells = np.argwhere(klass == left.T)
+                homes[klass] = low + cell * (cells[len(cells) // 2] + depth + 0.5)
+        return homes
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +90,9 @@ def traced_regions(grid: Survey, loss: Loss) -> Regions:
         if isinstance(loss, OneVsAll):
             tracer = contour_generator(grid.across, grid.up, np.minimum(own, -rival))
         margins.append(list(map(np.asarray, tracer.lines(loss.margin))) if isinstance(loss, Hinge) else [])
-    return Regions(areas, borders, margins)
+    box = (grid.across[0], grid.across[-1]), (grid.up[0], grid.up[-1])
+    nearest = np.linspace(0, len(grid.up) - 1, CELLS).round().astype(int)
+    return Regions(areas, borders, margins, box, grid.scores[:, nearest[:, None], nearest].argmax(axis=0))
 
 
 def linear_regions(W: Floats, b: Floats, box: Box, loss: Loss) -> Regions:
@@ -82,7 +110,8 @@ def linear_regions(W: Floats, b: Floats, box: Box, loss: Loss) -> Regions:
         leads = np.vstack([own, -rivals]) if isinstance(loss, OneVsAll) else own - rivals
         safe = _where_positive(leads - [0, 0, loss.margin], box) if isinstance(loss, Hinge) else []
         margins.append(_inner_edges(safe, box))
-    return Regions(areas, borders, margins)
+    winners = (mesh(*(np.linspace(*span, CELLS) for span in box)) @ W.T + b).argmax(axis=1)
+    return Regions(areas, borders, margins, box, winners.reshape(CELLS, CELLS))
 
 
 def zero_line(w: Floats, b: float, box: Box) -> Lines:

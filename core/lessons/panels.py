@@ -2,9 +2,9 @@
 
 PANELS = {
     "workbench": "origin scores weights examples loss descent pieces bowl probabilities jiggle formula",
-    "classifier": "compare point weights features model loss descent plane svm softmax transformed units",
+    "classifier": "compare point weights scores features model loss descent plane svm softmax transformed units",
     "regularization": "loss doubling spread geometry overfitting path accuracy prior",
-    "landscape": "directions examples model loss descent example-line example-map mean-map mean-line "
+    "landscape": "directions examples scores model loss descent example-line example-map mean-map mean-line "
     "hinge-bowl softmax-bowl",
     "gradients": "walk model loss cost secant analytic errors check code",
     "optimizers": "race standings model loss moment paths race-loss step-sizes cloud protocols",

@@ -10,13 +10,15 @@ from losslab.core.classifier import moves
 from losslab.core.classifier.plane import Box, Plane
 from losslab.core.classifier.regions import Lines, zero_line
 from losslab.core.numerals import fixed
-from losslab.gui.classifier.terrain import paint_lines
+from losslab.gui.classifier.terrain import brief_name
 from losslab.gui.kit.chart import Chart
-from losslab.gui.kit.plane_plot import Grip
+from losslab.gui.kit.look import faded
+from losslab.gui.kit.plane_plot import Grip, paint_lines
 from losslab.gui.kit.ranges import snapped
 from losslab.gui.store import Store
 
 REACH = 0.25  # of the view, for the longest arrow
+FEW = 5  # classes: of more, only the selected one's line is thick, and labels give way
 
 
 class Part(NamedTuple):
@@ -78,21 +80,25 @@ class Arrows(QObject):
 
     def paint(self, chart: Chart, held: object) -> None:
         for klass, arrow in enumerate(self.shown):
-            color = chart.colors.of(klass)
-            paint_lines(chart, arrow.line, color, 3.2 if held == Part(klass, False) else 1.6)
+            width = 1.6 if len(self.shown) <= FEW or klass == self._store.scene.view.weight.row else 1
+            paint_lines(chart, arrow.line, chart.colors.of(klass), 3.2 if held == Part(klass, False) else width)
 
     def paint_heads(self, chart: Chart, held: object) -> None:
         scene = self._store.scene
         for klass, arrow in enumerate(self.shown):
             color, foot, tip = chart.colors.of(klass), _pixel(chart, arrow.foot), _pixel(chart, arrow.tip)
             lit = held == Part(klass, True)
-            chart.disc(tip.x(), tip.y(), 9, chart.colors.card, chart.colors.accent if lit else chart.colors.outline)
+            chart.disc(
+                tip.x(), tip.y(), 9, faded(chart.colors.card, 0.6), chart.colors.accent if lit else chart.colors.outline
+            )
             neck = chart.arrowhead(tip, foot, color, 13)
             chart.line(foot.x(), foot.y(), neck.x(), neck.y(), color, 3)
             chart.keep_clear(arrow.tip[0], arrow.tip[1], 9)
             weights = ", ".join(map(fixed, arrow.w[: len(self._plane.axes)]))
-            text = self.tr("{name}: w = ({weights})").format(name=scene.classes[klass], weights=weights)
-            chart.label(arrow.tip[0], arrow.tip[1], text, color, klass, optional=len(self.shown) > 5)
+            text = self.tr("{name}: w = ({weights})").format(
+                name=brief_name(chart.look, scene.classes[klass]), weights=weights
+            )
+            chart.label(arrow.tip[0], arrow.tip[1], text, color, klass, optional=len(self.shown) > FEW)
 
     def tip_at(self, chart: Chart, point: QPointF) -> Grip | None:
         tips = [(Part(klass, True), _pixel(chart, arrow.tip)) for klass, arrow in enumerate(self.shown)]

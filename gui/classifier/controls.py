@@ -1,4 +1,4 @@
-"""The side card's sections: the selected point, one class's weights, and the features."""
+"""The side card's sections: the selected point, the weights, and the features."""
 
 from dataclasses import replace
 from functools import partial
@@ -10,10 +10,11 @@ from losslab.core.classifier import moves
 from losslab.core.classifier.view import HOLDS
 from losslab.core.files import Row
 from losslab.core.numerals import fixed, short
-from losslab.core.scene import BIAS, Scene, Weight
+from losslab.core.scene import BIAS, Scene
 from losslab.core.transforms import TRANSFORMS
 from losslab.gui.classifier.frame import Frame
 from losslab.gui.classifier.points import Points
+from losslab.gui.export import SCREEN_ONLY
 from losslab.gui.kit.canvas import Note
 from losslab.gui.kit.controls import MenuButton, add_action, button, caption, row, switch
 from losslab.gui.kit.entry import NumberField
@@ -21,6 +22,8 @@ from losslab.gui.kit.look import look_of
 from losslab.gui.kit.words import worded
 from losslab.gui.panel import Panel
 from losslab.gui.store import Store
+from losslab.gui.workbench.tables import TablePanel
+from losslab.gui.workbench.weights import WeightsSheet
 
 MOST_SCORES = 4  # of the selected point: the highest are listed
 
@@ -78,9 +81,7 @@ class PointControls(Section):
     def __init__(self, store: Store, frame: Frame) -> None:
         super().__init__(store, frame, "")
         self.title.setText(self.tr("Point"))
-        self.hint.say(
-            self.tr("Keys in a plot: arrows move, N picks the next, 1–9 relabel, A adds, W takes a weight arrow.")
-        )
+        self.hint.hide()
         self.add = MenuButton(self.tr("Add"), self._fill_additions, "small")
         self.delete = button(self.tr("Delete"), self.points.delete, "small")
         self.copy = button(self.tr("Copy into the scene"), self.points.detach, "small")
@@ -91,6 +92,7 @@ class PointControls(Section):
             self.tools.addWidget(each)
         self.body.insertLayout(1, row(self.label, None, self.names[0], self.fields[0], self.names[1], self.fields[1]))
         self.scores = Note()
+        store.jumped.connect(self.scores.shrink)
         self.body.insertWidget(2, self.scores)
 
     def _fill_additions(self, menu: QMenu) -> None:
@@ -115,10 +117,12 @@ class PointControls(Section):
             field.show_number(short(scene.own.x[self.points.selected, axis]))
         room = 96 if [name.text() for name in self.names] == ["→", "↑"] else 64
         self.label.show_choice(_brief_name(self, scene.classes[self.points.label], room))
-        self.scores.setVisible(not scene.classifier.compare)
         scores = scene.result.scores[self.points.selected]
         top = sorted((-scores).argsort()[:MOST_SCORES])
-        listed = " · ".join(f"{scene.classes[klass]} = {fixed(scores[klass])}" for klass in top)
+        listed = " · ".join(
+            f"{_brief_name(self, scene.classes[klass])} = {fixed(scores[klass])}".replace(" ", "\u00a0")
+            for klass in top
+        )
         listed += " …" * (len(scores) > MOST_SCORES)
         self.scores.say(self.tr("Scores: {scores}").format(scores=listed), strong=True)
 
@@ -126,53 +130,34 @@ class PointControls(Section):
         return [list(self.scene.own.features), self.scene.own.x[self.points.selected].tolist()]
 
 
-class WeightControls(Section):
-    """The numbers behind one arrow and its line."""
+class WeightControls(TablePanel):
+    """The Workbench's table: the numbers behind the arrows and their lines."""
 
     key = "weights"
 
-    def __init__(self, store: Store, frame: Frame) -> None:
-        super().__init__(store, frame, "")
+    def __init__(self, store: Store) -> None:
+        super().__init__(store, "", "", WeightsSheet(store))
         self.title.setText(self.tr("Weights"))
-        self.hint.hide()
-        self.klass = MenuButton("", self._fill_classes, "small", self.tr("Class"))
-        self.fields = [NumberField("", partial(self._set, place), width=66) for place in range(3)]
-        self.tools.addWidget(self.klass)
-        self.tools.addWidget(button(self.tr("Start over"), self._start_over, "small"))
-        self._numbers = QWidget()
-        self._numbers.setLayout(row(None, caption("w"), *self.fields[:2], caption("b"), self.fields[2], spacing=4))
-        self.body.addWidget(self._numbers)
+        self.grid.setAccessibleName(self.title.text())
+        self.hint.say(self.tr("Type or drag one. Its gradient is underneath."))
+        start_over = button(
+            self.tr("Start over"), partial(store.attempt, self.tr("the weights"), layers.started), "small"
+        )
+        start_over.setProperty(SCREEN_ONLY, True)
+        self.tools.addWidget(start_over)
 
-    def _start_over(self) -> None:
-        self.store.attempt(self.tr("the weights"), layers.started)
+    def selection(self) -> tuple[int, int | None]:
+        row, column = self.scene.view.weight
+        return row, self.scene.W.shape[1] if column == BIAS else column
 
-    def _weights(self) -> list[Weight]:
-        axes = self.frame.plane.axes if self.scene.transform.kind == "none" else (0, self.scene.W.shape[1] - 1)
-        return [Weight(self.scene.view.weight.row, column) for column in (axes[0], axes[-1], BIAS)]
-
-    def _fill_classes(self, menu: QMenu) -> None:
-        now = self.scene.view.weight
-        for klass, name in enumerate(self.scene.classes):
-            choose = partial(edits.select_weight, weight=Weight(klass, now.column))
-            add_action(menu, name, partial(self.store.select, choose), klass == now.row)
-
-    def _set(self, place: int, value: float) -> None:
-        self.store.edit(self.tr("the weights"), partial(edits.set_weight, weight=self._weights()[place], value=value))
+    def subject(self) -> object:
+        scene = self.scene
+        return scene.examples, id(scene.W), id(scene.b), scene.classes, scene.objective, scene.view, self.store.document
 
     def refresh(self) -> None:
-        scene = self.scene
-        has_arrows = scene.inputs is None or (scene.hidden is None and scene.W.shape[1] <= 2)
-        self._numbers.setVisible(has_arrows)
-        self.klass.setVisible(has_arrows)
-        if has_arrows:
-            self.klass.show_choice(_brief_name(self, scene.classes[scene.view.weight.row], 130))
-            self.fields[1].setVisible(scene.W.shape[1] > 1)
-            for field, weight in zip(self.fields, self._weights(), strict=True):
-                field.setAccessibleName(scene.name(weight))
-                field.show_number(fixed(scene.value(weight), 3 if abs(scene.value(weight)) < 10 else 1))
-
-    def numbers(self) -> list[Row]:
-        return [[name, *w, b] for name, w, b in zip(self.scene.classes, self.scene.W, self.scene.b, strict=True)]
+        for part in (self.hint, self.grid):
+            part.setVisible(self.scene.hidden is None)  # a network's weights are drawn under its units
+        super().refresh()
 
 
 class FeatureControls(Section):

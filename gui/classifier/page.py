@@ -12,6 +12,7 @@ from losslab.gui.classifier.controls import FeatureControls, PointControls, Weig
 from losslab.gui.classifier.frame import Frame
 from losslab.gui.classifier.plane import PlanePanel
 from losslab.gui.classifier.rival import SoftmaxPanel, SvmPanel
+from losslab.gui.classifier.scores import SpareScores
 from losslab.gui.classifier.transformed import TransformedPanel
 from losslab.gui.classifier.units import UnitsPanel
 from losslab.gui.kit.controls import button, caption, column, row, switch
@@ -28,20 +29,20 @@ FITTING_PRESET = "nine-points"
 
 
 class ClassifierPage(Page):
-    least_room = (1000, 480)
+    side_width, least_room = 376, (1000, 480)
 
     def __init__(self, session: Session) -> None:
         super().__init__(session.store)
         store = session.store
         self.frame = frame = Frame(store, self)
-        self.point, self.weights = PointControls(store, frame), WeightControls(store, frame)
+        self.point, self.weights = PointControls(store, frame), WeightControls(store)
         self.features, self.model = FeatureControls(store, frame), ModelControls(store)
         self.objective, self.descent = ObjectiveControls(store), DescentControls(store, session.runner)
         self.plane, self.transformed = PlanePanel(session, frame), TransformedPanel(session, frame)
         self.svm = SvmPanel(session, frame, self.tr("SVM"))
         self.softmax = SoftmaxPanel(session, frame, self.tr("Softmax"))
         self.units = UnitsPanel(store, frame)
-        self.compare = CompareSwitch(store)
+        self.compare, self.scores = CompareSwitch(store), SpareScores(store)
 
         self.reason = caption("", "title")
         self.reason.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -53,7 +54,7 @@ class ClassifierPage(Page):
 
         extras = stacked(self.transformed, self.units, shares=(3, 2))
         self.compose(
-            [self.compare, self.point, self.weights, self.features, self.model, self.objective],
+            [self.compare, self.point, self.weights, self.scores, self.features, self.model, self.objective],
             self.descent,
             beside(self.side, self.plane, self.svm, self.softmax, extras, shares=(0, 1, 1, 1, 1)),
             apology=apology,
@@ -74,6 +75,7 @@ class ClassifierPage(Page):
             self.units: not both and scene.hidden is not None,
             # The two optima owe nothing to the scene's own weights.
             self.weights: not both,
+            self.scores: not both and self.scores.fits(self.height()),
             self.model: not both,
             self.descent: not both or self.store.running,
         }
@@ -83,6 +85,7 @@ class ClassifierPage(Page):
         self.frame.follow()
         self.reason.setText(worded(self.frame.obstacle) if self.frame.obstacle else "")
         super().refresh()
+        self.point.scores.setVisible(not self.store.scene.classifier.compare and self.scores not in self.shown)
         if self.frame.obstacle:
             for panel in self.shown:  # a panel shown alone says why itself
                 panel.hint.say(self.reason.text())

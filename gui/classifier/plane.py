@@ -1,8 +1,10 @@
 """The points, over what the scene's own weights make of the plane."""
 
 from losslab.core.classifier.plane import verdicts_of
+from losslab.core.classifier.regions import Regions
 from losslab.core.losses import Hinge
 from losslab.core.numerals import fixed
+from losslab.gui import runner
 from losslab.gui.classifier.board import Board
 from losslab.gui.classifier.frame import Frame
 from losslab.gui.classifier.terrain import Terrain
@@ -27,30 +29,54 @@ class PlanePanel(Board):
                 ("margins", self.tr("Margins"), self.tr("Show where each class's points have no hinge loss")),
             )
         }
-        self.summary = Note()
+        self._worker, self.summary = session.worker, Note()
         self.body.insertWidget(2, self.summary)
 
+    def subject(self) -> object:
+        """The picture owes nothing to the penalty or the optimizer."""
+        scene, store = self.scene, self.store
+        model = scene.own, id(scene.W), id(scene.b), scene.hidden, scene.transform, scene.classes, scene.objective.L
+        view = scene.classifier, scene.view, self.frame.plane, self.frame.box, self.plot.size()
+        return model, view, store.document, store.dragging, store.running and self._worker.busy(runner.LANE)
+
+    def follow(self) -> None:
+        super().follow()
+        self._sum_up()
+
     def refresh(self) -> None:
-        scene, verdicts = self.scene, verdicts_of(self.scene)
-        linear, result = scene.inputs is None, scene.result
-        self.show_plane(verdicts)
+        scene, linear = self.scene, self.scene.inputs is None
+        self.show_plane(verdicts_of(scene))
         self.terrain.follow(scene, self.frame.plane, self.plot.spans)
         self.arrows.follow(self.frame.plane if linear and scene.classifier.arrows else None, self.plot.spans)
         self.switches["arrows"].setVisible(linear)
         self.switches["margins"].setVisible(isinstance(scene.objective.L, Hinge))
-        self.hint.say(
-            self.tr("Drag a point, an arrow or its line. Double-click to add a point; right-click for more.")
-            if self.arrows.shown
-            else self.tr("Drag a point. Double-click to add one; right-click for more.")
-        )
-        text = self.tr("{right} of {count} right · data loss {loss} + penalty {penalty} = {total}").format(
-            right=verdicts.right,
-            count=len(scene.own),
-            loss=fixed(result.data_loss, 3),
-            penalty=fixed(result.penalty, 3),
-            total=fixed(result.total, 3),
+        self._sum_up()
+
+    def _sum_up(self) -> None:
+        scene, result = self.scene, self.scene.result
+        if (scene.W[0] == scene.W).all() and (scene.b[0] == scene.b).all():
+            self.hint.say(self.tr("All the scores are tied, and a tie goes to the first class."))
+        elif self.arrows.shown:
+            self.hint.say(
+                self.tr("Drag a point, an arrow or its line. Double-click to add a point; right-click for more.")
+            )
+        else:
+            self.hint.say(self.tr("Drag a point. Double-click to add one; right-click for more."))
+        if scene.objective.penalized:
+            text = self.tr("{right} of {count} right · data loss {loss} + penalty {penalty} = {total}")
+        else:
+            text = self.tr("{right} of {count} right · loss {loss}")
+        text = text.format(
+            right=f"{self.verdicts.right if self.verdicts else 0:,}",
+            count=f"{len(scene.own):,}",
+            loss=fixed(result.data_loss),
+            penalty=fixed(result.penalty),
+            total=fixed(result.total),
         )
         self.summary.say(text, strong=True)
+
+    def regions(self) -> Regions | None:
+        return self.terrain.regions
 
     def paint_ground(self, chart: Chart) -> None:
         self.terrain.paint(chart, self.scene.classifier.margins)

@@ -5,16 +5,17 @@ from dataclasses import replace
 import numpy as np
 
 from losslab.core.classifier.optimum import MOST_WEIGHTS, Optimum, optimum, rival_objective
-from losslab.core.classifier.regions import Lines
+from losslab.core.classifier.regions import Lines, Regions
 from losslab.core.files import Row
 from losslab.core.numerals import brief
 from losslab.core.scene import Scene
 from losslab.gui.classifier.board import Board
 from losslab.gui.classifier.frame import Frame
-from losslab.gui.classifier.terrain import Terrain, paint_lines
+from losslab.gui.classifier.terrain import Terrain
 from losslab.gui.kit.canvas import Note
 from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.look import faded, look_of
+from losslab.gui.kit.plane_plot import paint_lines
 from losslab.gui.session import Session
 from losslab.gui.worker import Task
 
@@ -89,7 +90,7 @@ class RivalPanel(Board):
         view = (self.frame.plane, self.plot.spans, self.points.selected)
         if self._before is None or view != self._old_view or self._before is best:
             self._before, self._old_view = best, view
-            self._old_borders = self.terrain.ground.regions.borders if self.terrain.ground else []
+            self._old_borders = self.terrain.regions.borders if self.terrain.regions else []
         moved = float(np.linalg.norm(np.column_stack([best.W - self._before.W, best.b - self._before.b])))
         if not best.settled:
             text = self.tr("{right} of {count} right · not quite at the optimum")
@@ -98,8 +99,11 @@ class RivalPanel(Board):
         else:
             text = self.tr("{right} of {count} right · the weights have not moved")
         colors = look_of(self).colors
-        text = text.format(right=right, count=len(self.places), distance=brief(moved, 2))
+        text = text.format(right=f"{right:,}", count=f"{len(self.places):,}", distance=brief(moved, 2))
         self.summary.say(text, colors.softmax if self.key == "softmax" else colors.text, strong=True)
+
+    def regions(self) -> Regions | None:
+        return self.terrain.regions
 
     def paint_ground(self, chart: Chart) -> None:
         self.terrain.paint(chart, self.scene.classifier.margins)

@@ -6,15 +6,18 @@ from functools import lru_cache, partial
 
 import numpy as np
 from pyqtgraph.functions import arrayToQPolygonF
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath
+from PySide6.QtCore import QCoreApplication, QPointF, QRectF, Qt
+from PySide6.QtGui import QImage, QPainter, QPainterPath
 
+from losslab.core.arrays import Floats
 from losslab.core.classifier.plane import Box, Plane
-from losslab.core.classifier.regions import Lines, Regions, Survey, linear_regions, survey, traced_regions
+from losslab.core.classifier.regions import Regions, Survey, linear_regions, survey, traced_regions
 from losslab.core.scene import Scene
 from losslab.gui import runner
 from losslab.gui.kit.chart import Chart
+from losslab.gui.kit.ink import CENTRE
 from losslab.gui.kit.look import Look, blend, faded
+from losslab.gui.kit.plane_plot import paint_lines
 from losslab.gui.store import Store
 from losslab.gui.worker import Task, Worker
 
@@ -53,6 +56,10 @@ class Terrain:
         if not (self._refined or self._store.dragging or (self._store.running and self._worker.busy(runner.LANE))):
             self._refined = True
             self._worker.submit(self._lane, partial(_refine, model, plane, box), self._take)
+
+    @property
+    def regions(self) -> Regions | None:
+        return self.ground.regions if self.ground else None
 
     def _take(self, ground: Ground) -> None:
         self.ground = ground
@@ -95,9 +102,24 @@ def paint_regions(chart: Chart, regions: Regions, margins: bool, filled: bool = 
     paint_lines(chart, regions.borders, faded(colors.text, 0.85), 1.6)
 
 
-def paint_lines(chart: Chart, lines: Lines, color: QColor, width: float = 1, dashed: bool = False) -> None:
-    for line in lines:
-        chart.path(line[:, 0], line[:, 1], color, width, dashed)
+def name_regions(chart: Chart, regions: Regions, classes: tuple[str, ...], taken: Floats) -> None:
+    """Write in each region whose it is, so that colour does not stand alone."""
+    look, type_ = chart.look, chart.look.small
+    for klass, (x, y) in regions.homes(taken).items():
+        text = QCoreApplication.translate("Terrain", "{name} wins").format(name=brief_name(look, classes[klass]))
+        width = type_.width(text) + look.px(14)
+        box = QRectF(0, 0, width + look.px(12), type_.height + look.px(4))
+        box.moveCenter(QPointF(chart.px(x), chart.py(y)))
+        box.moveLeft(min(max(box.left(), chart.area.left()), chart.area.right() - box.width()))
+        if chart.area.contains(box):
+            chart.box(box, faded(chart.colors.card, 0.7), radius=9)
+            chart.name(box.center().x(), chart.py(y), text, type_, klass, box.width(), CENTRE)
+            for across in np.linspace(box.left() + box.height() / 2, box.right() - box.height() / 2, 3):
+                chart.keep_clear(chart.data_at(QPointF(across, 0))[0], y, 9)
+
+
+def brief_name(look: Look, name: str, room: int = 90) -> str:
+    return look.small_bold.elided(name, look.px(room))
 
 
 def _shade(chart: Chart, grid: Survey) -> None:

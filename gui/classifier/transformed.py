@@ -12,10 +12,11 @@ from losslab.gui import export
 from losslab.gui.classifier.board import Board
 from losslab.gui.classifier.controls import AxisButtons
 from losslab.gui.classifier.frame import Frame
-from losslab.gui.classifier.terrain import Terrain, paint_lines, paint_regions
+from losslab.gui.classifier.terrain import Terrain, paint_regions
 from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.controls import button, row
 from losslab.gui.kit.look import faded
+from losslab.gui.kit.plane_plot import paint_lines
 from losslab.gui.kit.slider import Scale, Setting
 from losslab.gui.session import Session
 
@@ -78,7 +79,7 @@ class TransformedPanel(Board):
             self._regions = linear_regions(*self._new.restrict(scene.W, scene.b), self.plot.spans, scene.objective.L)
         else:
             self._terrain.follow(scene, frame.plane, frame.box)
-            self._borders = morph.lines(self._terrain.ground.regions.borders if self._terrain.ground else [])
+            self._borders = morph.lines(self._terrain.regions.borders if self._terrain.regions else [])
         if whole:
             self.hint.say(self.tr("In the new coordinates, the same boundary is straight."))
         else:
@@ -92,6 +93,9 @@ class TransformedPanel(Board):
             a if morph.share == 0 else b if morph.share == 1 else f"{a} → {b}" for a, b in zip(old, new, strict=False)
         ]
         self.plot.x_title, self.plot.y_title = map(self.frame.titled, titles[:2])
+
+    def regions(self) -> Regions | None:
+        return self._regions
 
     def paint_ground(self, chart: Chart) -> None:
         if self._regions:

@@ -8,17 +8,17 @@ from PySide6.QtGui import QImage, QPainter
 from losslab.core.classifier.units import Units, first_units
 from losslab.core.files import Row
 from losslab.core.numerals import fixed
-from losslab.gui.classifier.board import Card
 from losslab.gui.classifier.frame import Frame
 from losslab.gui.kit.canvas import Canvas
 from losslab.gui.kit.heat import shaded
 from losslab.gui.kit.ink import RIGHT, Ink
 from losslab.gui.kit.look import blend
 from losslab.gui.kit.spoken import lines
+from losslab.gui.panel import Panel
 from losslab.gui.store import Store
 
 
-class UnitsPanel(Card):
+class UnitsPanel(Panel):
     key = "units"
 
     def __init__(self, store: Store, frame: Frame) -> None:
@@ -26,26 +26,27 @@ class UnitsPanel(Card):
         self.title.setText(self.tr("Learned features"))
         self._frame_in_view = frame
         self.units: Units | None = None
-        self._basis: tuple[object, ...] = ()
         self.canvas = Canvas(self._draw)
         self.canvas.setAccessibleName(self.title.text())
         self.canvas.guide.describe = self._describe
         self.body.addWidget(self.canvas, 1)
 
+    def subject(self) -> object:
+        scene, frame = self.scene, self._frame_in_view
+        return scene.hidden, id(scene.W), scene.classes, frame.plane, frame.box
+
     def refresh(self) -> None:
         scene, frame = self.scene, self._frame_in_view
         if scene.hidden is None:
-            self.units, self._basis = None, ()
+            self.units = None
             self.hint.say(self.tr("Choose Two layers to see hidden units."))
-        elif (basis := (scene.hidden, scene.W.tobytes(), scene.classes, frame.plane, frame.box)) != self._basis:
-            self.units, self._basis = first_units(scene, scene.hidden, frame.plane, frame.box), basis
+        else:
+            self.units = first_units(scene, scene.hidden, frame.plane, frame.box)
             text = self.tr(
                 "{shown} of {count} units over the same plane, from 0 (blank) to each one's peak. "
                 "Under each: the class that weighs it most, and that weight."
             )
             self.hint.say(text.format(shown=len(self.units.values), count=len(scene.hidden.W)))
-        else:
-            return
         self.canvas.update()
 
     def _draw(self, ink: Ink) -> None:

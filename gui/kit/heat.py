@@ -1,5 +1,7 @@
 """A table of heights, drawn as shades with contour lines."""
 
+from functools import cached_property
+
 import numpy as np
 from PySide6.QtGui import QColor, QImage
 
@@ -29,9 +31,14 @@ class Relief:
         self.surface = surface
         finite = surface.loss[np.isfinite(surface.loss)]
         self.span = sound((float(finite.min(initial=np.inf)), float(finite.max(initial=0))))
-        levels = np.array([level for level, _ in ticks(self.span, LEVELS) if level > self.span[0]])
-        self.lines = contours(surface, levels)
+        self.is_flat = bool(finite.size and np.ptp(finite) <= 1e-9 * abs(finite[0]))
         self._images: dict[str, QImage] = {}
+
+    @cached_property
+    def lines(self) -> dict[float, list[Floats]]:
+        return contours(
+            self.surface, np.array([level for level, _ in ticks(self.span, LEVELS) if level > self.span[0]])
+        )
 
     def shade(self, chart: Chart) -> None:
         surface, colors, (low, high) = self.surface, chart.colors, self.span

@@ -1,16 +1,32 @@
-"""A plot of a plane, in which any number of things can be taken hold of."""
+"""A plot of a plane, in which any number of things can be taken hold of, and lines that wander over it."""
 
 from collections.abc import Callable, Hashable
+from itertools import pairwise
 
+import numpy as np
 from PySide6.QtCore import QPointF, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QResizeEvent
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QResizeEvent
 
+from losslab.core.arrays import Floats
 from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.look import look_of
 from losslab.gui.kit.plot import Plot
 from losslab.gui.kit.ranges import Span
 
 Grip = tuple[Hashable, QPointF]  # a thing, and the point of it that a drag moves
+MOST_TURNS = 6
+
+
+def paint_lines(chart: Chart, lines: list[Floats], color: QColor, width: float = 1, dashed: bool = False) -> None:
+    """Draw lines (points, 2). Labels keep off curves, so a thick line is cut into curves where it turns back."""
+    for line in lines:
+        turns = np.flatnonzero(np.diff(np.diff(line[:, 0]) > 0)) + 1 if width > 1 and len(line) > 2 else ()
+        if width == 1 or len(line) < 2 or len(turns) > MOST_TURNS:
+            chart.path(line[:, 0], line[:, 1], color, width, dashed)
+            continue
+        for start, end in pairwise([0, *turns, len(line) - 1]):
+            piece = line[start : end + 1][:: 1 if line[start, 0] <= line[end, 0] else -1]
+            chart.curve(piece[:, 0], piece[:, 1], color, width, dashed)
 
 
 class PlanePlot(Plot):

@@ -1,4 +1,7 @@
-"""Many labelled points at once: the shape and outline of one class, filled with the colour of another."""
+"""Many labelled points at once: the shape and outline of one class, filled with the colour of another.
+
+If the two differ the point is struck through, so that colour does not stand alone.
+"""
 
 import math
 from functools import lru_cache
@@ -29,37 +32,42 @@ def stamp(painter: QPainter, look: Look, at: QPointF, label: int, fill: int, rin
     painter.setPen(QPen(colors.of(label), size / 2.5, j=Qt.PenJoinStyle.RoundJoin))
     painter.setBrush(blend(colors.of(fill), colors.card, 0.62))
     painter.drawPolygon(shape_of(label, size).translated(at))
+    if label != fill:
+        painter.setPen(QPen(colors.text, size / 4.5, c=Qt.PenCapStyle.RoundCap))
+        painter.drawLine(at + QPointF(-size, size), at + QPointF(size, -size))
 
 
-@lru_cache(maxsize=512)
-def _sprite(look: Look, label: int, fill: int, ringed: bool, radius: float, ratio: float) -> QPixmap:
-    half = math.ceil((HALO + 0.1 if ringed else 1.55) * radius * look.scale * ratio)
-    pixels = QPixmap(2 * half, 2 * half)
+@lru_cache(maxsize=4)
+def _sprites(look: Look, classes: int, radius: float, ratio: float) -> QPixmap:
+    """Return every kind of point in square cells: a row for each label, and a column for each fill, then ringed."""
+    half = math.ceil((HALO + 0.1) * radius * look.scale * ratio)
+    pixels = QPixmap(4 * half * classes, 2 * half * classes)
     pixels.fill(Qt.GlobalColor.transparent)
     with QPainter(pixels) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.translate(half, half)
         painter.scale(ratio, ratio)
-        stamp(painter, look, QPointF(), label, fill, ringed, radius)
+        for label, column in np.ndindex(classes, 2 * classes):
+            at = QPointF(2 * column + 1, 2 * label + 1) * (half / ratio)
+            stamp(painter, look, at, label, column % classes, column >= classes, radius)
     return pixels
 
 
-def scatter(chart: Chart, places: Floats, labels: Ints, fills: Ints, ringed: Flags) -> None:
+def scatter(chart: Chart, places: Floats, labels: Ints, fills: Ints, ringed: Flags, classes: int) -> None:
     """Copying small pictures is many times quicker than drawing shapes, but SVG and PDF get the shapes."""
-    painter, radius, classes = chart.painter, radius_for(len(places)), int(max(labels.max(), fills.max())) + 1
-    engine, ratio = painter.paintEngine(), painter.deviceTransform().m11()
-    pixels = np.column_stack([chart.px(places[:, 0]), chart.py(places[:, 1])])
-    kinds = ((~ringed) * classes + labels) * classes + fills  # rings first, so that they hide no point
+    painter, radius, ratio = chart.painter, radius_for(len(places)), chart.painter.deviceTransform().m11()
+    order = np.argsort(~ringed, kind="stable")  # rings first, so that they hide no point
+    xs, ys = chart.px(places[order, 0]), chart.py(places[order, 1])
+    labels, fills, ringed = labels[order], fills[order], ringed[order]
+    if not chart.on_screen:
+        for x, y, label, fill, ring in zip(xs, ys, labels.tolist(), fills.tolist(), ringed, strict=True):
+            stamp(painter, chart.look, QPointF(x, y), label, fill, ring, radius)
+        return
+    sprites, copies = _sprites(chart.look, classes, radius, ratio), PrimitiveArray(QPainter.PixmapFragment, 10)
+    side = sprites.height() // classes
+    copies.resize(len(places))
+    table = copies.ndarray()
+    table[:, 0], table[:, 1] = np.rint(xs * ratio) / ratio, np.rint(ys * ratio) / ratio
+    table[:, 2], table[:, 3] = side * (fills + classes * ringed), side * labels
+    table[:, 4:] = side, side, 1 / ratio, 1 / ratio, 0, 1
     painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)
-    for kind in np.unique(kinds).tolist():
-        chosen = pixels[kinds == kind]
-        style = (kind // classes % classes, kind % classes, kind < classes**2, radius)
-        if engine.type() != engine.Type.Raster:
-            for x, y in chosen.tolist():
-                stamp(painter, chart.look, QPointF(x, y), *style)
-            continue
-        sprite, copies = _sprite(chart.look, *style, ratio), PrimitiveArray(QPainter.PixmapFragment, 10)
-        copies.resize(len(chosen))
-        copies.ndarray()[:, :2] = np.rint(chosen * ratio) / ratio
-        copies.ndarray()[:, 2:] = 0, 0, sprite.width(), sprite.height(), 1 / ratio, 1 / ratio, 0, 1
-        painter.drawPixmapFragments(*copies.drawargs(), sprite)  # type: ignore[call-arg]
+    painter.drawPixmapFragments(*copies.drawargs(), sprites)  # type: ignore[call-arg]

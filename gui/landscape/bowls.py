@@ -113,7 +113,7 @@ class BowlPanel(Picture):
     def __init__(self, store: Store, terrain: Terrain, surveyor: Surveyor) -> None:
         super().__init__(store, terrain, surveyor)
         self._layer = Layer()
-        self._turning = False
+        self._camera, self._turning = Camera(LandscapeView.turn, LandscapeView.tilt), False
         self.canvas = Turntable(self._draw, self.tr("The loss as a surface"))
         self.canvas.dragging.connect(store.set_dragging)
         self.canvas.turned.connect(self._turn)
@@ -130,6 +130,11 @@ class BowlPanel(Picture):
             self.tr("the view"), lambda scene: edits.set_view(scene, "landscape", turn=turn, tilt=tilt), merge="camera"
         )
 
+    def subject(self) -> object:
+        surveyor, view = self.surveyor, self.scene.landscape
+        camera = view.turn, view.tilt, self.store.dragging
+        return super().subject(), surveyor.reliefs[self.which], surveyor.survey.count, camera, self.terrain.place
+
     def refresh(self) -> None:
         surveyor, view = self.surveyor, self.scene.landscape
         title = self.tr("{loss}, mean of {count}")
@@ -142,14 +147,12 @@ class BowlPanel(Picture):
         )
         self.entitle(title, hints[self.which])
         camera = Camera(view.turn, view.tilt)
-        if self._drawn:
-            self._turning = self.store.dragging and (self._turning or camera != self._camera)
-        self._camera: Camera = camera
-        if self.is_new(surveyor.reliefs[self.which], camera, self._turning, self.terrain.place):
-            self.canvas.update()
+        self._turning = self.store.dragging and (self._turning or camera != self._camera)
+        self._camera = camera
+        self.canvas.update()
 
     def _draw(self, ink: Ink) -> None:
-        if self._drawn is None:
+        if not self.ready:
             return
         surveyor, terrain, colors = self.surveyor, self.terrain, ink.colors
         stage = Stage(surveyor.reliefs[self.which], self._camera, ink)
@@ -170,7 +173,7 @@ class BowlPanel(Picture):
             ink.text(ink.look.px(15), ink.look.px(10), text, ink.look.small_bold, loss_color(colors, self.which))
 
     def _describe(self) -> str:
-        if self._drawn is None:
+        if not self.ready:
             return ""
         here = told(self.marker_place(), self.figure(self.surveyor.here[self.which]))
         return lines([summaries.relief(self.surveyor.reliefs[self.which].surface), here])

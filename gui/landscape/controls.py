@@ -160,11 +160,11 @@ class ExampleControls(Panel):
         scene, look, slider = self.scene, look_of(self), self.count.slider
         most = min(available(scene), MOST_EXAMPLES)
         self.example.show_choice(look.small.elided(scene.examples.names[scene.view.example], look.px(160)))
+        self.count.show_value(min(scene.landscape.examples, most))  # first, as it gives the slider its whole scale
         slider.blockSignals(True)
         slider.setMaximum(bisect_left(COUNTS, most))
         slider.blockSignals(False)
-        self.count.show_value(min(scene.landscape.examples, most))
-        notes = [self.tr("There are {count} in all.").format(count=f"{available(scene):,}")]
+        notes = [self.tr("The scene has {count} in all.").format(count=f"{available(scene):,}")]
         if scene.objective.penalized != scene.landscape.with_penalty:
             left_out, missing = self.tr("The penalty is left out."), self.tr("Choose a penalty below to add.")
             notes.append(left_out if scene.objective.penalized else missing)

@@ -40,18 +40,23 @@ class LinePanel(Picture):
         probe = self.terrain.probe
         return probe[0] if probe and probe[1] == self.terrain.place[1] else None
 
+    def subject(self) -> object:
+        surveyor, terrain = self.surveyor, self.terrain
+        curves = [(surveyor.curves[1][index].tobytes(), surveyor.here[index]) for index in self.shown()]
+        view = terrain.spans[0], terrain.place, self._probe(), self.store.dragging
+        return super().subject(), curves, view, surveyor.survey.count
+
     def refresh(self) -> None:
         surveyor, terrain, survey = self.surveyor, self.terrain, self.surveyor.survey
         losses = np.concatenate([surveyor.curves[1][index] for index in self.shown()])
         top = float(losses[np.isfinite(losses)].max(initial=0))
         subject = self.store.document, survey.objective.loss, survey.with_penalty
         heights = self._heights.fit((0, top), subject, hold=self.store.dragging)
-        if self.is_new(survey, surveyor.curves[1][0].tobytes(), terrain.place, self._probe(), heights):
-            self.plot.x_title, self.plot.y_title = self.axis_title(0), self.with_penalty(self.tr("loss"))
-            self.plot.redraw(terrain.spans[0], heights)
+        self.plot.x_title, self.plot.y_title = self.axis_title(0), self.with_penalty(self.tr("loss"))
+        self.plot.redraw(terrain.spans[0], heights)
 
     def _draw(self, chart: Chart) -> None:
-        if self._drawn is None:
+        if not self.ready:
             return
         surveyor, colors, now, probe = self.surveyor, chart.colors, self.terrain.place[0], self._probe()
         a, curves = surveyor.curves
@@ -75,7 +80,7 @@ class LinePanel(Picture):
                 chart.label(at, float(np.nan_to_num(loss)), text, color, lit=probe is not None)
 
     def _describe(self) -> str:
-        if self._drawn is None:
+        if not self.ready:
             return ""
         a, curves = self.surveyor.curves
         return lines(course(self.loss_name(which), a, curves[index]) for index, which in self.shown().items())

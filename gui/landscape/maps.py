@@ -24,7 +24,7 @@ class MapPanel(Picture):
         plot.dragged.connect(lambda a, b: terrain.slide(terrain.snapped((a, b))))
         plot.moved.connect(lambda: terrain.show(*plot.spans))
         plot.probed.connect(lambda at: terrain.point_at(at and terrain.snapped(at)))
-        plot.guide.describe = lambda: summaries.relief(surveyor.reliefs[self.index].surface) if self._drawn else ""
+        plot.guide.describe = lambda: summaries.relief(surveyor.reliefs[self.index].surface) if self.ready else ""
         self.drive(plot)
 
     @property
@@ -32,13 +32,19 @@ class MapPanel(Picture):
         """Which of the survey's maps this is."""
         raise NotImplementedError
 
+    def subject(self) -> object:
+        return super().subject(), self.surveyor.reliefs[self.index], self.terrain.place, self.terrain.probe
+
     def refresh(self) -> None:
-        if self.is_new(self.surveyor.reliefs[self.index], self.terrain.place, self.terrain.probe):
-            self.plot.x_title, self.plot.y_title = self.axis_title(0), self.axis_title(1)
-            self.plot.redraw(*self.terrain.spans)
+        self.plot.x_title, self.plot.y_title = self.axis_title(0), self.axis_title(1)
+        self.plot.redraw(*self.terrain.spans)
+
+    def entitle(self, title: str, hint: str) -> None:
+        flat = self.surveyor.reliefs[self.index].is_flat
+        super().entitle(title, self.tr("The loss is the same all over this view.") if flat else hint)
 
     def _draw(self, chart: Chart) -> None:
-        if self._drawn is None:
+        if not self.ready:
             return
         surveyor, terrain, colors = self.surveyor, self.terrain, chart.colors
         relief, (a, b), chosen = surveyor.reliefs[self.index], terrain.place, surveyor.survey.chosen
@@ -88,10 +94,13 @@ class MeanMap(MapPanel):
     def index(self) -> int:
         return self.surveyor.survey.chosen
 
+    def subject(self) -> object:
+        return super().subject(), self.surveyor.survey.count, self.surveyor.wanted
+
     def refresh(self) -> None:
         super().refresh()
         count, wanted = self.surveyor.survey.count, self.surveyor.wanted
-        hint = self.tr("Drag to pan, scroll to zoom, double-click to fit.")
+        hint = self.tr("Drag to pan, and scroll to zoom.")
         if count < wanted:
             hint = self.tr("A sketch. All {count} follow when you pause.").format(count=f"{wanted:,}")
         self.entitle(self.tr("Mean of {count}, over a plane").format(count=f"{count:,}"), hint)

@@ -7,6 +7,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QHideEvent
 
 from losslab.gui.arrangement import beside, stacked
+from losslab.gui.classifier.scores import SpareScores
 from losslab.gui.landscape.bowls import HingeBowl, SoftmaxBowl
 from losslab.gui.landscape.controls import DirectionControls, ExampleControls
 from losslab.gui.landscape.lines import ExampleLine, MeanLine
@@ -16,11 +17,14 @@ from losslab.gui.landscape.terrain import Terrain
 from losslab.gui.model_controls import ModelControls
 from losslab.gui.objective_controls import ObjectiveControls
 from losslab.gui.page import Page
+from losslab.gui.panel import Panel
 from losslab.gui.session import Session
 from losslab.gui.workbench.descent_controls import DescentControls
 
 
 class LandscapePage(Page):
+    side_width = 376
+
     def __init__(self, session: Session) -> None:
         super().__init__(session.store)
         store = session.store
@@ -29,18 +33,21 @@ class LandscapePage(Page):
         shared = store, self.terrain, self.surveyor
         self.directions, self.examples = DirectionControls(store, self.terrain), ExampleControls(store)
         self.objective, self.descent = ObjectiveControls(store), DescentControls(store, session.runner)
-        self.model = ModelControls(store)
+        self.model, self.scores = ModelControls(store), SpareScores(store)
         self.example_line, self.mean_line = ExampleLine(*shared), MeanLine(*shared)
         self.example_map, self.mean_map = ExampleMap(*shared), MeanMap(*shared)
         self.hinge_bowl, self.softmax_bowl = HingeBowl(*shared), SoftmaxBowl(*shared)
         notes = beside(self.example_line, self.example_map, self.mean_map)
         pictures = stacked(notes, beside(self.mean_line, self.hinge_bowl, self.softmax_bowl))
-        sections = [self.directions, self.examples, self.model, self.objective]
+        sections = [self.directions, self.examples, self.scores, self.model, self.objective]
         self.compose(sections, self.descent, beside(self.side, pictures, shares=(0, 1)))
         for signal in (self.terrain.moved, self.terrain.probed, self.surveyor.refined):
             signal.connect(self.refresh)
         self._catch_up = QTimer(self, singleShot=True)
         self._catch_up.timeout.connect(self.refresh)
+
+    def suits(self, panel: Panel) -> bool:
+        return panel is not self.scores or self.scores.fits(self.height())
 
     def refresh(self) -> None:
         """Steps of a run that come faster than they can be drawn are skipped, so that the window keeps answering."""

@@ -21,19 +21,20 @@ class Picture(Panel):
     def __init__(self, store: Store, terrain: Terrain, surveyor: Surveyor) -> None:
         super().__init__(store, "")
         self.terrain, self.surveyor = terrain, surveyor
-        self._drawn: object = None
+        self.ready = False  # whether it has been refreshed, and so has something to draw
         self.setMinimumSize(1, 1)  # the cards keep their shares, whatever is in them
 
     def entitle(self, title: str, hint: str) -> None:
+        self.ready = True
         if title != self.title.text():
             self.title.setText(title)
             self.setAccessibleName(title)
         self.hint.say(hint)
 
-    def is_new(self, *state: object) -> bool:
-        """Return whether the picture has to be painted again."""
-        before, self._drawn = self._drawn, state
-        return state != before
+    def subject(self) -> object:
+        """Return what every picture's words depend on. Each adds what it draws."""
+        scene, survey = self.scene, self.surveyor.survey
+        return survey.with_penalty, scene.objective.loss, scene.model_kind, self.axis_title(0), self.axis_title(1)
 
     def drive(self, plot: ProbedPlot) -> None:
         """Let a plot move the marker, and show what is under the mouse."""

@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import replace
+from itertools import zip_longest
 
 import numpy as np
 from PySide6.QtCore import QObject, Signal
@@ -34,11 +35,14 @@ def _sketched(scene: Scene) -> int:
     return max(1, SKETCH_SCORES // (12 * len(scene.classes) + 2 * len(scene.hidden.W) if scene.hidden else cost))
 
 
+def _same(one: LossMap, other: LossMap) -> bool:
+    return all(map(np.array_equal, (one.loss, one.across, one.up), (other.loss, other.across, other.up)))
+
+
 class Surveyor(QObject):
     refined = Signal()
     survey: Survey  # what is on show, which in a sketch may be of fewer examples than are wanted
-    reliefs: list[Relief]  # these three lists are in the order of Survey.grids
-    curves: Curves
+    curves: Curves  # like `here` and `reliefs`, in the order of Survey.grids
     here: list[float]  # at the marker
 
     def __init__(self, session: Session, terrain: Terrain) -> None:
@@ -46,6 +50,8 @@ class Surveyor(QObject):
         self._session, self._terrain = session, terrain
         self.wanted = 0  # examples
         self.fine = False
+        self.reliefs: list[Relief] = []
+        self._cut: object = None  # that the reliefs are of
         self._asked: object = None
         self._pool: tuple[Scores, Scores] | None = None  # the scores in hand, and the many that go on from them
         self._measured: tuple[Survey, Place] | None = None
@@ -86,7 +92,10 @@ class Surveyor(QObject):
 
     def _show(self, survey: Survey, maps: list[LossMap], fine: bool) -> None:
         self.survey, self.fine, self._exact_at = survey, fine, None
-        self.reliefs = [Relief(each) for each in maps]
+        # A map that has not changed, as softmax's does not with the margin, is not painted again.
+        kept = self.reliefs if self._cut is self._terrain.cut else []
+        self._cut = self._terrain.cut
+        self.reliefs = [old if old and _same(old.surface, new) else Relief(new) for old, new in zip_longest(kept, maps)]
 
     def _follow_marker(self) -> None:
         survey, place = self.survey, self._terrain.place

@@ -62,6 +62,7 @@ class DoublingPanel(PenaltyPanel):
         return super().subject(), self.scene.regularization.factor
 
     def refresh(self) -> None:
+        self.ready = True
         scene, old, objective = self.scene, self._ray.scene, self.objective
         same_scores = old.W is scene.W and old.b is scene.b and old.examples is scene.examples
         if not same_scores or old.objective.L != objective.L:
@@ -97,7 +98,7 @@ class DoublingPanel(PenaltyPanel):
         return brief(factor) + "W"
 
     def _draw(self, chart: Chart) -> None:
-        if self._drawn is None:
+        if not self.ready:
             return
         ray, colors, objective = self._ray, chart.colors, self.objective
         chart.fill(ray.factors, ray.data_losses, self._totals, faded(colors.accent, 0.12))
@@ -120,12 +121,12 @@ class DoublingPanel(PenaltyPanel):
         if objective.penalized:
             at = int(np.flatnonzero(self._totals <= 0.92 * chart.y_span[1]).max(initial=0))
             chart.label(ray.factors[at], self._totals[at], self.tr("with the penalty"), colors.accent, optional=True)
-            if (at := int(self._totals.argmin())) < len(ray.factors) - 1:
+            if (at := int(self._totals.argmin())) < len(ray.factors) - 1 and self._totals[at] < self._totals.max():
                 chart.dot(ray.factors[at], self._totals[at], 4, colors.card, colors.text)
                 chart.label(ray.factors[at], self._totals[at], self.tr("lowest"), colors.text, optional=True)
 
     def _describe(self) -> str:
-        if self._drawn is None:
+        if not self.ready:
             return ""
         curves = ((self.tr("data loss"), self._ray.data_losses), (self.tr("with the penalty"), self._totals))
         return lines(course(name, self._ray.factors, values) for name, values in curves)

@@ -1,7 +1,7 @@
 """The data loss over two weights, and the penalty's shape that touches it at the optimum."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from itertools import combinations, islice
 from typing import NamedTuple
@@ -27,9 +27,11 @@ from losslab.gui.kit.controls import MenuButton, add_action
 from losslab.gui.kit.heat import Relief
 from losslab.gui.kit.layer import Layer
 from losslab.gui.kit.look import faded
+from losslab.gui.kit.plane_plot import paint_lines
 from losslab.gui.kit.plot import Plot
 from losslab.gui.kit.ranges import Span
-from losslab.gui.regularization.shared import PenaltyPanel, Refined, sentences
+from losslab.gui.latest import Pause, Refined
+from losslab.gui.regularization.shared import PenaltyPanel, sentences
 from losslab.gui.store import Store
 from losslab.gui.worker import Worker
 
@@ -54,14 +56,14 @@ class Window(NamedTuple):
         return (self.x - aspect * self.half, self.x + aspect * self.half), (self.y - self.half, self.y + self.half)
 
 
-def tracks(plane: Plane, strength: float, pause: Callable[[], None]) -> Iterator[Track]:
+def tracks(plane: Plane, strength: float, pause: Pause) -> Iterator[Track]:
     """Solve at one strength a decade first, and then at every stop of the slider, so that a drag only looks up."""
     for stride in (10, 1):
         strengths = np.union1d(plane.strengths[::stride], [strength])
         yield Track(strengths, plane.optima(strengths, pause))
 
 
-def fine_maps(plane: Plane, window: Window, pause: Callable[[], None]) -> Iterator[LossMap]:
+def fine_maps(plane: Plane, window: Window, pause: Pause) -> Iterator[LossMap]:
     yield plane.map(window.spans(WIDEST), FINE, pause)
 
 
@@ -120,7 +122,7 @@ class GeometryPanel(PenaltyPanel):
             self._typed: float | None = None
         if strength not in self._stops:
             self._typed = strength
-        self._track.follow((self._plane, self._typed), partial(tracks, self._plane, strength), patient=True)
+        self._track.pursue((self._plane, self._typed), partial(tracks, self._plane, strength), patient=True)
         self.plot.x_title, self.plot.y_title = map(scene.name, self._plane.pair)
         self._show()
 
@@ -136,7 +138,7 @@ class GeometryPanel(PenaltyPanel):
     def _map(self) -> None:
         """Draw a coarse map at once, and the fine one when it comes."""
         plane, window = self._plane, self._window
-        self._fine.follow((plane, window), partial(fine_maps, plane, window), patient=True)
+        self._fine.pursue((plane, window), partial(fine_maps, plane, window), patient=True)
         if (source := self._fine.result or (plane, window)) != self._mapped:
             self._mapped = source
             self._relief = Relief(self._fine.result or plane.map(window.spans(WIDEST), COARSE))
@@ -156,6 +158,8 @@ class GeometryPanel(PenaltyPanel):
             else:
                 self._touching = contours(self._relief.surface, np.array([level]))[level]
             text = self.tr("Contours of the data loss, other weights held. Drag the optimum.")
+            if self._relief.is_flat:
+                text = self.tr("The data loss is flat here, so the penalty alone decides.")
         elif not len(solved):
             text = self.tr("The optimum is found when the run stops.") if self.store.running else self.tr("Solving…")
         elif not self.objective.uses_lambda and plane.rooms(np.array(strength)) < 0:
@@ -204,10 +208,8 @@ class GeometryPanel(PenaltyPanel):
 
     def _draw_optimum(self, chart: Chart, optimum: Floats) -> None:
         colors, strength, (x, y) = chart.colors, strength_of(self.objective), optimum
-        for line in self._touching:
-            chart.path(line[:, 0], line[:, 1], colors.text, 1.6)
-        outline = self._plane.outline(optimum, strength)
-        chart.path(outline[:, 0], outline[:, 1], colors.accent, 2.2)
+        paint_lines(chart, self._touching, colors.text, 1.6)
+        paint_lines(chart, [self._plane.outline(optimum, strength)], colors.accent, 2.2)
         chart.dot(x, y, 7, colors.accent, colors.card)
         chart.handle(x, y)
         across, up = (fixed(value) if value else "0" for value in optimum)

@@ -86,6 +86,7 @@ class OverfittingPanel(PenaltyPanel):
         return view.points, view.degree, view.fit_lambda
 
     def refresh(self) -> None:
+        self.ready = True
         view = self.scene.regularization
         self._chosen = min(self._chosen, len(view.points) - 1)
         self._x, self._y = np.array(view.points).T
@@ -100,7 +101,7 @@ class OverfittingPanel(PenaltyPanel):
         self.plot.redraw()
 
     def _draw(self, chart: Chart) -> None:
-        if self._drawn is None:
+        if not self.ready:
             return
         colors, (bottom, top) = chart.colors, chart.y_span
         chart.curve(ACROSS, truth(ACROSS), colors.muted, 1, dashed=True)

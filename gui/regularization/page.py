@@ -3,11 +3,13 @@
 from PySide6.QtGui import QHideEvent
 
 from losslab.core.numerals import brief
+from losslab.core.regularization.geometry import is_solvable
 from losslab.core.regularization.strength import studied
 from losslab.gui.arrangement import beside, stacked
 from losslab.gui.kit.canvas import Note
 from losslab.gui.objective_controls import ObjectiveControls
 from losslab.gui.page import Page
+from losslab.gui.panel import Panel
 from losslab.gui.regularization.doubling import DoublingPanel
 from losslab.gui.regularization.geometry import GeometryPanel
 from losslab.gui.regularization.overfitting import OverfittingPanel
@@ -29,6 +31,7 @@ class RegularizationPage(Page):
         self.geometry_panel, self.overfitting = GeometryPanel(store, session.worker), OverfittingPanel(store)
         self.path, self.accuracy = PathPanel(session, self._tracer), AccuracyPanel(session, self._tracer)
         self.prior = PriorPanel(store)
+        self._solvable = True
         self.objective.body.addWidget(self.preview)
         self.doubling.setProperty(GROWS, True)
         plots = stacked(
@@ -36,12 +39,20 @@ class RegularizationPage(Page):
         )
         self.compose([self.objective, self.doubling, self.spread], None, beside(self.side, plots, shares=(0, 1)))
 
+    def suits(self, panel: Panel) -> bool:
+        return self._solvable or panel in (self.objective, self.spread, self.overfitting)  # these need no scene
+
     def refresh(self) -> None:
-        objective = self.store.scene.objective
+        objective, self._solvable = self.store.scene.objective, is_solvable(self.store.scene)
         text = self.tr("No penalty is chosen. The plots preview L2 at λ = {value}.")
-        self.preview.setVisible(objective.penalty == "none")
+        if self._solvable or self.scope.alone:
+            self._tracer.refresh()
+        else:
+            self._tracer.path.rest()
+            text = self.tr("This scene's numbers are too large or too small for a penalty, so its plots are left out.")
+        self.preview.setVisible(objective.penalty == "none" or not self._solvable)
         self.preview.say(text.format(value=brief(studied(objective).lambda_)), strong=True)
-        self._tracer.refresh()
+        self.preview.shrink()
         super().refresh()
 
     def hideEvent(self, event: QHideEvent) -> None:

@@ -19,7 +19,8 @@ from losslab.gui.kit.look import blend
 from losslab.gui.kit.plot import Plot
 from losslab.gui.kit.ranges import Span, round_step
 from losslab.gui.kit.spoken import listed
-from losslab.gui.regularization.shared import PenaltyPanel, Refined, sentences
+from losslab.gui.latest import Refined
+from losslab.gui.regularization.shared import PenaltyPanel, sentences
 from losslab.gui.session import Session
 
 FEW_CURVES = 12  # more than this are hairlines
@@ -41,7 +42,7 @@ class Tracer(QObject):
         objective = family(studied(scene.objective))
         subject = (scene.data or scene.examples, scene.transform, scene.hidden, scene.W.shape, objective)
         patient = self._store.dragging or scene.hidden is not None
-        self.path.follow(subject, partial(trace, scene, objective), patient)
+        self.path.pursue(subject, partial(trace, scene, objective), patient)
 
 
 class AgainstStrength(PenaltyPanel):
@@ -72,10 +73,11 @@ class AgainstStrength(PenaltyPanel):
         return math.log10(strength_of(self.objective) or 1e-5)
 
     def subject(self) -> object:
-        return self.path, self.objective, self.scene.classes, self.scene.data
+        return self.path and (self.path, self.objective, self.scene.classes), self.strength_name(), self.scene.data
 
     def refresh(self) -> None:
         self.plot.x_title = self.strength_name()
+        self.plot.x_ticks = self.plot.y_ticks = self.path is not None
         if path := self.path:
             self.hint.say(self.describe(path, path.nearest(strength_of(self.objective))))
             self.plot.redraw((math.log10(path.strengths[0]), math.log10(path.strengths[-1])), self.heights(path))
@@ -126,7 +128,9 @@ class PathPanel(AgainstStrength):
     def describe(self, path: Path, at: int) -> str:
         size = self.scene.W.size
         strength = self.strength_text(path.strengths[at])
-        if self.objective.penalty in ("l1", "elastic"):
+        if path.finished and not path.values.any():
+            text = self.tr("Every weight is 0 at every strength: here the biases do as well alone.")
+        elif self.objective.penalty in ("l1", "elastic"):
             text = self.tr("Retrained at {strength}, {zeros:,} of {all:,} are exactly 0.")
         else:
             text = self.tr("W retrained at each strength. For exact zeros, choose L1.")

@@ -27,7 +27,13 @@ class PriorPanel(PenaltyPanel):
         self.plot.headroom = 4
         self.body.addWidget(self.plot, 1)
 
+    def subject(self) -> object:
+        scene, objective = self.scene, self.objective
+        penalty = objective.R, objective.lambda_
+        return id(scene.W), training_count(scene), penalty, self.store.document, self.store.dragging
+
     def refresh(self) -> None:
+        self.ready = True
         scene, objective = self.scene, self.objective
         self._count, weights = training_count(scene), scene.W.ravel()
         self._marks = weights[:: -(-len(weights) // MOST_MARKS)]
@@ -56,7 +62,7 @@ class PriorPanel(PenaltyPanel):
         return sentences(formula, shapes.get(objective.penalty, ""))
 
     def _draw(self, chart: Chart) -> None:
-        if self._drawn is None:
+        if not self.ready:
             return
         colors, floor = chart.colors, chart.area.bottom()
         chart.fill(self._w, 0 * self._w, self._heights, faded(colors.accent, 0.12))

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from driver import open_menu, settle, wait_for
+from odd import ODD
 from PySide6.QtCore import QPoint
 from PySide6.QtGui import QContextMenuEvent
 from PySide6.QtWidgets import QApplication
@@ -30,7 +31,7 @@ def class_at(plot, x, y):
 
 def test_the_demo_shows_its_loss_its_weights_and_its_regions(show):
     user, page, _ = show("nine-points")
-    assert page.plane.summary.text == "2 of 9 right · data loss 2.767 + penalty 3.500 = 6.267"
+    assert page.plane.summary.text == "2 of 9 right · data loss 2.77 + penalty 3.50 = 6.27"
     assert "B: w = (2.00, −4.00)" in page.plane.plot.written
     for _ in ("regions", "probabilities"):
         assert [class_at(page.plane.plot, *at) for at in ((-0.9, 0.7), (0, -0.65), (1.15, 0.05))] == [0, 1, 2]
@@ -71,8 +72,8 @@ def test_points_and_arrows_by_keyboard(show):
     user.keys("Del", "A", "A", "PgDown")
     assert (len(store.scene.own), page.point.fields[0].text()) == (11, "0.5")
     user.keys("W", "Shift+Up")
-    assert float(page.weights.fields[1].text()) > 2.5
-    user.enter(page.weights.fields[0], "-3")
+    assert page.weights.grid.sheet.value(0, 1) > 2.5
+    user.enter(user.cell(page.weights.grid, 0, 0), "-3")
     assert any(text.startswith("A: w = (−3.00") for text in page.plane.plot.written)
 
 
@@ -158,7 +159,7 @@ def test_a_scene_that_is_too_wide_offers_a_preset(show):
     user, page, _ = show(scenefile.from_document({"x": [[1] * 200], "y": [0], "W": [[0] * 200] * 2}))
     assert "200 features" in page.reason.text()
     user.click(page.offer)
-    assert page.plane.isVisible() and "2.767" in page.plane.summary.text
+    assert page.plane.isVisible() and "2.77" in page.plane.summary.text
 
 
 def test_every_preset_is_drawn_and_saved(show, tmp_path):
@@ -176,3 +177,29 @@ def test_every_preset_is_drawn_and_saved(show, tmp_path):
     page.plane.save(tmp_path / "plane.svg")
     assert "A #1,0.5,0.4,A,A,0.3" in (tmp_path / "plane.csv").read_text("utf-8-sig")
     assert "<image" not in (tmp_path / "plane.svg").read_text("utf-8")
+
+
+def test_regions_are_named_and_a_tall_window_adds_the_scores(show):
+    user, page, store = show("nine-points")
+    assert {"A wins", "B wins", "C wins"} <= set(page.plane.plot.written)
+    assert page.point.scores.isVisible() and not page.scores.isVisible()
+    user.window.resize(1280, 1000)
+    wait_for(page.scores.isVisible)
+    user.click(user.cell(page.scores.grid, 1, 0))
+    assert store.scene.view.example == 1 and not page.point.scores.isVisible()
+
+
+def test_a_new_lambda_changes_the_sum_without_painting_the_plot(show):
+    user, page, store = show("nine-points")
+    store.edit("", lambda scene: edits.set_objective(scene, lambda_=0.3))  # the first edit meets the plot's final size
+    user.idle()
+    painted = page.plane.plot.chart
+    store.edit("", lambda scene: edits.set_objective(scene, lambda_=0.2))
+    user.idle()
+    assert page.plane.summary.text.endswith("7.00 = 9.77") and page.plane.plot.chart is painted
+
+
+def test_ties_and_hidden_points_are_explained(show):
+    _, page, _ = show(ODD["all zeros"]())
+    assert "a tie goes to the first class" in page.plane.hint.text
+    assert "loss 2.00 (1 of 4 points here)" in page.plane.plot.written

@@ -4,6 +4,7 @@ import numpy as np
 import oracle
 import pytest
 from driver import wait_for
+from odd import ODD
 from PySide6.QtCore import QPoint
 
 from losslab.core import edits, layers
@@ -189,3 +190,12 @@ def test_a_transform_cuts_a_new_plane(open_page, units):
         user.enter(page.directions.fields[0], "2")
         user.idle()
         assert f"SVM {fixed(store.scene.result.data_loss)}" in written(page.mean_map)
+
+
+def test_a_flat_map_says_so_and_the_slider_ends_at_the_last_example(open_window):
+    user = open_window(ODD["all zeros"]())
+    user.window.show_page("landscape")
+    page = user.window.page
+    slider = page.examples.count.slider
+    assert slider.value() == slider.maximum()
+    assert "the same all over" in page.mean_map.hint.text

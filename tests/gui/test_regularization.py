@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 import pytest
+from odd import ODD
 
 from losslab.core import edits, layers, presets
 from losslab.core.lossmap import LossMap
@@ -139,3 +140,10 @@ def test_a_flat_valley_has_a_straight_rim_and_far_weights_are_pointed_to(visit):
     assert rim @ [1, 0.37] == pytest.approx(0.33, abs=1e-4)
     _, page = visit(edits.set_weight(presets.preset("zero-loss"), Weight(0, 1), 50))
     assert "W now" in page.findChild(GeometryPanel).plot.written
+
+
+def test_blank_and_missing_plots_give_their_reason(visit):
+    user, page = visit(ODD["all zeros"]())
+    assert "flat here" in page.geometry_panel.hint.text and "Every weight is 0" in page.path.hint.text
+    user.window.filing.show(ODD["huge weights"]())
+    assert "too large" in page.preview.text and page.shown == [page.objective, page.spread, page.overfitting]

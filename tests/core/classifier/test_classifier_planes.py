@@ -114,3 +114,11 @@ def test_unchosen_axes_keep_the_examples_apart_and_hold_still_under_a_drag(lectu
     assert plane_of(lecture).axes == (0, 2)
     assert plane_of(edits.set_view(lecture, "classifier", across=0, up=1)).axes == (0, 1)
     assert plane_of(moves.move_point(lecture, plane_of(lecture), 1, np.array([5.0, 5.0]))).axes == (0, 2)
+
+
+def test_a_regions_name_is_inside_it_and_clear_of_the_points():
+    regions = linear_regions(np.array([[1.0, 0], [-1, 0], [0, 0]]), np.zeros(3), ((-1, 1), (-1, 1)), Hinge())
+    taken = regions.homes(np.empty((0, 2)))[0][None]
+    homes = regions.homes(taken)
+    assert set(homes) == {0, 1} and homes[1][0] < -0.4 and homes[0][0] > 0.4
+    assert np.abs(homes[0] - taken).max() > 0.4
