@@ -12,6 +12,7 @@ from losslab.core.arrays import Floats
 from losslab.core.messages import Refusal
 
 LARGEST = sys.float_info.max
+MOST_NUMBERS = 25_000_000  # in one matrix: enough for 4,096 hidden units on 5,000 examples
 
 
 def quoted(value: object) -> str:
@@ -88,6 +89,17 @@ def matrix(key: str, value: Any, columns: int | None = None) -> Floats:
     rows = items(key, value)
     columns = columns or len(items(f"{key}[0]", rows[0]))
     return np.array([vector(f"{key}[{i}]", row, columns) for i, row in enumerate(rows)])
+
+
+def room_for(rows: int, columns: int, most: int = MOST_NUMBERS) -> None:
+    """Refuse a matrix before it is made: a short file can ask for many examples times many classes or units."""
+    if rows * columns > most:
+        raise Refusal(
+            "That needs a table of {rows:,} × {columns:,} numbers, and the limit is {most:,} numbers.",
+            rows=rows,
+            columns=columns,
+            most=most,
+        )
 
 
 def names(key: str, value: Any, length: int) -> tuple[str, ...]:

@@ -5,32 +5,58 @@ import errno
 import io
 import os
 import shutil
-from collections.abc import Iterable, Sequence
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from losslab.core import numerals
-from losslab.core.messages import concerning
+from losslab.core.messages import Refusal, concerning
+
+DRAFT_NAME = ".losslab-{}.tmp"
+ABANDONED_AFTER = 600  # seconds
 
 Row = Sequence[str | float]
 
 
 def write_atomically(path: Path, content: bytes) -> None:
     """Write beside the file, then swap: at every moment it is either all old or all new."""
-    with concerning(path):
-        target = path.resolve()
-        if target.exists() and not os.access(target, os.W_OK):
-            raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
-        draft = target.with_name(f".{os.urandom(6).hex()}.tmp")
-        try:
+    with staged(path, content):
+        pass
+
+
+@contextmanager
+def staged(path: Path, content: bytes) -> Iterator[None]:
+    """Write beside the file now, and swap when the block ends well. Nested, no file changes until all are written."""
+    target = Path(os.path.realpath(path))  # Path.resolve raises on a loop of links
+    if os.path.exists(target) and not target.is_file():  # noqa: PTH110 (Path.exists raises on odd names)
+        raise Refusal("{path} is not a file that can be replaced. Choose another name.", path=path)
+    draft = target.with_name(DRAFT_NAME.format(os.urandom(6).hex()))
+    try:
+        with concerning(path):
+            if target.exists() and not os.access(target, os.W_OK):
+                raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
+            _sweep(target.parent)
             with draft.open("xb") as file:
                 file.write(content)
                 file.flush()
                 os.fsync(file.fileno())
             if target.exists():
                 shutil.copymode(target, draft)
+        yield
+        with concerning(path):
             draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
+def _sweep(folder: Path) -> None:
+    """Delete what killed writers left behind. A recent draft may belong to a living one."""
+    with suppress(OSError):
+        for draft in folder.glob(DRAFT_NAME.format("[0-9a-f]" * 12)):
+            if draft.stat().st_mtime < time.time() - ABANDONED_AFTER:
+                draft.unlink()
 
 
 def table_text(rows: Iterable[Row], delimiter: str = ",") -> str:

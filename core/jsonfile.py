@@ -15,8 +15,7 @@ Document = dict[str, Any]
 def read_json(path: Path) -> Any:
     with path.open("rb") as file:
         content = file.read(MOST_BYTES + 1)
-    if len(content) > MOST_BYTES:
-        raise Refusal("A scene or a lesson can be at most {most} MB.", most=MOST_BYTES // 10**6)
+    _check_size(content)
     if not content.strip():
         raise Refusal("The file is empty.")
     try:
@@ -44,7 +43,19 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> Document:
 
 
 def encoded(document: Document) -> bytes:
-    return layout(document).encode(errors="backslashreplace")  # a path need not be valid Unicode
+    return as_content(layout(document))
+
+
+def as_content(text: str) -> bytes:
+    """Return the bytes of a file, unless it would be too large to open again."""
+    content = text.encode(errors="backslashreplace")  # a path need not be valid Unicode
+    _check_size(content)
+    return content
+
+
+def _check_size(content: bytes) -> None:
+    if len(content) > MOST_BYTES:
+        raise Refusal("A scene or a lesson can be at most {most} MB.", most=MOST_BYTES // 10**6)
 
 
 def layout(document: Document) -> str:

@@ -26,7 +26,8 @@ from losslab.core.viewfile import view_entry, view_from
 FORMAT = 1
 SUFFIXES = (".losslab", ".json")
 MOST_ROWS = 5_000  # of "scores", and of a data set's examples in hand
-
+MOST_ONE_HOT = 100  # more one-hot examples than this are saved as "scores", since x grows with the square
+LONGEST_NAME = 200  # letters of a class's name that each of its examples repeats
 
 OBJECTIVE_KEYS = {field.name.rstrip("_"): field.name for field in fields(Objective)}
 _INLINE_KEYS = ("x", "y", "scores", "degree", "example_names", "feature_names")
@@ -83,8 +84,12 @@ def _inline(document: Document, objective: Objective, optimizer: Optimizer, seed
         document,
         len(check.items("classes", document.get("W") or _needed(document, "classes"))) if W is None else len(W),
     )
+    check.room_for(max(x.shape), len(classes))
     y = _labels(_needed(document, "y"), len(x), classes)
-    names = _names(document, "example_names", names_by_class(y, classes))
+    if "example_names" in document:
+        names = check.names("example_names", document["example_names"], len(x))
+    else:
+        names = names_by_class(y, [name[:LONGEST_NAME] for name in classes])
     features = _names(document, "feature_names", tuple(map(feature_name, range(x.shape[1]))))
     first = np.zeros((len(classes), x.shape[1])) if W is None else W
     scene = Scene(classes, Examples(x, y, names, features), first, np.zeros(len(classes)), objective, optimizer, seed)
@@ -116,6 +121,7 @@ def _on_data(document: Document, objective: Objective, optimizer: Document, seed
         scene = replace(scene, classes=_classes(document, len(scene.W)))
     if "rows" in document and not search.accept_changes:
         rows = check.items("rows", document["rows"])[:MOST_ROWS]
+        check.room_for(len(rows), max(data.raw.shape[1], *scene.W.shape))
         scene = scene.with_examples(
             data.examples(np.array([check.whole("rows", row, most=len(data.raw) - 1) for row in rows]))
         )
@@ -190,13 +196,14 @@ def _labels(value: Any, count: int, classes: tuple[str, ...]) -> Ints:
 
 def to_document(scene: Scene, folder: Path | None = None) -> Document:
     """`folder` is where the file will be, so that the path to a data set can start from there."""
+    as_scores = _is_large_and_one_hot(scene)
     return {
         "format": FORMAT,
         "title": scene.title,
         "classes": scene.classes,
-        **_examples_entries(scene, folder),
+        **_examples_entries(scene, folder, with_x=not as_scores),
         **({"hidden": layer_entry(scene.hidden)} if scene.hidden else {}),
-        "W": scene.W.tolist(),
+        **({"scores": scene.W.T.tolist()} if as_scores else {"W": scene.W.tolist()}),
         "b": scene.b.tolist(),
         **{key: getattr(scene.objective, name) for key, name in OBJECTIVE_KEYS.items()},
         "optimizer": asdict(scene.optimizer),
@@ -208,7 +215,14 @@ def to_document(scene: Scene, folder: Path | None = None) -> Document:
     }
 
 
-def _examples_entries(scene: Scene, folder: Path | None) -> Document:
+def _is_large_and_one_hot(scene: Scene) -> bool:
+    x = scene.own.x
+    if scene.data or scene.inputs is not None or not MOST_ONE_HOT < len(x) == x.shape[1] <= MOST_ROWS:
+        return False
+    return bool(np.count_nonzero(x) == len(x) and (x.diagonal() == 1).all())
+
+
+def _examples_entries(scene: Scene, folder: Path | None, with_x: bool) -> Document:
     examples = scene.own
     if scene.data and examples.rows is not None:
         return {**entries_for(scene.data, folder), "rows": examples.rows.tolist()}
@@ -220,6 +234,6 @@ def _examples_entries(scene: Scene, folder: Path | None) -> Document:
             if scene.transform.kind == "none"
             else {"features": scene.transform.kind, "degree": scene.transform.degree}
         ),
-        "x": examples.x.tolist(),
+        **({"x": examples.x.tolist()} if with_x else {}),
         "y": examples.y.tolist(),
     }

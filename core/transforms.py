@@ -32,8 +32,10 @@ class Transform:
                 raise Refusal("Polar coordinates need two features, not {count}.", count=x.shape[1])
             return np.column_stack([np.hypot(x[:, 0], x[:, 1]), np.arctan2(x[:, 1], x[:, 0])])
         if self.kind == "polynomial":
+            terms = self._terms(x.shape[1])
+            check.room_for(len(x), len(terms))
             products: dict[tuple[int, ...], Floats] = {(): np.ones(len(x))}
-            for term in self._terms(x.shape[1]):
+            for term in terms:
                 products[term] = products[term[:-1]] * x[:, term[-1]]
             return np.array(list(products.values())[1:]).T
         return x

@@ -1,8 +1,8 @@
-"""Asking for a file name."""
+"""Asking for a file name, or for leave to drop work."""
 
 from pathlib import Path
 
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from losslab.gui.places import last_folder, remember_folder
 
@@ -31,6 +31,14 @@ def ask_to_save(parent: QWidget, title: str, suggestion: Path | str, kind: str) 
         if Path(name).exists():
             return ask_to_save(parent, title, name, kind)
     return _remembered(name)
+
+
+def ask_to_discard(parent: QWidget, warning: str) -> bool:
+    Button = QMessageBox.StandardButton
+    plain = warning.replace("<", "‹")  # or a file's name could be read as HTML
+    return (
+        QMessageBox.question(parent, "LossLab", plain, Button.Discard | Button.Cancel, Button.Cancel) == Button.Discard
+    )
 
 
 def _remembered(name: str) -> Path | None:

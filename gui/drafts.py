@@ -38,11 +38,9 @@ def _lock_for(key: str) -> QLockFile:
 
 
 def _is_held(key: str) -> bool:
+    """The system refuses to remove a living window's lock. Asking so needs no room on disk, nor a legible lock."""
     lock = _lock_for(key)
-    if not lock.tryLock(0):
-        return True
-    lock.unlock()
-    return False
+    return not lock.removeStaleLockFile() and Path(lock.fileName()).exists()
 
 
 @dataclass(frozen=True)
@@ -55,17 +53,21 @@ class Draft:
 
     def name(self) -> str:
         """Return the name of its file or scene, from the first entry, without reading the rest."""
-        with suppress(OSError, ValueError, KeyError), self.file.open(encoding="utf-8") as file:
+        with suppress(OSError, ValueError, KeyError, RecursionError), self.file.open(encoding="utf-8") as file:
             return str(json.loads((file.readline() + file.readline()).rstrip(",\n") + "}")["name"])
         return ""
 
     def read(self, search: Search | None = None) -> tuple[Scene, Document]:
-        with concerning(self.file):
-            content = jsonfile.read_json(self.file)
+        file = (
+            self.file if self.file.exists() else self.file.with_suffix(".kept")
+        )  # put aside while its data was sought
+        with concerning(file):
+            content = jsonfile.read_json(file)
             if not isinstance(content, dict):
                 raise Refusal("This draft is damaged.")
             _, path, stamp = (content.pop(key, None) for key in ("name", "path", "stamp"))
-            document = Document(Path(str(path)) if path else None, stamp=stamp, key=self.file.stem)
+            is_path = isinstance(path, str) and path and "\0" not in path
+            document = Document(Path(path) if is_path else None, stamp=stamp, key=self.file.stem)
             return scenefile.from_document(content, search or Search()), document
 
     def put_aside(self) -> None:
@@ -101,6 +103,7 @@ class Autosave(QObject):
         self._written: object = None
         self._lock: QLockFile | None = None
         self._warned = False
+        self._stranded: dict[str, Moment] = {}  # work that has left the window, and could not be written
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self._write)
         store.changed.connect(self._follow)
@@ -108,7 +111,9 @@ class Autosave(QObject):
     def _follow(self) -> None:
         store = self._store
         if store.document is not self._last.document:
-            self.put_aside()
+            if self.put_aside():
+                self._stranded[self._last.document.key] = self._last
+            self._stranded.pop(store.document.key, None)
             if store.unsaved:
                 self._hold(store.document)
         self._last = store.now
@@ -141,6 +146,8 @@ class Autosave(QObject):
     def _write(self) -> None:
         moment = self._last
         self._hold(moment.document)
+        if self._lock and not self._lock.isLocked():  # the disk may have been full until now
+            self._lock.tryLock(0)
         self._written = moment.revision
         self._worker.submit(LANE, lambda _: write_draft(moment.scene, moment.document, ".open"), on_end=self._report)
 
@@ -152,21 +159,33 @@ class Autosave(QObject):
             raise error
         self._warned = error is not None
 
-    def put_aside(self) -> bool:
-        """Keep any unsaved work under File > Unsaved Work. Return whether it is safe."""
+    def put_aside(self) -> Refusal | None:
+        """Keep any unsaved work under File > Unsaved Work. If it cannot be kept, return why."""
         moment = self._last
         self._worker.cancel(LANE, wait=True)
         if moment.unsaved:
             try:
                 write_draft(moment.scene, moment.document, ".kept")
             except Refusal as refusal:
+                self._timer.stop()
                 self._report(refusal)
                 self._release()
-                return False
+                return refusal
             for old in [draft for draft in free_drafts() if not draft.crashed][MOST_KEPT:]:
-                old.file.unlink(missing_ok=True)
+                with suppress(OSError):
+                    old.file.unlink()
         self.discard()
-        return True
+        return None
+
+    def rescue(self) -> Refusal | None:
+        """Try again to keep the work that could not be put aside. If it still cannot be, return why."""
+        for key, moment in list(self._stranded.items()):
+            try:
+                write_draft(moment.scene, moment.document, ".kept")
+            except Refusal as refusal:
+                return refusal
+            del self._stranded[key]
+        return None
 
     def discard(self) -> None:
         self._timer.stop()

@@ -72,14 +72,22 @@ class Filing(QObject):
         leaving_work = self._store.unsaved and self._store.document.path
         self._store.open(scene, document, unsaved, forget=first)
         self.shown.emit()
-        if leaving_work:
+        if danger := self._danger():
+            self._store.noticed.emit(Notice(danger, alarm=True))
+        elif leaving_work:
             text = self.tr("Your unsaved changes are kept under File > Unsaved Work.")
             self._store.noticed.emit(Notice(text))
+
+    def _danger(self) -> str:
+        """Return a warning if work that has left the window is still not on disk."""
+        text = self.tr("Earlier unsaved work cannot be kept safe. Undo brings it back, to save elsewhere. {cause}")
+        return text.format(cause=worded(refusal)) if (refusal := self._autosave.rescue()) else ""
 
     def restore(self, draft: Draft, first: bool = False) -> None:
         def done(result: tuple[Scene, Document]) -> None:
             self._replace(*result, unsaved=True, first=first and self._store.undo_label is None)
-            self._store.noticed.emit(Notice(self.tr("Your unsaved work is back.")))
+            if not self._danger():  # that warning must stay on show
+                self._store.noticed.emit(Notice(self.tr("Your unsaved work is back.")))
 
         self._opener.find_data(self.tr("your unsaved work"), draft.read, done, on_failure=draft.put_aside)
 
@@ -120,7 +128,9 @@ class Filing(QObject):
     def may_close(self) -> bool:
         """Ask about unsaved changes to a file. Other unsaved work is quietly kept."""
         commit_typing(self._window)
-        if not (self._store.unsaved and self._store.document.path) and self._autosave.put_aside():
+        if (danger := self._danger()) and not dialogs.ask_to_discard(self._window, danger):
+            return False
+        if not (self._store.unsaved and self._store.document.path) and self._autosave.put_aside() is None:
             return True
         Button = QMessageBox.StandardButton
         question = self.tr("Save your changes to “{name}” before closing?").format(name=self.name.replace("<", "‹"))

@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import QSettings, QStandardPaths
 
@@ -12,8 +13,18 @@ def data_folder() -> Path:
     return Path(os.environ.get("LOSSLAB_HOME") or usual)
 
 
+class _Settings(QSettings):
+    def value(self, key: Any, default: Any = None, type: Any = None) -> Any:
+        """Only text and whole numbers are ever stored. Anything else is damage, and counts as not set."""
+        try:
+            found = super().value(key)
+        except Exception:  # a damaged @Variant fails in whatever way its type does
+            return default
+        return found if isinstance(found, str | int) and "\0" not in str(found) else default
+
+
 def settings() -> QSettings:
-    return QSettings(str(data_folder() / "settings.ini"), QSettings.Format.IniFormat)
+    return _Settings(str(data_folder() / "settings.ini"), QSettings.Format.IniFormat)
 
 
 def last_folder() -> Path:

@@ -16,7 +16,7 @@ from losslab.core.messages import Refusal
 
 ZIP = (b"PK\x03\x04", b"PK\x05\x06")
 SQUEEZED = (b"\xfd7zXZ", b"BZh")
-DAMAGE = (tarfile.TarError, zipfile.BadZipFile, lzma.LZMAError, NotImplementedError)
+DAMAGE = (tarfile.TarError, zipfile.BadZipFile, lzma.LZMAError, RuntimeError, UnicodeDecodeError)
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ def members(path: Path, progress: Progress) -> Iterator[Iterator[Member]]:
 
 def _zip_members(file: IO[bytes]) -> Generator[Member, None, None]:
     with zipfile.ZipFile(file) as archive:
-        entries = [entry for entry in archive.infolist() if not entry.is_dir()]
+        entries = [entry for entry in archive.infolist() if entry.filename and not entry.is_dir()]
         limits.check_size(sum(entry.file_size for entry in entries), limits.MOST_UNPACKED_BYTES)
         for entry in entries:
             if entry.flag_bits & 1:

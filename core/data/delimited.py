@@ -61,6 +61,8 @@ def read(path: Path, source: Source, progress: Progress) -> Contents:
             "Read as {encoding} text, separated by {separator}.", encoding=encoding, separator=SEPARATORS[separator]
         )
     ]
+    if not encoding.startswith("UTF"):
+        notes.append(Message("That encoding is a guess. If a name looks wrong, save the file as “CSV UTF-8”."))
     if layout.mark == ",":
         notes.append(Message("Commas in numbers are read as decimal marks."))
     return table.contents_of(grid, source, notes, stage(progress, 0.85, 1))
@@ -99,9 +101,11 @@ def _records(text: str, separator: str, first_line: int = 1) -> Iterator[tuple[l
             line = first_line - 1 + reader.line_num
             yield row, line
     except csv.Error as error:
-        raise Refusal(
-            "Line {line} has a quotation mark that is never closed, or a huge cell.", line=line + 1
-        ) from error
+        raise _unclosed_quote(line + 1) from error
+
+
+def _unclosed_quote(line: int) -> Refusal:
+    return Refusal("Line {line} has a quotation mark that is never closed, or a huge cell.", line=line)
 
 
 def _sample(text: str, separator: str, most_rows: int = SAMPLED_ROWS) -> tuple[list[list[str]], list[int]]:
@@ -191,7 +195,7 @@ def _add_irregular(grid: Grid, block: str, first_line: int, separator: str) -> N
     for (row, end), start in zip(records, starts, strict=True):
         # A quote that is never closed swallows the rows below it.
         if end > start and any(_holds_rows(cell, separator, grid.layout.width) for cell in row):
-            raise Refusal("Line {line} has a quotation mark that is never closed, or a huge cell.", line=start)
+            raise _unclosed_quote(start)
     grid.add_rows([row for row, _ in records], starts)
 
 

@@ -10,6 +10,8 @@ LIKELY_LABELS = {
 }
 MAYBE_LABELS = {"y", "category", "type", "kind", "group", "类型", "等级"}  # as often the headings of features
 AMOUNTS = {"price", "cost", "charges", "sales", "revenue", "profit", "salary", "medv", "价格", "房价", "销量"}
+RESPONSES = {"y", "response", "output", "因变量"}
+TRAITS = {"sex", "gender", "city", "state", "country", "region", "month", "season", "性别", "城市", "地区"}
 IDS = {"id", "index", "idx", "no", "nr", "row", "unnamed 0", "rowid", "序号", "编号", "学号", "索引"}
 
 
@@ -35,6 +37,15 @@ def hints_at_label(heading: str) -> bool:
 def names_amount(heading: str) -> bool:
     """Return whether it is the kind of thing that a regression predicts."""
     return bool(AMOUNTS.intersection(words(heading)))
+
+
+def names_response(heading: str) -> bool:
+    return " ".join(words(heading)) in RESPONSES
+
+
+def names_trait(heading: str) -> bool:
+    """Return whether it is the kind of word that a regression takes as a feature."""
+    return " ".join(words(heading)) in TRAITS
 
 
 def names_id(heading: str) -> bool:

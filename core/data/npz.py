@@ -14,7 +14,7 @@ import numpy as np
 from numpy.lib import format as npy
 from numpy.typing import NDArray
 
-from losslab.core.data import limits
+from losslab.core.data import archives, limits
 from losslab.core.data.contents import SPLIT_NAMES, Contents, Split, listed
 from losslab.core.data.dataset import Progress, Source
 from losslab.core.data.labels import as_text, numbered
@@ -57,6 +57,8 @@ class Stored:
         with self.opened() as file:
             limits.check_size(size, limits.MOST_BYTES)
             values = np.frombuffer(read_exactly(file, size), self.dtype)
+            if self.dtype.kind == "U" and not _are_letters(values.view(self.dtype.byteorder + "u4")):
+                raise Refusal("Its text is damaged.")
         return values.reshape(self.shape, order="F" if self.by_columns else "C")
 
     def copy_into(self, target: NDArray[Any]) -> None:
@@ -74,7 +76,7 @@ class Stored:
 def read(path: Path, source: Source, progress: Progress) -> Contents:
     with (
         Meter([path], progress).open(path) as file,
-        refusing_damage(zipfile.BadZipFile, ValueError, TokenError, RuntimeError),
+        refusing_damage(*archives.DAMAGE, ValueError, TokenError, SyntaxError, TypeError),
         zipfile.ZipFile(file) as archive,
     ):
         members = [member for member in archive.infolist() if member.filename.endswith(".npy")]
@@ -188,6 +190,11 @@ def _labels(stored: Stored) -> NDArray[Any]:
         name=stored.name,
         shape=stored.shape,
     )
+
+
+def _are_letters(codes: NDArray[Any]) -> bool:
+    """NumPy keeps text as bare numbers, and does not check that Unicode has them."""
+    return bool(((codes < 0xD800) | ((codes > 0xDFFF) & (codes <= 0x10FFFF))).all())
 
 
 def _names(arrays: dict[str, Stored], keys: tuple[str, ...]) -> Stored | None:

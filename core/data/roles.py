@@ -98,12 +98,10 @@ def _usable(columns: Sequence[Column]) -> list[Column]:
 
 
 def _hinted(columns: list[Column]) -> list[Column]:
-    has_x = any(column.title.casefold() == "x" for column in columns)  # beside which y is a coordinate
     return [
         column
         for column in columns
-        if headings.hints_at_label(column.title) and not (has_x and column.title.casefold() == "y")
-        if _could_be_classes(column)
+        if headings.hints_at_label(column.title) and not _is_coordinate(column, columns) and _could_be_classes(column)
     ]
 
 
@@ -117,14 +115,32 @@ def _unnamed(columns: list[Column]) -> list[Column]:
     if hinted and last not in hinted and _looks_like_classes(last):
         return [*hinted, last]
     found = hinted or _likeliest(columns)
-    if found and last not in found and last.is_numeric and headings.names_amount(last.title):
+    if found and (amount := _amount_to_predict(columns, found)):
         raise Refusal(
             "The table seems meant for predicting “{name}”, which is an amount and not a class. "
             "To classify its rows, choose a label column, such as: {names}.",
-            name=last.heading,
+            name=amount.heading,
             names=_headings(found, 10),
         )
     return found
+
+
+def _amount_to_predict(columns: list[Column], candidates: list[Column]) -> Column | None:
+    """Return the column that a regression would predict, if it is as likely a target as these candidates."""
+    first, last = columns[0], columns[-1]
+    numbers = [each for each in columns if each.is_numeric and each not in candidates]
+    for column in reversed(numbers):
+        is_response = headings.names_response(column.title) and not _is_coordinate(column, columns)
+        if is_response or (headings.names_amount(column.title) and last not in candidates):
+            return column
+    # A class stands first or last. Words in the middle, or a trait such as sex, are more often a feature.
+    is_feature = first not in candidates or headings.names_trait(first.title)
+    is_lone_guess = len(candidates) == 1 and not candidates[0].is_numeric and not _hinted(candidates)
+    return last if last.title and last in numbers and is_feature and is_lone_guess else None
+
+
+def _is_coordinate(column: Column, columns: Sequence[Column]) -> bool:
+    return column.title.casefold() == "y" and any(each.title.casefold() == "x" for each in columns)
 
 
 def _likeliest(columns: list[Column]) -> list[Column]:

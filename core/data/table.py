@@ -1,4 +1,4 @@
-"""From a table's cells to examples. Every row and column that is left out is counted and named."""
+"""From a table's cells to examples. Notes say how it was understood."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from losslab.core.arrays import Flags, Ints
-from losslab.core.data import cells, headings, limits, roles
+from losslab.core.data import cells, headings, limits, omissions, roles
 from losslab.core.data.columns import Column, columns_of
 from losslab.core.data.contents import SPLIT_NAMES, Contents, Split, listed
 from losslab.core.data.dataset import Preview, Progress, Source, Unclear
@@ -18,16 +18,7 @@ from losslab.core.data.watching import stage
 from losslab.core.messages import Message, Refusal
 from losslab.core.numerals import exact
 
-TOTALS = {"total", "totals", "grand total", "sum", "mean", "average", "合计", "总计", "平均", "平均值"}
-FOOTER_ROWS = 3
 COLUMNS_AT_ONCE = 32
-
-# Why columns are left out.
-MOSTLY_EMPTY = Message("they are mostly empty")
-TEXT = Message("they hold text")
-ROW_NUMBERS = Message("they only number the rows")
-RESTATES_CLASS = Message("they give the class away")
-NOT_CHOSEN = Message("they were not chosen")
 
 
 def contents_of(
@@ -40,7 +31,7 @@ def contents_of(
     places = [place for place, column in enumerate(everything) if column.title or column.is_present.any()]
     columns = [everything[place] for place in places]
     label: Column | None = None
-    features = [column for column in columns if not _reason_to_leave(column, None, columns)]
+    features = [column for column in columns if not omissions.reason_to_leave(column, None, columns)]
 
     def preview() -> Preview:
         return Preview(
@@ -52,14 +43,14 @@ def contents_of(
 
     try:
         label = roles.find_label(columns) if source.label is None else roles.named(columns, source.label)
-        features = [column for column in features if column is not label and not _restates(column, label)]
+        features = [column for column in features if column is not label and not omissions.restates(column, label)]
         if source.columns is not None:
             by_heading = {column.heading: column for column in columns}
             chosen = dict.fromkeys(by_heading.get(name) or roles.named(columns, name) for name in source.columns)
             features = [column for column in chosen if column is not label]
         lines = np.concatenate(grid.lines)
         _check_features(features, lines)
-        kept, row_notes = _usable_rows(columns, label, features, lines)
+        kept, row_notes = omissions.usable_rows(columns, label, features, lines)
         y, classes, class_notes = _classes(label, kept)
     except Refusal as refusal:  # another choice of columns may cure any of these
         unclear = Unclear(refusal.template, **refusal.values)
@@ -68,8 +59,8 @@ def contents_of(
 
     x = _examples(features, kept, stage(progress, 0.6, 1))
     split = next((column for column in columns if column is not label and roles.is_split(column)), None)
-    left_out = [*row_notes, *_line_notes(grid), *grid.layout.notes, *left_out]
-    left_out += _column_notes(columns, label, features, split)
+    left_out = [*row_notes, *omissions.line_notes(grid), *grid.layout.notes, *left_out]
+    left_out += omissions.column_notes(columns, label, features, split)
     notes = [*left_out, _label_note(label, roles.passed_over(columns, label) if source.label is None else []), *notes]
     if not any(grid.layout.titles):
         notes.append(Message("There is no header, so the columns are numbered."))
@@ -91,21 +82,6 @@ def _splits(column: Column) -> Ints:
     return np.array([*(SPLIT_NAMES[name.casefold()] for name in names), Split.TRAIN])[places]
 
 
-def _reason_to_leave(column: Column, label: Column | None, columns: Sequence[Column]) -> Message | None:
-    if 2 * column.is_present.sum() < len(column.numbers):
-        return MOSTLY_EMPTY
-    if column.is_text:
-        return TEXT
-    if roles.is_id(column, columns):
-        return ROW_NUMBERS
-    return RESTATES_CLASS if label and _restates(column, label) else None
-
-
-def _restates(column: Column, label: Column) -> bool:
-    is_code = column.title and (headings.names_label(column.title) or headings.hints_at_label(column.title))
-    return bool(is_code) and column.is_whole and roles.same_classes(column, label)
-
-
 def _check_features(features: Sequence[Column], lines: Ints) -> None:
     if not features:
         raise Refusal("There is no column of numbers to use as a feature.")
@@ -124,47 +100,6 @@ def _check_features(features: Sequence[Column], lines: Ints) -> None:
                 small=exact(small),
                 large=exact(large),
             )
-
-
-def _usable_rows(
-    columns: Sequence[Column], label: Column, features: Sequence[Column], lines: Ints
-) -> tuple[Flags, list[Message]]:
-    kept = ~_totals(columns, len(lines))
-    notes = [] if kept.all() else [_rows_note(Message("they hold totals"), lines[~kept])]
-    if (unlabelled := kept & ~label.is_present).any():
-        notes.append(_rows_note(Message("they have no class"), lines[unlabelled]))
-    kept &= label.is_present
-    missing, spoilt = np.zeros_like(kept), np.zeros_like(kept)
-    gappy, examples = [], []
-    for column in features:
-        if column.is_number.all():
-            continue
-        if (words := kept & column.is_present & ~column.is_number).any():
-            spoilt |= words
-            examples.append(f"{column.heading}: {column.text(int(words.argmax()))}")
-        if (gaps := kept & ~column.is_present).any():
-            missing |= gaps
-            gappy.append(column.heading)
-    if spoilt.any():
-        notes.append(_rows_note(Message("a cell is not a number ({cells})", cells=listed(examples, 3)), lines[spoilt]))
-    if (missing := missing & ~spoilt).any():
-        notes.append(
-            _rows_note(Message("a value is missing or infinite ({names})", names=listed(gappy)), lines[missing])
-        )
-    kept &= ~(missing | spoilt)
-    if not kept.any():
-        raise Refusal("No row is complete. {cause}", cause=notes[-1])
-    return kept, notes
-
-
-def _totals(columns: Sequence[Column], count: int) -> Flags:
-    """Find the rows of totals at the foot of a table: their word appears nowhere else in its column."""
-    found = np.zeros(count, bool)
-    for column in columns:
-        for row in range(max(0, count - FOOTER_ROWS), count):
-            if column.word_at is not None and column.text(row).casefold().rstrip(":： ") in TOTALS:
-                found[row] |= (column.word_at == column.word_at[row]).sum() == 1
-    return found
 
 
 def _classes(label: Column, kept: Flags) -> tuple[Ints, list[str], list[Message]]:
@@ -229,43 +164,8 @@ def _label_note(label: Column, rivals: Sequence[Column]) -> Message:
     )
 
 
-def _column_notes(
-    columns: Sequence[Column], label: Column, features: Sequence[Column], split: Column | None
-) -> Iterator[Message]:
-    used = {label, split, *features}
-    left_out: dict[Message, list[str]] = {}
-    for column in columns:
-        if column not in used:
-            left_out.setdefault(_reason_to_leave(column, label, columns) or NOT_CHOSEN, []).append(column.heading)
-    for reason, names in left_out.items():
-        yield Message(
-            "Columns left out because {reason} ({count:,}): {names}.",
-            reason=reason,
-            count=len(names),
-            names=listed(names, 20),
-        )
-
-
 def _number_notes(features: Sequence[Column]) -> Iterator[Message]:
     if grouped := [column.heading for column in features if column.has_thousands]:
         yield Message("Numbers such as 1,234 or 1.234 are read as thousands in: {names}.", names=listed(grouped))
     if signed := [column.heading for column in features if column.signs]:
         yield Message("Signs of currency and per cent are dropped, so 12% is 12, in: {names}.", names=listed(signed))
-
-
-def _line_notes(grid: Grid) -> Iterator[Message]:
-    if grid.overlong:
-        yield _rows_note(Message("they have more cells than there are columns"), np.array(grid.overlong))
-    if grid.comments:
-        yield _rows_note(Message("they are comments"), np.array(grid.comments))
-    if grid.blank_count:
-        yield Message("Blank rows left out: {count:,}.", count=grid.blank_count)
-
-
-def _rows_note(reason: Message, lines: Ints) -> Message:
-    return Message(
-        "Rows left out because {reason}: {count:,}, on lines {lines}.",
-        reason=reason,
-        count=len(lines),
-        lines=listed(lines[:11].tolist(), 10),
-    )

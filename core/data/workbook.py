@@ -6,14 +6,14 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import chain, islice
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import IO, TYPE_CHECKING
 
-from losslab.core.data import limits, table
+from losslab.core.data import archives, limits, table
 from losslab.core.data.contents import Contents, listed
 from losslab.core.data.dataset import Progress, Source
 from losslab.core.data.grid import Grid
 from losslab.core.data.layout import SAMPLED_CELLS, SAMPLED_ROWS, filled, find_layout
-from losslab.core.data.streams import refusing_damage
+from losslab.core.data.streams import CHUNK, refusing_damage
 from losslab.core.data.watching import patiently, stage
 from losslab.core.messages import Message, Refusal
 
@@ -22,11 +22,12 @@ if TYPE_CHECKING:
 
 OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 MOST_CELLS = 50_000_000
-EXTENT = re.compile(rb'dimension ref="[A-Z]+\d+:([A-Z]{1,3})(\d{1,9})"')
+EXTENT = re.compile(rb'dimension ref="[A-Z]+\d+:([A-Z]{1,20})(\d{1,40})"')
+CELL = re.compile(rb"""r=["']([A-Za-z]{1,20})(\d{1,40})["']""")
 
 
 def read(path: Path, source: Source, progress: Progress) -> Contents:
-    _check_size(path)
+    _check_size(path, stage(progress, 0, 0))
     sheet, *others = patiently(lambda: _sheets(path), progress)
     notes = [Message("Read from the sheet “{name}”.", name=sheet.name)]
     left_out = []
@@ -68,22 +69,36 @@ def _filled_down(rows: Iterable[list[str]], start: int, sheet: "CalamineSheet") 
         yield row
 
 
-def _check_size(path: Path) -> None:
+def _check_size(path: Path, progress: Progress) -> None:
     """A sheet is held as a full rectangle, so even one cell in its far corner makes it huge."""
     limits.check_size(path.stat().st_size, limits.MOST_TABLE_BYTES)
     if not zipfile.is_zipfile(path):
         return
-    with refusing_damage(zipfile.BadZipFile, RuntimeError), zipfile.ZipFile(path) as archive:
-        limits.check_size(sum(entry.file_size for entry in archive.infolist()), limits.MOST_TABLE_BYTES)
-        for name in archive.namelist():
-            with archive.open(name) as file:
-                extent = EXTENT.search(file.read(4096))
-            if extent and _column_number(extent[1]) * int(extent[2]) > MOST_CELLS:
+    with archives.members(path, progress) as members:
+        unpacked = 0
+        for member in members:
+            unpacked += member.size
+            limits.check_size(unpacked, limits.MOST_TABLE_BYTES)
+            letters, row = _far_corner(member.file)
+            if _column_number(letters) * row > MOST_CELLS:
                 raise Refusal(
                     "A sheet reaches to cell {cell}, and the limit is {most:,} cells.",
-                    cell=(extent[1] + extent[2]).decode(),
+                    cell=f"{letters.decode()}{row}"[:20],
                     most=MOST_CELLS,
                 )
+
+
+def _far_corner(sheet: IO[bytes]) -> tuple[bytes, int]:
+    """Return the last column and row that a sheet names. The extent that it declares may be wrong or absent."""
+    columns, last_row, tail = {b"A"}, 0, b""
+    while chunk := sheet.read(CHUNK):
+        text, tail = tail + chunk, chunk[-64:]  # a name may lie across the cut
+        for pattern in (EXTENT, CELL):
+            if found := pattern.findall(text):
+                letters, rows = zip(*found, strict=True)
+                columns.update(letters)
+                last_row = max(last_row, *map(int, set(rows)))
+    return max(map(bytes.upper, columns), key=_column_number), last_row
 
 
 def _column_number(letters: bytes) -> int:

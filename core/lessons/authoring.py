@@ -4,13 +4,14 @@ import base64
 import binascii
 import hashlib
 import json
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
 from losslab.core import check, presets
 from losslab.core.data.reading import NAMED
 from losslab.core.files import write_atomically
-from losslab.core.jsonfile import MOST_BYTES, Document
+from losslab.core.jsonfile import Document, as_content
 from losslab.core.lessons.lesson import Lesson
 from losslab.core.lessons.lessonfile import FORMAT, from_document
 from losslab.core.messages import Refusal, concerning
@@ -27,12 +28,7 @@ def save(document: Document, path: Path) -> None:
 
     rest = {"format": FORMAT} | {key: value for key, value in document.items() if key != "steps"}
     steps = ",\n".join("    {\n" + entries(step, " " * 6) + "\n    }" for step in document["steps"])
-    content = ("{\n" + entries(rest, "  ") + ',\n  "steps": [\n' + steps + "\n  ]\n}\n").encode(
-        errors="backslashreplace"
-    )
-    if len(content) > MOST_BYTES:
-        raise Refusal("A lesson can be at most {most} MB.", most=MOST_BYTES // 10**6)
-    write_atomically(path, content)
+    write_atomically(path, as_content("{\n" + entries(rest, "  ") + ',\n  "steps": [\n' + steps + "\n  ]\n}\n"))
 
 
 def standalone_steps(lesson: Lesson) -> list[Document]:
@@ -67,7 +63,7 @@ def export(lesson: Lesson, path: Path) -> list[Path]:
         with concerning(source):
             if source not in names and source.is_file() and source.stat().st_size <= room:
                 content = source.read_bytes()
-                names[source] = f"{len(files)}-{source.name}" if source.name in files else source.name
+                names[source] = _free_name(source.name, files)
                 files[names[source]] = base64.b64encode(content).decode()
                 room -= len(content)
             if path.exists() and source.exists() and path.samefile(source):
@@ -78,6 +74,12 @@ def export(lesson: Lesson, path: Path) -> list[Path]:
     return [source for source, name in names.items() if name not in files]
 
 
+def _free_name(name: str, taken: Collection[str]) -> str:
+    while name.casefold() in map(str.casefold, taken):  # a student's disk may not tell A.csv from a.csv
+        name = f"{len(taken)}-{name}"
+    return name
+
+
 def unpacked(lesson: Lesson, cache: Path) -> Lesson:
     """Write a lesson's packed files into a folder of their own under `cache`, and point its steps there."""
     files = lesson.document.get("files", {})
@@ -85,6 +87,7 @@ def unpacked(lesson: Lesson, cache: Path) -> Lesson:
     if not files:
         return lesson
     folder = cache / hashlib.sha256(json.dumps(files).encode()).hexdigest()[:16]
+    used = {_data_path(step.scene) for step in lesson.steps}
     for name, text in files.items():
         if name.strip(". ") == "" or any(letter in "/\\:" or not letter.isprintable() for letter in name):
             raise Refusal('"files" needs plain file names, not {name}.', name=check.quoted(name))
@@ -92,9 +95,8 @@ def unpacked(lesson: Lesson, cache: Path) -> Lesson:
             content = base64.b64decode(check.text(name, text), validate=True)
         except (binascii.Error, ValueError) as error:
             raise Refusal("The packed file {name} is damaged.", name=check.quoted(name)) from error
-        with concerning(folder):
-            folder.mkdir(parents=True, exist_ok=True)
-        write_atomically(folder / name, content)
+        if name in used:
+            _put(folder / name, content)
     steps = [
         step | {"scene": _with_path(step["scene"], folder / str(path))}
         if (path := _data_path(step.get("scene"))) in files
@@ -102,3 +104,12 @@ def unpacked(lesson: Lesson, cache: Path) -> Lesson:
         for step in lesson.document["steps"]
     ]
     return from_document({"title": lesson.document.get("title", ""), "steps": steps}, lesson.folder)
+
+
+def _put(path: Path, content: bytes) -> None:
+    """A sound copy is left alone, so that a lesson that has opened once also opens on a full disk."""
+    with concerning(path):
+        if path.is_file() and path.read_bytes() == content:
+            return
+        path.parent.mkdir(parents=True, exist_ok=True)
+    write_atomically(path, content)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import fields, replace
-from functools import partial, reduce
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -52,8 +52,11 @@ def _weight(scene: Scene, value: Any) -> Scene:
     return edits.set_weight(scene, weight_from("weight", place, scene.W.shape), check.number("weight[2]", weight))
 
 
-def _each(change: Callable[[Scene, Any], Scene], key: str, scene: Scene, value: Any) -> Scene:
-    return reduce(change, check.items(key, value), scene)
+def _each(change: Callable[[Scene, Any], Scene], key: str, scene: Scene, value: Any, progress: Progress) -> Scene:
+    for done, entry in enumerate(check.items(key, value)):
+        progress(done / len(value))
+        scene = change(scene, entry)
+    return scene
 
 
 def _add_to_classes(scene: Scene, value: Any) -> Scene:
@@ -87,8 +90,6 @@ QUICK: dict[str, Callable[[Scene, Any], Scene]] = {
     **{section: partial(_page_view, section) for section in PAGE_VIEWS},
     "optimizer": _optimizer,
     "view": _view,
-    "scores": partial(_each, _score, "scores"),
-    "weights": partial(_each, _weight, "weights"),
     "scale": lambda scene, value: edits.scale_weights(scene, check.number("scale", value)),
     "add_to_scores": lambda scene, value: edits.with_weights(
         scene, scene.W, scene.b + check.number("add_to_scores", value)
@@ -101,7 +102,12 @@ QUICK: dict[str, Callable[[Scene, Any], Scene]] = {
     "dropout": lambda scene, value: layers.set_hidden(scene, dropout=value),
     "batch_norm": lambda scene, value: layers.set_hidden(scene, batch_norm=value),
 }
-SLOW: dict[str, Callable[[Scene, Any, Progress], Scene]] = {"features": _features, "descend": _descend}
+SLOW: dict[str, Callable[[Scene, Any, Progress], Scene]] = {
+    "scores": partial(_each, _score, "scores"),
+    "weights": partial(_each, _weight, "weights"),
+    "features": _features,
+    "descend": _descend,
+}
 NAMES = (*QUICK, *SLOW)
 
 

@@ -2,8 +2,10 @@
 
 import hashlib
 import json
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +22,8 @@ from losslab.core.reference import Search
 
 FORMAT = 1
 MOST_STEPS, MOST_LETTERS, MOST_CHOICES = 500, 5_000, 8
+MOST_CONDITIONS = 50
+REHEARSAL_SECONDS = 5.0
 
 _STEP_KEYS = ("title", "text", "page", "show", "scene", "set", "question", "challenge")
 
@@ -49,27 +53,41 @@ def in_step(number: int) -> Iterator[None]:
         yield
 
 
+class _LongEnough(Exception):
+    """The rehearsal has used up its time."""
+
+
 def rehearse(lesson: Lesson, progress: Progress = unwatched) -> None:
-    """Try each step that needs no data set, so that a mistake shows on opening and not in the lecture."""
-    for number, step in enumerate(lesson.steps, 1):
-        if "data" in step.scene:
-            continue
+    """Try each step that needs no data set, so that a mistake shows on opening and not in the lecture.
 
-        def tick(_: float, done: float = number / len(lesson.steps)) -> None:
-            progress(done)
+    A short file can ask for hours of descent, so what has not been reached in a few seconds is left untried.
+    """
+    deadline = time.process_time() + REHEARSAL_SECONDS
 
-        with in_step(number):
-            tick(0)
-            before = step.start(Search(lesson.folder), tick)
-            if challenge := step.challenge:
-                solved = changes.changed(before, challenge.solution, tick)
-                if challenge.solution and not all(challenge.met(solved, before)):
-                    raise Refusal('The "solution" does not meet the goals.')
-            if question := step.question:
-                after = changes.changed(before, question.then, tick)
-                answer = question.answer.value if question.answer else question.right_choice
-                if answer(after, before) is None:
-                    raise Refusal("The question has no answer in this scene.")
+    def tick(done: float, _: float = 0) -> None:
+        progress(done)
+        if time.process_time() > deadline:
+            raise _LongEnough
+
+    with suppress(_LongEnough):
+        for number, step in enumerate(lesson.steps, 1):
+            if "data" not in step.scene:
+                with in_step(number):
+                    _try_step(step, lesson.folder, partial(tick, number / len(lesson.steps)))
+
+
+def _try_step(step: Step, folder: Path, progress: Progress) -> None:
+    progress(0)
+    before = step.start(Search(folder), progress)
+    if challenge := step.challenge:
+        solved = changes.changed(before, challenge.solution, progress)
+        if challenge.solution and not all(challenge.met(solved, before)):
+            raise Refusal('The "solution" does not meet the goals.')
+    if question := step.question:
+        after = changes.changed(before, question.then, progress)
+        answer = question.answer.value if question.answer else question.right_choice
+        if answer(after, before) is None:
+            raise Refusal("The question has no answer in this scene.")
 
 
 def _step(entry: Document, last: Step | None) -> Step:
@@ -124,6 +142,7 @@ def _conditions(entry: Document) -> tuple[Condition, ...]:
         return Condition(quantity("when", left), check.choice("when", comparison, COMPARISONS), right)
 
     given = _list(entry, "when")
+    check.number("len(when)", len(given), most=MOST_CONDITIONS)
     return tuple(map(condition, [given] if given and isinstance(given[0], str) else given))
 
 

@@ -1,9 +1,10 @@
 """Paragraphs with typeset formulas, in the markup of core/markup.py. Nothing in them is read as HTML."""
 
 import math
+import re
 from functools import lru_cache
 from typing import NamedTuple
-from xml.etree.ElementTree import tostring
+from xml.etree.ElementTree import Element, fromstring, tostring
 
 from PySide6.QtCore import QEvent, QRect, QRectF, QSize, QSizeF, Qt
 from PySide6.QtGui import (
@@ -23,6 +24,10 @@ from losslab.core.markup import Run, runs
 from losslab.gui.kit.look import Type, look_of, type_of
 
 LONGEST_FORMULA = 400  # characters; a longer one is shown as typed
+TALLEST_FORMULA = 40  # ems
+MOST_EFFORT = 10_000  # about a second at worst
+_MACRO = re.compile(r"\\(def|(re)?new(command|environment))(?![a-z])")  # a few can multiply a formula without end
+_VAST = re.compile(r"(?<![.#\w])\d{3}")  # a length of 100 or more
 FORMULA_SIZE = 1.16  # the formulas' font has smaller letters than the text's
 _FORMULA, _SOURCE = QTextFormat.ObjectTypes.UserObject.value, QTextFormat.Property.UserProperty.value
 
@@ -40,14 +45,26 @@ def formula(latex: str, display: bool = False) -> _Formula | None:
     import ziamath
 
     ziamath.config.svg2 = False  # Qt cannot draw SVG 2's symbols
-    if len(latex) > LONGEST_FORMULA:
+    if len(latex) > LONGEST_FORMULA or _MACRO.search(latex):
         return None
     try:
+        if _effort(fromstring(ziamath.zmath.tex2mml(latex, inline=not display))) > MOST_EFFORT:
+            return None
         svg = ziamath.Latex(latex, size=100, inline=not display).svgxml()
     except Exception:  # the parser's errors have no common base
         return None
     _, top, width, height = (float(each) / 100 for each in svg.attrib["viewBox"].split())
+    if not (width > 0 and 0 < height < TALLEST_FORMULA and abs(top) < TALLEST_FORMULA):
+        return None
     return _Formula(tostring(svg, "unicode"), width, -top, top + height)
+
+
+def _effort(node: Element) -> float:
+    """Estimate the work of laying out MathML. Parts are measured and then placed, so it doubles with each level."""
+    if any(_VAST.search(value) for name, value in node.attrib.items() if name not in ("mathcolor", "mathbackground")):
+        return math.inf  # a bracket round a vast space is built piece by piece
+    is_wrapper = len(node) == 1 and not node.tag.endswith(("msqrt", "mtable"))
+    return 1 + (1 if is_wrapper else 2) * sum(map(_effort, node))
 
 
 class _Formulas(QPyTextObject):

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QEvent, QObject, QTimer
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QListWidget, QSizePolicy, QWidget
 
@@ -54,7 +54,7 @@ class Editor(QWidget):
     ) -> None:
         super().__init__()
         self._tutor, self._store, self._view_now = tutor, store, view_now
-        self.draft = self._written = Draft()
+        self.draft = self._written = self._exported = Draft()
         self.tried: Lesson | None = None
         self._file = _new_file()
         self._stamp: int | None = None
@@ -94,18 +94,29 @@ class Editor(QWidget):
         self._pause.timeout.connect(self.keep)
         self._show(0)
 
-    def open(self, draft: Draft, file: Path | None, index: int = 0) -> None:
+    def open(self, draft: Draft, file: Path | None, index: int = 0) -> bool:
         """With no `file`, the first change makes one, so the lesson that the draft came from is left alone."""
-        self.keep()
+        if not self._may_let_go():
+            return False
         self.draft = self._written = draft
         self._file, self._stamp = file or _new_file(), stamp_of(file) if file else None
         self._show(index)
+        return True
 
-    def keep(self) -> bool:
-        """Write any changes, and return whether they are safe."""
+    def keep(self) -> None:
+        if danger := self._write():
+            self._store.noticed.emit(Notice(danger, alarm=True))
+
+    def _may_let_go(self) -> bool:
+        """Write any changes. If they are then neither here nor in a file for students, ask before they are lost."""
+        danger = self._write()
+        return not danger or self.draft is self._exported or dialogs.ask_to_discard(self, danger)
+
+    def _write(self) -> str:
+        """Return a warning if the changes cannot be written."""
         self._pause.stop()
         if self.draft is self._written:
-            return True
+            return ""
         if stamp_of(self._file) != self._stamp:  # another window has changed it, and both versions must live
             self._file = _new_file()
         try:
@@ -117,10 +128,9 @@ class Editor(QWidget):
                 authoring.save(self.draft.document, self._file)
         except Refusal as refusal:
             text = self.tr("Your lesson cannot be kept safe. Use “Save for students” to save it elsewhere. {cause}")
-            self._store.noticed.emit(Notice(text.format(cause=worded(refusal)), alarm=True))
-            return False
+            return text.format(cause=worded(refusal))
         self._written, self._stamp = self.draft, stamp_of(self._file)
-        return True
+        return ""
 
     def _change(self, draft: Draft, index: int) -> None:
         try:
@@ -132,6 +142,7 @@ class Editor(QWidget):
         self.draft = draft
         self._show(index)
         self._pause.start()
+        self.window().installEventFilter(self)
 
     def _show(self, index: int) -> None:
         language, steps = spoken_language(), self.draft.steps
@@ -183,9 +194,8 @@ class Editor(QWidget):
         draft, index, file = self.draft, self.list.currentRow(), self._file
 
         def undo() -> None:
-            if file != self._file:
-                self.open(Draft(), file)
-            self._change(draft, index)
+            if file == self._file or self.open(Draft(), file):
+                self._change(draft, index)
 
         self._store.noticed.emit(Notice(text, ((self.tr("Undo"), undo),)))
 
@@ -204,11 +214,19 @@ class Editor(QWidget):
         except Refusal as refusal:
             self._store.warn(refusal)
             return
+        self._exported = self.draft
         text = self.tr("Saved. Students open {name} as they would a scene.").format(name=path.name)
         if apart:
             extra = self.tr("They also need {names}, which cannot go inside it.")
             text += " " + extra.format(names=", ".join(each.name for each in apart))
         self._store.noticed.emit(Notice(text, stays=bool(apart)))
+
+    def eventFilter(self, window: QObject, event: QEvent) -> bool:
+        """Keep the window open while the lesson would be lost with it."""
+        if event.type() == QEvent.Type.Close and not self._may_let_go():
+            event.ignore()
+            return True
+        return False
 
     def hideEvent(self, event: QHideEvent) -> None:
         self.keep()

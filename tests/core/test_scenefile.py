@@ -155,3 +155,29 @@ def test_any_value_under_any_key_is_refused_or_works(lecture):
             assert '"' in str(refusal) or "too large" in str(refusal)
         else:
             assert np.isfinite(scene.result.total) and "Total L" in report_text(scene)
+
+
+@pytest.mark.parametrize(
+    "asked",
+    [
+        {"x": [[1]] * 7_000, "hidden": 4096},
+        {"x": [[1] * 1_000], "hidden": 4096},
+        {"x": [[1]] * 26_000, "W": [[1]] * 1000, "classes": list(map(str, range(1000)))},
+    ],
+)
+def test_a_short_file_cannot_ask_for_a_vast_matrix(path, asked):
+    assert "needs a table of" in str(refusal_of(path, {"classes": ["a", "b"], "y": [0] * len(asked["x"])} | asked))
+
+
+def test_many_scores_are_saved_as_scores(path):
+    scene = from_document({"scores": [[i, 0.1] for i in range(300)], "y": [0] * 300, "b": [1, 2]})
+    save(scene, path)
+    assert path.stat().st_size < 30_000 and np.array_equal(load(path).result.scores, scene.result.scores)
+
+
+def test_a_scene_too_large_to_open_again_does_not_replace_the_file(path, monkeypatch):
+    path.write_text("old")
+    monkeypatch.setattr(jsonfile, "MOST_BYTES", 100)
+    with pytest.raises(Refusal, match="at most"):
+        save(from_document(LEAST), path)
+    assert path.read_text() == "old"

@@ -210,7 +210,7 @@ def test_every_panel_is_copied_and_saved(user, page, tmp_path, answer_with, key)
 
 
 def test_an_svg_clips_each_plot_where_the_plot_is(page, tmp_path):
-    page.bowl.save(tmp_path / "bowl.svg")
+    page.bowl.captured(tmp_path / "bowl.svg")()
     area = page.bowl.plot.chart.area
     left = page.bowl.plot.mapTo(page.bowl, area.topLeft().toPoint()).x()
     clips = ET.parse(tmp_path / "bowl.svg").iterfind(".//{*}clipPath/{*}path")
@@ -219,7 +219,7 @@ def test_an_svg_clips_each_plot_where_the_plot_is(page, tmp_path):
 
 def test_the_numbers_in_a_csv_are_exact_and_names_stay_text(open_window, tmp_path):
     user = open_window(reshape.rename_class(presets.preset("cat-car-frog"), 0, "=1+1"))
-    user.window.page.scores.save(tmp_path / "scores.csv")
+    user.window.page.scores.captured(tmp_path / "scores.csv")()
     with (tmp_path / "scores.csv").open(encoding="utf-8-sig", newline="") as file:
         heading, first, *_ = csv.reader(file)
     assert heading == ["", "'=1+1", "car", "frog", "SVM", "Softmax"]
@@ -236,10 +236,10 @@ def test_a_scene_on_a_data_set_from_another_build_asks_where_it_is(user, store, 
         user.idle()
         scenefile.save(store.scene, tmp_path / "a.losslab")
     assert '"name": "week-3"' in (tmp_path / "a.losslab").read_text()
+    answer_with(table)
     user.window.session.opener.open(tmp_path / "a.losslab")
     user.idle()
     assert "does not come with this copy" in user.notice
-    answer_with(table)
     user.click(user.window.notices.buttons[0])
     user.idle()
     assert store.scene.data.dataset.source.path == table

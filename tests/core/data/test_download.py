@@ -4,6 +4,7 @@ from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+from disks import FULL, full_disk
 
 from losslab.core.data import download
 from losslab.core.data.download import Remote, fetch_cifar10
@@ -53,6 +54,13 @@ def test_it_downloads_once(tmp_path, server):
         path = fetch_cifar10(tmp_path / "new", shares.append, server.remote)
     assert (path.read_bytes(), list(path.parent.iterdir())) == (CONTENT, [path])
     assert (server.ranges, shares[-1]) == ([None], 1)
+
+
+def test_a_full_disk_is_named_and_the_download_goes_on_later(tmp_path, server):
+    with full_disk(HALF), pytest.raises(Refusal, match=FULL):
+        fetch_cifar10(tmp_path, remote=server.remote)
+    assert fetch_cifar10(tmp_path, remote=server.remote).read_bytes() == CONTENT
+    assert server.ranges == [None, f"bytes={HALF}-"]
 
 
 @pytest.mark.parametrize("manner", ["", "no ranges"])

@@ -47,11 +47,12 @@ def test_the_summary_of_iris():
 def test_generated_sets_follow_their_settings(name):
     source = Source(name=name, count=60)
     dataset = read(source)
-    assert dataset.x.shape == (60, 2)
+    assert dataset.x.shape == ((60, 24, 24, 3) if name == "stripes" else (60, 2))
     assert np.ptp(np.bincount(dataset.y)) == 0
     assert read(source).checksum == dataset.checksum
     assert read(replace(source, seed=1)).checksum != dataset.checksum
-    assert (dataset.x - read(replace(source, noise=0)).x).std() == pytest.approx(0.1, rel=0.25)
+    noise = dataset.x.astype(float) - read(replace(source, noise=0)).x
+    assert noise.std() == pytest.approx(25.5 if dataset.has_pictures else 0.1, rel=0.25)
 
 
 def test_generated_sets_never_change_so_that_saved_scenes_reopen():

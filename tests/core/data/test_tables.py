@@ -1,10 +1,11 @@
 import gzip
+import zipfile
 
 import numpy as np
 import openpyxl
 import pytest
 
-from losslab.core.data import delimited, limits
+from losslab.core.data import delimited, limits, workbook
 from losslab.core.data.dataset import Unclear
 from losslab.core.data.reading import read
 from losslab.core.messages import Refusal
@@ -36,7 +37,7 @@ SAME = {
     "no header": lines("{a},{b},{name}"),
     "no last line end": PLAIN.strip(),
     "label first": lines("{name},{a},{b}"),
-    "label between": lines("{a},{name},{b}", "p,q,r"),
+    "label between": lines("{a},{name},{b}", "p,kind,r"),
     "codes last": lines("{a},{b},{y}"),
     "codes first": lines("{y}.0,{a},{b}"),
     "y is a feature": lines("{a},{b},{y}", "x,y,c"),
@@ -265,6 +266,40 @@ def test_a_regression_table_is_put_to_the_user(table):
     with pytest.raises(Unclear, match=r"predicting “SalePrice”.*: Street"):
         table(text)
     assert table(text, label="Street").classes == NAMES
+
+
+@pytest.mark.parametrize(
+    ("pattern", "header", "target"),
+    [
+        ("{a},{name},{b}", "weight,origin,mpg", "mpg"),
+        ("{name},{a},{b}", "sex,length,age", "age"),
+        ("{name},{a},{b}", "make,price,weight", "price"),
+        ("{a},{b},{name}", "y,dose,site", "y"),
+    ],
+)
+def test_a_text_feature_is_not_taken_for_the_class(table, pattern, header, target):
+    with pytest.raises(Unclear, match=f"predicting “{target}”"):
+        table(lines(pattern, header))
+
+
+@pytest.mark.parametrize(
+    ("pattern", "header"),
+    [("{name},{a},{b}", "pet,length,width"), ("{a},{b},{name}", "x,y,pet"), ("{a},{b},{name}", "price,size,pet")],
+)
+def test_words_at_either_end_are_still_the_class(table, pattern, header):
+    assert table(lines(pattern, header)).classes == NAMES
+
+
+def test_a_far_cell_is_refused_though_the_sheet_declares_a_small_extent(tmp_path, opened, monkeypatch):
+    monkeypatch.setattr(workbook, "MOST_CELLS", 1000)
+    book = openpyxl.Workbook()
+    book.active["A1"] = book.active["Z99"] = 1
+    book.save(tmp_path / "honest.xlsx")
+    with zipfile.ZipFile(tmp_path / "honest.xlsx") as old, zipfile.ZipFile(tmp_path / "t.xlsx", "w") as new:
+        for name in old.namelist():
+            new.writestr(name, old.read(name).replace(b"A1:Z99", b"A1:B2"))
+    with pytest.raises(Refusal, match="reaches to cell Z99"):
+        opened(tmp_path / "t.xlsx")
 
 
 def test_a_column_with_many_words_costs_no_rows(table, notes):

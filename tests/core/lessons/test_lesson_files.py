@@ -98,3 +98,14 @@ def test_a_packed_file_stays_in_its_folder(name, tmp_path):
     with pytest.raises(Refusal, match="plain file names"):
         authoring.unpacked(lesson_of({}, files={name: base64.b64encode(b"1").decode()}), tmp_path / "cache")
     assert list(tmp_path.iterdir()) == []
+
+
+def test_hours_of_descent_do_not_hold_up_the_opening(monkeypatch):
+    monkeypatch.setattr(lessonfile, "REHEARSAL_SECONDS", 0.01)
+    assert len(lesson_of(*[{"set": {"descend": 10_000}}] * 499, {"set": {"margin": -1}}).steps) == 500
+
+
+def test_packed_files_that_no_step_uses_are_not_written(tmp_path):
+    lesson = lesson_of({"scene": {"data": "7.csv"}}, files={f"{i}.csv": "" for i in range(50)})
+    authoring.unpacked(lesson, tmp_path)
+    assert [path.name for path in tmp_path.glob("*/*")] == ["7.csv"]
