@@ -173,8 +173,8 @@ def test_every_preset_is_drawn_and_saved(show, tmp_path):
             assert any(text.startswith("loss ") and ">" not in text for text in board.plot.written), name
             assert "nan" not in str([board.plot.written, board.summary.text]).lower()
     store.open(preset("nine-points"), Document())
-    page.plane.save(tmp_path / "plane.csv")
-    page.plane.save(tmp_path / "plane.svg")
+    page.plane.captured(tmp_path / "plane.csv")()
+    page.plane.captured(tmp_path / "plane.svg")()
     assert "A #1,0.5,0.4,A,A,0.3" in (tmp_path / "plane.csv").read_text("utf-8-sig")
     assert "<image" not in (tmp_path / "plane.svg").read_text("utf-8")
 

@@ -126,8 +126,8 @@ def test_every_panel_draws_and_exports_real_numbers(visit, tmp_path, monkeypatch
     _, page = visit(layers.with_hidden(scene, 5) if scene.data else scene)
     assert ("Last layer only." in page.path.hint.text) == (name == "iris")
     for panel in page.panels[1:]:
-        panel.save(tmp_path / "a.svg")
-        panel.save(tmp_path / "a.csv")
+        panel.captured(tmp_path / "a.svg")()
+        panel.captured(tmp_path / "a.csv")()
         table = (tmp_path / "a.csv").read_text(encoding="utf-8")
         shown = panel.grid.written if panel is page.spread else panel.plot.written
         assert len(table.splitlines()) > 2
