@@ -17,7 +17,7 @@ MOST_NUMBERS = 25_000_000  # in one matrix: enough for 4,096 hidden units on 5,0
 
 def quoted(value: object) -> str:
     """Return a value as it would stand in a scene file, cut short if it is long."""
-    text = json.dumps(value, ensure_ascii=False, default=str)
+    text = json.dumps(value, ensure_ascii=False, default=str).encode(errors="backslashreplace").decode()
     return text if len(text) <= 60 else text[:57] + "..."
 
 
@@ -51,7 +51,7 @@ def flag(key: str, value: Any) -> bool:
 
 def text(key: str, value: Any) -> str:
     if not isinstance(value, str) or any("\ud800" <= letter <= "\udfff" for letter in value):
-        raise Refusal('"{key}" must be text in quotes, not {value}.', key=key, value=ascii(value)[:60])
+        raise Refusal('"{key}" must be text in quotes, not {value}.', key=key, value=quoted(value))
     return unicodedata.normalize("NFC", value)
 
 

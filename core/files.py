@@ -34,10 +34,10 @@ def staged(path: Path, content: bytes) -> Iterator[None]:
     draft = target.with_name(DRAFT_NAME.format(os.urandom(6).hex()))
     try:
         with concerning(path):
-            if target.exists() and not os.access(target, os.W_OK):
-                raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
             _sweep(target.parent)
-            with draft.open("xb") as file:
+            with draft.open("xb") as file:  # first, so that a read-only disk is named as the cause
+                if target.exists() and not os.access(target, os.W_OK):
+                    raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
                 file.write(content)
                 file.flush()
                 os.fsync(file.fileno())

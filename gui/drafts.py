@@ -185,6 +185,9 @@ class Autosave(QObject):
             except Refusal as refusal:
                 return refusal
             del self._stranded[key]
+            if not _is_held(key):
+                with suppress(OSError):  # or this older draft would come back as a crash's, and replace the newer
+                    (_folder() / f"{key}.open").unlink()
         return None
 
     def discard(self) -> None:

@@ -196,7 +196,7 @@ def fuzz(reader, folder, rounds, before_each=lambda: None):
                 READERS[reader](folder, Random(case))
             opened += 1
         except Refusal as refusal:
-            assert str(refusal)
+            assert str(refusal).encode()
         except KeyboardInterrupt:
             raise
         except BaseException as error:  # a panic in a compiled library is no Exception

@@ -127,6 +127,7 @@ def test_a_failed_save_or_export_keeps_the_old_file(user, store, page, tmp_path,
         path.write_text("old")
         with disk():
             user.window.filing.save() if name == "a.losslab" else page.scores.save_as(path.suffix)
+            user.idle()
         assert name in user.notice and cause in user.notice and path.read_text() == "old"
     assert store.unsaved and len(list(tmp_path.iterdir())) == 4
 
@@ -139,7 +140,9 @@ def test_a_worksheet_that_does_not_fit_keeps_the_old_pair(tmp_path):
 
 
 @failing_disks
-def test_work_that_cannot_be_put_aside_is_not_closed_on(user, store, asked, disk, cause):
+def test_work_that_cannot_be_put_aside_is_not_closed_on(user, store, home, asked, disk, cause):
+    edit(store, 6)
+    wait_for(lambda: list(home.glob("unsaved/*.open")))
     edit(store, 7)
     with disk():
         user.window.session.opener.open_preset("overflow")
