@@ -6,6 +6,7 @@ import time
 from functools import partial
 from pathlib import Path
 
+from PySide6.QtWidgets import QWidget
 from results import STALL_MS, Results
 from scenes import sizes
 from timing import discard, longest_stall, open_window, pause, settle
@@ -83,6 +84,8 @@ def on_the_window(results: Results) -> None:
     time_it("the size of the text", partial(stage.resize_text, 1), partial(stage.resize_text, -1))
     for name in ("Glossary", "Practise", "Make a Worksheet"):
         time_it(name, next(each for each in window.actions() if each.text().startswith(name)).trigger)
+    for dialog in (each for each in window.findChildren(QWidget) if each.isWindow()):
+        dialog.hide()  # a cursor blinks there
     window.show_lessons(False)
     for page in ("workbench", "optimizers"):
         window.show_page(page)

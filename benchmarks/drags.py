@@ -22,8 +22,12 @@ from losslab.gui.store import borrowed
 Grip = tuple[str, QWidget, QPointF]
 
 
+def in_sight(part: QWidget) -> bool:
+    return not (part.viewport() if isinstance(part, Plot) else part).visibleRegion().isEmpty()
+
+
 def grips(panel) -> Iterator[Grip]:
-    for part in (each for each in panel.findChildren(QWidget) if not each.visibleRegion().isEmpty()):
+    for part in filter(in_sight, panel.findChildren(QWidget)):
         if isinstance(part, Slider):
             yield part.accessibleName(), part, QPointF(part.x_of(part.value()), part.height() / 2)
         elif isinstance(part, Turntable):

@@ -10,14 +10,14 @@ from skimage.color import rgb2gray
 from skimage.feature import hog
 from sklearn.linear_model import LogisticRegression
 
-from losslab.core import edits, training
+from losslab.core import edits, judging, recipes, training
 from losslab.core.opening import open_scene
 from losslab.core.pipeline import extract
 from losslab.core.sweep import sweep
 
 
 def accuracy_of(scene) -> float:
-    return training.mark(training.fit(scene).scene, "test").accuracy
+    return judging.mark(training.fit(scene).scene, "test").accuracy
 
 
 def least_effort(candidates: tuple[int, ...], accuracy) -> int:
@@ -30,7 +30,7 @@ def measure(results: Results, cifar: str) -> None:
     data, dataset = scene.data, scene.data.dataset
     y, y_test = dataset.y[data.parts.train], dataset.y[data.parts.test]
 
-    course = training.assignment(dataset)
+    course = recipes.assignment(dataset)
     x, labels = with_bias(course.data.x(course.data.parts.train)), dataset.y[course.data.parts.train]
     results.faster(
         "The assignment's SVM run", seconds(lambda: training.fit(course)), seconds(lambda: svm_run(x, labels)), 2, "s"
@@ -64,5 +64,5 @@ def measure(results: Results, cifar: str) -> None:
 
     print("\nTest accuracy")
     for features in ("pixels", "hue", "hog", "hog+hue"):
-        print(f"  {features}: {accuracy_of(training.with_features(scene, features)):.1%}")
+        print(f"  {features}: {accuracy_of(recipes.with_features(scene, features)):.1%}")
     print(f"  the assignment's recipe: {accuracy_of(course):.1%}")

@@ -19,3 +19,12 @@ def zero_if_rounding(values: Floats, size: Floats | float) -> Floats:
     """
     noise = ROUNDING_STEPS * np.finfo(values.dtype).eps * size
     return np.where(np.abs(values) < noise, 0.0, values)
+
+
+def largest(values: Floats) -> float:
+    return float(np.abs(values).max(initial=0))
+
+
+def could_be_rounding(values: Floats, size: float) -> bool:
+    """Return whether any value is small enough for `zero_if_rounding` to matter. Mostly none is."""
+    return not np.abs(values).min(initial=np.inf) >= ROUNDING_STEPS * np.finfo(values.dtype).eps * size

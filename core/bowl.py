@@ -1,5 +1,6 @@
 """The total loss along one weight: its values, its slopes, and exactly where it is lowest."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,6 +12,7 @@ from losslab.core.losses import Loss
 from losslab.core.penalties import MaxNorm
 from losslab.core.scene import BIAS, Scene, Weight
 
+MANY_KNEES = 400
 _FAR = 16.0 ** np.arange(10)  # multiples of the outermost knee at which to look for a rise
 
 
@@ -76,11 +78,15 @@ class Bowl:
         return float(self.slopes(here, -1)[0]), float(self.slopes(here, 1)[0])
 
     @cached_property
+    def knees(self) -> Floats:
+        return self.data.knees()
+
+    @cached_property
     def kinks(self) -> Floats:
-        zero, R = np.zeros(1), self.scene.objective.R
+        zero, R, kinks = np.zeros(1), self.scene.objective.R, self.knees if self.data.straight else self.data.kinks()
         if self.penalized and R.slope(zero, -1)[0] != R.slope(zero, 1)[0]:
-            return np.union1d(self.data.kinks(), [-self.now])
-        return self.data.kinks()
+            return np.union1d(kinks, [-self.now])
+        return kinks
 
     @cached_property
     def allowed(self) -> tuple[float, float] | None:
@@ -106,9 +112,9 @@ class Bowl:
 
     def _level_stretch(self) -> tuple[float, float]:
         """Return where the slope stops being negative and where it starts being positive."""
-        knees = np.append(self.data.knees(), [0.0, -self.now])
+        knees = np.append(self.knees, [0.0, -self.now])
         far = np.minimum(np.abs(knees).max() + self.unit, 1e307 / (2 * _FAR)) * 2 * _FAR
-        inner = self.kinks if self.data.smooth else knees
+        inner = self._near_the_bottom(self.kinks if self.data.smooth else self.knees)
         ts = np.unique(np.concatenate([-far, inner, [0.0, -self.now], far]))
         left, right = self.slopes(ts, -1), self.slopes(ts, 1)
         falling, rising = np.flatnonzero(right < 0), np.flatnonzero(left > 0)
@@ -121,6 +127,15 @@ class Bowl:
             return root, root
         ends = np.append(ts, [np.inf, -np.inf])  # one past the last, and one before the first
         return -np.inf if first is None else ends[first], np.inf if last is None else ends[last]
+
+    def _near_the_bottom(self, knees: Floats) -> Floats:
+        """Thin many knees out. The slope only ever rises, so those far from where it changes sign cannot matter."""
+        if len(knees) < MANY_KNEES:
+            return knees
+        stride = math.isqrt(len(knees))
+        slopes = self.slopes(knees[::stride], 1)
+        falling, level = int((slopes < 0).sum()), int((slopes <= 0).sum())
+        return np.concatenate([knees[max(0, at - 1) * stride : (at + 1) * stride] for at in (falling, level)])
 
     def _root(self, low: float, high: float) -> float:
         """Close in on where the slope crosses zero, until it is straight enough to solve for."""

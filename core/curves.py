@@ -94,8 +94,9 @@ class Ramps(Curves):
         """Return a curve for each row of terms. Terms that stay put go into its level."""
         moving = rates != 0
         level = (np.maximum(offsets, 0) ** power * ~moving).sum(axis=1)
-        owner = np.nonzero(moving)[0]
-        return Ramps(level, np.zeros_like(level), owner, offsets[moving], rates[moving], power, share)
+        places = np.flatnonzero(moving.T)  # class by class, as they are stored
+        offset, rate = (part.T.ravel()[places] for part in (offsets, rates))
+        return Ramps(level, np.zeros_like(level), places % len(level), offset, rate, power, share)
 
     @staticmethod
     def largest(offsets: Floats, rates: Floats) -> "Ramps":
@@ -121,6 +122,10 @@ class Ramps(Curves):
         return Ramps(level, tilt, owner, offset, rate)
 
     @cached_property
+    def _switch_points(self) -> Floats:
+        return -self.offset / self.rate
+
+    @cached_property
     def _speed(self) -> float:
         """Squares are expanded in speed * t, which is the size of a score however large the rates are."""
         return float(np.abs(self.rate).max(initial=0)) if self.power == 2 else 1.0
@@ -135,7 +140,7 @@ class Ramps(Curves):
         return self._polynomial(ts, side, coefficients, self.tilt[:, None])
 
     def _polynomial(self, ts: Floats, side: int, coefficients: tuple[Floats, ...], *extra: Floats) -> Floats:
-        switch = np.searchsorted(ts, -self.offset / self.rate, "left" if side > 0 else "right")
+        switch = np.searchsorted(ts, self._switch_points, "left" if side > 0 else "right")
         bins = first_bins(self.owner, self.rate, len(ts)) + switch
         totals = binned(bins, coefficients, len(self.level), len(ts))
         return self.share * running_sums(totals, self._speed * ts, *extra)
@@ -143,7 +148,9 @@ class Ramps(Curves):
     def averaged(self, groups: int = 1) -> "Ramps":
         size = len(self.level) // groups
         level, tilt = (part.reshape(groups, size).sum(axis=1) for part in (self.level, self.tilt))
-        return replace(self, level=level, tilt=tilt, owner=self.owner // size, share=self.share / size)
+        order = np.argsort(self._switch_points) if groups == 1 else slice(None)  # in order, they are placed far quicker
+        offset, rate, owner = self.offset[order], self.rate[order], self.owner[order] // size
+        return Ramps(level, tilt, owner, offset, rate, self.power, self.share / size)
 
     def knees(self, curve: int | None = None) -> Floats:
         return _switches(self.offset, self.rate, None if curve is None else self.owner == curve)
@@ -239,7 +246,7 @@ def along(loss: Loss, scores: Floats, y: Ints, klass: int, rates: Floats) -> Cur
 
 def score_rates(classes: int, klass: int, rates: Floats) -> Floats:
     """Return how fast every score (N, C) moves, when only one class's do."""
-    return np.asarray(one_hot(np.array([klass]), classes) * rates[:, None])
+    return np.asarray(one_hot(np.array([klass]), classes).T * rates).T  # stored class by class, like scores
 
 
 def _soft_ramps(scores: Floats, y: Ints, klass: int, rates: Floats) -> SoftRamps:

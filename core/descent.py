@@ -16,6 +16,7 @@ from losslab.core.scene import Scene, Step
 from losslab.core.search import SEARCHES, search_network
 
 BLOWN_UP = 1e9  # a loss this many times its first value is not coming back
+LARGEST = 1e305  # of a loss or a score, so that sums of them can still be drawn
 TRAIL_NUMBERS = 1_000_000  # how many weights Back may remember, over all its steps
 TRAIL_STEPS = 2_000
 
@@ -42,7 +43,7 @@ def _follow_gradient(scene: Scene) -> Iterator[Step]:
         objective, next(supply), scene.weights.astype(np.float32 if scene.data else float), (scene.seed, scene.steps)
     )
     memories = (*scene.memory, (), (), ())[: len(here.gradients)]
-    ceiling = min(BLOWN_UP * max(1.0, here.total), 1e300)
+    ceiling = min(BLOWN_UP * max(1.0, here.total), LARGEST)
     for count in itertools.count(scene.steps + 1):
         step_size = optimizer.step_size * optimizer.slowing(count - 1)
         with np.errstate(all="ignore"):
@@ -52,7 +53,7 @@ def _follow_gradient(scene: Scene) -> Iterator[Step]:
             )
             weights = here.weights.with_arrays(*moved).constrained(objective)
             here = differentiate(objective, next(supply), weights, (scene.seed, count))
-        if not (here.total <= ceiling and float(np.abs(here.scores).max()) < 1e300):
+        if not (here.total <= ceiling and float(np.abs(here.scores).max()) < LARGEST):
             raise _diagnosis(scene, count)
         yield Step(count, weights.W, weights.b, memories, scene.history, here.total, weights.hidden)
 

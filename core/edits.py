@@ -120,7 +120,7 @@ def set_optimizer(scene: Scene, **settings: Any) -> Scene:
         settings.setdefault("automatic", False)
     optimizer = replace(scene.optimizer, **settings)
     memory = scene.memory if optimizer.method == scene.optimizer.method else ((), ())
-    return tuned(replace(scene, optimizer=optimizer, memory=memory))
+    return tuned(scene.with_settings(optimizer=optimizer, memory=memory))
 
 
 def set_seed(scene: Scene, seed: float) -> Scene:
@@ -129,7 +129,7 @@ def set_seed(scene: Scene, seed: float) -> Scene:
 
 def set_view(scene: Scene, section: str = "view", **settings: Any) -> Scene:
     """Change the shared view, or the settings of the page that `section` names."""
-    return replace(scene, **{section: replace(getattr(scene, section), **settings)})
+    return scene.with_settings(**{section: replace(getattr(scene, section), **settings)})
 
 
 def select_example(scene: Scene, example: int) -> Scene:

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from losslab.core.arrays import Floats, Ints, zero_if_rounding
+from losslab.core.arrays import Floats, Ints, could_be_rounding, largest, zero_if_rounding
 
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
@@ -24,7 +24,10 @@ class Examples:
         return len(self.y)
 
     def scores(self, W: Floats, b: Floats) -> Floats:
-        return zero_if_rounding((W @ self.x.T).T + b, (np.abs(W) @ self._sizes.T).T + np.abs(b))
+        scores = np.asarray((W @ self.x.T).T + b)
+        if not could_be_rounding(scores, largest(W) * self._largest_sum + largest(b)):
+            return scores
+        return zero_if_rounding(scores, (np.abs(W) @ self._sizes.T).T + np.abs(b))
 
     def through_scores(self, by_score: Floats) -> tuple[Floats, Floats]:
         sizes = np.abs(by_score)
@@ -37,6 +40,10 @@ class Examples:
     @cached_property
     def _sizes(self) -> Floats:
         return np.abs(self.x)
+
+    @cached_property
+    def _largest_sum(self) -> float:
+        return largest(self._sizes.sum(axis=1))
 
     @cached_property
     def levers(self) -> Floats | None:

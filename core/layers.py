@@ -12,7 +12,6 @@ from losslab.core.scene import Scene, View
 from losslab.core.transforms import Transform
 from losslab.core.tuning import tuned, usual_lambda
 
-MOST_WEIGHTS = 4_000_000  # of a network: more would not fit in a scene file
 QUIET_START = 100  # on pixels the first weights are a tenth as large, or their noise would hide what is learned
 
 
@@ -61,7 +60,7 @@ def _afresh(scene: Scene, units: int) -> Scene:
     hidden = None
     if units:
         check.room_for(len(fed.x), units)
-        check.room_for(units, fed.x.shape[1] + len(scene.classes), MOST_WEIGHTS)
+        check.room_for(units, fed.x.shape[1] + len(scene.classes))
         mean_square = scene.data.curvature[1] if scene.data else 1 + float((fed.x**2).sum(axis=1).mean())
         if scene.data and scene.data.dataset.has_pictures and scene.data.pipeline.features == "pixels":
             mean_square *= QUIET_START

@@ -10,7 +10,7 @@ from typing import Literal
 
 import numpy as np
 
-from losslab.core.arrays import Flags, Floats, Ints, zero_if_rounding
+from losslab.core.arrays import Flags, Floats, Ints, could_be_rounding, largest, zero_if_rounding
 
 
 class Loss(ABC):
@@ -61,6 +61,9 @@ class Softmax(Loss):
         gradient[right] = np.expm1(log_p[right])  # p_y - 1, right even when p_y is nearly 1
         return 0.0 - log_p[right], gradient
 
+    def __call__(self, scores: Floats, y: Ints) -> Floats:
+        return 0.0 - right_scores(log_softmax(scores), y)[:, 0]
+
 
 @dataclass(frozen=True)
 class Hinge(Loss):
@@ -102,7 +105,10 @@ class Hinge(Loss):
     def terms(self, scores: Floats, y: Ints) -> Floats:
         """Return what stands inside each max(0, ...). An exact zero is on the kink."""
         gaps = self.gaps(scores, y)
-        return zero_if_rounding(gaps + self.margin, np.abs(scores) * (gaps != 0) + self.margin)
+        terms = gaps + self.margin
+        if not could_be_rounding(terms, largest(scores) + self.margin):
+            return terms
+        return zero_if_rounding(terms, np.abs(scores) * (gaps != 0) + self.margin)
 
     def with_gradient(self, scores: Floats, y: Ints) -> tuple[Floats, Floats]:
         classes = scores.shape[1]

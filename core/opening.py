@@ -11,9 +11,9 @@ from losslab.core.data.dataset import Progress, Source, unwatched
 from losslab.core.data.reading import NAMED
 from losslab.core.messages import Refusal
 from losslab.core.presets import PRESETS, preset
+from losslab.core.recipes import first_scene
 from losslab.core.reference import Search, read_shared
 from losslab.core.scene import Scene
-from losslab.core.training import first_scene
 
 LESSON_SUFFIX = ".losslesson"
 

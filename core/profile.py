@@ -130,10 +130,10 @@ class Profile:
     @cached_property
     def stack(self) -> Stack:
         bowl = self.bowl
-        knees = bowl.kinks if bowl.data.smooth else np.union1d(bowl.kinks, bowl.data.knees())
+        knees = bowl.kinks if bowl.data.smooth or bowl.data.straight else np.union1d(bowl.kinks, bowl.knees)
         ts = self._vertices(knees, bowl.data.straight and not bowl.penalized)
         data_loss = bowl.data.values(ts)[0]
         total = data_loss + bowl.penalty(ts)
-        marked = np.isin(ts, bowl.kinks)
+        marked = np.searchsorted(bowl.kinks, ts, "right") > np.searchsorted(bowl.kinks, ts)
         shares = self._curves.values(ts) / len(bowl.scene.examples)
         return Stack(bowl.now + ts, shares, data_loss, total, self._marks(ts[marked], total[marked]))

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -125,6 +125,12 @@ class Scene:
         last = evaluate(self.objective, self.examples, self.W, self.b)
         return replace(last, penalty=self.weights.cost(self.objective)) if self.hidden else last
 
+    def with_settings(self, **changes: Any) -> "Scene":
+        """Change what no score or loss depends on, such as the view, and keep what has been worked out."""
+        scene = replace(self, **changes)
+        vars(scene).update({name: value for name, value in vars(self).items() if name not in vars(scene)})
+        return scene
+
     @property
     def own(self) -> Examples:
         """The examples as the user gave them."""
@@ -226,13 +232,9 @@ class Scene:
         """Return the scene itself, unless its numbers are too large to calculate with."""
         with np.errstate(all="ignore"):
             result = self.result
-            numbers = (
-                result.scores,
-                result.total,
-                result.dW,
-                self.svm_losses.sum(),
-                self.softmax_losses.sum(),
-            )
+            numbers: list[Any] = [result.scores, result.total, result.dW]
+            if max(np.abs(result.scores).max(), self.objective.margin) > 1e290:  # only then can another loss overflow
+                numbers += [self.svm_losses.sum(), self.softmax_losses.sum()]
         if not all(np.isfinite(number).all() for number in numbers):
             raise Refusal("These numbers are too large: the scores or the loss would overflow.")
         return self

@@ -17,9 +17,9 @@ from losslab.core.layers import with_transform
 from losslab.core.messages import Refusal, concerning
 from losslab.core.objective import Objective
 from losslab.core.optimizers import Optimizer
+from losslab.core.recipes import USUAL_OPTIMIZER, scene_on
 from losslab.core.reference import Search, entries_for, prepared_from
 from losslab.core.scene import MOST_CLASSES, PAGE_VIEWS, Record, Scene
-from losslab.core.training import USUAL_OPTIMIZER, scene_on
 from losslab.core.transforms import Transform
 from losslab.core.viewfile import view_entry, view_from
 

@@ -7,14 +7,7 @@ from itertools import islice
 
 from losslab.core.data.dataset import Progress, unwatched
 from losslab.core.descent import Diverged, descend
-from losslab.core.judging import loss_at_zero as loss_at_zero
-from losslab.core.judging import mark as mark
 from losslab.core.judging import record
-from losslab.core.recipes import USUAL_OPTIMIZER as USUAL_OPTIMIZER
-from losslab.core.recipes import assignment as assignment
-from losslab.core.recipes import first_scene as first_scene
-from losslab.core.recipes import scene_on as scene_on
-from losslab.core.recipes import with_features as with_features
 from losslab.core.scene import Scene, Step
 
 MOST_RECORDS = 400

@@ -11,7 +11,7 @@ from pathlib import Path
 from types import TracebackType
 
 import numpy as np
-from PySide6.QtCore import QCoreApplication, QEvent, QObject, QTimer
+from PySide6.QtCore import QAbstractEventDispatcher, QCoreApplication, QEvent, QObject, QTimer
 from PySide6.QtGui import QFileOpenEvent, QIcon
 from PySide6.QtWidgets import QApplication
 
@@ -116,9 +116,9 @@ class Housekeeping(QObject):
     def __init__(self, app: QApplication) -> None:
         super().__init__(app)
         gc.disable()
-        self._timer = QTimer(self, interval=2000)
-        self._timer.timeout.connect(self._collect)
-        self._timer.start()
+        self._timer = QTimer(self, singleShot=True, interval=2000)
+        self._timer.timeout.connect(gc.collect)
+        QAbstractEventDispatcher.instance().aboutToBlock.connect(self._plan)  # so an idle window is never woken
         QTimer.singleShot(300, self, self._settle)
 
     def _settle(self) -> None:
@@ -129,6 +129,6 @@ class Housekeeping(QObject):
         sys.setswitchinterval(0.001)
         gc.freeze()  # so that later collections need not walk through the libraries
 
-    def _collect(self) -> None:
-        if gc.get_count()[0] > 2000:
-            gc.collect()
+    def _plan(self) -> None:
+        if gc.get_count()[0] > 2000 and not self._timer.isActive():
+            self._timer.start()

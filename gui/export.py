@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QBuffer, QMarginsF, QPoint, QRect, QSizeF
@@ -44,11 +45,7 @@ def image_of(widget: QWidget, zoom: float = 2) -> QImage:
     return image
 
 
-def _png(widget: QWidget, buffer: QBuffer, zoom: float) -> None:
-    image_of(widget, zoom).save(buffer, "PNG")  # type: ignore[call-overload]
-
-
-def _svg(widget: QWidget, buffer: QBuffer, zoom: float) -> None:
+def _svg(widget: QWidget, buffer: QBuffer) -> None:
     from PySide6.QtSvg import QSvgGenerator
 
     recording = QPicture()  # painted directly, the generator puts the clips of child widgets in the wrong place
@@ -64,7 +61,7 @@ def _svg(widget: QWidget, buffer: QBuffer, zoom: float) -> None:
         recording.play(painter)
 
 
-def _pdf(widget: QWidget, buffer: QBuffer, zoom: float) -> None:
+def _pdf(widget: QWidget, buffer: QBuffer) -> None:
     writer = QPdfWriter(buffer)
     writer.setCreator("LossLab")
     writer.setResolution(DOTS_PER_INCH)
@@ -74,18 +71,29 @@ def _pdf(widget: QWidget, buffer: QBuffer, zoom: float) -> None:
     _paint(widget, writer)
 
 
-PICTURES: dict[str, Callable[[QWidget, QBuffer, float], None]] = {".png": _png, ".svg": _svg, ".pdf": _pdf}
+PICTURES = (".png", ".svg", ".pdf")
+Writing = Callable[[], None]
 
 
-def save_picture(widget: QWidget, path: Path, zoom: float = 2) -> None:
-    """Save a picture in the format that the suffix names. `zoom` is a PNG's pixels per screen pixel."""
-    if path.suffix.lower() not in PICTURES:
+def picture(widget: QWidget, path: Path, zoom: float = 2) -> Writing:
+    """Take a picture in the format that the suffix names. `zoom` is a PNG's pixels per screen pixel.
+
+    Compressing and writing it take longer, so they are left for any thread to do.
+    """
+    if (suffix := path.suffix.lower()) not in PICTURES:
         raise Refusal("{path}: the name of a picture must end in .png, .svg or .pdf.", path=path)
+    if suffix == ".png":
+        image = image_of(widget, zoom)
+        return lambda: write_atomically(path, _bytes_of(lambda buffer: image.save(buffer, "PNG")))  # type: ignore[call-overload]
+    return partial(write_atomically, path, _bytes_of(partial(_svg if suffix == ".svg" else _pdf, widget)))
+
+
+def _bytes_of(write: Callable[[QBuffer], object]) -> bytes:
     buffer = QBuffer()
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
-    PICTURES[path.suffix.lower()](widget, buffer, zoom)
-    write_atomically(path, bytes(buffer.data().data()))
+    write(buffer)
+    return bytes(buffer.data().data())
 
 
-def save_numbers(rows: list[Row], path: Path) -> None:
-    write_atomically(path, table_text(rows).encode("utf-8-sig"))  # without the BOM, Excel garbles Chinese
+def table(rows: list[Row], path: Path) -> Writing:
+    return lambda: write_atomically(path, table_text(rows).encode("utf-8-sig"))  # without a BOM, Excel garbles Chinese

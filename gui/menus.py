@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QApplication, QMenu, QMenuBar, QSizePolicy
 
-from losslab.core.messages import Refusal
 from losslab.core.weightfile import save_weights
 from losslab.gui import dialogs, export
 from losslab.gui.kit.controls import add_action, filled_when_shown
@@ -60,17 +59,11 @@ class Menus(QMenuBar):
 
     def _save_page(self, suffix: str) -> None:
         if path := dialogs.ask_to_save(self._window, self.tr("Save"), "page" + suffix, suffix[1:].upper()):
-            try:
-                export.save_picture(self._window.page, path)
-            except Refusal as refusal:
-                self._store.warn(refusal)
+            self._store.exported.emit(export.picture(self._window.page, path))
 
     def _export_weights(self) -> None:
         if path := dialogs.ask_to_save(self._window, self.tr("Export Weights"), "weights.npz", "NumPy"):
-            try:
-                save_weights(self._store.scene, path)
-            except Refusal as refusal:
-                self._store.warn(refusal)
+            self._store.exported.emit(partial(save_weights, self._store.scene, path))
 
     def _add_edit_menu(self, menu: QMenu) -> None:
         self._undo = self._add(menu, self.tr("Undo"), self._store.undo, Keys.Undo)

@@ -19,8 +19,10 @@ MAIN_LOSSES = ("svm", "softmax")
 class ObjectiveControls(Panel):
     key = "loss"
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, beside_svm: bool = False) -> None:
+        """`beside_svm` is for a page that also shows the SVM, and so needs its margin under any loss."""
         super().__init__(store, "", framed=False)
+        self._beside_svm = beside_svm
         self.title.setText(self.tr("Loss"))
         self.more.hide()
         self.losses = {key: switch(worded(LOSSES[key].title), partial(self._choose, key), "") for key in MAIN_LOSSES}
@@ -97,7 +99,7 @@ class ObjectiveControls(Panel):
         self.penalty.show_choice(worded(PENALTIES[objective.penalty].title))
         used = PENALTIES[objective.penalty].settings
         for setting, value, shown in (
-            (self.margin, objective.margin, True),
+            (self.margin, objective.margin, self._beside_svm or "margin" in LOSSES[objective.loss].settings),
             (self.strength, objective.lambda_, objective.uses_lambda),
             (self.beta, objective.beta, "beta" in used),
             (self.radius, objective.radius, "radius" in used),

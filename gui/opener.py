@@ -14,9 +14,9 @@ from losslab.core.data.dataset import Dataset, Progress, Source, Unclear
 from losslab.core.data.reading import GENERATED, NAMED
 from losslab.core.messages import Refusal
 from losslab.core.opening import is_lesson_file, is_scene_file
+from losslab.core.recipes import first_scene
 from losslab.core.reference import DataLost, Search, read_shared
 from losslab.core.scene import Scene
-from losslab.core.training import first_scene
 from losslab.gui import dialogs
 from losslab.gui.chores import Chore
 from losslab.gui.kit.controls import add_action

@@ -119,6 +119,12 @@ class Panel(QFrame):
         """
         return object()
 
+    def numbers_and_names(self) -> object:
+        """Return a subject for a panel that shows the scene's numbers, and none of its settings."""
+        scene, store = self.scene, self.store
+        selection = (scene.view.examples, scene.view.weight)
+        return scene.result, scene.classes, scene.objective, selection, store.document, store.dragging, store.running
+
     def follow(self) -> None:
         subject = (self.subject(), look_of(self), self.store.withholding)
         if subject == self._followed[0]:
@@ -151,16 +157,13 @@ class Panel(QFrame):
     def save_as(self, suffix: str) -> None:
         if path := dialogs.ask_to_save(self, self.tr("Save"), self.key + suffix, suffix[1:].upper()):
             try:
-                self.save(path)
+                self.store.exported.emit(self.captured(path))
             except Refusal as refusal:
                 self.store.warn(refusal)
 
-    def save(self, path: Path, zoom: float = 2) -> None:
+    def captured(self, path: Path) -> export.Writing:
         self.scene.refuse_to_replace_data(path)
-        if path.suffix.lower() == ".csv":
-            export.save_numbers(self.numbers(), path)
-        else:
-            export.save_picture(self, path, zoom)
+        return export.table(self.numbers(), path) if path.suffix.lower() == ".csv" else export.picture(self, path)
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         if not self.store.dragging:  # the menu would swallow the release that ends the drag

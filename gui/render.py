@@ -59,9 +59,9 @@ def render(
         page.refresh()
         _settle(session)
         if panel_key and out.suffix.lower() == ".csv":
-            panels[panel_key].save(out)
+            panels[panel_key].captured(out)()
         else:
-            export.save_picture(stage, out, zoom)
+            export.picture(stage, out, zoom)()
     finally:
         session.close()
         stage.close()

@@ -22,6 +22,10 @@ class Session(QObject):
         self.worker = Worker(self)
         self.runner = Runner(self.store, self.worker)
         self.opener = Opener(window, self.store, self.worker)
+        self.store.exported.connect(self._write)
+
+    def _write(self, job: Callable[[], object]) -> None:
+        self.worker.insist(job, self.reporting(lambda: None))
 
     def prepare(self, change: Callable[..., Scene]) -> None:
         """Make an edit that takes a while, such as extracting features, as `change(scene, progress=...)`."""

@@ -70,6 +70,7 @@ class Store(QObject):
     jumped = Signal()  # the scene is about to be swapped for another: by opening, undo or redo
     hovered = Signal()
     noticed = Signal(object)
+    exported = Signal(object)  # a function that writes a file, for the worker to call
     spotlit = Signal(str)  # a panel, by its key, asks to fill the screen
 
     def __init__(self, scene: Scene, parent: QObject | None = None) -> None:

@@ -49,6 +49,7 @@ class Worker(QObject):
         self._generation = 0
         self._closed = False
         self._threads: dict[str, ThreadPoolExecutor] = {}
+        self._writer = ThreadPoolExecutor(1, "losslab-writer")
         self._jobs: dict[str, tuple[Task, Callable[[Any], None], Callable[[Exception | None], None]]] = {}
         # Bound methods, not lambdas: those would run on the thread that emits.
         self._published.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
@@ -72,6 +73,13 @@ class Worker(QObject):
             self._threads[lane] = ThreadPoolExecutor(1, f"losslab-{lane}")
         self._threads[lane].submit(self._run, job, task)
 
+    def insist(self, job: Callable[[], object], on_end: Callable[[Exception | None], None]) -> None:
+        """Run a job that nothing may cancel, such as writing a file. These go in turn, and closing waits for them."""
+        self._generation += 1
+        task = Task(f"insisted-{self._generation}", self._generation, self._published.emit)
+        self._jobs[task.lane] = (task, lambda result: None, on_end)
+        self._writer.submit(self._run, lambda _: job(), task)
+
     def busy(self, lane: str | None = None) -> bool:
         return bool(self._jobs) if lane is None else lane in self._jobs
 
@@ -84,6 +92,7 @@ class Worker(QObject):
     def close(self) -> None:
         """Cancel everything, and join the threads."""
         self._closed = True
+        self._writer.shutdown()
         for lane in list(self._threads):
             self.cancel(lane, wait=True)
 

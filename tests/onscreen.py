@@ -87,4 +87,4 @@ def clipped(window):
 
 def nonsense(strings):
     """Return the texts that hold a number which is none. A loss that has really overflowed is written ∞."""
-    return [text for text in strings if re.search(r"(?<![A-Za-z])(nan|NaN|inf|None(?! ▾|$))(?![A-Za-z])", text)]
+    return [text for text in strings if re.search(r"(?<![A-Za-z])(nan|NaN|inf|None(?! ▾|$))(?![A-Za-z])", text, re.M)]

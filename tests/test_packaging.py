@@ -51,8 +51,8 @@ def test_the_windows_installer_compiles_and_removes_only_its_own_files(make, tmp
     (app / "_internal" / "数据").mkdir(parents=True)
     for name in ("losslab.exe", "_internal/数据/a$b.txt"):
         (app / name).write_text("x")
-    make.compile_installer(app, tmp_path / "setup.exe")
-    assert (tmp_path / "setup.exe").read_bytes().startswith(b"MZ")
+    make.compile_installer(app, tmp_path / "losslab-setup.exe")
+    assert (tmp_path / "losslab-setup.exe").read_bytes().startswith(b"MZ")
     assert (make.WORK / "removals.nsh").read_text("utf-8-sig").splitlines() == [
         r'Delete "$INSTDIR\losslab.exe"',
         r'Delete "$INSTDIR\_internal\数据\a$$b.txt"',

@@ -70,7 +70,10 @@ class Stored:
                 if block.dtype.kind == "f" and not np.isfinite(target[place]).all():
                     bad = np.argwhere(~np.isfinite(target[place]))[0]
                     example = bad[-1] if self.by_columns else place.start + bad[0]
-                    raise Refusal("Example {number:,} holds a number that is not finite.", number=example + 1)
+                    raise Refusal(
+                        "Example {number:,} holds a number that is not finite, or too large for a picture.",
+                        number=example + 1,
+                    )
 
 
 def read(path: Path, source: Source, progress: Progress) -> Contents:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from losslab.core import check, edits, layers, training
+from losslab.core import check, edits, layers, recipes, training
 from losslab.core.data.dataset import Progress, unwatched
 from losslab.core.descent import Diverged, advance, descend
 from losslab.core.hidden import MOST_UNITS
@@ -65,7 +65,7 @@ def _add_to_classes(scene: Scene, value: Any) -> Scene:
 
 def _features(scene: Scene, value: Any, progress: Progress) -> Scene:
     return (
-        training.with_features(scene, value, progress) if scene.data else layers.with_transform(scene, Transform(value))
+        recipes.with_features(scene, value, progress) if scene.data else layers.with_transform(scene, Transform(value))
     )
 
 

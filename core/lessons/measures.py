@@ -8,7 +8,7 @@ from typing import Literal
 
 import numpy as np
 
-from losslab.core import check, edits, numerals, training
+from losslab.core import check, edits, judging, numerals
 from losslab.core.arrays import Floats
 from losslab.core.bowl import Bowl
 from losslab.core.descent import Diverged, descend
@@ -103,15 +103,15 @@ MEASURES: dict[str, Measure] = {
     "penalty": Measure(lambda s: s.result.penalty, title=Message("The penalty, λ R(W)")),
     "total": Measure(lambda s: s.result.total, title=Message("The total loss")),
     "next_total": Measure(_next_total, title=Message("The total loss after one step")),
-    "loss_at_zero": Measure(training.loss_at_zero, title=Message("The loss when every score is zero")),
+    "loss_at_zero": Measure(judging.loss_at_zero, title=Message("The loss when every score is zero")),
     "all_violations": Measure(lambda s: _violations(s).sum(), 0, "count", Message("How many margins are violated")),
     "mistakes": Measure(
         lambda s: (s.result.scores.argmax(axis=1) != s.examples.y).sum(),
         kind="count",
         title=Message("How many examples are misclassified"),
     ),
-    "accuracy": Measure(lambda s: training.mark(s, "train").accuracy, 0, "share", Message("The training accuracy")),
-    "test_accuracy": Measure(lambda s: training.mark(s, "test").accuracy, 0, "share", Message("The test accuracy")),
+    "accuracy": Measure(lambda s: judging.mark(s, "train").accuracy, 0, "share", Message("The training accuracy")),
+    "test_accuracy": Measure(lambda s: judging.mark(s, "test").accuracy, 0, "share", Message("The test accuracy")),
     "selected_weight": Measure(lambda s: s.value(s.view.weight)),
     "slope": Measure(lambda s: s.gradient(s.view.weight), title=Message("The gradient by the selected weight")),
     "left_slope": Measure(lambda s: _bowl(s).subgradients[0]),

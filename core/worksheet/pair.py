@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from losslab.core.files import write_atomically
+from losslab.core.files import staged
 from losslab.core.messages import Refusal, concerning
 
 
@@ -24,17 +24,7 @@ def check_destination(sheet: Path) -> None:
 
 
 def save_pair(path: Path, sheet: bytes, key: bytes) -> None:
-    """Write both. If the sheet fails, the old key is put back: a key to another sheet would be worse than none."""
+    """Neither file changes until both are written: a key to another sheet would be worse than none."""
     check_destination(path)
-    beside = key_path(path)
-    with concerning(beside):
-        old_key = beside.read_bytes() if beside.exists() else None
-    write_atomically(beside, key)
-    try:
-        write_atomically(path, sheet)
-    except BaseException:
-        if old_key is None:
-            beside.resolve().unlink()
-        else:
-            write_atomically(beside, old_key)
-        raise
+    with staged(path, sheet), staged(key_path(path), key):
+        pass

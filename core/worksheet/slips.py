@@ -40,5 +40,5 @@ SLIPS = {
     "2h_for_h": Message("**2h for h.** The two points of a forward difference are h apart."),
     "undivided": Message("**Not divided.** A slope is the change in loss over the change in weight."),
     "forward_for_centred": Message("**Forward for centred.** Step to both sides of the weight."),
-    "analytic": Message("**The analytic gradient.** This asks for the estimate, which differs here."),
+    "analytic": Message("**The analytic gradient.** This asks for the numerical gradient, which differs here."),
 }

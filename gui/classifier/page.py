@@ -37,7 +37,7 @@ class ClassifierPage(Page):
         self.frame = frame = Frame(store, self)
         self.point, self.weights = PointControls(store, frame), WeightControls(store)
         self.features, self.model = FeatureControls(store, frame), ModelControls(store)
-        self.objective, self.descent = ObjectiveControls(store), DescentControls(store, session.runner)
+        self.objective, self.descent = ObjectiveControls(store, beside_svm=True), DescentControls(store, session.runner)
         self.plane, self.transformed = PlanePanel(session, frame), TransformedPanel(session, frame)
         self.svm = SvmPanel(session, frame, self.tr("SVM"))
         self.softmax = SoftmaxPanel(session, frame, self.tr("Softmax"))

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QScrollBar, QSizePolicy
 from losslab.gui.kit.canvas import Canvas
 from losslab.gui.kit.guide import and_more, draw_ring
 from losslab.gui.kit.ink import RIGHT, Ink
+from losslab.gui.kit.layer import Layer
 from losslab.gui.kit.look import Look, look_of
 from losslab.gui.kit.sheet import HEADING, Cell, Heading, Sheet
 from losslab.gui.kit.spoken import lines, listed, told
@@ -51,7 +52,10 @@ class GridView(Canvas):
         self._least_rows, self._most_rows = least_rows, most_rows
         self._laid_out_for: object = None
         self._outline: object = None
+        self._size = QSize()
         self._roomy = True
+        self._layer = Layer()
+        self._painted: dict[Place, tuple[Cell | None, list[str]]] = {}  # each with the text that it came to
         self.down = QScrollBar(Qt.Orientation.Vertical, self)
         self.across = QScrollBar(Qt.Orientation.Horizontal, self)
         for bar in (self.down, self.across):
@@ -61,6 +65,10 @@ class GridView(Canvas):
 
     def refresh(self) -> None:
         """Show the sheet as it is now."""
+        self._fit()
+        self.update()
+
+    def _fit(self) -> None:
         sheet = self.sheet
         rows, columns = sheet.shape()
         self.current = (min(self.current[0], rows - 1), min(self.current[1], columns - 1))
@@ -70,9 +78,8 @@ class GridView(Canvas):
             self.updateGeometry()
         state = (outline, self.size(), self.down.value(), self.across.value())
         if state != self._laid_out_for:
-            self._laid_out_for = state
+            self._laid_out_for, self._size = state, self.size()
             self._lay_out()
-        self.update()
 
     def reveal(self, row: int | None, column: int | None = None) -> None:
         """Scroll just enough to bring a row or a column into view."""
@@ -117,7 +124,8 @@ class GridView(Canvas):
         return self._height_of(self._least_rows, self.sheet.row_heights[0])
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self.refresh()
+        if self.isVisible():  # while it is only about to be shown, its sheet may be behind the scene
+            self.refresh()
 
     def _lay_out(self) -> None:
         px, sheet = look_of(self).px, self.sheet
@@ -159,25 +167,39 @@ class GridView(Canvas):
             self.updateGeometry()
 
     def _paint(self, ink: Ink) -> None:
+        if self._size != self.size():
+            self._fit()
         sheet, frame, colors = self.sheet, self.frame, ink.colors
         rows, columns = (list(track)[1:] for track in (frame.rows, frame.columns))
         if not rows:
             return
-        if sheet.show_columns:
-            for column in columns:
-                self._paint_column_heading(ink, frame.box(HEADING, column), sheet.column_heading(column))
-        selected, right = sheet.selected_row(), sum(frame.columns[columns[-1]])
         cells = {(row, column): sheet.cell(row, column, colors) for row in rows for column in columns}
         self._roomy = self._fits_large_type(ink.look, cells.values(), frame.box(rows[0], columns[0]))
-        for row in rows:
-            top, height = frame.rows[row]
-            if row == selected:
-                ink.box(QRectF(0, top, right, height), colors.wash)
-            self._paint_row_heading(ink, frame.box(row, HEADING), sheet.row_heading(row))
-            for column in columns:
-                left, width = frame.columns[column]
-                self._paint_cell(ink, left, top, width, height, cells[row, column])
+        selected = sheet.selected_row()
+        headings = {(row, HEADING): sheet.row_heading(row) for row in rows}
+        headings |= {(HEADING, column): sheet.column_heading(column) for column in columns if sheet.show_columns}
+        # In a large table most drags change only a column or two, so the other cells are left as they were painted.
+        with self._layer.touched_up(ink, self, (frame, headings, selected, self._roomy)) as blank:
+            if blank:
+                self._painted.clear()
+                self._paint_headings(ink, headings, selected)
+            for place, cell in cells.items():
+                if blank or cell != self._painted[place][0]:
+                    (top, height), (left, width) = frame.rows[place[0]], frame.columns[place[1]]
+                    ink.written = []
+                    ink.painter.fillRect(frame.box(*place), colors.wash if place[0] == selected else colors.card)
+                    self._paint_cell(ink, left, top, width, height, cell)
+                    self._painted[place] = cell, ink.written
+        ink.written = [text for _, texts in self._painted.values() for text in texts]
         self._paint_footer(ink, sum(frame.rows[rows[-1]]) + ink.look.px(8) * bool(self.across.maximum()))
+
+    def _paint_headings(self, ink: Ink, headings: dict[Place, Heading], selected: int | None) -> None:
+        for (row, column), heading in headings.items():
+            box = self.frame.box(row, column)
+            if row == selected:
+                ink.box(box.adjusted(0, 0, ink.look.px(10), 0), ink.colors.wash)
+            (self._paint_column_heading if row == HEADING else self._paint_row_heading)(ink, box, heading)
+        self._painted[HEADING, HEADING] = None, ink.written
 
     def _paint_focus(self, ink: Sketch) -> None:
         row, column = self.current

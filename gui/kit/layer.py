@@ -1,6 +1,7 @@
 """A part of a drawing that is slow to paint and seldom changes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from PySide6.QtGui import QPainter, QPixmap
 from PySide6.QtWidgets import QWidget
@@ -17,19 +18,37 @@ class Layer:
 
     def paint(self, ink: Ink, widget: QWidget, subject: object, draw: Callable[[], None]) -> None:
         """Cover everything with what `draw` paints with this ink."""
-        screen = ink.painter
+        if self._key_for(ink, widget, subject) == self._key:
+            ink.painter.drawPixmap(0, 0, self._pixels)
+        else:
+            with self.touched_up(ink, widget, subject):
+                draw()
+
+    def _key_for(self, ink: Ink, widget: QWidget, subject: object) -> object:
+        if exporting(ink.painter, widget):
+            return object()
+        return subject, ink.look, ink.bounds, widget.devicePixelRatioF()
+
+    @contextmanager
+    def touched_up(self, ink: Ink, widget: QWidget, subject: object) -> Iterator[bool]:
+        """Let the ink paint on the kept pixels, and then show them. Yield whether they are blank."""
+        screen, key, ratio = ink.painter, self._key_for(ink, widget, subject), widget.devicePixelRatioF()
+        blank, self._key = key != self._key, None
         if exporting(screen, widget):
-            draw()
+            yield True
             return
-        ratio = widget.devicePixelRatioF()
-        if (key := (subject, ink.look, ink.bounds, ratio)) != self._key:
-            self._key, self._pixels = key, QPixmap(ink.bounds.size().toSize() * ratio)
+        if self._pixels.size() != (size := ink.bounds.size().toSize() * ratio):
+            self._pixels = QPixmap(size)
+        if blank:
             self._pixels.setDevicePixelRatio(ratio)
             self._pixels.fill(ink.colors.card)
+        try:
             with QPainter(self._pixels) as ink.painter:
                 ink.painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-                draw()
+                yield blank
+        finally:
             ink.painter = screen
+        self._key = key
         screen.drawPixmap(0, 0, self._pixels)
 
 

@@ -1,5 +1,6 @@
 """Colours and type. Everything that paints asks for its window's look each time, so a change is instant."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
@@ -135,13 +136,11 @@ class Look:
         self.theme, self.scale, self.projected = theme, scale, projected
         self.stroke = scale * (1.5 if projected else 1)  # what the widths of lines are multiplied by
         self.colors = THEMES[theme]
+        self.px: Callable[[float], int] = lru_cache(maxsize=512)(lambda length: round(length * scale))
         self.tiny = type_of(self.px(11), False)
         self.small, self.small_bold = type_of(self.px(12), False), type_of(self.px(12), True)
         self.body, self.bold = type_of(self.px(13), False), type_of(self.px(13), True)
         self.large, self.large_bold = type_of(self.px(15), False), type_of(self.px(15), True)
-
-    def px(self, length: float) -> int:
-        return round(length * self.scale)
 
 
 look_for = cache(Look)

@@ -17,6 +17,7 @@ from losslab.core.numerals import brief
 from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.guide import ARROWS, STRIDES, Guide
 from losslab.gui.kit.ink import CENTRE, RIGHT
+from losslab.gui.kit.layer import Layer
 from losslab.gui.kit.look import look_of
 from losslab.gui.kit.placement import Habit
 from losslab.gui.kit.ranges import Span, power_ticks, sound, ticks
@@ -61,17 +62,14 @@ class Plot(pg.GraphicsView, Spoken):  # type: ignore[misc]
         self.x_title = self.y_title = ""
         self.x_ticks = self.y_ticks = self.grid = True
         self.x_powers = False  # whether x is a logarithm
-        self.headroom, self.footroom = (
-            9,
-            0,
-        )  # unscaled pixels above and below the axes, for the panel to draw in
+        self.headroom, self.footroom = 9, 0  # unscaled pixels above and below the axes, for the panel to draw in
         self.sideroom = 10  # and to their right
         self.guide = Guide(self, self.pointed, self.picked)
         self.held = 0  # the handle that a drag or the arrow keys move
         self._said: list[str] = []  # the text that the panel wrote, besides its labels
         self._grip: QPointF | None = None  # from the mouse to the handle being dragged
         self._panning = False
-        self._habit = Habit()
+        self._habit, self._axes = Habit(), Layer()
 
         self.view = pg.ViewBox(enableMenu=False, enableMouse=False, defaultPadding=0)
         self.view.disableAutoRange()
@@ -110,7 +108,6 @@ class Plot(pg.GraphicsView, Spoken):  # type: ignore[misc]
     def _paint(self, painter: QPainter) -> None:
         look, bounds = look_of(self), QRectF(self.viewport().rect())
         colors, type_, px = look.colors, look.small, look.px
-        painter.fillRect(bounds, colors.card)
         top = px(self.headroom + 15 * bool(self.y_title))
         below = px(self.footroom + 20 * self.x_ticks + 18 * bool(self.x_title)) or px(8)
         height = max(10.0, bounds.height() - top - below)
@@ -122,18 +119,8 @@ class Plot(pg.GraphicsView, Spoken):  # type: ignore[misc]
         chart = self.chart = Chart(painter, look, bounds, area, self.spans, self._habit)
         self._habit.next_frame()
 
-        for value, text in up:
-            y = round(chart.py(value))
-            if self.grid:
-                painter.fillRect(QRectF(left, y, area.width(), 1), colors.grid if value else colors.border)
-            chart.text(left - px(7), y, text, type_, colors.muted, RIGHT)
-        if self.x_ticks:
-            self._write_x_ticks(chart)
-        if self.x_title:
-            title = type_.elided(self.x_title, area.width() + 2 * px(self.sideroom))
-            chart.text(area.center().x(), area.bottom() + px(28), title, type_, colors.muted, CENTRE)
-        if self.y_title:
-            chart.text(0, px(8), type_.elided(self.y_title, bounds.width()), type_, colors.muted)
+        axes = (self.spans, area, self.x_title, self.y_title, self.x_ticks, self.y_ticks, self.x_powers, self.grid)
+        self._axes.paint(chart, self, axes, lambda: self._draw_axes(chart, up))
         chart.written.clear()  # what is left is what the plot says, without its axes
         chart.clip(True)
         self._draw(chart)
@@ -144,6 +131,22 @@ class Plot(pg.GraphicsView, Spoken):  # type: ignore[misc]
             if len(chart.handles) > 1:
                 held = chart.handles[self.held % len(chart.handles)][0].center()
                 chart.disc(held.x(), min(held.y(), bounds.bottom()), 12, None, colors.accent)
+
+    def _draw_axes(self, chart: Chart, up: list[tuple[float, str]]) -> None:
+        colors, type_, px, area = chart.colors, chart.look.small, chart.look.px, chart.area
+        chart.painter.fillRect(chart.bounds, colors.card)
+        for value, text in up:
+            y = round(chart.py(value))
+            if self.grid:
+                chart.painter.fillRect(QRectF(area.left(), y, area.width(), 1), colors.grid if value else colors.border)
+            chart.text(area.left() - px(7), y, text, type_, colors.muted, RIGHT)
+        if self.x_ticks:
+            self._write_x_ticks(chart)
+        if self.x_title:
+            title = type_.elided(self.x_title, area.width() + 2 * px(self.sideroom))
+            chart.text(area.center().x(), area.bottom() + px(28), title, type_, colors.muted, CENTRE)
+        if self.y_title:
+            chart.text(0, px(8), type_.elided(self.y_title, chart.bounds.width()), type_, colors.muted)
 
     def _write_x_ticks(self, chart: Chart) -> None:
         type_, area, px = chart.look.small, chart.area, chart.look.px

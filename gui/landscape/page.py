@@ -32,7 +32,7 @@ class LandscapePage(Page):
         self.surveyor = Surveyor(session, self.terrain)
         shared = store, self.terrain, self.surveyor
         self.directions, self.examples = DirectionControls(store, self.terrain), ExampleControls(store)
-        self.objective, self.descent = ObjectiveControls(store), DescentControls(store, session.runner)
+        self.objective, self.descent = ObjectiveControls(store, beside_svm=True), DescentControls(store, session.runner)
         self.model, self.scores = ModelControls(store), SpareScores(store)
         self.example_line, self.mean_line = ExampleLine(*shared), MeanLine(*shared)
         self.example_map, self.mean_map = ExampleMap(*shared), MeanMap(*shared)

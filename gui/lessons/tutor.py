@@ -11,9 +11,11 @@ from losslab.core.lessons.course import course
 from losslab.core.lessons.lesson import Lesson, Step, Text, Verdict
 from losslab.core.lessons.lessonfile import in_step
 from losslab.core.lessons.panels import RESULTS, telling
+from losslab.core.markup import runs
 from losslab.core.reference import Search
 from losslab.core.scene import Scene
 from losslab.gui.kit.entry import commit_typing
+from losslab.gui.kit.prose import formula
 from losslab.gui.kit.words import worded
 from losslab.gui.language import spoken_language
 from losslab.gui.lessons.progress import progress_in, remember
@@ -79,12 +81,16 @@ class Tutor(QObject):
         self.go(lesson, next((index for index in undone if index >= progress.at), undone[0] if undone else 0))
 
     def go(self, lesson: Lesson, index: int) -> None:
-        step = lesson.steps[index]
+        step, language = lesson.steps[index], spoken_language()
         commit_typing()
         self._session.runner.stop()
         self._wanted, self._revealing = (lesson, index), False
 
         def load(search: Search) -> Scene:
+            task = step.question or step.challenge
+            for run in runs(step.text.said(language) + (task.because.said(language) if task else "")):
+                if run.kind in ("formula", "display"):
+                    formula(run.text, run.kind == "display")  # typeset here, so that the window need not wait
             with in_step(index + 1):
                 return step.start(search, search.progress)
 

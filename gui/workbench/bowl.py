@@ -38,6 +38,11 @@ class BowlPanel(Panel):
         self.body.addWidget(self.wired(self.map.plot), 1)
         axis.drive(self.plot)
 
+    def subject(self) -> object:
+        if self.scene.view.contour:  # the map has a range of its own, and knows when it has changed
+            return super().subject()
+        return self.numbers_and_names(), self._axis.profile, self._axis.overlay
+
     def refresh(self) -> None:
         scene, axis, store = self.scene, self._axis, self.store
         self.plot.setVisible(not scene.view.contour)

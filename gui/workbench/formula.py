@@ -33,6 +33,9 @@ class FormulaStrip(Panel):
         self.heading.insertWidget(0, self.canvas, 1000)
         self.body.setContentsMargins(13, 4, 11, 4)
 
+    def subject(self) -> object:
+        return self.numbers_and_names()
+
     def refresh(self) -> None:
         px = look_of(self).px
         self.canvas.setFixedHeight(px(2 * LINE - 4 if self.width() < px(NARROW) else LINE))

@@ -60,6 +60,11 @@ class JigglePanel(Panel):
         self._landed = round(SHAKES**progress)  # one at a time at first, then in a flood
         self.relight()
 
+    def subject(self) -> object:
+        scene, store, view = self.scene, self.store, self.scene.view
+        example = (scene.result.scores[view.example].tolist(), scene.examples, view.example, scene.objective.svm)
+        return example, view.jiggle, view.shakes, scene.seed, store.document, store.dragging, store.running
+
     def refresh(self) -> None:
         scene, store, size = self.scene, self.store, self.scene.view.jiggle
         subject, hold = (store.document, scene.view.example), store.dragging

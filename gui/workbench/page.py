@@ -31,7 +31,7 @@ class Workbench(Page):
             WeightsPanel(store),
             ExamplesPanel(store),
         )
-        self.objective, self.descent = ObjectiveControls(store), DescentControls(store, session.runner)
+        self.objective, self.descent = ObjectiveControls(store, beside_svm=True), DescentControls(store, session.runner)
         self.pieces, self.bowl = PiecesPanel(store, self.axis), BowlPanel(store, self.axis, session.worker)
         self.probabilities, self.jiggle = ProbabilitiesPanel(store), JigglePanel(store)
         self.formula, self.origin = FormulaStrip(store), OriginPanel(store)

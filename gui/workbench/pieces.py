@@ -21,6 +21,7 @@ from losslab.gui.store import Link, Store
 from losslab.gui.summaries import course
 from losslab.gui.workbench.weight_axis import WeightAxis
 
+MOST_DASHED = 12  # of one example's hinges: the largest
 MOST_TERMS = 8  # beyond this, only the selected or hovered example shows its separate hinges
 
 
@@ -36,6 +37,9 @@ class PiecesPanel(Panel):
         self.plot.guide.walk(self._name_of)
         self.body.addWidget(self.plot, 1)
         axis.drive(self.plot)
+
+    def subject(self) -> object:
+        return self.numbers_and_names(), self._axis.profile, self._axis.overlay
 
     def refresh(self) -> None:
         scene, axis, store = self.scene, self._axis, self.store
@@ -88,9 +92,11 @@ class PiecesPanel(Panel):
         return chart.colors.of(int(self.scene.examples.y[piece.example]))
 
     def _draw_terms(self, chart: Chart, piece: Piece) -> None:
-        for klass, line in self._axis.profile.terms(piece.example).items():
+        terms = self._axis.profile.terms(piece.example)
+        largest = sorted(terms, key=lambda klass: -terms[klass].loss.max())[:MOST_DASHED]
+        for klass, line in terms.items():
             link, lit = Link(piece.example, klass), self.store.lights(piece.example, klass)
-            if line.loss.any() or lit:
+            if lit or (klass in largest and line.loss.any()):
                 chart.curve(line.w, line.loss, self._color(chart, piece), 2.6 if lit else 1, dashed=True, link=link)
             if lit:
                 peak = int(np.argmax(line.loss))

@@ -113,6 +113,11 @@ class ProbabilitiesPanel(Panel):
     def _clear_target(self) -> None:
         self.store.attempt(self.tr("the target"), partial(edits.set_view, target=None))
 
+    def subject(self) -> object:
+        scene, view = self.scene, self.scene.view
+        settings = (view.examples, view.temperature, view.show_target, view.target)
+        return scene.result.scores[scene.few].tolist(), scene.examples, scene.classes, settings
+
     def refresh(self) -> None:
         view = self.scene.view
         self.sheet.follow()

@@ -1,6 +1,6 @@
 """The table of scores, with each example's losses."""
 
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 from PySide6.QtWidgets import QMenu
@@ -9,7 +9,6 @@ from losslab.core import edits, paste, reshape
 from losslab.core.arrays import Floats
 from losslab.core.numerals import exact, fixed, rounded, short
 from losslab.core.objective import LOSSES
-from losslab.core.scene import Scene
 from losslab.gui.export import SCREEN_ONLY
 from losslab.gui.kit.controls import MenuButton, add_action
 from losslab.gui.kit.look import Colors
@@ -31,16 +30,16 @@ class ScoresSheet(SceneSheet):
             "one_vs_all": self.tr("1-vs-all"),
             "structured": self.tr("Struct."),
         }
-        self._followed: Scene | None = None
+        self._followed: object = None
         self.follow()
 
     def follow(self) -> None:
         scene = self.store.scene
-        if scene is self._followed:
+        if scene.result is self._followed:
             return
-        self._followed = scene
+        self._followed = scene.result
         self._scores, self._y = scene.result.scores, scene.examples.y
-        self._terms = scene.objective.hinge.terms(self._scores, self._y)
+        self._terms = cache(lambda row: scene.objective.hinge.terms(self._scores[[row]], self._y[[row]])[0].tolist())
         self._losses = {"svm": scene.svm_losses, "softmax": scene.softmax_losses}
         self._losses[scene.objective.loss] = scene.result.losses
         self._columns = list(self._losses.items())
@@ -75,7 +74,7 @@ class ScoresSheet(SceneSheet):
         cell = Cell(short(float(self._scores[row, column])), boxed=True)
         if column == self._y[row]:
             cell.bold, cell.outline = True, colors.text
-        if self._has_term(row, column) and not self.store.withholding and (term := self._terms[row, column]) >= 0:
+        if self._has_term(row, column) and not self.store.withholding and (term := self._terms(row)[column]) >= 0:
             cell.underline, cell.dashed = colors.alarm, bool(term == 0)
             cell.fill = colors.alarm_wash if term else None
         if self._side_effects and self._side_effects[1][row, column]:
@@ -105,7 +104,7 @@ class ScoresSheet(SceneSheet):
         value = exact(rounded(self.value(row, column), 10))
         if not self.editable(row, column):
             return value
-        term = float(self._terms[row, column])
+        term = self._terms(row)[column]
         if not self._has_term(row, column):
             text = self.tr("{value}: the score of the right class")
         elif term > 0:
@@ -148,6 +147,9 @@ class ScoresPanel(TablePanel):
     def selection(self) -> tuple[int, int | None]:
         example = self.scene.view.example
         return example, int(self.scene.examples.y[example])
+
+    def subject(self) -> object:
+        return self.numbers_and_names()
 
     def refresh(self) -> None:
         self.sheet.follow()

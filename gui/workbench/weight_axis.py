@@ -62,12 +62,17 @@ class WeightAxis(QObject):
         super().__init__(parent)
         self._store = store
         self.range = WeightRange()
+        self._followed: object = None
         self.refresh()
 
     def refresh(self) -> None:
         scene = self._store.scene
-        bowl = Bowl(scene, scene.view.weight, scene.objective.L)
+        subject = (scene.result, scene.view.weight, scene.view.examples, scene.view.overlay)
+        bowl = self.profile.bowl if subject == self._followed else Bowl(scene, scene.view.weight, scene.objective.L)
         span = self.range.follow(self._store, bowl)
+        if subject == self._followed and span == self.profile.span:
+            return
+        self._followed = subject
         self.profile = Profile(bowl, span)
         self.overlay = Profile(Bowl(scene, bowl.weight, other_loss(scene)), span) if scene.view.overlay else None
 

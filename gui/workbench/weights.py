@@ -113,6 +113,9 @@ class WeightsPanel(TablePanel):
         row, column = self.scene.view.weight
         return row, self.scene.W.shape[1] if column == BIAS else column
 
+    def subject(self) -> object:
+        return self.numbers_and_names(), self.scene.view.contour, self.scene.view.second_weight
+
     def refresh(self) -> None:
         super().refresh()
         if self.scene.view.contour:

@@ -36,8 +36,8 @@ from losslab.core.lessons.course import course
 from losslab.core.markup import runs
 from losslab.core.messages import Refusal
 from losslab.core.opening import open_data
+from losslab.core.recipes import first_scene
 from losslab.core.reference import Search
-from losslab.core.training import first_scene
 
 QUICK_ROUNDS = 120
 MOST_MEMORY, MOST_SECONDS = 3 * 2**30, 30

@@ -161,7 +161,7 @@ def test_any_value_under_any_key_is_refused_or_works(lecture):
     "asked",
     [
         {"x": [[1]] * 7_000, "hidden": 4096},
-        {"x": [[1] * 1_000], "hidden": 4096},
+        {"x": [[1] * 7_000], "hidden": 4096},
         {"x": [[1]] * 26_000, "W": [[1]] * 1000, "classes": list(map(str, range(1000)))},
     ],
 )

@@ -138,7 +138,7 @@ def test_every_kind_of_scene_draws_and_exports(user, page, store, tmp_path):
             assert "NaN" not in shown
             assert "∞" not in shown
     for panel in page.panels:
-        panel.save(tmp_path / "numbers.csv")
+        panel.captured(tmp_path / "numbers.csv")()
         assert "nan" not in (tmp_path / "numbers.csv").read_text(encoding="utf-8")
 
 

@@ -1,109 +1,139 @@
-"""Seeded random use of every page. Set MONKEY_ACTIONS for a longer run."""
+"""Seeded random use of the whole window. MONKEY_ACTIONS and MONKEY_SEEDS make a longer run."""
 
+import faulthandler
+import gc
 import json
 import os
-import random
+import re
+from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
+import onscreen
+import oracle
 import pytest
-from driver import open_menu, settle
-from PySide6.QtCore import QPoint
-from PySide6.QtWidgets import QAbstractButton, QLineEdit, QMenu, QSlider
+from driver import settle, wait_for
+from monkey import Monkey
+from PySide6.QtCore import QEvent, QPoint
+from PySide6.QtWidgets import QApplication
 
-from losslab.core import jsonfile, presets, scenefile
-from losslab.core.opening import open_scene
+from losslab.core import jsonfile, scenefile
+from losslab.core.numerals import fixed
 from losslab.gui import dialogs
-from losslab.gui.kit.canvas import Canvas
+from losslab.gui.kit.canvas import Canvas, Note
+from losslab.gui.kit.grid import Grid
+from losslab.gui.kit.plane_plot import PlanePlot
 from losslab.gui.kit.plot import Plot
 from losslab.gui.opener import Opener
+from losslab.gui.window import Window
 
-ACTIONS = int(os.environ.get("MONKEY_ACTIONS", "120"))
+ACTIONS = int(os.environ.get("MONKEY_ACTIONS", "150"))
 SEEDS = [int(seed) for seed in os.environ.get("MONKEY_SEEDS", "0 1").split()]
-TYPED = ["0", "1", "2", "-3", "0,5", "7", "20", "1e-300", "1e9", "nan", "<b>"]
-KEYS = [
-    "Up",
-    "Down",
-    "Left",
-    "Right",
-    "Delete",
-    "Home",
-    "Esc",
-    "Ctrl+Z",
-    "Ctrl+Z",
-    "Ctrl+Y",
-    "Ctrl+R",
-    "Ctrl+.",
-    "Ctrl+,",
-]
+BETWEEN_PAUSES = 50
+HUNG_SECONDS = 90
+UNREPEATABLE = {"cost", "paths"}  # timings, and a plane that is held still while the start is dragged
+WITH_A_PAST = {
+    "svm",
+    "softmax",
+    "example-line",
+    "mean-line",
+    "example-map",
+    "mean-map",
+}  # also say how far things moved
 
 
-class Monkey:
-    def __init__(self, user, seed):
-        self.user, self.window, self.rng = user, user.window, random.Random(seed)
+def describe(scene):
+    return f"{scene.title}: {scene.objective}, {scene.optimizer}, largest weight {np.abs(scene.weights.flat()).max()}"
 
-    def any(self, *kinds):
-        found = [
-            each for kind in kinds for each in self.window.page.findChildren(kind) if not each.visibleRegion().isEmpty()
-        ]
-        return self.rng.choice(found) if found else self.window.page
 
-    def somewhere(self, widget):
-        if isinstance(widget, Plot) and widget.chart and widget.chart.handles and self.rng.random() < 0.6:
-            return self.user.at(widget, self.rng.choice(widget.chart.handles)[0].center())
-        return self.user.at(widget, QPoint(self.rng.randrange(widget.width()), self.rng.randrange(widget.height())))
+def numbers_in(texts):
+    return {number for text in texts for number in re.findall(r"−?\d[\d,]*\.?\d*(?:e−?\d+)?", text)}
 
-    def choose_from(self, menu):
-        entries = [each for each in menu.actions() if each.isEnabled() and each.text()]
-        entry = self.rng.choice(entries) if entries else None
-        if entry and not entry.menu():
-            menu.close()
-            entry.trigger()
 
-    def act(self):
-        user, rng, roll = self.user, self.rng, self.rng.random()
-        if roll < 0.07:
-            user.keys(f"Ctrl+{rng.randint(1, 7)}")
-        elif roll < 0.11:
-            self.window.filing.show(open_scene(rng.choice([*presets.PRESETS, "iris", "digits", "rings"])))
-        elif roll < 0.4:
-            button = self.any(QAbstractButton)
-            if isinstance(menu := getattr(button, "menu", lambda: None)(), QMenu):
-                menu.aboutToShow.emit()
-                self.choose_from(menu)
-            else:
-                user.click(button)
-        elif roll < 0.65:
-            start = self.somewhere(self.any(Plot, Canvas, QSlider))
-            user.drag(start, start + QPoint(rng.randint(-80, 80), rng.randint(-80, 80)), moves=2)
-        elif roll < 0.7:
-            user.scroll(self.somewhere(self.any(Plot, Canvas)), rng.randint(-4, 4))
-        elif roll < 0.82:
-            user.click(self.somewhere(self.any(QLineEdit, Canvas)))
-            if self.window.focusWidget() and not open_menu():
-                user.type(rng.choice(TYPED))
-                user.keys("Return")
-        else:
-            user.keys(rng.choice(KEYS))
-        for menu in open_menu():
-            self.choose_from(menu)
-            menu.close()
-        self.window.activateWindow()
+def shown_by(panel, like):
+    """Return the numbers in a panel's notes, labels and tables. Tables are read where `like`'s are scrolled to."""
+    texts = []
+    for part, twin in zip(panel.findChildren(Canvas), like.findChildren(Canvas), strict=True):
+        if isinstance(part, Grid) and twin.isVisible():
+            places = [
+                (row, column) for row in twin.frame.rows for column in twin.frame.columns if min(row, column) >= 0
+            ]
+            cells = [
+                part._painted[place][0] if part is twin else part.sheet.cell(*place, like.window().look.colors)
+                for place in places
+            ]
+            texts += [text for cell in cells for text in (cell.text, cell.under)]
+        elif isinstance(part, Note) and twin.isVisible():
+            texts.append(part.text)
+    for plot in (each for each in panel.findChildren(Plot) if each.isVisible() and each.chart):
+        if not isinstance(plot, PlanePlot):  # there, what is labelled depends on where the user has panned to
+            texts += [label.text for label in plot.chart._labels if not label.optional]
+    return numbers_in(texts)
+
+
+def check_against_a_fresh_window(window):
+    """Save the scene, open it in a window that has seen nothing else, and compare what the two show."""
+    scene = window.store.scene
+    saved = scenefile.from_document(json.loads(jsonfile.layout(scenefile.to_document(scene))))
+    assert np.allclose(saved.result.scores, scene.result.scores, rtol=1e-9, atol=0)
+    fresh = Window(replace(saved, trail=scene.trail), (window.width(), window.height()))
+    fresh.store.withholding = window.store.withholding
+    fresh.show_page(window.page_key)
+    fresh.show()
+    panels = {panel.key: panel for panel in fresh.page.panels}
+    for panel in (each for each in window.page.shown if each.key not in UNREPEATABLE):
+        if not panels[panel.key].isVisible():
+            fresh.stage.spotlight(panel.key)
+        come_to_rest(fresh)
+        live, new = shown_by(panel, panel), shown_by(panels[panel.key], panel)
+        assert new <= live if panel.key in WITH_A_PAST else new == live, (window.page_key, panel.key, describe(scene))
+    fresh.store.document.scratch = True
+    fresh.close()
+
+
+def check_against_plain_loops(window):
+    scene, formula = window.store.scene, getattr(window.page, "formula", None)
+    if formula and formula.isVisible() and not scene.hidden and scene.W.size * len(scene.examples) < 2000:
+        total = float(oracle.total(scene))
+        if 1e-6 < total < 1e5 and np.abs(scene.result.scores).max() < 1e6:  # beyond these, rounding decides the digits
+            assert formula.canvas.written[-1] in {fixed(total * (1 + slip)) for slip in (-1e-9, 1e-9)}
+
+
+def come_to_rest(window):
+    for _ in range(2):
+        wait_for(lambda: not window.session.worker.busy(), HUNG_SECONDS)
         settle()
 
 
+def resident_megabytes():
+    gc.collect()
+    status = Path("/proc/self/statm")
+    return int(status.read_text().split()[1]) * 4096 / 1e6 if status.exists() else 0
+
+
 @pytest.mark.parametrize("seed", SEEDS)
-def test_random_use_raises_nothing_and_shows_no_nonsense(open_window, monkeypatch, seed):
+def test_random_use_raises_nothing_and_shows_only_true_numbers(open_window, monkeypatch, seed):
     for question in ("ask_to_open", "ask_to_save", "ask_for_folder"):
         monkeypatch.setattr(dialogs, question, lambda *_: None)
     monkeypatch.setattr(Opener, "get_cifar", lambda _: None)
     monkey = Monkey(open_window(size=(1280, 720)), seed)
-    for _ in range(ACTIONS):
+    window, memory, running = monkey.window, [], 0
+    for count in range(1, ACTIONS + 1):
+        faulthandler.dump_traceback_later(HUNG_SECONDS, exit=True)
         monkey.act()
-        drawings = (
-            each for kind in (Plot, Canvas) for each in monkey.window.page.findChildren(kind) if each.isVisible()
-        )
-        assert not [text for each in drawings for text in each.written if "NaN" in text or "nan%" in text]
-        scene = monkey.window.store.scene
-        if scene.data is None:
-            saved = scenefile.from_document(json.loads(jsonfile.layout(scenefile.to_document(scene))))
-            assert np.array_equal(saved.result.scores, scene.result.scores)
+        running += window.store.running
+        drawn = [text for each in onscreen.visible(window.page) for text in getattr(each, "written", [])]
+        assert [text for text in drawn if "NaN" in text or "nan%" in text] == [], describe(window.store.scene)
+        if count % BETWEEN_PAUSES == 0:
+            window.session.runner.stop()
+            QApplication.sendEvent(window.page, QEvent(QEvent.Type.Leave))
+            monkey.user.move(QPoint(2, window.height() - 2))
+            come_to_rest(window)
+            check_against_plain_loops(window)
+            check_against_a_fresh_window(window)
+            memory.append(resident_megabytes())
+    faulthandler.cancel_dump_traceback_later()
+    print(f"\n{ACTIONS} actions, {running} during runs. MB: {np.round(memory[:: max(1, len(memory) // 10)])}")
+    if ACTIONS >= 4000:  # by half way, the 500 steps of undo and every cache have filled
+        third, last = (np.median(part) for part in np.array_split(memory, 4)[2:])
+        assert last < 1.15 * third

@@ -1,3 +1,5 @@
+import errno
+import os
 from collections import Counter
 
 import pytest
@@ -32,16 +34,18 @@ def test_topics_share_the_problems_evenly_in_teaching_order():
 
 @pytest.mark.parametrize("old_key", [None, b"old key"])
 def test_a_failed_sheet_leaves_the_key_as_it_was(tmp_path, monkeypatch, old_key):
-    sheet, key, write = tmp_path / "a.pdf", tmp_path / "a-key.pdf", pair.write_atomically
+    sheet, key = tmp_path / "a.pdf", tmp_path / "a-key.pdf"
     if old_key:
         key.write_bytes(old_key)
 
-    def failing(path, content):
-        if path == sheet:
-            raise Refusal("The disk is full.")
-        write(path, content)
+    flushes = []
 
-    monkeypatch.setattr(pair, "write_atomically", failing)
+    def fill_up(descriptor):
+        flushes.append(descriptor)
+        if len(flushes) == 2:
+            raise OSError(errno.ENOSPC, "The disk is full")
+
+    monkeypatch.setattr(os, "fsync", fill_up)
     with pytest.raises(Refusal, match="full"):
         pair.save_pair(sheet, b"sheet", b"key")
     assert {each: each.read_bytes() for each in tmp_path.iterdir()} == ({key: old_key} if old_key else {})
