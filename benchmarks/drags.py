@@ -87,7 +87,7 @@ def drags_on(window, scene, page: str):
     start_afresh(False, 10)
     found = [(panel, name) for panel in window.page.shown for name, _, _ in grips(panel)]
     for running, (panel, name) in [*((False, each) for each in found), *((True, each) for each in found[:1])]:
-        start_afresh(running, 1)
+        start_afresh(running, 0.3)
         for _, widget, place in [grip for grip in grips(panel) if grip[0] == name][:1]:
             if (timed := drag(window, widget, place)).moved:
                 yield f"{panel.key}, {name}{', during a run' * running}", timed

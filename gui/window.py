@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QChildEvent, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
 
@@ -16,7 +16,7 @@ from losslab.gui.header import Header
 from losslab.gui.kit.controls import button, column, row
 from losslab.gui.kit.entry import commit_typing
 from losslab.gui.kit.look import Look
-from losslab.gui.kit.style import dress
+from losslab.gui.kit.style import dress, wear
 from losslab.gui.kit.words import worded
 from losslab.gui.notices import NoticeBar
 from losslab.gui.page import Page, Scope
@@ -45,7 +45,7 @@ class Window(QMainWindow):
         self.filing, self.stage = Filing(self, self.session), Stage(self)
         room = self.screen().availableSize()
         self.resize(*size or (min(USUAL_SIZE[0], room.width()), min(USUAL_SIZE[1], room.height() - 30)))
-        dress(self, self.stage.look())
+        dress(self, self.stage.look(), ())
 
         self.pages: dict[str, Page] = {}
         self.page_key = self._own_page = "images" if self.store.scene.data else "workbench"
@@ -60,6 +60,8 @@ class Window(QMainWindow):
         body = QWidget()
         body.setLayout(column(row(self._stack, self._dock_slot, spacing=0), row(None, self.way_back, None), spacing=0))
         self.setCentralWidget(body)
+        for part in (self.header, self._dock_slot, self.way_back):
+            wear(part, self.look)
         self.notices = NoticeBar(self, self._stack)
         opener = self.session.opener
         self.chore_bars = [
@@ -97,6 +99,7 @@ class Window(QMainWindow):
     def show_page(self, key: str) -> None:
         page, self.page_key = self.page_for(key), key
         self.stage.spotlight("")
+        wear(page, self.look)
         self._narrow_page()
         self._stack.setCurrentWidget(page)
         page.setFocus()
@@ -173,7 +176,10 @@ class Window(QMainWindow):
     def _set_stage(self) -> None:
         stage = self.stage
         if (look := stage.look()) is not self.look:
-            dress(self, look)
+            floating = (
+                each for each in self.children() if isinstance(each, QWidget) and each is not self.centralWidget()
+            )
+            dress(self, look, (*floating, self.page, self._dock_slot, self.way_back))
         least, most = map(look.px, DOCK_WIDTHS)
         self._dock_slot.setFixedWidth(min(max(least, round(DOCK_SHARE * self.width())), most) + GAP)
         self._dock_slot.setVisible(self.header.lessons.isChecked() and not stage.alone)
@@ -218,6 +224,12 @@ class Window(QMainWindow):
             twin.dock.tutor.go(visit.lesson, visit.index)
         self.close()
         return twin
+
+    def childEvent(self, event: QChildEvent) -> None:
+        """Notices, menus and dialogs take the look as they appear."""
+        if event.polished() and isinstance(child := event.child(), QWidget) and child is not self.centralWidget():
+            wear(child, self.look)
+        super().childEvent(event)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._set_stage()

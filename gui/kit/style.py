@@ -1,5 +1,8 @@
 """The look, applied to Qt's own widgets."""
 
+from collections.abc import Iterable
+from functools import cache
+
 from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QWidget
 
@@ -7,8 +10,8 @@ from losslab.gui.kit.look import Look
 from losslab.gui.kit.spoken import serve_screen_readers
 
 
-def dress(window: QWidget, look: Look) -> None:
-    """Give a window, and everything in it, this look."""
+def dress(window: QWidget, look: Look, parts: Iterable[QWidget] | None = None) -> None:
+    """Give a window this look. Restyling is slow, so it can be limited to the `parts` that are in use."""
     serve_screen_readers()
     window.look = look  # type: ignore[attr-defined]
     colors, palette, role = look.colors, QPalette(look.colors.card, look.colors.page), QPalette.ColorRole
@@ -21,9 +24,16 @@ def dress(window: QWidget, look: Look) -> None:
         for each in roles:
             palette.setColor(each, color)
     window.setPalette(palette)
-    window.setStyleSheet(_style_sheet(look))
+    for part in [window] if parts is None else parts:
+        wear(part, look)
 
 
+def wear(part: QWidget, look: Look) -> None:
+    if part.styleSheet() != _style_sheet(look):
+        part.setStyleSheet(_style_sheet(look))
+
+
+@cache
 def _style_sheet(look: Look) -> str:
     px, colors = look.px, look.colors
     page, card, border, wash = (each.name() for each in (colors.page, colors.card, colors.border, colors.wash))
