@@ -1,11 +1,8 @@
 """Results that follow the scene from the worker. A stale one is never kept."""
 
-import threading
 import time
 from collections.abc import Callable, Iterable
 from typing import Generic, TypeVar
-
-from PySide6.QtCore import QTimer
 
 from losslab.core.scene import Scene
 from losslab.gui.store import Store
@@ -51,18 +48,12 @@ class Refined(Generic[Result]):
         self._subject, self._asked, self.result = subject, False, None
 
     def _start(self, job: Job[Result]) -> None:
-        # The frame that asked goes first: sharing the interpreter with a job would make it several times as long.
-        painted = threading.Event()
-        QTimer.singleShot(0, painted.set)
-
         def work(task: Task) -> None:
             def pause() -> None:
                 task.pause()
                 while self._gives_way and self._store.dragging and self.result is not None:
                     task.pause(time.monotonic() + 0.05)
 
-            while not painted.wait(0.02):
-                task.pause()
             for result in job(pause):
                 task.publish(result)
 

@@ -12,7 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 
 class Cancelled(Exception):
@@ -51,6 +51,9 @@ class Worker(QObject):
         self._threads: dict[str, ThreadPoolExecutor] = {}
         self._writer = ThreadPoolExecutor(1, "losslab-writer")
         self._jobs: dict[str, tuple[Task, Callable[[Any], None], Callable[[Exception | None], None]]] = {}
+        self._waiting: dict[str, Callable[[Task], object]] = {}
+        self._starter = QTimer(self, singleShot=True)
+        self._starter.timeout.connect(self._start_waiting)
         # Bound methods, not lambdas: those would run on the thread that emits.
         self._published.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
         self._ended.connect(self._finish, Qt.ConnectionType.QueuedConnection)
@@ -69,9 +72,16 @@ class Worker(QObject):
         self._generation += 1
         task = Task(lane, self._generation, self._published.emit)
         self._jobs[lane] = (task, on_result, on_end or _raise)
-        if lane not in self._threads:
-            self._threads[lane] = ThreadPoolExecutor(1, f"losslab-{lane}")
-        self._threads[lane].submit(self._run, job, task)
+        self._waiting[lane] = job
+        self._starter.start()
+
+    def _start_waiting(self) -> None:
+        """The frame that asked has been painted by now. Sharing the interpreter with a job would have slowed it."""
+        while self._waiting:
+            lane, job = self._waiting.popitem()
+            if lane not in self._threads:
+                self._threads[lane] = ThreadPoolExecutor(1, f"losslab-{lane}")
+            self._threads[lane].submit(self._run, job, self._jobs[lane][0])
 
     def insist(self, job: Callable[[], object], on_end: Callable[[Exception | None], None]) -> None:
         """Run a job that nothing may cancel, such as writing a file. These go in turn, and closing waits for them."""
@@ -84,6 +94,7 @@ class Worker(QObject):
         return bool(self._jobs) if lane is None else lane in self._jobs
 
     def cancel(self, lane: str, wait: bool = False) -> None:
+        self._waiting.pop(lane, None)
         if lane in self._jobs:
             self._jobs.pop(lane)[0].cancelled.set()
         if wait and lane in self._threads:
@@ -92,6 +103,7 @@ class Worker(QObject):
     def close(self) -> None:
         """Cancel everything, and join the threads."""
         self._closed = True
+        self._waiting.clear()
         self._writer.shutdown()
         for lane in list(self._threads):
             self.cancel(lane, wait=True)
