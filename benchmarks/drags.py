@@ -78,6 +78,9 @@ def drags_on(window, scene, page: str):
         endless = edits.set_optimizer(scene, iterations=10**6, decay=False)
         window.store.resume(borrowed(endless if running else scene))
         window.show_page(page)
+        if page == "optimizers" and window.page.marshal.needs_asking and not running:
+            window.page.marshal.start()
+            settle(window)
         settle(window, patience)
         settle(window, 0)
         if running:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from losslab.core import check
-from losslab.core.arrays import Floats
+from losslab.core.arrays import Floats, largest
 from losslab.core.classifier.view import ClassifierView
 from losslab.core.data.dataset import Dataset, Source
 from losslab.core.examples import Examples
@@ -28,6 +28,7 @@ from losslab.core.transforms import Transform
 
 BIAS = -1  # the column that stands for a class's bias
 FEW = 5  # how many examples are drawn one by one
+MOST_ON_DATA = 1e15
 MOST_CLASSES = 1_000
 # The fields that hold a page's own settings.
 PAGE_VIEWS = ("classifier", "regularization", "landscape", "gradients", "race")
@@ -228,12 +229,19 @@ class Scene:
             return f"b[{self.classes[weight.row]}]"
         return f"W[{self.classes[weight.row]}, {self.examples.features[weight.column]}]"
 
+    def trainable(self) -> "Scene":
+        """Return the scene itself, unless it is on a data set and its numbers would overflow float32 there."""
+        sizes = (self.objective.margin, self.objective.lambda_, *map(largest, self.weights.arrays)) if self.data else ()
+        if max(sizes, default=0) > MOST_ON_DATA:
+            raise Refusal("A data set is trained in float32, so its weights, margin and λ can be at most 1e15.")
+        return self
+
     def checked(self) -> "Scene":
         """Return the scene itself, unless its numbers are too large to calculate with."""
         with np.errstate(all="ignore"):
             result = self.result
             numbers: list[Any] = [result.scores, result.total, result.dW]
-            if max(np.abs(result.scores).max(), self.objective.margin) > 1e290:  # only then can another loss overflow
+            if max(largest(result.scores), self.objective.margin) > 1e290:  # only then can another loss overflow
                 numbers += [self.svm_losses.sum(), self.softmax_losses.sum()]
         if not all(np.isfinite(number).all() for number in numbers):
             raise Refusal("These numbers are too large: the scores or the loss would overflow.")

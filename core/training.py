@@ -2,11 +2,12 @@
 
 import time
 from collections.abc import Iterator
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from itertools import islice
 
 from losslab.core.data.dataset import Progress, unwatched
-from losslab.core.descent import Diverged, descend
+from losslab.core.descent import Diverged, descend, takes_minibatches
 from losslab.core.judging import record
 from losslab.core.scene import Scene, Step
 
@@ -43,14 +44,22 @@ class Outcome:
     diverged: Diverged | None
 
 
+def _threads_for(scene: Scene) -> AbstractContextManager[object]:
+    """A linear model's minibatch is too small a product to share between cores."""
+    from threadpoolctl import threadpool_limits
+
+    return threadpool_limits(1) if scene.data and takes_minibatches(scene) and not scene.hidden else nullcontext()
+
+
 def fit(scene: Scene, progress: Progress = unwatched) -> Outcome:
     """Train to the end of the planned run, as fast as possible."""
     step, losses, diverged = scene.step, [], None
     planned = steps_left(scene) or 0
     try:
-        for step in islice(descend(scene), planned):
-            losses.append(step.loss)
-            progress(len(losses) / planned)
+        with _threads_for(scene):
+            for step in islice(descend(scene), planned):
+                losses.append(step.loss)
+                progress(len(losses) / planned)
     except Diverged as error:
         diverged = error
     return Outcome(scene.at(step, ()), losses, diverged)

@@ -20,6 +20,7 @@ from losslab.gui.side import GROWS, Columns, SideCard, across_the_top, empty, he
 from losslab.gui.standins import Cover, Pager
 from losslab.gui.store import Store
 
+SIDE_WIDTH = 376
 NO_LIMIT = 16_777_215  # Qt's largest size
 
 
@@ -32,8 +33,7 @@ class Scope(NamedTuple):
 
 
 class Page(QWidget):
-    side_width: ClassVar[int] = 344  # unscaled pixels, as is the least room for showing every panel at once
-    least_room: ClassVar[tuple[int, int]] = (1160, 600)
+    least_room: ClassVar[tuple[int, int]] = (1160, 600)  # unscaled pixels, for showing every panel at once
 
     def __init__(self, store: Store) -> None:
         super().__init__()
@@ -80,7 +80,7 @@ class Page(QWidget):
         return False
 
     def fitting_side_width(self) -> int:
-        return look_of(self).px(self.side_width)
+        return look_of(self).px(SIDE_WIDTH)
 
     def narrow(self, scope: Scope) -> None:
         if scope != self.scope:

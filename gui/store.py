@@ -104,7 +104,7 @@ class Store(QObject):
         Edits with the same `merge` are one step if they come in quick succession or are `patient`.
         So is everything that happens during a drag.
         """
-        scene = change(self.scene).checked()
+        scene = change(self.scene).checked().trainable()
         if scene is self.scene:
             return
         merge = "drag" if self.dragging else merge

@@ -65,7 +65,7 @@ class Film:
         samples = Image.new("RGB", (width, 2 * height))
         for place, frame in enumerate((self.frames[10], self.frames[-1])):
             samples.paste(frame, (0, place * height))
-        palette = samples.quantize(255, Image.Quantize.FASTOCTREE)
+        palette = samples.quantize(255, Image.Quantize.MEDIANCUT)
         first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in self.frames)
         first.save(path, save_all=True, append_images=rest, duration=self.milliseconds, loop=0)
 
@@ -92,6 +92,7 @@ def main() -> None:
 
     window.filing.show(open_scene("fashion-mnist"))
     window.show_page("images")
+    user.idle()
     user.click(window.page.training.train)
     user.idle()
     window.grab().save(str(ROOT / "docs" / "images.png"))

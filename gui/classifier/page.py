@@ -29,7 +29,7 @@ FITTING_PRESET = "nine-points"
 
 
 class ClassifierPage(Page):
-    side_width, least_room = 376, (1000, 480)
+    least_room = (1000, 480)
 
     def __init__(self, session: Session) -> None:
         super().__init__(session.store)

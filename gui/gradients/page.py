@@ -15,8 +15,6 @@ from losslab.gui.session import Session
 
 
 class GradientsPage(Page):
-    side_width = 376
-
     def __init__(self, session: Session) -> None:
         super().__init__(session.store)
         store, worker = session.store, session.worker

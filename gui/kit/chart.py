@@ -127,6 +127,12 @@ class Chart(Sketch):
         yield
         self.painter.setRenderHint(QPainter.RenderHint.Antialiasing)
 
+    def placeholder(self, text: str) -> None:
+        """Stand in for a picture that is not there yet."""
+        self.box(self.area, self.colors.page)
+        type_, middle = self.look.body.fitted(text, self.area.width() - 8), self.area.center()
+        self.text(middle.x(), middle.y(), text, type_, self.colors.muted, CENTRE)
+
     def band(self, start: float, end: float, color: QColor) -> None:
         left, right = max(self.px(start), self._left), min(self.px(end), self._right)
         if left < right:

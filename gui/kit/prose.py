@@ -148,16 +148,30 @@ def _write(cursor: QTextCursor, run: Run, type_: Type, color: QColor) -> None:
         cursor.insertText(run.text, style)
 
 
-class Prose(QWidget):
-    """Typeset text that is as tall as its width makes it. `pixels` is the unscaled size of its type."""
+class Flowing(QWidget):
+    """A widget that is as tall as its width makes it."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        policy = QSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Minimum)
+        policy.setHeightForWidth(True)
+        self.setSizePolicy(policy)
+
+    def sizeHint(self) -> QSize:
+        return QSize(look_of(self).px(200), 0)
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() in (QEvent.Type.StyleChange, QEvent.Type.FontChange):
+            self.updateGeometry()
+
+
+class Prose(Flowing):
+    """Typeset text. `pixels` is the unscaled size of its type."""
 
     def __init__(self, text: str = "", pixels: float = 14, role: str = "text", bold: bool = False) -> None:
         super().__init__()
         self.text, self.pixels, self._role, self._bold = "", pixels, role, bold
         self._set: tuple[object, QTextDocument] | None = None
-        policy = QSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Minimum)
-        policy.setHeightForWidth(True)
-        self.setSizePolicy(policy)
         self.say(text)
 
     @property
@@ -185,13 +199,6 @@ class Prose(QWidget):
 
     def heightForWidth(self, width: int) -> int:
         return math.ceil(self._document(width).size().height()) + 1 if self.text else 0
-
-    def sizeHint(self) -> QSize:
-        return QSize(look_of(self).px(200), 0)
-
-    def changeEvent(self, event: QEvent) -> None:
-        if event.type() in (QEvent.Type.StyleChange, QEvent.Type.FontChange):
-            self.updateGeometry()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:

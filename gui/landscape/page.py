@@ -23,8 +23,6 @@ from losslab.gui.workbench.descent_controls import DescentControls
 
 
 class LandscapePage(Page):
-    side_width = 376
-
     def __init__(self, session: Session) -> None:
         super().__init__(session.store)
         store = session.store

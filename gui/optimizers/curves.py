@@ -88,7 +88,7 @@ class CurvesPanel(Panel):
     def _draw(self, chart: Chart) -> None:
         marshal, colors = self._marshal, chart.colors
         if not marshal.race:
-            chart.box(chart.area, colors.page)
+            chart.placeholder(self.tr("Each racer's loss will be drawn here"))
         ends: list[tuple[float, float, str, QColor, Hashable]] = []
         for key, across in self._across.items():
             track = marshal.race[key]

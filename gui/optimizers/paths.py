@@ -94,7 +94,7 @@ class PathsPanel(Panel):
     def _draw(self, chart: Chart) -> None:
         marshal, colors = self._marshal, chart.colors
         if not (self._relief and marshal.plane):
-            chart.box(chart.area, colors.page)
+            chart.placeholder(self.tr("Each racer's path will be drawn here"))
             return
         chart.painter.setClipRect(chart.area)
         self._relief.shade(chart)

@@ -21,8 +21,6 @@ from losslab.gui.side import GROWS
 
 
 class RegularizationPage(Page):
-    side_width = 376
-
     def __init__(self, session: Session) -> None:
         super().__init__(session.store)
         store, self._tracer = session.store, Tracer(session, self)

@@ -20,7 +20,7 @@ from losslab.gui.workbench.weights import WeightsPanel
 
 
 class Workbench(Page):
-    side_width, least_room = 376, (1080, 620)
+    least_room = (1080, 620)
 
     def __init__(self, session: Session) -> None:
         super().__init__(session.store)

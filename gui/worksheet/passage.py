@@ -3,31 +3,27 @@
 import math
 from collections.abc import Sequence
 
-from PySide6.QtCore import QEvent, QSize
 from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from losslab.core.markup import runs
 from losslab.core.messages import Message
 from losslab.core.worksheet.problem import Block
 from losslab.gui.kit.look import look_of
+from losslab.gui.kit.prose import Flowing
 from losslab.gui.kit.words import worded
 from losslab.gui.worksheet.layout import Piece, Setter
 
 WIDTHS_KEPT = 4  # a scroll area tries widths with and without its bar
 
 
-class Passage(QWidget):
-    """As tall as its width makes it, and hidden while it is empty."""
+class Passage(Flowing):
+    """Sentences, lines of working and tables. It is hidden while it is empty."""
 
     def __init__(self, pixels: float = 14) -> None:
         super().__init__()
         self._pixels = pixels
         self._blocks: Sequence[Block] = ()
         self._set: dict[object, Piece] = {}
-        policy = QSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Minimum)
-        policy.setHeightForWidth(True)
-        self.setSizePolicy(policy)
 
     @property
     def written(self) -> list[str]:
@@ -59,13 +55,6 @@ class Passage(QWidget):
 
     def heightForWidth(self, width: int) -> int:
         return math.ceil(self._piece(width).height) + 2
-
-    def sizeHint(self) -> QSize:
-        return QSize(look_of(self).px(200), 0)
-
-    def changeEvent(self, event: QEvent) -> None:
-        if event.type() in (QEvent.Type.StyleChange, QEvent.Type.FontChange):
-            self.updateGeometry()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
