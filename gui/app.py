@@ -1,5 +1,6 @@
 """Starting the application, and looking after the process while it runs."""
 
+import ctypes
 import gc
 import logging
 import os
@@ -26,6 +27,7 @@ from losslab.gui.places import data_folder, settings
 from losslab.gui.store import Notice
 from losslab.gui.window import Window
 
+M_ARENA_MAX = -8  # the C library's setting for how many heaps there may be
 log = logging.getLogger("losslab")
 
 
@@ -48,6 +50,8 @@ def application() -> QApplication:
         app.setApplicationName("LossLab")
         app.setDesktopFileName("losslab")
         app.setStyle("Fusion")
+        if sys.platform == "linux":  # or each of the worker's threads keeps a heap of its own, as large as it ever was
+            ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)
         load_fonts()
         app.setFont(type_of(13, False).prose_font)
         app.setWindowIcon(QIcon(str(resources.FOLDER / "icons" / "losslab.png")))

@@ -97,6 +97,8 @@ class Page(QWidget):
         state = (scope, wanted, self.size(), look_of(self), self.fitting_side_width(), self.pager.turn)
         if state != self._state:
             self._state = state
+            for panel in (each for each in wanted if each not in self.shown and not blocked):
+                panel.follow()  # it is measured as it is placed, so it must not be behind the scene
             self._arrange(wanted)
         if not blocked:
             for panel in self.shown:

@@ -45,8 +45,10 @@ class Drawing(Panel):
 
     def catch_up(self) -> None:
         """Refresh for a reason of the panel's own: a new size, or an answer from the worker."""
-        if self.isVisible() and self.frame.obstacle is None and len(self.frame.places) == len(self.scene.own):
-            self.refresh()
+        if self.isVisible():
+            self.frame.follow()  # the page may not have heard of the latest edit yet
+            if self.frame.obstacle is None:
+                self.refresh()
 
     def paint_ground(self, chart: Chart) -> None:
         raise NotImplementedError

@@ -31,7 +31,7 @@ ACTIONS = int(os.environ.get("MONKEY_ACTIONS", "150"))
 SEEDS = [int(seed) for seed in os.environ.get("MONKEY_SEEDS", "0 1").split()]
 BETWEEN_PAUSES = 50
 HUNG_SECONDS = 90
-UNREPEATABLE = {"cost", "paths"}  # timings, and a plane that is held still while the start is dragged
+UNREPEATABLE = {"cost", "paths", "directions"}  # timings, and planes that are held still while the weights move
 WITH_A_PAST = {
     "svm",
     "softmax",
@@ -54,7 +54,7 @@ def shown_by(panel, like):
     """Return the numbers in a panel's notes, labels and tables. Tables are read where `like`'s are scrolled to."""
     texts = []
     for part, twin in zip(panel.findChildren(Canvas), like.findChildren(Canvas), strict=True):
-        if isinstance(part, Grid) and twin.isVisible():
+        if isinstance(part, Grid) and not twin.visibleRegion().isEmpty():
             places = [
                 (row, column) for row in twin.frame.rows for column in twin.frame.columns if min(row, column) >= 0
             ]
@@ -71,7 +71,7 @@ def shown_by(panel, like):
     return numbers_in(texts)
 
 
-def check_against_a_fresh_window(window):
+def differences_from_a_fresh_window(window):
     """Save the scene, open it in a window that has seen nothing else, and compare what the two show."""
     scene = window.store.scene
     saved = scenefile.from_document(json.loads(jsonfile.layout(scenefile.to_document(scene))))
@@ -86,7 +86,8 @@ def check_against_a_fresh_window(window):
             fresh.stage.spotlight(panel.key)
         come_to_rest(fresh)
         live, new = shown_by(panel, panel), shown_by(panels[panel.key], panel)
-        assert new <= live if panel.key in WITH_A_PAST else new == live, (window.page_key, panel.key, describe(scene))
+        if not (new <= live if panel.key in WITH_A_PAST else new == live):
+            yield f"{panel.key} shows {live - new} for {new - live}. {describe(scene)}"
     fresh.store.document.scratch = True
     fresh.close()
 
@@ -117,7 +118,7 @@ def test_random_use_raises_nothing_and_shows_only_true_numbers(open_window, monk
         monkeypatch.setattr(dialogs, question, lambda *_: None)
     monkeypatch.setattr(Opener, "get_cifar", lambda _: None)
     monkey = Monkey(open_window(size=(1280, 720)), seed)
-    window, memory, running = monkey.window, [], 0
+    window, memory, differences, running = monkey.window, [], [], 0
     for count in range(1, ACTIONS + 1):
         faulthandler.dump_traceback_later(HUNG_SECONDS, exit=True)
         monkey.act()
@@ -128,12 +129,15 @@ def test_random_use_raises_nothing_and_shows_only_true_numbers(open_window, monk
             window.session.runner.stop()
             QApplication.sendEvent(window.page, QEvent(QEvent.Type.Leave))
             monkey.user.move(QPoint(2, window.height() - 2))
+            if window.page_key == "landscape":
+                window.page.terrain.point_at(None)  # a label would give the loss under the mouse
             come_to_rest(window)
             check_against_plain_loops(window)
-            check_against_a_fresh_window(window)
+            differences += differences_from_a_fresh_window(window)
             memory.append(resident_megabytes())
     faulthandler.cancel_dump_traceback_later()
     print(f"\n{ACTIONS} actions, {running} during runs. MB: {np.round(memory[:: max(1, len(memory) // 10)])}")
+    assert not differences, "\n".join(differences)
     if ACTIONS >= 4000:  # by half way, the 500 steps of undo and every cache have filled
         third, last = (np.median(part) for part in np.array_split(memory, 4)[2:])
         assert last < 1.15 * third
