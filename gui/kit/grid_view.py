@@ -78,8 +78,12 @@ class GridView(Canvas):
             self.updateGeometry()
         state = (outline, self.size(), self.down.value(), self.across.value())
         if state != self._laid_out_for:
+            resized, before = self._size != self.size(), self.frame
             self._laid_out_for, self._size = state, self.size()
             self._lay_out()
+            if resized:  # the current cell stays in view
+                row, column = self.current
+                self.reveal(row if row in before.rows else None, column if column in before.columns else None)
 
     def reveal(self, row: int | None, column: int | None = None) -> None:
         """Scroll just enough to bring a row or a column into view."""

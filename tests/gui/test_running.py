@@ -98,7 +98,10 @@ def test_closing_during_a_run_joins_the_worker(open_window):
 
 def test_a_stale_result_is_never_delivered(user):
     worker, results, published = user.window.session.worker, [], threading.Event()
-    worker.submit("test", lambda task: (task.publish("old"), published.set()), results.append)
+    go = threading.Event()
+    worker.submit("test", lambda task: (go.wait(10), task.publish("old"), published.set()), results.append)
+    settle()  # the job starts
+    go.set()
     assert published.wait(10)
     worker.submit("test", lambda task: task.publish("new"), results.append)
     user.idle()
