@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import lru_cache, partial
 
 import numpy as np
-from pyqtgraph.functions import arrayToQPolygonF
 from PySide6.QtCore import QCoreApplication, QPointF, QRectF, Qt
 from PySide6.QtGui import QImage, QPainter, QPainterPath
 
@@ -18,6 +17,7 @@ from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.ink import CENTRE
 from losslab.gui.kit.look import Look, blend, faded
 from losslab.gui.kit.plane_plot import paint_lines
+from losslab.gui.kit.polygons import polygon_of
 from losslab.gui.store import Store
 from losslab.gui.worker import Task, Worker
 
@@ -94,7 +94,7 @@ def paint_regions(chart: Chart, regions: Regions, margins: bool, filled: bool = 
     for klass, outlines in enumerate(regions.areas if filled else []):
         path = QPainterPath()
         for outline in outlines:
-            path.addPolygon(arrayToQPolygonF(chart.px(outline[:, 0]), chart.py(outline[:, 1])))
+            path.addPolygon(polygon_of(chart.px(outline[:, 0]), chart.py(outline[:, 1])))
         painter.fillPath(path, blend(colors.of(klass), colors.card, 0.17))
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     for klass, lines in enumerate(regions.margins if margins else []):

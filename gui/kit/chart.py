@@ -6,7 +6,6 @@ from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import numpy as np
-from pyqtgraph.functions import arrayToQPolygonF
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen
 
@@ -14,6 +13,7 @@ from losslab.core.arrays import Floats
 from losslab.gui.kit.ink import CENTRE
 from losslab.gui.kit.look import Look, faded
 from losslab.gui.kit.placement import Habit, Placer
+from losslab.gui.kit.polygons import polygon_of
 from losslab.gui.kit.ranges import Span
 from losslab.gui.kit.spots import Sketch
 
@@ -106,15 +106,15 @@ class Chart(Sketch):
         if (
             jagged and width > 1 and len(xs) > 2
         ):  # one thick outline that crosses itself is far slower than its segments
-            self.painter.drawLines(arrayToQPolygonF(xs.repeat(2)[1:-1], ys.repeat(2)[1:-1]).toList())
+            self.painter.drawLines(polygon_of(xs.repeat(2)[1:-1], ys.repeat(2)[1:-1]).toList())
         else:
-            self.painter.drawPolyline(arrayToQPolygonF(xs, ys))
+            self.painter.drawPolyline(polygon_of(xs, ys))
 
     def fill(self, x: Floats, lower: Floats, upper: Floats, color: QColor, link: Hashable = None) -> None:
         xs, bottom, top = self.px(x), self.py(lower), self.py(upper)
         self.painter.setPen(Qt.PenStyle.NoPen)
         self.painter.setBrush(color)
-        outline = arrayToQPolygonF(np.concatenate([xs, xs[::-1]]), np.concatenate([top, bottom[::-1]]))
+        outline = polygon_of(np.concatenate([xs, xs[::-1]]), np.concatenate([top, bottom[::-1]]))
         with self._crisp():
             self.painter.drawPolygon(outline)
         if link is not None:
@@ -166,7 +166,7 @@ class Chart(Sketch):
         _, kept = np.unique(np.rint(xs / spot) * 4 * FAR + np.rint(ys / spot), return_index=True)
         self.painter.setPen(QPen(color, self.look.px(3)))
         with self._crisp():
-            self.painter.drawPoints(arrayToQPolygonF(xs[kept], ys[kept]))
+            self.painter.drawPoints(polygon_of(xs[kept], ys[kept]))
 
     def picture(self, image: QImage, across: Span, up: Span, smooth: bool = True) -> None:
         """Stretch an image, top row first, over a rectangle of the data."""

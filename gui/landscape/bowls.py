@@ -4,7 +4,6 @@ from functools import lru_cache
 from typing import Any
 
 import numpy as np
-from pyqtgraph.functions import arrayToQPolygonF
 from PySide6.QtGui import QBrush, QColor, QPainter
 
 from losslab.core import edits
@@ -18,6 +17,7 @@ from losslab.gui.kit.heat import Relief
 from losslab.gui.kit.ink import CENTRE, RIGHT, Ink
 from losslab.gui.kit.layer import Layer
 from losslab.gui.kit.look import THEMES, blend, faded
+from losslab.gui.kit.polygons import polygon_of
 from losslab.gui.kit.ranges import Span, ticks
 from losslab.gui.kit.spoken import lines, told
 from losslab.gui.kit.turntable import Turntable
@@ -70,7 +70,7 @@ class Stage:
         xs, ys = self.of_box(_CORNERS[:, 0], _CORNERS[:, 1], 0)
         ink.pen(colors.border)
         ink.painter.setBrush(colors.page)
-        ink.painter.drawPolygon(arrayToQPolygonF(xs, ys))
+        ink.painter.drawPolygon(polygon_of(xs, ys))
         for name, across, up in (("a", 0, 1.18), ("b", 1.18, 0)):
             near = -1 if self.camera.distance(across, up) > 0 else 1
             x, y = self.of_box(near * across, near * up, 0)
@@ -88,7 +88,7 @@ class Stage:
         loss, painter, theme = self.relief.surface.loss, self.ink.painter, self.ink.look.theme
         stride = max(1, (len(loss) - 1) // side)
         facets = self.camera.facets(self.height(loss[::stride, ::stride]))
-        corners = arrayToQPolygonF(*(each.ravel() for each in self.pixels(facets.right, facets.up))).toList()
+        corners = polygon_of(*(each.ravel() for each in self.pixels(facets.right, facets.up))).toList()
         heights, lights = ((SHADES * each).astype(int).tolist() for each in (np.sqrt(facets.height), facets.light))
         self.ink.pen(faded(self.ink.colors.text, 0.16))
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, side == FULL_SIDE)
@@ -104,7 +104,7 @@ class Stage:
         path = path[((lows <= path) & (path <= highs)).all(axis=1)]
         losses = np.array([np.interp(a, surface.across, read_across(surface, b)) for a, b in path])
         self.ink.pen(self.ink.colors.text, 1.6)
-        self.ink.painter.drawPolyline(arrayToQPolygonF(*self.of_data(path[:, 0], path[:, 1], losses)))
+        self.ink.painter.drawPolyline(polygon_of(*self.of_data(path[:, 0], path[:, 1], losses)))
 
 
 class BowlPanel(Picture):
