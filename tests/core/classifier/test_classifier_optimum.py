@@ -51,3 +51,24 @@ def test_a_safe_point_moves_only_softmax(warm):
         before = optimum(objective, scene.own, 2)
         shifts.append(np.abs(optimum(objective, moved, 2, before if warm else None).W - before.W).max())
     assert shifts[0] < 1e-6 < 0.05 < shifts[1]
+
+
+@pytest.mark.parametrize("loss", ["svm", "softmax"])
+@pytest.mark.parametrize("classes", [2, 3, 4])
+def test_the_answer_does_not_depend_on_the_start(loss, classes):
+    points, rng, last = clouds(classes, 12), np.random.default_rng(classes), None
+    for strength in [0.01, 1e9, *10 ** rng.uniform(-4, 9, 12)]:
+        points = replace(points, x=points.x + 0.1 * rng.normal(size=points.x.shape))
+        objective = Objective(loss, penalty="l2", lambda_=strength)
+        last, cold = optimum(objective, points, classes, last), optimum(objective, points, classes)
+        warm_scores, cold_scores = (points.scores(each.W, each.b) for each in (last, cold))
+        assert last.settled
+        assert np.abs(warm_scores - cold_scores).max() < 1e-4 * np.abs(cold_scores).max()
+
+
+@pytest.mark.parametrize("strength", [0.01, 0.3, 3, 100])
+def test_of_equally_good_biases_it_takes_the_same_as_libsvm(strength):
+    points = clouds(2, 12)
+    best = optimum(Objective("svm", penalty="l2", lambda_=strength), points, 2)
+    theirs = SVC(kernel="linear", C=1 / (strength * 12), tol=1e-9).fit(points.x, points.y)
+    assert best.b[1] - best.b[0] == pytest.approx(theirs.intercept_[0], rel=2e-3)
