@@ -46,6 +46,14 @@ EXTRAS: dict[str, tuple[Callable[[], Scene], tuple[str, ...]]] = {
         lambda: changed(presets.preset("nine-points"), {"loss": "softmax", "view": {"overlay": True}}),
         ("workbench",),
     ),
+    "usual, softmax": (
+        lambda: changed(crowd(**USUAL), {"loss": "softmax"}),
+        ("workbench", "regularization", "landscape"),
+    ),
+    "10x examples, softmax": (
+        lambda: changed(crowd(**USUAL | {"examples": 10 * USUAL["examples"]}), {"loss": "softmax"}),
+        ("workbench", "regularization", "landscape"),
+    ),
     "contour map": (lambda: edits.set_view(crowd(**USUAL), contour=True), ("workbench",)),
     "polar": (partial(points, "rings", features="polar"), ("classifier",)),
     "both losses": (partial(points, "blobs", classifier={"compare": True}), ("classifier",)),

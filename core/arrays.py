@@ -22,7 +22,7 @@ def zero_if_rounding(values: Floats, size: Floats | float) -> Floats:
 
 
 def largest(values: Floats) -> float:
-    return float(np.abs(values).max(initial=0))
+    return float(max(values.max(initial=0), -values.min(initial=0)))
 
 
 def could_be_rounding(values: Floats, size: float) -> bool:

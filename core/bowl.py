@@ -14,6 +14,7 @@ from losslab.core.scene import BIAS, Scene, Weight
 
 MANY_KNEES = 400
 _FAR = 16.0 ** np.arange(10)  # multiples of the outermost knee at which to look for a rise
+_NEAR = np.array([-32.0, -4, 4, 32])  # and multiples of the unit
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,14 @@ class Bowl:
         return np.asarray(self.data.values(ts)[0] + self.penalty(ts))
 
     def slopes(self, ts: Floats, side: int) -> Floats:
-        slopes: Floats = self.data.slopes(ts, side)[0]
+        return self._with_penalty(self.data.slopes(ts, side)[0], ts, side)
+
+    def _either_side(self, ts: Floats) -> tuple[Floats, Floats]:
+        left = self.data.slopes(ts, -1)[0]
+        right = left if self.data.smooth else self.data.slopes(ts, 1)[0]
+        return self._with_penalty(left, ts, -1), self._with_penalty(right, ts, 1)
+
+    def _with_penalty(self, slopes: Floats, ts: Floats, side: int) -> Floats:
         if not self.penalized:
             return slopes
         objective = self.scene.objective
@@ -74,8 +82,8 @@ class Bowl:
     @cached_property
     def subgradients(self) -> tuple[float, float]:
         """The slopes just left and just right of the weight now. They differ only at a kink."""
-        here = np.zeros(1)
-        return float(self.slopes(here, -1)[0]), float(self.slopes(here, 1)[0])
+        left, right = self._either_side(np.zeros(1))
+        return float(left[0]), float(right[0])
 
     @cached_property
     def knees(self) -> Floats:
@@ -115,8 +123,10 @@ class Bowl:
         knees = np.append(self.knees, [0.0, -self.now])
         far = np.minimum(np.abs(knees).max() + self.unit, 1e307 / (2 * _FAR)) * 2 * _FAR
         inner = self._near_the_bottom(self.kinks if self.data.smooth else self.knees)
+        if self.data.smooth:  # the outermost knee may be very far out, and closing in from there is slow
+            inner = np.append(inner, np.clip(self.unit * _NEAR, -far[0], far[0]))
         ts = np.unique(np.concatenate([-far, inner, [0.0, -self.now], far]))
-        left, right = self.slopes(ts, -1), self.slopes(ts, 1)
+        left, right = self._either_side(ts)
         falling, rising = np.flatnonzero(right < 0), np.flatnonzero(left > 0)
         if self.data.smooth and bool(len(falling)) != bool(len(rising)):
             return (np.inf, np.inf) if len(falling) else (-np.inf, -np.inf)
@@ -139,10 +149,10 @@ class Bowl:
 
     def _root(self, low: float, high: float) -> float:
         """Close in on where the slope crosses zero, until it is straight enough to solve for."""
-        for _ in range(100):
-            ts = np.linspace(low, high, 17)
+        for _ in range(140):
+            ts = np.linspace(low, high, 9)
             slopes = np.append(self.slopes(ts[:-1], 1), self.slopes(ts[-1:], -1))
-            after = int(np.clip(np.argmax(slopes >= 0), 1, 16))
+            after = int(np.clip(np.argmax(slopes >= 0), 1, 8))
             low, high = ts[after - 1], ts[after]
             rises = np.diff(slopes)
             # From far away a steep penalty hides the bend of a smooth loss, so look at that closely.

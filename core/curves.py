@@ -5,6 +5,7 @@ point. Knowing those points gives the kinks exactly, and sums of many ramps chea
 """
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import ClassVar
@@ -12,7 +13,7 @@ from typing import ClassVar
 import numpy as np
 
 from losslab.core.arrays import Floats, Ints, zero_if_rounding
-from losslab.core.losses import Hinge, Loss, Softmax, log_softmax, one_hot
+from losslab.core.losses import Hinge, Loss, Softmax, log_softmax
 
 
 class Curves(ABC):
@@ -56,14 +57,6 @@ def first_bins(owner: Ints, rate: Floats, points: int) -> Ints:
     return np.asarray((2 * owner + (rate < 0)) * (points + 1))
 
 
-def binned(bins: Ints, coefficients: tuple[Floats, ...], curves: int, points: int) -> Floats:
-    """Put each ramp's coefficients in the bin where it switches: its first, plus the number of points before."""
-    totals = np.zeros((len(coefficients), curves, 2, points + 1), np.result_type(*coefficients, float))
-    for total, coefficient in zip(totals, coefficients, strict=True):
-        np.add.at(total.ravel(), bins.ravel(), coefficient.ravel())
-    return totals
-
-
 def running_sums(totals: Floats, ts: Floats, *extra: Floats) -> Floats:
     """Add up c0 + c1 t + ... over the K binned ramps that are on at each of T points, in time K + T, not K T.
 
@@ -93,9 +86,11 @@ class Ramps(Curves):
     def summed(offsets: Floats, rates: Floats, power: int = 1, share: float = 1.0) -> "Ramps":
         """Return a curve for each row of terms. Terms that stay put go into its level."""
         moving = rates != 0
-        level = (np.maximum(offsets, 0) ** power * ~moving).sum(axis=1)
         places = np.flatnonzero(moving.T)  # class by class, as they are stored
         offset, rate = (part.T.ravel()[places] for part in (offsets, rates))
+        still = np.maximum(offsets.T, 0, order="C")
+        still.ravel()[places] = 0
+        level = (still**2 if power == 2 else still).sum(axis=0)
         return Ramps(level, np.zeros_like(level), places % len(level), offset, rate, power, share)
 
     @staticmethod
@@ -121,6 +116,16 @@ class Ramps(Curves):
         owner, offset, rate = (np.concatenate(part) for part in zip(*found, strict=True))
         return Ramps(level, tilt, owner, offset, rate)
 
+    @staticmethod
+    def fanned(offset: float, rates: Floats, power: int, share: float) -> "Ramps":
+        """Return one curve, of terms that all start from the same offset, which is not negative."""
+        rates = np.sort(rates)  # and so are their switch points, on either side of zero
+        moving = np.concatenate([rates[np.searchsorted(rates, 0, "right") :], rates[: np.searchsorted(rates, 0)]])
+        level = np.full(1, offset) ** power * (len(rates) - len(moving))
+        return _InOrder(
+            level, np.zeros(1), np.zeros(len(moving), int), np.full(len(moving), offset), moving, power, share
+        )
+
     @cached_property
     def _switch_points(self) -> Floats:
         return -self.offset / self.rate
@@ -140,17 +145,26 @@ class Ramps(Curves):
         return self._polynomial(ts, side, coefficients, self.tilt[:, None])
 
     def _polynomial(self, ts: Floats, side: int, coefficients: tuple[Floats, ...], *extra: Floats) -> Floats:
+        return self.share * running_sums(self._binned(ts, side, coefficients), self._speed * ts, *extra)
+
+    def _binned(self, ts: Floats, side: int, coefficients: tuple[Floats, ...]) -> Floats:
+        """Put each ramp's coefficients in the bin where it switches: its first, plus the number of points before."""
         switch = np.searchsorted(ts, self._switch_points, "left" if side > 0 else "right")
         bins = first_bins(self.owner, self.rate, len(ts)) + switch
-        totals = binned(bins, coefficients, len(self.level), len(ts))
-        return self.share * running_sums(totals, self._speed * ts, *extra)
+        totals = np.zeros((len(coefficients), len(self.level), 2, len(ts) + 1))
+        for total, coefficient in zip(totals, coefficients, strict=True):
+            np.add.at(total.ravel(), bins, coefficient)
+        return totals
 
     def averaged(self, groups: int = 1) -> "Ramps":
         size = len(self.level) // groups
         level, tilt = (part.reshape(groups, size).sum(axis=1) for part in (self.level, self.tilt))
-        order = np.argsort(self._switch_points) if groups == 1 else slice(None)  # in order, they are placed far quicker
-        offset, rate, owner = self.offset[order], self.rate[order], self.owner[order] // size
-        return Ramps(level, tilt, owner, offset, rate, self.power, self.share / size)
+        if groups > 1:
+            return Ramps(level, tilt, self.owner // size, self.offset, self.rate, self.power, self.share / size)
+        points, ways = self._switch_points, (np.flatnonzero(self.rate > 0), np.flatnonzero(self.rate < 0))
+        order = np.concatenate([way[np.argsort(points[way])] for way in ways])
+        owner = np.zeros(len(order), int)
+        return _InOrder(level, tilt, owner, self.offset[order], self.rate[order], self.power, self.share / size)
 
     def knees(self, curve: int | None = None) -> Floats:
         return _switches(self.offset, self.rate, None if curve is None else self.owner == curve)
@@ -163,6 +177,21 @@ class Ramps(Curves):
         return self.power == 1
 
 
+class _InOrder(Ramps):
+    """One curve of many ramps: the rising ones and then the falling ones, each in order. A bin is then a slice."""
+
+    def _binned(self, ts: Floats, side: int, coefficients: tuple[Floats, ...]) -> Floats:
+        rising = int(np.count_nonzero(self.rate > 0))
+        ways = self._switch_points[:rising], self._switch_points[rising:]
+        up, down = (np.searchsorted(points, ts, "right" if side > 0 else "left") for points in ways)
+        starts = np.concatenate([[0], up, [rising], rising + down])
+        filled = np.diff(starts, append=len(self.rate)) > 0
+        totals = np.zeros((len(coefficients), len(starts)))
+        for total, coefficient in zip(totals, coefficients, strict=True):
+            total[filled] = np.add.reduceat(coefficient, starts[filled])
+        return totals.reshape(len(coefficients), 1, 2, -1)
+
+
 @dataclass(frozen=True, eq=False)
 class SoftRamps(Curves):
     """Curve g is the mean over k of level + ln(1 + exp(offset + rate t)): a ramp with a rounded corner."""
@@ -171,18 +200,30 @@ class SoftRamps(Curves):
     offset: Floats
     rate: Floats
 
-    def _inside(self, ts: Floats) -> Floats:
-        return self.offset[:, None, :] + self.rate[:, None, :] * ts[:, None]
+    def _inside(self, ts: Floats) -> Iterator[Floats]:
+        """Yield offset + rate t (G, T, K) for a few points at a time. Worked on in place, they stay in the cache."""
+        few = max(1, _CACHED // self.rate.size)
+        for start in range(0, max(1, len(ts)), few):
+            z = self.rate[:, None, :] * ts[start : start + few, None]
+            z += self.offset[:, None, :]
+            yield z
 
     def values(self, ts: Floats) -> Floats:
-        z = self._inside(ts)
-        ramps = np.maximum(z, 0) + np.log1p(np.exp(-np.minimum(np.abs(z), _UNDERFLOW))) * (z > -_UNDERFLOW)
-        return np.asarray(ramps.mean(axis=2) + self.level.mean(axis=1, keepdims=True))
+        sums = []
+        for z in self._inside(ts):  # ln(1 + exp(z)) = max(0, z) + ln(1 + exp(-|z|))
+            corner = np.copysign(z, -1)
+            np.log1p(_exp_in_place(corner), out=corner)
+            corner += np.maximum(z, 0, out=z)
+            sums.append(corner.sum(axis=2))
+        return np.asarray(np.hstack(sums) / self.rate.shape[1] + self.level.mean(axis=1, keepdims=True))
 
     def slopes(self, ts: Floats, side: int) -> Floats:
-        z = self._inside(ts)
-        sigmoid = (z > -_UNDERFLOW) / (1 + np.exp(-np.clip(z, -_UNDERFLOW, _UNDERFLOW)))
-        return np.asarray((sigmoid @ self.rate[:, :, None])[:, :, 0] / self.rate.shape[1])
+        sums = []
+        for z in self._inside(ts):  # the slope of each is exp(z) / (1 + exp(z))
+            _exp_in_place(np.minimum(z, _UNDERFLOW, out=z))
+            z /= 1 + z
+            sums.append((z @ self.rate[:, :, None])[:, :, 0])
+        return np.asarray(np.hstack(sums) / self.rate.shape[1])
 
     def averaged(self, groups: int = 1) -> "SoftRamps":
         return SoftRamps(*(part.reshape(groups, -1) for part in (self.level, self.offset, self.rate)))
@@ -193,6 +234,14 @@ class SoftRamps(Curves):
 
 
 _UNDERFLOW = 700.0  # beyond this exp(-z) is as good as zero, and very slow to compute
+_CACHED = 30_000  # numbers
+
+
+def _exp_in_place(z: Floats) -> Floats:
+    if z.min(initial=0) > -_UNDERFLOW:
+        return np.exp(z, out=z)
+    kept = z > -_UNDERFLOW
+    return np.multiply(np.exp(np.maximum(z, -_UNDERFLOW, out=z), out=z), kept, out=z)
 
 
 @dataclass(frozen=True, eq=False)
@@ -228,8 +277,9 @@ def _switches(offset: Floats, rate: Floats, chosen: np.ndarray | None) -> Floats
 
 def hinge_terms(loss: Hinge, scores: Floats, y: Ints, klass: int, rates: Floats) -> tuple[Floats, Floats]:
     """Return the offset and rate (N, C) of every term. Those that do not count are flat at zero."""
-    counted = loss.counted(y, scores.shape[1])
-    return loss.terms(scores, y) * counted, loss.gaps(score_rates(scores.shape[1], klass, rates), y) * counted
+    offsets = loss.terms(scores, y)
+    offsets *= loss.counted(y, scores.shape[1])
+    return offsets, loss.gaps(score_rates(scores.shape[1], klass, rates), y)  # s_y - s_y never moves anyway
 
 
 def along(loss: Loss, scores: Floats, y: Ints, klass: int, rates: Floats) -> Curves:
@@ -244,9 +294,18 @@ def along(loss: Loss, scores: Floats, y: Ints, klass: int, rates: Floats) -> Cur
     return Evaluated(loss, scores, score_rates(scores.shape[1], klass, rates), y, len(y))
 
 
+def scaled(loss: Hinge, scores: Floats, y: Ints) -> Curves:
+    """Return the mean loss as every score is multiplied by t, for t >= 0. Each term is then margin + gap * t."""
+    gaps, counted = loss.gaps(scores, y), loss.counted(y, scores.shape[1])
+    rates = gaps.max(axis=1, where=counted, initial=-np.inf) if loss.combine == "largest" else gaps.T[counted.T]
+    return Ramps.fanned(float(loss.margin), rates, loss.power, loss.share(scores.shape[1]) / len(y))
+
+
 def score_rates(classes: int, klass: int, rates: Floats) -> Floats:
     """Return how fast every score (N, C) moves, when only one class's do."""
-    return np.asarray(one_hot(np.array([klass]), classes).T * rates).T  # stored class by class, like scores
+    all_rates = np.zeros((classes, len(rates))).T  # stored class by class, like scores
+    all_rates[:, klass] = rates
+    return all_rates
 
 
 def _soft_ramps(scores: Floats, y: Ints, klass: int, rates: Floats) -> SoftRamps:

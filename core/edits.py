@@ -57,11 +57,10 @@ def set_score(scene: Scene, example: int, klass: int, value: float) -> Scene:
     return with_weights(scene, W, scene.b)
 
 
-def other_scores_moved(before: Scene, after: Scene, example: int) -> Flags:
-    """Return which scores (N, C) of the other examples an edit has moved."""
-    old, new = before.result.scores, after.result.scores
-    changed = np.abs(new - old) > 1e-9 * np.maximum(np.abs(old[example]), np.abs(new[example]))
-    changed &= ~np.isclose(new, old, rtol=1e-12, atol=0)
+def other_scores_moved(before: Scene, after: Scene, example: int, klass: int) -> Flags:
+    """Return which other examples' scores for the same class have moved along with this one."""
+    old, new = before.result.scores[:, klass], after.result.scores[:, klass]
+    changed = np.abs(new - old) > np.maximum(1e-9 * max(abs(old[example]), abs(new[example])), 1e-12 * np.abs(old))
     changed[example] = False
     return np.asarray(changed)
 

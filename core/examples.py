@@ -30,9 +30,12 @@ class Examples:
         return zero_if_rounding(scores, (np.abs(W) @ self._sizes.T).T + np.abs(b))
 
     def through_scores(self, by_score: Floats) -> tuple[Floats, Floats]:
+        dW: Floats = by_score.T @ self.x
         sizes = np.abs(by_score)
-        dW = zero_if_rounding(by_score.T @ self.x, sizes.T @ self._sizes)
-        return dW, zero_if_rounding(by_score.sum(axis=0), sizes.sum(axis=0))
+        totals = sizes.sum(axis=0)
+        if could_be_rounding(dW, largest(totals) * self._largest_sum):
+            dW = zero_if_rounding(dW, sizes.T @ self._sizes)
+        return dW, zero_if_rounding(by_score.sum(axis=0), totals)
 
     def take(self, rows: Ints) -> "Examples":
         return Examples(self.x[rows], self.y[rows], tuple(self.names[row] for row in rows), self.features)

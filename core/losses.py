@@ -39,11 +39,11 @@ def right_scores(scores: Floats, y: Ints) -> Floats:
 
 def log_softmax(scores: Floats) -> Floats:
     """Return ln p, where p_j = exp(s_j) / sum_k exp(s_k), to full precision at both ends."""
-    top = np.arange(len(scores)), scores.argmax(axis=1)
-    shifted = scores - scores[top][:, None]  # the same p, and now exp cannot overflow
-    rest = np.exp(shifted)
-    rest[top] = 0  # that entry was exactly 1, and adding 1e-48 to 1 would lose it: log1p does not
-    return np.asarray(shifted - np.log1p(rest.sum(axis=1, keepdims=True)))
+    shifted = scores - scores.max(axis=1, keepdims=True)  # the same p, and now exp cannot overflow
+    rest, top = np.exp(shifted), shifted == 0
+    rest -= top  # the top entry is exactly 1, and adding 1e-48 to 1 would lose it: log1p does not
+    ties = top.sum(axis=1, dtype=np.int16) - 1
+    return np.asarray(shifted - np.log1p(rest.sum(axis=1) + ties)[:, None])
 
 
 def softmax(scores: Floats) -> Floats:
@@ -110,17 +110,24 @@ class Hinge(Loss):
             return terms
         return zero_if_rounding(terms, np.abs(scores) * (gaps != 0) + self.margin)
 
-    def with_gradient(self, scores: Floats, y: Ints) -> tuple[Floats, Floats]:
-        classes = scores.shape[1]
-        hinges = np.maximum(self.terms(scores, y), 0) * self.counted(y, classes)
+    def hinges(self, scores: Floats, y: Ints) -> Floats:
+        """Return max(0, term) for the terms that count, and 0 for the others."""
+        hinges = np.maximum(self.terms(scores, y), 0)
+        hinges *= self.counted(y, scores.shape[1])
         if self.combine == "largest":
-            hinges *= one_hot(hinges.argmax(axis=1), classes)
-        if self.combine == "squares":
-            parts, by_gap = hinges**2, 2 * hinges
-        else:
-            parts, by_gap = hinges, np.sign(hinges)  # a hinge has a slope only when above zero
-        share = self.share(classes)
-        return share * parts.sum(axis=1), share * self.through_gaps(by_gap, y)
+            hinges *= one_hot(hinges.argmax(axis=1), scores.shape[1])
+        return hinges
+
+    def _combined(self, hinges: Floats) -> Floats:
+        return np.asarray(self.share(hinges.shape[1]) * (hinges**2 if self.power == 2 else hinges).sum(axis=1))
+
+    def __call__(self, scores: Floats, y: Ints) -> Floats:
+        return self._combined(self.hinges(scores, y))
+
+    def with_gradient(self, scores: Floats, y: Ints) -> tuple[Floats, Floats]:
+        hinges = self.hinges(scores, y)
+        by_gap = 2 * hinges if self.power == 2 else np.sign(hinges)  # a hinge has a slope only when above zero
+        return self._combined(hinges), self.share(scores.shape[1]) * self.through_gaps(by_gap, y)
 
 
 @dataclass(frozen=True)

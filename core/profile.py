@@ -114,8 +114,8 @@ class Profile:
             pieces.append(Piece(example, Line(now + ts, values[row]), at_kinks, float(here[row, 0])))
         return pieces
 
-    def terms(self, example: int) -> dict[int, Line]:
-        """Return an example's separate hinges, by class. A loss that is not made of hinges has none."""
+    def terms(self, example: int, most: int, also: int | None = None) -> dict[int, Line]:
+        """Return an example's largest hinges by class, and `also` that class's. Not every loss is made of hinges."""
         scene, weight, loss = self.bowl.scene, self.bowl.weight, self.bowl.loss
         if not isinstance(loss, Hinge):
             return {}
@@ -125,7 +125,10 @@ class Profile:
         ramps = Ramps.summed(offsets.T, rates.T, loss.power, loss.share(classes))
         ts = self._vertices(ramps.knees(), ramps.straight)
         values = ramps.values(ts)
-        return {int(j): Line(self.bowl.now + ts, values[j]) for j in np.flatnonzero(loss.counted(y, classes))}
+        peaks, counted = values.max(axis=1), loss.counted(y, classes)[0]
+        largest = [j for j in np.argsort(-peaks, kind="stable")[:most].tolist() if peaks[j]]
+        wanted = {*largest, also} if also is not None and also < classes and counted[also] else largest
+        return {j: Line(self.bowl.now + ts, values[j]) for j in sorted(wanted)}
 
     @cached_property
     def stack(self) -> Stack:

@@ -240,8 +240,9 @@ class Scene:
         """Return the scene itself, unless its numbers are too large to calculate with."""
         with np.errstate(all="ignore"):
             result = self.result
-            numbers: list[Any] = [result.scores, result.total, result.dW]
-            if max(largest(result.scores), self.objective.margin) > 1e290:  # only then can another loss overflow
+            size = largest(result.scores)
+            numbers: list[Any] = [size, result.total, result.dW]
+            if max(size, self.objective.margin) > 1e290:  # only then can another loss overflow
                 numbers += [self.svm_losses.sum(), self.softmax_losses.sum()]
         if not all(np.isfinite(number).all() for number in numbers):
             raise Refusal("These numbers are too large: the scores or the loss would overflow.")

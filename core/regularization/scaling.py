@@ -6,12 +6,14 @@ from functools import cached_property
 import numpy as np
 
 from losslab.core.arrays import Floats
+from losslab.core.curves import scaled
 from losslab.core.landscape.scores import ScorePlane
+from losslab.core.losses import Hinge
 from losslab.core.objective import Objective
 from losslab.core.regularization.view import MOST_FACTOR
 from losslab.core.scene import Scene
 
-FEW_SCORES = 1_000
+FEW_SCORES, MANY_SCORES = 1_000, 20_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,16 +21,25 @@ class Ray:
     """The loss at k W, as a function of the factor k. Nothing kept here depends on the penalty."""
 
     scene: Scene
+    hurried: bool = False  # whether another is due within a frame
 
     @cached_property
     def factors(self) -> Floats:
-        return np.linspace(0, MOST_FACTOR, 301 if self.scene.result.scores.size <= FEW_SCORES else 61)
+        size = self.scene.result.scores.size
+        return np.linspace(0, MOST_FACTOR, 301 if size <= FEW_SCORES else 13 if self.is_coarse else 61)
+
+    @property
+    def is_coarse(self) -> bool:
+        slow = self.scene.result.scores.size > MANY_SCORES and not isinstance(self.scene.objective.L, Hinge)
+        return self.hurried and slow
 
     @cached_property
     def data_losses(self) -> Floats:
-        scores, still = self.scene.result.scores, np.zeros_like(self.scene.result.scores)
-        line = ScorePlane(self.scene.examples.y, still, scores, still)
-        return line.mean_loss(self.scene.objective.L, self.factors, np.zeros(1))[:, 0]
+        loss, scores, y = self.scene.objective.L, self.scene.result.scores, self.scene.examples.y
+        if isinstance(loss, Hinge):
+            return np.asarray(scaled(loss, scores, y).values(self.factors)[0])
+        still = np.zeros_like(scores)
+        return ScorePlane(y, still, scores, still).mean_loss(loss, self.factors, np.zeros(1))[:, 0]
 
     def data_loss(self, factor: float) -> float:
         known = self.data_losses[np.abs(self.factors - factor) < 1e-12]

@@ -59,14 +59,15 @@ class DoublingPanel(PenaltyPanel):
             self._set_factor(stepped(self.scene.regularization.factor, 0.05, steps))
 
     def subject(self) -> object:
-        return super().subject(), self.scene.regularization.factor
+        return super().subject(), self.scene.regularization.factor, self.store.running
 
     def refresh(self) -> None:
         self.ready = True
         scene, old, objective = self.scene, self._ray.scene, self.objective
         same_scores = old.W is scene.W and old.b is scene.b and old.examples is scene.examples
-        if not same_scores or old.objective.L != objective.L:
-            self._ray = Ray(scene)
+        hurried = self.store.dragging or self.store.running
+        if not same_scores or old.objective.L != objective.L or (self._ray.is_coarse and not hurried):
+            self._ray = Ray(scene, hurried)
         ray = self._ray
         self._factors = np.array([1, scene.regularization.factor])
         self._losses = [scene.result.data_loss, ray.data_loss(scene.regularization.factor)]

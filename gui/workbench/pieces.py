@@ -92,12 +92,10 @@ class PiecesPanel(Panel):
         return chart.colors.of(int(self.scene.examples.y[piece.example]))
 
     def _draw_terms(self, chart: Chart, piece: Piece) -> None:
-        terms = self._axis.profile.terms(piece.example)
-        largest = sorted(terms, key=lambda klass: -terms[klass].loss.max())[:MOST_DASHED]
-        for klass, line in terms.items():
-            link, lit = Link(piece.example, klass), self.store.lights(piece.example, klass)
-            if lit or (klass in largest and line.loss.any()):
-                chart.curve(line.w, line.loss, self._color(chart, piece), 2.6 if lit else 1, dashed=True, link=link)
+        pointed = self.store.link.klass if self.store.link and self.store.lights(piece.example) else None
+        for klass, line in self._axis.profile.terms(piece.example, MOST_DASHED, pointed).items():
+            link, lit = Link(piece.example, klass), klass == pointed
+            chart.curve(line.w, line.loss, self._color(chart, piece), 2.6 if lit else 1, dashed=True, link=link)
             if lit:
                 peak = int(np.argmax(line.loss))
                 text = self.tr("the {name} term").format(name=self.scene.classes[klass])

@@ -1,12 +1,13 @@
 """The table of scores, with each example's losses."""
 
 from functools import cache, partial
+from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtWidgets import QMenu
 
 from losslab.core import edits, paste, reshape
-from losslab.core.arrays import Floats
+from losslab.core.arrays import Flags, Floats
 from losslab.core.numerals import exact, fixed, rounded, short
 from losslab.core.objective import LOSSES
 from losslab.gui.export import SCREEN_ONLY
@@ -18,13 +19,21 @@ from losslab.gui.store import Link, Store
 from losslab.gui.workbench.tables import ClassThings, ExampleThings, SceneSheet, TablePanel
 
 
+class SideEffects(NamedTuple):
+    """The other scores that an edit of one has moved. They stay marked for as long as the weights stay."""
+
+    W: Floats
+    klass: int
+    moved: Flags
+
+
 class ScoresSheet(SceneSheet):
     column_width = 48
     paste_block = staticmethod(paste.paste_scores)
 
     def __init__(self, store: Store) -> None:
         super().__init__(store, ExampleThings(store), ClassThings(store))
-        self._side_effects: tuple[Floats, np.ndarray] | None = None  # the W after a score edit, and what else moved
+        self._side_effects: SideEffects | None = None
         self._short_titles = {
             "squared_hinge": self.tr("Hinge²"),
             "one_vs_all": self.tr("1-vs-all"),
@@ -44,14 +53,12 @@ class ScoresSheet(SceneSheet):
         self._losses[scene.objective.loss] = scene.result.losses
         self._columns = list(self._losses.items())
         self._titles = [self._short_titles.get(key) or worded(LOSSES[key].title) for key in self._losses]
-        if self._side_effects and (
-            self._side_effects[0] is not scene.W or self._side_effects[1].shape != self._scores.shape
-        ):
+        if (effects := self._side_effects) and (effects.W is not scene.W or len(effects.moved) != len(self._y)):
             self._side_effects = None
 
     @property
-    def others_moved(self) -> int:
-        return int(self._side_effects[1].sum()) if self._side_effects else 0
+    def others_moved(self) -> bool:
+        return bool(self._side_effects and self._side_effects.moved.any())
 
     def extra_columns(self) -> list[str]:
         return self._titles
@@ -77,7 +84,7 @@ class ScoresSheet(SceneSheet):
         if self._has_term(row, column) and not self.store.withholding and (term := self._terms(row)[column]) >= 0:
             cell.underline, cell.dashed = colors.alarm, bool(term == 0)
             cell.fill = colors.alarm_wash if term else None
-        if self._side_effects and self._side_effects[1][row, column]:
+        if (effects := self._side_effects) and column == effects.klass and effects.moved[row]:
             cell.color, cell.outline = colors.accent, colors.accent
         if self.store.lights(row, column):
             cell.fill = colors.glow
@@ -119,7 +126,7 @@ class ScoresSheet(SceneSheet):
     def set_value(self, row: int, column: int, value: float, nudge: bool = False) -> None:
         before = self.store.scene
         after = edits.set_score(before, row, column, value).checked()
-        self._side_effects = (after.W, edits.other_scores_moved(before, after, row))
+        self._side_effects = SideEffects(after.W, column, edits.other_scores_moved(before, after, row, column))
         self.store.edit(self.tr("the score"), lambda _: after, ("score", row, column) if nudge else None)
 
     def visit(self, row: int, column: int, with_shift: bool) -> None:

@@ -5,7 +5,7 @@ import oracle
 import pytest
 from numpy.testing import assert_allclose
 
-from losslab.core.curves import Evaluated, along
+from losslab.core.curves import Evaluated, along, scaled
 from losslab.core.losses import Hinge, Loss
 from losslab.core.objective import Objective
 
@@ -107,3 +107,12 @@ def test_the_largest_term_is_found_when_it_took_the_lead_beyond_any_float():
         with np.errstate(over="ignore"):
             values = along(Hinge(1, "largest"), scores, y, klass, np.array([1e-300])).values(np.zeros(1))
         assert_allclose(values, [[2e10 - scores[0, label] + 1]])
+
+
+@pytest.mark.parametrize("name", ["svm", "squared_hinge", "one_vs_all", "structured"])
+def test_a_scaled_hinge_loss_is_the_loss_of_the_scaled_scores(name, rng):
+    factors = np.linspace(0, 3, 13)
+    for scene, _ in oracle.random_cases(rng, 20, loss=name):
+        loss, scores, y = scene.objective.L, scene.result.scores, scene.examples.y
+        expected = [loss(k * scores, y).mean() for k in factors]
+        assert_allclose(scaled(loss, scores, y).values(factors)[0], expected, atol=1e-10)

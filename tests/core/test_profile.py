@@ -56,15 +56,18 @@ def test_straight_lines_between_the_vertices_miss_no_kink(name, R, rng):
 @pytest.mark.parametrize("name", ["svm", "squared_hinge", "one_vs_all", "structured"])
 def test_the_separate_hinges_make_up_the_piece(name, rng):
     for scene, weight in oracle.random_cases(rng, 12, loss=name):
-        lines = list(profile_of(scene, weight).terms(0).values())
+        lines = list(profile_of(scene, weight).terms(0, 99, also=int(scene.examples.y[0] == 0)).values())
         combined = (np.max if name == "structured" else np.sum)([line.loss for line in lines], axis=0)
         expected = [oracle.losses(scene, {weight: w})[0] for w in lines[0].w]
         assert_allclose(combined, oracle.floats(expected), atol=1e-10)
 
 
 def test_only_counted_hinges_are_drawn(lecture):
-    assert list(profile_of(lecture, Weight(0, 0)).terms(1)) == [0, 2]
-    assert profile_of(set_objective(lecture, loss="softmax"), Weight(0, 0)).terms(1) == {}
+    profile = profile_of(lecture, Weight(0, 0))
+    assert list(profile.terms(0, 99, also=0)) == [1, 2]
+    assert list(profile.terms(0, 1)) == [1]
+    assert list(profile.terms(1, 0, also=2)) == [2]
+    assert profile_of(set_objective(lecture, loss="softmax"), Weight(0, 0)).terms(1, 99) == {}
 
 
 def test_the_span_holds_the_weight_the_nearest_kink_and_the_lowest_point(lecture):
@@ -102,7 +105,7 @@ def test_odd_scenes_can_all_be_drawn(loss, rng):
             profile = profile_of(scene, Weight(0, 0))
             low, high = profile.span
             assert -np.inf < low < scene.W[0, 0] < high < np.inf
-            lines = [piece.line for piece in profile.pieces] + list(profile.terms(0).values())
+            lines = [piece.line for piece in profile.pieces] + list(profile.terms(0, 99).values())
             curves = [profile.stack.total, *(line.loss for line in lines), profile.bowl.subgradients]
             curves.append(loss_map(scene, scene.objective.L, (profile.span, profile.span), 5).loss)
             curves.append(jiggle(scene, 2).softmax.shaken)
