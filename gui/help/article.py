@@ -20,7 +20,8 @@ class Line(QFrame):
         self.setObjectName("ruled" * bool(entry.name))
         self.names = QWidget(self)
         self.names.setLayout(column(Prose(entry.name, bold=True), Prose(entry.alias, 13, "muted"), None, spacing=0))
-        self.names.setVisible(bool(entry.name))
+        if not entry.name:
+            self.names.hide()
         layout = row(self.names, column(Prose(entry.text), None, spacing=0), spacing=14)
         layout.setStretch(1, 1)
         layout.setContentsMargins(0, padding, 0, padding)
@@ -44,10 +45,10 @@ class Article(QScrollArea):
         layout.addStretch(1)
         inside = QWidget()
         inside.setObjectName("inside")
-        inside.setLayout(layout)
         self.setWidget(inside)
         self.setWidgetResizable(True)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        inside.setLayout(layout)  # last, or the text would be set before it has a window and a width, and then again
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setAccessibleName(name)
 

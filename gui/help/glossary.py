@@ -21,7 +21,7 @@ class Glossary(QWidget):
         top.setContentsMargins(18, 12, 18, 0)
         self.setLayout(column(top, self.article, spacing=0))
         self.setFocusProxy(self.search)
-        self._narrow("")
+        self._count(len(terms.entries))
 
     def _narrow(self, query: str) -> None:
         """Show the terms that have these words in their names, or failing that in their explanations."""
@@ -34,6 +34,9 @@ class Glossary(QWidget):
         found = found or [line for line in lines if holds(" ".join(line.entry))]
         for line in lines:
             line.setHidden(line not in found)
-        text = self.tr("{found} of {count} terms") if found else self.tr("No term matches")
-        self.tally.setText(text.format(found=len(found), count=len(lines)))
+        self._count(len(found))
         self.article.verticalScrollBar().setValue(0)
+
+    def _count(self, found: int) -> None:
+        text = self.tr("{found} of {count} terms") if found else self.tr("No term matches")
+        self.tally.setText(text.format(found=found, count=len(self.article.lines)))
