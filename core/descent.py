@@ -10,7 +10,7 @@ from losslab.core import numerals
 from losslab.core.arrays import Floats, Ints, zero_if_rounding
 from losslab.core.messages import Message
 from losslab.core.model import Batch
-from losslab.core.network import differentiate
+from losslab.core.network import Slope, differentiate
 from losslab.core.optimizers import METHODS
 from losslab.core.scene import Scene, Step
 from losslab.core.search import SEARCHES, search_network
@@ -39,9 +39,7 @@ def _follow_gradient(scene: Scene) -> Iterator[Step]:
     objective, optimizer = scene.objective, scene.optimizer
     rule, supply = METHODS[optimizer.method].rule, batches(scene)
     minus = np.subtract if scene.data else _minus_tidily
-    here = differentiate(
-        objective, next(supply), scene.weights.astype(np.float32 if scene.data else float), (scene.seed, scene.steps)
-    )
+    here = _first_slope(scene, next(supply))
     memories = (*scene.memory, (), (), ())[: len(here.gradients)]
     ceiling = min(BLOWN_UP * max(1.0, here.total), LARGEST)
     for count in itertools.count(scene.steps + 1):
@@ -56,6 +54,14 @@ def _follow_gradient(scene: Scene) -> Iterator[Step]:
         if not (here.total <= ceiling and float(np.abs(here.scores).max()) < LARGEST):
             raise _diagnosis(scene, count)
         yield Step(count, weights.W, weights.b, memories, scene.history, here.total, weights.hidden)
+
+
+def _first_slope(scene: Scene, batch: Batch) -> Slope:
+    """A run starts afresh with every edit, and mostly the scene has just worked out this very gradient."""
+    if batch is scene.examples:
+        return Slope.of(scene.result, scene.weights)
+    weights = scene.weights.astype(np.float32 if scene.data else float)
+    return differentiate(scene.objective, batch, weights, (scene.seed, scene.steps))
 
 
 def _minus_tidily(weights: Floats, change: Floats) -> Floats:

@@ -6,7 +6,7 @@ import numpy as np
 
 from losslab.core.arrays import Floats
 from losslab.core.hidden import Hidden
-from losslab.core.model import Batch, PlainBatch, evaluate
+from losslab.core.model import Batch, Evaluation, PlainBatch, evaluate
 from losslab.core.objective import Objective
 
 
@@ -76,6 +76,10 @@ class Slope:
     gradients: tuple[Floats, ...]
     weights: Weights  # the same, but with any running statistics brought up to date
 
+    @staticmethod
+    def of(linear: Evaluation, weights: Weights) -> "Slope":
+        return Slope(linear.total, linear.scores, (linear.dW, linear.db), weights)
+
 
 def differentiate(objective: Objective, batch: Batch, weights: Weights, seed: tuple[int, ...] | None = (0,)) -> Slope:
     """The last layer is the linear model on the hidden values. The same seed drops the same units.
@@ -83,8 +87,7 @@ def differentiate(objective: Objective, batch: Batch, weights: Weights, seed: tu
     With no seed, it is the gradient of the loss at evaluation.
     """
     if weights.hidden is None:
-        last = evaluate(objective, batch, weights.W, weights.b)
-        return Slope(last.total, last.scores, (last.dW, last.db), weights)
+        return Slope.of(evaluate(objective, batch, weights.W, weights.b), weights)
     forward = weights.hidden.train(batch, None if seed is None else np.random.default_rng([*seed, 2]))
     last = evaluate(objective, PlainBatch(forward.values, batch.y), weights.W, weights.b)
     dW, *rest = forward.backward((weights.W.T @ last.by_score.T).T)

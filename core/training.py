@@ -1,7 +1,8 @@
 """Running a planned descent to its end: watched, with learning curves, or as fast as possible."""
 
+import math
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -20,18 +21,22 @@ def steps_left(scene: Scene) -> int | None:
     return left if left > 0 else None
 
 
-def watch(scene: Scene, patience: float = 0.1) -> Iterator[Step]:
+def planned(scene: Scene) -> Iterator[Step]:
+    return islice(descend(scene), steps_left(scene))
+
+
+def watch(scene: Scene, patience: Callable[[], float] = lambda: math.inf) -> Iterator[Step]:
     """Yield the steps worth showing, with the history so far: each one at first, then about a hundred in all.
 
-    Where steps are slow, one is also yielded whenever `patience` seconds have passed.
+    Where steps are slow, one is also yielded whenever `patience()` seconds have passed.
     """
     history = scene.history or (record(scene, scene.step),)
     stride, shown = max(1, scene.optimizer.iterations // 100), time.monotonic()
-    for step in islice(descend(scene), steps_left(scene)):
+    for step in planned(scene):
         due = step.count - history[-1].step >= min(stride, max(1, step.count // 8))
         if due or step.count == scene.optimizer.iterations:
             history = (*(history if len(history) < MOST_RECORDS else history[::2]), record(scene, step))
-        elif time.monotonic() - shown < patience:
+        elif time.monotonic() - shown < patience():
             continue
         yield replace(step, history=history)
         shown = time.monotonic()
@@ -54,12 +59,12 @@ def _threads_for(scene: Scene) -> AbstractContextManager[object]:
 def fit(scene: Scene, progress: Progress = unwatched) -> Outcome:
     """Train to the end of the planned run, as fast as possible."""
     step, losses, diverged = scene.step, [], None
-    planned = steps_left(scene) or 0
+    count = steps_left(scene) or 0
     try:
         with _threads_for(scene):
-            for step in islice(descend(scene), planned):
+            for step in islice(descend(scene), count):
                 losses.append(step.loss)
-                progress(len(losses) / planned)
+                progress(len(losses) / count)
     except Diverged as error:
         diverged = error
     return Outcome(scene.at(step, ()), losses, diverged)

@@ -2,7 +2,6 @@
 
 import time
 from dataclasses import replace
-from itertools import islice
 
 from PySide6.QtCore import QObject
 
@@ -15,6 +14,7 @@ from losslab.gui.store import Notice, Store
 from losslab.gui.worker import Task, Worker
 
 LANE = "descent"
+PATIENCE = 0.1  # seconds of training on a data set, after which a step is shown anyway
 
 
 def _interval(scene: Scene, shown: int) -> float:
@@ -73,20 +73,26 @@ class Runner(QObject):
 
     def _restart(self, paced: bool) -> None:
         scene = self._basis = self._began = self._store.scene
-        shown, due, self._stretch = self._shown, self._due, object()
+        store, shown, due, self._stretch = self._store, self._shown, self._due, object()
 
         def one_step(task: Task) -> None:
             task.publish(next(descent.descend(scene)))
 
         def run(task: Task) -> None:
             last, when = scene.step, due
-            steps = training.watch(scene) if scene.data else islice(descent.descend(scene), training.steps_left(scene))
+            steps = (
+                training.watch(scene, lambda: 0 if store.dragging else PATIENCE)
+                if scene.data
+                else training.planned(scene)
+            )
             for count, step in enumerate(steps, shown):
                 if not scene.optimizer.iterations and descent.at_rest(scene, last, step):
                     return
                 task.pause(until=when)
                 task.publish(step)
                 last, when = step, max(when + _interval(scene, count), time.monotonic() + _interval(scene, count) / 2)
+                if store.dragging:  # a step worked out ahead would slow the frame, and the next edit would void it
+                    task.pause(until=when)
 
         self._worker.submit(LANE, run if paced else one_step, self._propose, self._ended)
 

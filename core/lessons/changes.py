@@ -73,9 +73,7 @@ def _descend(scene: Scene, value: Any, progress: Progress) -> Scene:
     """Take steps as Run would. If they blow up, stop at the last finite one."""
     goal = scene.steps + check.whole("descend", value, 1, MOST_STEPS)
     try:
-        for step in (
-            training.watch(scene, np.inf) if scene.data and goal == scene.optimizer.iterations else descend(scene)
-        ):
+        for step in training.watch(scene) if scene.data and goal == scene.optimizer.iterations else descend(scene):
             progress(step.count / goal)
             scene = advance(scene, step)
             if step.count >= goal:

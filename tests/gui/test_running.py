@@ -3,8 +3,10 @@ import threading
 import numpy as np
 import pytest
 from driver import settle, wait_for
+from PySide6.QtCore import QPoint
 
 from losslab.core import descent, edits, presets
+from losslab.core.opening import open_scene
 
 
 def test_step_back_and_reset(user, page, store):
@@ -106,3 +108,18 @@ def test_a_stale_result_is_never_delivered(user):
     worker.submit("test", lambda task: task.publish("new"), results.append)
     user.idle()
     assert results == ["new"]
+
+
+def test_a_run_on_data_goes_on_a_step_at_a_time_under_a_drag(open_window):
+    user = open_window(edits.set_optimizer(open_scene("digits"), iterations=10**6))
+    user.click(user.window.tabs["workbench"])
+    page, store, seen = user.window.page, user.window.store, []
+    user.click(page.descent.run)
+    wait_for(lambda: store.scene.steps >= 200)
+    cell = user.cell(page.weights.grid, *page.weights.grid.current)
+    user.press(cell)
+    user.move(cell + QPoint(20, 0))
+    store.changed.connect(lambda: seen.append(store.scene.steps))
+    wait_for(lambda: len(set(seen)) > 3)
+    assert np.diff(np.unique(seen)).min() == 1
+    user.release(cell + QPoint(20, 0))
