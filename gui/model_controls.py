@@ -9,20 +9,19 @@ from losslab.core.files import Row
 from losslab.core.hidden import MOST_UNITS
 from losslab.gui.kit.controls import caption, row, switch
 from losslab.gui.kit.entry import NumberField
-from losslab.gui.panel import Panel
+from losslab.gui.panel import Controls
 from losslab.gui.store import Store
 
 DROPOUT = 0.25
 FEW_FEATURES = 3
 
 
-class ModelControls(Panel):
+class ModelControls(Controls):
     key = "model"
 
     def __init__(self, store: Store) -> None:
-        super().__init__(store, "", framed=False)
+        super().__init__(store)
         self.title.setText(self.tr("Model"))
-        self.more.hide()
         self.hint.hide()
         self.linear = switch(self.tr("Linear"), lambda _: self._choose(False), "")
         self.network = switch(

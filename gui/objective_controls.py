@@ -10,21 +10,20 @@ from losslab.core.objective import LOSSES, PENALTIES
 from losslab.gui.kit.controls import MenuButton, add_action, caption, row, switch
 from losslab.gui.kit.slider import Scale, Setting
 from losslab.gui.kit.words import worded
-from losslab.gui.panel import Panel
+from losslab.gui.panel import Controls
 from losslab.gui.store import Store
 
 MAIN_LOSSES = ("svm", "softmax")
 
 
-class ObjectiveControls(Panel):
+class ObjectiveControls(Controls):
     key = "loss"
 
     def __init__(self, store: Store, beside_svm: bool = False) -> None:
         """`beside_svm` is for a page that also shows the SVM, and so needs its margin under any loss."""
-        super().__init__(store, "", framed=False)
+        super().__init__(store)
         self._beside_svm = beside_svm
         self.title.setText(self.tr("Loss"))
-        self.more.hide()
         self.losses = {key: switch(worded(LOSSES[key].title), partial(self._choose, key), "") for key in MAIN_LOSSES}
         self.variants = MenuButton("", self._fill_variants, name=self.tr("Loss"))
         self.variants.setCheckable(True)

@@ -168,3 +168,11 @@ class Panel(QFrame):
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         if not self.store.dragging:  # the menu would swallow the release that ends the drag
             self.more.menu().popup(event.globalPos())
+
+
+class Controls(Panel):
+    """A section of the side card that is there to be set, and so has no menu for copying it."""
+
+    def __init__(self, store: Store, title: str = "") -> None:
+        super().__init__(store, title, framed=False)
+        self.more.hide()

@@ -34,6 +34,9 @@ class Optimum:
     b: Floats
     settled: bool = True  # false if Newton's method ran out of steps
 
+    def distance_from(self, other: "Optimum") -> float:
+        return float(np.linalg.norm(np.column_stack([self.W - other.W, self.b - other.b])))
+
     def is_like(self, other: "Optimum", examples: Examples) -> bool:
         """Whether the two differ by no more than the solver's noise."""
         if self.W.shape != other.W.shape:

@@ -74,3 +74,12 @@ def read_across(surface: LossMap, b: float) -> Floats:
     below = min(int(place), len(rows) - 2)
     share = place - below
     return np.asarray((1 - share) * surface.loss[below] + share * surface.loss[below + 1])
+
+
+def draped(path: Floats, surface: LossMap) -> tuple[Floats, Floats, Floats]:
+    """Return a, b and the loss along the part of a path (T, 2) that is on a map, closely enough to hug it."""
+    along = np.linspace(0, len(path) - 1, (len(path) - 1) * max(1, 100 // len(path)) + 1)
+    a, b = (np.interp(along, np.arange(len(path)), axis) for axis in path.T)
+    on_map = (surface.across[0] <= a) & (a <= surface.across[-1]) & (surface.up[0] <= b) & (b <= surface.up[-1])
+    a, b = a[on_map], b[on_map]
+    return a, b, np.array([np.interp(x, surface.across, read_across(surface, y)) for x, y in zip(a, b, strict=True)])

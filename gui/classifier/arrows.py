@@ -94,6 +94,7 @@ class Arrows(QObject):
             neck = chart.arrowhead(tip, foot, color, 13)
             chart.line(foot.x(), foot.y(), neck.x(), neck.y(), color, 3)
             chart.keep_clear(arrow.tip[0], arrow.tip[1], 9)
+            chart.keep_clear_along(foot, tip)
             weights = ", ".join(map(fixed, arrow.w[: len(self._plane.axes)]))
             text = self.tr("{name}: w = ({weights})").format(
                 name=brief_name(chart.look, scene.classes[klass]), weights=weights

@@ -20,7 +20,7 @@ from losslab.gui.kit.controls import MenuButton, add_action, button, caption, ro
 from losslab.gui.kit.entry import NumberField
 from losslab.gui.kit.look import look_of
 from losslab.gui.kit.words import worded
-from losslab.gui.panel import Panel
+from losslab.gui.panel import Controls
 from losslab.gui.store import Store
 from losslab.gui.workbench.tables import TablePanel
 from losslab.gui.workbench.weights import WeightsSheet
@@ -64,11 +64,10 @@ class AxisButtons(QWidget):
         self._store.attempt(self.tr("the view"), lambda scene: edits.set_view(scene, "classifier", **settings))
 
 
-class Section(Panel):
+class Section(Controls):
     def __init__(self, store: Store, frame: Frame, title: str) -> None:
-        super().__init__(store, title, framed=False)
+        super().__init__(store, title)
         self.frame, self.points = frame, Points(store, self)
-        self.more.hide()
         self.body.setSpacing(4)
 
     def numbers(self) -> list[Row]:

@@ -12,18 +12,18 @@ from losslab.gui.classifier.controls import FeatureControls, PointControls, Weig
 from losslab.gui.classifier.frame import Frame
 from losslab.gui.classifier.plane import PlanePanel
 from losslab.gui.classifier.rival import SoftmaxPanel, SvmPanel
-from losslab.gui.classifier.scores import SpareScores
 from losslab.gui.classifier.transformed import TransformedPanel
 from losslab.gui.classifier.units import UnitsPanel
+from losslab.gui.descent_controls import DescentControls
 from losslab.gui.kit.controls import button, caption, column, row, switch
 from losslab.gui.kit.words import worded
 from losslab.gui.model_controls import ModelControls
 from losslab.gui.objective_controls import ObjectiveControls
 from losslab.gui.page import Page
-from losslab.gui.panel import Panel
+from losslab.gui.panel import Controls, Panel
 from losslab.gui.session import Session
+from losslab.gui.spare_scores import SpareScores
 from losslab.gui.store import Store
-from losslab.gui.workbench.descent_controls import DescentControls
 
 FITTING_PRESET = "nine-points"
 
@@ -75,7 +75,7 @@ class ClassifierPage(Page):
             self.units: not both and scene.hidden is not None,
             # The two optima owe nothing to the scene's own weights.
             self.weights: not both,
-            self.scores: not both and self.scores.fits(self.height()),
+            self.scores: not both and self.scores.fits(self.height(), 760),
             self.model: not both,
             self.descent: not both or self.store.running,
         }
@@ -91,14 +91,14 @@ class ClassifierPage(Page):
                 panel.hint.say(self.reason.text())
 
 
-class CompareSwitch(Panel):
+class CompareSwitch(Controls):
     key = "compare"
 
     def __init__(self, store: Store) -> None:
-        super().__init__(store, "", framed=False)
+        super().__init__(store)
         self.setAccessibleName(self.tr("SVM beside softmax"))
         self.switch = switch(self.accessibleName(), self._flip, "")
-        for unused in (self.title, self.hint, self.more):
+        for unused in (self.title, self.hint):
             unused.hide()
         self.body.addWidget(self.switch)
 

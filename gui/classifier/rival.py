@@ -2,8 +2,6 @@
 
 from dataclasses import replace
 
-import numpy as np
-
 from losslab.core.classifier.optimum import MOST_WEIGHTS, Optimum, optimum, rival_objective
 from losslab.core.classifier.regions import Lines, Regions
 from losslab.core.files import Row
@@ -91,7 +89,7 @@ class RivalPanel(Board):
         if self._before is None or view != self._old_view or self._before is best:
             self._before, self._old_view = best, view
             self._old_borders = self.terrain.regions.borders if self.terrain.regions else []
-        moved = float(np.linalg.norm(np.column_stack([best.W - self._before.W, best.b - self._before.b])))
+        moved = best.distance_from(self._before)
         if not best.settled:
             text = self.tr("{right} of {count} right · not quite at the optimum")
         elif moved:

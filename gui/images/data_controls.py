@@ -15,19 +15,18 @@ from losslab.gui.kit.controls import MenuButton, add_action, caption, row
 from losslab.gui.kit.entry import NumberField
 from losslab.gui.kit.slider import Scale, Setting
 from losslab.gui.kit.words import worded
-from losslab.gui.panel import Panel
+from losslab.gui.panel import Controls
 from losslab.gui.session import Session
 from losslab.gui.store import Notice
 
 
-class DataControls(Panel):
+class DataControls(Controls):
     key = "data"
 
     def __init__(self, session: Session) -> None:
-        super().__init__(session.store, "", framed=False)
+        super().__init__(session.store)
         self._session = session
         self.title.setText(self.tr("Data"))
-        self.more.hide()
         self.choose = MenuButton(self.tr("Choose"), self._fill_sources, "small")
         self.notes, self.steps = Note(), Note()
         self.preprocessing = MenuButton("", self._fill_preprocessing, "small", name=self.tr("Preprocessing"))

@@ -14,20 +14,19 @@ from losslab.gui.kit.controls import MenuButton, add_action, button, caption, ro
 from losslab.gui.kit.entry import NumberField
 from losslab.gui.kit.slider import Scale, Setting
 from losslab.gui.kit.words import worded
-from losslab.gui.panel import Panel
+from losslab.gui.panel import Controls
 from losslab.gui.session import Session
 
 BATCHES = (0, 256, 200, 128, 64, 32, 1)
 
 
-class TrainingControls(Panel):
+class TrainingControls(Controls):
     key = "training"
 
     def __init__(self, session: Session) -> None:
-        super().__init__(session.store, "", framed=False)
+        super().__init__(session.store)
         self._session = session
         self.title.setText(self.tr("Training"))
-        self.more.hide()
         self.body.removeWidget(self.hint)
         self.heading.insertWidget(1, self.hint, 1000)
         self.heading.insertSpacing(1, 6)

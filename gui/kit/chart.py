@@ -186,6 +186,13 @@ class Chart(Sketch):
         xs, ys, reach = self.px(x), self.py(y), radius * self.look.scale
         self._placer.taken.append((xs - reach, ys - reach, xs + reach, ys + reach))
 
+    def keep_clear_along(self, start: QPointF, end: QPointF) -> None:
+        """Keep labels off a stretch of line, in pixels."""
+        reach = self.look.px(3)
+        for share in (0.1, 0.3, 0.5, 0.7):
+            point = start + (end - start) * share
+            self._placer.taken.append((point.x() - reach, point.y() - reach, point.x() + reach, point.y() + reach))
+
     def handle(self, x: float, y: float | None = None) -> None:
         """Let the user drag a point, or with no y an upright line."""
         xs, reach = self.px(x), self.look.px(12)

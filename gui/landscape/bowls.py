@@ -10,7 +10,7 @@ from losslab.core import edits
 from losslab.core.arrays import Floats
 from losslab.core.files import Row
 from losslab.core.landscape.projection import Camera
-from losslab.core.landscape.survey import read_across
+from losslab.core.landscape.survey import draped
 from losslab.core.landscape.view import TILTS, LandscapeView
 from losslab.gui import summaries
 from losslab.gui.kit.heat import Relief
@@ -98,13 +98,8 @@ class Stage:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
 
     def draw_path(self, path: Floats) -> None:
-        surface, (lows, highs) = self.relief.surface, np.array(self.spans).T
-        along = np.linspace(0, len(path) - 1, (len(path) - 1) * max(1, 100 // len(path)) + 1)
-        path = np.column_stack([np.interp(along, np.arange(len(path)), axis) for axis in path.T])  # to hug the surface
-        path = path[((lows <= path) & (path <= highs)).all(axis=1)]
-        losses = np.array([np.interp(a, surface.across, read_across(surface, b)) for a, b in path])
         self.ink.pen(self.ink.colors.text, 1.6)
-        self.ink.painter.drawPolyline(polygon_of(*self.of_data(path[:, 0], path[:, 1], losses)))
+        self.ink.painter.drawPolyline(polygon_of(*self.of_data(*draped(path, self.relief.surface))))
 
 
 class BowlPanel(Picture):

@@ -18,7 +18,7 @@ from losslab.gui.kit.look import look_of
 from losslab.gui.kit.slider import Scale, Setting
 from losslab.gui.kit.words import literal
 from losslab.gui.landscape.terrain import Terrain
-from losslab.gui.panel import Panel
+from losslab.gui.panel import Controls
 from losslab.gui.store import Store
 
 MOST_LISTED = 20  # entries in a menu of examples or weights
@@ -39,14 +39,13 @@ class Counts(Scale):
         return self.value(round(self.position(value)) + stops)
 
 
-class DirectionControls(Panel):
+class DirectionControls(Controls):
     key = "directions"
 
     def __init__(self, store: Store, terrain: Terrain) -> None:
-        super().__init__(store, "", framed=False)
+        super().__init__(store)
         self._terrain = terrain
         self.title.setText(self.tr("Directions"))
-        self.more.hide()
         titles = {
             "random": self.tr("Random"),
             "weights": self.tr("Two weights"),
@@ -132,13 +131,12 @@ class DirectionControls(Panel):
         return [["a", self._terrain.place[0]], ["b", self._terrain.place[1]]]
 
 
-class ExampleControls(Panel):
+class ExampleControls(Controls):
     key = "examples"
 
     def __init__(self, store: Store) -> None:
-        super().__init__(store, "", framed=False)
+        super().__init__(store)
         self.title.setText(self.tr("Examples"))
-        self.more.hide()
         tip = self.tr("Add λ R(W) to every picture")
         self.penalty = self.view_switch("with_penalty", self.tr("+ Penalty"), tip, "landscape")
         self.example = MenuButton("", self._fill_examples, "small", self.tr("One example"))
@@ -164,7 +162,8 @@ class ExampleControls(Panel):
         slider.blockSignals(True)
         slider.setMaximum(bisect_left(COUNTS, most))
         slider.blockSignals(False)
-        notes = [self.tr("The scene has {count} in all.").format(count=f"{available(scene):,}")]
+        text = self.tr("There are {count} to train on.") if scene.data else self.tr("The scene has {count} in all.")
+        notes = [text.format(count=f"{available(scene):,}")]
         if scene.objective.penalized != scene.landscape.with_penalty:
             left_out, missing = self.tr("The penalty is left out."), self.tr("Choose a penalty below to add.")
             notes.append(left_out if scene.objective.penalized else missing)

@@ -7,7 +7,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QHideEvent
 
 from losslab.gui.arrangement import beside, stacked
-from losslab.gui.classifier.scores import SpareScores
+from losslab.gui.descent_controls import DescentControls
 from losslab.gui.landscape.bowls import HingeBowl, SoftmaxBowl
 from losslab.gui.landscape.controls import DirectionControls, ExampleControls
 from losslab.gui.landscape.lines import ExampleLine, MeanLine
@@ -19,7 +19,7 @@ from losslab.gui.objective_controls import ObjectiveControls
 from losslab.gui.page import Page
 from losslab.gui.panel import Panel
 from losslab.gui.session import Session
-from losslab.gui.workbench.descent_controls import DescentControls
+from losslab.gui.spare_scores import SpareScores
 
 
 class LandscapePage(Page):
@@ -45,7 +45,7 @@ class LandscapePage(Page):
         self._catch_up.timeout.connect(self.refresh)
 
     def suits(self, panel: Panel) -> bool:
-        return panel is not self.scores or self.scores.fits(self.height())
+        return panel is not self.scores or self.scores.fits(self.height(), 760 if self.store.scene.hidden else 660)
 
     def refresh(self) -> None:
         """Steps of a run that come faster than they can be drawn are skipped, so that the window keeps answering."""

@@ -7,18 +7,17 @@ from losslab.gui.kit.controls import button, caption, row
 from losslab.gui.kit.entry import NumberField
 from losslab.gui.kit.slider import Scale, Setting
 from losslab.gui.optimizers.marshal import Marshal
-from losslab.gui.panel import Panel
+from losslab.gui.panel import Controls
 from losslab.gui.store import Store
 
 
-class RaceControls(Panel):
+class RaceControls(Controls):
     key = "race"
 
     def __init__(self, store: Store, marshal: Marshal) -> None:
-        super().__init__(store, "", framed=False)
+        super().__init__(store)
         self._marshal = marshal
         self.title.setText(self.tr("Race"))
-        self.more.hide()
         tip = self.tr("Go back to tiny random weights")
         self.restart = button(self.tr("Start over"), self._start_over, "small", tip)
         self.tools.addWidget(self.restart)
@@ -62,13 +61,12 @@ class RaceControls(Panel):
         return [["steps", self.scene.race.steps], ["step_size", self.scene.optimizer.step_size]]
 
 
-class Scrubber(Panel):
+class Scrubber(Controls):
     key = "moment"
 
     def __init__(self, store: Store) -> None:
-        super().__init__(store, "", framed=False)
+        super().__init__(store)
         self.title.setText(self.tr("Go back in time"))
-        self.more.hide()
         self.hint.hide()
         self.moment = self.wired(Setting(self.tr("At step"), Scale(0, 50, 1), self._go_to))
         self.body.addWidget(self.moment)

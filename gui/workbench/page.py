@@ -1,13 +1,13 @@
 """The Workbench page: tables and controls down the side, four plots, and the formula underneath."""
 
 from losslab.gui.arrangement import beside, stacked
+from losslab.gui.descent_controls import DescentControls
 from losslab.gui.kit.look import look_of
 from losslab.gui.objective_controls import ObjectiveControls
 from losslab.gui.page import Page
 from losslab.gui.panel import Panel
 from losslab.gui.session import Session
 from losslab.gui.workbench.bowl import BowlPanel
-from losslab.gui.workbench.descent_controls import DescentControls
 from losslab.gui.workbench.examples import ExamplesPanel
 from losslab.gui.workbench.formula import FormulaStrip
 from losslab.gui.workbench.jiggle import JigglePanel

@@ -35,13 +35,17 @@ def no_leaks(qtbot, monkeypatch):
 
 @pytest.fixture
 def open_window():
-    def opened(scene=None, size=(1440, 900)):
+    def opened(scene=None, size=(1440, 900), page=None):
         window = Window(scene, size)
         window.show()
         window.activateWindow()
         QTest.qWaitForWindowActive(window)
         settle()
-        return Driver(window)
+        user = Driver(window)
+        if page:
+            user.click(window.tabs[page])
+            user.idle()
+        return user
 
     return opened
 

@@ -15,9 +15,7 @@ from losslab.gui.store import Document
 @pytest.fixture
 def show(open_window):
     def shown(scene):
-        user = open_window(open_scene(scene) if isinstance(scene, str) else scene, (1280, 720))
-        user.click(user.window.tabs["classifier"])
-        user.idle()
+        user = open_window(open_scene(scene) if isinstance(scene, str) else scene, (1280, 720), "classifier")
         return user, user.window.page, user.window.store
 
     return shown

@@ -1,6 +1,7 @@
 """The Gradients page, worked with the mouse and the keyboard."""
 
 import math
+from functools import partial
 
 import oracle
 import pytest
@@ -25,13 +26,7 @@ def svm_loss_naive(W, X, y, reg):
 
 @pytest.fixture
 def visit(open_window):
-    def opened(scene=None):
-        user = open_window(scene, (1280, 720))
-        user.click(user.window.tabs["gradients"])
-        user.idle()
-        return user
-
-    return opened
+    return partial(open_window, size=(1280, 720), page="gradients")
 
 
 @pytest.fixture

@@ -20,9 +20,7 @@ PICTURES = ("example_line", "example_map", "mean_map", "mean_line", "hinge_bowl"
 @pytest.fixture
 def open_page(open_window):
     def opened(scene=None):
-        user = open_window(scene, (1280, 720))
-        user.window.show_page("landscape")
-        user.idle()
+        user = open_window(scene, (1280, 720), "landscape")
         return user, user.window.page, user.window.store
 
     return opened

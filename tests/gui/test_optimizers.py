@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pytest
 from driver import settle
@@ -14,13 +16,7 @@ from losslab.gui.optimizers import marshal
 
 @pytest.fixture
 def on_page(open_window):
-    def opened(scene):
-        user = open_window(scene)
-        user.click(user.window.tabs["optimizers"])
-        user.idle()
-        return user
-
-    return opened
+    return partial(open_window, page="optimizers")
 
 
 @pytest.fixture

@@ -18,9 +18,7 @@ from losslab.gui.regularization.geometry import GeometryPanel
 @pytest.fixture
 def visit(open_window):
     def visited(scene=None):
-        user = open_window(scene, (1280, 720))
-        user.window.show_page("regularization")
-        user.idle()
+        user = open_window(scene, (1280, 720), "regularization")
         return user, user.window.page
 
     return visited

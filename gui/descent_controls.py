@@ -7,19 +7,18 @@ from losslab.core.optimizers import METHODS
 from losslab.gui.kit.controls import button, row
 from losslab.gui.kit.slider import Scale, Setting
 from losslab.gui.kit.words import worded
-from losslab.gui.panel import Panel
+from losslab.gui.panel import Controls
 from losslab.gui.runner import Runner
 from losslab.gui.store import Store
 
 
-class DescentControls(Panel):
+class DescentControls(Controls):
     key = "descent"
 
     def __init__(self, store: Store, runner: Runner) -> None:
-        super().__init__(store, "", framed=False)
+        super().__init__(store)
         self._runner = runner
         self.title.setText(self.tr("Descend"))
-        self.more.hide()
         self.body.removeWidget(self.hint)
         self.heading.insertWidget(1, self.hint, 100)
         self.heading.setSpacing(10)

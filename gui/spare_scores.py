@@ -3,15 +3,14 @@
 from losslab.gui.kit.look import look_of
 from losslab.gui.workbench.scores import ScoresPanel
 
-TALL = 760  # unscaled pixels of page
 MOST_EXAMPLES = 100  # with more, a frame has no time left for the table
 
 
 class SpareScores(ScoresPanel):
-    def fits(self, height: int) -> bool:
-        """Return whether a page of this height shows the table. If so, it is made ready to be laid out."""
+    def fits(self, height: int, least: int) -> bool:
+        """Return whether the table is shown on a page that needs `least` unscaled pixels for it. If so, it is ready."""
         scene = self.scene
-        if scene.data or len(scene.examples) > MOST_EXAMPLES or height < look_of(self).px(TALL):
+        if scene.data or len(scene.examples) > MOST_EXAMPLES or height < look_of(self).px(least):
             return False
         self.sheet.follow()
         return True
