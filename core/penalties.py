@@ -87,8 +87,8 @@ class MaxNorm(Penalty):
     radius: float
 
     def constrain(self, W: Floats) -> Floats:
-        lengths = np.hypot.reduce(np.abs(W), axis=-1, keepdims=True)
-        return np.asarray(W * (self.radius / np.maximum(lengths, self.radius)))
+        lengths = np.hypot.reduce(np.abs(W), axis=-1, keepdims=True).astype(float)  # float32 may not hold the radius
+        return np.asarray(W * (self.radius / np.maximum(lengths, self.radius)).astype(W.dtype))
 
     def room(self, others: Floats) -> float | None:
         """Return how large one weight may be beside the others of its class, or None if they are too long."""

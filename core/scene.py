@@ -231,9 +231,10 @@ class Scene:
 
     def trainable(self) -> "Scene":
         """Return the scene itself, unless it is on a data set and its numbers would overflow float32 there."""
-        sizes = (self.objective.margin, self.objective.lambda_, *map(largest, self.weights.arrays)) if self.data else ()
-        if max(sizes, default=0) > MOST_ON_DATA:
-            raise Refusal("A data set is trained in float32, so its weights, margin and λ can be at most 1e15.")
+        objective = self.objective
+        settings = objective.margin, objective.lambda_, objective.beta * (objective.penalty == "elastic")
+        if self.data and max(*settings, *map(largest, self.weights.arrays)) > MOST_ON_DATA:
+            raise Refusal("A data set is trained in float32, so its weights, margin, λ and β can be at most 1e15.")
         return self
 
     def checked(self) -> "Scene":

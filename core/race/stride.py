@@ -48,6 +48,10 @@ def strides(scene: Scene) -> Strides:
     return Strides(before, POWERS[: len(after)], np.nan_to_num(after, nan=np.inf, posinf=np.inf))
 
 
+def _stepped(start: Floats, size: Floats, slope: Floats) -> Floats:
+    return start - size * np.where(size > 0, slope, 0)  # the slope may overflow, and 0 * inf is no number
+
+
 def _linear_losses(scene: Scene, batch: Batch, sizes: Floats) -> Iterator[float]:
     """Scores move in a straight line, so two products serve for every size."""
     objective = scene.objective
@@ -56,9 +60,9 @@ def _linear_losses(scene: Scene, batch: Batch, sizes: Floats) -> Iterator[float]
     at_once = max(1, NUMBERS_AT_ONCE // max(scores.size, scene.W.size))
     for start in range(0, len(sizes), at_once):
         some = sizes[start : start + at_once, None, None]
-        W = scene.W - some * here.dW
+        W = _stepped(scene.W, some, here.dW)
         if (allowed := objective.R.constrain(W)) is W:
-            moved = scores - some * np.where(some > 0, slope, 0)  # the slope may overflow, and 0 * inf is no number
+            moved = _stepped(scores, some, slope)
         else:
             moved = stacks.scores_of(batch, allowed, scene.b - some[:, 0] * here.db)
         yield from stacks.totals_of(objective, moved, batch.y, allowed).tolist()
@@ -69,4 +73,4 @@ def _network_losses(scene: Scene, batch: Batch, sizes: Floats) -> Iterator[float
     objective, weights = scene.objective, scene.weights
     gradient = weights.with_arrays(*differentiate(objective, batch, weights, seed=None).gradients).flat()
     for size in sizes:
-        yield weights.from_flat(weights.flat() - size * gradient).constrained(objective).total(objective, batch)
+        yield weights.from_flat(_stepped(weights.flat(), size, gradient)).constrained(objective).total(objective, batch)

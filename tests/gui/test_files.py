@@ -202,6 +202,7 @@ def test_every_panel_is_copied_and_saved(user, page, tmp_path, answer_with, key)
     answer_with(tmp_path / "out.csv")
     user.choose(panel.more, "Save numbers")
 
+    user.idle()
     assert QImage(str(tmp_path / "out.png")).size() == panel.size() * 2
     tags = [element.tag.split("}")[1] for element in ET.parse(tmp_path / "out.svg").iter()]
     assert tags.count("text") > 5 and "image" not in tags

@@ -6,7 +6,10 @@ import pytest
 from odd import ODD
 
 from losslab.core import edits
+from losslab.core.descent import descend
 from losslab.core.files import table_text
+from losslab.core.messages import Refusal
+from losslab.core.opening import open_scene
 from losslab.gui.pages import PAGES
 from losslab.gui.summaries import summary
 
@@ -34,3 +37,33 @@ def test_names_show_as_typed(open_window):
     window = open_window(ODD["markup"]()).window
     shown = onscreen.texts(window)
     assert "<b>bold</b>" in shown and "=1+1" in shown and window.windowTitle().startswith("<i>")
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"penalty": "elastic", "lambda_": 1e15, "beta": 1e15},
+        {"penalty": "max_norm", "radius": 1e300},
+        {"penalty": "max_norm", "radius": 1e-300},
+        {"margin": 1e15},
+    ],
+    ids=str,
+)
+def test_settings_at_the_edge_of_float32_make_no_nonsense_on_data(open_window, settings):
+    scene = open_scene("iris")
+    user = open_window(edits.set_objective(edits.scale_weights(scene, 1e15), **settings).trainable())
+    for page in ("optimizers", "gradients", "images"):
+        user.click(user.window.tabs[page])
+        user.idle()
+        assert onscreen.nonsense([*onscreen.texts(user.window.page), *map(summary, user.window.page.shown)]) == []
+
+
+def test_a_beta_beyond_float32_is_refused_on_data(open_window):
+    store = open_window(open_scene("iris")).window.store
+    with pytest.raises(Refusal, match="β can be at most 1e15"):
+        store.edit("", lambda scene: edits.set_objective(scene, penalty="elastic", beta=1e300))
+
+
+def test_a_radius_beyond_float32_does_not_stop_training():
+    scene = edits.set_objective(open_scene("iris"), penalty="max_norm", radius=1e300)
+    assert (next(descend(scene)).W == next(descend(edits.set_objective(scene, penalty="none"))).W).all()
