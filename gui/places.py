@@ -6,6 +6,9 @@ from typing import Any
 
 from PySide6.QtCore import QSettings, QStandardPaths
 
+from losslab.core.files import write_atomically
+from losslab.core.messages import Message, Refusal, concerning
+
 
 def data_folder() -> Path:
     """Return the folder for settings, unsaved work and the log. LOSSLAB_HOME overrides it."""
@@ -25,6 +28,22 @@ class _Settings(QSettings):
 
 def settings() -> QSettings:
     return _Settings(str(data_folder() / "settings.ini"), QSettings.Format.IniFormat)
+
+
+def why_settings_are_unwritten() -> Message | None:
+    """Qt says only that writing them failed, so the cause is found by writing their like."""
+    stored = settings()
+    stored.sync()
+    if stored.status() != QSettings.Status.AccessError:
+        return None
+    file = Path(stored.fileName())
+    try:
+        with concerning(file):
+            content = file.read_bytes() if file.exists() else b"\n"
+        write_atomically(file, content)
+    except Refusal as refusal:
+        return refusal
+    return Message("{path} cannot be written.", path=file)
 
 
 def last_folder() -> Path:

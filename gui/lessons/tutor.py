@@ -12,6 +12,7 @@ from losslab.core.lessons.lesson import Lesson, Step, Text, Verdict
 from losslab.core.lessons.lessonfile import in_step
 from losslab.core.lessons.panels import RESULTS, telling
 from losslab.core.markup import runs
+from losslab.core.messages import Message
 from losslab.core.reference import Search
 from losslab.core.scene import Scene
 from losslab.gui.kit.entry import commit_typing
@@ -20,6 +21,7 @@ from losslab.gui.kit.words import worded
 from losslab.gui.language import spoken_language
 from losslab.gui.lessons.progress import progress_in, remember
 from losslab.gui.page import Scope
+from losslab.gui.places import why_settings_are_unwritten
 from losslab.gui.session import Session
 from losslab.gui.store import History, borrowed
 
@@ -62,6 +64,7 @@ class Tutor(QObject):
         self._own: History | None = None
         self._wanted: tuple[Lesson, int] | None = None  # the step whose scene is being made
         self._revealing = False
+        self._warned = False  # that progress cannot be saved
         session.opener.reading.ended.connect(self._stop_waiting)
         self._store.changed.connect(self._follow_undo)
 
@@ -102,7 +105,7 @@ class Tutor(QObject):
         step = lesson.steps[index]
         scene = presets.translated(scene, worded) if step.built_in or lesson in course() else scene
         scene = replace(scene, title=scene.title or lesson.title.said(spoken_language()))
-        remember(lesson, index, done=not step.has_task)
+        self._remember(lesson, index, done=not step.has_task)
         self.take_up(Visit(lesson, index, scene), borrowed(scene))
 
     def take_up(self, visit: Visit, history: History) -> None:
@@ -190,7 +193,7 @@ class Tutor(QObject):
                 self._session.runner.stop()
                 visit.before, visit.revealed, visit.guess = before, True, guess
                 visit.verdict = question.judge(guess, scene, before) if question and guess is not None else None
-                remember(visit.lesson, visit.index, done=True)
+                self._remember(visit.lesson, visit.index, done=True)
                 self._store.edit(self.tr("the answer"), lambda _: scene)
                 self._announce()
 
@@ -207,7 +210,14 @@ class Tutor(QObject):
 
     def note_solved(self) -> None:
         if self.visit:
-            remember(self.visit.lesson, self.visit.index, done=True)
+            self._remember(self.visit.lesson, self.visit.index, done=True)
+
+    def _remember(self, lesson: Lesson, index: int, done: bool) -> None:
+        remember(lesson, index, done)
+        cause = why_settings_are_unwritten()
+        if cause and not self._warned:
+            self._store.warn(Message("Your progress will be lost when LossLab closes. {cause}", cause=cause))
+        self._warned = cause is not None
 
     def words(self, text: Text, as_asked: bool = False) -> str:
         """Return a text in the user's language, with the live numbers in, or those from before a "what if"."""
