@@ -2,12 +2,12 @@
 
 import os
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import Any
 
 from PySide6.QtCore import QSettings, QStandardPaths
 
-from losslab.core.files import write_atomically
-from losslab.core.messages import Message, Refusal, concerning
+from losslab.core.messages import Refusal, concerning
 
 
 def data_folder() -> Path:
@@ -30,20 +30,17 @@ def settings() -> QSettings:
     return _Settings(str(data_folder() / "settings.ini"), QSettings.Format.IniFormat)
 
 
-def why_settings_are_unwritten() -> Message | None:
-    """Qt says only that writing them failed, so the cause is found by writing their like."""
-    stored = settings()
-    stored.sync()
-    if stored.status() != QSettings.Status.AccessError:
-        return None
-    file = Path(stored.fileName())
+def why_settings_are_unwritten() -> Refusal | None:
+    """Qt does not always say that writing them failed, and never why, so this tries a write of its own."""
+    file = Path(settings().fileName())
     try:
         with concerning(file):
-            content = file.read_bytes() if file.exists() else b"\n"
-        write_atomically(file, content)
+            file.parent.mkdir(parents=True, exist_ok=True)
+            with file.open("ab"), TemporaryFile(dir=file.parent) as probe:
+                probe.write(file.read_bytes() + b"\n")
     except Refusal as refusal:
         return refusal
-    return Message("{path} cannot be written.", path=file)
+    return None
 
 
 def last_folder() -> Path:

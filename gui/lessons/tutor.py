@@ -105,8 +105,9 @@ class Tutor(QObject):
         step = lesson.steps[index]
         scene = presets.translated(scene, worded) if step.built_in or lesson in course() else scene
         scene = replace(scene, title=scene.title or lesson.title.said(spoken_language()))
-        self._remember(lesson, index, done=not step.has_task)
+        remember(lesson, index, done=not step.has_task)
         self.take_up(Visit(lesson, index, scene), borrowed(scene))
+        self._warn_if_unsaved()
 
     def take_up(self, visit: Visit, history: History) -> None:
         if self._own is None:
@@ -193,7 +194,7 @@ class Tutor(QObject):
                 self._session.runner.stop()
                 visit.before, visit.revealed, visit.guess = before, True, guess
                 visit.verdict = question.judge(guess, scene, before) if question and guess is not None else None
-                self._remember(visit.lesson, visit.index, done=True)
+                remember(visit.lesson, visit.index, done=True)
                 self._store.edit(self.tr("the answer"), lambda _: scene)
                 self._announce()
 
@@ -210,10 +211,9 @@ class Tutor(QObject):
 
     def note_solved(self) -> None:
         if self.visit:
-            self._remember(self.visit.lesson, self.visit.index, done=True)
+            remember(self.visit.lesson, self.visit.index, done=True)
 
-    def _remember(self, lesson: Lesson, index: int, done: bool) -> None:
-        remember(lesson, index, done)
+    def _warn_if_unsaved(self) -> None:
         cause = why_settings_are_unwritten()
         if cause and not self._warned:
             self._store.warn(Message("Your progress will be lost when LossLab closes. {cause}", cause=cause))

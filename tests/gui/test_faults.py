@@ -196,12 +196,13 @@ def test_a_lesson_s_unpacked_data_is_mended_and_then_needs_no_room(user, store, 
         assert examples_after_opening() == 40
 
 
-def test_progress_that_cannot_be_saved_is_told_once(user):
+@failing_disks
+def test_progress_that_cannot_be_saved_is_told_once(user, disk, cause):
     tutor = user.window.dock.tutor
-    with full_disk():
+    with disk():
         tutor.go(course()[0], 0)
         user.idle()
-        assert "progress will be lost" in user.notice and FULL in user.notice
+        assert "progress will be lost" in user.notice and cause in user.notice
         user.window.notices.hide()
         tutor.go(course()[0], 1)
         user.idle()
