@@ -12,6 +12,7 @@ from losslab.core.losses import Hinge, Loss, Softmax
 from losslab.core.scene import Scene, Weight
 
 SAMPLES = 61  # points on a curve that bends
+MOST_KINKS = 40  # more than this are neither marked nor snapped to
 MOST_VERTICES = 200  # more kinks than this lie closer together than the eye can tell
 
 Span = tuple[float, float]

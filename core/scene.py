@@ -16,7 +16,7 @@ from losslab.core.gradients.view import GradientsView
 from losslab.core.hidden import Hidden
 from losslab.core.landscape.view import LandscapeView
 from losslab.core.losses import Softmax
-from losslab.core.messages import Refusal
+from losslab.core.messages import Message, Refusal
 from losslab.core.model import Evaluation, evaluate
 from losslab.core.network import Weights
 from losslab.core.objective import Objective
@@ -228,6 +228,10 @@ class Scene:
         if weight.column == BIAS:
             return f"b[{self.classes[weight.row]}]"
         return f"W[{self.classes[weight.row]}, {self.examples.features[weight.column]}]"
+
+    def described(self, weight: Weight) -> Message:
+        name = self.name(weight)
+        return Message("bias {name}", name=name) if weight.column == BIAS else Message("weight {name}", name=name)
 
     def trainable(self) -> "Scene":
         """Return the scene itself, unless it is on a data set and its numbers would overflow float32 there."""

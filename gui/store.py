@@ -4,6 +4,7 @@ import os
 import time
 from collections import deque
 from collections.abc import Callable, Hashable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
@@ -123,6 +124,11 @@ class Store(QObject):
             self.edit(label, change)
         except Refusal as refusal:
             self.warn(refusal)
+
+    def slide(self, label: str, change: Change, merge: Hashable) -> None:
+        """Edit, for a drag or a nudge: what would be refused just stops short."""
+        with suppress(Refusal):
+            self.edit(label, change, merge)
 
     def select(self, change: Change) -> None:
         """Change what is selected. That is neither a step to undo nor work to save."""

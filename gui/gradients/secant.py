@@ -1,7 +1,6 @@
 """The secant on the curve: the slope that a finite difference measures, beside the tangent."""
 
 import math
-from contextlib import suppress
 from functools import partial
 
 import numpy as np
@@ -10,10 +9,8 @@ from losslab.core import edits
 from losslab.core.bowl import Bowl
 from losslab.core.files import Row
 from losslab.core.gradients.differences import secant, usual_h
-from losslab.core.messages import Refusal
 from losslab.core.numerals import brief, fixed, stepped
-from losslab.core.profile import Profile
-from losslab.core.scene import BIAS
+from losslab.core.profile import MOST_KINKS, Profile
 from losslab.gui.gradients.shared import nudge_h, slide_h, written
 from losslab.gui.kit.canvas import Canvas
 from losslab.gui.kit.chart import Chart
@@ -21,11 +18,11 @@ from losslab.gui.kit.ink import CENTRE, Ink
 from losslab.gui.kit.look import faded, look_of
 from losslab.gui.kit.plot import Plot
 from losslab.gui.kit.ranges import SteadyRange, round_step, snapped, sound
+from losslab.gui.kit.words import worded
 from losslab.gui.latest import same_loss
 from losslab.gui.panel import Panel
 from losslab.gui.store import Store
 
-MOST_KINKS = 40  # more than this are not marked
 RING = 1  # of the two handles; the ball is the first
 
 
@@ -63,8 +60,7 @@ class SecantPanel(Panel):
     def _move(self, value: float) -> None:
         weight = self.scene.view.weight
         if value != self.scene.value(weight):
-            with suppress(Refusal):  # it just stops short of overflowing
-                self.store.edit(self.tr("the weight"), partial(edits.set_weight, weight=weight, value=value))
+            self.store.slide(self.tr("the weight"), partial(edits.set_weight, weight=weight, value=value), weight)
 
     def refresh(self) -> None:
         scene, store, weight = self.scene, self.store, self.scene.view.weight
@@ -89,8 +85,7 @@ class SecantPanel(Panel):
             low, high = float(totals.min()), float(totals.max())
             pad = 0.15 * (high - low) or 1.0
             height = self._height.fit((low - pad, high + pad), subject, shrink=not store.running)
-        title = self.tr("bias {name}") if weight.column == BIAS else self.tr("weight {name}")
-        self.plot.x_title = title.format(name=scene.name(weight))
+        self.plot.x_title = worded(scene.described(weight))
         self.plot.redraw(span, height)
         self.formula.update()
 

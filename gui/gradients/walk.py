@@ -82,9 +82,6 @@ class WalkSheet(QObject, Sheet):
     def visit(self, row: int, column: int, with_shift: bool) -> None:
         self.store.select(lambda scene: edits.select_weight(scene, weight_at(scene, row)))
 
-    def paste(self, text: str, row: int, column: int) -> None:
-        """Blocks of weights are pasted on the Workbench, where W has its shape."""
-
     def table(self) -> list[Row]:
         """Return every weight, or of very many the stretch that leads up to the selected one."""
         count, columns = self.shape()

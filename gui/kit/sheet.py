@@ -9,6 +9,8 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QMenu
 
 from losslab.core.files import Row
+from losslab.core.messages import Refusal
+from losslab.core.numerals import parse
 from losslab.gui.kit.look import Colors
 
 HEADING = -1  # the row of column headings, or the column of row headings
@@ -93,7 +95,12 @@ class Sheet:
         return None
 
     def paste(self, text: str, row: int, column: int) -> None:
-        """Take a block of cells with its corner here."""
+        """Take what was copied, with its corner here. Unless a sheet knows better, that must be one number."""
+        if not self.editable(row, column):
+            raise Refusal("This number is worked out, so it cannot be changed.")
+        if {"\t", "\n"} & set(text.strip()):
+            raise Refusal("This table takes one number at a time.")
+        self.set_value(row, column, parse(text))
 
     def fill_menu(self, menu: QMenu, row: int, column: int, rename: Callable[[int, int], None]) -> None:
         """Add what can be done at this cell. `rename` starts the renaming of a heading."""

@@ -1,13 +1,11 @@
 """The racers' paths over a contour map."""
 
 import math
-from contextlib import suppress
 from functools import partial
 
 from losslab.core import edits
 from losslab.core.files import Row
 from losslab.core.landscape.whole import as_pair, from_pair
-from losslab.core.messages import Refusal
 from losslab.core.race.course import map_of
 from losslab.core.race.racers import RACERS
 from losslab.core.search import SEARCHES
@@ -49,8 +47,7 @@ class PathsPanel(Panel):
     def _move_start(self, a: float, b: float) -> None:
         if plane := self._marshal.plane:
             weights = from_pair(self.scene.weights, *plane.at(a, b))
-            with suppress(Refusal):
-                self.store.edit(self.tr("the start"), partial(edits.set_all_weights, weights=weights), "start")
+            self.store.slide(self.tr("the start"), partial(edits.set_all_weights, weights=weights), "start")
 
     def _start(self) -> tuple[float, float]:
         assert self._marshal.plane

@@ -1,11 +1,9 @@
 """What the page's panels have in common."""
 
-from contextlib import suppress
 from functools import partial
 from typing import Any
 
 from losslab.core import edits
-from losslab.core.messages import Refusal
 from losslab.core.numerals import brief
 from losslab.core.objective import Objective
 from losslab.core.regularization.strength import set_strength, studied
@@ -45,8 +43,7 @@ class PenaltyPanel(Panel):
 
     def move_strength(self, value: float) -> None:
         if value != (self.scene.objective.lambda_ if self.objective.uses_lambda else self.objective.radius):
-            with suppress(Refusal):  # it just stops short of overflowing
-                self.store.edit(self.tr("the penalty"), partial(set_strength, value=value), "strength")
+            self.store.slide(self.tr("the penalty"), partial(set_strength, value=value), "strength")
 
     def basis_note(self, used: int, of: int) -> str:
         """Say so when a picture rests on less than the whole model, or the whole training set."""

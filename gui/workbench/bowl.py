@@ -8,7 +8,7 @@ from losslab.core.arrays import Floats
 from losslab.core.bowl import Bowl
 from losslab.core.files import Row
 from losslab.core.numerals import brief, fixed
-from losslab.core.profile import Stack
+from losslab.core.profile import MOST_KINKS, Stack
 from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.look import faded
 from losslab.gui.kit.plot import Plot
@@ -17,7 +17,7 @@ from losslab.gui.panel import Panel
 from losslab.gui.store import Link, Store
 from losslab.gui.summaries import course
 from losslab.gui.workbench.contour import ContourMap
-from losslab.gui.workbench.weight_axis import MOST_KINKS, WeightAxis
+from losslab.gui.workbench.weight_axis import WeightAxis
 from losslab.gui.worker import Worker
 
 TANGENT_SHARE = 0.16  # of the plot's width, on each side of the ball

@@ -40,11 +40,11 @@ class OriginPanel(Panel):
         if self.scene.hidden:
             self.hint.say(self.tr("This is the network's last layer. Its x is the hidden units' values."))
         elif data:
-            text = self.tr("Showing {count} of {total} examples. {features}: {steps}.")
+            text = self.tr("Showing {count} of the {total} training examples. {features}: {steps}.")
             features = (
                 worded(FEATURES[data.pipeline.features].title) if data.dataset.has_pictures else self.tr("Columns")
             )
-            count, total = f"{len(self.scene.examples):,}", f"{len(data.raw):,}"
+            count, total = f"{len(self.scene.examples):,}", f"{len(data.parts.train):,}"
             self.hint.say(text.format(count=count, total=total, features=features, steps=worded(data.described())))
         self.picture.setFixedWidth(look_of(self).px(SIDE))
         self.picture.update()

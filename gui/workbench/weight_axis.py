@@ -1,6 +1,5 @@
 """The axis that the two upper plots share: which stretch of the chosen weight they show, and moving along it."""
 
-from contextlib import suppress
 from functools import partial
 
 import numpy as np
@@ -8,16 +7,15 @@ from PySide6.QtCore import QObject, Signal
 
 from losslab.core import edits, numerals
 from losslab.core.bowl import Bowl
-from losslab.core.messages import Refusal
-from losslab.core.profile import Profile, Span, fitting_span, other_loss
-from losslab.core.scene import BIAS, Weight
+from losslab.core.profile import MOST_KINKS, Profile, Span, fitting_span, other_loss
+from losslab.core.scene import Weight
 from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.plot import Plot
 from losslab.gui.kit.ranges import round_step, snapped, sound
+from losslab.gui.kit.words import worded
 from losslab.gui.store import Store
 
 SNAP_PIXELS = 4
-MOST_KINKS = 40  # more than this are neither marked nor snapped to
 
 
 class WeightRange:
@@ -83,8 +81,7 @@ class WeightAxis(QObject):
         return self._store.document, scene.view.weight, scene.objective.loss, self.range.span
 
     def title(self, weight: Weight) -> str:
-        text = self.tr("bias {name}") if weight.column == BIAS else self.tr("weight {name}")
-        return text.format(name=self._store.scene.name(weight))
+        return worded(self._store.scene.described(weight))
 
     def drive(self, plot: Plot) -> None:
         """Let a plot move the weight, and pan and zoom along it."""
@@ -123,8 +120,7 @@ class WeightAxis(QObject):
 
     def move(self, values: dict[Weight, float]) -> None:
         if any(self._store.scene.value(weight) != value for weight, value in values.items()):
-            with suppress(Refusal):  # it just stops short of overflowing
-                self._store.edit(self.tr("the weight"), partial(edits.set_weights, values=values), tuple(values))
+            self._store.slide(self.tr("the weight"), partial(edits.set_weights, values=values), tuple(values))
 
     def draw_line(self, chart: Chart) -> None:
         """Draw the weight's value now, as a line to drag."""

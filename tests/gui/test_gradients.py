@@ -8,6 +8,7 @@ import pytest
 from driver import settle
 from odd import ODD
 from PySide6.QtCore import QPoint
+from PySide6.QtGui import QGuiApplication
 
 from losslab.core import edits, layers, scenefile
 from losslab.core.gradients.view import BUGS
@@ -15,6 +16,7 @@ from losslab.core.opening import open_scene
 from losslab.core.transforms import Transform
 from losslab.gui import dialogs
 from losslab.gui.kit.canvas import Canvas
+from losslab.gui.kit.entry import Complaint
 from losslab.gui.kit.plot import Plot
 
 HALF_DONE = """
@@ -196,3 +198,14 @@ def test_a_speck_beside_larger_numbers_reads_as_nearly_zero(visit):
     scene = scenefile.from_document({"x": [[2], [3e-5]], "y": [0, 0], "W": [[0], [0]]})
     panel = visit(scene).window.page.analytic
     assert panel.grid.written.count("≈ 0") == 2 and panel.numbers()[2][-1] == -3e-5
+
+
+def test_the_walk_takes_one_pasted_number_and_refuses_a_block(user):
+    grid, store = user.window.page.walk.grid, user.window.store
+    user.click(user.cell(grid, 1, 0))
+    QGuiApplication.clipboard().setText("−2,5\n")
+    user.keys("Ctrl+V")
+    assert "−2.5" in grid.written and store.scene.W[0, 1] == -2.5
+    QGuiApplication.clipboard().setText("1\t2")
+    user.keys("Ctrl+V")
+    assert "one number at a time" in user.window.findChild(Complaint).text() and store.scene.W[0, 1] == -2.5
