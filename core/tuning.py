@@ -17,6 +17,7 @@ FULL_BATCH_NUMBERS = 2e10  # how many inputs a full-batch run may read in all
 NETWORK_PATIENCE = 3
 BATCH_NOISE = 20
 REACH = {"sgd": 20, "momentum": 4}
+NETWORK_REACH = REACH | {"sgd": 10}  # a network that overshoots does not come back
 
 
 def usual_lambda(data: Prepared, network: bool = False) -> float:
@@ -59,7 +60,7 @@ def _step_size(scene: Scene) -> float:
     bend = strongest + BATCH_NOISE * total / min(optimizer.batch or math.inf, len(scene.data.parts.train))
     if optimizer.method == "adam":  # its steps are about this long whatever the gradient
         return rounded(1 / math.sqrt(bend * scene.W.shape[1]), 2)
-    bend *= _push(objective.L, len(scene.classes)) / REACH.get(optimizer.method, 1)
+    bend *= _push(objective.L, len(scene.classes)) / (NETWORK_REACH if scene.hidden else REACH).get(optimizer.method, 1)
     return rounded(1 / (bend + 4 * objective.square_strength), 2)
 
 

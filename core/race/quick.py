@@ -42,9 +42,8 @@ def _track(entry: Scene, W: Floats, b: Floats) -> Track:
     loss, accuracy = judged(entry, W, b)
     sound = np.append(loss <= min(BLOWN_UP * max(1.0, loss[0]), 1e300), False)
     end = max(1, int(sound.argmin()))
-    return Track(
-        np.arange(end), W[:end], b[:end], loss[:end], accuracy[:end], examples_a_step(entry), None, end < len(W)
-    )
+    settings = examples_a_step(entry), entry.optimizer.step_size
+    return Track(np.arange(end), W[:end], b[:end], loss[:end], accuracy[:end], *settings, None, end < len(W))
 
 
 def _rows_drawn(entry: Scene, steps: int) -> Ints:

@@ -20,15 +20,16 @@ class Racer:
     title: Message
     method: str
     batch: int
+    restraint: float = 1.0  # an automatic step size counts on decay, and a race has none (a network's is short already)
 
 
 RACERS = {
     "random": Racer(Message("Random search"), "random", 0),
     "local": Racer(Message("Local search"), "local", 0),
-    "full": Racer(Message("Full batch"), "sgd", 0),
-    "minibatch": Racer(Message("Minibatch"), "sgd", MINIBATCH),
+    "full": Racer(Message("Full batch"), "sgd", 0, 0.25),
+    "minibatch": Racer(Message("Minibatch"), "sgd", MINIBATCH, 0.25),
     "single": Racer(Message("Single example"), "sgd", 1),
-    "momentum": Racer(Message("Momentum"), "momentum", MINIBATCH),
+    "momentum": Racer(Message("Momentum"), "momentum", MINIBATCH, 0.5),
     "adam": Racer(Message("Adam"), "adam", MINIBATCH),
 }
 
@@ -52,6 +53,7 @@ def entrant(scene: Scene, racer: Racer) -> Scene:
         step_size = max(gentler * search_spread(scene), present if racer.method == "random" else 0)
     else:
         step_size = _suited(scene, optimizer) * (scene.optimizer.step_size / _suited(scene, scene.optimizer))
+        step_size *= racer.restraint if scene.data and not scene.hidden else 1
     optimizer = replace(optimizer, step_size=min(max(step_size, 1e-300), 1e300))
     return replace(scene, optimizer=optimizer, steps=0, memory=((), ()), trail=(), history=())
 

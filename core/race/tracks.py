@@ -30,6 +30,7 @@ class Track:
     loss: Floats
     accuracy: Floats
     batch: int  # examples seen in a step
+    step_size: float
     seconds: Floats | None = None  # unless the racers were run together
     diverged: bool = False
 
@@ -100,7 +101,8 @@ class _Runner:
             self._marks = np.hstack([self._marks, judged(self._entry, W[known:], b[known:], steps[known:])])
         loss, accuracy = self._marks
         counts = np.array([step.count for step in steps])
-        return Track(counts, W, b, loss, accuracy, examples_a_step(self._entry), np.array(seconds), self._diverged)
+        settings = examples_a_step(self._entry), self._entry.optimizer.step_size
+        return Track(counts, W, b, loss, accuracy, *settings, np.array(seconds), self._diverged)
 
 
 def run_race(scene: Scene, pause: Callable[[], None] = lambda: None) -> Iterator[Race]:

@@ -3,7 +3,7 @@
 from PySide6.QtCore import QRectF
 
 from losslab.core.files import Row
-from losslab.core.numerals import fixed, percent
+from losslab.core.numerals import brief, fixed, percent
 from losslab.core.race.racers import RACERS
 from losslab.gui.kit.canvas import Canvas
 from losslab.gui.kit.ink import RIGHT
@@ -42,8 +42,9 @@ class StandingsPanel(Panel):
     def _draw(self, ink: Sketch) -> None:
         marshal, look, colors, line = self._marshal, ink.look, ink.colors, ink.bounds.height() / LINES
         width = ink.bounds.width()
-        edges = (width - look.px(142), width - look.px(72), width - look.px(4))
-        for edge, text in zip(edges, (self.tr("step"), self.tr("loss"), self.tr("accuracy")), strict=True):
+        edges = [width - look.px(gap) for gap in (124, 70, 4, 162)]
+        headings = self.tr("step"), self.tr("loss"), self.tr("accuracy"), self.tr("step size")
+        for edge, text in zip(edges, headings, strict=True):
             ink.text(edge, line / 2, text, look.small, colors.muted, RIGHT)
         now = {key: (track, track.index_at(marshal.step)) for key, track in marshal.race.items()}
         least = min((track.loss[index] for track, index in now.values()), default=None)
@@ -59,16 +60,17 @@ class StandingsPanel(Panel):
             ink.text(edges[0], y, str(track.steps[index]), look.body, colors.muted, RIGHT)
             if track.diverged and index == len(track.steps) - 1:
                 ink.text(edges[2], y, self.tr("diverged"), look.body, colors.alarm, RIGHT)
-                continue
-            type_, loss = look.bold if track.loss[index] == least else look.body, fixed(track.loss[index], 3)
-            ink.text(edges[1], y, loss, type_.fitted(loss, look.px(66)), colors.text, RIGHT)
-            ink.text(edges[2], y, percent(track.accuracy[index]), look.body, colors.text, RIGHT)
+            else:
+                type_, loss = look.bold if track.loss[index] == least else look.body, fixed(track.loss[index], 3)
+                ink.text(edges[1], y, loss, type_.fitted(loss, look.px(50)), colors.text, RIGHT)
+                ink.text(edges[2], y, percent(track.accuracy[index]), look.body, colors.text, RIGHT)
+            size = brief(track.step_size, 2)
+            ink.text(edges[3], y, size, look.body.fitted(size, look.px(52)), colors.muted, RIGHT)
 
     def numbers(self) -> list[Row]:
-        rows: list[Row] = [["", self.tr("step"), self.tr("loss"), self.tr("accuracy")]]
+        rows: list[Row] = [["", self.tr("step"), self.tr("loss"), self.tr("accuracy"), self.tr("step size")]]
         for key, track in self._marshal.race.items():
             index = track.index_at(self._marshal.step)
-            rows.append(
-                [worded(RACERS[key].title), *(float(part[index]) for part in (track.steps, track.loss, track.accuracy))]
-            )
+            marks = (float(part[index]) for part in (track.steps, track.loss, track.accuracy))
+            rows.append([worded(RACERS[key].title), *marks, track.step_size])
         return rows
