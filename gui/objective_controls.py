@@ -5,8 +5,10 @@ from functools import partial
 from PySide6.QtWidgets import QMenu
 
 from losslab.core import edits
+from losslab.core.classifier.optimum import rival_objective
 from losslab.core.files import Row
 from losslab.core.objective import LOSSES, PENALTIES
+from losslab.core.scene import Scene
 from losslab.gui.kit.controls import MenuButton, add_action, caption, row, switch
 from losslab.gui.kit.slider import Scale, Setting
 from losslab.gui.kit.words import worded
@@ -22,7 +24,8 @@ class ObjectiveControls(Controls):
     def __init__(self, store: Store, beside_svm: bool = False) -> None:
         """`beside_svm` is for a page that also shows the SVM, and so needs its margin under any loss."""
         super().__init__(store)
-        self._beside_svm = beside_svm
+        self.beside_svm = beside_svm
+        self.for_rivals = False  # whether the page shows the best SVM and softmax, which both take an L2 penalty
         self.title.setText(self.tr("Loss"))
         self.losses = {key: switch(worded(LOSSES[key].title), partial(self._choose, key), "") for key in MAIN_LOSSES}
         self.variants = MenuButton("", self._fill_variants, name=self.tr("Loss"))
@@ -46,8 +49,12 @@ class ObjectiveControls(Controls):
         self._shown: object = None
 
     def _setting(self, name: str, title: str, scale: Scale, label: str | None = None) -> Setting:
-        change = self.setter(self.tr("the setting"), edits.set_objective, name)
+        change = self.setter(self.tr("the setting"), self._with, name)
         return self.wired(Setting(title, scale, change, label))
+
+    def _with(self, scene: Scene, **settings: float) -> Scene:
+        penalty = "l2" if self.for_rivals and "lambda_" in settings else scene.objective.penalty
+        return edits.set_objective(scene, penalty=penalty, **settings)
 
     def _choose(self, loss: str, _: bool = True) -> None:
         if loss != self.scene.objective.loss:
@@ -90,21 +97,24 @@ class ObjectiveControls(Controls):
         self.variants.show_choice(self.tr("Variants") if loss in MAIN_LOSSES else worded(LOSSES[loss].title))
 
     def refresh(self) -> None:
-        objective = self.scene.objective
-        if objective == self._shown:
+        objective = rival_objective(self.scene.objective, "svm") if self.for_rivals else self.scene.objective
+        if (shown := (objective, self.beside_svm, self.for_rivals)) == self._shown:
             return
-        self._shown = objective
+        self._shown = shown
+        for choice in (*self.losses.values(), self.variants):
+            choice.setHidden(self.for_rivals)
+        self.penalty.setDisabled(self.for_rivals)
         self._show_loss()
         self.penalty.show_choice(worded(PENALTIES[objective.penalty].title))
         used = PENALTIES[objective.penalty].settings
-        for setting, value, shown in (
-            (self.margin, objective.margin, self._beside_svm or "margin" in LOSSES[objective.loss].settings),
+        for setting, value, wanted in (
+            (self.margin, objective.margin, self.beside_svm or "margin" in LOSSES[objective.loss].settings),
             (self.strength, objective.lambda_, objective.uses_lambda),
             (self.beta, objective.beta, "beta" in used),
             (self.radius, objective.radius, "radius" in used),
         ):
             setting.show_value(value)
-            setting.setVisible(shown)
+            setting.setVisible(wanted)
         notes = [
             self.tr("j = y is included.") * objective.include_correct,
             self.tr("Hinges are averaged, not summed.") * objective.mean_over_classes,

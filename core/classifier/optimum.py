@@ -47,7 +47,8 @@ class Optimum:
     def verdicts(self, objective: Objective, examples: Examples) -> Verdicts:
         verdicts = Verdicts.of(objective.L, examples.scores(self.W, self.b), examples.y)
         if isinstance(objective.L, Hinge):  # those on a rounded kink are on the margin, not inside it
-            return replace(verdicts, threshold=verdicts.threshold + len(self.W) * ROUNDINGS[-1] * objective.margin)
+            inside = verdicts.losses > verdicts.threshold + len(self.W) * ROUNDINGS[-1] * objective.margin
+            return replace(verdicts, losses=np.where(inside, verdicts.losses, verdicts.threshold))
         return verdicts
 
 

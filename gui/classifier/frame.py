@@ -16,7 +16,6 @@ ALIKE = 4  # features whose ranges are within this factor are drawn to one scale
 
 class Frame(QObject):
     moved = Signal()
-    grabbed = Signal()  # a drag is beginning in one of the plots
 
     def __init__(self, store: Store, parent: QObject) -> None:
         super().__init__(parent)

@@ -37,7 +37,7 @@ class ClassifierPage(Page):
         self.frame = frame = Frame(store, self)
         self.point, self.weights = PointControls(store, frame), WeightControls(store)
         self.features, self.model = FeatureControls(store, frame), ModelControls(store)
-        self.objective, self.descent = ObjectiveControls(store, beside_svm=True), DescentControls(store, session.runner)
+        self.objective, self.descent = ObjectiveControls(store), DescentControls(store, session.runner)
         self.plane, self.transformed = PlanePanel(session, frame), TransformedPanel(session, frame)
         self.svm = SvmPanel(session, frame, self.tr("SVM"))
         self.softmax = SoftmaxPanel(session, frame, self.tr("Softmax"))
@@ -84,6 +84,8 @@ class ClassifierPage(Page):
     def refresh(self) -> None:
         self.frame.follow()
         self.reason.setText(worded(self.frame.obstacle) if self.frame.obstacle else "")
+        self.objective.for_rivals = self.store.scene.classifier.compare
+        self.objective.beside_svm = self.suits(self.scores)  # the table has a column for the SVM
         super().refresh()
         self.point.scores.setVisible(not self.store.scene.classifier.compare and self.scores not in self.shown)
         if self.frame.obstacle:

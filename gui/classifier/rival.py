@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from losslab.core.classifier import moves
 from losslab.core.classifier.optimum import MOST_WEIGHTS, Optimum, optimum, rival_objective
 from losslab.core.classifier.regions import Lines, Regions
 from losslab.core.files import Row
@@ -28,17 +29,13 @@ class RivalPanel(Board):
         self.best: Optimum | None = None
         self._asked: Scene | None = None
         self._subject: object = None
-        self._before: Optimum | None = None  # the optimum before the selected point was moved
+        self._before: Optimum | None = None  # the optimum before the latest edit, or the whole of the latest drag
         self._old_borders: Lines = []
-        self._old_view: object = None
+        self._view: object = None  # in which the borders were last found
+        self._seen: object = None
+        self._in_drag = False
         self.summary = Note()
         self.body.insertWidget(2, self.summary)
-        self.plot.grabbed.connect(frame.grabbed)
-        frame.grabbed.connect(self._start_over)
-        self.store.jumped.connect(self._start_over)
-
-    def _start_over(self) -> None:
-        self._before = None
 
     def refresh(self) -> None:
         scene = self.scene
@@ -46,10 +43,13 @@ class RivalPanel(Board):
         if (subject := (self.store.document, scene.transform, shape)) != self._subject:
             self._session.worker.cancel(self._lane)
             self._subject, self.best, self._asked, self._before = subject, None, None, None
+        self._note_before(scene)
         if shape[0] * (shape[1] + 1) > MOST_WEIGHTS:
             self.hint.say(self.tr("This model has too many weights to solve for while you drag."))
         else:
             text = self.tr("The best linear model, with an L2 penalty of λ = {strength}. Drag a far, safe point.")
+            if not moves.is_editable(scene):
+                text = self.tr("The best linear model, with an L2 penalty of λ = {strength}.")
             self.hint.say(text.format(strength=brief(objective.lambda_)))
             self._solve(scene, shape[0] * (shape[1] + 1))
         if self.best is None:
@@ -63,13 +63,20 @@ class RivalPanel(Board):
         self.terrain.follow(model, self.frame.plane, self.plot.spans)
         self._compare(self.best, verdicts.right)
 
+    def _note_before(self, scene: Scene) -> None:
+        edited = (seen := (scene.own, scene.objective)) != self._seen
+        if edited and not self._in_drag:
+            self._before = self.best
+            self._old_borders = self.terrain.regions.borders if self.terrain.regions else []
+        self._seen, self._in_drag = seen, self.store.dragging and (edited or self._in_drag)
+        if (view := (self.frame.plane.axes, self.frame.spans(self.plot))) != self._view:
+            self._view, self._old_borders = view, []
+
     def _solve(self, scene: Scene, weights: int) -> None:
         """A job is left to finish, and the next starts from its answer: cancelling would starve a drag."""
         asked, worker, start = self._asked, self._session.worker, self.best
         if worker.busy(self._lane) or (asked and asked.own is scene.own and asked.objective == scene.objective):
             return
-        if asked and asked.objective != scene.objective:
-            self._before = None
         self._asked = scene
         problem = rival_objective(scene.objective, self.key), scene.fed, len(scene.classes), start
 
@@ -85,13 +92,11 @@ class RivalPanel(Board):
         self.best = best
 
     def _compare(self, best: Optimum, right: int) -> None:
-        view = (self.frame.plane, self.plot.spans, self.points.selected)
-        if self._before is None or view != self._old_view or self._before is best:
-            self._before, self._old_view = best, view
-            self._old_borders = self.terrain.regions.borders if self.terrain.regions else []
-        moved = best.distance_from(self._before)
+        moved = best.distance_from(self._before or best)
         if not best.settled:
             text = self.tr("{right} of {count} right · not quite at the optimum")
+        elif self._before is None:
+            text = self.tr("{right} of {count} right")
         elif moved:
             text = self.tr("{right} of {count} right · the weights moved by {distance}")
         else:
@@ -105,7 +110,7 @@ class RivalPanel(Board):
 
     def paint_ground(self, chart: Chart) -> None:
         self.terrain.paint(chart, self.scene.classifier.margins)
-        if self._before is not self.best:
+        if self._before and self._before is not self.best:
             paint_lines(chart, self._old_borders, faded(chart.colors.text, 0.6), 1.6, dashed=True)
 
     def key_lines(self) -> list[tuple[str, int | None, bool]]:

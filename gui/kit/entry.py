@@ -3,7 +3,15 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QEvent, QPoint, QSize, Qt, QTimer, Signal
-from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent, QFocusEvent, QKeyEvent, QKeySequence, QWheelEvent
+from PySide6.QtGui import (
+    QAccessible,
+    QAccessibleAnnouncementEvent,
+    QFocusEvent,
+    QKeyEvent,
+    QKeySequence,
+    QMouseEvent,
+    QWheelEvent,
+)
 from PySide6.QtWidgets import QApplication, QLabel, QLineEdit, QSizePolicy, QWidget
 
 from losslab.core import numerals
@@ -142,7 +150,9 @@ class NumberField(Entry):
         self.setAccessibleName(name)
         self.setAlignment(Qt.AlignmentFlag.AlignRight)
         self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+        self._entered = False  # whether Enter has just been pressed, after which a click starts a new number
         self.finished.connect(self._show)
+        self.finished.connect(self._note_enter)
 
     def sizeHint(self) -> QSize:
         return QSize(look_of(self).px(self._width), super().sizeHint().height())
@@ -156,6 +166,17 @@ class NumberField(Entry):
     def _show(self) -> None:
         self.setText(self._shown)
         self.setCursorPosition(0)
+
+    def _note_enter(self, by_enter: bool) -> None:
+        self._entered = by_enter
+        if by_enter:
+            self.selectAll()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        super().mouseReleaseEvent(event)
+        if self._entered and not (self.isModified() or self.hasSelectedText()):
+            self.selectAll()
+        self._entered = False
 
     def focusInEvent(self, event: QFocusEvent) -> None:
         super().focusInEvent(event)

@@ -201,3 +201,32 @@ def test_ties_and_hidden_points_are_explained(show):
     _, page, _ = show(ODD["all zeros"]())
     assert "a tie goes to the first class" in page.plane.hint.text
     assert "loss 2.00 (1 of 4 points here)" in page.plane.plot.written
+
+
+def test_the_rivals_say_how_far_the_whole_of_the_last_edit_moved_them(show):
+    user, page, _ = show("far-point")
+    assert page.svm.summary.text == "7 of 7 right"
+
+    def says_the_truth_about(act):
+        before = page.svm.best, page.softmax.best
+        act()
+        user.idle()
+        for panel, old in zip((page.svm, page.softmax), before, strict=True):
+            moved = np.sqrt(((panel.best.W - old.W) ** 2).sum() + ((panel.best.b - old.b) ** 2).sum())
+            assert float(panel.summary.text.split()[-1]) == pytest.approx(moved, rel=0.05)
+
+    start = user.point(page.svm.plot, -1, -0.6)
+    says_the_truth_about(lambda: user.drag(start, start + QPoint(70, 20)))
+    says_the_truth_about(lambda: user.double_click(user.point(page.svm.plot, -0.3, 1.5)))
+    says_the_truth_about(lambda: user.keys("Ctrl+Z"))
+    says_the_truth_about(lambda: user.enter(page.objective.strength.field, "5"))
+
+
+def test_beside_softmax_only_the_controls_that_matter_are_offered(show):
+    user, page, store = show(edits.set_objective(preset("far-point"), penalty="l1", lambda_=1))
+    controls = page.objective
+    assert not controls.losses["softmax"].isVisible()
+    assert (controls.penalty.text()[:2], controls.strength.field.text()) == ("L2", "0.01")
+    user.enter(controls.strength.field, "2")
+    user.enter(controls.strength.field, "0.5")
+    assert "λ = 0.5." in page.svm.hint.text and store.scene.objective.penalty == "l2"
