@@ -3,6 +3,7 @@
 from losslab.core import edits
 from losslab.core.descent import takes_minibatches
 from losslab.core.files import Row
+from losslab.core.numerals import brief
 from losslab.core.optimizers import METHODS
 from losslab.gui.kit.controls import button, row
 from losslab.gui.kit.slider import Scale, Setting
@@ -42,11 +43,15 @@ class DescentControls(Controls):
         self.back.setEnabled(bool(scene.trail))
         self.reset.setEnabled(bool(scene.trail))
         notes = [self.tr("step {count}").format(count=f"{scene.steps:,}")]
+        if (slowing := scene.optimizer.slowing(scene.steps)) < 1:
+            notes.append(self.tr("size decayed to {size}").format(size=brief(scene.optimizer.step_size * slowing, 2)))
         if self._runner.resting:
             notes.append(self.tr("at rest until you edit"))
         else:
             notes += [worded(METHODS[scene.optimizer.method].title)] * (scene.optimizer.method != "sgd")
-            notes += [self.tr("batches of {size}").format(size=scene.optimizer.batch)] * takes_minibatches(scene)
+            notes += [self.tr("batches of {size}").format(size=scene.optimizer.batch)] * (
+                takes_minibatches(scene) and slowing == 1
+            )
         self.hint.say(" · ".join(notes))
 
     def numbers(self) -> list[Row]:

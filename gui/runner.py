@@ -2,7 +2,9 @@
 
 import time
 from dataclasses import replace
+from functools import partial
 
+import numpy as np
 from PySide6.QtCore import QObject
 
 from losslab.core import descent, edits, numerals, training
@@ -101,7 +103,7 @@ class Runner(QObject):
         self._due, self._shown = time.monotonic() + _interval(self._store.scene, self._shown), self._shown + 1
         self._store.proposing = True
         try:
-            self._store.edit(label, lambda scene: descent.advance(scene, step), self._stretch, patient=True)
+            self._store.edit(label, partial(self._advanced, step), self._stretch, patient=True)
         except Refusal as refusal:
             self.stop()
             self._store.warn(refusal)
@@ -109,6 +111,13 @@ class Runner(QObject):
         finally:
             self._store.proposing = False
         self._basis, self._owed = self._store.scene, max(0, self._owed - 1)
+        if self._store.held and self._store.running and not _same_weights(self._basis, step):
+            self._restart(paced=True)
+
+    def _advanced(self, step: Step, scene: Scene) -> Scene:
+        """Take the step, but leave whatever is being dragged where the hand has it."""
+        scene, held = descent.advance(scene, step), self._store.held
+        return scene if held is None else held(scene)
 
     def _ended(self, error: Exception | None) -> None:
         if error is None and self._store.running and not self._store.scene.optimizer.iterations:
@@ -138,6 +147,10 @@ class Runner(QObject):
 
         offer = self.tr("Go back and use {size}").format(size=numerals.brief(error.safer_step_size))
         self._store.noticed.emit(Notice(worded(error), ((offer, retry),), alarm=True))
+
+
+def _same_weights(scene: Scene, step: Step) -> bool:
+    return np.array_equal(scene.W, step.W) and np.array_equal(scene.b, step.b)
 
 
 def _same_problem(a: Scene, b: Scene) -> bool:

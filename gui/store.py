@@ -79,6 +79,7 @@ class Store(QObject):
         self.now = _opened(scene, Document(), "")
         self.link: Link | None = None
         self.dragging = False
+        self.held: Change | None = None  # the latest edit of the drag, which a run must not undo
         self.running = False
         self.proposing = False  # whether the change being announced is a step of a run
         self.withholding = False  # whether the tables keep their results back, until a question is answered
@@ -108,6 +109,8 @@ class Store(QObject):
         scene = change(self.scene).checked().trainable()
         if scene is self.scene:
             return
+        if self.dragging and not self.proposing:
+            self.held = change
         merge = "drag" if self.dragging else merge
         in_time = self.dragging or patient or time.monotonic() < self._merge_until
         if merge is not None and merge == self._merging and in_time:
@@ -186,7 +189,7 @@ class Store(QObject):
             self._show(self._future.pop())
 
     def set_dragging(self, dragging: bool) -> None:
-        self.dragging = dragging
+        self.dragging, self.held = dragging, None
         if dragging or self._merging == "drag":
             self._merging = None
         if not dragging:
@@ -211,7 +214,7 @@ class Store(QObject):
         self.noticed.emit(Notice(worded(message), alarm=True))
 
     def _jump(self) -> None:
-        self._merging = self.link = None
+        self._merging = self.link = self.held = None
         self.jumped.emit()
 
     def _show(self, moment: Moment) -> None:

@@ -10,6 +10,7 @@ from losslab.core import edits, paste, reshape
 from losslab.core.arrays import Flags, Floats
 from losslab.core.numerals import exact, fixed, rounded, short
 from losslab.core.objective import LOSSES
+from losslab.core.scene import Scene
 from losslab.gui.export import SCREEN_ONLY
 from losslab.gui.kit.controls import MenuButton, add_action
 from losslab.gui.kit.look import Colors
@@ -127,7 +128,11 @@ class ScoresSheet(SceneSheet):
         before = self.store.scene
         after = edits.set_score(before, row, column, value).checked()
         self._side_effects = SideEffects(after.W, column, edits.other_scores_moved(before, after, row, column))
-        self.store.edit(self.tr("the score"), lambda _: after, ("score", row, column) if nudge else None)
+
+        def change(scene: Scene) -> Scene:
+            return after if scene is before else edits.set_score(scene, row, column, value)
+
+        self.store.edit(self.tr("the score"), change, ("score", row, column) if nudge else None)
 
     def visit(self, row: int, column: int, with_shift: bool) -> None:
         self.store.select(partial(edits.select_example, example=row))

@@ -1,4 +1,5 @@
 import threading
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -123,3 +124,26 @@ def test_a_run_on_data_goes_on_a_step_at_a_time_under_a_drag(open_window):
     wait_for(lambda: len(set(seen)) > 3)
     assert np.diff(np.unique(seen)).min() == 1
     user.release(cell + QPoint(20, 0))
+
+
+def test_a_held_weight_stays_put_while_the_others_descend(open_window):
+    user = open_window(presets.preset("nine-points"))
+    page, store = user.window.page, user.window.store
+    cell = user.cell(page.weights.grid, 0, 0)
+    user.click(page.descent.run)
+    user.press(cell)
+    user.move(cell + QPoint(120, 0))
+    held = store.scene
+    wait_for(lambda: store.scene.steps >= held.steps + 4)
+    assert store.scene.W[0, 0] == held.W[0, 0] and store.scene.W[1, 1] != held.W[1, 1]
+    user.release(cell + QPoint(120, 0))
+    wait_for(lambda: store.scene.W[0, 0] < held.W[0, 0])
+
+
+def test_a_decayed_step_size_is_named(open_window):
+    scene = edits.set_optimizer(open_scene("iris"), method="sgd", step_size=1, iterations=10, batch=0)
+    user = open_window(replace(scene, steps=8), page="workbench")
+    assert "size decayed to 0.2" in user.window.page.descent.hint.text
+    user.click(user.window.page.descent.step)
+    user.idle()
+    assert pytest.approx(scene.W - 0.2 * scene.result.dW, abs=1e-6) == user.window.store.scene.W
