@@ -45,7 +45,7 @@ def test_render_needs_no_display(tmp_path, options, size):
 
 def test_render_draws_the_file_s_own_numbers(tmp_path, home):
     assert losslab("render", "nine-points", "--panel", "bowl", "--out", tmp_path / "out.svg").returncode == 0
-    assert "penalty 3.50" in (tmp_path / "out.svg").read_text()
+    assert "6.27, slope" in (tmp_path / "out.svg").read_text()
     assert list(home.iterdir()) == []
 
 

@@ -1,5 +1,6 @@
 """Laying out and painting a sheet. Only the cells in view cost anything, so any size is quick."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -19,6 +20,7 @@ from losslab.gui.kit.spots import Sketch
 Place = tuple[int, int]
 Track = dict[int, tuple[float, float]]  # for each row or column in view: where it starts, and its size
 
+_UNIT = re.compile(r"(?<=\w) \([^\d()]{1,6}\)$")  # as in "length (cm)": the first thing to go
 WIDEST_COLUMN = 160
 MOST_TOLD = 12  # rows, and columns, in a summary; the keys reach the rest
 
@@ -49,7 +51,7 @@ class GridView(Canvas):
         self.sheet = sheet
         self.current: Place = (0, 0)
         self.frame = Frame({}, {})
-        self._least_rows, self._most_rows = least_rows, most_rows
+        self.least_rows, self._most_rows = least_rows, most_rows
         self._laid_out_for: object = None
         self._outline: object = None
         self._size = QSize()
@@ -72,7 +74,7 @@ class GridView(Canvas):
         sheet = self.sheet
         rows, columns = sheet.shape()
         self.current = (min(self.current[0], rows - 1), min(self.current[1], columns - 1))
-        outline = (rows, columns, sheet.pinned(), self._heading_width(), look_of(self))
+        outline = (rows, columns, self.least_rows, sheet.pinned(), self._heading_width(), look_of(self))
         if outline != self._outline:
             self._outline = outline
             self.updateGeometry()
@@ -125,7 +127,7 @@ class GridView(Canvas):
         return self._height_of(self._most_rows, self.sheet.row_heights[0 if crowded else 1])
 
     def minimumSizeHint(self) -> QSize:
-        return self._height_of(self._least_rows, self.sheet.row_heights[0])
+        return self._height_of(self.least_rows, self.sheet.row_heights[0])
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         if self.isVisible():  # while it is only about to be shown, its sheet may be behind the scene
@@ -253,9 +255,10 @@ class GridView(Canvas):
         if heading.klass is not None and type_.width(heading.text) + ink.look.px(14) <= room:
             ink.name(x, y, heading.text, type_, heading.klass, room, RIGHT)
             return
-        type_ = type_.fitted(heading.text, max(room, 0.8 * type_.width(heading.text)))
+        text = heading.text if type_.width(heading.text) <= room else _UNIT.sub("", heading.text)
+        type_ = type_.fitted(text, max(room, 0.8 * type_.width(text)))
         color = ink.colors.muted if heading.klass is None else ink.colors.of(heading.klass)
-        ink.text(x, y, type_.elided(heading.text, room), type_, color, RIGHT)
+        ink.text(x, y, type_.elided(text, room), type_, color, RIGHT)
 
     def _paint_row_heading(self, ink: Ink, box: QRectF, heading: Heading) -> None:
         look, y = ink.look, box.center().y()

@@ -14,7 +14,7 @@ from losslab.core.regularization.scaling import Ray
 from losslab.core.regularization.view import MOST_FACTOR
 from losslab.gui.export import SCREEN_ONLY
 from losslab.gui.kit.chart import Chart
-from losslab.gui.kit.controls import button
+from losslab.gui.kit.controls import button, caption
 from losslab.gui.kit.entry import NumberField
 from losslab.gui.kit.look import faded
 from losslab.gui.kit.plot import Plot
@@ -37,7 +37,7 @@ class DoublingPanel(PenaltyPanel):
         self._set_factor = self.setter(self.tr("the view"), set_page, "factor")
         self.preset = button(self.tr("Open a zero-loss W"), self._open_preset, "small")
         self.factor = NumberField(self.tr("factor k"), self._set_factor, 46)
-        for tool in (self.preset, self.factor):
+        for tool in (self.preset, caption(" k"), self.factor):
             tool.setProperty(SCREEN_ONLY, True)
             self.tools.addWidget(tool)
         self.plot = self.wired(Plot(self._draw, self.tr("W and 2W")))

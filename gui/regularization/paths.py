@@ -195,12 +195,12 @@ class AccuracyPanel(AgainstStrength):
 
     def draw_curves(self, chart: Chart, path: Path, at: int) -> None:
         powers, colors = np.log10(path.strengths), chart.colors
-        for shares, text, color, dashed in (
-            (path.training, self.tr("training {share}"), colors.text, False),
-            (path.validation, self.tr("validation {share}"), colors.softmax, True),
+        for shares, text, color in (
+            (path.training, self.tr("training {share}"), colors.muted),
+            (path.validation, self.tr("validation {share}"), colors.accent),
         ):
             if shares is not None:
-                chart.curve(powers, 100 * shares, color, 2, dashed)
+                chart.curve(powers, 100 * shares, color, 2)
                 chart.dot(powers[at], 100 * shares[at], 4, color, colors.card)
                 chart.label(powers[at], 100 * shares[at], text.format(share=percent(shares[at])), color)
 

@@ -107,8 +107,7 @@ class BowlPanel(Panel):
         if scene.objective.penalized:
             chart.fill(stack.w, stack.data_loss, stack.total, faded(colors.accent, 0.13))
             chart.curve(stack.w, stack.data_loss, colors.muted, 1)
-            text = self.tr("penalty {value}").format(value=fixed(scene.result.penalty))
-            unnamed.insert(0, (text, stack.data_loss, stack.total))
+            unnamed.insert(0, (self.tr("penalty"), stack.data_loss, stack.total))
         return unnamed
 
     def _name_layer(self, chart: Chart, name: str, w: Floats, lower: Floats, upper: Floats) -> None:

@@ -41,6 +41,8 @@ class OriginPanel(Panel):
             self.hint.say(self.tr("This is the network's last layer. Its x is the hidden units' values."))
         elif data:
             text = self.tr("Showing {count} of the {total} training examples. {features}: {steps}.")
+            if len(self.scene.examples) == len(data.parts.train):
+                text = self.tr("All {total} training examples. {features}: {steps}.")
             features = (
                 worded(FEATURES[data.pipeline.features].title) if data.dataset.has_pictures else self.tr("Columns")
             )

@@ -66,6 +66,8 @@ class StepsSheet(QObject, Sheet):
         scene = self._store.scene
         cell = Cell(fixed(self.value(row, column), self._rows[row][2]))
         cell.bold = bool(column == scene.examples.y[scene.view.example])
+        if row == 0 and not self.show_columns:  # or the columns would seem to belong to the examples above them
+            cell.klass = column
         if self.editable(row, column):
             cell.color, cell.fill = colors.accent, colors.wash
         elif self._store.lights(scene.view.example, column):

@@ -191,6 +191,7 @@ class TablePanel(Panel):
         return self.scene.view.example, None
 
     def refresh(self) -> None:
+        self.grid.least_rows = 2 if self.scene.data else 3  # a data set has more to say in the same room
         self.grid.refresh()
         if (selection := self.selection()) != self._revealed:
             self._revealed = row, column = selection

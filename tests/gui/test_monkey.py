@@ -86,7 +86,8 @@ def differences_from_a_fresh_window(window):
             fresh.stage.spotlight(panel.key)
         come_to_rest(fresh)
         live, new = shown_by(panel, panel), shown_by(panels[panel.key], panel)
-        out_of_sight = not live  # the user has panned away from the ball, and so from its label
+        terrain = getattr(window.page, "terrain", None)
+        out_of_sight = terrain and not terrain.shows(terrain.place)  # panned away from the ball, and so from its label
         if not (new <= live or out_of_sight if panel.key in WITH_A_PAST else new == live):
             yield f"{panel.key} shows {live - new} for {new - live}. {describe(scene)}"
     fresh.store.document.scratch = True

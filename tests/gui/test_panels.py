@@ -44,7 +44,7 @@ def test_softmax_and_the_overlay(user, page):
 
 def test_the_penalty_is_a_layer_of_its_own(user, page):
     user.choose(page.objective.penalty, "L1")
-    assert "penalty 1.66" in page.bowl.plot.written  # 0.1 times the 16.6 of all |W|
+    assert {"penalty", "6.93, slope −0.23"} <= set(page.bowl.plot.written)  # 5.27, and 0.1 times the 16.6 of all |W|
     user.enter(page.objective.strength.field, "1")
     assert "lowest 21.20 at 0" in page.bowl.plot.written
 
