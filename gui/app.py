@@ -114,6 +114,13 @@ def report_exception(kind: type[BaseException], error: BaseException, trace: Tra
         QTimer.singleShot(0, window, partial(window.notices.tell, notice))  # it may have come from painting
 
 
+def tidy_memory() -> None:
+    """Collect garbage, and hand the holes that large arrays left in the heap back to the system."""
+    gc.collect()
+    if sys.platform == "linux":
+        ctypes.CDLL(None).malloc_trim(0)
+
+
 class Housekeeping(QObject):
     """Collects garbage on this thread only: on a worker it would destroy Qt objects there."""
 
@@ -121,7 +128,7 @@ class Housekeeping(QObject):
         super().__init__(app)
         gc.disable()
         self._timer = QTimer(self, singleShot=True, interval=2000)
-        self._timer.timeout.connect(gc.collect)
+        self._timer.timeout.connect(tidy_memory)
         QAbstractEventDispatcher.instance().aboutToBlock.connect(self._plan)  # so an idle window is never woken
         QTimer.singleShot(300, self, self._settle)
 

@@ -1,7 +1,6 @@
 """Seeded random use of the whole window. MONKEY_ACTIONS and MONKEY_SEEDS make a longer run."""
 
 import faulthandler
-import gc
 import json
 import os
 import re
@@ -20,6 +19,7 @@ from PySide6.QtWidgets import QApplication
 from losslab.core import jsonfile, scenefile
 from losslab.core.numerals import fixed
 from losslab.gui import dialogs
+from losslab.gui.app import tidy_memory
 from losslab.gui.kit.canvas import Canvas, Note
 from losslab.gui.kit.grid import Grid
 from losslab.gui.kit.plane_plot import PlanePlot
@@ -109,7 +109,7 @@ def come_to_rest(window):
 
 
 def resident_megabytes():
-    gc.collect()
+    tidy_memory()  # as the app does every few seconds
     status = Path("/proc/self/statm")
     return int(status.read_text().split()[1]) * 4096 / 1e6 if status.exists() else 0
 
