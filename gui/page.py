@@ -100,8 +100,9 @@ class Page(QWidget):
             for panel in (each for each in wanted if each not in self.shown and not blocked):
                 panel.follow()  # it is measured as it is placed, so it must not be behind the scene
             self._arrange(wanted)
-        if not blocked:
-            for panel in self.shown:
+        for panel in self.shown:
+            panel.setEnabled(not blocked)  # one that fills the screen stays on show, with nothing to work on
+            if not blocked:
                 panel.follow()
 
     def _arrange(self, wanted: list[Panel]) -> None:

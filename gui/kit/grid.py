@@ -10,6 +10,7 @@ from PySide6.QtGui import (
     QContextMenuEvent,
     QGuiApplication,
     QHelpEvent,
+    QHideEvent,
     QKeyEvent,
     QKeySequence,
     QMouseEvent,
@@ -215,6 +216,12 @@ class Grid(GridView):
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if event.buttons() & Qt.MouseButton.LeftButton:
             return
+        self._let_go()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._let_go()
+
+    def _let_go(self) -> None:
         drag, self._drag = self._drag, None
         if drag and drag.steps is not None:
             self.dragging.emit(False)

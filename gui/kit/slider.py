@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from PySide6.QtCore import QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QAccessible, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtGui import QAccessible, QHideEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import QHBoxLayout, QSlider, QWidget
 
 from losslab.core import numerals
@@ -112,6 +112,9 @@ class Slider(QSlider, Spoken):
         if event.buttons() & Qt.MouseButton.LeftButton:
             return
         self.setSliderDown(False)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.setSliderDown(False)  # what it was setting may be gone
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         if self.hasFocus():

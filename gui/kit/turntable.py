@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QPointF, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent
+from PySide6.QtGui import QHideEvent, QKeyEvent, QMouseEvent
 
 from losslab.gui.kit.canvas import Canvas
 from losslab.gui.kit.ink import Ink
@@ -39,7 +39,14 @@ class Turntable(Canvas):
             self.turned.emit(-shift.x(), shift.y())
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        if self._last is not None and not event.buttons() & Qt.MouseButton.LeftButton:
+        if not event.buttons() & Qt.MouseButton.LeftButton:
+            self._let_go()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._let_go()
+
+    def _let_go(self) -> None:
+        if self._last is not None:
             self._last = None
             self.dragging.emit(False)
 

@@ -10,12 +10,13 @@ import pytest
 from driver import settle, wait_for
 from PySide6.QtCore import QPoint, Qt
 
-from losslab.core import edits, scenefile, training
+from losslab.core import edits, presets, scenefile, training
 from losslab.core.data import download
 from losslab.core.opening import open_scene
 from losslab.gui import dialogs, opener
 from losslab.gui.drafts import free_drafts
 from losslab.gui.images.tiling import tiling
+from losslab.gui.store import borrowed
 from losslab.gui.table_dialog import TableDialog
 
 
@@ -249,3 +250,18 @@ def test_examples_that_are_all_alike_are_said_to_be(open_window, tmp_path, size,
     page = user.window.page
     assert ("nothing to learn" in page.data.notes.text) == hopeless
     assert page.training.batch.text().startswith("Full batch") and not page.features.isVisible()
+
+
+@pytest.mark.parametrize("alone", ["", "data"])
+def test_a_slider_lets_go_when_its_data_set_goes(open_window, alone):
+    user = open_window(open_scene("rings"))
+    window, slider = user.window, user.window.page.data.noise.slider
+    window.stage.spotlight(alone)
+    user.idle()
+    place = user.at(slider)
+    user.press(place)
+    window.store.resume(borrowed(scene := presets.preset("nine-points")))
+    user.move(place + QPoint(30, 0))
+    user.release(place + QPoint(30, 0))
+    user.click(place)
+    assert window.store.scene is scene and not window.store.dragging
