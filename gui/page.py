@@ -14,6 +14,7 @@ from PySide6.QtWidgets import QLayout, QWidget
 
 from losslab.gui.arrangement import GAP, Room, Split, beside, layout_of, leaves, pruned, stacked
 from losslab.gui.kit.controls import column
+from losslab.gui.kit.entry import Entry
 from losslab.gui.kit.look import look_of
 from losslab.gui.panel import Panel
 from losslab.gui.side import GROWS, Columns, SideCard, across_the_top, empty, height_of
@@ -54,6 +55,7 @@ class Page(QWidget):
         self._later.timeout.connect(self._follow)
         store.changed.connect(self._follow)
         store.hovered.connect(self._relight)
+        store.jumped.connect(self._drop_typing)
 
     def compose(
         self,
@@ -177,6 +179,11 @@ class Page(QWidget):
         elif self.isVisible():
             self._later.stop()
             self.refresh()
+
+    def _drop_typing(self) -> None:
+        """What is half typed was meant for the scene that is going."""
+        if isinstance(entry := self.focusWidget(), Entry) and entry.isModified():
+            entry.discard()
 
     def _relight(self) -> None:
         for panel in self.shown:

@@ -83,6 +83,10 @@ class Entry(QLineEdit):
             return False
         return True
 
+    def discard(self) -> None:
+        self._forgive()
+        self._finish(False)
+
     def _forgive(self) -> None:
         restyle(self, "refused", False)
         if bubble := self.window().findChild(Complaint):
@@ -109,8 +113,7 @@ class Entry(QLineEdit):
             if self.commit():
                 self._finish(True)
         elif event.key() == Qt.Key.Key_Escape:
-            self._forgive()
-            self._finish(False)
+            self.discard()
         else:
             super().keyPressEvent(event)
 

@@ -265,3 +265,12 @@ def test_a_slider_lets_go_when_its_data_set_goes(open_window, alone):
     user.release(place + QPoint(30, 0))
     user.click(place)
     assert window.store.scene is scene and not window.store.dragging
+
+
+def test_what_is_half_typed_is_not_applied_to_the_next_scene(open_window):
+    user = open_window(open_scene("rings"))
+    user.click(user.window.page.objective.strength.field)
+    user.type("7")
+    user.window.store.resume(borrowed(scene := presets.preset("nine-points")))
+    user.idle()
+    assert user.window.store.scene is scene

@@ -82,6 +82,8 @@ def differences_from_a_fresh_window(window):
     fresh.show()
     panels = {panel.key: panel for panel in fresh.page.panels}
     for panel in (each for each in window.page.shown if each.key not in UNREPEATABLE):
+        if panel.key == "sweep" and panel.result:  # no part of the scene
+            continue
         if not panels[panel.key].isVisible():
             fresh.stage.spotlight(panel.key)
         come_to_rest(fresh)
