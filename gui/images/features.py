@@ -34,9 +34,7 @@ class FeaturesPanel(Panel):
         super().__init__(session.store, "", framed=False)
         self._session = session
         self.title.setText(self.tr("Features"))
-        self.compare = button(
-            self.tr("Compare"), self._compare, "small", self.tr("Train once on each kind of features")
-        )
+        self.compare = button("", self._toggle, "small", self.tr("Train once on each kind of features"))
         self.tools.addWidget(self.compare)
         self.canvas = Canvas(self._draw, height=170, least=112)
         self.canvas.picked.connect(self._adopt)
@@ -47,6 +45,13 @@ class FeaturesPanel(Panel):
         self._portraits: dict[str, Portrait] = {}
         self._ran_on: object = None
         self._shown: object = None
+
+    def _toggle(self) -> None:
+        if self._session.worker.busy(LANE):
+            self._session.worker.cancel(LANE)
+            self._follow_job()
+        else:
+            self._compare()
 
     def _compare(self) -> None:
         scene, keys = self.scene, list(self._portraits)
@@ -108,7 +113,8 @@ class FeaturesPanel(Panel):
                     self._portraits[key] = portrait(values, key, picture.shape[1:])
         self.canvas.setVisible(dataset.has_pictures)
         validating = len(scene.data.parts.validation) > 0
-        self.compare.setEnabled(dataset.has_pictures and validating and not self._session.worker.busy(LANE))
+        self.compare.setEnabled(dataset.has_pictures and validating)
+        self.compare.setText(self.tr("Stop") if self._session.worker.busy(LANE) else self.tr("Compare"))
         if not dataset.has_pictures:
             self.hint.say(self.tr("HOG and hue need pictures. This is a table, so its columns are the features."))
         elif not validating:

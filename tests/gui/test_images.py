@@ -274,3 +274,12 @@ def test_what_is_half_typed_is_not_applied_to_the_next_scene(open_window):
     user.window.store.resume(borrowed(scene := presets.preset("nine-points")))
     user.idle()
     assert user.window.store.scene is scene
+
+
+def test_a_long_comparison_can_be_stopped(open_window):
+    user = open_window(edits.set_optimizer(open_scene("digits"), iterations=10**9))
+    compare = user.window.page.features.compare
+    user.click(compare)
+    assert compare.text() == "Stop"
+    user.click(compare)
+    assert compare.text() == "Compare" and not user.window.session.worker.busy("compare")

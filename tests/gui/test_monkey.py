@@ -104,6 +104,15 @@ def check_against_plain_loops(window):
             assert formula.canvas.written[-1] in {fixed(total * (1 + slip)) for slip in (-1e-9, 1e-9)}
 
 
+def stop_training(window):
+    """The monkey may have asked for a billion steps."""
+    window.session.runner.stop()
+    if images := window.pages.get("images"):
+        for lane, stop in (("sweep", images.sweep.start), ("compare", images.features.compare)):
+            if window.session.worker.busy(lane):
+                stop.clicked.emit()  # its page may not be on show
+
+
 def come_to_rest(window):
     for _ in range(2):
         wait_for(lambda: not window.session.worker.busy(), HUNG_SECONDS)
@@ -130,7 +139,7 @@ def test_random_use_raises_nothing_and_shows_only_true_numbers(open_window, monk
         drawn = [text for each in onscreen.visible(window.page) for text in getattr(each, "written", [])]
         assert [text for text in drawn if "NaN" in text or "nan%" in text] == [], describe(window.store.scene)
         if count % BETWEEN_PAUSES == 0:
-            window.session.runner.stop()
+            stop_training(window)
             QApplication.sendEvent(window.page, QEvent(QEvent.Type.Leave))
             monkey.user.move(QPoint(2, window.height() - 2))
             if window.page_key == "landscape":
