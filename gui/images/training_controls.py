@@ -36,7 +36,7 @@ class TrainingControls(Controls):
         self.batch = MenuButton("", self._fill_batches, name=self.tr("Batch"))
         change = self.setter(self.tr("the step size"), edits.set_optimizer, "step_size")
         self.step_size = self.wired(Setting(self.tr("Step size"), Scale(1e-9, 100), change))
-        self.iterations = NumberField(self.tr("Steps"), self._set_iterations, width=64)
+        self.iterations = NumberField(self.tr("Steps"), self._set_iterations, width=92)
         tip = self.tr("Shrink the step size steadily towards the end of the run")
         self.decay = switch(self.tr("Decay"), lambda on: self._set(decay=on), "", tip)
         tip = self.tr("Fit the step size and the number of steps to the data, the loss and the method")
