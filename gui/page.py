@@ -81,6 +81,10 @@ class Page(QWidget):
         """Return whether the page cannot show this scene, and shows its apology instead."""
         return False
 
+    def is_sparse(self) -> bool:
+        """Return whether so few panels suit the scene that they are better laid out as a lesson's are."""
+        return False
+
     def fitting_side_width(self) -> int:
         return look_of(self).px(SIDE_WIDTH)
 
@@ -108,7 +112,7 @@ class Page(QWidget):
                 panel.follow()
 
     def _arrange(self, wanted: list[Panel]) -> None:
-        few, scale = bool(self.scope.only or self.scope.alone), look_of(self).scale
+        few, scale = bool(self.scope.only or self.scope.alone or self.is_sparse()), look_of(self).scale
         sections = [each for each in wanted if each in self._sections and not (few and each.property(GROWS))]
         sections, strips = (
             ([], []) if self.scope.alone else (sections, [each for each in wanted if each is self._strip])

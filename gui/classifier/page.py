@@ -64,6 +64,9 @@ class ClassifierPage(Page):
     def is_blocked(self) -> bool:
         return self.frame.obstacle is not None
 
+    def is_sparse(self) -> bool:
+        return self.store.scene.classifier.compare
+
     def suits(self, panel: Panel) -> bool:
         scene = self.store.scene
         both = scene.classifier.compare

@@ -230,3 +230,14 @@ def test_beside_softmax_only_the_controls_that_matter_are_offered(show):
     user.enter(controls.strength.field, "2")
     user.enter(controls.strength.field, "0.5")
     assert "λ = 0.5." in page.svm.hint.text and store.scene.objective.penalty == "l2"
+
+
+def test_the_rivals_take_the_whole_width_and_give_it_back(show):
+    user, page, _ = show("nine-points")
+    side = page.side.geometry()
+    user.click(page.compare.switch)
+    user.idle()
+    assert page.svm.y() == page.softmax.y() > page.side.geometry().bottom()
+    user.click(page.compare.switch)
+    user.idle()
+    assert page.side.geometry() == side and page.plane.isVisible()
