@@ -14,8 +14,8 @@ from losslab.gui.store import Document
 
 @pytest.fixture
 def show(open_window):
-    def shown(scene):
-        user = open_window(open_scene(scene) if isinstance(scene, str) else scene, (1280, 720), "classifier")
+    def shown(scene, size=(1280, 720)):
+        user = open_window(open_scene(scene) if isinstance(scene, str) else scene, size, "classifier")
         return user, user.window.page, user.window.store
 
     return shown
@@ -107,7 +107,7 @@ def test_a_run_goes_on_through_a_drag(show):
 @pytest.mark.parametrize("copies", [1, 30], ids=["in the frame", "on the worker"])
 def test_a_far_safe_point_moves_only_the_softmax_boundary(show, copies):
     scene = preset("far-point")
-    user, page, _ = show(scene.with_examples(scene.own.take(np.array([0, *[*range(1, 7)] * copies]))))
+    user, page, _ = show(scene.with_examples(scene.own.take(np.array([0, *[*range(1, 7)] * copies]))), (1280, 1100))
     before = page.svm.terrain.ground.regions.borders[0]
     user.drag(user.point(page.svm.plot, 3.2, 2.2), user.point(page.svm.plot, 1.3, -2))
     user.idle()
