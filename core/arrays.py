@@ -28,3 +28,8 @@ def largest(values: Floats) -> float:
 def could_be_rounding(values: Floats, size: float) -> bool:
     """Return whether any value is small enough for `zero_if_rounding` to matter. Mostly none is."""
     return not np.abs(values).min(initial=np.inf) >= ROUNDING_STEPS * np.finfo(values.dtype).eps * size
+
+
+def root_mean_square(values: Floats, axis: int | None = None) -> Floats:
+    scale = np.maximum(np.abs(values).max(axis=axis), 1e-300)  # dividing by it keeps the squares in range
+    return np.asarray(scale * np.sqrt(np.mean((values / scale) ** 2, axis=axis)))

@@ -6,7 +6,7 @@ the index of each example's right class. A loss knows nothing of weights.
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import Literal
+from typing import ClassVar, Literal
 
 import numpy as np
 
@@ -14,7 +14,9 @@ from losslab.core.arrays import Flags, Floats, Ints, could_be_rounding, largest,
 
 
 class Loss(ABC):
-    """A convex function of each example's scores."""
+    """A convex function of each example's scores, which is never negative."""
+
+    shift_invariant: ClassVar[bool] = False  # whether adding one number to all the scores changes nothing
 
     @abstractmethod
     def with_gradient(self, scores: Floats, y: Ints) -> tuple[Floats, Floats]:
@@ -22,6 +24,20 @@ class Loss(ABC):
 
     def __call__(self, scores: Floats, y: Ints) -> Floats:
         return self.with_gradient(scores, y)[0]
+
+    def hessian(self, scores: Floats, y: Ints) -> Floats:
+        """Return each example's second derivatives (N, C, C), here by centred differences of the gradient."""
+        h = 1e-5
+        nudges = h * np.eye(scores.shape[1])
+        rises = [self.with_gradient(scores + each, y)[1] - self.with_gradient(scores - each, y)[1] for each in nudges]
+        return np.stack(rises, axis=1) / (2 * h)
+
+
+def laplacian(links: Floats, extra: Floats | float = 0.0) -> Floats:
+    """Return -links (..., K, K), with a diagonal that makes each row add up to `extra`, free of cancellation."""
+    diagonal = np.eye(links.shape[-1])
+    links = links * (1 - diagonal)
+    return np.asarray((np.einsum("...jk->...j", links) + extra)[..., None] * diagonal - links)
 
 
 def one_hot(y: Ints, classes: int) -> Flags:
@@ -54,6 +70,8 @@ def softmax(scores: Floats) -> Floats:
 class Softmax(Loss):
     """L = -ln p_y, with gradient p - one_hot(y)."""
 
+    shift_invariant = True
+
     def with_gradient(self, scores: Floats, y: Ints) -> tuple[Floats, Floats]:
         right = np.arange(len(y)), y
         log_p = log_softmax(scores)
@@ -64,6 +82,11 @@ class Softmax(Loss):
     def __call__(self, scores: Floats, y: Ints) -> Floats:
         return 0.0 - right_scores(log_softmax(scores), y)[:, 0]
 
+    def hessian(self, scores: Floats, y: Ints) -> Floats:
+        """diag(p) - p p^T."""
+        p = softmax(scores)
+        return laplacian(p[:, :, None] * p[:, None, :])
+
 
 @dataclass(frozen=True)
 class Hinge(Loss):
@@ -71,6 +94,8 @@ class Hinge(Loss):
 
     The hinges are added up, squared and added up, or only the largest is kept.
     """
+
+    shift_invariant = True
 
     margin: float = 1.0
     combine: Literal["sum", "squares", "largest"] = "sum"
@@ -133,6 +158,8 @@ class Hinge(Loss):
 @dataclass(frozen=True)
 class OneVsAll(Hinge):
     """A hinge max(0, margin - t_j s_j) for every class, with t = +1 for the right one and -1 otherwise."""
+
+    shift_invariant = False
 
     def gaps(self, scores: Floats, y: Ints) -> Floats:
         return np.where(one_hot(y, scores.shape[1]), -scores, scores)

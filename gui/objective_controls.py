@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtWidgets import QMenu
 
 from losslab.core import edits
-from losslab.core.classifier.optimum import rival_objective
+from losslab.core.classifier.rivals import rival_objective
 from losslab.core.files import Row
 from losslab.core.objective import LOSSES, PENALTIES
 from losslab.core.scene import Scene

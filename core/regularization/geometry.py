@@ -7,7 +7,7 @@ from itertools import chain
 
 import numpy as np
 
-from losslab.core.arrays import Floats
+from losslab.core.arrays import Floats, root_mean_square
 from losslab.core.curves import score_rates
 from losslab.core.landscape.scores import ScorePlane
 from losslab.core.landscape.sums import Pause
@@ -15,14 +15,16 @@ from losslab.core.lossmap import LossMap, contours
 from losslab.core.objective import Objective
 from losslab.core.penalties import Penalty
 from losslab.core.profile import Span
-from losslab.core.regularization.solver import root_mean_square
 from losslab.core.regularization.strength import stops
 from losslab.core.scene import BIAS, Scene, Weight
+from losslab.core.splits import stratified_sample
 from losslab.core.stacks import losses_of
 
 MOST_SCORES = 10_000
-CUTS = 130  # each leaves 77% of the area, so these leave 4e-8 of the width
-CUTS_A_DECADE = 18  # more, for each tenfold of width that large scores add
+CUTS = 110  # each leaves 77% of the area, so these leave 6e-7 of the width
+MOST_STOPS = 300
+SIMILAR = 10  # features within this factor of each other are drawn to one scale
+CUTS_A_DECADE = 18  # more, for each tenfold of width beyond a score of 1
 LARGEST_SCORE = 1e9  # beside a larger one, a penalty is lost in rounding
 LARGEST_NUMBER = 1e100  # weights and features get squared
 _TURN = np.linspace(0, 2 * np.pi, 97)  # meets the axes exactly, where the diamond has its corners
@@ -72,26 +74,41 @@ class Plane:
     def scores(self) -> ScorePlane:
         """The scores, starting from where both weights are zero."""
         scene = self.scene
-        rows = slice(None, None, -(-scene.result.scores.size // MOST_SCORES))
+        rows = stratified_sample(scene.examples.y, max(1, MOST_SCORES // len(scene.classes)), scene.seed)
         first, second = (score_rates(len(scene.classes), each.row, scene.rates(each)[rows]) for each in self.pair)
         start = scene.result.scores[rows] - self.now[0] * first - self.now[1] * second
         return ScorePlane(scene.examples.y[rows], start, first, second)
 
     @cached_property
-    def size(self) -> float:
-        """About how fast the scores move with these weights."""
-        return root_mean_square(np.array([self.scene.rates(weight) for weight in self.pair])) or 1.0
+    def sizes(self) -> Floats:
+        """About how fast the scores move with each of the two weights."""
+        sizes = root_mean_square(np.column_stack([self.scene.rates(weight) for weight in self.pair]), axis=0)
+        return np.where(sizes > 0, np.maximum(sizes, 1 / LARGEST_NUMBER), sizes.max() or 1.0)
 
-    @cached_property
-    def horizon(self) -> float:
-        """How far from zero an optimum is looked for."""
-        return 30 * (1 + self.objective.margin + float(np.abs(self.scores.start).max())) / self.size
+    @property
+    def size(self) -> float:
+        return float(self.sizes[1] if self.stretch != 1 else root_mean_square(self.sizes))
+
+    @property
+    def stretch(self) -> float:
+        """How many units across take the room of one unit up. On one scale, unlike features would be a sliver."""
+        ratio = float(self.sizes[1] / self.sizes[0])
+        return 1.0 if 1 / SIMILAR <= ratio <= SIMILAR else ratio
+
+    def horizons(self, strengths: Floats) -> Floats:
+        """Return how far from zero each weight of an optimum can be, (M, 2). With lambda = 0 this is only a guess."""
+        guess = 30 * (1 + self.objective.margin + float(np.abs(self.scores.start).max())) / self.sizes
+        if not self.objective.uses_lambda:
+            bound = strengths
+        else:  # the penalty cannot cost more than the loss does at zero
+            cost = self.data_loss(np.zeros((1, 2)))[0][0] / np.maximum(strengths, 1e-200)
+            bound = np.sqrt(cost) if self.objective.penalty == "l2" else cost
+        return np.where(strengths[:, None] > 0, np.minimum(2 * bound[:, None] + 1e-9 * guess, 1e6 * guess), guess)
 
     @property
     def strengths(self) -> Floats:
-        """Every stop of the slider, and any more that features of this size call for."""
-        usual = [stops(self.objective, size, 10) for size in (self.size, 0.1, 1, 10)]
-        return np.unique(np.concatenate(usual))
+        """Every stop of the slider, and any more that features of these sizes call for."""
+        return np.union1d(*(stops(self.objective, sizes, MOST_STOPS) for sizes in (self.sizes, np.array([0.1, 10]))))
 
     def map(self, spans: tuple[Span, Span], points: tuple[int, int], pause: Pause = lambda: None) -> LossMap:
         across, up = (np.linspace(*span, count) for span, count in zip(spans, points, strict=True))
@@ -123,8 +140,8 @@ class Plane:
             R = self.objective.R
             return loss + strengths * R.cost(points).sum(axis=1), uphill + strengths[:, None] * R.slope(points)
         # Where the loss is flat, a trace of L2 picks the point nearest to zero.
-        trace, limited = 1e-10 * self.size**2, self._limited(points)
-        loss, uphill = loss + trace * (points**2).sum(axis=1), uphill + 2 * trace * points
+        trace, limited = 1e-10 * self.sizes**2, self._limited(points)
+        loss, uphill = loss + (trace * points**2).sum(axis=1), uphill + 2 * trace * points
         beyond = np.hypot(*limited.T) > self.rooms(strengths)
         return np.where(beyond, np.inf, loss), np.where(beyond[:, None], limited, uphill)
 
@@ -134,10 +151,10 @@ class Plane:
         This is the ellipsoid method, which kinks cannot stall. A convex loss is no lower anywhere on the uphill
         side of a point, so cut an ellipse in half there and draw the smallest ellipse round the other half.
         """
-        count = len(strengths)
-        centres, axes = np.zeros((count, 2)), np.tile(self.horizon * np.eye(2), (count, 1, 1))
+        count, horizons = len(strengths), self.horizons(strengths)
+        centres, axes = np.zeros((count, 2)), horizons[:, :, None] * np.eye(2)
         best, lowest = centres.copy(), np.full(count, np.inf)
-        decades = np.log10(np.clip(np.abs(self.scores.start).max() / 10, 1, LARGEST_SCORE))
+        decades = np.log10(np.maximum(horizons * self.sizes, 1)).mean(axis=1).max()
         for _ in range(CUTS + int(CUTS_A_DECADE * decades)):
             pause()
             totals, uphill = self._total(centres, strengths)
@@ -152,15 +169,16 @@ class Plane:
             totals = self._total(best * kept, strengths)[0]
             better = totals <= lowest
             best[better], lowest[better] = best[better] * kept, totals[better]
-        found = np.isfinite(lowest) & (np.hypot(*best.T) < 0.9 * self.horizon)
+        found = np.isfinite(lowest) & (np.hypot(*(best / horizons).T) < 0.9)
         return np.where(found[:, None], best + 0.0, np.nan)
 
     def outline(self, optimum: Floats, strength: float) -> Floats:
         """Return points round the limit, or round all that the penalty charges as much for as the optimum."""
         if self.objective.uses_lambda:
-            return level_set(self.objective.R, optimum)
+            return level_set(self.objective.R, optimum, self.stretch)
         room = max(0.0, float(self.rooms(np.array(strength))))
-        return np.asarray(room * _AROUND / np.hypot(*self._limited(_AROUND).T)[:, None])
+        around = _directions(self.stretch)
+        return np.asarray(room * around / np.hypot(*self._limited(around).T)[:, None])
 
 
 def hinge_contour(surface: LossMap, level: float) -> list[Floats]:
@@ -183,11 +201,17 @@ def hinge_contour(surface: LossMap, level: float) -> list[Floats]:
     return contours(surface, np.array([level]))[level]
 
 
-def level_set(penalty: Penalty, point: Floats) -> Floats:
+def _directions(stretch: float) -> Floats:
+    """Return unit vectors all round, evenly spaced on a map with this stretch."""
+    around = np.where(np.abs(_AROUND) < 1e-9, 0, _AROUND) * (stretch, 1)
+    return np.asarray(around / np.hypot(*around.T)[:, None])
+
+
+def level_set(penalty: Penalty, point: Floats, stretch: float = 1.0) -> Floats:
     """Along each direction the cost is a t^2 + b t. Solve for the t at which it equals the point's."""
-    level = float(penalty.cost(point).sum())
+    level, around = float(penalty.cost(point).sum()), _directions(stretch)
     if not level:
-        return np.zeros(_AROUND.shape)
-    once, twice = (penalty.cost(t * _AROUND).sum(axis=1) for t in (1, 2))
+        return np.zeros(around.shape)
+    once, twice = (penalty.cost(t * around).sum(axis=1) for t in (1, 2))
     a, b = twice / 2 - once, 2 * once - twice / 2
-    return np.asarray(_AROUND * (2 * level / (b + np.sqrt(b * b + 4 * a * level)))[:, None])
+    return np.asarray(around * (2 * level / (b + np.sqrt(b * b + 4 * a * level)))[:, None])

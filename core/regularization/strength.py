@@ -24,6 +24,10 @@ def strength_of(objective: Objective) -> float:
     return objective.lambda_ if objective.uses_lambda else objective.radius
 
 
+def with_strength(objective: Objective, value: float) -> Objective:
+    return replace(objective, lambda_=value) if objective.uses_lambda else replace(objective, radius=value)
+
+
 def set_strength(scene: Scene, value: float) -> Scene:
     """Set lambda or the radius. A penalty that was only a preview is thereby chosen."""
     objective = studied(scene.objective)
@@ -41,18 +45,21 @@ def stop_near(power: float) -> float:
     return rounded(10 ** (round(10 * power) / 10), 2)
 
 
-def stops(objective: Objective, size: float, per_decade: int) -> Floats:
-    """Return strengths from next to no effect to overwhelming, for features of about this size."""
-    power = math.log10(min(max(size, 1e-100), 1e100))
+def stops(objective: Objective, sizes: Floats, most: int) -> Floats:
+    """Return up to about `most` strengths, from no effect on the smallest feature to overwhelming the largest."""
+    powers = np.log10(np.clip(sizes[sizes > 0] if sizes.any() else np.ones(1), 1e-100, 1e100))
+    smallest, largest = float(powers.min()), float(powers.max())
     if not objective.uses_lambda:
-        low, decades = round(-power) - 2, 4
+        low, high = round(-largest) - 2, round(-smallest) + 2
     elif objective.penalty == "l2":
-        low, decades = round(2 * power) - 4, 6
-    else:
-        low, decades = round(power) - 4, 5
-    return np.array(_stops_from(low, decades, per_decade))
+        low, high = round(2 * smallest) - 4, round(2 * largest) + 2
+    else:  # the elastic net's L2 part is the stronger on the large weights that small features need
+        low, high = round(min(smallest, (1 + (objective.square_strength > 0)) * smallest)) - 4, round(largest) + 1
+    tenths = 10 * (high - low)
+    stride = next((each for each in (1, 2, 5) if tenths <= each * most), 10 * math.ceil(tenths / 10 / most))
+    return np.array(_stops_from(10 * low, 10 * high + stride, stride))
 
 
 @cache
-def _stops_from(low: int, decades: int, per_decade: int) -> list[float]:
-    return [stop_near(low + count / per_decade) for count in range(decades * per_decade + 1)]
+def _stops_from(start: int, end: int, stride: int) -> list[float]:
+    return [stop_near(tenths / 10) for tenths in range(start, end, stride)]

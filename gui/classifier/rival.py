@@ -3,11 +3,12 @@
 from dataclasses import replace
 
 from losslab.core.classifier import moves
-from losslab.core.classifier.optimum import MOST_WEIGHTS, Optimum, optimum, rival_objective
 from losslab.core.classifier.regions import Lines, Regions
+from losslab.core.classifier.rivals import NOISE, best_model, distance, rival_objective, verdicts_at, within_noise
 from losslab.core.files import Row
 from losslab.core.numerals import brief
 from losslab.core.scene import Scene
+from losslab.core.solvers.optimum import Optimum, newton_cost
 from losslab.gui.classifier.board import Board
 from losslab.gui.classifier.frame import Frame
 from losslab.gui.classifier.terrain import Terrain
@@ -18,7 +19,8 @@ from losslab.gui.kit.plane_plot import paint_lines
 from losslab.gui.session import Session
 from losslab.gui.worker import Task
 
-FRAME_WORK = {"svm": 600, "softmax": 10_000}  # examples times weights that can be solved for within a frame
+WITHIN_A_FRAME = {"svm": 2e4, "softmax": 2e5}  # multiplications in a Newton step
+DURING_A_DRAG = 3e7
 
 
 class RivalPanel(Board):
@@ -44,22 +46,19 @@ class RivalPanel(Board):
             self._session.worker.cancel(self._lane)
             self._subject, self.best, self._asked, self._before = subject, None, None, None
         self._note_before(scene)
-        if shape[0] * (shape[1] + 1) > MOST_WEIGHTS:
-            self.hint.say(self.tr("This model has too many weights to solve for while you drag."))
-        else:
-            text = self.tr("The best linear model, with an L2 penalty of λ = {strength}. Drag a far, safe point.")
-            if not moves.is_editable(scene):
-                text = self.tr("The best linear model, with an L2 penalty of λ = {strength}.")
-            self.hint.say(text.format(strength=brief(objective.lambda_)))
-            self._solve(scene, shape[0] * (shape[1] + 1))
+        text = self.tr("The best linear model, with an L2 penalty of λ = {strength}. Drag a far, safe point.")
+        if not moves.is_editable(scene):
+            text = self.tr("The best linear model, with an L2 penalty of λ = {strength}.")
+        self.hint.say(text.format(strength=brief(objective.lambda_)))
+        self._solve(scene, newton_cost(scene.fed.x, len(scene.classes)))
         if self.best is None:
             self.verdicts = None
-            self.summary.say("")
+            self.summary.say(self.tr("Solving…"))
             self.plot.redraw()
             return
         inputs = None if scene.transform.kind == "none" else scene.own
         model = replace(scene, W=self.best.W, b=self.best.b, hidden=None, inputs=inputs, objective=objective)
-        self.show_plane(verdicts := self.best.verdicts(objective, scene.fed))
+        self.show_plane(verdicts := verdicts_at(self.best, objective, scene.fed))
         self.terrain.follow(model, self.frame.plane, self.plot.spans)
         self._compare(self.best, verdicts.right)
 
@@ -72,35 +71,45 @@ class RivalPanel(Board):
         if (view := (self.frame.plane.axes, self.frame.spans(self.plot))) != self._view:
             self._view, self._old_borders = view, []
 
-    def _solve(self, scene: Scene, weights: int) -> None:
-        """A job is left to finish, and the next starts from its answer: cancelling would starve a drag."""
-        asked, worker, start = self._asked, self._session.worker, self.best
-        if worker.busy(self._lane) or (asked and asked.own is scene.own and asked.objective == scene.objective):
+    def _solve(self, scene: Scene, cost: float) -> None:
+        """A quick job is left to finish, since cancelling would starve a drag. A slow one waits for the drag's end."""
+        asked, worker = self._asked, self._session.worker
+        if asked and asked.own is scene.own and asked.objective == scene.objective:
+            return
+        if cost > DURING_A_DRAG:
+            worker.cancel(self._lane)
+            self.best = self._asked = None
+        if worker.busy(self._lane) or (cost > DURING_A_DRAG and self.store.dragging):
             return
         self._asked = scene
-        problem = rival_objective(scene.objective, self.key), scene.fed, len(scene.classes), start
+        problem = rival_objective(scene.objective, self.key), scene.fed, len(scene.classes)
 
         def job(task: Task) -> None:
-            task.publish(optimum(*problem, task.pause))
+            task.publish(best_model(*problem, task.pause))
 
-        if len(scene.own) * weights <= FRAME_WORK[self.key]:
-            self.best = optimum(*problem)
+        if cost <= WITHIN_A_FRAME[self.key]:
+            self._take(best_model(*problem))
         else:
             worker.submit(self._lane, job, self._take, self._session.reporting(self.catch_up))
 
     def _take(self, best: Optimum) -> None:
-        self.best = best
+        """A safe point has no say in the SVM's optimum, so what the solver's noise changes is no change."""
+        before = self._before
+        still = self.key == "svm" and before and before.converged and within_noise(best, before, self.scene.fed)
+        self.best = before if still else best
 
     def _compare(self, best: Optimum, right: int) -> None:
-        moved = best.distance_from(self._before or best)
-        if not best.settled:
-            text = self.tr("{right} of {count} right · not quite at the optimum")
-        elif self._before is None:
+        moved = distance(best, self._before or best)
+        if not best.converged:
+            text = self.tr("{right} of {count} right · the solver could not confirm that this is the best")
+        elif self._before is None or max(best.gap, self._before.gap) > NOISE:
             text = self.tr("{right} of {count} right")
-        elif moved:
-            text = self.tr("{right} of {count} right · the weights moved by {distance}")
-        else:
+        elif not moved:
             text = self.tr("{right} of {count} right · the weights have not moved")
+        elif within_noise(best, self._before, self.scene.fed):
+            text = self.tr("{right} of {count} right · the weights moved too little to measure")
+        else:
+            text = self.tr("{right} of {count} right · the weights moved by {distance}")
         colors = look_of(self).colors
         text = text.format(right=f"{right:,}", count=f"{len(self.places):,}", distance=brief(moved, 2))
         self.summary.say(text, colors.softmax if self.key == "softmax" else colors.text, strong=True)

@@ -84,7 +84,9 @@ class DoublingPanel(PenaltyPanel):
         (first, second), name = self._losses, self._name(self.scene.regularization.factor)
         if first == second == 0 and isinstance(self.objective.L, Hinge):
             text = self.tr("W and {name} both have zero data loss: the valley is flat. Only a penalty can choose.")
-        elif np.abs(self.scene.result.scores).max() < 0.01:
+        elif first == second == 0:
+            text = self.tr("At W and at {name}, the data loss is too small for a computer to tell from zero.")
+        elif np.abs(self.scene.result.scores).max() < 0.01 and np.isclose(first, second, rtol=0.05, atol=0):
             text = self.tr("Every score is nearly zero, so scaling does little. Train W first.")
         elif np.isclose(first, second, rtol=1e-12, atol=0):
             text = self.tr("W and {name} have the same data loss, {first}.")
@@ -122,9 +124,13 @@ class DoublingPanel(PenaltyPanel):
         if objective.penalized:
             at = int(np.flatnonzero(self._totals <= 0.92 * chart.y_span[1]).max(initial=0))
             chart.label(ray.factors[at], self._totals[at], self.tr("with the penalty"), colors.accent, optional=True)
-            if (at := int(self._totals.argmin())) < len(ray.factors) - 1 and self._totals[at] < self._totals.max():
+            if (at := int(self._totals.argmin())) < len(ray.factors) - 1 and self._dips(at):
                 chart.dot(ray.factors[at], self._totals[at], 4, colors.card, colors.text)
                 chart.label(ray.factors[at], self._totals[at], self.tr("lowest"), colors.text, optional=True)
+
+    def _dips(self, at: int) -> bool:
+        """Return whether the total has a lowest point that the grid is fine enough to place."""
+        return not self._ray.is_coarse and bool(self._totals[at] < self._totals.max())
 
     def _describe(self) -> str:
         if not self.ready:

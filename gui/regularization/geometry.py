@@ -51,9 +51,11 @@ class Window(NamedTuple):
     x: float
     y: float
     half: float
+    stretch: float = 1.0  # units across for each unit up
 
     def spans(self, aspect: float) -> tuple[Span, Span]:
-        return (self.x - aspect * self.half, self.x + aspect * self.half), (self.y - self.half, self.y + self.half)
+        reach = aspect * self.half * self.stretch
+        return (self.x - reach, self.x + reach), (self.y - self.half, self.y + self.half)
 
 
 def tracks(plane: Plane, strength: float, pause: Pause) -> Iterator[Track]:
@@ -128,12 +130,12 @@ class GeometryPanel(PenaltyPanel):
 
     def _zoom(self, optimum: Floats, track: Track) -> None:
         """Zoom so that the penalty's shape is a good size, unless it is already, or a hand is on it."""
-        lengths = np.nan_to_num(np.hypot(*track.optima.T))
-        reach = float(np.hypot(*optimum)) or min(float(lengths.max()) or np.inf, 1 / self._plane.size) / 2
-        window = self._window
-        suits = 0.25 * window.half <= reach and math.hypot(window.x, window.y) + reach <= 1.05 * window.half
-        if not (suits or self.store.dragging):
-            self._window = Window(optimum[0] / 3, optimum[1] / 3, 1.9 * reach)
+        window, scale = self._window, np.array([self._plane.stretch, 1])
+        lengths = np.nan_to_num(np.hypot(*(track.optima / scale).T))
+        reach = float(np.hypot(*optimum / scale)) or min(float(lengths.max()) or np.inf, 1 / self._plane.size) / 2
+        suits = 0.25 * window.half <= reach and math.hypot(window.x / scale[0], window.y) + reach <= 1.05 * window.half
+        if not ((suits and window.stretch == scale[0]) or self.store.dragging):
+            self._window = Window(optimum[0] / 3, optimum[1] / 3, 1.9 * reach, float(scale[0]))
 
     def _map(self) -> None:
         """Draw a coarse map at once, and the fine one when it comes."""
@@ -165,8 +167,9 @@ class GeometryPanel(PenaltyPanel):
         elif not self.objective.uses_lambda and plane.rooms(np.array(strength)) < 0:
             text = self.tr("This class's other weights already break the limit. Raise the radius.")
         else:
-            text = self.tr("The loss keeps falling far beyond this map.")
-        self.hint.say(sentences(text, self.basis_note(len(plane.scores), training_count(self.scene))))
+            text = self.tr("With so weak a penalty, the loss is still falling at very large weights.")
+        scales = self.tr("The axes have different scales.") if self._window.stretch != 1 else ""
+        self.hint.say(sentences(text, scales, self.basis_note(len(plane.scores), training_count(self.scene))))
         self.plot.redraw(*self._window.spans(self._aspect))
 
     def _draw(self, chart: Chart) -> None:

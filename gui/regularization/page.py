@@ -46,7 +46,7 @@ class RegularizationPage(Page):
         if self._solvable or self.scope.alone:
             self._tracer.refresh()
         else:
-            self._tracer.path.rest()
+            self._tracer.rest()
             text = self.tr("This scene's numbers are too large or too small for a penalty, so its plots are left out.")
         self.preview.setVisible(objective.penalty == "none" or not self._solvable)
         self.preview.say(text.format(value=brief(studied(objective).lambda_)), strong=True)
@@ -54,4 +54,4 @@ class RegularizationPage(Page):
         super().refresh()
 
     def hideEvent(self, event: QHideEvent) -> None:
-        self._tracer.path.rest()  # a long solve would slow the page that is now on show
+        self._tracer.rest()  # a long solve would slow the page that is now on show

@@ -58,8 +58,9 @@ class PriorPanel(PenaltyPanel):
             "elastic": self.tr("Between a Gaussian and a Laplace distribution."),
             "l1": self.tr("A Laplace distribution, sharp at zero."),
         }
+        shape = shapes.get(objective.penalty if objective.square_strength else "l1", "")
         formula = self.tr("p(w) ∝ exp(−Nλ R(w)), N = {count:,}.").format(count=self._count)
-        return sentences(formula, shapes.get(objective.penalty, ""))
+        return sentences(formula, shape)
 
     def _draw(self, chart: Chart) -> None:
         if not self.ready:

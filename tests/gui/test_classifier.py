@@ -241,3 +241,12 @@ def test_the_rivals_take_the_whole_width_and_give_it_back(show):
     user.click(page.compare.switch)
     user.idle()
     assert page.side.geometry() == side and page.plane.isVisible()
+
+
+def test_a_large_model_is_solved_at_rest(show):
+    rng, y = np.random.default_rng(0), np.arange(40) % 5
+    points = {"x": (rng.normal(size=(40, 3)) * 4).tolist(), "y": y.tolist(), "classifier": {"compare": True}}
+    _, page, _ = show(
+        scenefile.from_document(points | {"features": "polynomial", "degree": 6, "classes": list("abcde")})
+    )  # 420 weights
+    assert page.svm.summary.text == page.softmax.summary.text == "40 of 40 right"

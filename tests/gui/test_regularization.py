@@ -1,6 +1,7 @@
 """The Regularization page, worked with the mouse and the keyboard."""
 
 import re
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,9 +10,9 @@ from odd import ODD
 from losslab.core import edits, layers, presets
 from losslab.core.lossmap import LossMap
 from losslab.core.opening import open_scene
-from losslab.core.regularization import path
 from losslab.core.regularization.geometry import hinge_contour
 from losslab.core.scene import Weight
+from losslab.core.solvers import interior_point
 from losslab.gui.regularization.geometry import GeometryPanel
 
 
@@ -74,15 +75,35 @@ def test_the_optimum_can_be_dragged_and_a_typed_lambda_is_solved_too(visit):
     assert "σ = 0.672" in page.prior.plot.written  # 1 / sqrt(2 * 9 * 0.123)
 
 
-def test_a_data_set_is_offered_for_validation(visit, monkeypatch):
-    monkeypatch.setattr(path, "PATIENCE", 1)
+def test_a_data_set_is_offered_for_validation(visit):
     user, page = visit()
     assert "no validation split" in page.accuracy.hint.text
     user.click(page.accuracy.offer)
     user.idle()
     assert any(text.startswith("validation") for text in page.accuracy.plot.written)
     assert "The 30 largest are drawn. Uses 1,000 of 1,222 examples." in page.path.hint.text
+    assert "grey: not converged" not in page.path.plot.written
+
+
+def test_what_has_not_converged_is_neither_drawn_nor_exported(visit, monkeypatch):
+    monkeypatch.setattr(interior_point, "MOST_STEPS", 1)
+    _, page = visit(edits.set_objective(open_scene("iris"), penalty="l1", lambda_=0.01))
+    assert page.path.hint.text == "At λ = 0.01 the solver did not converge."
+    assert page.accuracy.hint.text == "No strength converged."
     assert "grey: not converged" in page.path.plot.written
+    assert not any(text.startswith(("training", "validation")) for text in page.accuracy.plot.written)
+    assert {cell for row in page.path.numbers()[1:] for cell in row[2:]} == {""}
+
+
+def test_uneven_features_are_read_at_the_scenes_own_lambda(visit):
+    user, page = visit(open_scene(str(Path(__file__).parents[1] / "scenes" / "income-age.losslab")))
+    assert "training 91.7%" in page.accuracy.plot.written
+    assert "λ = 0.01: (7.6e−5, −0.11)" in page.geometry_panel.plot.written
+    assert "The axes have different scales." in page.geometry_panel.hint.text
+    user.choose(page.objective.penalty, "L1")
+    user.enter(page.objective.strength.field, "3.3e9")
+    user.idle()
+    assert page.path.hint.text == "Retrained at λ = 3.3e9, 4 of 4 are exactly 0."
 
 
 def test_the_polynomial_follows_its_points_and_calms_down(visit):
@@ -118,8 +139,7 @@ def test_the_polynomial_follows_its_points_and_calms_down(visit):
         ("iris", "squared_hinge", "l1"),
     ],
 )
-def test_every_panel_draws_and_exports_real_numbers(visit, tmp_path, monkeypatch, name, loss, penalty):
-    monkeypatch.setattr(path, "MOST_ROUNDS", 10)
+def test_every_panel_draws_and_exports_real_numbers(visit, tmp_path, name, loss, penalty):
     scene = edits.set_objective(open_scene(name), loss=loss, penalty=penalty)
     _, page = visit(layers.with_hidden(scene, 5) if scene.data else scene)
     assert ("Last layer only." in page.path.hint.text) == (name == "iris")

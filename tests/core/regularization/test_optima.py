@@ -1,11 +1,11 @@
-"""The solvers, against scikit-learn and SciPy."""
+"""The path and the optimum of a pair of weights, against scikit-learn and SciPy."""
 
-from collections import deque
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
+import outside
 import pytest
-from scipy.optimize import linprog, minimize
 from sklearn.linear_model import LogisticRegression
 
 from losslab.core import edits, layers, presets, scenefile
@@ -13,65 +13,14 @@ from losslab.core.objective import LOSSES, Objective
 from losslab.core.opening import open_scene
 from losslab.core.regularization import path
 from losslab.core.regularization.geometry import Plane, level_set, pair_of
-from losslab.core.regularization.solver import solve
+from losslab.core.regularization.strength import with_strength
+from losslab.core.solvers import interior_point
 
-rng = np.random.default_rng(0)
-Y = np.arange(45) % 3
-X = 3 * (rng.normal(size=(45, 4)) + np.eye(3, 4)[Y]) + 1  # neither centred nor of size 1
-
-
-def optima(objective, strengths, tolerance=1e-6):
-    return deque(solve(objective, X, Y, 3, np.array(strengths), tolerance), maxlen=1)[0]
+SCENES = Path(__file__).parents[2] / "scenes"
 
 
-def total(objective, W, b):
-    return objective.L(X @ W.T + b, Y).mean() + objective.cost(W)
-
-
-@pytest.mark.parametrize(("penalty", "l1", "l2"), [("l2", 0, 1), ("l1", 1, 0), ("elastic", 1, 0.5)])
-def test_softmax_optima_agree_with_scikit_learn(penalty, l1, l2):
-    found = optima(Objective("softmax", penalty=penalty, beta=0.5), [0.03, 0.2])
-    for strength, W, b in zip(found.strengths, found.W, found.b, strict=True):
-        # It minimizes C sum(L_i) + ratio |W| + (1 - ratio) W^2 / 2.
-        C, ratio = 1 / (len(Y) * strength * (l1 + 2 * l2)), l1 / (l1 + 2 * l2)
-        theirs = LogisticRegression(C=C, l1_ratio=ratio, solver="saga", tol=1e-10, max_iter=50_000, random_state=0)
-        theirs.fit(X, Y)
-        assert theirs.coef_ == pytest.approx(W, abs=1e-5)
-        assert b - b.mean() == pytest.approx(theirs.intercept_ - theirs.intercept_.mean(), abs=1e-4)
-        assert np.array_equal(W == 0, theirs.coef_ == 0)
-    assert (found.W == 0).any() == bool(l1)
-
-
-@pytest.mark.parametrize("loss", ["svm", "one_vs_all", "structured"])
-def test_hinge_optima_with_l1_agree_with_a_linear_program(loss):
-    objective = Objective(loss, margin=2, penalty="l1", lambda_=0.1)
-    terms = []  # each is (its slack, its rate by W and b)
-    for i, (x, y) in enumerate(zip(np.column_stack([X, np.ones(45)]), Y, strict=True)):
-        for j, unit in enumerate(np.eye(3)):
-            if loss == "one_vs_all":
-                terms.append((3 * i + j, np.outer(-unit if j == y else unit, x).ravel()))
-            elif j != y:
-                terms.append((3 * i + j * (loss == "svm"), np.outer(unit - np.eye(3)[y], x).ravel()))
-    slacks, rates = map(np.array, zip(*terms, strict=True))
-    prices = np.tile([0.1] * 4 + [0], 3)
-    program = linprog(
-        np.concatenate([prices, prices, np.full(135, 1 / 45)]),
-        np.hstack([rates, -rates, -np.eye(135)[slacks]]),
-        np.full(len(rates), -2),
-    )
-    found = optima(objective, [0.1], 1e-3)  # as on the page
-    assert total(objective, found.W[0], found.b[0]) == pytest.approx(program.fun, rel=1e-3)
-    assert (found.W == 0).any()
-
-
-@pytest.mark.parametrize("loss", ["softmax", "squared_hinge"])
-def test_max_norm_optima_agree_with_slsqp(loss):
-    objective = Objective(loss, penalty="max_norm")
-    limit = {"type": "ineq", "fun": lambda v: 0.1**2 - (v[:12].reshape(3, 4) ** 2).sum(axis=1)}
-    theirs = minimize(
-        lambda v: total(objective, v[:12].reshape(3, 4), v[12:]), np.zeros(15), constraints=limit, tol=1e-12
-    )
-    assert optima(objective, [0.1]).W.ravel() == pytest.approx(theirs.x[:12], abs=1e-4)
+def traced(scene, known=None):
+    return list(path.trace(scene, scene.objective, known))[-1]
 
 
 @pytest.mark.parametrize("loss", LOSSES)
@@ -111,7 +60,7 @@ def test_the_pair_skips_a_feature_that_is_always_zero():
 
 def test_the_path_scores_a_data_set_as_scikit_learn_does():
     scene = open_scene("iris")
-    found = list(path.trace(scene, scene.objective))[-1]
+    found = traced(scene)
     train, validation = (scene.data.examples(rows) for rows in scene.data.parts[:2])
     theirs = LogisticRegression(C=1 / (2 * len(train)), tol=1e-8).fit(train.x, train.y)
     at = found.nearest(1)
@@ -121,24 +70,93 @@ def test_the_path_scores_a_data_set_as_scikit_learn_does():
     assert found.validation[at] == theirs.score(validation.x, validation.y)
 
 
-def test_a_path_that_runs_out_of_patience_says_so(monkeypatch):
-    monkeypatch.setattr(path, "PATIENCE", 1)
-    scene = layers.with_hidden(open_scene("iris"), 20)
-    found = list(path.trace(scene, scene.objective))[-1]
+def test_what_has_not_converged_is_no_result(monkeypatch):
+    monkeypatch.setattr(interior_point, "MOST_STEPS", 1)
+    found = traced(layers.with_hidden(open_scene("iris"), 20))
     assert found.finished
     assert not found.converged[0]
+    assert np.isnan([*found.values[0], found.zeros[0], found.training[0], found.validation[0]]).all()
     assert len(found.drawn) == path.MOST_DRAWN
 
 
-@pytest.mark.parametrize("shape", [(200, 600), (600, 200)])
-def test_many_features_that_move_together_are_solved_in_few_rounds(shape):
-    rng = np.random.default_rng(0)
-    y = np.arange(shape[0]) % 3
-    x = rng.normal(size=shape) + 10 * rng.normal(size=(shape[0], 1)) + rng.normal(size=(3, shape[1]))[y] / 5
-    rounds = list(solve(Objective(loss="softmax", penalty="l2"), x, y, 3, np.array([0.01])))
-    theirs = LogisticRegression(C=1 / (2 * len(x) * 0.01), solver="newton-cg", tol=1e-9).fit(x, y)
-    assert rounds[-1].W[0] == pytest.approx(theirs.coef_, abs=2e-3)
-    assert len(rounds) < 20
+def uneven_scene(seed, **keys):
+    x, y, classes = outside.uneven_examples(seed)
+    return scenefile.from_document({"x": x.tolist(), "y": y.tolist(), "W": [[0] * x.shape[1]] * classes, **keys})
+
+
+@pytest.mark.parametrize(
+    ("seed", "loss", "penalty"), [(0, "svm", "l2"), (1, "svm", "l1"), (2, "softmax", "l2"), (3, "softmax", "elastic")]
+)
+def test_the_path_spans_uneven_features_and_is_slsqps(seed, loss, penalty):
+    scene = uneven_scene(seed, loss=loss, penalty=penalty, **{"lambda": 0.123})
+    found, x, y = traced(scene), scene.examples.x, scene.examples.y
+
+    def total(strength, W, b):
+        return scene.objective.L(x @ W.T + b, y).mean() + with_strength(scene.objective, strength).cost(W)
+
+    assert found.converged.all()
+    assert 0.123 in found.strengths
+    for strength in found.strengths[::5]:
+        ours, theirs = found.fits[strength].optimum, outside.best(loss, penalty, strength, x, y, len(scene.classes))
+        assert total(strength, ours.W, ours.b) == pytest.approx(total(strength, *theirs), rel=1e-5)
+    weakest, strongest = (found.fits[each].optimum for each in found.strengths[[0, -1]])
+    unpenalized = outside.best(loss, "l2", 1e-16, x, y, len(scene.classes))
+    assert total(0, weakest.W, weakest.b) == pytest.approx(total(0, *unpenalized), rel=0.1)
+    assert np.abs(strongest.W * x.std(axis=0)).max() < 0.01
+
+
+@pytest.mark.parametrize("loss", ["svm", "softmax"])
+@pytest.mark.parametrize("penalty", ["l2", "l1", "max_norm"])
+@pytest.mark.parametrize("seed", range(3))
+def test_a_pair_of_uneven_features_has_its_optimum_at_every_strength(loss, penalty, seed):
+    scene, rng = uneven_scene(seed, loss=loss, penalty=penalty), np.random.default_rng(0)
+    plane = Plane(scene, scene.objective)
+    strengths = plane.strengths[::30]
+    for strength, best in zip(strengths, plane.optima(strengths), strict=True):
+        objective = with_strength(scene.objective, strength)
+        nudges = rng.normal(size=(90, 2)) * np.repeat([1, 0.03, 0.001], 30)[:, None] / plane.sizes
+        points = objective.R.constrain(best + np.vstack([[0, 0], nudges, nudges * (0, 1), nudges * (1, 0)]))
+        totals = plane.data_loss(points)[0] + [objective.cost(point) for point in points]
+        assert totals[0] <= totals.min() + 1e-6
+
+
+def test_age_counts_beside_income():
+    scene = open_scene(str(SCENES / "income-age.losslab"))
+    found = traced(scene)
+    assert found.training[found.nearest(0.01)] == 22 / 24
+    assert found.fits[0.01].optimum.W[1, 1] == pytest.approx(0.21623, abs=1e-5)
+    assert Plane(scene, scene.objective).optima(np.array([0.01]))[0] == pytest.approx([7.605917e-5, -0.1072617], 1e-5)
+
+
+def test_a_small_feature_is_not_lost_beside_a_large_one():
+    fit = traced(open_scene(str(SCENES / "path-all-zero.losslab"))).fits[0.01]
+    assert fit.optimum.W[1, 1] - fit.optimum.W[0, 1] == pytest.approx(21.97, abs=0.005)
+    assert fit.training == 1
+
+
+def test_a_strength_beyond_the_features_is_reached_without_solving_the_rest_again():
+    scene = presets.preset("nine-points")
+    usual = traced(scene)
+    far = traced(edits.set_objective(scene, lambda_=3e-12), usual)
+    assert far.strengths[0] == 3e-12
+    assert far.converged.all()
+    assert far.fits[0.1] is usual.fits[0.1]
+
+
+def test_samples_hold_every_class_of_alternating_rows():
+    y = np.arange(12_000) % 3
+    scene = scenefile.from_document({"x": np.column_stack([y, -y]).tolist(), "y": y.tolist(), "W": [[0, 0]] * 3})
+    for labels in (path.samples(scene)[0].y, Plane(scene, scene.objective).scores.y):
+        assert np.ptp(np.bincount(labels, minlength=3)) <= 1 < len(labels) < 12_000
+
+
+def test_the_svms_path_on_fashion_converges_everywhere():
+    found = traced(edits.set_objective(open_scene("fashion-mnist"), loss="svm", penalty="l2", lambda_=0.01))
+    assert found.converged.all()
+    best = found.fits[1e-4].optimum
+    train = path.samples(open_scene("fashion-mnist"))[0]
+    total = Objective().L(train.scores(best.W, best.b), train.y).mean() + 1e-4 * (best.W**2).sum()
+    assert 0.00051959 <= total <= 0.00052023 * 1.002  # bounds from another solver
 
 
 def test_the_optimum_of_a_pair_is_found_beside_huge_scores():
