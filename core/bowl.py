@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from losslab.core.arrays import Floats, zero_if_rounding
-from losslab.core.curves import Curves, along
+from losslab.core.curves import Curves, SoftRamps, along
 from losslab.core.losses import Loss
 from losslab.core.penalties import MaxNorm
 from losslab.core.scene import BIAS, Scene, Weight
@@ -107,8 +107,10 @@ class Bowl:
 
     @cached_property
     def lowest(self) -> Lowest | None:
-        """Where the loss is least among the allowed weights, or None if it falls for ever."""
-        least, most = np.array(self.allowed or (-np.inf, np.inf)) - self.now
+        """Where the loss is least among the allowed weights, or None if none is allowed or it falls for ever."""
+        if self.allowed is None:
+            return None
+        least, most = np.array(self.allowed) - self.now
         start, end = np.clip(self._level_stretch(), least, most)
         if start == end and np.isinf(start):
             return None
@@ -117,6 +119,13 @@ class Bowl:
         inside = np.clip(np.zeros(1), start, end)
         start, end = zero_if_rounding(self.now + np.array([start, end]), abs(self.now))
         return Lowest(float(start), float(end), float(self.values(inside)[0]))
+
+    @property
+    def limited(self) -> bool:
+        """Whether the lowest allowed stretch ends on a max-norm limit, beyond which the loss may be as low or lower."""
+        if not (self.lowest and self.allowed and math.isfinite(room := self.allowed[1])):
+            return False
+        return max(abs(self.lowest.start), abs(self.lowest.end)) >= room - 1e-12 * (room + abs(self.now))
 
     def _level_stretch(self) -> tuple[float, float]:
         """Return where the slope stops being negative and where it starts being positive."""
@@ -134,6 +143,8 @@ class Bowl:
         last = rising[0] - 1 if len(rising) else None
         if first is not None and last is not None and (first > last or (self.data.smooth and first < last)):
             root = self._root(ts[first - 1], ts[last + 1])
+            if isinstance(self.data, SoftRamps) and not self.penalized and self.data.saturated(root):
+                root = self.data.balance(-far[0], far[0])
             return root, root
         ends = np.append(ts, [np.inf, -np.inf])  # one past the last, and one before the first
         return -np.inf if first is None else ends[first], np.inf if last is None else ends[last]

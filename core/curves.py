@@ -225,6 +225,22 @@ class SoftRamps(Curves):
             sums.append((z @ self.rate[:, :, None])[:, :, 0])
         return np.asarray(np.hstack(sums) / self.rate.shape[1])
 
+    def saturated(self, t: float) -> bool:
+        """Return whether every corner is so far from t that rounding hides how the slope changes there."""
+        return bool((np.abs(self.offset + self.rate * t)[self.rate != 0] > 20).all())
+
+    def balance(self, low: float, high: float) -> float:
+        """Find where one curve's slope is zero, keeping the straight parts apart from the corners' tiny tails."""
+        offset, rate = self.offset[self.rate != 0], self.rate[self.rate != 0]
+        for _ in range(80):
+            middle = low / 2 + high / 2
+            z = offset + rate * middle
+            straight = float(zero_if_rounding(np.asarray(rate[z > 0].sum()), np.abs(rate[z > 0]).sum()))
+            log_tails = -np.logaddexp(0, np.abs(z))
+            tails = np.exp(log_tails if straight else log_tails - log_tails.max()) @ np.where(z > 0, -rate, rate)
+            low, high = (low, middle) if straight + tails > 0 else (middle, high)
+        return float(zero_if_rounding(np.asarray(low), float(np.abs(offset / rate).min())))
+
     def averaged(self, groups: int = 1) -> "SoftRamps":
         return SoftRamps(*(part.reshape(groups, -1) for part in (self.level, self.offset, self.rate)))
 

@@ -5,8 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from losslab.core.losses import Hinge, OneVsAll, Softmax
-from losslab.core.numerals import brief, fixed, short
+from losslab.core.numerals import brief, fixed, within
 from losslab.core.scene import Scene
+from losslab.core.underflow import loss_text, total_text
+
+DIGIT = 0.0051  # how far a written score may be off. Large scores that nearly cancel then get more digits
 
 
 class Part(NamedTuple):
@@ -26,7 +29,7 @@ def example_formula(scene: Scene, example: int, most_terms: int | None = None) -
         parts = [*_hinge_parts(scene, loss, example, most_terms), Part(" = ")]
     elif isinstance(loss, Softmax):
         parts = [*_softmax_parts(scene, example, most_terms), Part(" = ")]
-    return [*parts, Part(fixed(scene.result.losses[example]), example, result=True)]
+    return [*parts, Part(loss_text(scene, example), example, result=True)]
 
 
 def total_formula(scene: Scene, most_terms: int | None = None) -> list[Part]:
@@ -34,27 +37,32 @@ def total_formula(scene: Scene, most_terms: int | None = None) -> list[Part]:
     result, objective = scene.result, scene.objective
     count = len(result.losses)
     if most_terms is None or count <= most_terms:
-        losses = [Part(fixed(value), example) for example, value in enumerate(result.losses.tolist())]
+        losses = [
+            Part(loss_text(scene, example, value=value), example)
+            for example, value in enumerate(result.losses.tolist())
+        ]
         parts = [Part("("), *_joined(losses, " + "), Part(f") / {count}")]
     else:
         parts = [Part(f"{fixed(result.losses.sum())} / {count}")]
     if objective.penalized:
         parts.append(Part(f" + {brief(objective.lambda_)} × {fixed(result.penalty / objective.lambda_)}"))
-    return [*parts, Part(" = "), Part(fixed(result.total), result=True)]
+    return [*parts, Part(" = "), Part(total_text(scene), result=True)]
 
 
 def _hinge_parts(scene: Scene, loss: Hinge, example: int, most_terms: int | None) -> list[Part]:
     scores, y = scene.result.scores[[example]], scene.examples.y[[example]]
-    label, margin = int(y[0]), brief(loss.margin)
-    hinges = np.maximum(loss.terms(scores, y)[0], 0) ** loss.power
+    label, hinges = int(y[0]), np.maximum(loss.terms(scores, y)[0], 0)
     counted = np.flatnonzero(loss.counted(y, len(hinges))).tolist()
+    top = float(hinges[counted].max())
+    tolerance = top / 20 if 0 < top < 0.1 else DIGIT * max(1, top)
+    margin, hinges = within(loss.margin, tolerance, brief), hinges**loss.power
     written = _largest(counted, hinges.tolist(), most_terms)
     rest = hinges[sorted(set(counted) - set(written))]
 
     def inside(j: int) -> str:
         if isinstance(loss, OneVsAll):
-            return f"{margin} {'−' if j == label else '+'} {_operand(scores[0, j])}"
-        return f"{short(scores[0, j])} − {_operand(scores[0, label])} + {margin}"
+            return f"{margin} {'−' if j == label else '+'} {_operand(scores[0, j], tolerance)}"
+        return f"{within(scores[0, j], tolerance)} − {_operand(scores[0, label], tolerance)} + {margin}"
 
     if loss.combine == "largest":
         terms = [Part(inside(j), example, j) for j in written] + [Part("…")] * bool(len(rest))
@@ -67,9 +75,10 @@ def _hinge_parts(scene: Scene, loss: Hinge, example: int, most_terms: int | None
 def _softmax_parts(scene: Scene, example: int, most_terms: int | None) -> list[Part]:
     scores, label = scene.result.scores[example].tolist(), int(scene.examples.y[example])
     written = _largest(list(range(len(scores))), scores, most_terms)
+    tolerance = DIGIT * max(1, abs(scores[label] - max(scores[:label] + scores[label + 1 :])) / 10)
 
     def exp(j: int) -> Part:
-        return Part(f"exp({short(scores[j])})", example, j)
+        return Part(f"exp({within(scores[j], tolerance)})", example, j)
 
     terms = [exp(j) for j in written] + [Part("…")] * (len(written) < len(scores))
     return [Part("−ln("), exp(label), Part(" / ("), *_joined(terms, " + "), Part("))")]
@@ -79,8 +88,8 @@ def _largest(classes: list[int], sizes: list[float], most: int | None) -> list[i
     return sorted(sorted(classes, key=lambda j: -sizes[j])[:most])
 
 
-def _operand(value: float) -> str:
-    return f"({short(value)})" if value < 0 else short(value)
+def _operand(value: float, tolerance: float) -> str:
+    return f"({within(value, tolerance)})" if value < 0 else within(value, tolerance)
 
 
 def _joined(parts: list[Part], separator: str) -> list[Part]:

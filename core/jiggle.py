@@ -30,7 +30,9 @@ class Response:
 
     resting: float
     shaken: Floats  # (SHAKES,)
-    moved: int
+    moved: int  # how many shakes moved it by more than rounding
+    always: bool  # whether every shake must move it, however slightly
+    slope: float  # as the right class's score rises
     curve: Line  # the loss as the right class's score alone changes
 
 
@@ -75,14 +77,15 @@ def jiggle(scene: Scene, reach: float) -> Jiggle:
 
     leads = rows[:, right] - np.delete(rows, right, axis=1).max(axis=1)
 
-    def response(loss: Loss) -> Response:
+    def response(loss: Loss, sloping: bool) -> Response:
         losses = loss(rows, np.full(len(rows), right))
         resting, losses = float(losses[0]), losses[1:]
         moved = int(np.count_nonzero(zero_if_rounding(losses - resting, resting)))
         curve = along(loss, scores, label, right, np.ones(1))
         ts = np.union1d(np.linspace(-reach, reach, 2 if curve.straight else SAMPLES), curve.kinks())
         ts = ts[np.abs(ts) <= reach]
-        return Response(resting, losses, moved, Line(ts, curve.values(ts)[0]))
+        slope = float(loss.with_gradient(scores, label)[1][0, right])
+        return Response(resting, losses, moved, sloping and view.jiggle > 0, slope, Line(ts, curve.values(ts)[0]))
 
-    changes = leads[1:] - leads[0]
-    return Jiggle(view.jiggle, slack_of(scene), changes, response(scene.objective.svm), response(Softmax()))
+    changes, slack = leads[1:] - leads[0], slack_of(scene)
+    return Jiggle(view.jiggle, slack, changes, response(scene.objective.svm, slack < 0), response(Softmax(), True))

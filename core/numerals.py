@@ -3,8 +3,10 @@
 import math
 import re
 import unicodedata
-from decimal import Decimal
+from collections.abc import Callable
+from decimal import ROUND_FLOOR, Context, Decimal
 from functools import lru_cache
+from itertools import chain
 
 from losslab.core.messages import Refusal
 
@@ -87,6 +89,26 @@ def brief(value: float, digits: int = 4) -> str:
     return f"{value + 0.0:.{max(digits, len(str(round(abs(value)))))}g}".replace("-", MINUS)
 
 
+def brief_pair(low: float, high: float, digits: int = 3) -> tuple[str, str]:
+    """Write the ends of a range with enough digits to tell them apart."""
+    digits = next((each for each in range(digits, 16) if brief(low, each) != brief(high, each)), digits)
+    return brief(low, digits), brief(high, digits)
+
+
+def within(value: float, tolerance: float, usual: Callable[[float], str] = short) -> str:
+    """Write a number as usual, or with more digits if that would be further from it than `tolerance`."""
+    texts = chain([usual(value)], (brief(value, digits) for digits in range(3, 17)))
+    close = (text for text in texts if abs(float(text.replace(MINUS, "-")) - value) <= tolerance)
+    return next(close, None) or brief(value, 17)
+
+
+def from_logarithm(ln: float) -> str:
+    """Write exp(ln), which is too small for a float: 7.3e−348, or when even the exponent is long, exp(−2e6)."""
+    if ln < -1e5:
+        return f"exp({brief(ln)})"
+    return f"{Decimal(ln).exp():.1e}".replace(".0e", "e").replace("-", MINUS)
+
+
 def percent(share: float) -> str:
     return f"{100 * share:.1f}%"
 
@@ -99,6 +121,11 @@ def exact(value: float) -> str:
 def rounded(value: float, digits: int) -> float:
     """Round to significant digits."""
     return float(f"{value:.{digits - 1}e}")
+
+
+def rounded_down(value: float, digits: int) -> float:
+    """Round a promised limit, so that it stays true. The 0.29999999999999993 left by a sum is still 0.3."""
+    return float(Context(digits, ROUND_FLOOR).create_decimal(f"{value:.12e}"))
 
 
 def stepped(value: float, step: float, steps: int) -> float:

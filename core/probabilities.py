@@ -7,7 +7,7 @@ import numpy as np
 from losslab.core.arrays import Floats
 from losslab.core.losses import log_softmax
 
-SAFE_EXPONENT = 700.0  # exp overflows float64 just above 709
+EXPONENTS = np.log([np.finfo(float).tiny, np.finfo(float).max])  # beyond these, exp underflows or overflows
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +27,7 @@ class SoftmaxSteps:
 
 def softmax_steps(scores: Floats, temperature: float = 1.0) -> SoftmaxSteps:
     tempered = np.clip(scores, -1e307 * min(1, temperature), 1e307 * min(1, temperature)) / temperature
-    shifted = tempered - tempered.max() if abs(tempered.max()) > SAFE_EXPONENT else None
+    shifted = None if EXPONENTS[0] <= tempered.max() < EXPONENTS[1] else tempered - tempered.max()
     exps = np.exp(tempered if shifted is None else shifted)
     log_p = log_softmax(tempered[None])[0]
     return SoftmaxSteps(scores, None if temperature == 1 else tempered, shifted, exps, log_p)

@@ -10,6 +10,7 @@ from losslab.core.losses import softmax
 from losslab.core.numerals import brief, fixed, short
 from losslab.core.objective import LOSSES, PENALTIES
 from losslab.core.scene import Scene
+from losslab.core.steepest import Subgradients
 
 MOST_ROWS = 30
 MOST_COLUMNS = 12
@@ -36,7 +37,7 @@ def report_text(scene: Scene) -> str:
     labelled = [f"{name} [{classes[label]}]" for name, label in zip(names, examples.y, strict=True)]
     shown = range(min(len(names), MOST_ROWS))
     sections = [
-        [scene.title] * bool(scene.title) + [settings_text(scene), *_sample_note(scene)],
+        [scene.title] * bool(scene.title) + [settings_text(scene), *_sample_note(scene), *_model_note(scene)],
         [
             "Scores s = W x + b, with each example's label in brackets",
             *_table(labelled, classes, result.scores),
@@ -50,7 +51,7 @@ def report_text(scene: Scene) -> str:
             f"  data loss {brief(result.data_loss, 7)}, penalty {brief(result.penalty, 7)}",
         ],
         ["Gradient dW", *_table(classes, examples.features, result.dW)],
-        ["Gradient db", *_table([""], classes, result.db[None])],
+        ["Gradient db", *_table([""], classes, result.db[None]), *_kink_note(scene)],
     ]
     return "\n\n".join("\n".join(lines) for lines in sections)
 
@@ -61,6 +62,20 @@ def _sample_note(scene: Scene) -> list[str]:
     return [
         f"{len(scene.examples):,} of the {len(scene.data.parts.train):,} training examples; {scene.data.described()}"
     ]
+
+
+def _model_note(scene: Scene) -> list[str]:
+    if scene.hidden:
+        return ["This is the network's last layer: x is the hidden units' values. Any penalty covers both layers."]
+    return ["x is the transformed features."] * (scene.inputs is not None)
+
+
+def _kink_note(scene: Scene) -> list[str]:
+    on_kink = Subgradients(scene, scene.objective.penalized).on_kink
+    return [
+        "",
+        "A hinge or a penalized weight is exactly at its kink, so the gradient is one of the subgradients.",
+    ] * on_kink
 
 
 def settings_text(scene: Scene) -> str:

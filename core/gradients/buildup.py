@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from losslab.core.arrays import Floats, zero_if_rounding
-from losslab.core.losses import Hinge, one_hot, softmax
+from losslab.core.losses import Hinge, OneVsAll, one_hot, softmax
 from losslab.core.scene import BIAS, Scene, Weight
 
 
@@ -25,7 +25,7 @@ def build_up(scene: Scene, weight: Weight) -> BuildUp:
     loss, j, classes = objective.L, weight.row, len(scene.classes)
     if isinstance(loss, Hinge):
         terms, counted = loss.terms(scores, y), loss.counted(y, classes)
-        violated = counted & (terms > 0)
+        violated = counted & (terms > 0) & (isinstance(loss, OneVsAll) | ~one_hot(y, classes))  # s_y - s_y has no slope
         reasons = np.where(counted[:, j], terms[:, j], np.nan), violated.sum(axis=1).astype(float)
     else:
         reasons = softmax(scores)[:, j], one_hot(y, classes)[:, j].astype(float)

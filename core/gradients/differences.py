@@ -7,9 +7,11 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from losslab.core.arrays import Floats
+from losslab.core.bowl import Bowl
 from losslab.core.examples import Examples
 from losslab.core.gradients.checker import ROUNDING
 from losslab.core.gradients.view import LEAST_H
+from losslab.core.losses import Hinge
 from losslab.core.numerals import rounded
 from losslab.core.scene import BIAS, Scene, Weight
 
@@ -72,6 +74,13 @@ def losses_after(scene: Scene, weight: Weight, steps: Floats) -> Floats:
     return data_loss + (rest + objective.lambda_ * objective.R.cost(moved))
 
 
+def bends(scene: Scene, weight: Weight) -> bool:
+    """Return whether the total loss along a weight is anything but straight pieces."""
+    loss = scene.objective.L
+    curved = not (isinstance(loss, Hinge) and loss.power == 1) and bool(scene.rates(weight).any())
+    return curved or (weight.column != BIAS and scene.objective.square_strength > 0)
+
+
 @dataclass(frozen=True)
 class Secant:
     """The line through the loss at w + `back` and at w + h."""
@@ -85,9 +94,16 @@ class Secant:
     def slope(self) -> float:
         return (self.after - self.before) / (self.h - self.back)
 
-    def drowns(self, slope: float) -> bool:
-        """Return whether the rise that this slope should give is lost in the rounding of the loss."""
-        return slope != 0 and abs(slope) * (self.h - self.back) <= ROUNDING * abs(self.before)
+    def drowns(self, bowl: Bowl) -> bool:
+        """Return whether the loss moves over this step, but by less than its rounding.
+
+        It is convex, so it is steepest at one of the ends.
+        """
+        least = ROUNDING * abs(self.before) / (self.h - self.back)
+        if not 0 < abs(bowl.scene.gradient(bowl.weight)) <= least:
+            return False
+        ends = bowl.slopes(np.array([self.back], float), 1), bowl.slopes(np.array([self.h], float), -1)
+        return bool(np.abs(ends).max() <= least)
 
 
 _secants: WeakKeyDictionary[Scene, dict[Weight, Secant]] = WeakKeyDictionary()

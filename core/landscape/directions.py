@@ -6,14 +6,14 @@ from functools import cached_property
 import numpy as np
 
 from losslab.core.arrays import Floats
-from losslab.core.hidden import EPSILON
 from losslab.core.landscape.plane import Direction, Plane, flat, perpendicular_pair, plane_through
 from losslab.core.landscape.units import UnitPlane
 from losslab.core.landscape.whole import Scores, as_pair, from_pair, penalized_part
 from losslab.core.network import Weights
 from losslab.core.numerals import rounded
 from losslab.core.profile import Span
-from losslab.core.scene import BIAS, Scene, Weight
+from losslab.core.scene import Scene, Weight
+from losslab.core.steepest import NoDescent, position_in_flat, steepest_descent
 
 MOST_PATH = 200  # steps of a run that are drawn, and that its plane is fitted to
 
@@ -27,6 +27,7 @@ class Cut:
     kind: str  # as was asked for, or "random" if there is no run or no gradient to follow
     path: Floats = field(default_factory=lambda: np.empty((0, 2)))  # the places of the last run's steps
     share: float = 1.0  # how much of that path lies in the plane
+    no_descent: NoDescent | None = None  # why the way downhill was not followed
 
     def weights_at(self, a: float, b: float) -> Weights:
         return from_pair(self.like, *self.plane.at(a, b))
@@ -41,14 +42,16 @@ def cut_through(scene: Scene) -> Cut:
     rng = np.random.default_rng([scene.seed, scene.landscape.draw])
     if kind == "run" and scene.trail:
         return _holding_run(scene, rng)
+    descent = steepest_descent(scene, scene.landscape.with_penalty) if kind == "gradient" else None
     if kind == "weights":
         pair = [_along(scene, weight) for weight in (scene.view.weight, scene.view.second_weight)]
-    elif kind == "gradient" and (gradient := _gradient(scene)).any():
-        pair = perpendicular_pair([-gradient], weights.size, rng)
+    elif isinstance(descent, np.ndarray):
+        pair = perpendicular_pair([descent], weights.size, rng)
     else:
         kind, pair = "random", _random_pair(scene, rng)
     W, b = as_pair(weights)
-    return Cut(Plane(W, b, *(Direction.of(each, W.shape) for each in pair)), weights, kind)
+    plane = Plane(W, b, *(Direction.of(each, W.shape) for each in pair))
+    return Cut(plane, weights, kind, no_descent=descent if isinstance(descent, NoDescent) else None)
 
 
 def _holding_run(scene: Scene, rng: np.random.Generator) -> Cut:
@@ -72,25 +75,8 @@ def _random_pair(scene: Scene, rng: np.random.Generator) -> list[Floats]:
 
 def _along(scene: Scene, weight: Weight) -> Floats:
     direction = np.zeros(scene.weights.size)
-    classes, features = scene.W.shape
-    direction[classes * features + weight.row if weight.column == BIAS else weight.row * features + weight.column] = 1
+    direction[position_in_flat(scene, weight)] = 1
     return direction
-
-
-def _gradient(scene: Scene) -> Floats:
-    """Return the slope of the surface on show. A training step's differs, under dropout or batch normalization."""
-    result, hidden, objective = scene.result, scene.hidden, scene.objective
-    if hidden is None:
-        return flat(result.dW, result.db)
-    by_input, x = (result.by_score @ scene.W) * (scene.examples.x > 0), scene.fed.x
-    shrink = 1 / np.sqrt(hidden.variance + EPSILON)
-    dW = (by_input * hidden.gain * shrink if hidden.batch_norm else by_input).T @ x
-    if objective.penalized:
-        dW += objective.R.pull(hidden.W, objective.lambda_)
-    parts = [result.dW, result.db, dW, by_input.sum(axis=0)]
-    if hidden.batch_norm:
-        parts.append((by_input * (x @ hidden.W.T - hidden.mean)).sum(axis=0) * shrink)
-    return np.concatenate([part.ravel() for part in parts])
 
 
 def place_on(plane: Plane, scene: Scene) -> tuple[float, float] | None:

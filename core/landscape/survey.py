@@ -40,6 +40,11 @@ class Survey:
         """Which of the pair the scene uses."""
         return int(self.objective.loss == "softmax")
 
+    @property
+    def penalty_has_kinks(self) -> bool:
+        """Whether the pictures include a penalty with |w| in it."""
+        return self.with_penalty and bool(self.objective.R.slope(np.zeros(1), 1)[0])
+
     def of_fewer(self, count: int) -> "Survey":
         return replace(self, count=min(count, self.count))
 

@@ -148,7 +148,7 @@ class Drawing(Panel):
         look, colors = chart.look, chart.colors
         marks = [
             (self.tr("wrong (fill: the prediction)"), 1, False),
-            (self.tr("loss > {least}").format(least=brief(round(verdicts.threshold, 2))), 0, True),
+            (self.tr("loss > {least}").format(least=brief(verdicts.threshold)), 0, True),
         ]
         strokes = self.key_lines()
         text = "".join(entry[0] for entry in (*marks, *strokes))

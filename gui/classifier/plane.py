@@ -4,6 +4,7 @@ from losslab.core.classifier.plane import verdicts_of
 from losslab.core.classifier.regions import Regions
 from losslab.core.losses import Hinge
 from losslab.core.numerals import fixed
+from losslab.core.underflow import loss_text, total_text
 from losslab.gui import runner
 from losslab.gui.classifier.board import Board
 from losslab.gui.classifier.frame import Frame
@@ -26,7 +27,7 @@ class PlanePanel(Board):
             for name, text, tip in (
                 ("probabilities", self.tr("Probabilities"), self.tr("Shade by the softmax of the scores")),
                 ("arrows", self.tr("Arrows"), self.tr("Show each class's weights, and where its score is zero")),
-                ("margins", self.tr("Margins"), self.tr("Show where each class's points have no hinge loss")),
+                ("margins", self.tr("Margins"), self.tr("Show where each class's points clear the margin")),
             )
         }
         self._worker, self.summary = session.worker, Note()
@@ -69,9 +70,9 @@ class PlanePanel(Board):
         text = text.format(
             right=f"{self.verdicts.right if self.verdicts else 0:,}",
             count=f"{len(scene.own):,}",
-            loss=fixed(result.data_loss),
+            loss=loss_text(scene),
             penalty=fixed(result.penalty),
-            total=fixed(result.total),
+            total=total_text(scene),
         )
         self.summary.say(text, strong=True)
 

@@ -82,6 +82,8 @@ class TransformedPanel(Board):
             self._borders = morph.lines(self._terrain.regions.borders if self._terrain.regions else [])
         if whole:
             self.hint.say(self.tr("In the new coordinates, the same boundary is straight."))
+        elif features <= 2:
+            self.hint.say(self.tr("The hidden layer can bend the boundary in the new coordinates too."))
         else:
             text = self.tr("Two of the {count} new features. The old grid and the boundary are carried along.")
             self.hint.say(text.format(count=features))

@@ -44,7 +44,7 @@ class UnitsPanel(Panel):
             self.units = first_units(scene, scene.hidden, frame.plane, frame.box)
             text = self.tr(
                 "{shown} of {count} units over the same plane, from 0 (blank) to each one's peak. "
-                "Under each: the class that weighs it most, and that weight."
+                "Under each: its highest weight in any class, and that class."
             )
             self.hint.say(text.format(shown=len(self.units.values), count=len(scene.hidden.W)))
         self.canvas.update()
@@ -78,7 +78,7 @@ class UnitsPanel(Panel):
     def _describe(self) -> str:
         if (units := self.units) is None:
             return ""
-        text, scene = self.tr("{unit}: weighed most by {name}, at {weight}"), self.scene
+        text, scene = self.tr("{unit}: highest weight {weight}, in {name}"), self.scene
         return lines(
             text.format(unit=unit, name=scene.classes[klass], weight=fixed(weight))
             for unit, klass, weight in zip(scene.examples.features, units.favourites, units.weights, strict=False)

@@ -100,7 +100,9 @@ class AnalyticPanel(Panel):
         rules = {
             "svm": self.tr("s is the “{name}” score: +1 if it violates; if right, −1 per violation."),
             "squared_hinge": self.tr("s is the “{name}” score: 2 × its violation; if right, −2 × all of them."),
-            "structured": self.tr("s is the “{name}” score: +1 if it violates most; if right, −1 for any."),
+            "structured": self.tr(
+                "s is the “{name}” score: +1 if it violates most (first of a tie); if right, −1 if another does."
+            ),
             "one_vs_all": self.tr("s is the “{name}” score: +1 if it violates, or −1 if it does and is right."),
             "softmax": self.tr("s is the “{name}” score, and ∂Lᵢ/∂s is its p minus one-hot."),
         }
@@ -108,6 +110,8 @@ class AnalyticPanel(Panel):
         hinge = self.scene.objective.L
         if isinstance(hinge, Hinge) and (share := hinge.share(len(self.scene.classes))) != 1:
             text += " " + self.tr("The mean divides by {count}.").format(count=round(1 / share))
+        if loss in ("svm", "squared_hinge") and self.scene.objective.include_correct:
+            text += " " + self.tr("The term of j = y is constant, and is not counted.")
         look, name = look_of(self), self.scene.classes[self.scene.view.weight.row]
         return text.format(name=look.small.elided(name, look.px(WIDEST_NAME)))
 

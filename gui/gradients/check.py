@@ -13,6 +13,7 @@ from losslab.core.gradients.bugs import plant, plant_secret
 from losslab.core.gradients.checker import Check, Entry, Grade, Place
 from losslab.core.gradients.view import BUGS
 from losslab.core.numerals import brief
+from losslab.core.remarks import why_no_penalty
 from losslab.core.scene import Scene
 from losslab.gui.export import SCREEN_ONLY
 from losslab.gui.kit.canvas import Note
@@ -109,9 +110,8 @@ class CheckPanel(Panel):
         self._show_bug()
         self._show_verdicts()
         scene = self.scene
-        if (
-            drawn := (self.audit.result, scene.view.weight, scene.objective.penalized, self.store.dragging)
-        ) == self._drawn:
+        penalty = scene.objective.penalty, scene.objective.penalized
+        if (drawn := (self.audit.result, scene.view.weight, penalty, self.store.dragging)) == self._drawn:
             return
         self._drawn = drawn
         for part, plot in enumerate(self.plots):
@@ -137,6 +137,8 @@ class CheckPanel(Panel):
             text = self.tr("Found it. {bug}.")
         elif view.bug == "none" and self.scene.hidden:
             text = self.tr("Both layers, in one seeded training step. Centred, h = 1e−5.")
+        elif view.bug == "none" and any(check.count(Grade.CURVED, Grade.KINK) for check in (data, penalty) if check):
+            text = self.tr("Centred, h = 1e−5. At a ring, the difference is at fault.")
         elif view.bug == "none":
             text = self.tr("Centred, h = 1e−5. A right gradient lies on the diagonal.")
         elif data and all(check.worst.grade < Grade.SUSPECT for check in (data, penalty) if check):
@@ -160,12 +162,14 @@ class CheckPanel(Panel):
         worst = check.worst
         text = {
             Grade.GOOD: self.tr("Good at {checked} weights: error at most {error}."),
-            Grade.ACCEPTABLE: self.tr("Acceptable at {checked} weights: error {error}."),
+            Grade.ACCEPTABLE: self.tr("Acceptable at {checked} weights: error up to {error}."),
             Grade.CURVED: self.tr("No bug: a sharp bend within h of {count} weights."),
             Grade.KINK: self.tr("A kink, not a bug: crossed at {count} of {checked} weights."),
-            Grade.SUSPECT: self.tr("Suspect at {count} of {checked} weights: error {error}."),
-            Grade.WRONG: self.tr("Wrong at {count} of {checked} weights: error {error}."),
+            Grade.SUSPECT: self.tr("Suspect at {count} of {checked} weights: error up to {error}."),
+            Grade.WRONG: self.tr("Wrong at {count} of {checked} weights: error up to {error}."),
         }[worst.grade]
+        if worst.grade in (Grade.CURVED, Grade.KINK) and self.scene.gradients.bug != "none":
+            text = self.tr("A kink or bend could hide a bug at {count} of {checked} weights.")
         checked = str(len(check.entries))
         weights = self.scene.weights
         penalized = weights.W.size + (weights.arrays[HIDDEN_W].size if weights.hidden else 0)
@@ -180,7 +184,7 @@ class CheckPanel(Panel):
         if check is None:
             absent = part == PENALTY and not self.scene.objective.penalized
             text = (
-                self.tr("No penalty to check. Choose one under Loss.")
+                worded(why_no_penalty(self.scene.objective))
                 if absent
                 else self.tr("Measured when the weights come to rest…")
             )

@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtCore import QRectF
 
 from losslab.core.files import Row
-from losslab.core.gradients.differences import HS, ErrorCurve, error_curves, h_of
+from losslab.core.gradients.differences import HS, ErrorCurve, bends, error_curves, h_of
 from losslab.core.numerals import brief
 from losslab.gui.gradients.shared import nudge_h, slide_h
 from losslab.gui.kit.chart import Chart
@@ -60,10 +60,12 @@ class ErrorsPanel(Panel):
 
     def _show(self) -> None:
         scene = self.scene
-        if scene.objective.loss in ("svm", "structured", "one_vs_all") and not scene.objective.square_strength:
+        if bends(scene, scene.view.weight):
+            self.hint.say(self.tr("A small h can drown in rounding, and a large h bend. Drag the line."))
+        elif scene.rates(scene.view.weight).any():
             self.hint.say(self.tr("Straight pieces: only rounding and kinks cause error. Try Softmax."))
         else:
-            self.hint.say(self.tr("A small h drowns in rounding; a large h bends. Drag the line."))
+            self.hint.say(self.tr("This weight's feature is 0 in every example. Pick another."))
         if (drawn := (self.curves.result, h_of(scene), self.store.dragging)) == self._drawn:
             return
         self._drawn = drawn

@@ -68,7 +68,7 @@ class SecantPanel(Panel):
         kept = old and old.bowl.weight == weight and same_loss(old.bowl.scene, scene)  # a new h moves no curve
         bowl = old.bowl if old and kept else Bowl(scene, weight, scene.objective.L)
         self._secant = secant(scene, weight)
-        if self._secant.drowns(scene.gradient(weight)):
+        if self._secant.drowns(bowl):
             self.hint.say(self.tr("This h moves the loss by less than its rounding."), look_of(self).colors.alarm)
         else:
             self.hint.say(self.tr("Drag the ring to change h, or the ball to move the weight."))

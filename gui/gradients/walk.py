@@ -135,7 +135,7 @@ class WalkPanel(Panel):
         self.hint.say(text.format(position=position + 1, count=weight_count(scene)))
         self.sample.setVisible(scene.data is not None)
         if scene.data:
-            text = self.tr("This page uses {count:,} of the {total:,} examples.")
+            text = self.tr("This page uses {count:,} of {total:,} training examples.")
             self.sample.say(text.format(count=len(scene.examples), total=len(scene.data.parts.train)), strong=True)
         self.forward.setChecked(not scene.gradients.centred)
         self.centred.setChecked(scene.gradients.centred)

@@ -128,19 +128,24 @@ class BowlPanel(Picture):
     def subject(self) -> object:
         surveyor, view = self.surveyor, self.scene.landscape
         camera = view.turn, view.tilt, self.store.dragging
-        return super().subject(), surveyor.reliefs[self.which], surveyor.survey.count, camera, self.terrain.place
+        return (
+            super().subject(),
+            surveyor.reliefs[self.which],
+            surveyor.survey.count,
+            camera,
+            self.terrain.place,
+            self._remark(),
+        )
+
+    def _remark(self) -> str:
+        """Say what shapes the surface."""
+        raise NotImplementedError
 
     def refresh(self) -> None:
         surveyor, view = self.surveyor, self.scene.landscape
         title = self.tr("{loss}, mean of {count}")
         title = title.format(loss=self.loss_name(self.which), count=f"{surveyor.survey.count:,}")
-        hints = (
-            self.tr("More examples melt the facets. Drag to turn."),
-            self.tr("The ReLUs crease even softmax.")
-            if self.scene.hidden
-            else self.tr("Softmax is smooth, even for one example."),
-        )
-        self.entitle(title, hints[self.which])
+        self.entitle(title, self._remark())
         camera = Camera(view.turn, view.tilt)
         self._turning = self.store.dragging and (self._turning or camera != self._camera)
         self._camera = camera
@@ -180,6 +185,18 @@ class BowlPanel(Picture):
 class HingeBowl(BowlPanel):
     key, which = "hinge-bowl", 0
 
+    def _remark(self) -> str:
+        if self.scene.objective.loss == "squared_hinge":
+            return self.tr("Squaring rounds off each hinge. Drag to turn.")
+        return self.tr("More examples melt the facets. Drag to turn.")
+
 
 class SoftmaxBowl(BowlPanel):
     key, which = "softmax-bowl", 1
+
+    def _remark(self) -> str:
+        if self.scene.hidden and self.terrain.cut.kind != "weights":  # two weights of the last layer switch no ReLU
+            return self.tr("The ReLUs can crease even softmax.")
+        if self.surveyor.survey.penalty_has_kinks:
+            return self.tr("The penalty has a crease wherever a weight crosses 0.")
+        return self.tr("Softmax is smooth, even for one example.")

@@ -11,12 +11,15 @@ from losslab.core.files import Row
 from losslab.core.landscape.sample import available
 from losslab.core.landscape.view import MOST_EXAMPLES
 from losslab.core.numerals import brief, percent
+from losslab.core.objective import LOSSES
+from losslab.core.remarks import why_no_penalty
 from losslab.core.scene import BIAS, Weight
+from losslab.core.steepest import NoDescent
 from losslab.gui.kit.controls import MenuButton, add_action, button, caption, filled_when_shown, row, switch
 from losslab.gui.kit.entry import NumberField
 from losslab.gui.kit.look import look_of
 from losslab.gui.kit.slider import Scale, Setting
-from losslab.gui.kit.words import literal
+from losslab.gui.kit.words import literal, worded
 from losslab.gui.landscape.terrain import Terrain
 from losslab.gui.panel import Controls
 from losslab.gui.store import Store
@@ -111,10 +114,10 @@ class DirectionControls(Controls):
 
     def _explained(self) -> str:
         scene, cut = self.scene, self._terrain.cut
+        if cut.no_descent or cut.kind == "gradient":
+            return self._downhill(cut.no_descent)
         if cut.kind != scene.landscape.directions:
-            if scene.landscape.directions == "run":
-                return self.tr("There is no run yet, so these are random. Press Run, and the plane will follow it.")
-            return self.tr("The gradient is zero here, so these are random.")
+            return self.tr("There is no run yet, so these are random. Press Run, and the plane will follow it.")
         if scene.hidden and cut.kind == "random":
             text = self.tr("W₁ is random in all {count} weights. W₂ is W₁ with its last layer negated.")
             return text.format(count=f"{scene.weights.size:,}")
@@ -123,9 +126,20 @@ class DirectionControls(Controls):
         return {
             "random": self.tr("W₁ and W₂ are random, perpendicular and of length 1, among {count} dimensions."),
             "weights": self.tr("Only these two move. All the other weights stay as they are."),
-            "gradient": self.tr("W₁ points straight downhill from (0, 0), and W₂ is random. Both have length 1."),
             "run": self.tr("The plane that best holds the run: {share} of its squared distance from the end."),
         }[cut.kind].format(count=f"{scene.W.size:,}", share=percent(cut.share))
+
+    def _downhill(self, no_descent: NoDescent | None) -> str:
+        """The pictures show several losses and means, so name the one that W₁ is for."""
+        scene, loss = self.scene, worded(LOSSES[self.scene.objective.loss].title)
+        if scene.landscape.with_penalty and scene.objective.penalized:
+            loss = self.tr("{loss} + penalty").format(loss=loss)
+        return {
+            None: self.tr("From (0, 0), W₁ points straight downhill for {loss}, mean of {count}. W₂ is random."),
+            NoDescent.LEVEL: self.tr("At (0, 0), no way slopes down for {loss}, mean of {count}. These are random."),
+            NoDescent.FAINT: self.tr("At (0, 0), any slope is too slight to compute, so these are random."),
+            NoDescent.KINK: self.tr("(0, 0) is on a kink, which has no gradient, so these are random."),
+        }[no_descent].format(loss=loss, count=f"{len(scene.examples):,}")
 
     def numbers(self) -> list[Row]:
         return [["a", self._terrain.place[0]], ["b", self._terrain.place[1]]]
@@ -165,8 +179,8 @@ class ExampleControls(Controls):
         text = self.tr("There are {count} to train on.") if scene.data else self.tr("The scene has {count} in all.")
         notes = [text.format(count=f"{available(scene):,}")]
         if scene.objective.penalized != scene.landscape.with_penalty:
-            left_out, missing = self.tr("The penalty is left out."), self.tr("Choose a penalty below to add.")
-            notes.append(left_out if scene.objective.penalized else missing)
+            left_out = self.tr("The penalty is left out.")
+            notes.append(left_out if scene.objective.penalized else worded(why_no_penalty(scene.objective)))
         self.hint.say(" ".join(notes))
 
     def numbers(self) -> list[Row]:

@@ -70,7 +70,9 @@ class LinePanel(Picture):
         for index, which in self.shown().items():
             color, at = loss_color(colors, which), now if probe is None else probe
             loss = (surveyor.here if probe is None else surveyor.at_probe())[index]
-            text = self.tr("{loss} {value}").format(loss=self.loss_name(which), value=self.figure(loss))
+            text = self.tr("{loss} {value}").format(
+                loss=self.with_penalty(self.loss_name(which)), value=self.figure(loss)
+            )
             if in_sight:
                 chart.dot(now, surveyor.here[index], 6, colors.accent, colors.card)
             if probe is not None:

@@ -41,7 +41,7 @@ class MapPanel(Picture):
 
     def entitle(self, title: str, hint: str) -> None:
         flat = self.surveyor.reliefs[self.index].is_flat
-        super().entitle(title, self.tr("The loss is the same all over this view.") if flat else hint)
+        super().entitle(title, self.tr("As far as can be drawn, the loss is the same all over.") if flat else hint)
 
     def _draw(self, chart: Chart) -> None:
         if not self.ready:

@@ -64,7 +64,7 @@ class Picture(Panel):
         if kind == "run":
             return (self.tr("a: the run's main direction"), self.tr("b: its second direction"))[axis]
         if kind == "gradient" and not axis:
-            return self.tr("a: down the gradient")
+            return self.tr("a: downhill for the mean of {count}").format(count=f"{len(scene.examples):,}")
         return self.tr("{axis}: along random {direction}").format(axis=name, direction=("W₁", "W₂")[axis])
 
     def figure(self, loss: float) -> str:

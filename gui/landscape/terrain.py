@@ -144,6 +144,6 @@ def _subject(scene: Scene) -> tuple[object, ...]:
 
 def _source(scene: Scene) -> object:
     """What else the directions are worked out from."""
-    sources = {"gradient": (scene.objective, scene.own, scene.steps), "run": scene.trail}
+    sources = {"gradient": (scene.objective, scene.own, scene.steps, scene.landscape.with_penalty), "run": scene.trail}
     statistics = scene.hidden and (scene.hidden.mean.tobytes(), scene.hidden.variance.tobytes())
     return sources.get(scene.landscape.directions), statistics

@@ -7,8 +7,10 @@ import numpy as np
 from losslab.core.arrays import Floats
 from losslab.core.bowl import Bowl
 from losslab.core.files import Row
-from losslab.core.numerals import brief, fixed
+from losslab.core.numerals import brief_pair, fixed, fixed_pair
 from losslab.core.profile import MOST_KINKS, Stack
+from losslab.core.steepest import NoDescent
+from losslab.core.underflow import total_text
 from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.look import faded
 from losslab.gui.kit.plot import Plot
@@ -48,13 +50,22 @@ class BowlPanel(Panel):
         self.plot.setVisible(not scene.view.contour)
         self.map.plot.setVisible(scene.view.contour)
         if scene.view.contour:
-            self.hint.say(self.tr("The bowl from above; the arrow points downhill. Drag the ball."))
             self.map.refresh()
+            self.hint.say(self._from_above())
             return
         self.hint.say(self.tr("The pieces stack into a convex bowl. Drag the ball."))
         self.plot.x_title = axis.title(scene.view.weight)
         height = self._height.fit(self._needed_height(), axis.subject, hold=store.dragging, shrink=not store.running)
         self.plot.redraw(axis.profile.span, height)
+
+    def _from_above(self) -> str:
+        if not isinstance(self.map.descent, NoDescent):
+            return self.tr("The bowl from above; the arrow points downhill. Drag the ball.")
+        return {
+            NoDescent.LEVEL: self.tr("The bowl from above; nowhere is lower than the ball. Drag it."),
+            NoDescent.FAINT: self.tr("The bowl from above; any slope is too slight to compute."),
+            NoDescent.KINK: self.tr("The bowl from above; the ball is on a kink. Drag it."),
+        }[self.map.descent]
 
     def _needed_height(self) -> tuple[float, float]:
         """Start at zero, unless the bowl would be a ripple on top of the many examples that are not drawn."""
@@ -139,18 +150,15 @@ class BowlPanel(Panel):
             for slope in np.linspace(left, right, 5):
                 chart.path(bowl.now + ts, total + slope * ts, accent)
             text = self.tr("{loss}, kink: slopes {left} to {right}")
-        chart.label(bowl.now, total, text.format(loss=fixed(total), left=fixed(left), right=fixed(right)), accent)
+        least, most = fixed_pair(left, right)
+        chart.label(bowl.now, total, text.format(loss=total_text(self.scene), left=least, right=most), accent)
 
     def _draw_lowest(self, chart: Chart, bowl: Bowl) -> None:
         lowest, (low, high), stack = bowl.lowest, chart.x_span, self._axis.profile.stack
         if lowest is None:
             side = 0 if stack.total[0] < stack.total[-1] else -1
-            chart.label(
-                stack.w[side],
-                stack.total[side],
-                self.tr("no lowest point: it keeps falling"),
-                chart.colors.text,
-            )
+            falling, barred = self.tr("no lowest point: it keeps falling"), self.tr("no allowed value of this weight")
+            chart.label(stack.w[side], stack.total[side], falling if bowl.allowed else barred, chart.colors.text)
             return
         start, end = (min(max(each, low), high) for each in (lowest.start, lowest.end))
         if lowest.start == lowest.end:
@@ -163,12 +171,11 @@ class BowlPanel(Panel):
                 (False, True): self.tr("lowest {loss} up to {end}"),
                 (False, False): self.tr("flat at {loss}: this weight does not matter"),
             }[math.isfinite(lowest.start), math.isfinite(lowest.end)]
-        ends = {
-            name: brief(value, 3)
-            for name, value in (("start", lowest.start), ("end", lowest.end))
-            if math.isfinite(value)
-        }
-        text = "← " * (lowest.end < low) + text.format(loss=fixed(lowest.loss), **ends) + " →" * (lowest.start > high)
+        first, last = brief_pair(lowest.start, lowest.end)
+        text = text.format(loss=fixed(lowest.loss), start=first, end=last)
+        if bowl.limited:
+            text = self.tr("within the limit, {lowest}").format(lowest=text)
+        text = "← " * (lowest.end < low) + text + " →" * (lowest.start > high)
         chart.label((start + end) / 2, lowest.loss, text, chart.colors.text)
 
     def _describe(self) -> str:

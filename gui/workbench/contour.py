@@ -4,12 +4,14 @@ import numpy as np
 from PySide6.QtCore import QObject, QPointF
 
 from losslab.core import edits
+from losslab.core.arrays import Floats
 from losslab.core.bowl import Bowl
 from losslab.core.files import Row
 from losslab.core.lossmap import LossMap, loss_map
-from losslab.core.numerals import fixed
 from losslab.core.profile import Span, other_loss
 from losslab.core.scene import BIAS, Scene, Step, Weight
+from losslab.core.steepest import NoDescent, steepest_descent
+from losslab.core.underflow import total_text
 from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.heat import Relief
 from losslab.gui.kit.plot import Plot
@@ -34,6 +36,7 @@ class ContourMap(QObject):
         self.reliefs: list[Relief] = []  # the chosen loss, then the one laid over it
         self._mapped: tuple[Scene, tuple[Span, Span]] | None = None
         self._refined = False
+        self.descent: Floats | NoDescent = NoDescent.LEVEL
         self.plot = Plot(self._draw, self.tr("The average loss over two weights"))
         self.plot.guide.describe = self._describe
         self.plot.grid = False
@@ -46,6 +49,7 @@ class ContourMap(QObject):
     def refresh(self) -> None:
         store, scene = self._store, self._store.scene
         view = scene.view
+        self.descent = steepest_descent(scene, among=(view.weight, view.second_weight))
         spans = (
             self._axis.range.span,
             self._up.follow(store, Bowl(scene, view.second_weight, scene.objective.L)),
@@ -99,7 +103,7 @@ class ContourMap(QObject):
         is_softmax = scene.objective.loss == "softmax"
         chart.painter.setClipRect(chart.area)
         self.reliefs[0].shade(chart)
-        chart.label(x, y, self.tr("loss {loss}").format(loss=fixed(scene.result.total)), colors.accent)
+        chart.label(x, y, self.tr("loss {loss}").format(loss=total_text(scene)), colors.accent)
         self.reliefs[0].trace(chart, colors.softmax if is_softmax else colors.text)
         for overlay in self.reliefs[1:]:
             color = colors.text if is_softmax else colors.softmax
@@ -109,14 +113,15 @@ class ContourMap(QObject):
         if scene.trail:
             trail = np.array([[_value(step, weight) for weight in pair] for step in (*scene.trail[-200:], scene.step)])
             chart.path(trail[:, 0], trail[:, 1], colors.accent)
-        self._draw_downhill(chart, x, y, *map(scene.gradient, pair))
+        if not isinstance(self.descent, NoDescent):
+            self._draw_downhill(chart, x, y, *self.descent.tolist())
         chart.clip(False)
         chart.dot(x, y, 8, colors.accent, colors.card)
         chart.handle(x, y)
 
-    def _draw_downhill(self, chart: Chart, x: float, y: float, slope_x: float, slope_y: float) -> None:
+    def _draw_downhill(self, chart: Chart, x: float, y: float, right: float, up: float) -> None:
         (x0, x1), (y0, y1) = chart.x_span, chart.y_span
-        across, down = -slope_x / (x1 - x0) * chart.area.width(), slope_y / (y1 - y0) * chart.area.height()
+        across, down = right / (x1 - x0) * chart.area.width(), -up / (y1 - y0) * chart.area.height()
         length = float(np.hypot(across, down))
         if 0 < length < np.inf:
             shift = QPointF(across / length, down / length) * chart.look.px(38)

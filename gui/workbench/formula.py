@@ -5,7 +5,7 @@ from PySide6.QtGui import QResizeEvent
 
 from losslab.core.files import Row
 from losslab.core.formula import Part, example_formula, total_formula
-from losslab.core.numerals import fixed
+from losslab.core.underflow import loss_text
 from losslab.gui.kit.canvas import Canvas
 from losslab.gui.kit.look import Look, Type, look_of, type_of
 from losslab.gui.kit.spoken import lines, told
@@ -88,7 +88,7 @@ class FormulaStrip(Panel):
     def _name_of(self, link: Link) -> str:
         scene, name = self.scene, self.scene.examples.names[link.example]
         if link.klass is None:
-            return told(name, fixed(scene.result.losses[link.example]))
+            return told(name, loss_text(scene, link.example))
         return told(name, self.tr("the {name} term").format(name=scene.classes[link.klass]))
 
     def _describe(self) -> str:

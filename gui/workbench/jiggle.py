@@ -9,7 +9,8 @@ from PySide6.QtGui import QColor
 from losslab.core import edits
 from losslab.core.files import Row
 from losslab.core.jiggle import SHAKES, Footing, Jiggle, Response, jiggle, slack_of
-from losslab.core.numerals import brief, fixed, fixed_pair
+from losslab.core.numerals import MINUS, brief, fixed, fixed_pair, rounded_down
+from losslab.core.underflow import FAINT, loss_text
 from losslab.gui.kit.canvas import Note
 from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.controls import button, row
@@ -99,10 +100,20 @@ class JigglePanel(Panel):
                 "On a kink. With no slack at all, any shake that narrows the lead raises the SVM loss."
             ),
             Footing.VIOLATED: self.tr(
-                "The margin is violated by {short}. The SVM is on a slope, so it feels shakes just as softmax does."
+                "The margin is violated by {short}. As the right score rises, "
+                "the slope is {svm} (SVM) or {softmax} (softmax)."
             ),
         }[result.footing]
-        return text.format(sure=brief(result.sure_size, 3), size=brief(result.size), short=brief(abs(result.slack), 3))
+        softmax = brief(result.softmax.slope, 2)
+        if -result.softmax.slope < FAINT:  # so slight a slope is minus the loss itself
+            softmax = MINUS + loss_text(self.scene, self.scene.view.example, "softmax", result.softmax.resting)
+        return text.format(
+            sure=brief(rounded_down(result.sure_size, 3), 3),
+            size=brief(result.size, 12),
+            short=brief(abs(result.slack), 3),
+            svm=brief(result.svm.slope, 3),
+            softmax=softmax,
+        )
 
     def _draw_svm(self, chart: Chart) -> None:
         result, color = self.result, chart.colors.text
@@ -136,14 +147,14 @@ class JigglePanel(Panel):
 
     def _tally(self, response: Response) -> str:
         if not response.moved:
-            too_small = response is self.result.softmax and self.result.size > 0
+            too_small = response.always or (self.result.footing is Footing.ON_KINK and self.result.size > 0)
             return (
                 self.tr("Moves too little to compute")
                 if too_small
                 else self.tr("Never moved: {loss}").format(loss=fixed(response.resting))
             )
         low, high = fixed_pair(float(response.shaken.min()), float(response.shaken.max()))
-        if response.moved == SHAKES:
+        if response.always or response.moved == SHAKES:
             return self.tr("Always moved: {low} to {high}").format(low=low, high=high)
         text = self.tr("Moved in {share}%: {low} to {high}")
         return text.format(share=brief(100 * response.moved / SHAKES), low=low, high=high)

@@ -8,8 +8,8 @@ from PySide6.QtGui import QColor
 
 from losslab.core.files import Row
 from losslab.core.losses import Hinge
-from losslab.core.numerals import fixed
 from losslab.core.profile import Piece
+from losslab.core.underflow import loss_text
 from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.look import faded
 from losslab.gui.kit.plot import Plot
@@ -47,7 +47,7 @@ class PiecesPanel(Panel):
         self.title.setText(self.tr("Hinge pieces") if isinstance(loss, Hinge) else self.tr("Loss pieces"))
         self.overlay.setText(self.tr("+ SVM") if scene.objective.loss == "softmax" else self.tr("+ Softmax"))
         if len(scene.few) < len(scene.examples):
-            hint = self.tr("The {few} examples picked last, of {count}. Drag the line.")
+            hint = self.tr("{few} of the {count} examples; pick any to add it. Drag the line.")
         elif not isinstance(loss, Hinge):
             hint = self.tr("Each example's loss is smooth, and never zero. Drag the line.")
         elif loss.combine == "largest":
@@ -112,7 +112,9 @@ class PiecesPanel(Panel):
         name = chart.look.small_bold.elided(self.scene.examples.names[piece.example], chart.look.px(110))
         lit = self.store.lights(piece.example)
         name += ":" * name[-1:].isdigit()
-        chart.label(now, piece.now, f"{name} {fixed(piece.now)}", color, klass, Link(piece.example), lit)
+        chart.label(
+            now, piece.now, f"{name} {loss_text(self.scene, piece.example)}", color, klass, Link(piece.example), lit
+        )
 
     def _spots(self, chart: Chart) -> Iterator[Spot]:
         now = chart.px(self._axis.profile.bowl.now)
@@ -120,7 +122,7 @@ class PiecesPanel(Panel):
             yield spot_at(now, chart.py(piece.now), chart.look.px(11), Link(piece.example))
 
     def _name_of(self, link: Link) -> str:
-        return told(self.scene.examples.names[link.example], fixed(self.scene.result.losses[link.example]))
+        return told(self.scene.examples.names[link.example], loss_text(self.scene, link.example))
 
     def _describe(self) -> str:
         names = self.scene.examples.names

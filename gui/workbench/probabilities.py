@@ -10,6 +10,7 @@ from losslab.core.arrays import Floats
 from losslab.core.files import Row
 from losslab.core.numerals import brief, fixed
 from losslab.core.probabilities import cross_entropy, softmax_steps
+from losslab.core.underflow import FAINT, softmax_text
 from losslab.gui.kit.canvas import Note
 from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.controls import button
@@ -148,7 +149,11 @@ class ProbabilitiesPanel(Panel):
             return self.tr("cross-entropy {total} = entropy {entropy} + KL {kl}").format(
                 total=total, entropy=entropy, kl=kl
             )
-        log_p = float(steps.log_p[scene.examples.y[scene.view.example]])
+        label = scene.examples.y[[scene.view.example]]
+        log_p = float(steps.log_p[label[0]])
+        if -log_p < FAINT:
+            loss = softmax_text(-log_p, steps.log_p[None], label)
+            return f"−ln (1 − {loss}) = {loss}"
         return f"−ln {_probability(log_p)} = {fixed(-log_p, 3)}"
 
     def _probabilities(self, examples: list[int]) -> Floats:

@@ -8,9 +8,10 @@ from PySide6.QtWidgets import QMenu
 
 from losslab.core import edits, paste, reshape
 from losslab.core.arrays import Flags, Floats
-from losslab.core.numerals import exact, fixed, rounded, short
+from losslab.core.numerals import exact, rounded, short
 from losslab.core.objective import LOSSES
 from losslab.core.scene import Scene
+from losslab.core.underflow import loss_text
 from losslab.gui.export import SCREEN_ONLY
 from losslab.gui.kit.controls import MenuButton, add_action
 from losslab.gui.kit.look import Colors
@@ -78,7 +79,7 @@ class ScoresSheet(SceneSheet):
         extra = column - self._scores.shape[1]
         if extra >= 0:
             lit = self.store.link == Link(row)
-            return self._loss_cell(self.value(row, column), extra, colors, lit)
+            return self._loss_cell(self.value(row, column), row, extra, colors, lit)
         cell = Cell(short(float(self._scores[row, column])), boxed=True)
         if column == self._y[row]:
             cell.bold, cell.outline = True, colors.text
@@ -91,17 +92,16 @@ class ScoresSheet(SceneSheet):
             cell.fill = colors.glow
         return cell
 
-    def _loss_cell(self, value: float, extra: int, colors: Colors, lit: bool = False) -> Cell:
+    def _loss_cell(self, value: float, row: int | None, extra: int, colors: Colors, lit: bool = False) -> Cell:
         color = colors.softmax if self._columns[extra][0] == "softmax" else colors.text
-        return Cell(
-            "?" if self.store.withholding else fixed(value), color=color, bold=True, fill=colors.glow if lit else None
-        )
+        text = "?" if self.store.withholding else loss_text(self.store.scene, row, self._columns[extra][0], value)
+        return Cell(text, color=color, bold=True, fill=colors.glow if lit else None)
 
     def footer(self, column: int, colors: Colors) -> Cell | None:
         extra, count = column - self._scores.shape[1], len(self._y)
         if column == HEADING:
             return Cell(self.tr("mean") if count <= 4 else self.tr("mean of {count}").format(count=f"{count:,}"))
-        return self._loss_cell(float(self._columns[extra][1].mean()), extra, colors) if extra >= 0 else None
+        return self._loss_cell(float(self._columns[extra][1].mean()), None, extra, colors) if extra >= 0 else None
 
     def link(self, row: int, column: int) -> Link:
         return Link(row, column if 0 <= column < self._scores.shape[1] else None)
@@ -171,4 +171,4 @@ class ScoresPanel(TablePanel):
         elif self.store.withholding:
             self.hint.say(self.tr("A row for each example. The right class's score is in bold."))
         else:
-            self.hint.say(self.tr("Type or drag a score. Underlined ones violate the margin."))
+            self.hint.say(self.tr("Type or drag a score. Solid underlines violate the margin."))

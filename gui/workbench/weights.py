@@ -6,6 +6,7 @@ import numpy as np
 
 from losslab.core import edits, paste
 from losslab.core.files import Row
+from losslab.core.losses import Hinge
 from losslab.core.numerals import brief, exact, fixed, rounded, short
 from losslab.core.scene import BIAS, Weight
 from losslab.gui.export import SCREEN_ONLY
@@ -90,8 +91,7 @@ class WeightsPanel(TablePanel):
         self.factor.finished.connect(lambda by_enter: self._scale() if by_enter else None)
         self._set_factor(self._factor)
         self.scale = button(self.tr("Scale by"), self._scale, "small", self.tr("Multiply W and b by this factor"))
-        tip = self.tr("With every score near zero, the SVM loss is C − 1 and the softmax loss ln C")
-        self.tiny = button(self.tr("Tiny random"), self._shrink, "small", tip)
+        self.tiny = button(self.tr("Tiny random"), self._shrink, "small")
         for tool in (self.scale, self.factor, self.tiny):
             tool.setProperty(SCREEN_ONLY, True)
             self.tools.addWidget(tool)
@@ -116,8 +116,17 @@ class WeightsPanel(TablePanel):
     def subject(self) -> object:
         return self.numbers_and_names(), self.scene.view.contour, self.scene.view.second_weight
 
+    def _sanity_values(self) -> str:
+        svm = self.scene.objective.svm
+        if svm == Hinge():
+            return self.tr("With every score near zero, the SVM loss is C − 1 and the softmax loss ln C")
+        at_zero = float(svm(np.zeros((1, len(self.scene.classes))), np.zeros(1, int))[0])
+        text = self.tr("With every score near zero, the SVM loss is near {svm} and the softmax loss near ln C")
+        return text.format(svm=brief(at_zero))
+
     def refresh(self) -> None:
         super().refresh()
+        self.tiny.setToolTip(self._sanity_values())
         if self.scene.view.contour:
             self.hint.say(self.tr("Click one to map it across, Shift+click one to map it up."))
         else:

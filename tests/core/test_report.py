@@ -48,3 +48,10 @@ def test_a_large_scene_says_what_was_left_out(rng):
 
 def test_wide_letters_take_two_columns():
     assert aligned([["猫", "1"], ["frog", "22"]]) == ["  猫     1", "  frog  22"]
+
+
+def test_the_report_says_when_its_gradient_is_a_subgradient_or_only_the_last_layers():
+    kinked, plain = (oracle.scene_of(scores=[[score, 0]], y=[0]) for score in (1, 0.5))
+    network = oracle.scene_of(x=[[1, 2]], y=[0], W=[[1, 0], [0, 1]], hidden=2)
+    assert "subgradients" in report_text(kinked) and "last layer" in report_text(network)
+    assert "subgradients" not in report_text(plain) and "last layer" not in report_text(plain)
