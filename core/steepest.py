@@ -17,8 +17,9 @@ from losslab.core.losses import Hinge, one_hot
 from losslab.core.network import Weights
 from losslab.core.scene import BIAS, Scene, Weight
 
-MOST_ROUNDS = 60
-_HIDDEN_W = 2  # among the weights' arrays
+FEWEST_ROUNDS, MOST_ROUNDS = 3, 60
+MOST_NUMBERS = 50_000  # rounds times weights: the search runs while the window waits
+_PENALIZED = (0, 2)  # each layer's W, among the weights' arrays
 
 
 class NoDescent(Enum):
@@ -57,10 +58,6 @@ class Subgradients:
     among: tuple[Weight, ...] | None = None
 
     @cached_property
-    def _free(self) -> list[int] | slice:
-        return slice(None) if self.among is None else [position_in_flat(self.scene, each) for each in self.among]
-
-    @cached_property
     def _ties(self) -> Flags | None:
         """The terms (N, C) that a move may switch on or off, and last a column for the 0 in max(0, ...)."""
         loss, scores, y = self.scene.objective.L, self.scene.result.scores, self.scene.examples.y
@@ -79,18 +76,15 @@ class Subgradients:
     @cached_property
     def _pulls(self) -> tuple[Floats, Floats]:
         """The penalty's slope just left and just right of each weight."""
-        objective, arrays = self.scene.objective, self.scene.weights.arrays
-
-        def pulls(side: int) -> Floats:
-            parts = [
-                objective.lambda_ * objective.R.slope(array, side)
-                if self.penalized and index in (0, _HIDDEN_W)
-                else np.zeros_like(array)
-                for index, array in enumerate(arrays)
-            ]
-            return np.concatenate([part.ravel() for part in parts])[self._free]
-
-        return pulls(-1), pulls(1)
+        scene, objective = self.scene, self.scene.objective
+        if self.among:
+            values = np.array([scene.value(each) for each in self.among])
+            counted = np.array([each.column != BIAS for each in self.among])
+        else:
+            values, sizes = scene.weights.flat(), [array.size for array in scene.weights.arrays]
+            counted = np.repeat([index in _PENALIZED for index in range(len(sizes))], sizes)
+        strength = objective.lambda_ * self.penalized * counted
+        return strength * objective.R.slope(values, -1), strength * objective.R.slope(values, 1)
 
     @property
     def on_kink(self) -> bool:
@@ -117,7 +111,7 @@ class Subgradients:
         if ties is None or not isinstance(loss, Hinge):
             return scene.result.by_score
         move, y, classes = np.zeros(scene.weights.size), scene.examples.y, len(scene.classes)
-        move[self._free] = direction
+        move[[position_in_flat(scene, each) for each in self.among] if self.among else slice(None)] = direction
         rates = loss.gaps(self._score_rates(scene.weights.from_flat(move)), y)
         if loss.combine == "largest":
             leader = np.where(ties, np.pad(rates, ((0, 0), (0, 1))), -np.inf).argmax(axis=1)
@@ -155,15 +149,15 @@ class Subgradients:
     @cached_property
     def _backward(self) -> Callable[[Floats], tuple[Floats, ...]] | None:
         hidden = self.scene.hidden
-        return hidden.train(self.scene.fed, None).backward if hidden and self.among is None else None
+        return hidden.train(self.scene.fed, None).backward if hidden else None
 
     def _through_model(self, by_score: Floats) -> Floats:
         scene = self.scene
-        parts = [
-            *scene.examples.through_scores(by_score),
-            *(self._backward(by_score @ scene.W) if self._backward else ()),
-        ]
-        return np.concatenate([part.ravel() for part in parts])[self._free]
+        if self.among:
+            products = np.array([by_score[:, each.row] * scene.rates(each) for each in self.among])
+            return zero_if_rounding(products.sum(axis=1), np.abs(products).sum(axis=1))
+        below = self._backward(by_score @ scene.W) if self._backward else ()
+        return np.concatenate([part.ravel() for part in (*scene.examples.through_scores(by_score), *below)])
 
 
 def _shortest(start: Floats, furthest_along: Callable[[Floats], Floats]) -> Floats | None:
@@ -174,8 +168,9 @@ def _shortest(start: Floats, furthest_along: Callable[[Floats], Floats]) -> Floa
     unit = largest(start)
     if not unit:
         return start
-    corners, shares = start[None] / unit, np.ones(1)
-    for _ in range(MOST_ROUNDS):
+    corners: Floats = start[None] / unit
+    shares: Floats = np.ones(1)
+    for _ in range(min(max(MOST_NUMBERS // len(start), FEWEST_ROUNDS), MOST_ROUNDS)):
         point = zero_if_rounding(shares @ corners, 100 * np.abs(corners).max(axis=0))
         if not point.any():
             return point

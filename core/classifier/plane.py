@@ -109,11 +109,13 @@ class Verdicts:
     @staticmethod
     def of(loss: Loss, scores: Floats, y: Ints, losses: Floats | None = None) -> "Verdicts":
         losses = loss(scores, y) if losses is None else losses
+        top = scores.max(axis=1, keepdims=True)
+        predictions = zero_if_rounding(scores - top, np.abs(top)).argmax(axis=1)  # 0.1 + 0.2 ties with 0.3
         if not isinstance(loss, Hinge):
-            return Verdicts(y, scores.argmax(axis=1), losses, NOTICEABLE)
+            return Verdicts(y, predictions, losses, NOTICEABLE)
         # If j = y is included, even an example that is far ahead has some loss.
         least = float(loss((loss.margin + 1) * (2 * np.eye(1, scores.shape[1]) - 1), np.zeros(1, int))[0])
-        return Verdicts(y, scores.argmax(axis=1), losses, least)
+        return Verdicts(y, predictions, losses, least)
 
     @property
     def costly(self) -> Flags:

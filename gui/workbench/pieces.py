@@ -47,7 +47,7 @@ class PiecesPanel(Panel):
         self.title.setText(self.tr("Hinge pieces") if isinstance(loss, Hinge) else self.tr("Loss pieces"))
         self.overlay.setText(self.tr("+ SVM") if scene.objective.loss == "softmax" else self.tr("+ Softmax"))
         if len(scene.few) < len(scene.examples):
-            hint = self.tr("{few} of the {count} examples; pick any to add it. Drag the line.")
+            hint = self.tr("{few} of the {count} examples; pick any to see it. Drag the line.")
         elif not isinstance(loss, Hinge):
             hint = self.tr("Each example's loss is smooth, and never zero. Drag the line.")
         elif loss.combine == "largest":

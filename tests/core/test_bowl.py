@@ -24,12 +24,12 @@ def bowl_of(scene, weight=FIRST):
 
 
 def allowed(scene, weight):
-    """Return the largest size that the weight may have. A row that is too long already sets no limit."""
+    """Return the largest size that the weight may have, or None if the rest of its row is already too long."""
     if scene.objective.penalty != "max_norm" or weight.column == BIAS:
         return inf
     others = [exact(w) for column, w in enumerate(scene.W[weight.row]) if column != weight.column]
     left = exact(scene.objective.radius) ** 2 - sum(w * w for w in others)
-    return float(left.sqrt()) if left >= 0 else inf
+    return float(left.sqrt()) if left >= 0 else None
 
 
 def test_values_and_subgradients_equal_the_plain_definition(loss, penalty, rng):
@@ -52,6 +52,9 @@ def test_lowest_is_all_of_the_minimum_and_no_more(loss, penalty, rng):
         def total(w, scene=scene, weight=weight):
             return oracle.total(scene, {weight: w})
 
+        if room is None:
+            assert lowest is None
+            continue
         if lowest is None:
             pulls = np.where(scene.examples.y == weight.row, 1, -1) * scene.rates(weight)
             assert (loss, room) == ("softmax", inf)

@@ -91,8 +91,8 @@ def test_the_check_tells_a_kink_from_a_bug(user, page):
     user.click(page.check.kink)
     assert verdicts(page)[0].startswith("A kink, not a bug")
     user.choose(page.check.bugs, "A wrong factor")
-    assert verdicts(page)[0].startswith("A kink, not a bug")
-    assert verdicts(page)[1] == "Wrong at 9 of 9 weights: error 0.5."
+    assert verdicts(page)[0].startswith("A kink or bend could hide a bug")
+    assert verdicts(page)[1] == "Wrong at 9 of 9 weights: error up to 0.5."
 
 
 def test_a_secret_bug_is_named_only_once_found(user, page, store):
@@ -109,7 +109,7 @@ def test_a_secret_bug_is_named_only_once_found(user, page, store):
 def test_a_data_set_is_sampled_and_checked_on_the_worker(visit):
     user = visit(open_scene("digits"))
     page = user.window.page
-    assert f"uses 1,000 of the {len(page.walk.scene.data.parts.train):,} examples" in page.walk.sample.text
+    assert f"uses 1,000 of {len(page.walk.scene.data.parts.train):,} training examples" in page.walk.sample.text
     assert page.cost.hint.text.startswith("651 evaluations")
     assert verdicts(page)[0].startswith("Good at 5")
     ball = user.point(page.secant.plot, page.store.scene.W[0, 0], page.secant.plot.spans[1][0])

@@ -149,7 +149,7 @@ def test_the_workbench_on_random_scenes(show):
         softmax = oracle.example_loss(
             replace(scene.objective, loss="softmax"), oracle.scores(scene)[0], scene.examples.y[0]
         )
-        assert numbers(page.probabilities.result.text)[-1] == near(softmax, 0)
+        assert numbers(page.probabilities.result.text)[-1] == near(softmax, 0.0005 * (softmax > 0.0009))
         classes, tip = len(scene.classes), page.weights.tiny.toolTip()
         at_zero = oracle.example_loss(replace(scene.objective, loss="svm"), [0] * classes, 0)
         assert at_zero == (classes - 1 if "C − 1" in tip else near(numbers(tip)[0], 0))
@@ -320,7 +320,12 @@ def test_the_classifier_on_random_scenes(show):
         assert said[:3] == [right, len(losses), near(sum(losses) / len(losses))]
         assert said[-1] == near(oracle.total(scene))
         (least,) = numbers(next(each for each in plane.plot.written if each.startswith("loss >")))
-        assert plane.verdicts.costly.tolist() == [loss > least for loss in losses]
+        assert plane.verdicts.costly.tolist() == [loss > least * Decimal("1.0005") for loss in losses]  # to four digits
+
+
+def test_a_tie_that_rounding_blurs_goes_to_the_first_class(show):
+    scene = scene_of(x=[[1, 1]], y=[0], W=[[0.3, 0], [0.1, 0.2]])
+    assert show(scene, "classifier").plane.summary.text.startswith("1 of 1 right")
 
 
 def test_a_small_least_loss_is_not_rounded_away(show):

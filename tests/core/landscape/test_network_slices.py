@@ -59,7 +59,9 @@ def test_every_kind_of_slice_equals_the_forward_pass(directions, batch_norm):
 
 @pytest.mark.parametrize("batch_norm", [False, True])
 def test_the_gradient_direction_is_the_steepest_on_the_surface_shown(batch_norm):
-    scene = edits.set_view(network(5, dropout=0.25, batch_norm=batch_norm), "landscape", directions="gradient")
+    scene = edits.set_view(
+        network(5, dropout=0.25, batch_norm=batch_norm), "landscape", directions="gradient", with_penalty=True
+    )
     first, here = cut_through(scene).plane.first, scene.weights.flat()
     sides = [
         [total(scene, scene.weights.from_flat(here + h)) for h in (step, -step)] for step in 1e-6 * np.eye(len(here))
