@@ -7,7 +7,7 @@ import numpy as np
 from losslab.core.losses import Hinge, OneVsAll, Softmax
 from losslab.core.numerals import brief, fixed, within
 from losslab.core.scene import Scene
-from losslab.core.underflow import loss_text, total_text
+from losslab.core.underflow import loss_text, sum_text, total_text
 
 DIGIT = 0.0051  # how far a written score may be off. Large scores that nearly cancel then get more digits
 
@@ -43,7 +43,7 @@ def total_formula(scene: Scene, most_terms: int | None = None) -> list[Part]:
         ]
         parts = [Part("("), *_joined(losses, " + "), Part(f") / {count}")]
     else:
-        parts = [Part(f"{fixed(result.losses.sum())} / {count}")]
+        parts = [Part(f"{sum_text(scene)} / {count}")]
     if objective.penalized:
         parts.append(Part(f" + {brief(objective.lambda_)} × {fixed(result.penalty / objective.lambda_)}"))
     return [*parts, Part(" = "), Part(total_text(scene), result=True)]

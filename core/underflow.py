@@ -12,12 +12,12 @@ from losslab.core.scene import Scene
 FAINT = 1e-300
 
 
-def softmax_text(value: float, scores: Floats, y: Ints, decimals: int = 2) -> str:
-    """Write `value`, the mean softmax loss of these examples. When tiny, each is the sum of exp(s_j - s_y), j != y."""
+def softmax_text(value: float, scores: Floats, y: Ints, summed: bool = False) -> str:
+    """Write `value`, the mean or sum of softmax losses. When tiny, each is the sum of exp(s_j - s_y), j != y."""
     if value >= FAINT:
-        return fixed(value, decimals)
+        return fixed(value)
     gaps = (scores - right_scores(scores, y))[~one_hot(y, scores.shape[1])]
-    return from_logarithm(float(np.logaddexp.reduce(gaps)) - math.log(len(y)))
+    return from_logarithm(float(np.logaddexp.reduce(gaps)) - (0 if summed else math.log(len(y))))
 
 
 def loss_text(scene: Scene, example: int | None = None, loss: str | None = None, value: float | None = None) -> str:
@@ -27,6 +27,11 @@ def loss_text(scene: Scene, example: int | None = None, loss: str | None = None,
     if (loss or scene.objective.loss) != "softmax":
         return fixed(value)
     return softmax_text(value, result.scores[rows], scene.examples.y[rows])
+
+
+def sum_text(scene: Scene) -> str:
+    value, is_softmax = float(scene.result.losses.sum()), scene.objective.loss == "softmax"
+    return softmax_text(value, scene.result.scores, scene.examples.y, summed=True) if is_softmax else fixed(value)
 
 
 def total_text(scene: Scene) -> str:

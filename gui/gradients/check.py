@@ -138,7 +138,7 @@ class CheckPanel(Panel):
         elif view.bug == "none" and self.scene.hidden:
             text = self.tr("Both layers, in one seeded training step. Centred, h = 1e−5.")
         elif view.bug == "none" and any(check.count(Grade.CURVED, Grade.KINK) for check in (data, penalty) if check):
-            text = self.tr("Centred, h = 1e−5. At a ring, the difference is at fault.")
+            text = self.tr("Centred, h = 1e−5. At a hollow dot, the difference is at fault.")
         elif view.bug == "none":
             text = self.tr("Centred, h = 1e−5. A right gradient lies on the diagonal.")
         elif data and all(check.worst.grade < Grade.SUSPECT for check in (data, penalty) if check):

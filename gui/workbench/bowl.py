@@ -151,6 +151,8 @@ class BowlPanel(Panel):
                 chart.path(bowl.now + ts, total + slope * ts, accent)
             text = self.tr("{loss}, kink: slopes {left} to {right}")
         least, most = fixed_pair(left, right)
+        if left == 0 and bowl.lowest is None and bowl.allowed:  # it does fall, but the slope has underflowed
+            least = "≈ 0"
         chart.label(bowl.now, total, text.format(loss=total_text(self.scene), left=least, right=most), accent)
 
     def _draw_lowest(self, chart: Chart, bowl: Bowl) -> None:

@@ -101,7 +101,7 @@ class JigglePanel(Panel):
             ),
             Footing.VIOLATED: self.tr(
                 "The margin is violated by {short}. As the right score rises, "
-                "the slope is {svm} (SVM) or {softmax} (softmax)."
+                "the slope is {svm} for the SVM and {softmax} for softmax."
             ),
         }[result.footing]
         softmax = brief(result.softmax.slope, 2)

@@ -55,3 +55,8 @@ def test_the_report_says_when_its_gradient_is_a_subgradient_or_only_the_last_lay
     network = oracle.scene_of(x=[[1, 2]], y=[0], W=[[1, 0], [0, 1]], hidden=2)
     assert "subgradients" in report_text(kinked) and "last layer" in report_text(network)
     assert "subgradients" not in report_text(plain) and "last layer" not in report_text(plain)
+
+
+def test_many_losses_that_underflow_still_add_up():
+    scene = oracle.scene_of(x=[[1]] * 20, y=[0] * 20, W=[[800], [0]], loss="softmax")
+    assert f"{sum(oracle.losses(scene)):.1e} / 20 = {oracle.total(scene):.1e}".replace("-", "−") in report_text(scene)

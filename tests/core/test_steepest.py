@@ -4,8 +4,10 @@ import numpy as np
 import oracle
 import pytest
 from directional import measured_slope
+from odd import ODD
 from oracle import exact, scene_of
 
+from losslab.core.edits import set_objective
 from losslab.core.scene import Weight
 from losslab.core.steepest import NoDescent, position_in_flat, steepest_descent
 
@@ -38,11 +40,17 @@ def test_features_of_very_different_sizes_on_kinks(loss, rng):
         sizes = 10.0 ** rng.integers(-3, 6, 3)
         x, W = rng.integers(-2, 3, (4, 3)) * sizes, rng.integers(-1, 2, (3, 3)) / sizes
         scene = scene_of(x=x.round(3), W=W.round(5), y=rng.integers(3, size=4), loss=loss, penalty="l1", lambda_=0.1)
-        if not isinstance(descent := steepest_descent(scene), NoDescent):
-            weights = sorted(oracle.weights(scene), key=lambda each: position_in_flat(scene, each))
-            assert measured_slope(scene, weights)(descent) < 0
-        else:
-            assert descent is NoDescent.KINK
+        weights = sorted(oracle.weights(scene), key=lambda each: position_in_flat(scene, each))
+        assert measured_slope(scene, weights)(steepest_descent(scene)) < 0
+
+
+@pytest.mark.parametrize("name", ODD)
+def test_an_odd_scene_gets_a_unit_vector_or_a_reason(name):
+    for loss in ("svm", "structured", "softmax"):
+        scene = set_objective(ODD[name](), loss=loss, penalty="l1", lambda_=0.1)
+        for among in (None, (Weight(0, 0), Weight(1, 0))):
+            descent = steepest_descent(scene, among=among)
+            assert isinstance(descent, NoDescent) or np.linalg.norm(descent) == pytest.approx(1)
 
 
 @pytest.mark.parametrize("batch_norm", [False, True])

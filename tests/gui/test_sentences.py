@@ -193,6 +193,7 @@ def test_a_softmax_loss_that_underflows_is_still_not_zero(show):
     page = show(scene_of(scores=[[800, 0, 0]], y=[0], loss="softmax"))
     assert f"{2 * Decimal(-800).exp():.1e}" == "7.3e-348" and "never zero" in page.pieces.hint.text
     assert page.pieces.plot.chart.labelled[0].endswith(" 7.3e−348")
+    assert label(page.bowl.plot, "slope") == "7.3e−348, slope ≈ 0"
     assert page.probabilities.result.text == "−ln (1 − 7.3e−348) = 7.3e−348"
     assert page.formula.canvas.written.count("7.3e−348") == 3 and "7.3e−348" in page.scores.grid.written
 
