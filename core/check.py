@@ -4,6 +4,7 @@ import json
 import sys
 import unicodedata
 from collections.abc import Collection
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -50,24 +51,43 @@ def flag(key: str, value: Any) -> bool:
 
 
 def text(key: str, value: Any) -> str:
-    if not isinstance(value, str) or any("\ud800" <= letter <= "\udfff" for letter in value):
-        raise Refusal('"{key}" must be text in quotes, not {value}.', key=key, value=quoted(value))
-    return unicodedata.normalize("NFC", value)
+    return unicodedata.normalize("NFC", legible(spelt(key, value)))
+
+
+def spelt(key: str, value: Any) -> str:
+    """Return text just as it is written, which the name of a file must be."""
+    with suppress(UnicodeError):
+        if isinstance(value, str):
+            legible(value)
+            return value
+    raise Refusal('"{key}" must be text in quotes, not {value}.', key=key, value=quoted(value))
+
+
+def legible(name: str) -> str:
+    """Write out any bytes of a file's name that are not UTF-8, as in caf\\xe9."""
+    return name.encode(errors="surrogateescape").decode(errors="backslashreplace")
 
 
 def choice(key: str, value: Any, choices: Collection[str]) -> str:
-    if not isinstance(value, str) or value not in choices:
-        raise Refusal(
-            '"{key}" must be one of {choices}, not {value}.',
-            key=key,
-            choices=", ".join(choices),
-            value=quoted(value),
-        )
-    return value
+    """Return the choice that `value` names, in whatever case, as `choices` spells it."""
+    if isinstance(value, str):
+        if value in choices:
+            return value
+        alike = [each for each in choices if each.casefold() == unicodedata.normalize("NFC", value).casefold()]
+        if len(alike) == 1:
+            return alike[0]
+    raise Refusal(
+        '"{key}" must be one of {choices}, not {value}.', key=key, choices=", ".join(choices), value=quoted(value)
+    )
+
+
+def choose(settings: object, name: str, choices: Collection[str], key: str = "") -> None:
+    """Check a choice in a frozen dataclass, and give it its usual spelling."""
+    object.__setattr__(settings, name, choice(key or name, getattr(settings, name), choices))
 
 
 def items(key: str, value: Any, length: int | None = None) -> list[Any]:
-    if not isinstance(value, list | tuple) or not value:
+    if not isinstance(value, list | tuple | np.ndarray) or not len(value):
         raise Refusal('"{key}" must be a list with entries, not {value}.', key=key, value=quoted(value))
     if length is not None and len(value) != length:
         raise Refusal(
@@ -81,6 +101,10 @@ def items(key: str, value: Any, length: int | None = None) -> list[Any]:
 
 
 def vector(key: str, value: Any, length: int | None = None) -> Floats:
+    if isinstance(value, np.ndarray):  # from a binary file, where there may be millions of numbers
+        if len(value) == length and np.isfinite(value).all():
+            return value.astype(float)
+        value = value.tolist()
     entries = items(key, value, length)
     return np.array([number(f"{key}[{i}]", entry) for i, entry in enumerate(entries)])
 

@@ -2,7 +2,7 @@
 
 import json
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from losslab.core import check
 from losslab.core.messages import Refusal
@@ -14,7 +14,11 @@ Document = dict[str, Any]
 
 def read_json(path: Path) -> Any:
     with path.open("rb") as file:
-        content = file.read(MOST_BYTES + 1)
+        return parsed(file)
+
+
+def parsed(file: IO[bytes]) -> Any:
+    content = file.read(MOST_BYTES + 1)
     _check_size(content)
     if not content.strip():
         raise Refusal("The file is empty.")

@@ -1,13 +1,14 @@
 """How a scene file refers to a data set: by name, or by relative path and checksum."""
 
 import os
+import unicodedata
 from contextlib import suppress
 from dataclasses import asdict, dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 from weakref import WeakValueDictionary
 
-from losslab.core import check
+from losslab.core import check, implied
 from losslab.core.data.dataset import Dataset, Progress, Source, unwatched
 from losslab.core.data.reading import GENERATED, NAMED, read
 from losslab.core.messages import Refusal
@@ -31,6 +32,7 @@ class Search:
     progress: Progress = unwatched
     moved_to: Path | None = None
     accept_changes: bool = False
+    other_folder: Path | None = None  # where else a path may start, if the scene was reached through a link
 
 
 _in_memory: WeakValueDictionary[tuple[str, Source], Dataset] = WeakValueDictionary()
@@ -76,15 +78,22 @@ def _source(entry: dict[str, Any], search: Search) -> Source:
         raise DataLost(
             "Its data set, {name}, does not come with this copy of LossLab.", name=check.quoted(entry["name"])
         )
-    if "name" in entry:
+    name = check.choice("name", entry["name"], NAMED) if "name" in entry else ""
+    for key in ("label", "columns"):
+        if name and key in entry:
+            raise implied.alone(key, "path")
+    for key in ("count", "noise", "seed"):
+        if name not in GENERATED and key in entry:
+            raise Refusal('"data.{key}" only goes with a generated set: {names}.', key=key, names=", ".join(GENERATED))
+    if name:
         usual = Source()
         return Source(
-            name=check.choice("name", entry["name"], NAMED),
+            name=name,
             count=check.whole("count", entry.get("count", usual.count), 10, 1_000_000),
             noise=check.number("noise", entry.get("noise", usual.noise), least=0, most=100),
             seed=check.whole("seed", entry.get("seed", usual.seed), most=2**32 - 1),
         )
-    path = search.moved_to or Path(os.path.normpath(search.folder.absolute() / check.text("path", entry["path"])))
+    path = search.moved_to or _located(check.spelt("path", entry["path"]), search, "checksum" in entry)
     label = check.text("label", entry["label"]) if "label" in entry else None
     columns = (
         tuple(check.text("columns", name) for name in check.items("columns", entry["columns"]))
@@ -92,6 +101,19 @@ def _source(entry: dict[str, Any], search: Search) -> Source:
         else None
     )
     return Source(path, label=label, columns=columns)
+
+
+def _located(name: str, search: Search, has_checksum: bool) -> Path:
+    """Return the first reading of a path that exists. Copying between systems can change how an accent is stored."""
+    places = [
+        Path(tidy(folder.absolute() / spelling))
+        for folder in filter(None, (search.folder, search.other_folder))
+        for spelling in (name, unicodedata.normalize("NFC", name), unicodedata.normalize("NFD", name))
+        for tidy in (os.path.normpath, os.fspath)  # after a link, ".." may mean either of two folders
+    ]
+    if has_checksum:  # it will tell whether a file of that name beside the scene is the one
+        places.append(search.folder.absolute() / Path(name).name)
+    return next(filter(os.path.exists, places), places[0])
 
 
 def entries_for(data: Prepared, folder: Path | None) -> dict[str, Any]:

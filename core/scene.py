@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -194,11 +193,6 @@ class Scene:
         if self.data:
             return self.data.dataset
         return Dataset(self.title, Source(), "", self.own.x, self.own.y, self.classes, self.own.features)
-
-    def refuse_to_replace_data(self, path: Path) -> None:
-        source = self.data.dataset.source.path if self.data else None
-        if source and path.exists() and source.exists() and path.samefile(source):
-            raise Refusal("{path} is the data set itself. Choose another name.", path=path)
 
     def require_direct_features(self) -> None:
         if self.inputs is not None:

@@ -1,17 +1,20 @@
 """Scene files: JSON that an instructor can write by hand. docs/scene-file.md describes every key."""
 
+import os
 from dataclasses import asdict, fields, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from losslab.core import check
+from losslab.core import check, implied
+from losslab.core.archivefile import encoded, listed, read_document
 from losslab.core.arrays import Floats, Ints
 from losslab.core.edits import set_view
 from losslab.core.examples import Examples, feature_name, names_by_class
 from losslab.core.files import write_atomically
-from losslab.core.jsonfile import Document, encoded, read_json
+from losslab.core.inputs import protect
+from losslab.core.jsonfile import Document
 from losslab.core.layerfile import layer_entry, with_layer
 from losslab.core.layers import with_transform
 from losslab.core.messages import Refusal, concerning
@@ -23,7 +26,7 @@ from losslab.core.scene import MOST_CLASSES, PAGE_VIEWS, Record, Scene
 from losslab.core.transforms import Transform
 from losslab.core.viewfile import view_entry, view_from
 
-FORMAT = 1
+FORMAT = 2
 SUFFIXES = (".losslab", ".json")
 MOST_ROWS = 5_000  # of "scores", and of a data set's examples in hand
 MOST_ONE_HOT = 100  # more one-hot examples than this are saved as "scores", since x grows with the square
@@ -42,12 +45,22 @@ _HERE = Search()
 
 def load(path: Path, search: Search = _HERE) -> Scene:
     with concerning(path):
-        return from_document(read_json(path), replace(search, folder=path.parent))
+        document = read_document(path)
+        protect(path, "scene")
+        folders = [_real_folder(path), path.parent]
+        if isinstance(document, dict) and document.get("format", 1) == 1:  # its paths start where it was named
+            folders.reverse()
+        return from_document(document, replace(search, folder=folders[0], other_folder=folders[1]))
 
 
 def save(scene: Scene, path: Path) -> None:
-    scene.refuse_to_replace_data(path)
-    write_atomically(path, encoded(to_document(scene, path.absolute().parent)))
+    write_atomically(path, encoded(with_arrays(scene, _real_folder(path))), "scene")
+    protect(path, "scene")
+
+
+def _real_folder(path: Path) -> Path:
+    """A path that starts here leads to the same data through whichever link the scene is opened."""
+    return Path(os.path.realpath(path)).parent
 
 
 def from_document(document: Any, search: Search = _HERE) -> Scene:
@@ -57,13 +70,16 @@ def from_document(document: Any, search: Search = _HERE) -> Scene:
         if key in document and "data" in document:
             raise Refusal('Give either "data" or "{key}", not both.', key=key)
         if key in document:
-            raise Refusal('"{key}" only goes with "data", which is missing.', key=key)
+            raise implied.alone(key, "data")
+    document = implied.completed(document)
     objective = Objective(**{name: document[key] for key, name in OBJECTIVE_KEYS.items() if key in document})
+    implied.require_strength(document, objective)
     optimizer = check.keys("optimizer", document.get("optimizer", {}), [each.name for each in fields(Optimizer)])
     seed = check.whole("seed", document.get("seed", 0))
     if "data" in document:
         scene = _on_data(document, objective, optimizer, seed, search)
     else:
+        implied.require_partners(optimizer)
         scene = _inline(document, objective, Optimizer(**optimizer), seed)
     for section in PAGE_VIEWS:
         known = [each.name for each in fields(getattr(scene, section))]
@@ -82,7 +98,7 @@ def _inline(document: Document, objective: Objective, optimizer: Optimizer, seed
     x, W = (check.matrix("x", _needed(document, "x")), None) if layered else _inputs_and_weights(document)
     classes = _classes(
         document,
-        len(check.items("classes", document.get("W") or _needed(document, "classes"))) if W is None else len(W),
+        len(check.items("classes", _needed(document, "W" if "W" in document else "classes"))) if W is None else len(W),
     )
     check.room_for(max(x.shape), len(classes))
     y = _labels(_needed(document, "y"), len(x), classes)
@@ -97,7 +113,10 @@ def _inline(document: Document, objective: Objective, optimizer: Optimizer, seed
         raise Refusal('"scores" cannot go with "hidden" or "features". Give "x".')
     if W is not None:
         return scene
-    scene = with_transform(scene, Transform(document.get("features", "none"), document.get("degree", 2)))
+    transform = Transform(document.get("features", "none"), document.get("degree", 2))
+    if "degree" in document and transform.kind == "none":
+        raise implied.alone("degree", "polynomial")
+    scene = with_transform(scene, transform)
     return _with_weights(document, with_layer(scene, document.get("hidden")))
 
 
@@ -120,7 +139,8 @@ def _on_data(document: Document, objective: Objective, optimizer: Document, seed
     if "classes" in document and not search.accept_changes:
         scene = replace(scene, classes=_classes(document, len(scene.W)))
     if "rows" in document and not search.accept_changes:
-        rows = check.items("rows", document["rows"])[:MOST_ROWS]
+        rows = check.items("rows", document["rows"])
+        check.number("len(rows)", len(rows), most=MOST_ROWS)
         check.room_for(len(rows), max(data.raw.shape[1], *scene.W.shape))
         scene = scene.with_examples(
             data.examples(np.array([check.whole("rows", row, most=len(data.raw) - 1) for row in rows]))
@@ -196,6 +216,11 @@ def _labels(value: Any, count: int, classes: tuple[str, ...]) -> Ints:
 
 def to_document(scene: Scene, folder: Path | None = None) -> Document:
     """`folder` is where the file will be, so that the path to a data set can start from there."""
+    return listed(with_arrays(scene, folder))
+
+
+def with_arrays(scene: Scene, folder: Path | None = None) -> Document:
+    """Return the scene's document with its matrices still as arrays."""
     as_scores = _is_large_and_one_hot(scene)
     return {
         "format": FORMAT,
@@ -203,7 +228,7 @@ def to_document(scene: Scene, folder: Path | None = None) -> Document:
         "classes": scene.classes,
         **_examples_entries(scene, folder, with_x=not as_scores),
         **({"hidden": layer_entry(scene.hidden)} if scene.hidden else {}),
-        **({"scores": scene.W.T.tolist()} if as_scores else {"W": scene.W.tolist()}),
+        **({"scores": scene.W.T} if as_scores else {"W": scene.W}),
         "b": scene.b.tolist(),
         **{key: getattr(scene.objective, name) for key, name in OBJECTIVE_KEYS.items()},
         "optimizer": asdict(scene.optimizer),
@@ -234,6 +259,6 @@ def _examples_entries(scene: Scene, folder: Path | None, with_x: bool) -> Docume
             if scene.transform.kind == "none"
             else {"features": scene.transform.kind, "degree": scene.transform.degree}
         ),
-        **({"x": examples.x.tolist()} if with_x else {}),
+        **({"x": examples.x} if with_x else {}),
         "y": examples.y.tolist(),
     }

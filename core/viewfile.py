@@ -21,13 +21,14 @@ def view_from(value: Any, examples: int, shape: tuple[int, ...]) -> View:
         if target.min() < 0 or target.max() > 1 or abs(target.sum() - 1) > 1e-6:
             raise Refusal('"target" must be shares that add up to 1, not {value}.', value=check.quoted(view["target"]))
         view["target"] = tuple(target.tolist())
+        view.setdefault("show_target", True)
     return View(**view)
 
 
 def weight_from(key: str, value: Any, shape: tuple[int, ...]) -> Weight:
     row, column = check.items(key, value, 2)
     row = check.whole(f"{key}[0]", row, most=shape[0] - 1)
-    return Weight(row, BIAS if column == "bias" else check.whole(f"{key}[1]", column, most=shape[1] - 1))
+    return Weight(row, BIAS if str(column).lower() == "bias" else check.whole(f"{key}[1]", column, most=shape[1] - 1))
 
 
 def view_entry(chosen: View) -> dict[str, Any]:

@@ -16,7 +16,6 @@ def save_weights(scene: Scene, path: Path) -> None:
 
     With a hidden layer, max(0, x @ hidden_W.T + hidden_b) comes between. Batch normalization is folded into it.
     """
-    scene.refuse_to_replace_data(path)
     features = scene.fed.x.shape[1]
     mean, spread = (scene.data.mean, scene.data.spread) if scene.data else (np.zeros(features), np.ones(features))
     layer: dict[str, Any] = {}

@@ -7,12 +7,14 @@ was put aside in good order is NAME.kept. So an .open draft whose lock is free m
 import json
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 from PySide6.QtCore import QLockFile, QObject, QTimer
 
-from losslab.core import jsonfile, scenefile
+from losslab.core import archivefile, jsonfile, scenefile
 from losslab.core.files import write_atomically
+from losslab.core.inputs import protect, same_file
 from losslab.core.messages import Refusal, concerning
 from losslab.core.reference import Search
 from losslab.core.scene import Scene
@@ -25,6 +27,11 @@ LANE = "draft"
 DELAY_MS = 400
 BUSY_DELAY_MS = 2000  # during a drag or a run
 MOST_KEPT = 100
+HEAD = ("name", "path", "stamp")  # the keys that a draft has in front of a scene's
+
+
+def _path_from(value: object) -> Path | None:
+    return Path(value) if isinstance(value, str) and value and "\0" not in value else None
 
 
 def _folder() -> Path:
@@ -51,23 +58,34 @@ class Draft:
     def crashed(self) -> bool:
         return self.file.suffix == ".open"
 
+    def _head(self) -> jsonfile.Document:
+        """Return the first entries, one to a line, without reading the rest."""
+        with suppress(OSError, ValueError, RecursionError, Refusal), archivefile.opened(self.file) as (text, _):
+            return dict(json.loads(b"".join(islice(text, 1 + len(HEAD))).rstrip(b",\n") + b"}"))
+        return {}
+
     def name(self) -> str:
-        """Return the name of its file or scene, from the first entry, without reading the rest."""
-        with suppress(OSError, ValueError, KeyError, RecursionError), self.file.open(encoding="utf-8") as file:
-            return str(json.loads((file.readline() + file.readline()).rstrip(",\n") + "}")["name"])
-        return ""
+        """Return the name of its file or scene."""
+        return str(self._head().get("name", ""))
+
+    def supersedes(self, path: Path, stamp: int | None) -> bool:
+        """Return whether a crash took this work from that version of that file."""
+        head = self._head() if self.crashed else {}
+        own = _path_from(head.get("path"))
+        return own is not None and same_file(own, path) and head.get("stamp") == stamp
 
     def read(self, search: Search | None = None) -> tuple[Scene, Document]:
         file = (
             self.file if self.file.exists() else self.file.with_suffix(".kept")
         )  # put aside while its data was sought
         with concerning(file):
-            content = jsonfile.read_json(file)
+            content = archivefile.read_document(file)
             if not isinstance(content, dict):
                 raise Refusal("This draft is damaged.")
-            _, path, stamp = (content.pop(key, None) for key in ("name", "path", "stamp"))
-            is_path = isinstance(path, str) and path and "\0" not in path
-            document = Document(Path(path) if is_path else None, stamp=stamp, key=self.file.stem)
+            _, path, stamp = (content.pop(key, None) for key in HEAD)
+            document = Document(_path_from(path), stamp=stamp, key=self.file.stem, recovered=self.crashed)
+            if document.path:
+                protect(document.path, "scene")
             return scenefile.from_document(content, search or Search()), document
 
     def put_aside(self) -> None:
@@ -90,7 +108,7 @@ def write_draft(scene: Scene, document: Document, suffix: str) -> None:
     head = {"name": path.name if path else scene.title, "path": str(path or ""), "stamp": document.stamp}
     with concerning(_folder()):
         _folder().mkdir(parents=True, exist_ok=True)
-    write_atomically(_folder() / f"{document.key}{suffix}", jsonfile.encoded(head | scenefile.to_document(scene)))
+    write_atomically(_folder() / f"{document.key}{suffix}", archivefile.encoded(head | scenefile.with_arrays(scene)))
 
 
 class Autosave(QObject):
@@ -126,7 +144,7 @@ class Autosave(QObject):
         return self._timer.isActive() and self._timer.remainingTime() <= 1.1 * self._delay()  # timers are coarse
 
     def _delay(self) -> int:
-        """Writing a large model's numbers as text would make a drag or a run stutter, so then it is done seldom."""
+        """Writing a large model's numbers would make a drag or a run stutter, so then it is done seldom."""
         store = self._store
         if not (store.dragging or store.running):
             return DELAY_MS

@@ -10,6 +10,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QMenu, QMessageBox, QWidget
 
 from losslab.core import scenefile
+from losslab.core.inputs import same_file
 from losslab.core.messages import Message, Refusal
 from losslab.core.opening import is_scene_file
 from losslab.core.scene import Scene
@@ -29,6 +30,11 @@ def stamp_of(path: Path) -> int | None:
     with suppress(OSError):
         return path.stat().st_mtime_ns
     return None
+
+
+def newer_draft(path: Path) -> Draft | None:
+    """Return any work on this file that a crash took, if the file has not been written since."""
+    return next((draft for draft in free_drafts() if draft.supersedes(path, stamp_of(path))), None)
 
 
 def recent_files() -> list[Path]:
@@ -59,6 +65,22 @@ class Filing(QObject):
         )
 
     def show(self, scene: Scene, path: Path | None = None, first: bool = False) -> None:
+        """Show a scene that has been opened, unless work that a crash took from the same file is newer."""
+        if path and self._holds_recovered(path):
+            text = self.tr("This is your unsaved work on that file, recovered after a crash.")
+            saved = (self.tr("Open the saved version"), partial(self._show, scene, path))
+            self._store.noticed.emit(Notice(text, (saved,)))
+            return
+        self._show(scene, path, first)
+        if path and (draft := newer_draft(path)):
+            self.restore(draft)
+
+    def _holds_recovered(self, path: Path) -> bool:
+        document = self._store.document
+        same = document.path and same_file(document.path, path) and document.stamp == stamp_of(path)
+        return bool(same and document.recovered and self._store.unsaved)
+
+    def _show(self, scene: Scene, path: Path | None, first: bool = False) -> None:
         path = path and path.absolute()
         own_file = path and is_scene_file(path)  # Save must never write over the data set that a scene began as
         self._replace(scene, Document(path, stamp=stamp_of(path)) if path and own_file else Document(), first=first)

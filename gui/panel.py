@@ -162,7 +162,6 @@ class Panel(QFrame):
                 self.store.warn(refusal)
 
     def captured(self, path: Path) -> export.Writing:
-        self.scene.refuse_to_replace_data(path)
         return export.table(self.numbers(), path) if path.suffix.lower() == ".csv" else export.picture(self, path)
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:

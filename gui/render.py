@@ -37,7 +37,7 @@ def render(
     os.environ["QT_QPA_PLATFORM"] = "offscreen"
     application()
     use_language(language)
-    check.choice("--page", page_key, PAGES)
+    page_key = check.choice("--page", page_key, PAGES)
     width, height = size or (PANEL_SIZE if panel_key else PAGE_SIZE)
     least = PANEL_ROOM if panel_key else PAGE_ROOM
     zoom = min(1.0, width / least[0], height / least[1])  # a small picture is a larger one, shrunk
@@ -50,7 +50,8 @@ def render(
         page = PAGES[page_key].build(session)
         panels = {panel.key: panel for panel in page.panels}
         if panel_key:
-            page.narrow(Scope(alone=check.choice("--panel", panel_key, panels)))
+            panel_key = check.choice("--panel", panel_key, panels)
+            page.narrow(Scope(alone=panel_key))
             page.setContentsMargins(-GAP, -GAP, -GAP, -GAP)
         stage.setLayout(column(page))
         stage.setFixedSize(round(width / zoom), round(height / zoom))

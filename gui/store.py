@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QObject, Signal
 
+from losslab.core.footprint import bytes_beyond
 from losslab.core.messages import Message, Refusal
 from losslab.core.scene import PAGE_VIEWS, Scene
 from losslab.gui.kit.words import worded
@@ -18,6 +19,7 @@ from losslab.gui.kit.words import worded
 Change = Callable[[Scene], Scene]
 
 UNDO_STEPS = 500
+UNDO_BYTES = 300_000_000  # beyond the scene on show
 NUDGE_SECONDS = 1.0  # nudges further apart than this are separate steps to undo
 
 
@@ -46,6 +48,7 @@ class Document:
     stamp: int | None = None  # when the file was last written, as far as we know
     key: str = field(default_factory=lambda: os.urandom(8).hex())
     scratch: bool = False  # a lesson's scene is there to be played with, and is not kept unless saved
+    recovered: bool = False  # whether it came back after a crash, and has not been saved since
 
 
 @dataclass(frozen=True)
@@ -54,6 +57,7 @@ class Moment:
     document: Document
     revision: object
     label: str = ""  # the edit that led here
+    size: int = 0  # once it is past: the bytes that it does not share with the next moment
 
     @property
     def unsaved(self) -> bool:
@@ -116,7 +120,8 @@ class Store(QObject):
         if merge is not None and merge == self._merging and in_time:
             label = self.now.label
         else:
-            self._past.append(self.now)
+            self._remember(scene)
+            self._forget_oldest()
         self._future.clear()
         self._merging, self._merge_until = merge, time.monotonic() + NUDGE_SECONDS
         self._show(Moment(scene, self.document, object(), label))
@@ -143,7 +148,8 @@ class Store(QObject):
         """Show another scene. Unless told to forget it, Undo brings the old one back."""
         self._jump()
         if not forget:
-            self._past.append(self.now)
+            self._remember(scene)
+            self._forget_oldest()
         self._future.clear()
         moment = _opened(scene, document, self.tr("opening a scene"))
         self._show(replace(moment, revision=object()) if unsaved else moment)
@@ -165,7 +171,7 @@ class Store(QObject):
 
     def mark_saved(self, path: Path) -> None:
         self.document.path, self.document.saved, self.document.scratch = path, self.now.revision, False
-        self._merging = None
+        self.document.recovered, self._merging = False, None
         self.changed.emit()
 
     @property
@@ -185,7 +191,7 @@ class Store(QObject):
     def redo(self) -> None:
         if self._future and not self.dragging:
             self._jump()
-            self._past.append(self.now)
+            self._remember(self._future[-1].scene)
             self._show(self._future.pop())
 
     def set_dragging(self, dragging: bool) -> None:
@@ -212,6 +218,17 @@ class Store(QObject):
 
     def warn(self, message: Message) -> None:
         self.noticed.emit(Notice(worded(message), alarm=True))
+
+    def _remember(self, following: Scene) -> None:
+        if self._past:  # a drag or a run has gone on since this one was measured
+            self._past[-1] = replace(self._past[-1], size=bytes_beyond(self._past[-1].scene, self.scene))
+        self._past.append(replace(self.now, size=bytes_beyond(self.scene, following)))
+
+    def _forget_oldest(self) -> None:
+        """The last edit can always be undone. Steps to redo were all once steps to undo, so this bounds them too."""
+        size = sum(moment.size for moment in self._past)
+        while size > UNDO_BYTES and len(self._past) > 1:
+            size -= self._past.popleft().size
 
     def _jump(self) -> None:
         self._merging = self.link = self.held = None

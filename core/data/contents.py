@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from losslab.core import check
 from losslab.core.arrays import Flags, Ints
 from losslab.core.data import limits
 from losslab.core.data.dataset import Dataset, Preview, Progress, Source
@@ -57,12 +58,12 @@ def as_dataset(contents: Contents, source: Source, title: str, progress: Progres
     if contents.preview:
         source = replace(source, label=contents.preview.label, columns=contents.preview.columns)
     return Dataset(
-        title=contents.title or title,
+        title=check.legible(contents.title or title),
         source=source,
         checksum=checksum(x, y, progress),
         x=x,
         y=y,
-        classes=tuple(contents.classes),
+        classes=tuple(map(check.legible, contents.classes)),
         features=tuple(contents.features),
         test=_set_aside(contents.splits, Split.TEST),
         validation=_set_aside(contents.splits, Split.VALIDATION),

@@ -15,6 +15,7 @@ from losslab.core.data.contents import SPLIT_NAMES, Contents, Split, listed
 from losslab.core.data.dataset import Progress, Source
 from losslab.core.data.labels import natural_order, one_spelling
 from losslab.core.data.watching import stage
+from losslab.core.inputs import protect
 from losslab.core.messages import Message, Refusal
 
 SUFFIXES = (".jpg", ".jpeg", ".jfif", ".png", ".bmp", ".gif", ".tif", ".tiff", ".webp", ".ppm", ".pgm", ".pbm")
@@ -94,6 +95,8 @@ def _read(tree: Tree, progress: Progress) -> Contents:
     limits.check_classes(len(set(spellings.values())))
     if not found:
         raise Refusal("No data was found in it. Pictures must be in one folder for each class, such as cat/ and dog/.")
+    if tree.packed is None:
+        _protect(tree.folder, found, progress)
     x, kept, notes, size_notes = _decode(tree, found, progress)
     labelled = {picture.parts for picture in found}
     if strays := sorted("/".join(parts) for parts in tree.files if parts not in labelled):
@@ -112,6 +115,15 @@ def _read(tree: Tree, progress: Progress) -> Contents:
     numbers = {name: number for number, name in enumerate(names)}
     y = np.array([numbers[picture.label] for picture in kept])
     return Contents(x, y, names, np.array([picture.split for picture in kept]), notes=notes)
+
+
+def _protect(folder: Path, found: list[Picture], progress: Progress) -> None:
+    """Keep outputs off the pictures, and new pictures out of the class folders."""
+    for picture in found:
+        progress(0)
+        protect(folder.joinpath(*picture.parts))
+    for parts in {picture.parts[:-1] for picture in found}:
+        protect(folder.joinpath(*parts), suffixes=SUFFIXES)
 
 
 def _labelled(files: list[Parts], progress: Progress) -> list[Picture]:

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from losslab.core.data.dataset import Progress
+from losslab.core.inputs import protect
 from losslab.core.messages import Refusal
 
 CHUNK = 1 << 20
@@ -19,12 +20,14 @@ GZIP = b"\x1f\x8b"
 
 
 class Meter:
-    """Opens files, and tells what share of all their bytes has been read."""
+    """Opens files, and tells what share of all their bytes has been read. No output may then replace them."""
 
     def __init__(self, paths: Sequence[Path], progress: Progress) -> None:
         self._total = max(1, sum(path.stat().st_size for path in paths))
         self._done = 0
         self._progress = progress
+        for path in paths:
+            protect(path)
 
     def count(self, size: int) -> None:
         self._done += size

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from losslab.core.files import staged
-from losslab.core.messages import Refusal, concerning
+from losslab.core.files import check_outputs, staged
+from losslab.core.messages import Refusal
 
 
 def key_path(sheet: Path) -> Path:
@@ -14,13 +14,7 @@ def check_destination(sheet: Path) -> None:
     """Refuse a hopeless place before the wait for typesetting."""
     if sheet.suffix.lower() != ".pdf":
         raise Refusal("{path}: the name of a worksheet must end in .pdf.", path=sheet)
-    with concerning(sheet):
-        has_folder = sheet.parent.is_dir()
-        taken = [path for path in (sheet, key_path(sheet)) if path.exists() and not path.is_file()]
-    if not has_folder:
-        raise Refusal("{path}: there is no such folder to save in.", path=sheet)
-    if taken:
-        raise Refusal("{path} is not a file that can be replaced. Choose another name.", path=taken[0])
+    check_outputs(sheet, key_path(sheet))
 
 
 def save_pair(path: Path, sheet: bytes, key: bytes) -> None:

@@ -18,10 +18,10 @@ from losslab import __version__
 from losslab.core.data.dataset import Unclear
 from losslab.core.data.reading import read
 from losslab.core.messages import Refusal
-from losslab.core.opening import is_lesson_file, is_scene_file, open_scene, source_of
+from losslab.core.opening import is_lesson_file, is_scene_file, source_of
 from losslab.core.reference import DataLost
-from losslab.core.scene import Scene
 from losslab.terminal import progress_bar
+from losslab.verbs import open_for
 
 FILE_HELP = "a scene, a data set (file, folder or archive), or a preset such as cat-car-frog or iris"
 
@@ -38,7 +38,7 @@ ON_DATA = ("train", "slice")
 def main(arguments: Sequence[str] | None = None) -> int:
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")  # a path need not be valid Unicode
     parser, verbs = _parser(arguments[0] if arguments else "")
     if len(arguments) < 2 and not {*verbs, "-h", "--help", "--version"} & set(arguments):
         arguments.insert(0, "open")
@@ -85,8 +85,8 @@ def _parser(wanted: str) -> tuple[argparse.ArgumentParser, list[str]]:
     render.add_argument("--page", default="workbench", help="default: workbench")
     render.add_argument("--panel", help="one panel of the page, such as pieces, bowl, probabilities or jiggle")
     render.add_argument("--size", type=_size, metavar="WxH", help="default: 1440x900, or 720x520 for a panel")
-    render.add_argument("--theme", choices=("light", "dark"), default="light")
-    render.add_argument("--language", choices=("en", "zh"), default="en")
+    render.add_argument("--theme", type=str.lower, choices=("light", "dark"), default="light")
+    render.add_argument("--language", type=str.lower, choices=("en", "zh"), default="en")
     render.set_defaults(run=_render)
 
     data = _verb_on_data(verbs, "data", "say what was read from a data set, and what was left out")
@@ -113,18 +113,13 @@ def _size(text: str) -> tuple[int, int]:
     return int(match[1]), int(match[2])
 
 
-def _scene(name: str) -> Scene:
-    with progress_bar("Reading") as progress:
-        return open_scene(name, progress)
-
-
 def _open(options: argparse.Namespace) -> int:
     from losslab.qt_libraries import require_qt
 
     scene, path = None, Path(options.file or "")
     retry = bool(options.file and (options.in_window or is_lesson_file(path)))  # the window is to read it
     try:
-        scene = _scene(options.file) if options.file and not retry else None
+        scene = open_for(options.file) if options.file and not retry else None
     except (Unclear, DataLost) as question:  # the window can ask the user, if there is one
         print(f"losslab: {question}", file=sys.stderr)
         retry = True
@@ -137,14 +132,14 @@ def _open(options: argparse.Namespace) -> int:
 def _report(options: argparse.Namespace) -> None:
     from losslab.core.report import report_numbers, report_text
 
-    scene = _scene(options.file)
+    scene = open_for(options.file)
     print(json.dumps(report_numbers(scene)) if options.json else report_text(scene))
 
 
 def _render(options: argparse.Namespace) -> None:
     from losslab.qt_libraries import require_qt
 
-    scene = _scene(options.file)
+    scene = open_for(options.file, None, options.out)
     require_qt(display=False)
     from losslab.gui.render import render
 
@@ -159,5 +154,5 @@ def _data(options: argparse.Namespace) -> None:
         with progress_bar("Reading") as progress:
             dataset = read(replace(source, label=options.label), progress)
     else:
-        dataset = _scene(options.file).as_dataset()
+        dataset = open_for(options.file, options.label).as_dataset()
     print(json.dumps(summary_numbers(dataset)) if options.json else summary_text(dataset))

@@ -1,1 +1,17 @@
 """The larger verbs of the command line. Each module has `add_options(parser)`, which also sets what to run."""
+
+from pathlib import Path
+
+from losslab.core.files import check_outputs
+from losslab.core.opening import open_scene
+from losslab.core.scene import Scene
+from losslab.terminal import progress_bar
+
+
+def open_for(name: str, label: str | None = None, *outputs: Path | None, saved_as: Path | None = None) -> Scene:
+    """Open FILE, and make sure that the verb's outputs can be written. `saved_as` is the one that is a scene."""
+    check_outputs(*outputs, scene=saved_as)
+    with progress_bar("Reading") as progress:
+        scene = open_scene(name, progress, label)
+    check_outputs(*outputs, scene=saved_as)  # only now are all the inputs known
+    return scene

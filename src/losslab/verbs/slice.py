@@ -16,8 +16,7 @@ from losslab.core.landscape.sample import available, sample, scores_in_hand
 from losslab.core.messages import Refusal
 from losslab.core.numerals import brief
 from losslab.core.objective import LOSSES
-from losslab.core.opening import open_scene
-from losslab.terminal import progress_bar
+from losslab.verbs import open_for
 
 MOST_GRID = 2_001
 
@@ -27,7 +26,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--examples", type=int, metavar="N", help="how many to average; default: the scene's, or 100")
     parser.add_argument("--grid", type=int, default=101, metavar="N", help="points along each side; default: 101")
     parser.add_argument("--range", type=float, metavar="R", help="a and b run from -R to R; default: fitted")
-    parser.add_argument("--loss", choices=LOSSES)
+    parser.add_argument("--loss", type=str.lower, choices=LOSSES)
     parser.add_argument("--seed", type=int, help="of the two random directions")
     parser.add_argument("--with-penalty", action="store_true", help="add the scene's lambda R(W)")
     parser.set_defaults(run=run)
@@ -35,8 +34,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> None:
     _check(options)
-    with progress_bar("Reading") as progress:
-        scene = open_scene(options.file, progress, options.label)
+    scene = open_for(options.file, options.label, options.out)
     if options.loss:
         scene = edits.set_objective(scene, loss=options.loss)
     if options.seed is not None:
@@ -75,10 +73,6 @@ def _check(options: argparse.Namespace) -> None:
     """Refuse bad options before the wait for a data set."""
     if options.out.suffix.lower() != ".npz":
         raise Refusal("{path}: the name of a slice must end in .npz.", path=options.out)
-    if not options.out.parent.is_dir():
-        raise Refusal("{path}: there is no such folder to save in.", path=options.out)
-    if options.out.resolve() == Path(options.file).resolve():
-        raise Refusal("{path}: the slice would overwrite the data that it is made from.", path=options.out)
     check.whole("--grid", options.grid, least=2, most=MOST_GRID)
     if options.examples is not None:
         check.whole("--examples", options.examples, least=1)

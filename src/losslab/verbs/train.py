@@ -3,6 +3,7 @@
 import argparse
 import json
 import time
+from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -12,8 +13,8 @@ from losslab.core.descent import takes_minibatches
 from losslab.core.features import FEATURES
 from losslab.core.messages import Refusal
 from losslab.core.numerals import brief, percent
-from losslab.core.objective import LOSSES, PENALTIES
-from losslab.core.opening import open_scene, source_of
+from losslab.core.objective import LOSSES, PENALTIES, Objective
+from losslab.core.opening import source_of
 from losslab.core.optimizers import METHODS
 from losslab.core.pipeline import extract
 from losslab.core.race.protocols import protocol
@@ -22,39 +23,38 @@ from losslab.core.scene import Scene
 from losslab.core.search import SEARCHES
 from losslab.core.weightfile import save_weights
 from losslab.terminal import progress_bar
+from losslab.verbs import open_for
 
 STEPS_WITHOUT_DATA = 1000  # for a scene of its own examples, whose runs have no planned end
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--method", choices=METHODS)
-    parser.add_argument("--loss", choices=LOSSES)
-    parser.add_argument("--features", choices=FEATURES)
+    parser.add_argument("--method", type=str.lower, choices=METHODS)
+    parser.add_argument("--loss", type=str.lower, choices=LOSSES)
+    parser.add_argument("--features", type=str.lower, choices=FEATURES)
     parser.add_argument("--hidden", type=int, metavar="N", help="units in a hidden layer; 0 means none")
     parser.add_argument("--dropout", type=float, metavar="P", help="the chance of dropping a hidden unit")
     parser.add_argument("--batch-norm", action=argparse.BooleanOptionalAction, help="normalize the hidden layer")
     parser.add_argument("--step-size", type=float, help="default: fitted to the data")
     parser.add_argument("--lambda", dest="lambda_", type=float, metavar="LAMBDA", help="L2 unless --penalty")
-    parser.add_argument("--penalty", choices=PENALTIES)
+    parser.add_argument("--penalty", type=str.lower, choices=PENALTIES)
     parser.add_argument("--batch", type=int, help="examples in a step; 0 means all")
     parser.add_argument("--iterations", type=int, help="steps to take")
     parser.add_argument("--seed", type=int)
-    parser.add_argument("--recipe", choices=("assignment",), help="the SVM run of the course's first assignment")
+    parser.add_argument(
+        "--recipe", type=str.lower, choices=("assignment",), help="the SVM run of the course's first assignment"
+    )
     parser.add_argument("--out", type=Path, metavar="SCENE", help="save the trained scene")
     parser.add_argument("--weights", type=Path, metavar="F.npz", help="save the weights")
     parser.set_defaults(run=run)
 
 
 def run(options: argparse.Namespace) -> None:
-    for path in filter(None, (options.out, options.weights)):
-        if not path.parent.is_dir():
-            raise Refusal("{path}: there is no such folder to save in.", path=path)
     if options.out and options.out.suffix.lower() not in scenefile.SUFFIXES:
         raise Refusal("{path}: the name of a scene must end in .losslab or .json.", path=options.out)
-    with progress_bar("Reading") as progress:
-        scene = open_scene(options.file, progress, options.label)
-    for path in filter(None, (options.out, options.weights)):
-        scene.refuse_to_replace_data(path)
+    if options.lambda_ and options.penalty and not Objective(penalty=options.penalty).uses_lambda:
+        raise Refusal("--lambda does nothing with --penalty {penalty}.", penalty=options.penalty)
+    scene = open_for(options.file, options.label, options.weights, saved_as=options.out)
     if not scene.data and (options.recipe or options.features not in (None, "pixels")):
         raise Refusal("{name}: --recipe and --features need a data set, and this scene has none.", name=options.file)
 
@@ -70,10 +70,6 @@ def run(options: argparse.Namespace) -> None:
     seconds += time.perf_counter() - began
 
     trained = outcome.scene
-    if options.out:
-        scenefile.save(judging.with_end_records(scene, trained), options.out)
-    if options.weights:
-        save_weights(trained, options.weights)
     first, last = (judging.record(scene, each.step, watched=False) for each in (scene, trained))
     numbers = {
         "test_accuracy": judging.mark(trained, "test").accuracy,
@@ -86,7 +82,12 @@ def run(options: argparse.Namespace) -> None:
         "diverged": outcome.diverged is not None,
         "seconds": seconds,
     }
-    print(json.dumps(numbers) if options.json else _described(scene, outcome, numbers))
+    with ExitStack() as outputs:  # each is tried, the last first, even if another fails
+        outputs.callback(print, json.dumps(numbers) if options.json else _described(scene, outcome, numbers))
+        if options.weights:
+            outputs.callback(save_weights, trained, options.weights)
+        if options.out:
+            scenefile.save(judging.with_end_records(scene, trained), options.out)
 
 
 def _set_up(scene: Scene, options: argparse.Namespace) -> Scene:

@@ -18,13 +18,13 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--variants", type=int, default=1, metavar="N", help="copies with other numbers; default: 1")
     parser.add_argument("--problems", type=int, metavar="N", help="in each variant; default: one for each topic")
     parser.add_argument("--topics", nargs="+", metavar="TOPIC", help=f"any of {', '.join(KINDS)}; default: all")
-    parser.add_argument("--language", choices=("en", "zh"), default="en")
+    parser.add_argument("--language", type=str.lower, choices=("en", "zh"), default="en")
     parser.add_argument("--paper", type=str.lower, choices=PAPERS, default="a4")
     parser.set_defaults(run=run)
 
 
 def run(options: argparse.Namespace) -> None:
-    topics = tuple(dict.fromkeys(" ".join(options.topics or KINDS).replace(",", " ").split()))
+    topics = tuple(dict.fromkeys(" ".join(options.topics or KINDS).lower().replace(",", " ").split()))
     problems = max(1, len(topics)) if options.problems is None else options.problems
     plan = Plan(options.seed, topics, problems, options.variants)
     check_destination(options.out)
