@@ -60,11 +60,11 @@ class Objective:
     radius: float = 3.0
 
     def __post_init__(self) -> None:
-        check.choice("loss", self.loss, LOSSES)
+        check.choose(self, "loss", LOSSES)
         check.number("margin", self.margin, least=0)
         check.flag("include_correct", self.include_correct)
         check.flag("mean_over_classes", self.mean_over_classes)
-        check.choice("penalty", self.penalty, PENALTIES)
+        check.choose(self, "penalty", PENALTIES)
         check.number("lambda", self.lambda_, least=0)
         check.number("beta", self.beta, least=0)
         check.positive("radius", self.radius)

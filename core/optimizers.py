@@ -64,7 +64,7 @@ class Optimizer:
     automatic: bool = False  # whether the step size and the iterations follow the data
 
     def __post_init__(self) -> None:
-        check.choice("method", self.method, METHODS)
+        check.choose(self, "method", METHODS)
         check.positive("step_size", self.step_size)
         check.number("spread", self.spread, least=0, most=1_000_000)
         for name in ("batch", "iterations"):

@@ -35,8 +35,8 @@ class Pipeline:
     preprocessing: str = "standardize"
 
     def __post_init__(self) -> None:
-        check.choice("features", self.features, FEATURES)
-        check.choice("preprocessing", self.preprocessing, PREPROCESSING)
+        check.choose(self, "features", FEATURES)
+        check.choose(self, "preprocessing", PREPROCESSING)
 
 
 def usual_preprocessing(dataset: Dataset, features: str) -> str:

@@ -72,6 +72,7 @@ def with_source(scene: Scene, source: Source) -> Scene:
 
 def with_features(scene: Scene, features: str, progress: Progress = unwatched) -> Scene:
     assert scene.data
+    features = Pipeline(features=features).features  # in its usual spelling
     if features == scene.data.pipeline.features:
         return scene
     pipeline = Pipeline(scene.data.pipeline.split, features, usual_preprocessing(scene.data.dataset, features))

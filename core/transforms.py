@@ -23,7 +23,7 @@ class Transform:
     degree: int = 2
 
     def __post_init__(self) -> None:
-        check.choice("features", self.kind, TRANSFORMS)
+        check.choose(self, "kind", TRANSFORMS, "features")
         object.__setattr__(self, "degree", check.whole("degree", self.degree, 1, 20))
 
     def __call__(self, x: Floats) -> Floats:

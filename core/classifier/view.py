@@ -25,5 +25,5 @@ class ClassifierView:
             object.__setattr__(self, name, check.whole(name, getattr(self, name)))
         for name in ("probabilities", "arrows", "margins", "compare"):
             check.flag(name, getattr(self, name))
-        check.choice("hold", self.hold, HOLDS)
+        check.choose(self, "hold", HOLDS)
         check.number("morph", self.morph, least=0, most=1)

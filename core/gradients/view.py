@@ -27,5 +27,5 @@ class GradientsView:
         if self.h is not None:
             check.number("h", self.h, least=LEAST_H, most=MOST_H)
         check.flag("centred", self.centred)
-        check.choice("bug", self.bug, BUGS)
+        check.choose(self, "bug", BUGS)
         check.flag("secret", self.secret)

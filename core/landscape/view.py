@@ -19,7 +19,7 @@ class LandscapeView:
     tilt: float = 40.0
 
     def __post_init__(self) -> None:
-        check.choice("directions", self.directions, DIRECTIONS)
+        check.choose(self, "directions", DIRECTIONS)
         object.__setattr__(self, "draw", check.whole("draw", self.draw))
         object.__setattr__(self, "examples", check.whole("examples", self.examples, least=1, most=MOST_EXAMPLES))
         check.flag("with_penalty", self.with_penalty)

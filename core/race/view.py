@@ -18,4 +18,4 @@ class RaceView:
         object.__setattr__(self, "steps", check.whole("steps", self.steps, 1, 5000))
         object.__setattr__(self, "cloud_batch", check.whole("cloud_batch", self.cloud_batch, 1, 4096))
         check.number("moment", self.moment, 0, 1)
-        check.choice("axis", self.axis, AXES)
+        check.choose(self, "axis", AXES)

@@ -32,8 +32,7 @@ class Plan:
         object.__setattr__(self, "variants", check.whole("variants", self.variants, 1, MOST_VARIANTS))
         if not self.topics:
             raise Refusal("Choose at least one topic.")
-        for topic in self.topics:
-            check.choice("topics", topic, KINDS)
+        object.__setattr__(self, "topics", tuple(check.choice("topics", topic, KINDS) for topic in self.topics))
 
     @property
     def places(self) -> list[tuple[str, int]]:
