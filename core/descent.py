@@ -19,6 +19,7 @@ BLOWN_UP = 1e9  # a loss this many times its first value is not coming back
 LARGEST = 1e305  # of a loss or a score, so that sums of them can still be drawn
 TRAIL_NUMBERS = 1_000_000  # how many weights Back may remember, over all its steps
 TRAIL_STEPS = 2_000
+TRAIL_BYTES = 200_000_000
 
 
 class Diverged(Message, Exception):
@@ -144,6 +145,8 @@ def at_rest(scene: Scene, before: Step, after: Step) -> bool:
 def advance(scene: Scene, step: Step) -> Scene:
     """Move the scene on to a later step, remembering where it was. A long trail is thinned, except at its end."""
     room = max(8, min(TRAIL_STEPS, TRAIL_NUMBERS // scene.weights.size))
+    size = sum(array.nbytes for arrays in (scene.weights.arrays, *step.memory) for array in arrays)
+    room = min(room, max(3, TRAIL_BYTES // size))
     trail = (*scene.trail, scene.step)
     if len(trail) > room:
         counts = np.array([each.count for each in trail[: -room // 4]])
