@@ -28,7 +28,9 @@ def save(document: Document, path: Path) -> None:
 
     rest = {"format": FORMAT} | {key: value for key, value in document.items() if key != "steps"}
     steps = ",\n".join("    {\n" + entries(step, " " * 6) + "\n    }" for step in document["steps"])
-    write_atomically(path, as_content("{\n" + entries(rest, "  ") + ',\n  "steps": [\n' + steps + "\n  ]\n}\n"))
+    write_atomically(
+        path, as_content("{\n" + entries(rest, "  ") + ',\n  "steps": [\n' + steps + "\n  ]\n}\n"), "lesson"
+    )
 
 
 def standalone_steps(lesson: Lesson) -> list[Document]:
@@ -112,4 +114,5 @@ def _put(path: Path, content: bytes) -> None:
         if path.is_file() and path.read_bytes() == content:
             return
         path.parent.mkdir(parents=True, exist_ok=True)
+        path.unlink(missing_ok=True)  # a damaged copy, which may have been read as data
     write_atomically(path, content)

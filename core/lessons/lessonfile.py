@@ -12,6 +12,7 @@ from typing import Any
 from losslab.core import check, presets
 from losslab.core.data.dataset import Progress, unwatched
 from losslab.core.data.reading import NAMED
+from losslab.core.inputs import protect
 from losslab.core.jsonfile import Document, read_json
 from losslab.core.lessons import changes
 from losslab.core.lessons.lesson import COMPARISONS, Challenge, Choice, Condition, Goal, Lesson, Question, Step, Text
@@ -29,6 +30,7 @@ _STEP_KEYS = ("title", "text", "page", "show", "scene", "set", "question", "chal
 
 
 def load(path: Path) -> Lesson:
+    protect(path, "lesson")
     with concerning(path):
         return from_document(read_json(path), path.absolute().parent)
 
