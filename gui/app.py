@@ -20,6 +20,7 @@ from losslab import resources
 from losslab.core import presets
 from losslab.core.scene import Scene
 from losslab.gui.drafts import free_drafts
+from losslab.gui.filing import newer_draft
 from losslab.gui.kit.look import load_fonts, type_of
 from losslab.gui.kit.words import worded
 from losslab.gui.language import chosen_language, use_language
@@ -73,6 +74,8 @@ def open_windows(scene: Scene | None, path: Path | None) -> None:
     """Open the scene that was asked for, and a window for each one that a crash took."""
     drafts = free_drafts()
     crashed = [draft for draft in drafts if draft.crashed]
+    if path and (newer := newer_draft(path)):  # its window stands for the file
+        crashed, scene, path = list(dict.fromkeys([newer, *crashed])), None, None
     for draft in reversed(crashed):
         window = Window()
         window.show()
