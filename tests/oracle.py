@@ -111,6 +111,7 @@ def random_scene(rng, kind="normal", shape=None, **keys):
         "margin": rng.choice([0, 0.1, 0.3] if kind == "tenths" else [0, 1, 1, 2]),
         "include_correct": rng.random() < 0.3,
         "mean_over_classes": rng.random() < 0.3,
+        "penalty": "none",
         "lambda_": rng.choice([0.1, 0.5, 1]),
         "beta": rng.choice([0, 0.5, 2]),
         "radius": rng.choice([0.5, 2, 3]),

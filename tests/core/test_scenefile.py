@@ -68,7 +68,7 @@ def test_saving_keeps_every_number_and_setting_exactly(path, loss, rng):
 
 
 def test_keys_that_are_not_in_use_are_kept():
-    unused = {"margin": 3, "beta": 0.25, "radius": 7, "lambda": 2}
+    unused = {"penalty": "none", "margin": 3, "beta": 0.25, "radius": 7, "lambda": 2}
     assert unused.items() <= to_document(from_document(LEAST | unused | {"loss": "softmax"})).items()
 
 
@@ -89,7 +89,7 @@ def test_unicode_encodings_open_with_or_without_a_mark(path, encoding, mark):
         ({"margin": True}, ['"margin"', "true"]),
         ({"radius": 0}, ['"radius"', "0"]),
         ({"beta": -2}, ['"beta"', "-2"]),
-        ({"format": 2, "newer": 1}, ['"format"', "2"]),
+        ({"format": 3, "newer": 1}, ['"format"', "3"]),
         ({"loss": "hinge"}, ['"loss"', '"hinge"', "svm"]),
         ({"penalty": None}, ['"penalty"', "null"]),
         ({"include_correct": 1}, ['"include_correct"', "1"]),
