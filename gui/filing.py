@@ -5,6 +5,7 @@ from contextlib import suppress
 from datetime import datetime
 from functools import partial
 from pathlib import Path
+from urllib.parse import quote, unquote
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QMenu, QMessageBox, QWidget
@@ -38,12 +39,14 @@ def newer_draft(path: Path) -> Draft | None:
 
 
 def recent_files() -> list[Path]:
-    return [Path(line) for line in str(settings().value("recent", "")).splitlines()]
+    lines = str(settings().value("recent", "")).splitlines()
+    return [Path(unquote(line, errors="surrogateescape")) for line in lines]
 
 
 def remember_file(path: Path) -> None:
     paths = list(dict.fromkeys([path, *recent_files()]))[:MOST_RECENT]
-    settings().setValue("recent", "\n".join(map(str, paths)))
+    lines = (quote(str(each), errors="surrogateescape") for each in paths)  # Qt drops bytes that are not UTF-8
+    settings().setValue("recent", "\n".join(lines))
 
 
 class Filing(QObject):

@@ -15,7 +15,7 @@ from losslab.core.scene import Weight
 from losslab.gui import app
 from losslab.gui import store as storing
 from losslab.gui.drafts import free_drafts, write_draft
-from losslab.gui.filing import stamp_of
+from losslab.gui.filing import recent_files, remember_file, stamp_of
 from losslab.gui.store import Document, Store
 from losslab.gui.window import Window
 
@@ -74,6 +74,12 @@ def test_a_large_draft_is_binary_and_comes_back(network, tmp_path, monkeypatch):
     (draft,) = free_drafts()
     assert zipfile.is_zipfile(draft.file) and draft.name() == "big.losslab"
     assert np.array_equal(draft.read()[0].hidden.W, network.hidden.W)
+
+
+@pytest.mark.parametrize("name", ["caf\udce9.losslab", "50%41 场景.losslab", "two\nlines.losslab"])
+def test_a_recent_file_keeps_its_name(tmp_path, name):
+    remember_file(tmp_path / name)
+    assert recent_files() == [tmp_path / name]
 
 
 @pytest.fixture
