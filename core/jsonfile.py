@@ -12,14 +12,14 @@ MOST_BYTES = 100_000_000
 Document = dict[str, Any]
 
 
-def read_json(path: Path) -> Any:
+def read_json(path: Path, decoder: type[json.JSONDecoder] = json.JSONDecoder) -> Any:
     with path.open("rb") as file:
         content = file.read(MOST_BYTES + 1)
     _check_size(content)
     if not content.strip():
         raise Refusal("The file is empty.")
     try:
-        return json.loads(content, object_pairs_hook=_without_repeats)
+        return json.loads(content, cls=decoder, object_pairs_hook=_without_repeats)
     except json.JSONDecodeError as error:
         raise Refusal(
             "This is not valid JSON at line {line}, column {column}: {cause}.",
