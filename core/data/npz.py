@@ -14,6 +14,7 @@ import numpy as np
 from numpy.lib import format as npy
 from numpy.typing import NDArray
 
+from losslab.core import check
 from losslab.core.data import archives, limits
 from losslab.core.data.contents import SPLIT_NAMES, Contents, Split, listed
 from losslab.core.data.dataset import Progress, Source
@@ -27,6 +28,7 @@ ROLES = {
 }
 CLASS_NAMES = ("classes", "class_names", "label_names", "target_names")
 FEATURE_NAMES = ("feature_names",)
+ROW_SPLITS = "losslab_split"  # the name of each row's split, where the rows must keep their order
 CHANNELS = (1, 3)
 FLAT_PICTURE = (28, 28, 1)  # MNIST and its kin are often saved as rows of 784 bytes
 
@@ -98,9 +100,14 @@ def _contents(arrays: dict[str, Stored]) -> Contents:
     features = _texts(feature_names)
     if x.ndim == 4 or len(features) != x.shape[1]:
         features = [] if x.ndim == 4 else [f"x{number}" for number in range(1, x.shape[1] + 1)]
-    if unused := [name for name, each in arrays.items() if each not in (*xs, *ys, class_names, feature_names)]:
+    splits = np.repeat(list(pairs), [part.shape[0] for part in xs])
+    if row_splits := _names(arrays, (ROW_SPLITS,)):
+        names = check.items(ROW_SPLITS, _texts(row_splits), len(x))
+        splits = np.array([SPLIT_NAMES[check.choice(ROW_SPLITS, name, SPLIT_NAMES)] for name in names])
+    used = (*xs, *ys, class_names, feature_names, row_splits)
+    if unused := [name for name, each in arrays.items() if each not in used]:
         notes.insert(0, Message("Arrays left out ({count:,}): {names}.", count=len(unused), names=listed(unused)))
-    return Contents(x, y, classes, np.repeat(list(pairs), [part.shape[0] for part in xs]), features, notes)
+    return Contents(x, y, classes, splits, features, notes)
 
 
 def _header(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> Stored:
