@@ -3,7 +3,6 @@ import math
 
 import numpy as np
 import pytest
-from skimage.feature import hog as reference_hog
 
 from losslab.core import features
 from losslab.core.portraits import portrait
@@ -33,6 +32,7 @@ def test_hog_equals_a_plain_loop(size):
 
 
 def test_hog_agrees_with_scikit_image():
+    reference_hog = pytest.importorskip("skimage.feature").hog
     picture = noise(1, 32, 32, 1)
     cells = features.hog(picture).reshape(16, 9) ** 2
     expected = reference_hog(picture[0, ..., 0].astype(float), 9, (8, 8), (1, 1), "L1").reshape(16, 9)

@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QRectF
 from PySide6.QtWidgets import QWidget
-from skimage.color import deltaE_ciede2000, rgb2lab
 
 from losslab.core import presets
 from losslab.core.data.dataset import Source
@@ -41,7 +40,9 @@ def contrast(one, other):
 
 def seen(color, vision):
     rgb = (VISIONS[vision] @ linear(color)).clip(0, 1)
-    return rgb2lab(np.where(rgb <= 0.0031308, 12.92 * rgb, 1.055 * rgb ** (1 / 2.4) - 0.055))
+    return pytest.importorskip("skimage.color").rgb2lab(
+        np.where(rgb <= 0.0031308, 12.92 * rgb, 1.055 * rgb ** (1 / 2.4) - 0.055)
+    )
 
 
 def at_least(floor, measured, what):
@@ -83,6 +84,7 @@ def test_lines_stand_out_from_the_highest_ground_of_a_map(theme):
 
 @pytest.mark.parametrize(("theme", "vision"), list(product(THEMES, VISIONS)))
 def test_colours_stay_apart_for_the_colour_blind(theme, vision):
+    difference = pytest.importorskip("skimage.color").deltaE_ciede2000
     c = THEMES[theme]
     roles = (c.text, c.accent, c.alarm, c.softmax)
     labs = {each.name(): seen(each, vision) for each in (*c.classes, *roles)}
@@ -94,7 +96,7 @@ def test_colours_stay_apart_for_the_colour_blind(theme, vision):
         ("those and three classes", 5.5, product(roles, c.classes[:3])),
     ):
         names = [(one.name(), other.name()) for one, other in pairs]
-        apart = {(one, other): deltaE_ciede2000(labs[one], labs[other]) for one, other in names}
+        apart = {(one, other): difference(labs[one], labs[other]) for one, other in names}
         at_least(floor, apart, f"{theme} {vision} {what}")
 
 
