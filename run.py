@@ -10,12 +10,14 @@ python run.py build         the installers, in dist/; --help lists its options
 
 import hashlib
 import os
+import re
 import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
+NEWEST_PINNED = (3, 15)  # the newest Python for which every version in constraints.txt has wheels
 
 
 def call(*command: object, folder: "Path | None" = ROOT) -> None:
@@ -23,19 +25,49 @@ def call(*command: object, folder: "Path | None" = ROOT) -> None:
         sys.exit(status)
 
 
+def made_by_another_python(folder: Path) -> bool:
+    """Its packages would not load in this Python, and making it again in place would keep the old interpreter."""
+    settings = folder / "pyvenv.cfg"
+    if not settings.exists():
+        return False
+    version = re.search(rb"^version\w* *= *(\d+)\.(\d+)", settings.read_bytes(), re.MULTILINE)
+    if not version or tuple(map(int, version.groups())) != sys.version_info[:2]:
+        return True
+    try:
+        return subprocess.call([python_in(folder), "-c", ""], stderr=subprocess.DEVNULL) != 0
+    except OSError:  # that Python has been moved or removed
+        return True
+
+
+def python_in(folder: Path) -> Path:
+    return folder / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+
+
+def install(python: Path, target: "list[str]") -> None:
+    """Install from wheels only: compiling NumPy or Qt would take long, and then fail on most computers."""
+    pinned = sys.version_info[:2] <= NEWEST_PINNED  # a later Python needs later releases than the pins
+    pins = ["--constraint", "constraints.txt"] if pinned else []
+    if subprocess.call([python, "-m", "pip", "install", "--quiet", "--only-binary", ":all:", *pins, *target], cwd=ROOT):
+        advice = (
+            "The first run needs the network, and 64-bit Python."
+            if pinned
+            else "They may not be out yet for so new a Python. Run this with Python {}.{}.".format(*NEWEST_PINNED)
+        )
+        sys.exit(f"LossLab's libraries could not be installed for Python {sys.version.split()[0]}. {advice}")
+
+
 def environment(folder: Path, extra: str = "", editable: bool = True) -> Path:
     """Return the Python of a virtual environment, after installing LossLab there if anything has changed."""
-    python = folder / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+    python, foreign = python_in(folder), made_by_another_python(folder)
     recipe = b"".join((ROOT / name).read_bytes() for name in ("pyproject.toml", "constraints.txt")) + bytes(ROOT)
     stamp = folder / f"installed-{extra}-{hashlib.sha256(recipe).hexdigest()[:12]}"
-    if not (editable and stamp.exists() and python.exists()):
+    if foreign or not (editable and stamp.exists() and python.exists()):
         print("Setting LossLab up. The first time takes a minute or two.", file=sys.stderr)
-        if subprocess.call([sys.executable, "-m", "venv", str(folder)], stdout=sys.stderr):
+        if subprocess.call([sys.executable, "-m", "venv", *["--clear"] * foreign, str(folder)], stdout=sys.stderr):
             sys.exit(
                 "Python could not make a virtual environment. On Debian or Ubuntu: sudo apt-get install python3-venv"
             )
-        target = ["--editable"] * editable + [f".[{extra}]" if extra else "."]
-        call(python, "-m", "pip", "install", "--quiet", "--constraint", "constraints.txt", *target)
+        install(python, ["--editable"] * editable + [f".[{extra}]" if extra else "."])
         stamp.touch()
     return python
 
