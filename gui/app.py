@@ -58,7 +58,7 @@ def application() -> QApplication:
     return app
 
 
-def launch(scene: Scene | None = None, path: Path | None = None) -> int:
+def start(scene: Scene | None, path: Path | None) -> QApplication:
     _start_log()
     sys.excepthook = report_exception
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends it at once, and the draft brings the work back
@@ -66,7 +66,7 @@ def launch(scene: Scene | None = None, path: Path | None = None) -> int:
     use_language(chosen_language())
     Housekeeping(app)
     open_windows(scene, path)
-    return app.exec()
+    return app
 
 
 def open_windows(scene: Scene | None, path: Path | None) -> None:
@@ -107,6 +107,8 @@ def _start_log() -> None:
 def report_exception(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
     """Log what went wrong and say so. Scenes are frozen, so a failed edit has not harmed the open one."""
     log.error("Unexpected exception", exc_info=(kind, error, trace))
+    if log.handlers and not Window.opened:  # there is no window to say it in, and the log has taken it off the terminal
+        sys.__excepthook__(kind, error, trace)
     text = QCoreApplication.translate("App", "Something went wrong ({error}). Your scene is safe. Details: {log}")
     notice = Notice(text.format(error=f"{kind.__name__}: {error}"[:200], log=_log_file()), alarm=True)
     active = QApplication.activeWindow()
