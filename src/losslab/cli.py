@@ -129,7 +129,7 @@ def _open(options: argparse.Namespace) -> int:
         print(f"losslab: {question}", file=sys.stderr)
         retry = True
     require_qt(display=True)
-    from losslab.gui.app import launch
+    from losslab.gui.start import launch
 
     return launch(scene, path if retry or is_scene_file(path) else None)
 
