@@ -12,6 +12,10 @@ class Run(NamedTuple):
     kind: Literal["plain", "bold", "formula", "display"]
 
 
+def formula_spans(text: str) -> list[tuple[int, int]]:
+    return [mark.span() for mark in _MARKS.finditer(text) if mark.lastgroup]
+
+
 def runs(text: str) -> list[Run]:
     found: list[Run] = []
     bold, start = False, 0

@@ -66,16 +66,26 @@ class Menus(QMenuBar):
             self._store.exported.emit(partial(save_weights, self._store.scene, path))
 
     def _add_edit_menu(self, menu: QMenu) -> None:
-        self._undo = self._add(menu, self.tr("Undo"), self._store.undo, Keys.Undo)
-        self._redo = self._add(menu, self.tr("Redo"), self._store.redo, Keys.Redo, "Ctrl+Y", "Ctrl+Shift+Z")
+        self._undo = self._add(menu, self.tr("Undo"), self._undo_latest, Keys.Undo)
+        self._redo = self._add(menu, self.tr("Redo"), self._redo_latest, Keys.Redo, "Ctrl+Y", "Ctrl+Shift+Z")
         self._labels: object = None
-        self._store.changed.connect(self._name_history)
-        self._name_history()
+        self._store.changed.connect(self.name_history)
+        self.name_history()
 
-    def _name_history(self) -> None:
-        undo, redo = labels = self._store.undo_label, self._store.redo_label
-        if labels != self._labels:
-            self._labels = labels
+    def _undo_latest(self) -> None:
+        editor = self._window.editor
+        (editor if editor and editor.history.undo_label else self._store).undo()
+
+    def _redo_latest(self) -> None:
+        editor = self._window.editor
+        (editor if editor and editor.history.redo_label else self._store).redo()
+
+    def name_history(self) -> None:
+        undo, redo = self._store.undo_label, self._store.redo_label
+        if editor := self._window.editor:
+            undo, redo = editor.history.undo_label or undo, editor.history.redo_label or redo
+        if (undo, redo) != self._labels:
+            self._labels = undo, redo
             self._undo.setEnabled(undo is not None)
             self._redo.setEnabled(redo is not None)
             self._undo.setText(self.tr("Undo {edit}").format(edit=undo or "").strip())

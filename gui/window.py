@@ -27,6 +27,7 @@ from losslab.gui.store import borrowed
 
 if TYPE_CHECKING:
     from losslab.gui.lessons.dock import Dock
+    from losslab.gui.lessons.editor import Editor
     from losslab.gui.lessons.tutor import Visit
 
 USUAL_SIZE = (1440, 900)
@@ -145,7 +146,14 @@ class Window(QMainWindow):
             self._dock.tutor.moved.connect(self._set_stage)
             self._dock.tutor.began.connect(self._note_own_page)
             self._dock.tutor.ended.connect(self._show_own_page)
+            self._dock.editor.history_changed.connect(self.menus.name_history)
+            self._dock.editor.jumped.connect(self.notices.hide)
         return self._dock
+
+    @property
+    def editor(self) -> "Editor | None":
+        """The lesson editor, while it is on show."""
+        return self._dock.editor if self._dock and self._dock.editor.isVisible() else None
 
     @property
     def visit(self) -> "Visit | None":

@@ -10,11 +10,14 @@ import numpy as np
 from losslab.core import check, edits, layers, recipes, training
 from losslab.core.data.dataset import Progress, unwatched
 from losslab.core.descent import Diverged, advance, descend
+from losslab.core.features import FEATURES
 from losslab.core.hidden import MOST_UNITS
+from losslab.core.messages import Refusal
+from losslab.core.objective import PENALTIES
 from losslab.core.optimizers import Optimizer
-from losslab.core.scene import PAGE_VIEWS, Scene
+from losslab.core.scene import PAGE_VIEWS, Scene, View
 from losslab.core.scenefile import OBJECTIVE_KEYS
-from losslab.core.transforms import Transform
+from losslab.core.transforms import TRANSFORMS, Transform
 from losslab.core.viewfile import view_entry, view_from, weight_from
 
 MOST_STEPS = 10_000
@@ -107,11 +110,48 @@ SLOW: dict[str, Callable[[Scene, Any, Progress], Scene]] = {
     "descend": _descend,
 }
 NAMES = (*QUICK, *SLOW)
+# The values of these can be checked on any scene.
+_SETTINGS = (*OBJECTIVE_KEYS, *PAGE_VIEWS, "optimizer", "scale", "add_to_scores", "tiny_weights", "hidden")
+_USUAL_PENALTY = {"radius": "max_norm", "beta": "elastic", "lambda": "l2"}
+
+
+@np.errstate(all="ignore")
+def check_settings(stand_in: Scene, changes: Changes) -> None:
+    """Refuse what would be wrong in any scene, without the work of making the real one."""
+    for name, value in changes.items():
+        if name in _SETTINGS:
+            QUICK[name](stand_in, value)
+        elif name in ("dropout", "batch_norm"):
+            QUICK[name](layers.with_hidden(stand_in, 1), value)
+        elif name == "view":
+            check.keys(name, value, [each.name for each in fields(View)])
+        elif name == "features":
+            check.choice(name, value, dict.fromkeys([*FEATURES, *TRANSFORMS]))
+        elif name == "descend":
+            check.whole(name, value, 1, MOST_STEPS)
+        else:
+            check.items(name, value)
+
+
+def _with_penalty(scene: Scene, changes: Changes) -> Changes:
+    """A penalty's setting does nothing without that penalty, so it brings the penalty along."""
+    given = [key for key in _USUAL_PENALTY if changes.get(key)]
+    if "penalty" in changes or not given:
+        return changes
+    if scene.objective.penalty == "none":
+        changes = {"penalty": _USUAL_PENALTY[given[0]], **changes}
+    objective = replace(scene.objective, penalty=changes.get("penalty", scene.objective.penalty))
+    for key in given:
+        if not (objective.uses_lambda if key == "lambda" else key in PENALTIES[objective.penalty].settings):
+            raise Refusal(
+                '"{key}" does nothing under the penalty "{name}". Give "penalty" too.', key=key, name=objective.penalty
+            )
+    return changes
 
 
 def changed(scene: Scene, changes: Changes, progress: Progress = unwatched) -> Scene:
     """Make the changes in the order in which they are written."""
     with np.errstate(all="ignore"):
-        for name, value in changes.items():
+        for name, value in _with_penalty(scene, changes).items():
             scene = (QUICK[name](scene, value) if name in QUICK else SLOW[name](scene, value, progress)).checked()
     return scene

@@ -71,7 +71,12 @@ class Question:
     hide: frozenset[str]
 
     def right_choice(self, scene: Scene, before: Scene) -> int | None:
-        return next((index for index, each in enumerate(self.choices) if all_hold(each.when, scene, before)), None)
+        """The first whose conditions hold, or else the one that has none. Of several with none, none is right."""
+        for index, choice in enumerate(self.choices):
+            if choice.when and all_hold(choice.when, scene, before):
+                return index
+        otherwise = [index for index, choice in enumerate(self.choices) if not choice.when]
+        return otherwise[0] if len(otherwise) == 1 else None
 
     def judge(self, guess: float, scene: Scene, before: Scene) -> Verdict:
         """`guess` is the index of a choice, or a number; a share is given in per cent."""
@@ -122,6 +127,15 @@ class Step:
     @property
     def has_task(self) -> bool:
         return bool(self.question or self.challenge)
+
+    @property
+    def texts(self) -> list[Text]:
+        texts = [self.title, self.text]
+        if question := self.question:
+            texts += [question.ask, question.because, *(choice.text for choice in question.choices)]
+        if challenge := self.challenge:
+            texts += [challenge.task, challenge.hint, challenge.because, *(goal.text for goal in challenge.goals)]
+        return texts
 
     def start(self, search: Search, progress: Progress = unwatched) -> Scene:
         return changed(scenefile.from_document(self.scene, replace(search, progress=progress)), self.changes, progress)

@@ -2,35 +2,48 @@
 
 import hashlib
 import json
-import time
+import re
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from functools import partial
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from losslab.core import check, presets
-from losslab.core.data.dataset import Progress, unwatched
 from losslab.core.data.reading import NAMED
 from losslab.core.jsonfile import Document, read_json
 from losslab.core.lessons import changes
 from losslab.core.lessons.lesson import COMPARISONS, Challenge, Choice, Condition, Goal, Lesson, Question, Step, Text
-from losslab.core.lessons.measures import quantity
+from losslab.core.lessons.lessontext import FORMAT, Decoder, FromEditor
+from losslab.core.lessons.measures import mistake_in, quantity
 from losslab.core.lessons.panels import PANELS, RESULTS, panels_of, telling
 from losslab.core.messages import Message, Refusal, concerning
-from losslab.core.reference import Search
 
-FORMAT = 1
 MOST_STEPS, MOST_LETTERS, MOST_CHOICES = 500, 5_000, 8
 MOST_CONDITIONS = 50
-REHEARSAL_SECONDS = 5.0
 
 _STEP_KEYS = ("title", "text", "page", "show", "scene", "set", "question", "challenge")
 
 
 def load(path: Path) -> Lesson:
     with concerning(path):
-        return from_document(read_json(path), path.absolute().parent)
+        return read(path)
+
+
+def read(path: Path) -> Lesson:
+    document = read_json(path, Decoder)
+    lesson = from_document(document, path.absolute().parent)
+    if not isinstance(document, FromEditor):
+        for number, step in enumerate(lesson.steps, 1):
+            with in_step(number):
+                _check_blanks(step)
+    return lesson
+
+
+def _check_blanks(step: Step) -> None:
+    for text in step.texts:
+        for _, words in text.versions:
+            if mistake := mistake_in(words):
+                raise mistake
 
 
 def from_document(document: Any, folder: Path) -> Lesson:
@@ -51,43 +64,6 @@ def from_document(document: Any, folder: Path) -> Lesson:
 def in_step(number: int) -> Iterator[None]:
     with concerning(Message("step {count}", count=number)):
         yield
-
-
-class _LongEnough(Exception):
-    """The rehearsal has used up its time."""
-
-
-def rehearse(lesson: Lesson, progress: Progress = unwatched) -> None:
-    """Try each step that needs no data set, so that a mistake shows on opening and not in the lecture.
-
-    A short file can ask for hours of descent, so what has not been reached in a few seconds is left untried.
-    """
-    deadline = time.process_time() + REHEARSAL_SECONDS
-
-    def tick(done: float, _: float = 0) -> None:
-        progress(done)
-        if time.process_time() > deadline:
-            raise _LongEnough
-
-    with suppress(_LongEnough):
-        for number, step in enumerate(lesson.steps, 1):
-            if "data" not in step.scene:
-                with in_step(number):
-                    _try_step(step, lesson.folder, partial(tick, number / len(lesson.steps)))
-
-
-def _try_step(step: Step, folder: Path, progress: Progress) -> None:
-    progress(0)
-    before = step.start(Search(folder), progress)
-    if challenge := step.challenge:
-        solved = changes.changed(before, challenge.solution, progress)
-        if challenge.solution and not all(challenge.met(solved, before)):
-            raise Refusal('The "solution" does not meet the goals.')
-    if question := step.question:
-        after = changes.changed(before, question.then, progress)
-        answer = question.answer.value if question.answer else question.right_choice
-        if answer(after, before) is None:
-            raise Refusal("The question has no answer in this scene.")
 
 
 def _step(entry: Document, last: Step | None) -> Step:
@@ -120,7 +96,13 @@ def _text(entry: Document, key: str, needed: bool = False) -> Text:
     versions = value if isinstance(value, dict) and value else {"en": value}
     for words in versions.values():
         check.number(f"len({key})", len(check.text(key, words)), most=MOST_LETTERS)
-    return Text(tuple((check.text(key, language), check.text(key, words)) for language, words in versions.items()))
+    return Text(tuple((_language(key, language), check.text(key, words)) for language, words in versions.items()))
+
+
+def _language(key: str, name: str) -> str:
+    if not (code := re.fullmatch(r"([a-z]{2})([-_][-\w]+)?", name.lower())):
+        raise Refusal('"{key}" needs languages such as "en" and "zh", not {value}.', key=key, value=check.quoted(name))
+    return "zh" if code[1] == "cn" else code[1]
 
 
 def _list(entry: Document, key: str) -> list[Any]:
@@ -139,6 +121,10 @@ def _conditions(entry: Document) -> tuple[Condition, ...]:
     def condition(value: Any) -> Condition:
         left, comparison, right = check.items("when", value, 3)
         right = quantity("when", right) if isinstance(right, str) else check.number("when", right)
+        if quantity("when", left).kind == "share" and isinstance(right, float) and right > 1:
+            raise Refusal(
+                '"{name}" is a share from 0 to 1, so it cannot be compared with {value:g}.', name=left, value=right
+            )
         return Condition(quantity("when", left), check.choice("when", comparison, COMPARISONS), right)
 
     given = _list(entry, "when")
@@ -156,12 +142,15 @@ def _question(value: Any, page: str) -> Question:
     entry = check.keys("question", value, ("ask", "answer", "choices", "then", "because", "hide"))
     if ("answer" in entry) == ("choices" in entry):
         raise Refusal('A question needs either "answer" or "choices".')
+    choices = tuple(Choice(*case) for case in _cases(entry, "choices")) if "choices" in entry else ()
+    if choices and not any(choice.when for choice in choices):
+        raise Refusal('No choice has a "when", so nothing says which is right.')
     then = _changes(entry, "then")
     usually_hidden = frozenset() if then else telling(page)  # the answer to a "what if" is not on the page yet
     return Question(
         _text(entry, "ask", needed=True),
         quantity("answer", entry["answer"]) if "answer" in entry else None,
-        tuple(Choice(*case) for case in _cases(entry, "choices")) if "choices" in entry else (),
+        choices,
         then,
         _text(entry, "because"),
         frozenset(_names(entry, "hide", [RESULTS, *panels_of(page)])) if "hide" in entry else usually_hidden,

@@ -218,11 +218,18 @@ def quantity(key: str, text: object) -> Quantity:
     return Quantity(parts["name"], indices, bool(parts["before"]), int(parts["decimals"] or 2))
 
 
+def _looks_like_a_measure(words: str) -> bool:
+    """So do {totl}, {data loss} and {total:.2f}, but not {x}, {2024} or {cat, dog}."""
+    if not (name := re.fullmatch(r"(?:before )?([a-zA-Z][a-zA-Z0-9_ ]*)([\[(:].*)?", words)):
+        return False
+    return name[1].lower().replace(" ", "_") in MEASURES or (len(words) > 3 and " " not in name[1])
+
+
 def mistake_in(text: str) -> Refusal | None:
     """Return what is wrong with the first blank that looks as if it were meant for a measure."""
     for blank in _BLANK.finditer(text):
         try:
-            if blank[1] and _QUANTITY.fullmatch(blank[1]) and len(blank[1]) > 3:
+            if blank[1] and _looks_like_a_measure(blank[1]):
                 quantity(blank[0], blank[1])
         except Refusal as refusal:
             return refusal

@@ -8,9 +8,10 @@ from PySide6.QtWidgets import QFrame, QStackedLayout, QWidget
 
 from losslab.core.data.dataset import Progress
 from losslab.core.jsonfile import Document
-from losslab.core.lessons import authoring, lessonfile
+from losslab.core.lessons import lessonfile, packing
 from losslab.core.lessons.draft import Draft, view_entries
 from losslab.core.lessons.lesson import Lesson
+from losslab.core.lessons.rehearsal import rehearse
 from losslab.core.messages import Refusal, concerning
 from losslab.gui.filing import remember_file
 from losslab.gui.kit.controls import button, column, row
@@ -35,7 +36,9 @@ class Dock(QFrame):
         close = partial(window.show_lessons, False)
         self.contents = Contents(self.tutor, session.opener, self.edit_file, self.practise, close)
         self.step = StepView(self.tutor, window.store, self._edit_lesson)
-        self.editor = Editor(self.tutor, window.store, self._view_now, self._panels_on, self.show_contents)
+        self.editor = Editor(
+            self.tutor, window.store, session.opener.reading, self._view_now, self._panels_on, self.show_contents
+        )
         self._views = QStackedLayout()
         layout = column(self._views)
         layout.setContentsMargins(14, 9, 14, 12)
@@ -68,8 +71,8 @@ class Dock(QFrame):
         def read(progress: Progress) -> Lesson:
             lesson = lessonfile.load(path)
             with concerning(path):
-                lesson = authoring.unpacked(lesson, data_folder() / "data")
-                lessonfile.rehearse(lesson, progress)
+                lesson = packing.unpacked(lesson, data_folder() / "data")
+                rehearse(lesson, progress)
             return lesson
 
         def start(lesson: Lesson) -> None:
@@ -94,8 +97,9 @@ class Dock(QFrame):
 
     def add_view(self) -> None:
         """Add what is on show to the lesson that is being written, or to a new one."""
-        self.editor.add_view()
+        view = self._view_now()
         self.tutor.leave()
+        self.editor.add_view(view)
         self._show(self.editor)
         self.editor.form.title.setFocus()
 

@@ -2,27 +2,30 @@
 
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, QObject, QTimer
-from PySide6.QtGui import QHideEvent
+from PySide6.QtCore import QEvent, QObject, QTimer, Signal
+from PySide6.QtGui import QHideEvent, QKeyEvent, QKeySequence, QShowEvent
 from PySide6.QtWidgets import QListWidget, QSizePolicy, QWidget
 
 from losslab.core.jsonfile import Document
-from losslab.core.lessons import authoring, lessonfile
+from losslab.core.lessons import authoring, lessonfile, packing
 from losslab.core.lessons.draft import Draft, reworded, words_in
 from losslab.core.lessons.lesson import Lesson
 from losslab.core.messages import Refusal, concerning
 from losslab.core.opening import LESSON_SUFFIX
 from losslab.gui import dialogs
+from losslab.gui.chores import Chore
 from losslab.gui.filing import stamp_of
 from losslab.gui.kit.controls import button, column, row
 from losslab.gui.kit.words import worded
 from losslab.gui.language import spoken_language
 from losslab.gui.lessons.form import StepForm, line_field
+from losslab.gui.lessons.handout import HandoutDialog
+from losslab.gui.lessons.history import DraftHistory, Place
 from losslab.gui.lessons.tutor import Tutor
 from losslab.gui.panel import Panel
 from losslab.gui.places import data_folder
@@ -44,10 +47,14 @@ def _new_file() -> Path:
 
 
 class Editor(QWidget):
+    history_changed = Signal()
+    jumped = Signal()  # by undo or redo
+
     def __init__(
         self,
         tutor: Tutor,
         store: Store,
+        chore: Chore,
         view_now: Callable[[], Document],
         panels_on: Callable[[str], list[Panel]],
         leave: Callable[[], None],
@@ -55,12 +62,13 @@ class Editor(QWidget):
         super().__init__()
         self._tutor, self._store, self._view_now = tutor, store, view_now
         self.draft = self._written = self._exported = Draft()
+        self._chore, self.history = chore, DraftHistory(store)
         self.tried: Lesson | None = None
         self._file = _new_file()
         self._stamp: int | None = None
         self.title = line_field(self.tr("The lesson's title"))
         self.title.textEdited.connect(self._retitle)
-        self.add = button(self.tr("Add this view as a step"), self.add_view, "primary")
+        self.add = button(self.tr("Add this view as a step"), lambda: self.add_view(view_now()), "primary")
         self.list = QListWidget()
         self.list.setAccessibleName(self.tr("The lesson's steps"))
         self.list.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
@@ -73,6 +81,7 @@ class Editor(QWidget):
         self.delete = button(self.tr("Delete"), self._delete, "small")
         self.form = StepForm(panels_on)
         self.form.amended.connect(self._amend)
+        self.form.typed.connect(self._amend)
         self.play = button(self.tr("Try it"), self._try)
         self.export = button(self.tr("Save for students…"), self._export)
         self.contents = button("‹ " + self.tr("All lessons"), leave, "quiet")
@@ -92,6 +101,8 @@ class Editor(QWidget):
         self.setLayout(layout)
         self._pause = QTimer(self, singleShot=True, interval=TYPING_MS)
         self._pause.timeout.connect(self.keep)
+        for field in (self.title, self.form.title, self.form.text, self.form.ask, self.form.because):
+            field.installEventFilter(self)
         self._show(0)
 
     def open(self, draft: Draft, file: Path | None, index: int = 0) -> bool:
@@ -99,6 +110,7 @@ class Editor(QWidget):
         if not self._may_let_go():
             return False
         self.draft = self._written = draft
+        self.history = DraftHistory(self._store)
         self._file, self._stamp = file or _new_file(), stamp_of(file) if file else None
         self._show(index)
         return True
@@ -132,15 +144,28 @@ class Editor(QWidget):
         self._written, self._stamp = self.draft, stamp_of(self._file)
         return ""
 
-    def _change(self, draft: Draft, index: int) -> None:
+    def _change(self, label: str, draft: Draft, index: int, typing: Hashable = None) -> None:
         try:
             if draft.steps:
                 lessonfile.from_document(draft.document, _folder())
         except Refusal as refusal:
             self._store.warn(refusal)
             return
-        self.draft = draft
-        self._show(index)
+        if draft != self.draft:
+            self.history.record(label, Place(self.draft, self.list.currentRow()), Place(draft, index), typing)
+            self._go(Place(draft, index))
+
+    def undo(self) -> None:
+        self.jumped.emit()
+        self._go(self.history.undo())
+
+    def redo(self) -> None:
+        self.jumped.emit()
+        self._go(self.history.redo())
+
+    def _go(self, place: Place) -> None:
+        self.draft = place.draft
+        self._show(place.step)
         self._pause.start()
         self.window().installEventFilter(self)
 
@@ -155,6 +180,7 @@ class Editor(QWidget):
         self.list.setCurrentRow(min(index, len(steps) - 1))
         self.list.blockSignals(False)
         self._show_step(self.list.currentRow())
+        self.history_changed.emit()
 
     def _show_step(self, index: int) -> None:
         for control in (self.retake, self.delete, self.form, self.play, self.export):
@@ -163,17 +189,21 @@ class Editor(QWidget):
         self.down.setEnabled(0 <= index < len(self.draft.steps) - 1)
         self.form.show_step(self.draft.steps[index] if index >= 0 else {})
 
-    def add_view(self) -> None:
+    def add_view(self, view: Document) -> None:
         index = self.list.currentRow() + 1
-        self._change(self.draft.inserted(index, {"title": "", "text": "", **self._view_now()}), index)
+        self._change(self.tr("adding a step"), self.draft.inserted(index, {"title": "", "text": "", **view}), index)
         self.form.title.setFocus()
 
     def _retitle(self, words: str) -> None:
         title = reworded(self.draft.title, spoken_language(), words)
-        self._change(replace(self.draft, title=title), self.list.currentRow())
+        self._change(
+            self.tr("the lesson's title"), replace(self.draft, title=title), self.list.currentRow(), self.title
+        )
 
-    def _amend(self, entries: Document) -> None:
-        self._change(self.draft.amended(self.list.currentRow(), **entries), self.list.currentRow())
+    def _amend(self, entries: Document, field: str = "") -> None:
+        index = self.list.currentRow()
+        typing = (index, field) if field else None
+        self._change(self.tr("the change to the step"), self.draft.amended(index, **entries), index, typing)
 
     def _retake(self) -> None:
         view, step = self._view_now() | {"set": None}, self.draft.steps[self.list.currentRow()]
@@ -184,18 +214,19 @@ class Editor(QWidget):
 
     def _move(self, by: int) -> None:
         index = self.list.currentRow()
-        self._change(self.draft.moved(index, index + by), index + by)
+        self._change(self.tr("moving a step"), self.draft.moved(index, index + by), index + by)
 
     def _delete(self) -> None:
         self._offer_undo(self.tr("The step was deleted."))
-        self._change(self.draft.without(self.list.currentRow()), self.list.currentRow())
+        index = self.list.currentRow()
+        self._change(self.tr("deleting a step"), self.draft.without(index), index)
 
     def _offer_undo(self, text: str) -> None:
         draft, index, file = self.draft, self.list.currentRow(), self._file
 
         def undo() -> None:
             if file == self._file or self.open(Draft(), file):
-                self._change(draft, index)
+                self._change(self.tr("bringing a step back"), draft, index)
 
         self._store.noticed.emit(Notice(text, ((self.tr("Undo"), undo),)))
 
@@ -209,20 +240,37 @@ class Editor(QWidget):
             path := dialogs.ask_to_save(self, self.tr("Save for Students"), name + LESSON_SUFFIX, self.tr("Lessons"))
         ):
             return
+        draft = self.draft
+
+        def show_first(handout: packing.Handout) -> None:
+            save = partial(self._hand_out, draft, handout, path)
+            if not handout.data:
+                save()
+                return
+            dialog = HandoutDialog(self.window(), handout)
+            dialog.accepted.connect(save)
+            dialog.open()
+
+        lesson = lessonfile.from_document(draft.document, _folder())
+        self._chore.run(self.tr("Packing the lesson"), partial(packing.pack, lesson), show_first)
+
+    def _hand_out(self, draft: Draft, handout: packing.Handout, path: Path) -> None:
         try:
-            apart = authoring.export(lessonfile.from_document(self.draft.document, _folder()), path)
+            handout.write(path)
         except Refusal as refusal:
             self._store.warn(refusal)
             return
-        self._exported = self.draft
+        self._exported = draft
         text = self.tr("Saved. Students open {name} as they would a scene.").format(name=path.name)
-        if apart:
+        if handout.apart:
             extra = self.tr("They also need {names}, which cannot go inside it.")
-            text += " " + extra.format(names=", ".join(each.name for each in apart))
-        self._store.noticed.emit(Notice(text, stays=bool(apart)))
+            text += " " + extra.format(names=", ".join(each.name for each in handout.apart))
+        self._store.noticed.emit(Notice(text, stays=bool(handout.apart)))
 
-    def eventFilter(self, window: QObject, event: QEvent) -> bool:
-        """Keep the window open while the lesson would be lost with it."""
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """Leave a field's Undo and Redo to the menu. Keep the window open while the lesson would be lost with it."""
+        if isinstance(event, QKeyEvent):
+            return event.matches(QKeySequence.StandardKey.Undo) or event.matches(QKeySequence.StandardKey.Redo)
         if event.type() == QEvent.Type.Close and not self._may_let_go():
             event.ignore()
             return True
@@ -230,3 +278,7 @@ class Editor(QWidget):
 
     def hideEvent(self, event: QHideEvent) -> None:
         self.keep()
+        self.history_changed.emit()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.history_changed.emit()

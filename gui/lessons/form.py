@@ -30,6 +30,7 @@ def line_field(name: str) -> QLineEdit:
 
 class StepForm(QWidget):
     amended = Signal(object)  # the keys of the step that have changed
+    typed = Signal(object, str)  # the same, and the field in which they were typed
 
     def __init__(self, panels_on: Callable[[str], list[Panel]]) -> None:
         super().__init__()
@@ -92,10 +93,11 @@ class StepForm(QWidget):
         self.mistake.setVisible(mistake is not None)
 
     def _reword(self, key: str, words: str) -> None:
-        self.amended.emit({key: reworded(self._step.get(key), spoken_language(), words)})
+        self.typed.emit({key: reworded(self._step.get(key), spoken_language(), words)}, key)
 
     def _reword_question(self, key: str, words: str) -> None:
-        self._amend_question(**{key: reworded(self._step["question"].get(key), spoken_language(), words)})
+        question = self._step["question"]
+        self.typed.emit({"question": question | {key: reworded(question.get(key), spoken_language(), words)}}, key)
 
     def _amend_question(self, **entries: Any) -> None:
         self.amended.emit({"question": self._step.get("question", {"ask": self.tr("What do you predict?")}) | entries})

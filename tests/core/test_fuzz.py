@@ -31,7 +31,7 @@ from losslab.core import layers, presets, report, scenefile
 from losslab.core.data.dataset import Source
 from losslab.core.data.reading import read
 from losslab.core.data.summary import summary_text
-from losslab.core.lessons import authoring, lessonfile, measures
+from losslab.core.lessons import authoring, lessonfile, measures, packing, rehearsal
 from losslab.core.lessons.course import course
 from losslab.core.markup import runs
 from losslab.core.messages import Refusal
@@ -158,8 +158,8 @@ def try_scene(folder, random):
 
 
 def try_lesson(folder, random):
-    lesson = authoring.unpacked(lessonfile.load(write_spoilt(lessons, folder / "a.losslesson", random)), folder)
-    lessonfile.rehearse(lesson)
+    lesson = packing.unpacked(lessonfile.load(write_spoilt(lessons, folder / "a.losslesson", random)), folder)
+    rehearsal.rehearse(lesson)
     authoring.standalone_steps(lesson)
     step = lesson.steps[0]
     scene = step.start(Search(folder))

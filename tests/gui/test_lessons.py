@@ -11,6 +11,7 @@ from losslab.core.lessons.course import course
 from losslab.gui.drafts import free_drafts
 from losslab.gui.language import use_language
 from losslab.gui.lessons.editor import own_lessons
+from losslab.gui.lessons.handout import HandoutDialog
 from losslab.gui.window import Window
 
 
@@ -173,6 +174,7 @@ def test_an_instructor_writes_a_lesson_and_a_student_opens_it(user, open_window,
     user.click(editor.down)
     answer_with(tmp_path / "week 3.losslesson")
     user.click(editor.export)
+    user.idle()
 
     student = open_window()
     student.keys("Ctrl+O")
@@ -223,6 +225,8 @@ def test_a_lesson_on_a_table_of_ones_own_is_still_one_file(user, open_window, tm
     (tmp_path / "usb").mkdir()
     path = answer_with(tmp_path / "usb" / "given.losslesson")
     user.click(user.window.dock.editor.export)
+    user.idle()
+    user.window.findChild(HandoutDialog).save.click()
     table.unlink()
     student = open_window()
     student.window.session.opener.open(path)

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from losslab.core import presets
-from losslab.core.lessons import authoring, changes, lessonfile, measures
+from losslab.core.lessons import changes, lessonfile, measures, packing, rehearsal
 from losslab.core.lessons.course import course
 from losslab.core.lessons.draft import Draft
 from losslab.core.markup import Run, runs
@@ -18,7 +18,7 @@ SCENE = presets.preset("cat-car-frog")
 
 def lesson_of(*steps, **keys):
     lesson = lessonfile.from_document({"steps": list(steps), **keys}, Path())
-    lessonfile.rehearse(lesson)
+    rehearsal.rehearse(lesson)
     return lesson
 
 
@@ -89,23 +89,23 @@ def test_markup():
 @pytest.mark.parametrize("lesson", course(), ids=lambda lesson: lesson.title.said("en"))
 def test_a_lesson_survives_being_edited_and_handed_on(lesson, tmp_path):
     reversed_ = Draft(lesson.document["title"], Draft.of(lesson).steps[::-1])
-    authoring.export(lessonfile.from_document(reversed_.document, tmp_path), tmp_path / "a.losslesson")
+    packing.pack(lessonfile.from_document(reversed_.document, tmp_path)).write(tmp_path / "a.losslesson")
     assert lessonfile.load(tmp_path / "a.losslesson").steps[::-1] == lesson.steps
 
 
 @pytest.mark.parametrize("name", ["../out.csv", "a/b.csv", "..", "c:x", "a\\b"])
 def test_a_packed_file_stays_in_its_folder(name, tmp_path):
     with pytest.raises(Refusal, match="plain file names"):
-        authoring.unpacked(lesson_of({}, files={name: base64.b64encode(b"1").decode()}), tmp_path / "cache")
+        packing.unpacked(lesson_of({}, files={name: base64.b64encode(b"1").decode()}), tmp_path / "cache")
     assert list(tmp_path.iterdir()) == []
 
 
 def test_hours_of_descent_do_not_hold_up_the_opening(monkeypatch):
-    monkeypatch.setattr(lessonfile, "REHEARSAL_SECONDS", 0.01)
-    assert len(lesson_of(*[{"set": {"descend": 10_000}}] * 499, {"set": {"margin": -1}}).steps) == 500
+    monkeypatch.setattr(rehearsal, "REHEARSAL_SECONDS", 0.01)
+    assert len(lesson_of(*[{"set": {"descend": 10_000}}] * 499, {"set": {"scores": [[9, 0, 1]]}}).steps) == 500
 
 
 def test_packed_files_that_no_step_uses_are_not_written(tmp_path):
     lesson = lesson_of({"scene": {"data": "7.csv"}}, files={f"{i}.csv": "" for i in range(50)})
-    authoring.unpacked(lesson, tmp_path)
+    packing.unpacked(lesson, tmp_path)
     assert [path.name for path in tmp_path.glob("*/*")] == ["7.csv"]
