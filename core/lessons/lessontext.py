@@ -43,7 +43,7 @@ class FromEditor(dict[str, Any]):
 class Decoder(json.JSONDecoder):
     """Reads LaTeX with single backslashes as it was meant."""
 
-    def decode(self, s: str, *_: Any) -> Any:  # type: ignore[override]
+    def decode(self, s: str, *_: Any) -> Any:
         document = super().decode(_ESCAPE.sub(lambda escape: escape[0] if escape[1] else "\\\\", s))
         steps = document.get("steps") if isinstance(document, dict) else None
         if not (isinstance(steps, list) and all(isinstance(step, dict) for step in steps)):
