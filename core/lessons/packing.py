@@ -10,7 +10,6 @@ import io
 import json
 import re
 import tempfile
-from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -54,16 +53,14 @@ class Handout:
         return [each for each in self.data if not each.inside]
 
     def write(self, path: Path) -> None:
-        files = {path: self.content} | {path.with_name(each.name): each.content for each in self.apart}
-        for target in files:
-            for source in (each.dataset.source.path for each in self.data):
-                with concerning(target):
-                    is_source = source and source.exists() and target.exists() and target.samefile(source)
-                if is_source:
-                    raise Refusal("{path} is the data set itself. Choose another name.", path=target)
-        with ExitStack() as stack:
-            for target, content in files.items():
-                stack.enter_context(staged(target, content))
+        for source in (each.dataset.source.path for each in self.data):
+            with concerning(path):
+                is_source = source and source.exists() and path.exists() and path.samefile(source)
+            if is_source:
+                raise Refusal("{path} is the data set itself. Choose another name.", path=path)
+        with staged(path, self.content):
+            for each in self.apart:
+                _put(path.with_name(each.name), each.content)
 
 
 def pack(lesson: Lesson, progress: Progress = unwatched) -> Handout:
