@@ -2,6 +2,7 @@
 
 import json
 import re
+from bisect import bisect
 from typing import Any
 
 from losslab.core.jsonfile import Document, as_content
@@ -67,14 +68,14 @@ def _mended(value: Any, from_editor: bool, is_text: bool = False) -> Any:
 
 
 def _with_backslashes(text: str, from_editor: bool) -> str:
-    formulas = formula_spans(_COMMAND.sub("?", text))
+    formulas = [(-1, 0), *formula_spans(_COMMAND.sub("?", text))]
 
     def restored(command: re.Match[str]) -> str:
         at = command.start()
         could_be_meant = command[0] == "\n" or (from_editor and command[0] == "\t")
         if could_be_meant and not text.startswith("\nabla", at):
-            start = next((start for start, end in formulas if start < at < end), None)
-            if start is None or (from_editor and text.startswith("$$", start) and _OR_A_LINE.match(text, at)):
+            start, end = formulas[bisect(formulas, (at, at)) - 1]
+            if at >= end or (from_editor and text.startswith("$$", start) and _OR_A_LINE.match(text, at)):
                 return command[0]
         return "\\" + _LETTERS[command[0]]
 
