@@ -70,3 +70,15 @@ def stratified(rows: Ints, y: Ints, count: int, rng: np.random.RandomState) -> I
     rank, size = np.arange(len(labels)) - np.searchsorted(labels, labels), np.bincount(labels)[labels]
     spare = rank < size - 1
     return np.sort(by_class[spare][np.argsort(((rank + 0.5) / size)[spare], kind="stable")[:count]])
+
+
+def stratified_sample(y: Ints, size: int, seed: int) -> Ints:
+    """A seeded random sample of rows, in order, with the classes in proportion and none left out if there is room."""
+    if size >= len(y):
+        return np.arange(len(y))
+    shuffled = np.random.RandomState(seed).permutation(len(y))
+    by_class = shuffled[np.argsort(y[shuffled], kind="stable")]
+    labels = y[by_class]
+    rank, members = np.arange(len(y)) - np.searchsorted(labels, labels), np.bincount(labels)[labels]
+    turn = np.where(rank == 0, -members, (rank + 0.5) / members)  # first one of each class, the largest class first
+    return np.sort(by_class[np.argsort(turn, kind="stable")[:size]])
