@@ -59,7 +59,11 @@ def measure(results: Results, cifar: str) -> None:
     pictures = dataset.x[:50_000]
     baseline = seconds(lambda: [hog(rgb2gray(each), 9, (8, 8), (1, 1)) for each in pictures], 1)
     results.faster(
-        "HOG, 50,000 pictures", seconds(lambda: extract(replace(dataset, x=pictures), "hog")), baseline, 10, "s"
+        "HOG, 50,000 pictures",
+        seconds(lambda: extract(replace(dataset, x=pictures), "hog", (0, 255))),
+        baseline,
+        10,
+        "s",
     )
 
     print("\nTest accuracy")

@@ -93,7 +93,7 @@ def scale_weights(scene: Scene, factor: float) -> Scene:
 
 def tiny_weights(scene: Scene, rng: np.random.Generator) -> Scene:
     """Start afresh from weights so small that every score is nearly zero, however large x is."""
-    longest = max(1.0, float(np.hypot.reduce(np.abs(scene.examples.x), axis=1).max()))
+    longest = max(1.0, float(np.hypot.reduce(np.abs(scene.examples.x), axis=1)[scene.in_training].max()))
     W = TINY / longest * rng.standard_normal(scene.W.shape)
     return replace(with_weights(scene, W, np.zeros_like(scene.b)), steps=0, trail=(), history=())
 

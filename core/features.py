@@ -1,6 +1,6 @@
 """Hand-made features of pictures: which way the edges run, and which colours there are."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -13,6 +13,7 @@ from losslab.core.data.dataset import Dataset
 from losslab.core.messages import Message
 
 Pictures = NDArray[np.uint8]  # (N, height, width, channels)
+Brightness = tuple[float, float]  # the values that stand for black and for white
 
 DIRECTIONS = 9
 HUES = 10
@@ -135,6 +136,16 @@ FEATURES = {
     "hog": Features(Message("HOG"), (HOG,)),
     "hog+hue": Features(Message("HOG + hue"), (HOG, HUE)),
 }
+
+
+def brightness_of(batches: Iterable[NDArray[Any]]) -> Brightness:
+    """Return the range of some pictures' values. Bytes that reach their upper half are taken to run to 255."""
+    darkest, brightest = 0.0, -np.inf
+    for pictures in batches:
+        darkest, brightest = min(darkest, float(pictures.min())), max(brightest, float(pictures.max()))
+        if pictures.dtype == np.uint8 and brightest > 127:
+            return 0, 255
+    return darkest, brightest
 
 
 def as_bytes(pictures: NDArray[Any], darkest: float, brightest: float) -> Pictures:

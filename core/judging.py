@@ -5,10 +5,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from losslab.core.arrays import Floats, Ints
+from losslab.core.heldout import WITHHELD
 from losslab.core.losses import Loss
 from losslab.core.messages import Message
+from losslab.core.numerals import fixed
 from losslab.core.objective import Objective
 from losslab.core.scene import Record, Scene, Step
+
+CLOSE = 0.02  # a first loss within this share of the value at zero scores agrees with it
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +30,11 @@ class Marks:
     @property
     def accuracy(self) -> float | None:
         return float(np.mean(self.guesses == self.y)) if len(self.y) else None
+
+    @property
+    def majority(self) -> float:
+        """The accuracy of always guessing the commonest class, which is the best that ignoring x can do."""
+        return float(np.bincount(self.y).max() / len(self.y))
 
     def losses(self, loss: Loss) -> Floats:
         return loss(self.scores.astype(float), self.y)
@@ -70,13 +79,37 @@ def with_end_records(start: Scene, trained: Scene) -> Scene:
 
 def loss_at_zero(scene: Scene) -> float:
     """Return the data loss when every score is zero: C - 1 for the SVM, ln C for softmax."""
-    return float(scene.objective.L(np.zeros((1, len(scene.classes))), np.zeros(1, int))[0])
+    return _loss_at_zero(scene.objective, len(scene.classes))
 
 
-def hopelessness(scene: Scene) -> Message | None:
-    """Return why no training can beat guessing, if that is so. A data set is trained on in float32."""
+def _loss_at_zero(objective: Objective, classes: int) -> float:
+    return float(objective.L(np.zeros((1, classes)), np.zeros(1, int))[0])
+
+
+def first_loss_verdict(scene: Scene, first: Record) -> Message:
+    """Set the first data loss beside its value at zero scores."""
+    objective, classes, at_zero = scene.objective, len(scene.classes), loss_at_zero(scene)
+    if first.step or first.data_loss is None:
+        return Message("At zero scores this loss is {expected}.", expected=fixed(at_zero))
+    formula = " (ln\u00a0C)" if objective.loss == "softmax" else " (C\u00a0−\u00a01)" * (at_zero == classes - 1)
+    values = {"first": fixed(first.data_loss), "expected": fixed(at_zero), "formula": formula}
+    # A small margin shrinks the loss at zero, but not what tiny scores add to it.
+    scale = _loss_at_zero(replace(objective, margin=max(objective.margin, 1.0)), classes)
+    if abs(first.data_loss - at_zero) <= CLOSE * max(at_zero, scale / 2):
+        return Message("First data loss {first}. Zero scores give {expected}{formula}.", **values)
+    return Message("First data loss {first}, not {expected}{formula}: the first scores were not near zero.", **values)
+
+
+def caveats(scene: Scene) -> list[Message]:
+    """Return what must be known before reading this scene's accuracies."""
     assert scene.data
-    in_hand_differ = np.ptp(scene.own.x, axis=0).astype(np.float32).any()  # which spares reading them all
-    if in_hand_differ or np.ptp(scene.data.raw[scene.data.parts.train], axis=0).astype(np.float32).any():
-        return None
-    return Message("The training examples are all alike in float32, so there is nothing to learn.")
+    hopeless = Message("The training examples are all alike in float32, so there is nothing to learn.")
+    return [WITHHELD] * bool(scene.data.withheld) + [hopeless] * _all_alike(scene)
+
+
+def _all_alike(scene: Scene) -> bool:
+    """A data set is trained on in float32. Mostly the examples in hand differ, which spares reading them all."""
+    assert scene.data
+    if np.ptp(scene.own.x[scene.in_training], axis=0).astype(np.float32).any():
+        return False
+    return not np.ptp(scene.data.raw[scene.data.parts.train], axis=0).astype(np.float32).any()

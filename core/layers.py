@@ -41,7 +41,7 @@ def set_hidden(scene: Scene, **switches: Any) -> Scene:
         raise Refusal("Dropout and batch normalization need a hidden layer.")
     hidden = replace(old, **switches)
     if hidden.batch_norm and not old.batch_norm:
-        products = old.products(scene.fed)
+        products = old.products(scene.fed)[scene.in_training]
         mean, variance = products.mean(axis=0), products.var(axis=0)
         hidden = replace(hidden, mean=mean, variance=variance, gain=np.sqrt(variance + EPSILON), b=old.b + mean)
     elif old.batch_norm and not hidden.batch_norm:
@@ -56,6 +56,7 @@ def set_hidden(scene: Scene, **switches: Any) -> Scene:
 
 
 def _afresh(scene: Scene, units: int) -> Scene:
+    scene = replace(scene, data=scene.data and scene.data.released())
     rng, old, fed = np.random.default_rng(scene.seed), scene.hidden, scene.fed
     hidden = None
     if units:

@@ -1,6 +1,7 @@
 """From a data set to the x that the model sees: split, then features, then preprocessing."""
 
-from dataclasses import dataclass, field
+import hashlib
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -13,7 +14,7 @@ from losslab.core.arrays import Floats, Ints
 from losslab.core.batches import Rows, Table
 from losslab.core.data.dataset import Dataset, Progress, unwatched
 from losslab.core.examples import Examples
-from losslab.core.features import FEATURES, Extractor, Pictures, as_bytes
+from losslab.core.features import FEATURES, Brightness, Extractor, Pictures, as_bytes, brightness_of
 from losslab.core.messages import Message, Refusal
 from losslab.core.numerals import brief
 from losslab.core.splits import Parts, Split, divide, stratified
@@ -55,6 +56,29 @@ class Prepared:
     mean: Floats
     spread: Floats
     table: Table  # the same x, made quick to train on
+    brightness: Brightness  # of the training pictures, unless a saved scene brought its own
+    brightness_given: bool = False
+    withheld: Parts | None = None  # the whole split, while the weights may have seen its validation and test rows
+
+    def withholding(self) -> "Prepared":
+        """Return the same data with no validation or test examples."""
+        train = self.parts.train
+        return replace(self, parts=Parts(train, train[:0], train[:0]), withheld=self.withheld or self.parts)
+
+    def released(self) -> "Prepared":
+        """Return the data with its whole split, for weights that start afresh."""
+        return replace(self, parts=self.withheld, withheld=None) if self.withheld else self
+
+    @cached_property
+    def split_checksum(self) -> str:
+        """Stands for the rows that weights on this data have been trained on."""
+        if self.withheld:
+            return "unknown"
+        return hashlib.sha256(self.parts.train.astype("<i8").tobytes()).hexdigest()[:16]
+
+    def pictures(self, rows: Ints) -> Pictures:
+        """Return pictures as bytes from 0 to 255, whatever range their file used."""
+        return as_bytes(self.dataset.x[rows], *self.brightness)
 
     def x(self, rows: Ints) -> Floats:
         return np.asarray((self.raw[rows] - self.mean) / self.spread)
@@ -103,9 +127,15 @@ class Prepared:
         }[self.pipeline.preprocessing]
 
 
-def prepare(dataset: Dataset, pipeline: Pipeline, progress: Progress = unwatched) -> Prepared:
+def prepare(
+    dataset: Dataset, pipeline: Pipeline, progress: Progress = unwatched, brightness: Brightness | None = None
+) -> Prepared:
+    """A saved scene brings the `brightness` that its features were extracted with."""
     parts = divide(dataset, pipeline.split)
-    raw = extract(dataset, pipeline.features, progress)
+    training = (dataset.x[parts.train[part]] for part in _chunks(dataset.x, len(parts.train)))
+    fitted = brightness_of(training) if dataset.has_pictures else (0, 255)
+    brightness = brightness or fitted
+    raw = extract(dataset, pipeline.features, brightness, progress)
     mean, spread = _fit(raw, parts.train, pipeline.preprocessing)
     if not np.isfinite([mean, spread]).all() or not max(raw.max(), -float(raw.min())) / spread.min() < 1e300:
         raise Refusal("These numbers are too large to train on.")
@@ -120,7 +150,7 @@ def prepare(dataset: Dataset, pipeline: Pipeline, progress: Progress = unwatched
         if not np.abs(x).max() < 1e15:
             raise Refusal("These numbers are too large to train on without standardizing.")
         table = Table(x, dataset.y, np.zeros_like(x[0]))
-    return Prepared(dataset, pipeline, parts, raw, mean, spread, table)
+    return Prepared(dataset, pipeline, parts, raw, mean, spread, table, brightness, brightness != fitted)
 
 
 def _chunks(array: NDArray[Any], count: int | None = None) -> list[slice]:
@@ -150,20 +180,10 @@ def _fit(raw: NDArray[Any], train: Ints, preprocessing: str) -> tuple[Floats, Fl
     return mean, spread
 
 
-_extracted: WeakKeyDictionary[Dataset, dict[Extractor, Floats]] = WeakKeyDictionary()
-_ranges: WeakKeyDictionary[Dataset, tuple[float, float]] = WeakKeyDictionary()
+_extracted: WeakKeyDictionary[Dataset, dict[tuple[Extractor, Brightness], Floats]] = WeakKeyDictionary()
 
 
-def pictures_of(dataset: Dataset, rows: Ints | slice) -> Pictures:
-    """Return pictures as bytes from 0 to 255, whatever range their file used."""
-    if dataset not in _ranges:
-        first = dataset.x[:1000]
-        full_bytes = first.dtype == np.uint8 and first.max() > 127
-        _ranges[dataset] = (0, 255) if full_bytes else (min(0.0, float(first.min())), float(first.max()))
-    return as_bytes(dataset.x[rows], *_ranges[dataset])
-
-
-def extract(dataset: Dataset, features: str, progress: Progress = unwatched) -> NDArray[Any]:
+def extract(dataset: Dataset, features: str, brightness: Brightness, progress: Progress = unwatched) -> NDArray[Any]:
     """Return the features (N, D) of every example. Each kind is extracted once for a data set."""
     kind = FEATURES[features]
     if objection := kind.objection(dataset):
@@ -172,10 +192,11 @@ def extract(dataset: Dataset, features: str, progress: Progress = unwatched) -> 
         return dataset.x.reshape(len(dataset.x), -1)
     done = _extracted.setdefault(dataset, {})
     for index, extractor in enumerate(kind.parts):
-        if extractor not in done:
+        if (extractor, brightness) not in done:
             values = np.empty((len(dataset.x), len(extractor.names(dataset.x.shape[1:]))), np.float32)
             for part in _chunks(dataset.x):
                 progress((index + part.start / len(values)) / len(kind.parts))
-                values[part] = extractor.extract(pictures_of(dataset, part))
-            done[extractor] = values
-    return done[kind.parts[0]] if len(kind.parts) == 1 else np.hstack([done[part] for part in kind.parts])
+                values[part] = extractor.extract(as_bytes(dataset.x[part], *brightness))
+            done[extractor, brightness] = values
+    columns = [done[extractor, brightness] for extractor in kind.parts]
+    return columns[0] if len(columns) == 1 else np.hstack(columns)

@@ -12,7 +12,7 @@ from losslab.core.objective import Objective
 from losslab.core.optimizers import Optimizer
 from losslab.core.pipeline import Pipeline, Prepared, prepare, usual_preprocessing
 from losslab.core.scene import PAGE_VIEWS, Scene, View, Weight
-from losslab.core.splits import Split
+from losslab.core.splits import Split, stratified_sample
 from losslab.core.tuning import tuned, usual_lambda
 
 USUAL_OPTIMIZER = Optimizer("momentum", batch=200, decay=True, automatic=True)
@@ -28,7 +28,8 @@ HAND_NUMBERS = 310_000  # in the examples that the Workbench gets: 100 of CIFAR-
 def scene_on(data: Prepared, objective: Objective, optimizer: Optimizer, seed: int = 0) -> Scene:
     """Return an untrained scene on this data."""
     classes, features = data.dataset.classes, data.raw.shape[1]
-    rows = data.sample(data.parts.train, min(max(HAND_NUMBERS // features, 10), 1000))
+    train, count = data.parts.train, min(max(HAND_NUMBERS // features, 10), 1000)
+    rows = train[stratified_sample(data.dataset.y[train], count, data.pipeline.split.seed)]
     W, b = np.zeros((len(classes), features)), np.zeros(len(classes))
     examples = data.examples(rows)
     column = int(examples.x.var(axis=0).argmax()) if data.pipeline.preprocessing == "rescale" else 0
@@ -67,6 +68,7 @@ def with_source(scene: Scene, source: Source) -> Scene:
     assert scene.data
     data = prepare(read(source), scene.data.pipeline)
     fresh = scene_on(data, scene.objective, scene.optimizer, scene.seed)
+    data = data.withholding() if scene.data.withheld else data
     return tuned(replace(scene, data=data).with_examples(fresh.examples))
 
 

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 from losslab.core import presets, scenefile
 from losslab.core.data.dataset import Dataset, Progress, Source, Unclear
 from losslab.core.data.reading import GENERATED, NAMED
+from losslab.core.heldout import WITHHELD
 from losslab.core.messages import Refusal
 from losslab.core.opening import is_lesson_file, is_scene_file
 from losslab.core.recipes import first_scene
@@ -123,6 +124,8 @@ class Opener(QObject):
             on_done(result)
             if search.moved_to or search.accept_changes:  # the file still has the old path or checksum
                 self._store.edit(self.tr("finding the data"), replace)
+            if search.accept_changes and (data := self._store.scene.data) and data.withheld:
+                self._store.noticed.emit(Notice(worded(WITHHELD), stays=True))
 
         def refused(refusal: Refusal) -> None:
             on_failure()

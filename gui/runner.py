@@ -135,7 +135,7 @@ class Runner(QObject):
         began, document = self._began, self._store.document
 
         def from_before(scene: Scene) -> Scene:
-            if scene.W.shape == began.W.shape:
+            if scene.W.shape == began.W.shape and _same_split(scene, began):
                 scene = replace(scene.at(began.step, began.trail), memory=((), ()))
             return edits.set_optimizer(scene, step_size=error.safer_step_size)
 
@@ -151,6 +151,10 @@ class Runner(QObject):
 
 def _same_weights(scene: Scene, step: Step) -> bool:
     return np.array_equal(scene.W, step.W) and np.array_equal(scene.b, step.b)
+
+
+def _same_split(a: Scene, b: Scene) -> bool:
+    return (a.data and a.data.split_checksum) == (b.data and b.data.split_checksum)
 
 
 def _same_problem(a: Scene, b: Scene) -> bool:

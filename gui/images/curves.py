@@ -14,11 +14,10 @@ from losslab.gui.kit.look import look_of
 from losslab.gui.kit.plot import Plot
 from losslab.gui.kit.ranges import SteadyRange
 from losslab.gui.kit.spoken import lines
+from losslab.gui.kit.words import worded
 from losslab.gui.panel import Panel
 from losslab.gui.store import Store
 from losslab.gui.summaries import course
-
-CLOSE = 0.02  # a first loss within this share of the value at zero scores agrees with it
 
 
 class CurvePanel(Panel):
@@ -74,27 +73,13 @@ class LossPanel(CurvePanel):
         self.plot.setAccessibleName(self.title.text())
 
     def refresh(self) -> None:
-        scene, first = self.scene, self._standing.history[0]
-        expected = judging.loss_at_zero(scene)
-        if first.step or first.data_loss is None:
-            text = self.tr("At zero scores this loss is {expected}.")
-        elif abs(first.data_loss - expected) <= CLOSE * expected:
-            text = self.tr("First data loss {first}. Zero scores give {expected}{formula}.")
-        else:
-            text = self.tr("First data loss {first}, not {expected}{formula}: the first scores were not near zero.")
-        self.hint.say(
-            text.format(first=fixed(first.data_loss or 0.0), expected=fixed(expected), formula=self._formula(expected))
-        )
+        scene = self.scene
+        self.hint.say(worded(judging.first_loss_verdict(scene, self._standing.history[0])))
         top = 1.05 * float(np.nanmax(np.append(self._column("data_loss") + self._column("penalty"), 0)))
         self._show_up_to(self._height.fit((0, top), (scene.data, scene.objective.loss), hold=self.store.dragging)[1])
 
     def _courses(self) -> dict[str, Floats]:
         return {self.tr("total"): self._column("data_loss") + self._column("penalty")}
-
-    def _formula(self, expected: float) -> str:
-        if self.scene.objective.loss == "softmax":
-            return " (ln\u00a0C)"
-        return " (C\u00a0−\u00a01)" * (expected == len(self.scene.classes) - 1)
 
     def _draw(self, chart: Chart) -> None:
         data_loss, penalty = self._column("data_loss"), self._column("penalty")
@@ -115,25 +100,28 @@ class AccuracyPanel(CurvePanel):
         self.plot.setAccessibleName(self.title.text())
 
     def refresh(self) -> None:
-        test = self._standing.test
-        if test is None:
-            self.hint.say(self.tr("The test split is scored when the weights hold still."))
-        elif test.accuracy is None:
+        test, data = self._standing.test, self.scene.data
+        assert data
+        if data.withheld:
+            self.hint.say(self.tr("These weights may have seen any example. Start over to test."))
+        elif not len(data.parts.test):
             self.hint.say(self.tr("There are no test examples."))
+        elif test is None or test.accuracy is None:
+            self.hint.say(self.tr("The test split is scored when the weights hold still."))
         else:
             text = self.tr("Test: {accuracy} of {count} examples")
             self.hint.say(
                 text.format(accuracy=percent(test.accuracy), count=f"{len(test.y):,}"), look_of(self).colors.text, True
             )
         shares = [self._column("training_accuracy"), self._column("validation_accuracy")]
-        best = max(float(np.nanmax(shares)), 1 / len(self.scene.classes))
+        best = max(float(np.nanmax(shares)), self._standing.marks.majority)
         self._show_up_to(
             116 * next(top for top in (0.08, 0.5, 1) if best <= top)
         )  # with room for a label over the curves
 
     def _draw(self, chart: Chart) -> None:
-        colors, chance = chart.colors, 100 / len(self.scene.classes)
-        chart.curve(np.array(chart.x_span), np.full(2, chance), colors.muted, 1, dashed=True)
+        colors, majority = chart.colors, self._standing.marks.majority
+        chart.curve(np.array(chart.x_span), np.full(2, 100 * majority), colors.muted, 1, dashed=True)
         curves = (
             (self._column("training_accuracy"), colors.muted, self.tr("training {accuracy}")),
             (self._column("validation_accuracy"), colors.accent, self.tr("validation {accuracy}")),
@@ -141,4 +129,5 @@ class AccuracyPanel(CurvePanel):
         for shares, color, text in sorted(curves, key=lambda curve: -curve[0][-1]):  # the first label goes above
             if np.isfinite(shares).all():
                 self._trace(chart, 100 * shares, color, text.format(accuracy=percent(shares[-1])))
-        chart.label(chart.x_span[1], chance, self.tr("guessing"), colors.muted, optional=True)
+        text = self.tr("majority class {accuracy}").format(accuracy=percent(majority))
+        chart.label(chart.x_span[1], 100 * majority, text, colors.muted, optional=True)

@@ -80,7 +80,7 @@ class DataControls(Controls):
         train, validation, test = (f"{len(rows):,}" for rows in data.parts)
         text = self.tr("{train} to train on, {validation} to validate, {test} to test.")
         self.hint.say(text.format(train=train, validation=validation, test=test))
-        notes = [*filter(None, [judging.hopelessness(self.scene)]), *dataset.notes]
+        notes = [*judging.caveats(self.scene), *dataset.notes]
         self.notes.setVisible(bool(notes))
         self.notes.say(" ".join(map(worded, notes)))
         self.preprocessing.show_choice(worded(PREPROCESSING[data.pipeline.preprocessing]))

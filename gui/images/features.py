@@ -9,7 +9,6 @@ from losslab.core import judging, layers, recipes, training
 from losslab.core.features import FEATURES
 from losslab.core.files import Row
 from losslab.core.numerals import percent
-from losslab.core.pipeline import pictures_of
 from losslab.core.portraits import Portrait, portrait
 from losslab.core.scene import Scene
 from losslab.gui.kit.canvas import Canvas
@@ -105,7 +104,7 @@ class FeaturesPanel(Panel):
             return
         self._shown, self._portraits = shown, {}
         if dataset.has_pictures:
-            picture = pictures_of(dataset, np.array([row]))
+            picture = scene.data.pictures(np.array([row]))
             self._portraits["pixels"] = picture[0]
             for key, kind in FEATURES.items():
                 if kind.parts and not kind.objection(dataset):
