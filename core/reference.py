@@ -10,11 +10,12 @@ from weakref import WeakValueDictionary
 from losslab.core import check
 from losslab.core.data.dataset import Dataset, Progress, Source, unwatched
 from losslab.core.data.reading import GENERATED, NAMED, read
+from losslab.core.features import FEATURES, Brightness, brightness_of
 from losslab.core.messages import Refusal
 from losslab.core.pipeline import Pipeline, Prepared, prepare, usual_preprocessing
 from losslab.core.splits import Split
 
-_KEYS = ("checksum", *(field.name for field in fields(Source)))
+_KEYS = ("checksum", "trained_on", "brightness", *(field.name for field in fields(Source)))
 
 
 class DataLost(Refusal):
@@ -51,7 +52,22 @@ def prepared_from(document: dict[str, Any], search: Search) -> Prepared:
     dataset = _find(check.keys("data", entry, _KEYS), search)
     if "preprocessing" not in document:
         pipeline = replace(pipeline, preprocessing=usual_preprocessing(dataset, pipeline.features))
-    return prepare(dataset, pipeline, search.progress)
+    return prepare(dataset, pipeline, search.progress, _brightness(document, entry, dataset, pipeline))
+
+
+def _brightness(
+    document: dict[str, Any], entry: dict[str, Any], dataset: Dataset, pipeline: Pipeline
+) -> Brightness | None:
+    """Return the range that a saved scene's features were extracted with, if that may not be the training pictures'."""
+    if entry.get("checksum", "") not in ("", dataset.checksum) or not FEATURES[pipeline.features].parts:
+        return None
+    if "brightness" in entry:
+        darkest, brightest = check.items("brightness", entry["brightness"], 2)
+        darkest = check.number("brightness", darkest, -1e38, 0)
+        return darkest, check.number("brightness", brightest, darkest, 1e38)
+    if "rows" in document and "trained_on" not in entry:  # saved when the range came from the top of the file
+        return brightness_of([dataset.x[:1000]])
+    return None
 
 
 def _find(entry: dict[str, Any], search: Search) -> Dataset:
@@ -104,6 +120,8 @@ def entries_for(data: Prepared, folder: Path | None) -> dict[str, Any]:
         entry |= {"count": source.count, "noise": source.noise, "seed": source.seed}
     if source.name not in GENERATED:  # the last digit of a sine may differ from machine to machine
         entry["checksum"] = data.dataset.checksum
+    entry["trained_on"] = data.split_checksum
+    entry["brightness"] = data.brightness if data.brightness_given else None
     return {"data": {key: value for key, value in entry.items() if value is not None}, **asdict(data.pipeline)}
 
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from losslab.core import check
-from losslab.core.arrays import Floats, largest
+from losslab.core.arrays import Flags, Floats, largest
 from losslab.core.classifier.view import ClassifierView
 from losslab.core.data.dataset import Dataset, Source
 from losslab.core.examples import Examples
@@ -141,6 +141,14 @@ class Scene:
     def fed(self) -> Examples:
         """The examples as they reach the first layer."""
         return self.examples if self.inputs is None else self.transform.applied_to(self.inputs)
+
+    @property
+    def in_training(self) -> Flags:
+        """Which of the examples a statistic may be taken from: one picked from another split is only for looking at."""
+        if self.data is None or self.examples.rows is None:
+            return np.ones(len(self.examples), bool)
+        training = np.isin(self.examples.rows, self.data.parts.train)
+        return training if training.any() else ~training  # a hand-written file may list only others
 
     def with_examples(self, own: Examples) -> "Scene":
         examples = self.transform.applied_to(own)

@@ -11,6 +11,7 @@ from losslab.core.arrays import Floats, Ints
 from losslab.core.edits import set_view
 from losslab.core.examples import Examples, feature_name, names_by_class
 from losslab.core.files import write_atomically
+from losslab.core.heldout import guarded
 from losslab.core.jsonfile import Document, encoded, read_json
 from losslab.core.layerfile import layer_entry, with_layer
 from losslab.core.layers import with_transform
@@ -68,13 +69,14 @@ def from_document(document: Any, search: Search = _HERE) -> Scene:
     for section in PAGE_VIEWS:
         known = [each.name for each in fields(getattr(scene, section))]
         scene = set_view(scene, section, **check.keys(section, document.get(section, {}), known))
-    return replace(
+    scene = replace(
         scene,
         b=check.vector("b", document["b"], len(scene.W)) if "b" in document else scene.b,
         view=view_from(document.get("view", {}), len(scene.examples), scene.W.shape),
         title=check.text("title", document.get("title", scene.title)),
         steps=check.whole("steps", document.get("steps", 0)),
-    ).checked()
+    )
+    return guarded(scene, document).checked()
 
 
 def _inline(document: Document, objective: Objective, optimizer: Optimizer, seed: int) -> Scene:

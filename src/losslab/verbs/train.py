@@ -61,7 +61,7 @@ def run(options: argparse.Namespace) -> None:
     began = time.perf_counter()
     if scene.data and options.features:
         with progress_bar("Features") as progress:
-            extract(scene.data.dataset, options.features, progress)
+            extract(scene.data.dataset, options.features, scene.data.brightness, progress)
     seconds = time.perf_counter() - began
     scene = _set_up(scene, options)
     began = time.perf_counter()
@@ -125,7 +125,7 @@ def _described(scene: Scene, outcome: training.Outcome, numbers: dict[str, Any])
         counts = "{:,} training, {:,} validation and {:,} test examples".format(*map(len, data.parts))
         lines += [f"{data.dataset.title}: {counts}", *(f"  {note}" for note in data.dataset.notes)]
         lines.append(f"{data.raw.shape[1]:,} features; {data.described()}")
-        lines += map(str, filter(None, [judging.hopelessness(scene)]))
+        lines += map(str, judging.caveats(scene))
     if scene.hidden:
         lines.append(f"A hidden layer of {len(scene.hidden.W)} ReLU units")
     in_batches = takes_minibatches(scene) and optimizer.method not in SEARCHES
