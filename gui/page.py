@@ -81,6 +81,9 @@ class Page(QWidget):
         """Return whether the page cannot show this scene, and shows its apology instead."""
         return False
 
+    def require_panels(self) -> None:
+        """Refuse if the scene gives the page's panels nothing to show."""
+
     def is_sparse(self) -> bool:
         """Return whether so few panels suit the scene that they are better laid out as a lesson's are."""
         return False
@@ -94,22 +97,22 @@ class Page(QWidget):
             self._follow()
 
     def refresh(self) -> None:
-        scope, blocked = self.scope, self.is_blocked()
-        if scope.alone:
+        scope = self.scope
+        if self.is_blocked():
+            wanted = []
+        elif scope.alone:
             wanted = [panel for panel in self.panels if panel.key == scope.alone]
         else:
-            keyed = {panel.key: panel for panel in self.panels if not blocked and self.suits(panel)}
+            keyed = {panel.key: panel for panel in self.panels if self.suits(panel)}
             wanted = [keyed[key] for key in scope.only or keyed if key in keyed]
         state = (scope, wanted, self.size(), look_of(self), self.fitting_side_width(), self.pager.turn)
         if state != self._state:
             self._state = state
-            for panel in (each for each in wanted if each not in self.shown and not blocked):
+            for panel in (each for each in wanted if each not in self.shown):
                 panel.follow()  # it is measured as it is placed, so it must not be behind the scene
             self._arrange(wanted)
         for panel in self.shown:
-            panel.setEnabled(not blocked)  # one that fills the screen stays on show, with nothing to work on
-            if not blocked:
-                panel.follow()
+            panel.follow()
 
     def _arrange(self, wanted: list[Panel]) -> None:
         few, scale = bool(self.scope.only or self.scope.alone or self.is_sparse()), look_of(self).scale

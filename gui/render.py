@@ -48,11 +48,12 @@ def render(
     session = Session(presets.translated(scene, worded) if built_in else scene, stage)
     try:
         page = PAGES[page_key].build(session)
+        stage.setLayout(column(page))
         panels = {panel.key: panel for panel in page.panels}
         if panel_key:
             page.narrow(Scope(alone=check.choice("--panel", panel_key, panels)))
+            page.require_panels()
             page.setContentsMargins(-GAP, -GAP, -GAP, -GAP)
-        stage.setLayout(column(page))
         stage.setFixedSize(round(width / zoom), round(height / zoom))
         stage.show()
         stage.setFocus()  # so that nothing in the picture wears a focus ring
@@ -65,6 +66,7 @@ def render(
     finally:
         session.close()
         stage.close()
+        stage.deleteLater()
 
 
 def _settle(session: Session) -> None:

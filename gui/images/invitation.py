@@ -18,11 +18,15 @@ class Invitation(QFrame):
         self.fashion = button(
             self.tr("Fashion-MNIST"), partial(opener.open_source, Source(name="fashion-mnist")), "primary"
         )
-        buttons = row(
+        included = row(
             None,
             *(button(name, partial(opener.open_source, Source(name=name)), "primary") for name in INCLUDED),
             self.fashion,
             button(self.tr("Digits"), partial(opener.open_source, Source(name="digits"))),
+            None,
+        )
+        others = row(
+            None,
             button(self.tr("Open a file…"), opener.choose_file),
             button(self.tr("Open a folder…"), opener.choose_folder),
             button(self.tr("Get CIFAR-10 (170 MB)"), opener.get_cifar),
@@ -37,4 +41,5 @@ class Invitation(QFrame):
         )
         for line in lines:
             line.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.setLayout(column(None, *lines, buttons, None, spacing=12))
+            line.setWordWrap(True)  # it also stands in for a panel that fills the screen, in large type
+        self.setLayout(column(None, *lines, included, others, None, spacing=12))

@@ -1,5 +1,6 @@
 """The Images page: training on a data set, with what is being learned on show."""
 
+from losslab.core.messages import Refusal
 from losslab.gui.arrangement import beside, stacked
 from losslab.gui.images.confusion import ConfusionPanel
 from losslab.gui.images.curves import AccuracyPanel, LossPanel
@@ -42,6 +43,10 @@ class ImagesPage(Page):
 
     def is_blocked(self) -> bool:
         return self.store.scene.data is None
+
+    def require_panels(self) -> None:
+        if self.is_blocked():
+            raise Refusal("The panels of the Images page need a data set, and this scene has none.")
 
     def suits(self, panel: Panel) -> bool:
         data = self.store.scene.data
