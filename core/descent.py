@@ -24,6 +24,7 @@ TRAIL_STEPS = 2_000
 class Diverged(Message, Exception):
     """The next step would have sent the loss towards infinity."""
 
+    count: int  # of the step that was not taken
     safer_step_size: float
 
 
@@ -41,7 +42,7 @@ def _follow_gradient(scene: Scene) -> Iterator[Step]:
     minus = np.subtract if scene.data else _minus_tidily
     here = _first_slope(scene, next(supply))
     memories = (*scene.memory, (), (), ())[: len(here.gradients)]
-    ceiling = min(BLOWN_UP * max(1.0, here.total), LARGEST)
+    ceiling = BLOWN_UP * max(1.0, here.total, scene.result.total)  # the first batch may be an easy one
     for count in itertools.count(scene.steps + 1):
         step_size = optimizer.step_size * optimizer.slowing(count - 1)
         with np.errstate(all="ignore"):
@@ -51,8 +52,8 @@ def _follow_gradient(scene: Scene) -> Iterator[Step]:
             )
             weights = here.weights.with_arrays(*moved).constrained(objective)
             here = differentiate(objective, next(supply), weights, (scene.seed, count))
-        if not (here.total <= ceiling and float(np.abs(here.scores).max()) < LARGEST):
-            raise _diagnosis(scene, count)
+        if not (here.total <= min(ceiling, LARGEST) and float(np.abs(here.scores).max()) < LARGEST):
+            raise _diagnosis(scene, count, blown_up=not here.total <= ceiling)
         yield Step(count, weights.W, weights.b, memories, scene.history, here.total, weights.hidden)
 
 
@@ -103,24 +104,28 @@ def draws(scene: Scene) -> Iterator[Ints]:
         skipped = 0
 
 
-def _diagnosis(scene: Scene, count: int) -> Diverged:
-    objective, step_size = scene.objective, scene.optimizer.step_size
-    squares = objective.square_strength
-    if step_size * squares > 1:
+def _diagnosis(scene: Scene, count: int, blown_up: bool) -> Diverged:
+    optimizer = scene.optimizer
+    step_size, limit = optimizer.step_size, METHODS[optimizer.method].l2_limit
+    product = step_size * scene.objective.square_strength
+    if not blown_up:
+        error = Diverged("Stopped before step {count}: the scores would be too large to calculate with.", count=count)
+    elif product * optimizer.slowing(count - 1) > limit:
         error = Diverged(
             "Stopped before step {count}: the loss was blowing up. The step size times the strength of the "
-            "L2 term is {product}. Above 1, each step throws the weights past zero and further out.",
+            "L2 term is {product}. Above {limit}, that term alone throws the weights past zero and further out.",
             count=count,
-            product=numerals.brief(min(step_size * squares, 1e308)),
+            product=numerals.brief(min(product, 1e308)),
+            limit=numerals.brief(limit),
         )
     else:
         error = Diverged(
             "Stopped before step {count}: the loss was blowing up. Steps of {step_size} are too long: "
-            "each jumps over the bottom and lands higher on the far side.",
+            "they jump over the bottom and land higher on the far side.",
             count=count,
             step_size=numerals.brief(step_size),
         )
-    error.safer_step_size = _safer_step_size(scene)
+    error.count, error.safer_step_size = count, _safer_step_size(scene)
     return error
 
 

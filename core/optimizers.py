@@ -1,5 +1,6 @@
 """Update rules: from a gradient, and a memory of earlier ones, to the direction of the next step."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -12,6 +13,8 @@ from losslab.core.messages import Message
 Memory = tuple[Floats, ...]  # empty before the first step
 Rule = Callable[[Floats, Memory], tuple[Floats, Memory]]
 
+MOMENTUM = 0.9
+
 
 def plain(gradient: Floats, memory: Memory) -> tuple[Floats, Memory]:
     """Step straight down the gradient."""
@@ -20,7 +23,7 @@ def plain(gradient: Floats, memory: Memory) -> tuple[Floats, Memory]:
 
 def momentum(gradient: Floats, memory: Memory) -> tuple[Floats, Memory]:
     """Keep nine tenths of the velocity, and add the gradient."""
-    velocity = 0.9 * memory[0] + gradient if memory else gradient
+    velocity = MOMENTUM * memory[0] + gradient if memory else gradient
     return velocity, (velocity,)
 
 
@@ -39,11 +42,12 @@ def adam(gradient: Floats, memory: Memory) -> tuple[Floats, Memory]:
 class Method:
     title: Message
     rule: Rule = plain  # the searches use no gradient, and so no rule
+    l2_limit: float = math.inf  # of step size times strength, above which an L2 term alone makes the weights grow
 
 
 METHODS = {
-    "sgd": Method(Message("Plain descent"), plain),
-    "momentum": Method(Message("Momentum"), momentum),
+    "sgd": Method(Message("Plain descent"), plain, 1),
+    "momentum": Method(Message("Momentum"), momentum, 1 + MOMENTUM),
     "adam": Method(Message("Adam"), adam),
     "random": Method(Message("Random search")),
     "local": Method(Message("Random local search")),

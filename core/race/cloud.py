@@ -7,6 +7,8 @@ import numpy as np
 
 from losslab.core.arrays import Floats
 from losslab.core.descent import whole_batch
+from losslab.core.messages import Message
+from losslab.core.numerals import brief
 from losslab.core.scene import Scene
 
 ARROWS = 40
@@ -24,6 +26,20 @@ class Cloud:
         """Return the gradients of batches drawn with replacement. A larger batch begins with the smaller one."""
         rows = np.random.default_rng(seed).integers(len(self.each), size=(size, ARROWS))
         return np.asarray(self.each[rows].mean(axis=0))
+
+    def verdict(self, scene: Scene) -> Message:
+        """Say how far off the scene's minibatch gradients are, and what they are gradients of."""
+        if self.each.any():
+            spread, length = self.spread(scene.race.cloud_batch), abs(float(self.true[0]))
+            sizes = {"spread": brief(spread, 2), "length": brief(length, 2)}
+            text = Message("In this plane, typically {spread} off a gradient of {length}.", **sizes)
+        elif scene.objective.loss == "softmax":  # which is never flat
+            text = Message("Every example's gradient is too small to draw here.")
+        else:
+            text = Message("Every example's gradient is zero here.")
+        if scene.objective.penalized:
+            text = Message("Data loss only. {text}", text=text)
+        return Message("Last layer only. {text}", text=text) if scene.hidden else text
 
     def spread(self, size: int) -> float:
         """Return how far, in this plane, a batch's gradient typically is from the true one."""

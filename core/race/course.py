@@ -53,8 +53,10 @@ def shadow_of(race: Race, plane: Plane) -> Shadow:
     for key, track in race.items():
         offsets = np.column_stack([track.W.reshape(len(track.W), -1), track.b]) - origin
         paths[key] = offsets @ axes
-        if key not in SEARCHES and 0 < (whole := float(((offsets - offsets[0]) ** 2).sum())) < np.inf:
-            shares.append(float(((paths[key] - paths[key][0]) ** 2).sum()) / whole)
+        moves = offsets - offsets[0]
+        if key not in SEARCHES and 0 < (reach := float(np.abs(moves).max())) < np.inf:
+            moves /= reach  # or the squares could overflow, or vanish
+            shares.append(float(((moves @ axes) ** 2).sum() / (moves**2).sum()))
     return Shadow(paths, float(np.mean(shares)) if shares else None)
 
 

@@ -43,7 +43,7 @@ def _track(entry: Scene, W: Floats, b: Floats) -> Track:
     sound = np.append(loss <= min(BLOWN_UP * max(1.0, loss[0]), 1e300), False)
     end = max(1, int(sound.argmin()))
     settings = examples_a_step(entry), entry.optimizer.step_size
-    return Track(np.arange(end), W[:end], b[:end], loss[:end], accuracy[:end], *settings, None, end < len(W))
+    return Track(np.arange(end), W[:end], b[:end], loss[:end], accuracy[:end], *settings, None, end * (end < len(W)))
 
 
 def _rows_drawn(entry: Scene, steps: int) -> Ints:

@@ -7,8 +7,11 @@ import numpy as np
 
 from losslab.core import stacks
 from losslab.core.arrays import Floats
+from losslab.core.descent import training_size
+from losslab.core.messages import Message
 from losslab.core.model import Batch, evaluate
 from losslab.core.network import differentiate
+from losslab.core.numerals import fixed
 from losslab.core.race.tracks import judges
 from losslab.core.scene import Scene
 
@@ -20,9 +23,12 @@ POWERS = np.arange(LEAST_POWER * POINTS_A_DECADE, GREATEST_POWER * POINTS_A_DECA
 
 @dataclass(frozen=True, eq=False)
 class Strides:
-    before: float  # after a step of size zero, which still applies any max-norm limit
+    before: float
     powers: Floats  # of ten; the whole numbers among them make the table
     after: Floats
+    rounding: float  # the share of the loss that a difference must exceed to be real
+    shortened: bool  # whether W is beyond a max-norm limit, so that even the least step changes it
+    sampled: int  # how many examples the loss is of, if that is not all the training examples
 
     @property
     def table(self) -> list[tuple[int, float]]:
@@ -30,10 +36,34 @@ class Strides:
         return [(round(power), loss) for power, loss in rows]
 
     @property
-    def best(self) -> tuple[int, float] | None:
-        """The first row of the table with the least loss, unless none gains anything."""
+    def best(self) -> tuple[float, float] | None:
+        """The lowest point of the curve, as a power and a loss, unless no size gains anything."""
+        index = int(self.after.argmin())
+        return (float(self.powers[index]), float(self.after[index])) if self.helps(self.after[index]) else None
+
+    @property
+    def best_row(self) -> tuple[int, float] | None:
         power, loss = min(self.table, key=lambda row: row[1])
-        return (power, loss) if loss < self.before else None
+        return (power, loss) if self.helps(loss) else None
+
+    def helps(self, loss: float) -> bool:
+        return loss < self.before * (1 - self.rounding)
+
+    def harms(self, loss: float) -> bool:
+        return loss > self.before * (1 + self.rounding)
+
+    @property
+    def decimals(self) -> int:
+        """Enough to show what the best row gains."""
+        return int(np.clip(2 - np.log10(self.before - row[1]), 4, 7)) if (row := self.best_row) else 4
+
+    def verdict(self) -> Message:
+        loss = fixed(self.before, self.decimals)
+        text = Message("With no step the loss is {loss}. ↑ is worse.", loss=loss)
+        if self.sampled:
+            count = f"{self.sampled:,}"
+            text = Message("With no step the loss on {count} examples is {loss}. ↑ is worse.", count=count, loss=loss)
+        return Message("{text} Max norm shortens W after any step.", text=text) if self.shortened else text
 
 
 def strides(scene: Scene) -> Strides:
@@ -41,11 +71,17 @@ def strides(scene: Scene) -> Strides:
     batch, _ = judges(scene)
     losses = (_network_losses if scene.hidden else _linear_losses)(scene, batch, np.append(0, 10**POWERS))
     before, after = next(losses), []
+    rounding = 1e-6 if scene.data else 1e-12  # a data set is scored in float32
+    shortened = not np.allclose(scene.weights.constrained(scene.objective).flat(), scene.weights.flat(), rounding, 0)
+    if shortened:  # even by a step of size zero
+        before = scene.weights.total(scene.objective, batch)
     for power, loss in zip(POWERS.tolist(), losses, strict=True):
         after.append(loss)
         if power >= USUAL_POWER and power.is_integer() and not loss <= before:
             break
-    return Strides(before, POWERS[: len(after)], np.nan_to_num(after, nan=np.inf, posinf=np.inf))
+    heights = np.nan_to_num(after, nan=np.inf, posinf=np.inf)
+    sampled = len(batch.y) * (len(batch.y) < training_size(scene))
+    return Strides(before, POWERS[: len(after)], heights, rounding, shortened, sampled)
 
 
 def _stepped(start: Floats, size: Floats, slope: Floats) -> Floats:

@@ -32,7 +32,10 @@ class Track:
     batch: int  # examples seen in a step
     step_size: float
     seconds: Floats | None = None  # unless the racers were run together
-    diverged: bool = False
+    diverged: int = 0  # the step that blew up, if one did
+
+    def has_diverged(self, step: float) -> bool:
+        return 0 < self.diverged <= step
 
     def index_at(self, step: float) -> int:
         return max(0, int(np.searchsorted(self.steps, step, "right")) - 1)
@@ -77,7 +80,7 @@ class _Runner:
             self._wanted = set(range(steps + 1))
         self._kept: list[tuple[Step, float]] = [(entry.step, 0.0)]
         self._marks = np.empty((2, 0))
-        self._clock, self._diverged, self.done = 0.0, False, False
+        self._clock, self._diverged, self.done = 0.0, 0, False
 
     def take_turn(self, pause: Callable[[], None]) -> None:
         until = self._clock + TURN_SECONDS
@@ -87,7 +90,7 @@ class _Runner:
             try:
                 step = next(self._steps)
             except (StopIteration, Diverged) as end:
-                self.done, self._diverged = True, isinstance(end, Diverged)
+                self.done, self._diverged = True, end.count if isinstance(end, Diverged) else 0
                 return
             self._clock += time.perf_counter() - began
             if step.count in self._wanted:

@@ -8,6 +8,7 @@ from PySide6.QtCore import QRectF
 from losslab.core.files import Row
 from losslab.core.numerals import brief, percent
 from losslab.core.penalties import L2
+from losslab.core.search import SEARCHES
 from losslab.core.sweep import Sweep, grid_around, sweep
 from losslab.gui.kit.canvas import Canvas
 from losslab.gui.kit.controls import button
@@ -88,9 +89,13 @@ class SweepPanel(Panel):
         self.start.setEnabled(validating)
         if not validating:
             self.hint.say(self.tr("There are no validation examples to choose by."))
+        elif self.scene.optimizer.method in SEARCHES:
+            self.hint.say(self.tr("A sweep is for the methods that follow the gradient."))
+        elif result is None and not self.scene.objective.uses_lambda:
+            self.hint.say(self.tr("Sweep trains all 16 pairs, with L2."))
         elif result is None:
-            self.hint.say(self.tr("Sweep trains all 16 pairs at once."))
-        elif self._busy:
+            self.hint.say(self.tr("Sweep trains all 16 pairs."))
+        elif self._busy or result.count < result.start.optimizer.iterations:
             self.hint.say(self.tr("Validation accuracy after {count} steps.").format(count=f"{result.count:,}"))
         else:
             self.hint.say(self.tr("Validation accuracy. Click a model to adopt it."))
@@ -129,7 +134,7 @@ class SweepPanel(Panel):
         best = float(np.nanmax(result.accuracy))
         shade = blend(colors.accent, colors.card, 0.05 + 0.5 * (accuracy / (best or 1)) ** 6)
         in_use = self.scene.optimizer.step_size, self.scene.objective.lambda_
-        adopted = in_use == (result.step_sizes[column], result.lambdas[row])
+        adopted = self.scene.objective.uses_lambda and in_use == (result.step_sizes[column], result.lambdas[row])
         ink.box(box, shade, colors.text if adopted and self.scene.steps else None, 1.5, radius=4)
         type_ = look.small_bold if accuracy == best else look.small
         ink.text(middle.x(), middle.y(), percent(accuracy), type_, colors.text, CENTRE)
@@ -144,9 +149,12 @@ class SweepPanel(Panel):
         return text.format(strength=brief(lambdas[cell[0]]), size=brief(step_sizes[cell[1]]), outcome=outcome)
 
     def numbers(self) -> list[Row]:
-        step_sizes, lambdas = self._grid
-        table = self.result.accuracy.tolist() if self.result else [[] for _ in lambdas]
-        cells = ([self.tr("diverged") if np.isnan(each) else each for each in line] for line in table)
+        (step_sizes, lambdas), result = self._grid, self.result
+        cells: list[list[str | float]] = [[""] * len(step_sizes) for _ in lambdas]
+        if result:
+            for row, column in result.ends:
+                accuracy = float(result.accuracy[row, column])
+                cells[row][column] = self.tr("diverged") if np.isnan(accuracy) else accuracy
         return [
             [self.tr("λ \\ step size"), *step_sizes],
             *([each, *line] for each, line in zip(lambdas, cells, strict=True)),

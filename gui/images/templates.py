@@ -15,7 +15,7 @@ from losslab.gui.images.tiling import tiling
 from losslab.gui.kit.canvas import Canvas
 from losslab.gui.kit.ink import CENTRE, Ink
 from losslab.gui.kit.look import look_of
-from losslab.gui.kit.pictures import draw_bars, draw_picture
+from losslab.gui.kit.pictures import MOST_BARS, draw_bars, draw_picture
 from losslab.gui.kit.spoken import lines
 from losslab.gui.panel import Panel
 from losslab.gui.store import Store
@@ -78,13 +78,20 @@ class TemplatesPanel(Panel):
             look, names = look_of(self), self.scene.examples.features
             first = ", ".join(look.small.elided(name, look.px(WIDEST_NAME)) for name in names[:4])
             hint = self.tr("Each class's weights, a bar for each feature: {names}")
-            self.hint.say(hint.format(names=first + ", …" * (len(names) > 4)))
+            if len(names) > MOST_BARS:
+                hint = self.tr("Each class's weights, a bar for each of the first {count} features: {names}")
+            self.hint.say(hint.format(count=MOST_BARS, names=first + ", …" * (len(names) > 4)))
         elif data.pipeline.features == "pixels":
             self.hint.say(
                 self.tr("Each row of W, folded back into a picture. A score is how well a picture matches it.")
             )
         else:
-            self.hint.say(self.tr("Each row of W: the edges and hues that raise that class's score."))
+            hints = {
+                "hog": self.tr("Each row of W: the edges that raise that class's score."),
+                "hue": self.tr("Each row of W: the hues that raise that class's score."),
+                "hog+hue": self.tr("Each row of W: the edges and hues that raise that class's score."),
+            }
+            self.hint.say(hints[data.pipeline.features])
         self._lay_out()
         self.canvas.update()
 

@@ -10,6 +10,7 @@ from losslab.core.descent import takes_minibatches
 from losslab.core.files import Row
 from losslab.core.optimizers import METHODS
 from losslab.core.scene import Scene
+from losslab.core.search import SEARCHES
 from losslab.gui.kit.controls import MenuButton, add_action, button, caption, row, switch
 from losslab.gui.kit.entry import NumberField
 from losslab.gui.kit.slider import Scale, Setting
@@ -93,7 +94,8 @@ class TrainingControls(Controls):
     def refresh(self) -> None:
         scene, optimizer = self.scene, self.scene.optimizer
         self.method.show_choice(worded(METHODS[optimizer.method].title))
-        self.batch.show_choice(self._batch_title(optimizer.batch if takes_minibatches(scene) else 0))
+        in_batches = takes_minibatches(scene) and optimizer.method not in SEARCHES
+        self.batch.show_choice(self._batch_title(optimizer.batch if in_batches else 0))
         self.step_size.show_value(optimizer.step_size)
         self.iterations.show_number(str(optimizer.iterations))
         self.decay.setChecked(optimizer.decay)
@@ -104,7 +106,8 @@ class TrainingControls(Controls):
             self.train.setText(self.tr("▶ Train"))
         else:
             self.train.setText(self.tr("▶ Continue") if training.steps_left(scene) else self.tr("▶ Train again"))
-        text = self.tr("Step {count} of {planned}")
+        within_plan = optimizer.iterations >= max(scene.steps, 1)
+        text = self.tr("Step {count} of {planned}") if within_plan else self.tr("Step {count}")
         self.hint.say(text.format(count=f"{scene.steps:,}", planned=f"{optimizer.iterations:,}"))
 
     def numbers(self) -> list[Row]:

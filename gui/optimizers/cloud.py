@@ -7,7 +7,6 @@ from losslab.core import edits
 from losslab.core.arrays import Floats
 from losslab.core.descent import training_size
 from losslab.core.files import Row
-from losslab.core.numerals import brief
 from losslab.core.race.cloud import Cloud, cloud
 from losslab.core.scene import Scene
 from losslab.gui.kit.chart import Chart
@@ -15,6 +14,7 @@ from losslab.gui.kit.look import faded
 from losslab.gui.kit.plot import Plot
 from losslab.gui.kit.ranges import SteadyRange
 from losslab.gui.kit.slider import Scale, Setting
+from losslab.gui.kit.words import worded
 from losslab.gui.latest import Latest
 from losslab.gui.panel import Panel
 from losslab.gui.session import Session
@@ -65,15 +65,12 @@ class CloudPanel(Panel):
     def _show(self) -> None:
         result, size, before = self.latest.result, self.scene.race.cloud_batch, self._shown
         self._shown = result, size, self.store.dragging
+        if result:
+            self.hint.say(worded(result.verdict(self.scene)))
         if self._shown == before:
             return
         self.arrows = result.arrows(size, self.scene.seed) if result else np.empty((0, 2))
         if result:
-            text = self.tr("In this plane, typically {spread} off a gradient of {length}.").format(
-                **self._sizes(result)
-            )
-            text = text if result.each.any() else self.tr("Every example's gradient is zero here.")
-            self.hint.say(self.tr("Last layer only. {text}").format(text=text) if self.scene.hidden else text)
             self._fit(result, shrink=result is not before[0])  # not for a larger batch, so that it is seen to tighten
         self.plot.redraw()
 
@@ -84,10 +81,6 @@ class CloudPanel(Panel):
         needed = ((float(along.min()), float(along.max()) + length / 10), (-reach, reach))
         store, ranges = self.store, zip(self._ranges, needed, strict=True)
         self.plot.redraw(*(each.fit(span, store.document, store.dragging, shrink) for each, span in ranges))
-
-    def _sizes(self, result: Cloud) -> dict[str, str]:
-        spread, length = result.spread(self.scene.race.cloud_batch), abs(float(result.true[0]))
-        return {"spread": brief(spread, 2), "length": brief(length, 2)}
 
     def _draw(self, chart: Chart) -> None:
         if not (result := self.latest.result):
@@ -103,10 +96,8 @@ class CloudPanel(Panel):
         chart.label(x, y, self.tr("true"), colors.text)
 
     def _describe(self) -> str:
-        if not (result := self.latest.result):
-            return ""
-        text = self.tr("{count} minibatch gradients, typically {spread} off the true one, whose length is {length}")
-        return text.format(count=len(self.arrows), **self._sizes(result))
+        text = self.tr("{count} minibatch gradients round the true one")
+        return text.format(count=len(self.arrows)) if self.latest.result else ""
 
     def numbers(self) -> list[Row]:
         return [[self.tr("along the true gradient"), self.tr("across it")], *self.arrows.tolist()]

@@ -64,9 +64,11 @@ class CurvesPanel(Panel):
                 self._pace[key] = float(track.seconds[-1]) / max(1, int(track.steps[-1]))
         title, hint = {
             "steps": (self.tr("step"), self.tr("The total loss after each step.")),
-            "examples": (self.tr("examples seen"), self.tr("Every step of a search or a full batch reads them all.")),
+            "examples": (self.tr("examples seen"), self.tr("A step of a search or a full batch counts them all.")),
             "seconds": (self.tr("seconds"), self.tr("As timed on this computer, one racer at a time.")),
         }[axis]
+        if axis == "seconds" and any(track.seconds is None for track in race.values()):
+            hint = self.tr("Not timed yet: scaled from the last timing, if there was one.")
         self.hint.say(hint)
         self.plot.x_title, self.plot.x_powers = title, axis != "steps"
         self.plot.x_ticks = self.plot.y_ticks = bool(race)

@@ -59,10 +59,10 @@ class Marshal(QObject):
         name = worded(RACERS[key].title)
         if (track := self.race.get(key)) is None:
             return name
+        if track.has_diverged(self.step):
+            return self.tr("{name} diverged at step {step}").format(name=name, step=track.diverged)
         index = track.index_at(self.step)
         text = self.tr("{name} at step {step}: loss {loss}, accuracy {accuracy}")
-        if track.diverged and index == len(track.steps) - 1:
-            text = self.tr("{name} diverged at step {step}")
         loss, accuracy = fixed(track.loss[index], 3), percent(track.accuracy[index])
         return text.format(name=name, step=track.steps[index], loss=loss, accuracy=accuracy)
 

@@ -81,6 +81,8 @@ class PathsPanel(Panel):
         self.plot.redraw()
 
     def _share_in_words(self, held: float | None) -> str:
+        if held is None and any(track.diverged for track in self._marshal.race.values()):
+            return self.tr("The descents diverge at once. Try a smaller step size.")
         if held is None:
             return self.tr("No descent leaves the start. Drag it elsewhere.")
         text = self.tr("This plane holds {share}% of the movement. Drag the start.")

@@ -75,7 +75,10 @@ class ProtocolsPanel(Panel):
         self.start.setVisible(fitting)
         self.choose.setVisible(not fitting)
         self.start.setText(self.tr("Stop") if self._session.worker.busy(LANE) else self.tr("▶ Run both"))
-        self.hint.say(self.tr("Test accuracy after 1,000 tries on CIFAR-10."))
+        if fitting:  # it has CIFAR-10's shape, and may still be other data
+            self.hint.say(self.tr("Test accuracy after 1,000 tries: published on CIFAR-10, here on the open data."))
+        else:
+            self.hint.say(self.tr("Test accuracy after 1,000 tries on CIFAR-10."))
         self.canvas.update()
 
     def _outcome(self, method: str) -> str:

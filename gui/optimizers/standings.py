@@ -47,7 +47,8 @@ class StandingsPanel(Panel):
         for edge, text in zip(edges, headings, strict=True):
             ink.text(edge, line / 2, text, look.small, colors.muted, RIGHT)
         now = {key: (track, track.index_at(marshal.step)) for key, track in marshal.race.items()}
-        least = min((track.loss[index] for track, index in now.values()), default=None)
+        sound = (track.loss[index] for track, index in now.values() if not track.has_diverged(marshal.step))
+        least = min(sound, default=None)
         for place, (key, racer) in enumerate(RACERS.items(), 1):
             box, y = QRectF(0, place * line, width, line), (place + 0.5) * line
             ink.spot(box, key)
@@ -57,8 +58,11 @@ class StandingsPanel(Panel):
             if key not in now:
                 continue
             track, index = now[key]
-            ink.text(edges[0], y, str(track.steps[index]), look.body, colors.muted, RIGHT)
-            if track.diverged and index == len(track.steps) - 1:
+            diverged = track.has_diverged(marshal.step)
+            ink.text(
+                edges[0], y, str(track.diverged if diverged else track.steps[index]), look.body, colors.muted, RIGHT
+            )
+            if diverged:
                 ink.text(edges[2], y, self.tr("diverged"), look.body, colors.alarm, RIGHT)
             else:
                 type_, loss = look.bold if track.loss[index] == least else look.body, fixed(track.loss[index], 3)
@@ -71,6 +75,8 @@ class StandingsPanel(Panel):
         rows: list[Row] = [["", self.tr("step"), self.tr("loss"), self.tr("accuracy"), self.tr("step size")]]
         for key, track in self._marshal.race.items():
             index = track.index_at(self._marshal.step)
-            marks = (float(part[index]) for part in (track.steps, track.loss, track.accuracy))
+            marks: Row = [float(part[index]) for part in (track.steps, track.loss, track.accuracy)]
+            if track.has_diverged(self._marshal.step):
+                marks = [track.diverged, self.tr("diverged"), ""]
             rows.append([worded(RACERS[key].title), *marks, track.step_size])
         return rows

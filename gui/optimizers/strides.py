@@ -4,8 +4,8 @@ import numpy as np
 from PySide6.QtCore import QRectF
 
 from losslab.core.files import Row
-from losslab.core.numerals import brief, fixed
-from losslab.core.race.stride import LEAST_POWER, Strides, strides
+from losslab.core.numerals import brief, fixed, rounded
+from losslab.core.race.stride import LEAST_POWER, strides
 from losslab.gui.kit.canvas import Canvas
 from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.controls import row
@@ -14,18 +14,13 @@ from losslab.gui.kit.look import look_of, type_of
 from losslab.gui.kit.plot import Plot
 from losslab.gui.kit.ranges import SteadyRange
 from losslab.gui.kit.spoken import lines
+from losslab.gui.kit.words import worded
 from losslab.gui.latest import Latest, same_loss
 from losslab.gui.panel import Panel
 from losslab.gui.session import Session
 
 FRAME_SCORES = 400
 WIDEST_TABLE = 190  # unscaled pixels
-
-
-def _decimals(result: Strides) -> int:
-    """Return enough decimals to show what the best step gains."""
-    gain = result.before - min(loss for _, loss in result.table)
-    return int(np.clip(2 - np.log10(gain), 4, 7)) if gain > 0 else 4
 
 
 class StridesPanel(Panel):
@@ -55,8 +50,7 @@ class StridesPanel(Panel):
 
     def _show(self) -> None:
         if result := self.latest.result:
-            text = self.tr("With no step the loss is {loss}. ↑ is worse.")
-            self.hint.say(text.format(loss=fixed(result.before, _decimals(result))))
+            self.hint.say(worded(result.verdict()))
             least = float(result.after.min(initial=result.before))
             gain = max(result.before - least, 1e-3 * result.before)
             needed = (max(0.0, least - 0.3 * gain), result.before + gain)
@@ -69,7 +63,7 @@ class StridesPanel(Panel):
         if not (result := self.latest.result):
             return
         rows, colors, width = result.table, ink.colors, ink.bounds.width()
-        line, chosen, decimals = min(ink.bounds.height() / len(rows), ink.look.px(48)), result.best, _decimals(result)
+        line, chosen, decimals = min(ink.bounds.height() / len(rows), ink.look.px(48)), result.best_row, result.decimals
         pixels = min(max(ink.look.small.pixels, int(line * 0.45)), ink.look.large.pixels, int(line * 0.85) or 1)
         for index, (power, loss) in enumerate(rows):
             best, y = (power, loss) == chosen, (index + 0.5) * line
@@ -77,7 +71,7 @@ class StridesPanel(Panel):
             if best:
                 ink.box(QRectF(0, index * line, width, line), colors.wash, radius=4)
             ink.text(ink.look.px(4), y, brief(10.0**power), type_, colors.muted)
-            worse = loss > result.before * (1 + 1e-6)
+            worse = result.harms(loss)
             text, color = (
                 "↑ " * worse + fixed(loss, decimals if loss < 100 else 1),
                 colors.alarm if worse else colors.text,
@@ -96,7 +90,9 @@ class StridesPanel(Panel):
         if result.best:
             power, loss = result.best
             chart.dot(power, loss, 4.5, colors.accent, colors.card)
-            chart.label(power, loss, self.tr("best: {size}").format(size=brief(10.0**power)), colors.accent)
+            chart.label(
+                power, loss, self.tr("best tried: {size}").format(size=brief(rounded(10.0**power, 2))), colors.accent
+            )
         else:
             chart.label(LEAST_POWER, result.before, self.tr("none of these helps"), colors.muted)
 
@@ -105,7 +101,7 @@ class StridesPanel(Panel):
             return ""
         text = self.tr("step size {size}: loss {loss}")
         return lines(
-            text.format(size=brief(10.0**power), loss=fixed(loss, _decimals(result))) for power, loss in result.table
+            text.format(size=brief(10.0**power), loss=fixed(loss, result.decimals)) for power, loss in result.table
         )
 
     def numbers(self) -> list[Row]:
