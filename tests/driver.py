@@ -7,6 +7,8 @@ from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMenu
 
+from losslab.gui.store import borrowed
+
 LEFT, RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton
 PLAIN, SHIFT = Qt.KeyboardModifier.NoModifier, Qt.KeyboardModifier.ShiftModifier
 
@@ -119,6 +121,13 @@ class Driver:
                 wait_for(menu.isVisible)
         self.window.activateWindow()
         settle()
+
+    def show(self, scene, page):
+        """Put a scene on a page of this window, and return the page once it has caught up."""
+        self.window.store.resume(borrowed(scene))
+        self.window.session.page_wanted.emit(page)
+        self.idle()
+        return self.window.page
 
     def idle(self):
         wait_for(lambda: not self.window.session.worker.busy())

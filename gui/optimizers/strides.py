@@ -85,8 +85,8 @@ class StridesPanel(Panel):
         chart.curve(np.array(chart.x_span), np.full(2, result.before), colors.muted, 1, dashed=True)
         chart.curve(result.powers, result.after, colors.text, 2)
         chart.clip(False)
-        for power, loss in result.table:
-            chart.dot(power, loss, 2.8, colors.text)
+        for point in result.table:
+            chart.dot(*point, 2.8, colors.text)
         if result.best:
             power, loss = result.best
             chart.dot(power, loss, 4.5, colors.accent, colors.card)

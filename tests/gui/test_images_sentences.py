@@ -1,5 +1,7 @@
 """What the Images page says, against numbers worked out from the data, and what it does with no data."""
 
+from functools import partial
+
 import numpy as np
 import onscreen
 import oracle
@@ -14,7 +16,6 @@ from losslab.core.lessons.panels import panels_of
 from losslab.core.lossmap import LossMap
 from losslab.core.opening import open_scene
 from losslab.gui import summaries
-from losslab.gui.store import borrowed
 
 
 def table_scene(x, y):
@@ -24,14 +25,7 @@ def table_scene(x, y):
 
 @pytest.fixture
 def show(user):
-    user.click(user.window.tabs["images"])
-
-    def shown(scene):
-        user.window.store.resume(borrowed(scene))
-        user.idle()
-        return user.window.page
-
-    return shown
+    return partial(user.show, page="images")
 
 
 @pytest.mark.parametrize("loss", oracle.LOSS_NAMES)
@@ -149,18 +143,19 @@ def test_rendering_a_panel_with_no_data_is_refused(panel, tmp_path, capsys):
     assert "need a data set" in capsys.readouterr().err and not out.exists()
 
 
-def test_using_changed_data_anyway_shows_no_held_out_accuracy_until_starting_over(user, show, tmp_path):
+def test_using_changed_data_anyway_shows_no_held_out_accuracy_until_starting_over(user, tmp_path):
     rng, data, path = np.random.default_rng(0), tmp_path / "noise.npz", tmp_path / "noise.losslab"
     x, y = rng.normal(size=(101, 150)), rng.integers(2, size=101)
     np.savez(data, x=x[:100], y=y[:100])
     scenefile.save(training.fit(edits.set_optimizer(open_scene(str(data)), iterations=50)).scene, path)
     np.savez(data, x=x, y=y)
-    notices, page = [], user.window.page
+    notices = []
     user.window.store.noticed.connect(notices.append)
     user.window.session.opener.open(path)
     user.idle()
     dict(notices[-1].actions)["Use it anyway"]()
     user.idle()
+    page = user.window.page
     assert "may have seen any example" in user.notice and "Start over" in page.accuracy.hint.text
     assert not [label for label in page.accuracy.plot.chart.labelled if "validation" in label]
     user.click(page.training.restart)

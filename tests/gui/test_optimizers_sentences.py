@@ -1,6 +1,7 @@
 """What the Optimizers page says, against numbers worked out in plain loops."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import oracle
@@ -10,7 +11,6 @@ from readings import numbers_in, written_as
 from losslab.core import edits, presets
 from losslab.core.opening import open_scene
 from losslab.core.race.racers import RACERS
-from losslab.gui.store import borrowed
 
 
 def total_at(scene, W, b):
@@ -30,15 +30,8 @@ def after_a_step(scene, gradient, size):
 
 
 @pytest.fixture
-def show(open_window):
-    user = open_window(page="optimizers")
-
-    def shown(scene):
-        user.window.store.resume(borrowed(scene))
-        user.idle()
-        return user.window.page
-
-    return shown
+def show(user):
+    return partial(user.show, page="optimizers")
 
 
 @pytest.mark.parametrize("penalty", oracle.PENALTY_NAMES)
