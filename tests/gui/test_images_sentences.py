@@ -126,11 +126,15 @@ def test_a_summary_names_the_ends_and_the_lowest_point():
 def test_no_panel_outlives_its_data_set(user, show):
     digits = open_scene("digits")
     for panel in show(digits).panels:
-        show(digits)
+        show(presets.preset("nine-points"))
+        user.window.session.opener.open_own(digits)
         user.window.stage.spotlight(panel.key)
         user.idle()
         assert panel.isVisible()
-        page = show(presets.preset("nine-points"))
+        user.keys("Ctrl+Z")
+        user.idle()
+        page = user.window.page
+        assert page.scope.alone == panel.key
         assert set(onscreen.texts(page)) == set(onscreen.texts(page.invitation)) != set()
         assert onscreen.clipped(user.window) == []
         user.window.stage.spotlight("")
