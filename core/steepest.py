@@ -83,7 +83,7 @@ class Subgradients:
         else:
             values, sizes = scene.weights.flat(), [array.size for array in scene.weights.arrays]
             counted = np.repeat([index in _PENALIZED for index in range(len(sizes))], sizes)
-        strength = objective.lambda_ * self.penalized * counted
+        strength = float(objective.lambda_) * self.penalized * counted
         return strength * objective.R.slope(values, -1), strength * objective.R.slope(values, 1)
 
     @property

@@ -1,3 +1,3 @@
 """LossLab: handle loss functions and optimization."""
 
-__version__ = "0.2.1"
+__version__ = "0.3.0"

@@ -109,7 +109,7 @@ def test_the_path_spans_uneven_features_and_is_slsqps(seed, loss, penalty):
 @pytest.mark.parametrize("penalty", ["l2", "l1", "max_norm"])
 @pytest.mark.parametrize("seed", range(3))
 def test_a_pair_of_uneven_features_has_its_optimum_at_every_strength(loss, penalty, seed):
-    scene, rng = uneven_scene(seed, loss=loss, penalty=penalty), np.random.default_rng(0)
+    scene, rng = uneven_scene(seed, loss=loss, penalty=penalty, **{"lambda": 1}), np.random.default_rng(0)
     plane = Plane(scene, scene.objective)
     strengths = plane.strengths[::30]
     for strength, best in zip(strengths, plane.optima(strengths), strict=True):
@@ -161,5 +161,5 @@ def test_the_svms_path_on_fashion_converges_everywhere():
 
 def test_the_optimum_of_a_pair_is_found_beside_huge_scores():
     """Class 1 is far ahead on the first example whatever the pair is, so the loss is -(w0 + 2 w1) plus a constant."""
-    scene = scenefile.from_document({"x": [[1, 2]], "y": [0], "W": [[0, 0], [1e8, 0]], "penalty": "l2"})
+    scene = scenefile.from_document({"x": [[1, 2]], "y": [0], "W": [[0, 0], [1e8, 0]], "lambda": 1})
     assert Plane(scene, scene.objective).optima(np.array([0.5]))[0] == pytest.approx([1, 2], abs=1e-3)
