@@ -27,7 +27,7 @@ window = open_window()
 for act in (lambda: window.session.opener.open(Path(sys.argv[1])), window.session.runner.toggle):
     act()
     settle(window)
-assert window.store.scene.steps == 1500
+assert window.store.scene.run.steps == 1500
 """
 
 

@@ -9,7 +9,7 @@ from results import Results
 from losslab.core import training
 from losslab.core.landscape.directions import cut_through, fitting_spans
 from losslab.core.landscape.sample import sample, scores_in_hand
-from losslab.core.objective import Objective
+from losslab.core.objective import ObjectiveSettings
 from losslab.core.opening import open_scene
 from losslab.core.race.protocols import protocol
 
@@ -44,7 +44,12 @@ def softmax(scores, rows, y):
 
 def looped(loss, plane, x, y, a, b):
     """The baseline: the three tables of scores are cached, and each point of the grid is one vectorized loss."""
-    start, first, second, rows = x @ plane.W.T + plane.b, x @ plane.first.W.T, x @ plane.second.W.T, np.arange(len(y))
+    start, first, second, rows = (
+        x @ plane.W.T + plane.b,
+        x @ plane.first.model.W.T,
+        x @ plane.second.W.T,
+        np.arange(len(y)),
+    )
     return np.array([[loss(line + up * second, rows, y) for up in b] for line in (start + t * first for t in a)])
 
 
@@ -61,7 +66,7 @@ def slices(results, scene) -> None:
     cut, (x, y) = cut_through(scene), sample(scene, 1000)
     a, b = (np.linspace(*span, 101) for span in fitting_spans(cut, scores_in_hand(scene, cut.plane), 1))
     for plain in (svm, softmax):
-        loss = Objective(plain.__name__).L
+        loss = ObjectiveSettings(plain.__name__).L
         ours, found = best_ms(30, lambda loss: cut.plane.scores(x, y).mean_loss(loss, a, b), loss)
         baseline, expected = best_ms(5, looped, plain, cut.plane, x, y, a, b)
         np.testing.assert_allclose(found, expected, rtol=1e-9)

@@ -33,3 +33,10 @@ def could_be_rounding(values: Floats, size: float) -> bool:
 def root_mean_square(values: Floats, axis: int | None = None) -> Floats:
     scale = np.maximum(np.abs(values).max(axis=axis), 1e-300)  # dividing by it keeps the squares in range
     return np.asarray(scale * np.sqrt(np.mean((values / scale) ** 2, axis=axis)))
+
+
+def laplacian(links: Floats, extra: Floats | float = 0.0) -> Floats:
+    """Return -links (..., K, K), with a diagonal that makes each row add up to `extra`, free of cancellation."""
+    diagonal = np.eye(links.shape[-1])
+    links = links * (1 - diagonal)
+    return np.asarray((np.einsum("...jk->...j", links) + extra)[..., None] * diagonal - links)

@@ -77,11 +77,11 @@ class Rows:
             scores[part] = (products[1:] - products[0]) * self._table.scale + b
         return scores
 
-    def through_scores(self, by_score: Floats) -> tuple[Floats, Floats]:
-        by_raw = np.multiply(by_score.T, self._table.scale, dtype=np.float32)
+    def backward(self, dscores: Floats) -> tuple[Floats, Floats]:
+        by_raw = np.multiply(dscores.T, self._table.scale, dtype=np.float32)
         by_raw *= np.abs(by_raw) > 1e-25  # smaller numbers only slow the processor
         shares = (_product(by_raw[:, part], raw) for part, raw in self._chunks())
-        return reduce(operator.iadd, shares), by_score.sum(axis=0)
+        return reduce(operator.iadd, shares), dscores.sum(axis=0)
 
 
 def _product(by_raw: Floats, raw: Floats) -> Floats:

@@ -8,8 +8,8 @@ import numpy as np
 
 from losslab.core.arrays import Floats, zero_if_rounding
 from losslab.core.curves import Curves, SoftRamps, along
-from losslab.core.losses import Loss
-from losslab.core.penalties import MaxNorm
+from losslab.core.ml.losses import Loss
+from losslab.core.ml.penalties import MaxNorm
 from losslab.core.scene import BIAS, Scene, Weight
 
 MANY_KNEES = 400
@@ -77,7 +77,7 @@ class Bowl:
         if not self.penalized:
             return slopes
         objective = self.scene.objective
-        return zero_if_rounding(slopes + objective.lambda_ * objective.R.slope(self.now + ts, side), abs(slopes))
+        return zero_if_rounding(slopes + objective.lambda_ * objective.R.derivative(self.now + ts, side), abs(slopes))
 
     @cached_property
     def subgradients(self) -> tuple[float, float]:
@@ -92,7 +92,7 @@ class Bowl:
     @cached_property
     def kinks(self) -> Floats:
         zero, R, kinks = np.zeros(1), self.scene.objective.R, self.knees if self.data.straight else self.data.kinks()
-        if self.penalized and R.slope(zero, -1)[0] != R.slope(zero, 1)[0]:
+        if self.penalized and R.derivative(zero, -1)[0] != R.derivative(zero, 1)[0]:
             return np.union1d(kinks, [-self.now])
         return kinks
 

@@ -13,7 +13,8 @@ from typing import ClassVar
 import numpy as np
 
 from losslab.core.arrays import Floats, Ints, zero_if_rounding
-from losslab.core.losses import Hinge, Loss, Softmax, log_softmax
+from losslab.core.ml.hinges import Hinge
+from losslab.core.ml.losses import Loss, Softmax, log_softmax
 
 
 class Curves(ABC):

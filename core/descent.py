@@ -1,4 +1,4 @@
-"""Gradient descent, as a generator of steps: pausing, cancelling and replaying all come from that."""
+"""Descent on a scene: its batches, its trail of steps, and what to say when it blows up."""
 
 import itertools
 import math
@@ -7,11 +7,12 @@ from collections.abc import Iterator
 import numpy as np
 
 from losslab.core import numerals
-from losslab.core.arrays import Floats, Ints, zero_if_rounding
+from losslab.core.arrays import Ints
+from losslab.core.fast.network import Batch, Network
+from losslab.core.fast.rounding import GuardedOptimizer
 from losslab.core.messages import Message
-from losslab.core.model import Batch
-from losslab.core.network import Slope, differentiate
-from losslab.core.optimizers import METHODS
+from losslab.core.ml.descent import Parameters, gradient_descent
+from losslab.core.ml.layers import BatchNorm, Dropout
 from losslab.core.scene import Scene, Step
 from losslab.core.search import SEARCHES, search_network
 
@@ -34,41 +35,45 @@ def descend(scene: Scene) -> Iterator[Step]:
     search = SEARCHES.get(scene.optimizer.method)
     if search is None:
         return _follow_gradient(scene)
-    return (search_network if scene.hidden else search)(scene, whole_batch(scene))
+    return (search if scene.model.is_linear else search_network)(scene, whole_batch(scene))
 
 
 def _follow_gradient(scene: Scene) -> Iterator[Step]:
-    objective, optimizer = scene.objective, scene.optimizer
-    rule, supply = METHODS[optimizer.method].rule, batches(scene)
-    minus = np.subtract if scene.data else _minus_tidily
-    here = _first_slope(scene, next(supply))
-    memories = (*scene.memory, (), (), ())[: len(here.gradients)]
-    ceiling = BLOWN_UP * max(1.0, here.total, scene.result.total)  # the first batch may be an easy one
-    for count in itertools.count(scene.steps + 1):
-        step_size = optimizer.step_size * optimizer.slowing(count - 1)
+    objective, settings, supply = scene.objective, scene.optimizer, batches(scene)
+    model = upcoming = scene.model.astype(np.float32 if scene.data else float)
+    count, here, ceiling = scene.run.steps - 1, scene.result, 0.0
+
+    def loss_and_gradients(parameters: Parameters) -> tuple[float, Parameters]:
+        nonlocal model, upcoming, count, here, ceiling
+        model, batch, count = upcoming.with_parameters(parameters), next(supply), count + 1
+        if ceiling or batch is not scene.examples:  # a run starts afresh with every edit, whose gradient is known
+            here = objective.evaluate(model, batch, batch.y, noise_of(model, scene.seed, count))
+            upcoming = model.after(here.caches)
+        ceiling = ceiling or BLOWN_UP * max(1.0, here.total, scene.result.total)  # the first batch may be an easy one
+        return here.total, here.gradients
+
+    is_weight = model.is_weight
+    iterates = gradient_descent(
+        loss_and_gradients,
+        model.parameters,
+        settings.rule if scene.data else GuardedOptimizer(settings.rule),
+        (settings.step_size * settings.schedule(taken) for taken in itertools.count(scene.run.steps)),
+        scene.run.states,
+        lambda moved: [
+            objective.R.project(each) if weight else each for each, weight in zip(moved, is_weight, strict=True)
+        ],
+    )
+    while True:
         with np.errstate(all="ignore"):
-            directions, memories = zip(*map(rule, here.gradients, memories), strict=True)
-            moved = (
-                minus(array, step_size * toward) for array, toward in zip(here.weights.arrays, directions, strict=True)
-            )
-            weights = here.weights.with_arrays(*moved).constrained(objective)
-            here = differentiate(objective, next(supply), weights, (scene.seed, count))
-        if not (here.total <= min(ceiling, LARGEST) and float(np.abs(here.scores).max()) < LARGEST):
-            raise _diagnosis(scene, count, blown_up=not here.total <= ceiling)
-        yield Step(count, weights.W, weights.b, memories, scene.history, here.total, weights.hidden)
+            _, states, loss = next(iterates)
+        if not (loss <= min(ceiling, LARGEST) and float(np.abs(here.scores).max()) < LARGEST):
+            raise _diagnosis(scene, count, blown_up=not loss <= ceiling)
+        yield Step(count, model, states, scene.run.history, loss)
 
 
-def _first_slope(scene: Scene, batch: Batch) -> Slope:
-    """A run starts afresh with every edit, and mostly the scene has just worked out this very gradient."""
-    if batch is scene.examples:
-        return Slope.of(scene.result, scene.weights)
-    weights = scene.weights.astype(np.float32 if scene.data else float)
-    return differentiate(scene.objective, batch, weights, (scene.seed, scene.steps))
-
-
-def _minus_tidily(weights: Floats, change: Floats) -> Floats:
-    """Subtract so that a weight which returns to zero reads 0, not 4e-17."""
-    return zero_if_rounding(weights - change, np.abs(change))
+def noise_of(model: Network, *seed: int) -> np.random.Generator | None:
+    """Return the generator for a training step, so that the same seed drops the same units. One layer needs none."""
+    return np.random.default_rng([*seed, 2]) if model.body.layers else None
 
 
 def batches(scene: Scene) -> Iterator[Batch]:
@@ -76,14 +81,14 @@ def batches(scene: Scene) -> Iterator[Batch]:
     if not takes_minibatches(scene):
         return itertools.repeat(whole_batch(scene))
     if scene.data is None:
-        return map(scene.fed.take, draws(scene))
+        return map(scene.network_input.take, draws(scene))
     train = scene.data.parts.train
     reused = scene.data.batch(train[: scene.optimizer.batch])
     return (reused.load(train[rows]) for rows in draws(scene))
 
 
 def whole_batch(scene: Scene) -> Batch:
-    return scene.data.batch(scene.data.parts.train) if scene.data else scene.fed
+    return scene.data.batch(scene.data.parts.train) if scene.data else scene.network_input
 
 
 def training_size(scene: Scene) -> int:
@@ -97,7 +102,7 @@ def takes_minibatches(scene: Scene) -> bool:
 def draws(scene: Scene) -> Iterator[Ints]:
     """Yield each step's rows. They depend on the seed and the step count alone, so a run can resume."""
     size, examples = scene.optimizer.batch, training_size(scene)
-    first_epoch, skipped = divmod(scene.steps, examples // size)
+    first_epoch, skipped = divmod(scene.run.steps, examples // size)
     for epoch in itertools.count(first_epoch):
         rng = np.random.default_rng([scene.seed, epoch])
         order = rng.integers(examples, size=examples) if scene.optimizer.replacement else rng.permutation(examples)
@@ -107,11 +112,11 @@ def draws(scene: Scene) -> Iterator[Ints]:
 
 def _diagnosis(scene: Scene, count: int, blown_up: bool) -> Diverged:
     optimizer = scene.optimizer
-    step_size, limit = optimizer.step_size, METHODS[optimizer.method].l2_limit
+    step_size, limit = optimizer.step_size, optimizer.rule.l2_limit
     product = step_size * scene.objective.square_strength
     if not blown_up:
         error = Diverged("Stopped before step {count}: the scores would be too large to calculate with.", count=count)
-    elif product * optimizer.slowing(count - 1) > limit:
+    elif product * optimizer.schedule(count - 1) > limit:
         error = Diverged(
             "Stopped before step {count}: the loss was blowing up. The step size times the strength of the "
             "L2 term is {product}. Above {limit}, that term alone throws the weights past zero and further out.",
@@ -143,16 +148,21 @@ def _safer_step_size(scene: Scene) -> float:
 
 def at_rest(scene: Scene, before: Step, after: Step) -> bool:
     """Return whether a step changed nothing, so that no later one will."""
-    by_chance = scene.optimizer.method in SEARCHES or takes_minibatches(scene) or scene.hidden
-    return not by_chance and np.array_equal(before.W, after.W) and np.array_equal(before.b, after.b)
+    by_chance = (
+        scene.optimizer.method in SEARCHES
+        or takes_minibatches(scene)
+        or scene.model.find(Dropout)
+        or scene.model.find(BatchNorm)
+    )
+    return not by_chance and all(map(np.array_equal, before.model.parameters, after.model.parameters))
 
 
 def advance(scene: Scene, step: Step) -> Scene:
     """Move the scene on to a later step, remembering where it was. A long trail is thinned, except at its end."""
-    room = max(8, min(TRAIL_STEPS, TRAIL_NUMBERS // scene.weights.size))
-    size = sum(array.nbytes for arrays in (scene.weights.arrays, *step.memory) for array in arrays)
+    room = max(8, min(TRAIL_STEPS, TRAIL_NUMBERS // scene.model.size))
+    size = sum(array.nbytes for arrays in (scene.model.parameters, *step.states) for array in arrays)
     room = min(room, max(3, TRAIL_BYTES // size))
-    trail = (*scene.trail, scene.step)
+    trail = (*scene.run.trail, scene.step)
     if len(trail) > room:
         counts = np.array([each.count for each in trail[: -room // 4]])
         crowded = 1 + int((counts[2:] - counts[:-2]).argmin())  # the step that leaves the smallest gap
@@ -162,9 +172,9 @@ def advance(scene: Scene, step: Step) -> Scene:
 
 def back(scene: Scene) -> Scene:
     """Return to the step shown before this one."""
-    return scene.at(scene.trail[-1], scene.trail[:-1]) if scene.trail else scene
+    return scene.at(scene.run.trail[-1], scene.run.trail[:-1]) if scene.run.trail else scene
 
 
 def reset(scene: Scene) -> Scene:
     """Return to where the descent began."""
-    return scene.at(scene.trail[0], ()) if scene.trail else scene
+    return scene.at(scene.run.trail[0], ()) if scene.run.trail else scene

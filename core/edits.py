@@ -7,8 +7,8 @@ import numpy as np
 
 from losslab.core import check
 from losslab.core.arrays import Flags, Floats, zero_if_rounding
-from losslab.core.network import Weights
-from losslab.core.scene import BIAS, FEW, Scene, Weight
+from losslab.core.fast.network import Network
+from losslab.core.scene import BIAS, FEW, Run, Scene, Weight
 from losslab.core.tuning import tuned
 
 TINY = 1e-4  # the spread of tiny random weights
@@ -17,11 +17,11 @@ FIRST_LAMBDA = 0.1
 
 def with_weights(scene: Scene, W: Floats, b: Floats) -> Scene:
     """Set W and b by hand. Momentum gathered at the old weights is dropped."""
-    return replace(scene, W=W, b=b, memory=((), ()))
+    return replace(scene, model=scene.model.with_head(W, b), run=replace(scene.run, states=()))
 
 
-def set_all_weights(scene: Scene, weights: Weights) -> Scene:
-    return replace(scene, memory=((), ())).with_weights(weights)
+def set_model(scene: Scene, model: Network) -> Scene:
+    return scene.with_run(states=()).with_model(model)
 
 
 def set_weight(scene: Scene, weight: Weight, value: float) -> Scene:
@@ -47,8 +47,8 @@ def set_score(scene: Scene, example: int, klass: int, value: float) -> Scene:
     x = scene.examples.x[example]
     if not x.any():
         return set_weight(scene, Weight(klass, BIAS), value)
-    if scene.examples.levers is not None:
-        lever = scene.examples.levers[:, example]
+    if scene.examples.pseudo_inverse is not None:
+        lever = scene.examples.pseudo_inverse[:, example]
     else:
         length = np.hypot.reduce(np.abs(x))
         lever = x / length / length
@@ -74,16 +74,16 @@ def moved(weights: Floats, change: Floats) -> Floats:
 
 def set_feature(scene: Scene, example: int, feature: int, value: float) -> Scene:
     scene.require_own_examples()
-    x = scene.own.x.copy()
+    x = scene.raw_examples.x.copy()
     x[example, feature] = value
-    return scene.with_examples(replace(scene.own, x=x))
+    return scene.with_examples(replace(scene.raw_examples, x=x))
 
 
 def set_label(scene: Scene, example: int, klass: int) -> Scene:
     scene.require_own_examples()
     y = scene.examples.y.copy()
     y[example] = klass
-    return scene.with_examples(replace(scene.own, y=y))
+    return scene.with_examples(replace(scene.raw_examples, y=y))
 
 
 def scale_weights(scene: Scene, factor: float) -> Scene:
@@ -95,15 +95,15 @@ def tiny_weights(scene: Scene, rng: np.random.Generator) -> Scene:
     """Start afresh from weights so small that every score is nearly zero, however large x is."""
     longest = max(1.0, float(np.hypot.reduce(np.abs(scene.examples.x), axis=1)[scene.in_training].max()))
     W = TINY / longest * rng.standard_normal(scene.W.shape)
-    return replace(with_weights(scene, W, np.zeros_like(scene.b)), steps=0, trail=(), history=())
+    return replace(scene.with_head(W, np.zeros_like(scene.b)), run=Run())
 
 
 def set_objective(scene: Scene, **settings: Any) -> Scene:
     objective = replace(scene.objective, **settings)
-    history = scene.history
+    history = scene.run.history
     if objective.L != scene.objective.L:  # one curve of two losses would mislead
         history = tuple(record._replace(data_loss=None) for record in history)
-    return tuned(replace(scene, objective=objective, history=history))
+    return tuned(replace(scene, objective=objective).with_run(history=history))
 
 
 def choose_penalty(scene: Scene, penalty: str) -> Scene:
@@ -118,17 +118,17 @@ def set_optimizer(scene: Scene, **settings: Any) -> Scene:
     if settings.keys() & {"step_size", "iterations"}:
         settings.setdefault("automatic", False)
     optimizer = replace(scene.optimizer, **settings)
-    memory = scene.memory if optimizer.method == scene.optimizer.method else ((), ())
-    return tuned(scene.with_settings(optimizer=optimizer, memory=memory))
+    scene = scene if optimizer.method == scene.optimizer.method else scene.with_run(states=())
+    return tuned(scene.with_settings(optimizer=optimizer))
 
 
 def set_seed(scene: Scene, seed: float) -> Scene:
     return replace(scene, seed=check.whole("seed", seed))
 
 
-def set_view(scene: Scene, section: str = "view", **settings: Any) -> Scene:
+def set_view(scene: Scene, section: str = "shared", **settings: Any) -> Scene:
     """Change the shared view, or the settings of the page that `section` names."""
-    return scene.with_settings(**{section: replace(getattr(scene, section), **settings)})
+    return scene.with_views(**{section: replace(getattr(scene.views, section), **settings)})
 
 
 def select_example(scene: Scene, example: int) -> Scene:

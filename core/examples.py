@@ -29,13 +29,13 @@ class Examples:
             return scores
         return zero_if_rounding(scores, (np.abs(W) @ self._sizes.T).T + np.abs(b))
 
-    def through_scores(self, by_score: Floats) -> tuple[Floats, Floats]:
-        dW: Floats = by_score.T @ self.x
-        sizes = np.abs(by_score)
+    def backward(self, dscores: Floats) -> tuple[Floats, Floats]:
+        dW: Floats = dscores.T @ self.x
+        sizes = np.abs(dscores)
         totals = sizes.sum(axis=0)
         if could_be_rounding(dW, largest(totals) * self._largest_sum):
             dW = zero_if_rounding(dW, sizes.T @ self._sizes)
-        return dW, zero_if_rounding(by_score.sum(axis=0), totals)
+        return dW, zero_if_rounding(dscores.sum(axis=0), totals)
 
     def take(self, rows: Ints) -> "Examples":
         return Examples(self.x[rows], self.y[rows], tuple(self.names[row] for row in rows), self.features)
@@ -49,7 +49,7 @@ class Examples:
         return largest(self._sizes.sum(axis=1))
 
     @cached_property
-    def levers(self) -> Floats | None:
+    def pseudo_inverse(self) -> Floats | None:
         """Return pinv(x), whose column i moves example i's score alone, or None if no such columns exist."""
         count, features = self.x.shape
         if count > features:

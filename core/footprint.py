@@ -10,7 +10,7 @@ from losslab.core.scene import Scene
 
 def bytes_beyond(scene: Scene, other: Scene) -> int:
     """Return the bytes that `scene` holds and `other` does not: weights, trail, results and data."""
-    seen = set(map(id, other.trail))  # a long trail is mostly shared, and too slow to look into at every edit
+    seen = set(map(id, other.run.trail))  # a long trail is mostly shared, and too slow to look into at every edit
     _bytes_under(other, seen)
     return _bytes_under(scene, seen)
 
@@ -25,7 +25,7 @@ def _bytes_under(root: object, seen: set[int]) -> int:
         size += sys.getsizeof(part)
         if isinstance(part, np.ndarray):
             waiting.append(part.base)  # a view keeps the whole array alive
-        elif isinstance(part, tuple):
+        elif isinstance(part, tuple | list):
             waiting += part if part and not isinstance(part[0], str | int | float) else ()
         elif is_dataclass(part):
             waiting += vars(part).values()

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from losslab.core.losses import Hinge, OneVsAll, Softmax
+from losslab.core.ml.hinges import Hinge, OneVsAll
+from losslab.core.ml.losses import Softmax
 from losslab.core.numerals import brief, fixed, within
 from losslab.core.scene import Scene
 from losslab.core.underflow import loss_text, sum_text, total_text

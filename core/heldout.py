@@ -17,11 +17,11 @@ WITHHELD = Message(
 
 def guarded(scene: Scene, document: dict[str, Any]) -> Scene:
     """Return a scene just read from this document, with nothing held out that its weights may have been trained on."""
-    untrained = not scene.steps and not scene.b.any()  # a fresh start has no bias
+    untrained = not scene.run.steps and not scene.b.any()  # a fresh start has no bias
     if scene.data is None or untrained or _is_split_as_saved(scene, document):
         return scene
-    history = tuple(record._replace(validation_accuracy=None) for record in scene.history)
-    return replace(scene, data=scene.data.withholding(), history=history)
+    history = tuple(record._replace(validation_accuracy=None) for record in scene.run.history)
+    return replace(scene, data=scene.data.withholding()).with_run(history=history)
 
 
 def _is_split_as_saved(scene: Scene, document: dict[str, Any]) -> bool:

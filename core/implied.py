@@ -6,7 +6,7 @@ Only a key that is left out is ever filled in. A saved scene has them all, so it
 from losslab.core import check
 from losslab.core.jsonfile import Document
 from losslab.core.messages import Refusal
-from losslab.core.objective import Objective
+from losslab.core.objective import ObjectiveSettings
 
 _PENALTY_OF = {"radius": "max_norm", "beta": "elastic", "lambda": "l2"}
 
@@ -27,7 +27,7 @@ def _penalty(document: Document) -> str:
     return _PENALTY_OF[given[0]] if given else "none"
 
 
-def require_strength(document: Document, objective: Objective) -> None:
+def require_strength(document: Document, objective: ObjectiveSettings) -> None:
     if objective.uses_lambda and "lambda" not in document:
         raise Refusal(
             'The penalty {penalty} does nothing without "lambda", which is missing.',

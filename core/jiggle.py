@@ -8,7 +8,7 @@ import numpy as np
 
 from losslab.core.arrays import Floats, zero_if_rounding
 from losslab.core.curves import along
-from losslab.core.losses import Loss, Softmax
+from losslab.core.ml.losses import Loss, Softmax
 from losslab.core.profile import SAMPLES, Line
 from losslab.core.scene import Scene
 

@@ -6,10 +6,10 @@ import numpy as np
 
 from losslab.core.arrays import Floats, Ints
 from losslab.core.heldout import WITHHELD
-from losslab.core.losses import Loss
 from losslab.core.messages import Message
+from losslab.core.ml.losses import Loss
 from losslab.core.numerals import fixed
-from losslab.core.objective import Objective
+from losslab.core.objective import ObjectiveSettings
 from losslab.core.scene import Record, Scene, Step
 
 CLOSE = 0.02  # a first loss within this share of the value at zero scores agrees with it
@@ -56,25 +56,27 @@ def mark(scene: Scene, part: str, watched: bool = False, step: Step | None = Non
     """Score one split: "train", "validation" or "test". A scene with no data set has only its own examples."""
     step = step or scene.step
     if scene.data is None:
-        examples = scene.fed.take(np.arange(len(scene.examples) if part == "train" else 0))
-        return Marks(np.arange(len(examples)), examples.y, step.weights.scores(examples))
+        examples = scene.network_input.take(np.arange(len(scene.examples) if part == "train" else 0))
+        return Marks(np.arange(len(examples)), examples.y, step.model.scores(examples))
     rows = getattr(scene.data.watched if watched else scene.data.parts, part)
     batch = scene.data.batch(rows)
-    return Marks(rows, batch.y, step.weights.scores(batch))
+    return Marks(rows, batch.y, step.model.scores(batch))
 
 
 def record(scene: Scene, step: Step, watched: bool = True) -> Record:
     return record_of(scene.objective, step, *(mark(scene, part, watched, step) for part in ("train", "validation")))
 
 
-def record_of(objective: Objective, step: Step, train: Marks, validation: Marks | None = None) -> Record:
+def record_of(objective: ObjectiveSettings, step: Step, train: Marks, validation: Marks | None = None) -> Record:
     data_loss, accuracy = float(train.losses(objective.L).mean()), validation.accuracy if validation else None
-    return Record(step.count, data_loss, step.weights.cost(objective), train.accuracy or 0.0, accuracy)
+    return Record(step.count, data_loss, objective.cost(*step.model.weights), train.accuracy or 0.0, accuracy)
 
 
 def with_end_records(start: Scene, trained: Scene) -> Scene:
     """Give a scene that was trained unwatched the first and last points of its learning curves."""
-    return replace(trained, history=(*(start.history or [record(start, start.step)]), record(trained, trained.step)))
+    return trained.with_run(
+        history=(*(start.run.history or [record(start, start.step)]), record(trained, trained.step))
+    )
 
 
 def loss_at_zero(scene: Scene) -> float:
@@ -82,7 +84,7 @@ def loss_at_zero(scene: Scene) -> float:
     return _loss_at_zero(scene.objective, len(scene.classes))
 
 
-def _loss_at_zero(objective: Objective, classes: int) -> float:
+def _loss_at_zero(objective: ObjectiveSettings, classes: int) -> float:
     return float(objective.L(np.zeros((1, classes)), np.zeros(1, int))[0])
 
 
@@ -110,6 +112,6 @@ def caveats(scene: Scene) -> list[Message]:
 def _all_alike(scene: Scene) -> bool:
     """A data set is trained on in float32. Mostly the examples in hand differ, which spares reading them all."""
     assert scene.data
-    if np.ptp(scene.own.x[scene.in_training], axis=0).astype(np.float32).any():
+    if np.ptp(scene.raw_examples.x[scene.in_training], axis=0).astype(np.float32).any():
         return False
     return not np.ptp(scene.data.raw[scene.data.parts.train], axis=0).astype(np.float32).any()

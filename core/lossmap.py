@@ -8,7 +8,7 @@ import numpy as np
 from losslab.core.arrays import Floats
 from losslab.core.curves import score_rates
 from losslab.core.landscape.scores import ScorePlane
-from losslab.core.losses import Loss
+from losslab.core.ml.losses import Loss
 from losslab.core.profile import Span
 from losslab.core.scene import BIAS, Scene, Weight
 

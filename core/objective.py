@@ -6,10 +6,12 @@ from functools import cached_property
 from typing import Generic, TypeVar
 
 from losslab.core import check
-from losslab.core.arrays import Floats
-from losslab.core.losses import Hinge, Loss, OneVsAll, Softmax
+from losslab.core.fast.rounding import GuardedHinge, GuardedOneVsAll
 from losslab.core.messages import Message
-from losslab.core.penalties import L1, L2, ElasticNet, MaxNorm, Penalty
+from losslab.core.ml.hinges import Hinge
+from losslab.core.ml.losses import Loss, Softmax
+from losslab.core.ml.objective import Objective
+from losslab.core.ml.penalties import L1, L2, ElasticNet, MaxNorm, Penalty
 
 Made = TypeVar("Made")
 
@@ -30,11 +32,11 @@ class Choice(Generic[Made]):
 _HINGE_SETTINGS = ("margin", "include_correct", "mean_over_classes")
 
 LOSSES: dict[str, Choice[Loss]] = {
-    "svm": Choice(Message("SVM"), Hinge, _HINGE_SETTINGS),
+    "svm": Choice(Message("SVM"), GuardedHinge, _HINGE_SETTINGS),
     "softmax": Choice(Message("Softmax"), Softmax),
-    "squared_hinge": Choice(Message("Squared hinge"), Hinge, _HINGE_SETTINGS, {"combine": "squares"}),
-    "one_vs_all": Choice(Message("One-vs-all"), OneVsAll, ("margin", "mean_over_classes")),
-    "structured": Choice(Message("Structured"), Hinge, ("margin", "include_correct"), {"combine": "largest"}),
+    "squared_hinge": Choice(Message("Squared hinge"), GuardedHinge, _HINGE_SETTINGS, {"combine": "squares"}),
+    "one_vs_all": Choice(Message("One-vs-all"), GuardedOneVsAll, ("margin", "mean_over_classes")),
+    "structured": Choice(Message("Structured"), GuardedHinge, ("margin", "include_correct"), {"combine": "largest"}),
 }
 
 PENALTIES: dict[str, Choice[Penalty]] = {
@@ -47,15 +49,16 @@ PENALTIES: dict[str, Choice[Penalty]] = {
 
 
 @dataclass(frozen=True)
-class Objective:
-    """L = mean(L_i) + lambda R(W). Settings that the present choices do not use are kept."""
+class ObjectiveSettings(Objective):
+    """An objective chosen by name. Settings that the present choices do not use are kept."""
 
+    L: Loss = field(init=False, compare=False, repr=False)
+    R: Penalty = field(init=False, compare=False, repr=False)
     loss: str = "svm"
     margin: float = 1.0
     include_correct: bool = False
     mean_over_classes: bool = False
     penalty: str = "none"
-    lambda_: float = 0.0
     beta: float = 1.0
     radius: float = 3.0
 
@@ -65,22 +68,16 @@ class Objective:
         check.flag("include_correct", self.include_correct)
         check.flag("mean_over_classes", self.mean_over_classes)
         check.choose(self, "penalty", PENALTIES)
-        check.number("lambda", self.lambda_, least=0)
+        object.__setattr__(self, "lambda_", check.number("lambda", self.lambda_, least=0))
         check.number("beta", self.beta, least=0)
         check.positive("radius", self.radius)
-
-    @cached_property
-    def L(self) -> Loss:
-        return LOSSES[self.loss].made_from(self)
-
-    @cached_property
-    def R(self) -> Penalty:
-        return PENALTIES[self.penalty].made_from(self)
+        object.__setattr__(self, "L", LOSSES[self.loss].made_from(self))
+        object.__setattr__(self, "R", PENALTIES[self.penalty].made_from(self))
 
     @cached_property
     def svm(self) -> Hinge:
         """The SVM loss under these settings, whichever loss is chosen."""
-        return Hinge(self.margin, "sum", self.include_correct, self.mean_over_classes)
+        return GuardedHinge(self.margin, "sum", self.include_correct, self.mean_over_classes)
 
     @property
     def hinge(self) -> Hinge:
@@ -89,17 +86,9 @@ class Objective:
 
     @property
     def uses_lambda(self) -> bool:
-        return type(self.R).cost is not Penalty.cost
-
-    @property
-    def penalized(self) -> bool:
-        return self.uses_lambda and self.lambda_ > 0
+        return self.R.has_cost
 
     @property
     def square_strength(self) -> float:
         """The factor in front of sum(W^2) in the total."""
         return {"l2": 1.0, "elastic": self.beta}.get(self.penalty, 0.0) * self.lambda_
-
-    def cost(self, W: Floats) -> float:
-        """Return lambda R(W)."""
-        return self.lambda_ * float(self.R.cost(W).sum()) if self.penalized else 0.0

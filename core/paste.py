@@ -118,9 +118,11 @@ def paste_scores(scene: Scene, block: Block, row: int, column: int) -> Scene:
     scene = reshape.add_class(scene, _within_limit(columns.stop - len(scene.classes)))
     scene = reshape.add_examples(scene, _within_limit(rows.stop - len(scene.examples)), own_features=True)
     examples, change = scene.examples, block.values - scene.result.scores[rows, columns]
-    levers = examples.levers[:, rows] if examples.levers is not None else np.linalg.pinv(examples.x[rows])
+    pseudo_inverse = (
+        examples.pseudo_inverse[:, rows] if examples.pseudo_inverse is not None else np.linalg.pinv(examples.x[rows])
+    )
     W = scene.W.copy()
-    W[columns] = moved(W[columns], (levers @ change).T)
+    W[columns] = moved(W[columns], (pseudo_inverse @ change).T)
     scene = with_weights(scene, W, scene.b).checked()
     if np.abs(scene.result.scores[rows, columns] - block.values).max() > 1e-6 * (1 + np.abs(change).max()):
         raise Refusal("No weights give these scores, because these examples are not linearly independent.")
@@ -158,4 +160,4 @@ def _name_examples(scene: Scene, first: int, names: Sequence[str]) -> Scene:
         if name != all_names[index] and name in scene.classes:
             y[index] = scene.classes.index(name)
         all_names[index] = name
-    return scene.with_examples(replace(scene.own, y=y, names=tuple(all_names)))
+    return scene.with_examples(replace(scene.raw_examples, y=y, names=tuple(all_names)))

@@ -64,5 +64,5 @@ def translated(scene: Scene, word: Callable[[Message], str]) -> Scene:
     if classes == scene.classes or source.path or source.name in INCLUDED:  # others' names stay as they were given
         return scene
     data = scene.data and replace(scene.data, dataset=replace(scene.data.dataset, classes=classes))
-    own = replace(scene.own, names=tuple(map(name_for, scene.own.names)))
+    own = replace(scene.raw_examples, names=tuple(map(name_for, scene.raw_examples.names)))
     return replace(scene, classes=classes, data=data).with_examples(own)

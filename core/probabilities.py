@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from losslab.core.arrays import Floats
-from losslab.core.losses import log_softmax
+from losslab.core.ml.losses import log_softmax
 
 EXPONENTS = np.log([np.finfo(float).tiny, np.finfo(float).max])  # beyond these, exp underflows or overflows
 

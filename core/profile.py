@@ -8,7 +8,8 @@ import numpy as np
 from losslab.core.arrays import Floats, zero_if_rounding
 from losslab.core.bowl import Bowl
 from losslab.core.curves import Curves, Ramps, along, hinge_terms
-from losslab.core.losses import Hinge, Loss, Softmax
+from losslab.core.ml.hinges import Hinge
+from losslab.core.ml.losses import Loss, Softmax
 from losslab.core.scene import Scene, Weight
 
 SAMPLES = 61  # points on a curve that bends

@@ -7,34 +7,37 @@ import numpy as np
 from losslab.core import edits
 from losslab.core.data.dataset import Dataset, Progress, Source, unwatched
 from losslab.core.data.reading import read
-from losslab.core.layers import set_hidden, started, with_hidden
-from losslab.core.objective import Objective
-from losslab.core.optimizers import Optimizer
+from losslab.core.fast.network import linear
+from losslab.core.layers import set_hidden, started, switches_of, with_hidden
+from losslab.core.objective import ObjectiveSettings
+from losslab.core.optimizer_settings import OptimizerSettings
 from losslab.core.pipeline import Pipeline, Prepared, prepare, usual_preprocessing
-from losslab.core.scene import PAGE_VIEWS, Scene, View, Weight
+from losslab.core.scene import Scene, View, Views, Weight
 from losslab.core.splits import Split, stratified_sample
 from losslab.core.tuning import tuned, usual_lambda
 
-USUAL_OPTIMIZER = Optimizer("momentum", batch=200, decay=True, automatic=True)
+USUAL_OPTIMIZER = OptimizerSettings("momentum", batch=200, decay=True, automatic=True)
 
 # The SVM run of the course's first assignment.
 ASSIGNMENT_PIPELINE = Pipeline(Split(in_order=True), "pixels", "centre")
-ASSIGNMENT_OBJECTIVE = Objective("svm", penalty="l2", lambda_=2.5e4)
-ASSIGNMENT_OPTIMIZER = Optimizer("sgd", 1e-7, batch=200, iterations=1500, replacement=True, spread=1e-3)
+ASSIGNMENT_OBJECTIVE = ObjectiveSettings("svm", penalty="l2", lambda_=2.5e4)
+ASSIGNMENT_OPTIMIZER = OptimizerSettings("sgd", 1e-7, batch=200, iterations=1500, replacement=True, spread=1e-3)
 
 HAND_NUMBERS = 310_000  # in the examples that the Workbench gets: 100 of CIFAR-10's
 
 
-def scene_on(data: Prepared, objective: Objective, optimizer: Optimizer, seed: int = 0) -> Scene:
+def scene_on(data: Prepared, objective: ObjectiveSettings, optimizer: OptimizerSettings, seed: int = 0) -> Scene:
     """Return an untrained scene on this data."""
     classes, features = data.dataset.classes, data.raw.shape[1]
     train, count = data.parts.train, min(max(HAND_NUMBERS // features, 10), 1000)
     rows = train[stratified_sample(data.dataset.y[train], count, data.pipeline.split.seed)]
-    W, b = np.zeros((len(classes), features)), np.zeros(len(classes))
     examples = data.examples(rows)
     column = int(examples.x.var(axis=0).argmax()) if data.pipeline.preprocessing == "rescale" else 0
     view = View(weight=Weight(0, column), second_weight=Weight(1, column))  # a corner pixel may never change
-    scene = Scene(classes, examples, W, b, objective, optimizer, seed, view, data.dataset.title, data=data)
+    model = linear(np.zeros((len(classes), features)))
+    scene = Scene(
+        classes, examples, model, objective, optimizer, seed, data.dataset.title, views=Views(view), data=data
+    )
     return started(tuned(scene))
 
 
@@ -42,7 +45,7 @@ def first_scene(dataset: Dataset, progress: Progress = unwatched) -> Scene:
     """Return the scene that a bare data set opens as."""
     pipeline = Pipeline(preprocessing=usual_preprocessing(dataset, "pixels"))
     data = prepare(dataset, pipeline, progress)
-    return scene_on(data, Objective("softmax", penalty="l2", lambda_=usual_lambda(data)), USUAL_OPTIMIZER)
+    return scene_on(data, ObjectiveSettings("softmax", penalty="l2", lambda_=usual_lambda(data)), USUAL_OPTIMIZER)
 
 
 def with_pipeline(scene: Scene, pipeline: Pipeline, progress: Progress = unwatched) -> Scene:
@@ -53,12 +56,11 @@ def with_pipeline(scene: Scene, pipeline: Pipeline, progress: Progress = unwatch
     data, objective = prepare(scene.data.dataset, pipeline, progress), scene.objective
     # A lambda or a first W chosen for raw pixels would be thousands of times off for scaled features.
     unscaled = scene.data.pipeline.preprocessing in ("centre", "none")
-    if unscaled or objective.lambda_ == usual_lambda(scene.data, bool(scene.hidden)):
+    if unscaled or objective.lambda_ == usual_lambda(scene.data, scene.model.units):
         objective = replace(objective, lambda_=usual_lambda(data))
     fresh = scene_on(data, objective, replace(scene.optimizer, automatic=True, spread=0), scene.seed)
-    fresh = replace(fresh, **{name: getattr(scene, name) for name in ("classes", "title", *PAGE_VIEWS)})
-    if hidden := scene.hidden:
-        fresh = set_hidden(with_hidden(fresh, len(hidden.W)), dropout=hidden.dropout, batch_norm=hidden.batch_norm)
+    fresh = replace(fresh, classes=scene.classes, title=scene.title, views=replace(scene.views, shared=fresh.view))
+    fresh = set_hidden(with_hidden(fresh, scene.model.units), **switches_of(scene.model))
     assert scene.examples.rows is not None
     return with_example(fresh, int(scene.examples.rows[scene.view.example]))
 

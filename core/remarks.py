@@ -1,10 +1,10 @@
 """What is true of a scene's penalty, for the pages that must say so."""
 
 from losslab.core.messages import Message
-from losslab.core.objective import Objective
+from losslab.core.objective import ObjectiveSettings
 
 
-def why_no_penalty(objective: Objective) -> Message:
+def why_no_penalty(objective: ObjectiveSettings) -> Message:
     """Say why an objective that is not `penalized` adds nothing to the loss."""
     if objective.uses_lambda:
         return Message("λ is 0, so there is no penalty.")

@@ -6,7 +6,7 @@ from unicodedata import combining, east_asian_width
 
 from losslab.core.arrays import Floats
 from losslab.core.formula import Part, example_formula, total_formula
-from losslab.core.losses import softmax
+from losslab.core.ml.losses import softmax
 from losslab.core.numerals import brief, fixed, short
 from losslab.core.objective import LOSSES, PENALTIES
 from losslab.core.scene import Scene
@@ -65,7 +65,7 @@ def _sample_note(scene: Scene) -> list[str]:
 
 
 def _model_note(scene: Scene) -> list[str]:
-    if scene.hidden:
+    if not scene.model.is_linear:
         return ["This is the network's last layer: x is the hidden units' values. Any penalty covers both layers."]
     return ["x is the transformed features."] * (scene.inputs is not None)
 

@@ -1,5 +1,6 @@
 """The scene: the whole document. It is frozen, so an edit makes a new one and threads can share it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -10,16 +11,16 @@ from losslab.core import check
 from losslab.core.arrays import Flags, Floats, largest
 from losslab.core.classifier.view import ClassifierView
 from losslab.core.data.dataset import Dataset, Source
-from losslab.core.examples import Examples
+from losslab.core.examples import Examples, feature_name
+from losslab.core.fast.network import Network
 from losslab.core.gradients.view import GradientsView
-from losslab.core.hidden import Hidden
 from losslab.core.landscape.view import LandscapeView
-from losslab.core.losses import Softmax
 from losslab.core.messages import Message, Refusal
-from losslab.core.model import Evaluation, evaluate
-from losslab.core.network import Weights
-from losslab.core.objective import Objective
-from losslab.core.optimizers import Memory, Optimizer
+from losslab.core.ml.losses import Softmax
+from losslab.core.ml.objective import Evaluation
+from losslab.core.ml.optimizers import State
+from losslab.core.objective import ObjectiveSettings
+from losslab.core.optimizer_settings import OptimizerSettings
 from losslab.core.pipeline import Prepared
 from losslab.core.race.view import RaceView
 from losslab.core.regularization.view import RegularizationView
@@ -82,48 +83,74 @@ class Step:
     """Where a descent stands after `count` steps."""
 
     count: int
-    W: Floats
-    b: Floats
-    memory: tuple[Memory, ...] = ((), ())  # the update rule's, for each array of weights
+    model: Network
+    states: Sequence[State] = ()  # the optimizer's, for each parameter
     history: tuple[Record, ...] = ()
     loss: float = 0.0  # on the batch that the next step will use
-    hidden: Hidden | None = None
-
-    @property
-    def weights(self) -> Weights:
-        return Weights(self.W, self.b, self.hidden)
 
 
 @dataclass(frozen=True, eq=False)
-class Scene:
-    classes: tuple[str, ...]
-    examples: Examples  # as they reach the last layer
-    W: Floats  # (C, D)
-    b: Floats  # (C,)
-    objective: Objective = field(default_factory=Objective)
-    optimizer: Optimizer = field(default_factory=Optimizer)
-    seed: int = 0
-    view: View = field(default_factory=View)
-    title: str = ""
+class Run:
+    """How far training has come."""
+
     steps: int = 0
-    memory: tuple[Memory, ...] = ((), ())
+    states: Sequence[State] = ()
     trail: tuple[Step, ...] = ()  # the steps shown since the descent began
     history: tuple[Record, ...] = ()
-    data: Prepared | None = None  # the data set to train on, of which `examples` are then a sample
-    inputs: Examples | None = None  # the examples before the transform and the hidden layer, if there is either
-    transform: Transform = field(default_factory=Transform)
-    hidden: Hidden | None = None
+
+
+@dataclass(frozen=True)
+class Views:
+    """What the pages show of the scene. Nothing here changes a score or a loss."""
+
+    shared: View = field(default_factory=View)
     classifier: ClassifierView = field(default_factory=ClassifierView)
     regularization: RegularizationView = field(default_factory=RegularizationView)
     landscape: LandscapeView = field(default_factory=LandscapeView)
     gradients: GradientsView = field(default_factory=GradientsView)
     race: RaceView = field(default_factory=RaceView)
 
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    classes: tuple[str, ...]
+    examples: Examples  # as they reach the last layer
+    model: Network
+    objective: ObjectiveSettings = field(default_factory=ObjectiveSettings)
+    optimizer: OptimizerSettings = field(default_factory=OptimizerSettings)
+    seed: int = 0
+    title: str = ""
+    run: Run = field(default_factory=Run)
+    views: Views = field(default_factory=Views)
+    data: Prepared | None = None  # the data set to train on, of which `examples` are then a sample
+    inputs: Examples | None = None  # the examples before the transform and the hidden layers, if there are any
+    transform: Transform = field(default_factory=Transform)
+
+    def __post_init__(self) -> None:
+        for examples in filter(None, (self.examples, self.inputs)):
+            examples.x.flags.writeable = examples.y.flags.writeable = False
+        for array in self.model.parameters:
+            array.flags.writeable = False
+
+    @property
+    def W(self) -> Floats:
+        """The last layer's weights, (C, D)."""
+        return self.model.W
+
+    @property
+    def b(self) -> Floats:
+        return self.model.b
+
+    @property
+    def view(self) -> View:
+        return self.views.shared
+
     @cached_property
     def result(self) -> Evaluation:
         """The chosen loss, and its gradient by the last layer."""
-        last = evaluate(self.objective, self.examples, self.W, self.b)
-        return replace(last, penalty=self.weights.cost(self.objective)) if self.hidden else last
+        last = self.objective.evaluate(self.model.head, self.examples, self.examples.y)
+        beneath = self.objective.cost(*self.model.weights[:-1])
+        return replace(last, penalty=last.penalty + beneath) if beneath else last
 
     def with_settings(self, **changes: Any) -> "Scene":
         """Change what no score or loss depends on, such as the view, and keep what has been worked out."""
@@ -131,13 +158,19 @@ class Scene:
         vars(scene).update({name: value for name, value in vars(self).items() if name not in vars(scene)})
         return scene
 
+    def with_views(self, **views: Any) -> "Scene":
+        return self.with_settings(views=replace(self.views, **views))
+
+    def with_run(self, **changes: Any) -> "Scene":
+        return self.with_settings(run=replace(self.run, **changes))
+
     @property
-    def own(self) -> Examples:
+    def raw_examples(self) -> Examples:
         """The examples as the user gave them."""
         return self.examples if self.inputs is None else self.inputs
 
     @cached_property
-    def fed(self) -> Examples:
+    def network_input(self) -> Examples:
         """The examples as they reach the first layer."""
         return self.examples if self.inputs is None else self.transform.applied_to(self.inputs)
 
@@ -149,32 +182,29 @@ class Scene:
         training = np.isin(self.examples.rows, self.data.parts.train)
         return training if training.any() else ~training  # a hand-written file may list only others
 
-    def with_examples(self, own: Examples) -> "Scene":
-        examples = self.transform.applied_to(own)
-        examples = self.hidden.applied_to(examples) if self.hidden else examples
-        return replace(self, examples=examples, inputs=None if examples is own else own)
+    def with_examples(self, raw: Examples) -> "Scene":
+        examples = self.transform.applied_to(raw)
+        if not self.model.is_linear:
+            names = tuple(feature_name(unit, "h") for unit in range(self.W.shape[1]))
+            examples = replace(examples, x=self.model.body.scores(examples), features=names)
+        return replace(self, examples=examples, inputs=None if examples is raw else raw)
 
-    @property
-    def weights(self) -> Weights:
-        return Weights(self.W, self.b, self.hidden)
+    def with_model(self, model: Network) -> "Scene":
+        scene = replace(self, model=model.astype(float))
+        return scene if scene.model.body == self.model.body else scene.with_examples(self.raw_examples)
 
-    def with_weights(self, weights: Weights) -> "Scene":
-        weights = weights.astype(float)
-        scene = replace(self, W=weights.W, b=weights.b, hidden=weights.hidden)
-        return scene.with_examples(self.own) if weights.hidden else scene
+    def with_head(self, W: Floats, b: Floats) -> "Scene":
+        """Set the last layer."""
+        return replace(self, model=self.model.with_head(W, b))
 
     @property
     def model_kind(self) -> tuple[object, ...]:
         """What the model is, apart from its numbers."""
-        hidden = self.hidden
-        return (self.transform, len(hidden.W), hidden.dropout, hidden.batch_norm) if hidden else (self.transform,)
+        return self.transform, self.model.units, *map(type, self.model.layers)
 
     def scores_at(self, points: Floats) -> Floats:
         """Return the scores of any points (N, D), given like the scene's own examples."""
-        x = self.transform(points)
-        if self.hidden:
-            x = self.hidden.activate((self.hidden.W @ x.T).T)
-        return np.asarray((self.W @ x.T).T + self.b)
+        return self.model.scores(self.transform(points))
 
     @cached_property
     def svm_losses(self) -> Floats:
@@ -190,17 +220,17 @@ class Scene:
 
     @property
     def step(self) -> Step:
-        return Step(self.steps, self.W, self.b, self.memory, self.history, hidden=self.hidden)
+        return Step(self.run.steps, self.model, self.run.states, self.run.history)
 
     def at(self, step: Step, trail: tuple[Step, ...]) -> "Scene":
-        return replace(self, steps=step.count, memory=step.memory, trail=trail, history=step.history).with_weights(
-            step.weights
-        )
+        return replace(self, run=Run(step.count, step.states, trail, step.history)).with_model(step.model)
 
     def as_dataset(self) -> Dataset:
         if self.data:
             return self.data.dataset
-        return Dataset(self.title, Source(), "", self.own.x, self.own.y, self.classes, self.own.features)
+        return Dataset(
+            self.title, Source(), "", self.raw_examples.x, self.raw_examples.y, self.classes, self.raw_examples.features
+        )
 
     def require_direct_features(self) -> None:
         if self.inputs is not None:
@@ -239,7 +269,7 @@ class Scene:
         """Return the scene itself, unless it is on a data set and its numbers would overflow float32 there."""
         objective = self.objective
         settings = objective.margin, objective.lambda_, objective.beta * (objective.penalty == "elastic")
-        if self.data and max(*settings, *map(largest, self.weights.arrays)) > MOST_ON_DATA:
+        if self.data and max(*settings, *map(largest, self.model.parameters)) > MOST_ON_DATA:
             raise Refusal("A data set is trained in float32, so its weights, margin, λ and β can be at most 1e15.")
         return self
 

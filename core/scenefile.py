@@ -12,15 +12,16 @@ from losslab.core.archivefile import encoded, listed, read_document
 from losslab.core.arrays import Floats, Ints
 from losslab.core.edits import set_view
 from losslab.core.examples import Examples, feature_name, names_by_class
+from losslab.core.fast.network import linear
 from losslab.core.files import write_atomically
 from losslab.core.heldout import guarded
 from losslab.core.inputs import protect
 from losslab.core.jsonfile import Document
-from losslab.core.layerfile import layer_entry, with_layer
+from losslab.core.layerfile import layer_entries, with_layer
 from losslab.core.layers import with_transform
 from losslab.core.messages import Refusal, concerning
-from losslab.core.objective import Objective
-from losslab.core.optimizers import Optimizer
+from losslab.core.objective import ObjectiveSettings
+from losslab.core.optimizer_settings import OptimizerSettings
 from losslab.core.recipes import USUAL_OPTIMIZER, scene_on
 from losslab.core.reference import Search, entries_for, prepared_from
 from losslab.core.scene import MOST_CLASSES, PAGE_VIEWS, Record, Scene
@@ -33,7 +34,7 @@ MOST_ROWS = 5_000  # of "scores", and of a data set's examples in hand
 MOST_ONE_HOT = 100  # more one-hot examples than this are saved as "scores", since x grows with the square
 LONGEST_NAME = 200  # letters of a class's name that each of its examples repeats
 
-OBJECTIVE_KEYS = {field.name.rstrip("_"): field.name for field in fields(Objective)}
+OBJECTIVE_KEYS = {field.name.rstrip("_"): field.name for field in fields(ObjectiveSettings) if field.init}
 _INLINE_KEYS = ("x", "y", "scores", "degree", "example_names", "feature_names")
 _DATA_KEYS = ("data", "split", "preprocessing", "rows", "history")
 _KEYS = (
@@ -73,29 +74,29 @@ def from_document(document: Any, search: Search = _HERE) -> Scene:
         if key in document:
             raise implied.alone(key, "data")
     document = implied.completed(document)
-    objective = Objective(**{name: document[key] for key, name in OBJECTIVE_KEYS.items() if key in document})
+    objective = ObjectiveSettings(**{name: document[key] for key, name in OBJECTIVE_KEYS.items() if key in document})
     implied.require_strength(document, objective)
-    optimizer = check.keys("optimizer", document.get("optimizer", {}), [each.name for each in fields(Optimizer)])
+    optimizer = check.keys(
+        "optimizer", document.get("optimizer", {}), [each.name for each in fields(OptimizerSettings)]
+    )
     seed = check.whole("seed", document.get("seed", 0))
     if "data" in document:
         scene = _on_data(document, objective, optimizer, seed, search)
     else:
         implied.require_partners(optimizer)
-        scene = _inline(document, objective, Optimizer(**optimizer), seed)
+        scene = _inline(document, objective, OptimizerSettings(**optimizer), seed)
     for section in PAGE_VIEWS:
-        known = [each.name for each in fields(getattr(scene, section))]
+        known = [each.name for each in fields(getattr(scene.views, section))]
         scene = set_view(scene, section, **check.keys(section, document.get(section, {}), known))
-    scene = replace(
-        scene,
-        b=check.vector("b", document["b"], len(scene.W)) if "b" in document else scene.b,
-        view=view_from(document.get("view", {}), len(scene.examples), scene.W.shape),
-        title=check.text("title", document.get("title", scene.title)),
-        steps=check.whole("steps", document.get("steps", 0)),
-    )
+    if "b" in document:
+        scene = scene.with_head(scene.W, check.vector("b", document["b"], len(scene.W)))
+    scene = scene.with_views(shared=view_from(document.get("view", {}), len(scene.examples), scene.W.shape))
+    scene = replace(scene, title=check.text("title", document.get("title", scene.title)))
+    scene = scene.with_run(steps=check.whole("steps", document.get("steps", 0)))
     return guarded(scene, document).checked()
 
 
-def _inline(document: Document, objective: Objective, optimizer: Optimizer, seed: int) -> Scene:
+def _inline(document: Document, objective: ObjectiveSettings, optimizer: OptimizerSettings, seed: int) -> Scene:
     layered = "scores" not in document and ("hidden" in document or "features" in document)
     x, W = (check.matrix("x", _needed(document, "x")), None) if layered else _inputs_and_weights(document)
     classes = _classes(
@@ -110,7 +111,7 @@ def _inline(document: Document, objective: Objective, optimizer: Optimizer, seed
         names = names_by_class(y, [name[:LONGEST_NAME] for name in classes])
     features = _names(document, "feature_names", tuple(map(feature_name, range(x.shape[1]))))
     first = np.zeros((len(classes), x.shape[1])) if W is None else W
-    scene = Scene(classes, Examples(x, y, names, features), first, np.zeros(len(classes)), objective, optimizer, seed)
+    scene = Scene(classes, Examples(x, y, names, features), linear(first), objective, optimizer, seed)
     if W is not None and document.keys() & {"hidden", "features"}:
         raise Refusal('"scores" cannot go with "hidden" or "features". Give "x".')
     if W is not None:
@@ -125,10 +126,10 @@ def _inline(document: Document, objective: Objective, optimizer: Optimizer, seed
 def _with_weights(document: Document, scene: Scene) -> Scene:
     if "W" not in document:
         return scene
-    return replace(scene, W=check.matrix("W", check.items("W", document["W"], len(scene.W)), scene.W.shape[1]))
+    return scene.with_head(check.matrix("W", check.items("W", document["W"], len(scene.W)), scene.W.shape[1]), scene.b)
 
 
-def _on_data(document: Document, objective: Objective, optimizer: Document, seed: int, search: Search) -> Scene:
+def _on_data(document: Document, objective: ObjectiveSettings, optimizer: Document, seed: int, search: Search) -> Scene:
     """What the file leaves out is fitted to the data."""
     asked = replace(USUAL_OPTIMIZER, **optimizer)
     data = prepared_from(document, search)
@@ -148,7 +149,7 @@ def _on_data(document: Document, objective: Objective, optimizer: Document, seed
             data.examples(np.array([check.whole("rows", row, most=len(data.raw) - 1) for row in rows]))
         )
     history = check.items("history", document["history"]) if document.get("history") else []
-    return replace(scene, history=tuple(map(_record, history)))
+    return scene.with_run(history=tuple(map(_record, history)))
 
 
 def _still_fits(document: Document, scene: Scene) -> bool:
@@ -229,28 +230,28 @@ def with_arrays(scene: Scene, folder: Path | None = None) -> Document:
         "title": scene.title,
         "classes": scene.classes,
         **_examples_entries(scene, folder, with_x=not as_scores),
-        **({"hidden": layer_entry(scene.hidden)} if scene.hidden else {}),
+        **layer_entries(scene.model),
         **({"scores": scene.W.T} if as_scores else {"W": scene.W}),
         "b": scene.b.tolist(),
         **{key: getattr(scene.objective, name) for key, name in OBJECTIVE_KEYS.items()},
         "optimizer": asdict(scene.optimizer),
         "seed": scene.seed,
-        "steps": scene.steps,
+        "steps": scene.run.steps,
         "view": view_entry(scene.view),
-        **{section: asdict(getattr(scene, section)) for section in PAGE_VIEWS},
-        **({"history": [list(record) for record in scene.history]} if scene.data else {}),
+        **{section: asdict(getattr(scene.views, section)) for section in PAGE_VIEWS},
+        **({"history": [list(record) for record in scene.run.history]} if scene.data else {}),
     }
 
 
 def _is_large_and_one_hot(scene: Scene) -> bool:
-    x = scene.own.x
+    x = scene.raw_examples.x
     if scene.data or scene.inputs is not None or not MOST_ONE_HOT < len(x) == x.shape[1] <= MOST_ROWS:
         return False
     return bool(np.count_nonzero(x) == len(x) and (x.diagonal() == 1).all())
 
 
 def _examples_entries(scene: Scene, folder: Path | None, with_x: bool) -> Document:
-    examples = scene.own
+    examples = scene.raw_examples
     if scene.data and examples.rows is not None:
         return {**entries_for(scene.data, folder), "rows": examples.rows.tolist()}
     return {

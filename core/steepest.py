@@ -8,18 +8,18 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from losslab.core.arrays import Flags, Floats, largest, zero_if_rounding
-from losslab.core.hidden import EPSILON
-from losslab.core.losses import Hinge, one_hot
-from losslab.core.network import Weights
+from losslab.core.ml.hinges import Hinge
+from losslab.core.ml.layers import ReLU
+from losslab.core.ml.losses import one_hot
 from losslab.core.scene import BIAS, Scene, Weight
 
 FEWEST_ROUNDS, MOST_ROUNDS = 3, 60
 MOST_NUMBERS = 50_000  # rounds times weights: the search runs while the window waits
-_PENALIZED = (0, 2)  # each layer's W, among the weights' arrays
 
 
 class NoDescent(Enum):
@@ -41,7 +41,7 @@ def steepest_descent(
     if shortest is None:
         return NoDescent.KINK
     if not shortest.any():
-        underflowed = scene.objective.loss == "softmax" and not scene.result.by_score.all()
+        underflowed = scene.objective.loss == "softmax" and not scene.result.dscores.all()
         return NoDescent.FAINT if underflowed else NoDescent.LEVEL
     shortest = shortest / largest(shortest)
     return np.asarray(-shortest / np.linalg.norm(shortest))
@@ -74,90 +74,76 @@ class Subgradients:
         return ties if (ties.sum(axis=1) > 1).any() else None
 
     @cached_property
-    def _pulls(self) -> tuple[Floats, Floats]:
+    def _penalty_slopes(self) -> tuple[Floats, Floats]:
         """The penalty's slope just left and just right of each weight."""
         scene, objective = self.scene, self.scene.objective
         if self.among:
             values = np.array([scene.value(each) for each in self.among])
             counted = np.array([each.column != BIAS for each in self.among])
         else:
-            values, sizes = scene.weights.flat(), [array.size for array in scene.weights.arrays]
-            counted = np.repeat([index in _PENALIZED for index in range(len(sizes))], sizes)
+            model = scene.model
+            flags = [np.full(array.size, flag) for array, flag in zip(model.parameters, model.is_weight, strict=True)]
+            values, counted = model.flat(), model.flat(flags)
         strength = float(objective.lambda_) * self.penalized * counted
-        return strength * objective.R.slope(values, -1), strength * objective.R.slope(values, 1)
+        return strength * objective.R.derivative(values, -1), strength * objective.R.derivative(values, 1)
 
     @property
     def on_kink(self) -> bool:
         """Whether a hinge or the penalty is exactly at its kink."""
-        return self._ties is not None or not np.array_equal(*self._pulls)
+        return self._ties is not None or not np.array_equal(*self._penalty_slopes)
 
     @property
     def on_relu_kink(self) -> bool:
-        hidden = self.scene.hidden
-        return bool(hidden and self.among is None and not (self._normal * self._gain + hidden.b).all())
+        layers = zip(self.scene.model.layers, self._caches, strict=True) if self.among is None else ()
+        return any(isinstance(layer, ReLU) and not x.all() for layer, x in layers)
 
     def first(self) -> Floats:
         """Return the usual subgradient of the data loss, with as much of it cancelled as the penalty allows."""
-        data = self._through_model(self.scene.result.by_score)
-        return zero_if_rounding(data + np.clip(-data, *self._pulls), np.abs(data))
+        data = self._through_model(self.scene.result.dscores)
+        return zero_if_rounding(data + np.clip(-data, *self._penalty_slopes), np.abs(data))
 
     def steepest_along(self, direction: Floats) -> Floats:
         """Return the subgradient whose product with `direction` is largest. That product is the slope that way."""
-        data = self._through_model(self._by_score_along(direction))
-        return zero_if_rounding(data + np.where(direction < 0, *self._pulls), np.abs(data))
+        data = self._through_model(self._dscores_along(direction))
+        return zero_if_rounding(data + np.where(direction < 0, *self._penalty_slopes), np.abs(data))
 
-    def _by_score_along(self, direction: Floats) -> Floats:
+    def _dscores_along(self, direction: Floats) -> Floats:
         scene, loss, ties = self.scene, self.scene.objective.L, self._ties
         if ties is None or not isinstance(loss, Hinge):
-            return scene.result.by_score
-        move, y, classes = np.zeros(scene.weights.size), scene.examples.y, len(scene.classes)
+            return scene.result.dscores
+        move, y, classes = np.zeros(scene.model.size), scene.examples.y, len(scene.classes)
         move[[position_in_flat(scene, each) for each in self.among] if self.among else slice(None)] = direction
-        rates = loss.gaps(self._score_rates(scene.weights.from_flat(move)), y)
+        rates = loss.gaps(self._score_rates(move), y)
         if loss.combine == "largest":
             leader = np.where(ties, np.pad(rates, ((0, 0), (0, 1))), -np.inf).argmax(axis=1)
             active = one_hot(leader, classes)
         else:
             active = np.where(ties[:, :-1], rates > 0, loss.hinges(scene.result.scores, y) > 0)
-        return loss.share(classes) * loss.through_gaps(active.astype(float), y) / len(y)
+        return loss.share(classes) * loss.gaps_backward(active.astype(float), y) / len(y)
 
     @cached_property
-    def _shrink(self) -> Floats | float:
-        hidden = self.scene.hidden
-        return 1 / np.sqrt(hidden.variance + EPSILON) if hidden and hidden.batch_norm else 1.0
+    def _caches(self) -> list[Any]:
+        return self.scene.model.forward(self.scene.network_input)[1]
 
-    @property
-    def _gain(self) -> Floats | float:
-        hidden = self.scene.hidden
-        return hidden.gain if hidden and hidden.batch_norm else 1.0
+    def _score_rates(self, move: Floats) -> Floats:
+        """Beneath the last layer, this is a centred difference."""
+        scene, model = self.scene, self.scene.model
+        head = model.from_flat(move).head
+        rates = head.scores(scene.examples.x)
+        if move[head.size :].any():
+            h = 1e-7 * (largest(model.flat()) or 1) / largest(move)
+            ahead, behind = (
+                model.from_flat(model.flat() + t * move).body.scores(scene.network_input.x) for t in (h, -h)
+            )
+            rates = rates + (ahead - behind) @ scene.W.T / (2 * h)
+        return rates
 
-    @cached_property
-    def _normal(self) -> Floats:
-        """The hidden layer's W x, after any normalization."""
-        hidden = self.scene.hidden
-        assert hidden
-        return np.asarray((hidden.products(self.scene.fed) - hidden.mean * hidden.batch_norm) * self._shrink)
-
-    def _score_rates(self, move: Weights) -> Floats:
-        scene = self.scene
-        rates = scene.examples.x @ move.W.T + move.b
-        if move.hidden and self.among is None:
-            inputs = scene.fed.x @ move.hidden.W.T * self._shrink * self._gain + move.hidden.b
-            inputs += self._normal * move.hidden.gain * move.hidden.batch_norm
-            rates += (inputs * (scene.examples.x > 0)) @ scene.W.T
-        return np.asarray(rates)
-
-    @cached_property
-    def _backward(self) -> Callable[[Floats], tuple[Floats, ...]] | None:
-        hidden = self.scene.hidden
-        return hidden.train(self.scene.fed, None).backward if hidden else None
-
-    def _through_model(self, by_score: Floats) -> Floats:
+    def _through_model(self, dscores: Floats) -> Floats:
         scene = self.scene
         if self.among:
-            products = np.array([by_score[:, each.row] * scene.rates(each) for each in self.among])
+            products = np.array([dscores[:, each.row] * scene.rates(each) for each in self.among])
             return zero_if_rounding(products.sum(axis=1), np.abs(products).sum(axis=1))
-        below = self._backward(by_score @ scene.W) if self._backward else ()
-        return np.concatenate([part.ravel() for part in (*scene.examples.through_scores(by_score), *below)])
+        return scene.model.flat(scene.model.backward(dscores, self._caches))
 
 
 def _shortest(start: Floats, furthest_along: Callable[[Floats], Floats]) -> Floats | None:

@@ -4,8 +4,9 @@ The models see the same batches, so their weights are stacked into one tall W, a
 fetched once and multiplied once.
 """
 
+import itertools
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
@@ -14,11 +15,13 @@ import numpy as np
 from losslab.core import edits, stacks
 from losslab.core.arrays import Flags, Floats
 from losslab.core.descent import BLOWN_UP, batches
+from losslab.core.fast.network import linear
 from losslab.core.judging import mark, with_end_records
 from losslab.core.layers import started
 from losslab.core.messages import Refusal
+from losslab.core.ml.descent import Parameters, gradient_descent
+from losslab.core.ml.optimizers import State
 from losslab.core.numerals import rounded
-from losslab.core.optimizers import METHODS, Memory
 from losslab.core.scene import Scene, Step
 from losslab.core.search import SEARCHES
 from losslab.core.training import fit
@@ -68,45 +71,42 @@ class _Stack:
         self.W = np.tile(scene.W.astype(np.float32), (len(lambdas), 1, 1))
         self.b = np.tile(scene.b.astype(np.float32), (len(lambdas), 1))
         self.diverged: Flags = np.zeros(len(lambdas), bool)
-        self._memory: tuple[Memory, Memory] = ((), ())
+        self._states: Sequence[State] = ()
         self._ceiling: Floats | None = None
         self._count = 0
+        schedule = (self._step_sizes * scene.optimizer.schedule(count) for count in itertools.count())
+        optimizer = stacks.InPlace(scene.optimizer.rule)
+        self._iterates = gradient_descent(self._loss_and_gradients, [self.W, self.b[..., None]], optimizer, schedule)
 
     def advance(self, until: int, pause: Callable[[], None]) -> Floats:
         """Train up to a step, and return each model's validation accuracy."""
         with np.errstate(all="ignore"):
             while self._count < until:
                 pause()
-                self._step()
+                self._states, self._count = next(self._iterates).states, self._count + 1
             assert self._scene.data
             validation = self._scene.data.batch(self._scene.data.watched.validation)
             accuracy = stacks.accuracies_of(stacks.scores_of(validation, self.W, self.b), validation.y)
             self._drop(np.asarray(~np.isfinite(self.W).all(axis=(1, 2))))
         return np.where(self.diverged, np.nan, accuracy)
 
-    def _step(self) -> None:
-        objective, optimizer = self._scene.objective, self._scene.optimizer
-        batch = next(self._batches)
-        losses, by_score = stacks.losses_of(objective.L, stacks.scores_of(batch, self.W, self.b), batch.y)
-        dW, db = stacks.gradients_of(batch, by_score / len(batch.y))
-        gradient = objective.R.pull(self.W, self._lambdas)
+    def _loss_and_gradients(self, _: Parameters) -> tuple[float, Parameters]:
+        """The parameters are W and b themselves, since they are stepped in place."""
+        objective, batch = self._scene.objective, next(self._batches)
+        losses, dscores = stacks.losses_of(objective.L, stacks.scores_of(batch, self.W, self.b), batch.y)
+        dW, db = stacks.gradients_of(batch, dscores / len(batch.y))
+        gradient = objective.R.gradient(self.W, self._lambdas)
         gradient += dW
-
-        rule, sizes = METHODS[optimizer.method].rule, self._step_sizes * optimizer.slowing(self._count)
-        (toward_W, memory_W), (toward_b, memory_b) = rule(gradient, self._memory[0]), rule(db, self._memory[1])
-        self.W -= np.multiply(toward_W, sizes, out=dW)
-        self.b -= sizes[:, 0] * toward_b
-        self._memory, self._count = (memory_W, memory_b), self._count + 1
-
         data_loss = losses.mean(axis=1)
         self._ceiling = BLOWN_UP * np.maximum(data_loss, 1) if self._ceiling is None else self._ceiling
-        self._drop(~(data_loss <= self._ceiling))
+        self._drop(~(data_loss <= self._ceiling), gradient, db)
+        return float(data_loss.min()), [gradient, db[..., None]]
 
-    def _drop(self, failed: Flags) -> None:
+    def _drop(self, failed: Flags, *gradients: Floats) -> None:
         """Stop the models that have blown up, and clear them: infinities would only slow the others."""
         if failed.any():
             self.diverged |= failed
-            for array in (self.W, self.b, self._step_sizes, *self._memory[0], *self._memory[1]):
+            for array in (self.W, self.b, self._step_sizes, *gradients, *itertools.chain(*self._states)):
                 if array.ndim:
                     array[failed] = 0
 
@@ -121,7 +121,7 @@ def sweep(
         raise Refusal("A sweep is for the methods that follow the gradient.")
     start = started(scene if scene.objective.uses_lambda else edits.set_objective(scene, penalty="l2"))
     shape, planned = (len(lambdas), len(step_sizes)), max(1, start.optimizer.iterations)
-    if start.hidden:
+    if not start.model.is_linear:
         yield from _in_turn(Sweep(start, step_sizes, lambdas, planned, np.zeros(shape), {}), pause)
         return
     pairs = np.stack(np.meshgrid(step_sizes, lambdas)).reshape(2, -1)
@@ -134,7 +134,7 @@ def sweep(
             ).reshape(shape)
             W = np.concatenate([group.W for group in groups]).reshape(*shape, *scene.W.shape)
             b = np.concatenate([group.b for group in groups]).reshape(*shape, -1)
-            ends = {cell: Step(count, W[cell], b[cell]) for cell in np.ndindex(shape)}
+            ends = {cell: Step(count, linear(W[cell], b[cell])) for cell in np.ndindex(shape)}
             yield Sweep(start, step_sizes, lambdas, count, accuracy, ends)
 
 

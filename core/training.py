@@ -17,7 +17,7 @@ MOST_RECORDS = 400
 
 def steps_left(scene: Scene) -> int | None:
     """Return how many steps remain of the planned run, or None if it has no end or is already past it."""
-    left = scene.optimizer.iterations - scene.steps
+    left = scene.optimizer.iterations - scene.run.steps
     return left if left > 0 else None
 
 
@@ -30,7 +30,7 @@ def watch(scene: Scene, patience: Callable[[], float] = lambda: math.inf) -> Ite
 
     Where steps are slow, one is also yielded whenever `patience()` seconds have passed.
     """
-    history = scene.history or (record(scene, scene.step),)
+    history = scene.run.history or (record(scene, scene.step),)
     stride, shown = max(1, scene.optimizer.iterations // 100), time.monotonic()
     for step in planned(scene):
         due = step.count - history[-1].step >= min(stride, max(1, step.count // 8))
@@ -53,7 +53,7 @@ def _threads_for(scene: Scene) -> AbstractContextManager[object]:
     """A linear model's minibatch is too small a product to share between cores."""
     from threadpoolctl import threadpool_limits
 
-    return threadpool_limits(1) if scene.data and takes_minibatches(scene) and not scene.hidden else nullcontext()
+    return threadpool_limits(1) if scene.data and takes_minibatches(scene) and scene.model.is_linear else nullcontext()
 
 
 def fit(scene: Scene, progress: Progress = unwatched) -> Outcome:

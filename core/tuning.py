@@ -5,7 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from losslab.core.losses import Hinge, Loss, OneVsAll
+from losslab.core.ml.hinges import Hinge, OneVsAll
+from losslab.core.ml.losses import Loss
 from losslab.core.numerals import rounded
 from losslab.core.pipeline import Prepared
 from losslab.core.scene import Scene
@@ -20,10 +21,10 @@ REACH = {"sgd": 20, "momentum": 4}
 NETWORK_REACH = REACH | {"sgd": 10}  # a network that overshoots does not come back
 
 
-def usual_lambda(data: Prepared, network: bool = False) -> float:
+def usual_lambda(data: Prepared, hidden_units: int = 0) -> float:
     """Many classes need long weights to tell them apart. Pixels can bear more, and their templates come out cleaner."""
     classes = max(10, len(data.dataset.classes))
-    templates = data.dataset.has_pictures and data.pipeline.features == "pixels" and not network
+    templates = data.dataset.has_pictures and data.pipeline.features == "pixels" and not hidden_units
     return rounded(0.1 / classes if templates else 0.1 / classes**2, 1)
 
 
@@ -39,7 +40,7 @@ def tuned(scene: Scene) -> Scene:
         iterations = min(max(EXAMPLES_TO_SEE // optimizer.batch, 500), 30_000)
     else:
         iterations = int(rounded(min(max(FULL_BATCH_NUMBERS / (count * features), 100), 1_000), 1))
-    iterations *= NETWORK_PATIENCE if scene.hidden else 1
+    iterations *= NETWORK_PATIENCE if not scene.model.is_linear else 1
     return replace(scene, optimizer=replace(optimizer, step_size=_step_size(scene), iterations=iterations))
 
 
@@ -47,7 +48,7 @@ def search_spread(scene: Scene) -> float:
     """Return the size of random weights that give scores as large as the course's searches do on CIFAR-10."""
     if scene.data:
         return rounded(0.35 / math.sqrt(scene.data.curvature[1]), 2)
-    return rounded(0.35 / math.hypot(1, float(np.hypot.reduce(np.abs(scene.fed.x), axis=1).mean())), 2)
+    return rounded(0.35 / math.hypot(1, float(np.hypot.reduce(np.abs(scene.network_input.x), axis=1).mean())), 2)
 
 
 def _step_size(scene: Scene) -> float:
@@ -55,12 +56,14 @@ def _step_size(scene: Scene) -> float:
     assert scene.data
     objective, optimizer = scene.objective, scene.optimizer
     strongest, total = scene.data.curvature
-    if scene.hidden:  # either layer may bend more sharply; the last sees values of about 1, all positive
-        strongest, total = max(strongest / 2, 0.3 * len(scene.hidden.W)), max(total / 2, len(scene.hidden.W))
+    if not scene.model.is_linear:  # either layer may bend more sharply; the last sees values of about 1, all positive
+        strongest, total = max(strongest / 2, 0.3 * scene.model.units), max(total / 2, scene.model.units)
     bend = strongest + BATCH_NOISE * total / min(optimizer.batch or math.inf, len(scene.data.parts.train))
     if optimizer.method == "adam":  # its steps are about this long whatever the gradient
         return rounded(1 / math.sqrt(bend * scene.W.shape[1]), 2)
-    bend *= _push(objective.L, len(scene.classes)) / (NETWORK_REACH if scene.hidden else REACH).get(optimizer.method, 1)
+    bend *= _push(objective.L, len(scene.classes)) / (NETWORK_REACH if not scene.model.is_linear else REACH).get(
+        optimizer.method, 1
+    )
     return rounded(1 / (bend + 4 * objective.square_strength), 2)
 
 

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from losslab.core.arrays import Floats, Ints
-from losslab.core.losses import one_hot, right_scores
+from losslab.core.ml.losses import one_hot, right_scores
 from losslab.core.numerals import fixed, from_logarithm
 from losslab.core.scene import Scene
 

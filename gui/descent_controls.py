@@ -4,7 +4,7 @@ from losslab.core import edits
 from losslab.core.descent import takes_minibatches
 from losslab.core.files import Row
 from losslab.core.numerals import brief
-from losslab.core.optimizers import METHODS
+from losslab.core.optimizer_settings import METHODS
 from losslab.gui.kit.controls import button, row
 from losslab.gui.kit.slider import Scale, Setting
 from losslab.gui.kit.words import worded
@@ -40,10 +40,10 @@ class DescentControls(Controls):
         scene = self.scene
         self.step_size.show_value(scene.optimizer.step_size)
         self.run.setText(self.tr("Pause") if self.store.running else self.tr("▶ Run"))
-        self.back.setEnabled(bool(scene.trail))
-        self.reset.setEnabled(bool(scene.trail))
-        notes = [self.tr("step {count}").format(count=f"{scene.steps:,}")]
-        if (slowing := scene.optimizer.slowing(scene.steps)) < 1:
+        self.back.setEnabled(bool(scene.run.trail))
+        self.reset.setEnabled(bool(scene.run.trail))
+        notes = [self.tr("step {count}").format(count=f"{scene.run.steps:,}")]
+        if (slowing := scene.optimizer.schedule(scene.run.steps)) < 1:
             notes.append(self.tr("size decayed to {size}").format(size=brief(scene.optimizer.step_size * slowing, 2)))
         if self._runner.resting:
             notes.append(self.tr("at rest until you edit"))
@@ -55,4 +55,4 @@ class DescentControls(Controls):
         self.hint.say(" · ".join(notes))
 
     def numbers(self) -> list[Row]:
-        return [["steps", self.scene.steps], ["step_size", self.scene.optimizer.step_size]]
+        return [["steps", self.scene.run.steps], ["step_size", self.scene.optimizer.step_size]]

@@ -148,7 +148,7 @@ class Autosave(QObject):
         store = self._store
         if not (store.dragging or store.running):
             return DELAY_MS
-        return BUSY_DELAY_MS * (15 if store.scene.weights.size > 50_000 else 1)
+        return BUSY_DELAY_MS * (15 if store.scene.model.size > 50_000 else 1)
 
     def _hold(self, document: Document) -> None:
         if self._lock is None:

@@ -15,7 +15,7 @@ Job = Callable[[Pause], Iterable[Result]]
 
 def same_loss(one: Scene, other: Scene) -> bool:
     """Return whether two scenes differ in nothing that the loss depends on."""
-    return one.weights.same_as(other.weights) and one.examples is other.examples and one.objective == other.objective
+    return one.model == other.model and one.examples is other.examples and one.objective == other.objective
 
 
 class Refined(Generic[Result]):

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from losslab.core import check, layers
 from losslab.core.files import Row
-from losslab.core.hidden import MOST_UNITS
+from losslab.core.layers import MOST_UNITS
 from losslab.gui.kit.controls import caption, row, switch
 from losslab.gui.kit.entry import NumberField
 from losslab.gui.panel import Controls
@@ -42,8 +42,8 @@ class ModelControls(Controls):
         self.body.addWidget(self._details)
 
     def _choose(self, network: bool) -> None:
-        if network != bool(self.scene.hidden):
-            units = 16 if self.scene.own.x.shape[1] <= FEW_FEATURES else 100
+        if network == self.scene.model.is_linear:
+            units = 16 if self.scene.raw_examples.x.shape[1] <= FEW_FEATURES else 100
             self.store.attempt(self.tr("the model"), partial(layers.with_hidden, units=units * network))
         self.refresh()
 
@@ -56,14 +56,13 @@ class ModelControls(Controls):
         self.store.attempt(self.tr("the model"), lambda scene: layers.set_hidden(scene, **switches))
 
     def refresh(self) -> None:
-        hidden = self.scene.hidden
-        self.linear.setChecked(hidden is None)
-        self.network.setChecked(hidden is not None)
-        self._details.setVisible(hidden is not None)
-        if hidden:
-            self.units.show_number(str(len(hidden.W)))
-            self.dropout.setChecked(hidden.dropout > 0)
-            self.batch_norm.setChecked(hidden.batch_norm)
+        units, switches = self.scene.model.units, layers.switches_of(self.scene.model)
+        self.linear.setChecked(not units)
+        self.network.setChecked(units > 0)
+        self._details.setVisible(units > 0)
+        self.units.show_number(str(units))
+        self.dropout.setChecked(switches["dropout"] > 0)
+        self.batch_norm.setChecked(switches["batch_norm"])
 
     def numbers(self) -> list[Row]:
-        return [["hidden", len(self.scene.hidden.W) if self.scene.hidden else 0]]
+        return [["hidden", self.scene.model.units]]

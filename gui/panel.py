@@ -101,7 +101,7 @@ class Panel(QFrame):
         """Return a function that edits one named setting, as `change(scene, name=value)`."""
         return lambda value: self.store.edit(label, lambda scene: change(scene, **{name: value}), merge=name)
 
-    def view_switch(self, name: str, text: str, tip: str, section: str = "view") -> QPushButton:
+    def view_switch(self, name: str, text: str, tip: str, section: str = "shared") -> QPushButton:
         """Add a switch to the title line for one of the view's flags."""
 
         def flip(on: bool) -> None:
@@ -131,7 +131,7 @@ class Panel(QFrame):
             return
         self._followed = subject, self.scene  # keeping the scene keeps the ids of its arrays from being reused
         for (section, name), made in self._view_switches.items():
-            made.setChecked(getattr(getattr(self.scene, section), name))
+            made.setChecked(getattr(getattr(self.scene.views, section), name))
         self.refresh()
 
     def relight(self) -> None:

@@ -1,7 +1,6 @@
 """Gradient descent on the worker. The store owns the weights; a run only proposes new ones."""
 
 import time
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -136,7 +135,7 @@ class Runner(QObject):
 
         def from_before(scene: Scene) -> Scene:
             if scene.W.shape == began.W.shape and _same_split(scene, began):
-                scene = replace(scene.at(began.step, began.trail), memory=((), ()))
+                scene = scene.at(began.step, began.run.trail).with_run(states=())
             return edits.set_optimizer(scene, step_size=error.safer_step_size)
 
         def retry() -> None:
@@ -150,7 +149,7 @@ class Runner(QObject):
 
 
 def _same_weights(scene: Scene, step: Step) -> bool:
-    return np.array_equal(scene.W, step.W) and np.array_equal(scene.b, step.b)
+    return np.array_equal(scene.W, step.model.W) and np.array_equal(scene.b, step.model.b)
 
 
 def _same_split(a: Scene, b: Scene) -> bool:

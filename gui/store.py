@@ -13,7 +13,7 @@ from PySide6.QtCore import QObject, Signal
 
 from losslab.core.footprint import bytes_beyond
 from losslab.core.messages import Message, Refusal
-from losslab.core.scene import PAGE_VIEWS, Scene
+from losslab.core.scene import Scene
 from losslab.gui.kit.words import worded
 
 Change = Callable[[Scene], Scene]
@@ -141,7 +141,7 @@ class Store(QObject):
     def select(self, change: Change) -> None:
         """Change what is selected. That is neither a step to undo nor work to save."""
         scene = change(self.scene)
-        if any(getattr(scene, part) != getattr(self.scene, part) for part in ("view", "examples", *PAGE_VIEWS)):
+        if scene.views != self.scene.views or scene.examples is not self.scene.examples:
             self._show(replace(self.now, scene=scene))
 
     def open(self, scene: Scene, document: Document, unsaved: bool = False, forget: bool = False) -> None:

@@ -54,7 +54,7 @@ class Film:
         self.glide(self.user.at(button), 5)
         self.user.click(button)
         for _ in range(frames):
-            wait_for(lambda goal=store.scene.steps + steps: store.scene.steps >= goal)
+            wait_for(lambda goal=store.scene.run.steps + steps: store.scene.run.steps >= goal)
             self.shoot(2 * FRAME_MS)
         self.user.window.session.runner.stop()
         self.shoot(1200)

@@ -21,8 +21,8 @@ def _terms(loss, z, y, classes):
     for i, label in enumerate(y):
         for j, unit in enumerate(np.eye(classes)):
             if loss == "one_vs_all" or j != label:
-                by_score = (-unit if j == label else unit) if loss == "one_vs_all" else unit - np.eye(classes)[label]
-                rates.append(np.outer(by_score, z[i]).ravel())
+                dscores = (-unit if j == label else unit) if loss == "one_vs_all" else unit - np.eye(classes)[label]
+                rates.append(np.outer(dscores, z[i]).ravel())
                 payers.append(i if loss == "structured" else len(payers))
     return np.array(rates), np.eye(max(payers) + 1)[payers]
 

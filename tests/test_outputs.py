@@ -81,7 +81,7 @@ def test_a_scene_is_saved_over_itself_and_an_old_output_is_replaced():
         assert main(["train", "scene.losslab", "--iterations=3", "--out=scene.losslab", "--weights=w.npz"]) == 0
         scene = scenefile.load(Path("scene.losslab"))
         with np.load("w.npz") as weights:
-            assert scene.steps == steps and np.array_equal(weights["W"], scene.W)
+            assert scene.run.steps == steps and np.array_equal(weights["W"], scene.W)
 
 
 def test_only_a_lesson_is_saved_over_a_lesson():

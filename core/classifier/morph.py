@@ -13,7 +13,7 @@ from losslab.core.transforms import Transform
 
 def new_plane_of(scene: Scene) -> Plane:
     """Return the plane of two transformed features: those chosen, or those that part the classes best."""
-    view, x, y = scene.classifier, scene.fed.x, scene.fed.y
+    view, x, y = scene.views.classifier, scene.network_input.x, scene.network_input.y
     wanted = view.new_across, view.new_up
     if view.new_across == view.new_up and x.shape[1] > 2:
         centred = x - x.mean(axis=0)

@@ -32,9 +32,9 @@ def _pinned(scene: Scene, plane: Plane) -> Scene:
 
 def move_point(scene: Scene, plane: Plane, example: int, place: Floats) -> Scene:
     scene = _pinned(editable(scene), plane)
-    x = scene.own.x.copy()
+    x = scene.raw_examples.x.copy()
     x[example, plane.axes] = place[: len(plane.axes)]
-    return scene.with_examples(replace(scene.own, x=x))
+    return scene.with_examples(replace(scene.raw_examples, x=x))
 
 
 def add_point(scene: Scene, plane: Plane, place: Floats, klass: int) -> Scene:

@@ -6,8 +6,9 @@ from itertools import combinations
 import numpy as np
 
 from losslab.core.arrays import Flags, Floats, Ints, zero_if_rounding
-from losslab.core.losses import Hinge, Loss
 from losslab.core.messages import Message
+from losslab.core.ml.hinges import Hinge
+from losslab.core.ml.losses import Loss
 from losslab.core.profile import Span
 from losslab.core.scene import Scene
 
@@ -44,7 +45,7 @@ class Plane:
 
 
 def plane_of(scene: Scene) -> Plane:
-    view, x = scene.classifier, scene.own.x
+    view, x = scene.views.classifier, scene.raw_examples.x
     axes = existing(_apart(x) if view.across == view.up else (view.across, view.up), x.shape[1])
     origin = np.zeros(x.shape[1])
     if view.hold != "zero" and x.shape[1] > 2:
@@ -73,11 +74,14 @@ def existing(wanted: tuple[int, int], features: int) -> tuple[int, ...]:
 
 def obstacle(scene: Scene) -> Message | None:
     """Say why a plane cannot show this scene, if it cannot."""
-    if (features := scene.own.x.shape[1]) > MOST_FEATURES or (scene.data and scene.data.dataset.has_pictures):
+    if (features := scene.raw_examples.x.shape[1]) > MOST_FEATURES or (scene.data and scene.data.dataset.has_pictures):
         return Message("This scene has {count} features, and a plane can show only two of them.", count=features)
     if len(scene.classes) > MOST_CLASSES:
         return Message("This scene has {count} classes, too many to tell apart in a plane.", count=len(scene.classes))
-    if max(np.abs(numbers).max() for numbers in (scene.own.x, scene.fed.x, scene.W, scene.b)) > LARGEST:
+    if (
+        max(np.abs(numbers).max() for numbers in (scene.raw_examples.x, scene.network_input.x, scene.W, scene.b))
+        > LARGEST
+    ):
         return Message("This scene's numbers are too large to draw.")
     return None
 

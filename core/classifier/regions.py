@@ -7,7 +7,8 @@ import numpy as np
 
 from losslab.core.arrays import Floats, Ints
 from losslab.core.classifier.plane import Box, mesh
-from losslab.core.losses import Hinge, Loss, OneVsAll
+from losslab.core.ml.hinges import Hinge, OneVsAll
+from losslab.core.ml.losses import Loss
 
 Scorer = Callable[[Floats], Floats]  # from places (N, 2) to scores (N, C)
 Lines = list[Floats]  # each is (points, 2)

@@ -12,22 +12,22 @@ import numpy as np
 from losslab.core.arrays import Floats, Ints
 from losslab.core.classifier.plane import Verdicts
 from losslab.core.examples import Examples
-from losslab.core.losses import Hinge
-from losslab.core.objective import Objective
+from losslab.core.ml.hinges import Hinge
+from losslab.core.objective import ObjectiveSettings
 from losslab.core.solvers.optimum import Optimum, Solver
 
 USUAL_LAMBDA = 0.01
 NOISE = 1e-6  # the solver's, as a share of the scores or of the margin
 
 
-def rival_objective(objective: Objective, loss: str) -> Objective:
+def rival_objective(objective: ObjectiveSettings, loss: str) -> ObjectiveSettings:
     """Both rivals get an L2 penalty. Without one, separable points have no single best W."""
     strength = objective.lambda_ if objective.penalty == "l2" and objective.lambda_ > 0 else USUAL_LAMBDA
     return replace(objective, loss=loss, penalty="l2", lambda_=strength)
 
 
 def best_model(
-    objective: Objective, examples: Examples, classes: int, check_cancelled: Callable[[], None] = lambda: None
+    objective: ObjectiveSettings, examples: Examples, classes: int, check_cancelled: Callable[[], None] = lambda: None
 ) -> Optimum:
     """Minimize the loss plus lambda sum(W^2). Of equally good biases, take the middle, as libsvm does."""
     best = Solver(examples.x, examples.y, classes, check_cancelled).solve(objective)
@@ -66,7 +66,7 @@ def within_noise(one: Optimum, other: Optimum, examples: Examples) -> bool:
     return bool(np.abs(mine - theirs).max() <= NOISE * np.abs(mine).max())
 
 
-def verdicts_at(best: Optimum, objective: Objective, examples: Examples) -> Verdicts:
+def verdicts_at(best: Optimum, objective: ObjectiveSettings, examples: Examples) -> Verdicts:
     """An example within the solver's noise of the margin is on it, not inside it."""
     verdicts = Verdicts.of(objective.L, examples.scores(best.W, best.b), examples.y)
     if not isinstance(objective.L, Hinge):

@@ -2,24 +2,25 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from losslab.core import edits
 from losslab.core.arrays import Floats
 from losslab.core.bowl import Bowl
+from losslab.core.descent import noise_of
+from losslab.core.fast.network import Network
 from losslab.core.gradients.bugs import claimed_gradient
 from losslab.core.gradients.checker import Check, Grade, H, Place, check_gradient, some_places
-from losslab.core.hidden import EPSILON, Hidden
-from losslab.core.losses import Hinge
 from losslab.core.messages import Refusal
-from losslab.core.model import PlainBatch
-from losslab.core.network import differentiate
+from losslab.core.ml.hinges import Hinge
+from losslab.core.ml.layers import BatchNorm, Dropout, Linear, ReLU
 from losslab.core.scene import BIAS, Scene, Weight
 
-MOST_PLACES, MOST_NETWORK_PLACES = 40, 20  # of each array
-ARRAYS = ("W", "b", "hidden_W", "hidden_b", "gain")  # in the order of Weights.arrays
-LAST_W, LAST_B, HIDDEN_W, HIDDEN_B = range(4)
+MOST_PLACES = 40  # of each array, shared out among the layers
+LAST_W, LAST_B = -2, -1
+NAMES = {"W": "hidden_W", "b": "hidden_b", "beta": "hidden_b", "gamma": "gain"}  # as in a scene file
 
 
 @dataclass(frozen=True)
@@ -35,30 +36,32 @@ def audit(scene: Scene, pause: Callable[[], None] = lambda: None) -> Audit:
 
     A network's loss is that of one training step, in which the same units are dropped every time.
     """
-    objective, weights, batch = scene.objective, scene.weights, PlainBatch(scene.fed.x, scene.fed.y)
-    bare = replace(objective, penalty="none")
+    objective, model = scene.objective, scene.model
 
-    def data_loss(arrays: Sequence[Floats]) -> float:
+    def data_loss(parameters: Sequence[Floats]) -> float:
         pause()
-        if scene.hidden:
-            return differentiate(bare, batch, weights.with_arrays(*arrays), (scene.seed,)).total
-        return float(objective.L(batch.scores(*arrays), batch.y).sum()) / len(batch.y)
+        scores = _training_step(scene, model.with_parameters(parameters))[0]
+        return float(objective.L(scores, scene.examples.y).sum()) / len(scores)
 
-    def penalty(arrays: Sequence[Floats]) -> float:
+    def penalty(parameters: Sequence[Floats]) -> float:
         pause()
-        return weights.with_arrays(*arrays).cost(objective)
+        return objective.cost(*model.with_parameters(parameters).weights)
 
-    most = MOST_NETWORK_PLACES if scene.hidden else MOST_PLACES
-    selected = [place_of(scene.view.weight), *([Place(HIDDEN_B, (_unit(scene),))] if scene.hidden else [])]
-    places = sorted({*selected, *some_places(weights.arrays, most, np.random.default_rng(scene.seed))})
-    by_data, by_penalty = claimed_gradient(scene, scene.gradients.bug)
-    data = check_gradient(data_loss, weights.arrays, by_data, places, _cancelling(scene), convex=not scene.hidden)
-    if not (scene.hidden or isinstance(objective.L, Hinge)):
+    drawn = some_places(model.parameters, MOST_PLACES // len(model.weights), np.random.default_rng(scene.seed))
+    selected = [place_of(scene, scene.view.weight), *[Place(1, (_unit(scene),))] * len(model.weights[1:])]
+    places = sorted({*selected, *drawn})
+    by_data, by_penalty = claimed_gradient(scene, scene.views.gradients.bug)
+    data = check_gradient(data_loss, model.parameters, by_data, places, _cancelling(scene), convex=model.is_linear)
+    if not (model.find(ReLU) or isinstance(objective.L, Hinge)):
         data = _without_kinks(data)
     if not objective.penalized:
         return Audit(data, None)
-    penalized = [place for place in places if place.array in (LAST_W, HIDDEN_W)]
-    return Audit(data, check_gradient(penalty, weights.arrays, by_penalty, penalized))
+    penalized = [place for place in places if model.is_weight[place.array]]
+    return Audit(data, check_gradient(penalty, model.parameters, by_penalty, penalized))
+
+
+def _training_step(scene: Scene, model: Network) -> tuple[Floats, list[Any]]:
+    return model.forward(scene.network_input.x, noise_of(model, scene.seed))
 
 
 def _without_kinks(check: Check) -> Check:
@@ -69,22 +72,16 @@ def _without_kinks(check: Check) -> Check:
 
 def _cancelling(scene: Scene) -> float:
     """Return the size of the products inside the scores, counting each as much as the loss depends on it."""
-    scores, x, hidden = scene.result.scores, np.abs(scene.fed.x), scene.hidden
-    if hidden:
-        scores = differentiate(scene.objective, scene.fed, scene.weights, (scene.seed,)).scores
-        x = (x @ np.abs(hidden.W).T * np.abs(_scale(scene, hidden)[1]) + np.abs(hidden.b)) / (1 - hidden.dropout)
-    by_score = scene.objective.L.with_gradient(scores, scene.examples.y)[1]
-    sizes = x @ np.abs(scene.W).T + np.abs(scene.b)
-    return float((np.abs(by_score) * sizes).sum()) / len(sizes) / 4  # roundings partly cancel
-
-
-def _scale(scene: Scene, hidden: Hidden) -> tuple[Floats, Floats]:
-    """Return what a training step subtracts from each unit's W x, and what it then multiplies by."""
-    if not hidden.batch_norm:
-        return np.zeros_like(hidden.b), np.ones_like(hidden.b)
-    products = hidden.products(scene.fed)
-    mean, variance = (products.mean(0), products.var(0)) if len(products) > 1 else (hidden.mean, hidden.variance)
-    return mean, hidden.gain / np.sqrt(variance + EPSILON)
+    (scores, caches), sizes = _training_step(scene, scene.model), np.abs(scene.network_input.x)
+    for layer, cache in zip(scene.model.layers, caches, strict=True):
+        if isinstance(layer, Linear):
+            sizes = sizes @ np.abs(layer.W).T + (0 if layer.b is None else np.abs(layer.b))
+        elif isinstance(layer, BatchNorm):
+            sizes = sizes * np.abs(layer.gamma) / np.sqrt(cache.variance + layer.eps) + np.abs(layer.beta)
+        elif isinstance(layer, Dropout):
+            sizes = sizes / (1 - layer.p)
+    dscores = scene.objective.L.with_gradient(scores, scene.examples.y)[1]
+    return float((np.abs(dscores) * sizes).sum()) / len(sizes) / 4  # roundings partly cancel
 
 
 def _unit(scene: Scene) -> int:
@@ -93,24 +90,28 @@ def _unit(scene: Scene) -> int:
 
 
 def name_of(scene: Scene, place: Place) -> str:
-    if place.array <= LAST_B:
-        return scene.name(weight_of(place))
-    names = [scene.examples.features[place.at[0]], *(scene.fed.features[column] for column in place.at[1:])]
-    return f"{ARRAYS[place.array]}[{', '.join(names)}]"
+    if weight := weight_of(scene, place):
+        return scene.name(weight)
+    names = [scene.examples.features[place.at[0]], *(scene.network_input.features[column] for column in place.at[1:])]
+    arrays = [name for layer in scene.model.layers for name in layer.parameter_names]
+    return f"{NAMES[arrays[place.array]]}[{', '.join(names)}]"
 
 
-def place_of(weight: Weight) -> Place:
-    return Place(LAST_B, (weight.row,)) if weight.column == BIAS else Place(LAST_W, tuple(weight))
+def place_of(scene: Scene, weight: Weight) -> Place:
+    count = len(scene.model.parameters)
+    return Place(count + LAST_B, (weight.row,)) if weight.column == BIAS else Place(count + LAST_W, tuple(weight))
 
 
-def weight_of(place: Place) -> Weight:
-    return Weight(place.at[0], BIAS if place.array else place.at[1])
+def weight_of(scene: Scene, place: Place) -> Weight | None:
+    """Return the weight at a place, if it is one of the last layer's."""
+    array = place.array - len(scene.model.parameters)
+    return Weight(place.at[0], BIAS if array == LAST_B else place.at[1]) if array >= LAST_W else None
 
 
 def beside_kink(scene: Scene) -> Scene:
     """Move the selected weight so near a kink that the check's difference reaches across it."""
-    if scene.hidden:
-        return _beside_relu(scene, scene.hidden)
+    if relu := scene.model.find(ReLU):
+        return _beside_relu(scene, relu)
     bowl = Bowl(scene, scene.view.weight, scene.objective.L)
     if not len(bowl.kinks):
         raise Refusal("The loss has no kink along {name}.", name=scene.name(bowl.weight))
@@ -118,15 +119,16 @@ def beside_kink(scene: Scene) -> Scene:
     return edits.set_weight(scene, bowl.weight, bowl.now + nearest - 0.3 * H)
 
 
-def _beside_relu(scene: Scene, hidden: Hidden) -> Scene:
+def _beside_relu(scene: Scene, relu: ReLU) -> Scene:
     """Move the selected unit's bias until it is about to switch, for an example that the loss then depends on."""
-    unit, (mean, scale) = _unit(scene), _scale(scene, hidden)
-    switches = ((mean - hidden.products(scene.fed)) * scale)[:, unit]
-    bare, batch = replace(scene.objective, penalty="none"), PlainBatch(scene.fed.x, scene.fed.y)
-    for switch in switches[np.argsort(np.abs(switches - hidden.b[unit]))[:8]]:
-        biases = (np.where(np.arange(len(hidden.b)) == unit, switch + side * H, hidden.b) for side in (-0.3, 0.3))
-        sides = [replace(scene.weights, hidden=replace(hidden, b=b)) for b in biases]
-        off, on = (differentiate(bare, batch, side, (scene.seed,)).gradients[HIDDEN_B][unit] for side in sides)
+    model, unit, batch = scene.model, _unit(scene), scene.network_input
+    inputs = _training_step(scene, model)[1][model.layers.index(relu)][:, unit]
+    W, bias, *rest = model.parameters
+    for value in inputs[np.argsort(np.abs(inputs))[:8]]:
+        moves = ((np.arange(len(bias)) == unit) * (side * H - value) for side in (-0.3, 0.3))
+        sides = [model.with_parameters([W, bias + move, *rest]) for move in moves]
+        steps = (scene.objective.evaluate(side, batch.x, batch.y, noise_of(side, scene.seed)) for side in sides)
+        off, on = (step.gradients[1][unit] for step in steps)
         if abs(on - off) > 1e-3 * abs(on):
-            return edits.set_all_weights(scene, sides[0])
-    raise Refusal("The loss has no kink along {name}.", name=name_of(scene, Place(HIDDEN_B, (unit,))))
+            return edits.set_model(scene, sides[0])
+    raise Refusal("The loss has no kink along {name}.", name=name_of(scene, Place(1, (unit,))))

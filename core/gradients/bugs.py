@@ -1,18 +1,18 @@
 """Bugs to plant in a gradient, so that the check has something to find."""
 
-from dataclasses import asdict, dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from losslab.core import edits
 from losslab.core.arrays import Floats, Ints
+from losslab.core.descent import noise_of
 from losslab.core.gradients.view import BUGS
-from losslab.core.losses import Hinge, Loss, one_hot
 from losslab.core.messages import Refusal
-from losslab.core.model import PlainBatch
-from losslab.core.network import differentiate
-from losslab.core.objective import Objective
+from losslab.core.ml.hinges import Hinge
+from losslab.core.ml.losses import Loss, one_hot
+from losslab.core.ml.objective import Objective
+from losslab.core.objective import ObjectiveSettings
 from losslab.core.scene import Scene
 
 
@@ -24,29 +24,23 @@ class _Slipped(Loss):
     bug: str
 
     def with_gradient(self, scores: Floats, y: Ints) -> tuple[Floats, Floats]:
-        losses, by_score = self.right.with_gradient(scores, y)
+        losses, dscores = self.right.with_gradient(scores, y)
         if self.bug == "right_class":
             own = one_hot(y, scores.shape[1])
-            by_score = by_score * ~own if isinstance(self.right, Hinge) else by_score + own
-        return losses, by_score * {"missing_mean": len(y), "flipped_sign": -1, "penalty_alone": 0}.get(self.bug, 1)
-
-
-@dataclass(frozen=True)
-class _Planted(Objective):
-    bug: str = "none"
-
-    @cached_property
-    def L(self) -> Loss:
-        return _Slipped(super().L, self.bug)
+            dscores = dscores * ~own if isinstance(self.right, Hinge) else dscores + own
+        return losses, dscores * {"missing_mean": len(y), "flipped_sign": -1, "penalty_alone": 0}.get(self.bug, 1)
 
 
 def claimed_gradient(scene: Scene, bug: str) -> tuple[list[Floats], list[Floats]]:
     """Return the data loss's gradient by each array, and the penalty's, as code with this bug would find them."""
 
-    def gradients(objective: Objective, bug: str) -> list[Floats]:
-        planted = _Planted(**asdict(objective), bug=bug)
-        batch = PlainBatch(scene.fed.x, scene.fed.y) if scene.hidden else scene.fed
-        return list(differentiate(planted, batch, scene.weights, (scene.seed,)).gradients)
+    def gradients(objective: ObjectiveSettings, bug: str) -> list[Floats]:
+        planted, batch = (
+            Objective(_Slipped(objective.L, bug), objective.R, lambda_=objective.lambda_),
+            scene.network_input,
+        )
+        x = batch if batch is scene.examples else batch.x
+        return planted.evaluate(scene.model, x, batch.y, noise_of(scene.model, scene.seed)).gradients
 
     by_penalty = [part / 2 if bug == "penalty_factor" else part for part in gradients(scene.objective, "penalty_alone")]
     return gradients(replace(scene.objective, penalty="none"), bug), by_penalty

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from losslab.core.arrays import Floats, zero_if_rounding
-from losslab.core.losses import Hinge, OneVsAll, one_hot, softmax
+from losslab.core.ml.hinges import Hinge, OneVsAll
+from losslab.core.ml.losses import one_hot, softmax
 from losslab.core.scene import BIAS, Scene, Weight
 
 
@@ -14,7 +15,7 @@ class BuildUp:
     """Each array has an entry for each example."""
 
     reasons: tuple[Floats, Floats]  # class j's term and the count of violated margins, or p_j and one-hot
-    by_score: Floats  # dL_i/ds_j
+    dscores: Floats  # dL_i/ds_j
     x: Floats
     products: Floats
     data: float  # their mean
@@ -29,14 +30,14 @@ def build_up(scene: Scene, weight: Weight) -> BuildUp:
         reasons = np.where(counted[:, j], terms[:, j], np.nan), violated.sum(axis=1).astype(float)
     else:
         reasons = softmax(scores)[:, j], one_hot(y, classes)[:, j].astype(float)
-    by_score, x = loss.with_gradient(scores, y)[1][:, j], scene.rates(weight)
-    products = by_score * x
+    dscores, x = loss.with_gradient(scores, y)[1][:, j], scene.rates(weight)
+    products = dscores * x
     data = zero_if_rounding(np.asarray(products.mean()), float(np.abs(products).mean()))
-    return BuildUp(reasons, by_score, x, products, float(data))
+    return BuildUp(reasons, dscores, x, products, float(data))
 
 
 def penalty_slope(scene: Scene, weight: Weight) -> float:
     objective = scene.objective
     if weight.column == BIAS or not objective.penalized:
         return 0.0
-    return float(objective.R.pull(np.array(scene.value(weight)), objective.lambda_))
+    return float(objective.R.gradient(np.array(scene.value(weight)), objective.lambda_))

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from losslab.core.gradients.checker import H
-from losslab.core.network import differentiate
 from losslab.core.scene import Scene
 
 BUDGET = 0.15  # seconds of differencing, after which the rest is extrapolated
@@ -28,8 +27,8 @@ class Cost:
 
 def measure(scene: Scene, pause: Callable[[], None] = lambda: None, budget: float = BUDGET) -> Cost:
     """Medians are used, so that a moment in which the computer was busy elsewhere does not count."""
-    objective, examples, numbers = scene.objective, scene.fed, scene.weights.flat()
-    weights = scene.weights.from_flat(numbers)  # its arrays are views of the numbers
+    objective, examples, numbers = scene.objective, scene.network_input, scene.model.flat()
+    weights = scene.model.from_flat(numbers)  # its arrays are views of the numbers
 
     def seconds(work: Callable[[], object]) -> float:
         pause()
@@ -40,7 +39,7 @@ def measure(scene: Scene, pause: Callable[[], None] = lambda: None, budget: floa
     def loss() -> float:
         return weights.total(objective, examples)
 
-    analytic = [seconds(lambda: differentiate(objective, examples, weights)) for _ in range(REPEATS)]
+    analytic = [seconds(lambda: objective.evaluate(weights, examples, examples.y)) for _ in range(REPEATS)]
     deadline, times = time.perf_counter() + budget, [seconds(loss)]
     for position, value in enumerate(numbers):
         if time.perf_counter() > deadline:

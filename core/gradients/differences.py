@@ -11,7 +11,7 @@ from losslab.core.bowl import Bowl
 from losslab.core.examples import Examples
 from losslab.core.gradients.checker import ROUNDING
 from losslab.core.gradients.view import LEAST_H
-from losslab.core.losses import Hinge
+from losslab.core.ml.hinges import Hinge
 from losslab.core.numerals import rounded
 from losslab.core.scene import BIAS, Scene, Weight
 
@@ -31,7 +31,7 @@ def _largest(examples: Examples) -> float:
 
 
 def h_of(scene: Scene) -> float:
-    return scene.gradients.h or usual_h(scene)
+    return scene.views.gradients.h or usual_h(scene)
 
 
 def weight_count(scene: Scene) -> int:
@@ -114,7 +114,7 @@ def secant(scene: Scene, weight: Weight) -> Secant:
     known = _secants.setdefault(scene, {})
     if weight not in known:
         h = h_of(scene)
-        back = -h if scene.gradients.centred else 0.0
+        back = -h if scene.views.gradients.centred else 0.0
         known[weight] = Secant(back, h, *losses_after(scene, weight, np.array([back, h], float)).tolist())
     return known[weight]
 

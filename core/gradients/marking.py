@@ -16,8 +16,9 @@ from losslab.core.gradients.mistakes import (
     loss_mistake,
     penalty_mistakes,
 )
-from losslab.core.losses import Hinge, Loss, Softmax
 from losslab.core.messages import Message
+from losslab.core.ml.hinges import Hinge
+from losslab.core.ml.losses import Loss, Softmax
 from losslab.core.numerals import brief
 
 FUNCTIONS: dict[str, Loss] = {

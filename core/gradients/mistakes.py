@@ -11,8 +11,9 @@ from typing import NamedTuple
 import numpy as np
 
 from losslab.core.arrays import Floats, Ints
-from losslab.core.losses import Hinge, Loss, one_hot, softmax
 from losslab.core.messages import Message
+from losslab.core.ml.hinges import Hinge
+from losslab.core.ml.losses import Loss, one_hot, softmax
 from losslab.core.numerals import brief
 
 TOLERANCE = 1e-5  # leaves room for float32
@@ -37,11 +38,11 @@ class Problem:
 
     def answer(self, loss: Loss | None = None) -> Answer:
         """Return the data loss and its gradient."""
-        losses, by_score = (loss or self.loss).with_gradient(self.scores, self.y)
-        return Answer(float(losses.mean()), self.through_scores(by_score))
+        losses, dscores = (loss or self.loss).with_gradient(self.scores, self.y)
+        return Answer(float(losses.mean()), self.backward(dscores))
 
-    def through_scores(self, by_score: Floats) -> Floats:
-        return self.X.T @ by_score / len(self.y)
+    def backward(self, dscores: Floats) -> Floats:
+        return self.X.T @ dscores / len(self.y)
 
 
 def close(theirs: Floats | float, ours: Floats | float, tolerance: float = TOLERANCE) -> bool:
@@ -160,22 +161,22 @@ def _loss_slips(problem: Problem) -> Iterator[tuple[float, Message]]:
 
 def _gradient_slips(problem: Problem) -> Iterator[tuple[Floats, Message]]:
     right = one_hot(problem.y, problem.W.shape[1])
-    by_score, dW = problem.loss.with_gradient(problem.scores, problem.y)[1], problem.through_scores
+    dscores, dW = problem.loss.with_gradient(problem.scores, problem.y)[1], problem.backward
     if isinstance(problem.loss, Hinge):
-        others = by_score * ~right
+        others = dscores * ~right
         yield dW(others), Message("Your gradient forgets the right-class term: −x for each violated margin.")
-        yield dW(by_score * right), Message("Your gradient forgets the other classes: +x for each violated margin.")
-        for once in (right, right & (by_score < 0)):
+        yield dW(dscores * right), Message("Your gradient forgets the other classes: +x for each violated margin.")
+        for once in (right, right & (dscores < 0)):
             yield dW(others - once), Message("Your right class gets −x once, not once for each violated margin.")
-        for slip in (by_score + right, by_score - right):
+        for slip in (dscores + right, dscores - right):
             yield dW(slip), Message("Your gradient counts j = y as a violated margin.")
-        yield dW(np.abs(by_score)), Message("Your right-class term has its sign flipped.")
+        yield dW(np.abs(dscores)), Message("Your right-class term has its sign flipped.")
         ahead = problem.answer(Hinge(margin=0)).dW
         yield ahead, Message("Your gradient counts s[j] > s[y], but a margin is violated when s[j] + 1 > s[y].")
-        boolean = others + (right & (by_score < 0))
+        boolean = others + (right & (dscores < 0))
         yield dW(boolean), Message("Your mask is boolean, so −count is stored as True: convert it to float first.")
     else:
-        for slip in (by_score + right, by_score * ~right):
+        for slip in (dscores + right, dscores * ~right):
             yield dW(slip), Message("Your gradient forgets the right-class term: it needs p − 1 there.")
         down = softmax(problem.scores.T).T
         yield dW(down - right), Message("Your gradient uses probabilities normalized over the wrong axis.")

@@ -6,10 +6,10 @@ from functools import cached_property
 import numpy as np
 
 from losslab.core.arrays import Floats
+from losslab.core.fast.network import Network
 from losslab.core.landscape.plane import Direction, Plane, flat, perpendicular_pair, plane_through
 from losslab.core.landscape.units import UnitPlane
 from losslab.core.landscape.whole import Scores, as_pair, from_pair, penalized_part
-from losslab.core.network import Weights
 from losslab.core.numerals import rounded
 from losslab.core.profile import Span
 from losslab.core.scene import Scene, Weight
@@ -23,13 +23,13 @@ class Cut:
     """A plane through all of a scene's weights, with perpendicular directions of length 1."""
 
     plane: Plane
-    like: Weights  # those at (0, 0)
+    like: Network  # those at (0, 0)
     kind: str  # as was asked for, or "random" if there is no run or no gradient to follow
     path: Floats = field(default_factory=lambda: np.empty((0, 2)))  # the places of the last run's steps
     share: float = 1.0  # how much of that path lies in the plane
     no_descent: NoDescent | None = None  # why the way downhill was not followed
 
-    def weights_at(self, a: float, b: float) -> Weights:
+    def weights_at(self, a: float, b: float) -> Network:
         return from_pair(self.like, *self.plane.at(a, b))
 
     @cached_property
@@ -38,11 +38,11 @@ class Cut:
 
 
 def cut_through(scene: Scene) -> Cut:
-    kind, weights = scene.landscape.directions, scene.weights
-    rng = np.random.default_rng([scene.seed, scene.landscape.draw])
-    if kind == "run" and scene.trail:
+    kind, weights = scene.views.landscape.directions, scene.model
+    rng = np.random.default_rng([scene.seed, scene.views.landscape.draw])
+    if kind == "run" and scene.run.trail:
         return _holding_run(scene, rng)
-    descent = steepest_descent(scene, scene.landscape.with_penalty) if kind == "gradient" else None
+    descent = steepest_descent(scene, scene.views.landscape.with_penalty) if kind == "gradient" else None
     if kind == "weights":
         pair = [_along(scene, weight) for weight in (scene.view.weight, scene.view.second_weight)]
     elif isinstance(descent, np.ndarray):
@@ -55,33 +55,33 @@ def cut_through(scene: Scene) -> Cut:
 
 
 def _holding_run(scene: Scene, rng: np.random.Generator) -> Cut:
-    kept = np.linspace(0, len(scene.trail) - 1, min(len(scene.trail), MOST_PATH)).round().astype(int)
-    weights, steps = scene.weights, [as_pair(scene.trail[index].weights) for index in kept]
+    kept = np.linspace(0, len(scene.run.trail) - 1, min(len(scene.run.trail), MOST_PATH)).round().astype(int)
+    weights, steps = scene.model, [as_pair(scene.run.trail[index].model) for index in kept]
     plane, share = plane_through(*as_pair(weights), steps, rng)
     origin, axes = weights.flat(), np.array([flat(each.W, each.b) for each in (plane.first, plane.second)])
     return Cut(plane, weights, "run", np.array([axes @ (flat(*step) - origin) for step in steps]), share)
 
 
 def _random_pair(scene: Scene, rng: np.random.Generator) -> list[Floats]:
-    if scene.hidden is None:  # as in the course's notes, the biases stay put
+    if scene.model.is_linear:  # as in the course's notes, the biases stay put
         return [flat(each, np.zeros_like(scene.b)) for each in perpendicular_pair([], scene.W.size, rng)]
     # A network is not convex because its layers multiply, which shows in a plane where each can move without the
     # other. Two unrelated directions would average that away, into a bowl.
     last = scene.W.size + scene.b.size
-    drawn = np.split(rng.standard_normal(scene.weights.size), [last])
+    drawn = np.split(rng.standard_normal(scene.model.size), [last])
     upper, lower = (part / (2**0.5 * np.linalg.norm(part)) for part in drawn)
     return [np.concatenate([upper, lower]), np.concatenate([-upper, lower])]
 
 
 def _along(scene: Scene, weight: Weight) -> Floats:
-    direction = np.zeros(scene.weights.size)
+    direction = np.zeros(scene.model.size)
     direction[position_in_flat(scene, weight)] = 1
     return direction
 
 
 def place_on(plane: Plane, scene: Scene) -> tuple[float, float] | None:
     """Return where the scene's weights are on the plane, or None if they have left it."""
-    W, b = as_pair(scene.weights)
+    W, b = as_pair(scene.model)
     if W is plane.W and b is plane.b:
         return 0.0, 0.0
     place, now = plane.place_of(W, b), flat(W, b)

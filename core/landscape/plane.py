@@ -10,8 +10,8 @@ from losslab.core.arrays import Floats, Ints
 from losslab.core.examples import Examples
 from losslab.core.landscape.scores import ScorePlane
 from losslab.core.landscape.sums import Affine, Pause, ramp_sum
-from losslab.core.objective import Objective
-from losslab.core.penalties import L1, L2, ElasticNet
+from losslab.core.ml.penalties import L1, L2, ElasticNet
+from losslab.core.objective import ObjectiveSettings
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +61,7 @@ class Plane:
         scores = np.vstack([part.W for part in parts]) @ x.T + np.concatenate([part.b for part in parts])[:, None]
         return ScorePlane(y, *(part.T for part in np.split(scores, 3)))
 
-    def penalty(self, objective: Objective, a: Floats, b: Floats, pause: Pause = lambda: None) -> Floats:
+    def penalty(self, objective: ObjectiveSettings, a: Floats, b: Floats, pause: Pause = lambda: None) -> Floats:
         """Return lambda R(W) over a grid (A, B), whose points are in rising order."""
         total = np.zeros((len(a), len(b)))
         if not objective.penalized:
@@ -131,7 +131,7 @@ def plane_through(
 
 
 def heights(
-    objective: Objective,
+    objective: ObjectiveSettings,
     examples: Examples,
     plane: Plane,
     a: Floats,

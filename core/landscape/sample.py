@@ -43,28 +43,30 @@ def sample(scene: Scene, count: int) -> tuple[Floats, Ints]:
     if scene.data:
         rows = _rows(scene, count)
         x = scene.transform(scene.data.x(rows))
-        return scene.hidden.activate(x @ scene.hidden.W.T) if scene.hidden else x, scene.data.dataset.y[rows]
+        return scene.model.body.scores(x), scene.data.dataset.y[rows]
     order = _own_order(scene)[:count]
     return scene.examples.x[order], scene.examples.y[order]
 
 
 def scores_in_hand(scene: Scene, plane: Plane) -> Scores:
     """Return the scores of as much of the sample as the scene itself holds, which takes no time."""
-    order, fed = _own_order(scene), scene.fed
-    if scene.data and scene.hidden:  # a hidden layer's products do take time, and a sketch needs only a few
-        return scores_over(scene.weights, plane, fed.x[order[:_FEW]], fed.y[order[:_FEW]])
-    return scores_over(scene.weights, plane, fed.x, fed.y).take(order)
+    order, fed = _own_order(scene), scene.network_input
+    if (
+        scene.data and not scene.model.is_linear
+    ):  # a hidden layer's products do take time, and a sketch needs only a few
+        return scores_over(scene.model, plane, fed.x[order[:_FEW]], fed.y[order[:_FEW]])
+    return scores_over(scene.model, plane, fed.x, fed.y).take(order)
 
 
 def scores_of(scene: Scene, plane: Plane, count: int, pause: Pause = lambda: None) -> Scores:
     """Return the scores of the sample, however large."""
     if not scene.data:
         return scores_in_hand(scene, plane).head(count)
-    rows, size = _rows(scene, count), max(1, _NUMBERS // scene.fed.x.shape[1])
+    rows, size = _rows(scene, count), max(1, _NUMBERS // scene.network_input.x.shape[1])
     parts: list[Any] = []  # all of one kind
     for start in range(0, len(rows), size):
         pause()
         some = rows[start : start + size]
-        parts.append(scores_over(scene.weights, plane, scene.transform(scene.data.x(some)), scene.data.dataset.y[some]))
+        parts.append(scores_over(scene.model, plane, scene.transform(scene.data.x(some)), scene.data.dataset.y[some]))
     whole: Scores = parts[0].followed_by(parts[1:])
     return whole

@@ -10,7 +10,8 @@ import numpy as np
 
 from losslab.core.arrays import Floats, Ints
 from losslab.core.landscape.sums import Affine, Pause, chunks, largest_sum, log_sum_exp_sum, ramp_sum
-from losslab.core.losses import Hinge, Loss, Softmax, right_scores
+from losslab.core.ml.hinges import Hinge
+from losslab.core.ml.losses import Loss, Softmax, right_scores
 
 _DOUBTFUL = 1e-5  # a sum this much smaller than its parts has lost too many digits
 

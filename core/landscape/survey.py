@@ -9,9 +9,9 @@ from losslab.core.arrays import Floats
 from losslab.core.landscape.plane import Plane
 from losslab.core.landscape.sums import Pause
 from losslab.core.landscape.whole import Scores
-from losslab.core.losses import Loss, Softmax
 from losslab.core.lossmap import LossMap
-from losslab.core.objective import Objective
+from losslab.core.ml.losses import Loss, Softmax
+from losslab.core.objective import ObjectiveSettings
 from losslab.core.profile import Span
 
 Place = tuple[float, float]
@@ -26,7 +26,7 @@ class Survey:
     plane: Plane  # as the penalty sees it
     scores: Scores  # of at least `count` examples, the selected one first
     count: int
-    objective: Objective
+    objective: ObjectiveSettings
     with_penalty: bool
     spans: tuple[Span, Span]
 
@@ -43,7 +43,7 @@ class Survey:
     @property
     def penalty_has_kinks(self) -> bool:
         """Whether the pictures include a penalty with |w| in it."""
-        return self.with_penalty and bool(self.objective.R.slope(np.zeros(1), 1)[0])
+        return self.with_penalty and bool(self.objective.R.derivative(np.zeros(1), 1)[0])
 
     def of_fewer(self, count: int) -> "Survey":
         return replace(self, count=min(count, self.count))

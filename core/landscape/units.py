@@ -10,10 +10,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from losslab.core.arrays import Floats, Ints
-from losslab.core.hidden import EPSILON
+from losslab.core.fast.network import Network
 from losslab.core.landscape.sums import Pause, chunks
-from losslab.core.losses import Loss
-from losslab.core.network import Weights
+from losslab.core.ml.layers import BatchNorm
+from losslab.core.ml.losses import Loss
 
 _POWERS = np.array([(0, 0), (1, 0), (0, 1), (2, 0), (1, 1), (0, 2)])  # of a and b, in each term
 _BLOCK = 8_000  # hidden values of one point that are worked on at once
@@ -29,16 +29,15 @@ class UnitPlane:
     b: Floats  # (3, C)
 
     @staticmethod
-    def of(parts: Sequence[Weights], x: Floats, y: Ints) -> "UnitPlane":
+    def of(parts: Sequence[Network], x: Floats, y: Ints) -> "UnitPlane":
         """`parts` are the weights at (0, 0) and the two directions."""
-        layers = [part.hidden for part in parts if part.hidden]
-        inputs = np.array([x @ layer.W.T for layer in layers])
-        if layers[0].batch_norm:  # the gain moves too, and multiplies the product
-            inputs[0] -= layers[0].mean
-            p, q, r = inputs / np.sqrt(layers[0].variance + EPSILON)
-            g, h, k = (layer.gain for layer in layers)
+        inputs = np.array([x @ part.first.W.T for part in parts])
+        if norms := [norm for part in parts if (norm := part.find(BatchNorm))]:  # gamma moves too, and multiplies W x
+            inputs[0] -= norms[0].running_mean
+            p, q, r = inputs / np.sqrt(norms[0].running_variance + norms[0].eps)
+            g, h, k = (norm.gamma for norm in norms)
             inputs = np.array([g * p, g * q + h * p, g * r + k * p, h * q, h * r + k * q, k * r])
-        inputs[:3] += np.array([layer.b for layer in layers])[:, None]
+        inputs[:3] += np.array([part.parameters[1] for part in parts])[:, None]  # b, or beta
         return UnitPlane(y, inputs, np.array([part.W for part in parts]), np.array([part.b for part in parts]))
 
     def __len__(self) -> int:

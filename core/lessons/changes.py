@@ -11,10 +11,10 @@ from losslab.core import check, edits, layers, recipes, training
 from losslab.core.data.dataset import Progress, unwatched
 from losslab.core.descent import Diverged, advance, descend
 from losslab.core.features import FEATURES
-from losslab.core.hidden import MOST_UNITS
+from losslab.core.layers import MOST_UNITS
 from losslab.core.messages import Refusal
 from losslab.core.objective import PENALTIES
-from losslab.core.optimizers import Optimizer
+from losslab.core.optimizer_settings import OptimizerSettings
 from losslab.core.scene import PAGE_VIEWS, Scene, View
 from losslab.core.scenefile import OBJECTIVE_KEYS
 from losslab.core.transforms import TRANSFORMS, Transform
@@ -30,17 +30,21 @@ def _objective(name: str, scene: Scene, value: Any) -> Scene:
 
 
 def _optimizer(scene: Scene, value: Any) -> Scene:
-    return edits.set_optimizer(scene, **check.keys("optimizer", value, [each.name for each in fields(Optimizer)]))
+    return edits.set_optimizer(
+        scene, **check.keys("optimizer", value, [each.name for each in fields(OptimizerSettings)])
+    )
 
 
 def _page_view(section: str, scene: Scene, value: Any) -> Scene:
-    known = [each.name for each in fields(getattr(scene, section))]
+    known = [each.name for each in fields(getattr(scene.views, section))]
     return edits.set_view(scene, section, **check.keys(section, value, known))
 
 
 def _view(scene: Scene, value: Any) -> Scene:
     entry = view_entry(scene.view)
-    return replace(scene, view=view_from(entry | check.keys("view", value, entry), len(scene.examples), scene.W.shape))
+    return scene.with_views(
+        shared=view_from(entry | check.keys("view", value, entry), len(scene.examples), scene.W.shape)
+    )
 
 
 def _score(scene: Scene, value: Any) -> Scene:
@@ -74,7 +78,7 @@ def _features(scene: Scene, value: Any, progress: Progress) -> Scene:
 
 def _descend(scene: Scene, value: Any, progress: Progress) -> Scene:
     """Take steps as Run would. If they blow up, stop at the last finite one."""
-    goal = scene.steps + check.whole("descend", value, 1, MOST_STEPS)
+    goal = scene.run.steps + check.whole("descend", value, 1, MOST_STEPS)
     try:
         for step in training.watch(scene) if scene.data and goal == scene.optimizer.iterations else descend(scene):
             progress(step.count / goal)

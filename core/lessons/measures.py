@@ -69,11 +69,11 @@ def _secant(scene: Scene) -> float:
 
 
 def _rivals(scene: Scene) -> Floats:
-    return np.array([spread.tally(weights) for weights in scene.regularization.rivals])
+    return np.array([spread.tally(weights) for weights in scene.views.regularization.rivals])
 
 
 def _fit_error(scene: Scene, on_truth: bool) -> float:
-    view = scene.regularization
+    view = scene.views.regularization
     x, y = np.array(view.points).T
     fitted = polynomial.fit(x, y, view.degree, view.fit_lambda)
     return fitted.error(polynomial.ACROSS, polynomial.truth(polynomial.ACROSS)) if on_truth else fitted.error(x, y)
@@ -121,7 +121,7 @@ MEASURES: dict[str, Measure] = {
     "secant_error": Measure(lambda s: abs(_secant(s) - s.gradient(s.view.weight))),
     "secant_start": Measure(lambda s: differences.secant(s, s.view.weight).before),
     "secant_end": Measure(lambda s: differences.secant(s, s.view.weight).after),
-    "secret_bugs": Measure(lambda s: s.gradients.secret, kind="count"),
+    "secret_bugs": Measure(lambda s: s.views.gradients.secret, kind="count"),
     "h": Measure(differences.h_of),
     "slack": Measure(slack_of, title=Message("The selected example's slack")),
     "safe_jiggle": Measure(lambda s: max(0.0, slack_of(s) / 2)),
@@ -129,33 +129,31 @@ MEASURES: dict[str, Measure] = {
     "cross_entropy": Measure(lambda s: _cross_entropy(s).total),
     "entropy": Measure(lambda s: _cross_entropy(s).entropy),
     "divergence": Measure(lambda s: _cross_entropy(s).divergence),
-    "factor": Measure(lambda s: s.regularization.factor),
-    "scaled_penalty": Measure(lambda s: s.objective.cost(s.regularization.factor * s.W)),
+    "factor": Measure(lambda s: s.views.regularization.factor),
+    "scaled_penalty": Measure(lambda s: s.objective.cost(s.views.regularization.factor * s.W)),
     "rival_score": Measure(lambda s: _rivals(s)[:, 0], 1),
     "rival_l1": Measure(lambda s: _rivals(s)[:, 1], 1),
     "rival_l2": Measure(lambda s: _rivals(s)[:, 2], 1),
     "fit_error": Measure(lambda s: _fit_error(s, on_truth=False)),
     "truth_error": Measure(lambda s: _fit_error(s, on_truth=True)),
     "prior_sigma": Measure(lambda s: prior.sigma(s.objective.square_strength, prior.training_count(s))),
-    "batch": Measure(lambda s: s.race.cloud_batch, kind="count"),
-    "batch_noise": Measure(lambda s: cloud(s).spread(s.race.cloud_batch)),
+    "batch": Measure(lambda s: s.views.race.cloud_batch, kind="count"),
+    "batch_noise": Measure(lambda s: cloud(s).spread(s.views.race.cloud_batch)),
     "longest_weights": Measure(lambda s: np.hypot.reduce(np.abs(s.W), axis=1).max()),
     "zero_weights": Measure(lambda s: (s.W == 0).sum(), kind="count"),
     "classes": Measure(lambda s: len(s.classes), kind="count"),
     "examples": Measure(prior.training_count, kind="count"),
     "features": Measure(lambda s: s.W.shape[1], kind="count"),
-    "parameters": Measure(lambda s: s.weights.size, kind="count"),
-    "evaluations": Measure(lambda s: s.weights.size + 1, kind="count"),  # for a gradient by forward differences
-    "steps": Measure(lambda s: s.steps, kind="count"),
+    "parameters": Measure(lambda s: s.model.size, kind="count"),
+    "evaluations": Measure(lambda s: s.model.size + 1, kind="count"),  # for a gradient by forward differences
+    "steps": Measure(lambda s: s.run.steps, kind="count"),
     "margin": Measure(lambda s: s.objective.margin),
     "lambda": Measure(lambda s: s.objective.lambda_),
     "step_size": Measure(lambda s: s.optimizer.step_size),
     "scores_changed": Measure(lambda s, old: _differing(s.result.scores, old.result.scores), 0, "count", compares=True),
-    "weights_changed": Measure(
-        lambda s, old: _differing(s.weights.flat(), old.weights.flat()), 0, "count", compares=True
-    ),
+    "weights_changed": Measure(lambda s, old: _differing(s.model.flat(), old.model.flat()), 0, "count", compares=True),
     "points_changed": Measure(
-        lambda s, old: _differing(np.array(s.regularization.points), np.array(old.regularization.points)),
+        lambda s, old: _differing(np.array(s.views.regularization.points), np.array(old.views.regularization.points)),
         kind="count",
         compares=True,
     ),

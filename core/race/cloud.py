@@ -30,7 +30,7 @@ class Cloud:
     def verdict(self, scene: Scene) -> Message:
         """Say how far off the scene's minibatch gradients are, and what they are gradients of."""
         if self.each.any():
-            spread, length = self.spread(scene.race.cloud_batch), abs(float(self.true[0]))
+            spread, length = self.spread(scene.views.race.cloud_batch), abs(float(self.true[0]))
             sizes = {"spread": brief(spread, 2), "length": brief(length, 2)}
             text = Message("In this plane, typically {spread} off a gradient of {length}.", **sizes)
         elif scene.objective.loss == "softmax":  # which is never flat
@@ -39,7 +39,7 @@ class Cloud:
             text = Message("Every example's gradient is zero here.")
         if scene.objective.penalized:
             text = Message("Data loss only. {text}", text=text)
-        return Message("Last layer only. {text}", text=text) if scene.hidden else text
+        return Message("Last layer only. {text}", text=text) if not scene.model.is_linear else text
 
     def spread(self, size: int) -> float:
         """Return how far, in this plane, a batch's gradient typically is from the true one."""
@@ -48,18 +48,18 @@ class Cloud:
 
 def cloud(scene: Scene) -> Cloud:
     """Of a network, this is the last layer's part of the gradient, on the examples in hand."""
-    batch = scene.examples if scene.hidden else whole_batch(scene)
-    _, by_score = scene.objective.L.with_gradient(batch.scores(scene.W, scene.b), batch.y)
+    batch = scene.examples if not scene.model.is_linear else whole_batch(scene)
+    _, dscores = scene.objective.L.with_gradient(batch.scores(scene.W, scene.b), batch.y)
 
     def mixed(shares: Floats) -> Floats:
-        return np.column_stack(batch.through_scores(by_score * shares[:, None].astype(by_score.dtype))).astype(float)
+        return np.column_stack(batch.backward(dscores * shares[:, None].astype(dscores.dtype))).astype(float)
 
     # A random mix of the examples' gradients leans towards where they disagree most.
     count, rng = len(batch.y), np.random.default_rng(scene.seed)
     along, across = _unit(mixed(np.full(count, 1 / count))), _unit(mixed(rng.standard_normal(count) / count))
     across = across - along * (across * along).sum()
     across = _unit(across) if np.abs(across).max() > 1e-6 else np.zeros_like(across)
-    parts = [(by_score * batch.scores(axis[:, :-1], axis[:, -1])).sum(axis=1) for axis in (along, across)]
+    parts = [(dscores * batch.scores(axis[:, :-1], axis[:, -1])).sum(axis=1) for axis in (along, across)]
     return Cloud(np.column_stack(parts).astype(float))
 
 

@@ -35,7 +35,7 @@ class Shadow:
 
 def plane_for(scene: Scene, race: Race) -> Plane:
     """Each descent counts alike, so that one runaway does not choose the plane."""
-    start_W, start_b = as_pair(scene.weights)
+    start_W, start_b = as_pair(scene.model)
     points = []
     for key, track in race.items():
         if key not in SEARCHES:
@@ -62,9 +62,11 @@ def shadow_of(race: Race, plane: Plane) -> Shadow:
 
 def map_of(scene: Scene, plane: Plane, spans: tuple[Span, Span]) -> LossMap:
     points = int(np.clip(MAP_SCORES / (len(scene.examples) * len(scene.classes)), 9, 71))
-    if scene.hidden:  # here every point costs as much as a row does otherwise
+    if not scene.model.is_linear:  # here every point costs as much as a row does otherwise
         points = int(np.clip(np.sqrt(20 * MAP_SCORES / scene.examples.x.size), 9, 41))
     across, up = (np.linspace(*span, points) for span in spans)
     return LossMap(
-        across, up, model_heights(scene.objective, scene.fed, scene.weights, plane, across, up, with_penalty=True).T
+        across,
+        up,
+        model_heights(scene.objective, scene.network_input, scene.model, plane, across, up, with_penalty=True).T,
     )

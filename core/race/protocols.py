@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from losslab.core.data.dataset import Dataset, Progress, unwatched
-from losslab.core.objective import Objective
-from losslab.core.optimizers import Optimizer
+from losslab.core.objective import ObjectiveSettings
+from losslab.core.optimizer_settings import OptimizerSettings
 from losslab.core.pipeline import Pipeline, prepare, usual_preprocessing
 from losslab.core.recipes import scene_on
 from losslab.core.scene import Scene
@@ -16,8 +16,8 @@ PUBLISHED = {"random": 0.155, "local": 0.214}  # test accuracy, quoted from the 
 
 _PIPELINE = Pipeline(Split(validation=0), "pixels", "centre")
 _OPTIMIZERS = {
-    "random": Optimizer("random", 1e-4, iterations=1000, spread=1e-4),
-    "local": Optimizer("local", 1e-4, iterations=1000, spread=1e-3),
+    "random": OptimizerSettings("random", 1e-4, iterations=1000, spread=1e-4),
+    "local": OptimizerSettings("local", 1e-4, iterations=1000, spread=1e-3),
 }
 
 
@@ -25,8 +25,13 @@ def protocol(dataset: Dataset, method: str, seed: int = 0, progress: Progress = 
     """The SVM loss with no penalty, on all the training pixels less the mean image."""
     if dataset.x.dtype != np.uint8:  # the notes' sizes are meant for pixels from 0 to 255
         pipeline = replace(_PIPELINE, preprocessing=usual_preprocessing(dataset, "pixels"))
-        return scene_on(prepare(dataset, pipeline, progress), Objective("svm"), Optimizer(method, automatic=True), seed)
-    return scene_on(prepare(dataset, _PIPELINE, progress), Objective("svm"), _OPTIMIZERS[method], seed)
+        return scene_on(
+            prepare(dataset, pipeline, progress),
+            ObjectiveSettings("svm"),
+            OptimizerSettings(method, automatic=True),
+            seed,
+        )
+    return scene_on(prepare(dataset, _PIPELINE, progress), ObjectiveSettings("svm"), _OPTIMIZERS[method], seed)
 
 
 def is_like_cifar10(dataset: Dataset) -> bool:

@@ -7,7 +7,7 @@ import numpy as np
 from losslab.core import stacks
 from losslab.core.arrays import Floats, Ints
 from losslab.core.descent import BLOWN_UP, descend, draws, takes_minibatches, training_size, whole_batch
-from losslab.core.optimizers import METHODS, Memory
+from losslab.core.ml.descent import Parameters, gradient_descent
 from losslab.core.race.racers import RACERS, entrant
 from losslab.core.race.tracks import Race, Track, examples_a_step, judged
 from losslab.core.scene import Scene
@@ -20,7 +20,7 @@ _draws: dict[object, Ints] = {}
 
 def is_quick(scene: Scene) -> bool:
     """Return whether `quick_race` fits in a frame."""
-    return not scene.hidden and training_size(scene) * scene.W.size <= 5_000 and scene.race.steps <= 100
+    return scene.model.is_linear and training_size(scene) * scene.W.size <= 5_000 and scene.views.race.steps <= 100
 
 
 def quick_race(scene: Scene, searches: Race | None = None) -> Race:
@@ -28,10 +28,12 @@ def quick_race(scene: Scene, searches: Race | None = None) -> Race:
     entries = {key: entrant(scene, racer) for key, racer in RACERS.items()}
     race = dict(searches or {})
     for key in SEARCHES.keys() - race.keys():
-        steps = [entries[key].step, *islice(descend(entries[key]), scene.race.steps)]
-        race[key] = _track(entries[key], np.array([step.W for step in steps]), np.array([step.b for step in steps]))
+        steps = [entries[key].step, *islice(descend(entries[key]), scene.views.race.steps)]
+        race[key] = _track(
+            entries[key], np.array([step.model.W for step in steps]), np.array([step.model.b for step in steps])
+        )
     descending = [key for key in entries if key not in SEARCHES]
-    paths = _descend_together([entries[key] for key in descending], scene.race.steps)
+    paths = _descend_together([entries[key] for key in descending], scene.views.race.steps)
     race |= {
         key: _track(entries[key], path[..., :-1], path[..., -1]) for key, path in zip(descending, paths, strict=True)
     }
@@ -59,27 +61,30 @@ def _rows_drawn(entry: Scene, steps: int) -> Ints:
 def _descend_together(entries: list[Scene], steps: int) -> Floats:
     """Return each racer's weights at every step, (M, 1 + steps, C, D + 1), with the bias as a last column.
 
-    Every racer scores every example, and a minibatch just gives the others no say in the gradient.
+    Every racer scores every example, and a minibatch just gives the others no weight in the gradient.
     """
     objective, batch = entries[0].objective, whole_batch(entries[0])
-    says = np.full((steps, len(entries), 1, len(batch.y)), 1 / len(batch.y))
+    weights = np.full((1 + steps, len(entries), 1, len(batch.y)), 1 / len(batch.y))
     for model, entry in enumerate(entries):
         if takes_minibatches(entry):
-            says[:, model] = 0
-            says[np.arange(steps)[:, None], model, 0, _rows_drawn(entry, steps)] = 1 / entry.optimizer.batch
-    rules = [METHODS[entry.optimizer.method].rule for entry in entries]
-    step_sizes = np.array([entry.optimizer.step_size for entry in entries])[:, None, None]
-    memories: list[Memory] = [()] * len(entries)
-    path = np.tile(np.column_stack([entries[0].W, entries[0].b]), (1 + steps, len(entries), 1, 1))
-    toward = np.empty_like(path[0])
-    for step in range(steps):
-        W, b = path[step, :, :, :-1], path[step, :, :, -1]
-        _, by_score = stacks.losses_of(objective.L, stacks.scores_of(batch, W, b), batch.y)
-        dW, db = stacks.gradients_of(batch, by_score * says[step])
+            weights[:, model] = 0
+            weights[np.arange(steps)[:, None], model, 0, _rows_drawn(entry, steps)] = 1 / entry.optimizer.batch
+    weights_by_step = iter(weights)
+
+    def loss_and_gradients(parameters: Parameters) -> tuple[float, Parameters]:
+        W, b = parameters[0][..., :-1], parameters[0][..., -1]
+        _, dscores = stacks.losses_of(objective.L, stacks.scores_of(batch, W, b), batch.y)
+        dW, db = stacks.gradients_of(batch, dscores * next(weights_by_step))
         if objective.penalized:
-            dW = dW + objective.R.pull(W, objective.lambda_)
-        for model, gradient in enumerate(np.concatenate([dW, db[:, :, None]], axis=2)):
-            toward[model], memories[model] = rules[model](gradient, memories[model])
-        path[step + 1] = path[step] - step_sizes * toward
-        path[step + 1, :, :, :-1] = objective.R.constrain(path[step + 1, :, :, :-1])
-    return path.swapaxes(0, 1)
+            dW = dW + objective.R.gradient(W, objective.lambda_)
+        return np.nan, [np.concatenate([dW, db[:, :, None]], axis=2)]  # the losses are found afterwards, all at once
+
+    def project(parameters: Parameters) -> Parameters:
+        parameters[0][..., :-1] = objective.R.project(parameters[0][..., :-1])
+        return parameters
+
+    start = np.tile(np.column_stack([entries[0].W, entries[0].b]), (len(entries), 1, 1))
+    optimizer = stacks.OneEach([entry.optimizer.rule for entry in entries])
+    step_sizes = np.array([entry.optimizer.step_size for entry in entries])[:, None, None]
+    iterates = gradient_descent(loss_and_gradients, [start], optimizer, [step_sizes] * steps, project=project)
+    return np.stack([start, *(each.parameters[0] for each in iterates)], axis=1)

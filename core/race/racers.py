@@ -7,8 +7,8 @@ import numpy as np
 
 from losslab.core.descent import training_size
 from losslab.core.messages import Message
-from losslab.core.optimizers import Optimizer
-from losslab.core.scene import Scene
+from losslab.core.optimizer_settings import OptimizerSettings
+from losslab.core.scene import Run, Scene
 from losslab.core.search import SEARCHES
 from losslab.core.tuning import search_spread, tuned
 
@@ -46,19 +46,19 @@ def entrant(scene: Scene, racer: Racer) -> Scene:
     On a data set each gets the step size that suits it, scaled as the scene's is from its own automatic one.
     """
     batch = minibatch_size(scene) if racer.batch == MINIBATCH else racer.batch
-    optimizer = Optimizer(racer.method, scene.optimizer.step_size, batch)
+    optimizer = OptimizerSettings(racer.method, scene.optimizer.step_size, batch)
     if racer.method in SEARCHES:
-        present = float(np.hypot.reduce(np.abs(scene.weights.flat()))) / math.sqrt(scene.weights.size)
-        gentler = min(1.0, 15 / math.sqrt(scene.weights.size))  # among many weights, only a small try has a chance
+        present = float(np.hypot.reduce(np.abs(scene.model.flat()))) / math.sqrt(scene.model.size)
+        gentler = min(1.0, 15 / math.sqrt(scene.model.size))  # among many weights, only a small try has a chance
         step_size = max(gentler * search_spread(scene), present if racer.method == "random" else 0)
     else:
         step_size = _suited(scene, optimizer) * (scene.optimizer.step_size / _suited(scene, scene.optimizer))
-        step_size *= racer.restraint if scene.data and not scene.hidden else 1
+        step_size *= racer.restraint if scene.data and scene.model.is_linear else 1
     optimizer = replace(optimizer, step_size=min(max(step_size, 1e-300), 1e300))
-    return replace(scene, optimizer=optimizer, steps=0, memory=((), ()), trail=(), history=())
+    return replace(scene, optimizer=optimizer, run=Run())
 
 
-def _suited(scene: Scene, optimizer: Optimizer) -> float:
+def _suited(scene: Scene, optimizer: OptimizerSettings) -> float:
     """Return the automatic step size for this method and batch. Without a data set, all are treated alike."""
     if scene.data is None:
         return 1.0

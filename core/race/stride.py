@@ -8,9 +8,8 @@ import numpy as np
 from losslab.core import stacks
 from losslab.core.arrays import Floats
 from losslab.core.descent import training_size
+from losslab.core.fast.network import Batch
 from losslab.core.messages import Message
-from losslab.core.model import Batch, evaluate
-from losslab.core.network import differentiate
 from losslab.core.numerals import fixed
 from losslab.core.race.tracks import judges
 from losslab.core.scene import Scene
@@ -69,12 +68,12 @@ class Strides:
 def strides(scene: Scene) -> Strides:
     """Try sizes from 1e-10 to 1e-1, and on up until one overshoots."""
     batch, _ = judges(scene)
-    losses = (_network_losses if scene.hidden else _linear_losses)(scene, batch, np.append(0, 10**POWERS))
+    losses = (_network_losses if not scene.model.is_linear else _linear_losses)(scene, batch, np.append(0, 10**POWERS))
     before, after = next(losses), []
     rounding = 1e-6 if scene.data else 1e-12  # a data set is scored in float32
-    shortened = not np.allclose(scene.weights.constrained(scene.objective).flat(), scene.weights.flat(), rounding, 0)
+    shortened = not np.allclose(scene.model.projected(scene.objective).flat(), scene.model.flat(), rounding, 0)
     if shortened:  # even by a step of size zero
-        before = scene.weights.total(scene.objective, batch)
+        before = scene.model.total(scene.objective, batch)
     for power, loss in zip(POWERS.tolist(), losses, strict=True):
         after.append(loss)
         if power >= USUAL_POWER and power.is_integer() and not loss <= before:
@@ -91,13 +90,13 @@ def _stepped(start: Floats, size: Floats, slope: Floats) -> Floats:
 def _linear_losses(scene: Scene, batch: Batch, sizes: Floats) -> Iterator[float]:
     """Scores move in a straight line, so two products serve for every size."""
     objective = scene.objective
-    here = evaluate(objective, batch, scene.W, scene.b)
+    here = objective.evaluate(scene.model, batch, batch.y)
     scores, slope = here.scores.T.astype(float), batch.scores(here.dW, here.db).T.astype(float)
     at_once = max(1, NUMBERS_AT_ONCE // max(scores.size, scene.W.size))
     for start in range(0, len(sizes), at_once):
         some = sizes[start : start + at_once, None, None]
         W = _stepped(scene.W, some, here.dW)
-        if (allowed := objective.R.constrain(W)) is W:
+        if (allowed := objective.R.project(W)) is W:
             moved = _stepped(scores, some, slope)
         else:
             moved = stacks.scores_of(batch, allowed, scene.b - some[:, 0] * here.db)
@@ -106,7 +105,7 @@ def _linear_losses(scene: Scene, batch: Batch, sizes: Floats) -> Iterator[float]
 
 def _network_losses(scene: Scene, batch: Batch, sizes: Floats) -> Iterator[float]:
     """The gradient is of the loss that is shown: the one at evaluation."""
-    objective, weights = scene.objective, scene.weights
-    gradient = weights.with_arrays(*differentiate(objective, batch, weights, seed=None).gradients).flat()
+    objective, weights = scene.objective, scene.model
+    gradient = weights.flat(objective.evaluate(weights, batch, batch.y).gradients)
     for size in sizes:
-        yield weights.from_flat(_stepped(weights.flat(), size, gradient)).constrained(objective).total(objective, batch)
+        yield weights.from_flat(_stepped(weights.flat(), size, gradient)).projected(objective).total(objective, batch)

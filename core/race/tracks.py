@@ -10,8 +10,8 @@ import numpy as np
 from losslab.core import stacks
 from losslab.core.arrays import Floats, Ints
 from losslab.core.descent import Diverged, descend, takes_minibatches, training_size
+from losslab.core.fast.network import Batch
 from losslab.core.landscape.whole import as_pair
-from losslab.core.model import Batch
 from losslab.core.race.racers import RACERS, entrant
 from losslab.core.scene import Scene, Step
 
@@ -47,7 +47,7 @@ Race = dict[str, Track]
 def judges(scene: Scene) -> tuple[Batch, Batch]:
     """Return the examples that the loss is measured on, and those for the accuracy."""
     if scene.data is None:
-        return scene.fed, scene.fed
+        return scene.network_input, scene.network_input
     train, validation, _ = scene.data.watched
     return scene.data.batch(train), scene.data.batch(validation if len(validation) else train)
 
@@ -55,8 +55,8 @@ def judges(scene: Scene) -> tuple[Batch, Batch]:
 def judged(scene: Scene, W: Floats, b: Floats, steps: Sequence[Step] = ()) -> tuple[Floats, Floats]:
     """Return the loss and the accuracy of each of a stack of weights. A network's are read from its `steps`."""
     for_loss, for_accuracy = judges(scene)
-    if scene.hidden:
-        models = [step.weights for step in steps]
+    if not scene.model.is_linear:
+        models = [step.model for step in steps]
         accuracy = stacks.accuracies_of(np.array([each.scores(for_accuracy).T for each in models]), for_accuracy.y)
         return np.array([each.total(scene.objective, for_loss) for each in models]), accuracy
     scores = stacks.scores_of(for_loss, W, b)
@@ -74,7 +74,7 @@ class _Runner:
 
     def __init__(self, entry: Scene, steps: int) -> None:
         self._entry, self._steps = entry, islice(descend(entry), steps)
-        points = min(MOST_POINTS, max(10, KEPT_NUMBERS // entry.weights.size))
+        points = min(MOST_POINTS, max(10, KEPT_NUMBERS // entry.model.size))
         self._wanted = set(np.rint(np.linspace(0, 1, points) ** 1.5 * steps).astype(int).tolist())
         if steps <= points:
             self._wanted = set(range(steps + 1))
@@ -99,7 +99,7 @@ class _Runner:
     def track(self) -> Track:
         steps, seconds = zip(*self._kept, strict=True)
         kind = np.float32 if self._entry.data else float
-        W, b = (np.array(part, kind) for part in zip(*(as_pair(step.weights) for step in steps), strict=True))
+        W, b = (np.array(part, kind) for part in zip(*(as_pair(step.model) for step in steps), strict=True))
         if (known := self._marks.shape[1]) < len(W):
             self._marks = np.hstack([self._marks, judged(self._entry, W[known:], b[known:], steps[known:])])
         loss, accuracy = self._marks
@@ -110,7 +110,7 @@ class _Runner:
 
 def run_race(scene: Scene, pause: Callable[[], None] = lambda: None) -> Iterator[Race]:
     """Run each racer by itself, in turns, and yield the standings after each round."""
-    runners = {key: _Runner(entrant(scene, racer), scene.race.steps) for key, racer in RACERS.items()}
+    runners = {key: _Runner(entrant(scene, racer), scene.views.race.steps) for key, racer in RACERS.items()}
     race: Race = {}
     while running := [key for key, runner in runners.items() if not runner.done]:
         for key in running:

@@ -12,8 +12,8 @@ from losslab.core.curves import score_rates
 from losslab.core.landscape.scores import ScorePlane
 from losslab.core.landscape.sums import Pause
 from losslab.core.lossmap import LossMap, contours
-from losslab.core.objective import Objective
-from losslab.core.penalties import Penalty
+from losslab.core.ml.penalties import Penalty
+from losslab.core.objective import ObjectiveSettings
 from losslab.core.profile import Span
 from losslab.core.regularization.strength import stops
 from losslab.core.scene import BIAS, Scene, Weight
@@ -60,7 +60,7 @@ class Plane:
     """The loss over the pair. Points are rows (M, 2), one for each of M strengths."""
 
     scene: Scene
-    objective: Objective  # its own strength is not used
+    objective: ObjectiveSettings  # its own strength is not used
 
     @cached_property
     def pair(self) -> tuple[Weight, Weight]:
@@ -118,8 +118,8 @@ class Plane:
         """Return the mean loss at each point (M,), and its gradient (M, 2)."""
         plane = self.scores
         rates = np.stack([plane.first.T, plane.second.T])
-        losses, by_score = losses_of(self.objective.L, plane.start.T + np.tensordot(points, rates, 1), plane.y)
-        return losses.mean(axis=1), np.tensordot(by_score, rates, ((1, 2), (1, 2))) / len(plane)
+        losses, dscores = losses_of(self.objective.L, plane.start.T + np.tensordot(points, rates, 1), plane.y)
+        return losses.mean(axis=1), np.tensordot(dscores, rates, ((1, 2), (1, 2))) / len(plane)
 
     def rooms(self, radii: Floats) -> Floats:
         """Return how long a max-norm limit lets the pair be, or -1 where the held weights already break it."""
@@ -138,7 +138,7 @@ class Plane:
         loss, uphill = self.data_loss(points)
         if self.objective.uses_lambda:
             R = self.objective.R
-            return loss + strengths * R.cost(points).sum(axis=1), uphill + strengths[:, None] * R.slope(points)
+            return loss + strengths * R.cost(points).sum(axis=1), uphill + strengths[:, None] * R.derivative(points)
         # Where the loss is flat, a trace of L2 picks the point nearest to zero.
         trace, limited = 1e-10 * self.sizes**2, self._limited(points)
         loss, uphill = loss + (trace * points**2).sum(axis=1), uphill + 2 * trace * points

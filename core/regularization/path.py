@@ -9,7 +9,7 @@ import numpy as np
 
 from losslab.core.arrays import Flags, Floats, Ints, root_mean_square
 from losslab.core.examples import Examples
-from losslab.core.objective import Objective
+from losslab.core.objective import ObjectiveSettings
 from losslab.core.regularization.strength import stops, strength_of, with_strength
 from losslab.core.scene import Scene, Weight
 from losslab.core.solvers.optimum import Optimum, Solver, newton_cost
@@ -102,7 +102,7 @@ def samples(scene: Scene) -> tuple[Examples, Examples | None]:
 
 
 def trace(
-    scene: Scene, objective: Objective, known: Path | None = None, pause: Callable[[], None] = lambda: None
+    scene: Scene, objective: ObjectiveSettings, known: Path | None = None, pause: Callable[[], None] = lambda: None
 ) -> Iterator[Path]:
     """Yield the path as it grows, at strengths that include the objective's own. Those `known` are not solved again."""
     train, validation = samples(scene)
@@ -123,7 +123,11 @@ def trace(
 def _feature_sizes(scene: Scene, x: Floats) -> Floats:
     """Return how far each feature strays from its mean. Pixels share a unit, and so do hidden units."""
     sizes = root_mean_square(x - x.mean(axis=0), axis=0) * (np.ptp(x, axis=0) > 0)
-    return root_mean_square(sizes)[None] if scene.hidden or (scene.data and scene.data.dataset.has_pictures) else sizes
+    return (
+        root_mean_square(sizes)[None]
+        if not scene.model.is_linear or (scene.data and scene.data.dataset.has_pictures)
+        else sizes
+    )
 
 
 def _reaching(strengths: Floats, own: float) -> Floats:

@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from losslab.core.arrays import Floats
-from losslab.core.objective import Objective
+from losslab.core.objective import ObjectiveSettings
 from losslab.core.scene import Scene
 
 
@@ -17,14 +17,14 @@ def training_count(scene: Scene) -> int:
     return len(scene.data.parts.train) if scene.data else len(scene.examples)
 
 
-def prior(objective: Objective, count: int, w: Floats) -> Floats:
+def prior(objective: ObjectiveSettings, count: int, w: Floats) -> Floats:
     """Return the prior at each weight, as a share of its peak. For max norm, the class's other weights are zero."""
     if not objective.uses_lambda:
         return np.asarray(np.abs(w) <= objective.radius, float)
     return np.exp(-count * (objective.lambda_ * objective.R.cost(w)))
 
 
-def reach(objective: Objective, count: int) -> float:
+def reach(objective: ObjectiveSettings, count: int) -> float:
     """Return a weight beyond which next to nothing is left of the prior, or 0 if it is flat for ever."""
     if not objective.uses_lambda:
         return 1.3 * objective.radius

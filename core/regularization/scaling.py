@@ -8,8 +8,8 @@ import numpy as np
 from losslab.core.arrays import Floats
 from losslab.core.curves import scaled
 from losslab.core.landscape.scores import ScorePlane
-from losslab.core.losses import Hinge
-from losslab.core.objective import Objective
+from losslab.core.ml.hinges import Hinge
+from losslab.core.objective import ObjectiveSettings
 from losslab.core.regularization.view import MOST_FACTOR
 from losslab.core.scene import Scene
 
@@ -47,7 +47,7 @@ class Ray:
             return float(known[0])
         return float(self.scene.objective.L(factor * self.scene.result.scores, self.scene.examples.y).mean())
 
-    def penalties(self, objective: Objective, factors: Floats) -> Floats:
+    def penalties(self, objective: ObjectiveSettings, factors: Floats) -> Floats:
         """Return lambda R(k W). Each penalty is part linear and part quadratic in k, so two values settle it."""
         half, whole = objective.cost(self.scene.W / 2), objective.cost(self.scene.W)
         if not np.isfinite(4 * whole):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from losslab.core.penalties import L1, L2
+from losslab.core.ml.penalties import L1, L2
 
 X = (1.0, 1.0, 1.0, 1.0)
 

@@ -9,22 +9,22 @@ import numpy as np
 from losslab.core import edits
 from losslab.core.arrays import Floats
 from losslab.core.numerals import rounded
-from losslab.core.objective import Objective
+from losslab.core.objective import ObjectiveSettings
 from losslab.core.scene import Scene
 
 
-def studied(objective: Objective) -> Objective:
+def studied(objective: ObjectiveSettings) -> ObjectiveSettings:
     """Return the objective that the page draws. With no penalty chosen, it is a preview of L2."""
     if objective.penalty != "none":
         return objective
     return replace(objective, penalty="l2", lambda_=objective.lambda_ or edits.FIRST_LAMBDA)
 
 
-def strength_of(objective: Objective) -> float:
+def strength_of(objective: ObjectiveSettings) -> float:
     return objective.lambda_ if objective.uses_lambda else objective.radius
 
 
-def with_strength(objective: Objective, value: float) -> Objective:
+def with_strength(objective: ObjectiveSettings, value: float) -> ObjectiveSettings:
     return replace(objective, lambda_=value) if objective.uses_lambda else replace(objective, radius=value)
 
 
@@ -35,7 +35,7 @@ def set_strength(scene: Scene, value: float) -> Scene:
     return edits.set_objective(scene, penalty=objective.penalty, **{name: value})
 
 
-def family(objective: Objective) -> Objective:
+def family(objective: ObjectiveSettings) -> ObjectiveSettings:
     """Return what stays the same as the strength moves."""
     return replace(objective, lambda_=1.0, radius=1.0)
 
@@ -45,7 +45,7 @@ def stop_near(power: float) -> float:
     return rounded(10 ** (round(10 * power) / 10), 2)
 
 
-def stops(objective: Objective, sizes: Floats, most: int) -> Floats:
+def stops(objective: ObjectiveSettings, sizes: Floats, most: int) -> Floats:
     """Return up to about `most` strengths, from no effect on the smallest feature to overwhelming the largest."""
     powers = np.log10(np.clip(sizes[sizes > 0] if sizes.any() else np.ones(1), 1e-100, 1e100))
     smallest, largest = float(powers.min()), float(powers.max())

@@ -10,7 +10,7 @@ from itertools import count
 import numpy as np
 
 from losslab.core.arrays import Floats, root_mean_square
-from losslab.core.penalties import L1, MaxNorm
+from losslab.core.ml.penalties import L1, MaxNorm
 from losslab.core.solvers.problem import Iterate, Problem
 from losslab.core.solvers.proximal import proximal_scores
 
@@ -67,8 +67,8 @@ class Admm:
 
     def _proximal_weights(self, problem: Problem, V: Floats) -> Floats:
         if problem.radius < np.inf:
-            return MaxNorm(problem.radius * float(self._sizes[0])).constrain(V)
-        shrunk = L1().shrink(V, problem.l1 / self._sizes / self._sigma)
+            return MaxNorm(problem.radius * float(self._sizes[0])).project(V)
+        shrunk = L1().prox(V, problem.l1 / self._sizes / self._sigma)
         return np.asarray(shrunk / (1 + 2 * problem.l2 / self._sizes**2 / self._sigma))
 
 

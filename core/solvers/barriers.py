@@ -8,8 +8,9 @@ from abc import ABC, abstractmethod
 
 import numpy as np
 
-from losslab.core.arrays import Floats, Ints
-from losslab.core.losses import Hinge, Loss, laplacian
+from losslab.core.arrays import Floats, Ints, laplacian
+from losslab.core.ml.hinges import Hinge
+from losslab.core.ml.losses import Loss
 from losslab.core.solvers.problem import Tangents
 
 

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from losslab.core.arrays import Floats, root_mean_square
-from losslab.core.losses import Hinge
+from losslab.core.ml.hinges import Hinge
 from losslab.core.solvers.barriers import Balls, Maxima, Smooth, Term
 from losslab.core.solvers.problem import Iterate, Problem
 

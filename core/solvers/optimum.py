@@ -7,8 +7,9 @@ from itertools import islice
 import numpy as np
 
 from losslab.core.arrays import Floats, Ints, root_mean_square
-from losslab.core.losses import Hinge, Loss
-from losslab.core.objective import Objective
+from losslab.core.ml.hinges import Hinge
+from losslab.core.ml.losses import Loss
+from losslab.core.objective import ObjectiveSettings
 from losslab.core.solvers import interior_point
 from losslab.core.solvers.admm import Admm
 from losslab.core.solvers.problem import Iterate, Problem
@@ -46,7 +47,7 @@ class Solver:
         self._present, self._y = np.unique(y, return_inverse=True)
         self._admm: Admm | None = None
 
-    def solve(self, objective: Objective) -> Optimum:
+    def solve(self, objective: ObjectiveSettings) -> Optimum:
         """The objective must have a penalty with some strength, or separable examples would have no optimum."""
         problem = self._problem(objective)
         b = np.full(problem.classes, float(objective.margin) * (problem.classes == 1))
@@ -64,7 +65,7 @@ class Solver:
                     best = _with_exact_zeros(problem, best) if problem.l1 else best
         return self._for_all_classes(objective, best)
 
-    def _problem(self, objective: Objective) -> Problem:
+    def _problem(self, objective: ObjectiveSettings) -> Problem:
         """Leave out the classes with no examples, and the what-ifs, which only scale or shift the loss."""
         loss: Loss = objective.L
         share = 1.0
@@ -78,7 +79,7 @@ class Solver:
             loss, self._x, self._y, len(self._present), l1 / share, objective.square_strength / share, radius
         )
 
-    def _for_all_classes(self, objective: Objective, best: Optimum) -> Optimum:
+    def _for_all_classes(self, objective: ObjectiveSettings, best: Optimum) -> Optimum:
         W, b = best.W, best.b
         if objective.L.shift_invariant:  # rounding lets the solvers drift where the loss is flat
             W, b = W - W.mean(axis=0) * (objective.penalty == "l2"), b - b.mean()

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from losslab.core.arrays import Floats, Ints
-from losslab.core.losses import Loss
+from losslab.core.ml.losses import Loss
 
 ROUNDING = 1e-10  # a sum this small beside its own terms counts as zero: it is, for features changed by that share
 

@@ -6,7 +6,8 @@ Scores here are (C, N). A few Newton steps from the last answer are enough, sinc
 import numpy as np
 
 from losslab.core.arrays import Floats, Ints
-from losslab.core.losses import Hinge, Loss, OneVsAll, Softmax, softmax
+from losslab.core.ml.hinges import Hinge, OneVsAll
+from losslab.core.ml.losses import Loss, Softmax, softmax
 from losslab.core.solvers.problem import Tangents
 
 NEWTON_STEPS = 3
@@ -47,7 +48,7 @@ def _hinge(hinge: Hinge, target: Floats, y: Ints, rho: float, level: Floats) -> 
             level = np.maximum(level, ((sums - 1) / counts).max(axis=0))
     multipliers = np.clip(rate * (terms - level), 0, most)
     heights = hinge.margin * multipliers.sum(axis=0) - (hinge.power == 2) * (multipliers**2).sum(axis=0) / 4
-    return Tangents(heights, hinge.through_gaps(multipliers.T, y))
+    return Tangents(heights, hinge.gaps_backward(multipliers.T, y))
 
 
 def _fixed_point(terms: Floats, level: Floats) -> Floats:

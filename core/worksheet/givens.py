@@ -53,7 +53,7 @@ def varied(scene: Scene, **settings: Any) -> Scene:
 
 
 def without_bias(scene: Scene) -> Scene:
-    return replace(scene, b=np.zeros_like(scene.b))
+    return scene.with_head(scene.W, np.zeros_like(scene.b))
 
 
 def weight_symbol(weight: Weight) -> str:

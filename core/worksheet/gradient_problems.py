@@ -67,7 +67,7 @@ def descent_step(dice: Dice, loss: str, right_class: bool) -> Problem:
     settings = {"loss": loss, "penalty": "l2", "lambda": strength, "optimizer": {"step_size": step_size}}
     scene = givens.from_weights(dice, 1, 3, 2, **settings)
     weight = _some_weight(dice, scene, right_class)
-    old, new, slope = scene.value(weight), float(next(descend(scene)).W[weight]), scene.gradient(weight)
+    old, new, slope = scene.value(weight), float(next(descend(scene)).model.W[weight]), scene.gradient(weight)
     data_slope = varied(scene, penalty="none").gradient(weight)
     pull = slope - data_slope
     written, by_hand = steps.chain_rule(scene, weight)

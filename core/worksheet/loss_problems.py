@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from losslab.core.losses import right_scores, softmax
 from losslab.core.messages import Message
+from losslab.core.ml.losses import right_scores, softmax
 from losslab.core.scene import Scene
 from losslab.core.worksheet import givens, steps
 from losslab.core.worksheet.arithmetic import (

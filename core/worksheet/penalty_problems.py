@@ -7,7 +7,7 @@ import numpy as np
 
 from losslab.core.edits import select_weight
 from losslab.core.messages import Message
-from losslab.core.penalties import L1, L2
+from losslab.core.ml.penalties import L1, L2
 from losslab.core.scene import Scene, Weight
 from losslab.core.worksheet import givens
 from losslab.core.worksheet.arithmetic import added, equation, is_exact, number, times
@@ -57,8 +57,8 @@ def penalty_slope(dice: Dice) -> Problem:
     scene, weight = _drawn(dice, "elastic"), Weight(dice.below(2), dice.below(3))
     objective, w, name = scene.objective, scene.W[weight], weight_symbol(weight)
     require(w != 0)  # the kink of |w|
-    slope, sign = float(objective.R.slope(w)), float(L1().slope(w))
-    answer, by_weight = float(objective.R.pull(w, objective.lambda_)), givens.derivative("R", name)
+    slope, sign = float(objective.R.derivative(w)), float(L1().derivative(w))
+    answer, by_weight = float(objective.R.gradient(w, objective.lambda_)), givens.derivative("R", name)
     symbol = rf"\lambda\, {by_weight}"
     working = (
         Message(
@@ -72,7 +72,7 @@ def penalty_slope(dice: Dice) -> Problem:
     slips = [
         Slip("half_slope", objective.lambda_ * (objective.beta * w + sign)),
         Slip("no_lambda", slope),
-        Slip("no_beta", float(replace(objective, beta=1).R.pull(w, objective.lambda_))),
+        Slip("no_beta", float(replace(objective, beta=1).R.gradient(w, objective.lambda_))),
         Slip("wrong_sign", -answer),
     ]
     if sign < 0:

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from losslab.core.losses import softmax
 from losslab.core.messages import Message
+from losslab.core.ml.losses import softmax
 from losslab.core.scene import Scene, Weight
 from losslab.core.worksheet.arithmetic import (
     ANSWER_PLACES,

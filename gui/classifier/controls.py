@@ -71,7 +71,7 @@ class Section(Controls):
         self.body.setSpacing(4)
 
     def numbers(self) -> list[Row]:
-        return [[name, value] for name, value in vars(self.scene.classifier).items()]
+        return [[name, value] for name, value in vars(self.scene.views.classifier).items()]
 
 
 class PointControls(Section):
@@ -110,10 +110,10 @@ class PointControls(Section):
         self.names[1].setVisible(len(axes) == 2)
         self.fields[1].setVisible(len(axes) == 2)
         for name, field, axis, arrow in zip(self.names, self.fields, axes, "→↑", strict=False):
-            feature = scene.own.features[axis]
+            feature = scene.raw_examples.features[axis]
             name.setText(feature if _brief_name(self, feature, 42) == feature else arrow)
             field.setAccessibleName(feature)
-            field.show_number(short(scene.own.x[self.points.selected, axis]))
+            field.show_number(short(scene.raw_examples.x[self.points.selected, axis]))
         room = 96 if [name.text() for name in self.names] == ["→", "↑"] else 64
         self.label.show_choice(_brief_name(self, scene.classes[self.points.label], room))
         scores = scene.result.scores[self.points.selected]
@@ -126,7 +126,7 @@ class PointControls(Section):
         self.scores.say(self.tr("Scores: {scores}").format(scores=listed), strong=True)
 
     def numbers(self) -> list[Row]:
-        return [list(self.scene.own.features), self.scene.own.x[self.points.selected].tolist()]
+        return [list(self.scene.raw_examples.features), self.scene.raw_examples.x[self.points.selected].tolist()]
 
 
 class WeightControls(TablePanel):
@@ -155,7 +155,7 @@ class WeightControls(TablePanel):
 
     def refresh(self) -> None:
         for part in (self.hint, self.grid):
-            part.setVisible(self.scene.hidden is None)  # a network's weights are drawn under its units
+            part.setVisible(self.scene.model.is_linear)  # a network's weights are drawn under its units
         super().refresh()
 
 
@@ -198,7 +198,10 @@ class FeatureControls(Section):
         for hold, text in self._holds().items():
             choose = partial(edits.set_view, section="classifier", hold=hold)
             add_action(
-                menu, text, partial(self.store.attempt, self.tr("the view"), choose), hold == self.scene.classifier.hold
+                menu,
+                text,
+                partial(self.store.attempt, self.tr("the view"), choose),
+                hold == self.scene.views.classifier.hold,
             )
 
     def refresh(self) -> None:
@@ -207,14 +210,15 @@ class FeatureControls(Section):
             each.setChecked(kind == scene.transform.kind)
         self._degree_row.setVisible(scene.transform.kind == "polynomial")
         self.degree.show_number(str(scene.transform.degree))
-        self.axes.show_axes(scene.own.features, plane.axes)
-        self.hold.show_choice(self._holds()[scene.classifier.hold])
+        self.axes.show_axes(scene.raw_examples.features, plane.axes)
+        self.hold.show_choice(self._holds()[scene.views.classifier.hold])
         held = [feature for feature in range(len(plane.origin)) if feature not in plane.axes]
         self._plane_rows.setVisible(bool(held))
         notes = [worded(scene.data.described()) + "."] if scene.data else []
         if held:
             values = [
-                f"{self.frame.titled(scene.own.features[each])} = {short(plane.origin[each])}" for each in held[:2]
+                f"{self.frame.titled(scene.raw_examples.features[each])} = {short(plane.origin[each])}"
+                for each in held[:2]
             ]
             text = self.tr("Regions are for {values}. A point's fill goes by all its features.")
             notes.insert(0, text.format(values=", ".join(values + ["…"] * (len(held) > 2))))

@@ -62,13 +62,13 @@ class Drawing(Panel):
         return []
 
     def show_plane(self, verdicts: Verdicts) -> None:
-        names = [self.frame.titled(self.scene.own.features[axis]) for axis in self.frame.plane.axes]
+        names = [self.frame.titled(self.scene.raw_examples.features[axis]) for axis in self.frame.plane.axes]
         self.places, self.verdicts = self.frame.places, verdicts
         self.plot.x_title, self.plot.y_title, self.plot.y_ticks = names[0], "".join(names[1:]), len(names) == 2
         self.plot.redraw(*self.frame.spans(self.plot))
 
     def _describe(self) -> str:
-        if (verdicts := self.verdicts) is None or len(self.places) != len(self.scene.own):
+        if (verdicts := self.verdicts) is None or len(self.places) != len(self.scene.raw_examples):
             return ""
         classes = self.scene.classes
         tally, right = self.tr("{name}: {right} of {count} right"), verdicts.labels == verdicts.predictions
@@ -79,7 +79,7 @@ class Drawing(Panel):
         return listed(tallies)
 
     def _place(self) -> str:
-        if (verdicts := self.verdicts) is None or len(self.places) != len(self.scene.own):
+        if (verdicts := self.verdicts) is None or len(self.places) != len(self.scene.raw_examples):
             return ""
         classes, selected = self.scene.classes, self.points.selected
         if part := self._part:
@@ -96,7 +96,7 @@ class Drawing(Panel):
     def numbers(self) -> list[Row]:
         if (verdicts := self.verdicts) is None:
             return []
-        own, classes = self.scene.own, self.scene.classes
+        own, classes = self.scene.raw_examples, self.scene.classes
         columns = own.names, self.places.tolist(), verdicts.labels, verdicts.predictions, verdicts.losses.tolist()
         rows: list[Row] = [["example", self.plot.x_title, self.plot.y_title, "label", "prediction", "loss"]]
         for name, (x, y), label, prediction, loss in zip(*columns, strict=True):
@@ -104,7 +104,7 @@ class Drawing(Panel):
         return rows
 
     def _draw(self, chart: Chart) -> None:
-        if (verdicts := self.verdicts) is None or len(self.places) != len(self.scene.own):
+        if (verdicts := self.verdicts) is None or len(self.places) != len(self.scene.raw_examples):
             return
         chart.painter.setClipRect(chart.area.toRect())
         self.paint_ground(chart)
@@ -163,7 +163,7 @@ class Drawing(Panel):
             x += look.px(31) + chart.text(x + look.px(20), y, name, type_, colors.muted)
 
     def _point_at(self, chart: Chart, point: QPointF) -> int | None:
-        if len(self.places) != len(self.scene.own):
+        if len(self.places) != len(self.scene.raw_examples):
             return None
         distances = np.hypot(chart.px(self.places[:, 0]) - point.x(), chart.py(self.places[:, 1]) - point.y())
         distances[self.points.selected] -= 0.5  # of points that coincide, the selected one is on top

@@ -35,8 +35,8 @@ class Frame(QObject):
         if self.obstacle:
             return
         self.plane = plane_of(scene)
-        self.places = self.plane.flatten(scene.own.x)
-        subject = (self._store.document, self.plane.axes, scene.own.features)
+        self.places = self.plane.flatten(scene.raw_examples.x)
+        subject = (self._store.document, self.plane.axes, scene.raw_examples.features)
         inside = all(_holds(self.spans(plot), self.places) for plot in self.plots if plot.isVisible())
         if subject != self._subject or (self._automatic and not inside and not self._store.dragging):
             worked = len(self.places) <= FEW and np.abs(self.places).max() <= 10

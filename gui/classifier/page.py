@@ -65,17 +65,17 @@ class ClassifierPage(Page):
         return self.frame.obstacle is not None
 
     def is_sparse(self) -> bool:
-        return self.store.scene.classifier.compare
+        return self.store.scene.views.classifier.compare
 
     def suits(self, panel: Panel) -> bool:
         scene = self.store.scene
-        both = scene.classifier.compare
+        both = scene.views.classifier.compare
         special = {
             self.plane: not both,
             self.svm: both,
             self.softmax: both,
             self.transformed: not both and scene.transform.kind != "none",
-            self.units: not both and scene.hidden is not None,
+            self.units: not both and not scene.model.is_linear,
             # The two optima owe nothing to the scene's own weights.
             self.weights: not both,
             self.scores: not both and self.scores.fits(self.height(), 760),
@@ -87,10 +87,10 @@ class ClassifierPage(Page):
     def refresh(self) -> None:
         self.frame.follow()
         self.reason.setText(worded(self.frame.obstacle) if self.frame.obstacle else "")
-        self.objective.for_rivals = self.store.scene.classifier.compare
+        self.objective.for_rivals = self.store.scene.views.classifier.compare
         self.objective.beside_svm = self.suits(self.scores)  # the table has a column for the SVM
         super().refresh()
-        self.point.scores.setVisible(not self.store.scene.classifier.compare and self.scores not in self.shown)
+        self.point.scores.setVisible(not self.store.scene.views.classifier.compare and self.scores not in self.shown)
         if self.frame.obstacle:
             for panel in self.shown:  # a panel shown alone says why itself
                 panel.hint.say(self.reason.text())
@@ -111,7 +111,7 @@ class CompareSwitch(Controls):
         self.store.attempt(self.tr("the view"), lambda scene: edits.set_view(scene, "classifier", compare=on))
 
     def refresh(self) -> None:
-        self.switch.setChecked(self.scene.classifier.compare)
+        self.switch.setChecked(self.scene.views.classifier.compare)
 
     def numbers(self) -> list[Row]:
-        return [["compare", int(self.scene.classifier.compare)]]
+        return [["compare", int(self.scene.views.classifier.compare)]]

@@ -2,7 +2,7 @@
 
 from losslab.core.classifier.plane import verdicts_of
 from losslab.core.classifier.regions import Regions
-from losslab.core.losses import Hinge
+from losslab.core.ml.hinges import Hinge
 from losslab.core.numerals import fixed
 from losslab.core.underflow import loss_text, total_text
 from losslab.gui import runner
@@ -36,8 +36,8 @@ class PlanePanel(Board):
     def subject(self) -> object:
         """The picture owes nothing to the penalty or the optimizer."""
         scene, store = self.scene, self.store
-        model = scene.own, id(scene.W), id(scene.b), scene.hidden, scene.transform, scene.classes, scene.objective.L
-        view = scene.classifier, scene.view, self.frame.plane, self.frame.box, self.plot.size()
+        model = scene.raw_examples, scene.model, scene.transform, scene.classes, scene.objective.L
+        view = scene.views.classifier, scene.view, self.frame.plane, self.frame.box, self.plot.size()
         return model, view, store.document, store.dragging, store.running and self._worker.busy(runner.LANE)
 
     def follow(self) -> None:
@@ -48,7 +48,7 @@ class PlanePanel(Board):
         scene, linear = self.scene, self.scene.inputs is None
         self.show_plane(verdicts_of(scene))
         self.terrain.follow(scene, self.frame.plane, self.plot.spans)
-        self.arrows.follow(self.frame.plane if linear and scene.classifier.arrows else None, self.plot.spans)
+        self.arrows.follow(self.frame.plane if linear and scene.views.classifier.arrows else None, self.plot.spans)
         self.switches["arrows"].setVisible(linear)
         self.switches["margins"].setVisible(isinstance(scene.objective.L, Hinge))
         self._sum_up()
@@ -69,7 +69,7 @@ class PlanePanel(Board):
             text = self.tr("{right} of {count} right · loss {loss}")
         text = text.format(
             right=f"{self.verdicts.right if self.verdicts else 0:,}",
-            count=f"{len(scene.own):,}",
+            count=f"{len(scene.raw_examples):,}",
             loss=loss_text(scene),
             penalty=fixed(result.penalty),
             total=total_text(scene),
@@ -80,12 +80,12 @@ class PlanePanel(Board):
         return self.terrain.regions
 
     def paint_ground(self, chart: Chart) -> None:
-        self.terrain.paint(chart, self.scene.classifier.margins)
+        self.terrain.paint(chart, self.scene.views.classifier.margins)
 
     def key_lines(self) -> list[tuple[str, int | None, bool]]:
         lines: list[tuple[str, int | None, bool]] = [(self.tr("boundary"), None, False)]
         if self.arrows.shown:
             lines.append((self.tr("score = 0"), 0, False))
-        if self.scene.classifier.margins and isinstance(self.scene.objective.L, Hinge):
+        if self.scene.views.classifier.margins and isinstance(self.scene.objective.L, Hinge):
             lines.append((self.tr("margin"), 0, True))
         return lines

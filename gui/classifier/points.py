@@ -28,10 +28,10 @@ class Points(QObject):
 
     @property
     def label(self) -> int:
-        return int(self._store.scene.own.y[self.selected])
+        return int(self._store.scene.raw_examples.y[self.selected])
 
     def select(self, example: int) -> None:
-        self._store.select(lambda scene: edits.select_example(scene, example % len(scene.own)))
+        self._store.select(lambda scene: edits.select_example(scene, example % len(scene.raw_examples)))
 
     def move(self, place: Floats) -> None:
         self.edit(lambda scene: moves.move_point(scene, plane_of(scene), self.selected, place), ("move", self.selected))

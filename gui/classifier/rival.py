@@ -5,6 +5,7 @@ from dataclasses import replace
 from losslab.core.classifier import moves
 from losslab.core.classifier.regions import Lines, Regions
 from losslab.core.classifier.rivals import NOISE, best_model, distance, rival_objective, verdicts_at, within_noise
+from losslab.core.fast.network import linear
 from losslab.core.files import Row
 from losslab.core.numerals import brief
 from losslab.core.scene import Scene
@@ -41,7 +42,10 @@ class RivalPanel(Board):
 
     def refresh(self) -> None:
         scene = self.scene
-        objective, shape = rival_objective(scene.objective, self.key), (len(scene.classes), scene.fed.x.shape[1])
+        objective, shape = (
+            rival_objective(scene.objective, self.key),
+            (len(scene.classes), scene.network_input.x.shape[1]),
+        )
         if (subject := (self.store.document, scene.transform, shape)) != self._subject:
             self._session.worker.cancel(self._lane)
             self._subject, self.best, self._asked, self._before = subject, None, None, None
@@ -50,20 +54,20 @@ class RivalPanel(Board):
         if not moves.is_editable(scene):
             text = self.tr("The best linear model, with an L2 penalty of λ = {strength}.")
         self.hint.say(text.format(strength=brief(objective.lambda_)))
-        self._solve(scene, newton_cost(scene.fed.x, len(scene.classes)))
+        self._solve(scene, newton_cost(scene.network_input.x, len(scene.classes)))
         if self.best is None:
             self.verdicts = None
             self.summary.say(self.tr("Solving…"))
             self.plot.redraw()
             return
-        inputs = None if scene.transform.kind == "none" else scene.own
-        model = replace(scene, W=self.best.W, b=self.best.b, hidden=None, inputs=inputs, objective=objective)
-        self.show_plane(verdicts := verdicts_at(self.best, objective, scene.fed))
+        inputs = None if scene.transform.kind == "none" else scene.raw_examples
+        model = replace(scene, model=linear(self.best.W, self.best.b), inputs=inputs, objective=objective)
+        self.show_plane(verdicts := verdicts_at(self.best, objective, scene.network_input))
         self.terrain.follow(model, self.frame.plane, self.plot.spans)
         self._compare(self.best, verdicts.right)
 
     def _note_before(self, scene: Scene) -> None:
-        edited = (seen := (scene.own, scene.objective)) != self._seen
+        edited = (seen := (scene.raw_examples, scene.objective)) != self._seen
         if edited and not self._in_drag:
             self._before = self.best
             self._old_borders = self.terrain.regions.borders if self.terrain.regions else []
@@ -74,7 +78,7 @@ class RivalPanel(Board):
     def _solve(self, scene: Scene, cost: float) -> None:
         """A quick job is left to finish, since cancelling would starve a drag. A slow one waits for the drag's end."""
         asked, worker = self._asked, self._session.worker
-        if asked and asked.own is scene.own and asked.objective == scene.objective:
+        if asked and asked.raw_examples is scene.raw_examples and asked.objective == scene.objective:
             return
         if cost > DURING_A_DRAG:
             worker.cancel(self._lane)
@@ -82,7 +86,7 @@ class RivalPanel(Board):
         if worker.busy(self._lane) or (cost > DURING_A_DRAG and self.store.dragging):
             return
         self._asked = scene
-        problem = rival_objective(scene.objective, self.key), scene.fed, len(scene.classes)
+        problem = rival_objective(scene.objective, self.key), scene.network_input, len(scene.classes)
 
         def job(task: Task) -> None:
             task.publish(best_model(*problem, task.pause))
@@ -95,7 +99,9 @@ class RivalPanel(Board):
     def _take(self, best: Optimum) -> None:
         """A safe point has no say in the SVM's optimum, so what the solver's noise changes is no change."""
         before = self._before
-        still = self.key == "svm" and before and before.converged and within_noise(best, before, self.scene.fed)
+        still = (
+            self.key == "svm" and before and before.converged and within_noise(best, before, self.scene.network_input)
+        )
         self.best = before if still else best
 
     def _compare(self, best: Optimum, right: int) -> None:
@@ -106,7 +112,7 @@ class RivalPanel(Board):
             text = self.tr("{right} of {count} right")
         elif not moved:
             text = self.tr("{right} of {count} right · the weights have not moved")
-        elif within_noise(best, self._before, self.scene.fed):
+        elif within_noise(best, self._before, self.scene.network_input):
             text = self.tr("{right} of {count} right · the weights moved too little to measure")
         else:
             text = self.tr("{right} of {count} right · the weights moved by {distance}")
@@ -118,13 +124,13 @@ class RivalPanel(Board):
         return self.terrain.regions
 
     def paint_ground(self, chart: Chart) -> None:
-        self.terrain.paint(chart, self.scene.classifier.margins)
+        self.terrain.paint(chart, self.scene.views.classifier.margins)
         if self._before and self._before is not self.best:
             paint_lines(chart, self._old_borders, faded(chart.colors.text, 0.6), 1.6, dashed=True)
 
     def key_lines(self) -> list[tuple[str, int | None, bool]]:
         lines: list[tuple[str, int | None, bool]] = [(self.tr("before"), None, True)]
-        if self.key == "svm" and self.scene.classifier.margins:
+        if self.key == "svm" and self.scene.views.classifier.margins:
             lines.append((self.tr("margin"), 0, True))
         return lines
 
@@ -132,7 +138,7 @@ class RivalPanel(Board):
         if self.best is None:
             return []
         rows = zip(self.scene.classes, self.best.W.tolist(), self.best.b.tolist(), strict=True)
-        return [["class", *self.scene.fed.features, "bias"], *([name, *w, b] for name, w, b in rows)]
+        return [["class", *self.scene.network_input.features, "bias"], *([name, *w, b] for name, w, b in rows)]
 
 
 class SvmPanel(RivalPanel):

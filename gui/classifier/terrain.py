@@ -43,15 +43,15 @@ class Terrain:
 
     def follow(self, model: Scene, plane: Plane, box: Box) -> None:
         """`model` lends its weights, its transform and its loss."""
-        old, setting = self._model, (plane, box, model.transform, model.objective.L, model.classifier.probabilities)
-        if (
-            not (old and old.W is model.W and old.b is model.b and old.hidden is model.hidden)
-            or setting != self._setting
-        ):
+        old, setting = (
+            self._model,
+            (plane, box, model.transform, model.objective.L, model.views.classifier.probabilities),
+        )
+        if not (old and old.model == model.model) or setting != self._setting:
             self._worker.cancel(self._lane)
             self._model, self._setting = model, setting
-            self._refined = model.inputs is None and not model.classifier.probabilities
-            work = len(plane.origin) + sum(model.W.shape) + (model.hidden.W.size / 8 if model.hidden else 0)
+            self._refined = model.inputs is None and not model.views.classifier.probabilities
+            work = len(plane.origin) + sum(model.W.shape) + sum(W.size for W in model.model.weights[:-1]) / 8
             self.ground = _ground(model, plane, box, int(np.clip(np.sqrt(FRAME_WORK / work), 6, COARSE)))
         if not (self._refined or self._store.dragging or (self._store.running and self._worker.busy(runner.LANE))):
             self._refined = True
@@ -79,7 +79,7 @@ def _refine(model: Scene, plane: Plane, box: Box, task: Task) -> None:
 
 
 def _ground(model: Scene, plane: Plane, box: Box, side: int, pause: Callable[[], None] = lambda: None) -> Ground:
-    shaded, loss = model.classifier.probabilities, model.objective.L
+    shaded, loss = model.views.classifier.probabilities, model.objective.L
     scored = partial(survey, lambda places: model.scores_at(plane.lift(places)), box, side, pause)
     if model.inputs is None:
         return Ground(linear_regions(*plane.restrict(model.W, model.b), box, loss), scored() if shaded else None)

@@ -56,22 +56,22 @@ class TransformedPanel(Board):
         self.film.stop()
 
     def refresh(self) -> None:
-        scene, frame, view = self.scene, self.frame, self.scene.classifier
-        subject = (self.store.document, scene.transform, scene.fed.features, view.new_across, view.new_up)
+        scene, frame, view = self.scene, self.frame, self.scene.views.classifier
+        subject = (self.store.document, scene.transform, scene.network_input.features, view.new_across, view.new_up)
         if subject != self._subject:
             self._new = new_plane_of(scene)
         if subject != self._subject or not self.store.dragging:
-            self._subject, self._box = subject, box_round(self._new.flatten(scene.fed.x))
+            self._subject, self._box = subject, box_round(self._new.flatten(scene.network_input.x))
         morph = Morph(scene.transform, frame.plane, self._new, view.morph)
         (x0, x1), (y0, y1) = morph.between(np.array(frame.box), np.array(self._box)).tolist()
-        self.places, self.verdicts = morph.points(scene.own.x), verdicts_of(scene)
+        self.places, self.verdicts = morph.points(scene.raw_examples.x), verdicts_of(scene)
         self.plot.redraw((x0, x1), (y0, y1))
         self._name_axes(morph)
         self.morph.show_value(view.morph)
-        self.axes.show_axes(scene.fed.features, self._new.axes)
+        self.axes.show_axes(scene.network_input.features, self._new.axes)
 
-        features = len(scene.fed.features)
-        whole = features <= 2 and not scene.hidden  # this plane is then all that the linear model sees
+        features = len(scene.network_input.features)
+        whole = features <= 2 and scene.model.is_linear  # this plane is then all that the linear model sees
         arrived = whole and view.morph == 1
         self.arrows.follow(self._new if arrived and view.arrows else None, self.plot.spans)
         self._paper, self._borders, self._regions = morph.lines(graph_paper(frame.box)), [], None
@@ -89,8 +89,8 @@ class TransformedPanel(Board):
             self.hint.say(text.format(count=features))
 
     def _name_axes(self, morph: Morph) -> None:
-        old = [*(self.scene.own.features[axis] for axis in morph.old.axes), "0"]
-        new = [*(self.scene.fed.features[axis] for axis in morph.new.axes), "0"]
+        old = [*(self.scene.raw_examples.features[axis] for axis in morph.old.axes), "0"]
+        new = [*(self.scene.network_input.features[axis] for axis in morph.new.axes), "0"]
         titles = [
             a if morph.share == 0 else b if morph.share == 1 else f"{a} → {b}" for a, b in zip(old, new, strict=False)
         ]
@@ -101,6 +101,6 @@ class TransformedPanel(Board):
 
     def paint_ground(self, chart: Chart) -> None:
         if self._regions:
-            paint_regions(chart, self._regions, self.scene.classifier.margins)
+            paint_regions(chart, self._regions, self.scene.views.classifier.margins)
         paint_lines(chart, self._paper, faded(chart.colors.muted, 0.2))
         paint_lines(chart, self._borders, faded(chart.colors.text, 0.85), 1.6)

@@ -33,20 +33,20 @@ class UnitsPanel(Panel):
 
     def subject(self) -> object:
         scene, frame = self.scene, self._frame_in_view
-        return scene.hidden, id(scene.W), scene.classes, frame.plane, frame.box
+        return scene.model, scene.classes, frame.plane, frame.box
 
     def refresh(self) -> None:
         scene, frame = self.scene, self._frame_in_view
-        if scene.hidden is None:
+        if scene.model.is_linear:
             self.units = None
             self.hint.say(self.tr("Choose Two layers to see hidden units."))
         else:
-            self.units = first_units(scene, scene.hidden, frame.plane, frame.box)
+            self.units = first_units(scene, frame.plane, frame.box)
             text = self.tr(
                 "{shown} of {count} units over the same plane, from 0 (blank) to each one's peak. "
                 "Under each: its highest weight in any class, and that class."
             )
-            self.hint.say(text.format(shown=len(self.units.values), count=len(scene.hidden.W)))
+            self.hint.say(text.format(shown=len(self.units.values), count=scene.model.units))
         self.canvas.update()
 
     def _draw(self, ink: Ink) -> None:
@@ -86,8 +86,14 @@ class UnitsPanel(Panel):
 
     def numbers(self) -> list[Row]:
         scene = self.scene
-        if scene.hidden is None:
+        if scene.model.is_linear:
             return []
-        rows = zip(scene.examples.features, scene.hidden.W.tolist(), scene.hidden.b, scene.W.T.tolist(), strict=True)
-        header: Row = ["unit", *scene.fed.features, "bias", *scene.classes]
+        rows = zip(
+            scene.examples.features,
+            scene.model.first.W.tolist(),
+            scene.model.parameters[1],
+            scene.W.T.tolist(),
+            strict=True,
+        )
+        header: Row = ["unit", *scene.network_input.features, "bias", *scene.classes]
         return [header, *([name, *into, float(b), *out] for name, into, b, out in rows)]

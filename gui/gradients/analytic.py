@@ -10,7 +10,7 @@ from losslab.core import edits
 from losslab.core.files import Row
 from losslab.core.gradients.buildup import build_up, penalty_slope
 from losslab.core.gradients.differences import secant
-from losslab.core.losses import Hinge
+from losslab.core.ml.hinges import Hinge
 from losslab.core.numerals import brief, fixed, short
 from losslab.core.scene import Scene
 from losslab.gui.gradients.bars import Bars, Slope
@@ -37,7 +37,7 @@ class BuildUpSheet(QObject, Sheet):
 
     def rebuild(self) -> None:
         parts = self.parts = build_up(self.store.scene, self.store.scene.view.weight)
-        self._columns = (*parts.reasons, parts.by_score, parts.x, parts.products)
+        self._columns = (*parts.reasons, parts.dscores, parts.x, parts.products)
         self._largest = [float(np.fmax.reduce(np.abs(each), initial=0)) for each in self._columns]
 
     @property
@@ -142,4 +142,4 @@ class AnalyticPanel(Panel):
 def _same_table(one: Scene, other: Scene) -> bool:
     """The table is of the data loss, so the penalty has no say."""
     settings = [(scene.examples, scene.objective.L, scene.view) for scene in (one, other)]
-    return settings[0] == settings[1] and one.weights.same_as(other.weights)
+    return settings[0] == settings[1] and one.model == other.model

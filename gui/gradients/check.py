@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QMenu
 
 from losslab.core import edits
 from losslab.core.files import Row
-from losslab.core.gradients.audit import HIDDEN_W, LAST_B, audit, beside_kink, name_of, place_of, weight_of
+from losslab.core.gradients.audit import audit, beside_kink, name_of, place_of, weight_of
 from losslab.core.gradients.bugs import plant, plant_secret
 from losslab.core.gradients.checker import Check, Entry, Grade, Place
 from losslab.core.gradients.view import BUGS
@@ -35,7 +35,7 @@ DATA, PENALTY = range(2)
 
 
 def _alike(one: Scene, other: Scene) -> bool:
-    settings = [(scene.gradients.bug, scene.view.weight, scene.seed) for scene in (one, other)]
+    settings = [(scene.views.gradients.bug, scene.view.weight, scene.seed) for scene in (one, other)]
     return same_loss(one, other) and settings[0] == settings[1]
 
 
@@ -67,11 +67,11 @@ class CheckPanel(Panel):
         self.audit = Latest("gradient-check", store, worker, audit, _alike, self._show)
 
     def _select(self, place: Place) -> None:
-        if place.array <= LAST_B:
-            self.store.select(partial(edits.select_weight, weight=weight_of(place)))
+        if weight := weight_of(self.scene, place):
+            self.store.select(partial(edits.select_weight, weight=weight))
 
     def _fill_bugs(self, menu: QMenu) -> None:
-        view, plant_it = self.scene.gradients, partial(self.store.attempt, self.tr("the planted bug"))
+        view, plant_it = self.scene.views.gradients, partial(self.store.attempt, self.tr("the planted bug"))
         if view.secret:
             for bug in list(BUGS)[1:]:
                 add_action(menu, worded(BUGS[bug]), partial(self._take_guess, bug))
@@ -89,17 +89,19 @@ class CheckPanel(Panel):
         self.store.attempt(self.tr("the planted bug"), partial(plant_secret, rng=rng))
 
     def _take_guess(self, bug: str) -> None:
-        if bug == self.scene.gradients.bug:
+        if bug == self.scene.views.gradients.bug:
             self.store.attempt(self.tr("the guess"), partial(plant, bug=bug))
         self._guess = (self.scene, bug)
         self._show()
 
     def refresh(self) -> None:
         scene = self.scene
-        small = scene.weights.size <= QUICK_WEIGHTS and scene.result.scores.size <= QUICK_SCORES
-        self.audit.follow(quick=small and not scene.hidden)
+        small = scene.model.size <= QUICK_WEIGHTS and scene.result.scores.size <= QUICK_SCORES
+        self.audit.follow(quick=small and scene.model.is_linear)
         relu = self.tr("Move the selected unit's bias to within h of its ReLU's kink")
-        self.kink.setToolTip(relu if scene.hidden else self.tr("Move the selected weight to within h of a kink"))
+        self.kink.setToolTip(
+            relu if not scene.model.is_linear else self.tr("Move the selected weight to within h of a kink")
+        )
         self._show()
 
     def _check(self, part: int) -> Check | None:
@@ -126,7 +128,7 @@ class CheckPanel(Panel):
             plot.redraw()
 
     def _show_bug(self) -> None:
-        view, data, penalty = self.scene.gradients, self._check(DATA), self._check(PENALTY)
+        view, data, penalty = self.scene.views.gradients, self._check(DATA), self._check(PENALTY)
         guess = self._guess[1] if self._guess and self._guess[0] is self.scene else None
         self.bugs.show_choice(self.tr("Which bug?") if view.secret else self.tr("Plant a bug"))
         if view.secret and guess:
@@ -135,7 +137,7 @@ class CheckPanel(Panel):
             text = self.tr("A secret bug is planted. Read the dots, then name it.")
         elif guess:
             text = self.tr("Found it. {bug}.")
-        elif view.bug == "none" and self.scene.hidden:
+        elif view.bug == "none" and not self.scene.model.is_linear:
             text = self.tr("Both layers, in one seeded training step. Centred, h = 1e−5.")
         elif view.bug == "none" and any(check.count(Grade.CURVED, Grade.KINK) for check in (data, penalty) if check):
             text = self.tr("Centred, h = 1e−5. At a hollow dot, the difference is at fault.")
@@ -168,12 +170,11 @@ class CheckPanel(Panel):
             Grade.SUSPECT: self.tr("Suspect at {count} of {checked} weights: error up to {error}."),
             Grade.WRONG: self.tr("Wrong at {count} of {checked} weights: error up to {error}."),
         }[worst.grade]
-        if worst.grade in (Grade.CURVED, Grade.KINK) and self.scene.gradients.bug != "none":
+        if worst.grade in (Grade.CURVED, Grade.KINK) and self.scene.views.gradients.bug != "none":
             text = self.tr("A kink or bend could hide a bug at {count} of {checked} weights.")
         checked = str(len(check.entries))
-        weights = self.scene.weights
-        penalized = weights.W.size + (weights.arrays[HIDDEN_W].size if weights.hidden else 0)
-        if len(check.entries) < (weights.size, penalized)[part]:
+        penalized = sum(W.size for W in self.scene.model.weights)
+        if len(check.entries) < (self.scene.model.size, penalized)[part]:
             checked = self.tr("{count} sampled").format(count=checked)
         if worst.grade == Grade.GOOD and not worst.error:
             text = self.tr("Good at {checked} weights: only rounding differs.")
@@ -198,7 +199,7 @@ class CheckPanel(Panel):
         shown = [each for each in check.entries if chart.shows(each.numerical, each.claimed)]
         for entry in sorted(shown, key=lambda each: each.grade):
             self._draw_entry(chart, entry)
-        chart.locate(partial(_nearest, chart, [each for each in shown if each.place.array <= LAST_B]))
+        chart.locate(partial(_nearest, chart, [each for each in shown if weight_of(self.scene, each.place)]))
         chart.more_spots = lambda: (
             spot_at(chart.px(each.numerical), chart.py(each.claimed), chart.look.px(11), each.place) for each in shown
         )
@@ -228,7 +229,7 @@ class CheckPanel(Panel):
             chart.disc(x, y, 3.5, colors.card, colors.text)
         else:
             chart.disc(x, y, 3, colors.text)
-        if entry.place == place_of(self.scene.view.weight):
+        if entry.place == place_of(self.scene, self.scene.view.weight):
             chart.disc(x, y, 7, None, colors.accent)
 
     def numbers(self) -> list[Row]:

@@ -16,7 +16,7 @@ from losslab.gui.worker import Worker
 
 def _work(scene: Scene) -> object:
     """Return what the time depends on. The values of the weights are not part of it."""
-    return scene.weights.size, scene.model_kind, len(scene.examples), scene.objective.loss, scene.objective.penalty
+    return scene.model.size, scene.model_kind, len(scene.examples), scene.objective.loss, scene.objective.penalty
 
 
 class CostPanel(Panel):

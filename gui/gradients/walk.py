@@ -123,22 +123,22 @@ class WalkPanel(Panel):
         self.sheet.visit(self.sheet.selected_row() + stride, VALUE, False)
 
     def _centre(self, centred: bool) -> None:
-        if centred != self.scene.gradients.centred:
+        if centred != self.scene.views.gradients.centred:
             self.store.edit(self.tr("the view"), lambda scene: edits.set_view(scene, "gradients", centred=centred))
         self.refresh()
 
     def refresh(self) -> None:
         scene, position = self.scene, self.sheet.selected_row()
         text = self.tr("Weight {position:,} of {count:,}. Add h, and see how the loss moves.")
-        if scene.hidden:
+        if not scene.model.is_linear:
             text = self.tr("Weight {position:,} of {count:,} in the network's last layer.")
         self.hint.say(text.format(position=position + 1, count=weight_count(scene)))
         self.sample.setVisible(scene.data is not None)
         if scene.data:
             text = self.tr("This page uses {count:,} of {total:,} training examples.")
             self.sample.say(text.format(count=len(scene.examples), total=len(scene.data.parts.train)), strong=True)
-        self.forward.setChecked(not scene.gradients.centred)
-        self.centred.setChecked(scene.gradients.centred)
+        self.forward.setChecked(not scene.views.gradients.centred)
+        self.centred.setChecked(scene.views.gradients.centred)
         self.h.show_value(h_of(scene))
         self.grid.refresh()
         if position != self._revealed:

@@ -35,7 +35,7 @@ class CurvePanel(Panel):
 
     def _show_up_to(self, top: float) -> None:
         scene = self.scene
-        self.plot.redraw((0, max(scene.optimizer.iterations, scene.steps, 1)), (0, top))
+        self.plot.redraw((0, max(scene.optimizer.iterations, scene.run.steps, 1)), (0, top))
 
     def _trace(self, chart: Chart, values: Floats, color: QColor, text: str) -> None:
         steps, values = self._column("step")[np.isfinite(values)], values[np.isfinite(values)]

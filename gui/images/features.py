@@ -75,7 +75,7 @@ class FeaturesPanel(Panel):
             self.refresh()
 
     def _adopt(self, key: str) -> None:
-        if self.scene.data and key == self.scene.data.pipeline.features and self.scene.steps:
+        if self.scene.data and key == self.scene.data.pipeline.features and self.scene.run.steps:
             return
         if key in self._trained:
             self._session.runner.stop()
@@ -126,7 +126,7 @@ class FeaturesPanel(Panel):
         self.canvas.update()
 
     def _accuracy(self, key: str) -> float | None:
-        return self._trained[key].history[-1].validation_accuracy if key in self._trained else None
+        return self._trained[key].run.history[-1].validation_accuracy if key in self._trained else None
 
     def _name_of(self, key: str) -> str:
         name, accuracy = worded(FEATURES[key].title), self._accuracy(key)

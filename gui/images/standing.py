@@ -28,17 +28,17 @@ class Standing(QObject):
         store, scene, old = self._store, self._store.scene, self._marked
         assert scene.data
         self.validating = len(scene.data.parts.validation) > 0
-        if not (old and old.weights.same_as(scene.weights) and old.data is scene.data):
+        if not (old and old.model == scene.model and old.data is scene.data):
             self._worker.cancel(LANE)
             self._marked, self._training, self.test, self._test_asked = scene, None, None, False
             self.marks = judging.mark(scene, "validation" if self.validating else "train", watched=True)
-        self.history = scene.history
-        if not (store.running and scene.history):  # the weights or the loss may have been edited since
+        self.history = scene.run.history
+        if not (store.running and scene.run.history):  # the weights or the loss may have been edited since
             self._training = self._training or judging.mark(scene, "train", watched=True)
             now = judging.record_of(
                 scene.objective, scene.step, self._training, self.marks if self.validating else None
             )
-            self.history = (*(each for each in scene.history if each.step < now.step), now)
+            self.history = (*(each for each in scene.run.history if each.step < now.step), now)
         if not (self._test_asked or store.running or store.dragging):
             self._test_asked = True
 

@@ -6,8 +6,8 @@ import numpy as np
 from PySide6.QtCore import QRectF
 
 from losslab.core.files import Row
+from losslab.core.ml.penalties import L2
 from losslab.core.numerals import brief, percent
-from losslab.core.penalties import L2
 from losslab.core.search import SEARCHES
 from losslab.core.sweep import Sweep, grid_around, sweep
 from losslab.gui.kit.canvas import Canvas
@@ -70,7 +70,7 @@ class SweepPanel(Panel):
 
     def subject(self) -> object:
         scene = self.scene
-        return scene.data, scene.model_kind, scene.optimizer, scene.objective, scene.steps > 0
+        return scene.data, scene.model_kind, scene.optimizer, scene.objective, scene.run.steps > 0
 
     def refresh(self) -> None:
         scene = self.scene
@@ -135,7 +135,7 @@ class SweepPanel(Panel):
         shade = blend(colors.accent, colors.card, 0.05 + 0.5 * (accuracy / (best or 1)) ** 6)
         in_use = self.scene.optimizer.step_size, self.scene.objective.lambda_
         adopted = self.scene.objective.uses_lambda and in_use == (result.step_sizes[column], result.lambdas[row])
-        ink.box(box, shade, colors.text if adopted and self.scene.steps else None, 1.5, radius=4)
+        ink.box(box, shade, colors.text if adopted and self.scene.run.steps else None, 1.5, radius=4)
         type_ = look.small_bold if accuracy == best else look.small
         ink.text(middle.x(), middle.y(), percent(accuracy), type_, colors.text, CENTRE)
 

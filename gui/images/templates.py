@@ -45,7 +45,7 @@ class TemplatesPanel(Panel):
     @property
     def _rows(self) -> Floats:
         """The first layer's weights: only those can be drawn like the inputs."""
-        return self.scene.hidden.W if self.scene.hidden else self.scene.W
+        return self.scene.model.first.W
 
     @property
     def _in_view(self) -> range:
@@ -69,8 +69,8 @@ class TemplatesPanel(Panel):
     def refresh(self) -> None:
         data = self.scene.data
         assert data
-        self.title.setText(self.tr("Hidden units") if self.scene.hidden else self.tr("Class templates"))
-        if self.scene.hidden:
+        self.title.setText(self.tr("Hidden units") if not self.scene.model.is_linear else self.tr("Class templates"))
+        if not self.scene.model.is_linear:
             self.hint.say(
                 self.tr("The learned features: what each unit responds to, and the class that it helps most.")
             )
@@ -104,7 +104,7 @@ class TemplatesPanel(Panel):
         height = min(line - px(CAPTION), pitch - px(6)) if dataset.has_pictures else line - px(CAPTION)
         limit = 0.0 if dataset.has_pictures else float(np.abs(self._rows).max())
         for place, unit in enumerate(self._in_view):
-            klass = int(scene.W[:, unit].argmax()) if scene.hidden else unit
+            klass = int(scene.W[:, unit].argmax()) if not scene.model.is_linear else unit
             top = place // columns * line + (line - px(CAPTION) - height) / 2 + px(2)
             box = QRectF(place % columns * pitch + px(3), top, pitch - px(6), height)
             if dataset.has_pictures:
@@ -115,7 +115,10 @@ class TemplatesPanel(Panel):
 
     def _describe(self) -> str:
         scene, text = self.scene, self.tr("{name}: weights from {least} at {weakest} to {most} at {strongest}")
-        names, features = scene.examples.features if scene.hidden else scene.classes, scene.fed.features
+        names, features = (
+            scene.examples.features if not scene.model.is_linear else scene.classes,
+            scene.network_input.features,
+        )
         shown = self._in_view
         return lines(
             text.format(
@@ -130,8 +133,11 @@ class TemplatesPanel(Panel):
 
     def numbers(self) -> list[Row]:
         scene = self.scene
-        columns = zip(scene.fed.features, self._rows.T.tolist(), strict=True)
-        names, biases = (scene.examples.features, scene.hidden.b) if scene.hidden else (scene.classes, scene.b)
+        columns = zip(scene.network_input.features, self._rows.T.tolist(), strict=True)
+        names, biases = (
+            scene.examples.features if not scene.model.is_linear else scene.classes,
+            scene.model.parameters[1],
+        )
         return [
             ["", *names],
             *([name, *weights] for name, weights in columns),

@@ -8,7 +8,7 @@ from losslab.core import check, edits, layers, recipes, training
 from losslab.core.data.dataset import Progress
 from losslab.core.descent import takes_minibatches
 from losslab.core.files import Row
-from losslab.core.optimizers import METHODS
+from losslab.core.optimizer_settings import METHODS
 from losslab.core.scene import Scene
 from losslab.core.search import SEARCHES
 from losslab.gui.kit.controls import MenuButton, add_action, button, caption, row, switch
@@ -102,13 +102,13 @@ class TrainingControls(Controls):
         self.automatic.setChecked(optimizer.automatic)
         if self.store.running:
             self.train.setText(self.tr("Pause"))
-        elif not scene.steps:
+        elif not scene.run.steps:
             self.train.setText(self.tr("▶ Train"))
         else:
             self.train.setText(self.tr("▶ Continue") if training.steps_left(scene) else self.tr("▶ Train again"))
-        within_plan = optimizer.iterations >= max(scene.steps, 1)
+        within_plan = optimizer.iterations >= max(scene.run.steps, 1)
         text = self.tr("Step {count} of {planned}") if within_plan else self.tr("Step {count}")
-        self.hint.say(text.format(count=f"{scene.steps:,}", planned=f"{optimizer.iterations:,}"))
+        self.hint.say(text.format(count=f"{scene.run.steps:,}", planned=f"{optimizer.iterations:,}"))
 
     def numbers(self) -> list[Row]:
-        return [["steps", self.scene.steps], ["step_size", self.scene.optimizer.step_size]]
+        return [["steps", self.scene.run.steps], ["step_size", self.scene.optimizer.step_size]]

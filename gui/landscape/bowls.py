@@ -117,7 +117,7 @@ class BowlPanel(Picture):
         self.body.addWidget(self.canvas, 1)
 
     def _turn(self, round_by: float, up_by: float) -> None:
-        view = self.scene.landscape
+        view = self.scene.views.landscape
         self._look_from((view.turn + round_by) % 360, min(max(view.tilt + up_by, TILTS[0]), TILTS[1]))
 
     def _look_from(self, turn: float, tilt: float) -> None:
@@ -126,7 +126,7 @@ class BowlPanel(Picture):
         )
 
     def subject(self) -> object:
-        surveyor, view = self.surveyor, self.scene.landscape
+        surveyor, view = self.surveyor, self.scene.views.landscape
         camera = view.turn, view.tilt, self.store.dragging
         return (
             super().subject(),
@@ -142,7 +142,7 @@ class BowlPanel(Picture):
         raise NotImplementedError
 
     def refresh(self) -> None:
-        surveyor, view = self.surveyor, self.scene.landscape
+        surveyor, view = self.surveyor, self.scene.views.landscape
         title = self.tr("{loss}, mean of {count}")
         title = title.format(loss=self.loss_name(self.which), count=f"{surveyor.survey.count:,}")
         self.entitle(title, self._remark())
@@ -195,7 +195,9 @@ class SoftmaxBowl(BowlPanel):
     key, which = "softmax-bowl", 1
 
     def _remark(self) -> str:
-        if self.scene.hidden and self.terrain.cut.kind != "weights":  # two weights of the last layer switch no ReLU
+        if (
+            not self.scene.model.is_linear and self.terrain.cut.kind != "weights"
+        ):  # two weights of the last layer switch no ReLU
             return self.tr("The ReLUs can crease even softmax.")
         if self.surveyor.survey.penalty_has_kinks:
             return self.tr("The penalty has a crease wherever a weight crosses 0.")

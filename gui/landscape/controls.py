@@ -73,12 +73,12 @@ class DirectionControls(Controls):
         self.store.attempt(self.tr("the directions"), lambda scene: edits.set_view(scene, "landscape", **settings))
 
     def _choose(self, kind: str, _: bool) -> None:
-        if kind != self.scene.landscape.directions:
+        if kind != self.scene.views.landscape.directions:
             self._set(directions=kind)
         self.refresh()
 
     def _draw_again(self) -> None:
-        self._set(draw=self.scene.landscape.draw + 1)
+        self._set(draw=self.scene.views.landscape.draw + 1)
 
     def _type(self, axis: int, value: float) -> None:
         a, b = self._terrain.place
@@ -103,7 +103,7 @@ class DirectionControls(Controls):
     def refresh(self) -> None:
         scene, terrain, look = self.scene, self._terrain, look_of(self)
         for kind, each in self.kinds.items():
-            each.setChecked(kind == scene.landscape.directions)
+            each.setChecked(kind == scene.views.landscape.directions)
         self.again.setEnabled(terrain.cut.kind in ("random", "gradient"))
         self._pair.setVisible(terrain.cut.kind == "weights")
         for each, weight in zip(self.weights, (scene.view.weight, scene.view.second_weight), strict=True):
@@ -116,12 +116,12 @@ class DirectionControls(Controls):
         scene, cut = self.scene, self._terrain.cut
         if cut.no_descent or cut.kind == "gradient":
             return self._downhill(cut.no_descent)
-        if cut.kind != scene.landscape.directions:
+        if cut.kind != scene.views.landscape.directions:
             return self.tr("There is no run yet, so these are random. Press Run, and the plane will follow it.")
-        if scene.hidden and cut.kind == "random":
+        if not scene.model.is_linear and cut.kind == "random":
             text = self.tr("W₁ is random in all {count} weights. W₂ is W₁ with its last layer negated.")
-            return text.format(count=f"{scene.weights.size:,}")
-        if scene.hidden and cut.kind == "weights":
+            return text.format(count=f"{scene.model.size:,}")
+        if not scene.model.is_linear and cut.kind == "weights":
             return self.tr("Only these two move. Both are in the last layer, so this slice is convex.")
         return {
             "random": self.tr("W₁ and W₂ are random, perpendicular and of length 1, among {count} dimensions."),
@@ -132,7 +132,7 @@ class DirectionControls(Controls):
     def _downhill(self, no_descent: NoDescent | None) -> str:
         """The pictures show several losses and means, so name the one that W₁ is for."""
         scene, loss = self.scene, worded(LOSSES[self.scene.objective.loss].title)
-        if scene.landscape.with_penalty and scene.objective.penalized:
+        if scene.views.landscape.with_penalty and scene.objective.penalized:
             loss = self.tr("{loss} + penalty").format(loss=loss)
         return {
             None: self.tr("From (0, 0), W₁ points straight downhill for {loss}, mean of {count}. W₂ is random."),
@@ -172,16 +172,18 @@ class ExampleControls(Controls):
         scene, look, slider = self.scene, look_of(self), self.count.slider
         most = min(available(scene), MOST_EXAMPLES)
         self.example.show_choice(look.small.elided(scene.examples.names[scene.view.example], look.px(160)))
-        self.count.show_value(min(scene.landscape.examples, most))  # first, as it gives the slider its whole scale
+        self.count.show_value(
+            min(scene.views.landscape.examples, most)
+        )  # first, as it gives the slider its whole scale
         slider.blockSignals(True)
         slider.setMaximum(bisect_left(COUNTS, most))
         slider.blockSignals(False)
         text = self.tr("There are {count} to train on.") if scene.data else self.tr("The scene has {count} in all.")
         notes = [text.format(count=f"{available(scene):,}")]
-        if scene.objective.penalized != scene.landscape.with_penalty:
+        if scene.objective.penalized != scene.views.landscape.with_penalty:
             left_out = self.tr("The penalty is left out.")
             notes.append(left_out if scene.objective.penalized else worded(why_no_penalty(scene.objective)))
         self.hint.say(" ".join(notes))
 
     def numbers(self) -> list[Row]:
-        return [["examples", min(self.scene.landscape.examples, available(self.scene))]]
+        return [["examples", min(self.scene.views.landscape.examples, available(self.scene))]]

@@ -115,4 +115,4 @@ class MeanLine(LinePanel):
         super().refresh()
         title = self.tr("Mean of {count}, along a line").format(count=f"{self.surveyor.survey.count:,}")
         linear, network = self.tr("Both are convex, along any line at all."), self.tr("A network need not be convex.")
-        self.entitle(title, network if self.scene.hidden else linear)
+        self.entitle(title, network if not self.scene.model.is_linear else linear)

@@ -45,7 +45,9 @@ class LandscapePage(Page):
         self._catch_up.timeout.connect(self.refresh)
 
     def suits(self, panel: Panel) -> bool:
-        return panel is not self.scores or self.scores.fits(self.height(), 760 if self.store.scene.hidden else 660)
+        return panel is not self.scores or self.scores.fits(
+            self.height(), 760 if not self.store.scene.model.is_linear else 660
+        )
 
     def refresh(self) -> None:
         """Steps of a run that come faster than they can be drawn are skipped, so that the window keeps answering."""

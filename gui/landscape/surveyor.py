@@ -32,7 +32,9 @@ Curves = tuple[Floats, list[Floats]]
 def _sketched(scene: Scene) -> int:
     """Return how many examples a sketch has time for."""
     cost = len(scene.classes) * (8 if scene.objective.loss == "structured" else 1)
-    return max(1, SKETCH_SCORES // (12 * len(scene.classes) + 2 * len(scene.hidden.W) if scene.hidden else cost))
+    return max(
+        1, SKETCH_SCORES // (12 * len(scene.classes) + 2 * scene.model.units if not scene.model.is_linear else cost)
+    )
 
 
 def _same(one: LossMap, other: LossMap) -> bool:
@@ -61,7 +63,7 @@ class Surveyor(QObject):
 
     def refresh(self) -> None:
         store, terrain = self._session.store, self._terrain
-        scene, view = store.scene, store.scene.landscape
+        scene, view = store.scene, store.scene.views.landscape
         self.wanted = min(view.examples, available(scene))
         with_penalty = view.with_penalty and scene.objective.penalized
         asked = Survey(terrain.cut.penalized, terrain.scores, self.wanted, scene.objective, with_penalty, terrain.spans)
@@ -116,13 +118,13 @@ class Surveyor(QObject):
         scene, in_hand, b = self._session.store.scene, self._terrain.scores, self._terrain.place[1]
         shown, wanted, fine = self.survey, self.wanted, self.fine
         plane = self._terrain.cut.plane
-        points = FINE // 2 + 1 if scene.hidden and wanted * len(scene.hidden.W) > FINE_UNITS else FINE
+        points = FINE // 2 + 1 if wanted * scene.model.units > FINE_UNITS else FINE
 
         def job(task: Task) -> None:
             task.pause(until=time.monotonic() + REST_SECONDS)
             survey = replace(shown, count=wanted)
             if len(survey.scores) < wanted:  # score all that the slider can reach, so that it never waits again
-                count = wanted if scene.hidden else min(available(scene), MOST_EXAMPLES)
+                count = wanted if not scene.model.is_linear else min(available(scene), MOST_EXAMPLES)
                 survey = replace(survey, scores=scores_of(scene, plane, count, task.pause))
             maps = None if fine else survey.maps(points, task.pause)
             task.publish((survey, maps, survey.curves(b, ALONG, task.pause)))

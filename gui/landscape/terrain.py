@@ -6,12 +6,13 @@ from functools import partial
 from PySide6.QtCore import QObject, Signal
 
 from losslab.core import edits
+from losslab.core.fast.network import Network
 from losslab.core.landscape.directions import Cut, cut_through, fitting_spans, place_on
 from losslab.core.landscape.sample import scores_in_hand
 from losslab.core.landscape.survey import Place
 from losslab.core.landscape.whole import Scores
 from losslab.core.messages import Refusal
-from losslab.core.network import Weights
+from losslab.core.ml.layers import BatchNorm
 from losslab.core.numerals import stepped
 from losslab.core.profile import Span
 from losslab.core.scene import Scene
@@ -36,7 +37,7 @@ class Terrain(QObject):
         self._subject: object = None
         self._source: object = None
         self._examples: object = None
-        self._put: Weights = store.scene.weights  # those that `place` is known to stand for
+        self._put: Network = store.scene.model  # those that `place` is known to stand for
 
     def refresh(self) -> None:
         """Keep the plane for as long as W stays on it. Otherwise cut a new one through W."""
@@ -45,19 +46,19 @@ class Terrain(QObject):
         fresh = subject != self._subject
         recut = fresh or not (self.gripped or (source == self._source and self._find(scene)))
         if recut:
-            self.cut, self.place, self._put = cut_through(scene), (0.0, 0.0), scene.weights
+            self.cut, self.place, self._put = cut_through(scene), (0.0, 0.0), scene.model
             self._subject, self._source, self._examples = subject, source, None
             self._chosen &= not fresh
-        if (examples := (scene.own, scene.view.example)) != self._examples:
+        if (examples := (scene.raw_examples, scene.view.example)) != self._examples:
             self._examples, self.scores = examples, scores_in_hand(scene, self.cut.plane)
         if recut and not self._chosen and (fresh or not self._store.dragging):
             self._fit(steady=not fresh)
 
     def _find(self, scene: Scene) -> bool:
-        if not self._put.same_as(scene.weights):
+        if self._put != scene.model:
             if (place := place_on(self.cut.plane, scene)) is None or not self.shows(place):
                 return False
-            self.place, self._put = place, scene.weights
+            self.place, self._put = place, scene.model
         return True
 
     def _fit(self, steady: bool) -> None:
@@ -103,7 +104,7 @@ class Terrain(QObject):
         if not self.gripped:  # a place that was typed may be out of sight
             self.spans = _holding(self.spans[0], place[0]), _holding(self.spans[1], place[1])
         try:
-            self._store.edit(self.tr("the weights"), partial(edits.set_all_weights, weights=weights), merge="marker")
+            self._store.edit(self.tr("the weights"), partial(edits.set_model, model=weights), merge="marker")
         except Refusal:
             self.place, self._put, self.spans = before
             raise
@@ -128,7 +129,7 @@ def _holding(span: Span, value: float) -> Span:
 
 def _subject(scene: Scene) -> tuple[object, ...]:
     """What the user chose to look at. When it changes, the ranges are fitted afresh."""
-    view = scene.landscape
+    view = scene.views.landscape
     pair = (scene.view.weight, scene.view.second_weight) if view.directions == "weights" else None
     return (
         view.directions,
@@ -136,7 +137,7 @@ def _subject(scene: Scene) -> tuple[object, ...]:
         scene.seed,
         pair,
         scene.W.shape,
-        scene.fed.x.shape[1],
+        scene.network_input.x.shape[1],
         scene.model_kind,
         scene.data,
     )
@@ -144,6 +145,10 @@ def _subject(scene: Scene) -> tuple[object, ...]:
 
 def _source(scene: Scene) -> object:
     """What else the directions are worked out from."""
-    sources = {"gradient": (scene.objective, scene.own, scene.steps, scene.landscape.with_penalty), "run": scene.trail}
-    statistics = scene.hidden and (scene.hidden.mean.tobytes(), scene.hidden.variance.tobytes())
-    return sources.get(scene.landscape.directions), statistics
+    sources = {
+        "gradient": (scene.objective, scene.raw_examples, scene.run.steps, scene.views.landscape.with_penalty),
+        "run": scene.run.trail,
+    }
+    norm = scene.model.find(BatchNorm)
+    statistics = norm and (norm.running_mean.tobytes(), norm.running_variance.tobytes())
+    return sources.get(scene.views.landscape.directions), statistics

@@ -25,7 +25,7 @@ FRAME_WORK = 200_000
 def _alike(one: Scene, other: Scene) -> bool:
     """The cloud is of the data loss, so the penalty has no say."""
     settings = [(scene.examples, scene.objective.L, scene.seed) for scene in (one, other)]
-    return settings[0] == settings[1] and one.weights.same_as(other.weights)
+    return settings[0] == settings[1] and one.model == other.model
 
 
 class Doublings(Scale):
@@ -59,11 +59,11 @@ class CloudPanel(Panel):
     def refresh(self) -> None:
         scene = self.scene
         self.latest.follow(quick=training_size(scene) * scene.W.size <= FRAME_WORK, patient=False)
-        self.batch.show_value(scene.race.cloud_batch)
+        self.batch.show_value(scene.views.race.cloud_batch)
         self._show()
 
     def _show(self) -> None:
-        result, size, before = self.latest.result, self.scene.race.cloud_batch, self._shown
+        result, size, before = self.latest.result, self.scene.views.race.cloud_batch, self._shown
         self._shown = result, size, self.store.dragging
         if result:
             self.hint.say(worded(result.verdict(self.scene)))

@@ -43,12 +43,20 @@ class RaceControls(Controls):
 
     def subject(self) -> object:
         scene, marshal = self.scene, self._marshal
-        return scene.optimizer, scene.race.steps, scene.seed, scene.data, scene.own, marshal.needs_asking, marshal.busy
+        return (
+            scene.optimizer,
+            scene.views.race.steps,
+            scene.seed,
+            scene.data,
+            scene.raw_examples,
+            marshal.needs_asking,
+            marshal.busy,
+        )
 
     def refresh(self) -> None:
         scene = self.scene
         self.step_size.show_value(scene.optimizer.step_size)
-        self.steps.show_number(str(scene.race.steps))
+        self.steps.show_number(str(scene.views.race.steps))
         self.seed.show_number(str(scene.seed))
         self.start.setVisible(self._marshal.needs_asking)
         self.start.setText(self.tr("Stop") if self._marshal.busy else self.tr("▶ Race"))
@@ -58,7 +66,7 @@ class RaceControls(Controls):
         self.hint.say(text + " " + self.tr("Each step size is scaled to suit its method.") if scene.data else text)
 
     def numbers(self) -> list[Row]:
-        return [["steps", self.scene.race.steps], ["step_size", self.scene.optimizer.step_size]]
+        return [["steps", self.scene.views.race.steps], ["step_size", self.scene.optimizer.step_size]]
 
 
 class Scrubber(Controls):
@@ -72,16 +80,16 @@ class Scrubber(Controls):
         self.body.addWidget(self.moment)
 
     def _go_to(self, step: float) -> None:
-        moment = check.number("step", step, 0, self.scene.race.steps) / self.scene.race.steps
+        moment = check.number("step", step, 0, self.scene.views.race.steps) / self.scene.views.race.steps
         self.store.select(lambda scene: edits.set_view(scene, "race", moment=moment))
 
     def subject(self) -> object:
-        return self.scene.race
+        return self.scene.views.race
 
     def refresh(self) -> None:
-        view = self.scene.race
+        view = self.scene.views.race
         self.moment.rescale(Scale(0, view.steps, 1))
         self.moment.show_value(round(view.moment * view.steps))
 
     def numbers(self) -> list[Row]:
-        return [["moment", self.scene.race.moment]]
+        return [["moment", self.scene.views.race.moment]]

@@ -47,7 +47,7 @@ class CurvesPanel(Panel):
 
     def _position(self, key: str, track: Track) -> Floats:
         """Return where a track's points go across. Examples and seconds span decades, so these are logarithms."""
-        axis = self.scene.race.axis
+        axis = self.scene.views.race.axis
         if axis == "steps":
             return track.steps.astype(float)
         if axis == "examples":
@@ -56,7 +56,7 @@ class CurvesPanel(Panel):
         return np.asarray(np.log10(np.maximum(seconds, 1e-5)))
 
     def refresh(self) -> None:
-        scene, race, axis = self.scene, self._marshal.race, self.scene.race.axis
+        scene, race, axis = self.scene, self._marshal.race, self.scene.views.race.axis
         for key, each in self.axes.items():
             each.setChecked(key == axis)
         for key, track in race.items():
@@ -84,7 +84,7 @@ class CurvesPanel(Panel):
             (floor, top + 0.05 * (top - floor)), (self.store.document, scene.objective.loss), self.store.dragging
         )
         ends = np.concatenate(list(self._across.values()))
-        across = (0, scene.race.steps) if axis == "steps" else (np.floor(ends.min()), np.ceil(ends.max()))
+        across = (0, scene.views.race.steps) if axis == "steps" else (np.floor(ends.min()), np.ceil(ends.max()))
         self.plot.redraw(across, height)
 
     def _draw(self, chart: Chart) -> None:

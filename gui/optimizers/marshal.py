@@ -28,7 +28,7 @@ def color_of(key: str, colors: Colors) -> QColor:
 
 def _ground(scene: Scene) -> object:
     """Return what a race's map depends on, besides where it starts."""
-    return scene.own, scene.model_kind, scene.objective, scene.seed
+    return scene.raw_examples, scene.model_kind, scene.objective, scene.seed
 
 
 class Marshal(QObject):
@@ -73,18 +73,18 @@ class Marshal(QObject):
     @property
     def needs_asking(self) -> bool:
         scene = self._store.scene
-        return training_size(scene) * scene.weights.size * scene.race.steps > UNASKED_WORK
+        return training_size(scene) * scene.model.size * scene.views.race.steps > UNASKED_WORK
 
     @property
     def step(self) -> int:
         """The step that the scrubber is at."""
-        view = self._store.scene.race
+        view = self._store.scene.views.race
         return round(view.moment * view.steps)
 
     def refresh(self) -> None:
         store, scene, old = self._store, self._store.scene, self._raced
         same_ground = old is not None and _ground(old) == _ground(scene)
-        same_start = old and same_ground and old.weights.same_as(scene.weights) and old.race.steps == scene.race.steps
+        same_start = old and same_ground and old.model == scene.model and old.views.race.steps == scene.views.race.steps
         if not (old and same_start and old.optimizer == scene.optimizer):
             self._worker.cancel(LANE)
             self._raced, self._started = scene, False

@@ -46,12 +46,12 @@ class PathsPanel(Panel):
 
     def _move_start(self, a: float, b: float) -> None:
         if plane := self._marshal.plane:
-            weights = from_pair(self.scene.weights, *plane.at(a, b))
-            self.store.slide(self.tr("the start"), partial(edits.set_all_weights, weights=weights), "start")
+            weights = from_pair(self.scene.model, *plane.at(a, b))
+            self.store.slide(self.tr("the start"), partial(edits.set_model, model=weights), "start")
 
     def _start(self) -> tuple[float, float]:
         assert self._marshal.plane
-        return self._marshal.plane.place_of(*as_pair(self.scene.weights))
+        return self._marshal.plane.place_of(*as_pair(self.scene.model))
 
     def _nudge(self, across: int, up: int) -> None:
         if self._marshal.plane:

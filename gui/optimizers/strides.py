@@ -45,7 +45,7 @@ class StridesPanel(Panel):
     def refresh(self) -> None:
         scene = self.scene
         self.table.setMaximumWidth(look_of(self).px(WIDEST_TABLE))
-        small = scene.result.scores.size <= FRAME_SCORES and scene.weights.size < 1000 and not scene.data
+        small = scene.result.scores.size <= FRAME_SCORES and scene.model.size < 1000 and not scene.data
         self.latest.follow(quick=small, patient=False)
 
     def _show(self) -> None:

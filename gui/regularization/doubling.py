@@ -6,8 +6,8 @@ import numpy as np
 
 from losslab.core import edits, presets
 from losslab.core.files import Row
-from losslab.core.losses import Hinge
 from losslab.core.messages import Refusal
+from losslab.core.ml.hinges import Hinge
 from losslab.core.numerals import brief, fixed, fixed_pair, stepped
 from losslab.core.regularization.prior import training_count
 from losslab.core.regularization.scaling import Ray
@@ -56,10 +56,10 @@ class DoublingPanel(PenaltyPanel):
 
     def _nudge(self, steps: int) -> None:
         with suppress(Refusal):
-            self._set_factor(stepped(self.scene.regularization.factor, 0.05, steps))
+            self._set_factor(stepped(self.scene.views.regularization.factor, 0.05, steps))
 
     def subject(self) -> object:
-        return super().subject(), self.scene.regularization.factor, self.store.running
+        return super().subject(), self.scene.views.regularization.factor, self.store.running
 
     def refresh(self) -> None:
         self.ready = True
@@ -69,19 +69,19 @@ class DoublingPanel(PenaltyPanel):
         if not same_scores or old.objective.L != objective.L or (self._ray.is_coarse and not hurried):
             self._ray = Ray(scene, hurried)
         ray = self._ray
-        self._factors = np.array([1, scene.regularization.factor])
-        self._losses = [scene.result.data_loss, ray.data_loss(scene.regularization.factor)]
+        self._factors = np.array([1, scene.views.regularization.factor])
+        self._losses = [scene.result.data_loss, ray.data_loss(scene.views.regularization.factor)]
         self._costs = ray.penalties(objective, self._factors)
         self._totals = ray.data_losses + ray.penalties(objective, ray.factors)
         top = 1.15 * float(self._totals[ray.factors <= max(2, *self._factors)].max())
         subject = (self.store.document, objective.loss, objective.penalty)
         self.plot.redraw((0, MOST_FACTOR), self._height.fit((0, top), subject, self.store.dragging))
-        self.factor.show_number(brief(scene.regularization.factor))
+        self.factor.show_number(brief(scene.views.regularization.factor))
         self.preset.setVisible(scene.result.data_loss != 0 and not self.store.document.scratch)
         self.hint.say(sentences(self._verdict(), self.basis_note(len(scene.examples), training_count(scene))))
 
     def _verdict(self) -> str:
-        (first, second), name = self._losses, self._name(self.scene.regularization.factor)
+        (first, second), name = self._losses, self._name(self.scene.views.regularization.factor)
         if first == second == 0 and isinstance(self.objective.L, Hinge):
             text = self.tr("W and {name} both have zero data loss: the valley is flat. Only a penalty can choose.")
         elif first == second == 0:

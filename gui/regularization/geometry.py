@@ -13,8 +13,8 @@ from PySide6.QtWidgets import QMenu
 from losslab.core import edits
 from losslab.core.arrays import Floats
 from losslab.core.files import Row
-from losslab.core.losses import Hinge
 from losslab.core.lossmap import LossMap, contours
+from losslab.core.ml.hinges import Hinge
 from losslab.core.numerals import fixed
 from losslab.core.regularization.geometry import Plane, hinge_contour, live_columns, pair_of
 from losslab.core.regularization.prior import training_count

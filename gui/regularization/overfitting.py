@@ -56,23 +56,23 @@ class OverfittingPanel(PenaltyPanel):
         return self.wired(Setting(title, scale, self.setter(self.tr("the setting"), set_page, name)))
 
     def _choose(self, point: int) -> None:
-        self._chosen = self.plot.held = point % len(self.scene.regularization.points)
+        self._chosen = self.plot.held = point % len(self.scene.views.regularization.points)
         self.refresh()
 
     def _move(self, x: float, y: float) -> None:
-        points = with_entry(with_entry(self.scene.regularization.points, self._chosen, 0, x), self._chosen, 1, y)
+        points = with_entry(with_entry(self.scene.views.regularization.points, self._chosen, 0, x), self._chosen, 1, y)
         self.store.edit(self.tr("the point"), partial(set_page, points=points), ("point", self._chosen))
 
     def _drag(self, x: float, y: float) -> None:
         self._move(round(x, 2), round(y, 2))
 
     def _set_coordinate(self, axis: int, value: float) -> None:
-        x, y = self.scene.regularization.points[self._chosen]
+        x, y = self.scene.views.regularization.points[self._chosen]
         self._move(*((x, value) if axis else (value, y)))
 
     def _shift(self, axis: int, steps: int) -> None:
         with suppress(Refusal):  # it stops at the edge
-            self._set_coordinate(axis, stepped(self.scene.regularization.points[self._chosen][axis], 0.05, steps))
+            self._set_coordinate(axis, stepped(self.scene.views.regularization.points[self._chosen][axis], 0.05, steps))
 
     def _nudge(self, across: int, up: int) -> None:
         """Left and right choose a point; up and down move it."""
@@ -82,12 +82,12 @@ class OverfittingPanel(PenaltyPanel):
             self._choose(self._chosen + int(np.sign(across)))
 
     def subject(self) -> object:
-        view = self.scene.regularization
+        view = self.scene.views.regularization
         return view.points, view.degree, view.fit_lambda
 
     def refresh(self) -> None:
         self.ready = True
-        view = self.scene.regularization
+        view = self.scene.views.regularization
         self._chosen = min(self._chosen, len(view.points) - 1)
         self._x, self._y = np.array(view.points).T
         self.fit = fit(self._x, self._y, view.degree, view.fit_lambda)
@@ -113,7 +113,7 @@ class OverfittingPanel(PenaltyPanel):
             chart.handle(x, y)
 
     def _place(self) -> str:
-        points = self.scene.regularization.points
+        points = self.scene.views.regularization.points
         x, y = map(brief, points[self._chosen])
         text = self.tr("Point {number} of {count}, at ({x}, {y})")
         return text.format(number=self._chosen + 1, count=len(points), x=x, y=y)

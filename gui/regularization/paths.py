@@ -55,12 +55,12 @@ class Tracer(QObject):
 
     def refresh(self) -> None:
         scene, objective = self._store.scene, studied(self._store.scene.objective)
-        problem = (scene.data or scene.examples, scene.transform, scene.hidden, scene.W.shape, family(objective))
+        problem = (scene.data or scene.examples, scene.transform, scene.model.body, scene.W.shape, family(objective))
         if problem != self._problem:
             self._problem, self.path = problem, None
         if not (self._store.dragging or (self.path and strength_of(objective) in self.path.strengths)):
             self._strength = strength_of(objective)
-        patient = self._store.dragging or scene.hidden is not None
+        patient = self._store.dragging or not scene.model.is_linear
         self._job.pursue((problem, self._strength), partial(trace, scene, objective, self.path), patient)
 
     def rest(self) -> None:

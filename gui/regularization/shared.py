@@ -5,7 +5,7 @@ from typing import Any
 
 from losslab.core import edits
 from losslab.core.numerals import brief
-from losslab.core.objective import Objective
+from losslab.core.objective import ObjectiveSettings
 from losslab.core.regularization.strength import set_strength, studied
 from losslab.core.scene import Scene
 from losslab.gui.kit.canvas import Note
@@ -22,7 +22,7 @@ class PenaltyPanel(Panel):
     ready = False  # whether it has been refreshed, and so has something to draw
 
     @property
-    def objective(self) -> Objective:
+    def objective(self) -> ObjectiveSettings:
         return studied(self.scene.objective)
 
     def subject(self) -> object:
@@ -48,7 +48,7 @@ class PenaltyPanel(Panel):
     def basis_note(self, used: int, of: int) -> str:
         """Say so when a picture rests on less than the whole model, or the whole training set."""
         sample = self.tr("Uses {used:,} of {of:,} examples.").format(used=used, of=of) if used < of else ""
-        return sentences(sample, self.tr("Last layer only.") if self.scene.hidden else "")
+        return sentences(sample, self.tr("Last layer only.") if not self.scene.model.is_linear else "")
 
 
 def sentences(*parts: str) -> str:

@@ -28,7 +28,7 @@ class RivalsSheet(QObject, Sheet):
 
     @property
     def tallies(self) -> list[Tally]:
-        return [tally(weights) for weights in self._store.scene.regularization.rivals]
+        return [tally(weights) for weights in self._store.scene.views.regularization.rivals]
 
     def shape(self) -> tuple[int, int]:
         return len(NAMES), len(X) + len(RESULTS)
@@ -40,7 +40,7 @@ class RivalsSheet(QObject, Sheet):
         return Heading(feature_name(column) if column < len(X) else RESULTS[column - len(X)])
 
     def value(self, row: int, column: int) -> float:
-        weights = self._store.scene.regularization.rivals[row]
+        weights = self._store.scene.views.regularization.rivals[row]
         return weights[column] if column < len(X) else tally(weights)[column - len(X)]
 
     def cell(self, row: int, column: int, colors: Colors) -> Cell:
@@ -57,7 +57,7 @@ class RivalsSheet(QObject, Sheet):
         return 0.05
 
     def set_value(self, row: int, column: int, value: float, nudge: bool = False) -> None:
-        rivals = with_entry(self._store.scene.regularization.rivals, row, column, value)
+        rivals = with_entry(self._store.scene.views.regularization.rivals, row, column, value)
         self._store.edit(self.tr("the weight"), partial(set_page, rivals=rivals), (row, column) if nudge else None)
 
 
@@ -72,7 +72,7 @@ class SpreadPanel(PenaltyPanel):
         self.body.addWidget(self.grid)
 
     def subject(self) -> object:
-        return self.scene.regularization.rivals
+        return self.scene.views.regularization.rivals
 
     def refresh(self) -> None:
         score, l1, l2 = map(smaller, *self.sheet.tallies)

@@ -110,8 +110,10 @@ class ContourMap(QObject):
             overlay.trace(chart, color, dashed=True)
             text = self.tr("dashed: SVM") if is_softmax else self.tr("dashed: softmax")
             chart.label(chart.x_span[1], chart.y_span[1], text, color)
-        if scene.trail:
-            trail = np.array([[_value(step, weight) for weight in pair] for step in (*scene.trail[-200:], scene.step)])
+        if scene.run.trail:
+            trail = np.array(
+                [[_value(step, weight) for weight in pair] for step in (*scene.run.trail[-200:], scene.step)]
+            )
             chart.path(trail[:, 0], trail[:, 1], colors.accent)
         if not isinstance(self.descent, NoDescent):
             self._draw_downhill(chart, x, y, *self.descent.tolist())
@@ -137,7 +139,7 @@ class ContourMap(QObject):
 
 
 def _value(step: Step, weight: Weight) -> float:
-    return float(step.b[weight.row] if weight.column == BIAS else step.W[weight])
+    return float(step.model.b[weight.row] if weight.column == BIAS else step.model.W[weight])
 
 
 def _same_map(a: Scene, b: Scene) -> bool:

@@ -112,7 +112,7 @@ class ExamplesPanel(TablePanel):
         self._summary.setText(
             (
                 self.tr("hidden values, {count} × {features}")
-                if self.scene.hidden
+                if not self.scene.model.is_linear
                 else self.tr("x is {count} × {features}")
             ).format(count=f"{count:,}", features=f"{features:,}")
         )

@@ -37,7 +37,7 @@ class OriginPanel(Panel):
         data = self.scene.data
         self.picture.setVisible(data is not None)
         self.more.setVisible(data is not None)
-        if self.scene.hidden:
+        if not self.scene.model.is_linear:
             self.hint.say(self.tr("This is the network's last layer. Its x is the hidden units' values."))
         elif data:
             text = self.tr("Showing {count} of the {total} training examples. {features}: {steps}.")

@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtGui import QColor
 
 from losslab.core.files import Row
-from losslab.core.losses import Hinge
+from losslab.core.ml.hinges import Hinge
 from losslab.core.profile import Piece
 from losslab.core.underflow import loss_text
 from losslab.gui.kit.chart import Chart

@@ -6,7 +6,6 @@ import numpy as np
 
 from losslab.core import edits, paste
 from losslab.core.files import Row
-from losslab.core.losses import Hinge
 from losslab.core.numerals import brief, exact, fixed, rounded, short
 from losslab.core.scene import BIAS, Weight
 from losslab.gui.export import SCREEN_ONLY
@@ -118,7 +117,7 @@ class WeightsPanel(TablePanel):
 
     def _sanity_values(self) -> str:
         svm = self.scene.objective.svm
-        if svm == Hinge():
+        if svm.is_plain_svm and svm.margin == 1:
             return self.tr("With every score near zero, the SVM loss is C − 1 and the softmax loss ln C")
         at_zero = float(svm(np.zeros((1, len(self.scene.classes))), np.zeros(1, int))[0])
         text = self.tr("With every score near zero, the SVM loss is near {svm} and the softmax loss near ln C")

@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose
 from oracle import exact, scene_of
 
 from losslab.core.bowl import Bowl
-from losslab.core.losses import Loss, one_hot
+from losslab.core.ml.losses import Loss, one_hot
 from losslab.core.scene import BIAS, Weight
 
 FIRST = Weight(0, 0)

@@ -6,8 +6,9 @@ import pytest
 from numpy.testing import assert_allclose
 
 from losslab.core.curves import Evaluated, along, scaled
-from losslab.core.losses import Hinge, Loss
-from losslab.core.objective import Objective
+from losslab.core.ml.hinges import Hinge
+from losslab.core.ml.losses import Loss
+from losslab.core.objective import ObjectiveSettings
 
 TS = np.arange(-12, 13) / 2  # lands on the kinks of whole-numbered scenes
 
@@ -66,7 +67,7 @@ def test_the_kinks_are_exactly_where_the_slope_jumps(name, rng):
     h = oracle.exact(1e-6)
     for _ in range(150):
         margin, label, klass = rng.integers(3).item(), rng.integers(4), rng.integers(4)
-        objective = Objective(name, margin, include_correct=bool(rng.integers(2)))
+        objective = ObjectiveSettings(name, margin, include_correct=bool(rng.integers(2)))
         scores, rate = rng.integers(-2, 3, 4).astype(float), rng.choice([-2.0, 0.0, 0.5, 1.0])
         jumps = []
         for t in np.arange(-28, 29) / 2:  # every kink is a whole number over the rate
@@ -80,14 +81,14 @@ def test_the_kinks_are_exactly_where_the_slope_jumps(name, rng):
 
 @pytest.mark.parametrize("name", ["softmax", "squared_hinge"])
 def test_smooth_losses_have_no_kinks(name, lecture):
-    assert len(curves_of(lecture, lecture.view.weight, Objective(name).L).kinks()) == 0
+    assert len(curves_of(lecture, lecture.view.weight, ObjectiveSettings(name).L).kinks()) == 0
 
 
 def test_softmax_curves_keep_relative_precision():
     scores, y, ts = np.array([[10.0, -100, -100]]), np.array([0]), np.array([-1000.0, 0, 100])
     for klass in range(3):
-        expected = [plain(Objective("softmax"), scores[0], 0, klass, oracle.exact(t)) for t in ts]
-        values = along(Objective("softmax").L, scores, y, klass, np.ones(1)).values(ts)[0]
+        expected = [plain(ObjectiveSettings("softmax"), scores[0], 0, klass, oracle.exact(t)) for t in ts]
+        values = along(ObjectiveSettings("softmax").L, scores, y, klass, np.ones(1)).values(ts)[0]
         assert_allclose(values, oracle.floats(expected), rtol=1e-12)
 
 

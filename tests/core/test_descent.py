@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose
 from losslab.core import descent
 from losslab.core.descent import Diverged, advance, back, descend, reset
 from losslab.core.edits import set_objective, set_optimizer
-from losslab.core.optimizers import METHODS
+from losslab.core.optimizer_settings import METHODS
 from losslab.core.presets import preset
 
 
@@ -47,7 +47,7 @@ def test_a_resumed_run_equals_an_uninterrupted_one(method, batch):
     scene = set_optimizer(preset("nine-points"), method=method, batch=batch)
     whole = run(scene, 20)
     for pieced in (run(run(run(scene, 7), 1), 12), run(back(run(scene, 8)), 13)):
-        assert pieced.steps == 20
+        assert pieced.run.steps == 20
         assert np.array_equal(table(pieced), table(whole))
 
 
@@ -60,7 +60,7 @@ def test_minibatches_follow_the_seed_and_change_with_each_step():
 
 def test_max_norm_holds_after_every_step(lecture, loss):
     scene = set_objective(lecture, loss=loss, penalty="max_norm", radius=0.5)
-    longest = [np.linalg.norm(step.W, axis=1).max() for step in islice(descend(scene), 30)]
+    longest = [np.linalg.norm(step.model.W, axis=1).max() for step in islice(descend(scene), 30)]
     assert max(longest) == pytest.approx(0.5)
 
 
@@ -80,7 +80,7 @@ def test_a_diverging_run_stops_while_finite_and_offers_a_step_that_works(setting
     with pytest.raises(Diverged, match=words) as stop:
         for step in islice(descend(start), 1000):
             scene = advance(scene, step).checked()
-    assert f"before step {scene.steps + 1}:" in str(stop.value)
+    assert f"before step {scene.run.steps + 1}:" in str(stop.value)
     assert stop.value.safer_step_size <= step_size / 10
     assert run(set_optimizer(start, step_size=stop.value.safer_step_size), 200).result.total < start.result.total
 
@@ -92,14 +92,14 @@ def test_l2_just_short_of_the_limit_does_not_diverge(lecture):
 
 def test_back_and_reset(lecture):
     scene = run(lecture, 5)
-    assert (back(scene).steps, table(back(scene)).tolist()) == (4, table(run(lecture, 4)).tolist())
-    assert (reset(scene).steps, table(reset(scene)).tolist()) == (0, table(lecture).tolist())
-    assert reset(scene).trail == ()
+    assert (back(scene).run.steps, table(back(scene)).tolist()) == (4, table(run(lecture, 4)).tolist())
+    assert (reset(scene).run.steps, table(reset(scene)).tolist()) == (0, table(lecture).tolist())
+    assert reset(scene).run.trail == ()
     assert back(lecture) is reset(lecture) is lecture
 
 
 def test_a_long_trail_keeps_its_beginning_and_its_latest_steps(lecture, monkeypatch):
     monkeypatch.setattr(descent, "TRAIL_STEPS", 16)
-    counts = [step.count for step in run(lecture, 200).trail]
+    counts = [step.count for step in run(lecture, 200).run.trail]
     assert (counts[0], counts[-3:]) == (0, [197, 198, 199])
     assert len(counts) <= 16 and np.diff(counts).max() < 70

@@ -83,9 +83,9 @@ def test_momentum_is_kept_unless_the_weights_or_the_method_change(lecture):
     scene = edits.set_optimizer(lecture, method="momentum")
     scene = advance(scene, next(descend(scene)))
     for kept in (edits.set_optimizer(scene, step_size=1), edits.set_label(scene, 0, 1)):
-        assert len(kept.memory[0]) == 1
+        assert len(kept.run.states[0]) == 1
     for dropped in (edits.set_score(scene, 0, 0, 1), edits.set_optimizer(scene, method="adam")):
-        assert (dropped.memory, dropped.steps) == (((), ()), 1)
+        assert (dropped.run.states, dropped.run.steps) == ((), 1)
 
 
 def test_a_chosen_penalty_is_given_strength_only_if_it_has_none(lecture):

@@ -151,7 +151,7 @@ def try_scene(folder, random):
         scenefile.save(scene, folder / "saved.losslab")
         again = scenefile.load(folder / "saved.losslab")
     except Refusal as refusal:
-        if scene.weights.size > 4_000_000 and "100 MB" in str(refusal):  # the stated limit of a file
+        if scene.model.size > 4_000_000 and "100 MB" in str(refusal):  # the stated limit of a file
             raise
         raise AssertionError("It opened, but does not survive saving.") from refusal
     assert scenefile.to_document(again) == scenefile.to_document(scene)

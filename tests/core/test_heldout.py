@@ -53,7 +53,7 @@ def test_held_out_pictures_have_no_say_in_the_weights(rng, kind, features, prepr
         data = prepare(Dataset("", Source(), "", x, y, ("a", "b")), Pipeline(Split(), features, preprocessing))
         scene = recipes.scene_on(data, recipes.ASSIGNMENT_OBJECTIVE, recipes.USUAL_OPTIMIZER)
         scene = layers.with_hidden(recipes.with_example(scene, int(data.parts.validation[0])), 4)
-        return trained(layers.set_hidden(scene, batch_norm=True), 3).weights.flat()
+        return trained(layers.set_hidden(scene, batch_norm=True), 3).model.flat()
 
     others = np.concatenate(divide(Dataset("", Source(), "", x, y, ("a", "b")), Split())[1:])
     changed = x.copy()
@@ -69,7 +69,7 @@ def test_a_file_with_one_more_row_keeps_the_weights_but_tests_nothing_until_they
     scenefile.save(trained(scene, 110), path)
     for each in (scene, scenefile.load(path)):
         assert not held_out(each) and "Start over" in str(judging.caveats(each)[0])
-        assert {record.validation_accuracy for record in each.history} == {None}
+        assert {record.validation_accuracy for record in each.run.history} == {None}
     fresh = layers.started(scenefile.load(path))
     assert len(held_out(fresh)) == 101 - len(fresh.data.parts.train) > 0 and not judging.caveats(fresh)
 

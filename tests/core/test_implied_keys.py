@@ -3,6 +3,7 @@
 import pytest
 
 from losslab.core.messages import Refusal
+from losslab.core.ml.layers import BatchNorm
 from losslab.core.scenefile import from_document, to_document
 
 POINTS = {"x": [[1, 2], [3, 4]], "y": [0, 1], "classes": ["a", "b"]}
@@ -28,8 +29,8 @@ def test_the_penalty_follows_from_its_settings(keys, penalty, cost):
 def test_other_keys_that_are_implied():
     assert from_document(POINTS | {"degree": 2}).examples.x[0].tolist() == [1, 2, 1, 2, 4]
     assert from_document(LINEAR | {"view": {"target": [0.5, 0.5]}}).view.show_target
-    hidden = from_document(POINTS | {"hidden": {"units": 2, "b": [5, 6], "gain": [2, 3]}}).hidden
-    assert (hidden.b.tolist(), hidden.gain.tolist(), hidden.batch_norm) == ([5, 6], [2, 3], True)
+    hidden = from_document(POINTS | {"hidden": {"units": 2, "b": [5, 6], "gain": [2, 3]}}).model.find(BatchNorm)
+    assert (hidden.beta.tolist(), hidden.gamma.tolist()) == ([5, 6], [2, 3])
 
 
 @pytest.mark.parametrize(

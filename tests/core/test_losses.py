@@ -6,8 +6,10 @@ import oracle
 import pytest
 from numpy.testing import assert_allclose
 
-from losslab.core.losses import Hinge, OneVsAll, Softmax
-from losslab.core.objective import LOSSES, Objective
+from losslab.core.fast.rounding import GuardedHinge
+from losslab.core.ml.hinges import Hinge, OneVsAll
+from losslab.core.ml.losses import Softmax
+from losslab.core.objective import LOSSES, ObjectiveSettings
 
 
 def test_the_oracle_knows_every_loss():
@@ -17,7 +19,7 @@ def test_the_oracle_knows_every_loss():
 @pytest.mark.parametrize("size", [1e-8, 1, 100, 1e8])
 def test_losses_equal_the_plain_loops(loss, size, rng):
     for include, mean, margin, classes in product([False, True], [False, True], [0, 2.5], [2, 5]):
-        objective = Objective(loss, margin, include, mean)
+        objective = ObjectiveSettings(loss, margin, include, mean)
         scores, y = size * rng.normal(size=(6, classes)), rng.integers(classes, size=6)
         before = scores.copy()
         losses, gradient = objective.L.with_gradient(scores, y)
@@ -30,7 +32,7 @@ def test_losses_equal_the_plain_loops(loss, size, rng):
 
 def test_losses_are_convex_and_lie_above_their_tangents_even_at_kinks(loss, rng):
     for include, mean in product([False, True], repeat=2):
-        L, y = Objective(loss, 1, include, mean).L, rng.integers(4, size=500)
+        L, y = ObjectiveSettings(loss, 1, include, mean).L, rng.integers(4, size=500)
         here, there = rng.integers(-2, 3, (2, 500, 4)).astype(float)
         value, gradient = L.with_gradient(here, y)
         assert (L((here + there) / 2, y) <= (value + L(there, y)) / 2 + 1e-12).all()
@@ -39,7 +41,7 @@ def test_losses_are_convex_and_lie_above_their_tangents_even_at_kinks(loss, rng)
 
 @pytest.mark.parametrize("name", ["svm", "softmax", "squared_hinge", "structured"])
 def test_only_differences_of_scores_matter(name, rng):
-    L, scores, y = Objective(name).L, rng.integers(-9, 9, (50, 4)) / 4, rng.integers(4, size=50)
+    L, scores, y = ObjectiveSettings(name).L, rng.integers(-9, 9, (50, 4)) / 4, rng.integers(4, size=50)
     assert_allclose(L(scores + 1e8, y), L(scores, y), rtol=1e-12)
 
 
@@ -48,7 +50,7 @@ def test_only_differences_of_scores_matter(name, rng):
     ("scores", "margin"), [([10, 9, 9], 1), ([0.3, 0.1, 0.1], 0.2), ([4.1, 3.1, 0], 1), ([1, 1e-17, -1], 1)]
 )
 def test_a_hinge_on_its_kink_has_no_loss_and_no_gradient(combine, scores, margin):
-    hinge, scores, y = Hinge(margin, combine), np.array([scores], float), np.array([0])
+    hinge, scores, y = GuardedHinge(margin, combine), np.array([scores], float), np.array([0])
     losses, gradient = hinge.with_gradient(scores, y)
     assert hinge.terms(scores, y)[0, 1] == 0
     assert losses.tolist() == [0]

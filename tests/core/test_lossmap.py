@@ -4,8 +4,8 @@ import pytest
 from numpy.testing import assert_allclose
 
 from losslab.core.edits import select_weight, set_weight
-from losslab.core.losses import Loss
 from losslab.core.lossmap import LossMap, contours, loss_map
+from losslab.core.ml.losses import Loss
 
 SPANS = ((-2, 2), (-3, 1))
 

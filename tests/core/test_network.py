@@ -1,6 +1,7 @@
 import json
 from dataclasses import replace
 from itertools import islice
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -10,7 +11,7 @@ from losslab.core.descent import advance, back, descend
 from losslab.core.landscape.plane import Direction, Plane
 from losslab.core.landscape.whole import as_pair, from_pair, model_heights
 from losslab.core.messages import Refusal
-from losslab.core.network import differentiate
+from losslab.core.ml.layers import BatchNorm, Dropout
 from losslab.core.objective import LOSSES
 from losslab.core.opening import open_scene
 from losslab.core.race.stride import strides
@@ -22,7 +23,7 @@ from losslab.core.weightfile import save_weights
 def network(loss="softmax", **switches):
     scene = layers.with_hidden(edits.set_objective(presets.preset("nine-points"), loss=loss), 6)
     scene = layers.set_hidden(scene, **switches)
-    return scene.with_weights(scene.weights.from_flat(np.random.default_rng(0).normal(size=scene.weights.size)))
+    return scene.with_model(scene.model.from_flat(np.random.default_rng(0).normal(size=scene.model.size)))
 
 
 def trained(scene, steps=30):
@@ -37,40 +38,43 @@ SWITCHES = [{"dropout": dropout, "batch_norm": norm} for dropout in (0, 0.3) for
 @pytest.mark.parametrize("count", [1, 9])
 def test_the_gradient_equals_finite_differences(loss, switches, count):
     scene = network(loss, **switches)
-    batch, weights = scene.fed.take(np.arange(count)), scene.weights
+    batch, weights = scene.network_input.take(np.arange(count)), scene.model
+
+    def step(model):
+        return scene.objective.evaluate(model, batch, batch.y, np.random.default_rng(0))
 
     def total(numbers):
-        return differentiate(scene.objective, batch, weights.from_flat(numbers)).total
+        return step(weights.from_flat(numbers)).total
 
     numerical = [(total(weights.flat() + h) - total(weights.flat() - h)) / 2e-6 for h in 1e-6 * np.eye(weights.size)]
-    analytic = np.concatenate([each.ravel() for each in differentiate(scene.objective, batch, weights).gradients])
+    analytic = weights.flat(step(weights).gradients)
     assert analytic == pytest.approx(numerical, rel=1e-5, abs=1e-6)
 
 
 @pytest.mark.parametrize("switches", SWITCHES)
 def test_evaluation_drops_nothing_and_treats_each_example_alone(switches):
     scene = trained(network(**switches))
-    hidden, expected = scene.hidden, []
-    for x in scene.own.x:
+    hidden, expected = SimpleNamespace(**scenefile.with_arrays(scene)["hidden"]), []
+    for x in scene.raw_examples.x:
         z = hidden.W @ x
         z = hidden.gain * (z - hidden.mean) / np.sqrt(hidden.variance + 1e-5) if hidden.batch_norm else z
         expected.append(scene.W @ np.maximum(z + hidden.b, 0) + scene.b)
-    for scores in (scene.result.scores, scene.scores_at(scene.own.x), judging.mark(scene, "train").scores):
+    for scores in (scene.result.scores, scene.scores_at(scene.raw_examples.x), judging.mark(scene, "train").scores):
         assert np.allclose(scores, expected)
     assert scene.result.penalty == pytest.approx(0.1 * ((scene.W**2).sum() + (hidden.W**2).sum()))
 
 
 def test_dropout_leaves_the_mean_value_as_it_is_at_evaluation():
     scene, rng = network(dropout=0.5), np.random.default_rng(0)
-    values = np.array([scene.hidden.train(scene.fed, rng).values for _ in range(4000)])
+    values = np.array([scene.model.body.forward(scene.network_input, rng)[0] for _ in range(4000)])
     assert (values == 0)[:, scene.examples.x > 0].mean() == pytest.approx(0.5, abs=0.01)
     assert values.mean(axis=0) == pytest.approx(scene.examples.x, rel=0.07)
 
 
 def test_the_running_statistics_settle_on_the_data_s():
     scene = trained(edits.set_optimizer(network(batch_norm=True), step_size=1e-9), 200)
-    products = scene.own.x @ scene.hidden.W.T
-    assert np.allclose([scene.hidden.mean, scene.hidden.variance], [products.mean(axis=0), products.var(axis=0)])
+    products, norm = scene.raw_examples.x @ scene.model.first.W.T, scene.model.find(BatchNorm)
+    assert np.allclose([norm.running_mean, norm.running_variance], [products.mean(axis=0), products.var(axis=0)])
 
 
 @pytest.mark.parametrize("norm", [False, True])
@@ -87,10 +91,13 @@ def test_a_resumed_run_equals_an_unbroken_one(method):
 
 def test_the_workbench_edits_the_last_layer():
     scene = edits.set_score(network(), 0, 1, 5.0)
-    assert scene.scores_at(scene.own.x)[0, 1] == pytest.approx(5)
+    assert scene.scores_at(scene.raw_examples.x)[0, 1] == pytest.approx(5)
     assert scene.examples.features[:2] == ("h₀", "h₁")
     moved = reshape.add_point(edits.set_feature(scene, 0, 0, 3.0), np.array([1.0, 2.0]), 2)
-    assert np.allclose(moved.result.scores, moved.scores_at(moved.own.x)) and moved.own.x.shape == (10, 2)
+    assert np.allclose(moved.result.scores, moved.scores_at(moved.raw_examples.x)) and moved.raw_examples.x.shape == (
+        10,
+        2,
+    )
     with pytest.raises(Refusal, match="hidden layer"):
         reshape.add_feature(scene)
 
@@ -128,7 +135,7 @@ def test_a_network_reopens_and_exports_with_the_same_scores(source, tmp_path):
     assert (again.model_kind, again.objective, again.optimizer) == (scene.model_kind, scene.objective, scene.optimizer)
     save_weights(scene, tmp_path / "w.npz")
     with np.load(tmp_path / "w.npz") as saved:
-        values = np.maximum(scene.fed.x @ saved["hidden_W"].T + saved["hidden_b"], 0)
+        values = np.maximum(scene.network_input.x @ saved["hidden_W"].T + saved["hidden_b"], 0)
         assert np.allclose(values @ saved["W"].T + saved["b"], scene.result.scores)
 
 
@@ -147,11 +154,11 @@ def test_a_network_is_swept_one_cell_at_a_time():
 @pytest.mark.parametrize("switches", SWITCHES[:2])
 def test_a_network_s_slice_equals_the_plain_definition_and_is_not_convex(switches):
     scene, rng = network("svm", **switches), np.random.default_rng(1)
-    W, b = as_pair(scene.weights)
-    plane = Plane(W, b, *(Direction.of(rng.normal(size=scene.weights.size), W.shape) for _ in range(2)))
+    W, b = as_pair(scene.model)
+    plane = Plane(W, b, *(Direction.of(rng.normal(size=scene.model.size), W.shape) for _ in range(2)))
     steps = np.linspace(-2, 2, 9)
-    loss = model_heights(scene.objective, scene.fed, scene.weights, plane, steps, steps, True)
-    plain = [[scene.with_weights(from_pair(scene.weights, *plane.at(a, c))).result.total for c in steps] for a in steps]
+    loss = model_heights(scene.objective, scene.network_input, scene.model, plane, steps, steps, True)
+    plain = [[scene.with_model(from_pair(scene.model, *plane.at(a, c))).result.total for c in steps] for a in steps]
     assert loss == pytest.approx(np.array(plain), rel=1e-9)
     assert np.diff(loss, 2).min() < -0.01
 
@@ -159,7 +166,7 @@ def test_a_network_s_slice_equals_the_plain_definition_and_is_not_convex(switche
 def test_switching_dropout_keeps_the_run_and_back_keeps_the_switch():
     scene = network()
     scene = layers.set_hidden(advance(scene, next(descend(scene))), dropout=0.5)
-    assert (back(scene).steps, back(scene).hidden.dropout) == (0, 0.5)
+    assert (back(scene).run.steps, back(scene).model.find(Dropout).p) == (0, 0.5)
 
 
 def test_a_small_step_in_the_table_lowers_the_loss_whatever_the_switches():

@@ -7,11 +7,12 @@ from numpy.testing import assert_allclose
 
 from losslab.core.bowl import Bowl
 from losslab.core.edits import select_example, set_objective, set_weight
+from losslab.core.fast.rounding import GuardedHinge
 from losslab.core.formula import example_formula, total_formula
 from losslab.core.jiggle import jiggle
-from losslab.core.losses import Hinge, Softmax
 from losslab.core.lossmap import loss_map
 from losslab.core.messages import Refusal
+from losslab.core.ml.losses import Softmax
 from losslab.core.profile import MOST_VERTICES, SAMPLES, Profile, fitting_span, other_loss
 from losslab.core.scene import Weight
 
@@ -80,7 +81,7 @@ def test_the_span_holds_the_weight_the_nearest_kink_and_the_lowest_point(lecture
 
 def test_the_overlay_is_the_other_of_svm_and_softmax(lecture):
     assert other_loss(lecture) == Softmax()
-    assert other_loss(set_objective(lecture, loss="softmax", margin=2)) == Hinge(2)
+    assert other_loss(set_objective(lecture, loss="softmax", margin=2)) == GuardedHinge(2)
 
 
 def test_a_large_scene_draws_the_selected_few_and_the_mean_of_all(rng):

@@ -45,7 +45,7 @@ def test_a_trained_network_too_large_for_json_is_kept_exactly(path, monkeypatch)
     save(scene, path)
     assert_same(load(path), scene)
     with np.load(path) as archive:
-        assert archive["hidden.W"].dtype == np.float32 and np.array_equal(archive["hidden.W"], scene.hidden.W)
+        assert archive["hidden.W"].dtype == np.float32 and np.array_equal(archive["hidden.W"], scene.model.first.W)
 
 
 @pytest.mark.parametrize("name", [*presets.PRESETS, "scores"])

@@ -1,5 +1,6 @@
 import json
 import math
+from operator import attrgetter
 
 import numpy as np
 import oracle
@@ -7,7 +8,7 @@ import pytest
 
 from losslab.core import jsonfile
 from losslab.core.messages import Refusal
-from losslab.core.objective import Objective
+from losslab.core.objective import ObjectiveSettings
 from losslab.core.report import report_text
 from losslab.core.scenefile import from_document, load, save, to_document
 
@@ -31,7 +32,7 @@ def refusal_of(path, content):
 def test_x_y_and_weights_are_enough():
     scene = from_document(LEAST)
     assert scene.result.scores.tolist() == [[1, 2, 3], [3, 4, 7]]
-    assert scene.objective == Objective(loss="svm", margin=1, penalty="none", lambda_=0)
+    assert scene.objective == ObjectiveSettings(loss="svm", margin=1, penalty="none", lambda_=0)
 
 
 def test_scores_mean_one_hot_examples():
@@ -56,8 +57,8 @@ def test_saving_keeps_every_number_and_setting_exactly(path, loss, rng):
     )
     save(scene, path)
     loaded = load(path)
-    for name in ("classes", "objective", "optimizer", "view", "title", "seed", "steps"):
-        assert getattr(loaded, name) == getattr(scene, name)
+    for name in ("classes", "objective", "optimizer", "view", "title", "seed", "run.steps"):
+        assert attrgetter(name)(loaded) == attrgetter(name)(scene)
     for name in ("x", "y"):
         assert getattr(loaded.examples, name).tobytes() == getattr(scene.examples, name).tobytes()
     assert (loaded.W.tobytes(), loaded.b.tobytes()) == (scene.W.tobytes(), scene.b.tobytes())

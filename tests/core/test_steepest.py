@@ -62,10 +62,10 @@ def test_a_network_on_the_kink_of_a_hinge(batch_norm, rng):
         scene = scene_of(**keys, b=[1, 0, 0] - scores, penalty="l2", lambda_=0.1)
 
         def slope_along(direction, scene=scene):
-            moved = scene.weights.from_flat(scene.weights.flat() + 1e-8 * direction)
-            return (moved.total(scene.objective, scene.fed) - scene.result.total) / 1e-8
+            moved = scene.model.from_flat(scene.model.flat() + 1e-8 * direction)
+            return (moved.total(scene.objective, scene.network_input) - scene.result.total) / 1e-8
 
-        assert_steepest(steepest_descent(scene), slope_along, scene.weights.size, rng)
+        assert_steepest(steepest_descent(scene), slope_along, scene.model.size, rng)
 
 
 def test_a_minimum_on_a_kink_has_no_way_down():

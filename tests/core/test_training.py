@@ -10,11 +10,11 @@ from losslab.core import edits, jsonfile, judging, layers, recipes, reshape, sce
 from losslab.core.bowl import Bowl
 from losslab.core.data.dataset import Dataset, Source
 from losslab.core.descent import descend
+from losslab.core.fast.network import linear
 from losslab.core.messages import Refusal
-from losslab.core.model import evaluate
-from losslab.core.objective import LOSSES, PENALTIES, Objective
+from losslab.core.objective import LOSSES, PENALTIES, ObjectiveSettings
 from losslab.core.opening import open_scene
-from losslab.core.optimizers import METHODS
+from losslab.core.optimizer_settings import METHODS
 from losslab.core.pipeline import PREPROCESSING, Pipeline, prepare
 from losslab.core.reference import DataLost, Search
 from losslab.core.scene import Weight
@@ -67,8 +67,10 @@ def test_preprocessing_is_fitted_on_the_training_split_alone(pictures, preproces
 def test_quick_batches_equal_the_exact_examples(pictures, loss, count):
     data, rng = prepare(pictures, Pipeline()), np.random.default_rng(1)
     W, b, rows = 0.01 * rng.normal(size=(10, 3072)), rng.normal(size=10), rng.permutation(700)[:count]
-    objective = Objective(loss, penalty="l2", lambda_=0.1)
-    quick, exact = (evaluate(objective, batch, W, b) for batch in (data.batch(rows), data.examples(rows)))
+    objective = ObjectiveSettings(loss, penalty="l2", lambda_=0.1)
+    quick, exact = (
+        objective.evaluate(linear(W, b), batch, batch.y) for batch in (data.batch(rows), data.examples(rows))
+    )
     for name in ("scores", "dW", "db"):
         assert np.allclose(getattr(quick, name), getattr(exact, name), atol=2e-4)
 
@@ -118,7 +120,7 @@ def test_a_resumed_run_equals_an_unbroken_one(method):
     scene = edits.set_optimizer(open_scene("digits"), method=method)
     steps = list(islice(descend(scene), 15))
     resumed = list(islice(descend(scene.at(steps[7], ())), 7))
-    assert np.array_equal(resumed[-1].W, steps[-1].W)
+    assert np.array_equal(resumed[-1].model.W, steps[-1].model.W)
 
 
 def test_the_assignment_starts_as_the_course_s_does(pictures):
@@ -130,7 +132,7 @@ def test_the_assignment_starts_as_the_course_s_does(pictures):
 def test_watching_records_the_same_run():
     scene = edits.set_optimizer(open_scene("digits"), iterations=300)
     *_, last = training.watch(scene)
-    assert np.array_equal(last.W, training.fit(scene).scene.W)
+    assert np.array_equal(last.model.W, training.fit(scene).scene.W)
     assert (last.history[0].step, last.history[-1].step) == (0, 300)
     assert last.history[0].data_loss == pytest.approx(np.log(10), abs=1e-3)
 
@@ -184,7 +186,12 @@ def test_a_trained_scene_reopens_with_identical_numbers_wherever_its_folder_goes
     assert json.loads(path.read_text())["data"]["path"] == "data.npz"
     again = scenefile.load(shutil.move(path.parent, tmp_path / "elsewhere") / path.name)
     assert np.array_equal(again.W, scene.W) and np.array_equal(again.result.scores, scene.result.scores)
-    assert (again.history, again.optimizer, again.view, again.steps) == (scene.history, scene.optimizer, scene.view, 20)
+    assert (again.run.history, again.optimizer, again.view, again.run.steps) == (
+        scene.run.history,
+        scene.optimizer,
+        scene.view,
+        20,
+    )
 
 
 def test_moved_or_changed_data_is_named_and_the_scene_kept(saved, tmp_path, pictures):

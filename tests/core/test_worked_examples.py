@@ -11,8 +11,9 @@ from losslab.core.bowl import Bowl
 from losslab.core.descent import descend
 from losslab.core.edits import scale_weights, set_objective
 from losslab.core.jiggle import slack_of
-from losslab.core.losses import Hinge, softmax
-from losslab.core.penalties import L1, L2
+from losslab.core.ml.hinges import Hinge
+from losslab.core.ml.losses import softmax
+from losslab.core.ml.penalties import L1, L2
 from losslab.core.presets import preset
 from losslab.core.probabilities import softmax_steps
 from losslab.core.scene import Weight

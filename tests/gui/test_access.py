@@ -156,7 +156,7 @@ def test_tiles_and_cells_are_walked_and_entered(user, store):
     assert heard(confusion.canvas, VALUE) == confusion.hint.text
     press(user, sweep.canvas, "N", "Return")  # there is nothing to adopt yet
     assert confusion.hint.text.startswith("Validation")
-    assert store.scene.steps == 0
+    assert store.scene.run.steps == 0
     press(user, sweep.start, "Space")
     user.idle()
     press(user, sweep.canvas, "N", "Right", "Down", "Return")
@@ -209,9 +209,9 @@ def test_zooming_panning_probing_and_turning(user, page, store):
     press(user, panel(page, "mean-map").plot, "Alt+Right", "Alt+Up")
     assert "at (0.5, 0.5)" in heard(panel(page, "mean-map").plot, VALUE)
     assert store.scene.W is W
-    turn = store.scene.landscape.turn
+    turn = store.scene.views.landscape.turn
     press(user, panel(page, "hinge-bowl").canvas, "Left")
-    assert store.scene.landscape.turn == turn + 5
+    assert store.scene.views.landscape.turn == turn + 5
 
 
 def test_menus_open_on_the_cell_or_point_that_the_keys_are_on(open_window):
@@ -226,7 +226,7 @@ def test_menus_open_on_the_cell_or_point_that_the_keys_are_on(open_window):
     assert user.window.store.scene.view.example == 0
     user.keys("Shift+F10")
     user.pick(*open_menu(), "Delete")
-    assert len(user.window.store.scene.own) == 8
+    assert len(user.window.store.scene.raw_examples) == 8
 
 
 def test_escape_is_the_windows_unless_something_is_being_typed(user, page):

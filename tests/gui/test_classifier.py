@@ -41,7 +41,7 @@ def test_a_point_is_dragged_under_still_axes_and_undone_in_one_step(show):
     plot = page.plane.plot
     spans = plot.spans
     user.drag(user.point(plot, -0.7, 0.2), user.point(plot, -1.1, -0.6))
-    assert store.scene.own.x[5] == pytest.approx([-1.1, -0.6], abs=0.01)
+    assert store.scene.raw_examples.x[5] == pytest.approx([-1.1, -0.6], abs=0.01)
     assert plot.spans == spans
     assert page.plane.summary.text.startswith("3 of 9")
     user.keys("Ctrl+Z")
@@ -63,12 +63,12 @@ def test_points_and_arrows_by_keyboard(show):
     user, page, store = show("nine-points")
     user.double_click(user.point(page.plane.plot, -1, 0.8))
     assert "of 10 right" in page.plane.summary.text
-    x = store.scene.own.x[9]
+    x = store.scene.raw_examples.x[9]
     user.keys("3", "Right")
     assert page.point.label.text().startswith("C")
-    assert store.scene.own.x[9] - x == pytest.approx([0.02, 0])
+    assert store.scene.raw_examples.x[9] - x == pytest.approx([0.02, 0])
     user.keys("Del", "A", "A", "PgDown")
-    assert (len(store.scene.own), page.point.fields[0].text()) == (11, "0.5")
+    assert (len(store.scene.raw_examples), page.point.fields[0].text()) == (11, "0.5")
     user.keys("W", "Shift+Up")
     assert page.weights.grid.sheet.value(0, 1) > 2.5
     user.enter(user.cell(page.weights.grid, 0, 0), "-3")
@@ -81,7 +81,7 @@ def test_one_feature_gives_bands_and_arrows_that_stay_in_view(show):
     assert [class_at(plot, x, -0.5) for x in (-0.1, 1.5)] == [0, 1]
     assert all(plot.chart.shows(*arrow.tip) for arrow in page.plane.arrows.shown)
     user.drag(user.point(plot, 2, 0), user.point(plot, 1.5, 0.5))
-    assert store.scene.own.x[1] == pytest.approx([1.5], abs=0.01)
+    assert store.scene.raw_examples.x[1] == pytest.approx([1.5], abs=0.01)
 
 
 def test_a_right_click_relabels(show):
@@ -92,22 +92,24 @@ def test_a_right_click_relabels(show):
         page.plane, QContextMenuEvent(QContextMenuEvent.Reason.Mouse, viewport.mapTo(page.plane, at), at)
     )
     user.pick(open_menu()[0], "A")
-    assert store.scene.own.y[5] == 0
+    assert store.scene.raw_examples.y[5] == 0
 
 
 def test_a_run_goes_on_through_a_drag(show):
     user, page, store = show("nine-points")
     user.click(page.descent.run)
     user.drag(user.point(page.plane.plot, 0.3, 0.8), user.point(page.plane.plot, 1.0, 0.7))
-    steps = store.scene.steps
-    wait_for(lambda: store.scene.steps > steps + 1)
-    assert store.scene.own.x[2] == pytest.approx([1, 0.7], abs=0.01)
+    steps = store.scene.run.steps
+    wait_for(lambda: store.scene.run.steps > steps + 1)
+    assert store.scene.raw_examples.x[2] == pytest.approx([1, 0.7], abs=0.01)
 
 
 @pytest.mark.parametrize("copies", [1, 30], ids=["in the frame", "on the worker"])
 def test_a_far_safe_point_moves_only_the_softmax_boundary(show, copies):
     scene = preset("far-point")
-    user, page, _ = show(scene.with_examples(scene.own.take(np.array([0, *[*range(1, 7)] * copies]))), (1280, 1100))
+    user, page, _ = show(
+        scene.with_examples(scene.raw_examples.take(np.array([0, *[*range(1, 7)] * copies]))), (1280, 1100)
+    )
     before = page.svm.terrain.ground.regions.borders[0]
     user.drag(user.point(page.svm.plot, 3.2, 2.2), user.point(page.svm.plot, 1.3, -2))
     user.idle()

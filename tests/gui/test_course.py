@@ -140,17 +140,17 @@ SOLVED = {
     (1, 6): lambda scene: hinge((scene.W @ X[0]).tolist(), 0) < 1e-12,
     (2, 2): lambda scene: mean(hinge, scene.W) == 0,
     (3, 3): lambda scene: mean(hinge, scene.W) == 0 and max(math.hypot(*row) for row in scene.W) <= 3,
-    (4, 6): lambda scene: 1e-6 < scene.regularization.fit_lambda < 1e-2,
+    (4, 6): lambda scene: 1e-6 < scene.views.regularization.fit_lambda < 1e-2,
     (5, 4): lambda scene: 0 < softmax((scene.W @ X[1]).tolist(), 1) < 0.001,
     (6, 3): lambda scene: sum(0.5 * (math.log(0.5) + softmax(scene.W[:, 0], k)) for k in (0, 1)) < 0.01,
     (8, 3): lambda scene: all(
         nudged(hinge, h, scene.W, ONE_D["x"]) > mean(hinge, scene.W, ONE_D["x"]) for h in (-0.01, 0.01)
     ),
     (11, 3): lambda scene: (
-        scene.gradients.centred and abs(slope(softmax, scene.gradients.h) - scene.result.dW[0, 0]) < 1e-9
+        scene.views.gradients.centred and abs(slope(softmax, scene.views.gradients.h) - scene.result.dW[0, 0]) < 1e-9
     ),
-    (11, 6): lambda scene: not scene.gradients.secret,
-    (12, 4): lambda scene: descended(scene.optimizer.step_size, scene.steps) < 3,
+    (11, 6): lambda scene: not scene.views.gradients.secret,
+    (12, 4): lambda scene: descended(scene.optimizer.step_size, scene.run.steps) < 3,
     (13, 1): lambda scene: accuracy(100, 100)(scene),
     (14, 5): lambda scene: accuracy(95, 100)(scene),
 }

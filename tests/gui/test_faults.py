@@ -107,7 +107,7 @@ def test_a_kill_during_a_run_keeps_its_steps(home):
     with killed_afterwards(ENDLESS_RUN):
         wait_for(steps_kept)
     steps, scene = steps_kept(), launch().window.store.scene
-    assert (scene.steps, scene.objective.loss) == (steps, "softmax")
+    assert (scene.run.steps, scene.objective.loss) == (steps, "softmax")
 
 
 @pytest.mark.parametrize("lock", [b"", b"\xff garbage"])

@@ -67,22 +67,22 @@ def test_the_ring_sets_h_and_the_ball_the_weight_while_the_axes_hold(user, page,
     plot, spans = page.secant.plot, page.secant.plot.spans
     user.press(user.point(plot, 1.5, 5.1))
     user.move(user.point(plot, 2.9, 5.1))
-    assert store.scene.gradients.h == pytest.approx(1.9, abs=0.06)
+    assert store.scene.views.gradients.h == pytest.approx(1.9, abs=0.06)
     assert (plot.spans, store.scene.W[0, 0]) == (spans, 1)
     user.release(user.point(plot, 2.9, 5.1))
     user.keys("Ctrl+Z")
     user.drag(user.point(plot, 1, 5.27), user.point(plot, 0, 5.27))
     assert store.scene.W[0, 0] == pytest.approx(0, abs=0.05)
-    assert store.scene.gradients.h is None
+    assert store.scene.views.gradients.h is None
 
 
 def test_the_line_on_the_error_plot_sets_h(user, page, store):
     plot = page.errors.plot
     user.drag(user.point(plot, math.log10(0.5), -8), user.point(plot, -5, -8))
-    assert store.scene.gradients.h == pytest.approx(1e-5, rel=0.15)
-    dragged = store.scene.gradients.h
+    assert store.scene.views.gradients.h == pytest.approx(1e-5, rel=0.15)
+    dragged = store.scene.views.gradients.h
     user.keys("Left")
-    assert store.scene.gradients.h < dragged
+    assert store.scene.views.gradients.h < dragged
     assert {"float32", "float64", "forward", "centred"} <= set(plot.written)
 
 
@@ -98,7 +98,7 @@ def test_the_check_tells_a_kink_from_a_bug(user, page):
 def test_a_secret_bug_is_named_only_once_found(user, page, store):
     user.choose(page.check.bugs, "A secret one")
     names = {bug: str(title) for bug, title in BUGS.items()}
-    answer = names.pop(store.scene.gradients.bug)
+    answer = names.pop(store.scene.views.gradients.bug)
     assert any(verdict.startswith("Wrong") for verdict in verdicts(page))
     user.choose(page.check.bugs, list(names.values())[-1])
     assert page.check.hint.text.startswith("Not that one")

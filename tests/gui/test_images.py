@@ -12,6 +12,7 @@ from PySide6.QtCore import QPoint, Qt
 
 from losslab.core import edits, presets, scenefile, training
 from losslab.core.data import download
+from losslab.core.layers import switches_of
 from losslab.core.opening import open_scene
 from losslab.gui import dialogs, opener
 from losslab.gui.drafts import free_drafts
@@ -55,7 +56,7 @@ def test_training_fills_every_panel(user, page, store):
     assert page.templates.canvas.grab().toImage() != before
     assert page.training.train.text() == "▶ Train again"
     user.keys("Ctrl+Z")
-    assert store.scene.steps == 0
+    assert store.scene.run.steps == 0
 
 
 def test_a_first_loss_that_differs_comes_with_the_reason(user, page):
@@ -82,7 +83,7 @@ def test_a_picture_opens_on_the_workbench_with_thirty_thousand_weights(open_wind
     assert bench.jiggle.verdict.text.startswith("Slack to spare")
     user.click(bench.descent.step)
     user.idle()
-    assert store.scene.steps == 1
+    assert store.scene.run.steps == 1
 
 
 def test_features_are_compared_and_adopted(user, page, store):
@@ -117,7 +118,7 @@ def test_old_comparisons_go_and_the_present_features_keep_their_model(user, page
     assert not [text for text in page.features.canvas.written + page.sweep.canvas.written if text.endswith("%")]
     user.click(user.at(page.features.canvas, QPoint(20, 20)))
     user.idle()
-    assert store.scene.steps == 30 and len(store.scene.history) > 10
+    assert store.scene.run.steps == 30 and len(store.scene.run.history) > 10
 
 
 def test_generated_data_follows_its_noise(open_window):
@@ -190,7 +191,7 @@ def test_unsaved_training_comes_back(user, store):
     user.choose(user.window.presets, "Cat, car")
     user.window.filing.restore(free_drafts()[0])
     user.idle()
-    assert np.array_equal(store.scene.W, trained.W) and store.scene.history == trained.history
+    assert np.array_equal(store.scene.W, trained.W) and store.scene.run.history == trained.run.history
 
 
 def test_get_cifar_downloads_only_when_asked_and_then_opens(user, store, tmp_path, monkeypatch):
@@ -220,7 +221,7 @@ def test_a_network_trains_and_shows_its_units(user, page, store):
         user.click(each)
     user.enter(page.model.units, "24")
     train(user)
-    assert store.scene.model_kind[1:] == (24, 0.25, True)
+    assert (store.scene.model.units, switches_of(store.scene.model)) == (24, {"dropout": 0.25, "batch_norm": True})
     assert page.templates.title.text() == "Hidden units"
     assert float(page.accuracy.hint.text.split()[1].rstrip("%")) > 70
     user.click(user.window.tabs["workbench"])

@@ -177,4 +177,4 @@ def test_going_back_after_a_blow_up_brings_no_weights_to_another_split(user, sho
     user.idle()
     notices[0].actions[0][1]()
     user.window.session.runner.stop()
-    assert page.store.scene.steps == 0
+    assert page.store.scene.run.steps == 0

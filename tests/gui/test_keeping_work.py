@@ -73,7 +73,7 @@ def test_a_large_draft_is_binary_and_comes_back(network, tmp_path, monkeypatch):
     write_draft(network, Document(tmp_path / "big.losslab"), ".open")
     (draft,) = free_drafts()
     assert zipfile.is_zipfile(draft.file) and draft.name() == "big.losslab"
-    assert np.array_equal(draft.read()[0].hidden.W, network.hidden.W)
+    assert np.array_equal(draft.read()[0].model.first.W, network.model.first.W)
 
 
 @pytest.mark.parametrize("name", ["caf\udce9.losslab", "50%41 场景.losslab", "two\nlines.losslab"])

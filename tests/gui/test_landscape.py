@@ -118,7 +118,7 @@ def test_the_plane_follows_a_run(open_page):
     user.click(page.directions.kinds["run"])
     assert "no run yet" in page.directions.hint.text
     user.click(page.descent.run)
-    wait_for(lambda: store.scene.steps >= 4)
+    wait_for(lambda: store.scene.run.steps >= 4)
     user.click(page.descent.run)
     user.idle()
     assert "start" in written(page.mean_map) and "best holds the run" in page.directions.hint.text
@@ -129,7 +129,7 @@ def test_dragging_one_bowl_turns_both(open_page):
     user, page, store = open_page()
     before, middle = page.softmax_bowl.canvas.grab().toImage(), user.at(page.hinge_bowl.canvas)
     user.drag(middle, middle + QPoint(-60, 20))
-    assert (store.scene.landscape.turn, store.scene.landscape.tilt) == (60, 50)
+    assert (store.scene.views.landscape.turn, store.scene.views.landscape.tilt) == (60, 50)
     assert page.softmax_bowl.canvas.grab().toImage() != before
     user.keys("Home")
     assert page.softmax_bowl.canvas.grab().toImage() == before
@@ -164,12 +164,12 @@ def test_the_ball_moves_both_layers_of_a_network(open_page):
     plot, before, table = page.mean_map.plot, store.scene, page.mean_map.numbers()
     user.drag(user.point(plot, 0, 0), user.point(plot, 8, -3))
     user.idle()
-    assert not np.allclose(store.scene.W, before.W) and not np.allclose(store.scene.hidden.W, before.hidden.W)
+    assert not np.allclose(store.scene.W, before.W) and not np.allclose(store.scene.model.first.W, before.model.first.W)
     assert page.mean_map.numbers() == table
     user.keys("Ctrl+Z")
     assert page.terrain.place == pytest.approx((0, 0))
     user.click(page.descent.run)
-    wait_for(lambda: store.scene.steps >= 3)
+    wait_for(lambda: store.scene.run.steps >= 3)
     user.click(page.descent.run)
     for kind, switch in page.directions.kinds.items():
         user.click(switch)

@@ -4,7 +4,6 @@ import faulthandler
 import json
 import os
 import re
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -43,7 +42,7 @@ WITH_A_PAST = {
 
 
 def describe(scene):
-    return f"{scene.title}: {scene.objective}, {scene.optimizer}, largest weight {np.abs(scene.weights.flat()).max()}"
+    return f"{scene.title}: {scene.objective}, {scene.optimizer}, largest weight {np.abs(scene.model.flat()).max()}"
 
 
 def numbers_in(texts):
@@ -76,7 +75,7 @@ def differences_from_a_fresh_window(window):
     scene = window.store.scene
     saved = scenefile.from_document(json.loads(jsonfile.layout(scenefile.to_document(scene))))
     assert np.allclose(saved.result.scores, scene.result.scores, rtol=1e-9, atol=0)
-    fresh = Window(replace(saved, trail=scene.trail), (window.width(), window.height()))
+    fresh = Window(saved.with_run(trail=scene.run.trail), (window.width(), window.height()))
     fresh.store.withholding = window.store.withholding
     fresh.show_page(window.page_key)
     fresh.show()

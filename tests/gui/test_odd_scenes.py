@@ -66,4 +66,4 @@ def test_a_beta_beyond_float32_is_refused_on_data(open_window):
 
 def test_a_radius_beyond_float32_does_not_stop_training():
     scene = edits.set_objective(open_scene("iris"), penalty="max_norm", radius=1e300)
-    assert (next(descend(scene)).W == next(descend(edits.set_objective(scene, penalty="none"))).W).all()
+    assert (next(descend(scene)).model.W == next(descend(edits.set_objective(scene, penalty="none"))).model.W).all()

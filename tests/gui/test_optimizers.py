@@ -119,7 +119,7 @@ def test_a_network_races_with_all_its_weights(user, page, store):
     user.click(page.model.network)
     user.click(page.model.batch_norm)
     user.idle()
-    assert page.marshal.race["adam"].W[0].size + 1 == store.scene.weights.size == 3 * 16 + 3 + 16 * 4
+    assert page.marshal.race["adam"].W[0].size + 1 == store.scene.model.size == 3 * 16 + 3 + 16 * 4
     assert float(standing(page, "Adam")[1]) < store.scene.result.total / 2
     before, start = store.scene.hidden.W, user.point(page.paths.plot, 0, 0)
     user.drag(start, start + QPoint(15, 5))

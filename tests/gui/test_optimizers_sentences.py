@@ -14,7 +14,7 @@ from losslab.core.race.racers import RACERS
 
 
 def total_at(scene, W, b):
-    return float(oracle.total(replace(scene, W=W, b=b)))
+    return float(oracle.total(scene.with_head(W, b)))
 
 
 def gradient_of(scene):
@@ -90,7 +90,9 @@ def check_race(page, scene):
             assert numbers_in(words) == [12, written_as(float(oracle.total(end)), 3), round(100 * right, 1)]
         moves = np.array([np.append(W - scene.W, b - scene.b) for W, b in zip(track.W, track.b, strict=True)])
         if RACERS[key].method not in ("random", "local") and moves.any():
-            axes = [np.append(each.W, each.b) for each in (page.marshal.plane.first, page.marshal.plane.second)]
+            axes = [
+                np.append(each.model.W, each.model.b) for each in (page.marshal.plane.first, page.marshal.plane.second)
+            ]
             shares.append(((moves @ np.linalg.qr(np.transpose(axes))[0]) ** 2).sum() / (moves**2).sum())
     assert numbers_in(page.paths.hint.text) == ([round(100 * np.mean(shares))] if shares else [])
 
@@ -112,10 +114,10 @@ def test_a_racer_has_not_diverged_until_it_has(show):
     scene = edits.set_objective(presets.preset("nine-points"), penalty="l2", lambda_=100)
     W, b, count = scene.W, scene.b, 0
     while total_at(scene, W, b) <= 1e9 * float(oracle.total(scene)):
-        gradient = gradient_of(replace(scene, W=W, b=b)) * scene.optimizer.step_size
+        gradient = gradient_of(scene.with_head(W, b)) * scene.optimizer.step_size
         W, b, count = W - gradient[:, :-1], b - gradient[:, -1], count + 1
     for step, words in ((count - 1, f"at step {count - 1}: loss"), (count, f"diverged at step {count}")):
-        page = show(edits.set_view(scene, "race", moment=step / scene.race.steps))
+        page = show(edits.set_view(scene, "race", moment=step / scene.views.race.steps))
         assert words in page.marshal.standing("full")
         cells = page.standings.canvas.written
         shown = cells[cells.index("Full batch") + 1 :]

@@ -123,7 +123,7 @@ def test_the_polynomial_follows_its_points_and_calms_down(visit):
     start = user.point(panel.plot, 0.11, 0.62)
     user.drag(start, user.point(panel.plot, 0.11, -1.5))
     assert errors()[0] > 2 * calm[0]
-    dropped = user.window.store.scene.regularization.points[5][1]
+    dropped = user.window.store.scene.views.regularization.points[5][1]
     user.keys("Up")
     assert float(panel.fields[1].text().replace("−", "-")) == pytest.approx(dropped + 0.05)
     user.click(panel.reset)

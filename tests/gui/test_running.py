@@ -1,12 +1,12 @@
 import threading
-from dataclasses import replace
 
 import numpy as np
 import pytest
 from driver import settle, wait_for
 from PySide6.QtCore import QPoint
 
-from losslab.core import descent, edits, presets
+from losslab.core import edits, presets
+from losslab.core.ml.optimizers import SGD
 from losslab.core.opening import open_scene
 
 
@@ -29,13 +29,11 @@ def test_step_back_and_reset(user, page, store):
 
 
 def test_a_run_happens_on_the_worker_and_is_one_step_to_undo(user, page, store, monkeypatch):
-    threads, evaluate = set(), descent.differentiate
-    monkeypatch.setattr(
-        descent, "differentiate", lambda *given: threads.add(threading.current_thread()) or evaluate(*given)
-    )
+    threads, evaluate = set(), SGD.direction
+    monkeypatch.setattr(SGD, "direction", lambda *given: threads.add(threading.current_thread()) or evaluate(*given))
     start = store.scene.W
     user.click(page.descent.run)
-    wait_for(lambda: store.scene.steps >= 4)
+    wait_for(lambda: store.scene.run.steps >= 4)
     user.click(page.descent.run)
     assert threads and threading.main_thread() not in threads
     assert float(page.formula.canvas.written[-1]) < 5
@@ -48,16 +46,16 @@ def test_an_edit_during_a_run_takes_effect(open_window):
     user = open_window(presets.preset("nine-points"))
     page, store = user.window.page, user.window.store
     user.click(page.descent.run)
-    wait_for(lambda: store.scene.steps >= 2)
+    wait_for(lambda: store.scene.run.steps >= 2)
     user.enter(user.cell(page.weights.grid, 0, 0), "50")
-    steps = store.scene.steps
-    wait_for(lambda: store.scene.steps >= steps + 3)
+    steps = store.scene.run.steps
+    wait_for(lambda: store.scene.run.steps >= steps + 3)
     assert 40 < store.scene.W[0, 0] < 50
     user.keys("Ctrl+Z")
     assert not store.running
     assert store.scene.W[0, 0] == 50
     user.keys("Ctrl+Z")
-    assert store.scene.W[0, 0] < 2 and store.scene.steps >= 2
+    assert store.scene.W[0, 0] < 2 and store.scene.run.steps >= 2
 
 
 def test_a_run_with_nothing_to_do_rests_until_the_next_edit(open_window):
@@ -67,7 +65,7 @@ def test_a_run_with_nothing_to_do_rests_until_the_next_edit(open_window):
     user.idle()
     assert page.descent.hint.written == ["step 0 · at rest until you edit"]
     user.enter(user.cell(page.scores.grid, 0, 1), "4.5")
-    wait_for(lambda: store.scene.steps > 0 and user.window.session.runner.resting)
+    wait_for(lambda: store.scene.run.steps > 0 and user.window.session.runner.resting)
     assert page.formula.canvas.written[-1] == "0.00"
 
 
@@ -80,7 +78,7 @@ def test_a_diverging_run_stops_says_why_and_offers_a_smaller_step(open_window):
     user.click(user.window.page.descent.run)
     wait_for(lambda: not store.running)
     assert "blowing up" in user.notice and "is 50" in user.notice
-    assert store.scene.steps > 0 and np.isfinite(store.scene.result.total)
+    assert store.scene.run.steps > 0 and np.isfinite(store.scene.result.total)
 
     (offer,) = user.window.notices.buttons
     assert offer.text() == "Go back and use 0.1"
@@ -92,7 +90,7 @@ def test_a_diverging_run_stops_says_why_and_offers_a_smaller_step(open_window):
 def test_closing_during_a_run_joins_the_worker(open_window):
     user = open_window(presets.preset("nine-points"))
     user.click(user.window.page.descent.run)
-    wait_for(lambda: user.window.store.scene.steps >= 1)
+    wait_for(lambda: user.window.store.scene.run.steps >= 1)
     assert any("losslab" in thread.name for thread in threading.enumerate())
     assert user.window.close()
     settle()
@@ -116,11 +114,11 @@ def test_a_run_on_data_goes_on_a_step_at_a_time_under_a_drag(open_window):
     user.click(user.window.tabs["workbench"])
     page, store, seen = user.window.page, user.window.store, []
     user.click(page.descent.run)
-    wait_for(lambda: store.scene.steps >= 200)
+    wait_for(lambda: store.scene.run.steps >= 200)
     cell = user.cell(page.weights.grid, *page.weights.grid.current)
     user.press(cell)
     user.move(cell + QPoint(20, 0))
-    store.changed.connect(lambda: seen.append(store.scene.steps))
+    store.changed.connect(lambda: seen.append(store.scene.run.steps))
     wait_for(lambda: len(set(seen)) > 3)
     assert np.diff(np.unique(seen)).min() == 1
     user.release(cell + QPoint(20, 0))
@@ -134,7 +132,7 @@ def test_a_held_weight_stays_put_while_the_others_descend(open_window):
     user.press(cell)
     user.move(cell + QPoint(120, 0))
     held = store.scene
-    wait_for(lambda: store.scene.steps >= held.steps + 4)
+    wait_for(lambda: store.scene.run.steps >= held.run.steps + 4)
     assert store.scene.W[0, 0] == held.W[0, 0] and store.scene.W[1, 1] != held.W[1, 1]
     user.release(cell + QPoint(120, 0))
     wait_for(lambda: store.scene.W[0, 0] < held.W[0, 0])
@@ -142,7 +140,7 @@ def test_a_held_weight_stays_put_while_the_others_descend(open_window):
 
 def test_a_decayed_step_size_is_named(open_window):
     scene = edits.set_optimizer(open_scene("iris"), method="sgd", step_size=1, iterations=10, batch=0)
-    user = open_window(replace(scene, steps=8), page="workbench")
+    user = open_window(scene.with_run(steps=8), page="workbench")
     assert "size decayed to 0.2" in user.window.page.descent.hint.text
     user.click(user.window.page.descent.step)
     user.idle()

@@ -41,8 +41,8 @@ def random_scenes(seed):
         scene = oracle.random_scene(rng, ("whole", "tenths", "normal")[index % 3], loss=loss, penalty=penalty)
         if index % 6 == 2:
             sizes = 10.0 ** rng.integers(-3, 4, scene.W.shape[1])
-            scene = scene.with_examples(replace(scene.own, x=scene.own.x * sizes))
-        first, second = (oracle.weights(scene)[each] for each in rng.choice(scene.weights.size, 2, replace=False))
+            scene = scene.with_examples(replace(scene.raw_examples, x=scene.raw_examples.x * sizes))
+        first, second = (oracle.weights(scene)[each] for each in rng.choice(scene.model.size, 2, replace=False))
         yield edits.set_view(scene, weight=first, second_weight=second)
 
 
@@ -237,7 +237,7 @@ def test_the_landscape_on_random_scenes(show):
             assert slope_along(np.column_stack([first.W, first.b]).ravel()) < 0
             assert ("+ penalty" in text) == bool(drawn.objective.penalized)
         else:
-            assert min(slope_along(side * axis) for axis in np.eye(scene.weights.size) for side in (-1, 1)) > -1e-12
+            assert min(slope_along(side * axis) for axis in np.eye(scene.model.size) for side in (-1, 1)) > -1e-12
         assert numbers(page.mean_map.plot.chart.labelled[0])[-1] == near(oracle.total(drawn))
         assert ("smooth" in page.softmax_bowl.hint.text) == (drawn.objective.penalty not in ("l1", "elastic"))
         assert ("facets" in page.hinge_bowl.hint.text) == (scene.objective.loss != "squared_hinge")

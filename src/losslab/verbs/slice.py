@@ -39,13 +39,13 @@ def run(options: argparse.Namespace) -> None:
         scene = edits.set_objective(scene, loss=options.loss)
     if options.seed is not None:
         scene = edits.set_seed(scene, options.seed)
-    last = replace(scene, hidden=None, inputs=None)  # the file's formula is that of one layer
+    last = replace(scene, model=scene.model.head, inputs=None)  # the file's formula is that of one layer
     cut, objective = cut_through(edits.set_view(last, "landscape", directions="random")), scene.objective
     plane, spans = cut.plane, fitting_spans(cut, scores_in_hand(last, cut.plane), objective.margin)
     if options.range:
         spans = ((-options.range, options.range),) * 2
     a, b = (np.linspace(*span, options.grid) for span in spans)
-    x, y = sample(scene, min(options.examples or scene.landscape.examples, available(scene)))
+    x, y = sample(scene, min(options.examples or scene.views.landscape.examples, available(scene)))
 
     began = time.perf_counter()
     loss = plane.scores(x, y).mean_loss(objective.L, a, b)
@@ -61,9 +61,9 @@ def run(options: argparse.Namespace) -> None:
     low, high = float(loss.min()), float(loss.max())
     if options.json:
         summary = {"examples": len(y), "grid": len(a), "lowest": low, "highest": high, "seconds": seconds}
-        print(json.dumps(summary | {"last_layer_only": scene.hidden is not None}))
+        print(json.dumps(summary | {"last_layer_only": not scene.model.is_linear}))
     else:
-        if scene.hidden:
+        if not scene.model.is_linear:
             print("Only the network's last layer moves: x holds the hidden units' values.")
         print(f"{LOSSES[objective.loss].title} loss from {brief(low)} to {brief(high)}; examples: {len(y):,}")
         print(f"{len(a)} x {len(b)} points in {seconds:.3f} s, written to {options.out}")

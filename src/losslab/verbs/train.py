@@ -13,9 +13,9 @@ from losslab.core.descent import takes_minibatches
 from losslab.core.features import FEATURES
 from losslab.core.messages import Refusal
 from losslab.core.numerals import brief, percent
-from losslab.core.objective import LOSSES, PENALTIES, Objective
+from losslab.core.objective import LOSSES, PENALTIES, ObjectiveSettings
 from losslab.core.opening import source_of
-from losslab.core.optimizers import METHODS
+from losslab.core.optimizer_settings import METHODS
 from losslab.core.pipeline import extract
 from losslab.core.race.protocols import protocol
 from losslab.core.report import settings_text
@@ -52,7 +52,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> None:
     if options.out and options.out.suffix.lower() not in scenefile.SUFFIXES:
         raise Refusal("{path}: the name of a scene must end in .losslab or .json.", path=options.out)
-    if options.lambda_ and options.penalty and not Objective(penalty=options.penalty).uses_lambda:
+    if options.lambda_ and options.penalty and not ObjectiveSettings(penalty=options.penalty).uses_lambda:
         raise Refusal("--lambda does nothing with --penalty {penalty}.", penalty=options.penalty)
     scene = open_for(options.file, options.label, options.weights, saved_as=options.out)
     if not scene.data and (options.recipe or options.features not in (None, "pixels")):
@@ -78,7 +78,7 @@ def run(options: argparse.Namespace) -> None:
         "first_loss": (first.data_loss or 0.0) + first.penalty,
         "first_data_loss": first.data_loss,
         "final_loss": (last.data_loss or 0.0) + last.penalty,
-        "steps": trained.steps - scene.steps,
+        "steps": trained.run.steps - scene.run.steps,
         "diverged": outcome.diverged is not None,
         "seconds": seconds,
     }
@@ -104,7 +104,7 @@ def _set_up(scene: Scene, options: argparse.Namespace) -> Scene:
         scene = recipes.with_features(scene, options.features)
     if options.seed is not None:
         scene = edits.set_seed(scene, options.seed)
-        scene = layers.started(scene) if scene.data and not scene.steps else scene
+        scene = layers.started(scene) if scene.data and not scene.run.steps else scene
     if options.hidden is not None:
         scene = layers.with_hidden(scene, options.hidden)
     if switches := given("dropout", "batch_norm"):
@@ -117,7 +117,7 @@ def _set_up(scene: Scene, options: argparse.Namespace) -> Scene:
     if options.iterations is None and training.steps_left(scene):
         return scene.checked()
     steps = (scene.optimizer.iterations or STEPS_WITHOUT_DATA) if options.iterations is None else options.iterations
-    return replace(scene, optimizer=replace(scene.optimizer, iterations=scene.steps + steps)).checked()
+    return replace(scene, optimizer=replace(scene.optimizer, iterations=scene.run.steps + steps)).checked()
 
 
 def _described(scene: Scene, outcome: training.Outcome, numbers: dict[str, Any]) -> str:
@@ -127,8 +127,8 @@ def _described(scene: Scene, outcome: training.Outcome, numbers: dict[str, Any])
         lines += [f"{data.dataset.title}: {counts}", *(f"  {note}" for note in data.dataset.notes)]
         lines.append(f"{data.raw.shape[1]:,} features; {data.described()}")
         lines += map(str, judging.caveats(scene))
-    if scene.hidden:
-        lines.append(f"A hidden layer of {len(scene.hidden.W)} ReLU units")
+    if not scene.model.is_linear:
+        lines.append(f"A hidden layer of {scene.model.units} ReLU units")
     in_batches = takes_minibatches(scene) and optimizer.method not in SEARCHES
     batch = f"batches of {optimizer.batch}" if in_batches else "full batches"
     lines += [

@@ -12,8 +12,8 @@ from losslab.core.classifier.plane import plane_of, verdicts_of
 from losslab.core.classifier.regions import linear_regions, survey, traced_regions, zero_line
 from losslab.core.classifier.units import first_units
 from losslab.core.descent import descend
-from losslab.core.losses import Hinge, OneVsAll
 from losslab.core.messages import Refusal
+from losslab.core.ml.hinges import Hinge, OneVsAll
 from losslab.core.opening import open_scene
 from losslab.core.presets import preset
 
@@ -94,12 +94,12 @@ def test_the_telling_monomials_are_found():
     for scene, wanted in ((preset("polynomial-xor"), {"x₀·x₁"}), (preset("polar-rings"), {"x₀²", "x₁²"})):
         scene = layers.with_transform(scene, replace(scene.transform, kind="polynomial"))
         scene = edits.set_view(scene, "classifier", new_across=0, new_up=0)
-        assert wanted <= {scene.fed.features[axis] for axis in new_plane_of(scene).axes}
+        assert wanted <= {scene.network_input.features[axis] for axis in new_plane_of(scene).axes}
 
 
 def test_a_units_picture_is_its_relu():
     scene = preset("network-spirals")
-    units = first_units(scene, scene.hidden, plane_of(scene), BOX)
+    units = first_units(scene, plane_of(scene), BOX)
     assert units.values[:, 0, -1] == pytest.approx(np.maximum(scene.hidden.W @ [2, -1] + scene.hidden.b, 0))
 
 
@@ -107,7 +107,7 @@ def test_a_units_picture_is_its_relu():
 def test_the_presets_get_every_point_right(name):
     scene = preset(name)
     *_, last = islice(descend(scene), 300)
-    assert verdicts_of(scene).right < verdicts_of(scene.at(last, ())).right == len(scene.own)
+    assert verdicts_of(scene).right < verdicts_of(scene.at(last, ())).right == len(scene.raw_examples)
 
 
 def test_unchosen_axes_keep_the_examples_apart_and_hold_still_under_a_drag(lecture):

@@ -71,7 +71,7 @@ def test_a_crossed_kink_is_excused_but_a_bug_beside_it_is_not(lecture):
     scene = beside_kink(lecture)
     for bug, grade in (("none", Grade.KINK), ("flipped_sign", Grade.WRONG)):
         entries = audit(plant(scene, bug)).data.entries
-        (entry,) = (each for each in entries if weight_of(each.place) == scene.view.weight)
+        (entry,) = (each for each in entries if weight_of(scene, each.place) == scene.view.weight)
         assert entry.error > 1e-2
         assert entry.grade == grade
     assert audit(preset("jiggle-triples")).data.worst.grade == Grade.KINK
@@ -110,7 +110,7 @@ def test_a_two_layer_network_can_be_checked(rng):
 
 def test_a_secret_bug_is_one_that_shows():
     lone = oracle.scene_of(x=[[1]], y=[0], W=[[0], [0]])  # a missing 1/1 and a penalty at zero make no difference
-    planted = {plant_secret(lone, np.random.default_rng(seed)).gradients.bug for seed in range(20)}
+    planted = {plant_secret(lone, np.random.default_rng(seed)).views.gradients.bug for seed in range(20)}
     assert planted == {"flipped_sign", "right_class"}
 
 

@@ -1,7 +1,5 @@
 """The gradient check on a network, and the step that suits a scene."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
 
@@ -12,7 +10,7 @@ from losslab.core.gradients.checker import Grade, Place
 from losslab.core.gradients.cost import measure
 from losslab.core.gradients.differences import h_of, secant, weight_at
 from losslab.core.gradients.view import BUGS
-from losslab.core.hidden import Hidden
+from losslab.core.ml.layers import BatchNorm
 from losslab.core.objective import LOSSES
 from losslab.core.opening import open_scene
 from losslab.core.presets import preset
@@ -32,25 +30,25 @@ def test_a_right_gradient_passes_in_every_array(loss):
         result = audit(network(loss, seed, steps=seed, batch_norm=seed != 3))
         assert max(result.data.worst.grade, result.penalty.worst.grade) < Grade.SUSPECT and not result.data.blind
     assert {entry.place.array for entry in result.data.entries} == {0, 1, 2, 3, 4}
-    assert {entry.place.array for entry in result.penalty.entries} == {0, 2}
+    assert {entry.place.array for entry in result.penalty.entries} == {0, 3}
 
 
 @pytest.mark.parametrize("bug", list(BUGS)[1:])
 def test_a_planted_bug_shows_in_both_layers_of_its_own_part(bug):
     result = audit(plant(network(), bug))
     broken, sound = (result.penalty, result.data) if bug == "penalty_factor" else (result.data, result.penalty)
-    assert {entry.place.array for entry in broken.entries if entry.grade == Grade.WRONG} >= {0, 2}
+    assert {entry.place.array for entry in broken.entries if entry.grade == Grade.WRONG} >= {0, 3}
     assert sound.worst.grade < Grade.SUSPECT
 
 
 def test_a_mistake_in_the_real_backward_pass_is_caught(monkeypatch):
-    scene, train = network(), Hidden.train
+    scene, backward = network(), BatchNorm.backward
 
-    def without_gain(self, batch, rng):
-        forward = train(self, batch, rng)
-        return replace(forward, backward=lambda by_value: (*forward.backward(by_value)[:2], np.zeros(6)))
+    def without_gamma(self, dout, cache):
+        dx, (dbeta, dgamma) = backward(self, dout, cache)
+        return dx, (dbeta, 0 * dgamma)
 
-    monkeypatch.setattr(Hidden, "train", without_gain)
+    monkeypatch.setattr(BatchNorm, "backward", without_gamma)
     wrong = [entry.place for entry in audit(scene).data.entries if entry.grade == Grade.WRONG]
     assert wrong and all(name_of(scene, place).startswith("gain[h") for place in wrong)
 
@@ -59,13 +57,13 @@ def test_a_mistake_in_the_real_backward_pass_is_caught(monkeypatch):
 @pytest.mark.parametrize("seed", range(5))
 def test_a_relu_kink_is_no_bug(seed, batch_norm):
     check = audit(beside_kink(network(seed=seed, batch_norm=batch_norm))).data
-    assert check.worst.grade == {entry.place: entry.grade for entry in check.entries}[Place(3, (0,))] == Grade.KINK
+    assert check.worst.grade == {entry.place: entry.grade for entry in check.entries}[Place(1, (0,))] == Grade.KINK
 
 
 def test_every_relu_exactly_on_its_kink_is_no_bug():
     scene = network(batch_norm=False)
-    W, b, *hidden = scene.weights.arrays
-    scene = scene.with_weights(scene.weights.with_arrays(W, b, *map(np.zeros_like, hidden)))
+    *hidden, W, b = scene.model.parameters
+    scene = scene.with_model(scene.model.with_parameters([*map(np.zeros_like, hidden), W, b]))
     assert audit(scene).data.worst.grade == Grade.KINK
 
 

@@ -1,7 +1,7 @@
 """Slices through all of a network's weights, against a forward pass written out here."""
 
 import json
-from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -14,6 +14,7 @@ from losslab.core.landscape.sample import sample, scores_in_hand, scores_of
 from losslab.core.landscape.sums import Affine, ramp_sum
 from losslab.core.landscape.survey import Survey
 from losslab.core.landscape.view import DIRECTIONS
+from losslab.core.layerfile import layer_entries
 from losslab.core.opening import open_scene
 from losslab.core.presets import preset
 
@@ -31,12 +32,14 @@ def softmax_loss(scores, y):
 
 
 def total(scene, weights):
-    hidden = weights.hidden
-    inputs = scene.own.x @ hidden.W.T
+    hidden = SimpleNamespace(**layer_entries(weights)["hidden"])
+    inputs = scene.raw_examples.x @ hidden.W.T
     if hidden.batch_norm:
         inputs = hidden.gain * (inputs - hidden.mean) / np.sqrt(hidden.variance + 1e-5)
     scores = np.maximum(inputs + hidden.b, 0) @ weights.W.T + weights.b
-    return softmax_loss(scores, scene.own.y) + scene.objective.lambda_ * ((weights.W**2).sum() + (hidden.W**2).sum())
+    return softmax_loss(scores, scene.raw_examples.y) + scene.objective.lambda_ * (
+        (weights.W**2).sum() + (hidden.W**2).sum()
+    )
 
 
 def surveyed(scene, points, with_penalty=True):
@@ -54,7 +57,7 @@ def test_every_kind_of_slice_equals_the_forward_pass(directions, batch_norm):
     expected = [[total(scene, cut.weights_at(a, b)) for a in surface.across] for b in surface.up]
     assert cut.kind == directions
     np.testing.assert_allclose(surface.loss, expected, rtol=1e-9)
-    assert place_on(cut.plane, edits.set_all_weights(scene, cut.weights_at(1, 2))) == pytest.approx((1, 2))
+    assert place_on(cut.plane, edits.set_model(scene, cut.weights_at(1, 2))) == pytest.approx((1, 2))
 
 
 @pytest.mark.parametrize("batch_norm", [False, True])
@@ -62,12 +65,12 @@ def test_the_gradient_direction_is_the_steepest_on_the_surface_shown(batch_norm)
     scene = edits.set_view(
         network(5, dropout=0.25, batch_norm=batch_norm), "landscape", directions="gradient", with_penalty=True
     )
-    first, here = cut_through(scene).plane.first, scene.weights.flat()
+    first, here = cut_through(scene).plane.first, scene.model.flat()
     sides = [
-        [total(scene, scene.weights.from_flat(here + h)) for h in (step, -step)] for step in 1e-6 * np.eye(len(here))
+        [total(scene, scene.model.from_flat(here + h)) for h in (step, -step)] for step in 1e-6 * np.eye(len(here))
     ]
     downhill = np.diff(sides).ravel()
-    np.testing.assert_allclose(flat(first.W, first.b), downhill / np.linalg.norm(downhill), atol=1e-6)
+    np.testing.assert_allclose(flat(first.model.W, first.model.b), downhill / np.linalg.norm(downhill), atol=1e-6)
 
 
 @pytest.mark.parametrize("steps", [0, 200])
@@ -81,7 +84,7 @@ def test_the_default_slice_rises_well_above_a_chord(seed, steps):
 
 def test_a_large_sample_goes_through_the_hidden_layer():
     scene = layers.with_hidden(open_scene("fashion-mnist"), 20)
-    scene = replace(scene, W=np.random.default_rng(0).standard_normal(scene.W.shape))
+    scene = scene.with_head(np.random.default_rng(0).standard_normal(scene.W.shape), scene.b)
     (x, y), scores = sample(scene, 900), scores_of(scene, cut_through(scene).plane, 900)
     found = scores.at_points(scene.objective.L, np.zeros(1), np.zeros(1))
     assert found == pytest.approx(softmax_loss(x @ scene.W.T + scene.b, y))

@@ -6,8 +6,8 @@ import pytest
 from numpy.testing import assert_allclose
 
 from losslab.core.landscape.plane import Direction, Plane, flat, heights, plane_through
-from losslab.core.objective import PENALTIES, Choice, Objective
-from losslab.core.penalties import Penalty
+from losslab.core.ml.penalties import Penalty
+from losslab.core.objective import PENALTIES, Choice, ObjectiveSettings
 
 
 def plain(objective, examples, plane, a, b):
@@ -57,8 +57,8 @@ def test_the_penalty_is_left_out_on_request_and_a_new_one_is_evaluated(lecture, 
             return w**4
 
     monkeypatch.setitem(PENALTIES, "quartic", Choice(PENALTIES["l2"].title, Quartic))
-    objective, plane, a = Objective(penalty="quartic", lambda_=0.1), random_plane(lecture, rng), np.arange(3.0)
-    for with_penalty, meant in ((True, objective), (False, Objective())):
+    objective, plane, a = ObjectiveSettings(penalty="quartic", lambda_=0.1), random_plane(lecture, rng), np.arange(3.0)
+    for with_penalty, meant in ((True, objective), (False, ObjectiveSettings())):
         found = heights(objective, lecture.examples, plane, a, a[:1], with_penalty)
         assert_allclose(found, plain(meant, lecture.examples, plane, a, a[:1]), rtol=1e-12)
 

@@ -5,7 +5,6 @@ import pytest
 
 from losslab.core import edits, judging, presets, search, training
 from losslab.core.descent import descend
-from losslab.core.model import evaluate
 from losslab.core.objective import LOSSES, PENALTIES
 from losslab.core.opening import open_scene
 from losslab.core.race.cloud import cloud
@@ -21,7 +20,7 @@ def nine(loss="svm", penalty="l2"):
 
 
 def total(scene, W, b):
-    return evaluate(scene.objective, scene.examples, W, b).total
+    return scene.with_head(W, b).result.total
 
 
 @pytest.mark.parametrize(("loss", "penalty"), list(zip(LOSSES, PENALTIES, strict=True)))
@@ -32,12 +31,12 @@ def test_a_search_equals_the_plain_loop(method, loss, penalty):
     for _, draws_W, draws_b in islice(search._tries(scene), 10):
         for new_W, new_b in zip(draws_W, draws_b, strict=True):
             new_W, new_b = (W + new_W, b + new_b) if method == "local" else (new_W, new_b)
-            new_W = scene.objective.R.constrain(new_W)
+            new_W = scene.objective.R.project(new_W)
             if total(scene, new_W, new_b) < total(scene, W, b):
                 W, b = new_W, new_b
     *_, last = islice(descend(scene), 10 * search.BLOCK)
     assert not np.array_equal(W, scene.W)
-    assert np.allclose(last.W, W) and last.loss == pytest.approx(total(scene, W, b))
+    assert np.allclose(last.model.W, W) and last.loss == pytest.approx(total(scene, W, b))
 
 
 def test_the_protocols_beat_guessing_and_use_every_training_example():
@@ -85,7 +84,7 @@ def test_the_table_is_the_loss_after_one_real_step(penalty):
     assert [power for power, _ in table[:10]] == list(range(-10, 0))
     for power, loss in table[:11]:
         step = next(descend(edits.set_optimizer(scene, step_size=10.0**power)))
-        assert loss == pytest.approx(total(scene, step.W, step.b), rel=1e-9)
+        assert loss == pytest.approx(total(scene, step.model.W, step.model.b), rel=1e-9)
 
 
 def test_the_cloud_is_centred_on_the_gradient_and_tightens_as_one_over_root_batch():

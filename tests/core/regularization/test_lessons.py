@@ -7,7 +7,7 @@ from sklearn.linear_model import Ridge
 
 from losslab.core import edits, presets, scenefile
 from losslab.core.messages import Refusal
-from losslab.core.objective import LOSSES, Objective
+from losslab.core.objective import LOSSES, ObjectiveSettings
 from losslab.core.regularization.polynomial import fit
 from losslab.core.regularization.prior import prior, sigma
 from losslab.core.regularization.scaling import Ray
@@ -37,14 +37,14 @@ def test_degree_zero_and_points_above_one_another_give_the_mean():
 
 def test_l2_is_a_gaussian_prior_and_l1_a_laplace_one():
     w, gaussian, sharp = np.linspace(-2, 2, 9), norm(scale=sigma(0.1, 9)), laplace(scale=1 / 0.9)
-    assert prior(Objective(penalty="l2", lambda_=0.1), 9, w) == pytest.approx(gaussian.pdf(w) / gaussian.pdf(0))
-    assert prior(Objective(penalty="l1", lambda_=0.1), 9, w) == pytest.approx(sharp.pdf(w) / sharp.pdf(0))
+    assert prior(ObjectiveSettings(penalty="l2", lambda_=0.1), 9, w) == pytest.approx(gaussian.pdf(w) / gaussian.pdf(0))
+    assert prior(ObjectiveSettings(penalty="l1", lambda_=0.1), 9, w) == pytest.approx(sharp.pdf(w) / sharp.pdf(0))
 
 
 def test_the_settings_survive_a_file(tmp_path):
     scene = edits.set_view(presets.preset("three-1d"), "regularization", points=[[0, 1], [0.5, -1]], degree=2.0)
     scenefile.save(scene, tmp_path / "a.losslab")
-    assert scenefile.load(tmp_path / "a.losslab").regularization == RegularizationView(
+    assert scenefile.load(tmp_path / "a.losslab").views.regularization == RegularizationView(
         points=((0, 1), (0.5, -1)), degree=2
     )
 

@@ -9,7 +9,7 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 
 from losslab.core import edits, layers, presets, scenefile
-from losslab.core.objective import LOSSES, Objective
+from losslab.core.objective import LOSSES, ObjectiveSettings
 from losslab.core.opening import open_scene
 from losslab.core.regularization import path
 from losslab.core.regularization.geometry import Plane, level_set, pair_of
@@ -36,7 +36,7 @@ def test_no_point_of_the_plane_beats_its_optimum(loss, penalty):
     rivals = best + np.random.default_rng(1).normal(size=(60, 2)) * np.repeat([1, 0.03, 0.001], 20)[:, None]
     if penalty == "max_norm":
         assert np.hypot(*best) <= 1.5
-        rivals = objective.R.constrain(rivals)
+        rivals = objective.R.project(rivals)
     else:
         assert objective.R.cost(level_set(objective.R, best)).sum(axis=1) == pytest.approx(objective.R.cost(best).sum())
     assert total_at(best) <= min(map(total_at, rivals)) + 1e-7
@@ -44,11 +44,11 @@ def test_no_point_of_the_plane_beats_its_optimum(loss, penalty):
 
 def test_the_diamond_is_touched_exactly_at_a_corner_and_a_broken_limit_has_no_optimum():
     scene = presets.preset("nine-points")
-    assert Plane(scene, Objective(penalty="l1")).optima(np.array([0.1, 10])).tolist() == [
+    assert Plane(scene, ObjectiveSettings(penalty="l1")).optima(np.array([0.1, 10])).tolist() == [
         [pytest.approx(3.25), 0],
         [0, 0],
     ]
-    held = Plane(presets.preset("cat-car-frog"), Objective(penalty="max_norm"))  # its third weight is 0.9
+    held = Plane(presets.preset("cat-car-frog"), ObjectiveSettings(penalty="max_norm"))  # its third weight is 0.9
     assert np.isnan(held.optima(np.array([0.8, 1.0]))[:, 0]).tolist() == [True, False]
 
 
@@ -115,7 +115,7 @@ def test_a_pair_of_uneven_features_has_its_optimum_at_every_strength(loss, penal
     for strength, best in zip(strengths, plane.optima(strengths), strict=True):
         objective = with_strength(scene.objective, strength)
         nudges = rng.normal(size=(90, 2)) * np.repeat([1, 0.03, 0.001], 30)[:, None] / plane.sizes
-        points = objective.R.constrain(best + np.vstack([[0, 0], nudges, nudges * (0, 1), nudges * (1, 0)]))
+        points = objective.R.project(best + np.vstack([[0, 0], nudges, nudges * (0, 1), nudges * (1, 0)]))
         totals = plane.data_loss(points)[0] + [objective.cost(point) for point in points]
         assert totals[0] <= totals.min() + 1e-6
 
@@ -155,7 +155,7 @@ def test_the_svms_path_on_fashion_converges_everywhere():
     assert found.converged.all()
     best = found.fits[1e-4].optimum
     train = path.samples(open_scene("fashion-mnist"))[0]
-    total = Objective().L(train.scores(best.W, best.b), train.y).mean() + 1e-4 * (best.W**2).sum()
+    total = ObjectiveSettings().L(train.scores(best.W, best.b), train.y).mean() + 1e-4 * (best.W**2).sum()
     assert 0.00051959 <= total <= 0.00052023 * 1.002  # bounds from another solver
 
 

@@ -7,8 +7,8 @@ import outside
 import pytest
 from sklearn.linear_model import LogisticRegression
 
-from losslab.core.losses import Loss, Softmax, one_hot
-from losslab.core.objective import LOSSES, Objective
+from losslab.core.ml.losses import Loss, Softmax, one_hot
+from losslab.core.objective import LOSSES, ObjectiveSettings
 from losslab.core.regularization.strength import with_strength
 from losslab.core.solvers import interior_point, optimum
 from losslab.core.solvers.admm import Admm
@@ -32,18 +32,18 @@ def total(objective, W, b, x=X, y=Y):
 def test_the_optimum_is_slsqps_on_features_of_very_different_sizes(loss, penalty, seed):
     x, y, classes = outside.uneven_examples(seed)
     strength = 10.0 ** [-6, -2, 1, 3][seed]
-    objective = with_strength(Objective(loss, penalty=penalty), strength)
+    objective = with_strength(ObjectiveSettings(loss, penalty=penalty), strength)
     ours = Solver(x, y, classes).solve(objective)
     theirs = outside.best(loss, penalty, strength, x, y, classes)
     assert ours.gap < 1e-6
     assert total(objective, ours.W, ours.b, x, y) == pytest.approx(total(objective, *theirs, x, y), rel=1e-5)
-    assert np.allclose(objective.R.constrain(ours.W), ours.W, rtol=1e-9, atol=0)
+    assert np.allclose(objective.R.project(ours.W), ours.W, rtol=1e-9, atol=0)
 
 
 @pytest.mark.parametrize(("penalty", "l1", "l2"), [("l2", 0, 1), ("l1", 1, 0), ("elastic", 1, 0.5)])
 @pytest.mark.parametrize("strength", [0.03, 0.2])
 def test_softmax_has_scikit_learns_weights_and_zeros(penalty, l1, l2, strength):
-    found = Solver(X, Y, 3).solve(Objective("softmax", penalty=penalty, lambda_=strength, beta=0.5))
+    found = Solver(X, Y, 3).solve(ObjectiveSettings("softmax", penalty=penalty, lambda_=strength, beta=0.5))
     # It minimizes C sum(L_i) + ratio |W| + (1 - ratio) W^2 / 2.
     C, ratio = 1 / (len(Y) * strength * (l1 + 2 * l2)), l1 / (l1 + 2 * l2)
     theirs = LogisticRegression(C=C, l1_ratio=ratio, solver="saga", tol=1e-10, max_iter=50_000, random_state=0)
@@ -57,7 +57,7 @@ def test_softmax_has_scikit_learns_weights_and_zeros(penalty, l1, l2, strength):
 @pytest.mark.parametrize("loss", KINDS)
 @pytest.mark.parametrize("penalty", PENALTIES)
 def test_admm_comes_as_near_as_its_gap_says(loss, penalty, monkeypatch):
-    objective = with_strength(Objective(loss, margin=2, penalty=penalty), 0.1)
+    objective = with_strength(ObjectiveSettings(loss, margin=2, penalty=penalty), 0.1)
     exact = Solver(X, Y, 3).solve(objective)
     monkeypatch.setattr(optimum, "QUICK_STEP", 0)
     monkeypatch.setattr(optimum, "SLOWEST_STEP", 0)
@@ -73,7 +73,7 @@ def test_separable_points_are_all_right_at_high_degrees(loss, degree):
     rng, y = np.random.default_rng(degree), np.arange(12) % 3
     for _ in range(5):
         x = Transform("polynomial", degree)(np.array([[0, 5], [6, -4], [-5, -2]])[y] + rng.normal(size=(12, 2)))
-        found = Solver(x, y, 3).solve(Objective(loss, penalty="l2", lambda_=0.01))
+        found = Solver(x, y, 3).solve(ObjectiveSettings(loss, penalty="l2", lambda_=0.01))
         assert found.gap < 1e-6
         assert np.array_equal((x @ found.W.T + found.b).argmax(axis=1), y)
 
@@ -81,8 +81,8 @@ def test_separable_points_are_all_right_at_high_degrees(loss, degree):
 @pytest.mark.parametrize("unit", [1e-6, 1e9])
 @pytest.mark.parametrize("loss", KINDS)
 def test_a_change_of_units_changes_nothing(loss, unit):
-    plain = Solver(X, Y, 3).solve(Objective(loss, penalty="l2", lambda_=0.1))
-    scaled = Solver(X * unit, Y, 3).solve(Objective(loss, penalty="l2", lambda_=0.1 * unit**2))
+    plain = Solver(X, Y, 3).solve(ObjectiveSettings(loss, penalty="l2", lambda_=0.1))
+    scaled = Solver(X * unit, Y, 3).solve(ObjectiveSettings(loss, penalty="l2", lambda_=0.1 * unit**2))
     assert pytest.approx(plain.W, abs=1e-6) == scaled.W * unit
 
 
@@ -90,7 +90,7 @@ def test_a_change_of_units_changes_nothing(loss, unit):
 @pytest.mark.parametrize("classes", [3, 5])
 @pytest.mark.parametrize("what_if", [{}, {"include_correct": True}, {"mean_over_classes": True}, {"margin": 0}])
 def test_nothing_nearby_is_better_under_the_what_ifs_or_with_empty_classes(loss, classes, what_if):
-    objective, rng = Objective(loss, penalty="l2", lambda_=0.1, **what_if), np.random.default_rng(0)
+    objective, rng = ObjectiveSettings(loss, penalty="l2", lambda_=0.1, **what_if), np.random.default_rng(0)
     found = Solver(X, Y, classes).solve(objective)
     nudges = [size * rng.normal(size=(classes, 5)) for size in (1e-2, 1e-4) for _ in range(40)]
     nearby = min(total(objective, found.W + each[:, :4], found.b + each[:, 4]) for each in nudges)
@@ -100,7 +100,7 @@ def test_nothing_nearby_is_better_under_the_what_ifs_or_with_empty_classes(loss,
 
 @pytest.mark.parametrize("loss", KINDS)
 def test_a_single_class_needs_no_weights(loss):
-    objective = Objective(loss, penalty="l2", lambda_=0.1)
+    objective = ObjectiveSettings(loss, penalty="l2", lambda_=0.1)
     found = Solver(X, 0 * Y + 1, 3).solve(objective)
     assert total(objective, found.W, found.b, X, 0 * Y + 1) < 1e-20
 
@@ -117,7 +117,7 @@ def test_no_tangents_give_a_bound_above_the_optimum(penalty):
 
 def test_a_solver_that_is_cut_short_says_so(monkeypatch):
     monkeypatch.setattr(interior_point, "MOST_STEPS", 3)
-    assert not Solver(X, Y, 3).solve(Objective(penalty="l2", lambda_=0.1)).converged
+    assert not Solver(X, Y, 3).solve(ObjectiveSettings(penalty="l2", lambda_=0.1)).converged
 
 
 def test_any_smooth_loss_is_solved():

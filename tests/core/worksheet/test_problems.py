@@ -61,10 +61,10 @@ def gradient_by_student(problem, slip):
         if scene.objective.loss == "svm":
             violated = [c for c, term in terms_by_student(scene, s, y, slip).items() if term > 0]
             count = min(1, len(violated)) if slip == "counted_once" else len(violated)
-            by_score = -count if j == y else int(j in violated)
+            dscores = -count if j == y else int(j in violated)
         else:
-            by_score = probability(s, j) - {"no_minus_one": 0, "extra_minus_one": 1}.get(slip, j == y)
-        total += by_score * (1 if slip == "no_input" else x[k])
+            dscores = probability(s, j) - {"no_minus_one": 0, "extra_minus_one": 1}.get(slip, j == y)
+        total += dscores * (1 if slip == "no_input" else x[k])
     return total * (-1 if slip == "wrong_sign" else 1) / (1 if slip == "sum_for_mean" else len(scene.examples))
 
 
@@ -93,14 +93,14 @@ def penalty_by_student(problem, slip):
 
 def difference_by_student(problem, slip):
     scene, weight = problem.scene, problem.scene.view.weight
-    w, h = oracle.exact(scene.W[weight]), oracle.exact(scene.gradients.h)
+    w, h = oracle.exact(scene.W[weight]), oracle.exact(scene.views.gradients.h)
     if slip == "analytic":
         return oracle.slope(scene, weight, w, 1)
 
     def loss(at):
         return oracle.total(scene, {weight: at}) - (slip == "no_penalty") * oracle.penalty(scene, {weight: at})
 
-    centred = scene.gradients.centred and slip != "forward_for_centred"
+    centred = scene.views.gradients.centred and slip != "forward_for_centred"
     run = 2 * h if centred else h
     divisor = {"h_for_2h": h, "2h_for_h": 2 * h, "undivided": 1, "wrong_sign": -run}.get(slip, run)
     return float((loss(w + h) - loss(w - h if centred else w)) / divisor)

@@ -1,6 +1,7 @@
 """Penalties R(W): a cost for each weight, added up. The bias is never penalized."""
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
@@ -11,56 +12,62 @@ from losslab.core.arrays import Floats
 class Penalty:
     """No penalty at all, and the pattern for the others."""
 
+    has_cost: ClassVar[bool] = False  # whether it adds to the loss, and so has a strength lambda
+
     def cost(self, w: Floats) -> Floats:
         """Return each weight's part of R."""
         return np.zeros_like(w)
 
-    def slope(self, w: Floats, side: int = 0) -> Floats:
+    def derivative(self, w: Floats, side: int = 0) -> Floats:
         """Return the derivative of each cost. At a kink, `side` picks left (-1), middle or right (+1)."""
         return np.zeros_like(w)
 
-    def pull(self, w: Floats, strength: Floats | float) -> Floats:
-        """Return lambda times the slope: the penalty's part of the gradient."""
-        return strength * self.slope(w)
+    def gradient(self, w: Floats, strength: Floats | float) -> Floats:
+        """Return lambda times the derivative: the penalty's part of the gradient."""
+        return strength * self.derivative(w)
 
-    def constrain(self, W: Floats) -> Floats:
-        """Return the allowed W nearest to this one. It is applied after each step."""
+    def project(self, W: Floats) -> Floats:
+        """Project W onto the allowed set. This is applied after each step."""
         return W
 
-    def shrink(self, w: Floats, amount: Floats | float) -> Floats:
-        """Take a proximal step: return the v that makes amount * R(v) + |v - w|^2 / 2 least."""
-        return self.constrain(w)
+    def prox(self, w: Floats, amount: Floats | float) -> Floats:
+        """The proximal operator: return the v that makes amount * R(v) + |v - w|^2 / 2 least."""
+        return self.project(w)
 
 
 @dataclass(frozen=True)
 class L2(Penalty):
-    """R = sum(W^2), with no factor of one half."""
+    """R = sum(W^2), with no factor of one half. Also called ridge, or weight decay."""
+
+    has_cost = True
 
     def cost(self, w: Floats) -> Floats:
         return w * w
 
-    def slope(self, w: Floats, side: int = 0) -> Floats:
+    def derivative(self, w: Floats, side: int = 0) -> Floats:
         return 2 * w
 
-    def pull(self, w: Floats, strength: Floats | float) -> Floats:
-        return self.slope(np.asarray(strength, w.dtype)) * w  # the same, with one pass over W fewer
+    def gradient(self, w: Floats, strength: Floats | float) -> Floats:
+        return 2 * np.asarray(strength, w.dtype) * w
 
-    def shrink(self, w: Floats, amount: Floats | float) -> Floats:
+    def prox(self, w: Floats, amount: Floats | float) -> Floats:
         return w / (1 + 2 * amount)
 
 
 @dataclass(frozen=True)
 class L1(Penalty):
-    """R = sum(|W|)."""
+    """R = sum(|W|). Also called the lasso."""
+
+    has_cost = True
 
     def cost(self, w: Floats) -> Floats:
         return np.abs(w)
 
-    def slope(self, w: Floats, side: int = 0) -> Floats:
+    def derivative(self, w: Floats, side: int = 0) -> Floats:
         return np.where(w == 0, side, np.sign(w))
 
-    def shrink(self, w: Floats, amount: Floats | float) -> Floats:
-        """Soft-thresholding: a weight within `amount` of zero lands exactly on it, which a slope never does."""
+    def prox(self, w: Floats, amount: Floats | float) -> Floats:
+        """Soft-thresholding: a weight within `amount` of zero lands exactly on it, which a gradient step never does."""
         return w - np.clip(w, -amount, amount)
 
 
@@ -68,16 +75,18 @@ class L1(Penalty):
 class ElasticNet(Penalty):
     """R = sum(beta W^2 + |W|)."""
 
+    has_cost = True
+
     beta: float
 
     def cost(self, w: Floats) -> Floats:
         return self.beta * w * w + np.abs(w)
 
-    def slope(self, w: Floats, side: int = 0) -> Floats:
-        return self.beta * L2().slope(w) + L1().slope(w, side)
+    def derivative(self, w: Floats, side: int = 0) -> Floats:
+        return self.beta * L2().derivative(w) + L1().derivative(w, side)
 
-    def shrink(self, w: Floats, amount: Floats | float) -> Floats:
-        return L2().shrink(L1().shrink(w, amount), self.beta * amount)
+    def prox(self, w: Floats, amount: Floats | float) -> Floats:
+        return L2().prox(L1().prox(w, amount), self.beta * amount)
 
 
 @dataclass(frozen=True)
@@ -86,7 +95,7 @@ class MaxNorm(Penalty):
 
     radius: float
 
-    def constrain(self, W: Floats) -> Floats:
+    def project(self, W: Floats) -> Floats:
         lengths = np.hypot.reduce(np.abs(W), axis=-1, keepdims=True).astype(float)  # float32 may not hold the radius
         return np.asarray(W * (self.radius / np.maximum(lengths, self.radius)).astype(W.dtype))
 
