@@ -121,9 +121,9 @@ def test_a_network_races_with_all_its_weights(user, page, store):
     user.idle()
     assert page.marshal.race["adam"].W[0].size + 1 == store.scene.model.size == 3 * 16 + 3 + 16 * 4
     assert float(standing(page, "Adam")[1]) < store.scene.result.total / 2
-    before, start = store.scene.hidden.W, user.point(page.paths.plot, 0, 0)
+    before, start = store.scene.model.first.W, user.point(page.paths.plot, 0, 0)
     user.drag(start, start + QPoint(15, 5))
-    assert not np.allclose(store.scene.hidden.W, before)
+    assert not np.allclose(store.scene.model.first.W, before)
 
 
 def test_a_scene_with_nowhere_to_go_says_so(on_page):

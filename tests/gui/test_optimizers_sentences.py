@@ -1,6 +1,5 @@
 """What the Optimizers page says, against numbers worked out in plain loops."""
 
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -85,7 +84,7 @@ def check_race(page, scene):
         if "diverged" in words:
             assert numbers_in(words) == [len(track.steps)]
         else:
-            end = replace(scene, W=track.W[-1], b=track.b[-1])
+            end = scene.with_head(track.W[-1], track.b[-1])
             right = np.mean(oracle.floats(oracle.scores(end)).argmax(axis=1) == scene.examples.y)
             assert numbers_in(words) == [12, written_as(float(oracle.total(end)), 3), round(100 * right, 1)]
         moves = np.array([np.append(W - scene.W, b - scene.b) for W, b in zip(track.W, track.b, strict=True)])

@@ -100,7 +100,7 @@ def test_the_telling_monomials_are_found():
 def test_a_units_picture_is_its_relu():
     scene = preset("network-spirals")
     units = first_units(scene, plane_of(scene), BOX)
-    assert units.values[:, 0, -1] == pytest.approx(np.maximum(scene.hidden.W @ [2, -1] + scene.hidden.b, 0))
+    assert units.values[:, 0, -1] == pytest.approx(np.maximum(scene.model.first.W @ [2, -1] + scene.model.first.b, 0))
 
 
 @pytest.mark.parametrize("name", ["polar-rings", "polynomial-xor", "network-spirals"])

@@ -70,7 +70,7 @@ def test_the_gradient_direction_is_the_steepest_on_the_surface_shown(batch_norm)
         [total(scene, scene.model.from_flat(here + h)) for h in (step, -step)] for step in 1e-6 * np.eye(len(here))
     ]
     downhill = np.diff(sides).ravel()
-    np.testing.assert_allclose(flat(first.model.W, first.model.b), downhill / np.linalg.norm(downhill), atol=1e-6)
+    np.testing.assert_allclose(flat(first.W, first.b), downhill / np.linalg.norm(downhill), atol=1e-6)
 
 
 @pytest.mark.parametrize("steps", [0, 200])
