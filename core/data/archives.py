@@ -4,7 +4,7 @@ import lzma
 import tarfile
 import zipfile
 from collections.abc import Generator, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import IO
@@ -16,6 +16,7 @@ from losslab.core.messages import Refusal
 
 ZIP = (b"PK\x03\x04", b"PK\x05\x06")
 SQUEEZED = (b"\xfd7zXZ", b"BZh")
+UTF8_FLAG = 1 << 11
 DAMAGE = (tarfile.TarError, zipfile.BadZipFile, lzma.LZMAError, RuntimeError, UnicodeDecodeError)
 
 
@@ -39,7 +40,7 @@ def members(path: Path, progress: Progress) -> Iterator[Iterator[Member]]:
 
 
 def _zip_members(file: IO[bytes]) -> Generator[Member, None, None]:
-    with zipfile.ZipFile(file) as archive:
+    with zipfile.ZipFile(file, metadata_encoding=_name_encoding(file)) as archive:
         entries = [entry for entry in archive.infolist() if entry.filename and not entry.is_dir()]
         limits.check_size(sum(entry.file_size for entry in entries), limits.MOST_UNPACKED_BYTES)
         for entry in entries:
@@ -47,6 +48,22 @@ def _zip_members(file: IO[bytes]) -> Generator[Member, None, None]:
                 raise Refusal("It is locked with a password. Unpack it first.")
             with archive.open(entry) as content:
                 yield Member(PurePosixPath(entry.filename.replace("\\", "/")), entry.file_size, content)
+
+
+def _name_encoding(file: IO[bytes]) -> str:
+    """A zip need not say how its names are encoded. Finder and `zip` use UTF-8, and Explorer the system's code page."""
+    with zipfile.ZipFile(file) as archive:
+        unmarked = [entry.orig_filename for entry in archive.infolist() if not entry.flag_bits & UTF8_FLAG]
+    names = "/".join(unmarked).encode("cp437")
+    with suppress(UnicodeDecodeError):
+        names.decode("utf-8")
+        return "utf-8"
+    with suppress(UnicodeDecodeError):
+        # Other code pages often pass for GBK, but as rare characters. GB2312 has the common ones.
+        characters = "".join(character for character in set(names.decode("gbk")) if not character.isascii())
+        if 2 * len(characters.encode("gb2312", "ignore").decode("gb2312")) >= len(characters):
+            return "gbk"
+    return "cp437"
 
 
 def _tar_members(file: IO[bytes]) -> Generator[Member, None, None]:

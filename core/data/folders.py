@@ -4,16 +4,17 @@ import os
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from losslab.core.data import archives, limits
-from losslab.core.data.contents import SPLIT_NAMES, Contents, Split, listed
+from losslab.core.data.contents import Contents, Split, listed
 from losslab.core.data.dataset import Progress, Source
 from losslab.core.data.labels import natural_order, one_spelling
+from losslab.core.data.picture_labels import Parts, Picture, labelled
 from losslab.core.data.watching import stage
 from losslab.core.inputs import protect
 from losslab.core.messages import Message, Refusal
@@ -21,14 +22,6 @@ from losslab.core.messages import Message, Refusal
 SUFFIXES = (".jpg", ".jpeg", ".jfif", ".png", ".bmp", ".gif", ".tif", ".tiff", ".webp", ".ppm", ".pgm", ".pbm")
 SIZES_SAMPLED = 200
 MOST_STRAY_FILES = 20_000  # more than this, and it is somebody's home folder
-
-Parts = tuple[str, ...]  # a path, from the folder that was opened
-
-
-class Picture(NamedTuple):
-    split: Split
-    label: str
-    parts: Parts
 
 
 @dataclass(frozen=True)
@@ -89,17 +82,18 @@ def _walk(folder: Path, parts: Parts, seen: set[Path]) -> Iterator[Parts]:
 
 
 def _read(tree: Tree, progress: Progress) -> Contents:
-    found = _labelled([parts for parts in tree.files if is_picture(parts[-1])], progress)
+    files = [parts for parts in tree.files if is_picture(parts[-1])]
+    if not files:
+        raise Refusal("No data was found in it. Pictures must be in one folder for each class, such as cat/ and dog/.")
+    found, label_notes = labelled(files, progress)
     spellings, spelling_notes = one_spelling(picture.label for picture in found)  # training pictures come first
     found = [picture._replace(label=spellings[picture.label]) for picture in found]
     limits.check_classes(len(set(spellings.values())))
-    if not found:
-        raise Refusal("No data was found in it. Pictures must be in one folder for each class, such as cat/ and dog/.")
     if tree.packed is None:
         _protect(tree.folder, found, progress)
     x, kept, notes, size_notes = _decode(tree, found, progress)
-    labelled = {picture.parts for picture in found}
-    if strays := sorted("/".join(parts) for parts in tree.files if parts not in labelled):
+    used = {picture.parts for picture in found}
+    if strays := sorted("/".join(parts) for parts in tree.files if parts not in used):
         notes.append(
             Message(
                 "Files left out because they are not pictures in a class folder ({count:,}): {names}.",
@@ -107,7 +101,7 @@ def _read(tree: Tree, progress: Progress) -> Contents:
                 names=listed(strays),
             )
         )
-    notes += [*size_notes, *spelling_notes]
+    notes += [*label_notes, *size_notes, *spelling_notes]
     names = sorted({picture.label for picture in kept}, key=natural_order)
     trained = {picture.label for picture in kept if picture.split == Split.TRAIN}
     if trained and (untrained := [name for name in names if name not in trained]):
@@ -126,40 +120,10 @@ def _protect(folder: Path, found: list[Picture], progress: Progress) -> None:
         protect(folder.joinpath(*parts), suffixes=SUFFIXES)
 
 
-def _labelled(files: list[Parts], progress: Progress) -> list[Picture]:
-    """Give each picture its split and class, and put them in an order that no file system affects."""
-    depth = 0
-    # Step through wrappers, such as the folder that unpacking an archive makes.
-    while len({parts[depth] for parts in files if len(parts) > depth + 1}) == 1:
-        if not any(len(parts) > depth + 2 for parts in files):
-            break
-        depth += 1
-    splits = {top: _split_named(top) for top in {parts[depth] for parts in files if len(parts) > depth + 1}}
-    # "train" may be a class, beside "bus". It is a split if it holds class folders, or has only splits beside it.
-    holds_classes = any(len(parts) > depth + 2 and splits[parts[depth]] == Split.TRAIN for parts in files)
-    has_splits = holds_classes or None not in splits.values()
-    keyed = []
-    for parts in files:
-        progress(0)
-        folders = parts[depth:-1]
-        split = splits[folders[0]] if has_splits and folders else Split.TRAIN
-        if has_splits:  # train/train/cat is what unpacking train.zip into train/ gives
-            folders = folders[2:] if len(folders) > 2 and folders[0] == folders[1] else folders[1:]
-        if folders and split is not None:
-            keyed.append((split, "/".join(parts), folders[0], parts))
-    return [Picture(split, label, parts) for split, _, label, parts in sorted(keyed)]
-
-
-def _split_named(folder: str) -> Split | None:
-    """Recognize train, Training, seg_train and train_set alike."""
-    words = folder.lower().replace("-", " ").replace("_", " ").split()
-    return next((SPLIT_NAMES[word] for word in words if word in SPLIT_NAMES), None)
-
-
 def _decode(
     tree: Tree, found: list[Picture], progress: Progress
 ) -> tuple[NDArray[np.uint8], list[Picture], list[Message], list[Message]]:
-    """Return the pixels, the pictures they are of, and notes on those left out and on those resized."""
+    """Return the pixels, the pictures they are of, and notes on those left out and on those resized or scaled."""
     from losslab.core.data import pictures  # late, because Pillow is slow to import
 
     sizes = []
@@ -170,13 +134,26 @@ def _decode(
     width, height = pictures.common_size(sizes or [(1, 1)])
     limits.check_shape((len(found), height, width, 3), 1)
 
+    @cache
+    def ranges() -> dict[str, pictures.Range]:
+        """One scale for the whole set keeps a dark picture darker. Held-out pictures have no say in it."""
+        spans: dict[str, list[pictures.Range]] = {}
+        first_split: dict[str, Split] = {}
+        for picture in found:  # training pictures come first
+            progress(len(kept) / len(found))
+            with suppress(pictures.Unreadable):
+                for kind, span in pictures.extremes(tree.file(picture.parts)).items():
+                    if first_split.setdefault(kind, picture.split) == picture.split:
+                        spans.setdefault(kind, []).append(span)
+        return {kind: pictures.common_range(each) for kind, each in spans.items()}
+
     x = np.empty((len(found), height, width, 3), np.uint8)
     kept: list[Picture] = []
     broken, resized_count, grey = [], 0, True
     for done, picture in enumerate(found):
         progress(done / len(found))
         try:
-            pixels, resized = pictures.decoded(tree.file(picture.parts), (width, height))
+            pixels, resized = pictures.decoded(tree.file(picture.parts), (width, height), ranges)
         except pictures.Unreadable:
             broken.append("/".join(picture.parts))
             continue
@@ -197,6 +174,13 @@ def _decode(
                 count=resized_count,
             )
         )
+    if ranges.cache_info().currsize:
+        size_notes += [
+            Message(
+                "Pixel values from {black:g} to {white:g} were scaled to run from 0 to 255.", black=black, white=white
+            )
+            for black, white in sorted(set(ranges().values()) - {(0, 255)})
+        ]
     if broken:
         left_out.append(
             Message(
