@@ -3,10 +3,11 @@
 import math
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from decimal import ROUND_FLOOR, Context, Decimal
 from functools import lru_cache
 from itertools import chain
+from unicodedata import combining, east_asian_width
 
 from losslab.core.messages import Refusal
 
@@ -138,3 +139,18 @@ def _scientific(value: float, digits: int) -> str:
         return "NaN" if math.isnan(value) else "∞" if value > 0 else MINUS + "∞"
     mantissa, exponent = f"{value:.{digits - 1}e}".split("e")
     return f"{float(mantissa):.{digits}g}e{int(exponent)}".replace("-", MINUS)
+
+
+def aligned(cells: Sequence[Sequence[str]]) -> list[str]:
+    """Return the lines of a table: the first column to the left, the others to the right."""
+
+    def width(text: str) -> int:
+        return sum(2 if east_asian_width(letter) in "WF" else 1 for letter in text if not combining(letter))
+
+    widths = [max(map(width, column)) for column in zip(*cells, strict=True)]
+    lines = []
+    for row in cells:
+        gaps = [" " * (full - width(cell)) for full, cell in zip(widths, row, strict=True)]
+        rest = (gap + cell for gap, cell in zip(gaps[1:], row[1:], strict=True))
+        lines.append("  ".join(["", row[0] + gaps[0], *rest]))
+    return lines

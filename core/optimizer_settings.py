@@ -45,6 +45,10 @@ class OptimizerSettings:
             check.flag(name, getattr(self, name))
 
     @property
+    def uses_gradient(self) -> bool:
+        return METHODS[self.method].optimizer is not None
+
+    @property
     def rule(self) -> Optimizer:
         """The update rule, for a method that follows the gradient."""
         return METHODS[self.method].optimizer or SGD()

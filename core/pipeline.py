@@ -14,8 +14,9 @@ from losslab.core.arrays import Floats, Ints
 from losslab.core.batches import Rows, Table
 from losslab.core.data.dataset import Dataset, Progress, unwatched
 from losslab.core.examples import Examples
-from losslab.core.features import FEATURES, Brightness, Extractor, Pictures, as_bytes, brightness_of
+from losslab.core.features import FEATURES, Brightness, Extractor, as_bytes, brightness_of
 from losslab.core.messages import Message, Refusal
+from losslab.core.ml.features import Pictures
 from losslab.core.numerals import brief
 from losslab.core.splits import Parts, Split, divide, stratified
 

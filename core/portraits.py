@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from losslab.core.arrays import Floats
-from losslab.core.features import DIRECTIONS, FEATURES, HOG, HUES, cells_along
+from losslab.core.features import FEATURES, HOG
+from losslab.core.ml.features import DIRECTIONS, HUES, cells_along
 
 Portrait = NDArray[np.uint8]
 

@@ -2,12 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 from typing import Any
-from unicodedata import combining, east_asian_width
 
 from losslab.core.arrays import Floats
 from losslab.core.formula import Part, example_formula, total_formula
 from losslab.core.ml.losses import softmax
-from losslab.core.numerals import brief, fixed, short
+from losslab.core.numerals import aligned, brief, fixed, short
 from losslab.core.objective import LOSSES, PENALTIES
 from losslab.core.scene import Scene
 from losslab.core.steepest import Subgradients
@@ -106,18 +105,3 @@ def _table(rows: Sequence[str], columns: Sequence[str], values: Floats) -> list[
         cells.append([name, *(fixed(value, 4) if abs(value) < 1000 else short(value) for value in row[:MOST_COLUMNS])])
     left_out = _left_out(len(rows) - MOST_ROWS, "rows") + _left_out(len(columns) - MOST_COLUMNS, "columns")
     return aligned(cells) + left_out
-
-
-def aligned(cells: Sequence[Sequence[str]]) -> list[str]:
-    """Return the lines of a table: the first column to the left, the others to the right."""
-
-    def width(text: str) -> int:
-        return sum(2 if east_asian_width(letter) in "WF" else 1 for letter in text if not combining(letter))
-
-    widths = [max(map(width, column)) for column in zip(*cells, strict=True)]
-    lines = []
-    for row in cells:
-        gaps = [" " * (full - width(cell)) for full, cell in zip(widths, row, strict=True)]
-        rest = (gap + cell for gap, cell in zip(gaps[1:], row[1:], strict=True))
-        lines.append("  ".join(["", row[0] + gaps[0], *rest]))
-    return lines

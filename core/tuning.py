@@ -10,7 +10,6 @@ from losslab.core.ml.losses import Loss
 from losslab.core.numerals import rounded
 from losslab.core.pipeline import Prepared
 from losslab.core.scene import Scene
-from losslab.core.search import SEARCHES
 
 EXAMPLES_TO_SEE = 300_000
 FULL_BATCH_NUMBERS = 2e10  # how many inputs a full-batch run may read in all
@@ -33,7 +32,7 @@ def tuned(scene: Scene) -> Scene:
     optimizer, data = scene.optimizer, scene.data
     if data is None or not optimizer.automatic:
         return scene
-    if optimizer.method in SEARCHES:
+    if not optimizer.uses_gradient:
         return replace(scene, optimizer=replace(optimizer, step_size=search_spread(scene), iterations=1000))
     count, features = len(data.parts.train), data.raw.shape[1]
     if 0 < optimizer.batch < count:

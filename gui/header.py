@@ -1,9 +1,8 @@
 """The strip across the top of the window: tabs, menus, the scene's name, and the ways into teaching."""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame, QMenu, QWidget
 
 from losslab.core import presets
@@ -12,32 +11,33 @@ from losslab.gui.kit.entry import restyle
 from losslab.gui.kit.look import look_of
 from losslab.gui.kit.words import worded
 from losslab.gui.menus import Menus
+from losslab.gui.opener import Opener
 from losslab.gui.pages import PAGES
 from losslab.gui.places import settings
-
-if TYPE_CHECKING:
-    from losslab.gui.window import Window
+from losslab.gui.stage import Stage
 
 SPACING = 8
 
 
 class Header(QFrame):
-    def __init__(self, window: "Window") -> None:
+    page_chosen = Signal(str)
+    preset_chosen = Signal(str)
+    lessons_switched = Signal(bool)
+
+    def __init__(self, stage: Stage, menus: Menus, opener: Opener) -> None:
         super().__init__()
-        self._window = window
+        self._opener = opener
         self.setObjectName("header")
         self._brand = caption("LossLab", "brand")
         self.tabs = {key: switch(kind.title(), partial(self._switch_to, key), "tab") for key, kind in PAGES.items()}
         self._tab_row = QWidget()
         self._tab_row.setLayout(row(*self.tabs.values(), spacing=0))
         self.page_menu = MenuButton("", self._fill_pages, name=self.tr("Page"))
-        self.menus = Menus(window)
+        self.menus = menus
         self.presets = MenuButton("", self._fill_presets, name=self.tr("Scene"))
         self.presets.setToolTip(self.tr("Open a preset or a data set"))
-        self.lessons = switch("", window.show_lessons, "", self.tr("The course, step by step (Ctrl+L)"))
-        self.present = switch(
-            self.tr("Present"), window.stage.present, "", self.tr("Full screen, for a projector (F5)")
-        )
+        self.lessons = switch("", self.lessons_switched.emit, "", self.tr("The course, step by step (Ctrl+L)"))
+        self.present = switch(self.tr("Present"), stage.present, "", self.tr("Full screen, for a projector (F5)"))
         parts = (self._brand, self._tab_row, self.page_menu, None, self.menus, self.presets, self.lessons, self.present)
         layout = row(*parts, spacing=SPACING)
         layout.setContentsMargins(14, 0, 10, 0)
@@ -47,22 +47,17 @@ class Header(QFrame):
         self.show_lessons(False)
 
     def _switch_to(self, key: str, _: bool) -> None:
-        self._window.show_page(key)
+        self.page_chosen.emit(key)
 
     def _fill_pages(self, menu: QMenu) -> None:
         for key, tab in self.tabs.items():
-            add_action(menu, tab.text(), partial(self._window.show_page, key), tab.isChecked())
+            add_action(menu, tab.text(), partial(self.page_chosen.emit, key), tab.isChecked())
 
     def _fill_presets(self, menu: QMenu) -> None:
         for name, title in presets.PRESETS.items():
-            add_action(menu, worded(title), partial(self._open_preset, name))
+            add_action(menu, worded(title), partial(self.preset_chosen.emit, name))
         menu.addSeparator()
-        self._window.session.opener.fill_data_menu(menu)
-
-    def _open_preset(self, name: str) -> None:
-        self._window.session.opener.open_preset(name)
-        if name in presets.FOR_THE_CLASSIFIER and self._window.page_key == "workbench":
-            self._window.show_page("classifier")
+        self._opener.fill_data_menu(menu)
 
     def show_page(self, key: str) -> None:
         for each, tab in self.tabs.items():
@@ -90,7 +85,7 @@ class Header(QFrame):
         def width(*parts: QWidget) -> int:
             return sum(part.sizeHint().width() + SPACING for part in parts)
 
-        room = self._window.width() - 24 - width(self.menus, self.lessons, self.present) - look.px(40)
+        room = self.window().width() - 24 - width(self.menus, self.lessons, self.present) - look.px(40)
         name = min(look.body.width(self._name), look.px(110))
         folded = room - width(self._tab_row) < min(name, look.px(70))
         room -= width(self.page_menu if folded else self._tab_row)

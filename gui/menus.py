@@ -2,28 +2,47 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QApplication, QMenu, QMenuBar, QSizePolicy
+from PySide6.QtWidgets import QApplication, QMenu, QMenuBar, QSizePolicy, QWidget
 
 from losslab.core.weightfile import save_weights
 from losslab.gui import dialogs, export
+from losslab.gui.filing import Filing
 from losslab.gui.kit.controls import add_action, filled_when_shown
 from losslab.gui.language import LANGUAGES, chosen_language, spoken_language, use_language
+from losslab.gui.page import Page
 from losslab.gui.pages import PAGES
 from losslab.gui.places import settings
+from losslab.gui.session import Session
+from losslab.gui.stage import Stage
 
 if TYPE_CHECKING:
-    from losslab.gui.window import Window
+    from losslab.gui.lessons.dock import Dock
+    from losslab.gui.lessons.editor import Editor
 
 Keys = QKeySequence.StandardKey
 
 
+class Commands(NamedTuple):
+    """What the menus ask of their window."""
+
+    new_window: Callable[[], None]
+    renew_windows: Callable[[], None]  # in the language that has just been chosen
+    show_page: Callable[[str], None]
+    page: Callable[[], Page]
+    switch_lessons: Callable[[], None]
+    click: Callable[[int], None]
+    dock: Callable[[], "Dock"]
+    editor: Callable[[], "Editor | None"]
+
+
 class Menus(QMenuBar):
-    def __init__(self, window: "Window") -> None:
+    def __init__(self, window: QWidget, session: Session, filing: Filing, stage: Stage, commands: Commands) -> None:
         super().__init__(window)
-        self._window, self._store = window, window.store
+        self._window, self._session, self._store = window, session, session.store
+        self._filing, self._stage, self._commands = filing, stage, commands
         self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         self._add_file_menu(self.addMenu(self.tr("&File")))
         self._add_edit_menu(self.addMenu(self.tr("&Edit")))
@@ -40,10 +59,10 @@ class Menus(QMenuBar):
         return action
 
     def _add_file_menu(self, menu: QMenu) -> None:
-        window, filing = self._window, self._window.filing
-        self._add(menu, self.tr("New Window"), window.open_another, Keys.New)
-        self._add(menu, self.tr("Open…"), window.session.opener.choose_file, Keys.Open)
-        filled_when_shown(menu.addMenu(self.tr("Open Data")), window.session.opener.fill_data_menu)
+        window, filing = self._window, self._filing
+        self._add(menu, self.tr("New Window"), self._commands.new_window, Keys.New)
+        self._add(menu, self.tr("Open…"), self._session.opener.choose_file, Keys.Open)
+        filled_when_shown(menu.addMenu(self.tr("Open Data")), self._session.opener.fill_data_menu)
         filled_when_shown(menu.addMenu(self.tr("Open Recent")), filing.fill_recent)
         filled_when_shown(menu.addMenu(self.tr("Unsaved Work")), filing.fill_drafts)
         menu.addSeparator()
@@ -59,7 +78,7 @@ class Menus(QMenuBar):
 
     def _save_page(self, suffix: str) -> None:
         if path := dialogs.ask_to_save(self._window, self.tr("Save"), "page" + suffix, suffix[1:].upper()):
-            self._store.exported.emit(export.picture(self._window.page, path))
+            self._store.exported.emit(export.picture(self._commands.page(), path))
 
     def _export_weights(self) -> None:
         if path := dialogs.ask_to_save(self._window, self.tr("Export Weights"), "weights.npz", "NumPy"):
@@ -73,16 +92,16 @@ class Menus(QMenuBar):
         self.name_history()
 
     def _undo_latest(self) -> None:
-        editor = self._window.editor
+        editor = self._commands.editor()
         (editor if editor and editor.history.undo_label else self._store).undo()
 
     def _redo_latest(self) -> None:
-        editor = self._window.editor
+        editor = self._commands.editor()
         (editor if editor and editor.history.redo_label else self._store).redo()
 
     def name_history(self) -> None:
         undo, redo = self._store.undo_label, self._store.redo_label
-        if editor := self._window.editor:
+        if editor := self._commands.editor():
             undo, redo = editor.history.undo_label or undo, editor.history.redo_label or redo
         if (undo, redo) != self._labels:
             self._labels = undo, redo
@@ -92,17 +111,17 @@ class Menus(QMenuBar):
             self._redo.setText(self.tr("Redo {edit}").format(edit=redo or "").strip())
 
     def _add_run_menu(self, menu: QMenu) -> None:
-        runner = self._window.session.runner
+        runner = self._session.runner
         self._add(menu, self.tr("Run or Pause"), runner.toggle, "Ctrl+R")
         self._add(menu, self.tr("Step"), runner.step, "Ctrl+.")
         self._add(menu, self.tr("Back"), runner.back, "Ctrl+,")
         self._add(menu, self.tr("Reset"), runner.reset, "Ctrl+Shift+R")
 
     def _add_view_menu(self, menu: QMenu) -> None:
-        window, stage = self._window, self._window.stage
+        commands, stage = self._commands, self._stage
         pages = menu.addMenu(self.tr("Page"))
         for number, (key, kind) in enumerate(PAGES.items(), 1):
-            self._add(pages, kind.title(), partial(window.show_page, key), f"Ctrl+{number}")
+            self._add(pages, kind.title(), partial(commands.show_page, key), f"Ctrl+{number}")
         self._add(menu, self.tr("One Panel, or the Whole Page"), stage.spotlight_nearest, "Ctrl+M")
         self._add(menu, self.tr("Full Screen"), self._toggle_full_screen, Keys.FullScreen, "F11")
         menu.addSeparator()
@@ -114,7 +133,7 @@ class Menus(QMenuBar):
         filled_when_shown(menu.addMenu(self.tr("Language")), self._fill_languages)
 
     def _fill_themes(self, menu: QMenu) -> None:
-        stage = self._window.stage
+        stage = self._stage
         themes = {"system": self.tr("Follow the System"), "light": self.tr("Light"), "dark": self.tr("Dark")}
         for theme, text in themes.items():
             add_action(menu, text, partial(stage.choose_theme, theme), theme == stage.theme)
@@ -128,26 +147,25 @@ class Menus(QMenuBar):
         settings().setValue("language", code)
         if chosen_language() != spoken_language():
             use_language(chosen_language())
-            for window in sorted(self._window.opened, key=lambda each: each is self._window):
-                window.renew()
+            self._commands.renew_windows()
 
     def _toggle_full_screen(self) -> None:
         window = self._window
         window.showNormal() if window.isFullScreen() else window.showFullScreen()
 
     def _add_teach_menu(self, menu: QMenu) -> None:
-        window, stage = self._window, self._window.stage
-        self._add(menu, self.tr("Lessons"), lambda: window.header.lessons.click(), "Ctrl+L")
+        commands, stage = self._commands, self._stage
+        self._add(menu, self.tr("Lessons"), commands.switch_lessons, "Ctrl+L")
         self._add(menu, self.tr("Present"), lambda: stage.present(not stage.presenting), "F5", "Shift+F5")
         self._clicks = [
-            self._add(menu, self.tr("Reveal, or Go On"), partial(window.click, 1), "PgDown"),
-            self._add(menu, self.tr("Go Back"), partial(window.click, -1), "PgUp"),
+            self._add(menu, self.tr("Reveal, or Go On"), partial(commands.click, 1), "PgDown"),
+            self._add(menu, self.tr("Go Back"), partial(commands.click, -1), "PgUp"),
         ]
-        self._restore = self._add(menu, self.tr("Restore the Step"), lambda: window.dock.tutor.restore(), "F9")
+        self._restore = self._add(menu, self.tr("Restore the Step"), lambda: commands.dock().tutor.restore(), "F9")
         menu.addSeparator()
-        self._add(menu, self.tr("Add This View to a Lesson"), lambda: window.dock.add_view(), "Ctrl+Shift+L")
+        self._add(menu, self.tr("Add This View to a Lesson"), lambda: commands.dock().add_view(), "Ctrl+Shift+L")
         self._add(menu, self.tr("Make a Worksheet…"), self._make_worksheet)
-        self._add(menu, self.tr("Practise Problems"), lambda: window.dock.practise())
+        self._add(menu, self.tr("Practise Problems"), lambda: commands.dock().practise())
 
     def allow_clicker(self, clicks: bool, restoring: bool) -> None:
         """At other times Page Up and Page Down belong to the tables."""

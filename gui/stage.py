@@ -1,17 +1,16 @@
 """How the window is dressed: its theme, the size of its text, presenter mode, and a panel that fills it."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Callable
 
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QWidget
 
-from losslab.gui.kit.look import Look, look_for, scale_for
+from losslab.gui.kit.look import Look, look_for, look_of, scale_for
+from losslab.gui.page import Page
 from losslab.gui.panel import Panel
 from losslab.gui.places import settings
-
-if TYPE_CHECKING:
-    from losslab.gui.window import Window
+from losslab.gui.store import Store
 
 TEXT_SIZES = (100, 115, 130, 150, 175, 200)  # per cent
 # The least room, in unscaled pixels, that each way of showing leaves. The type is as large as that allows.
@@ -21,16 +20,17 @@ LEAST_ROOM, PRESENTING_ROOM, PLOT_ALONE_ROOM = (760, 480), (900, 615), (640, 470
 class Stage(QObject):
     changed = Signal()
 
-    def __init__(self, window: "Window") -> None:
+    def __init__(self, window: QWidget, store: Store, page: Callable[[], Page]) -> None:
+        """`page` returns the page on show."""
         super().__init__(window)
-        self._window = window
+        self._window, self._page = window, page
         self.theme = str(settings().value("theme", "system"))
         self.text_size = next((size for size in TEXT_SIZES if str(size) == str(settings().value("text"))), 100)
         self.presenting = False
         self.alone = ""  # the key of the panel that fills the window
         self._alone_room = PLOT_ALONE_ROOM
         self._was = Qt.WindowState.WindowNoState
-        window.store.spotlit.connect(self.spotlight)
+        store.spotlit.connect(self.spotlight)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self.changed)
 
     def choose_theme(self, theme: str) -> None:
@@ -55,18 +55,18 @@ class Stage(QObject):
 
     def spotlight(self, key: str) -> None:
         """Let a panel fill the window. Asking for the same one again, or for none, brings the page back."""
-        panel = next((each for each in self._window.page.panels if each.key == key != self.alone), None)
+        panel = next((each for each in self._page().panels if each.key == key != self.alone), None)
         if panel is None and not self.alone:
             return
         self.alone, self._alone_room = panel.key if panel else "", PLOT_ALONE_ROOM
         if panel and not panel.is_plot:
-            size = panel.sizeHint() / self._window.look.scale
+            size = panel.sizeHint() / look_of(self._window).scale
             self._alone_room = max(430, size.width() + 50), max(300, size.height() + 110)
         self.changed.emit()
 
     def spotlight_nearest(self) -> None:
         """Take the panel under the mouse or with the focus, whichever was used last, or else the first plot."""
-        shown, focus = self._window.page.shown, QApplication.focusWidget()
+        shown, focus = self._page().shown, QApplication.focusWidget()
         focused = [each for each in shown if focus and each.isAncestorOf(focus)]
         hovered = [each for each in shown if each.underMouse()]
         by_keys = self._window.testAttribute(Qt.WidgetAttribute.WA_KeyboardFocusChange)

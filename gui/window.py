@@ -18,6 +18,7 @@ from losslab.gui.kit.entry import commit_typing
 from losslab.gui.kit.look import Look
 from losslab.gui.kit.style import dress, wear
 from losslab.gui.kit.words import worded
+from losslab.gui.menus import Commands, Menus
 from losslab.gui.notices import NoticeBar
 from losslab.gui.page import Page, Scope
 from losslab.gui.pages import PAGES
@@ -43,7 +44,7 @@ class Window(QMainWindow):
         super().__init__()
         self.session = Session(scene or presets.translated(presets.preset(presets.DEFAULT), worded), self)
         self.store = self.session.store
-        self.filing, self.stage = Filing(self, self.session), Stage(self)
+        self.filing, self.stage = Filing(self, self.session), Stage(self, self.store, lambda: self.page)
         room = self.screen().availableSize()
         self.resize(*size or (min(USUAL_SIZE[0], room.width()), min(USUAL_SIZE[1], room.height() - 30)))
         dress(self, self.stage.look(), ())
@@ -51,7 +52,10 @@ class Window(QMainWindow):
         self.pages: dict[str, Page] = {}
         self.page_key = self._own_page = "images" if self.store.scene.data else "workbench"
         self._dock: Dock | None = None
-        self.header = Header(self)
+        self.header = Header(self.stage, self._menus(), self.session.opener)
+        self.header.page_chosen.connect(self.show_page)
+        self.header.preset_chosen.connect(self._open_preset)
+        self.header.lessons_switched.connect(self.show_lessons)
         self.tabs, self.menus, self.presets = self.header.tabs, self.header.menus, self.header.presets
         self.setMenuWidget(self.header)
         self._stack, self._dock_slot = QStackedWidget(), QWidget()
@@ -85,6 +89,19 @@ class Window(QMainWindow):
         self._show_name()
         Window.opened.append(self)
 
+    def _menus(self) -> Menus:
+        commands = Commands(
+            new_window=lambda: Window().show(),
+            renew_windows=self._renew_all,
+            show_page=self.show_page,
+            page=lambda: self.page,
+            switch_lessons=lambda: self.header.lessons.click(),
+            click=self.click,
+            dock=lambda: self.dock,
+            editor=lambda: self.editor,
+        )
+        return Menus(self, self.session, self.filing, self.stage, commands)
+
     # Pages
 
     @property
@@ -117,6 +134,11 @@ class Window(QMainWindow):
         elif not self.store.scene.data and self.page_key == "images":
             self.show_page("workbench")
 
+    def _open_preset(self, name: str) -> None:
+        self.session.opener.open_preset(name)
+        if name in presets.FOR_THE_CLASSIFIER and self.page_key == "workbench":
+            self.show_page("classifier")
+
     def click(self, direction: int) -> None:
         """Page Down or Page Up: on through a lesson, or else through the panels and the pages."""
         page = self.page
@@ -139,7 +161,8 @@ class Window(QMainWindow):
         if self._dock is None:
             from losslab.gui.lessons.dock import Dock
 
-            self._dock = Dock(self)
+            self._dock = Dock(self.session, self.page_for, lambda: self.page_key)
+            self._dock.wanted.connect(self.show_lessons)
             layout = column(self._dock)
             layout.setContentsMargins(0, GAP, GAP, GAP)
             self._dock_slot.setLayout(layout)
@@ -207,8 +230,9 @@ class Window(QMainWindow):
             self.setWindowTitle(self.filing.name.replace("[*]", "[*][*]") + "[*] – LossLab")
             self.setWindowModified(self.store.unsaved)
 
-    def open_another(self) -> None:
-        Window().show()
+    def _renew_all(self) -> None:
+        for window in sorted(Window.opened, key=lambda each: each is self):
+            window.renew()
 
     def renew(self) -> "Window":
         """Give way to a new window with the same work in it. That is how the language changes."""

@@ -7,8 +7,7 @@ import numpy as np
 
 from losslab.core.arrays import Floats
 from losslab.core.data.dataset import Dataset
-from losslab.core.numerals import brief
-from losslab.core.report import aligned
+from losslab.core.numerals import aligned, brief
 
 MOST_ROWS = 30
 

@@ -1,9 +1,11 @@
 """The panel beside the pages: the list of lessons, a step, the editor, or practice problems."""
 
+from collections.abc import Callable
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame, QStackedLayout, QWidget
 
 from losslab.core.data.dataset import Progress
@@ -19,25 +21,29 @@ from losslab.gui.lessons.contents import Contents
 from losslab.gui.lessons.editor import Editor
 from losslab.gui.lessons.step import StepView
 from losslab.gui.lessons.tutor import Tutor
+from losslab.gui.page import Page
 from losslab.gui.panel import Panel
 from losslab.gui.places import data_folder
+from losslab.gui.session import Session
 
 if TYPE_CHECKING:
-    from losslab.gui.window import Window
     from losslab.gui.worksheet.practice import PracticePanel
 
 
 class Dock(QFrame):
-    def __init__(self, window: "Window") -> None:
+    wanted = Signal(bool)  # to be shown, or put away
+
+    def __init__(self, session: Session, page_for: Callable[[str], Page], page_key: Callable[[], str]) -> None:
+        """`page_key` names the page on show."""
         super().__init__()
-        self._window, self._store, session = window, window.store, window.session
+        self._session, self._store, self._page_for, self._page_key = session, session.store, page_for, page_key
         self.setObjectName("card")
         self.tutor = Tutor(session)
-        close = partial(window.show_lessons, False)
+        close = partial(self.wanted.emit, False)
         self.contents = Contents(self.tutor, session.opener, self.edit_file, self.practise, close)
-        self.step = StepView(self.tutor, window.store, self._edit_lesson)
+        self.step = StepView(self.tutor, session.store, self._edit_lesson)
         self.editor = Editor(
-            self.tutor, window.store, session.opener.reading, self._view_now, self._panels_on, self.show_contents
+            self.tutor, session.store, session.opener.reading, self._view_now, self._panels_on, self.show_contents
         )
         self._views = QStackedLayout()
         layout = column(self._views)
@@ -54,7 +60,7 @@ class Dock(QFrame):
 
     def _show(self, view: QWidget) -> None:
         self._views.setCurrentWidget(view)
-        self._window.show_lessons(True)
+        self.wanted.emit(True)
 
     def _follow_tutor(self) -> None:
         if visit := self.tutor.visit:
@@ -79,7 +85,7 @@ class Dock(QFrame):
             remember_file(path.absolute())
             self.tutor.start(lesson)
 
-        self._window.session.opener.reading.run(self.tr("Reading {name}").format(name=path.name), read, start)
+        self._session.opener.reading.run(self.tr("Reading {name}").format(name=path.name), read, start)
 
     def edit_file(self, path: Path | None) -> None:
         try:
@@ -104,17 +110,17 @@ class Dock(QFrame):
         self.editor.form.title.setFocus()
 
     def _view_now(self) -> Document:
-        scope = self._window.page.scope
-        return view_entries(self._store.scene, self._window.page_key, (scope.alone,) if scope.alone else scope.only)
+        scope = self._page_for(self._page_key()).scope
+        return view_entries(self._store.scene, self._page_key(), (scope.alone,) if scope.alone else scope.only)
 
     def _panels_on(self, page: str) -> list[Panel]:
-        return self._window.page_for(page).panels
+        return self._page_for(page).panels
 
     @cached_property
     def practice(self) -> "PracticePanel":
         from losslab.gui.worksheet.practice import PracticePanel
 
-        panel, holder = PracticePanel(self._window.session), QWidget()
+        panel, holder = PracticePanel(self._session), QWidget()
         holder.setLayout(column(row(button("‹ " + self.tr("All lessons"), self.show_contents, "quiet"), None), panel))
         self._views.addWidget(holder)
         return panel

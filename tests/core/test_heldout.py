@@ -7,7 +7,8 @@ import pytest
 
 from losslab.core import edits, judging, layers, recipes, scenefile, training
 from losslab.core.data.dataset import Dataset, Source
-from losslab.core.features import FEATURES, hog
+from losslab.core.features import FEATURES
+from losslab.core.ml.features import hog
 from losslab.core.opening import open_scene
 from losslab.core.pipeline import PREPROCESSING, Pipeline, prepare
 from losslab.core.reference import Search

@@ -5,7 +5,8 @@ import oracle
 from numpy.testing import assert_allclose
 
 from losslab.core.edits import set_objective
-from losslab.core.report import aligned, report_numbers, report_text
+from losslab.core.numerals import aligned
+from losslab.core.report import report_numbers, report_text
 
 
 def test_the_numbers_are_json_and_equal_the_plain_definition(loss, rng):

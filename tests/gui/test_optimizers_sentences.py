@@ -89,9 +89,7 @@ def check_race(page, scene):
             assert numbers_in(words) == [12, written_as(float(oracle.total(end)), 3), round(100 * right, 1)]
         moves = np.array([np.append(W - scene.W, b - scene.b) for W, b in zip(track.W, track.b, strict=True)])
         if RACERS[key].method not in ("random", "local") and moves.any():
-            axes = [
-                np.append(each.model.W, each.model.b) for each in (page.marshal.plane.first, page.marshal.plane.second)
-            ]
+            axes = [np.append(each.W, each.b) for each in (page.marshal.plane.first, page.marshal.plane.second)]
             shares.append(((moves @ np.linalg.qr(np.transpose(axes))[0]) ** 2).sum() / (moves**2).sum())
     assert numbers_in(page.paths.hint.text) == ([round(100 * np.mean(shares))] if shares else [])
 
