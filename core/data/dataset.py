@@ -19,6 +19,17 @@ def unwatched(share: float) -> None:
 
 
 @dataclass(frozen=True)
+class TableSettings:
+    """How a table's cells become numbers. docs/scene-file.md explains the values."""
+
+    gaps: str = "filled"
+    words: str = "encoded"
+    labels: str = "typed"
+    points: str = "inferred"
+    header: str = "inferred"
+
+
+@dataclass(frozen=True)
 class Source:
     """Everything needed to read the same data again: a path, or the name of a bundled or generated set."""
 
@@ -26,9 +37,21 @@ class Source:
     name: str = ""
     label: str | None = None  # for a table: the column that holds the class
     columns: tuple[str, ...] | None = None  # for a table: the columns to use as features
+    settings: TableSettings = TableSettings()
     count: int = 300  # for a generated set
     noise: float = 0.1
     seed: int = 0
+
+
+@dataclass(frozen=True)
+class ColumnUse:
+    """What one column of a table holds, and why it is left out if it is."""
+
+    heading: str
+    words: int = 0  # how many one-hot features it gives, or 0 for a column of numbers
+    gaps: int = 0  # cells with no value
+    left_out: Message | None = None  # the reason, as a phrase such as "an id or row number"
+    usable: bool = True  # whether it can be a feature, if the user asks
 
 
 @dataclass(frozen=True)
@@ -38,7 +61,13 @@ class Preview:
     headings: tuple[str, ...]  # all different; "column 1" and so on if the file has none
     rows: tuple[tuple[str, ...], ...]
     label: str | None
-    columns: tuple[str, ...]
+    columns: tuple[str, ...]  # the features, before encoding
+    uses: tuple[ColumnUse, ...] = ()  # one for each heading
+    candidates: tuple[str, ...] = ()  # every column that could be the class, the likeliest first
+
+    @property
+    def left_out(self) -> tuple[ColumnUse, ...]:
+        return tuple(use for use in self.uses if use.left_out)
 
 
 class Unclear(Refusal):
@@ -52,7 +81,7 @@ class Dataset:
     title: str
     source: Source
     checksum: str  # of the numbers and labels, so the same data in another place or packing still matches
-    x: NDArray[Any]  # pictures (N, height, width, 1 or 3) in uint8 or float32, or a table (N, D) in float64
+    x: NDArray[Any]  # pictures (N, height, width, 1 or 3) in uint8 or float32, or a table (N, D) with NaN for a gap
     y: Ints
     classes: tuple[str, ...]
     features: tuple[str, ...] = ()  # a table's column names

@@ -11,7 +11,7 @@ from losslab.core.arrays import Flags, Ints
 from losslab.core.data import cells, headings, limits, omissions, roles
 from losslab.core.data.columns import Column, columns_of
 from losslab.core.data.contents import SPLIT_NAMES, Contents, Split, listed
-from losslab.core.data.dataset import Preview, Progress, Source, Unclear
+from losslab.core.data.dataset import ColumnUse, Preview, Progress, Source, Unclear
 from losslab.core.data.grid import Grid
 from losslab.core.data.labels import natural_order, one_spelling
 from losslab.core.data.watching import stage
@@ -39,6 +39,18 @@ def contents_of(
             rows=tuple(tuple(row[place].strip() for place in places) for row in grid.layout.top),
             label=label.heading if label else None,
             columns=tuple(column.heading for column in features),
+            uses=tuple(
+                ColumnUse(
+                    column.heading,
+                    gaps=int((~column.is_present).sum()),
+                    left_out=None
+                    if column is label or column in features
+                    else omissions.reason_to_leave(column, label, columns) or omissions.NOT_CHOSEN,
+                    usable=bool(column.is_number.any()),
+                )
+                for column in columns
+            ),
+            candidates=tuple(column.heading for column in columns if roles._could_be_classes(column)),
         )
 
     try:
