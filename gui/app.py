@@ -18,12 +18,14 @@ from PySide6.QtWidgets import QApplication
 
 from losslab import resources
 from losslab.core import presets
+from losslab.core.opening import is_scene_file
 from losslab.core.scene import Scene
 from losslab.gui.drafts import free_drafts
 from losslab.gui.filing import newer_draft
 from losslab.gui.kit.look import load_fonts, type_of
 from losslab.gui.kit.words import worded
 from losslab.gui.language import chosen_language, use_language
+from losslab.gui.opener import is_users_table
 from losslab.gui.places import data_folder, settings
 from losslab.gui.store import Notice
 from losslab.gui.window import Window
@@ -81,17 +83,29 @@ def open_windows(scene: Scene | None, path: Path | None) -> None:
         window.show()
         window.filing.restore(draft, first=True)
     if scene or path or not crashed:
-        window = Window(presets.translated(scene, worded) if scene and not path else scene)
-        if scene and path:
-            window.filing.show(scene, path, first=True)
-        elif path:
-            window.session.opener.open_named(str(path))
-        window.show()
+        window = _window_on(scene, path)
     if drafts and not crashed and settings().value("offered") != drafts[0].file.stem:
         settings().setValue("offered", drafts[0].file.stem)
         text = QCoreApplication.translate("App", "Unsaved work from last time is kept under File > Unsaved Work.")
         offer = QCoreApplication.translate("App", "Open it")
         window.store.noticed.emit(Notice(text, ((offer, partial(window.filing.restore, drafts[0])),)))
+
+
+def _window_on(scene: Scene | None, path: Path | None) -> Window:
+    """With a path and no scene, the window reads the file. A bare table is previewed before it is opened."""
+    is_saved = bool(path and is_scene_file(path))
+    if scene and scene.data and is_users_table(table := scene.data.dataset) and not is_saved:
+        window = Window()
+        window.show()
+        window.session.opener.preview(table.source, table)
+        return window
+    window = Window(presets.translated(scene, worded) if scene and not path else scene)
+    if scene and path:
+        window.filing.show(scene, path, first=True)
+    elif path:
+        window.session.opener.open_named(str(path))
+    window.show()
+    return window
 
 
 def _log_file() -> Path:

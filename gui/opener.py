@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtWidgets import QMenu, QWidget
+from PySide6.QtWidgets import QDialog, QMenu, QWidget
 
 from losslab.core import presets, scenefile
 from losslab.core.data.dataset import Dataset, Progress, Source, Unclear
@@ -25,6 +25,13 @@ from losslab.gui.kit.words import worded
 from losslab.gui.places import data_folder
 from losslab.gui.store import Notice, Store
 from losslab.gui.worker import Worker
+
+PREVIEW = "preview"
+
+
+def is_users_table(dataset: Dataset) -> bool:
+    """A table that comes with the app has nothing to choose."""
+    return bool(dataset.preview and dataset.source.path)
 
 
 class Opener(QObject):
@@ -46,7 +53,7 @@ class Opener(QObject):
     def choose_file(self) -> None:
         filters = self.tr(
             "Scenes, lessons and data (*);;Scenes (*.losslab *.json);;Lessons (*.losslesson);;"
-            "Tables (*.csv *.tsv *.txt *.xlsx)"
+            "Tables (*.csv *.tsv *.txt *.data *.xlsx *.arff)"
         )
         if path := dialogs.ask_to_open(self._window, self.tr("Open"), filters):
             self.open(path)
@@ -56,6 +63,8 @@ class Opener(QObject):
             self.open(path)
 
     def open(self, path: Path) -> None:
+        for dialog in self._window.findChildren(QDialog, PREVIEW):  # the system can hand over a file at any time
+            dialog.reject()
         if is_lesson_file(path):
             self.lesson_chosen.emit(path)
         elif is_scene_file(path):
@@ -78,7 +87,7 @@ class Opener(QObject):
     def open_source(self, source: Source) -> None:
         def job(progress: Progress) -> Dataset | Scene:
             dataset = read_shared(source, lambda share: progress(0.9 * share))
-            return dataset if dataset.preview and source.path else first_scene(dataset)
+            return dataset if is_users_table(dataset) else first_scene(dataset)
 
         def done(result: Dataset | Scene | Refusal) -> None:
             if isinstance(result, Scene):
@@ -93,10 +102,25 @@ class Opener(QObject):
         )
 
     def preview(self, source: Source, reading: Dataset | Unclear) -> None:
+        self._ask_about_table(source, reading, self._open_table)
+
+    def change_columns(self) -> None:
+        """Preview the open scene's table again. Unless something is changed, the scene and its weights stay."""
+        assert self._store.scene.data
+        before = self._store.scene.data.dataset
+
+        def chosen(dataset: Dataset) -> None:
+            if dataset.source != before.source or dataset.checksum != before.checksum:
+                self._open_table(dataset)
+
+        self._ask_about_table(before.source, before, chosen)
+
+    def _ask_about_table(self, source: Source, reading: Dataset | Unclear, chosen: Callable[[Dataset], None]) -> None:
         from losslab.gui.table_dialog import TableDialog
 
         dialog = TableDialog(self._window, self.reading, source, reading)
-        dialog.chosen.connect(self._open_table)
+        dialog.setObjectName(PREVIEW)
+        dialog.chosen.connect(chosen)
         dialog.open()
 
     def _open_table(self, dataset: Dataset) -> None:

@@ -2,19 +2,22 @@
 
 from dataclasses import replace
 
+import numpy as np
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QComboBox, QDialog, QHeaderView, QTableWidget, QTableWidgetItem, QWidget
+from PySide6.QtWidgets import QComboBox, QDialog, QWidget
 
-from losslab.core.data.dataset import Dataset, Preview, Source, Unclear
-from losslab.core.messages import Refusal
+from losslab.core.data.dataset import Dataset, Preview, Source, TableSettings, Unclear
+from losslab.core.messages import Message, Refusal
 from losslab.core.reference import read_shared
 from losslab.gui.chores import Chore
+from losslab.gui.column_list import ColumnList
 from losslab.gui.kit.controls import button, caption, column, row
 from losslab.gui.kit.entry import restyle
 from losslab.gui.kit.look import look_of
 from losslab.gui.kit.words import worded
 
-SHOWN_ROWS = 6
+SHOWN_CLASSES = 8
+SIZE = (880, 680)  # unscaled pixels
 
 
 class TableDialog(QDialog):
@@ -25,61 +28,44 @@ class TableDialog(QDialog):
         assert source.path and reading.preview
         self._chore, self._source = chore, source
         self._dataset: Dataset | None = None
-        self._headings = reading.preview.headings
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle(source.path.name)
-        self.label = QComboBox(placeholderText=self.tr("Choose a column"))
+        self.label = QComboBox(placeholderText=self.tr("Choose a column"), maxVisibleItems=20)
         self.label.setAccessibleName(self.tr("Label column"))
-        self.label.addItems(list(self._headings))
-        self.table = self._build_table(reading.preview)
-        self.findings = caption("", "findings")
+        self.label.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.label.setMinimumContentsLength(22)
+        self.findings, self.notes = caption("", "findings"), caption("")
         self.findings.setWordWrap(True)
+        self.notes.setWordWrap(True)
+        self.table = ColumnList(window)
+        self.advice = caption(self.tr("The ticked columns are the features. Tick one that is left out to put it back."))
+        self.anew = button(self.tr("Read It as a New Table"), self._read_anew)
+        self.anew.setToolTip(self.tr("This scene has its own settings for gaps, words and labels. Use the usual ones."))
         self.take = button(self.tr("Open"), self._accept, "primary")
         self.take.setDefault(True)
         layout = column(
-            row(caption(self.tr("The class is in column"), ""), self.label, None),
-            caption(self.tr("Tick the columns to use as features. Each is shown with its first values.")),
-            self.table,
+            row(caption(self.tr("The label is in column"), "title"), self.label, None),
             self.findings,
-            row(None, button(self.tr("Cancel"), self.reject), self.take),
+            self.table,
+            self.notes,
+            row(self.advice, None, self.anew, button(self.tr("Cancel"), self.reject), self.take),
             spacing=10,
         )
+        layout.setStretchFactor(self.table, 1)
         layout.setContentsMargins(16, 16, 16, 16)
         self.setLayout(layout)
-        self.resize(look_of(window).px(760), look_of(window).px(520))
+        width, height = map(look_of(window).px, SIZE)
+        self.resize(min(width, window.width() - 40), min(height, window.height() - 60))
         self._show(reading)
-        self.label.activated.connect(lambda: self._read_again(keep_columns=False))
-        self.table.itemChanged.connect(lambda: self._read_again(keep_columns=True))
+        self.label.activated.connect(lambda: self._read(label=self.label.currentData(), columns=None))
+        self.table.ticked.connect(lambda: self._read(label=self.label.currentData(), columns=self.table.features))
         self.rejected.connect(chore.cancel)
 
-    def _build_table(self, preview: Preview) -> QTableWidget:
-        rows = preview.rows[:SHOWN_ROWS]
-        table = QTableWidget(len(preview.headings), 1 + len(rows))
-        table.setAccessibleName(self.tr("Columns"))
-        table.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
-        table.setSelectionMode(QTableWidget.SelectionMode.NoSelection)
-        table.horizontalHeader().hide()
-        table.verticalHeader().hide()
-        table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
-        table.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.ResizeToContents)
-        for index, cells in enumerate(zip(preview.headings, *rows, strict=False)):
-            for place, text in enumerate(cells):
-                table.setItem(index, place, QTableWidgetItem(text[:40]))
-        return table
+    def _read_anew(self) -> None:
+        self._source = replace(self._source, settings=TableSettings())
+        self._read(label=self.label.currentData(), columns=None)
 
-    def tick_of(self, index: int) -> QTableWidgetItem:
-        item = self.table.item(index, 0)
-        assert item
-        return item
-
-    def _read_again(self, keep_columns: bool) -> None:
-        label = self.label.currentText() or None
-        ticked = (
-            name
-            for index, name in enumerate(self._headings)
-            if self.tick_of(index).checkState() == Qt.CheckState.Checked
-        )
-        columns = tuple(name for name in ticked if name != label) if keep_columns else None
+    def _read(self, label: str | None, columns: tuple[str, ...] | None) -> None:
         source = replace(self._source, label=label, columns=columns)
         self.take.setEnabled(False)
         self._chore.run(
@@ -87,39 +73,45 @@ class TableDialog(QDialog):
         )
 
     def _show(self, reading: Dataset | Refusal) -> None:
-        self._dataset = reading if isinstance(reading, Dataset) else None
-        self.take.setEnabled(self._dataset is not None)
-        restyle(self.findings, "alarm", self._dataset is None)
-        if isinstance(reading, Dataset):
-            self.findings.setText("\n".join([self._counts(reading), *map(worded, reading.notes)]))
-        else:
-            self.findings.setText(worded(reading))
+        dataset = self._dataset = reading if isinstance(reading, Dataset) else None
         if isinstance(reading, Dataset | Unclear) and reading.preview:
-            self._show_roles(reading.preview)
+            self._offer_labels(reading.preview)
+            self.table.show_preview(reading.preview, self._source.settings.gaps == "filled")
+        has_label = self.label.currentIndex() >= 0
+        self.findings.setText(self._counts(reading) if isinstance(reading, Dataset) else _cause(reading))
+        restyle(self.findings, "alarm", has_label and dataset is None)  # a question is no fault
+        self.notes.setText("\n".join(map(worded, dataset.notes[1:])) if dataset else "")  # the first names the label
+        self.notes.setVisible(bool(self.notes.text()))
+        self.advice.setVisible(has_label)
+        self.anew.setVisible(self._source.settings != TableSettings())
+        self.take.setEnabled(dataset is not None)
+
+    def _offer_labels(self, preview: Preview) -> None:
+        """The columns that could be a class come first, and the others under a line."""
+        self.label.clear()
+        for heading in dict.fromkeys((*preview.candidates, *preview.headings)):
+            self.label.addItem(heading, heading)
+        if 0 < len(preview.candidates) < len(preview.headings):
+            self.label.insertSeparator(len(preview.candidates))
+        self.label.setCurrentIndex(self.label.findData(preview.label) if preview.label else -1)
 
     def _counts(self, dataset: Dataset) -> str:
-        classes = ", ".join(name[:20] for name in dataset.classes[:8]) + ", …" * (len(dataset.classes) > 8)
-        text = self.tr("{examples} examples, {features} features and {count} classes: {classes}")
-        return text.format(
+        sizes = list(zip(dataset.classes, np.bincount(dataset.y), strict=True))
+        classes = ", ".join(f"{name[:20]} ({size:,})" for name, size in sizes[:SHOWN_CLASSES])
+        return self.tr("{examples} examples, {features} features and {count} classes: {classes}").format(
             examples=f"{len(dataset.y):,}",
-            features=f"{dataset.x[0].size:,}",
-            count=len(dataset.classes),
-            classes=classes,
+            features=f"{len(dataset.features):,}",
+            count=len(sizes),
+            classes=classes + ", …" * (len(sizes) > SHOWN_CLASSES),
         )
-
-    def _show_roles(self, preview: Preview) -> None:
-        self.label.setCurrentIndex(self._headings.index(preview.label) if preview.label else -1)
-        used = set(preview.columns)
-        self.table.blockSignals(True)
-        for index, name in enumerate(self._headings):
-            item = self.tick_of(index)
-            item.setCheckState(Qt.CheckState.Checked if name in used else Qt.CheckState.Unchecked)
-            free = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsUserCheckable
-            item.setFlags(Qt.ItemFlag.NoItemFlags if name == preview.label else free)
-        self.table.blockSignals(False)
-        self.table.viewport().update()
 
     def _accept(self) -> None:
         dataset = self._dataset
         self.accept()
         self.chosen.emit(dataset)
+
+
+def _cause(refusal: Refusal) -> str:
+    """Return a refusal without the file's path in front, since the dialog's title names the file."""
+    cause = refusal.values.get("cause") if "place" in refusal.values else None
+    return worded(cause if isinstance(cause, Message) else refusal)

@@ -213,8 +213,10 @@ class FeatureControls(Section):
         self._plane_rows.setVisible(bool(held))
         notes = [worded(scene.data.described()) + "."] if scene.data else []
         if held:
-            values = [
-                f"{self.frame.titled(scene.own.features[each])} = {short(plane.origin[each])}" for each in held[:2]
+            names = {each: scene.own.features[each] for each in held[:2]}
+            values = [  # a one-hot feature, such as "sex = female", has an equals sign of its own
+                f"{self.frame.titled(f'({name})' if ' = ' in name else name)} = {short(plane.origin[each])}"
+                for each, name in names.items()
             ]
             text = self.tr("Regions are for {values}. A point's fill goes by all its features.")
             notes.insert(0, text.format(values=", ".join(values + ["…"] * (len(held) > 2))))

@@ -6,15 +6,18 @@ from functools import partial
 from PySide6.QtWidgets import QMenu, QWidget
 
 from losslab.core import check, judging, recipes
-from losslab.core.data.dataset import Source
+from losslab.core.data.contents import listed
+from losslab.core.data.dataset import Preview, Source
 from losslab.core.data.reading import GENERATED
 from losslab.core.files import Row
 from losslab.core.pipeline import PREPROCESSING, Prepared
 from losslab.gui.kit.canvas import Note
-from losslab.gui.kit.controls import MenuButton, add_action, caption, row
+from losslab.gui.kit.controls import MenuButton, add_action, button, caption, column, row
 from losslab.gui.kit.entry import NumberField
+from losslab.gui.kit.look import look_of
 from losslab.gui.kit.slider import Scale, Setting
 from losslab.gui.kit.words import worded
+from losslab.gui.opener import is_users_table
 from losslab.gui.panel import Controls
 from losslab.gui.session import Session
 from losslab.gui.store import Notice
@@ -37,7 +40,15 @@ class DataControls(Controls):
         self.seed = NumberField(self.tr("Seed"), self._set_seed, width=44)
         self._generator = QWidget()
         self._generator.setLayout(row(self.noise, caption(self.tr("Seed")), self.seed))
+        self.label, self.left_out = Note(), Note()
+        self.change = button(self.tr("Change…"), session.opener.change_columns, "small")
+        self.change.setToolTip(self.tr("Choose the label and the features, and see why a column is left out"))
+        self._columns = QWidget()
+        label_row = row(self.label, self.change)
+        label_row.setStretchFactor(self.label, 1)
+        self._columns.setLayout(column(label_row, self.left_out, spacing=2))
         self.body.setSpacing(4)
+        self.body.insertWidget(1, self._columns)
         for part in (self.notes, self._generator, self.steps):
             self.body.addWidget(part)
 
@@ -51,8 +62,8 @@ class DataControls(Controls):
         if dataset.notes:
             tell = partial(self.store.noticed.emit, Notice("\n".join(map(worded, dataset.notes)), stays=True))
             add_action(menu, self.tr("What Was Read"), tell)
-        if dataset.preview and dataset.source.path:
-            add_action(menu, self.tr("Change the Columns…"), partial(opener.preview, dataset.source, dataset))
+        if is_users_table(dataset):
+            add_action(menu, self.tr("Change the Columns…"), opener.change_columns)
         menu.addSeparator()
         opener.fill_data_menu(menu)
 
@@ -80,17 +91,28 @@ class DataControls(Controls):
         train, validation, test = (f"{len(rows):,}" for rows in data.parts)
         text = self.tr("{train} to train on, {validation} to validate, {test} to test.")
         self.hint.say(text.format(train=train, validation=validation, test=test))
-        notes = [*judging.caveats(self.scene), *dataset.notes]
+        preview = dataset.preview if is_users_table(dataset) else None
+        self._columns.setVisible(preview is not None)
+        if preview:
+            self._name_columns(preview)
+        notes = [*judging.caveats(self.scene), *dataset.notes[1 if preview else 0 :]]  # the first names the label
         self.notes.setVisible(bool(notes))
         self.notes.say(" ".join(map(worded, notes)))
         self.preprocessing.show_choice(worded(PREPROCESSING[data.pipeline.preprocessing]))
         text = self.tr("{count} features. {steps}.")
         self.steps.say(text.format(count=f"{data.raw.shape[1]:,}", steps=worded(data.described())))
-        for note in (self.hint, self.notes, self.steps):
+        for note in (self.label, self.left_out, self.hint, self.notes, self.steps):
             note.shrink()
         self._generator.setVisible(dataset.source.name in GENERATED)
         self.noise.show_value(dataset.source.noise)
         self.seed.show_number(str(dataset.source.seed))
+
+    def _name_columns(self, preview: Preview) -> None:
+        label = self.tr("Label: {column}").format(column=preview.label)
+        self.label.say(label, look_of(self).colors.text, strong=True)
+        left_out = [use.heading for use in preview.left_out]
+        self.left_out.setVisible(bool(left_out))
+        self.left_out.say(self.tr("Left out: {columns}.").format(columns=listed(left_out)))
 
     def numbers(self) -> list[Row]:
         return [(name, len(rows)) for name, rows in self._data.parts._asdict().items()]

@@ -13,10 +13,11 @@ from losslab.core.numerals import brief
 from losslab.core.portraits import portrait
 from losslab.gui.images.tiling import tiling
 from losslab.gui.kit.canvas import Canvas
-from losslab.gui.kit.ink import CENTRE, Ink
+from losslab.gui.kit.ink import CENTRE
 from losslab.gui.kit.look import look_of
-from losslab.gui.kit.pictures import MOST_BARS, draw_bars, draw_picture
+from losslab.gui.kit.pictures import MOST_BARS, bar_slots, draw_bars, draw_picture
 from losslab.gui.kit.spoken import lines
+from losslab.gui.kit.spots import Sketch
 from losslab.gui.panel import Panel
 from losslab.gui.store import Store
 
@@ -37,6 +38,9 @@ class TemplatesPanel(Panel):
         self.scroller.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.scroller.setAccessibleName(self.tr("Scroll through the templates"))
         self.scroller.valueChanged.connect(self.canvas.update)
+        self._hovered: tuple[int, int] | None = None  # a bar: its row of weights, and its feature
+        self.canvas.pointed.connect(self._hover)
+        self.canvas.guide.walk(self._name_of)
         self.canvas.guide.describe = self._describe
         self.body.addWidget(self.canvas, 1)
         self.body.addWidget(self.scroller)
@@ -50,6 +54,23 @@ class TemplatesPanel(Panel):
     @property
     def _in_view(self) -> range:
         return range(len(self._rows))[self.scroller.value() :][: math.prod(self._grid)]
+
+    @property
+    def _row_names(self) -> tuple[str, ...]:
+        return self.scene.examples.features if self.scene.hidden else self.scene.classes
+
+    def _hover(self, bar: tuple[int, int] | None) -> None:
+        if bar != self._hovered and self.scene.data:
+            self._hovered = bar
+            self.refresh()
+
+    def _name_of(self, bar: tuple[int, int]) -> str:
+        look, (unit, feature) = look_of(self), bar
+        return self.tr("{feature} has the weight {weight} for {name}").format(
+            feature=look.small.elided(self.scene.fed.features[feature], look.px(2 * WIDEST_NAME)),
+            weight=brief(self._rows[bar], 3),
+            name=look.small.elided(self._row_names[unit], look.px(WIDEST_NAME)),
+        )
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._lay_out()
@@ -70,7 +91,9 @@ class TemplatesPanel(Panel):
         data = self.scene.data
         assert data
         self.title.setText(self.tr("Hidden units") if self.scene.hidden else self.tr("Class templates"))
-        if self.scene.hidden:
+        if self._hovered and not data.dataset.has_pictures and np.less(self._hovered, self._rows.shape).all():
+            self.hint.say(self._name_of(self._hovered))
+        elif self.scene.hidden:
             self.hint.say(
                 self.tr("The learned features: what each unit responds to, and the class that it helps most.")
             )
@@ -95,7 +118,7 @@ class TemplatesPanel(Panel):
         self._lay_out()
         self.canvas.update()
 
-    def _draw(self, ink: Ink) -> None:
+    def _draw(self, ink: Sketch) -> None:
         scene, px, (columns, rows) = self.scene, ink.look.px, self._grid
         if scene.data is None:
             return
@@ -111,11 +134,13 @@ class TemplatesPanel(Panel):
                 draw_picture(ink, box, portrait(self._rows[unit], features, dataset.x.shape[1:]), features != "pixels")
             else:
                 draw_bars(ink, box, self._rows[unit], limit, ink.colors.of(klass))
+                for feature, slot in enumerate(bar_slots(box, self._rows.shape[1])):
+                    ink.spot(slot, (unit, feature))
             ink.name(box.center().x(), box.bottom() + px(9), scene.classes[klass], ink.look.small, klass, pitch, CENTRE)
 
     def _describe(self) -> str:
         scene, text = self.scene, self.tr("{name}: weights from {least} at {weakest} to {most} at {strongest}")
-        names, features = scene.examples.features if scene.hidden else scene.classes, scene.fed.features
+        names, features = self._row_names, scene.fed.features
         shown = self._in_view
         return lines(
             text.format(
@@ -131,9 +156,9 @@ class TemplatesPanel(Panel):
     def numbers(self) -> list[Row]:
         scene = self.scene
         columns = zip(scene.fed.features, self._rows.T.tolist(), strict=True)
-        names, biases = (scene.examples.features, scene.hidden.b) if scene.hidden else (scene.classes, scene.b)
+        biases = scene.hidden.b if scene.hidden else scene.b
         return [
-            ["", *names],
+            ["", *self._row_names],
             *([name, *weights] for name, weights in columns),
             [self.tr("bias"), *biases.tolist()],
         ]

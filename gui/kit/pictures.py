@@ -23,13 +23,20 @@ def draw_picture(ink: Ink, box: QRectF, pixels: NDArray[np.uint8], smooth: bool 
     ink.painter.drawImage(target.toRect(), image)
 
 
+def bar_slots(box: QRectF, count: int) -> list[QRectF]:
+    """Return the strip of the box that each bar is drawn in."""
+    count = min(count, MOST_BARS)
+    pitch = (box.width() - 6) / count
+    return [QRectF(box.left() + 3 + index * pitch, box.top(), pitch, box.height()) for index in range(count)]
+
+
 def draw_bars(ink: Ink, box: QRectF, values: Floats, limit: float, color: QColor) -> None:
     """Draw numbers as bars up and down from a middle line. Past a limit, only the first ones."""
     values = values[:MOST_BARS]
     ink.box(box, ink.colors.page, radius=4)
-    middle, pitch = box.center().y(), (box.width() - 6) / len(values)
-    for index, share in enumerate(np.clip(values / (limit or 1), -1, 1).tolist()):
+    middle, shares = box.center().y(), np.clip(values / (limit or 1), -1, 1).tolist()
+    for slot, share in zip(bar_slots(box, len(values)), shares, strict=True):
         height = share * (box.height() / 2 - 3)
-        bar = QRectF(box.left() + 3 + (index + 0.1) * pitch, middle - height, 0.8 * pitch, height)
+        bar = QRectF(slot.left() + 0.1 * slot.width(), middle - height, 0.8 * slot.width(), height)
         ink.painter.fillRect(bar.normalized(), color)
     ink.line(box.left() + 2, middle, box.right() - 2, middle, ink.colors.border)

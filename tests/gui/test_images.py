@@ -138,9 +138,9 @@ def test_a_table_is_previewed_and_its_columns_can_be_changed(user, store, tmp_pa
     dialog.label.setCurrentText("kind")
     dialog.label.activated.emit(dialog.label.currentIndex())
     user.idle()
-    assert "2 classes: a, b" in dialog.findings.text()
+    assert "2 classes: a (15), b (15)" in dialog.findings.text()
     for index in (1, 3):
-        dialog.tick_of(index).setCheckState(Qt.CheckState.Unchecked)
+        dialog.table.tick_of(index).setCheckState(Qt.CheckState.Unchecked)
     user.idle()
     dialog.take.click()
     user.idle()
