@@ -50,12 +50,12 @@ class ColumnList(QTableWidget):
         self.setRowCount(len(preview.uses))
         features = set(preview.columns)
         for index, use in enumerate(preview.uses):
-            is_label, is_feature = use.heading == preview.label, use.heading in features
+            is_label, is_feature = use.heading == preview.label, bool(preview.label) and use.heading in features
             gaps = f"{use.gaps:,}" if use.gaps else ""
             if gaps and is_feature and gaps_filled:
                 gaps = self.tr("{count} filled").format(count=gaps)
             values = " · ".join(row[index][:LONGEST_TEXT] or "–" for row in preview.rows[:SHOWN_VALUES])
-            texts = (use.heading[:LONGEST_TEXT], self._reading(use, preview.label), gaps, values)
+            texts = (use.heading[:LONGEST_TEXT], self._reading(use, preview), gaps, values)
             colors = self._look.colors
             color = colors.accent if is_label else colors.muted if preview.label and not is_feature else colors.text
             for place, text in enumerate(texts):
@@ -72,10 +72,10 @@ class ColumnList(QTableWidget):
         for place in (HEADING, READING, GAPS):
             self.setColumnWidth(place, max(self.sizeHintForColumn(place), self._look.px(60)) + self._look.px(12))
 
-    def _reading(self, use: ColumnUse, label: str | None) -> str:
-        if label is None:  # what becomes of a column depends on the label
-            return ""
-        if use.heading == label:
+    def _reading(self, use: ColumnUse, preview: Preview) -> str:
+        if preview.label is None and use.heading in preview.candidates:
+            return self.tr("Could be the label")
+        if use.heading == preview.label:
             return self.tr("The label")
         if use.left_out:
             return self.tr("Left out: {reason}").format(reason=worded(use.left_out))

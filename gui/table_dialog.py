@@ -10,14 +10,14 @@ from losslab.core.data.dataset import Dataset, Preview, Source, TableSettings, U
 from losslab.core.messages import Message, Refusal
 from losslab.core.reference import read_shared
 from losslab.gui.chores import Chore
-from losslab.gui.column_list import ColumnList
+from losslab.gui.column_list import LINE, ColumnList
 from losslab.gui.kit.controls import button, caption, column, row
 from losslab.gui.kit.entry import restyle
 from losslab.gui.kit.look import look_of
 from losslab.gui.kit.words import worded
 
 SHOWN_CLASSES = 8
-SIZE = (880, 680)  # unscaled pixels
+WIDTH, AROUND_LIST = 880, 300  # unscaled pixels
 
 
 class TableDialog(QDialog):
@@ -54,7 +54,7 @@ class TableDialog(QDialog):
         layout.setStretchFactor(self.table, 1)
         layout.setContentsMargins(16, 16, 16, 16)
         self.setLayout(layout)
-        width, height = map(look_of(window).px, SIZE)
+        width, height = map(look_of(window).px, (WIDTH, AROUND_LIST + LINE * len(reading.preview.headings)))
         self.resize(min(width, window.width() - 40), min(height, window.height() - 60))
         self._show(reading)
         self.label.activated.connect(lambda: self._read(label=self.label.currentData(), columns=None))

@@ -10,6 +10,7 @@ from losslab.core.data.contents import listed
 from losslab.core.data.dataset import Preview, Source
 from losslab.core.data.reading import GENERATED
 from losslab.core.files import Row
+from losslab.core.messages import Message
 from losslab.core.pipeline import PREPROCESSING, Prepared
 from losslab.gui.kit.canvas import Note
 from losslab.gui.kit.controls import MenuButton, add_action, button, caption, column, row
@@ -21,6 +22,12 @@ from losslab.gui.opener import is_users_table
 from losslab.gui.panel import Controls
 from losslab.gui.session import Session
 from losslab.gui.store import Notice
+
+
+def _other_notes(notes: tuple[Message, ...], preview: Preview) -> list[Message]:
+    """Return a table's notes, less those on the label and on the columns left out, which have lines of their own."""
+    reasons = [use.left_out for use in preview.left_out]
+    return [note for note in notes[1:] if note.values.get("reason") not in reasons]
 
 
 class DataControls(Controls):
@@ -93,9 +100,9 @@ class DataControls(Controls):
         self.hint.say(text.format(train=train, validation=validation, test=test))
         preview = dataset.preview if is_users_table(dataset) else None
         self._columns.setVisible(preview is not None)
+        notes = [*judging.caveats(self.scene), *(_other_notes(dataset.notes, preview) if preview else dataset.notes)]
         if preview:
             self._name_columns(preview)
-        notes = [*judging.caveats(self.scene), *dataset.notes[1 if preview else 0 :]]  # the first names the label
         self.notes.setVisible(bool(notes))
         self.notes.say(" ".join(map(worded, notes)))
         self.preprocessing.show_choice(worded(PREPROCESSING[data.pipeline.preprocessing]))
@@ -112,7 +119,7 @@ class DataControls(Controls):
         self.label.say(label, look_of(self).colors.text, strong=True)
         left_out = [use.heading for use in preview.left_out]
         self.left_out.setVisible(bool(left_out))
-        self.left_out.say(self.tr("Left out: {columns}.").format(columns=listed(left_out)))
+        self.left_out.say(self.tr("Left out: {columns}.").format(columns=listed(left_out, 30)))
 
     def numbers(self) -> list[Row]:
         return [(name, len(rows)) for name, rows in self._data.parts._asdict().items()]

@@ -1,7 +1,5 @@
 """The preview of a table, and what stays in view after it."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
 from driver import LEFT, PLAIN, Driver, settle
@@ -165,6 +163,7 @@ def test_where_two_columns_could_be_meant_it_asks(two_labels, command):
     assert "survived" in dialog.findings.text() and str(two_labels.parent) not in dialog.findings.text()
     offered = [dialog.label.itemText(index) for index in range(dialog.label.count())]
     assert (set(offered[:3]), offered[3:]) == ({"survived", "class", "port"}, ["", "fare"])
+    assert [lines_of(dialog)[heading][0] for heading in ("class", "fare")] == ["Could be the label", "Numbers"]
     QTest.keyClicks(dialog.label, "s")
     user.idle()
     assert take(user, dialog).classes == ("0", "1")
@@ -179,6 +178,7 @@ def test_the_label_and_what_is_left_out_stay_in_view_on_a_small_screen(open_wind
     user = open_window(open_scene(str(table)), (1366, 768))
     data = user.window.page.data
     assert data.label.written + data.left_out.written == ["Label: survived", "Left out: id, rescued."]
+    assert "sex" in data.notes.text and "age (6)" in data.notes.text and "rescued" not in data.notes.text
     assert not clipped(user.window)
 
 
@@ -196,7 +196,7 @@ def test_only_a_change_of_columns_replaces_the_trained_weights(open_window, tabl
 
 
 def test_a_scene_keeps_its_own_settings_until_its_table_is_read_anew(open_window, table):
-    settings = replace(TableSettings(), gaps="dropped")
+    settings = TableSettings(gaps="dropped")
     user = open_window(open_data(Source(table, settings=settings)))
     user.click(user.window.page.data.change)
     (dialog,) = previews(user)
