@@ -1,15 +1,15 @@
 """A table's columns, one to a line: whether each is a feature, how it is read, and its first values."""
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QTableWidget, QTableWidgetItem, QWidget
+from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem, QWidget
 
 from losslab.core.data.dataset import ColumnUse, Preview
 from losslab.gui.kit.look import look_of
 from losslab.gui.kit.words import worded
 
 HEADING, READING, GAPS, VALUES = range(4)
-SHOWN_VALUES, LONGEST_TEXT = 8, 60
-LINE, WIDEST = 24, 320  # unscaled pixels
+SHOWN_VALUES, LONGEST_TEXT = 8, 40
+LINE, NARROWEST = 24, 80  # unscaled pixels
 
 
 class ColumnList(QTableWidget):
@@ -24,8 +24,7 @@ class ColumnList(QTableWidget):
             [self.tr("Column"), self.tr("Read as"), self.tr("Gaps"), self.tr("First values")]
         )
         self.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
-        self.horizontalHeader().setStretchLastSection(True)
-        self.horizontalHeader().setMaximumSectionSize(self._look.px(WIDEST))
+        self.horizontalHeader().setMinimumSectionSize(self._look.px(NARROWEST))
         self.verticalHeader().setDefaultSectionSize(self._look.px(LINE))
         self.verticalHeader().hide()
         self.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
@@ -46,6 +45,7 @@ class ColumnList(QTableWidget):
 
     def show_preview(self, preview: Preview, gaps_filled: bool) -> None:
         self._headings = preview.headings
+        self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)  # or each cell measures them all
         self.blockSignals(True)
         self.setRowCount(len(preview.uses))
         features = set(preview.columns)
@@ -69,8 +69,8 @@ class ColumnList(QTableWidget):
                     item.setCheckState(Qt.CheckState.Checked if is_feature else Qt.CheckState.Unchecked)
                 self.setItem(index, place, item)
         self.blockSignals(False)
-        for place in (HEADING, READING, GAPS):
-            self.setColumnWidth(place, max(self.sizeHintForColumn(place), self._look.px(60)) + self._look.px(12))
+        self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        self.horizontalHeader().setSectionResizeMode(VALUES, QHeaderView.ResizeMode.Stretch)
 
     def _reading(self, use: ColumnUse, preview: Preview) -> str:
         if preview.label is None and use.heading in preview.candidates:

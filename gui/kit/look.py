@@ -105,6 +105,10 @@ class Type:
     def elided(self, text: str, room: float) -> str:
         if self.width(text) <= room:
             return text
+        column, equals, word = text.rpartition(" = ")
+        spare = room - self.width(equals + word)
+        if equals and spare >= self.width("…"):  # cut in the middle, "sex = female" would read "sex…male"
+            return (self._metrics.elidedText(column, Qt.TextElideMode.ElideRight, spare) or "…") + equals + word
         return self._metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, room)
 
     def wrapped(self, text: str, room: float) -> list[str]:

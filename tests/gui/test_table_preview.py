@@ -16,6 +16,7 @@ from losslab.core.numerals import brief
 from losslab.core.opening import open_data, open_scene
 from losslab.gui import app, start
 from losslab.gui.filing import remember_file
+from losslab.gui.kit.look import type_of
 from losslab.gui.table_dialog import TableDialog
 from losslab.gui.window import Window
 
@@ -212,3 +213,10 @@ def test_a_bar_names_its_one_hot_feature(open_window, table):
     panel = user.window.page.templates
     user.move(user.at(panel.canvas, QPointF(0.55 * panel.canvas.width(), 0.4 * panel.canvas.height())))
     assert panel.hint.text == f"sex = female has the weight {brief(scene.W[1, 0], 3)} for 1"
+
+
+def test_a_shortened_one_hot_name_keeps_its_word():
+    type_, name = type_of(12, False), "passenger sex = female"
+    for room in range(int(type_.width("… = female")) + 1, int(type_.width(name)), 3):
+        shown = type_.elided(name, room)
+        assert shown.endswith("… = female") and type_.width(shown) <= room + 1
