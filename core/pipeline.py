@@ -1,4 +1,4 @@
-"""From a data set to the x that the model sees: split, then features, then preprocessing."""
+"""From a data set to the x that the model sees: split, then features and gaps, then preprocessing."""
 
 import hashlib
 from dataclasses import dataclass, field, replace
@@ -76,6 +76,11 @@ class Prepared:
             return "unknown"
         return hashlib.sha256(self.parts.train.astype("<i8").tobytes()).hexdigest()[:16]
 
+    @cached_property
+    def fill(self) -> Floats:
+        """For a table: what stands in for a gap in each feature."""
+        return fill_values(self.dataset.x[self.parts.train])
+
     def pictures(self, rows: Ints) -> Pictures:
         """Return pictures as bytes from 0 to 255, whatever range their file used."""
         return as_bytes(self.dataset.x[rows], *self.brightness)
@@ -119,12 +124,13 @@ class Prepared:
 
     def described(self) -> Message:
         """Say what was done to the numbers, so that a student can redo it."""
-        return {
+        steps = {
             "standardize": Message("x = (value − training mean) ÷ training standard deviation, feature by feature"),
             "rescale": Message("x = (value − training mean) ÷ {spread}", spread=brief(float(self.spread[0]))),
             "centre": Message("x = value − training mean"),
             "none": Message("x = the values as they are"),
         }[self.pipeline.preprocessing]
+        return Message("{steps}; a gap takes the training mean", steps=steps) if self.dataset.has_gaps else steps
 
 
 def prepare(
@@ -136,6 +142,8 @@ def prepare(
     fitted = brightness_of(training) if dataset.has_pictures else (0, 255)
     brightness = brightness or fitted
     raw = extract(dataset, pipeline.features, brightness, progress)
+    if dataset.has_gaps:
+        raw = np.where(np.isnan(raw), fill_values(raw[parts.train]), raw)
     mean, spread = _fit(raw, parts.train, pipeline.preprocessing)
     if not np.isfinite([mean, spread]).all() or not max(raw.max(), -float(raw.min())) / spread.min() < 1e300:
         raise Refusal("These numbers are too large to train on.")
@@ -151,6 +159,13 @@ def prepare(
             raise Refusal("These numbers are too large to train on without standardizing.")
         table = Table(x, dataset.y, np.zeros_like(x[0]))
     return Prepared(dataset, pipeline, parts, raw, mean, spread, table, brightness, brightness != fitted)
+
+
+def fill_values(x: Floats) -> Floats:
+    """Return each feature's mean over the rows that have it, or 0 if none has."""
+    origin = np.nan_to_num(np.fmax.reduce(x))  # so that a constant feature stays exactly constant
+    counts = np.maximum((~np.isnan(x)).sum(axis=0), 1)
+    return np.asarray(origin + np.nansum(x / counts - origin / counts, axis=0))
 
 
 def _chunks(array: NDArray[Any], count: int | None = None) -> list[slice]:

@@ -9,14 +9,27 @@ from typing import Any
 from weakref import WeakValueDictionary
 
 from losslab.core import check, implied
-from losslab.core.data.dataset import Dataset, Progress, Source, unwatched
+from losslab.core.data.dataset import FORMAT_1_SETTINGS, Dataset, Progress, Source, TableSettings, unwatched
 from losslab.core.data.reading import GENERATED, NAMED, read
 from losslab.core.features import FEATURES, Brightness, brightness_of
 from losslab.core.messages import Refusal
 from losslab.core.pipeline import Pipeline, Prepared, prepare, usual_preprocessing
 from losslab.core.splits import Split
 
-_KEYS = ("checksum", "trained_on", "brightness", *(field.name for field in fields(Source)))
+_SETTINGS = {key: (value, getattr(FORMAT_1_SETTINGS, key)) for key, value in asdict(TableSettings()).items()}
+_KEYS = (
+    "path",
+    "name",
+    "label",
+    "columns",
+    "count",
+    "noise",
+    "seed",
+    "checksum",
+    "trained_on",
+    "brightness",
+    *_SETTINGS,
+)
 
 
 class DataLost(Refusal):
@@ -51,7 +64,10 @@ def prepared_from(document: dict[str, Any], search: Search) -> Prepared:
         entry = {"name" if entry in NAMED else "path": entry}
     split = Split(**check.keys("split", document.get("split", {}), [field.name for field in fields(Split)]))
     pipeline = Pipeline(split, document.get("features", "pixels"), document.get("preprocessing", "none"))
-    dataset = _find(check.keys("data", entry, _KEYS), search)
+    check.keys("data", entry, _KEYS)
+    # With no "format", only a scene that depends on the table's rows and columns is taken for an old one.
+    is_old = document.get("format", 1 if document.keys() & {"W", "rows"} or "checksum" in entry else 2) == 1
+    dataset = _find(entry, FORMAT_1_SETTINGS if is_old else TableSettings(), search)
     if "preprocessing" not in document:
         pipeline = replace(pipeline, preprocessing=usual_preprocessing(dataset, pipeline.features))
     return prepare(dataset, pipeline, search.progress, _brightness(document, entry, dataset, pipeline))
@@ -72,8 +88,9 @@ def _brightness(
     return None
 
 
-def _find(entry: dict[str, Any], search: Search) -> Dataset:
-    source = _source(entry, search)
+def _find(entry: dict[str, Any], usual: TableSettings, search: Search) -> Dataset:
+    given = {key: check.choice(key, entry[key], choices) for key, choices in _SETTINGS.items() if key in entry}
+    source = replace(_source(entry, search), settings=replace(usual, **given))
     checksum = check.text("checksum", entry.get("checksum", ""))
     if source.path and not os.path.exists(source.path):  # noqa: PTH110 (Path.exists raises on odd names)
         raise DataLost("Its data set is no longer at {path}.", path=source.path)
@@ -140,6 +157,8 @@ def entries_for(data: Prepared, folder: Path | None) -> dict[str, Any]:
         entry = {"path": relative(source.path, folder), "label": source.label, "columns": source.columns}
     elif source.name in GENERATED:
         entry |= {"count": source.count, "noise": source.noise, "seed": source.seed}
+    if data.dataset.preview:
+        entry |= asdict(source.settings)
     if source.name not in GENERATED:  # the last digit of a sine may differ from machine to machine
         entry["checksum"] = data.dataset.checksum
     entry["trained_on"] = data.split_checksum

@@ -14,14 +14,17 @@ from losslab.core.scene import Scene
 def save_weights(scene: Scene, path: Path) -> None:
     """Write arrays such that scores = ((raw - mean) / spread) @ W.T + b.
 
+    For a table, `fill` takes the place of a gap in raw, and a feature such as "sex = female" is 1 or 0.
     With a hidden layer, max(0, x @ hidden_W.T + hidden_b) comes between. Batch normalization is folded into it.
     """
     features = scene.fed.x.shape[1]
     mean, spread = (scene.data.mean, scene.data.spread) if scene.data else (np.zeros(features), np.ones(features))
-    layer: dict[str, Any] = {}
+    extras: dict[str, Any] = {}
     if scene.hidden and (plain := set_hidden(scene, batch_norm=False).hidden):
-        layer = {"hidden_W": plain.W, "hidden_b": plain.b}
+        extras = {"hidden_W": plain.W, "hidden_b": plain.b}
+    if scene.data and not scene.data.dataset.has_pictures:
+        extras["fill"] = scene.data.fill
     archive = io.BytesIO()
     names = np.array(scene.classes), np.array(scene.fed.features)
-    np.savez(archive, W=scene.W, b=scene.b, mean=mean, spread=spread, classes=names[0], features=names[1], **layer)
+    np.savez(archive, W=scene.W, b=scene.b, mean=mean, spread=spread, classes=names[0], features=names[1], **extras)
     write_atomically(path, archive.getvalue())

@@ -6,7 +6,8 @@ import unicodedata
 from collections.abc import Iterable
 from typing import NamedTuple
 
-MISSING = frozenset(["", "?", "-", "--", "—", "–", ".", "na", "n/a", "nan", "null", "<na>", "#n/a", "\\n"])
+PLACEHOLDERS = frozenset(["-", "--", "—", "–", ".", "na"])  # gaps among numbers, but names among words
+MISSING = PLACEHOLDERS | {"", "?", "n/a", "nan", "null", "<na>", "#n/a", "\\n"}
 SIGNS = "$€£¥%"
 _DASHES = str.maketrans("−–’", "--'")
 _DIGIT = re.compile(r"\d")

@@ -1,7 +1,7 @@
 """One column of a table, with each cell settled as a number, a word or missing."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -10,25 +10,30 @@ from numpy.typing import NDArray
 
 from losslab.core.arrays import Flags, Ints
 from losslab.core.data import cells
-from losslab.core.data.dataset import Progress
-from losslab.core.data.grid import Grid, Piece
+from losslab.core.data.dataset import Progress, TableSettings
+from losslab.core.data.grid import Grid
+from losslab.core.data.labels import caseless_word
 from losslab.core.data.watching import stage
 from losslab.core.numerals import exact
 
 NO_WORD = -1
 STRAY_WORDS = 2  # so many may be slips, however short the column
+TINY_TABLE = 12  # rows; so few that a value need not repeat
+FEW_CODES = 10
 
 
 @dataclass(eq=False)
 class Column:
     heading: str  # different from every other column's
     title: str  # as the file has it, which may be ""
+    place: int
     numbers: NDArray[Any]  # NaN where a cell is not a number
     words: Sequence[str] = ()  # the different texts that are not plain numbers
     word_at: Ints | None = None  # each cell's place in `words`, or NO_WORD
     doubt: tuple[int, str] | None = None  # the row and text of a number that can be read in two ways
     has_thousands: bool = False  # a lone comma or point was taken to separate thousands
-    signs: set[str] = field(default_factory=set)  # of currency or per cent, which were dropped
+    has_signs: bool = False  # of currency or per cent, which were dropped
+    is_encoded: bool = False  # as one-hot features
 
     @cached_property
     def is_number(self) -> Flags:
@@ -43,10 +48,18 @@ class Column:
         return bool(2 * self.is_number.sum() > self.is_present.sum())
 
     @cached_property
-    def is_text(self) -> bool:
+    def is_words(self) -> bool:
         """Whether it has too many words for them to be slips in a column of numbers."""
-        words = (self.is_present & ~self.is_number).sum()
-        return not self.is_numeric or bool(words > max(STRAY_WORDS, self.is_present.sum() / 10))
+        words, count = (self.is_present & ~self.is_number).sum(), self.is_present.sum()
+        return not self.is_numeric or bool(words > STRAY_WORDS and (words > count / 10 or self.has_at_most(FEW_CODES)))
+
+    @property
+    def is_mostly_empty(self) -> bool:
+        return 2 * int(np.count_nonzero(self.is_present)) < len(self.numbers)
+
+    @property
+    def gaps(self) -> Flags:
+        return ~(self.is_present if self.is_encoded else self.is_number)
 
     @cached_property
     def is_whole(self) -> bool:
@@ -54,12 +67,25 @@ class Column:
 
     @cached_property
     def distinct(self) -> int:
-        """How many different numbers a column of numbers has, or how many different values any other."""
-        numbers = len(np.unique(self.numbers[self.is_number]))
-        return numbers if self.is_numeric else len(self.categories()[1])
+        return len(np.unique(self.numbers[self.is_number])) if self.word_at is None else int(self.groups.max()) + 1
 
+    def has_at_most(self, most: int) -> bool:
+        """Return whether it has so few different values, and they repeat."""
+        if len(np.unique(self.numbers[:: 1 + len(self.numbers) // 200])) > most + 1:  # spares a look at them all
+            return False
+        count = int(np.count_nonzero(self.is_present))
+        return self.distinct <= min(most, count // 2 if count > TINY_TABLE else count - self.is_numeric)
+
+    @cached_property
+    def groups(self) -> Ints:
+        """A number for each cell, the same for Yes as for yes, or -1 if it is missing."""
+        places, names = self.categories
+        seen: dict[str, int] = {}
+        return np.array([*(seen.setdefault(caseless_word(name), len(seen)) for name in names), -1])[places]
+
+    @cached_property
     def categories(self) -> tuple[Ints, list[str]]:
-        """Return each cell's place among the column's different values (-1 if missing), and those values."""
+        """Each cell's place among the column's different values (-1 if missing), and those values."""
         places = np.full(len(self.numbers), -1)
         # Among words, a number such as 007 is a name too, and keeps its spelling.
         is_word = (
@@ -78,8 +104,13 @@ class Column:
     def text(self, row: int) -> str:
         return "" if self.word_at is None or self.word_at[row] == NO_WORD else self.words[self.word_at[row]]
 
+    def holds(self, word: str) -> Flags:
+        if self.word_at is None or word not in self.words:
+            return np.zeros(len(self.numbers), bool)
+        return np.isin(self.word_at, [place for place, each in enumerate(self.words) if each == word])
 
-def columns_of(grid: Grid, progress: Progress) -> list[Column]:
+
+def columns_of(grid: Grid, settings: TableSettings, progress: Progress) -> list[Column]:
     columns: dict[str, Column] = {}
     for place, title in enumerate(grid.layout.titles):
         progress(place / grid.layout.width)
@@ -88,17 +119,29 @@ def columns_of(grid: Grid, progress: Progress) -> list[Column]:
             heading += f" ({place + 1})"
         pieces = [block[place] for block in grid.blocks]
         if all(isinstance(piece, np.ndarray) for piece in pieces):
-            columns[heading] = Column(heading, title, np.concatenate(pieces))
+            columns[heading] = Column(heading, title, place, np.concatenate(pieces))
         else:
-            columns[heading] = _with_words(heading, title, pieces, grid, stage(progress, 0, 0))
-    return list(columns.values())
+            columns[heading] = column = _with_words(heading, place, grid, settings, stage(progress, 0, 0))
+            column.is_encoded = settings.words == "encoded" and column.is_words
+    return [column for column in columns.values() if column.title or column.is_present.any()]
 
 
-def _with_words(heading: str, title: str, pieces: list[Piece], grid: Grid, progress: Progress) -> Column:
+def has_points_for_thousands(numbers: NDArray[Any]) -> bool:
+    """Return whether values such as 1.457 stand among whole numbers in the hundreds."""
+    if numbers.dtype == np.uint8 or not 100 <= np.fmax.reduce(numbers) < 1000:
+        return False
+    sizes = np.abs(numbers[np.isfinite(numbers)])
+    is_whole = sizes == np.floor(sizes)
+    if is_whole.all() or not is_whole.any() or sizes[~is_whole].min() < 1:
+        return False
+    return bool(np.median(sizes[~is_whole]) < 100 and (sizes >= 100)[is_whole].mean() > 0.5)
+
+
+def _with_words(heading: str, place: int, grid: Grid, settings: TableSettings, progress: Progress) -> Column:
     """Each different text is looked at once, however many cells hold it."""
     seen: dict[str, int] = {}
     numbers, codes = [], []
-    for piece in pieces:
+    for piece in (block[place] for block in grid.blocks):
         progress(0)
         if isinstance(piece, np.ndarray):
             numbers.append(piece)
@@ -112,17 +155,18 @@ def _with_words(heading: str, title: str, pieces: list[Piece], grid: Grid, progr
         words.append(cells.tidied(text))
         readings.append(cells.readings(words[-1]))
     word_at = np.concatenate(codes)
-    # The extra entry at the end is what NO_WORD picks.
-    word_at[np.array([*map(cells.is_missing, words), True])[word_at]] = NO_WORD
-    column = Column(heading, title, np.concatenate(numbers).astype(np.float64), words, word_at)
+    missing = [cells.is_missing(word) for word in words]
+    has_numbers = any(each.is_number for each in readings) or any(np.isfinite(each).any() for each in numbers)
+    if settings.labels == "typed" and not all(missing) and not has_numbers:
+        missing = [gap and word.casefold() not in cells.PLACEHOLDERS for word, gap in zip(words, missing, strict=True)]
+    word_at[np.array([*missing, True])[word_at]] = NO_WORD  # the extra entry is what NO_WORD picks
+    column = Column(heading, grid.layout.titles[place], place, np.concatenate(numbers).astype(float), words, word_at)
     values = _settled(column, readings, grid)
     column.numbers = np.where(word_at == NO_WORD, column.numbers, np.array([*values, np.nan])[word_at])
     if doubtful := [place for place, each in enumerate(readings) if each.is_ambiguous and np.isnan(values[place])]:
         column.doubt = int(np.argmax(word_at == doubtful[0])), words[doubtful[0]]
         column.numbers[np.isin(word_at, doubtful)] = 0  # still a number, though nobody may use it
-    column.signs = set("".join(word for word, each in zip(words, readings, strict=True) if each.is_number)) & set(
-        cells.SIGNS
-    )
+    column.has_signs = not set(cells.SIGNS).isdisjoint("".join(words))
     return column
 
 
@@ -133,6 +177,8 @@ def _settled(column: Column, readings: list[cells.Readings], grid: Grid) -> list
         return values
     proofs = [(word, each.mark) for word, each in zip(column.words, readings, strict=True) if each.mark]
     marks = {mark for _, mark in proofs} or {grid.layout.mark} - {""}
+    if column.place in grid.spelt and not proofs and not grid.typed:
+        marks = {","} if has_points_for_thousands(np.array([*values, np.nan])[column.word_at]) else marks
     is_grouped = any(("," if mark == "." else ".") in word for word, mark in proofs)
     has_fractions = bool(proofs) or bool((column.numbers[np.isfinite(column.numbers)] % 1).any())
     for place, each in enumerate(readings):

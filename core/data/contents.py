@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from losslab.core import check
 from losslab.core.arrays import Flags, Ints
 from losslab.core.data import limits
-from losslab.core.data.dataset import Dataset, Preview, Progress, Source
+from losslab.core.data.dataset import Dataset, Preview, Progress, Source, TableSettings
 from losslab.core.messages import Message, Refusal
 
 HASHED_AT_ONCE = 1 << 23
@@ -57,6 +57,8 @@ def as_dataset(contents: Contents, source: Source, title: str, progress: Progres
         )
     if contents.preview:
         source = replace(source, label=contents.preview.label, columns=contents.preview.columns)
+    else:
+        source = replace(source, settings=TableSettings())
     return Dataset(
         title=check.legible(contents.title or title),
         source=source,

@@ -2,9 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from losslab.core.arrays import Flags, Ints
@@ -27,6 +29,9 @@ class TableSettings:
     labels: str = "typed"
     points: str = "inferred"
     header: str = "inferred"
+
+
+FORMAT_1_SETTINGS = TableSettings(gaps="dropped", words="left_out", labels="merged", points="decimal", header="plain")
 
 
 @dataclass(frozen=True)
@@ -93,3 +98,7 @@ class Dataset:
     @property
     def has_pictures(self) -> bool:
         return self.x.ndim == 4
+
+    @cached_property
+    def has_gaps(self) -> bool:
+        return not self.has_pictures and bool(np.isnan(self.x).any())

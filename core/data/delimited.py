@@ -4,7 +4,7 @@ import codecs
 import csv
 import io
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import groupby
@@ -12,11 +12,11 @@ from pathlib import Path
 
 import numpy as np
 
-from losslab.core.data import cells, limits, table
+from losslab.core.data import arff, cells, limits, table
 from losslab.core.data.contents import Contents
 from losslab.core.data.dataset import Progress, Source
 from losslab.core.data.grid import Grid, Piece, compact
-from losslab.core.data.layout import SAMPLED_CELLS, SAMPLED_ROWS, Layout, find_layout
+from losslab.core.data.layout import SAMPLED_CELLS, SAMPLED_ROWS, find_layout
 from losslab.core.data.streams import CHUNK, Meter
 from losslab.core.data.watching import patiently, stage
 from losslab.core.messages import Message, Refusal
@@ -42,30 +42,32 @@ def could_be_text(start: bytes) -> bool:
 
 def read(path: Path, source: Source, progress: Progress) -> Contents:
     text, encoding = _text(path, stage(progress, 0, 0.1))
-    separator = _separator(text)
+    rule = source.settings.header
+    if rule == "inferred" and arff.START.match(text):
+        text, rule = arff.as_csv(text), "first"
+    separator = "," if rule == "first" else _separator(text)
     sample, ends = _sample(text, separator)
-    layout = find_layout(sample)
+    layout = find_layout(sample, rule)
     if separator == "," and not cells.decimal_marks(cell for row in layout.top for cell in row):
         layout = replace(layout, mark=layout.mark or ".")  # where commas are decimal marks, semicolons separate
-    grid = Grid(layout)
-    line = ends[layout.start - 1] + 1 if layout.start else 1
-    for block, share in _blocks(text, skipped_lines=line - 1):
-        progress(0.1 + 0.75 * share)
-        lines = block.split("\n")
-        if not _add_regular(grid, lines, line, separator):
-            _add_irregular(grid, block, line, separator)
-        line += len(lines)
-    del text
-    notes = [
-        Message(
-            "Read as {encoding} text, separated by {separator}.", encoding=encoding, separator=SEPARATORS[separator]
-        )
-    ]
+
+    def gather(spelt: Collection[int], progress: Progress) -> Grid:
+        grid, line = Grid(layout, spelt=spelt), ends[layout.start - 1] + 1 if layout.start else 1
+        for block, share in _blocks(text, skipped_lines=line - 1):
+            progress(share)
+            lines = block.split("\n")
+            if not _add_regular(grid, lines, line, separator):
+                _add_irregular(grid, block, line, separator)
+            line += len(lines)
+        return grid
+
+    values = {"encoding": encoding, "separator": SEPARATORS[separator]}
+    notes = [Message("Read as {encoding} text, separated by {separator}.", **values)]
     if not encoding.startswith("UTF"):
         notes.append(Message("That encoding is a guess. If a name looks wrong, save the file as “CSV UTF-8”."))
     if layout.mark == ",":
         notes.append(Message("Commas in numbers are read as decimal marks."))
-    return table.contents_of(grid, source, notes, stage(progress, 0.85, 1))
+    return table.contents_of(gather, source, notes, stage(progress, 0.1, 1))
 
 
 def _text(path: Path, progress: Progress) -> tuple[str, str]:
@@ -167,7 +169,7 @@ def _add_regular(grid: Grid, lines: list[str], first_line: int, separator: str) 
     for number_type in (np.int64, np.float64):
         try:
             rows = np.loadtxt(
-                lines, _row_type(layout, number_type), comments=None, delimiter=separator, quotechar='"', ndmin=1
+                lines, _row_type(grid, number_type), comments=None, delimiter=separator, quotechar='"', ndmin=1
             )
         except ValueError:
             continue
@@ -183,9 +185,10 @@ def _add_regular(grid: Grid, lines: list[str], first_line: int, separator: str) 
     return False
 
 
-def _row_type(layout: Layout, number_type: type) -> np.dtype[np.void]:
+def _row_type(grid: Grid, number_type: type) -> np.dtype[np.void]:
     """Describe a row to NumPy as runs of numbers and runs of text."""
-    runs = [(number_type if numeric else object, len(list(run))) for numeric, run in groupby(layout.numeric)]
+    numeric = (each and place not in grid.spelt for place, each in enumerate(grid.layout.numeric))
+    runs = [(number_type if is_number else object, len(list(run))) for is_number, run in groupby(numeric)]
     return np.dtype([(f"run {place}", kind, (length,)) for place, (kind, length) in enumerate(runs)])
 
 

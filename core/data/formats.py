@@ -1,5 +1,6 @@
 """Which reader a file or folder needs. A new format is one reader and one entry in FORMATS."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,6 +14,8 @@ from losslab.core.data.streams import Meter
 from losslab.core.messages import Refusal
 
 FILES_PEEKED = 200
+MATLAB = re.compile(rb"MATLAB \d\.\d MAT-file|# Created by Octave")
+LIBSVM = re.compile(rb"(#.*\n)*[-+.,\d]+([ \t]+(qid|\d+):[-+.\deE]+)+[ \t]*([\r\n#]|\d*:?\Z)")
 
 
 class Candidate:
@@ -81,6 +84,16 @@ FORMATS = (
 
 def format_of(path: Path, progress: Progress) -> Format:
     candidate = Candidate(path, progress)
+    if MATLAB.match(candidate.start) or (path.suffix.lower() == ".mat" and b"\0" in candidate.start):
+        raise Refusal(
+            "It is a MATLAB file. Save it as CSV with writematrix([X y], 'data.csv') in MATLAB, "
+            "or as .npz with scipy.io.loadmat and numpy.savez in Python."
+        )
+    if LIBSVM.match(candidate.start):
+        raise Refusal(
+            "It is a LIBSVM file. In Python, read it with sklearn.datasets.load_svmlight_file, "
+            "and save it with numpy.savez('data.npz', x=x.toarray(), y=y)."
+        )
     if fitting := next((each for each in FORMATS if each.fits(candidate)), None):
         return fitting
     if folders.is_picture(path.name):

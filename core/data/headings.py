@@ -3,16 +3,17 @@
 import re
 import unicodedata
 
-LABELS = {"label", "labels", "class", "classes", "target", "species", "类别", "标签", "分类", "种类", "品种"}
-LIKELY_LABELS = {
+SURE_LABELS = {"label", "labels", "target", "标签"}
+LABELS = SURE_LABELS | {"class", "classes", "species", "类别", "分类", "种类", "品种"}
+LIKELY_LABELS = LABELS | {
     *("variety", "cultivar", "digit", "letter", "outcome", "result", "diagnosis", "survived", "quality", "结果"),
     *("y true", "ground truth", "true label", "class label", "class name", "class id", "target class"),
 }
 MAYBE_LABELS = {"y", "category", "type", "kind", "group", "类型", "等级"}  # as often the headings of features
 AMOUNTS = {"price", "cost", "charges", "sales", "revenue", "profit", "salary", "medv", "价格", "房价", "销量"}
-RESPONSES = {"y", "response", "output", "因变量"}
-TRAITS = {"sex", "gender", "city", "state", "country", "region", "month", "season", "性别", "城市", "地区"}
-IDS = {"id", "index", "idx", "no", "nr", "row", "unnamed 0", "rowid", "序号", "编号", "学号", "索引"}
+TRAITS = {"sex", "gender", "age", "city", "state", "country", "region", "year", "month", "season", "性别", "地区"}
+IDS = {"id", "index", "idx", "no", "nr", "row", "unnamed 0", "rowid", "rownames", "序号", "编号", "学号", "索引"}
+ID_ENDINGS = {"no", "nr", "num", "number", "serial", "code"}  # also of counts, such as a page number
 
 
 def words(heading: str) -> list[str]:
@@ -21,36 +22,12 @@ def words(heading: str) -> list[str]:
     return re.findall(r"[^\W_]+", spaced.casefold())
 
 
-def names_label(heading: str) -> bool:
-    return " ".join(words(heading)) in LABELS
-
-
-def suggests_label(heading: str) -> bool:
-    return " ".join(words(heading)) in LIKELY_LABELS
+def is_among(heading: str, names: set[str]) -> bool:
+    return " ".join(words(heading)) in names
 
 
 def hints_at_label(heading: str) -> bool:
-    found = words(heading)
-    return " ".join(found) in LIKELY_LABELS | MAYBE_LABELS or bool(LABELS.intersection(found))
-
-
-def names_amount(heading: str) -> bool:
-    """Return whether it is the kind of thing that a regression predicts."""
-    return bool(AMOUNTS.intersection(words(heading)))
-
-
-def names_response(heading: str) -> bool:
-    return " ".join(words(heading)) in RESPONSES
-
-
-def names_trait(heading: str) -> bool:
-    """Return whether it is the kind of word that a regression takes as a feature."""
-    return " ".join(words(heading)) in TRAITS
-
-
-def names_id(heading: str) -> bool:
-    found = words(heading)
-    return heading == "#" or " ".join(found) in IDS or found[-1:] == ["id"]
+    return is_among(heading, LIKELY_LABELS | MAYBE_LABELS) or not LABELS.isdisjoint(words(heading))
 
 
 def names_pixel(heading: str) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -29,20 +29,24 @@ def numbered(labels: NDArray[Any], names: Sequence[str] = ()) -> tuple[Ints, lis
     return y, [names[int(value)] if names else exact(value) for value in values.tolist()]
 
 
-def one_spelling(names: Iterable[str]) -> tuple[dict[str, str], list[Message]]:
-    """Map each name to the first that differs from it only in case or width, and note those that change."""
-    firsts: dict[str, str] = {}
-    merged = {name: firsts.setdefault(_plain_spelling(name), name) for name in dict.fromkeys(names)}
-    if respelt := [f"{name} → {first}" for name, first in merged.items() if name != first]:
-        return merged, [
-            Message("Labels that differ only in case or width are one class: {names}.", names=listed(respelt))
-        ]
-    return merged, []
-
-
-def _plain_spelling(name: str) -> str:
+def caseless(name: str) -> str:
     """Make "Setosa" and "setosa" the same, but keep the letters "A" and "a" apart."""
     return name if len(name) == 1 else unicodedata.normalize("NFKC", name).casefold()
+
+
+def caseless_word(name: str) -> str:
+    """Ignore case only in ordinary words: it tells symbols such as Co and CO apart, and genotypes such as AaBb."""
+    is_symbol = re.fullmatch(r"(?!no|ok)[a-z]{2}|(([a-z])\2)+", name, re.IGNORECASE)
+    return name if is_symbol else caseless(name)
+
+
+def one_spelling(names: Iterable[str], plain: Callable[[str], str] = caseless) -> tuple[dict[str, str], list[Message]]:
+    """Map each name to the first that differs from it only in case or width, and note those that change."""
+    firsts: dict[str, str] = {}
+    merged = {name: firsts.setdefault(plain(name), name) for name in dict.fromkeys(names)}
+    respelt = [f"{name} → {first}" for name, first in merged.items() if name != first]
+    note = Message("Labels that differ only in case or width are one class: {names}.", names=listed(respelt))
+    return merged, [note] if respelt else []
 
 
 def as_text(name: object) -> str:

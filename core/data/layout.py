@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, pairwise
 
 from losslab.core.data import cells, headings, limits
 from losslab.core.messages import Message, Refusal
@@ -42,8 +42,8 @@ def fitted(row: Row, width: int) -> Row:
     return [*row[:width], *[""] * (width - len(row))]
 
 
-def find_layout(sample: Sequence[Row]) -> Layout:
-    """Work out a table's layout from its first rows."""
+def find_layout(sample: Sequence[Row], rule: str) -> Layout:
+    """Work out a table's layout from its first rows. The header is "inferred", "plain" or the "first" row."""
     rows = [row for row in sample if filled(row) > 1]
     if not rows:
         raise Refusal("No table was found in it. It needs at least two columns: a class and a number.")
@@ -54,28 +54,31 @@ def find_layout(sample: Sequence[Row]) -> Layout:
     numeric = [_is_numeric(column) for column in zip(*(fitted(row, width) for row in body), strict=True)]
     usual = sorted(map(filled, body))[len(body) // 2]
 
-    start = _first_example(sample, numeric, usual)
+    top = _after_sentences(sample, numeric) if rule == "inferred" else 0
+    first = next((place for place in range(top, len(sample)) if filled(sample[place]) >= usual), top)
+    is_header = rule == "first" or (rule == "inferred" and _is_header(sample[first], sample[first + 1 :], numeric))
+    start = top + _first_example(sample[top:], numeric, usual) if any(numeric) else first + (rule == "plain")
+    start = first + 1 if rule == "first" else max(start, first + 1) if is_header else start
     # Of the rows above, the header is the fullest. Its rivals are titles, and units or groups of columns.
-    above = [place for place in range(start) if 2 * filled(sample[place]) > usual or sample[place][:1] == [""]]
+    above = [place for place in range(top, start) if 2 * filled(sample[place]) > usual or sample[place][:1] == [""]]
     above = [place for place in above if 2 * filled(sample[place]) >= usual]
     header = max(above, key=lambda place: _header_rank(sample, place, width), default=None)
     examples = [row for row in sample[start:] if filled(row)]
     titles = [""] * width if header is None else _titles(sample[header], header, width, examples)
 
-    notes = []
-    if skipped := [row for place, row in enumerate(sample[:start]) if filled(row) and place != header]:
-        first = " ".join(skipped[0]).strip()[:60]
-        notes.append(
-            Message(
-                "Lines left out above the data ({count:,}), starting with “{text}”.", count=len(skipped), text=first
-            )
-        )
+    skipped = [
+        " ".join(row).strip()[:60] for place, row in enumerate(sample[:start]) if filled(row) and place != header
+    ]
+    notes = tuple(
+        Message("Lines left out above the data ({count:,}), starting with “{text}”.", count=len(skipped), text=text)
+        for text in skipped[:1]
+    )
     numeric += [True] * (len(titles) - width)
     marks = cells.decimal_marks(
         chain(*([c for c, number in zip(row, numeric, strict=False) if number] for row in examples))
     )
-    top = tuple(fitted(row, len(titles)) for row in examples[:PREVIEW_ROWS])
-    return Layout(start, tuple(titles), tuple(numeric), marks.pop() if len(marks) == 1 else "", top, tuple(notes))
+    shown = tuple(fitted(row, len(titles)) for row in examples[:PREVIEW_ROWS])
+    return Layout(start, tuple(titles), tuple(numeric), marks.pop() if len(marks) == 1 else "", shown, notes)
 
 
 def _is_numeric(column: Row) -> bool:
@@ -83,10 +86,34 @@ def _is_numeric(column: Row) -> bool:
     return 2 * sum(map(cells.is_number, present)) > len(present)
 
 
+def _after_sentences(sample: Sequence[Row], numeric: list[bool]) -> int:
+    """Return the place of the first row below any sentences that their commas have cut into cells."""
+    for place, row in enumerate(sample[:PREVIEW_ROWS]):
+        is_sentence = any(len(cell.split()) > 2 for cell in row) or "".join(row).endswith((".", "。"))
+        if filled(row) > 1 and not is_sentence:
+            is_header = len(set(row)) == len(numeric) and _is_header(row, sample[place + 1 :], numeric)
+            return (
+                place if is_header or all(len(each) not in (len(row), len(row) - 1) for each in sample[:place]) else 0
+            )
+    return 0
+
+
+def _is_header(row: Row, below: Sequence[Row], numeric: list[bool]) -> bool:
+    """Return whether a row is unlike those below: its words are new, and any numbers run as 400, 410, 420 do."""
+    columns = list(zip(*(fitted(each, len(row)) for each in below if filled(each) and each != row), strict=True))
+    if not any(numeric):
+        return 2 * sum(cell in column for cell, column in zip(row, columns, strict=False)) < len(row)
+    numbers = [cells.readings(cell).point for cell in row if cells.is_number(cell)]
+    steps = {round(after - before, 6) for before, after in pairwise(numbers)}
+    is_series = not numbers or (len(steps) == 1 and 0 not in steps and len(numbers) > 2)
+    is_series |= len(numbers) > 1 and min(steps) > 0 and all(number % 1 == 0 for number in numbers)
+    # A column of few values never holds its own heading.
+    few = [cell not in column for cell, column in zip(row, columns, strict=False) if 3 * len(set(column)) < len(column)]
+    return is_series and not any(map(cells.is_missing, row[1:])) and (all(few) if few else not numbers)
+
+
 def _first_example(sample: Sequence[Row], numeric: list[bool], usual: int) -> int:
     """Return the place of the first row that has numbers where the table has numbers."""
-    if not any(numeric):
-        return 1 + next(place for place, row in enumerate(sample) if filled(row) >= usual)
     after_full_row = False
     for place, row in enumerate(sample):
         present = [cell for cell, number in zip(row, numeric, strict=False) if number and not cells.is_missing(cell)]
@@ -102,7 +129,7 @@ def _is_header_of_numbers(row: Row, below: Sequence[Row]) -> bool:
     numbers = [cell.strip() for cell in row if cells.is_number(cell)]
     later = {cell for each in below for cell in each}
     new_words = [cell for cell in row if cell not in later and not cells.is_number(cell)]
-    if any(headings.names_label(word) or headings.hints_at_label(word) for word in new_words):
+    if any(headings.hints_at_label(word) for word in new_words):
         return True
     counts_up = numbers == [str(number) for number in range(len(numbers))]
     return counts_up and len(numbers) >= 3 and row not in below

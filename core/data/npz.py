@@ -29,6 +29,7 @@ ROLES = {
 CLASS_NAMES = ("classes", "class_names", "label_names", "target_names")
 FEATURE_NAMES = ("feature_names",)
 ROW_SPLITS = "losslab_split"  # the name of each row's split, where the rows must keep their order
+GAPS = "losslab_gaps"  # true for each cell of a table that has no value
 CHANNELS = (1, 3)
 FLAT_PICTURE = (28, 28, 1)  # MNIST and its kin are often saved as rows of 784 bytes
 
@@ -104,7 +105,11 @@ def _contents(arrays: dict[str, Stored]) -> Contents:
     if row_splits := _names(arrays, (ROW_SPLITS,)):
         names = check.items(ROW_SPLITS, _texts(row_splits), len(x))
         splits = np.array([SPLIT_NAMES[check.choice(ROW_SPLITS, name, SPLIT_NAMES)] for name in names])
-    used = (*xs, *ys, class_names, feature_names, row_splits)
+    if gaps := arrays.get(GAPS):
+        if gaps.dtype != bool or gaps.shape != x.shape or x.ndim != 2:
+            raise Refusal("“{name}” must hold true or false for each cell of a table.", name=GAPS)
+        x[gaps.whole()] = np.nan
+    used = (*xs, *ys, class_names, feature_names, row_splits, gaps)
     if unused := [name for name, each in arrays.items() if each not in used]:
         notes.insert(0, Message("Arrays left out ({count:,}): {names}.", count=len(unused), names=listed(unused)))
     return Contents(x, y, classes, splits, features, notes)

@@ -1,6 +1,6 @@
 """Which of a table's rows and columns are left out. Every one is counted and named."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -8,80 +8,55 @@ from losslab.core.arrays import Flags, Ints
 from losslab.core.data import headings, roles
 from losslab.core.data.columns import Column
 from losslab.core.data.contents import listed
+from losslab.core.data.dataset import TableSettings
 from losslab.core.data.grid import Grid
 from losslab.core.messages import Message, Refusal
 
 TOTALS = {"total", "totals", "grand total", "sum", "mean", "average", "合计", "总计", "平均", "平均值"}
 FOOTER_ROWS = 3
+FEW_WORDS = 50
 
-# Why columns are left out.
-MOSTLY_EMPTY = Message("they are mostly empty")
-TEXT = Message("they hold text")
-ROW_NUMBERS = Message("they only number the rows")
-RESTATES_CLASS = Message("they give the class away")
-NOT_CHOSEN = Message("they were not chosen")
+ID = Message("an id or row number")
+SPLIT = Message("the split")
+MOSTLY_EMPTY = Message("mostly empty")
+COPY = Message("a copy of the label")
+WORDS = Message("words")
+TEXT = Message("text with many different values")
+NOT_CHOSEN = Message("not chosen")
 
 
-def reason_to_leave(column: Column, label: Column | None, columns: Sequence[Column]) -> Message | None:
-    if 2 * column.is_present.sum() < len(column.numbers):
+def reason_to_leave(column: Column, label: Column | None, settings: TableSettings) -> Message | None:
+    if column.is_mostly_empty:
         return MOSTLY_EMPTY
-    if column.is_text:
-        return TEXT
-    if roles.is_id(column, columns):
-        return ROW_NUMBERS
-    return RESTATES_CLASS if label and restates(column, label) else None
-
-
-def restates(column: Column, label: Column) -> bool:
-    return headings.hints_at_label(column.title) and column.is_whole and roles.same_classes(column, label)
-
-
-def column_notes(
-    columns: Sequence[Column], label: Column, features: Sequence[Column], split: Column | None
-) -> Iterator[Message]:
-    used = {label, split, *features}
-    left_out: dict[Message, list[str]] = {}
-    for column in columns:
-        if column not in used:
-            left_out.setdefault(reason_to_leave(column, label, columns) or NOT_CHOSEN, []).append(column.heading)
-    for reason, names in left_out.items():
-        yield Message(
-            "Columns left out because {reason} ({count:,}): {names}.",
-            reason=reason,
-            count=len(names),
-            names=listed(names, 20),
-        )
+    if label and not headings.names_pixel(column.title) and roles.same_classes(column, label):
+        return COPY
+    if column.is_words and settings.words != "encoded":
+        return WORDS
+    return TEXT if column.is_words and not column.has_at_most(FEW_WORDS) else None
 
 
 def usable_rows(
-    columns: Sequence[Column], label: Column, features: Sequence[Column], lines: Ints
+    grid: Grid, columns: Sequence[Column], label: Column, features: Sequence[Column], settings: TableSettings
 ) -> tuple[Flags, list[Message]]:
-    kept = ~_totals(columns, len(lines))
-    notes = [] if kept.all() else [_rows_note(Message("they hold totals"), lines[~kept])]
-    if (unlabelled := kept & ~label.is_present).any():
-        notes.append(_rows_note(Message("they have no class"), lines[unlabelled]))
-    kept &= label.is_present
-    missing, spoilt = np.zeros_like(kept), np.zeros_like(kept)
-    gappy, examples = [], []
-    for column in features:
-        if column.is_number.all():
-            continue
-        if (words := kept & column.is_present & ~column.is_number).any():
-            spoilt |= words
-            examples.append(f"{column.heading}: {column.text(int(words.argmax()))}")
-        if (gaps := kept & ~column.is_present).any():
-            missing |= gaps
-            gappy.append(column.heading)
-    if spoilt.any():
-        notes.append(_rows_note(Message("a cell is not a number ({cells})", cells=listed(examples, 3)), lines[spoilt]))
-    if (missing := missing & ~spoilt).any():
-        notes.append(
-            _rows_note(Message("a value is missing or infinite ({names})", names=listed(gappy)), lines[missing])
-        )
-    kept &= ~(missing | spoilt)
+    lines = np.concatenate(grid.lines)
+    repeats = np.logical_and.reduce([column.holds(column.title) for column in (label, *features[:3])])
+    reasons = [
+        (Message("they hold totals"), _totals(columns, len(lines))),
+        (Message("they repeat the header"), repeats),
+        (Message("they have no class"), ~label.is_present),
+    ]
+    if settings.gaps == "dropped" and (gappy := [column for column in features if column.gaps.any()]):
+        reason = Message("a value is missing or not a number ({names})", names=roles.names_of(gappy))
+        reasons.append((reason, np.logical_or.reduce([column.gaps for column in gappy])))
+    kept, notes = np.ones(len(lines), bool), []
+    for reason, rows in reasons:
+        notes += _rows_note(reason, lines[kept & rows])
+        kept &= ~rows
     if not kept.any():
         raise Refusal("No row is complete. {cause}", cause=notes[-1])
-    return kept, notes
+    notes += _rows_note(Message("they have more cells than there are columns"), np.array(grid.overlong))
+    notes += _rows_note(Message("they are comments"), np.array(grid.comments))
+    return kept, notes + [Message("Blank rows left out: {count:,}.", count=grid.blank_count)] * bool(grid.blank_count)
 
 
 def _totals(columns: Sequence[Column], count: int) -> Flags:
@@ -94,19 +69,6 @@ def _totals(columns: Sequence[Column], count: int) -> Flags:
     return found
 
 
-def line_notes(grid: Grid) -> Iterator[Message]:
-    if grid.overlong:
-        yield _rows_note(Message("they have more cells than there are columns"), np.array(grid.overlong))
-    if grid.comments:
-        yield _rows_note(Message("they are comments"), np.array(grid.comments))
-    if grid.blank_count:
-        yield Message("Blank rows left out: {count:,}.", count=grid.blank_count)
-
-
-def _rows_note(reason: Message, lines: Ints) -> Message:
-    return Message(
-        "Rows left out because {reason}: {count:,}, on lines {lines}.",
-        reason=reason,
-        count=len(lines),
-        lines=listed(lines[:11].tolist(), 10),
-    )
+def _rows_note(reason: Message, lines: Ints) -> list[Message]:
+    values = {"reason": reason, "count": len(lines), "lines": listed(lines[:11].tolist(), 10)}
+    return [Message("Rows left out because {reason}: {count:,}, on lines {lines}.", **values)] if len(lines) else []

@@ -2,7 +2,7 @@
 
 import re
 import zipfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from itertools import chain, islice
 from pathlib import Path
@@ -30,23 +30,24 @@ def read(path: Path, source: Source, progress: Progress) -> Contents:
     _check_size(path, stage(progress, 0, 0))
     sheet, *others = patiently(lambda: _sheets(path), progress)
     notes = [Message("Read from the sheet “{name}”.", name=sheet.name)]
-    left_out = []
-    if others:
-        names = [each.name for each in others]
-        left_out.append(Message("Smaller sheets left out ({count:,}): {names}.", count=len(names), names=listed(names)))
+    if names := [each.name for each in others]:
+        notes.append(Message("Smaller sheets left out ({count:,}): {names}.", count=len(names), names=listed(names)))
 
-    rows = (_as_text(row) for row in sheet.iter_rows())
-    first_line = sheet.start[0] if sheet.start else 0
-    step = max(20, SAMPLED_CELLS // sheet.width)
-    sample = list(islice(rows, first_line + min(step, SAMPLED_ROWS)))  # the empty rows at the top come too
-    grid = Grid(find_layout(sample), typed=True)
-    body = _filled_down(chain(sample[grid.layout.start :], rows), grid.layout.start, sheet)
-    line = grid.layout.start + 1
-    while block := list(islice(body, step)):
-        progress(0.85 * min(1, line / (first_line + sheet.height)))
-        grid.add_rows(block, range(line, line + len(block)))
-        line += len(block)
-    return table.contents_of(grid, source, notes, stage(progress, 0.85, 1), left_out)
+    def gather(spelt: Collection[int], progress: Progress) -> Grid:
+        rows = (_as_text(row) for row in sheet.iter_rows())
+        first_line = sheet.start[0] if sheet.start else 0
+        step = max(20, SAMPLED_CELLS // sheet.width)
+        sample = list(islice(rows, first_line + min(step, SAMPLED_ROWS)))  # the empty rows at the top come too
+        grid = Grid(find_layout(sample, source.settings.header), typed=True, spelt=spelt)
+        body = _filled_down(chain(sample[grid.layout.start :], rows), grid.layout.start, sheet)
+        line = grid.layout.start + 1
+        while block := list(islice(body, step)):
+            progress(min(1, line / (first_line + sheet.height)))
+            grid.add_rows(block, range(line, line + len(block)))
+            line += len(block)
+        return grid
+
+    return table.contents_of(gather, source, notes, progress)
 
 
 def _filled_down(rows: Iterable[list[str]], start: int, sheet: "CalamineSheet") -> Iterator[list[str]]:

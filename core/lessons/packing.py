@@ -19,7 +19,7 @@ import numpy as np
 
 from losslab.core import check, scenefile
 from losslab.core.data.dataset import Dataset, Progress, unwatched
-from losslab.core.data.npz import ROW_SPLITS
+from losslab.core.data.npz import GAPS, ROW_SPLITS
 from losslab.core.data.watching import patiently, stage
 from losslab.core.files import staged, write_atomically
 from losslab.core.lessons import lessonfile
@@ -105,6 +105,8 @@ def _as_npz(dataset: Dataset) -> bytes:
     arrays: dict[str, Any] = {"x": dataset.x, "y": dataset.y, "classes": dataset.classes, ROW_SPLITS: _splits(dataset)}
     if dataset.features:
         arrays["feature_names"] = dataset.features
+    if dataset.has_gaps:  # they stay gaps, because a student may choose another split
+        arrays |= {"x": np.nan_to_num(dataset.x), GAPS: np.isnan(dataset.x)}
     file = io.BytesIO()
     np.savez_compressed(file, **arrays)
     return file.getvalue()

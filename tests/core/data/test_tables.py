@@ -94,15 +94,15 @@ def test_what_is_left_out_is_counted_and_named(table, notes):
     rows = lines("{i},{a},{b},n{i},,{name}", "Id,a,b,note,spare,class").splitlines()
     rows[2], rows[4], rows[5], rows[7], rows[8] = "1,,2,x,,cat", "3,1,2,x,,", "4,1,#REF!,x,,cat", "6,1,2,x,,cat,9", ""
     dataset = table("\n".join(["Pets", *rows]))
-    assert (len(dataset.y), dataset.features) == (13, ("a", "b"))
+    assert (len(dataset.y), dataset.features) == (15, ("a", "b"))
     for expected in (
         "(1), starting with “Pets”",
-        "only number the rows (1): Id",
-        "hold text (1): note",
-        "mostly empty (1): spare",
-        "missing or infinite (a): 1, on lines 4",
+        "(an id or row number): Id",
+        "different values): note",
+        "(mostly empty): spare",
+        "training mean in: a (1), b (1)",
         "no class: 1, on lines 6",
-        "(b: #REF!): 1, on lines 7",
+        "such as b: #REF!",
         "more cells than there are columns: 1, on lines 9",
         "Blank rows left out: 1",
     ):
@@ -111,20 +111,24 @@ def test_what_is_left_out_is_counted_and_named(table, notes):
 
 def test_trouble_far_down_a_long_table_is_found(table, notes):
     dataset = table("a,b,label\n" + "1.5,2,0\n3,4,1\n" * 40_000 + '"2,5",1,0\n1,oops,1\n')
-    assert (len(dataset.x), dataset.x[-1].tolist()) == (80_001, [2.5, 1])
-    assert "on lines 80003" in notes(dataset)
+    assert (len(dataset.x), dataset.x[-2].tolist()) == (80_002, [2.5, 1])
+    assert "such as b: oops" in notes(dataset)
 
 
 def test_two_likely_labels_are_put_to_the_user(table):
-    text = lines("{a},{name},{b},s{y}", "a,pet,b,site").replace("s0", "s1", 1)
-    with pytest.raises(Unclear, match=r"t\.csv: .*pet, site") as caught:
+    text = lines("{a},{name},{b},s{y}", "a,class,b,outcome").replace("s0", "s1", 1)
+    with pytest.raises(Unclear, match=r"t\.csv: .*class, outcome") as caught:
         table(text)
     preview = caught.value.preview
-    assert (preview.headings, preview.label, preview.columns) == (("a", "pet", "b", "site"), None, ("a", "b"))
+    assert (preview.headings, preview.label, preview.columns) == (
+        ("a", "class", "b", "outcome"),
+        None,
+        preview.headings,
+    )
     assert preview.rows[0] == ("5.1", "cat", "-1.0", "s1")
-    for label in ("pet", "PET", "2"):
+    for label in ("class", "CLASS", "2"):
         dataset = table(text, label=label, columns=("b",))
-        assert (dataset.source.label, dataset.classes, dataset.x[:, 0].tolist()) == ("pet", NAMES, [b for _, b in X])
+        assert (dataset.source.label, dataset.classes, dataset.x[:, 0].tolist()) == ("class", NAMES, [b for _, b in X])
 
 
 def test_equal_headings_are_told_apart(table):
@@ -157,7 +161,7 @@ def test_a_file_shows_how_it_writes_numbers(table, text, first):
         (lines("{a},{b}", "a,b"), {}, "No column looks like a class"),
         (lines("{a},{b}", "a,target"), {}, "too many to be classes"),
         (lines("{a},cat", "a,label"), {}, "only one class"),
-        (lines("{name},n{i}", "label,note"), {}, "no column of numbers"),
+        (lines("{name},n{i}", "label,note"), {}, "No column is left"),
         (PLAIN, {"label": "colour"}, "no column “colour”. Its columns are: length, width, animal"),
         (PLAIN, {"label": "4"}, "no column “4”"),
     ],
@@ -207,7 +211,7 @@ def book():
     book.active.append(["Read me first"])
     sheet = book.create_sheet("数据")
     sheet["B3"] = "Pets"
-    for row in [["长", "宽", "类别"], *([*x, y] for x, y in zip(X, Y, strict=True)), [None, 1, 2]]:
+    for row in [["长", "宽", "类别"], *([*x, y] for x, y in zip(X, Y, strict=True)), [1, 2, None]]:
         sheet.append([None, *row])
     return book
 
@@ -238,7 +242,7 @@ def test_whole_coordinates_are_not_the_class(table):
 
 def test_a_column_of_train_and_test_is_the_split(table, notes):
     rows = [f"{i}.5,{i % 2},{('train', 'Test', 'val', '')[i % 4]}" for i in range(20)]
-    dataset = table("\n".join(["a,y_true,split", ",0,test", *rows]))
+    dataset = table("\n".join(["a,y_true,split", "1,,test", *rows]))
     assert dataset.source.label == "y_true"
     assert dataset.test.tolist() == [i % 4 == 1 for i in range(20)]
     assert dataset.validation.tolist() == [i % 4 == 2 for i in range(20)]
@@ -251,7 +255,7 @@ def with_flag(header):
 
 
 def test_a_weak_hint_does_not_outweigh_the_last_column(table):
-    with pytest.raises(Unclear, match="Type, Machine failure"):
+    with pytest.raises(Unclear, match="Machine failure, Type"):
         table(with_flag("Type,Torque,Machine failure"))
     assert table(lines("{name},{a},{b}", "Type,a,b")).classes == NAMES
 
@@ -306,7 +310,7 @@ def test_a_column_with_many_words_costs_no_rows(table, notes):
     rows = [f"{i}.5,{'A/5 ' * (i % 4 == 3)}{i}71,{i % 2}" for i in range(20)]
     dataset = table("\n".join(["Fare,Ticket,Survived", *rows]))
     assert (len(dataset.y), dataset.features) == (20, ("Fare",))
-    assert "hold text (1): Ticket" in notes(dataset)
+    assert "different values): Ticket" in notes(dataset)
 
 
 @pytest.mark.parametrize(("base", "features"), [(842_302, 1), (1_000, 2)])
@@ -315,9 +319,9 @@ def test_large_different_numbers_in_front_are_ids(table, base, features):
     assert table("\n".join(rows)).x.shape == (30, features)
 
 
-def test_rows_left_out_are_noted_first_and_columns_next(table):
-    dataset = table(lines("{i},{a},{b},{name}", "Id,a,b,class") + "18,1,,cat\n")
-    assert [str(note).split()[0] for note in dataset.notes] == ["Rows", "Columns", "The", "Read"]
+def test_the_label_is_noted_first(table):
+    dataset = table(lines("{i},{a},{b},{name}", "Id,a,b,class") + "18,1,2,\n")
+    assert [str(note).split()[0] for note in dataset.notes] == ["The", "Rows", "Columns", "Read"]
 
 
 @pytest.mark.filterwarnings("error")

@@ -1,0 +1,83 @@
+import json
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from losslab.core import scenefile
+from losslab.core.data.dataset import Unclear
+from losslab.core.data.summary import summary_numbers
+from losslab.core.lessons import lessonfile, packing
+from losslab.core.messages import Refusal
+from losslab.core.pipeline import Pipeline, prepare
+from losslab.core.recipes import first_scene
+from losslab.core.weightfile import save_weights
+
+TABLES = Path(__file__).with_name("tables")
+EXPECTED = json.loads((TABLES / "expected.json").read_text())
+
+
+@pytest.mark.parametrize("name", EXPECTED)
+def test_tables_open_with_no_question(opened, name):
+    dataset = opened(TABLES / name)
+    summary = summary_numbers(dataset)
+    found = {"label": dataset.source.label, "features": summary["columns"], "classes": summary["classes"]}
+    assert {key: found[key] for key in EXPECTED[name]} == EXPECTED[name]
+
+
+@pytest.mark.parametrize(
+    ("name", "kind", "words"),
+    [
+        ("class-heading-is-a-feature.csv", Unclear, "class, outcome"),
+        ("regression-without-header.csv", Unclear, "predicting “column 4”"),
+        ("sparse.libsvm", Refusal, "LIBSVM file"),
+        ("points.mat", Refusal, "MATLAB file"),
+    ],
+)
+def test_questions_and_refusals(opened, name, kind, words):
+    with pytest.raises(kind, match=words):
+        opened(TABLES / name)
+
+
+def test_points_among_hundreds_are_thousands(opened):
+    assert opened(TABLES / "dot-for-thousands.csv").x[:3, 0].tolist() == [1328, 971, 1407]
+
+
+def test_a_copy_of_the_label_can_be_put_back(opened):
+    assert opened(TABLES / "code-repeats-the-label.csv", columns=("tier",)).features == ("tier",)
+
+
+@pytest.mark.parametrize("top", ["2019,2020,fate", "Trees of the wood, measured by hand, in spring\n2019,2020,fate"])
+def test_headings_that_are_numbers(tmp_path, opened, top):
+    (tmp_path / "t.csv").write_text(top + "".join(f"\n{i}.5,{i % 7}.1,{'ab'[i % 2]}" for i in range(20)))
+    assert opened(tmp_path / "t.csv").features == ("2019", "2020")
+
+
+def test_only_training_rows_fill_gaps_and_the_values_are_exported(tmp_path, opened):
+    dataset = opened(TABLES / "mixed.csv")
+    scene = first_scene(dataset)
+    train, x = scene.data.parts.train, dataset.x * 1000
+    x[train] = dataset.x[train]
+    mean = np.nanmean(x[train, 0])
+    assert prepare(replace(dataset, x=x), Pipeline()).raw[::7, 0] == pytest.approx(mean)
+    save_weights(scene, tmp_path / "w.npz")
+    with np.load(tmp_path / "w.npz") as saved:
+        assert (saved["fill"][0], saved["features"][3]) == (pytest.approx(mean), "soil = clay")
+
+
+def test_a_format_1_scene_keeps_its_numbers_when_opened_and_saved(tmp_path):
+    saved = json.loads((TABLES / "format-1.losslab").read_text())
+    scenefile.save(scenefile.load(TABLES / "format-1.losslab"), tmp_path / "new.losslab")
+    scene = scenefile.load(tmp_path / "new.losslab")
+    assert (saved["format"], scene.data.dataset.checksum) == (1, saved["data"]["checksum"])
+    assert (list(scene.classes), scene.W.tolist(), scene.data.withheld) == (saved["classes"], saved["W"], None)
+
+
+def test_a_packed_table_keeps_its_gaps_and_words(tmp_path, opened):
+    step = {"title": "Soil", "text": "Look.", "scene": {"data": "mixed.csv"}}
+    packing.pack(lessonfile.from_document({"title": "Soil", "steps": [step]}, TABLES)).write(tmp_path / "l")
+    lesson = packing.unpacked(lessonfile.read(tmp_path / "l"), tmp_path)
+    ours, theirs = first_scene(opened(TABLES / "mixed.csv")), scenefile.from_document(lesson.steps[0].scene)
+    assert theirs.data.dataset.has_gaps
+    assert np.array_equal(ours.data.raw, theirs.data.raw)
