@@ -316,7 +316,7 @@ def test_a_column_with_many_words_costs_no_rows(table, notes):
 @pytest.mark.parametrize(("base", "features"), [(842_302, 1), (1_000, 2)])
 def test_large_different_numbers_in_front_are_ids(table, base, features):
     rows = [f"{base + i * 37 % 29},{'MB'[i % 2]},{i}.5" for i in range(30)]
-    assert table("\n".join(rows)).x.shape == (30, features)
+    assert table("\n".join(rows), label="2").x.shape == (30, features)
 
 
 def test_the_label_is_noted_first(table):
