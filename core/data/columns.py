@@ -45,12 +45,12 @@ class Column:
 
     @cached_property
     def is_numeric(self) -> bool:
-        return bool(2 * self.is_number.sum() > self.is_present.sum())
+        return bool(2 * np.count_nonzero(self.is_number) > np.count_nonzero(self.is_present))
 
     @cached_property
     def is_words(self) -> bool:
         """Whether it has too many words for them to be slips in a column of numbers."""
-        words, count = (self.is_present & ~self.is_number).sum(), self.is_present.sum()
+        words, count = np.count_nonzero(self.is_present & ~self.is_number), np.count_nonzero(self.is_present)
         return not self.is_numeric or bool(words > STRAY_WORDS and (words > count / 10 or self.has_at_most(FEW_CODES)))
 
     @property
@@ -130,11 +130,10 @@ def has_points_for_thousands(numbers: NDArray[Any]) -> bool:
     """Return whether values such as 1.457 stand among whole numbers in the hundreds."""
     if numbers.dtype == np.uint8 or not 100 <= np.fmax.reduce(numbers) < 1000:
         return False
-    sizes = np.abs(numbers[np.isfinite(numbers)])
-    is_whole = sizes == np.floor(sizes)
-    if is_whole.all() or not is_whole.any() or sizes[~is_whole].min() < 1:
+    is_whole, is_large = numbers == np.floor(numbers), numbers >= 100
+    if not is_whole[is_large].all() or is_large[is_whole].mean() < 0.5:
         return False
-    return bool(np.median(sizes[~is_whole]) < 100 and (sizes >= 100)[is_whole].mean() > 0.5)
+    return bool((numbers[~is_whole] >= 1).any() and not (numbers[~is_whole] < 1).any())
 
 
 def _with_words(heading: str, place: int, grid: Grid, settings: TableSettings, progress: Progress) -> Column:

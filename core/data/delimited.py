@@ -197,13 +197,7 @@ def _add_irregular(grid: Grid, block: str, first_line: int, separator: str) -> N
     starts = [first_line, *(end + 1 for _, end in records[:-1])]
     for (row, end), start in zip(records, starts, strict=True):
         # A quote that is never closed swallows the rows below it.
-        if end > start and any(_holds_rows(cell, separator, grid.layout.width) for cell in row):
+        inner = [line.split(separator) for cell in row for line in cell.split("\n")[1:]] if end > start else []
+        if any(len(line) >= grid.layout.width and any(map(cells.is_number, line)) for line in inner):
             raise _unclosed_quote(start)
     grid.add_rows([row for row, _ in records], starts)
-
-
-def _holds_rows(cell: str, separator: str, width: int) -> bool:
-    later_lines = cell.split("\n")[1:]
-    return any(
-        line.count(separator) >= width - 1 and any(map(cells.is_number, line.split(separator))) for line in later_lines
-    )

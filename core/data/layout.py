@@ -59,6 +59,10 @@ def find_layout(sample: Sequence[Row], rule: str) -> Layout:
     is_header = rule == "first" or (rule == "inferred" and _is_header(sample[first], sample[first + 1 :], numeric))
     start = top + _first_example(sample[top:], numeric, usual) if any(numeric) else first + (rule == "plain")
     start = first + 1 if rule == "first" else max(start, first + 1) if is_header else start
+    if rule == "inferred":  # a first row with gaps in place of its numbers is known by its words
+        words = {pair for row in sample[start:] for pair in enumerate(row) if pair[1] and row != sample[first]}
+        while start > first + is_header and 2 * len(words.intersection(enumerate(sample[start - 1]))) >= width:
+            start -= 1
     # Of the rows above, the header is the fullest. Its rivals are titles, and units or groups of columns.
     above = [place for place in range(top, start) if 2 * filled(sample[place]) > usual or sample[place][:1] == [""]]
     above = [place for place in above if 2 * filled(sample[place]) >= usual]
@@ -66,13 +70,9 @@ def find_layout(sample: Sequence[Row], rule: str) -> Layout:
     examples = [row for row in sample[start:] if filled(row)]
     titles = [""] * width if header is None else _titles(sample[header], header, width, examples)
 
-    skipped = [
-        " ".join(row).strip()[:60] for place, row in enumerate(sample[:start]) if filled(row) and place != header
-    ]
-    notes = tuple(
-        Message("Lines left out above the data ({count:,}), starting with “{text}”.", count=len(skipped), text=text)
-        for text in skipped[:1]
-    )
+    skipped = [" ".join(row).strip() for place, row in enumerate(sample[:start]) if filled(row) and place != header]
+    values = {"count": len(skipped), "text": "".join(skipped[:1])[:60]}
+    notes = (Message("Lines left out above the data ({count:,}), starting with “{text}”.", **values),) * bool(skipped)
     numeric += [True] * (len(titles) - width)
     marks = cells.decimal_marks(
         chain(*([c for c, number in zip(row, numeric, strict=False) if number] for row in examples))

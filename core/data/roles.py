@@ -30,7 +30,7 @@ def candidates(columns: Sequence[Column]) -> list[Column]:
     """Return every column that could be the class, the likeliest first. `columns` has no ids and no split."""
     ends = [*columns[-1:], *columns[:1]]
     if len(columns) == PICTURE_COLUMNS + 1:  # a corner pixel is nearly always the same
-        ends = [min(ends, key=lambda column: np.bincount(column.groups + 1).max())]
+        ends = sorted(filter(_has_few, ends), key=lambda column: np.bincount(column.groups + 1).max())[:1]
     hinted = [column for column in columns if headings.hints_at_label(column.title)]
     hinted.sort(key=lambda column: (not _names_class(column), column.is_numeric))  # a name says more than its code
     order = [*filter(_names_class, hinted), *ends, *hinted, *(columns if len(columns) < PICTURE_COLUMNS else ())]
@@ -66,7 +66,8 @@ def _amount(columns: Sequence[Column], label: Column) -> Column | None:
             return column
     is_placed = label in (first, last) or headings.hints_at_label(label.title)
     is_trait = headings.is_among(label.title, headings.TRAITS)
-    return last if last.is_numeric and (is_trait or not is_placed or _is_count(label)) else None
+    is_count = label.is_numeric and FEW_CODES < label.distinct < np.nanmax(label.numbers)  # unlike codes 0, 1, 2, ...
+    return last if last.is_numeric and (is_trait or not is_placed or is_count) else None
 
 
 def _is_rival(other: Column, label: Column, columns: Sequence[Column]) -> bool:
@@ -102,13 +103,6 @@ def _has_few(column: Column) -> bool:
     return column.is_whole or not column.is_numeric
 
 
-def _is_count(column: Column) -> bool:
-    """Return whether it has many numbers, and they are not codes such as 0, 1, 2, ... are."""
-    if not column.is_numeric or column.distinct <= FEW_CODES:
-        return False
-    return float(np.nanmax(column.numbers)) > column.distinct
-
-
 def is_split(column: Column) -> bool:
     """Return whether a column holds only words such as train and test."""
     if column.is_number.any() or column.text(int(column.is_present.argmax())).casefold() not in SPLIT_NAMES:
@@ -117,7 +111,7 @@ def is_split(column: Column) -> bool:
 
 
 def is_id(column: Column, columns: Sequence[Column]) -> bool:
-    words, count = headings.words(column.title), int(column.is_present.sum())
+    words, count = headings.words(column.title), int(np.count_nonzero(column.is_present))
     if words == ["id"]:
         return True
     if column.title == "#" or headings.is_among(column.title, headings.IDS) or words[-1:] == ["id"]:

@@ -97,16 +97,14 @@ def _use(column: Column, left_out: Message | None) -> ColumnUse:
 
 def _as_typed(label: Column, grid: Grid) -> Column:
     """Return the label as words, so that 1.1 and 1.10 are two classes."""
-    words, word_at = np.unique(
-        [cell.strip() for block in grid.blocks for cell in block[label.place]], return_inverse=True
-    )
-    nothing = np.full(len(word_at), np.nan)
-    return replace(label, numbers=nothing, words=words.tolist(), word_at=np.where(label.is_present, word_at, NO_WORD))
+    texts = [cell.strip() for block in grid.blocks for cell in block[label.place]]
+    words, word_at = np.unique(texts, return_inverse=True)
+    word_at[~label.is_present] = NO_WORD
+    return replace(label, numbers=np.full(len(texts), np.nan), words=words.tolist(), word_at=word_at)
 
 
 def _splits(column: Column) -> Ints:
-    places, names = column.categories
-    # The extra entry at the end is what an empty cell picks.
+    places, names = column.categories  # an empty cell picks the last entry
     return np.array([*(SPLIT_NAMES[name.casefold()] for name in names), Split.TRAIN])[places]
 
 

@@ -81,3 +81,8 @@ def test_a_packed_table_keeps_its_gaps_and_words(tmp_path, opened):
     ours, theirs = first_scene(opened(TABLES / "mixed.csv")), scenefile.from_document(lesson.steps[0].scene)
     assert theirs.data.dataset.has_gaps
     assert np.array_equal(ours.data.raw, theirs.data.raw)
+
+
+def test_a_first_row_with_a_gap_for_its_only_number_is_kept(tmp_path, opened):
+    (tmp_path / "t.csv").write_text((TABLES / "words-carry-the-signal.csv").read_text().replace("12.0", "", 1))
+    assert np.flatnonzero(np.isnan(opened(tmp_path / "t.csv").x[:, -1])).tolist() == [0]
