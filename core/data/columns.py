@@ -104,11 +104,6 @@ class Column:
     def text(self, row: int) -> str:
         return "" if self.word_at is None or self.word_at[row] == NO_WORD else self.words[self.word_at[row]]
 
-    def holds(self, word: str) -> Flags:
-        if self.word_at is None or word not in self.words:
-            return np.zeros(len(self.numbers), bool)
-        return np.isin(self.word_at, [place for place, each in enumerate(self.words) if each == word])
-
 
 def columns_of(grid: Grid, settings: TableSettings, progress: Progress) -> list[Column]:
     columns: dict[str, Column] = {}
@@ -133,7 +128,7 @@ def has_points_for_thousands(numbers: NDArray[Any]) -> bool:
     is_whole, is_large = numbers == np.floor(numbers), numbers >= 100
     if not is_whole[is_large].all() or is_large[is_whole].mean() < 0.5:
         return False
-    return bool((numbers[~is_whole] >= 1).any() and not (numbers[~is_whole] < 1).any())
+    return bool(1 <= np.fmin.reduce(numbers[~is_whole], initial=np.inf) < 100)
 
 
 def _with_words(heading: str, place: int, grid: Grid, settings: TableSettings, progress: Progress) -> Column:

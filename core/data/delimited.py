@@ -165,12 +165,13 @@ def _add_regular(grid: Grid, lines: list[str], first_line: int, separator: str) 
     layout = grid.layout
     if layout.mark == "," or separator == " " or not any(layout.numeric) or "" in lines:
         return False
+    numeric = (each and place not in grid.spelt for place, each in enumerate(layout.numeric))
+    runs = [(is_number, (len(list(run)),)) for is_number, run in groupby(numeric)]
     # Whole numbers parse faster, so try for those first.
     for number_type in (np.int64, np.float64):
+        row_type = [("", number_type if is_number else object, shape) for is_number, shape in runs]
         try:
-            rows = np.loadtxt(
-                lines, _row_type(grid, number_type), comments=None, delimiter=separator, quotechar='"', ndmin=1
-            )
+            rows = np.loadtxt(lines, np.dtype(row_type), comments=None, delimiter=separator, quotechar='"', ndmin=1)
         except ValueError:
             continue
         pieces: list[Piece] = []
@@ -183,13 +184,6 @@ def _add_regular(grid: Grid, lines: list[str], first_line: int, separator: str) 
         grid.add_columns(pieces, first_line + np.arange(len(lines)))
         return True
     return False
-
-
-def _row_type(grid: Grid, number_type: type) -> np.dtype[np.void]:
-    """Describe a row to NumPy as runs of numbers and runs of text."""
-    numeric = (each and place not in grid.spelt for place, each in enumerate(grid.layout.numeric))
-    runs = [(number_type if is_number else object, len(list(run))) for is_number, run in groupby(numeric)]
-    return np.dtype([(f"run {place}", kind, (length,)) for place, (kind, length) in enumerate(runs)])
 
 
 def _add_irregular(grid: Grid, block: str, first_line: int, separator: str) -> None:

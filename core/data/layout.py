@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain, pairwise
+from itertools import compress, pairwise
 
 from losslab.core.data import cells, headings, limits
 from losslab.core.messages import Message, Refusal
@@ -51,7 +51,9 @@ def find_layout(sample: Sequence[Row], rule: str) -> Layout:
     body = [row for row in body if not is_comment(row)] or body
     width = max(Counter(map(len, body)).items(), key=lambda item: (item[1], item[0]))[0]
     limits.check_shape((1, width - 1), 1)
-    numeric = [_is_numeric(column) for column in zip(*(fitted(row, width) for row in body), strict=True)]
+    columns = zip(*(fitted(row, width) for row in body), strict=True)
+    present = [[cell for cell in column if not cells.is_missing(cell)] for column in columns]
+    numeric = [2 * sum(map(cells.is_number, column)) > len(column) for column in present]
     usual = sorted(map(filled, body))[len(body) // 2]
 
     top = _after_sentences(sample, numeric) if rule == "inferred" else 0
@@ -74,16 +76,9 @@ def find_layout(sample: Sequence[Row], rule: str) -> Layout:
     values = {"count": len(skipped), "text": "".join(skipped[:1])[:60]}
     notes = (Message("Lines left out above the data ({count:,}), starting with “{text}”.", **values),) * bool(skipped)
     numeric += [True] * (len(titles) - width)
-    marks = cells.decimal_marks(
-        chain(*([c for c, number in zip(row, numeric, strict=False) if number] for row in examples))
-    )
+    marks = cells.decimal_marks(cell for row in examples for cell in compress(row, numeric))
     shown = tuple(fitted(row, len(titles)) for row in examples[:PREVIEW_ROWS])
     return Layout(start, tuple(titles), tuple(numeric), marks.pop() if len(marks) == 1 else "", shown, notes)
-
-
-def _is_numeric(column: Row) -> bool:
-    present = [cell for cell in column if not cells.is_missing(cell)]
-    return 2 * sum(map(cells.is_number, present)) > len(present)
 
 
 def _after_sentences(sample: Sequence[Row], numeric: list[bool]) -> int:
@@ -92,9 +87,8 @@ def _after_sentences(sample: Sequence[Row], numeric: list[bool]) -> int:
         is_sentence = any(len(cell.split()) > 2 for cell in row) or "".join(row).endswith((".", "。"))
         if filled(row) > 1 and not is_sentence:
             is_header = len(set(row)) == len(numeric) and _is_header(row, sample[place + 1 :], numeric)
-            return (
-                place if is_header or all(len(each) not in (len(row), len(row) - 1) for each in sample[:place]) else 0
-            )
+            is_misfit = all(len(each) not in (len(row), len(row) - 1) for each in sample[:place])
+            return place if is_header or is_misfit else 0
     return 0
 
 
@@ -116,7 +110,7 @@ def _first_example(sample: Sequence[Row], numeric: list[bool], usual: int) -> in
     """Return the place of the first row that has numbers where the table has numbers."""
     after_full_row = False
     for place, row in enumerate(sample):
-        present = [cell for cell, number in zip(row, numeric, strict=False) if number and not cells.is_missing(cell)]
+        present = [cell for cell in compress(row, numeric) if not cells.is_missing(cell)]
         numbers, is_full = sum(map(cells.is_number, present)), 2 * filled(row) > usual
         if numbers and 2 * numbers >= len(present) and (is_full or after_full_row):
             return place + (not after_full_row and _is_header_of_numbers(row, sample[place + 1 :]))

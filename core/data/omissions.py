@@ -39,10 +39,11 @@ def usable_rows(
     grid: Grid, columns: Sequence[Column], label: Column, features: Sequence[Column], settings: TableSettings
 ) -> tuple[Flags, list[Message]]:
     lines = np.concatenate(grid.lines)
-    repeats = np.logical_and.reduce([column.holds(column.title) for column in (label, *features[:3])])
+    suspects = np.flatnonzero(label.word_at == label.words.index(label.title)) if label.title in label.words else ()
+    repeats = [row for row in suspects if all(each.text(int(row)) == each.title for each in features[:3])]
     reasons = [
         (Message("they hold totals"), _totals(columns, len(lines))),
-        (Message("they repeat the header"), repeats),
+        (Message("they repeat the header"), np.isin(np.arange(len(lines)), repeats)),
         (Message("they have no class"), ~label.is_present),
     ]
     if settings.gaps == "dropped" and (gappy := [column for column in features if column.gaps.any()]):

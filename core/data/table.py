@@ -74,9 +74,8 @@ def contents_of(gather: Gather, source: Source, notes: Sequence[Message], progre
     if not any(grid.layout.titles):
         said.append(Message("There is no header, so the columns are numbered."))
     if split:
-        said.append(
-            Message("The column “{name}” says which rows are for training and which are set aside.", name=split.heading)
-        )
+        name = split.heading
+        said.append(Message("The column “{name}” says which rows are for training and which are set aside.", name=name))
     if x.ndim == 4:
         said.append(Message("Each row is read as a grey picture of {side} × {side} pixels.", side=x.shape[1]))
     return Contents(x, y, classes, _splits(split)[kept] if split else None, names, said, preview)

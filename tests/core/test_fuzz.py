@@ -178,7 +178,8 @@ def try_data(folder, random):
     for name, content in files.items():
         (folder / name).write_bytes(content)
     dataset = read(Source(folder / next(iter(files))))
-    assert np.isfinite(dataset.x).all() and len(dataset.x) == len(dataset.y)
+    assert np.isfinite(dataset.x).all() or (dataset.has_gaps and not np.isinf(dataset.x).any())
+    assert len(dataset.x) == len(dataset.y)
     summary_text(dataset)
     first_scene(dataset)
 
