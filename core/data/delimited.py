@@ -165,12 +165,13 @@ def _add_regular(grid: Grid, lines: list[str], first_line: int, separator: str) 
     layout = grid.layout
     if layout.mark == "," or separator == " " or not any(layout.numeric) or "" in lines:
         return False
+    numeric = (each and place not in grid.spelt for place, each in enumerate(layout.numeric))
+    runs = [(is_number, (len(list(run)),)) for is_number, run in groupby(numeric)]
     # Whole numbers parse faster, so try for those first.
     for number_type in (np.int64, np.float64):
+        row_type = [("", number_type if is_number else object, shape) for is_number, shape in runs]
         try:
-            rows = np.loadtxt(
-                lines, _row_type(grid, number_type), comments=None, delimiter=separator, quotechar='"', ndmin=1
-            )
+            rows = np.loadtxt(lines, np.dtype(row_type), comments=None, delimiter=separator, quotechar='"', ndmin=1)
         except ValueError:
             continue
         pieces: list[Piece] = []
@@ -185,25 +186,12 @@ def _add_regular(grid: Grid, lines: list[str], first_line: int, separator: str) 
     return False
 
 
-def _row_type(grid: Grid, number_type: type) -> np.dtype[np.void]:
-    """Describe a row to NumPy as runs of numbers and runs of text."""
-    numeric = (each and place not in grid.spelt for place, each in enumerate(grid.layout.numeric))
-    runs = [(number_type if is_number else object, len(list(run))) for is_number, run in groupby(numeric)]
-    return np.dtype([(f"run {place}", kind, (length,)) for place, (kind, length) in enumerate(runs)])
-
-
 def _add_irregular(grid: Grid, block: str, first_line: int, separator: str) -> None:
     records = list(_records(block + "\n", separator, first_line))
     starts = [first_line, *(end + 1 for _, end in records[:-1])]
     for (row, end), start in zip(records, starts, strict=True):
         # A quote that is never closed swallows the rows below it.
-        if end > start and any(_holds_rows(cell, separator, grid.layout.width) for cell in row):
+        inner = [line.split(separator) for cell in row for line in cell.split("\n")[1:]] if end > start else []
+        if any(len(line) >= grid.layout.width and any(map(cells.is_number, line)) for line in inner):
             raise _unclosed_quote(start)
     grid.add_rows([row for row, _ in records], starts)
-
-
-def _holds_rows(cell: str, separator: str, width: int) -> bool:
-    later_lines = cell.split("\n")[1:]
-    return any(
-        line.count(separator) >= width - 1 and any(map(cells.is_number, line.split(separator))) for line in later_lines
-    )
