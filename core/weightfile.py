@@ -25,6 +25,6 @@ def save_weights(scene: Scene, path: Path) -> None:
     if scene.data and not scene.data.dataset.has_pictures:
         extras["fill"] = scene.data.fill
     archive = io.BytesIO()
-    names = np.array(scene.classes), np.array(scene.fed.features)
+    names = np.array(scene.classes), np.array(scene.network_input.features)
     np.savez(archive, W=scene.W, b=scene.b, mean=mean, spread=spread, classes=names[0], features=names[1], **extras)
     write_atomically(path, archive.getvalue())

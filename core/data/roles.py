@@ -75,8 +75,8 @@ def _is_rival(other: Column, label: Column, columns: Sequence[Column]) -> bool:
     if _names_class(label):  # in the middle of a table, "class" is as often a feature
         is_sure = label in (first, last) or headings.is_among(label.title, headings.SURE_LABELS)
         return _names_class(other) or (other is last and not is_sure)
-    if headings.hints_at_label(label.title) and label in (first, last):
-        return False
+    if headings.hints_at_label(label.title) and label in (first, last):  # as "star type" is of "spectral class"
+        return any(map(headings.hints_at_label, headings.words(other.title)[-1:]))
     if label is not last:
         return label is not first or headings.hints_at_label(other.title)
     if headings.is_among(label.title, headings.TRAITS) or (other.distinct == 2 and label.distinct > 3):

@@ -8,9 +8,8 @@ import numpy as np
 
 from losslab.core.arrays import Floats
 from losslab.core.data.dataset import Dataset
-from losslab.core.numerals import brief
+from losslab.core.numerals import aligned, brief
 from losslab.core.pipeline import fill_values
-from losslab.core.report import aligned
 
 MOST_ROWS = 30
 

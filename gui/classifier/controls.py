@@ -216,7 +216,7 @@ class FeatureControls(Section):
         self._plane_rows.setVisible(bool(held))
         notes = [worded(scene.data.described()) + "."] if scene.data else []
         if held:
-            names = {each: scene.own.features[each] for each in held[:2]}
+            names = {each: scene.raw_examples.features[each] for each in held[:2]}
             values = [  # a one-hot feature, such as "sex = female", has an equals sign of its own
                 f"{self.frame.titled(f'({name})' if ' = ' in name else name)} = {short(plane.origin[each])}"
                 for each, name in names.items()

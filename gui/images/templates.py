@@ -57,7 +57,7 @@ class TemplatesPanel(Panel):
 
     @property
     def _row_names(self) -> tuple[str, ...]:
-        return self.scene.examples.features if self.scene.hidden else self.scene.classes
+        return self.scene.examples.features if not self.scene.model.is_linear else self.scene.classes
 
     def _hover(self, bar: tuple[int, int] | None) -> None:
         if bar != self._hovered and self.scene.data:
@@ -67,7 +67,7 @@ class TemplatesPanel(Panel):
     def _name_of(self, bar: tuple[int, int]) -> str:
         look, (unit, feature) = look_of(self), bar
         return self.tr("{feature} has the weight {weight} for {name}").format(
-            feature=look.small.elided(self.scene.fed.features[feature], look.px(2 * WIDEST_NAME)),
+            feature=look.small.elided(self.scene.network_input.features[feature], look.px(2 * WIDEST_NAME)),
             weight=brief(self._rows[bar], 3),
             name=look.small.elided(self._row_names[unit], look.px(WIDEST_NAME)),
         )
@@ -90,15 +90,10 @@ class TemplatesPanel(Panel):
     def refresh(self) -> None:
         data = self.scene.data
         assert data
-<<<<<<< HEAD
         self.title.setText(self.tr("Hidden units") if not self.scene.model.is_linear else self.tr("Class templates"))
-        if not self.scene.model.is_linear:
-=======
-        self.title.setText(self.tr("Hidden units") if self.scene.hidden else self.tr("Class templates"))
         if self._hovered and not data.dataset.has_pictures and np.less(self._hovered, self._rows.shape).all():
             self.hint.say(self._name_of(self._hovered))
-        elif self.scene.hidden:
->>>>>>> preview
+        elif not self.scene.model.is_linear:
             self.hint.say(
                 self.tr("The learned features: what each unit responds to, and the class that it helps most.")
             )
@@ -145,14 +140,7 @@ class TemplatesPanel(Panel):
 
     def _describe(self) -> str:
         scene, text = self.scene, self.tr("{name}: weights from {least} at {weakest} to {most} at {strongest}")
-<<<<<<< HEAD
-        names, features = (
-            scene.examples.features if not scene.model.is_linear else scene.classes,
-            scene.network_input.features,
-        )
-=======
-        names, features = self._row_names, scene.fed.features
->>>>>>> preview
+        names, features = self._row_names, scene.network_input.features
         shown = self._in_view
         return lines(
             text.format(
@@ -167,16 +155,8 @@ class TemplatesPanel(Panel):
 
     def numbers(self) -> list[Row]:
         scene = self.scene
-<<<<<<< HEAD
         columns = zip(scene.network_input.features, self._rows.T.tolist(), strict=True)
-        names, biases = (
-            scene.examples.features if not scene.model.is_linear else scene.classes,
-            scene.model.parameters[1],
-        )
-=======
-        columns = zip(scene.fed.features, self._rows.T.tolist(), strict=True)
-        biases = scene.hidden.b if scene.hidden else scene.b
->>>>>>> preview
+        biases = scene.model.parameters[1]
         return [
             ["", *self._row_names],
             *([name, *weights] for name, weights in columns),

@@ -186,14 +186,14 @@ def test_the_label_and_what_is_left_out_stay_in_view_on_a_small_screen(open_wind
 def test_only_a_change_of_columns_replaces_the_trained_weights(open_window, table):
     user = open_window(training.fit(edits.set_optimizer(open_scene(str(table)), iterations=5)).scene)
     user.click(user.window.page.data.change)
-    assert take(user, *previews(user)).steps == 5
+    assert take(user, *previews(user)).run.steps == 5
     user.click(user.window.page.data.change)
     (dialog,) = previews(user)
     tick(user, dialog, "sex")
     scene = take(user, dialog)
-    assert (scene.steps, scene.examples.features) == (0, ("age",))
+    assert (scene.run.steps, scene.examples.features) == (0, ("age",))
     user.menu("Edit", "Undo")
-    assert user.window.store.scene.steps == 5
+    assert user.window.store.scene.run.steps == 5
 
 
 def test_a_scene_keeps_its_own_settings_until_its_table_is_read_anew(open_window, table):
