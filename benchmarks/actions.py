@@ -11,10 +11,10 @@ from results import STALL_MS, Results
 from scenes import sizes
 from timing import discard, longest_stall, open_window, pause, settle
 
-from losslab.core import edits, layers
-from losslab.core.lessons.course import course
-from losslab.gui import dialogs
-from losslab.gui.pages import PAGES
+from losslab.core.scene import edits, layers
+from losslab.core.teaching.lessons.course import course
+from losslab.gui.pages.catalogue import PAGES
+from losslab.gui.state import dialogs
 
 
 def stall(results: Results, window, name: str, *acts, patience: float = 3) -> None:

@@ -16,7 +16,7 @@ from PIL import Image
 from results import Results
 from scenes import sizes
 
-from losslab.core import scenefile
+from losslab.core.io import scenefile
 
 SOLUTION = "def svm_loss_vectorized(W, X, y, reg):\n    return 0.0, 0 * W\n"
 TRAIN_IN_THE_WINDOW = """

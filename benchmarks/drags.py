@@ -10,14 +10,14 @@ from results import FRAME_MS, STALL_MS, Results
 from scenes import EXTRAS, sizes
 from timing import discard, drag, open_window, settle
 
-from losslab.core import edits
-from losslab.gui.classifier.board import Board
+from losslab.core.scene import edits
 from losslab.gui.kit.grid import Grid
 from losslab.gui.kit.plot import Plot
 from losslab.gui.kit.slider import Slider
 from losslab.gui.kit.turntable import Turntable
-from losslab.gui.pages import PAGES
-from losslab.gui.store import borrowed
+from losslab.gui.pages.catalogue import PAGES
+from losslab.gui.pages.classifier.board import Board
+from losslab.gui.state.store import borrowed
 
 Grip = tuple[str, QWidget, QPointF]
 

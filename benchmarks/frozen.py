@@ -14,7 +14,7 @@ from startup import OURS, STOP_AT_FIRST_FRAME
 HERE = Path(__file__).resolve().parent
 # Both can run a file of ours, as they do for `losslab check`.
 FROZEN = [HERE.parent / "dist" / "losslab" / "losslab", "--run-solution"]
-SOURCE = [sys.executable, "-m", "losslab.core.gradients.child"]
+SOURCE = [sys.executable, "-m", "losslab.core.teaching.checking.child"]
 DRAG = f"""
 import sys
 sys.path.append({str(HERE)!r})

@@ -5,12 +5,13 @@ from functools import partial
 
 import numpy as np
 
-from losslab.core import edits, presets, scenefile
 from losslab.core.data.dataset import Source
 from losslab.core.data.generated import generate
-from losslab.core.lessons.changes import changed
-from losslab.core.opening import open_scene
-from losslab.core.scene import Scene
+from losslab.core.io import presets, scenefile
+from losslab.core.io.opening import open_scene
+from losslab.core.scene import edits
+from losslab.core.scene.scene import Scene
+from losslab.core.teaching.lessons.changes import changed
 
 USUAL = {"examples": 1000, "classes": 10, "features": 20}
 PENALTY = {"penalty": "l2", "lambda": 0.01}

@@ -6,12 +6,12 @@ import numpy as np
 from baselines import seconds, with_bias
 from results import Results
 
-from losslab.core import training
-from losslab.core.landscape.directions import cut_through, fitting_spans
-from losslab.core.landscape.sample import sample, scores_in_hand
-from losslab.core.objective import ObjectiveSettings
-from losslab.core.opening import open_scene
-from losslab.core.race.protocols import protocol
+from losslab.core.analysis.landscape.directions import cut_through, fitting_spans
+from losslab.core.analysis.landscape.sample import sample, scores_in_hand
+from losslab.core.analysis.optimizers.protocols import protocol
+from losslab.core.io.opening import open_scene
+from losslab.core.scene.objective import ObjectiveSettings
+from losslab.core.training import fit
 
 TIMED_TRIES = 100  # of the plain loop, whose tries all cost the same
 
@@ -27,9 +27,7 @@ def searches(results: Results, scene) -> None:
     start = protocol(scene.data.dataset, "random")
     x, y = with_bias(start.data.x(start.data.parts.train)), start.data.dataset.y[start.data.parts.train]
     baseline = seconds(lambda: plain_search(x, y), 1) * 1000 / TIMED_TRIES
-    results.faster(
-        "Random search, 1,000 tries (baseline from 100)", seconds(lambda: training.fit(start)), baseline, 6, "s"
-    )
+    results.faster("Random search, 1,000 tries (baseline from 100)", seconds(lambda: fit.fit(start)), baseline, 6, "s")
 
 
 def svm(scores, rows, y):

@@ -10,8 +10,8 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 from results import FRAME_MS
 
-from losslab.gui.app import Housekeeping, application
-from losslab.gui.window import Window
+from losslab.gui.shell.app import Housekeeping, application
+from losslab.gui.shell.window import Window
 
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 WARM_UP = 5  # frames

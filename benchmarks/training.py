@@ -10,14 +10,15 @@ from skimage.color import rgb2gray
 from skimage.feature import hog
 from sklearn.linear_model import LogisticRegression
 
-from losslab.core import edits, judging, recipes, training
-from losslab.core.opening import open_scene
-from losslab.core.pipeline import extract
-from losslab.core.sweep import sweep
+from losslab.core.data.pipeline import extract
+from losslab.core.io.opening import open_scene
+from losslab.core.scene import edits, recipes
+from losslab.core.training import fit, metrics
+from losslab.core.training.sweep import sweep
 
 
 def accuracy_of(scene) -> float:
-    return judging.mark(training.fit(scene).scene, "test").accuracy
+    return metrics.mark(fit.fit(scene).scene, "test").accuracy
 
 
 def least_effort(candidates: tuple[int, ...], accuracy) -> int:
@@ -33,7 +34,7 @@ def measure(results: Results, cifar: str) -> None:
     course = recipes.assignment(dataset)
     x, labels = with_bias(course.data.x(course.data.parts.train)), dataset.y[course.data.parts.train]
     results.faster(
-        "The assignment's SVM run", seconds(lambda: training.fit(course)), seconds(lambda: svm_run(x, labels)), 2, "s"
+        "The assignment's SVM run", seconds(lambda: fit.fit(course)), seconds(lambda: svm_run(x, labels)), 2, "s"
     )
 
     step_sizes, lambdas = (2e-8, 5e-8, 1e-7, 2e-7), (5e3, 1e4, 2.5e4, 5e4)
@@ -53,8 +54,8 @@ def measure(results: Results, cifar: str) -> None:
     our_count = least_effort((250, 400, 600, 800, 1000, 1500), lambda count: accuracy_of(ours(count)))
     baseline = seconds(lambda: theirs(their_count))
     name = f"40% on pixels ({our_count} steps; {their_count} of scikit-learn's)"
-    results.faster(name, seconds(lambda: training.fit(ours(our_count))), baseline, 4, "s")
-    results.faster("40% on pixels, by the whole default run", seconds(lambda: training.fit(scene)), baseline, 4, "s")
+    results.faster(name, seconds(lambda: fit.fit(ours(our_count))), baseline, 4, "s")
+    results.faster("40% on pixels, by the whole default run", seconds(lambda: fit.fit(scene)), baseline, 4, "s")
 
     pictures = dataset.x[:50_000]
     baseline = seconds(lambda: [hog(rgb2gray(each), 9, (8, 8), (1, 1)) for each in pictures], 1)

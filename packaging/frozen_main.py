@@ -9,7 +9,7 @@ if sys.stdout is None:  # a windowed program on Windows has nowhere to print
         sys.argv[1:1] = ["open", "--in-window"]
 
 if sys.argv[1:2] == ["--run-solution"]:  # submission.CHILD_FLAG, spelt out so that an ordinary start imports no more
-    from losslab.core.gradients import child
+    from losslab.core.teaching.checking import child
 
     child.main(sys.argv[2:])
 

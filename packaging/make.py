@@ -13,10 +13,10 @@ from pathlib import Path
 import debian
 
 from losslab import __version__
+from losslab.core.base.messages import Refusal
 from losslab.core.data.dataset import Source
 from losslab.core.data.reading import NAMED, read
-from losslab.core.messages import Refusal
-from losslab.core.presets import PRESETS
+from losslab.core.io.presets import PRESETS
 
 ROOT = Path(__file__).resolve().parent.parent
 DIST, WORK = ROOT / "dist", ROOT / "build"

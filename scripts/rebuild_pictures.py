@@ -13,9 +13,9 @@ from driver import Driver, settle, wait_for  # noqa: E402
 from PIL import Image, ImageDraw, ImageQt  # noqa: E402
 from PySide6.QtCore import QPoint  # noqa: E402
 
-from losslab.core.opening import open_scene  # noqa: E402
-from losslab.gui.app import application  # noqa: E402
-from losslab.gui.window import Window  # noqa: E402
+from losslab.core.io.opening import open_scene  # noqa: E402
+from losslab.gui.shell.app import application  # noqa: E402
+from losslab.gui.shell.window import Window  # noqa: E402
 
 POINTER = [(0, 0), (0, 19), (5, 15), (8, 22), (11, 21), (8, 14), (14, 14)]
 FRAME_MS = 60

@@ -7,9 +7,9 @@ from odd import ODD
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QAbstractButton, QLineEdit, QMenu, QSlider
 
-from losslab.core import presets
 from losslab.core.data.dataset import Source
-from losslab.core.lessons.course import course
+from losslab.core.io import presets
+from losslab.core.teaching.lessons.course import course
 from losslab.gui.kit.canvas import Canvas
 from losslab.gui.kit.grid import Grid
 from losslab.gui.kit.plot import Plot

@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from losslab.core import scenefile
+from losslab.core.io import scenefile
 
 USUAL = {"x": [[1, 2], [-1, 0.5], [0.3, -2], [2, 1]], "y": [0, 1, 2, 0], "W": [[1, 0.5], [-1, 2], [0.2, -1]]}
 MARKUP = ["<b>bold</b>", "=1+1", "$x$ & {total} %s"]

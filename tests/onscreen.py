@@ -8,10 +8,10 @@ from PySide6.QtGui import QRawFont
 from PySide6.QtWidgets import QAbstractButton, QLabel, QLineEdit, QPushButton, QWidget
 
 from losslab import resources
-from losslab.core.markup import runs
+from losslab.core.base.markup import runs
 from losslab.gui.kit.canvas import Note
 from losslab.gui.kit.prose import Prose, formula
-from losslab.gui.side import Scroller
+from losslab.gui.panels.side import Scroller
 
 # What stays in Latin letters in Chinese too.
 UNTRANSLATED = {"losslab", "svm", "softmax", "hog", "sgd", "adam", "relu", "cifar", "fashion", "mnist", "nan", "esc"}

@@ -8,9 +8,9 @@ from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal, setcontext
 
 import numpy as np
 
-from losslab.core.objective import PENALTIES
-from losslab.core.scene import BIAS, Weight
-from losslab.core.scenefile import from_document
+from losslab.core.io.scenefile import from_document
+from losslab.core.scene.objective import PENALTIES
+from losslab.core.scene.scene import BIAS, Weight
 
 setcontext(Context(prec=60, Emin=MIN_EMIN, Emax=MAX_EMAX))
 

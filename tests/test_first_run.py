@@ -73,7 +73,7 @@ sys.exit(cli.main([]))
 @pytest.mark.parametrize(
     ("fault", "cause"),
     [
-        ("sys.modules['losslab.gui.window'] = None", "ModuleNotFoundError"),
+        ("sys.modules['losslab.gui.shell.window'] = None", "ModuleNotFoundError"),
         ("from losslab.gui import app; app.open_windows = lambda *_: 1 / 0", "ZeroDivisionError"),
     ],
 )

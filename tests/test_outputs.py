@@ -11,11 +11,12 @@ import pytest
 from PIL import Image
 
 from losslab.cli import main
-from losslab.core import presets, scenefile, training
-from losslab.core.files import write_atomically
-from losslab.core.lessons import authoring, lessonfile
-from losslab.core.messages import Refusal
-from losslab.core.opening import open_scene
+from losslab.core.base.files import write_atomically
+from losslab.core.base.messages import Refusal
+from losslab.core.io import presets, scenefile
+from losslab.core.io.opening import open_scene
+from losslab.core.teaching.lessons import authoring, lessonfile
+from losslab.core.training import fit
 
 
 @pytest.fixture(autouse=True)
@@ -69,7 +70,7 @@ def contents():
     ],
 )
 def test_a_command_is_refused_before_its_work(command, cause, capsys, monkeypatch):
-    monkeypatch.setattr(training, "fit", lambda *_: pytest.fail("it trained"))
+    monkeypatch.setattr(fit, "fit", lambda *_: pytest.fail("it trained"))
     before = contents()
     assert main(command.split()) == 2
     assert cause in capsys.readouterr().err

@@ -3,9 +3,9 @@
 from dataclasses import dataclass, replace
 
 from losslab import resources
+from losslab.core.base.messages import Message
 from losslab.core.data.contents import Contents
 from losslab.core.data.dataset import Progress, Source
-from losslab.core.messages import Message
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ BUNDLES = {
 
 
 def read(source: Source, progress: Progress) -> Contents:
-    from losslab.core.data import npz
+    from losslab.core.data.formats import npz
 
     contents = npz.read(resources.FOLDER / "data" / f"{source.name}.npz", source, progress)
     return replace(contents, notes=[BUNDLES[source.name].credit])

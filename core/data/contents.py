@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from losslab.core import check
-from losslab.core.arrays import Flags, Ints
+from losslab.core.base import check
+from losslab.core.base.arrays import Flags, Ints
+from losslab.core.base.messages import Message, Refusal
 from losslab.core.data import limits
 from losslab.core.data.dataset import Dataset, Preview, Progress, Source, TableSettings
-from losslab.core.messages import Message, Refusal
 
 HASHED_AT_ONCE = 1 << 23
 

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from losslab.core.arrays import Flags, Ints
-from losslab.core.messages import Message, Refusal
+from losslab.core.base.arrays import Flags, Ints
+from losslab.core.base.messages import Message, Refusal
 
 # Told what share of the work is done, from 0 to 1, several times a second. It may raise, to cancel.
 Progress = Callable[[float], None]

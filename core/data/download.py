@@ -14,10 +14,10 @@ from urllib.request import Request, urlopen
 
 import truststore
 
+from losslab.core.base.messages import Refusal, concerning
 from losslab.core.data.dataset import Progress, unwatched
 from losslab.core.data.streams import CHUNK
 from losslab.core.data.watching import patiently, stage, watched_by
-from losslab.core.messages import Refusal, concerning
 
 Result = TypeVar("Result")
 

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.random import RandomState  # its stream is frozen, so a saved scene reopens the same in any NumPy
 
-from losslab.core import check
-from losslab.core.arrays import Floats, Ints
+from losslab.core.base import check
+from losslab.core.base.arrays import Floats, Ints
+from losslab.core.base.messages import Message
 from losslab.core.data import limits
 from losslab.core.data.contents import Contents
 from losslab.core.data.dataset import Source
-from losslab.core.messages import Message
 
 SIDE = 24  # of a picture
 DECIMALS = 6  # sines differ in their last bits from one machine to another, and the checksum must not

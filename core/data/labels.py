@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from losslab.core.arrays import Ints
+from losslab.core.base.arrays import Ints
+from losslab.core.base.messages import Message, Refusal
+from losslab.core.base.numerals import exact
 from losslab.core.data import limits
 from losslab.core.data.contents import listed
-from losslab.core.messages import Message, Refusal
-from losslab.core.numerals import exact
 
 
 def numbered(labels: NDArray[Any], names: Sequence[str] = ()) -> tuple[Ints, list[str]]:

@@ -2,7 +2,7 @@
 
 import math
 
-from losslab.core.messages import Refusal
+from losslab.core.base.messages import Refusal
 
 MOST_BYTES = 1_000_000_000  # of numbers in memory: CIFAR-100 needs 184 MB
 MOST_UNPACKED_BYTES = 4_000_000_000  # of the files in an archive

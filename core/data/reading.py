@@ -4,11 +4,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from losslab import resources
+from losslab.core.base.messages import Message, Refusal, concerning
 from losslab.core.data import bundled, generated
 from losslab.core.data.contents import as_dataset
 from losslab.core.data.dataset import Dataset, Progress, Source, Unclear, unwatched
 from losslab.core.data.watching import stage, watched_by
-from losslab.core.messages import Message, Refusal, concerning
 
 GENERATED = tuple(generated.PATTERNS)
 # Data sets that an instructor put into this build. Each is alone in a folder that has its name.
@@ -50,7 +50,7 @@ def _read_named(source: Source, progress: Progress) -> Dataset:
 
 
 def _read_path(path: Path, source: Source, progress: Progress) -> Dataset:
-    from losslab.core.data.formats import format_of  # late, so that the app starts without the readers
+    from losslab.core.data.formats.registry import format_of
 
     path = path.resolve()
     try:

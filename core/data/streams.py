@@ -11,9 +11,9 @@ from typing import IO, Any, cast
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from losslab.core.base.inputs import protect
+from losslab.core.base.messages import Refusal
 from losslab.core.data.dataset import Progress
-from losslab.core.inputs import protect
-from losslab.core.messages import Refusal
 
 CHUNK = 1 << 20
 GZIP = b"\x1f\x8b"

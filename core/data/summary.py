@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from losslab.core.arrays import Floats
+from losslab.core.base.arrays import Floats
+from losslab.core.base.numerals import aligned, brief
 from losslab.core.data.dataset import Dataset
-from losslab.core.numerals import aligned, brief
-from losslab.core.pipeline import fill_values
+from losslab.core.data.pipeline import fill_values
 
 MOST_ROWS = 30
 

@@ -8,7 +8,7 @@ from typing import Any, Protocol, Self, TypeVar
 import numpy as np
 from numpy.random import Generator
 
-from losslab.core.arrays import Floats, Ints
+from losslab.core.base.arrays import Floats, Ints
 from losslab.core.ml.layers import Gradients, Layer, Linear
 from losslab.core.ml.model import Model
 from losslab.core.ml.objective import Objective

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from losslab.core.arrays import Floats, Ints, could_be_rounding, largest, zero_if_rounding
+from losslab.core.base.arrays import Floats, Ints, could_be_rounding, largest, zero_if_rounding
 from losslab.core.ml.hinges import Hinge, OneVsAll
 from losslab.core.ml.optimizers import Optimizer, State
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from losslab.core.arrays import Floats
+from losslab.core.base.arrays import Floats
 from losslab.core.ml.optimizers import Optimizer, State
 
 Parameters = Sequence[Floats]

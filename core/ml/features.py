@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from losslab.core.arrays import Floats, Ints
+from losslab.core.base.arrays import Floats, Ints
 
 Pictures = NDArray[np.uint8]  # (N, height, width, channels)
 

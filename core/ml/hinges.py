@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from losslab.core.arrays import Flags, Floats, Ints
+from losslab.core.base.arrays import Flags, Floats, Ints
 from losslab.core.ml.losses import Loss, one_hot, right_scores, svm_loss
 
 

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.random import Generator
 
-from losslab.core.arrays import Floats
+from losslab.core.base.arrays import Floats
 
 Gradients = tuple[Floats, ...]
 

@@ -10,7 +10,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from losslab.core.arrays import Flags, Floats, Ints, laplacian
+from losslab.core.base.arrays import Flags, Floats, Ints, laplacian
 
 
 def svm_loss(scores: Floats, y: Ints, margin: float = 1.0) -> tuple[Floats, Floats]:

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from numpy.random import Generator
 
-from losslab.core.arrays import Floats
+from losslab.core.base.arrays import Floats
 from losslab.core.ml.layers import Layer
 
 

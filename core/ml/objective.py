@@ -5,7 +5,7 @@ from typing import Any
 
 from numpy.random import Generator
 
-from losslab.core.arrays import Floats, Ints
+from losslab.core.base.arrays import Floats, Ints
 from losslab.core.ml.losses import Loss
 from losslab.core.ml.model import Model
 from losslab.core.ml.penalties import Penalty

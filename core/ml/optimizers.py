@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from losslab.core.arrays import Floats
+from losslab.core.base.arrays import Floats
 
 State = tuple[Floats, ...]  # empty before the first step
 

@@ -5,7 +5,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from losslab.core.arrays import Floats
+from losslab.core.base.arrays import Floats
 
 
 @dataclass(frozen=True)

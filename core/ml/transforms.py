@@ -4,7 +4,7 @@ from itertools import combinations_with_replacement
 
 import numpy as np
 
-from losslab.core.arrays import Floats
+from losslab.core.base.arrays import Floats
 
 
 def polar(x: Floats) -> Floats:

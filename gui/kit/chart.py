@@ -9,7 +9,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen
 
-from losslab.core.arrays import Floats
+from losslab.core.base.arrays import Floats
 from losslab.gui.kit.ink import CENTRE
 from losslab.gui.kit.look import Look, faded
 from losslab.gui.kit.placement import Habit, Placer

@@ -14,8 +14,8 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QApplication, QLabel, QLineEdit, QSizePolicy, QWidget
 
-from losslab.core import numerals
-from losslab.core.messages import Refusal
+from losslab.core.base import numerals
+from losslab.core.base.messages import Refusal
 from losslab.gui.kit.look import look_of
 from losslab.gui.kit.words import worded
 

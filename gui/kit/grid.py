@@ -18,9 +18,9 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QMenu, QScrollArea, QToolTip, QWidget
 
-from losslab.core import numerals
-from losslab.core.files import table_text
-from losslab.core.messages import Refusal
+from losslab.core.base import numerals
+from losslab.core.base.files import table_text
+from losslab.core.base.messages import Refusal
 from losslab.gui.kit.controls import add_action
 from losslab.gui.kit.entry import Entry, Notches, complain
 from losslab.gui.kit.grid_view import GridView, Place

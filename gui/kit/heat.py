@@ -5,9 +5,9 @@ from functools import cached_property
 import numpy as np
 from PySide6.QtGui import QColor, QImage
 
-from losslab.core.arrays import Floats
-from losslab.core.lossmap import LossMap, contours
-from losslab.core.numerals import brief
+from losslab.core.analysis.workbench.lossmap import LossMap, contours
+from losslab.core.base.arrays import Floats
+from losslab.core.base.numerals import brief
 from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.look import blend, faded
 from losslab.gui.kit.ranges import sound, ticks

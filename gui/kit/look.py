@@ -40,7 +40,7 @@ def _colors(classes: str, **named: str) -> Colors:
 
 
 # The first class colours have the hues of Okabe and Ito's colour-blind-safe set. Each is legible as text, and they
-# differ in lightness where a colour blindness would merge their hues: tests/gui/test_colors.py measures both.
+# differ in lightness where a colour blindness would merge their hues: tests/gui/kit/test_colors.py measures both.
 THEMES = {
     "light": _colors(
         "#a75400 #215498 #007c51 #a41f61 #8551ca #7b4e31 #14749f #9e2400 #467926 #5b6577",

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 from PySide6.QtCore import QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter
 
-from losslab.core.arrays import Floats
+from losslab.core.base.arrays import Floats
 from losslab.gui.kit.ink import Ink
 
 MOST_BARS = 64

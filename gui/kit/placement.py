@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from PySide6.QtCore import QRectF
 
-from losslab.core.arrays import Floats
+from losslab.core.base.arrays import Floats
 
 _AROUND = np.array([(1, -1), (1, 1), (-1, -1), (-1, 1), (0, -1), (0, 1), (1, 0), (-1, 0)], float)
 _SIDES = np.tile(_AROUND, (7, 1))  # where a label may go, best first: ever further from its point

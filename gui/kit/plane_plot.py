@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QResizeEvent
 
-from losslab.core.arrays import Floats
+from losslab.core.base.arrays import Floats
 from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.look import look_of
 from losslab.gui.kit.plot import Plot

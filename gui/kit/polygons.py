@@ -3,7 +3,7 @@
 from pyqtgraph.functions import arrayToQPolygonF
 from PySide6.QtGui import QPolygonF
 
-from losslab.core.arrays import Floats
+from losslab.core.base.arrays import Floats
 
 
 def polygon_of(xs: Floats, ys: Floats) -> QPolygonF:

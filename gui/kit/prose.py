@@ -1,4 +1,4 @@
-"""Paragraphs with typeset formulas, in the markup of core/markup.py. Nothing in them is read as HTML."""
+"""Paragraphs with typeset formulas, in the markup of core/base/markup.py. Nothing in them is read as HTML."""
 
 import math
 import re
@@ -20,7 +20,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from losslab.core.markup import Run, runs
+from losslab.core.base.markup import Run, runs
 from losslab.gui.kit.look import Type, look_of, type_of
 
 LONGEST_FORMULA = 400  # characters; a longer one is shown as typed

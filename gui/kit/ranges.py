@@ -3,7 +3,7 @@
 import math
 from functools import lru_cache
 
-from losslab.core.numerals import brief
+from losslab.core.base.numerals import brief
 
 Span = tuple[float, float]
 

@@ -11,7 +11,7 @@ from pyqtgraph.Qt.internals import PrimitiveArray
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QPainter, QPen, QPixmap
 
-from losslab.core.arrays import Flags, Floats, Ints
+from losslab.core.base.arrays import Flags, Floats, Ints
 from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.look import Look, blend, faded
 from losslab.gui.kit.shapes import shape_of

@@ -8,9 +8,9 @@ from typing import NamedTuple
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QMenu
 
-from losslab.core.files import Row
-from losslab.core.messages import Refusal
-from losslab.core.numerals import parse
+from losslab.core.base.files import Row
+from losslab.core.base.messages import Refusal
+from losslab.core.base.numerals import parse
 from losslab.gui.kit.look import Colors
 
 HEADING = -1  # the row of column headings, or the column of row headings

@@ -9,8 +9,8 @@ from PySide6.QtCore import QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QAccessible, QHideEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import QHBoxLayout, QSlider, QWidget
 
-from losslab.core import numerals
-from losslab.core.messages import Refusal
+from losslab.core.base import numerals
+from losslab.core.base.messages import Refusal
 from losslab.gui.kit.controls import caption
 from losslab.gui.kit.entry import NumberField
 from losslab.gui.kit.ink import Ink

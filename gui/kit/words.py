@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QCoreApplication
 
-from losslab.core.messages import Message
+from losslab.core.base.messages import Message
 
 
 def worded(message: Message) -> str:

@@ -15,11 +15,11 @@ from typing import Any
 import numpy as np
 
 from losslab import __version__
+from losslab.core.base.messages import Refusal
 from losslab.core.data.dataset import Unclear
 from losslab.core.data.reading import read
-from losslab.core.messages import Refusal
-from losslab.core.opening import is_lesson_file, is_scene_file, source_of
-from losslab.core.reference import DataLost
+from losslab.core.io.opening import is_lesson_file, is_scene_file, source_of
+from losslab.core.io.reference import DataLost
 from losslab.terminal import progress_bar
 from losslab.verbs import open_for
 
@@ -124,13 +124,13 @@ def _open(options: argparse.Namespace) -> int:
         print(f"losslab: {question}", file=sys.stderr)
         retry = True
     require_qt(display=True)
-    from losslab.gui.start import launch
+    from losslab.gui.shell.start import launch
 
     return launch(scene, path if retry or is_scene_file(path) else None)
 
 
 def _report(options: argparse.Namespace) -> None:
-    from losslab.core.report import report_numbers, report_text
+    from losslab.core.analysis.report import report_numbers, report_text
 
     scene = open_for(options.file)
     print(json.dumps(report_numbers(scene)) if options.json else report_text(scene))
@@ -141,7 +141,7 @@ def _render(options: argparse.Namespace) -> None:
 
     scene = open_for(options.file, None, options.out)
     require_qt(display=False)
-    from losslab.gui.render import render
+    from losslab.gui.shell.render import render
 
     built_in = not Path(options.file).exists()
     render(scene, options.out, options.page, options.panel, options.size, options.theme, options.language, built_in)

@@ -5,7 +5,7 @@ import os
 import shutil
 import sys
 
-from losslab.core.messages import Refusal
+from losslab.core.base.messages import Refusal
 
 _INSTALLERS = {
     "apt-get": "sudo apt-get install",

@@ -4,7 +4,7 @@ import numpy as np
 import oracle
 import pytest
 
-from losslab.core.presets import preset
+from losslab.core.io.presets import preset
 
 
 @pytest.fixture

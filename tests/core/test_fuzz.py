@@ -27,17 +27,19 @@ import pytest
 from mutation import entries, spoilt_bytes, spoilt_document, spoilt_zip
 from PIL import Image
 
-from losslab.core import layers, presets, report, scenefile
+from losslab.core.analysis import report
+from losslab.core.base.markup import runs
+from losslab.core.base.messages import Refusal
 from losslab.core.data.dataset import Source
 from losslab.core.data.reading import read
 from losslab.core.data.summary import summary_text
-from losslab.core.lessons import authoring, lessonfile, measures, packing, rehearsal
-from losslab.core.lessons.course import course
-from losslab.core.markup import runs
-from losslab.core.messages import Refusal
-from losslab.core.opening import open_data
-from losslab.core.recipes import first_scene
-from losslab.core.reference import Search
+from losslab.core.io import presets, scenefile
+from losslab.core.io.opening import open_data
+from losslab.core.io.reference import Search
+from losslab.core.scene import layers
+from losslab.core.scene.recipes import first_scene
+from losslab.core.teaching.lessons import authoring, lessonfile, measures, packing, rehearsal
+from losslab.core.teaching.lessons.course import course
 
 QUICK_ROUNDS = 120
 MOST_MEMORY, MOST_SECONDS = 3 * 2**30, 30

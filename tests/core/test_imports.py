@@ -13,6 +13,6 @@ print(*sys.modules)
 def test_the_core_never_imports_qt():
     loaded = subprocess.run([sys.executable, "-c", SCRIPT], capture_output=True, text=True, check=True)
     modules = loaded.stdout.split()
-    assert "losslab.core.scenefile" in modules
+    assert "losslab.core.io.scenefile" in modules
     banned = ("PySide", "PyQt", "shiboken", "pyqtgraph", "losslab.gui")
     assert [name for name in modules if name.startswith(banned)] == []

@@ -7,16 +7,16 @@ import pytest
 from numpy.testing import assert_allclose
 from oracle import scene_of
 
-from losslab.core.bowl import Bowl
-from losslab.core.descent import descend
-from losslab.core.edits import scale_weights, set_objective
-from losslab.core.jiggle import slack_of
+from losslab.core.analysis.workbench.bowl import Bowl
+from losslab.core.analysis.workbench.jiggle import slack_of
+from losslab.core.analysis.workbench.probabilities import softmax_steps
+from losslab.core.io.presets import preset
 from losslab.core.ml.hinges import Hinge
 from losslab.core.ml.losses import softmax
 from losslab.core.ml.penalties import L1, L2
-from losslab.core.presets import preset
-from losslab.core.probabilities import softmax_steps
-from losslab.core.scene import Weight
+from losslab.core.scene.edits import scale_weights, set_objective
+from losslab.core.scene.scene import Weight
+from losslab.core.training.descent import descend
 
 LECTURE = [[3.2, 5.1, -1.7], [1.3, 4.9, 2.0], [2.2, 2.5, -3.1]]
 TEN_CLASSES = [

@@ -9,9 +9,9 @@ from driver import Driver, settle
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMessageBox
 
-from losslab.gui import dialogs
-from losslab.gui.app import application
-from losslab.gui.window import Window
+from losslab.gui.shell.app import application
+from losslab.gui.shell.window import Window
+from losslab.gui.state import dialogs
 
 
 @pytest.fixture(autouse=True)

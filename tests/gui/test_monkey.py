@@ -15,16 +15,17 @@ from monkey import Monkey
 from PySide6.QtCore import QEvent, QPoint
 from PySide6.QtWidgets import QApplication
 
-from losslab.core import jsonfile, scenefile
-from losslab.core.numerals import fixed
-from losslab.gui import dialogs
-from losslab.gui.app import tidy_memory
+from losslab.core.base import jsonfile
+from losslab.core.base.numerals import fixed
+from losslab.core.io import scenefile
 from losslab.gui.kit.canvas import Canvas, Note
 from losslab.gui.kit.grid import Grid
 from losslab.gui.kit.plane_plot import PlanePlot
 from losslab.gui.kit.plot import Plot
-from losslab.gui.opener import Opener
-from losslab.gui.window import Window
+from losslab.gui.shell.app import tidy_memory
+from losslab.gui.shell.window import Window
+from losslab.gui.state import dialogs
+from losslab.gui.state.opener import Opener
 
 ACTIONS = int(os.environ.get("MONKEY_ACTIONS", "150"))
 SEEDS = [int(seed) for seed in os.environ.get("MONKEY_SEEDS", "0 1").split()]

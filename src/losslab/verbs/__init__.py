@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from losslab.core.files import check_outputs
-from losslab.core.opening import open_scene
-from losslab.core.scene import Scene
+from losslab.core.base.files import check_outputs
+from losslab.core.io.opening import open_scene
+from losslab.core.scene.scene import Scene
 from losslab.terminal import progress_bar
 
 

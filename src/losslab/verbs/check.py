@@ -4,9 +4,9 @@ import argparse
 import json
 from pathlib import Path
 
-from losslab.core import check
-from losslab.core.gradients.marking import STATUSES
-from losslab.core.gradients.submission import SECONDS, check_file
+from losslab.core.base import check
+from losslab.core.teaching.checking.marking import STATUSES
+from losslab.core.teaching.checking.submission import SECONDS, check_file
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:

@@ -9,13 +9,14 @@ from pathlib import Path
 
 import numpy as np
 
-from losslab.core import check, edits
-from losslab.core.files import write_atomically
-from losslab.core.landscape.directions import cut_through, fitting_spans
-from losslab.core.landscape.sample import available, sample, scores_in_hand
-from losslab.core.messages import Refusal
-from losslab.core.numerals import brief
-from losslab.core.objective import LOSSES
+from losslab.core.analysis.landscape.directions import cut_through, fitting_spans
+from losslab.core.analysis.landscape.sample import available, sample, scores_in_hand
+from losslab.core.base import check
+from losslab.core.base.files import write_atomically
+from losslab.core.base.messages import Refusal
+from losslab.core.base.numerals import brief
+from losslab.core.scene import edits
+from losslab.core.scene.objective import LOSSES
 from losslab.verbs import open_for
 
 MOST_GRID = 2_001

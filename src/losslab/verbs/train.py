@@ -8,20 +8,22 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from losslab.core import edits, judging, layers, recipes, scenefile, training
-from losslab.core.descent import takes_minibatches
-from losslab.core.features import FEATURES
-from losslab.core.messages import Refusal
-from losslab.core.numerals import brief, percent
-from losslab.core.objective import LOSSES, PENALTIES, ObjectiveSettings
-from losslab.core.opening import source_of
-from losslab.core.optimizer_settings import METHODS
-from losslab.core.pipeline import extract
-from losslab.core.race.protocols import protocol
-from losslab.core.report import settings_text
-from losslab.core.scene import Scene
-from losslab.core.search import SEARCHES
-from losslab.core.weightfile import save_weights
+from losslab.core.analysis.optimizers.protocols import protocol
+from losslab.core.analysis.report import settings_text
+from losslab.core.base.messages import Refusal
+from losslab.core.base.numerals import brief, percent
+from losslab.core.data.features import FEATURES
+from losslab.core.data.pipeline import extract
+from losslab.core.io import scenefile
+from losslab.core.io.opening import source_of
+from losslab.core.io.weightfile import save_weights
+from losslab.core.scene import edits, layers, recipes
+from losslab.core.scene.objective import LOSSES, PENALTIES, ObjectiveSettings
+from losslab.core.scene.optimizer_settings import METHODS
+from losslab.core.scene.scene import Scene
+from losslab.core.training import fit, metrics
+from losslab.core.training.descent import takes_minibatches
+from losslab.core.training.search import SEARCHES
 from losslab.terminal import progress_bar
 from losslab.verbs import open_for
 
@@ -66,13 +68,13 @@ def run(options: argparse.Namespace) -> None:
     scene = _set_up(scene, options)
     began = time.perf_counter()
     with progress_bar("Training") as progress:
-        outcome = training.fit(scene, progress)
+        outcome = fit.fit(scene, progress)
     seconds += time.perf_counter() - began
 
     trained = outcome.scene
-    first, last = (judging.record(scene, each.step, watched=False) for each in (scene, trained))
+    first, last = (metrics.record(scene, each.step, watched=False) for each in (scene, trained))
     numbers = {
-        "test_accuracy": judging.mark(trained, "test").accuracy,
+        "test_accuracy": metrics.mark(trained, "test").accuracy,
         "validation_accuracy": last.validation_accuracy,
         "training_accuracy": last.training_accuracy,
         "first_loss": (first.data_loss or 0.0) + first.penalty,
@@ -87,7 +89,7 @@ def run(options: argparse.Namespace) -> None:
         if options.weights:
             outputs.callback(save_weights, trained, options.weights)
         if options.out:
-            scenefile.save(judging.with_end_records(scene, trained), options.out)
+            scenefile.save(metrics.with_end_records(scene, trained), options.out)
 
 
 def _set_up(scene: Scene, options: argparse.Namespace) -> Scene:
@@ -114,19 +116,19 @@ def _set_up(scene: Scene, options: argparse.Namespace) -> Scene:
     scene = edits.set_objective(scene, **given("loss", "lambda_"))
     scene = edits.set_optimizer(scene, **given("method", "batch"))
     scene = edits.set_optimizer(scene, **given("step_size", "iterations"))
-    if options.iterations is None and training.steps_left(scene):
+    if options.iterations is None and fit.steps_left(scene):
         return scene.checked()
     steps = (scene.optimizer.iterations or STEPS_WITHOUT_DATA) if options.iterations is None else options.iterations
     return replace(scene, optimizer=replace(scene.optimizer, iterations=scene.run.steps + steps)).checked()
 
 
-def _described(scene: Scene, outcome: training.Outcome, numbers: dict[str, Any]) -> str:
+def _described(scene: Scene, outcome: fit.Outcome, numbers: dict[str, Any]) -> str:
     optimizer, lines = scene.optimizer, []
     if data := scene.data:
         counts = "{:,} training, {:,} validation and {:,} test examples".format(*map(len, data.parts))
         lines += [f"{data.dataset.title}: {counts}", *(f"  {note}" for note in data.dataset.notes)]
         lines.append(f"{data.raw.shape[1]:,} features; {data.described()}")
-        lines += map(str, judging.caveats(scene))
+        lines += map(str, metrics.caveats(scene))
     if not scene.model.is_linear:
         lines.append(f"A hidden layer of {scene.model.units} ReLU units")
     in_batches = takes_minibatches(scene) and optimizer.method not in SEARCHES
@@ -136,7 +138,7 @@ def _described(scene: Scene, outcome: training.Outcome, numbers: dict[str, Any])
         f"{METHODS[optimizer.method].title}, step size {brief(optimizer.step_size)}, {batch}: "
         f"{numbers['steps']:,} steps in {numbers['seconds']:.2f} s",
         "",
-        f"First data loss {brief(numbers['first_data_loss'])} (at zero scores: {brief(judging.loss_at_zero(scene))})",
+        f"First data loss {brief(numbers['first_data_loss'])} (at zero scores: {brief(metrics.loss_at_zero(scene))})",
         f"Total loss from {brief(numbers['first_loss'])} to {brief(numbers['final_loss'])}",
         "Accuracy: "
         + ", ".join(

@@ -5,9 +5,9 @@ import os
 from contextlib import closing
 from pathlib import Path
 
-from losslab.core.worksheet.kinds import KINDS
-from losslab.core.worksheet.pair import check_destination, key_path
-from losslab.core.worksheet.plan import PAPERS, Plan
+from losslab.core.teaching.worksheet.kinds import KINDS
+from losslab.core.teaching.worksheet.pair import check_destination, key_path
+from losslab.core.teaching.worksheet.plan import PAPERS, Plan
 from losslab.qt_libraries import require_qt
 from losslab.terminal import progress_bar
 
@@ -30,8 +30,8 @@ def run(options: argparse.Namespace) -> None:
     check_destination(options.out)
     require_qt(display=False)
     os.environ["QT_QPA_PLATFORM"] = "offscreen"
-    from losslab.gui.app import application
-    from losslab.gui.worksheet.sheets import write_worksheet
+    from losslab.gui.shell.app import application
+    from losslab.gui.teaching.worksheet.sheets import write_worksheet
 
     application()
     steps = write_worksheet(options.out, plan, options.language, options.paper)

@@ -7,7 +7,7 @@ import zipfile
 import numpy as np
 import pytest
 
-from losslab.core.messages import Refusal
+from losslab.core.base.messages import Refusal
 
 COLOUR = np.random.default_rng(0).integers(256, size=(6, 5, 4, 3), dtype=np.uint8)
 GREY = COLOUR[..., 0]

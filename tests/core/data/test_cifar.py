@@ -7,8 +7,8 @@ import tarfile
 import numpy as np
 import pytest
 
-from losslab.core.data import cifar
-from losslab.core.messages import Refusal
+from losslab.core.base.messages import Refusal
+from losslab.core.data.formats import cifar
 
 X = np.random.default_rng(0).integers(256, size=(21, 32, 32, 3), dtype=np.uint8)
 Y = np.arange(21) % 10

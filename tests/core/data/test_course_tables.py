@@ -5,14 +5,14 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from losslab.core import scenefile
+from losslab.core.base.messages import Refusal
 from losslab.core.data.dataset import Unclear
+from losslab.core.data.pipeline import Pipeline, prepare
 from losslab.core.data.summary import summary_numbers
-from losslab.core.lessons import lessonfile, packing
-from losslab.core.messages import Refusal
-from losslab.core.pipeline import Pipeline, prepare
-from losslab.core.recipes import first_scene
-from losslab.core.weightfile import save_weights
+from losslab.core.io import scenefile
+from losslab.core.io.weightfile import save_weights
+from losslab.core.scene.recipes import first_scene
+from losslab.core.teaching.lessons import lessonfile, packing
 
 TABLES = Path(__file__).with_name("tables")
 EXPECTED = json.loads((TABLES / "expected.json").read_text())

@@ -6,9 +6,9 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from disks import FULL, full_disk
 
+from losslab.core.base.messages import Refusal
 from losslab.core.data import download
 from losslab.core.data.download import Remote, fetch_cifar10
-from losslab.core.messages import Refusal
 
 CONTENT = bytes(range(256)) * 400
 HALF = len(CONTENT) // 2

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PIL import ExifTags, Image
 
-from losslab.core.messages import Refusal
+from losslab.core.base.messages import Refusal
 
 
 def put(folder, name, colour="red", size=(8, 8), mode="RGB"):

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from losslab.core.messages import Refusal
+from losslab.core.base.messages import Refusal
 
 ZIPS = Path(__file__).parent / "picture_sets"
 

@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from losslab.core.base.messages import Refusal
 from losslab.core.data.dataset import Source
 from losslab.core.data.reading import GENERATED, NAMED, read
 from losslab.core.data.summary import summary_numbers, summary_text
-from losslab.core.messages import Refusal
 
 
 @pytest.mark.parametrize(

@@ -5,10 +5,11 @@ import numpy as np
 import openpyxl
 import pytest
 
-from losslab.core.data import delimited, limits, workbook
+from losslab.core.base.messages import Refusal
+from losslab.core.data import limits
 from losslab.core.data.dataset import Unclear
 from losslab.core.data.reading import read
-from losslab.core.messages import Refusal
+from losslab.core.data.tables import delimited, workbook
 
 X = [[round(5.1 + 0.3 * row, 1), round(0.25 * (row * 7 % 11) - 1, 2)] for row in range(18)]
 Y = [row % 3 for row in range(18)]

@@ -1,16 +1,16 @@
 import numpy as np
 import pytest
 
-from losslab.core.examples import Examples
+from losslab.core.fast.examples import Examples
 from losslab.core.fast.network import Network
 from losslab.core.fast.rounding import GuardedHinge, GuardedOneVsAll, GuardedOptimizer
+from losslab.core.fast.stacks import InPlace, OneEach
 from losslab.core.ml.hinges import Hinge, OneVsAll
 from losslab.core.ml.layers import ReLU, he_initialized
 from losslab.core.ml.losses import Softmax, svm_loss
 from losslab.core.ml.model import Model
 from losslab.core.ml.objective import Objective
 from losslab.core.ml.optimizers import SGD, Adam, Momentum
-from losslab.core.stacks import InPlace, OneEach
 
 Y = np.arange(20) % 4
 

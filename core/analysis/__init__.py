@@ -1,0 +1,1 @@
+"""What each page computes, a package a page."""

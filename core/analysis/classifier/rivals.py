@@ -1,0 +1,75 @@
+"""The best linear SVM and the best softmax classifier for the same points.
+
+Gradient descent would not do here: it jitters round the hinge's kinks, so the SVM's boundary would never
+be seen to hold still.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from losslab.core.analysis.classifier.plane import Verdicts
+from losslab.core.analysis.solvers.optimum import Optimum, Solver
+from losslab.core.base.arrays import Floats, Ints
+from losslab.core.fast.examples import Examples
+from losslab.core.ml.hinges import Hinge
+from losslab.core.scene.objective import ObjectiveSettings
+
+USUAL_LAMBDA = 0.01
+NOISE = 1e-6  # the solver's, as a share of the scores or of the margin
+
+
+def rival_objective(objective: ObjectiveSettings, loss: str) -> ObjectiveSettings:
+    """Both rivals get an L2 penalty. Without one, separable points have no single best W."""
+    strength = objective.lambda_ if objective.penalty == "l2" and objective.lambda_ > 0 else USUAL_LAMBDA
+    return replace(objective, loss=loss, penalty="l2", lambda_=strength)
+
+
+def best_model(
+    objective: ObjectiveSettings, examples: Examples, classes: int, check_cancelled: Callable[[], None] = lambda: None
+) -> Optimum:
+    """Minimize the loss plus lambda sum(W^2). Of equally good biases, take the middle, as libsvm does."""
+    best = Solver(examples.x, examples.y, classes, check_cancelled).solve(objective)
+    if not isinstance(hinge := objective.L, Hinge) or not hinge.margin or best.gap > NOISE:
+        return best
+    terms = hinge.gaps(examples.scores(best.W, best.b), examples.y) + hinge.margin
+    b = best.b + _to_the_middle(terms / hinge.margin, examples.y) * hinge.margin
+    return replace(best, b=b - b.mean())
+
+
+def _to_the_middle(terms: Floats, y: Ints) -> Floats:
+    """Return the change in the biases that centres them among all those that are equally good.
+
+    They stay the best for as long as no term (N, C) crosses its kink. That limits each difference b_j - b_k.
+    """
+    classes, present = terms.shape[1], np.unique(y)
+    terms = np.where(np.abs(terms) < NOISE, 0, terms)
+    may_rise, may_fall = np.where(terms > 0, np.inf, -terms), np.where(terms < 0, np.inf, terms)
+    room = np.full((classes, classes), np.inf)  # [k, j]: how far b_j may gain on b_k
+    for k in present:
+        room[k] = np.minimum(room[k], may_rise[y == k].min(axis=0))
+        room[:, k] = np.minimum(room[:, k], may_fall[y == k].min(axis=0))
+    np.fill_diagonal(room, 0)
+    for k in range(classes):  # Floyd-Warshall: a limit also holds by way of a third class
+        room = np.minimum(room, room[:, [k]] + room[k])
+    middle = room[present].mean(axis=0)  # each row is a corner of the range
+    return middle if np.isfinite(middle).all() else np.zeros(classes)
+
+
+def distance(one: Optimum, other: Optimum) -> float:
+    return float(np.linalg.norm(np.column_stack([one.W - other.W, one.b - other.b])))
+
+
+def within_noise(one: Optimum, other: Optimum, examples: Examples) -> bool:
+    mine, theirs = examples.scores(one.W, one.b), examples.scores(other.W, other.b)
+    return bool(np.abs(mine - theirs).max() <= NOISE * np.abs(mine).max())
+
+
+def verdicts_at(best: Optimum, objective: ObjectiveSettings, examples: Examples) -> Verdicts:
+    """An example within the solver's noise of the margin is on it, not inside it."""
+    verdicts = Verdicts.of(objective.L, examples.scores(best.W, best.b), examples.y)
+    if not isinstance(objective.L, Hinge):
+        return verdicts
+    inside = verdicts.losses > verdicts.threshold + len(best.W) * max(NOISE, best.gap) * objective.margin
+    return replace(verdicts, losses=np.where(inside, verdicts.losses, verdicts.threshold))

@@ -1,0 +1,134 @@
+"""A scene's gradient, perhaps with a bug planted in it, put through the check."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from losslab.core.analysis.gradients.bugs import claimed_gradient
+from losslab.core.analysis.gradients.checker import Check, Grade, H, Place, check_gradient, some_places
+from losslab.core.analysis.workbench.bowl import Bowl
+from losslab.core.base.arrays import Floats
+from losslab.core.base.messages import Refusal
+from losslab.core.fast.network import Network
+from losslab.core.ml.hinges import Hinge
+from losslab.core.ml.layers import BatchNorm, Dropout, Linear, ReLU
+from losslab.core.scene import edits
+from losslab.core.scene.scene import BIAS, Scene, Weight
+from losslab.core.training.descent import noise_of
+
+MOST_PLACES = 40  # of each array, shared out among the layers
+LAST_W, LAST_B = -2, -1
+NAMES = {"W": "hidden_W", "b": "hidden_b", "beta": "hidden_b", "gamma": "gain"}  # as in a scene file
+
+
+@dataclass(frozen=True)
+class Audit:
+    """The two parts are checked apart, since a large one would hide a mistake in the other."""
+
+    data: Check
+    penalty: Check | None
+
+
+def audit(scene: Scene, pause: Callable[[], None] = lambda: None) -> Audit:
+    """Check all weights, or the selected one and a seeded draw. `pause` may raise, to give up.
+
+    A network's loss is that of one training step, in which the same units are dropped every time.
+    """
+    objective, model = scene.objective, scene.model
+
+    def data_loss(parameters: Sequence[Floats]) -> float:
+        pause()
+        scores = _training_step(scene, model.with_parameters(parameters))[0]
+        return float(objective.L(scores, scene.examples.y).sum()) / len(scores)
+
+    def penalty(parameters: Sequence[Floats]) -> float:
+        pause()
+        return objective.cost(*model.with_parameters(parameters).weights)
+
+    drawn = some_places(model.parameters, MOST_PLACES // len(model.weights), np.random.default_rng(scene.seed))
+    selected = [place_of(scene, scene.view.weight), *[Place(1, (_unit(scene),))] * len(model.weights[1:])]
+    places = sorted({*selected, *drawn})
+    by_data, by_penalty = claimed_gradient(scene, scene.views.gradients.bug)
+    data = check_gradient(data_loss, model.parameters, by_data, places, _cancelling(scene), convex=model.is_linear)
+    if not (model.find(ReLU) or isinstance(objective.L, Hinge)):
+        data = _without_kinks(data)
+    if not objective.penalized:
+        return Audit(data, None)
+    penalized = [place for place in places if model.is_weight[place.array]]
+    return Audit(data, check_gradient(penalty, model.parameters, by_penalty, penalized))
+
+
+def _training_step(scene: Scene, model: Network) -> tuple[Floats, list[Any]]:
+    return model.forward(scene.network_input.x, noise_of(model, scene.seed))
+
+
+def _without_kinks(check: Check) -> Check:
+    """A smooth loss has no kinks, though a bend much narrower than h looks like one."""
+    entries = (replace(each, grade=Grade.CURVED) if each.grade == Grade.KINK else each for each in check.entries)
+    return replace(check, entries=tuple(entries))
+
+
+def _cancelling(scene: Scene) -> float:
+    """Return the size of the products inside the scores, counting each as much as the loss depends on it."""
+    (scores, caches), sizes = _training_step(scene, scene.model), np.abs(scene.network_input.x)
+    for layer, cache in zip(scene.model.layers, caches, strict=True):
+        if isinstance(layer, Linear):
+            sizes = sizes @ np.abs(layer.W).T + (0 if layer.b is None else np.abs(layer.b))
+        elif isinstance(layer, BatchNorm):
+            sizes = sizes * np.abs(layer.gamma) / np.sqrt(cache.variance + layer.eps) + np.abs(layer.beta)
+        elif isinstance(layer, Dropout):
+            sizes = sizes / (1 - layer.p)
+    dscores = scene.objective.L.with_gradient(scores, scene.examples.y)[1]
+    return float((np.abs(dscores) * sizes).sum()) / len(sizes) / 4  # roundings partly cancel
+
+
+def _unit(scene: Scene) -> int:
+    """Return the hidden unit that the selected weight reads."""
+    return max(0, scene.view.weight.column)
+
+
+def name_of(scene: Scene, place: Place) -> str:
+    if weight := weight_of(scene, place):
+        return scene.name(weight)
+    names = [scene.examples.features[place.at[0]], *(scene.network_input.features[column] for column in place.at[1:])]
+    arrays = [name for layer in scene.model.layers for name in layer.parameter_names]
+    return f"{NAMES[arrays[place.array]]}[{', '.join(names)}]"
+
+
+def place_of(scene: Scene, weight: Weight) -> Place:
+    count = len(scene.model.parameters)
+    return Place(count + LAST_B, (weight.row,)) if weight.column == BIAS else Place(count + LAST_W, tuple(weight))
+
+
+def weight_of(scene: Scene, place: Place) -> Weight | None:
+    """Return the weight at a place, if it is one of the last layer's."""
+    array = place.array - len(scene.model.parameters)
+    return Weight(place.at[0], BIAS if array == LAST_B else place.at[1]) if array >= LAST_W else None
+
+
+def beside_kink(scene: Scene) -> Scene:
+    """Move the selected weight so near a kink that the check's difference reaches across it."""
+    if relu := scene.model.find(ReLU):
+        return _beside_relu(scene, relu)
+    bowl = Bowl(scene, scene.view.weight, scene.objective.L)
+    if not len(bowl.kinks):
+        raise Refusal("The loss has no kink along {name}.", name=scene.name(bowl.weight))
+    nearest = float(bowl.kinks[np.abs(bowl.kinks).argmin()])
+    return edits.set_weight(scene, bowl.weight, bowl.now + nearest - 0.3 * H)
+
+
+def _beside_relu(scene: Scene, relu: ReLU) -> Scene:
+    """Move the selected unit's bias until it is about to switch, for an example that the loss then depends on."""
+    model, unit, batch = scene.model, _unit(scene), scene.network_input
+    inputs = _training_step(scene, model)[1][model.layers.index(relu)][:, unit]
+    W, bias, *rest = model.parameters
+    for value in inputs[np.argsort(np.abs(inputs))[:8]]:
+        moves = ((np.arange(len(bias)) == unit) * (side * H - value) for side in (-0.3, 0.3))
+        sides = [model.with_parameters([W, bias + move, *rest]) for move in moves]
+        steps = (scene.objective.evaluate(side, batch.x, batch.y, noise_of(side, scene.seed)) for side in sides)
+        off, on = (step.gradients[1][unit] for step in steps)
+        if abs(on - off) > 1e-3 * abs(on):
+            return edits.set_model(scene, sides[0])
+    raise Refusal("The loss has no kink along {name}.", name=name_of(scene, Place(1, (unit,))))

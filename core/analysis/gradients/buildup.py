@@ -1,0 +1,43 @@
+"""One entry of the analytic gradient, example by example: dL/dW[j, d] = mean(dL_i/ds_j * x_id) + lambda R'."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from losslab.core.base.arrays import Floats, zero_if_rounding
+from losslab.core.ml.hinges import Hinge, OneVsAll
+from losslab.core.ml.losses import one_hot, softmax
+from losslab.core.scene.scene import BIAS, Scene, Weight
+
+
+@dataclass(frozen=True, eq=False)
+class BuildUp:
+    """Each array has an entry for each example."""
+
+    reasons: tuple[Floats, Floats]  # class j's term and the count of violated margins, or p_j and one-hot
+    dscores: Floats  # dL_i/ds_j
+    x: Floats
+    products: Floats
+    data: float  # their mean
+
+
+def build_up(scene: Scene, weight: Weight) -> BuildUp:
+    objective, scores, y = scene.objective, scene.result.scores, scene.examples.y
+    loss, j, classes = objective.L, weight.row, len(scene.classes)
+    if isinstance(loss, Hinge):
+        terms, counted = loss.terms(scores, y), loss.counted(y, classes)
+        violated = counted & (terms > 0) & (isinstance(loss, OneVsAll) | ~one_hot(y, classes))  # s_y - s_y has no slope
+        reasons = np.where(counted[:, j], terms[:, j], np.nan), violated.sum(axis=1).astype(float)
+    else:
+        reasons = softmax(scores)[:, j], one_hot(y, classes)[:, j].astype(float)
+    dscores, x = loss.with_gradient(scores, y)[1][:, j], scene.rates(weight)
+    products = dscores * x
+    data = zero_if_rounding(np.asarray(products.mean()), float(np.abs(products).mean()))
+    return BuildUp(reasons, dscores, x, products, float(data))
+
+
+def penalty_slope(scene: Scene, weight: Weight) -> float:
+    objective = scene.objective
+    if weight.column == BIAS or not objective.penalized:
+        return 0.0
+    return float(objective.R.gradient(np.array(scene.value(weight)), objective.lambda_))

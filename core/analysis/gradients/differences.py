@@ -1,0 +1,138 @@
+"""Finite differences along one weight, and how their error depends on h."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from losslab.core.analysis.gradients.checker import ROUNDING
+from losslab.core.analysis.workbench.bowl import Bowl
+from losslab.core.base.arrays import Floats
+from losslab.core.base.numerals import rounded
+from losslab.core.fast.examples import Examples
+from losslab.core.ml.hinges import Hinge
+from losslab.core.scene.scene import BIAS, Scene, Weight
+from losslab.core.scene.views.gradients import LEAST_H
+
+HS = 10.0 ** np.linspace(-14, 1, 46)
+SCORES_AT_ONCE = 50_000
+
+
+def usual_h(scene: Scene) -> float:
+    """Return a step whose secant can be seen on a small scene. A data set's slopes are slight, and need a finer one."""
+    most_moved = 0.05 if scene.data else 5  # by any score
+    return max(LEAST_H, rounded(most_moved / max(_largest(scene.examples), 2 * most_moved, 1), 1))
+
+
+@lru_cache(maxsize=1)
+def _largest(examples: Examples) -> float:
+    return float(np.abs(examples.x).max())
+
+
+def h_of(scene: Scene) -> float:
+    return scene.views.gradients.h or usual_h(scene)
+
+
+def weight_count(scene: Scene) -> int:
+    """The walk is through the last layer."""
+    return scene.W.size + scene.b.size
+
+
+def weight_at(scene: Scene, position: int) -> Weight:
+    """The walk goes through each class's weights, and then its bias."""
+    features = scene.W.shape[1]
+    row, column = divmod(position % weight_count(scene), features + 1)
+    return Weight(row, BIAS if column == features else column)
+
+
+def position_of(scene: Scene, weight: Weight) -> int:
+    width = int(scene.W.shape[1]) + 1
+    return weight.row * width + weight.column % width
+
+
+def losses_after(scene: Scene, weight: Weight, steps: Floats) -> Floats:
+    """Return the total loss after each step of one weight, calculated in the precision of `steps`.
+
+    Only one class's scores move, so the other weights' products are not repeated.
+    """
+    objective, result, now, precision = scene.objective, scene.result, scene.value(weight), steps.dtype
+    x, moved = scene.rates(weight), precision.type(now) + steps
+    others = (result.scores[:, weight.row] - now * x).astype(precision)
+    means = []
+    at_once = max(1, SCORES_AT_ONCE // result.scores.size)
+    for start in range(0, len(moved), at_once):
+        some = moved[start : start + at_once]
+        scores = np.tile(result.scores.T.astype(precision), len(some))
+        scores[weight.row] = (others + some[:, None] * x.astype(precision)).ravel()
+        losses = objective.L(scores.T, np.tile(scene.examples.y, len(some)))
+        means.append(losses.reshape(len(some), -1).mean(axis=1))
+    data_loss: Floats = np.concatenate(means)
+    if weight.column == BIAS or not objective.penalized:
+        return data_loss + result.penalty
+    rest = result.penalty - objective.cost(np.array(now))
+    return data_loss + (rest + objective.lambda_ * objective.R.cost(moved))
+
+
+def bends(scene: Scene, weight: Weight) -> bool:
+    """Return whether the total loss along a weight is anything but straight pieces."""
+    loss = scene.objective.L
+    curved = not (isinstance(loss, Hinge) and loss.power == 1) and bool(scene.rates(weight).any())
+    return curved or (weight.column != BIAS and scene.objective.square_strength > 0)
+
+
+@dataclass(frozen=True)
+class Secant:
+    """The line through the loss at w + `back` and at w + h."""
+
+    back: float  # 0 for a forward difference, -h for a centred one
+    h: float
+    before: float
+    after: float
+
+    @property
+    def slope(self) -> float:
+        return (self.after - self.before) / (self.h - self.back)
+
+    def drowns(self, bowl: Bowl) -> bool:
+        """Return whether the loss moves over this step, but by less than its rounding.
+
+        It is convex, so it is steepest at one of the ends.
+        """
+        least = ROUNDING * abs(self.before) / (self.h - self.back)
+        if not 0 < abs(bowl.scene.gradient(bowl.weight)) <= least:
+            return False
+        ends = bowl.slopes(np.array([self.back], float), 1), bowl.slopes(np.array([self.h], float), -1)
+        return bool(np.abs(ends).max() <= least)
+
+
+_secants: WeakKeyDictionary[Scene, dict[Weight, Secant]] = WeakKeyDictionary()
+
+
+def secant(scene: Scene, weight: Weight) -> Secant:
+    """Each costs two evaluations of the loss and several panels show it, so it is kept as long as the scene is."""
+    known = _secants.setdefault(scene, {})
+    if weight not in known:
+        h = h_of(scene)
+        back = -h if scene.views.gradients.centred else 0.0
+        known[weight] = Secant(back, h, *losses_after(scene, weight, np.array([back, h], float)).tolist())
+    return known[weight]
+
+
+@dataclass(frozen=True, eq=False)
+class ErrorCurve:
+    centred: bool
+    bits: int
+    errors: Floats  # |numerical - analytic| at each of HS; not finite where the precision overflows
+
+
+def error_curves(scene: Scene, weight: Weight) -> list[ErrorCurve]:
+    curves = []
+    for bits, precision in ((64, np.float64), (32, np.float32)):
+        hs: Floats = np.array(HS, precision)
+        with np.errstate(all="ignore"):
+            losses = losses_after(scene, weight, np.concatenate([hs, -hs, np.zeros(1, precision)]))
+            (ahead, behind), here = np.split(losses[:-1], 2), losses[-1]
+            for centred, slopes in ((False, (ahead - here) / hs), (True, (ahead - behind) / (2 * hs))):
+                curves.append(ErrorCurve(centred, bits, np.abs(slopes.astype(float) - scene.gradient(weight))))
+    return curves

@@ -1,0 +1,72 @@
+"""The examples behind a slice, in a fixed order, so that a larger mean always contains a smaller one."""
+
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from losslab.core.analysis.landscape.plane import Plane
+from losslab.core.analysis.landscape.whole import Scores, scores_over
+from losslab.core.base.arrays import Floats, Ints
+from losslab.core.fast.grid_sums import Pause
+from losslab.core.scene.scene import Scene
+
+_FEW = 20
+_NUMBERS = 500_000  # of x in float64 at a time: 5,000 CIFAR-10 images at once would take 123 MB
+
+
+def available(scene: Scene) -> int:
+    """Return how many examples there are to average over."""
+    return len(scene.data.parts.train) if scene.data else len(scene.examples)
+
+
+@lru_cache(maxsize=4)
+def _shuffled(count: int) -> Ints:
+    """Data sets often come sorted by class, and the first ten should not all be cats."""
+    return np.random.default_rng(0).permutation(count)
+
+
+def _own_order(scene: Scene) -> Ints:
+    order, selected = _shuffled(len(scene.examples)), scene.view.example
+    return np.concatenate([[selected], order[order != selected]])
+
+
+def _rows(scene: Scene, count: int) -> Ints:
+    assert scene.data and scene.examples.rows is not None
+    own, train = scene.examples.rows[_own_order(scene)], scene.data.parts.train
+    others = train[_shuffled(len(train))[: count + len(own)]]
+    return np.concatenate([own, others[~np.isin(others, own)]])[:count]
+
+
+def sample(scene: Scene, count: int) -> tuple[Floats, Ints]:
+    """Return the last layer's x, and y: the selected example, the scene's others, then more of the training split."""
+    if scene.data:
+        rows = _rows(scene, count)
+        x = scene.transform(scene.data.x(rows))
+        return scene.model.body.scores(x), scene.data.dataset.y[rows]
+    order = _own_order(scene)[:count]
+    return scene.examples.x[order], scene.examples.y[order]
+
+
+def scores_in_hand(scene: Scene, plane: Plane) -> Scores:
+    """Return the scores of as much of the sample as the scene itself holds, which takes no time."""
+    order, fed = _own_order(scene), scene.network_input
+    if (
+        scene.data and not scene.model.is_linear
+    ):  # a hidden layer's products do take time, and a sketch needs only a few
+        return scores_over(scene.model, plane, fed.x[order[:_FEW]], fed.y[order[:_FEW]])
+    return scores_over(scene.model, plane, fed.x, fed.y).take(order)
+
+
+def scores_of(scene: Scene, plane: Plane, count: int, pause: Pause = lambda: None) -> Scores:
+    """Return the scores of the sample, however large."""
+    if not scene.data:
+        return scores_in_hand(scene, plane).head(count)
+    rows, size = _rows(scene, count), max(1, _NUMBERS // scene.network_input.x.shape[1])
+    parts: list[Any] = []  # all of one kind
+    for start in range(0, len(rows), size):
+        pause()
+        some = rows[start : start + size]
+        parts.append(scores_over(scene.model, plane, scene.transform(scene.data.x(some)), scene.data.dataset.y[some]))
+    whole: Scores = parts[0].followed_by(parts[1:])
+    return whole

@@ -1,0 +1,73 @@
+"""Minibatch gradients as estimates of the true one, seen along it and across it."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from losslab.core.base.arrays import Floats
+from losslab.core.base.messages import Message
+from losslab.core.base.numerals import brief
+from losslab.core.scene.scene import Scene
+from losslab.core.training.descent import whole_batch
+
+ARROWS = 40
+
+
+@dataclass(frozen=True, eq=False)
+class Cloud:
+    each: Floats  # (N, 2): every example's gradient of the data loss
+
+    @property
+    def true(self) -> Floats:
+        return np.asarray(self.each.mean(axis=0))
+
+    def arrows(self, size: int, seed: int) -> Floats:
+        """Return the gradients of batches drawn with replacement. A larger batch begins with the smaller one."""
+        rows = np.random.default_rng(seed).integers(len(self.each), size=(size, ARROWS))
+        return np.asarray(self.each[rows].mean(axis=0))
+
+    def verdict(self, scene: Scene) -> Message:
+        """Say how far off the scene's minibatch gradients are, and what they are gradients of."""
+        if self.each.any():
+            spread, length = self.spread(scene.views.race.cloud_batch), abs(float(self.true[0]))
+            sizes = {"spread": brief(spread, 2), "length": brief(length, 2)}
+            text = Message("In this plane, typically {spread} off a gradient of {length}.", **sizes)
+        elif scene.objective.loss == "softmax":  # which is never flat
+            text = Message("Every example's gradient is too small to draw here.")
+        else:
+            text = Message("Every example's gradient is zero here.")
+        if scene.objective.penalized:
+            text = Message("Data loss only. {text}", text=text)
+        return Message("Last layer only. {text}", text=text) if not scene.model.is_linear else text
+
+    def spread(self, size: int) -> float:
+        """Return how far, in this plane, a batch's gradient typically is from the true one."""
+        return _length(self.each - self.true) / math.sqrt(len(self.each) * size)
+
+
+def cloud(scene: Scene) -> Cloud:
+    """Of a network, this is the last layer's part of the gradient, on the examples in hand."""
+    batch = scene.examples if not scene.model.is_linear else whole_batch(scene)
+    _, dscores = scene.objective.L.with_gradient(batch.scores(scene.W, scene.b), batch.y)
+
+    def mixed(shares: Floats) -> Floats:
+        return np.column_stack(batch.backward(dscores * shares[:, None].astype(dscores.dtype))).astype(float)
+
+    # A random mix of the examples' gradients leans towards where they disagree most.
+    count, rng = len(batch.y), np.random.default_rng(scene.seed)
+    along, across = _unit(mixed(np.full(count, 1 / count))), _unit(mixed(rng.standard_normal(count) / count))
+    across = across - along * (across * along).sum()
+    across = _unit(across) if np.abs(across).max() > 1e-6 else np.zeros_like(across)
+    parts = [(dscores * batch.scores(axis[:, :-1], axis[:, -1])).sum(axis=1) for axis in (along, across)]
+    return Cloud(np.column_stack(parts).astype(float))
+
+
+def _length(vector: Floats) -> float:
+    """Return the root of the sum of squares, without the squares, which could overflow."""
+    largest = float(np.abs(vector).max())
+    return largest * float(np.linalg.norm(vector / largest)) if largest else 0.0
+
+
+def _unit(direction: Floats) -> Floats:
+    return direction / (_length(direction) or 1)

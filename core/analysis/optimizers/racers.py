@@ -1,0 +1,65 @@
+"""Who runs in the race, and with what settings."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from losslab.core.base.messages import Message
+from losslab.core.scene.optimizer_settings import OptimizerSettings
+from losslab.core.scene.scene import Run, Scene
+from losslab.core.scene.tuning import search_spread, tuned
+from losslab.core.training.descent import training_size
+from losslab.core.training.search import SEARCHES
+
+MINIBATCH = -1  # stands for the size that suits the scene
+
+
+@dataclass(frozen=True)
+class Racer:
+    title: Message
+    method: str
+    batch: int
+    restraint: float = 1.0  # an automatic step size counts on decay, and a race has none (a network's is short already)
+
+
+RACERS = {
+    "random": Racer(Message("Random search"), "random", 0),
+    "local": Racer(Message("Local search"), "local", 0),
+    "full": Racer(Message("Full batch"), "sgd", 0, 0.25),
+    "minibatch": Racer(Message("Minibatch"), "sgd", MINIBATCH, 0.25),
+    "single": Racer(Message("Single example"), "sgd", 1),
+    "momentum": Racer(Message("Momentum"), "momentum", MINIBATCH, 0.5),
+    "adam": Racer(Message("Adam"), "adam", MINIBATCH),
+}
+
+
+def minibatch_size(scene: Scene) -> int:
+    """Return the scene's own minibatch, or else about a third of its examples."""
+    count, size = training_size(scene), scene.optimizer.batch
+    return size if 1 < size < count else min(max(2, count // 3), count, 200)
+
+
+def entrant(scene: Scene, racer: Racer) -> Scene:
+    """Return the scene as one racer runs it: from the weights now, at step 0, with a steady step size.
+
+    On a data set each gets the step size that suits it, scaled as the scene's is from its own automatic one.
+    """
+    batch = minibatch_size(scene) if racer.batch == MINIBATCH else racer.batch
+    optimizer = OptimizerSettings(racer.method, scene.optimizer.step_size, batch)
+    if racer.method in SEARCHES:
+        present = float(np.hypot.reduce(np.abs(scene.model.flat()))) / math.sqrt(scene.model.size)
+        gentler = min(1.0, 15 / math.sqrt(scene.model.size))  # among many weights, only a small try has a chance
+        step_size = max(gentler * search_spread(scene), present if racer.method == "random" else 0)
+    else:
+        step_size = _suited(scene, optimizer) * (scene.optimizer.step_size / _suited(scene, scene.optimizer))
+        step_size *= racer.restraint if scene.data and scene.model.is_linear else 1
+    optimizer = replace(optimizer, step_size=min(max(step_size, 1e-300), 1e300))
+    return replace(scene, optimizer=optimizer, run=Run())
+
+
+def _suited(scene: Scene, optimizer: OptimizerSettings) -> float:
+    """Return the automatic step size for this method and batch. Without a data set, all are treated alike."""
+    if scene.data is None:
+        return 1.0
+    return tuned(replace(scene, optimizer=replace(optimizer, automatic=True))).optimizer.step_size

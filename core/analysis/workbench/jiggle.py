@@ -1,0 +1,91 @@
+"""The jiggle test: shake every score of one example, and see which loss notices."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import lru_cache
+
+import numpy as np
+
+from losslab.core.analysis.workbench.profile import SAMPLES, Line
+from losslab.core.base.arrays import Floats, zero_if_rounding
+from losslab.core.fast.curves import along
+from losslab.core.ml.losses import Loss, Softmax
+from losslab.core.scene.scene import Scene
+
+SHAKES = 1000
+
+
+class Footing(Enum):
+    """Where the example stands with the SVM."""
+
+    SAFE = auto()  # slack to spare: no shake of this size can reach a hinge
+    NARROW = auto()  # some slack, but less than the shake can use up
+    ON_KINK = auto()
+    VIOLATED = auto()
+
+
+@dataclass(frozen=True, eq=False)
+class Response:
+    """How one loss took the shakes."""
+
+    resting: float
+    shaken: Floats  # (SHAKES,)
+    moved: int  # how many shakes moved it by more than rounding
+    always: bool  # whether every shake must move it, however slightly
+    slope: float  # as the right class's score rises
+    curve: Line  # the loss as the right class's score alone changes
+
+
+@dataclass(frozen=True, eq=False)
+class Jiggle:
+    size: float
+    slack: float  # how far the right class leads its nearest rival, beyond the margin
+    lead_changes: Floats  # (SHAKES,) what each shake did to that lead
+    svm: Response
+    softmax: Response
+
+    @property
+    def sure_size(self) -> float:
+        """The largest shake that the SVM is sure to ignore: the right score may fall as a rival rises."""
+        return max(0.0, self.slack / 2)
+
+    @property
+    def footing(self) -> Footing:
+        if self.slack <= 0:
+            return Footing.VIOLATED if self.slack else Footing.ON_KINK
+        return Footing.SAFE if self.size <= self.sure_size * (1 + 1e-12) else Footing.NARROW
+
+
+def slack_of(scene: Scene) -> float:
+    row = [scene.view.example]
+    terms = scene.objective.svm.terms(scene.result.scores[row], scene.examples.y[row])[0]
+    return 0.0 - float(np.delete(terms, scene.examples.y[row]).max())
+
+
+@lru_cache(maxsize=2)
+def _unit_noise(seed: int, draw: int, classes: int) -> Floats:
+    """Return a row of zeros, for the scores at rest, and then the shakes. It is stored class by class, like scores."""
+    return np.pad(np.random.default_rng([seed, draw]).uniform(-1, 1, (classes, SHAKES)), ((0, 0), (1, 0))).T
+
+
+def jiggle(scene: Scene, reach: float) -> Jiggle:
+    """Shake the selected example. The curves cover changes of up to `reach` either way."""
+    view = scene.view
+    scores, label = scene.result.scores[[view.example]], scene.examples.y[[view.example]]
+    right = int(label[0])
+    rows = scores + view.jiggle * _unit_noise(scene.seed, view.shakes, len(scene.classes))
+
+    leads = rows[:, right] - np.delete(rows, right, axis=1).max(axis=1)
+
+    def response(loss: Loss, sloping: bool) -> Response:
+        losses = loss(rows, np.full(len(rows), right))
+        resting, losses = float(losses[0]), losses[1:]
+        moved = int(np.count_nonzero(zero_if_rounding(losses - resting, resting)))
+        curve = along(loss, scores, label, right, np.ones(1))
+        ts = np.union1d(np.linspace(-reach, reach, 2 if curve.straight else SAMPLES), curve.kinks())
+        ts = ts[np.abs(ts) <= reach]
+        slope = float(loss.with_gradient(scores, label)[1][0, right])
+        return Response(resting, losses, moved, sloping and view.jiggle > 0, slope, Line(ts, curve.values(ts)[0]))
+
+    changes, slack = leads[1:] - leads[0], slack_of(scene)
+    return Jiggle(view.jiggle, slack, changes, response(scene.objective.svm, slack < 0), response(Softmax(), True))

@@ -1,0 +1,49 @@
+"""Softmax in slow motion, and cross-entropy taken apart."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from losslab.core.base.arrays import Floats
+from losslab.core.ml.losses import log_softmax
+
+EXPONENTS = np.log([np.finfo(float).tiny, np.finfo(float).max])  # beyond these, exp underflows or overflows
+
+
+@dataclass(frozen=True, eq=False)
+class SoftmaxSteps:
+    """One example's way from scores to probabilities."""
+
+    scores: Floats
+    tempered: Floats | None  # scores / T, unless T is 1
+    shifted: Floats | None  # minus the largest, if exp could not cope otherwise
+    exps: Floats
+    log_p: Floats
+
+    @property
+    def p(self) -> Floats:
+        return np.exp(self.log_p)
+
+
+def softmax_steps(scores: Floats, temperature: float = 1.0) -> SoftmaxSteps:
+    tempered = np.clip(scores, -1e307 * min(1, temperature), 1e307 * min(1, temperature)) / temperature
+    shifted = None if EXPONENTS[0] <= tempered.max() < EXPONENTS[1] else tempered - tempered.max()
+    exps = np.exp(tempered if shifted is None else shifted)
+    log_p = log_softmax(tempered[None])[0]
+    return SoftmaxSteps(scores, None if temperature == 1 else tempered, shifted, exps, log_p)
+
+
+@dataclass(frozen=True)
+class CrossEntropy:
+    """H(P, Q) = H(P) + KL(P, Q), where P is the truth and Q the prediction."""
+
+    total: float
+    entropy: float
+    divergence: float
+
+
+def cross_entropy(target: Floats, log_q: Floats) -> CrossEntropy:
+    possible = target > 0  # 0 ln 0 counts as 0
+    p, log_q = target[possible], log_q[possible]
+    divergence = float(p @ (np.log(p) - log_q))
+    return CrossEntropy(0.0 - float(p @ log_q), 0.0 - float(p @ np.log(p)), max(0.0, divergence))

@@ -1,0 +1,144 @@
+"""Everything that is drawn along one weight: the examples' pieces, and their stack."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from losslab.core.analysis.workbench.bowl import Bowl
+from losslab.core.base.arrays import Floats, zero_if_rounding
+from losslab.core.fast.curves import Curves, Ramps, along, hinge_terms
+from losslab.core.ml.hinges import Hinge
+from losslab.core.ml.losses import Loss, Softmax
+from losslab.core.scene.scene import Scene, Weight
+
+SAMPLES = 61  # points on a curve that bends
+MOST_KINKS = 40  # more than this are neither marked nor snapped to
+MOST_VERTICES = 200  # more kinks than this lie closer together than the eye can tell
+
+Span = tuple[float, float]
+
+
+@dataclass(frozen=True, eq=False)
+class Line:
+    """A curve to draw, over values of the weight."""
+
+    w: Floats
+    loss: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Piece:
+    """One example's loss."""
+
+    example: int
+    line: Line
+    kinks: Line
+    now: float
+
+
+@dataclass(frozen=True, eq=False)
+class Stack:
+    """The total loss, and the layers that add up to it."""
+
+    w: Floats
+    shares: Floats  # (few, T): L_i / N for each example that is drawn
+    data_loss: Floats
+    total: Floats
+    kinks: Line
+
+    @property
+    def others(self) -> Floats:
+        """The share of the examples that are not drawn."""
+        return np.asarray(np.maximum(self.data_loss - self.shares.sum(axis=0), 0))
+
+
+def other_loss(scene: Scene) -> Loss:
+    """Return the loss to lay over the chosen one: softmax, or over softmax the SVM."""
+    return scene.objective.svm if scene.objective.loss == "softmax" else Softmax()
+
+
+def _few_curves(scene: Scene, weight: Weight, loss: Loss) -> Curves:
+    few = scene.few
+    return along(loss, scene.result.scores[few], scene.examples.y[few], weight.row, scene.rates(weight)[few])
+
+
+def fitting_span(bowl: Bowl) -> Span:
+    """Return a range of the weight that holds its value now, the nearby kinks and the lowest point."""
+    scene, weight, unit = bowl.scene, bowl.weight, bowl.unit
+    spread = float(np.ptp(scene.result.scores[scene.few], axis=1).max()) + scene.objective.margin + 1
+    reach = min(2 * spread * unit, 1e304)
+    knees = _few_curves(scene, weight, bowl.loss).knees()
+    nearest = min(float(np.abs(knees).min(initial=np.inf)), reach)
+    points = [0.0, *knees[np.abs(knees) <= max(reach / 2, nearest)]]
+    if lowest := bowl.lowest:
+        points += [end - bowl.now for end in (lowest.start, lowest.end) if abs(end - bowl.now) <= 20 * reach]
+    pad = max(0.35 * (max(points) - min(points)), 2 * unit, 1e-3 * abs(bowl.now))
+    return max(bowl.now + min(points) - pad, -1e306), min(bowl.now + max(points) + pad, 1e306)
+
+
+@dataclass(frozen=True, eq=False)
+class Profile:
+    """One loss along one weight, over a span of its values. Each part is computed when first asked for."""
+
+    bowl: Bowl
+    span: Span
+
+    @cached_property
+    def _curves(self) -> Curves:
+        return _few_curves(self.bowl.scene, self.bowl.weight, self.bowl.loss)
+
+    def _inside(self, ts: Floats) -> Floats:
+        low, high = np.array(self.span) - self.bowl.now
+        return np.asarray(ts[(low <= ts) & (ts <= high)])
+
+    def _marks(self, ts: Floats, loss: Floats) -> Line:
+        """Return points that the weight can be set to, so one at zero must be at exactly zero."""
+        return Line(zero_if_rounding(self.bowl.now + ts, abs(self.bowl.now)), loss)
+
+    def _vertices(self, knees: Floats, straight: bool) -> Floats:
+        """Return the points to draw through: the knees, and evenly spaced ones if the curve bends."""
+        knees = self._inside(knees)
+        if len(knees) > MOST_VERTICES:
+            knees, straight = knees[:0], False
+        even = np.linspace(*self.span, 2 if straight else SAMPLES) - self.bowl.now
+        return np.unique(np.concatenate([even, knees, self._inside(np.zeros(1))]))
+
+    @cached_property
+    def pieces(self) -> list[Piece]:
+        curves, now = self._curves, self.bowl.now
+        ts = self._vertices(curves.knees(), curves.straight)
+        values, here = curves.values(ts), curves.values(np.zeros(1))
+        pieces = []
+        for row, example in enumerate(self.bowl.scene.few):
+            kinks = self._inside(curves.kinks(row))
+            at_kinks = self._marks(kinks, np.interp(kinks, ts, values[row]))
+            pieces.append(Piece(example, Line(now + ts, values[row]), at_kinks, float(here[row, 0])))
+        return pieces
+
+    def terms(self, example: int, most: int, also: int | None = None) -> dict[int, Line]:
+        """Return an example's largest hinges by class, and `also` that class's. Not every loss is made of hinges."""
+        scene, weight, loss = self.bowl.scene, self.bowl.weight, self.bowl.loss
+        if not isinstance(loss, Hinge):
+            return {}
+        row, classes = [example], len(scene.classes)
+        y = scene.examples.y[row]
+        offsets, rates = hinge_terms(loss, scene.result.scores[row], y, weight.row, scene.rates(weight)[row])
+        ramps = Ramps.summed(offsets.T, rates.T, loss.power, loss.share(classes))
+        ts = self._vertices(ramps.knees(), ramps.straight)
+        values = ramps.values(ts)
+        peaks, counted = values.max(axis=1), loss.counted(y, classes)[0]
+        largest = [j for j in np.argsort(-peaks, kind="stable")[:most].tolist() if peaks[j]]
+        wanted = {*largest, also} if also is not None and also < classes and counted[also] else largest
+        return {j: Line(self.bowl.now + ts, values[j]) for j in sorted(wanted)}
+
+    @cached_property
+    def stack(self) -> Stack:
+        bowl = self.bowl
+        knees = bowl.kinks if bowl.data.smooth or bowl.data.straight else np.union1d(bowl.kinks, bowl.knees)
+        ts = self._vertices(knees, bowl.data.straight and not bowl.penalized)
+        data_loss = bowl.data.values(ts)[0]
+        total = data_loss + bowl.penalty(ts)
+        marked = np.searchsorted(bowl.kinks, ts, "right") > np.searchsorted(bowl.kinks, ts)
+        shares = self._curves.values(ts) / len(bowl.scene.examples)
+        return Stack(bowl.now + ts, shares, data_loss, total, self._marks(ts[marked], total[marked]))

@@ -1,0 +1,1 @@
+"""Arrays, validation, messages, number formats and safe files."""

@@ -1,0 +1,1 @@
+"""Reading tables: CSV, ARFF and spreadsheets."""

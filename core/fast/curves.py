@@ -1,0 +1,336 @@
+"""Each example's loss as one class's score moves along a line: s_c + rate * t.
+
+A hinge along such a line is a ramp, max(0, offset + rate * t), which switches on or off at one
+point. Knowing those points gives the kinks exactly, and sums of many ramps cheaply.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import ClassVar
+
+import numpy as np
+
+from losslab.core.base.arrays import Floats, Ints, zero_if_rounding
+from losslab.core.ml.hinges import Hinge
+from losslab.core.ml.losses import Loss, Softmax, log_softmax
+
+
+class Curves(ABC):
+    """G convex curves of one variable t. The points `ts` are always in rising order."""
+
+    smooth: ClassVar[bool] = True  # whether it bends everywhere, with no straight stretch
+
+    @abstractmethod
+    def values(self, ts: Floats) -> Floats:
+        """Return (G, T)."""
+
+    @abstractmethod
+    def slopes(self, ts: Floats, side: int) -> Floats:
+        """Return (G, T): the slopes just left (side -1) or just right (+1) of each point."""
+
+    @abstractmethod
+    def averaged(self, groups: int = 1) -> "Curves":
+        """Cut the curves into equal runs, and return the mean of each run."""
+
+    def knees(self, curve: int | None = None) -> Floats:
+        """Return where one curve, or any, changes most, in rising order."""
+        return np.empty(0)
+
+    def kinks(self, curve: int | None = None) -> Floats:
+        """Return where the slope jumps."""
+        return np.empty(0)
+
+    @property
+    def straight(self) -> bool:
+        """Whether straight lines from knee to knee are the whole curve."""
+        return False
+
+
+def expanded(offset: Floats, rate: Floats, power: int) -> tuple[Floats, ...]:
+    """Return (offset + rate t) ** power as the coefficients of 1, t and t^2."""
+    return (offset, rate) if power == 1 else (offset * offset, 2 * offset * rate, rate * rate)
+
+
+def first_bins(owner: Ints, rate: Floats, points: int) -> Ints:
+    """Return where each ramp's row of bins begins. A curve has a row for rising ramps, and one for falling."""
+    return np.asarray((2 * owner + (rate < 0)) * (points + 1))
+
+
+def running_sums(totals: Floats, ts: Floats, *extra: Floats) -> Floats:
+    """Add up c0 + c1 t + ... over the K binned ramps that are on at each of T points, in time K + T, not K T.
+
+    A running sum from the left gathers the rising ramps, and one from the right the falling ones.
+    """
+    parts = list(extra)
+    for degree, total in enumerate(totals):
+        for on in (total[:, 0, :-1].cumsum(axis=1), total[:, 1, :0:-1].cumsum(axis=1)[:, ::-1]):
+            parts.append(on * ts**degree if degree else on)
+    return zero_if_rounding(np.asarray(sum(parts)), sum(np.abs(part) for part in parts))
+
+
+@dataclass(frozen=True, eq=False)
+class Ramps(Curves):
+    """Curve g is share * (level[g] + tilt[g] t + the sum of its ramps, each raised to `power`)."""
+
+    smooth: ClassVar[bool] = False
+    level: Floats  # (G,)
+    tilt: Floats  # (G,)
+    owner: Ints  # (K,) the curve that each ramp belongs to
+    offset: Floats  # (K,)
+    rate: Floats  # (K,) never zero
+    power: int = 1
+    share: float = 1.0
+
+    @staticmethod
+    def summed(offsets: Floats, rates: Floats, power: int = 1, share: float = 1.0) -> "Ramps":
+        """Return a curve for each row of terms. Terms that stay put go into its level."""
+        moving = rates != 0
+        places = np.flatnonzero(moving.T)  # class by class, as they are stored
+        offset, rate = (part.T.ravel()[places] for part in (offsets, rates))
+        still = np.maximum(offsets.T, 0, order="C")
+        still.ravel()[places] = 0
+        level = (still**2 if power == 2 else still).sum(axis=0)
+        return Ramps(level, np.zeros_like(level), places % len(level), offset, rate, power, share)
+
+    @staticmethod
+    def largest(offsets: Floats, rates: Floats) -> "Ramps":
+        """Return, for each row of terms, the largest of them and zero.
+
+        Far to the left the term with the lowest rate leads. Each time a steeper one overtakes the
+        leader, their difference is a new ramp.
+        """
+        offsets, rates = (np.column_stack([part, np.zeros(len(part))]) for part in (offsets, rates))
+        rows = np.arange(len(offsets))
+        leader = np.where(rates == rates.min(axis=1, keepdims=True), offsets, -np.inf).argmax(axis=1)
+        level, tilt = offsets[rows, leader], rates[rows, leader]
+        found = []
+        while len(rows):
+            leading = offsets[rows, leader][:, None]
+            behind = zero_if_rounding(offsets[rows] - leading, np.abs(leading) + 1)
+            gain = rates[rows] - rates[rows, leader][:, None]
+            crossing = np.divide(-behind, gain, out=np.full_like(gain, np.inf), where=gain > 0)
+            overtaken = np.flatnonzero(crossing.min(axis=1) < np.inf)
+            rows, leader = rows[overtaken], crossing.argmin(axis=1)[overtaken]
+            found.append((rows, behind[overtaken, leader], gain[overtaken, leader]))
+        owner, offset, rate = (np.concatenate(part) for part in zip(*found, strict=True))
+        return Ramps(level, tilt, owner, offset, rate)
+
+    @staticmethod
+    def fanned(offset: float, rates: Floats, power: int, share: float) -> "Ramps":
+        """Return one curve, of terms that all start from the same offset, which is not negative."""
+        rates = np.sort(rates)  # and so are their switch points, on either side of zero
+        moving = np.concatenate([rates[np.searchsorted(rates, 0, "right") :], rates[: np.searchsorted(rates, 0)]])
+        level = np.full(1, offset) ** power * (len(rates) - len(moving))
+        return _InOrder(
+            level, np.zeros(1), np.zeros(len(moving), int), np.full(len(moving), offset), moving, power, share
+        )
+
+    @cached_property
+    def _switch_points(self) -> Floats:
+        return -self.offset / self.rate
+
+    @cached_property
+    def _speed(self) -> float:
+        """Squares are expanded in speed * t, which is the size of a score however large the rates are."""
+        return float(np.abs(self.rate).max(initial=0)) if self.power == 2 else 1.0
+
+    def values(self, ts: Floats) -> Floats:
+        coefficients = expanded(self.offset, self.rate / self._speed, self.power)
+        return self._polynomial(ts, 1, coefficients, self.level[:, None], self.tilt[:, None] * ts)
+
+    def slopes(self, ts: Floats, side: int) -> Floats:
+        a, b = self.offset, self.rate
+        coefficients = (b,) if self.power == 1 else (2 * a * b, 2 * b * (b / self._speed))
+        return self._polynomial(ts, side, coefficients, self.tilt[:, None])
+
+    def _polynomial(self, ts: Floats, side: int, coefficients: tuple[Floats, ...], *extra: Floats) -> Floats:
+        return self.share * running_sums(self._binned(ts, side, coefficients), self._speed * ts, *extra)
+
+    def _binned(self, ts: Floats, side: int, coefficients: tuple[Floats, ...]) -> Floats:
+        """Put each ramp's coefficients in the bin where it switches: its first, plus the number of points before."""
+        switch = np.searchsorted(ts, self._switch_points, "left" if side > 0 else "right")
+        bins = first_bins(self.owner, self.rate, len(ts)) + switch
+        totals = np.zeros((len(coefficients), len(self.level), 2, len(ts) + 1))
+        for total, coefficient in zip(totals, coefficients, strict=True):
+            np.add.at(total.ravel(), bins, coefficient)
+        return totals
+
+    def averaged(self, groups: int = 1) -> "Ramps":
+        size = len(self.level) // groups
+        level, tilt = (part.reshape(groups, size).sum(axis=1) for part in (self.level, self.tilt))
+        if groups > 1:
+            return Ramps(level, tilt, self.owner // size, self.offset, self.rate, self.power, self.share / size)
+        points, ways = self._switch_points, (np.flatnonzero(self.rate > 0), np.flatnonzero(self.rate < 0))
+        order = np.concatenate([way[np.argsort(points[way])] for way in ways])
+        owner = np.zeros(len(order), int)
+        return _InOrder(level, tilt, owner, self.offset[order], self.rate[order], self.power, self.share / size)
+
+    def knees(self, curve: int | None = None) -> Floats:
+        return _switches(self.offset, self.rate, None if curve is None else self.owner == curve)
+
+    def kinks(self, curve: int | None = None) -> Floats:
+        return self.knees(curve) if self.straight else np.empty(0)
+
+    @property
+    def straight(self) -> bool:
+        return self.power == 1
+
+
+class _InOrder(Ramps):
+    """One curve of many ramps: the rising ones and then the falling ones, each in order. A bin is then a slice."""
+
+    def _binned(self, ts: Floats, side: int, coefficients: tuple[Floats, ...]) -> Floats:
+        rising = int(np.count_nonzero(self.rate > 0))
+        ways = self._switch_points[:rising], self._switch_points[rising:]
+        up, down = (np.searchsorted(points, ts, "right" if side > 0 else "left") for points in ways)
+        starts = np.concatenate([[0], up, [rising], rising + down])
+        filled = np.diff(starts, append=len(self.rate)) > 0
+        totals = np.zeros((len(coefficients), len(starts)))
+        for total, coefficient in zip(totals, coefficients, strict=True):
+            total[filled] = np.add.reduceat(coefficient, starts[filled])
+        return totals.reshape(len(coefficients), 1, 2, -1)
+
+
+@dataclass(frozen=True, eq=False)
+class SoftRamps(Curves):
+    """Curve g is the mean over k of level + ln(1 + exp(offset + rate t)): a ramp with a rounded corner."""
+
+    level: Floats  # each (G, K)
+    offset: Floats
+    rate: Floats
+
+    def _inside(self, ts: Floats) -> Iterator[Floats]:
+        """Yield offset + rate t (G, T, K) for a few points at a time. Worked on in place, they stay in the cache."""
+        few = max(1, _CACHED // self.rate.size)
+        for start in range(0, max(1, len(ts)), few):
+            z = self.rate[:, None, :] * ts[start : start + few, None]
+            z += self.offset[:, None, :]
+            yield z
+
+    def values(self, ts: Floats) -> Floats:
+        sums = []
+        for z in self._inside(ts):  # ln(1 + exp(z)) = max(0, z) + ln(1 + exp(-|z|))
+            corner = np.copysign(z, -1)
+            np.log1p(_exp_in_place(corner), out=corner)
+            corner += np.maximum(z, 0, out=z)
+            sums.append(corner.sum(axis=2))
+        return np.asarray(np.hstack(sums) / self.rate.shape[1] + self.level.mean(axis=1, keepdims=True))
+
+    def slopes(self, ts: Floats, side: int) -> Floats:
+        sums = []
+        for z in self._inside(ts):  # the slope of each is exp(z) / (1 + exp(z))
+            _exp_in_place(np.minimum(z, _UNDERFLOW, out=z))
+            z /= 1 + z
+            sums.append((z @ self.rate[:, :, None])[:, :, 0])
+        return np.asarray(np.hstack(sums) / self.rate.shape[1])
+
+    def saturated(self, t: float) -> bool:
+        """Return whether every corner is so far from t that rounding hides how the slope changes there."""
+        return bool((np.abs(self.offset + self.rate * t)[self.rate != 0] > 20).all())
+
+    def balance(self, low: float, high: float) -> float:
+        """Find where one curve's slope is zero, keeping the straight parts apart from the corners' tiny tails."""
+        offset, rate = self.offset[self.rate != 0], self.rate[self.rate != 0]
+        for _ in range(80):
+            middle = low / 2 + high / 2
+            z = offset + rate * middle
+            straight = float(zero_if_rounding(np.asarray(rate[z > 0].sum()), np.abs(rate[z > 0]).sum()))
+            log_tails = -np.logaddexp(0, np.abs(z))
+            tails = np.exp(log_tails if straight else log_tails - log_tails.max()) @ np.where(z > 0, -rate, rate)
+            low, high = (low, middle) if straight + tails > 0 else (middle, high)
+        return float(zero_if_rounding(np.asarray(low), float(np.abs(offset / rate).min())))
+
+    def averaged(self, groups: int = 1) -> "SoftRamps":
+        return SoftRamps(*(part.reshape(groups, -1) for part in (self.level, self.offset, self.rate)))
+
+    def knees(self, curve: int | None = None) -> Floats:
+        rows = slice(None) if curve is None else curve
+        return _switches(self.offset[rows], self.rate[rows], self.rate[rows] != 0)
+
+
+_UNDERFLOW = 700.0  # beyond this exp(-z) is as good as zero, and very slow to compute
+_CACHED = 30_000  # numbers
+
+
+def _exp_in_place(z: Floats) -> Floats:
+    if z.min(initial=0) > -_UNDERFLOW:
+        return np.exp(z, out=z)
+    kept = z > -_UNDERFLOW
+    return np.multiply(np.exp(np.maximum(z, -_UNDERFLOW, out=z), out=z), kept, out=z)
+
+
+@dataclass(frozen=True, eq=False)
+class Evaluated(Curves):
+    """Any loss at all, by evaluating it at every point."""
+
+    loss: Loss
+    scores: Floats
+    direction: Floats
+    y: Ints
+    groups: int
+
+    def _at(self, ts: Floats) -> list[tuple[Floats, Floats]]:
+        return [self.loss.with_gradient(self.scores + t * self.direction, self.y) for t in ts]
+
+    def _means(self, columns: list[Floats]) -> Floats:
+        return np.asarray(np.column_stack(columns).reshape(self.groups, -1, len(columns)).mean(axis=1))
+
+    def values(self, ts: Floats) -> Floats:
+        return self._means([losses for losses, _ in self._at(ts)])
+
+    def slopes(self, ts: Floats, side: int) -> Floats:
+        return self._means([(gradient * self.direction).sum(axis=1) for _, gradient in self._at(ts)])
+
+    def averaged(self, groups: int = 1) -> "Evaluated":
+        return replace(self, groups=groups)
+
+
+def _switches(offset: Floats, rate: Floats, chosen: np.ndarray | None) -> Floats:
+    points = -offset / rate if chosen is None else -offset[chosen] / rate[chosen]
+    return np.unique(points[np.isfinite(points)]) + 0.0
+
+
+def hinge_terms(loss: Hinge, scores: Floats, y: Ints, klass: int, rates: Floats) -> tuple[Floats, Floats]:
+    """Return the offset and rate (N, C) of every term. Those that do not count are flat at zero."""
+    offsets = loss.terms(scores, y)
+    offsets *= loss.counted(y, scores.shape[1])
+    return offsets, loss.gaps(score_rates(scores.shape[1], klass, rates), y)  # s_y - s_y never moves anyway
+
+
+def along(loss: Loss, scores: Floats, y: Ints, klass: int, rates: Floats) -> Curves:
+    """Return each example's loss as its score for `klass` moves by `rates[i] * t`."""
+    if isinstance(loss, Hinge):
+        terms = hinge_terms(loss, scores, y, klass, rates)
+        if loss.combine == "largest":
+            return Ramps.largest(*terms)
+        return Ramps.summed(*terms, loss.power, loss.share(scores.shape[1]))
+    if isinstance(loss, Softmax):
+        return _soft_ramps(scores, y, klass, rates)
+    return Evaluated(loss, scores, score_rates(scores.shape[1], klass, rates), y, len(y))
+
+
+def scaled(loss: Hinge, scores: Floats, y: Ints) -> Curves:
+    """Return the mean loss as every score is multiplied by t, for t >= 0. Each term is then margin + gap * t."""
+    gaps, counted = loss.gaps(scores, y), loss.counted(y, scores.shape[1])
+    rates = gaps.max(axis=1, where=counted, initial=-np.inf) if loss.combine == "largest" else gaps.T[counted.T]
+    return Ramps.fanned(float(loss.margin), rates, loss.power, loss.share(scores.shape[1]) / len(y))
+
+
+def score_rates(classes: int, klass: int, rates: Floats) -> Floats:
+    """Return how fast every score (N, C) moves, when only one class's do."""
+    all_rates = np.zeros((classes, len(rates))).T  # stored class by class, like scores
+    all_rates[:, klass] = rates
+    return all_rates
+
+
+def _soft_ramps(scores: Floats, y: Ints, klass: int, rates: Floats) -> SoftRamps:
+    """With the other classes lumped into one, softmax is a contest between two."""
+    others = np.delete(scores, klass, axis=1)
+    among_others = log_softmax(others)
+    lead = scores[:, klass] - (others.max(axis=1) - among_others.max(axis=1))
+    right = y == klass
+    level = np.where(right, 0.0, -among_others[np.arange(len(y)), np.maximum(0, y - (y >= klass))])
+    sign = np.where(right, -1.0, 1.0)
+    return SoftRamps(level[:, None], (sign * lead)[:, None], (sign * rates)[:, None])

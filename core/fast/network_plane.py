@@ -1,0 +1,86 @@
+"""A network's scores over a plane of weights, at evaluation.
+
+They are not linear in the weights, so every point of a grid costs a pass through the last layer. But what goes into
+each ReLU is a polynomial in a and b, so the product with x is made only three times.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from losslab.core.base.arrays import Floats, Ints
+from losslab.core.fast.grid_sums import Pause, chunks
+from losslab.core.fast.network import Network
+from losslab.core.ml.layers import BatchNorm
+from losslab.core.ml.losses import Loss
+
+_POWERS = np.array([(0, 0), (1, 0), (0, 1), (2, 0), (1, 1), (0, 2)])  # of a and b, in each term
+_BLOCK = 8_000  # hidden values of one point that are worked on at once
+
+
+@dataclass(frozen=True, eq=False)
+class UnitPlane:
+    """The counterpart of a `ScorePlane` for a network."""
+
+    y: Ints  # (N,)
+    inputs: Floats  # (3 or 6, N, H): each ReLU's input, as the coefficients of 1, a, b, and then a^2, ab, b^2
+    W: Floats  # (3, C, H): the last layer, as the coefficients of 1, a and b
+    b: Floats  # (3, C)
+
+    @staticmethod
+    def of(parts: Sequence[Network], x: Floats, y: Ints) -> "UnitPlane":
+        """`parts` are the weights at (0, 0) and the two directions."""
+        inputs = np.array([x @ part.first.W.T for part in parts])
+        if norms := [norm for part in parts if (norm := part.find(BatchNorm))]:  # gamma moves too, and multiplies W x
+            inputs[0] -= norms[0].running_mean
+            p, q, r = inputs / np.sqrt(norms[0].running_variance + norms[0].eps)
+            g, h, k = (norm.gamma for norm in norms)
+            inputs = np.array([g * p, g * q + h * p, g * r + k * p, h * q, h * r + k * q, k * r])
+        inputs[:3] += np.array([part.parameters[1] for part in parts])[:, None]  # b, or beta
+        return UnitPlane(y, inputs, np.array([part.W for part in parts]), np.array([part.b for part in parts]))
+
+    def __len__(self) -> int:
+        return len(self.y)
+
+    def take(self, rows: Ints | slice) -> "UnitPlane":
+        return replace(self, y=self.y[rows], inputs=self.inputs[:, rows])
+
+    def head(self, count: int) -> "UnitPlane":
+        return self.take(slice(count))
+
+    def followed_by(self, others: Sequence["UnitPlane"]) -> "UnitPlane":
+        y = np.concatenate([part.y for part in (self, *others)])
+        return replace(self, y=y, inputs=np.concatenate([part.inputs for part in (self, *others)], axis=1))
+
+    def last_layer(self) -> Floats:
+        """Return the scores at (0, 0), and their rates along a and b if the hidden layer held still: (3, N, C)."""
+        return np.asarray(np.maximum(self.inputs[0], 0) @ self.W.swapaxes(1, 2) + self.b[:, None])
+
+    def at_points(self, loss: Loss, a: Floats, b: Floats, pause: Pause = lambda: None) -> Floats:
+        """Return the mean loss at each point (a[k], b[k])."""
+        return np.asarray(self._means([loss], a, b, pause)[0])
+
+    def mean_loss(self, loss: Loss, a: Floats, b: Floats, pause: Pause = lambda: None) -> Floats:
+        return self.mean_losses([loss], a, b, pause)[0]
+
+    def mean_losses(self, losses: Sequence[Loss], a: Floats, b: Floats, pause: Pause = lambda: None) -> list[Floats]:
+        """Return each loss's mean (A, B) over a grid. They share the scores."""
+        means = self._means(losses, np.repeat(a, len(b)), np.tile(b, len(a)), pause)
+        return list(means.reshape(-1, len(a), len(b)))
+
+    def _means(self, losses: Sequence[Loss], a: Floats, b: Floats, pause: Pause) -> Floats:
+        _, classes, units = self.W.shape
+        terms = (np.column_stack([a, b])[:, None] ** _POWERS[: len(self.inputs)]).prod(axis=2)
+        sums, size = np.zeros((len(losses), len(a))), max(1, _BLOCK // units)
+        for start in range(0, len(self), size):
+            some = self.take(slice(start, start + size))
+            inputs = some.inputs.swapaxes(1, 2).reshape(len(some.inputs), -1)
+            for part in chunks(len(a), (len(some) + classes) * (units + classes) // 4, pause):
+                values, linear = terms[part] @ inputs, terms[part, :3]
+                values = np.maximum(values, 0, out=values).reshape(len(values), units, -1)
+                W = (linear @ self.W.reshape(3, -1)).reshape(-1, classes, units)
+                scores = (W @ values + (linear @ self.b)[:, :, None]).swapaxes(0, 1).reshape(classes, -1).T
+                for total, loss in zip(sums, losses, strict=True):
+                    total[part] += loss(scores, np.tile(some.y, len(values))).reshape(len(values), -1).sum(axis=1)
+        return sums / len(self)

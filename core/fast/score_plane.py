@@ -1,0 +1,85 @@
+"""The scores over a plane of weights, and their mean loss.
+
+Scores are linear in the weights, so three tables of scores describe the whole plane, whatever the grid.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from losslab.core.base.arrays import Floats, Ints
+from losslab.core.fast.grid_sums import Affine, Pause, chunks, largest_sum, log_sum_exp_sum, ramp_sum
+from losslab.core.ml.hinges import Hinge
+from losslab.core.ml.losses import Loss, Softmax, right_scores
+
+_DOUBTFUL = 1e-5  # a sum this much smaller than its parts has lost too many digits
+
+
+@dataclass(frozen=True, eq=False)
+class ScorePlane:
+    """At the point (a, b), the scores are `start + a * first + b * second`."""
+
+    y: Ints  # (N,)
+    start: Floats  # each (N, C)
+    first: Floats
+    second: Floats
+
+    def __len__(self) -> int:
+        return len(self.y)
+
+    def take(self, rows: Ints | slice) -> "ScorePlane":
+        return ScorePlane(self.y[rows], self.start[rows], self.first[rows], self.second[rows])
+
+    def head(self, count: int) -> "ScorePlane":
+        """Return the first examples."""
+        return self.take(slice(count))
+
+    def followed_by(self, others: Sequence["ScorePlane"]) -> "ScorePlane":
+        parts = [(part.y, part.start, part.first, part.second) for part in (self, *others)]
+        return ScorePlane(*map(np.concatenate, zip(*parts, strict=True)))
+
+    def mean_losses(self, losses: Sequence[Loss], a: Floats, b: Floats, pause: Pause = lambda: None) -> list[Floats]:
+        return [self.mean_loss(loss, a, b, pause) for loss in losses]
+
+    def at_points(self, loss: Loss, a: Floats, b: Floats, pause: Pause = lambda: None) -> Floats:
+        """Return the mean loss at each point (a[k], b[k]), by the plain definition."""
+        means = np.empty(len(a))
+        for part in chunks(len(a), self.start.size, pause):
+            scores = self.start + a[part, None, None] * self.first + b[part, None, None] * self.second
+            losses = loss(scores.reshape(-1, scores.shape[2]), np.tile(self.y, len(scores)))
+            means[part] = losses.reshape(len(scores), -1).mean(axis=1)
+        return means
+
+    def mean_loss(self, loss: Loss, a: Floats, b: Floats, pause: Pause = lambda: None) -> Floats:
+        """Return the mean loss (A, B) over a grid, whose points are in rising order."""
+        if isinstance(loss, Hinge):
+            means = self._hinges(loss, a, b, pause)
+            if loss.combine == "sum":  # no more is cancelled there than in the definition
+                return means
+            doubtful = (means != 0) & (means < _DOUBTFUL * self._sizes(a, b) ** loss.power)
+        elif isinstance(loss, Softmax):
+            gaps = Affine(*(part - right_scores(part, self.y) for part in (self.start, self.first, self.second)))
+            means = log_sum_exp_sum(gaps, a, b, pause) / len(self)
+            doubtful = means < _DOUBTFUL * (1 + np.minimum(self._sizes(a, b), 300))
+        else:
+            means = np.empty((len(a), len(b)))
+            doubtful = np.ones(means.shape, bool)
+        i, j = np.nonzero(doubtful)
+        means[i, j] = self.at_points(loss, a[i], b[j], pause)
+        return means
+
+    def _hinges(self, loss: Hinge, a: Floats, b: Floats, pause: Pause) -> Floats:
+        classes = self.start.shape[1]
+        counted = loss.counted(self.y, classes)
+        terms = (loss.terms(self.start, self.y), loss.gaps(self.first, self.y), loss.gaps(self.second, self.y))
+        if loss.combine == "largest":
+            total = largest_sum(Affine(*(part * counted for part in terms)), a, b, pause)
+        else:
+            total = ramp_sum(Affine(*(part.T[counted.T] for part in terms)), loss.power, a, b, pause)
+        return total * (loss.share(classes) / len(self))
+
+    def _sizes(self, a: Floats, b: Floats) -> Floats:
+        """Return about how large the numbers are that go into each point of the grid."""
+        start, first, second = (np.abs(part).mean() for part in (self.start, self.first, self.second))
+        return np.asarray(start + first * np.abs(a)[:, None] + second * np.abs(b))

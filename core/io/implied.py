@@ -1,0 +1,48 @@
+"""Keys of a scene file that do nothing without another: the other is filled in if it is plain, or else asked for.
+
+Only a key that is left out is ever filled in. A saved scene has them all, so it keeps its numbers.
+"""
+
+from losslab.core.base import check
+from losslab.core.base.jsonfile import Document
+from losslab.core.base.messages import Refusal
+from losslab.core.scene.objective import ObjectiveSettings
+
+_PENALTY_OF = {"radius": "max_norm", "beta": "elastic", "lambda": "l2"}
+
+
+def completed(document: Document) -> Document:
+    implied: Document = {}
+    if "penalty" not in document:
+        implied["penalty"] = _penalty(document)
+    if "degree" in document:
+        implied["features"] = "polynomial"
+    return implied | document
+
+
+def _penalty(document: Document) -> str:
+    given = [key for key in _PENALTY_OF if key in document and (key != "lambda" or document[key] != 0)]
+    if "radius" in given and len(given) > 1:
+        raise Refusal('"radius" and "{key}" belong to different penalties. Choose one with "penalty".', key=given[1])
+    return _PENALTY_OF[given[0]] if given else "none"
+
+
+def require_strength(document: Document, objective: ObjectiveSettings) -> None:
+    if objective.uses_lambda and "lambda" not in document:
+        raise Refusal(
+            'The penalty {penalty} does nothing without "lambda", which is missing.',
+            penalty=check.quoted(objective.penalty),
+        )
+
+
+def require_partners(optimizer: Document) -> None:
+    """For a scene of its own examples. On a data set, the missing keys have defaults that make these work."""
+    for key, partner in (("decay", "iterations"), ("replacement", "batch")):
+        if optimizer.get(key) is True and partner not in optimizer:
+            raise alone(key, partner)
+    if optimizer.get("automatic") is True and "step_size" not in optimizer:
+        raise alone("automatic", "data")
+
+
+def alone(key: str, partner: str) -> Refusal:
+    return Refusal('"{key}" only goes with "{partner}", which is missing.', key=key, partner=partner)

@@ -1,0 +1,30 @@
+"""Weights as a NumPy archive, with all that is needed to use them elsewhere."""
+
+import io
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from losslab.core.base.files import write_atomically
+from losslab.core.scene.layers import folded
+from losslab.core.scene.scene import Scene
+
+
+def save_weights(scene: Scene, path: Path) -> None:
+    """Write arrays such that scores = ((raw - mean) / spread) @ W.T + b.
+
+    For a table, `fill` takes the place of a gap in raw, and a feature such as "sex = female" is 1 or 0.
+    With a hidden layer, max(0, x @ hidden_W.T + hidden_b) comes between. Batch normalization is folded into it.
+    """
+    features = scene.network_input.x.shape[1]
+    mean, spread = (scene.data.mean, scene.data.spread) if scene.data else (np.zeros(features), np.ones(features))
+    extras: dict[str, Any] = {}
+    if not scene.model.is_linear:
+        extras = {"hidden_W": folded(scene.model).W, "hidden_b": folded(scene.model).b}
+    if scene.data and not scene.data.dataset.has_pictures:
+        extras["fill"] = scene.data.fill
+    archive = io.BytesIO()
+    names = np.array(scene.classes), np.array(scene.network_input.features)
+    np.savez(archive, W=scene.W, b=scene.b, mean=mean, spread=spread, classes=names[0], features=names[1], **extras)
+    write_atomically(path, archive.getvalue())

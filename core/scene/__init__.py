@@ -1,0 +1,1 @@
+"""The document, and the edits that make one scene from another."""

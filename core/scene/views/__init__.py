@@ -1,0 +1,1 @@
+"""What a scene remembers of each page."""

@@ -1,0 +1,31 @@
+"""What a scene remembers of the Gradients page."""
+
+from dataclasses import dataclass
+
+from losslab.core.base import check
+from losslab.core.base.messages import Message
+
+LEAST_H, MOST_H = 1e-16, 1e6
+
+BUGS = {
+    "none": Message("No bug"),
+    "penalty_factor": Message("A wrong factor on the penalty"),
+    "missing_mean": Message("A missing 1/N"),
+    "flipped_sign": Message("A flipped sign"),
+    "right_class": Message("A forgotten right-class term"),
+}
+
+
+@dataclass(frozen=True)
+class GradientsView:
+    h: float | None = None  # None suits it to the scene
+    centred: bool = False
+    bug: str = "none"  # planted in the gradient that is checked, and nowhere else
+    secret: bool = False  # whether the bug's name is withheld until it is guessed
+
+    def __post_init__(self) -> None:
+        if self.h is not None:
+            check.number("h", self.h, least=LEAST_H, most=MOST_H)
+        check.flag("centred", self.centred)
+        check.choose(self, "bug", BUGS)
+        check.flag("secret", self.secret)

@@ -1,0 +1,1 @@
+"""Checking a student's code against the reference."""

@@ -1,0 +1,1 @@
+"""A package a page, and a module a panel."""

@@ -1,0 +1,91 @@
+"""The points, over what the scene's own weights make of the plane."""
+
+from losslab.core.analysis.classifier.plane import verdicts_of
+from losslab.core.analysis.classifier.regions import Regions
+from losslab.core.analysis.underflow import loss_text, total_text
+from losslab.core.base.numerals import fixed
+from losslab.core.ml.hinges import Hinge
+from losslab.gui.kit.canvas import Note
+from losslab.gui.kit.chart import Chart
+from losslab.gui.pages.classifier.board import Board
+from losslab.gui.pages.classifier.frame import Frame
+from losslab.gui.pages.classifier.terrain import Terrain
+from losslab.gui.state import runner
+from losslab.gui.state.session import Session
+
+
+class PlanePanel(Board):
+    key = "plane"
+
+    def __init__(self, session: Session, frame: Frame) -> None:
+        super().__init__(session.store, frame, "")
+        self.title.setText(self.tr("Decision regions"))
+        self.plot.setAccessibleName(self.title.text())
+        self.terrain = Terrain(self.store, session.worker, "classifier-plane", self.plot.redraw)
+        self.switches = {
+            name: self.view_switch(name, text, tip, "classifier")
+            for name, text, tip in (
+                ("probabilities", self.tr("Probabilities"), self.tr("Shade by the softmax of the scores")),
+                ("arrows", self.tr("Arrows"), self.tr("Show each class's weights, and where its score is zero")),
+                ("margins", self.tr("Margins"), self.tr("Show where each class's points clear the margin")),
+            )
+        }
+        self._worker, self.summary = session.worker, Note()
+        self.body.insertWidget(2, self.summary)
+
+    def subject(self) -> object:
+        """The picture owes nothing to the penalty or the optimizer."""
+        scene, store = self.scene, self.store
+        model = scene.raw_examples, scene.model, scene.transform, scene.classes, scene.objective.L
+        view = scene.views.classifier, scene.view, self.frame.plane, self.frame.box, self.plot.size()
+        return model, view, store.document, store.dragging, store.running and self._worker.busy(runner.LANE)
+
+    def follow(self) -> None:
+        super().follow()
+        self._sum_up()
+
+    def refresh(self) -> None:
+        scene, linear = self.scene, self.scene.inputs is None
+        self.show_plane(verdicts_of(scene))
+        self.terrain.follow(scene, self.frame.plane, self.plot.spans)
+        self.arrows.follow(self.frame.plane if linear and scene.views.classifier.arrows else None, self.plot.spans)
+        self.switches["arrows"].setVisible(linear)
+        self.switches["margins"].setVisible(isinstance(scene.objective.L, Hinge))
+        self._sum_up()
+
+    def _sum_up(self) -> None:
+        scene, result = self.scene, self.scene.result
+        if (scene.W[0] == scene.W).all() and (scene.b[0] == scene.b).all():
+            self.hint.say(self.tr("All the scores are tied, and a tie goes to the first class."))
+        elif self.arrows.shown:
+            self.hint.say(
+                self.tr("Drag a point, an arrow or its line. Double-click to add a point; right-click for more.")
+            )
+        else:
+            self.hint.say(self.tr("Drag a point. Double-click to add one; right-click for more."))
+        if scene.objective.penalized:
+            text = self.tr("{right} of {count} right · data loss {loss} + penalty {penalty} = {total}")
+        else:
+            text = self.tr("{right} of {count} right · loss {loss}")
+        text = text.format(
+            right=f"{self.verdicts.right if self.verdicts else 0:,}",
+            count=f"{len(scene.raw_examples):,}",
+            loss=loss_text(scene),
+            penalty=fixed(result.penalty),
+            total=total_text(scene),
+        )
+        self.summary.say(text, strong=True)
+
+    def regions(self) -> Regions | None:
+        return self.terrain.regions
+
+    def paint_ground(self, chart: Chart) -> None:
+        self.terrain.paint(chart, self.scene.views.classifier.margins)
+
+    def key_lines(self) -> list[tuple[str, int | None, bool]]:
+        lines: list[tuple[str, int | None, bool]] = [(self.tr("boundary"), None, False)]
+        if self.arrows.shown:
+            lines.append((self.tr("score = 0"), 0, False))
+        if self.scene.views.classifier.margins and isinstance(self.scene.objective.L, Hinge):
+            lines.append((self.tr("margin"), 0, True))
+        return lines

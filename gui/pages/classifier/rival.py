@@ -1,0 +1,156 @@
+"""The best classifier for the points under one loss. The page puts two side by side."""
+
+from dataclasses import replace
+
+from losslab.core.analysis.classifier import moves
+from losslab.core.analysis.classifier.regions import Lines, Regions
+from losslab.core.analysis.classifier.rivals import (
+    NOISE,
+    best_model,
+    distance,
+    rival_objective,
+    verdicts_at,
+    within_noise,
+)
+from losslab.core.analysis.solvers.optimum import Optimum, newton_cost
+from losslab.core.base.files import Row
+from losslab.core.base.numerals import brief
+from losslab.core.fast.network import linear
+from losslab.core.scene.scene import Scene
+from losslab.gui.kit.canvas import Note
+from losslab.gui.kit.chart import Chart
+from losslab.gui.kit.look import faded, look_of
+from losslab.gui.kit.plane_plot import paint_lines
+from losslab.gui.pages.classifier.board import Board
+from losslab.gui.pages.classifier.frame import Frame
+from losslab.gui.pages.classifier.terrain import Terrain
+from losslab.gui.state.session import Session
+from losslab.gui.state.worker import Task
+
+WITHIN_A_FRAME = {"svm": 2e4, "softmax": 2e5}  # multiplications in a Newton step
+DURING_A_DRAG = 3e7
+
+
+class RivalPanel(Board):
+    def __init__(self, session: Session, frame: Frame, title: str) -> None:
+        super().__init__(session.store, frame, title)
+        self._session, self._lane = session, f"classifier-{self.key}"
+        self.terrain = Terrain(self.store, session.worker, self._lane + "-ground", self.plot.redraw)
+        self.best: Optimum | None = None
+        self._asked: Scene | None = None
+        self._subject: object = None
+        self._before: Optimum | None = None  # the optimum before the latest edit, or the whole of the latest drag
+        self._old_borders: Lines = []
+        self._view: object = None  # in which the borders were last found
+        self._seen: object = None
+        self._in_drag = False
+        self.summary = Note()
+        self.body.insertWidget(2, self.summary)
+
+    def refresh(self) -> None:
+        scene = self.scene
+        objective, shape = (
+            rival_objective(scene.objective, self.key),
+            (len(scene.classes), scene.network_input.x.shape[1]),
+        )
+        if (subject := (self.store.document, scene.transform, shape)) != self._subject:
+            self._session.worker.cancel(self._lane)
+            self._subject, self.best, self._asked, self._before = subject, None, None, None
+        self._note_before(scene)
+        text = self.tr("The best linear model, with an L2 penalty of λ = {strength}. Drag a far, safe point.")
+        if not moves.is_editable(scene):
+            text = self.tr("The best linear model, with an L2 penalty of λ = {strength}.")
+        self.hint.say(text.format(strength=brief(objective.lambda_)))
+        self._solve(scene, newton_cost(scene.network_input.x, len(scene.classes)))
+        if self.best is None:
+            self.verdicts = None
+            self.summary.say(self.tr("Solving…"))
+            self.plot.redraw()
+            return
+        inputs = None if scene.transform.kind == "none" else scene.raw_examples
+        model = replace(scene, model=linear(self.best.W, self.best.b), inputs=inputs, objective=objective)
+        self.show_plane(verdicts := verdicts_at(self.best, objective, scene.network_input))
+        self.terrain.follow(model, self.frame.plane, self.plot.spans)
+        self._compare(self.best, verdicts.right)
+
+    def _note_before(self, scene: Scene) -> None:
+        edited = (seen := (scene.raw_examples, scene.objective)) != self._seen
+        if edited and not self._in_drag:
+            self._before = self.best
+            self._old_borders = self.terrain.regions.borders if self.terrain.regions else []
+        self._seen, self._in_drag = seen, self.store.dragging and (edited or self._in_drag)
+        if (view := (self.frame.plane.axes, self.frame.spans(self.plot))) != self._view:
+            self._view, self._old_borders = view, []
+
+    def _solve(self, scene: Scene, cost: float) -> None:
+        """A quick job is left to finish, since cancelling would starve a drag. A slow one waits for the drag's end."""
+        asked, worker = self._asked, self._session.worker
+        if asked and asked.raw_examples is scene.raw_examples and asked.objective == scene.objective:
+            return
+        if cost > DURING_A_DRAG:
+            worker.cancel(self._lane)
+            self.best = self._asked = None
+        if worker.busy(self._lane) or (cost > DURING_A_DRAG and self.store.dragging):
+            return
+        self._asked = scene
+        problem = rival_objective(scene.objective, self.key), scene.network_input, len(scene.classes)
+
+        def job(task: Task) -> None:
+            task.publish(best_model(*problem, task.pause))
+
+        if cost <= WITHIN_A_FRAME[self.key]:
+            self._take(best_model(*problem))
+        else:
+            worker.submit(self._lane, job, self._take, self._session.reporting(self.catch_up))
+
+    def _take(self, best: Optimum) -> None:
+        """A safe point has no say in the SVM's optimum, so what the solver's noise changes is no change."""
+        before = self._before
+        still = (
+            self.key == "svm" and before and before.converged and within_noise(best, before, self.scene.network_input)
+        )
+        self.best = before if still else best
+
+    def _compare(self, best: Optimum, right: int) -> None:
+        moved = distance(best, self._before or best)
+        if not best.converged:
+            text = self.tr("{right} of {count} right · the solver could not confirm that this is the best")
+        elif self._before is None or max(best.gap, self._before.gap) > NOISE:
+            text = self.tr("{right} of {count} right")
+        elif not moved:
+            text = self.tr("{right} of {count} right · the weights have not moved")
+        elif within_noise(best, self._before, self.scene.network_input):
+            text = self.tr("{right} of {count} right · the weights moved too little to measure")
+        else:
+            text = self.tr("{right} of {count} right · the weights moved by {distance}")
+        colors = look_of(self).colors
+        text = text.format(right=f"{right:,}", count=f"{len(self.places):,}", distance=brief(moved, 2))
+        self.summary.say(text, colors.softmax if self.key == "softmax" else colors.text, strong=True)
+
+    def regions(self) -> Regions | None:
+        return self.terrain.regions
+
+    def paint_ground(self, chart: Chart) -> None:
+        self.terrain.paint(chart, self.scene.views.classifier.margins)
+        if self._before and self._before is not self.best:
+            paint_lines(chart, self._old_borders, faded(chart.colors.text, 0.6), 1.6, dashed=True)
+
+    def key_lines(self) -> list[tuple[str, int | None, bool]]:
+        lines: list[tuple[str, int | None, bool]] = [(self.tr("before"), None, True)]
+        if self.key == "svm" and self.scene.views.classifier.margins:
+            lines.append((self.tr("margin"), 0, True))
+        return lines
+
+    def numbers(self) -> list[Row]:
+        if self.best is None:
+            return []
+        rows = zip(self.scene.classes, self.best.W.tolist(), self.best.b.tolist(), strict=True)
+        return [["class", *self.scene.network_input.features, "bias"], *([name, *w, b] for name, w, b in rows)]
+
+
+class SvmPanel(RivalPanel):
+    key = "svm"
+
+
+class SoftmaxPanel(RivalPanel):
+    key = "softmax"

@@ -1,0 +1,138 @@
+"""What lies under the points: regions or probabilities, borders and margins."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import lru_cache, partial
+
+import numpy as np
+from PySide6.QtCore import QCoreApplication, QPointF, QRectF, Qt
+from PySide6.QtGui import QImage, QPainter, QPainterPath
+
+from losslab.core.analysis.classifier.plane import Box, Plane
+from losslab.core.analysis.classifier.regions import Regions, Survey, linear_regions, survey, traced_regions
+from losslab.core.base.arrays import Floats
+from losslab.core.scene.scene import Scene
+from losslab.gui.kit.chart import Chart
+from losslab.gui.kit.ink import CENTRE
+from losslab.gui.kit.look import Look, blend, faded
+from losslab.gui.kit.plane_plot import paint_lines
+from losslab.gui.kit.polygons import polygon_of
+from losslab.gui.state import runner
+from losslab.gui.state.store import Store
+from losslab.gui.state.worker import Task, Worker
+
+COARSE, FINE = 48, 200  # points along each side of a grid
+FRAME_WORK = 150_000  # how many numbers a grid may work out within a frame
+
+
+@dataclass(frozen=True, eq=False)
+class Ground:
+    regions: Regions
+    grid: Survey | None
+
+
+class Terrain:
+    """A linear model's regions are exact. Any other's are coarse at once, and fine when the scene holds still."""
+
+    def __init__(self, store: Store, worker: Worker, lane: str, ready: Callable[[], None]) -> None:
+        self._store, self._worker, self._lane, self._ready = store, worker, lane, ready
+        self.ground: Ground | None = None
+        self._model: Scene | None = None
+        self._setting: object = None
+        self._refined = False
+
+    def follow(self, model: Scene, plane: Plane, box: Box) -> None:
+        """`model` lends its weights, its transform and its loss."""
+        old, setting = (
+            self._model,
+            (plane, box, model.transform, model.objective.L, model.views.classifier.probabilities),
+        )
+        if not (old and old.model == model.model) or setting != self._setting:
+            self._worker.cancel(self._lane)
+            self._model, self._setting = model, setting
+            self._refined = model.inputs is None and not model.views.classifier.probabilities
+            work = len(plane.origin) + sum(model.W.shape) + sum(W.size for W in model.model.weights[:-1]) / 8
+            self.ground = _ground(model, plane, box, int(np.clip(np.sqrt(FRAME_WORK / work), 6, COARSE)))
+        if not (self._refined or self._store.dragging or (self._store.running and self._worker.busy(runner.LANE))):
+            self._refined = True
+            self._worker.submit(self._lane, partial(_refine, model, plane, box), self._take)
+
+    @property
+    def regions(self) -> Regions | None:
+        return self.ground.regions if self.ground else None
+
+    def _take(self, ground: Ground) -> None:
+        self.ground = ground
+        self._ready()
+
+    def paint(self, chart: Chart, margins: bool) -> None:
+        if self.ground is None:
+            return
+        chart.painter.setClipRect(chart.area.toRect())
+        if self.ground.grid:
+            _shade(chart, self.ground.grid)
+        paint_regions(chart, self.ground.regions, margins, filled=not self.ground.grid)
+
+
+def _refine(model: Scene, plane: Plane, box: Box, task: Task) -> None:
+    task.publish(_ground(model, plane, box, FINE, task.pause))
+
+
+def _ground(model: Scene, plane: Plane, box: Box, side: int, pause: Callable[[], None] = lambda: None) -> Ground:
+    shaded, loss = model.views.classifier.probabilities, model.objective.L
+    scored = partial(survey, lambda places: model.scores_at(plane.lift(places)), box, side, pause)
+    if model.inputs is None:
+        return Ground(linear_regions(*plane.restrict(model.W, model.b), box, loss), scored() if shaded else None)
+    grid = scored()
+    return Ground(traced_regions(grid, loss), grid if shaded else None)
+
+
+def paint_regions(chart: Chart, regions: Regions, margins: bool, filled: bool = True) -> None:
+    colors, painter = chart.colors, chart.painter
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)  # the borders cover the steps
+    painter.setPen(Qt.PenStyle.NoPen)
+    for klass, outlines in enumerate(regions.areas if filled else []):
+        path = QPainterPath()
+        for outline in outlines:
+            path.addPolygon(polygon_of(chart.px(outline[:, 0]), chart.py(outline[:, 1])))
+        painter.fillPath(path, blend(colors.of(klass), colors.card, 0.17))
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    for klass, lines in enumerate(regions.margins if margins else []):
+        paint_lines(chart, lines, colors.of(klass), dashed=True)
+    paint_lines(chart, regions.borders, faded(colors.text, 0.85), 1.6)
+
+
+def name_regions(chart: Chart, regions: Regions, classes: tuple[str, ...], taken: Floats) -> None:
+    """Write in each region whose it is, so that colour does not stand alone."""
+    look, type_ = chart.look, chart.look.small
+    for klass, (x, y) in regions.homes(taken).items():
+        text = QCoreApplication.translate("Terrain", "{name} wins").format(name=brief_name(look, classes[klass]))
+        width = type_.width(text) + look.px(14)
+        box = QRectF(0, 0, width + look.px(12), type_.height + look.px(4))
+        box.moveCenter(QPointF(chart.px(x), chart.py(y)))
+        box.moveLeft(min(max(box.left(), chart.area.left()), chart.area.right() - box.width()))
+        if chart.area.contains(box):
+            chart.box(box, faded(chart.colors.card, 0.7), radius=9)
+            chart.name(box.center().x(), chart.py(y), text, type_, klass, box.width(), CENTRE)
+            for across in np.linspace(box.left() + box.height() / 2, box.right() - box.height() / 2, 3):
+                chart.keep_clear(chart.data_at(QPointF(across, 0))[0], y, 9)
+
+
+def brief_name(look: Look, name: str, room: int = 90) -> str:
+    return look.small_bold.elided(name, look.px(room))
+
+
+def _shade(chart: Chart, grid: Survey) -> None:
+    across, up = ((1.5 * at[0] - at[1] / 2, 1.5 * at[-1] - at[-2] / 2) for at in (grid.across, grid.up))
+    chart.picture(_shades(grid, chart.look), across, up)
+
+
+@lru_cache(maxsize=2)
+def _shades(grid: Survey, look: Look) -> QImage:
+    """Tint each place with its likeliest class: not at all when all are alike, and fully when it is certain."""
+    p, colors = grid.probabilities[:, ::-1], look.colors
+    tints = np.array([colors.of(klass).getRgb() for klass in range(len(p))], float)
+    card, lead = np.array(colors.card.getRgb(), float), (p.max(axis=0) - 1 / len(p)) / (1 - 1 / len(p))
+    pixels = (card + 0.45 * lead[:, :, None] * (np.tensordot(p, tints, (0, 0)) - card)).round().astype(np.uint8)
+    image = QImage(pixels.tobytes(), len(grid.across), len(grid.up), QImage.Format.Format_RGBX8888)
+    return image.convertedTo(QImage.Format.Format_RGB32)

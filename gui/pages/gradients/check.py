@@ -1,0 +1,253 @@
+"""The gradient check: claimed slopes against measured ones, with bugs to plant and find."""
+
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QPointF
+from PySide6.QtWidgets import QMenu
+
+from losslab.core.analysis.gradients.audit import audit, beside_kink, name_of, place_of, weight_of
+from losslab.core.analysis.gradients.bugs import plant, plant_secret
+from losslab.core.analysis.gradients.checker import Check, Entry, Grade, Place
+from losslab.core.analysis.remarks import why_no_penalty
+from losslab.core.base.files import Row
+from losslab.core.base.numerals import brief
+from losslab.core.scene import edits
+from losslab.core.scene.scene import Scene
+from losslab.core.scene.views.gradients import BUGS
+from losslab.gui.kit.canvas import Note
+from losslab.gui.kit.chart import Chart
+from losslab.gui.kit.controls import MenuButton, add_action, button, column, row
+from losslab.gui.kit.ink import CENTRE
+from losslab.gui.kit.look import look_of
+from losslab.gui.kit.plot import Plot
+from losslab.gui.kit.ranges import SteadyRange
+from losslab.gui.kit.spots import spot_at
+from losslab.gui.kit.words import worded
+from losslab.gui.panels.export import SCREEN_ONLY
+from losslab.gui.panels.panel import Panel
+from losslab.gui.state.latest import Latest, same_loss
+from losslab.gui.state.store import Store
+from losslab.gui.state.worker import Worker
+
+QUICK_WEIGHTS, QUICK_SCORES = 16, 100  # up to these sizes, the check fits in a frame
+DATA, PENALTY = range(2)
+
+
+def _alike(one: Scene, other: Scene) -> bool:
+    settings = [(scene.views.gradients.bug, scene.view.weight, scene.seed) for scene in (one, other)]
+    return same_loss(one, other) and settings[0] == settings[1]
+
+
+class CheckPanel(Panel):
+    key = "check"
+
+    def __init__(self, store: Store, worker: Worker) -> None:
+        super().__init__(store, "")
+        self.title.setText(self.tr("Gradient check"))
+        self.kink = button(self.tr("To a kink"), partial(store.attempt, self.tr("the weight"), beside_kink), "small")
+        self.bugs = MenuButton("", self._fill_bugs, "small")
+        for tool in (self.kink, self.bugs):
+            tool.setProperty(SCREEN_ONLY, True)
+            self.tools.addWidget(tool)
+        self._names = (self.tr("Data loss"), self.tr("Penalty"))
+        self.plots = [Plot(partial(self._draw, part), name) for part, name in enumerate(self._names)]
+        self.verdicts = [Note(lines=2), Note(lines=2)]
+        self._ranges = [SteadyRange(), SteadyRange()]
+        halves = row(spacing=10)
+        for part, (plot, verdict) in enumerate(zip(self.plots, self.verdicts, strict=True)):
+            plot.guide.walk(partial(self._name_of, part))
+            plot.picked.connect(self._select)
+            plot.setToolTip(self.tr("Relative error: up to 1e−7 is good, 1e−4 acceptable, 1e−2 suspect, more wrong"))
+            halves.addLayout(column(plot, verdict, spacing=0), 1)
+        self.body.addLayout(halves, 1)
+        self._draws = 0
+        self._drawn: object = None
+        self._guess: tuple[Scene, str] | None = None
+        self.audit = Latest("gradient-check", store, worker, audit, _alike, self._show)
+
+    def _select(self, place: Place) -> None:
+        if weight := weight_of(self.scene, place):
+            self.store.select(partial(edits.select_weight, weight=weight))
+
+    def _fill_bugs(self, menu: QMenu) -> None:
+        view, plant_it = self.scene.views.gradients, partial(self.store.attempt, self.tr("the planted bug"))
+        if view.secret:
+            for bug in list(BUGS)[1:]:
+                add_action(menu, worded(BUGS[bug]), partial(self._take_guess, bug))
+            menu.addSeparator()
+            add_action(menu, self.tr("Show the answer"), partial(plant_it, partial(plant, bug=view.bug)))
+            return
+        for bug, title in BUGS.items():
+            add_action(menu, worded(title), partial(plant_it, partial(plant, bug=bug)), bug == view.bug)
+        menu.addSeparator()
+        add_action(menu, self.tr("A secret one, for me to find"), self._plant_secret)
+
+    def _plant_secret(self) -> None:
+        self._draws += 1
+        rng = np.random.default_rng([self.scene.seed, self._draws])
+        self.store.attempt(self.tr("the planted bug"), partial(plant_secret, rng=rng))
+
+    def _take_guess(self, bug: str) -> None:
+        if bug == self.scene.views.gradients.bug:
+            self.store.attempt(self.tr("the guess"), partial(plant, bug=bug))
+        self._guess = (self.scene, bug)
+        self._show()
+
+    def refresh(self) -> None:
+        scene = self.scene
+        small = scene.model.size <= QUICK_WEIGHTS and scene.result.scores.size <= QUICK_SCORES
+        self.audit.follow(quick=small and scene.model.is_linear)
+        relu = self.tr("Move the selected unit's bias to within h of its ReLU's kink")
+        self.kink.setToolTip(
+            relu if not scene.model.is_linear else self.tr("Move the selected weight to within h of a kink")
+        )
+        self._show()
+
+    def _check(self, part: int) -> Check | None:
+        result = self.audit.result
+        return (result.data, result.penalty)[part] if result else None
+
+    def _show(self) -> None:
+        self._show_bug()
+        self._show_verdicts()
+        scene = self.scene
+        penalty = scene.objective.penalty, scene.objective.penalized
+        if (drawn := (self.audit.result, scene.view.weight, penalty, self.store.dragging)) == self._drawn:
+            return
+        self._drawn = drawn
+        for part, plot in enumerate(self.plots):
+            if (check := self._check(part)) and not self.store.dragging:
+                slopes = np.array([(each.numerical, each.claimed) for each in check.entries])
+                reach = 1.15 * float(np.abs(slopes[np.isfinite(slopes)]).max(initial=0)) or 1.0
+                span = self._ranges[part].fit((-reach, reach), self.store.document)
+                plot.redraw(span, span)
+            plot.x_ticks = plot.y_ticks = part == DATA or self.scene.objective.penalized
+            plot.x_title = self.tr("numerical") * plot.x_ticks
+            plot.y_title = self.tr("{part}: analytic").format(part=self._names[part]) * plot.y_ticks
+            plot.redraw()
+
+    def _show_bug(self) -> None:
+        view, data, penalty = self.scene.views.gradients, self._check(DATA), self._check(PENALTY)
+        guess = self._guess[1] if self._guess and self._guess[0] is self.scene else None
+        self.bugs.show_choice(self.tr("Which bug?") if view.secret else self.tr("Plant a bug"))
+        if view.secret and guess:
+            text = self.tr("Not that one. Which part fails, and do its dots lie on a line?")
+        elif view.secret:
+            text = self.tr("A secret bug is planted. Read the dots, then name it.")
+        elif guess:
+            text = self.tr("Found it. {bug}.")
+        elif view.bug == "none" and not self.scene.model.is_linear:
+            text = self.tr("Both layers, in one seeded training step. Centred, h = 1e−5.")
+        elif view.bug == "none" and any(check.count(Grade.CURVED, Grade.KINK) for check in (data, penalty) if check):
+            text = self.tr("Centred, h = 1e−5. At a hollow dot, the difference is at fault.")
+        elif view.bug == "none":
+            text = self.tr("Centred, h = 1e−5. A right gradient lies on the diagonal.")
+        elif data and all(check.worst.grade < Grade.SUSPECT for check in (data, penalty) if check):
+            text = self.tr("Planted: {bug}. It does not show at these weights.")
+        else:
+            text = self.tr("Planted: {bug}.")
+        self.hint.say(text.format(bug=worded(BUGS[view.bug])), strong=view.bug != "none")
+
+    def _show_verdicts(self) -> None:
+        colors = look_of(self).colors
+        for part, note in enumerate(self.verdicts):
+            if check := self._check(part):
+                failed = check.worst.grade >= Grade.SUSPECT and not check.blind
+                note.say(self._verdict(check, part), colors.alarm if failed else colors.text, strong=True)
+            else:
+                note.say("")
+
+    def _verdict(self, check: Check, part: int) -> str:
+        if check.blind:
+            return self.tr("Cannot tell: rounding swamps so small an h.")
+        worst = check.worst
+        text = {
+            Grade.GOOD: self.tr("Good at {checked} weights: error at most {error}."),
+            Grade.ACCEPTABLE: self.tr("Acceptable at {checked} weights: error up to {error}."),
+            Grade.CURVED: self.tr("No bug: a sharp bend within h of {count} weights."),
+            Grade.KINK: self.tr("A kink, not a bug: crossed at {count} of {checked} weights."),
+            Grade.SUSPECT: self.tr("Suspect at {count} of {checked} weights: error up to {error}."),
+            Grade.WRONG: self.tr("Wrong at {count} of {checked} weights: error up to {error}."),
+        }[worst.grade]
+        if worst.grade in (Grade.CURVED, Grade.KINK) and self.scene.views.gradients.bug != "none":
+            text = self.tr("A kink or bend could hide a bug at {count} of {checked} weights.")
+        checked = str(len(check.entries))
+        penalized = sum(W.size for W in self.scene.model.weights)
+        if len(check.entries) < (self.scene.model.size, penalized)[part]:
+            checked = self.tr("{count} sampled").format(count=checked)
+        if worst.grade == Grade.GOOD and not worst.error:
+            text = self.tr("Good at {checked} weights: only rounding differs.")
+        return text.format(count=check.count(worst.grade), checked=checked, error=brief(worst.error, 2))
+
+    def _draw(self, part: int, chart: Chart) -> None:
+        colors, check, middle = chart.colors, self._check(part), chart.area.center()
+        if check is None:
+            absent = part == PENALTY and not self.scene.objective.penalized
+            text = (
+                worded(why_no_penalty(self.scene.objective))
+                if absent
+                else self.tr("Measured when the weights come to rest…")
+            )
+            for index, line in enumerate(chart.look.small.wrapped(text, 0.8 * chart.area.width())):
+                chart.text(
+                    middle.x(), middle.y() + chart.look.px(16) * index, line, chart.look.small, colors.muted, CENTRE
+                )
+            return
+        ends = np.array(chart.x_span)
+        chart.path(ends, ends, colors.muted, dashed=True)
+        shown = [each for each in check.entries if chart.shows(each.numerical, each.claimed)]
+        for entry in sorted(shown, key=lambda each: each.grade):
+            self._draw_entry(chart, entry)
+        chart.locate(partial(_nearest, chart, [each for each in shown if weight_of(self.scene, each.place)]))
+        chart.more_spots = lambda: (
+            spot_at(chart.px(each.numerical), chart.py(each.claimed), chart.look.px(11), each.place) for each in shown
+        )
+
+    def _name_of(self, part: int, place: Place) -> str:
+        check = self._check(part)
+        assert check
+        entry = next(each for each in check.entries if each.place == place)
+        return self.tr("{weight}: analytic {analytic}, numerical {numerical}, {grade}").format(
+            weight=name_of(self.scene, place),
+            analytic=brief(entry.claimed),
+            numerical=brief(entry.numerical),
+            grade=self._grade(entry),
+        )
+
+    def _grade(self, entry: Entry) -> str:
+        passed = (self.tr("good"), self.tr("acceptable"), self.tr("bend"), self.tr("kink"))
+        return (*passed, self.tr("suspect"), self.tr("wrong"))[entry.grade]
+
+    def _draw_entry(self, chart: Chart, entry: Entry) -> None:
+        """A dot agrees, a ring is excused, and a cross is a bug."""
+        colors, x, y, arm = chart.colors, chart.px(entry.numerical), chart.py(entry.claimed), chart.look.px(3.5)
+        if entry.grade >= Grade.SUSPECT:
+            for rise in (arm, -arm):
+                chart.line(x - arm, y - rise, x + arm, y + rise, colors.alarm, 1.8)
+        elif entry.grade >= Grade.CURVED:
+            chart.disc(x, y, 3.5, colors.card, colors.text)
+        else:
+            chart.disc(x, y, 3, colors.text)
+        if entry.place == place_of(self.scene, self.scene.view.weight):
+            chart.disc(x, y, 7, None, colors.accent)
+
+    def numbers(self) -> list[Row]:
+        result = self.audit.result or audit(self.scene)
+        rows: list[Row] = [["", "", self.tr("analytic"), self.tr("numerical"), self.tr("relative error"), ""]]
+        for name, check in zip(self._names, (result.data, result.penalty), strict=True):
+            for each in check.entries if check else ():
+                weight, grade = name_of(self.scene, each.place), self._grade(each)
+                rows.append([name, weight, each.claimed, each.numerical, each.error, grade])
+        return rows
+
+
+def _nearest(chart: Chart, entries: list[Entry], point: QPointF) -> Place | None:
+    """Return the weight whose dot is under the mouse."""
+    distances = {
+        each.place: np.hypot(chart.px(each.numerical) - point.x(), chart.py(each.claimed) - point.y())
+        for each in entries
+    }
+    return min(
+        (place for place in distances if distances[place] < chart.look.px(8)), key=distances.__getitem__, default=None
+    )

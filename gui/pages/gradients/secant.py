@@ -1,0 +1,155 @@
+"""The secant on the curve: the slope that a finite difference measures, beside the tangent."""
+
+import math
+from functools import partial
+
+import numpy as np
+
+from losslab.core.analysis.gradients.differences import secant, usual_h
+from losslab.core.analysis.workbench.bowl import Bowl
+from losslab.core.analysis.workbench.profile import MOST_KINKS, Profile
+from losslab.core.base.files import Row
+from losslab.core.base.numerals import brief, fixed, stepped
+from losslab.core.scene import edits
+from losslab.gui.kit.canvas import Canvas
+from losslab.gui.kit.chart import Chart
+from losslab.gui.kit.ink import CENTRE, Ink
+from losslab.gui.kit.look import faded, look_of
+from losslab.gui.kit.plot import Plot
+from losslab.gui.kit.ranges import SteadyRange, round_step, snapped, sound
+from losslab.gui.kit.words import worded
+from losslab.gui.pages.gradients.shared import nudge_h, slide_h, written
+from losslab.gui.panels.panel import Panel
+from losslab.gui.state.latest import same_loss
+from losslab.gui.state.store import Store
+
+RING = 1  # of the two handles; the ball is the first
+
+
+class SecantPanel(Panel):
+    key = "secant"
+
+    def __init__(self, store: Store) -> None:
+        super().__init__(store, "")
+        self.title.setText(self.tr("Numerical: the slope of a secant"))
+        self._across, self._height = SteadyRange(), SteadyRange()
+        self._profile: Profile | None = None
+        self.plot = self.wired(Plot(self._draw, self.tr("The loss along one weight, with a secant")))
+        self.plot.held, self.plot.guide.place = RING, self._place
+        self.plot.dragged.connect(self._drag)
+        self.plot.nudged.connect(self._nudge)
+        self.formula = Canvas(self._write_formula, height=40)
+        self.formula.guide.describe = self._read_formula
+        self.body.addWidget(self.plot, 1)
+        self.body.addWidget(self.formula)
+
+    def _nudge(self, across: int, up: int) -> None:
+        if self.plot.held == RING:
+            nudge_h(self.store, across + up)
+        else:
+            low, high = self.plot.spans[0]
+            self._move(stepped(self.scene.value(self.scene.view.weight), round_step((high - low) / 120), across + up))
+
+    def _drag(self, x: float, _: float) -> None:
+        low, high = self.plot.spans[0]
+        if self.plot.held == RING:
+            slide_h(self.store, max(x - self.scene.value(self.scene.view.weight), (high - low) / 1000))
+        else:
+            self._move(snapped(x, (low, high), 300))
+
+    def _move(self, value: float) -> None:
+        weight = self.scene.view.weight
+        if value != self.scene.value(weight):
+            self.store.slide(self.tr("the weight"), partial(edits.set_weight, weight=weight, value=value), weight)
+
+    def refresh(self) -> None:
+        scene, store, weight = self.scene, self.store, self.scene.view.weight
+        old = self._profile
+        kept = old and old.bowl.weight == weight and same_loss(old.bowl.scene, scene)  # a new h moves no curve
+        bowl = old.bowl if old and kept else Bowl(scene, weight, scene.objective.L)
+        self._secant = secant(scene, weight)
+        if self._secant.drowns(bowl):
+            self.hint.say(self.tr("This h moves the loss by less than its rounding."), look_of(self).colors.alarm)
+        else:
+            self.hint.say(self.tr("Drag the ring to change h, or the ball to move the weight."))
+        subject = (store.document, weight, scene.objective.loss)
+        span, height = self.plot.spans
+        if not store.dragging:
+            usual = 30 * usual_h(scene) if scene.data else 4 * bowl.unit
+            reach = max(usual, 1.3 * self._secant.h, 1e-3 * abs(bowl.now))
+            span = sound(self._across.fit((bowl.now - reach, bowl.now + reach), subject))
+        self._profile = old if old and kept and old.span == span else Profile(bowl, span)
+        self._bowl, self._stack = bowl, self._profile.stack
+        if not store.dragging:
+            totals = np.append(self._stack.total[np.isfinite(self._stack.total)], scene.result.total)
+            low, high = float(totals.min()), float(totals.max())
+            pad = 0.15 * (high - low) or 1.0
+            height = self._height.fit((low - pad, high + pad), subject, shrink=not store.running)
+        self.plot.x_title = worded(scene.described(weight))
+        self.plot.redraw(span, height)
+        self.formula.update()
+
+    def _draw(self, chart: Chart) -> None:
+        scene, colors, stack, line = self.scene, chart.colors, self._stack, self._secant
+        now, total, slope = self._bowl.now, scene.result.total, scene.gradient(scene.view.weight)
+        ends, start, end = np.array(chart.x_span), now + line.back, now + line.h
+        chart.band(start, end, faded(colors.accent, 0.08))
+        chart.curve(stack.w, stack.total, colors.text, 2.6)
+        chart.curve(ends, total + slope * (ends - now), colors.muted, 1.4, dashed=True)
+        if math.isfinite(line.slope):
+            chart.curve(ends, line.before + line.slope * (ends - start), colors.accent, 1.8)
+            chart.path(np.array([start, end, end]), np.array([line.before, line.before, line.after]), colors.accent)
+        chart.clip(False)
+        if len(stack.kinks.w) <= MOST_KINKS:
+            for w, loss in zip(stack.kinks.w.tolist(), stack.kinks.loss.tolist(), strict=True):
+                chart.dot(w, loss, 3, colors.text)
+        chart.dot(now, total, 8, colors.accent, colors.card)
+        chart.dot(start, line.before, 3.5, colors.accent)
+        chart.dot(end, line.after, 5, colors.card, colors.accent)
+        chart.handle(now)
+        chart.handle(end, line.after)
+        left, right = self._bowl.subgradients
+        tangent = self.tr("tangent {slope}") if left == right else self.tr("on a kink: slopes {left} to {right}")
+        tangent = tangent.format(slope=written(slope), left=written(left, fixed), right=written(right, fixed))
+        chart.label(end, line.after, self.tr("secant {slope}").format(slope=written(line.slope)), colors.accent)
+        aside = now - 0.2 * (ends[1] - ends[0])
+        chart.label(aside, total + slope * (aside - now), tangent, colors.muted)
+
+    def _quotients(self) -> list[tuple[str, str]]:
+        """Return the quotient in symbols and in numbers, with enough digits to redo it."""
+        line = self._secant
+        rise = min(abs(line.after - line.before) or line.h, line.h)
+        digits = int(np.clip(np.nan_to_num(np.log10(abs(line.after) / rise + 1)) + 5.7, 5, 17))
+        after, before = (written(each, partial(brief, digits=digits)) for each in (line.after, line.before))
+        symbols = ("L(w + h) − L(w − h)", "2h") if line.back else ("L(w + h) − L(w)", "h")
+        return [symbols, (" − ".join([after, before]), brief(line.h - line.back))]
+
+    def _write_formula(self, ink: Ink) -> None:
+        line, look, colors, parts = self._secant, ink.look, ink.colors, self._quotients()
+        result, gap, middle = written(line.slope), look.px(22), ink.bounds.center().y()
+        room = ink.bounds.width() - look.large_bold.width(result) - 2 * gap
+        type_ = look.body.fitted(parts[0][0] + parts[1][0], room)
+        x = max(0.0, (room - type_.width(parts[0][0] + parts[1][0])) / 2)
+        for top, bottom in parts:
+            width = type_.width(top)
+            ink.text(x + width / 2, middle - look.px(10), top, type_, colors.text, CENTRE)
+            ink.text(x + width / 2, middle + look.px(10), bottom, type_, colors.text, CENTRE)
+            ink.line(x, round(middle) + 0.5, x + width, round(middle) + 0.5, colors.text)
+            ink.text(x + width + gap / 2, middle, "=", look.body, colors.text, CENTRE)
+            x += width + gap
+        ink.text(x, middle, result, look.large_bold, colors.accent)
+
+    def _place(self) -> str:
+        if self.plot.held == RING:
+            return self.tr("h = {h}").format(h=brief(self._secant.h))
+        return f"{self.scene.name(self._bowl.weight)} = {brief(self._bowl.now)}"
+
+    def _read_formula(self) -> str:
+        (symbols, span), (numbers, length) = self._quotients()
+        return f"({symbols}) / {span} = ({numbers}) / {length} = {written(self._secant.slope)}"
+
+    def numbers(self) -> list[Row]:
+        line, now, stack = self._secant, self._bowl.now, self._stack
+        heading: Row = [self.scene.name(self._bowl.weight), self.tr("loss"), self.tr("secant")]
+        heights = line.before + line.slope * (stack.w - now - line.back)
+        return [heading, *np.column_stack([stack.w, stack.total, heights]).tolist()]

@@ -1,0 +1,116 @@
+"""How to train, and the Train button."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QMenu
+
+from losslab.core.base import check
+from losslab.core.base.files import Row
+from losslab.core.data.dataset import Progress
+from losslab.core.scene import edits, layers, recipes
+from losslab.core.scene.optimizer_settings import METHODS
+from losslab.core.scene.scene import Scene
+from losslab.core.training import fit
+from losslab.core.training.descent import takes_minibatches
+from losslab.core.training.search import SEARCHES
+from losslab.gui.kit.controls import MenuButton, add_action, button, caption, row, switch
+from losslab.gui.kit.entry import NumberField
+from losslab.gui.kit.slider import Scale, Setting
+from losslab.gui.kit.words import worded
+from losslab.gui.panels.panel import Controls
+from losslab.gui.state.session import Session
+
+BATCHES = (0, 256, 200, 128, 64, 32, 1)
+
+
+class TrainingControls(Controls):
+    key = "training"
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session.store)
+        self._session = session
+        self.title.setText(self.tr("Training"))
+        self.body.removeWidget(self.hint)
+        self.heading.insertWidget(1, self.hint, 1000)
+        self.heading.insertSpacing(1, 6)
+        self.recipes = MenuButton(self.tr("Recipe"), self._fill_recipes, "small")
+        self.tools.addWidget(self.recipes)
+        self.method = MenuButton("", self._fill_methods, name=self.tr("Optimizer"))
+        self.batch = MenuButton("", self._fill_batches, name=self.tr("Batch"))
+        change = self.setter(self.tr("the step size"), edits.set_optimizer, "step_size")
+        self.step_size = self.wired(Setting(self.tr("Step size"), Scale(1e-9, 100), change))
+        self.iterations = NumberField(self.tr("Steps"), self._set_iterations, width=92)
+        tip = self.tr("Shrink the step size steadily towards the end of the run")
+        self.decay = switch(self.tr("Decay"), lambda on: self._set(decay=on), "", tip)
+        tip = self.tr("Fit the step size and the number of steps to the data, the loss and the method")
+        self.automatic = switch(self.tr("Automatic"), lambda on: self._set(automatic=on), "", tip)
+        self.train = button("", self._train, "primary")
+        self.restart = button(self.tr("Start over"), self._start_over, tip=self.tr("Go back to tiny random weights"))
+        buttons = row(self.train, self.restart)
+        buttons.setStretch(0, 1)
+        self.body.setSpacing(5)
+        self.body.addLayout(row(self.method, self.batch, None))
+        self.body.addWidget(self.step_size)
+        self.body.addLayout(row(caption(self.tr("Steps")), self.iterations, None, self.decay, self.automatic))
+        self.body.addLayout(buttons)
+
+    def _set(self, **settings: object) -> None:
+        self.store.attempt(self.tr("the setting"), lambda scene: edits.set_optimizer(scene, **settings))
+
+    def _set_iterations(self, count: float) -> None:
+        self._set(iterations=check.whole("steps", count, least=1))
+
+    def _batch_title(self, size: int) -> str:
+        titles = {0: self.tr("Full batch"), 1: self.tr("Single examples")}
+        return titles.get(size, self.tr("Batches of {size}").format(size=size))
+
+    def _fill_methods(self, menu: QMenu) -> None:
+        for key, method in METHODS.items():
+            add_action(menu, worded(method.title), partial(self._set, method=key), key == self.scene.optimizer.method)
+
+    def _fill_batches(self, menu: QMenu) -> None:
+        for size in BATCHES:
+            add_action(
+                menu, self._batch_title(size), partial(self._set, batch=size), size == self.scene.optimizer.batch
+            )
+
+    def _fill_recipes(self, menu: QMenu) -> None:
+        def usual(scene: Scene, progress: Progress) -> Scene:
+            return recipes.first_scene(scene.as_dataset(), progress)
+
+        def assignment(scene: Scene, progress: Progress) -> Scene:
+            return recipes.assignment(scene.as_dataset(), scene.seed, progress)
+
+        add_action(menu, self.tr("Default settings"), partial(self._session.prepare, usual))
+        add_action(menu, self.tr("The assignment's SVM, for CIFAR-10"), partial(self._session.prepare, assignment))
+
+    def _train(self) -> None:
+        if not self.store.running and fit.steps_left(self.scene) is None:
+            self._start_over()
+        self._session.runner.toggle()
+
+    def _start_over(self) -> None:
+        self._session.runner.stop()
+        self.store.attempt(self.tr("starting over"), layers.started)
+
+    def refresh(self) -> None:
+        scene, optimizer = self.scene, self.scene.optimizer
+        self.method.show_choice(worded(METHODS[optimizer.method].title))
+        in_batches = takes_minibatches(scene) and optimizer.method not in SEARCHES
+        self.batch.show_choice(self._batch_title(optimizer.batch if in_batches else 0))
+        self.step_size.show_value(optimizer.step_size)
+        self.iterations.show_number(str(optimizer.iterations))
+        self.decay.setChecked(optimizer.decay)
+        self.automatic.setChecked(optimizer.automatic)
+        if self.store.running:
+            self.train.setText(self.tr("Pause"))
+        elif not scene.run.steps:
+            self.train.setText(self.tr("▶ Train"))
+        else:
+            self.train.setText(self.tr("▶ Continue") if fit.steps_left(scene) else self.tr("▶ Train again"))
+        within_plan = optimizer.iterations >= max(scene.run.steps, 1)
+        text = self.tr("Step {count} of {planned}") if within_plan else self.tr("Step {count}")
+        self.hint.say(text.format(count=f"{scene.run.steps:,}", planned=f"{optimizer.iterations:,}"))
+
+    def numbers(self) -> list[Row]:
+        return [["steps", self.scene.run.steps], ["step_size", self.scene.optimizer.step_size]]

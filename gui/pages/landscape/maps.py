@@ -1,0 +1,106 @@
+"""The loss over the plane, from above: shades, contours, the last run and the marker."""
+
+import numpy as np
+
+from losslab.core.analysis.landscape.survey import ALONE
+from losslab.core.base.files import Row
+from losslab.core.base.numerals import brief
+from losslab.gui.kit.chart import Chart
+from losslab.gui.kit.look import faded
+from losslab.gui.kit.probe import ProbedPlot
+from losslab.gui.pages.landscape.picture import Picture, loss_color, map_rows
+from losslab.gui.pages.landscape.surveyor import Surveyor
+from losslab.gui.pages.landscape.terrain import Terrain
+from losslab.gui.panels import summaries
+from losslab.gui.state.store import Store
+
+
+class MapPanel(Picture):
+    def __init__(self, store: Store, terrain: Terrain, surveyor: Surveyor) -> None:
+        super().__init__(store, terrain, surveyor)
+        self.plot = plot = ProbedPlot(self._draw, self.tr("The loss over a plane"))
+        plot.grid = False
+        plot.allow_zoom(x=True, y=True)
+        plot.dragged.connect(lambda a, b: terrain.slide(terrain.snapped((a, b))))
+        plot.moved.connect(lambda: terrain.show(*plot.spans))
+        plot.probed.connect(lambda at: terrain.point_at(at and terrain.snapped(at)))
+        plot.guide.describe = lambda: summaries.relief(surveyor.reliefs[self.index].surface) if self.ready else ""
+        self.drive(plot)
+
+    @property
+    def index(self) -> int:
+        """Which of the survey's maps this is."""
+        raise NotImplementedError
+
+    def subject(self) -> object:
+        return super().subject(), self.surveyor.reliefs[self.index], self.terrain.place, self.terrain.probe
+
+    def refresh(self) -> None:
+        self.plot.x_title, self.plot.y_title = self.axis_title(0), self.axis_title(1)
+        self.plot.redraw(*self.terrain.spans)
+
+    def entitle(self, title: str, hint: str) -> None:
+        flat = self.surveyor.reliefs[self.index].is_flat
+        super().entitle(title, self.tr("As far as can be drawn, the loss is the same all over.") if flat else hint)
+
+    def _draw(self, chart: Chart) -> None:
+        if not self.ready:
+            return
+        surveyor, terrain, colors = self.surveyor, self.terrain, chart.colors
+        relief, (a, b), chosen = surveyor.reliefs[self.index], terrain.place, surveyor.survey.chosen
+        chart.painter.setClipRect(chart.area)
+        relief.shade(chart)
+        relief.trace(chart, loss_color(colors, chosen))
+        chart.path(np.array(chart.x_span), np.array([b, b]), faded(colors.accent, 0.8), dashed=True)
+        if len(path := terrain.cut.path):
+            chart.path(np.append(path[:, 0], 0), np.append(path[:, 1], 0), colors.accent, 2)
+            for step in path[:: 1 + len(path) // 24]:
+                chart.keep_clear(step[0], step[1], 3)
+            chart.dot(path[0, 0], path[0, 1], 4, colors.card, colors.accent)
+        chart.clip(False)
+        if probe := terrain.probe:
+            loss = self.figure(surveyor.at_probe()[self.index])
+            text = self.tr("{loss} at ({a}, {b})").format(loss=loss, a=brief(probe[0], 6), b=brief(probe[1], 6))
+            chart.dot(*probe, 4, colors.card, colors.text)
+            chart.label(*probe, text, colors.text, lit=True)
+        if chart.shows(a, b):
+            name, loss = self.with_penalty(self.loss_name(chosen)), self.figure(surveyor.here[self.index])
+            chart.label(a, b, self.tr("{loss} {value}").format(loss=name, value=loss), colors.accent)
+            chart.dot(a, b, 8, colors.accent, colors.card)
+            chart.handle(a, b)
+        if len(path) and chart.shows(*path[0]):
+            chart.label(path[0, 0], path[0, 1], self.tr("start"), colors.accent, optional=True)
+
+    def numbers(self) -> list[Row]:
+        return map_rows(self.surveyor.reliefs[self.index].surface)
+
+
+class ExampleMap(MapPanel):
+    key = "example-map"
+
+    @property
+    def index(self) -> int:
+        return ALONE
+
+    def refresh(self) -> None:
+        super().refresh()
+        self.entitle(self.tr("One example, over a plane"), self.tr("L(W + a W₁ + b W₂). Drag the ball to move W."))
+
+
+class MeanMap(MapPanel):
+    key = "mean-map"
+
+    @property
+    def index(self) -> int:
+        return self.surveyor.survey.chosen
+
+    def subject(self) -> object:
+        return super().subject(), self.surveyor.survey.count, self.surveyor.wanted
+
+    def refresh(self) -> None:
+        super().refresh()
+        count, wanted = self.surveyor.survey.count, self.surveyor.wanted
+        hint = self.tr("Drag to pan, and scroll to zoom.")
+        if count < wanted:
+            hint = self.tr("A sketch. All {count} follow when you pause.").format(count=f"{wanted:,}")
+        self.entitle(self.tr("Mean of {count}, over a plane").format(count=f"{count:,}"), hint)

@@ -1,0 +1,80 @@
+"""What the page's six pictures have in common."""
+
+import math
+
+from PySide6.QtGui import QColor
+
+from losslab.core.analysis.workbench.lossmap import LossMap
+from losslab.core.base.files import Row
+from losslab.core.base.numerals import brief, fixed
+from losslab.core.scene.objective import LOSSES
+from losslab.gui.kit.look import Colors
+from losslab.gui.kit.probe import ProbedPlot
+from losslab.gui.kit.words import worded
+from losslab.gui.pages.landscape.surveyor import Surveyor
+from losslab.gui.pages.landscape.terrain import Terrain
+from losslab.gui.panels.panel import Panel
+from losslab.gui.state.store import Store
+
+
+class Picture(Panel):
+    def __init__(self, store: Store, terrain: Terrain, surveyor: Surveyor) -> None:
+        super().__init__(store, "")
+        self.terrain, self.surveyor = terrain, surveyor
+        self.ready = False  # whether it has been refreshed, and so has something to draw
+        self.setMinimumSize(1, 1)  # the cards keep their shares, whatever is in them
+
+    def entitle(self, title: str, hint: str) -> None:
+        self.ready = True
+        if title != self.title.text():
+            self.title.setText(title)
+            self.setAccessibleName(title)
+        self.hint.say(hint)
+
+    def subject(self) -> object:
+        """Return what every picture's words depend on. Each adds what it draws."""
+        scene, survey = self.scene, self.surveyor.survey
+        return survey.with_penalty, scene.objective.loss, scene.model_kind, self.axis_title(0), self.axis_title(1)
+
+    def drive(self, plot: ProbedPlot) -> None:
+        """Let a plot move the marker, and show what is under the mouse."""
+        plot.dragging.connect(self.terrain.grip)
+        plot.nudged.connect(self.terrain.nudge)
+        plot.guide.place = self.marker_place
+        plot.refit.connect(self.terrain.refit)
+        self.body.addWidget(plot, 1)
+
+    def marker_place(self) -> str:
+        a, b = map(brief, self.terrain.place)
+        return self.tr("W is at a = {a}, b = {b}").format(a=a, b=b)
+
+    def loss_name(self, which: int) -> str:
+        """Name one of the pair of losses."""
+        chosen = self.scene.objective.loss
+        return worded(LOSSES["softmax" if which else "svm" if chosen == "softmax" else chosen].title)
+
+    def with_penalty(self, name: str) -> str:
+        return self.tr("{loss} + penalty").format(loss=name) if self.surveyor.survey.with_penalty else name
+
+    def axis_title(self, axis: int) -> str:
+        scene, kind, name = self.scene, self.terrain.cut.kind, "ab"[axis]
+        if kind == "weights":
+            weight = scene.name((scene.view.weight, scene.view.second_weight)[axis])
+            return self.tr("{axis}: change in {weight}").format(axis=name, weight=weight)
+        if kind == "run":
+            return (self.tr("a: the run's main direction"), self.tr("b: its second direction"))[axis]
+        if kind == "gradient" and not axis:
+            return self.tr("a: downhill for the mean of {count}").format(count=f"{len(scene.examples):,}")
+        return self.tr("{axis}: along random {direction}").format(axis=name, direction=("W₁", "W₂")[axis])
+
+    def figure(self, loss: float) -> str:
+        return fixed(loss) if math.isfinite(loss) else self.tr("too large")
+
+
+def loss_color(colors: Colors, which: int) -> QColor:
+    return colors.softmax if which else colors.text
+
+
+def map_rows(surface: LossMap) -> list[Row]:
+    rows = zip(surface.up.tolist(), surface.loss.tolist(), strict=True)
+    return [["b \\ a", *surface.across.tolist()], *([b, *losses] for b, losses in rows)]

@@ -1,0 +1,142 @@
+"""Measures the terrain: a sketch at once, and the full picture on the worker when the hand rests."""
+
+import time
+from dataclasses import replace
+from itertools import zip_longest
+
+import numpy as np
+from PySide6.QtCore import QObject, Signal
+
+from losslab.core.analysis.landscape.sample import available, scores_of
+from losslab.core.analysis.landscape.survey import Place, Survey, read_across
+from losslab.core.analysis.landscape.whole import Scores
+from losslab.core.analysis.workbench.lossmap import LossMap
+from losslab.core.base.arrays import Floats
+from losslab.core.scene.scene import Scene
+from losslab.core.scene.views.landscape import MOST_EXAMPLES
+from losslab.gui.kit.heat import Relief
+from losslab.gui.pages.landscape.terrain import Terrain
+from losslab.gui.state.session import Session
+from losslab.gui.state.worker import Task
+
+LANE = "landscape"
+COARSE, FINE, ALONG = 25, 121, 241  # points along the side of a map, and along a curve
+SKETCH_SCORES = 3_000  # examples times classes that a sketch can average within a frame
+CURVE_SCORES = 120  # and that curves can be redone for on every move of the marker
+FINE_UNITS = 20_000  # examples times hidden units beyond which a map has half the points each way
+REST_SECONDS = 0.08  # refining between the moves of a drag would only slow it
+
+Curves = tuple[Floats, list[Floats]]
+
+
+def _sketched(scene: Scene) -> int:
+    """Return how many examples a sketch has time for."""
+    cost = len(scene.classes) * (8 if scene.objective.loss == "structured" else 1)
+    return max(
+        1, SKETCH_SCORES // (12 * len(scene.classes) + 2 * scene.model.units if not scene.model.is_linear else cost)
+    )
+
+
+def _same(one: LossMap, other: LossMap) -> bool:
+    return all(map(np.array_equal, (one.loss, one.across, one.up), (other.loss, other.across, other.up)))
+
+
+class Surveyor(QObject):
+    refined = Signal()
+    survey: Survey  # what is on show, which in a sketch may be of fewer examples than are wanted
+    curves: Curves  # like `here` and `reliefs`, in the order of Survey.grids
+    here: list[float]  # at the marker
+
+    def __init__(self, session: Session, terrain: Terrain) -> None:
+        super().__init__(terrain)
+        self._session, self._terrain = session, terrain
+        self.wanted = 0  # examples
+        self.fine = False
+        self.reliefs: list[Relief] = []
+        self._cut: object = None  # that the reliefs are of
+        self._asked: object = None
+        self._pool: tuple[Scores, Scores] | None = None  # the scores in hand, and the many that go on from them
+        self._measured: tuple[Survey, Place] | None = None
+        self._exact_at: float | None = None  # the b along which the curves are exact
+        self._refining: object = None
+        self._probed: tuple[object, list[float]] = (None, [])
+
+    def refresh(self) -> None:
+        store, terrain = self._session.store, self._terrain
+        scene, view = store.scene, store.scene.views.landscape
+        self.wanted = min(view.examples, available(scene))
+        with_penalty = view.with_penalty and scene.objective.penalized
+        asked = Survey(terrain.cut.penalized, terrain.scores, self.wanted, scene.objective, with_penalty, terrain.spans)
+        if asked != self._asked:
+            scores = self._pool[1] if self._pool and self._pool[0] is terrain.scores else terrain.scores
+            sketch = replace(asked, scores=scores).of_fewer(min(len(scores), _sketched(scene)))
+            self._asked = asked
+            self._show(sketch, sketch.maps(COARSE), fine=False)
+        if (self.survey, terrain.place) != self._measured:
+            self._follow_marker()
+        moving = store.running and not self._session.runner.resting
+        if moving or (self.fine and self._exact_at == terrain.place[1]):
+            self.rest()
+        elif self._refining != (asked, terrain.place[1]):
+            self._refining = asked, terrain.place[1]
+            self._refine()
+
+    def rest(self) -> None:
+        self._refining = None
+        self._session.worker.cancel(LANE)
+
+    def at_probe(self) -> list[float]:
+        """Return the three losses under the mouse."""
+        place = self._terrain.probe
+        if (self.survey, place) != self._probed[0]:
+            self._probed = (self.survey, place), self.survey.at(place) if place else []
+        return self._probed[1]
+
+    def _show(self, survey: Survey, maps: list[LossMap], fine: bool) -> None:
+        self.survey, self.fine, self._exact_at = survey, fine, None
+        # A map that has not changed, as softmax's does not with the margin, is not painted again.
+        kept = self.reliefs if self._cut is self._terrain.cut else []
+        self._cut = self._terrain.cut
+        self.reliefs = [old if old and _same(old.surface, new) else Relief(new) for old, new in zip_longest(kept, maps)]
+
+    def _follow_marker(self) -> None:
+        survey, place = self.survey, self._terrain.place
+        self._measured, self.here = (survey, place), survey.at(place)
+        if self._exact_at == place[1]:
+            return
+        on_map = survey.spans[1][0] <= place[1] <= survey.spans[1][1]
+        scene = self._session.store.scene
+        if self.fine and survey.count * len(scene.classes) <= CURVE_SCORES and survey.plane.W.size <= 1000:
+            self.curves, self._exact_at = survey.curves(place[1], ALONG), place[1]
+        elif on_map:
+            maps = [relief.surface for relief in self.reliefs]
+            self.curves, self._exact_at = (maps[0].across, [read_across(each, place[1]) for each in maps]), None
+        else:
+            self.curves, self._exact_at = survey.of_fewer(10 * _sketched(scene)).curves(place[1], COARSE), None
+
+    def _refine(self) -> None:
+        scene, in_hand, b = self._session.store.scene, self._terrain.scores, self._terrain.place[1]
+        shown, wanted, fine = self.survey, self.wanted, self.fine
+        plane = self._terrain.cut.plane
+        points = FINE // 2 + 1 if wanted * scene.model.units > FINE_UNITS else FINE
+
+        def job(task: Task) -> None:
+            task.pause(until=time.monotonic() + REST_SECONDS)
+            survey = replace(shown, count=wanted)
+            if len(survey.scores) < wanted:  # score all that the slider can reach, so that it never waits again
+                count = wanted if not scene.model.is_linear else min(available(scene), MOST_EXAMPLES)
+                survey = replace(survey, scores=scores_of(scene, plane, count, task.pause))
+            maps = None if fine else survey.maps(points, task.pause)
+            task.publish((survey, maps, survey.curves(b, ALONG, task.pause)))
+
+        def take(result: tuple[Survey, list[LossMap] | None, Curves]) -> None:
+            survey, maps, self.curves = result
+            if maps:
+                self._pool = in_hand, survey.scores
+                self._show(survey, maps, fine=True)
+            self._exact_at = b
+            with np.errstate(all="ignore"):
+                self._follow_marker()
+            self.refined.emit()
+
+        self._session.worker.submit(LANE, job, take)

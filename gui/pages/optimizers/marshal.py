@@ -1,0 +1,126 @@
+"""Keeps the race up to date with the scene: within the frame if it is small, and otherwise on the worker."""
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QColor
+
+from losslab.core.analysis.landscape.plane import Plane
+from losslab.core.analysis.optimizers.course import Shadow, plane_for, shadow_of
+from losslab.core.analysis.optimizers.quick import is_quick, quick_race
+from losslab.core.analysis.optimizers.racers import RACERS
+from losslab.core.analysis.optimizers.tracks import Race, run_race
+from losslab.core.base.numerals import fixed, percent
+from losslab.core.scene.scene import Scene
+from losslab.core.training.descent import training_size
+from losslab.core.training.search import SEARCHES
+from losslab.gui.kit.look import Colors, faded
+from losslab.gui.kit.words import worded
+from losslab.gui.state.session import Session
+from losslab.gui.state.worker import Task
+
+LANE = "race"
+UNASKED_WORK = 3e9  # a longer race waits for its button
+_PALETTE = dict(zip(RACERS, (9, 5, 1, 2, 0, 3, 4), strict=True))
+
+
+def color_of(key: str, colors: Colors) -> QColor:
+    return colors.of(_PALETTE[key])
+
+
+def _ground(scene: Scene) -> object:
+    """Return what a race's map depends on, besides where it starts."""
+    return scene.raw_examples, scene.model_kind, scene.objective, scene.seed
+
+
+class Marshal(QObject):
+    advanced = Signal()
+    pointed = Signal()
+
+    def __init__(self, session: Session, parent: QObject) -> None:
+        super().__init__(parent)
+        self._store, self._worker, self._session = session.store, session.worker, session
+        self.race: Race = {}
+        self.plane: Plane | None = None
+        self.shadow: Shadow | None = None
+        self.lit: str | None = None  # the racer under the mouse
+        self._raced: Scene | None = None
+        self._started = False  # whether the worker has been given this race
+
+    def point(self, key: str | None) -> None:
+        if key != self.lit:
+            self.lit = key
+            self.pointed.emit()
+
+    def tint(self, key: str, colors: Colors) -> QColor:
+        """Return a racer's colour, faded while another is picked out."""
+        return color_of(key, colors) if self.lit in (None, key) else faded(color_of(key, colors), 0.25)
+
+    def standing(self, key: str) -> str:
+        """Say how a racer is doing at the moment on show."""
+        name = worded(RACERS[key].title)
+        if (track := self.race.get(key)) is None:
+            return name
+        if track.has_diverged(self.step):
+            return self.tr("{name} diverged at step {step}").format(name=name, step=track.diverged)
+        index = track.index_at(self.step)
+        text = self.tr("{name} at step {step}: loss {loss}, accuracy {accuracy}")
+        loss, accuracy = fixed(track.loss[index], 3), percent(track.accuracy[index])
+        return text.format(name=name, step=track.steps[index], loss=loss, accuracy=accuracy)
+
+    @property
+    def busy(self) -> bool:
+        return self._worker.busy(LANE)
+
+    @property
+    def needs_asking(self) -> bool:
+        scene = self._store.scene
+        return training_size(scene) * scene.model.size * scene.views.race.steps > UNASKED_WORK
+
+    @property
+    def step(self) -> int:
+        """The step that the scrubber is at."""
+        view = self._store.scene.views.race
+        return round(view.moment * view.steps)
+
+    def refresh(self) -> None:
+        store, scene, old = self._store, self._store.scene, self._raced
+        same_ground = old is not None and _ground(old) == _ground(scene)
+        same_start = old and same_ground and old.model == scene.model and old.views.race.steps == scene.views.race.steps
+        if not (old and same_start and old.optimizer == scene.optimizer):
+            self._worker.cancel(LANE)
+            self._raced, self._started = scene, False
+            known = {key: self.race[key] for key in SEARCHES if key in self.race} if same_start else None
+            self.race = quick_race(scene, known) if is_quick(scene) else {}
+            if not (same_ground and self.plane and (same_start or store.dragging)):
+                self.plane = plane_for(scene, self.race) if self.race else None
+            self.shadow = shadow_of(self.race, self.plane) if self.race and self.plane else None
+        if not (self._started or self.needs_asking or store.dragging or store.running):
+            self.start()
+
+    def refit(self) -> None:
+        if self.race:
+            self.plane = plane_for(self._store.scene, self.race)
+            self.shadow = shadow_of(self.race, self.plane)
+            self.advanced.emit()
+
+    def start(self) -> None:
+        """Run each racer by itself, which also times it."""
+        scene, kept = self._store.scene, self.plane if is_quick(self._store.scene) else None
+
+        def job(task: Task) -> None:
+            for race in run_race(scene, task.pause):
+                plane = kept or plane_for(scene, race)
+                task.publish((race, plane, shadow_of(race, plane)))
+
+        self._started = True
+        self._worker.submit(LANE, job, self._take, self._session.reporting(self.advanced.emit))
+
+    def toggle(self) -> None:
+        if self.busy:
+            self._worker.cancel(LANE)
+        else:
+            self.start()
+        self.advanced.emit()
+
+    def _take(self, result: tuple[Race, Plane, Shadow]) -> None:
+        self.race, self.plane, self.shadow = result
+        self.advanced.emit()

@@ -1,0 +1,110 @@
+"""The step-size table: one step at each size, as numbers and as a curve."""
+
+import numpy as np
+from PySide6.QtCore import QRectF
+
+from losslab.core.analysis.optimizers.stride import LEAST_POWER, strides
+from losslab.core.base.files import Row
+from losslab.core.base.numerals import brief, fixed, rounded
+from losslab.gui.kit.canvas import Canvas
+from losslab.gui.kit.chart import Chart
+from losslab.gui.kit.controls import row
+from losslab.gui.kit.ink import RIGHT, Ink
+from losslab.gui.kit.look import look_of, type_of
+from losslab.gui.kit.plot import Plot
+from losslab.gui.kit.ranges import SteadyRange
+from losslab.gui.kit.spoken import lines
+from losslab.gui.kit.words import worded
+from losslab.gui.panels.panel import Panel
+from losslab.gui.state.latest import Latest, same_loss
+from losslab.gui.state.session import Session
+
+FRAME_SCORES = 400
+WIDEST_TABLE = 190  # unscaled pixels
+
+
+class StridesPanel(Panel):
+    key = "step-sizes"
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session.store, "")
+        self.title.setText(self.tr("One step at each size"))
+        self.latest = Latest(
+            "strides", self.store, session.worker, lambda scene, _: strides(scene), same_loss, self._show
+        )
+        self._height = SteadyRange()
+        self.table = Canvas(self._draw_table)
+        self.plot = Plot(self._draw_curve, self.tr("The loss after one step"))
+        self.plot.x_title, self.plot.x_powers = self.tr("step size"), True
+        self.table.guide.describe = self._describe
+        parts = row(self.table, self.plot)
+        parts.setStretch(0, 3)
+        parts.setStretch(1, 5)
+        self.body.addLayout(parts, 1)
+
+    def refresh(self) -> None:
+        scene = self.scene
+        self.table.setMaximumWidth(look_of(self).px(WIDEST_TABLE))
+        small = scene.result.scores.size <= FRAME_SCORES and scene.model.size < 1000 and not scene.data
+        self.latest.follow(quick=small, patient=False)
+
+    def _show(self) -> None:
+        if result := self.latest.result:
+            self.hint.say(worded(result.verdict()))
+            least = float(result.after.min(initial=result.before))
+            gain = max(result.before - least, 1e-3 * result.before)
+            needed = (max(0.0, least - 0.3 * gain), result.before + gain)
+            height = self._height.fit(needed, self.store.document, self.store.dragging)
+            self.plot.redraw((LEAST_POWER, float(result.powers[-1])), height)
+        self.plot.redraw()
+        self.table.update()
+
+    def _draw_table(self, ink: Ink) -> None:
+        if not (result := self.latest.result):
+            return
+        rows, colors, width = result.table, ink.colors, ink.bounds.width()
+        line, chosen, decimals = min(ink.bounds.height() / len(rows), ink.look.px(48)), result.best_row, result.decimals
+        pixels = min(max(ink.look.small.pixels, int(line * 0.45)), ink.look.large.pixels, int(line * 0.85) or 1)
+        for index, (power, loss) in enumerate(rows):
+            best, y = (power, loss) == chosen, (index + 0.5) * line
+            type_ = type_of(pixels, best)
+            if best:
+                ink.box(QRectF(0, index * line, width, line), colors.wash, radius=4)
+            ink.text(ink.look.px(4), y, brief(10.0**power), type_, colors.muted)
+            worse = result.harms(loss)
+            text, color = (
+                "↑ " * worse + fixed(loss, decimals if loss < 100 else 1),
+                colors.alarm if worse else colors.text,
+            )
+            ink.text(width - ink.look.px(4), y, text, type_.fitted(text, width - ink.look.px(44)), color, RIGHT)
+
+    def _draw_curve(self, chart: Chart) -> None:
+        if not (result := self.latest.result):
+            return
+        colors = chart.colors
+        chart.curve(np.array(chart.x_span), np.full(2, result.before), colors.muted, 1, dashed=True)
+        chart.curve(result.powers, result.after, colors.text, 2)
+        chart.clip(False)
+        for point in result.table:
+            chart.dot(*point, 2.8, colors.text)
+        if result.best:
+            power, loss = result.best
+            chart.dot(power, loss, 4.5, colors.accent, colors.card)
+            chart.label(
+                power, loss, self.tr("best tried: {size}").format(size=brief(rounded(10.0**power, 2))), colors.accent
+            )
+        else:
+            chart.label(LEAST_POWER, result.before, self.tr("none of these helps"), colors.muted)
+
+    def _describe(self) -> str:
+        if not (result := self.latest.result):
+            return ""
+        text = self.tr("step size {size}: loss {loss}")
+        return lines(
+            text.format(size=brief(10.0**power), loss=fixed(loss, result.decimals)) for power, loss in result.table
+        )
+
+    def numbers(self) -> list[Row]:
+        result = self.latest.result
+        rows: list[Row] = [(0, result.before), *((10.0**power, loss) for power, loss in result.table)] if result else []
+        return [[self.tr("step size"), self.tr("loss")], *rows]

@@ -1,0 +1,144 @@
+"""W and 2W: the data loss cannot tell them apart, but a penalty can."""
+
+from contextlib import suppress
+
+import numpy as np
+
+from losslab.core.analysis.regularization.prior import training_count
+from losslab.core.analysis.regularization.scaling import Ray
+from losslab.core.base.files import Row
+from losslab.core.base.messages import Refusal
+from losslab.core.base.numerals import brief, fixed, fixed_pair, stepped
+from losslab.core.io import presets
+from losslab.core.ml.hinges import Hinge
+from losslab.core.scene import edits
+from losslab.core.scene.views.regularization import MOST_FACTOR
+from losslab.gui.kit.chart import Chart
+from losslab.gui.kit.controls import button, caption
+from losslab.gui.kit.entry import NumberField
+from losslab.gui.kit.look import faded
+from losslab.gui.kit.plot import Plot
+from losslab.gui.kit.ranges import SteadyRange
+from losslab.gui.kit.spoken import lines
+from losslab.gui.pages.regularization.shared import PenaltyPanel, sentences, set_page
+from losslab.gui.panels.export import SCREEN_ONLY
+from losslab.gui.panels.summaries import course
+from losslab.gui.state.session import Session
+
+GENTLE_LAMBDA = 0.01  # leaves the preset's valley and its bowl about the same size
+
+
+class DoublingPanel(PenaltyPanel):
+    key = "doubling"
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session.store, "", framed=False)
+        self.title.setText(self.tr("W and 2W"))
+        self._opener, self._ray, self._height = session.opener, Ray(self.scene), SteadyRange()
+        self._set_factor = self.setter(self.tr("the view"), set_page, "factor")
+        self.preset = button(self.tr("Open a zero-loss W"), self._open_preset, "small")
+        self.factor = NumberField(self.tr("factor k"), self._set_factor, 46)
+        for tool in (self.preset, caption(" k"), self.factor):
+            tool.setProperty(SCREEN_ONLY, True)
+            self.tools.addWidget(tool)
+        self.plot = self.wired(Plot(self._draw, self.tr("W and 2W")))
+        self.plot.x_title = self.tr("factor k, in kW and kb")
+        self.plot.y_title = self.tr("data loss + penalty")
+        self.plot.dragged.connect(lambda x, _: self._set_factor(round(x * 20) / 20))
+        self.plot.nudged.connect(lambda across, up: self._nudge(across + up))
+        self.factor.nudged.connect(self._nudge)
+        self.reserve_hint(2)
+        self.plot.guide.describe = self._describe
+        self.body.addWidget(self.plot, 1)
+
+    def _open_preset(self) -> None:
+        scene = edits.set_objective(presets.preset("zero-loss"), penalty="l2", lambda_=GENTLE_LAMBDA)
+        self._opener.open_own(scene)
+
+    def _nudge(self, steps: int) -> None:
+        with suppress(Refusal):
+            self._set_factor(stepped(self.scene.views.regularization.factor, 0.05, steps))
+
+    def subject(self) -> object:
+        return super().subject(), self.scene.views.regularization.factor, self.store.running
+
+    def refresh(self) -> None:
+        self.ready = True
+        scene, old, objective = self.scene, self._ray.scene, self.objective
+        same_scores = old.W is scene.W and old.b is scene.b and old.examples is scene.examples
+        hurried = self.store.dragging or self.store.running
+        if not same_scores or old.objective.L != objective.L or (self._ray.is_coarse and not hurried):
+            self._ray = Ray(scene, hurried)
+        ray = self._ray
+        self._factors = np.array([1, scene.views.regularization.factor])
+        self._losses = [scene.result.data_loss, ray.data_loss(scene.views.regularization.factor)]
+        self._costs = ray.penalties(objective, self._factors)
+        self._totals = ray.data_losses + ray.penalties(objective, ray.factors)
+        top = 1.15 * float(self._totals[ray.factors <= max(2, *self._factors)].max())
+        subject = (self.store.document, objective.loss, objective.penalty)
+        self.plot.redraw((0, MOST_FACTOR), self._height.fit((0, top), subject, self.store.dragging))
+        self.factor.show_number(brief(scene.views.regularization.factor))
+        self.preset.setVisible(scene.result.data_loss != 0 and not self.store.document.scratch)
+        self.hint.say(sentences(self._verdict(), self.basis_note(len(scene.examples), training_count(scene))))
+
+    def _verdict(self) -> str:
+        (first, second), name = self._losses, self._name(self.scene.views.regularization.factor)
+        if first == second == 0 and isinstance(self.objective.L, Hinge):
+            text = self.tr("W and {name} both have zero data loss: the valley is flat. Only a penalty can choose.")
+        elif first == second == 0:
+            text = self.tr("At W and at {name}, the data loss is too small for a computer to tell from zero.")
+        elif np.abs(self.scene.result.scores).max() < 0.01 and np.isclose(first, second, rtol=0.05, atol=0):
+            text = self.tr("Every score is nearly zero, so scaling does little. Train W first.")
+        elif np.isclose(first, second, rtol=1e-12, atol=0):
+            text = self.tr("W and {name} have the same data loss, {first}.")
+        else:
+            text = self.tr(
+                "Data loss: {first} at W, {second} at {name}. Only a zero hinge loss always survives doubling."
+            )
+        shown = fixed_pair(first, second)
+        return text.format(name=name, first=shown[0], second=shown[1])
+
+    def _name(self, factor: float) -> str:
+        return brief(factor) + "W"
+
+    def _draw(self, chart: Chart) -> None:
+        if not self.ready:
+            return
+        ray, colors, objective = self._ray, chart.colors, self.objective
+        chart.fill(ray.factors, ray.data_losses, self._totals, faded(colors.accent, 0.12))
+        chart.curve(ray.factors, ray.data_losses, colors.text, 2)
+        if objective.penalized:
+            chart.curve(ray.factors, self._totals, colors.accent)
+        elif not objective.uses_lambda and (most := ray.most_factor(objective.radius)) < MOST_FACTOR:
+            chart.band(most, MOST_FACTOR, faded(colors.alarm, 0.1))
+            chart.label(MOST_FACTOR, chart.y_span[1], self.tr("beyond the limit"), colors.alarm)
+        chart.clip(False)
+        marks = zip(self._factors, self._losses, self._costs, ("W", self._name(self._factors[1])), (4, 7), strict=True)
+        for factor, loss, cost, name, radius in marks:
+            height = min(loss + cost, chart.y_span[1])
+            chart.dot(factor, height, radius, colors.accent, colors.card)
+            text = self.tr("{name}: {loss} + {penalty}").format(name=name, loss=fixed(loss), penalty=fixed(cost))
+            chart.label(factor, height, text, colors.accent)
+        chart.handle(factor, height)
+        at = len(ray.factors) * 9 // 10
+        chart.label(ray.factors[at], ray.data_losses[at], self.tr("data loss"), colors.text)
+        if objective.penalized:
+            at = int(np.flatnonzero(self._totals <= 0.92 * chart.y_span[1]).max(initial=0))
+            chart.label(ray.factors[at], self._totals[at], self.tr("with the penalty"), colors.accent, optional=True)
+            if (at := int(self._totals.argmin())) < len(ray.factors) - 1 and self._dips(at):
+                chart.dot(ray.factors[at], self._totals[at], 4, colors.card, colors.text)
+                chart.label(ray.factors[at], self._totals[at], self.tr("lowest"), colors.text, optional=True)
+
+    def _dips(self, at: int) -> bool:
+        """Return whether the total has a lowest point that the grid is fine enough to place."""
+        return not self._ray.is_coarse and bool(self._totals[at] < self._totals.max())
+
+    def _describe(self) -> str:
+        if not self.ready:
+            return ""
+        curves = ((self.tr("data loss"), self._ray.data_losses), (self.tr("with the penalty"), self._totals))
+        return lines(course(name, self._ray.factors, values) for name, values in curves)
+
+    def numbers(self) -> list[Row]:
+        rows = np.column_stack([self._ray.factors, self._ray.data_losses, self._totals])
+        return [["factor", "data_loss", "total"], *rows.tolist()]

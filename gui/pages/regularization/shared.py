@@ -1,0 +1,55 @@
+"""What the page's panels have in common."""
+
+from functools import partial
+from typing import Any
+
+from losslab.core.analysis.regularization.strength import set_strength, studied
+from losslab.core.base.numerals import brief
+from losslab.core.scene import edits
+from losslab.core.scene.objective import ObjectiveSettings
+from losslab.core.scene.scene import Scene
+from losslab.gui.kit.canvas import Note
+from losslab.gui.panels.panel import Panel
+
+
+def set_page(scene: Scene, **settings: Any) -> Scene:
+    return edits.set_view(scene, "regularization", **settings)
+
+
+class PenaltyPanel(Panel):
+    """A panel about the penalty on show, which may be only a preview."""
+
+    ready = False  # whether it has been refreshed, and so has something to draw
+
+    @property
+    def objective(self) -> ObjectiveSettings:
+        return studied(self.scene.objective)
+
+    def subject(self) -> object:
+        scene = self.scene
+        return scene.examples, id(scene.W), id(scene.b), scene.classes, scene.objective, self.store.dragging
+
+    def reserve_hint(self, lines: int) -> None:
+        """Keep room for the hint's longest wording, or it would push the plot about during a drag."""
+        old, self.hint = self.hint, Note(lines=lines)
+        self.body.replaceWidget(old, self.hint)
+        old.setParent(None)
+
+    def strength_name(self) -> str:
+        return "λ" if self.objective.uses_lambda else self.tr("radius")
+
+    def strength_text(self, value: float) -> str:
+        return self.tr("{name} = {value}").format(name=self.strength_name(), value=brief(value))
+
+    def move_strength(self, value: float) -> None:
+        if value != (self.scene.objective.lambda_ if self.objective.uses_lambda else self.objective.radius):
+            self.store.slide(self.tr("the penalty"), partial(set_strength, value=value), "strength")
+
+    def basis_note(self, used: int, of: int) -> str:
+        """Say so when a picture rests on less than the whole model, or the whole training set."""
+        sample = self.tr("Uses {used:,} of {of:,} examples.").format(used=used, of=of) if used < of else ""
+        return sentences(sample, self.tr("Last layer only.") if not self.scene.model.is_linear else "")
+
+
+def sentences(*parts: str) -> str:
+    return " ".join(filter(None, parts))

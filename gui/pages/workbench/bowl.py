@@ -1,0 +1,198 @@
+"""Average loss: the pieces stacked into a bowl, with a ball to roll in it."""
+
+import math
+
+import numpy as np
+
+from losslab.core.analysis.steepest import NoDescent
+from losslab.core.analysis.underflow import total_text
+from losslab.core.analysis.workbench.bowl import Bowl
+from losslab.core.analysis.workbench.profile import MOST_KINKS, Stack
+from losslab.core.base.arrays import Floats
+from losslab.core.base.files import Row
+from losslab.core.base.numerals import brief_pair, fixed, fixed_pair
+from losslab.gui.kit.chart import Chart
+from losslab.gui.kit.look import faded
+from losslab.gui.kit.plot import Plot
+from losslab.gui.kit.ranges import SteadyRange
+from losslab.gui.pages.workbench.contour import ContourMap
+from losslab.gui.pages.workbench.weight_axis import WeightAxis
+from losslab.gui.panels.panel import Panel
+from losslab.gui.panels.summaries import course
+from losslab.gui.state.store import Link, Store
+from losslab.gui.state.worker import Worker
+
+TANGENT_SHARE = 0.16  # of the plot's width, on each side of the ball
+
+
+class BowlPanel(Panel):
+    key = "bowl"
+
+    def __init__(self, store: Store, axis: WeightAxis, worker: Worker) -> None:
+        super().__init__(store, "")
+        self.title.setText(self.tr("Average loss"))
+        self._axis, self._height = axis, SteadyRange()
+        self.contour = self.view_switch("contour", self.tr("Contour map"), self.tr("Show the bowl over two weights"))
+        self.plot = self.wired(Plot(self._draw, self.tr("The average loss along one weight")))
+        self.map = ContourMap(store, axis, worker, self)
+        self.plot.guide.describe = self._describe
+        self.body.addWidget(self.plot, 1)
+        self.body.addWidget(self.wired(self.map.plot), 1)
+        axis.drive(self.plot)
+
+    def subject(self) -> object:
+        if self.scene.view.contour:  # the map has a range of its own, and knows when it has changed
+            return super().subject()
+        return self.numbers_and_names(), self._axis.profile, self._axis.overlay
+
+    def refresh(self) -> None:
+        scene, axis, store = self.scene, self._axis, self.store
+        self.plot.setVisible(not scene.view.contour)
+        self.map.plot.setVisible(scene.view.contour)
+        if scene.view.contour:
+            self.map.refresh()
+            self.hint.say(self._from_above())
+            return
+        self.hint.say(self.tr("The pieces stack into a convex bowl. Drag the ball."))
+        self.plot.x_title = axis.title(scene.view.weight)
+        height = self._height.fit(self._needed_height(), axis.subject, hold=store.dragging, shrink=not store.running)
+        self.plot.redraw(axis.profile.span, height)
+
+    def _from_above(self) -> str:
+        if not isinstance(self.map.descent, NoDescent):
+            return self.tr("The bowl from above; the arrow points downhill. Drag the ball.")
+        return {
+            NoDescent.LEVEL: self.tr("The bowl from above; nowhere is lower than the ball. Drag it."),
+            NoDescent.FAINT: self.tr("The bowl from above; any slope is too slight to compute."),
+            NoDescent.KINK: self.tr("The bowl from above; the ball is on a kink. Drag it."),
+        }[self.map.descent]
+
+    def _needed_height(self) -> tuple[float, float]:
+        """Start at zero, unless the bowl would be a ripple on top of the many examples that are not drawn."""
+        stacks = [profile.stack for profile in (self._axis.profile, self._axis.overlay) if profile]
+        top = max(float(stack.total.max()) for stack in stacks)
+        floor = min(float(stack.others.min()) for stack in stacks)
+        floor = max(0.0, floor - 0.3 * (top - floor)) if floor > top / 2 else 0.0
+        return floor, top + 0.1 * (top - floor)
+
+    def _draw(self, chart: Chart) -> None:
+        profile, overlay, colors = self._axis.profile, self._axis.overlay, chart.colors
+        bowl, stack = profile.bowl, profile.stack
+        is_softmax = self.scene.objective.loss == "softmax"
+        layers = self._draw_layers(chart, stack)
+        if overlay:
+            chart.curve(overlay.stack.w, overlay.stack.total, colors.text if is_softmax else colors.softmax, 2)
+        chart.curve(stack.w, stack.total, colors.softmax if is_softmax else colors.text, 2.6)
+        self._draw_limits(chart, bowl)
+        self._draw_slopes(chart, bowl)
+        self._axis.draw_line(chart)
+        self._draw_lowest(chart, bowl)
+        chart.clip(False)
+        if len(stack.kinks.w) <= MOST_KINKS:
+            for w, loss in zip(stack.kinks.w.tolist(), stack.kinks.loss.tolist(), strict=True):
+                chart.dot(w, loss, 2.4, colors.text)
+        if bowl.lowest:
+            for end in {bowl.lowest.start, bowl.lowest.end}:
+                chart.dot(end, bowl.lowest.loss, 4.2, colors.card, colors.text)
+        chart.dot(bowl.now, self.scene.result.total, 8, colors.accent, colors.card)
+        if overlay:
+            name, color = (self.tr("SVM"), colors.text) if is_softmax else (self.tr("softmax"), colors.softmax)
+            chart.label(overlay.stack.w[-1], overlay.stack.total[-1], name, color)
+        for name, lower, upper in layers:
+            self._name_layer(chart, name, stack.w, lower, upper)
+
+    def _draw_layers(self, chart: Chart, stack: Stack) -> list[tuple[str, Floats, Floats]]:
+        """Stack the examples' shares from the floor up. Return the layers that have no class to name them."""
+        scene, colors = self.scene, chart.colors
+        unnamed, floor = [], np.zeros_like(stack.w)
+        if others := len(scene.examples) - len(scene.few):
+            upper = stack.others
+            chart.fill(stack.w, floor, upper, faded(colors.muted, 0.14))
+            unnamed.append((self.tr("the other {count}").format(count=f"{others:,}"), floor, upper))
+            floor = upper
+        for layer, (example, share) in reversed(list(enumerate(zip(scene.few, stack.shares, strict=True)))):
+            opacity = 0.6 if self.store.lights(example) else 0.2 + 0.08 * (layer % 2)
+            color = faded(colors.of(int(scene.examples.y[example])), opacity)
+            chart.fill(stack.w, floor, floor + share, color, Link(example))
+            floor = floor + share
+        if scene.objective.penalized:
+            chart.fill(stack.w, stack.data_loss, stack.total, faded(colors.accent, 0.13))
+            chart.curve(stack.w, stack.data_loss, colors.muted, 1)
+            unnamed.insert(0, (self.tr("penalty"), stack.data_loss, stack.total))
+        return unnamed
+
+    def _name_layer(self, chart: Chart, name: str, w: Floats, lower: Floats, upper: Floats) -> None:
+        """Label a layer near whichever side it is thicker on."""
+        places = w[0] + (w[-1] - w[0]) * np.array([0.04, 0.96])
+        low, high = (np.clip(np.interp(places, w, edge), *chart.y_span) for edge in (lower, upper))
+        side = int(np.argmax(high - low))
+        chart.label(places[side], (low[side] + high[side]) / 2, name, chart.colors.muted, optional=True)
+
+    def _draw_limits(self, chart: Chart, bowl: Bowl) -> None:
+        """Veil the weights that a max-norm limit forbids."""
+        start, end = bowl.allowed or (math.inf, math.inf)
+        forbidden = [(-math.inf, start), (end, math.inf)]
+        for side, (low, high) in enumerate(forbidden):
+            chart.band(low, high, faded(chart.colors.muted, 0.2))
+            if high > chart.x_span[0] and low < chart.x_span[1]:
+                text = self.tr("over the norm limit")
+                chart.label(chart.x_span[side], chart.y_span[0], text, chart.colors.muted, optional=True)
+
+    def _draw_slopes(self, chart: Chart, bowl: Bowl) -> None:
+        """Draw the tangent at the ball, or at a kink the fan of all the lines that touch there."""
+        (left, right), total, accent = bowl.subgradients, self.scene.result.total, chart.colors.accent
+        ts = np.array([-1.0, 0.0, 1.0]) * TANGENT_SHARE * (chart.x_span[1] - chart.x_span[0])
+        if left == right:
+            chart.curve(bowl.now + ts, total + left * ts, accent, 2, dashed=True)
+            text = self.tr("{loss}, slope {left}")
+        else:
+            chart.fill(bowl.now + ts, total + left * ts, total + right * ts, faded(accent, 0.2))
+            for slope in np.linspace(left, right, 5):
+                chart.path(bowl.now + ts, total + slope * ts, accent)
+            text = self.tr("{loss}, kink: slopes {left} to {right}")
+        least, most = fixed_pair(left, right)
+        if left == 0 and bowl.lowest is None and bowl.allowed:  # it does fall, but the slope has underflowed
+            least = "≈ 0"
+        chart.label(bowl.now, total, text.format(loss=total_text(self.scene), left=least, right=most), accent)
+
+    def _draw_lowest(self, chart: Chart, bowl: Bowl) -> None:
+        lowest, (low, high), stack = bowl.lowest, chart.x_span, self._axis.profile.stack
+        if lowest is None:
+            side = 0 if stack.total[0] < stack.total[-1] else -1
+            falling, barred = self.tr("no lowest point: it keeps falling"), self.tr("no allowed value of this weight")
+            chart.label(stack.w[side], stack.total[side], falling if bowl.allowed else barred, chart.colors.text)
+            return
+        start, end = (min(max(each, low), high) for each in (lowest.start, lowest.end))
+        if lowest.start == lowest.end:
+            text = self.tr("lowest {loss} at {start}")
+        else:
+            chart.path(np.array([start, end]), np.full(2, lowest.loss), chart.colors.text, 5)
+            text = {
+                (True, True): self.tr("lowest {loss} from {start} to {end}"),
+                (True, False): self.tr("lowest {loss} from {start} on"),
+                (False, True): self.tr("lowest {loss} up to {end}"),
+                (False, False): self.tr("flat at {loss}: this weight does not matter"),
+            }[math.isfinite(lowest.start), math.isfinite(lowest.end)]
+        first, last = brief_pair(lowest.start, lowest.end)
+        text = text.format(loss=fixed(lowest.loss), start=first, end=last)
+        if bowl.limited:
+            text = self.tr("within the limit, {lowest}").format(lowest=text)
+        text = "← " * (lowest.end < low) + text + " →" * (lowest.start > high)
+        chart.label((start + end) / 2, lowest.loss, text, chart.colors.text)
+
+    def _describe(self) -> str:
+        stack = self._axis.profile.stack
+        return course(self.tr("total"), stack.w, stack.total)
+
+    def numbers(self) -> list[Row]:
+        if self.scene.view.contour:
+            return self.map.numbers()
+        stack, scene = self._axis.profile.stack, self.scene
+        heading: Row = [
+            scene.name(scene.view.weight),
+            self.tr("data loss"),
+            self.tr("penalty"),
+            self.tr("total"),
+        ]
+        columns = [stack.w, stack.data_loss, stack.total - stack.data_loss, stack.total]
+        return [heading, *np.column_stack(columns).tolist()]

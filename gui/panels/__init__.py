@@ -1,0 +1,1 @@
+"""What the pages share: panel and page, side controls, tables and export."""

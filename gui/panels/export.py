@@ -1,0 +1,99 @@
+"""Pictures of widgets, as PNG, SVG or PDF. They are painted by the same code as the screen."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QBuffer, QMarginsF, QPoint, QRect, QSizeF
+from PySide6.QtGui import QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter, QPicture
+from PySide6.QtWidgets import QWidget
+
+from losslab.core.base.files import Row, table_text, write_atomically
+from losslab.core.base.messages import Refusal
+from losslab.gui.kit.look import look_of
+
+SCREEN_ONLY = "screenOnly"  # a widget with this property is left out of pictures
+DOTS_PER_INCH = 96
+
+
+@contextmanager
+def _tidied(widget: QWidget) -> Iterator[None]:
+    hidden = [each for each in widget.findChildren(QWidget) if each.property(SCREEN_ONLY) and each.isVisible()]
+    for each in hidden:
+        policy = each.sizePolicy()
+        policy.setRetainSizeWhenHidden(True)
+        each.setSizePolicy(policy)
+        each.hide()
+    try:
+        yield
+    finally:
+        for each in hidden:
+            each.show()
+
+
+def _paint(widget: QWidget, device: QPaintDevice) -> None:
+    with _tidied(widget), QPainter(device) as painter:
+        painter.fillRect(widget.rect(), look_of(widget).colors.card)
+        widget.render(painter, QPoint(), renderFlags=QWidget.RenderFlag.DrawChildren)
+
+
+def image_of(widget: QWidget, zoom: float = 2) -> QImage:
+    image = QImage(widget.size() * zoom, QImage.Format.Format_RGB32)
+    image.setDevicePixelRatio(zoom)
+    _paint(widget, image)
+    return image
+
+
+def _svg(widget: QWidget, buffer: QBuffer) -> None:
+    from PySide6.QtSvg import QSvgGenerator
+
+    recording = QPicture()  # painted directly, the generator puts the clips of child widgets in the wrong place
+    _paint(widget, recording)
+    generator = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)  # the first version with clipping
+    generator.setOutputDevice(buffer)
+    generator.setResolution(recording.logicalDpiX())
+    generator.setSize(widget.size())
+    generator.setViewBox(QRect(QPoint(), widget.size()))
+    generator.setTitle("LossLab")
+    generator.setDescription("")
+    with QPainter(generator) as painter:
+        recording.play(painter)
+
+
+def _pdf(widget: QWidget, buffer: QBuffer) -> None:
+    writer = QPdfWriter(buffer)
+    writer.setCreator("LossLab")
+    writer.setResolution(DOTS_PER_INCH)
+    inches, exactly = QSizeF(widget.size()) / DOTS_PER_INCH, QPageSize.SizeMatchPolicy.ExactMatch
+    writer.setPageSize(QPageSize(inches, QPageSize.Unit.Inch, "", exactly))
+    writer.setPageMargins(QMarginsF())
+    _paint(widget, writer)
+
+
+PICTURES = (".png", ".svg", ".pdf")
+Writing = Callable[[], None]
+
+
+def picture(widget: QWidget, path: Path, zoom: float = 2) -> Writing:
+    """Take a picture in the format that the suffix names. `zoom` is a PNG's pixels per screen pixel.
+
+    Compressing and writing it take longer, so they are left for any thread to do.
+    """
+    if (suffix := path.suffix.lower()) not in PICTURES:
+        raise Refusal("{path}: the name of a picture must end in .png, .svg or .pdf.", path=path)
+    if suffix == ".png":
+        image = image_of(widget, zoom)
+        return lambda: write_atomically(path, _bytes_of(lambda buffer: image.save(buffer, "PNG")))  # type: ignore[call-overload]
+    return partial(write_atomically, path, _bytes_of(partial(_svg if suffix == ".svg" else _pdf, widget)))
+
+
+def _bytes_of(write: Callable[[QBuffer], object]) -> bytes:
+    buffer = QBuffer()
+    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+    write(buffer)
+    return bytes(buffer.data().data())
+
+
+def table(rows: list[Row], path: Path) -> Writing:
+    return lambda: write_atomically(path, table_text(rows).encode("utf-8-sig"))  # without a BOM, Excel garbles Chinese

@@ -1,0 +1,127 @@
+"""The controls for the loss and the penalty."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QMenu
+
+from losslab.core.analysis.classifier.rivals import rival_objective
+from losslab.core.base.files import Row
+from losslab.core.scene import edits
+from losslab.core.scene.objective import LOSSES, PENALTIES
+from losslab.core.scene.scene import Scene
+from losslab.gui.kit.controls import MenuButton, add_action, caption, row, switch
+from losslab.gui.kit.slider import Scale, Setting
+from losslab.gui.kit.words import worded
+from losslab.gui.panels.panel import Controls
+from losslab.gui.state.store import Store
+
+MAIN_LOSSES = ("svm", "softmax")
+
+
+class ObjectiveControls(Controls):
+    key = "loss"
+
+    def __init__(self, store: Store, beside_svm: bool = False) -> None:
+        """`beside_svm` is for a page that also shows the SVM, and so needs its margin under any loss."""
+        super().__init__(store)
+        self.beside_svm = beside_svm
+        self.for_rivals = False  # whether the page shows the best SVM and softmax, which both take an L2 penalty
+        self.title.setText(self.tr("Loss"))
+        self.losses = {key: switch(worded(LOSSES[key].title), partial(self._choose, key), "") for key in MAIN_LOSSES}
+        self.variants = MenuButton("", self._fill_variants, name=self.tr("Loss"))
+        self.variants.setCheckable(True)
+        self.variants.menu().aboutToHide.connect(self._show_loss)
+        for each in (*self.losses.values(), self.variants):
+            self.tools.addWidget(each)
+        self.penalty = MenuButton("", self._fill_penalties, name=self.tr("Penalty"))
+        self.margin = self._setting("margin", self.tr("Margin Δ"), Scale(0, 5, 0.1))
+        self.strength = self._setting("lambda_", self.tr("Strength λ"), Scale(1e-5, 100), "λ")
+        self.beta = self._setting("beta", self.tr("L2 share β"), Scale(0, 5, 0.1))
+        self.radius = self._setting("radius", self.tr("Radius"), Scale(0.01, 100))
+        self.body.setSpacing(4)
+        self.body.addWidget(self.margin)
+        penalty_row = row(caption(self.tr("Penalty")), self.penalty, self.strength, self.radius, spacing=8)
+        penalty_row.addStretch()
+        for stretched in (self.strength, self.radius):
+            penalty_row.setStretchFactor(stretched, 1)
+        self.body.addLayout(penalty_row)
+        self.body.addWidget(self.beta)
+        self._shown: object = None
+
+    def _setting(self, name: str, title: str, scale: Scale, label: str | None = None) -> Setting:
+        change = self.setter(self.tr("the setting"), self._with, name)
+        return self.wired(Setting(title, scale, change, label))
+
+    def _with(self, scene: Scene, **settings: float) -> Scene:
+        penalty = "l2" if self.for_rivals and "lambda_" in settings else scene.objective.penalty
+        return edits.set_objective(scene, penalty=penalty, **settings)
+
+    def _choose(self, loss: str, _: bool = True) -> None:
+        if loss != self.scene.objective.loss:
+            self._set(loss=loss)
+        self._show_loss()
+
+    def _set(self, **settings: object) -> None:
+        self.store.attempt(self.tr("the choice of loss"), lambda scene: edits.set_objective(scene, **settings))
+
+    def _what_ifs(self) -> dict[str, str]:
+        return {
+            "include_correct": self.tr("What if j = y is included?"),
+            "mean_over_classes": self.tr("What if the sum is a mean?"),
+        }
+
+    def _fill_variants(self, menu: QMenu) -> None:
+        objective = self.scene.objective
+        for key, choice in LOSSES.items():
+            if key not in MAIN_LOSSES:
+                add_action(menu, worded(choice.title), partial(self._choose, key), key == objective.loss)
+        menu.addSeparator()
+        for name, text in self._what_ifs().items():
+            add_action(
+                menu,
+                text,
+                partial(self._set, **{name: not getattr(objective, name)}),
+                getattr(objective, name),
+            )
+
+    def _fill_penalties(self, menu: QMenu) -> None:
+        for key, choice in PENALTIES.items():
+            choose = partial(self.store.attempt, self.tr("the penalty"), partial(edits.choose_penalty, penalty=key))
+            add_action(menu, worded(choice.title), choose, key == self.scene.objective.penalty)
+
+    def _show_loss(self) -> None:
+        loss = self.scene.objective.loss
+        for key, each in self.losses.items():
+            each.setChecked(key == loss)
+        self.variants.setChecked(loss not in MAIN_LOSSES)
+        self.variants.show_choice(self.tr("Variants") if loss in MAIN_LOSSES else worded(LOSSES[loss].title))
+
+    def refresh(self) -> None:
+        objective = rival_objective(self.scene.objective, "svm") if self.for_rivals else self.scene.objective
+        if (shown := (objective, self.beside_svm, self.for_rivals)) == self._shown:
+            return
+        self._shown = shown
+        for choice in (*self.losses.values(), self.variants):
+            choice.setHidden(self.for_rivals)
+        self.penalty.setDisabled(self.for_rivals)
+        self._show_loss()
+        self.penalty.show_choice(worded(PENALTIES[objective.penalty].title))
+        used = PENALTIES[objective.penalty].settings
+        for setting, value, wanted in (
+            (self.margin, objective.margin, self.beside_svm or "margin" in LOSSES[objective.loss].settings),
+            (self.strength, objective.lambda_, objective.uses_lambda),
+            (self.beta, objective.beta, "beta" in used),
+            (self.radius, objective.radius, "radius" in used),
+        ):
+            setting.show_value(value)
+            setting.setVisible(wanted)
+        notes = [
+            self.tr("j = y is included.") * objective.include_correct,
+            self.tr("Hinges are averaged, not summed.") * objective.mean_over_classes,
+        ]
+        self.hint.setVisible(any(notes))
+        self.hint.say(self.tr("What if: {notes}").format(notes=" ".join(notes).strip()), strong=True)
+
+    def numbers(self) -> list[Row]:
+        result = self.scene.result
+        return [["data_loss", result.data_loss], ["penalty", result.penalty], ["total", result.total]]

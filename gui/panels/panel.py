@@ -1,0 +1,178 @@
+"""A panel draws the store's scene and sends it edits; it never talks to another panel."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import ClassVar, TypeVar
+
+from PySide6.QtGui import QContextMenuEvent, QGuiApplication
+from PySide6.QtWidgets import QFrame, QMenu, QPushButton, QWidget
+
+from losslab.core.base.files import Row, table_text
+from losslab.core.base.messages import Refusal
+from losslab.core.scene import edits
+from losslab.core.scene.scene import Scene
+from losslab.gui.kit.canvas import Canvas, Note
+from losslab.gui.kit.controls import add_action, caption, column, more_button, row, switch
+from losslab.gui.kit.grid import Grid
+from losslab.gui.kit.look import look_of
+from losslab.gui.kit.plot import Plot
+from losslab.gui.kit.slider import Setting
+from losslab.gui.panels import export
+from losslab.gui.panels.summaries import summary
+from losslab.gui.state import dialogs
+from losslab.gui.state.store import Link, Notice, Store
+
+Part = TypeVar("Part", bound=QWidget)
+
+
+class Panel(QFrame):
+    """A card with a title, a line that says what to look at or do, and a menu for copying it."""
+
+    key: ClassVar[str]  # its name on the command line, in lessons and in file names
+
+    def __init__(self, store: Store, title: str, hint: str = "", framed: bool = True) -> None:
+        super().__init__()
+        self.store = store
+        self._drawings: list[QWidget] = []
+        self._view_switches: dict[tuple[str, str], QPushButton] = {}
+        self.title = caption(title, "title")
+        self.hint = Note(hint)
+        self.more = more_button(self.fill_menu)
+        self.more.setToolTip(self.tr("Copy or save this panel"))
+        self.more.setProperty(export.SCREEN_ONLY, True)
+        self.tools = row(spacing=4)
+        self.heading = row(self.title, None, self.tools, self.more, spacing=4)
+        self.body = column(self.heading, self.hint, spacing=2)
+        self.setLayout(self.body)
+        self.setAccessibleName(title)
+        self._framed = False
+        self._followed: tuple[object, Scene | None] = (None, None)
+        self.stand(framed)
+
+    def stand(self, framed: bool, chosen: bool = False) -> None:
+        """Stand as a card of its own or as a section of one. It is `chosen` if it was asked for by name."""
+        if framed != self._framed:
+            self._framed = framed
+            self.setObjectName("card" * framed)
+            self.body.setContentsMargins(*(13, 9, 11, 9) if framed else (0, 0, 0, 0))
+            self.style().polish(self)
+            if framed and chosen:
+                self.body.addStretch()
+            elif not framed:
+                self.body.takeAt(self.body.count() - 1)
+
+    @property
+    def called(self) -> str:
+        return self.title.text() or self.accessibleName()
+
+    @property
+    def is_plot(self) -> bool:
+        """Whether it is a picture that fills the room it is given, as tables and controls do not."""
+        return any(self.body.stretch(index) for index in range(self.body.count())) or bool(self.findChild(Plot))
+
+    @property
+    def scene(self) -> Scene:
+        return self.store.scene
+
+    def refresh(self) -> None:
+        """Bring the panel up to date with the scene."""
+        raise NotImplementedError
+
+    def numbers(self) -> list[Row]:
+        """Return what the panel shows, as the rows of a table."""
+        raise NotImplementedError
+
+    def wired(self, part: Part) -> Part:
+        """Connect a plot, table or slider to the store's hovering, selecting and dragging."""
+        if isinstance(part, Plot | Canvas):
+            part.pointed.connect(self.store.hover)
+            part.picked.connect(self._pick)
+            self._drawings.append(part.viewport() if isinstance(part, Plot) else part)
+        if isinstance(part, Plot | Grid | Setting):
+            part.dragging.connect(self.store.set_dragging)
+        if isinstance(part, Grid):
+            self.store.jumped.connect(part.close_editor)
+        return part
+
+    def _pick(self, link: Link) -> None:
+        self.store.select(lambda scene: edits.select_example(scene, link.example))
+
+    def setter(self, label: str, change: Callable[..., Scene], name: str) -> Callable[[object], None]:
+        """Return a function that edits one named setting, as `change(scene, name=value)`."""
+        return lambda value: self.store.edit(label, lambda scene: change(scene, **{name: value}), merge=name)
+
+    def view_switch(self, name: str, text: str, tip: str, section: str = "shared") -> QPushButton:
+        """Add a switch to the title line for one of the view's flags."""
+
+        def flip(on: bool) -> None:
+            self.store.edit(self.tr("the view"), lambda scene: edits.set_view(scene, section, **{name: on}))
+
+        made = self._view_switches[section, name] = switch(text, flip, tip=tip)
+        made.setProperty(export.SCREEN_ONLY, True)
+        self.tools.addWidget(made)
+        return made
+
+    def subject(self) -> object:
+        """Return all that the panel's picture depends on. While that stays equal, it is neither refreshed nor painted.
+
+        By default nothing is assumed. Give an array as its `id`.
+        """
+        return object()
+
+    def numbers_and_names(self) -> object:
+        """Return a subject for a panel that shows the scene's numbers, and none of its settings."""
+        scene, store = self.scene, self.store
+        selection = (scene.view.examples, scene.view.weight)
+        return scene.result, scene.classes, scene.objective, selection, store.document, store.dragging, store.running
+
+    def follow(self) -> None:
+        subject = (self.subject(), look_of(self), self.store.withholding)
+        if subject == self._followed[0]:
+            return
+        self._followed = subject, self.scene  # keeping the scene keeps the ids of its arrays from being reused
+        for (section, name), made in self._view_switches.items():
+            made.setChecked(getattr(getattr(self.scene.views, section), name))
+        self.refresh()
+
+    def relight(self) -> None:
+        for drawing in self._drawings:
+            drawing.update()
+
+    def fill_menu(self, menu: QMenu) -> None:
+        clipboard = QGuiApplication.clipboard()
+        add_action(menu, self.tr("Fill the screen, or go back"), partial(self.store.spotlit.emit, self.key))
+        add_action(menu, self.tr("Describe it in words"), self._tell_in_words)
+        menu.addSeparator()
+        add_action(menu, self.tr("Copy picture"), lambda: clipboard.setImage(export.image_of(self)))
+        add_action(menu, self.tr("Copy numbers"), lambda: clipboard.setText(table_text(self.numbers(), "\t")))
+        menu.addSeparator()
+        for suffix in export.PICTURES:
+            text = self.tr("Save picture as {format}…").format(format=suffix[1:].upper())
+            add_action(menu, text, partial(self.save_as, suffix))
+        add_action(menu, self.tr("Save numbers as CSV…"), partial(self.save_as, ".csv"))
+
+    def _tell_in_words(self) -> None:
+        self.store.noticed.emit(Notice(summary(self), stays=True))
+
+    def save_as(self, suffix: str) -> None:
+        if path := dialogs.ask_to_save(self, self.tr("Save"), self.key + suffix, suffix[1:].upper()):
+            try:
+                self.store.exported.emit(self.captured(path))
+            except Refusal as refusal:
+                self.store.warn(refusal)
+
+    def captured(self, path: Path) -> export.Writing:
+        return export.table(self.numbers(), path) if path.suffix.lower() == ".csv" else export.picture(self, path)
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        if not self.store.dragging:  # the menu would swallow the release that ends the drag
+            self.more.menu().popup(event.globalPos())
+
+
+class Controls(Panel):
+    """A section of the side card that is there to be set, and so has no menu for copying it."""
+
+    def __init__(self, store: Store, title: str = "") -> None:
+        super().__init__(store, title, framed=False)
+        self.more.hide()

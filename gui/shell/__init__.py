@@ -1,0 +1,1 @@
+"""The app, its window, header and menus, presenting and rendering."""

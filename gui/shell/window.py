@@ -1,0 +1,288 @@
+"""The main window: a header over the page, with the lessons beside it."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, ClassVar
+
+from PySide6.QtCore import QChildEvent, Qt
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent, QResizeEvent
+from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
+
+from losslab.core.io import presets
+from losslab.core.scene.scene import Scene
+from losslab.gui.kit.controls import button, column, row
+from losslab.gui.kit.entry import commit_typing
+from losslab.gui.kit.look import Look
+from losslab.gui.kit.style import dress, wear
+from losslab.gui.kit.words import worded
+from losslab.gui.pages.catalogue import PAGES
+from losslab.gui.panels.arrangement import GAP
+from losslab.gui.panels.page import Page, Scope
+from losslab.gui.shell.header import Header
+from losslab.gui.shell.menus import Commands, Menus
+from losslab.gui.shell.notices import NoticeBar
+from losslab.gui.shell.stage import Stage
+from losslab.gui.state.chores import ChoreBar
+from losslab.gui.state.filing import Filing
+from losslab.gui.state.session import Session
+from losslab.gui.state.store import borrowed
+
+if TYPE_CHECKING:
+    from losslab.gui.teaching.lessons.dock import Dock
+    from losslab.gui.teaching.lessons.editor import Editor
+    from losslab.gui.teaching.lessons.tutor import Visit
+
+USUAL_SIZE = (1440, 900)
+DOCK_WIDTHS = (290, 400)  # unscaled pixels: the least and the most
+DOCK_SHARE = 0.285
+
+
+class Window(QMainWindow):
+    opened: ClassVar[list["Window"]] = []  # keeps each window alive until it is closed
+    look: Look
+
+    def __init__(self, scene: Scene | None = None, size: tuple[int, int] | None = None) -> None:
+        super().__init__()
+        self.session = Session(scene or presets.translated(presets.preset(presets.DEFAULT), worded), self)
+        self.store = self.session.store
+        self.filing, self.stage = Filing(self, self.session), Stage(self, self.store, lambda: self.page)
+        room = self.screen().availableSize()
+        self.resize(*size or (min(USUAL_SIZE[0], room.width()), min(USUAL_SIZE[1], room.height() - 30)))
+        dress(self, self.stage.look(), ())
+
+        self.pages: dict[str, Page] = {}
+        self.page_key = self._own_page = "images" if self.store.scene.data else "workbench"
+        self._dock: Dock | None = None
+        self.header = Header(self.stage, self._menus(), self.session.opener)
+        self.header.page_chosen.connect(self.show_page)
+        self.header.preset_chosen.connect(self._open_preset)
+        self.header.lessons_switched.connect(self.show_lessons)
+        self.tabs, self.menus, self.presets = self.header.tabs, self.header.menus, self.header.presets
+        self.setMenuWidget(self.header)
+        self._stack, self._dock_slot = QStackedWidget(), QWidget()
+        self._dock_slot.hide()
+        self.way_back = button(self.tr("Back to the page (Esc)"), self.stage.step_back, "quiet")
+        self.way_back.hide()
+        body = QWidget()
+        body.setLayout(column(row(self._stack, self._dock_slot, spacing=0), row(None, self.way_back, None), spacing=0))
+        self.setCentralWidget(body)
+        for part in (self.header, self._dock_slot, self.way_back):
+            wear(part, self.look)
+        self.notices = NoticeBar(self, self._stack)
+        opener = self.session.opener
+        self.chore_bars = [
+            ChoreBar(self, chore, level) for level, chore in enumerate((opener.reading, opener.fetching))
+        ]
+        self.show_page(self.page_key)
+
+        self.setMinimumSize(960, 600)
+        self.setAcceptDrops(True)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.session.page_wanted.connect(self.show_page)
+        opener.lesson_chosen.connect(self._open_lesson)
+        self.filing.opening.connect(self.leave_lesson)
+        self.filing.shown.connect(self._show_fitting_page)
+        self.stage.changed.connect(self._set_stage)
+        self.store.jumped.connect(self.notices.hide)
+        self.store.noticed.connect(self.notices.tell)
+        self.store.changed.connect(self._show_name)
+        self._named: object = None
+        self._show_name()
+        Window.opened.append(self)
+
+    def _menus(self) -> Menus:
+        commands = Commands(
+            new_window=lambda: Window().show(),
+            renew_windows=self._renew_all,
+            show_page=self.show_page,
+            page=lambda: self.page,
+            switch_lessons=lambda: self.header.lessons.click(),
+            click=self.click,
+            dock=lambda: self.dock,
+            editor=lambda: self.editor,
+        )
+        return Menus(self, self.session, self.filing, self.stage, commands)
+
+    # Pages
+
+    @property
+    def page(self) -> Page:
+        return self.pages[self.page_key]
+
+    def page_for(self, key: str) -> Page:
+        if key not in self.pages:
+            self.pages[key] = PAGES[key].build(self.session)
+            self._stack.addWidget(self.pages[key])
+        return self.pages[key]
+
+    def show_page(self, key: str) -> None:
+        page, self.page_key = self.page_for(key), key
+        self.stage.spotlight("")
+        wear(page, self.look)
+        self._narrow_page()
+        self._stack.setCurrentWidget(page)
+        page.setFocus()
+        self.header.show_page(key)
+
+    def _narrow_page(self) -> None:
+        scope = self._dock.tutor.scope(self.page_key) if self._dock else Scope()
+        self.page.narrow(scope._replace(alone=self.stage.alone))
+
+    def _show_fitting_page(self) -> None:
+        """A data set is there to be trained on, and a handful of examples to be worked through."""
+        if self.store.scene.data and self.page_key == "workbench":
+            self.show_page("images")
+        elif not self.store.scene.data and self.page_key == "images":
+            self.show_page("workbench")
+
+    def _open_preset(self, name: str) -> None:
+        self.session.opener.open_preset(name)
+        if name in presets.FOR_THE_CLASSIFIER and self.page_key == "workbench":
+            self.show_page("classifier")
+
+    def click(self, direction: int) -> None:
+        """Page Down or Page Up: on through a lesson, or else through the panels and the pages."""
+        page = self.page
+        if self.visit:
+            self.dock.tutor.click(direction)
+        elif self.stage.alone:
+            keys = [
+                each.key for each in page.panels if each.key == self.stage.alone or (page.suits(each) and each.is_plot)
+            ]
+            self.stage.spotlight(keys[(keys.index(self.stage.alone) + direction) % len(keys)])
+        elif 0 <= page.pager.turn + direction < page.pager.turns:
+            page.pager.go(direction)
+        else:
+            self.show_page(list(PAGES)[(list(PAGES).index(self.page_key) + direction) % len(PAGES)])
+
+    # Lessons
+
+    @property
+    def dock(self) -> "Dock":
+        if self._dock is None:
+            from losslab.gui.teaching.lessons.dock import Dock
+
+            self._dock = Dock(self.session, self.page_for, lambda: self.page_key)
+            self._dock.wanted.connect(self.show_lessons)
+            layout = column(self._dock)
+            layout.setContentsMargins(0, GAP, GAP, GAP)
+            self._dock_slot.setLayout(layout)
+            self._dock.tutor.moved.connect(self._set_stage)
+            self._dock.tutor.began.connect(self._note_own_page)
+            self._dock.tutor.ended.connect(self._show_own_page)
+            self._dock.editor.history_changed.connect(self.menus.name_history)
+            self._dock.editor.jumped.connect(self.notices.hide)
+        return self._dock
+
+    @property
+    def editor(self) -> "Editor | None":
+        """The lesson editor, while it is on show."""
+        return self._dock.editor if self._dock and self._dock.editor.isVisible() else None
+
+    @property
+    def visit(self) -> "Visit | None":
+        """The step of a lesson that is on show."""
+        return self._dock.tutor.visit if self._dock else None
+
+    def show_lessons(self, shown: bool) -> None:
+        if not shown:
+            self.leave_lesson()
+        self.header.show_lessons(shown and bool(self.dock))
+        self._set_stage()
+
+    def leave_lesson(self) -> None:
+        if self._dock:
+            self._dock.tutor.leave()
+
+    def _open_lesson(self, path: Path) -> None:
+        self.dock.open_file(path)
+
+    def _note_own_page(self) -> None:
+        self._own_page = self.page_key
+
+    def _show_own_page(self) -> None:
+        self.show_page(self._own_page)
+
+    # The window itself
+
+    def _set_stage(self) -> None:
+        stage = self.stage
+        if (look := stage.look()) is not self.look:
+            floating = (
+                each for each in self.children() if isinstance(each, QWidget) and each is not self.centralWidget()
+            )
+            dress(self, look, (*floating, self.page, self._dock_slot, self.way_back))
+        least, most = map(look.px, DOCK_WIDTHS)
+        self._dock_slot.setFixedWidth(min(max(least, round(DOCK_SHARE * self.width())), most) + GAP)
+        self._dock_slot.setVisible(self.header.lessons.isChecked() and not stage.alone)
+        self.header.setHidden(bool(stage.alone or (stage.presenting and self.visit)))
+        self.header.present.setChecked(stage.presenting)
+        self.header.fit()
+        self.way_back.setVisible(bool(stage.alone))
+        self.menus.allow_clicker(bool(self.visit or stage.presenting or stage.alone), bool(self.visit))
+        self._narrow_page()
+        self.notices.place()
+
+    def _show_name(self) -> None:
+        named = (self.store.document.path, self.store.scene.title, self.store.unsaved)
+        if named != self._named:
+            self._named = named
+            self.header.show_name(self.filing.name)
+            self.setWindowTitle(self.filing.name.replace("[*]", "[*][*]") + "[*] – LossLab")
+            self.setWindowModified(self.store.unsaved)
+
+    def _renew_all(self) -> None:
+        for window in sorted(Window.opened, key=lambda each: each is self):
+            window.renew()
+
+    def renew(self) -> "Window":
+        """Give way to a new window with the same work in it. That is how the language changes."""
+        visit, page, lessons = self.visit, self.page_key, self.header.lessons.isChecked()
+        commit_typing(self)
+        worked_on = self.store.history if visit and (visit.revealed or not self.store.is_fresh) else None
+        self.leave_lesson()
+        history, fresh = self.store.history, self.store.is_fresh and self.store.scene.title == presets.DEFAULT_TITLE
+        self.store.resume(borrowed(self.store.scene))  # leaves this window nothing to ask about
+        twin = Window(None, (self.width(), self.height()))
+        if not fresh:
+            twin.store.resume(history)
+        twin.restoreGeometry(self.saveGeometry())
+        twin.show_page(self.page_key if visit else page)
+        twin.show()
+        twin.show_lessons(lessons)
+        twin.stage.present(self.stage.presenting)
+        if visit and worked_on:
+            twin.dock.tutor.take_up(visit, worked_on)
+        elif visit:
+            twin.dock.tutor.go(visit.lesson, visit.index)
+        self.close()
+        return twin
+
+    def childEvent(self, event: QChildEvent) -> None:
+        """Notices, menus and dialogs take the look as they appear."""
+        if event.polished() and isinstance(child := event.child(), QWidget) and child is not self.centralWidget():
+            wear(child, self.look)
+        super().childEvent(event)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._set_stage()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if not (event.key() == Qt.Key.Key_Escape and self.stage.step_back()):
+            super().keyPressEvent(event)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.session.opener.open(next(Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()))
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self.session.runner.stop()
+        self.leave_lesson()
+        if not self.filing.may_close():
+            event.ignore()
+            return
+        self.session.close()
+        if self in Window.opened:
+            Window.opened.remove(self)

@@ -1,0 +1,1 @@
+"""The store, the worker, runs, opening, saving and drafts."""

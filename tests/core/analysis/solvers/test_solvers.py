@@ -1,0 +1,140 @@
+"""The best linear model, against SciPy and scikit-learn."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import outside
+import pytest
+from sklearn.linear_model import LogisticRegression
+
+from losslab.core.analysis.regularization.strength import with_strength
+from losslab.core.analysis.solvers import interior_point, optimum
+from losslab.core.analysis.solvers.admm import Admm
+from losslab.core.analysis.solvers.optimum import Solver
+from losslab.core.analysis.solvers.problem import Problem, Tangents
+from losslab.core.ml.losses import Loss, Softmax, one_hot
+from losslab.core.scene.objective import LOSSES, ObjectiveSettings
+from losslab.core.scene.transforms import Transform
+
+KINDS = ["svm", "softmax", "squared_hinge", "one_vs_all", "structured"]
+PENALTIES = ["l2", "l1", "elastic", "max_norm"]
+Y = np.arange(45) % 3
+X = 3 * (np.random.default_rng(0).normal(size=(45, 4)) + np.eye(3, 4)[Y]) + 1  # neither centred nor of size 1
+
+
+def total(objective, W, b, x=X, y=Y):
+    return objective.L(x @ W.T + b, y).mean() + objective.cost(W)
+
+
+@pytest.mark.parametrize("loss", KINDS)
+@pytest.mark.parametrize("penalty", PENALTIES)
+@pytest.mark.parametrize("seed", range(4))
+def test_the_optimum_is_slsqps_on_features_of_very_different_sizes(loss, penalty, seed):
+    x, y, classes = outside.uneven_examples(seed)
+    strength = 10.0 ** [-6, -2, 1, 3][seed]
+    objective = with_strength(ObjectiveSettings(loss, penalty=penalty), strength)
+    ours = Solver(x, y, classes).solve(objective)
+    theirs = outside.best(loss, penalty, strength, x, y, classes)
+    assert ours.gap < 1e-6
+    assert total(objective, ours.W, ours.b, x, y) == pytest.approx(total(objective, *theirs, x, y), rel=1e-5)
+    assert np.allclose(objective.R.project(ours.W), ours.W, rtol=1e-9, atol=0)
+
+
+@pytest.mark.parametrize(("penalty", "l1", "l2"), [("l2", 0, 1), ("l1", 1, 0), ("elastic", 1, 0.5)])
+@pytest.mark.parametrize("strength", [0.03, 0.2])
+def test_softmax_has_scikit_learns_weights_and_zeros(penalty, l1, l2, strength):
+    found = Solver(X, Y, 3).solve(ObjectiveSettings("softmax", penalty=penalty, lambda_=strength, beta=0.5))
+    # It minimizes C sum(L_i) + ratio |W| + (1 - ratio) W^2 / 2.
+    C, ratio = 1 / (len(Y) * strength * (l1 + 2 * l2)), l1 / (l1 + 2 * l2)
+    theirs = LogisticRegression(C=C, l1_ratio=ratio, solver="saga", tol=1e-10, max_iter=50_000, random_state=0)
+    theirs.fit(X, Y)
+    assert theirs.coef_ == pytest.approx(found.W, abs=1e-5)
+    assert found.b - found.b.mean() == pytest.approx(theirs.intercept_ - theirs.intercept_.mean(), abs=1e-4)
+    assert np.array_equal(found.W == 0, theirs.coef_ == 0)
+    assert (found.W == 0).any() == bool(l1)
+
+
+@pytest.mark.parametrize("loss", KINDS)
+@pytest.mark.parametrize("penalty", PENALTIES)
+def test_admm_comes_as_near_as_its_gap_says(loss, penalty, monkeypatch):
+    objective = with_strength(ObjectiveSettings(loss, margin=2, penalty=penalty), 0.1)
+    exact = Solver(X, Y, 3).solve(objective)
+    monkeypatch.setattr(optimum, "QUICK_STEP", 0)
+    monkeypatch.setattr(optimum, "SLOWEST_STEP", 0)
+    monkeypatch.setattr(optimum, "MOST_ROUNDS", 600)  # with L1 and a hinge it is slow
+    rough = Solver(X, Y, 3).solve(objective)
+    assert rough.converged
+    assert 1 - rough.gap - 1e-9 <= total(objective, exact.W, exact.b) / total(objective, rough.W, rough.b) <= 1 + 1e-9
+
+
+@pytest.mark.parametrize("loss", ["svm", "softmax"])
+@pytest.mark.parametrize("degree", [4, 5, 6])
+def test_separable_points_are_all_right_at_high_degrees(loss, degree):
+    rng, y = np.random.default_rng(degree), np.arange(12) % 3
+    for _ in range(5):
+        x = Transform("polynomial", degree)(np.array([[0, 5], [6, -4], [-5, -2]])[y] + rng.normal(size=(12, 2)))
+        found = Solver(x, y, 3).solve(ObjectiveSettings(loss, penalty="l2", lambda_=0.01))
+        assert found.gap < 1e-6
+        assert np.array_equal((x @ found.W.T + found.b).argmax(axis=1), y)
+
+
+@pytest.mark.parametrize("unit", [1e-6, 1e9])
+@pytest.mark.parametrize("loss", KINDS)
+def test_a_change_of_units_changes_nothing(loss, unit):
+    plain = Solver(X, Y, 3).solve(ObjectiveSettings(loss, penalty="l2", lambda_=0.1))
+    scaled = Solver(X * unit, Y, 3).solve(ObjectiveSettings(loss, penalty="l2", lambda_=0.1 * unit**2))
+    assert pytest.approx(plain.W, abs=1e-6) == scaled.W * unit
+
+
+@pytest.mark.parametrize("loss", KINDS)
+@pytest.mark.parametrize("classes", [3, 5])
+@pytest.mark.parametrize("what_if", [{}, {"include_correct": True}, {"mean_over_classes": True}, {"margin": 0}])
+def test_nothing_nearby_is_better_under_the_what_ifs_or_with_empty_classes(loss, classes, what_if):
+    objective, rng = ObjectiveSettings(loss, penalty="l2", lambda_=0.1, **what_if), np.random.default_rng(0)
+    found = Solver(X, Y, classes).solve(objective)
+    nudges = [size * rng.normal(size=(classes, 5)) for size in (1e-2, 1e-4) for _ in range(40)]
+    nearby = min(total(objective, found.W + each[:, :4], found.b + each[:, 4]) for each in nudges)
+    assert found.converged
+    assert total(objective, found.W, found.b) <= nearby + 1e-12
+
+
+@pytest.mark.parametrize("loss", KINDS)
+def test_a_single_class_needs_no_weights(loss):
+    objective = ObjectiveSettings(loss, penalty="l2", lambda_=0.1)
+    found = Solver(X, 0 * Y + 1, 3).solve(objective)
+    assert total(objective, found.W, found.b, X, 0 * Y + 1) < 1e-20
+
+
+@pytest.mark.parametrize("penalty", [{"l2": 0.1}, {"l1": 0.1}, {"l1": 0.1, "l2": 0.1}, {"radius": 0.1}])
+def test_no_tangents_give_a_bound_above_the_optimum(penalty):
+    problem, rng = Problem(Softmax(), X - X.mean(axis=0), Y, 3, **penalty), np.random.default_rng(0)
+    *_, (W, b, tangents) = interior_point.iterates(problem, lambda: None)
+    shaken = [problem.x @ W.T + b + size * rng.normal(size=(45, 3)) for size in np.geomspace(1e-4, 10, 40)]
+    bounds = [problem.lower_bound(Tangents.at(Softmax(), scores, Y)) for scores in shaken]
+    assert 0.99 * problem.total(W, b) < max(bounds) <= problem.total(W, b)
+    assert problem.lower_bound(tangents) == pytest.approx(problem.total(W, b), rel=1e-8)
+
+
+def test_a_solver_that_is_cut_short_says_so(monkeypatch):
+    monkeypatch.setattr(interior_point, "MOST_STEPS", 3)
+    assert not Solver(X, Y, 3).solve(ObjectiveSettings(penalty="l2", lambda_=0.1)).converged
+
+
+def test_any_smooth_loss_is_solved():
+    @dataclass(frozen=True)
+    class Squares(Loss):
+        def with_gradient(self, scores, y):
+            misses = scores - one_hot(y, scores.shape[1])
+            return (misses**2).sum(axis=1), 2 * misses
+
+    x = X - X.mean(axis=0)
+    problem = Problem(Squares(), x, Y, 3, l2=0.1)
+    ridge = np.linalg.solve(x.T @ x / 45 + 0.1 * np.eye(4), x.T @ np.eye(3)[Y] / 45).T
+    *_, exact = interior_point.iterates(problem, lambda: None)
+    rounds = Admm(problem).iterates(problem, lambda: None)
+    assert pytest.approx(ridge, abs=1e-8) == exact.W
+    assert pytest.approx(ridge, abs=1e-5) == [next(rounds) for _ in range(4)][-1].W
+
+
+def test_every_loss_is_covered():
+    assert set(KINDS) == set(LOSSES)
