@@ -12,9 +12,9 @@ from timing import discard, drag, open_window, settle
 
 from losslab.core.scene import edits
 from losslab.gui.kit.grid import Grid
+from losslab.gui.kit.orbit_view import OrbitView
 from losslab.gui.kit.plot import Plot
 from losslab.gui.kit.slider import Slider
-from losslab.gui.kit.turntable import Turntable
 from losslab.gui.pages.catalogue import PAGES
 from losslab.gui.pages.classifier.board import Board
 from losslab.gui.state.store import borrowed
@@ -30,7 +30,7 @@ def grips(panel) -> Iterator[Grip]:
     for part in filter(in_sight, panel.findChildren(QWidget)):
         if isinstance(part, Slider):
             yield part.accessibleName(), part, QPointF(part.x_of(part.value()), part.height() / 2)
-        elif isinstance(part, Turntable):
+        elif isinstance(part, OrbitView):
             yield "turning", part, QRectF(part.rect()).center()
         elif isinstance(part, Grid):
             cells = [(row, column) for row in part.frame.rows for column in part.frame.columns if min(row, column) >= 0]
@@ -78,8 +78,8 @@ def drags_on(window, scene, page: str):
         endless = edits.set_optimizer(scene, iterations=10**6, decay=False)
         window.store.resume(borrowed(endless if running else scene))
         window.show_page(page)
-        if page == "optimizers" and window.page.marshal.needs_asking and not running:
-            window.page.marshal.start()
+        if page == "optimizers" and window.page.controller.needs_asking and not running:
+            window.page.controller.start()
             settle(window)
         settle(window, patience)
         settle(window, 0)

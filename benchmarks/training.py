@@ -18,7 +18,7 @@ from losslab.core.training.sweep import sweep
 
 
 def accuracy_of(scene) -> float:
-    return metrics.mark(fit.fit(scene).scene, "test").accuracy
+    return metrics.metrics_of(fit.fit(scene).scene, "test").accuracy
 
 
 def least_effort(candidates: tuple[int, ...], accuracy) -> int:

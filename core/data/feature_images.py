@@ -10,13 +10,13 @@ from losslab.core.base.arrays import Floats
 from losslab.core.data.features import FEATURES, HOG
 from losslab.core.ml.features import DIRECTIONS, HUES, cells_along
 
-Portrait = NDArray[np.uint8]
+FeatureImage = NDArray[np.uint8]
 
 GLYPH = 15  # pixels along the side of one HOG cell's star
 _WHEEL = np.array([colorsys.hsv_to_rgb((index + 0.5) / HUES, 0.8, 1) for index in range(HUES)])
 
 
-def portrait(values: Floats, features: str, shape: tuple[int, ...]) -> Portrait:
+def feature_image(values: Floats, features: str, shape: tuple[int, ...]) -> FeatureImage:
     """Draw a vector laid out like these features of a picture of this shape. Edges and hues show only above zero."""
     parts = FEATURES[features].parts
     if not parts:
@@ -35,7 +35,7 @@ def _shares(values: Floats) -> Floats:
     return np.asarray(np.maximum(values, 0) / (max(float(values.max()), 0) or 1))
 
 
-def _bytes(shades: Floats) -> Portrait:
+def _bytes(shades: Floats) -> FeatureImage:
     return np.asarray(np.rint(255 * shades), np.uint8)
 
 

@@ -12,7 +12,7 @@ import numpy as np
 from losslab.core.base.arrays import Floats
 from losslab.core.fast.curves import Ramps, expanded, first_bins, running_sums
 
-Pause = Callable[[], None]
+CancelCheck = Callable[[], None]
 
 CHUNK = 30_000  # numbers worked on at once: small enough to stay in cache, and to cancel between
 _WHOLE = 2.0**52  # adding this rounds a float to a whole number, which can then be read off its lowest bits
@@ -28,15 +28,15 @@ class Affine(NamedTuple):
     second: Floats
 
 
-def chunks(count: int, cost: int, pause: Pause) -> Iterator[slice]:
+def chunks(count: int, cost: int, check_cancelled: CancelCheck) -> Iterator[slice]:
     """Cut `count` things, each of `cost` numbers, into runs, with a pause before each."""
     size = max(1, CHUNK // max(1, cost))
     for start in range(0, count, size):
-        pause()
+        check_cancelled()
         yield slice(start, start + size)
 
 
-def ramp_sum(terms: Affine, power: int, a: Floats, b: Floats, pause: Pause) -> Floats:
+def ramp_sum(terms: Affine, power: int, a: Floats, b: Floats, check_cancelled: CancelCheck) -> Floats:
     """Add up max(0, term) ** power over terms (K,). At each b, a term is a ramp along a."""
     origin, step = int(np.abs(a).argmin()), (a[-1] - a[0]) / max(1, len(a) - 1)
     start, ts = terms.start + a[origin] * terms.first, a - a[origin]
@@ -56,7 +56,7 @@ def ramp_sum(terms: Affine, power: int, a: Floats, b: Floats, pause: Pause) -> F
         halfway = np.array([start * run + 0.5, terms.second * run])
         tame = even and np.abs(halfway).max(initial=0) * (1 + np.abs(b).max()) < 1e100
         tame = tame and speed * step * len(start) < 100 * np.abs(start).sum()
-        for part in chunks(len(b), len(start), pause):
+        for part in chunks(len(b), len(start), check_cancelled):
             some = heights[part]
             ramps, switches = np.matmul(some, lines, out=space[0][: len(some)]).view(complex), space[1][: len(some)]
             if tame:
@@ -76,17 +76,17 @@ def ramp_sum(terms: Affine, power: int, a: Floats, b: Floats, pause: Pause) -> F
     return running_sums(unpacked, speed * ts).T
 
 
-def largest_sum(terms: Affine, a: Floats, b: Floats, pause: Pause) -> Floats:
+def largest_sum(terms: Affine, a: Floats, b: Floats, check_cancelled: CancelCheck) -> Floats:
     """Add up, over the rows of terms (N, C), the largest term or zero."""
     total = np.empty((len(b), len(a)))
-    for part in chunks(len(b), terms.start.size, pause):
+    for part in chunks(len(b), terms.start.size, check_cancelled):
         offsets = terms.start + b[part, None, None] * terms.second
         lines = Ramps.largest(np.vstack(list(offsets)), np.tile(terms.first, (len(offsets), 1)))
         total[part] = lines.averaged(len(offsets)).values(a) * len(terms.start)
     return total.T
 
 
-def log_sum_exp_sum(terms: Affine, a: Floats, b: Floats, pause: Pause) -> Floats:
+def log_sum_exp_sum(terms: Affine, a: Floats, b: Floats, check_cancelled: CancelCheck) -> Floats:
     """Add up ln(sum(exp(term))) over the rows of terms (N, C).
 
     exp(s + a u + b v) = exp(s + a u) exp(b v), so a row's sum over the whole grid is one small matrix
@@ -98,18 +98,18 @@ def log_sum_exp_sum(terms: Affine, a: Floats, b: Floats, pause: Pause) -> Floats
     for strip in np.split(np.arange(len(b)), np.flatnonzero(np.diff(strips)) + 1):
         middle = (b[strip[0]] + b[strip[-1]]) / 2
         moved = terms._replace(start=terms.start + middle * terms.second)
-        total[:, strip] = _strip(moved, a, b[strip] - middle, speed * (b[strip[-1]] - middle), pause)
+        total[:, strip] = _strip(moved, a, b[strip] - middle, speed * (b[strip[-1]] - middle), check_cancelled)
     return total
 
 
-def _strip(terms: Affine, a: Floats, b: Floats, depth: float, pause: Pause) -> Floats:
+def _strip(terms: Affine, a: Floats, b: Floats, depth: float, check_cancelled: CancelCheck) -> Floats:
     """Once each factor's largest entry is taken out, every sum lies between exp(-depth) and C."""
     count, classes = terms.start.shape
     total = np.zeros((len(a), len(b)))
     # A logarithm costs many products, so multiply as many sums as cannot overflow, and take one.
     most = max(1, int(2 * _DEPTH / max(depth, np.log(classes), 1.0))) if np.isfinite(depth) else 1
     cached = max(1, min(most, 2 * CHUNK // total.size))
-    for part in chunks(count, classes * max(len(a), len(b)), pause):
+    for part in chunks(count, classes * max(len(a), len(b)), check_cancelled):
         start, first, second = (each[part].T[:, :, None] for each in terms)
         (along_a, top_a), (along_b, top_b) = _shifted_exp(start + first * a), _shifted_exp(second * b)
         total += top_a[:, None] + top_b

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from losslab.core.base.arrays import Floats, Ints
-from losslab.core.fast.grid_sums import Pause, chunks
+from losslab.core.fast.grid_sums import CancelCheck, chunks
 from losslab.core.fast.network import Network
 from losslab.core.ml.layers import BatchNorm
 from losslab.core.ml.losses import Loss
@@ -57,26 +57,28 @@ class UnitPlane:
         """Return the scores at (0, 0), and their rates along a and b if the hidden layer held still: (3, N, C)."""
         return np.asarray(np.maximum(self.inputs[0], 0) @ self.W.swapaxes(1, 2) + self.b[:, None])
 
-    def at_points(self, loss: Loss, a: Floats, b: Floats, pause: Pause = lambda: None) -> Floats:
+    def at_points(self, loss: Loss, a: Floats, b: Floats, check_cancelled: CancelCheck = lambda: None) -> Floats:
         """Return the mean loss at each point (a[k], b[k])."""
-        return np.asarray(self._means([loss], a, b, pause)[0])
+        return np.asarray(self._means([loss], a, b, check_cancelled)[0])
 
-    def mean_loss(self, loss: Loss, a: Floats, b: Floats, pause: Pause = lambda: None) -> Floats:
-        return self.mean_losses([loss], a, b, pause)[0]
+    def mean_loss(self, loss: Loss, a: Floats, b: Floats, check_cancelled: CancelCheck = lambda: None) -> Floats:
+        return self.mean_losses([loss], a, b, check_cancelled)[0]
 
-    def mean_losses(self, losses: Sequence[Loss], a: Floats, b: Floats, pause: Pause = lambda: None) -> list[Floats]:
+    def mean_losses(
+        self, losses: Sequence[Loss], a: Floats, b: Floats, check_cancelled: CancelCheck = lambda: None
+    ) -> list[Floats]:
         """Return each loss's mean (A, B) over a grid. They share the scores."""
-        means = self._means(losses, np.repeat(a, len(b)), np.tile(b, len(a)), pause)
+        means = self._means(losses, np.repeat(a, len(b)), np.tile(b, len(a)), check_cancelled)
         return list(means.reshape(-1, len(a), len(b)))
 
-    def _means(self, losses: Sequence[Loss], a: Floats, b: Floats, pause: Pause) -> Floats:
+    def _means(self, losses: Sequence[Loss], a: Floats, b: Floats, check_cancelled: CancelCheck) -> Floats:
         _, classes, units = self.W.shape
         terms = (np.column_stack([a, b])[:, None] ** _POWERS[: len(self.inputs)]).prod(axis=2)
         sums, size = np.zeros((len(losses), len(a))), max(1, _BLOCK // units)
         for start in range(0, len(self), size):
             some = self.take(slice(start, start + size))
             inputs = some.inputs.swapaxes(1, 2).reshape(len(some.inputs), -1)
-            for part in chunks(len(a), (len(some) + classes) * (units + classes) // 4, pause):
+            for part in chunks(len(a), (len(some) + classes) * (units + classes) // 4, check_cancelled):
                 values, linear = terms[part] @ inputs, terms[part, :3]
                 values = np.maximum(values, 0, out=values).reshape(len(values), units, -1)
                 W = (linear @ self.W.reshape(3, -1)).reshape(-1, classes, units)

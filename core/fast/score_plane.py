@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from losslab.core.base.arrays import Floats, Ints
-from losslab.core.fast.grid_sums import Affine, Pause, chunks, largest_sum, log_sum_exp_sum, ramp_sum
+from losslab.core.fast.grid_sums import Affine, CancelCheck, chunks, largest_sum, log_sum_exp_sum, ramp_sum
 from losslab.core.ml.hinges import Hinge
 from losslab.core.ml.losses import Loss, Softmax, right_scores
 
@@ -39,44 +39,46 @@ class ScorePlane:
         parts = [(part.y, part.start, part.first, part.second) for part in (self, *others)]
         return ScorePlane(*map(np.concatenate, zip(*parts, strict=True)))
 
-    def mean_losses(self, losses: Sequence[Loss], a: Floats, b: Floats, pause: Pause = lambda: None) -> list[Floats]:
-        return [self.mean_loss(loss, a, b, pause) for loss in losses]
+    def mean_losses(
+        self, losses: Sequence[Loss], a: Floats, b: Floats, check_cancelled: CancelCheck = lambda: None
+    ) -> list[Floats]:
+        return [self.mean_loss(loss, a, b, check_cancelled) for loss in losses]
 
-    def at_points(self, loss: Loss, a: Floats, b: Floats, pause: Pause = lambda: None) -> Floats:
+    def at_points(self, loss: Loss, a: Floats, b: Floats, check_cancelled: CancelCheck = lambda: None) -> Floats:
         """Return the mean loss at each point (a[k], b[k]), by the plain definition."""
         means = np.empty(len(a))
-        for part in chunks(len(a), self.start.size, pause):
+        for part in chunks(len(a), self.start.size, check_cancelled):
             scores = self.start + a[part, None, None] * self.first + b[part, None, None] * self.second
             losses = loss(scores.reshape(-1, scores.shape[2]), np.tile(self.y, len(scores)))
             means[part] = losses.reshape(len(scores), -1).mean(axis=1)
         return means
 
-    def mean_loss(self, loss: Loss, a: Floats, b: Floats, pause: Pause = lambda: None) -> Floats:
+    def mean_loss(self, loss: Loss, a: Floats, b: Floats, check_cancelled: CancelCheck = lambda: None) -> Floats:
         """Return the mean loss (A, B) over a grid, whose points are in rising order."""
         if isinstance(loss, Hinge):
-            means = self._hinges(loss, a, b, pause)
+            means = self._hinges(loss, a, b, check_cancelled)
             if loss.combine == "sum":  # no more is cancelled there than in the definition
                 return means
             doubtful = (means != 0) & (means < _DOUBTFUL * self._sizes(a, b) ** loss.power)
         elif isinstance(loss, Softmax):
             gaps = Affine(*(part - right_scores(part, self.y) for part in (self.start, self.first, self.second)))
-            means = log_sum_exp_sum(gaps, a, b, pause) / len(self)
+            means = log_sum_exp_sum(gaps, a, b, check_cancelled) / len(self)
             doubtful = means < _DOUBTFUL * (1 + np.minimum(self._sizes(a, b), 300))
         else:
             means = np.empty((len(a), len(b)))
             doubtful = np.ones(means.shape, bool)
         i, j = np.nonzero(doubtful)
-        means[i, j] = self.at_points(loss, a[i], b[j], pause)
+        means[i, j] = self.at_points(loss, a[i], b[j], check_cancelled)
         return means
 
-    def _hinges(self, loss: Hinge, a: Floats, b: Floats, pause: Pause) -> Floats:
+    def _hinges(self, loss: Hinge, a: Floats, b: Floats, check_cancelled: CancelCheck) -> Floats:
         classes = self.start.shape[1]
         counted = loss.counted(self.y, classes)
         terms = (loss.terms(self.start, self.y), loss.gaps(self.first, self.y), loss.gaps(self.second, self.y))
         if loss.combine == "largest":
-            total = largest_sum(Affine(*(part * counted for part in terms)), a, b, pause)
+            total = largest_sum(Affine(*(part * counted for part in terms)), a, b, check_cancelled)
         else:
-            total = ramp_sum(Affine(*(part.T[counted.T] for part in terms)), loss.power, a, b, pause)
+            total = ramp_sum(Affine(*(part.T[counted.T] for part in terms)), loss.power, a, b, check_cancelled)
         return total * (loss.share(classes) / len(self))
 
     def _sizes(self, a: Floats, b: Floats) -> Floats:

@@ -16,7 +16,7 @@ CLOSE = 0.02  # a first loss within this share of the value at zero scores agree
 
 
 @dataclass(frozen=True, eq=False)
-class Marks:
+class Metrics:
     """How some weights do on some examples."""
 
     rows: Ints
@@ -52,22 +52,24 @@ class Marks:
         return np.lexsort((self.scores[right] - rivals.max(axis=1), -losses))
 
 
-def mark(scene: Scene, part: str, watched: bool = False, step: Step | None = None) -> Marks:
+def metrics_of(scene: Scene, part: str, watched: bool = False, step: Step | None = None) -> Metrics:
     """Score one split: "train", "validation" or "test". A scene with no data set has only its own examples."""
     step = step or scene.step
     if scene.data is None:
         examples = scene.network_input.take(np.arange(len(scene.examples) if part == "train" else 0))
-        return Marks(np.arange(len(examples)), examples.y, step.model.scores(examples))
+        return Metrics(np.arange(len(examples)), examples.y, step.model.scores(examples))
     rows = getattr(scene.data.watched if watched else scene.data.parts, part)
     batch = scene.data.batch(rows)
-    return Marks(rows, batch.y, step.model.scores(batch))
+    return Metrics(rows, batch.y, step.model.scores(batch))
 
 
 def record(scene: Scene, step: Step, watched: bool = True) -> Record:
-    return record_of(scene.objective, step, *(mark(scene, part, watched, step) for part in ("train", "validation")))
+    return record_of(
+        scene.objective, step, *(metrics_of(scene, part, watched, step) for part in ("train", "validation"))
+    )
 
 
-def record_of(objective: ObjectiveSettings, step: Step, train: Marks, validation: Marks | None = None) -> Record:
+def record_of(objective: ObjectiveSettings, step: Step, train: Metrics, validation: Metrics | None = None) -> Record:
     data_loss, accuracy = float(train.losses(objective.L).mean()), validation.accuracy if validation else None
     return Record(step.count, data_loss, objective.cost(*step.model.weights), train.accuracy or 0.0, accuracy)
 

@@ -25,7 +25,7 @@ from losslab.core.scene.scene import Scene, Step
 from losslab.core.scene.tuning import usual_lambda
 from losslab.core.training.descent import BLOWN_UP, batches
 from losslab.core.training.fit import fit
-from losslab.core.training.metrics import mark, with_end_records
+from losslab.core.training.metrics import metrics_of, with_end_records
 from losslab.core.training.search import SEARCHES
 
 STEP_FACTORS = (0.1, 1, 10, 100)
@@ -79,11 +79,11 @@ class _Stack:
         optimizer = stacks.InPlace(scene.optimizer.rule)
         self._iterates = gradient_descent(self._loss_and_gradients, [self.W, self.b[..., None]], optimizer, schedule)
 
-    def advance(self, until: int, pause: Callable[[], None]) -> Floats:
+    def advance(self, until: int, check_cancelled: Callable[[], None]) -> Floats:
         """Train up to a step, and return each model's validation accuracy."""
         with np.errstate(all="ignore"):
             while self._count < until:
-                pause()
+                check_cancelled()
                 self._states, self._count = next(self._iterates).states, self._count + 1
             assert self._scene.data
             validation = self._scene.data.batch(self._scene.data.watched.validation)
@@ -113,7 +113,10 @@ class _Stack:
 
 
 def sweep(
-    scene: Scene, step_sizes: tuple[float, ...], lambdas: tuple[float, ...], pause: Callable[[], None] = lambda: None
+    scene: Scene,
+    step_sizes: tuple[float, ...],
+    lambdas: tuple[float, ...],
+    check_cancelled: Callable[[], None] = lambda: None,
 ) -> Iterator[Sweep]:
     """Train every pair from the scene's fresh start, yielding the grid as it goes. With no penalty, L2 is used."""
     from threadpoolctl import threadpool_limits
@@ -123,7 +126,7 @@ def sweep(
     start = started(scene if scene.objective.uses_lambda else edits.set_objective(scene, penalty="l2"))
     shape, planned = (len(lambdas), len(step_sizes)), max(1, start.optimizer.iterations)
     if not start.model.is_linear:
-        yield from _in_turn(Sweep(start, step_sizes, lambdas, planned, np.zeros(shape), {}), pause)
+        yield from _in_turn(Sweep(start, step_sizes, lambdas, planned, np.zeros(shape), {}), check_cancelled)
         return
     pairs = np.stack(np.meshgrid(step_sizes, lambdas)).reshape(2, -1)
     threads = min(os.cpu_count() or 1, max(1, pairs.shape[1] // 4))
@@ -131,7 +134,7 @@ def sweep(
     with ThreadPoolExecutor(threads, "losslab-sweep") as pool, threadpool_limits(1):
         for count in np.unique(np.ceil(np.linspace(0, planned, LOOKS + 1)[1:]).astype(int)).tolist():
             accuracy = np.concatenate(
-                list(pool.map(_Stack.advance, groups, [count] * threads, [pause] * threads))
+                list(pool.map(_Stack.advance, groups, [count] * threads, [check_cancelled] * threads))
             ).reshape(shape)
             W = np.concatenate([group.W for group in groups]).reshape(*shape, *scene.W.shape)
             b = np.concatenate([group.b for group in groups]).reshape(*shape, -1)
@@ -139,11 +142,13 @@ def sweep(
             yield Sweep(start, step_sizes, lambdas, count, accuracy, ends)
 
 
-def _in_turn(grid: Sweep, pause: Callable[[], None]) -> Iterator[Sweep]:
+def _in_turn(grid: Sweep, check_cancelled: Callable[[], None]) -> Iterator[Sweep]:
     """A network's products are wide already, so stacking gains nothing."""
     for row, column in np.ndindex(grid.accuracy.shape):
-        outcome = fit(grid.settings(row, column), lambda _: pause())
+        outcome = fit(grid.settings(row, column), lambda _: check_cancelled())
         accuracy = grid.accuracy.copy()
-        accuracy[row, column] = np.nan if outcome.diverged else mark(outcome.scene, "validation", watched=True).accuracy
+        accuracy[row, column] = (
+            np.nan if outcome.diverged else metrics_of(outcome.scene, "validation", watched=True).accuracy
+        )
         grid = replace(grid, accuracy=accuracy, ends=grid.ends | {(row, column): outcome.scene.step})
         yield grid

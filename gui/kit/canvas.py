@@ -6,11 +6,11 @@ from PySide6.QtCore import QEvent, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QAccessible, QColor, QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from losslab.gui.kit.guide import Guide
-from losslab.gui.kit.ink import Ink
-from losslab.gui.kit.look import look_of
+from losslab.gui.kit.navigation import KeyboardNavigation
+from losslab.gui.kit.painter import Painter
 from losslab.gui.kit.spoken import Spoken, announce, listed
 from losslab.gui.kit.spots import Sketch
+from losslab.gui.kit.theme import theme_of
 
 
 class Canvas(QWidget, Spoken):
@@ -21,8 +21,8 @@ class Canvas(QWidget, Spoken):
         """`height`, in unscaled pixels, fixes the height, unless it may shrink to `least`."""
         super().__init__()
         self._draw, self._height, self._least = draw, height, least
-        self.ink: Sketch | None = None  # what was painted last
-        self.guide = Guide(self, self.pointed, self.picked)
+        self.painter: Sketch | None = None  # what was painted last
+        self.navigation = KeyboardNavigation(self, self.pointed, self.picked)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setMouseTracking(True)
         policy = QSizePolicy.Policy
@@ -31,13 +31,13 @@ class Canvas(QWidget, Spoken):
     @property
     def written(self) -> list[str]:
         """The text on show."""
-        return self.ink.written if self.ink else []
+        return self.painter.written if self.painter else []
 
     def sizeHint(self) -> QSize:
-        return QSize(0, look_of(self).px(self._height))
+        return QSize(0, theme_of(self).px(self._height))
 
     def minimumSizeHint(self) -> QSize:
-        return QSize(0, look_of(self).px(self._least))
+        return QSize(0, theme_of(self).px(self._least))
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() in (QEvent.Type.StyleChange, QEvent.Type.FontChange):
@@ -45,47 +45,47 @@ class Canvas(QWidget, Spoken):
         super().changeEvent(event)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        look = look_of(self)
-        with QPainter(self) as painter:
-            painter.fillRect(self.rect(), look.colors.card)
-            self.ink = Sketch(painter, look, QRectF(self.rect()))
-            self._draw(self.ink)
-            self._paint_focus(self.ink)
+        theme = theme_of(self)
+        with QPainter(self) as qt:
+            qt.fillRect(self.rect(), theme.colors.card)
+            self.painter = Sketch(qt, theme, QRectF(self.rect()))
+            self._draw(self.painter)
+            self._paint_focus(self.painter)
 
-    def _paint_focus(self, ink: Sketch) -> None:
-        self.guide.paint_focus(ink)
+    def _paint_focus(self, painter: Sketch) -> None:
+        self.navigation.paint_focus(painter)
 
-    def _fresh_ink(self) -> Sketch | None:
+    def _fresh_painter(self) -> Sketch | None:
         """The scene may have changed since the last frame."""
         if self.isVisible() and not self.paintingActive():
             self.grab()
-        return self.ink
+        return self.painter
 
     def spoken_value(self) -> str:
-        return "" if self.guide.link is None else self.guide.spot_name(self._fresh_ink())
+        return "" if self.navigation.link is None else self.navigation.spot_name(self._fresh_painter())
 
     def spoken_summary(self) -> str:
-        return (self.guide.summary(self._fresh_ink()) or listed(self.written)) if self.isVisible() else ""
+        return (self.navigation.summary(self._fresh_painter()) or listed(self.written)) if self.isVisible() else ""
 
     def focusInEvent(self, event: QFocusEvent) -> None:
-        self.guide.follow_focus(event)
+        self.navigation.follow_focus(event)
         super().focusInEvent(event)
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
-        self.guide.follow_focus(event)
+        self.navigation.follow_focus(event)
         super().focusOutEvent(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        event.setAccepted(self.guide.take_key(event, self.ink))
+        event.setAccepted(self.navigation.take_key(event, self.painter))
         if event.isAccepted():
             self.update()
             announce(self)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        self.pointed.emit(self.ink.link_at(event.position()) if self.ink else None)
+        self.pointed.emit(self.painter.link_at(event.position()) if self.painter else None)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if self.ink and (link := self.ink.link_at(event.position())) is not None:
+        if self.painter and (link := self.painter.link_at(event.position())) is not None:
             self.picked.emit(link)
 
     def leaveEvent(self, event: QEvent) -> None:
@@ -121,7 +121,7 @@ class Note(Canvas):
         self._make_room(self._least_lines)
 
     def sizeHint(self) -> QSize:
-        return QSize(0, self._lines * look_of(self).px(16))
+        return QSize(0, self._lines * theme_of(self).px(16))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         if event.size().width() != event.oldSize().width():
@@ -134,13 +134,13 @@ class Note(Canvas):
             self.updateGeometry()
 
     def _wrapped(self) -> list[str]:
-        look = look_of(self)
-        return (look.small_bold if self._strong else look.small).wrapped(self.text, self.width())
+        theme = theme_of(self)
+        return (theme.small_bold if self._strong else theme.small).wrapped(self.text, self.width())
 
-    def _write(self, ink: Ink) -> None:
-        type_ = ink.look.small_bold if self._strong else ink.look.small
+    def _write(self, painter: Painter) -> None:
+        type_ = painter.theme.small_bold if self._strong else painter.theme.small
         lines = self._wrapped()
         if len(lines) > self._lines:
             lines[self._lines - 1] = lines[self._lines - 1][:-4] + " …"
         for row, line in enumerate(lines[: self._lines]):
-            ink.text(0, (row + 0.5) * ink.look.px(16), line, type_, self._color or ink.colors.muted)
+            painter.text(0, (row + 0.5) * painter.theme.px(16), line, type_, self._color or painter.colors.muted)

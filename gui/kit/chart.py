@@ -10,12 +10,12 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen
 
 from losslab.core.base.arrays import Floats
-from losslab.gui.kit.ink import CENTRE
-from losslab.gui.kit.look import Look, faded
-from losslab.gui.kit.placement import Habit, Placer
+from losslab.gui.kit.painter import CENTRE
+from losslab.gui.kit.placement import LabelCache, Placer
 from losslab.gui.kit.polygons import polygon_of
 from losslab.gui.kit.ranges import Span
 from losslab.gui.kit.spots import Sketch
+from losslab.gui.kit.theme import Theme, faded
 
 FAR = 1e6  # pixels: Qt cannot draw to points much further off
 BACKING = 0.86  # the opacity behind a label that keeps it legible on the darkest shade of a map
@@ -34,9 +34,15 @@ class _Label(NamedTuple):
 
 class Chart(Sketch):
     def __init__(
-        self, painter: QPainter, look: Look, bounds: QRectF, area: QRectF, spans: tuple[Span, Span], habit: Habit
+        self,
+        qt: QPainter,
+        theme: Theme,
+        bounds: QRectF,
+        area: QRectF,
+        spans: tuple[Span, Span],
+        label_cache: LabelCache,
     ) -> None:
-        super().__init__(painter, look, bounds)
+        super().__init__(qt, theme, bounds)
         self.area = area
         self.x_span, self.y_span = spans
         self._left, self._top, self._right, self._bottom = (
@@ -51,7 +57,7 @@ class Chart(Sketch):
         self.label_boxes: list[QRectF] = []
         self._labels: list[_Label] = []
         self._tags: list[tuple[float, float, str, QColor]] = []
-        self._placer = Placer(area, look.px(8), habit)
+        self._placer = Placer(area, theme.px(8), label_cache)
 
     def px(self, x: Any) -> Any:
         return _near(self._left + (x - self.x_span[0]) * self._x_scale)
@@ -70,8 +76,8 @@ class Chart(Sketch):
 
     def clip(self, on: bool) -> None:
         """Curves stay inside the axes, but dots and labels may hang over them."""
-        slack = self.look.px(2)
-        self.painter.setClipRect((self.area.adjusted(0, -slack, 0, slack) if on else self.bounds).toAlignedRect())
+        slack = self.theme.px(2)
+        self.qt.setClipRect((self.area.adjusted(0, -slack, 0, slack) if on else self.bounds).toAlignedRect())
 
     def curve(
         self,
@@ -89,7 +95,7 @@ class Chart(Sketch):
         if width > 1:
             self._placer.avoid_curve(xs, ys)
         if link is not None:
-            self.link(lambda point: _distance(point, xs, ys) <= self.look.px(6), link)
+            self.link(lambda point: _distance(point, xs, ys) <= self.theme.px(6), link)
 
     def path(
         self, x: Floats, y: Floats, color: QColor, width: float = 1, dashed: bool = False, jagged: bool = False
@@ -100,43 +106,43 @@ class Chart(Sketch):
     def _stroke(self, xs: Floats, ys: Floats, color: QColor, width: float, dashed: bool, jagged: bool) -> None:
         if len(xs) < 2:
             return
-        if self.look.projected and width == 1:  # a projector loses hairlines
+        if self.theme.projected and width == 1:  # a projector loses hairlines
             width, jagged = 1.01, not dashed
         self.pen(color, width, dashed)
         if (
             jagged and width > 1 and len(xs) > 2
         ):  # one thick outline that crosses itself is far slower than its segments
-            self.painter.drawLines(polygon_of(xs.repeat(2)[1:-1], ys.repeat(2)[1:-1]).toList())
+            self.qt.drawLines(polygon_of(xs.repeat(2)[1:-1], ys.repeat(2)[1:-1]).toList())
         else:
-            self.painter.drawPolyline(polygon_of(xs, ys))
+            self.qt.drawPolyline(polygon_of(xs, ys))
 
     def fill(self, x: Floats, lower: Floats, upper: Floats, color: QColor, link: Hashable = None) -> None:
         xs, bottom, top = self.px(x), self.py(lower), self.py(upper)
-        self.painter.setPen(Qt.PenStyle.NoPen)
-        self.painter.setBrush(color)
+        self.qt.setPen(Qt.PenStyle.NoPen)
+        self.qt.setBrush(color)
         outline = polygon_of(np.concatenate([xs, xs[::-1]]), np.concatenate([top, bottom[::-1]]))
         with self._crisp():
-            self.painter.drawPolygon(outline)
+            self.qt.drawPolygon(outline)
         if link is not None:
             self.link(lambda point: outline.containsPoint(point, Qt.FillRule.OddEvenFill), link)
 
     @contextmanager
     def _crisp(self) -> Iterator[None]:
         """Pale areas and tiny dots look as good without antialiasing, and paint three times as fast."""
-        self.painter.setRenderHint(QPainter.RenderHint.Antialiasing, not self.on_screen)
+        self.qt.setRenderHint(QPainter.RenderHint.Antialiasing, not self.on_screen)
         yield
-        self.painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        self.qt.setRenderHint(QPainter.RenderHint.Antialiasing)
 
     def placeholder(self, text: str) -> None:
         """Stand in for a picture that is not there yet."""
         self.box(self.area, self.colors.page)
-        type_, middle = self.look.body.fitted(text, self.area.width() - 8), self.area.center()
+        type_, middle = self.theme.body.fitted(text, self.area.width() - 8), self.area.center()
         self.text(middle.x(), middle.y(), text, type_, self.colors.muted, CENTRE)
 
     def band(self, start: float, end: float, color: QColor) -> None:
         left, right = max(self.px(start), self._left), min(self.px(end), self._right)
         if left < right:
-            self.painter.fillRect(QRectF(left, self._top, right - left, self.area.height()), color)
+            self.qt.fillRect(QRectF(left, self._top, right - left, self.area.height()), color)
 
     def upright(self, x: float, color: QColor, width: float = 1.6) -> None:
         xs = self.px(x)
@@ -151,22 +157,22 @@ class Chart(Sketch):
     def arrowhead(self, tip: QPointF, tail: QPointF, color: QColor, size: float) -> QPointF:
         """Draw a head at `tip`, pointing away from `tail`, and return the middle of its base."""
         shift = tip - tail
-        back = shift * (self.look.px(size) / (math.hypot(shift.x(), shift.y()) or 1))
+        back = shift * (self.theme.px(size) / (math.hypot(shift.x(), shift.y()) or 1))
         side, neck = QPointF(-back.y(), back.x()) * 0.5, tip - back
-        self.painter.setPen(Qt.PenStyle.NoPen)
-        self.painter.setBrush(color)
-        self.painter.drawPolygon([tip, neck + side, neck - side])
+        self.qt.setPen(Qt.PenStyle.NoPen)
+        self.qt.setBrush(color)
+        self.qt.drawPolygon([tip, neck + side, neck - side])
         return neck
 
     def cloud(self, x: Floats, y: Floats, color: QColor) -> None:
         """Draw many small dots. Of those that fall on the same spot, one will do."""
         if not len(x):
             return
-        xs, ys, spot = self.px(x), self.py(y), 2.2 * self.look.scale
+        xs, ys, spot = self.px(x), self.py(y), 2.2 * self.theme.scale
         _, kept = np.unique(np.rint(xs / spot) * 4 * FAR + np.rint(ys / spot), return_index=True)
-        self.painter.setPen(QPen(color, self.look.px(3)))
+        self.qt.setPen(QPen(color, self.theme.px(3)))
         with self._crisp():
-            self.painter.drawPoints(polygon_of(xs[kept], ys[kept]))
+            self.qt.drawPoints(polygon_of(xs[kept], ys[kept]))
 
     def picture(self, image: QImage, across: Span, up: Span, smooth: bool = True) -> None:
         """Stretch an image, top row first, over a rectangle of the data."""
@@ -174,8 +180,8 @@ class Chart(Sketch):
             QPointF(self.px(across[0]), self.py(up[1])),
             QPointF(self.px(across[1]), self.py(up[0])),
         )
-        self.painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, smooth)
-        self.painter.drawImage(QRectF(corner, opposite), image)
+        self.qt.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, smooth)
+        self.qt.drawImage(QRectF(corner, opposite), image)
 
     def dot(self, x: float, y: float, radius: float, fill: QColor, outline: QColor | None = None) -> None:
         if self.shows(x, y):
@@ -183,19 +189,19 @@ class Chart(Sketch):
             self.keep_clear(x, y, radius)
 
     def keep_clear(self, x: float, y: float, radius: float) -> None:
-        xs, ys, reach = self.px(x), self.py(y), radius * self.look.scale
+        xs, ys, reach = self.px(x), self.py(y), radius * self.theme.scale
         self._placer.taken.append((xs - reach, ys - reach, xs + reach, ys + reach))
 
     def keep_clear_along(self, start: QPointF, end: QPointF) -> None:
         """Keep labels off a stretch of line, in pixels."""
-        reach = self.look.px(3)
+        reach = self.theme.px(3)
         for share in (0.1, 0.3, 0.5, 0.7):
             point = start + (end - start) * share
             self._placer.taken.append((point.x() - reach, point.y() - reach, point.x() + reach, point.y() + reach))
 
     def handle(self, x: float, y: float | None = None) -> None:
         """Let the user drag a point, or with no y an upright line."""
-        xs, reach = self.px(x), self.look.px(12)
+        xs, reach = self.px(x), self.theme.px(12)
         if y is None:
             self.handles.append((QRectF(xs - reach, 0, 2 * reach, self.bounds.height()), QPointF(xs, self._top)))
         else:
@@ -225,7 +231,7 @@ class Chart(Sketch):
 
     def side_labels(self, labels: list[tuple[float, float, str, QColor, Hashable]]) -> None:
         """Name points (x, y, text, colour, link) to the right of the axes, in the order of their heights."""
-        type_, left = self.look.small_bold, self._right + self.look.px(14)
+        type_, left = self.theme.small_bold, self._right + self.theme.px(14)
         labels = sorted(labels, key=lambda label: -label[1])
         gaps = type_.height * np.arange(len(labels))
         wanted = np.clip(self.py(np.array([label[1] for label in labels])), self._top, self._bottom)
@@ -241,7 +247,7 @@ class Chart(Sketch):
         self._tags.append((self.px(x), self.py(y), text, color))
 
     def _place_tags(self) -> None:
-        type_ = self.look.tiny
+        type_ = self.theme.tiny
         taken = [QRectF(QPointF(x0, y0), QPointF(x1, y1)) for x0, y0, x1, y1 in self._placer.taken]
         for x, y, text, color in self._tags:
             width = type_.width(text) + 4
@@ -253,9 +259,9 @@ class Chart(Sketch):
 
     def place_labels(self) -> None:
         self.clip(False)
-        pad, marker = self.look.px(3), self.look.px(14)
+        pad, marker = self.theme.px(3), self.theme.px(14)
         for index, label in enumerate(self._labels):
-            type_ = self.look.small if label.optional else self.look.small_bold
+            type_ = self.theme.small if label.optional else self.theme.small_bold
             text = type_.elided(label.text, self.area.width() - marker - 2 * pad)
             width = type_.width(text) + 2 * pad + (0 if label.klass is None else marker)
             place = self._placer.place(index, label.x, label.y, width, type_.height, label.optional)

@@ -16,9 +16,9 @@ from PySide6.QtWidgets import (
 )
 
 from losslab.gui.kit.entry import commit_typing
-from losslab.gui.kit.ink import Ink
-from losslab.gui.kit.look import look_of
+from losslab.gui.kit.painter import Painter
 from losslab.gui.kit.spoken import told
+from losslab.gui.kit.theme import theme_of
 from losslab.gui.kit.words import literal
 
 Item = QWidget | QLayout | None  # None is a stretch
@@ -41,11 +41,13 @@ class Button(QPushButton):
         super().paintEvent(event)
         style = self.objectName()
         if self.hasFocus() and (style == "primary" or (self.isChecked() and style not in ("tab", "fold"))):
-            look = look_of(self)
-            with QPainter(self) as painter:
-                ink = Ink(painter, look, QRectF(self.rect()))
-                inset = 3 * look.scale
-                ink.box(ink.bounds.adjusted(inset, inset, -inset, -inset), None, look.colors.on_accent, 2, radius=3.5)
+            theme = theme_of(self)
+            with QPainter(self) as qt:
+                painter = Painter(qt, theme, QRectF(self.rect()))
+                inset = 3 * theme.scale
+                painter.box(
+                    painter.bounds.adjusted(inset, inset, -inset, -inset), None, theme.colors.on_accent, 2, radius=3.5
+                )
 
 
 def button(text: str, act: Callable[[], object], style: str = "", tip: str = "") -> QPushButton:

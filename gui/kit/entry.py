@@ -16,7 +16,7 @@ from PySide6.QtWidgets import QApplication, QLabel, QLineEdit, QSizePolicy, QWid
 
 from losslab.core.base import numerals
 from losslab.core.base.messages import Refusal
-from losslab.gui.kit.look import look_of
+from losslab.gui.kit.theme import theme_of
 from losslab.gui.kit.words import worded
 
 COMPLAINT_MS = 5000
@@ -158,7 +158,7 @@ class NumberField(Entry):
         self.finished.connect(self._note_enter)
 
     def sizeHint(self) -> QSize:
-        return QSize(look_of(self).px(self._width), super().sizeHint().height())
+        return QSize(theme_of(self).px(self._width), super().sizeHint().height())
 
     def show_number(self, text: str) -> None:
         if text != self._shown:

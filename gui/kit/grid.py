@@ -24,7 +24,7 @@ from losslab.core.base.messages import Refusal
 from losslab.gui.kit.controls import add_action
 from losslab.gui.kit.entry import Entry, Notches, complain
 from losslab.gui.kit.grid_view import GridView, Place
-from losslab.gui.kit.guide import asks_for_menu, open_menu
+from losslab.gui.kit.navigation import asks_for_menu, open_menu
 from losslab.gui.kit.sheet import HEADING, Sheet
 from losslab.gui.kit.spoken import announce, listed
 

@@ -9,13 +9,13 @@ from PySide6.QtGui import QAccessible, QResizeEvent
 from PySide6.QtWidgets import QScrollBar, QSizePolicy
 
 from losslab.gui.kit.canvas import Canvas
-from losslab.gui.kit.guide import and_more, draw_ring
-from losslab.gui.kit.ink import RIGHT, Ink
 from losslab.gui.kit.layer import Layer
-from losslab.gui.kit.look import Look, look_of
+from losslab.gui.kit.navigation import and_more, draw_ring
+from losslab.gui.kit.painter import RIGHT, Painter
 from losslab.gui.kit.sheet import HEADING, Cell, Heading, Sheet
 from losslab.gui.kit.spoken import lines, listed, told
 from losslab.gui.kit.spots import Sketch
+from losslab.gui.kit.theme import Theme, theme_of
 
 Place = tuple[int, int]
 Track = dict[int, tuple[float, float]]  # for each row or column in view: where it starts, and its size
@@ -74,7 +74,7 @@ class GridView(Canvas):
         sheet = self.sheet
         rows, columns = sheet.shape()
         self.current = (min(self.current[0], rows - 1), min(self.current[1], columns - 1))
-        outline = (rows, columns, self.least_rows, sheet.pinned(), self._heading_width(), look_of(self))
+        outline = (rows, columns, self.least_rows, sheet.pinned(), self._heading_width(), theme_of(self))
         if outline != self._outline:
             self._outline = outline
             self.updateGeometry()
@@ -101,24 +101,24 @@ class GridView(Canvas):
         return bool(self.down.maximum() or self.across.maximum())
 
     def _heading_width(self) -> int:
-        look, rows = look_of(self), self.sheet.shape()[0]
+        theme, rows = theme_of(self), self.sheet.shape()[0]
         headings = map(self.sheet.row_heading, {*range(min(rows, 12)), rows - 1})
-        widest = max(look.bold.width(text) + look.px(14) * (klass is not None) for text, klass in headings)
-        return int(min(max(widest + look.px(10), look.px(56)), look.px(112)))
+        widest = max(theme.bold.width(text) + theme.px(14) * (klass is not None) for text, klass in headings)
+        return int(min(max(widest + theme.px(10), theme.px(56)), theme.px(112)))
 
     def _margins(self) -> tuple[int, int]:
         """Return the heights of the column headings and of the footer."""
-        look = look_of(self)
-        has_footer = self.sheet.footer(HEADING, look.colors) is not None
-        return look.px(20) * self.sheet.show_columns, look.px(22) * has_footer
+        theme = theme_of(self)
+        has_footer = self.sheet.footer(HEADING, theme.colors) is not None
+        return theme.px(20) * self.sheet.show_columns, theme.px(22) * has_footer
 
     def full_width(self) -> int:
         """Return the width at which no column has to scroll."""
-        look = look_of(self)
-        return self._heading_width() + self.sheet.shape()[1] * look.px(self.sheet.column_width) + look.px(10)
+        theme = theme_of(self)
+        return self._heading_width() + self.sheet.shape()[1] * theme.px(self.sheet.column_width) + theme.px(10)
 
     def _height_of(self, rows: int, row_height: int) -> QSize:
-        px = look_of(self).px
+        px = theme_of(self).px
         bar = px(8) * bool(self.across.maximum())
         return QSize(0, sum(self._margins()) + min(rows, self.sheet.shape()[0]) * px(row_height) + bar)
 
@@ -134,7 +134,7 @@ class GridView(Canvas):
             self.refresh()
 
     def _lay_out(self) -> None:
-        px, sheet = look_of(self).px, self.sheet
+        px, sheet = theme_of(self).px, self.sheet
         (rows, columns), pinned = sheet.shape(), sheet.pinned()
         (top, foot), left, bar = self._margins(), self._heading_width(), px(8)
         least_height, scrolled_across = px(sheet.row_heights[0]), bool(self.across.maximum())
@@ -172,46 +172,46 @@ class GridView(Canvas):
         if scrolled_across != bool(self.across.maximum()):
             self.updateGeometry()
 
-    def _paint(self, ink: Ink) -> None:
+    def _paint(self, painter: Painter) -> None:
         if self._size != self.size():
             self._fit()
-        sheet, frame, colors = self.sheet, self.frame, ink.colors
+        sheet, frame, colors = self.sheet, self.frame, painter.colors
         rows, columns = (list(track)[1:] for track in (frame.rows, frame.columns))
         if not rows:
             return
         cells = {(row, column): sheet.cell(row, column, colors) for row in rows for column in columns}
-        self._roomy = self._fits_large_type(ink.look, cells.values(), frame.box(rows[0], columns[0]))
+        self._roomy = self._fits_large_type(painter.theme, cells.values(), frame.box(rows[0], columns[0]))
         selected = sheet.selected_row()
         headings = {(row, HEADING): sheet.row_heading(row) for row in rows}
         headings |= {(HEADING, column): sheet.column_heading(column) for column in columns if sheet.show_columns}
         # In a large table most drags change only a column or two, so the other cells are left as they were painted.
-        with self._layer.touched_up(ink, self, (frame, headings, selected, self._roomy)) as blank:
+        with self._layer.touched_up(painter, self, (frame, headings, selected, self._roomy)) as blank:
             if blank:
                 self._painted.clear()
-                self._paint_headings(ink, headings, selected)
+                self._paint_headings(painter, headings, selected)
             for place, cell in cells.items():
                 if blank or cell != self._painted[place][0]:
                     (top, height), (left, width) = frame.rows[place[0]], frame.columns[place[1]]
-                    ink.written = []
-                    ink.painter.fillRect(frame.box(*place), colors.wash if place[0] == selected else colors.card)
-                    self._paint_cell(ink, left, top, width, height, cell)
-                    self._painted[place] = cell, ink.written
-        ink.written = [text for _, texts in self._painted.values() for text in texts]
-        self._paint_footer(ink, sum(frame.rows[rows[-1]]) + ink.look.px(8) * bool(self.across.maximum()))
+                    painter.written = []
+                    painter.qt.fillRect(frame.box(*place), colors.wash if place[0] == selected else colors.card)
+                    self._paint_cell(painter, left, top, width, height, cell)
+                    self._painted[place] = cell, painter.written
+        painter.written = [text for _, texts in self._painted.values() for text in texts]
+        self._paint_footer(painter, sum(frame.rows[rows[-1]]) + painter.theme.px(8) * bool(self.across.maximum()))
 
-    def _paint_headings(self, ink: Ink, headings: dict[Place, Heading], selected: int | None) -> None:
+    def _paint_headings(self, painter: Painter, headings: dict[Place, Heading], selected: int | None) -> None:
         for (row, column), heading in headings.items():
             box = self.frame.box(row, column)
             if row == selected:
-                ink.box(box.adjusted(0, 0, ink.look.px(10), 0), ink.colors.wash)
-            (self._paint_column_heading if row == HEADING else self._paint_row_heading)(ink, box, heading)
-        self._painted[HEADING, HEADING] = None, ink.written
+                painter.box(box.adjusted(0, 0, painter.theme.px(10), 0), painter.colors.wash)
+            (self._paint_column_heading if row == HEADING else self._paint_row_heading)(painter, box, heading)
+        self._painted[HEADING, HEADING] = None, painter.written
 
-    def _paint_focus(self, ink: Sketch) -> None:
+    def _paint_focus(self, painter: Sketch) -> None:
         row, column = self.current
         if self.hasFocus():
             in_view = row in self.frame.rows and column in self.frame.columns
-            draw_ring(ink, self.frame.box(row, column) if in_view else ink.bounds)
+            draw_ring(painter, self.frame.box(row, column) if in_view else painter.bounds)
 
     def _cell_words(self, column: int, cell: Cell) -> str:
         return told(self.sheet.column_heading(column).text, f"{cell.text} ({cell.under})" if cell.under else cell.text)
@@ -220,13 +220,13 @@ class GridView(Canvas):
         if not self.isVisible():  # its sheet may be behind the scene
             return ""
         sheet, (row, column) = self.sheet, self.current
-        cell = self._cell_words(column, sheet.cell(row, column, look_of(self).colors))
+        cell = self._cell_words(column, sheet.cell(row, column, theme_of(self).colors))
         return listed([sheet.row_heading(row).text, cell, sheet.tip(row, column)])
 
     def spoken_summary(self) -> str:
         if not self.isVisible():
             return ""
-        sheet, colors, (rows, columns) = self.sheet, look_of(self).colors, self.sheet.shape()
+        sheet, colors, (rows, columns) = self.sheet, theme_of(self).colors, self.sheet.shape()
         first = max(0, min(self.down.value(), rows - MOST_TOLD))
         some = range(min(columns - sheet.pinned(), MOST_TOLD))
         chosen = [*some, *range(columns - sheet.pinned(), columns)]
@@ -244,56 +244,56 @@ class GridView(Canvas):
         return lines(said)
 
     @staticmethod
-    def _fits_large_type(look: Look, cells: Iterable[Cell], box: QRectF) -> bool:
+    def _fits_large_type(theme: Theme, cells: Iterable[Cell], box: QRectF) -> bool:
         """One size for the whole table looks calmer than a size for each cell."""
-        widest = max((look.large_bold.width(cell.text) for cell in cells if cell.klass is None), default=0)
-        return box.height() >= look.px(24) and widest <= box.width() - look.px(10)
+        widest = max((theme.large_bold.width(cell.text) for cell in cells if cell.klass is None), default=0)
+        return box.height() >= theme.px(24) and widest <= box.width() - theme.px(10)
 
-    def _paint_column_heading(self, ink: Ink, box: QRectF, heading: Heading) -> None:
-        type_, x, y = ink.look.small, box.right() - ink.look.px(6), box.center().y()
-        room = box.width() - ink.look.px(6)
-        if heading.klass is not None and type_.width(heading.text) + ink.look.px(14) <= room:
-            ink.name(x, y, heading.text, type_, heading.klass, room, RIGHT)
+    def _paint_column_heading(self, painter: Painter, box: QRectF, heading: Heading) -> None:
+        type_, x, y = painter.theme.small, box.right() - painter.theme.px(6), box.center().y()
+        room = box.width() - painter.theme.px(6)
+        if heading.klass is not None and type_.width(heading.text) + painter.theme.px(14) <= room:
+            painter.name(x, y, heading.text, type_, heading.klass, room, RIGHT)
             return
         text = heading.text if type_.width(heading.text) <= room else _UNIT.sub("", heading.text)
         type_ = type_.fitted(text, max(room, 0.8 * type_.width(text)))
-        color = ink.colors.muted if heading.klass is None else ink.colors.of(heading.klass)
-        ink.text(x, y, type_.elided(text, room), type_, color, RIGHT)
+        color = painter.colors.muted if heading.klass is None else painter.colors.of(heading.klass)
+        painter.text(x, y, type_.elided(text, room), type_, color, RIGHT)
 
-    def _paint_row_heading(self, ink: Ink, box: QRectF, heading: Heading) -> None:
-        look, y = ink.look, box.center().y()
-        room = box.width() - look.px(6)
+    def _paint_row_heading(self, painter: Painter, box: QRectF, heading: Heading) -> None:
+        theme, y = painter.theme, box.center().y()
+        room = box.width() - theme.px(6)
         if heading.klass is None:
-            ink.text(look.px(4), y, look.body.elided(heading.text, room), look.body, ink.colors.muted)
+            painter.text(theme.px(4), y, theme.body.elided(heading.text, room), theme.body, painter.colors.muted)
         else:
-            ink.name(look.px(4), y, heading.text, look.bold, heading.klass, room)
+            painter.name(theme.px(4), y, heading.text, theme.bold, heading.klass, room)
 
-    def _paint_cell(self, ink: Ink, left: float, top: float, width: float, height: float, cell: Cell) -> None:
-        look, colors = ink.look, ink.colors
+    def _paint_cell(self, painter: Painter, left: float, top: float, width: float, height: float, cell: Cell) -> None:
+        theme, colors = painter.theme, painter.colors
         if cell.boxed or cell.fill is not None:
             outline = cell.outline or (colors.outline if cell.boxed else None)
-            ink.cell_box(
+            painter.cell_box(
                 int(left), int(top), int(width), int(height), cell.fill or colors.card, outline, bool(cell.outline)
             )
-        x, y, room = left + width - look.px(6), top + height / 2, width - look.px(10)
+        x, y, room = left + width - theme.px(6), top + height / 2, width - theme.px(10)
         if cell.klass is not None:
-            ink.name(x, y, cell.text, look.small_bold, cell.klass, room, RIGHT)
+            painter.name(x, y, cell.text, theme.small_bold, cell.klass, room, RIGHT)
             return
         if cell.under:
-            ink.text(x, y + look.px(8), cell.under, look.tiny.fitted(cell.under, room), colors.muted, RIGHT)
-            y -= look.px(6)
+            painter.text(x, y + theme.px(8), cell.under, theme.tiny.fitted(cell.under, room), colors.muted, RIGHT)
+            y -= theme.px(6)
         roomy = self._roomy
-        type_ = (look.large_bold if roomy else look.bold) if cell.bold else (look.large if roomy else look.body)
-        length = ink.text(x, y, cell.text, type_.fitted(cell.text, room), cell.color or colors.text, RIGHT)
+        type_ = (theme.large_bold if roomy else theme.bold) if cell.bold else (theme.large if roomy else theme.body)
+        length = painter.text(x, y, cell.text, type_.fitted(cell.text, room), cell.color or colors.text, RIGHT)
         if cell.underline is not None:
-            ink.pen(cell.underline, 1, cell.dashed)
-            below = round(y + look.px(8)) + 0.5
-            ink.painter.drawLine(QPointF(x - length, below), QPointF(x, below))
+            painter.pen(cell.underline, 1, cell.dashed)
+            below = round(y + theme.px(8)) + 0.5
+            painter.qt.drawLine(QPointF(x - length, below), QPointF(x, below))
 
-    def _paint_footer(self, ink: Ink, top: float) -> None:
+    def _paint_footer(self, painter: Painter, top: float) -> None:
         for column, (left, width) in self.frame.columns.items():
-            cell = self.sheet.footer(column, ink.colors)
+            cell = self.sheet.footer(column, painter.colors)
             if cell and column == HEADING:
-                self._paint_row_heading(ink, QRectF(0, top, 2 * width, ink.look.px(22)), Heading(cell.text))
+                self._paint_row_heading(painter, QRectF(0, top, 2 * width, painter.theme.px(22)), Heading(cell.text))
             elif cell:
-                self._paint_cell(ink, left, top - 1, width, ink.look.px(24), cell)
+                self._paint_cell(painter, left, top - 1, width, painter.theme.px(24), cell)

@@ -9,8 +9,8 @@ from losslab.core.analysis.workbench.lossmap import LossMap, contours
 from losslab.core.base.arrays import Floats
 from losslab.core.base.numerals import brief
 from losslab.gui.kit.chart import Chart
-from losslab.gui.kit.look import blend, faded
 from losslab.gui.kit.ranges import sound, ticks
+from losslab.gui.kit.theme import blend, faded
 
 LEVELS = 12
 DEEPEST = 0.3  # the share of accent in the highest ground: any more, and lines on it fall below 3:1
@@ -42,11 +42,11 @@ class Relief:
 
     def shade(self, chart: Chart) -> None:
         surface, colors, (low, high) = self.surface, chart.colors, self.span
-        if chart.look.theme not in self._images:
+        if chart.theme.name not in self._images:
             shares = np.sqrt((surface.loss - low) / (high - low))  # the root spends more shades near the bottom
             top = blend(colors.accent, colors.card, DEEPEST)
-            self._images[chart.look.theme] = shaded(shares, colors.card, top).convertedTo(QImage.Format.Format_RGB32)
-        chart.picture(self._images[chart.look.theme], _cells(surface.across), _cells(surface.up))
+            self._images[chart.theme.name] = shaded(shares, colors.card, top).convertedTo(QImage.Format.Format_RGB32)
+        chart.picture(self._images[chart.theme.name], _cells(surface.across), _cells(surface.up))
 
     def trace(self, chart: Chart, color: QColor, dashed: bool = False, labelled: bool = True) -> None:
         for index, (level, lines) in enumerate(self.lines.items()):

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from PySide6.QtGui import QPainter, QPixmap
 from PySide6.QtWidgets import QWidget
 
-from losslab.gui.kit.ink import Ink
+from losslab.gui.kit.painter import Painter
 
 
 class Layer:
@@ -16,43 +16,43 @@ class Layer:
         self._key: object = None
         self._pixels = QPixmap()
 
-    def paint(self, ink: Ink, widget: QWidget, subject: object, draw: Callable[[], None]) -> None:
-        """Cover everything with what `draw` paints with this ink."""
-        if self._key_for(ink, widget, subject) == self._key:
-            ink.painter.drawPixmap(0, 0, self._pixels)
+    def paint(self, painter: Painter, widget: QWidget, subject: object, draw: Callable[[], None]) -> None:
+        """Cover everything with what `draw` paints with this painter."""
+        if self._key_for(painter, widget, subject) == self._key:
+            painter.qt.drawPixmap(0, 0, self._pixels)
         else:
-            with self.touched_up(ink, widget, subject):
+            with self.touched_up(painter, widget, subject):
                 draw()
 
-    def _key_for(self, ink: Ink, widget: QWidget, subject: object) -> object:
-        if exporting(ink.painter, widget):
+    def _key_for(self, painter: Painter, widget: QWidget, subject: object) -> object:
+        if exporting(painter.qt, widget):
             return object()
-        return subject, ink.look, ink.bounds, widget.devicePixelRatioF()
+        return subject, painter.theme, painter.bounds, widget.devicePixelRatioF()
 
     @contextmanager
-    def touched_up(self, ink: Ink, widget: QWidget, subject: object) -> Iterator[bool]:
-        """Let the ink paint on the kept pixels, and then show them. Yield whether they are blank."""
-        screen, key, ratio = ink.painter, self._key_for(ink, widget, subject), widget.devicePixelRatioF()
+    def touched_up(self, painter: Painter, widget: QWidget, subject: object) -> Iterator[bool]:
+        """Let the painter paint on the kept pixels, and then show them. Yield whether they are blank."""
+        screen, key, ratio = painter.qt, self._key_for(painter, widget, subject), widget.devicePixelRatioF()
         blank, self._key = key != self._key, None
         if exporting(screen, widget):
             yield True
             return
-        if self._pixels.size() != (size := ink.bounds.size().toSize() * ratio):
+        if self._pixels.size() != (size := painter.bounds.size().toSize() * ratio):
             self._pixels = QPixmap(size)
         if blank:
             self._pixels.setDevicePixelRatio(ratio)
-            self._pixels.fill(ink.colors.card)
+            self._pixels.fill(painter.colors.card)
         try:
-            with QPainter(self._pixels) as ink.painter:
-                ink.painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            with QPainter(self._pixels) as painter.qt:
+                painter.qt.setRenderHint(QPainter.RenderHint.Antialiasing)
                 yield blank
         finally:
-            ink.painter = screen
+            painter.qt = screen
         self._key = key
         screen.drawPixmap(0, 0, self._pixels)
 
 
-def exporting(painter: QPainter, widget: QWidget) -> bool:
+def exporting(qt: QPainter, widget: QWidget) -> bool:
     """A saved picture gets the shapes themselves, as sharp as it can show them."""
-    engine = painter.paintEngine()
-    return engine.type() != engine.Type.Raster or painter.deviceTransform().m11() != widget.devicePixelRatioF()
+    engine = qt.paintEngine()
+    return engine.type() != engine.Type.Raster or qt.deviceTransform().m11() != widget.devicePixelRatioF()

@@ -6,12 +6,12 @@ from PySide6.QtCore import QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter
 
 from losslab.core.base.arrays import Floats
-from losslab.gui.kit.ink import Ink
+from losslab.gui.kit.painter import Painter
 
 MOST_BARS = 64
 
 
-def draw_picture(ink: Ink, box: QRectF, pixels: NDArray[np.uint8], smooth: bool = False) -> None:
+def draw_picture(painter: Painter, box: QRectF, pixels: NDArray[np.uint8], smooth: bool = False) -> None:
     """Draw bytes (height, width, 1 or 3) as large as will fit."""
     height, width, channels = pixels.shape
     layout = QImage.Format.Format_RGB888 if channels == 3 else QImage.Format.Format_Grayscale8
@@ -19,8 +19,8 @@ def draw_picture(ink: Ink, box: QRectF, pixels: NDArray[np.uint8], smooth: bool 
     image = QImage(content, width, height, width * channels, layout).convertedTo(QImage.Format.Format_RGB32)
     target = QRectF(box.topLeft(), QSizeF(width, height).scaled(box.size(), Qt.AspectRatioMode.KeepAspectRatio))
     target.moveCenter(box.center())
-    ink.painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, smooth)
-    ink.painter.drawImage(target.toRect(), image)
+    painter.qt.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, smooth)
+    painter.qt.drawImage(target.toRect(), image)
 
 
 def bar_slots(box: QRectF, count: int) -> list[QRectF]:
@@ -30,13 +30,13 @@ def bar_slots(box: QRectF, count: int) -> list[QRectF]:
     return [QRectF(box.left() + 3 + index * pitch, box.top(), pitch, box.height()) for index in range(count)]
 
 
-def draw_bars(ink: Ink, box: QRectF, values: Floats, limit: float, color: QColor) -> None:
+def draw_bars(painter: Painter, box: QRectF, values: Floats, limit: float, color: QColor) -> None:
     """Draw numbers as bars up and down from a middle line. Past a limit, only the first ones."""
     values = values[:MOST_BARS]
-    ink.box(box, ink.colors.page, radius=4)
+    painter.box(box, painter.colors.page, radius=4)
     middle, shares = box.center().y(), np.clip(values / (limit or 1), -1, 1).tolist()
     for slot, share in zip(bar_slots(box, len(values)), shares, strict=True):
         height = share * (box.height() / 2 - 3)
         bar = QRectF(slot.left() + 0.1 * slot.width(), middle - height, 0.8 * slot.width(), height)
-        ink.painter.fillRect(bar.normalized(), color)
-    ink.line(box.left() + 2, middle, box.right() - 2, middle, ink.colors.border)
+        painter.qt.fillRect(bar.normalized(), color)
+    painter.line(box.left() + 2, middle, box.right() - 2, middle, painter.colors.border)

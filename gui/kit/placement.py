@@ -23,7 +23,7 @@ class Place(NamedTuple):
     ring: int  # how many labels' heights away from its point
 
 
-class Habit:
+class LabelCache:
     """Where a plot's labels were last. In a movement they stay there while they can, which is calmer and quicker."""
 
     def __init__(self) -> None:
@@ -41,8 +41,8 @@ class Habit:
 class Placer:
     """One frame's obstacles, in pixels."""
 
-    def __init__(self, area: QRectF, gap: float, habit: Habit) -> None:
-        self._area, self._gap, self._habit = area, gap, habit
+    def __init__(self, area: QRectF, gap: float, label_cache: LabelCache) -> None:
+        self._area, self._gap, self._label_cache = area, gap, label_cache
         self.taken: list[tuple[float, float, float, float]] = []  # left, top, right, bottom
         self._curves: list[tuple[Floats, Floats]] = []
         self._points: Floats | None = None
@@ -51,10 +51,10 @@ class Placer:
         self._curves.append((xs, ys))
 
     def place(self, index: int, x: float, y: float, width: float, height: float, only_near: bool) -> Place | None:
-        habit = self._habit
-        choice = habit.choices.get(index) if (habit.frame + index) % RETHINK_EVERY else None
+        label_cache = self._label_cache
+        choice = label_cache.choices.get(index) if (label_cache.frame + index) % RETHINK_EVERY else None
         if choice is None or not self._is_free(*self._corner(choice, x, y, width, height), width, height):
-            choice = habit.choices[index] = self._best(x, y, width, height)
+            choice = label_cache.choices[index] = self._best(x, y, width, height)
         left, top = self._corner(choice, x, y, width, height)
         ring = choice // len(_AROUND)
         if only_near and (ring or not self._is_free(left, top, width, height)):

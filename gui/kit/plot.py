@@ -15,13 +15,13 @@ from PySide6.QtWidgets import QGraphicsItem, QGraphicsView, QSizePolicy
 
 from losslab.core.base.numerals import brief
 from losslab.gui.kit.chart import Chart
-from losslab.gui.kit.guide import ARROWS, STRIDES, Guide
-from losslab.gui.kit.ink import CENTRE, RIGHT
 from losslab.gui.kit.layer import Layer
-from losslab.gui.kit.look import look_of
-from losslab.gui.kit.placement import Habit
+from losslab.gui.kit.navigation import ARROWS, STRIDES, KeyboardNavigation
+from losslab.gui.kit.painter import CENTRE, RIGHT
+from losslab.gui.kit.placement import LabelCache
 from losslab.gui.kit.ranges import Span, power_ticks, sound, ticks
 from losslab.gui.kit.spoken import Spoken, announce, lines, listed
+from losslab.gui.kit.theme import theme_of
 
 _ZOOMS = {Qt.Key.Key_Plus: 0.8, Qt.Key.Key_Equal: 0.8, Qt.Key.Key_Minus: 1.25}
 PAN = 0.1  # of the view, for one key press
@@ -37,9 +37,9 @@ class _Marks(QGraphicsItem):
     def boundingRect(self) -> QRectF:
         return self._everywhere
 
-    def paint(self, painter: QPainter, *_: Any, **__: Any) -> None:
+    def paint(self, qt: QPainter, *_: Any, **__: Any) -> None:
         try:
-            self._paint(painter)
+            self._paint(qt)
         except Exception:  # left to pass through Qt's scene, it would crash the process
             sys.excepthook(*sys.exc_info())
 
@@ -64,12 +64,12 @@ class Plot(pg.GraphicsView, Spoken):  # type: ignore[misc]
         self.x_powers = False  # whether x is a logarithm
         self.headroom, self.footroom = 9, 0  # unscaled pixels above and below the axes, for the panel to draw in
         self.sideroom = 10  # and to their right
-        self.guide = Guide(self, self.pointed, self.picked)
+        self.navigation = KeyboardNavigation(self, self.pointed, self.picked)
         self.held = 0  # the handle that a drag or the arrow keys move
         self._said: list[str] = []  # the text that the panel wrote, besides its labels
         self._grip: QPointF | None = None  # from the mouse to the handle being dragged
         self._panning = False
-        self._habit, self._axes = Habit(), Layer()
+        self._label_cache, self._axes = LabelCache(), Layer()
 
         self.view = pg.ViewBox(enableMenu=False, enableMouse=False, defaultPadding=0)
         self.view.disableAutoRange()
@@ -96,7 +96,7 @@ class Plot(pg.GraphicsView, Spoken):  # type: ignore[misc]
         return self.minimumSizeHint()
 
     def minimumSizeHint(self) -> QSize:
-        return QSize(100, look_of(self).px(84))
+        return QSize(100, theme_of(self).px(84))
 
     def redraw(self, x: Span | None = None, y: Span | None = None) -> None:
         self.spans = (sound(x) if x else self.spans[0], sound(y) if y else self.spans[1])
@@ -105,9 +105,9 @@ class Plot(pg.GraphicsView, Spoken):  # type: ignore[misc]
     def allow_zoom(self, x: bool, y: bool = False) -> None:
         self.view.setMouseEnabled(x, y)
 
-    def _paint(self, painter: QPainter) -> None:
-        look, bounds = look_of(self), QRectF(self.viewport().rect())
-        colors, type_, px = look.colors, look.small, look.px
+    def _paint(self, qt: QPainter) -> None:
+        theme, bounds = theme_of(self), QRectF(self.viewport().rect())
+        colors, type_, px = theme.colors, theme.small, theme.px
         top = px(self.headroom + 15 * bool(self.y_title))
         below = px(self.footroom + 20 * self.x_ticks + 18 * bool(self.x_title)) or px(8)
         height = max(10.0, bounds.height() - top - below)
@@ -116,8 +116,8 @@ class Plot(pg.GraphicsView, Spoken):  # type: ignore[misc]
             up = ticks(self.spans[1], height / px(16))
         left = round(max([px(20), *(type_.width(text) for _, text in up)]) + px(8)) if up else px(4)
         area = QRectF(left, top, max(10.0, bounds.width() - left - px(self.sideroom)), height)
-        chart = self.chart = Chart(painter, look, bounds, area, self.spans, self._habit)
-        self._habit.next_frame()
+        chart = self.chart = Chart(qt, theme, bounds, area, self.spans, self._label_cache)
+        self._label_cache.next_frame()
 
         axes = (self.spans, area, self.x_title, self.y_title, self.x_ticks, self.y_ticks, self.x_powers, self.grid)
         self._axes.paint(chart, self, axes, lambda: self._draw_axes(chart, up))
@@ -126,19 +126,19 @@ class Plot(pg.GraphicsView, Spoken):  # type: ignore[misc]
         self._draw(chart)
         self._said = chart.written.copy()
         chart.place_labels()
-        if self.guide.shows_focus(chart):
-            self.guide.paint_focus(chart)
+        if self.navigation.shows_focus(chart):
+            self.navigation.paint_focus(chart)
             if len(chart.handles) > 1:
                 held = chart.handles[self.held % len(chart.handles)][0].center()
                 chart.disc(held.x(), min(held.y(), bounds.bottom()), 12, None, colors.accent)
 
     def _draw_axes(self, chart: Chart, up: list[tuple[float, str]]) -> None:
-        colors, type_, px, area = chart.colors, chart.look.small, chart.look.px, chart.area
-        chart.painter.fillRect(chart.bounds, colors.card)
+        colors, type_, px, area = chart.colors, chart.theme.small, chart.theme.px, chart.area
+        chart.qt.fillRect(chart.bounds, colors.card)
         for value, text in up:
             y = round(chart.py(value))
             if self.grid:
-                chart.painter.fillRect(QRectF(area.left(), y, area.width(), 1), colors.grid if value else colors.border)
+                chart.qt.fillRect(QRectF(area.left(), y, area.width(), 1), colors.grid if value else colors.border)
             chart.text(area.left() - px(7), y, text, type_, colors.muted, RIGHT)
         if self.x_ticks:
             self._write_x_ticks(chart)
@@ -149,7 +149,7 @@ class Plot(pg.GraphicsView, Spoken):  # type: ignore[misc]
             chart.text(0, px(8), type_.elided(self.y_title, chart.bounds.width()), type_, colors.muted)
 
     def _write_x_ticks(self, chart: Chart) -> None:
-        type_, area, px = chart.look.small, chart.area, chart.look.px
+        type_, area, px = chart.theme.small, chart.area, chart.theme.px
         mark = power_ticks if self.x_powers else ticks
         across = mark(self.spans[0], area.width() / px(48))
         if len(across) < 3:
@@ -250,14 +250,14 @@ class Plot(pg.GraphicsView, Spoken):  # type: ignore[misc]
         event.ignore()  # the panel has the menu
 
     def focusInEvent(self, event: QFocusEvent) -> None:
-        self.guide.follow_focus(event)
+        self.navigation.follow_focus(event)
         self.redraw()
 
     focusOutEvent = focusInEvent
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         moves = bool(self.chart and self.chart.handles)
-        event.setAccepted(self.guide.take_key(event, self.chart, arrows=not moves) or self._take_key(event))
+        event.setAccepted(self.navigation.take_key(event, self.chart, arrows=not moves) or self._take_key(event))
         if event.isAccepted():
             self.redraw()
             announce(self)
@@ -300,11 +300,11 @@ class Plot(pg.GraphicsView, Spoken):  # type: ignore[misc]
         return self.chart
 
     def _readings(self, chart: Chart) -> str:
-        return listed([self.guide.place(), *chart.labelled])
+        return listed([self.navigation.place(), *chart.labelled])
 
     def spoken_value(self) -> str:
         chart = self._fresh_chart()
-        return (self.guide.spot_name(chart) or self._readings(chart)) if chart else ""
+        return (self.navigation.spot_name(chart) or self._readings(chart)) if chart else ""
 
     def spoken_summary(self) -> str:
         if (chart := self._fresh_chart()) is None:
@@ -318,4 +318,4 @@ class Plot(pg.GraphicsView, Spoken):  # type: ignore[misc]
             )
             if shown and title
         )
-        return lines([listed(axes), self.guide.summary(chart) or listed(self._said), self._readings(chart)])
+        return lines([listed(axes), self.navigation.summary(chart) or listed(self._said), self._readings(chart)])

@@ -3,7 +3,7 @@
 from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent
 
-from losslab.gui.kit.guide import ARROWS
+from losslab.gui.kit.navigation import ARROWS
 from losslab.gui.kit.plot import Plot
 
 STEPS = 40  # key presses from one side to the other

@@ -21,7 +21,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from losslab.core.base.markup import Run, runs
-from losslab.gui.kit.look import Type, look_of, type_of
+from losslab.gui.kit.theme import Type, theme_of, type_of
 
 LONGEST_FORMULA = 400  # characters; a longer one is shown as typed
 TALLEST_FORMULA = 40  # ems
@@ -82,17 +82,17 @@ class _Formulas(QPyTextObject):
         return QSizeF(made.width, made.above + display * max(0, made.below - 0.05)) * em
 
     def drawObject(
-        self, painter: QPainter, box: QRectF | QRect, document: QTextDocument, position: int, style: QTextFormat
+        self, qt: QPainter, box: QRectF | QRect, document: QTextDocument, position: int, style: QTextFormat
     ) -> None:
         from PySide6.QtSvg import QSvgRenderer
 
         made, em = self._measured(document, style)
         svg = made.svg.replace('"black"', f'"{style.foreground().color().name()}"')
         place = QRectF(box.left(), box.top(), box.width(), (made.above + made.below) * em)
-        painter.save()
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        QSvgRenderer(svg.encode()).render(painter, place)
-        painter.restore()
+        qt.save()
+        qt.setRenderHint(QPainter.RenderHint.Antialiasing)
+        QSvgRenderer(svg.encode()).render(qt, place)
+        qt.restore()
 
 
 def typeset(text: str, type_: Type, color: QColor, width: float) -> QTextDocument:
@@ -158,7 +158,7 @@ class Flowing(QWidget):
         self.setSizePolicy(policy)
 
     def sizeHint(self) -> QSize:
-        return QSize(look_of(self).px(200), 0)
+        return QSize(theme_of(self).px(200), 0)
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() in (QEvent.Type.StyleChange, QEvent.Type.FontChange):
@@ -179,7 +179,7 @@ class Prose(Flowing):
         return [self.text]
 
     def say(self, text: str, role: str | None = None, pixels: float | None = None) -> None:
-        """`role` names one of the look's colours."""
+        """`role` names one of the theme's colours."""
         wanted = (text, role or self._role, pixels or self.pixels)
         if wanted != (self.text, self._role, self.pixels):
             self.text, self._role, self.pixels = wanted
@@ -188,11 +188,11 @@ class Prose(Flowing):
             self.update()
 
     def _document(self, width: int) -> QTextDocument:
-        look = look_of(self)
-        key = (self.text, self._role, self.pixels, look)
+        theme = theme_of(self)
+        key = (self.text, self._role, self.pixels, theme)
         if not self._set or self._set[0] != key:
-            type_ = type_of(look.px(self.pixels), self._bold)
-            self._set = key, typeset(self.text, type_, getattr(look.colors, self._role), width)
+            type_ = type_of(theme.px(self.pixels), self._bold)
+            self._set = key, typeset(self.text, type_, getattr(theme.colors, self._role), width)
         if self._set[1].textWidth() != width:
             self._set[1].setTextWidth(width)
         return self._set[1]
@@ -201,5 +201,5 @@ class Prose(Flowing):
         return math.ceil(self._document(width).size().height()) + 1 if self.text else 0
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            self._document(self.width()).drawContents(painter)
+        with QPainter(self) as qt:
+            self._document(self.width()).drawContents(qt)

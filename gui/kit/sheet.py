@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QMenu
 from losslab.core.base.files import Row
 from losslab.core.base.messages import Refusal
 from losslab.core.base.numerals import parse
-from losslab.gui.kit.look import Colors
+from losslab.gui.kit.theme import Colors
 
 HEADING = -1  # the row of column headings, or the column of row headings
 

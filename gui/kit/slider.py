@@ -13,9 +13,9 @@ from losslab.core.base import numerals
 from losslab.core.base.messages import Refusal
 from losslab.gui.kit.controls import caption
 from losslab.gui.kit.entry import NumberField
-from losslab.gui.kit.ink import Ink
-from losslab.gui.kit.look import look_of
+from losslab.gui.kit.painter import Painter
 from losslab.gui.kit.spoken import Spoken, announce, lines
+from losslab.gui.kit.theme import theme_of
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ class Slider(QSlider, Spoken):
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
 
     def sizeHint(self) -> QSize:
-        return QSize(look_of(self).px(50), look_of(self).px(24))
+        return QSize(theme_of(self).px(50), theme_of(self).px(24))
 
     def spoken_value(self) -> str:
         return self.reading
@@ -77,26 +77,26 @@ class Slider(QSlider, Spoken):
             announce(self)
 
     def x_of(self, stop: float) -> float:
-        inset = look_of(self).px(10)
+        inset = theme_of(self).px(10)
         return inset + (self.width() - 2 * inset) * stop / max(1, self.maximum())
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        look = look_of(self)
-        colors, middle, half = look.colors, self.height() / 2, look.px(2)
-        with QPainter(self) as painter:
-            painter.fillRect(self.rect(), colors.card)
-            ink = Ink(painter, look, QRectF(self.rect()))
+        theme = theme_of(self)
+        colors, middle, half = theme.colors, self.height() / 2, theme.px(2)
+        with QPainter(self) as qt:
+            qt.fillRect(self.rect(), colors.card)
+            painter = Painter(qt, theme, QRectF(self.rect()))
             track = QRectF(self.x_of(0), middle - half, self.x_of(self.maximum()) - self.x_of(0), 2 * half)
-            ink.box(track.adjusted(0, half / 2, 0, -half / 2), colors.outline, radius=1)
+            painter.box(track.adjusted(0, half / 2, 0, -half / 2), colors.outline, radius=1)
             if self.mark is not None:
                 track.setRight(self.x_of(self.mark))
-                ink.box(track, colors.text, radius=2)
-                ink.line(track.right(), middle - 3 * half, track.right(), middle + 3 * half, colors.text, 2)
+                painter.box(track, colors.text, radius=2)
+                painter.line(track.right(), middle - 3 * half, track.right(), middle + 3 * half, colors.text, 2)
             x = self.x_of(self.value())
             if self.hasFocus():
-                ink.disc(x, middle, 10, colors.accent)
-                ink.disc(x, middle, 8, colors.card)
-            ink.disc(x, middle, 6.5, colors.accent if self.isEnabled() else colors.muted)
+                painter.disc(x, middle, 10, colors.accent)
+                painter.disc(x, middle, 8, colors.card)
+            painter.disc(x, middle, 6.5, colors.accent if self.isEnabled() else colors.muted)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton:

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
-from losslab.gui.kit.ink import Ink
-from losslab.gui.kit.look import Look
+from losslab.gui.kit.painter import Painter
+from losslab.gui.kit.theme import Theme
 
 OFF_COURSE = 3  # how much more a pixel to the side counts than one straight ahead
 
@@ -21,11 +21,11 @@ def spot_at(x: float, y: float, reach: float, link: Hashable) -> Spot:
     return Spot(QRectF(x - reach, y - reach, 2 * reach, 2 * reach), link)
 
 
-class Sketch(Ink):
+class Sketch(Painter):
     """Ink that can also list its links."""
 
-    def __init__(self, painter: QPainter, look: Look, bounds: QRectF) -> None:
-        super().__init__(painter, look, bounds)
+    def __init__(self, qt: QPainter, theme: Theme, bounds: QRectF) -> None:
+        super().__init__(qt, theme, bounds)
         self._spots: list[Spot] = []
         self.more_spots: Callable[[], Iterable[Spot]] = tuple  # for too many to list in every frame
 

@@ -1,4 +1,4 @@
-"""The look, applied to Qt's own widgets."""
+"""The theme, applied to Qt's own widgets."""
 
 from collections.abc import Iterable
 from functools import cache
@@ -6,15 +6,15 @@ from functools import cache
 from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QWidget
 
-from losslab.gui.kit.look import Look
 from losslab.gui.kit.spoken import serve_screen_readers
+from losslab.gui.kit.theme import Theme
 
 
-def dress(window: QWidget, look: Look, parts: Iterable[QWidget] | None = None) -> None:
-    """Give a window this look. Restyling is slow, so it can be limited to the `parts` that are in use."""
+def dress(window: QWidget, theme: Theme, parts: Iterable[QWidget] | None = None) -> None:
+    """Give a window this theme. Restyling is slow, so it can be limited to the `parts` that are in use."""
     serve_screen_readers()
-    window.look = look  # type: ignore[attr-defined]
-    colors, palette, role = look.colors, QPalette(look.colors.card, look.colors.page), QPalette.ColorRole
+    window.theme = theme  # type: ignore[attr-defined]
+    colors, palette, role = theme.colors, QPalette(theme.colors.card, theme.colors.page), QPalette.ColorRole
     for roles, color in (
         ((role.WindowText, role.Text, role.ButtonText, role.ToolTipText), colors.text),
         ((role.Base, role.ToolTipBase), colors.card),
@@ -25,17 +25,17 @@ def dress(window: QWidget, look: Look, parts: Iterable[QWidget] | None = None) -
             palette.setColor(each, color)
     window.setPalette(palette)
     for part in [window] if parts is None else parts:
-        wear(part, look)
+        wear(part, theme)
 
 
-def wear(part: QWidget, look: Look) -> None:
-    if part.styleSheet() != _style_sheet(look):
-        part.setStyleSheet(_style_sheet(look))
+def wear(part: QWidget, theme: Theme) -> None:
+    if part.styleSheet() != _style_sheet(theme):
+        part.setStyleSheet(_style_sheet(theme))
 
 
 @cache
-def _style_sheet(look: Look) -> str:
-    px, colors = look.px, look.colors
+def _style_sheet(theme: Theme) -> str:
+    px, colors = theme.px, theme.colors
     page, card, border, wash = (each.name() for each in (colors.page, colors.card, colors.border, colors.wash))
     text, muted, accent, alarm = (each.name() for each in (colors.text, colors.muted, colors.accent, colors.alarm))
     on_accent, outline = colors.on_accent.name(), colors.outline.name()

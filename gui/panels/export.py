@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QWidget
 
 from losslab.core.base.files import Row, table_text, write_atomically
 from losslab.core.base.messages import Refusal
-from losslab.gui.kit.look import look_of
+from losslab.gui.kit.theme import theme_of
 
 SCREEN_ONLY = "screenOnly"  # a widget with this property is left out of pictures
 DOTS_PER_INCH = 96
@@ -33,9 +33,9 @@ def _tidied(widget: QWidget) -> Iterator[None]:
 
 
 def _paint(widget: QWidget, device: QPaintDevice) -> None:
-    with _tidied(widget), QPainter(device) as painter:
-        painter.fillRect(widget.rect(), look_of(widget).colors.card)
-        widget.render(painter, QPoint(), renderFlags=QWidget.RenderFlag.DrawChildren)
+    with _tidied(widget), QPainter(device) as qt:
+        qt.fillRect(widget.rect(), theme_of(widget).colors.card)
+        widget.render(qt, QPoint(), renderFlags=QWidget.RenderFlag.DrawChildren)
 
 
 def image_of(widget: QWidget, zoom: float = 2) -> QImage:
@@ -57,8 +57,8 @@ def _svg(widget: QWidget, buffer: QBuffer) -> None:
     generator.setViewBox(QRect(QPoint(), widget.size()))
     generator.setTitle("LossLab")
     generator.setDescription("")
-    with QPainter(generator) as painter:
-        recording.play(painter)
+    with QPainter(generator) as qt:
+        recording.play(qt)
 
 
 def _pdf(widget: QWidget, buffer: QBuffer) -> None:

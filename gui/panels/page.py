@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QLayout, QWidget
 
 from losslab.gui.kit.controls import column
 from losslab.gui.kit.entry import Entry
-from losslab.gui.kit.look import look_of
+from losslab.gui.kit.theme import theme_of
 from losslab.gui.panels.arrangement import GAP, Room, Split, beside, layout_of, leaves, pruned, stacked
 from losslab.gui.panels.panel import Panel
 from losslab.gui.panels.placeholders import Cover, Pager
@@ -89,7 +89,7 @@ class Page(QWidget):
         return False
 
     def fitting_side_width(self) -> int:
-        return look_of(self).px(SIDE_WIDTH)
+        return theme_of(self).px(SIDE_WIDTH)
 
     def narrow(self, scope: Scope) -> None:
         if scope != self.scope:
@@ -105,7 +105,7 @@ class Page(QWidget):
         else:
             keyed = {panel.key: panel for panel in self.panels if self.suits(panel)}
             wanted = [keyed[key] for key in scope.only or keyed if key in keyed]
-        state = (scope, wanted, self.size(), look_of(self), self.fitting_side_width(), self.pager.turn)
+        state = (scope, wanted, self.size(), theme_of(self), self.fitting_side_width(), self.pager.turn)
         if state != self._state:
             self._state = state
             for panel in (each for each in wanted if each not in self.shown):
@@ -115,7 +115,7 @@ class Page(QWidget):
             panel.follow()
 
     def _arrange(self, wanted: list[Panel]) -> None:
-        few, scale = bool(self.scope.only or self.scope.alone or self.is_sparse()), look_of(self).scale
+        few, scale = bool(self.scope.only or self.scope.alone or self.is_sparse()), theme_of(self).scale
         sections = [each for each in wanted if each in self._sections and not (few and each.property(GROWS))]
         sections, strips = (
             ([], []) if self.scope.alone else (sections, [each for each in wanted if each is self._strip])

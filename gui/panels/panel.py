@@ -15,9 +15,9 @@ from losslab.core.scene.scene import Scene
 from losslab.gui.kit.canvas import Canvas, Note
 from losslab.gui.kit.controls import add_action, caption, column, more_button, row, switch
 from losslab.gui.kit.grid import Grid
-from losslab.gui.kit.look import look_of
 from losslab.gui.kit.plot import Plot
 from losslab.gui.kit.slider import Setting
+from losslab.gui.kit.theme import theme_of
 from losslab.gui.panels import export
 from losslab.gui.panels.summaries import summary
 from losslab.gui.state import dialogs
@@ -127,7 +127,7 @@ class Panel(QFrame):
         return scene.result, scene.classes, scene.objective, selection, store.document, store.dragging, store.running
 
     def follow(self) -> None:
-        subject = (self.subject(), look_of(self), self.store.withholding)
+        subject = (self.subject(), theme_of(self), self.store.withholding)
         if subject == self._followed[0]:
             return
         self._followed = subject, self.scene  # keeping the scene keeps the ids of its arrays from being reused

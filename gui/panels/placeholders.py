@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QFrame, QWidget
 
 from losslab.gui.kit.canvas import Canvas
 from losslab.gui.kit.controls import button, caption, column, row
-from losslab.gui.kit.ink import CENTRE, Ink
-from losslab.gui.kit.look import look_of, type_of
+from losslab.gui.kit.painter import CENTRE, Painter
+from losslab.gui.kit.theme import theme_of, type_of
 from losslab.gui.panels.panel import Panel
 
 
@@ -31,7 +31,7 @@ class Cover(QFrame):
             self._body.Direction.LeftToRight if low and framed else self._body.Direction.TopToBottom
         )
         self._body.setContentsMargins(*(13, 4 if low else 11, 11, 4 if low else 11) if framed else (0, 0, 0, 0))
-        self.face.setMinimumHeight(look_of(self).px(28 if framed else 60))
+        self.face.setMinimumHeight(theme_of(self).px(28 if framed else 60))
         if framed != (self.objectName() == "card"):
             self.setObjectName("card" * framed)
             self.style().polish(self)
@@ -40,14 +40,16 @@ class Cover(QFrame):
     def _words(self) -> str:
         return self.tr("Hidden until you have made your prediction")
 
-    def _draw(self, ink: Ink) -> None:
-        look, middle = ink.look, ink.bounds.center()
-        ink.box(ink.bounds, ink.colors.page, radius=8)
-        tall = ink.bounds.height() > look.px(110)
+    def _draw(self, painter: Painter) -> None:
+        theme, middle = painter.theme, painter.bounds.center()
+        painter.box(painter.bounds, painter.colors.page, radius=8)
+        tall = painter.bounds.height() > theme.px(110)
         if tall:
-            ink.text(middle.x(), middle.y() - look.px(14), "?", type_of(look.px(44), True), ink.colors.accent, CENTRE)
-        type_ = look.body.fitted(self._words(), ink.bounds.width() - 8)
-        ink.text(middle.x(), middle.y() + look.px(28) * tall, self._words(), type_, ink.colors.muted, CENTRE)
+            painter.text(
+                middle.x(), middle.y() - theme.px(14), "?", type_of(theme.px(44), True), painter.colors.accent, CENTRE
+            )
+        type_ = theme.body.fitted(self._words(), painter.bounds.width() - 8)
+        painter.text(middle.x(), middle.y() + theme.px(28) * tall, self._words(), type_, painter.colors.muted, CENTRE)
 
 
 class Pager(QWidget):

@@ -13,8 +13,8 @@ from losslab.core.scene import edits, paste, reshape
 from losslab.core.scene.objective import LOSSES
 from losslab.core.scene.scene import Scene
 from losslab.gui.kit.controls import MenuButton, add_action
-from losslab.gui.kit.look import Colors
 from losslab.gui.kit.sheet import HEADING, Cell, step_for
+from losslab.gui.kit.theme import Colors
 from losslab.gui.kit.words import worded
 from losslab.gui.panels.export import SCREEN_ONLY
 from losslab.gui.panels.tables import ClassThings, ExampleThings, SceneSheet, TablePanel

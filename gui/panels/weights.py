@@ -10,8 +10,8 @@ from losslab.core.scene import edits, paste
 from losslab.core.scene.scene import BIAS, Weight
 from losslab.gui.kit.controls import button
 from losslab.gui.kit.entry import NumberField
-from losslab.gui.kit.look import Colors
 from losslab.gui.kit.sheet import Cell, step_for
+from losslab.gui.kit.theme import Colors
 from losslab.gui.panels.export import SCREEN_ONLY
 from losslab.gui.panels.tables import ClassThings, FeatureThings, SceneSheet, TablePanel
 from losslab.gui.state.store import Store

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFrame, QMenu, QWidget
 from losslab.core.io import presets
 from losslab.gui.kit.controls import MenuButton, add_action, caption, row, switch
 from losslab.gui.kit.entry import restyle
-from losslab.gui.kit.look import look_of
+from losslab.gui.kit.theme import theme_of
 from losslab.gui.kit.words import worded
 from losslab.gui.pages.catalogue import PAGES
 from losslab.gui.shell.menus import Menus
@@ -80,19 +80,19 @@ class Header(QFrame):
 
     def fit(self) -> None:
         """As room runs out, the name is shortened, then the brand goes, then the tabs fold into a menu."""
-        look = look_of(self)
+        theme = theme_of(self)
 
         def width(*parts: QWidget) -> int:
             return sum(part.sizeHint().width() + SPACING for part in parts)
 
-        room = self.window().width() - 24 - width(self.menus, self.lessons, self.present) - look.px(40)
-        name = min(look.body.width(self._name), look.px(110))
-        folded = room - width(self._tab_row) < min(name, look.px(70))
+        room = self.window().width() - 24 - width(self.menus, self.lessons, self.present) - theme.px(40)
+        name = min(theme.body.width(self._name), theme.px(110))
+        folded = room - width(self._tab_row) < min(name, theme.px(70))
         room -= width(self.page_menu if folded else self._tab_row)
         branded = room - width(self._brand) >= name
         room -= width(self._brand) * branded
         self._brand.setVisible(branded)
         self._tab_row.setHidden(folded)
         self.page_menu.setVisible(folded)
-        self.presets.show_choice(look.body.elided(self._name, min(room, look.px(220))))
-        self.setFixedHeight(look.px(37) + 3)
+        self.presets.show_choice(theme.body.elided(self._name, min(room, theme.px(220))))
+        self.setFixedHeight(theme.px(37) + 3)

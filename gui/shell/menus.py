@@ -137,7 +137,7 @@ class Menus(QMenuBar):
         stage = self._stage
         themes = {"system": self.tr("Follow the System"), "light": self.tr("Light"), "dark": self.tr("Dark")}
         for theme, text in themes.items():
-            add_action(menu, text, partial(stage.choose_theme, theme), theme == stage.theme)
+            add_action(menu, text, partial(stage.choose_theme, theme), theme == stage.theme_name)
 
     def _fill_languages(self, menu: QMenu) -> None:
         chosen = settings().value("language", "")

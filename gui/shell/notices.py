@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFrame, QPushButton, QWidget
 
 from losslab.gui.kit.controls import button, caption, row
 from losslab.gui.kit.entry import restyle
-from losslab.gui.kit.look import look_of
+from losslab.gui.kit.theme import theme_of
 from losslab.gui.state.store import Notice
 
 QUIET_MS = 9000  # how long a notice stays if it is no alarm
@@ -60,11 +60,13 @@ class NoticeBar(QFrame):
 
     def place(self) -> None:
         """Keep to the right, clear of the controls that the notice may be about."""
-        look, window = look_of(self), self.window()
+        theme, window = theme_of(self), self.window()
         right = self._page.mapTo(window, self._page.rect().topRight()).x()
-        buttons = sum(each.sizeHint().width() + 10 for each in self.buttons) + look.px(80)
+        buttons = sum(each.sizeHint().width() + 10 for each in self.buttons) + theme.px(80)
         width = min(
-            round(look.body.width(self.label.text())) + buttons, look.px(820), max(right - look.px(420), look.px(440))
+            round(theme.body.width(self.label.text())) + buttons,
+            theme.px(820),
+            max(right - theme.px(420), theme.px(440)),
         )
-        height = max(self.heightForWidth(width), look.px(46))
-        self.setGeometry(right - width - 16, window.height() - height - look.px(62), width, height)
+        height = max(self.heightForWidth(width), theme.px(46))
+        self.setGeometry(right - width - 16, window.height() - height - theme.px(62), width, height)

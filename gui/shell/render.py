@@ -10,8 +10,8 @@ from losslab.core.base import check
 from losslab.core.io import presets
 from losslab.core.scene.scene import Scene
 from losslab.gui.kit.controls import column
-from losslab.gui.kit.look import look_for, scale_for
 from losslab.gui.kit.style import dress
+from losslab.gui.kit.theme import scale_for, theme_for
 from losslab.gui.kit.words import worded
 from losslab.gui.pages.catalogue import PAGES
 from losslab.gui.panels import export
@@ -45,7 +45,7 @@ def render(
     scale = scale_for(width * 5 // 2, height * 2) if panel_key else scale_for(width, height)
 
     stage = QWidget()
-    dress(stage, look_for(theme, scale))
+    dress(stage, theme_for(theme, scale))
     session = Session(presets.translated(scene, worded) if built_in else scene, stage)
     try:
         page = PAGES[page_key].build(session)

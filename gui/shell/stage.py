@@ -6,7 +6,7 @@ from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QApplication, QWidget
 
-from losslab.gui.kit.look import Look, look_for, look_of, scale_for
+from losslab.gui.kit.theme import Theme, scale_for, theme_for, theme_of
 from losslab.gui.panels.page import Page
 from losslab.gui.panels.panel import Panel
 from losslab.gui.state.places import settings
@@ -24,7 +24,7 @@ class Stage(QObject):
         """`page` returns the page on show."""
         super().__init__(window)
         self._window, self._page = window, page
-        self.theme = str(settings().value("theme", "system"))
+        self.theme_name = str(settings().value("theme", "system"))
         self.text_size = next((size for size in TEXT_SIZES if str(size) == str(settings().value("text"))), 100)
         self.presenting = False
         self.alone = ""  # the key of the panel that fills the window
@@ -34,7 +34,7 @@ class Stage(QObject):
         QGuiApplication.styleHints().colorSchemeChanged.connect(self.changed)
 
     def choose_theme(self, theme: str) -> None:
-        self.theme = theme
+        self.theme_name = theme
         settings().setValue("theme", theme)
         self.changed.emit()
 
@@ -60,7 +60,7 @@ class Stage(QObject):
             return
         self.alone, self._alone_room = panel.key if panel else "", PLOT_ALONE_ROOM
         if panel and not panel.is_plot:
-            size = panel.sizeHint() / look_of(self._window).scale
+            size = panel.sizeHint() / theme_of(self._window).scale
             self._alone_room = max(430, size.width() + 50), max(300, size.height() + 110)
         self.changed.emit()
 
@@ -80,7 +80,7 @@ class Stage(QObject):
         self.spotlight("") if self.alone else self.present(False)
         return anything
 
-    def look(self) -> Look:
+    def theme(self) -> Theme:
         width, height = self._window.width(), self._window.height()
 
         def scale_leaving(room: tuple[int, int]) -> float:
@@ -92,5 +92,5 @@ class Stage(QObject):
         elif self.text_size != 100:
             scale = min(round(scale * self.text_size / 100 * 16) / 16, scale_leaving(LEAST_ROOM))
         system_is_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
-        dark = self.theme == "dark" or (self.theme != "light" and system_is_dark)
-        return look_for("dark" if dark else "light", scale, self.presenting)
+        dark = self.theme_name == "dark" or (self.theme_name != "light" and system_is_dark)
+        return theme_for("dark" if dark else "light", scale, self.presenting)

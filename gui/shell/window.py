@@ -11,8 +11,8 @@ from losslab.core.io import presets
 from losslab.core.scene.scene import Scene
 from losslab.gui.kit.controls import button, column, row
 from losslab.gui.kit.entry import commit_typing
-from losslab.gui.kit.look import Look
 from losslab.gui.kit.style import dress, wear
+from losslab.gui.kit.theme import Theme
 from losslab.gui.kit.words import worded
 from losslab.gui.pages.catalogue import PAGES
 from losslab.gui.panels.arrangement import GAP
@@ -21,8 +21,8 @@ from losslab.gui.shell.header import Header
 from losslab.gui.shell.menus import Commands, Menus
 from losslab.gui.shell.notices import NoticeBar
 from losslab.gui.shell.stage import Stage
-from losslab.gui.state.chores import ChoreBar
 from losslab.gui.state.filing import Filing
+from losslab.gui.state.progress_tasks import ProgressBar
 from losslab.gui.state.session import Session
 from losslab.gui.state.store import borrowed
 
@@ -38,7 +38,7 @@ DOCK_SHARE = 0.285
 
 class Window(QMainWindow):
     opened: ClassVar[list["Window"]] = []  # keeps each window alive until it is closed
-    look: Look
+    theme: Theme
 
     def __init__(self, scene: Scene | None = None, size: tuple[int, int] | None = None) -> None:
         super().__init__()
@@ -47,7 +47,7 @@ class Window(QMainWindow):
         self.filing, self.stage = Filing(self, self.session), Stage(self, self.store, lambda: self.page)
         room = self.screen().availableSize()
         self.resize(*size or (min(USUAL_SIZE[0], room.width()), min(USUAL_SIZE[1], room.height() - 30)))
-        dress(self, self.stage.look(), ())
+        dress(self, self.stage.theme(), ())
 
         self.pages: dict[str, Page] = {}
         self.page_key = self._own_page = "images" if self.store.scene.data else "workbench"
@@ -66,11 +66,12 @@ class Window(QMainWindow):
         body.setLayout(column(row(self._stack, self._dock_slot, spacing=0), row(None, self.way_back, None), spacing=0))
         self.setCentralWidget(body)
         for part in (self.header, self._dock_slot, self.way_back):
-            wear(part, self.look)
+            wear(part, self.theme)
         self.notices = NoticeBar(self, self._stack)
         opener = self.session.opener
-        self.chore_bars = [
-            ChoreBar(self, chore, level) for level, chore in enumerate((opener.reading, opener.fetching))
+        self.progress_bars = [
+            ProgressBar(self, progress_task, level)
+            for level, progress_task in enumerate((opener.reading, opener.fetching))
         ]
         self.show_page(self.page_key)
 
@@ -117,7 +118,7 @@ class Window(QMainWindow):
     def show_page(self, key: str) -> None:
         page, self.page_key = self.page_for(key), key
         self.stage.spotlight("")
-        wear(page, self.look)
+        wear(page, self.theme)
         self._narrow_page()
         self._stack.setCurrentWidget(page)
         page.setFocus()
@@ -206,12 +207,12 @@ class Window(QMainWindow):
 
     def _set_stage(self) -> None:
         stage = self.stage
-        if (look := stage.look()) is not self.look:
+        if (theme := stage.theme()) is not self.theme:
             floating = (
                 each for each in self.children() if isinstance(each, QWidget) and each is not self.centralWidget()
             )
-            dress(self, look, (*floating, self.page, self._dock_slot, self.way_back))
-        least, most = map(look.px, DOCK_WIDTHS)
+            dress(self, theme, (*floating, self.page, self._dock_slot, self.way_back))
+        least, most = map(theme.px, DOCK_WIDTHS)
         self._dock_slot.setFixedWidth(min(max(least, round(DOCK_SHARE * self.width())), most) + GAP)
         self._dock_slot.setVisible(self.header.lessons.isChecked() and not stage.alone)
         self.header.setHidden(bool(stage.alone or (stage.presenting and self.visit)))
@@ -258,9 +259,9 @@ class Window(QMainWindow):
         return twin
 
     def childEvent(self, event: QChildEvent) -> None:
-        """Notices, menus and dialogs take the look as they appear."""
+        """Notices, menus and dialogs take the theme as they appear."""
         if event.polished() and isinstance(child := event.child(), QWidget) and child is not self.centralWidget():
-            wear(child, self.look)
+            wear(child, self.theme)
         super().childEvent(event)
 
     def resizeEvent(self, event: QResizeEvent) -> None:

@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem, QWidget
 
 from losslab.core.data.dataset import ColumnUse, Preview
-from losslab.gui.kit.look import look_of
+from losslab.gui.kit.theme import theme_of
 from losslab.gui.kit.words import worded
 
 HEADING, READING, GAPS, VALUES = range(4)
@@ -17,15 +17,15 @@ class ColumnList(QTableWidget):
 
     def __init__(self, window: QWidget) -> None:
         super().__init__(0, 4)
-        self._look = look_of(window)
+        self._theme = theme_of(window)
         self._headings: tuple[str, ...] = ()
         self.setAccessibleName(self.tr("Columns"))
         self.setHorizontalHeaderLabels(
             [self.tr("Column"), self.tr("Read as"), self.tr("Gaps"), self.tr("First values")]
         )
         self.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
-        self.horizontalHeader().setMinimumSectionSize(self._look.px(NARROWEST))
-        self.verticalHeader().setDefaultSectionSize(self._look.px(LINE))
+        self.horizontalHeader().setMinimumSectionSize(self._theme.px(NARROWEST))
+        self.verticalHeader().setDefaultSectionSize(self._theme.px(LINE))
         self.verticalHeader().hide()
         self.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
         self.setSelectionMode(QTableWidget.SelectionMode.NoSelection)
@@ -56,7 +56,7 @@ class ColumnList(QTableWidget):
                 gaps = self.tr("{count} filled").format(count=gaps)
             values = " · ".join(row[index][:LONGEST_TEXT] or "–" for row in preview.rows[:SHOWN_VALUES])
             texts = (use.heading[:LONGEST_TEXT], self._reading(use, preview), gaps, values)
-            colors = self._look.colors
+            colors = self._theme.colors
             color = colors.accent if is_label else colors.muted if preview.label and not is_feature else colors.text
             for place, text in enumerate(texts):
                 item = QTableWidgetItem(" ".join(text.split()))

@@ -9,8 +9,8 @@ from losslab.gui.state.store import Store
 from losslab.gui.state.worker import Task, Worker
 
 Result = TypeVar("Result")
-Pause = Callable[[], None]
-Job = Callable[[Pause], Iterable[Result]]
+CancelCheck = Callable[[], None]
+Job = Callable[[CancelCheck], Iterable[Result]]
 
 
 def same_loss(one: Scene, other: Scene) -> bool:
@@ -49,12 +49,12 @@ class Refined(Generic[Result]):
 
     def _start(self, job: Job[Result]) -> None:
         def work(task: Task) -> None:
-            def pause() -> None:
-                task.pause()
+            def check_cancelled() -> None:
+                task.check_cancelled()
                 while self._gives_way and self._store.dragging and self.result is not None:
-                    task.pause(time.monotonic() + 0.05)
+                    task.wait_until(time.monotonic() + 0.05)
 
-            for result in job(pause):
+            for result in job(check_cancelled):
                 task.publish(result)
 
         self._asked = True
@@ -73,7 +73,7 @@ class Latest(Refined[Result]):
         lane: str,
         store: Store,
         worker: Worker,
-        compute: Callable[[Scene, Pause], Result],
+        compute: Callable[[Scene, CancelCheck], Result],
         alike: Callable[[Scene, Scene], bool],
         show: Callable[[], None],
     ) -> None:
@@ -89,5 +89,5 @@ class Latest(Refined[Result]):
         if quick:
             self._asked, self.result = True, self._compute(scene, lambda: None)
         else:
-            self.pursue(scene, lambda pause: [self._compute(scene, pause)], patient)
+            self.pursue(scene, lambda check_cancelled: [self._compute(scene, check_cancelled)], patient)
         self._show()

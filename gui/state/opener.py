@@ -21,8 +21,8 @@ from losslab.core.scene.scene import Scene
 from losslab.gui.kit.controls import add_action
 from losslab.gui.kit.words import worded
 from losslab.gui.state import dialogs
-from losslab.gui.state.chores import Chore
 from losslab.gui.state.places import data_folder
+from losslab.gui.state.progress_tasks import ProgressTask
 from losslab.gui.state.store import Notice, Store
 from losslab.gui.state.worker import Worker
 
@@ -41,7 +41,7 @@ class Opener(QObject):
     def __init__(self, window: QWidget, store: Store, worker: Worker) -> None:
         super().__init__(store)
         self._window, self._store = window, store
-        self.reading, self.fetching = Chore("open", store, worker), Chore("download", store, worker)
+        self.reading, self.fetching = ProgressTask("open", store, worker), ProgressTask("download", store, worker)
 
     def open_preset(self, name: str) -> None:
         self.open_own(presets.preset(name))

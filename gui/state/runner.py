@@ -87,11 +87,11 @@ class Runner(QObject):
             for count, step in enumerate(steps, shown):
                 if not scene.optimizer.iterations and descent.at_rest(scene, last, step):
                     return
-                task.pause(until=when)
+                task.wait_until(when)
                 task.publish(step)
                 last, when = step, max(when + _interval(scene, count), time.monotonic() + _interval(scene, count) / 2)
                 if store.dragging:  # a step worked out ahead would slow the frame, and the next edit would void it
-                    task.pause(until=when)
+                    task.wait_until(when)
 
         self._worker.submit(LANE, run if paced else one_step, self._propose, self._ended)
 

@@ -25,7 +25,7 @@ class Session(QObject):
         self.store.exported.connect(self._write)
 
     def _write(self, job: Callable[[], object]) -> None:
-        self.worker.insist(job, self.reporting(lambda: None))
+        self.worker.submit_uncancellable(job, self.reporting(lambda: None))
 
     def prepare(self, change: Callable[..., Scene]) -> None:
         """Make an edit that takes a while, such as extracting features, as `change(scene, progress=...)`."""

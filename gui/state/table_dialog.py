@@ -11,10 +11,10 @@ from losslab.core.data.dataset import Dataset, Preview, Source, TableSettings, U
 from losslab.core.io.reference import read_shared
 from losslab.gui.kit.controls import button, caption, column, row
 from losslab.gui.kit.entry import restyle
-from losslab.gui.kit.look import look_of
+from losslab.gui.kit.theme import theme_of
 from losslab.gui.kit.words import worded
-from losslab.gui.state.chores import Chore
 from losslab.gui.state.column_list import LINE, ColumnList
+from losslab.gui.state.progress_tasks import ProgressTask
 
 SHOWN_CLASSES = 8
 WIDTH, AROUND_LIST = 880, 300  # unscaled pixels
@@ -23,10 +23,12 @@ WIDTH, AROUND_LIST = 880, 300  # unscaled pixels
 class TableDialog(QDialog):
     chosen = Signal(object)  # the Dataset
 
-    def __init__(self, window: QWidget, chore: Chore, source: Source, reading: Dataset | Unclear) -> None:
+    def __init__(
+        self, window: QWidget, progress_task: ProgressTask, source: Source, reading: Dataset | Unclear
+    ) -> None:
         super().__init__(window)
         assert source.path and reading.preview
-        self._chore, self._source = chore, source
+        self._progress_task, self._source = progress_task, source
         self._dataset: Dataset | None = None
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle(source.path.name)
@@ -54,12 +56,12 @@ class TableDialog(QDialog):
         layout.setStretchFactor(self.table, 1)
         layout.setContentsMargins(16, 16, 16, 16)
         self.setLayout(layout)
-        width, height = map(look_of(window).px, (WIDTH, AROUND_LIST + LINE * len(reading.preview.headings)))
+        width, height = map(theme_of(window).px, (WIDTH, AROUND_LIST + LINE * len(reading.preview.headings)))
         self.resize(min(width, window.width() - 40), min(height, window.height() - 60))
         self._show(reading)
         self.label.activated.connect(lambda: self._read(label=self.label.currentData(), columns=None))
         self.table.ticked.connect(lambda: self._read(label=self.label.currentData(), columns=self.table.features))
-        self.rejected.connect(chore.cancel)
+        self.rejected.connect(progress_task.cancel)
 
     def _read_anew(self) -> None:
         self._source = replace(self._source, settings=TableSettings())
@@ -68,7 +70,7 @@ class TableDialog(QDialog):
     def _read(self, label: str | None, columns: tuple[str, ...] | None) -> None:
         source = replace(self._source, label=label, columns=columns)
         self.take.setEnabled(False)
-        self._chore.run(
+        self._progress_task.run(
             self.tr("Reading the table"), lambda progress: read_shared(source, progress), self._show, self._show
         )
 

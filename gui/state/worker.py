@@ -28,14 +28,19 @@ class Task:
         self.mailbox: deque[Any] = deque(maxlen=1)
         self._ring = ring
 
-    def pause(self, until: float = 0.0) -> None:
-        """Wait until a moment on the monotonic clock, if any. A cancelled job ends here."""
+    def check_cancelled(self) -> None:
+        """A cancelled job ends here."""
+        if self.cancelled.is_set():
+            raise Cancelled
+
+    def wait_until(self, until: float) -> None:
+        """Wait until a moment on the monotonic clock, unless the job is cancelled."""
         if self.cancelled.wait(max(0.0, until - time.monotonic())):
             raise Cancelled
 
     def publish(self, result: Any) -> None:
         """Hand over a result. If the window has not taken the last one yet, this replaces it."""
-        self.pause()
+        self.check_cancelled()
         self.mailbox.append(result)
         self._ring(self)
 
@@ -83,10 +88,10 @@ class Worker(QObject):
                 self._threads[lane] = ThreadPoolExecutor(1, f"losslab-{lane}")
             self._threads[lane].submit(self._run, job, self._jobs[lane][0])
 
-    def insist(self, job: Callable[[], object], on_end: Callable[[Exception | None], None]) -> None:
+    def submit_uncancellable(self, job: Callable[[], object], on_end: Callable[[Exception | None], None]) -> None:
         """Run a job that nothing may cancel, such as writing a file. These go in turn, and closing waits for them."""
         self._generation += 1
-        task = Task(f"insisted-{self._generation}", self._generation, self._published.emit)
+        task = Task(f"uncancellable-{self._generation}", self._generation, self._published.emit)
         self._jobs[task.lane] = (task, lambda result: None, on_end)
         self._writer.submit(self._run, lambda _: job(), task)
 
@@ -110,7 +115,7 @@ class Worker(QObject):
 
     def _run(self, job: Callable[[Task], object], task: Task) -> None:
         try:
-            task.pause()
+            task.check_cancelled()
             with np.errstate(all="ignore"):
                 job(task)
         except Cancelled:

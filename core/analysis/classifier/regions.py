@@ -64,11 +64,11 @@ class Survey:
         return np.asarray(powers / powers.sum(axis=0))
 
 
-def survey(score: Scorer, box: Box, side: int, pause: Callable[[], None] = lambda: None) -> Survey:
+def survey(score: Scorer, box: Box, side: int, check_cancelled: Callable[[], None] = lambda: None) -> Survey:
     across, up = (np.linspace(*span, side) for span in box)
     parts = []
     for places in np.array_split(mesh(across, up), 1 + side * side // CHUNK):
-        pause()
+        check_cancelled()
         with np.errstate(all="ignore"):  # far from the examples, a high power may overflow
             parts.append(score(places).T)
     return Survey(across, up, np.nan_to_num(np.hstack(parts)).clip(-1e300, 1e300).reshape(-1, side, side))

@@ -31,20 +31,20 @@ class Audit:
     penalty: Check | None
 
 
-def audit(scene: Scene, pause: Callable[[], None] = lambda: None) -> Audit:
-    """Check all weights, or the selected one and a seeded draw. `pause` may raise, to give up.
+def audit(scene: Scene, check_cancelled: Callable[[], None] = lambda: None) -> Audit:
+    """Check all weights, or the selected one and a seeded draw. `check_cancelled` may raise, to give up.
 
     A network's loss is that of one training step, in which the same units are dropped every time.
     """
     objective, model = scene.objective, scene.model
 
     def data_loss(parameters: Sequence[Floats]) -> float:
-        pause()
+        check_cancelled()
         scores = _training_step(scene, model.with_parameters(parameters))[0]
         return float(objective.L(scores, scene.examples.y).sum()) / len(scores)
 
     def penalty(parameters: Sequence[Floats]) -> float:
-        pause()
+        check_cancelled()
         return objective.cost(*model.with_parameters(parameters).weights)
 
     drawn = some_places(model.parameters, MOST_PLACES // len(model.weights), np.random.default_rng(scene.seed))

@@ -25,13 +25,13 @@ class Cost:
         return self.timed < self.evaluations
 
 
-def measure(scene: Scene, pause: Callable[[], None] = lambda: None, budget: float = BUDGET) -> Cost:
+def measure(scene: Scene, check_cancelled: Callable[[], None] = lambda: None, budget: float = BUDGET) -> Cost:
     """Medians are used, so that a moment in which the computer was busy elsewhere does not count."""
     objective, examples, numbers = scene.objective, scene.network_input, scene.model.flat()
     weights = scene.model.from_flat(numbers)  # its arrays are views of the numbers
 
     def seconds(work: Callable[[], object]) -> float:
-        pause()
+        check_cancelled()
         start = time.perf_counter()
         work()
         return time.perf_counter() - start

@@ -8,7 +8,7 @@ import numpy as np
 
 from losslab.core.base.arrays import Floats, Ints
 from losslab.core.fast.examples import Examples
-from losslab.core.fast.grid_sums import Affine, Pause, ramp_sum
+from losslab.core.fast.grid_sums import Affine, CancelCheck, ramp_sum
 from losslab.core.fast.score_plane import ScorePlane
 from losslab.core.ml.penalties import L1, L2, ElasticNet
 from losslab.core.scene.objective import ObjectiveSettings
@@ -61,14 +61,16 @@ class Plane:
         scores = np.vstack([part.W for part in parts]) @ x.T + np.concatenate([part.b for part in parts])[:, None]
         return ScorePlane(y, *(part.T for part in np.split(scores, 3)))
 
-    def penalty(self, objective: ObjectiveSettings, a: Floats, b: Floats, pause: Pause = lambda: None) -> Floats:
+    def penalty(
+        self, objective: ObjectiveSettings, a: Floats, b: Floats, check_cancelled: CancelCheck = lambda: None
+    ) -> Floats:
         """Return lambda R(W) over a grid (A, B), whose points are in rising order."""
         total = np.zeros((len(a), len(b)))
         if not objective.penalized:
             return total
         if type(objective.R) not in (L1, L2, ElasticNet):
             for i, j in np.ndindex(total.shape):
-                pause()
+                check_cancelled()
                 total[i, j] = objective.cost(self.at(float(a[i]), float(b[j]))[0])
             return total
         if objective.square_strength:
@@ -76,7 +78,7 @@ class Plane:
             total += objective.square_strength * ((start + first * a[:, None] + second * b) ** 2).sum(axis=0)
         if type(objective.R) is not L2:  # |w| = max(0, w) + max(0, -w)
             both = Affine(*(np.concatenate([part, -part]) for part in self._weights))
-            total += objective.lambda_ * ramp_sum(both, 1, a, b, pause)
+            total += objective.lambda_ * ramp_sum(both, 1, a, b, check_cancelled)
         return total
 
     @property
@@ -137,11 +139,11 @@ def heights(
     a: Floats,
     b: Floats,
     with_penalty: bool,
-    pause: Pause = lambda: None,
+    check_cancelled: CancelCheck = lambda: None,
 ) -> Floats:
     """Return the mean loss (A, B) at each `plane.at(a[i], b[j])`."""
     (a, rows), (b, columns) = (np.unique(np.asarray(points, float), return_inverse=True) for points in (a, b))
-    loss = plane.scores(examples.x, examples.y).mean_loss(objective.L, a, b, pause)
+    loss = plane.scores(examples.x, examples.y).mean_loss(objective.L, a, b, check_cancelled)
     if with_penalty:
-        loss += plane.penalty(objective, a, b, pause)
+        loss += plane.penalty(objective, a, b, check_cancelled)
     return np.asarray(loss[np.ix_(rows, columns)])

@@ -8,7 +8,7 @@ import numpy as np
 from losslab.core.analysis.landscape.plane import Plane
 from losslab.core.analysis.landscape.whole import Scores, scores_over
 from losslab.core.base.arrays import Floats, Ints
-from losslab.core.fast.grid_sums import Pause
+from losslab.core.fast.grid_sums import CancelCheck
 from losslab.core.scene.scene import Scene
 
 _FEW = 20
@@ -58,14 +58,14 @@ def scores_in_hand(scene: Scene, plane: Plane) -> Scores:
     return scores_over(scene.model, plane, fed.x, fed.y).take(order)
 
 
-def scores_of(scene: Scene, plane: Plane, count: int, pause: Pause = lambda: None) -> Scores:
+def scores_of(scene: Scene, plane: Plane, count: int, check_cancelled: CancelCheck = lambda: None) -> Scores:
     """Return the scores of the sample, however large."""
     if not scene.data:
         return scores_in_hand(scene, plane).head(count)
     rows, size = _rows(scene, count), max(1, _NUMBERS // scene.network_input.x.shape[1])
     parts: list[Any] = []  # all of one kind
     for start in range(0, len(rows), size):
-        pause()
+        check_cancelled()
         some = rows[start : start + size]
         parts.append(scores_over(scene.model, plane, scene.transform(scene.data.x(some)), scene.data.dataset.y[some]))
     whole: Scores = parts[0].followed_by(parts[1:])

@@ -10,7 +10,7 @@ from losslab.core.analysis.landscape.whole import Scores
 from losslab.core.analysis.workbench.lossmap import LossMap
 from losslab.core.analysis.workbench.profile import Span
 from losslab.core.base.arrays import Floats
-from losslab.core.fast.grid_sums import Pause
+from losslab.core.fast.grid_sums import CancelCheck
 from losslab.core.ml.losses import Loss, Softmax
 from losslab.core.scene.objective import ObjectiveSettings
 
@@ -48,11 +48,11 @@ class Survey:
     def of_fewer(self, count: int) -> "Survey":
         return replace(self, count=min(count, self.count))
 
-    def grids(self, a: Floats, b: Floats, pause: Pause = lambda: None) -> list[Floats]:
+    def grids(self, a: Floats, b: Floats, check_cancelled: CancelCheck = lambda: None) -> list[Floats]:
         """Return three tables (A, B): the pair's means, and the chosen loss of the selected example alone."""
-        penalty = self.plane.penalty(self.objective, a, b, pause) if self.with_penalty else 0.0
-        tables = self.scores.head(self.count).mean_losses(self.losses, a, b, pause)
-        tables.append(self.scores.head(1).mean_loss(self.objective.L, a, b, pause))
+        penalty = self.plane.penalty(self.objective, a, b, check_cancelled) if self.with_penalty else 0.0
+        tables = self.scores.head(self.count).mean_losses(self.losses, a, b, check_cancelled)
+        tables.append(self.scores.head(1).mean_loss(self.objective.L, a, b, check_cancelled))
         return [table + penalty for table in tables]
 
     def at(self, place: Place) -> list[float]:
@@ -62,14 +62,14 @@ class Survey:
         wanted = [*((self.count, loss) for loss in self.losses), (1, self.objective.L)]
         return [float(self.scores.head(count).at_points(loss, a, b)[0]) + penalty for count, loss in wanted]
 
-    def maps(self, points: int, pause: Pause = lambda: None) -> list[LossMap]:
+    def maps(self, points: int, check_cancelled: CancelCheck = lambda: None) -> list[LossMap]:
         a, b = (np.linspace(*span, points) for span in self.spans)
-        return [LossMap(a, b, table.T) for table in self.grids(a, b, pause)]
+        return [LossMap(a, b, table.T) for table in self.grids(a, b, check_cancelled)]
 
-    def curves(self, b: float, points: int, pause: Pause = lambda: None) -> tuple[Floats, list[Floats]]:
+    def curves(self, b: float, points: int, check_cancelled: CancelCheck = lambda: None) -> tuple[Floats, list[Floats]]:
         """Return points along a, and the three losses at them."""
         a = np.linspace(*self.spans[0], points)
-        return a, [table[:, 0] for table in self.grids(a, np.array([b]), pause)]
+        return a, [table[:, 0] for table in self.grids(a, np.array([b]), check_cancelled)]
 
 
 def read_across(surface: LossMap, b: float) -> Floats:

@@ -5,7 +5,7 @@ import numpy as np
 from losslab.core.analysis.landscape.plane import Direction, Plane, flat, heights
 from losslab.core.base.arrays import Floats, Ints
 from losslab.core.fast.examples import Examples
-from losslab.core.fast.grid_sums import Pause
+from losslab.core.fast.grid_sums import CancelCheck
 from losslab.core.fast.network import Network
 from losslab.core.fast.network_plane import UnitPlane
 from losslab.core.fast.score_plane import ScorePlane
@@ -51,10 +51,10 @@ def model_heights(
     a: Floats,
     b: Floats,
     with_penalty: bool,
-    pause: Pause = lambda: None,
+    check_cancelled: CancelCheck = lambda: None,
 ) -> Floats:
     """Return `heights` for either model. A network is taken at evaluation."""
     if like.is_linear:
-        return heights(objective, fed, plane, a, b, with_penalty, pause)
-    loss = scores_over(like, plane, fed.x, fed.y).mean_loss(objective.L, a, b, pause)
-    return loss + penalized_part(like, plane).penalty(objective, a, b, pause) if with_penalty else loss
+        return heights(objective, fed, plane, a, b, with_penalty, check_cancelled)
+    loss = scores_over(like, plane, fed.x, fed.y).mean_loss(objective.L, a, b, check_cancelled)
+    return loss + penalized_part(like, plane).penalty(objective, a, b, check_cancelled) if with_penalty else loss

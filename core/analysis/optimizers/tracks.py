@@ -82,10 +82,10 @@ class _Runner:
         self._marks = np.empty((2, 0))
         self._clock, self._diverged, self.done = 0.0, 0, False
 
-    def take_turn(self, pause: Callable[[], None]) -> None:
+    def take_turn(self, check_cancelled: Callable[[], None]) -> None:
         until = self._clock + TURN_SECONDS
         while not self.done and self._clock < until:
-            pause()
+            check_cancelled()
             began = time.perf_counter()
             try:
                 step = next(self._steps)
@@ -108,12 +108,12 @@ class _Runner:
         return Track(counts, W, b, loss, accuracy, *settings, np.array(seconds), self._diverged)
 
 
-def run_race(scene: Scene, pause: Callable[[], None] = lambda: None) -> Iterator[Race]:
+def run_race(scene: Scene, check_cancelled: Callable[[], None] = lambda: None) -> Iterator[Race]:
     """Run each racer by itself, in turns, and yield the standings after each round."""
     runners = {key: _Runner(entrant(scene, racer), scene.views.race.steps) for key, racer in RACERS.items()}
     race: Race = {}
     while running := [key for key, runner in runners.items() if not runner.done]:
         for key in running:
-            runners[key].take_turn(pause)
+            runners[key].take_turn(check_cancelled)
             race[key] = runners[key].track()
         yield dict(race)

@@ -13,7 +13,7 @@ from losslab.core.analysis.workbench.profile import Span
 from losslab.core.base.arrays import Floats, root_mean_square
 from losslab.core.data.splits import stratified_sample
 from losslab.core.fast.curves import score_rates
-from losslab.core.fast.grid_sums import Pause
+from losslab.core.fast.grid_sums import CancelCheck
 from losslab.core.fast.score_plane import ScorePlane
 from losslab.core.fast.stacks import losses_of
 from losslab.core.ml.penalties import Penalty
@@ -110,9 +110,11 @@ class Plane:
         """Every stop of the slider, and any more that features of these sizes call for."""
         return np.union1d(*(stops(self.objective, sizes, MOST_STOPS) for sizes in (self.sizes, np.array([0.1, 10]))))
 
-    def map(self, spans: tuple[Span, Span], points: tuple[int, int], pause: Pause = lambda: None) -> LossMap:
+    def map(
+        self, spans: tuple[Span, Span], points: tuple[int, int], check_cancelled: CancelCheck = lambda: None
+    ) -> LossMap:
         across, up = (np.linspace(*span, count) for span, count in zip(spans, points, strict=True))
-        return LossMap(across, up, self.scores.mean_loss(self.objective.L, across, up, pause).T)
+        return LossMap(across, up, self.scores.mean_loss(self.objective.L, across, up, check_cancelled).T)
 
     def data_loss(self, points: Floats) -> tuple[Floats, Floats]:
         """Return the mean loss at each point (M,), and its gradient (M, 2)."""
@@ -145,7 +147,7 @@ class Plane:
         beyond = np.hypot(*limited.T) > self.rooms(strengths)
         return np.where(beyond, np.inf, loss), np.where(beyond[:, None], limited, uphill)
 
-    def optima(self, strengths: Floats, pause: Pause = lambda: None) -> Floats:
+    def optima(self, strengths: Floats, check_cancelled: CancelCheck = lambda: None) -> Floats:
         """Return the lowest point for each strength, or NaN where there is none within the horizon.
 
         This is the ellipsoid method, which kinks cannot stall. A convex loss is no lower anywhere on the uphill
@@ -156,7 +158,7 @@ class Plane:
         best, lowest = centres.copy(), np.full(count, np.inf)
         decades = np.log10(np.maximum(horizons * self.sizes, 1)).mean(axis=1).max()
         for _ in range(CUTS + int(CUTS_A_DECADE * decades)):
-            pause()
+            check_cancelled()
             totals, uphill = self._total(centres, strengths)
             better = totals < lowest
             best[better], lowest[better] = centres[better], totals[better]

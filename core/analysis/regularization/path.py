@@ -102,14 +102,17 @@ def samples(scene: Scene) -> tuple[Examples, Examples | None]:
 
 
 def trace(
-    scene: Scene, objective: ObjectiveSettings, known: Path | None = None, pause: Callable[[], None] = lambda: None
+    scene: Scene,
+    objective: ObjectiveSettings,
+    known: Path | None = None,
+    check_cancelled: Callable[[], None] = lambda: None,
 ) -> Iterator[Path]:
     """Yield the path as it grows, at strengths that include the objective's own. Those `known` are not solved again."""
     train, validation = samples(scene)
     small = newton_cost(train.x, len(scene.classes)) <= SMALL_MODEL
     strengths = stops(objective, _feature_sizes(scene, train.x), MANY_STRENGTHS if small else FEW_STRENGTHS)
     strengths = _reaching(strengths, strength_of(objective))
-    solver, fits = Solver(train.x, train.y, len(scene.classes), pause), dict(known.fits if known else {})
+    solver, fits = Solver(train.x, train.y, len(scene.classes), check_cancelled), dict(known.fits if known else {})
     # From the simplest model on, each is a good start for the next.
     missing = [each for each in strengths[:: -1 if objective.uses_lambda else 1].tolist() if each not in fits]
     for count, strength in enumerate(missing):

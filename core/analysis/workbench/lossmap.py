@@ -21,14 +21,14 @@ class LossMap:
 
 
 def loss_map(
-    scene: Scene, loss: Loss, spans: tuple[Span, Span], points: int, pause: Callable[[], None] = lambda: None
+    scene: Scene, loss: Loss, spans: tuple[Span, Span], points: int, check_cancelled: Callable[[], None] = lambda: None
 ) -> LossMap:
     """Map the loss over the view's two weights."""
     first, second = scene.view.weight, scene.view.second_weight
     across, up = (np.linspace(*span, points) for span in spans)
     rates = (score_rates(len(scene.classes), weight.row, scene.rates(weight)) for weight in (first, second))
     scores = ScorePlane(scene.examples.y, scene.result.scores, *rates)
-    data_loss = scores.mean_loss(loss, across - scene.value(first), up - scene.value(second), pause).T
+    data_loss = scores.mean_loss(loss, across - scene.value(first), up - scene.value(second), check_cancelled).T
     penalty = _extra_cost(scene, first, across) + _extra_cost(scene, second, up)[:, None]
     return LossMap(across, up, data_loss + scene.result.penalty + penalty)
 

@@ -27,22 +27,22 @@ MOST_BYTES = 1_000_000
 
 
 def check_file(
-    path: Path, seconds: float = SECONDS, seed: int = 0, pause: Callable[[], None] = lambda: None
+    path: Path, seconds: float = SECONDS, seed: int = 0, check_cancelled: Callable[[], None] = lambda: None
 ) -> list[Mark]:
-    """Mark those of the four functions that the file defines. `pause` is called often, and may raise to cancel."""
+    """Mark those of the four functions that the file defines. `check_cancelled` may raise, to give up."""
     marks: list[Mark] = []
     with concerning(path):
         _require_source(path)
         waiting = list(FUNCTIONS)
         while waiting:  # a function that hangs or crashes takes its process along; the others get a new one
             with _child(path, waiting, seconds, seed) as (process, folder):
-                loaded = _await(process, folder / LOADED, max(seconds, STARTED_WITHIN), pause)
+                loaded = _await(process, folder / LOADED, max(seconds, STARTED_WITHIN), check_cancelled)
                 if isinstance(loaded, Message):
                     raise Refusal("{cause}", cause=loaded)
                 waiting = loaded
                 while waiting:
                     name = waiting.pop(0)
-                    result = _await(process, folder / name, seconds, pause)
+                    result = _await(process, folder / name, seconds, check_cancelled)
                     if isinstance(result, Message):
                         marks.append(Mark(name, "wrong", (result,)))
                         break
@@ -92,11 +92,11 @@ def _end(process: subprocess.Popen[bytes]) -> None:
     process.wait()
 
 
-def _await(process: subprocess.Popen[bytes], result: Path, seconds: float, pause: Callable[[], None]) -> Any:
+def _await(process: subprocess.Popen[bytes], result: Path, seconds: float, check_cancelled: Callable[[], None]) -> Any:
     """Return what the child leaves in this file, or a message that says why it never did."""
     deadline = time.monotonic() + seconds
     while True:
-        pause()
+        check_cancelled()
         ended = process.poll() is not None  # asked first: it may leave the result and end at any moment
         if result.exists():
             return pickle.loads(result.read_bytes())

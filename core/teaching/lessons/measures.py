@@ -112,8 +112,12 @@ MEASURES: dict[str, Measure] = {
         kind="count",
         title=Message("How many examples are misclassified"),
     ),
-    "accuracy": Measure(lambda s: metrics.mark(s, "train").accuracy, 0, "share", Message("The training accuracy")),
-    "test_accuracy": Measure(lambda s: metrics.mark(s, "test").accuracy, 0, "share", Message("The test accuracy")),
+    "accuracy": Measure(
+        lambda s: metrics.metrics_of(s, "train").accuracy, 0, "share", Message("The training accuracy")
+    ),
+    "test_accuracy": Measure(
+        lambda s: metrics.metrics_of(s, "test").accuracy, 0, "share", Message("The test accuracy")
+    ),
     "selected_weight": Measure(lambda s: s.value(s.view.weight)),
     "slope": Measure(lambda s: s.gradient(s.view.weight), title=Message("The gradient by the selected weight")),
     "left_slope": Measure(lambda s: _bowl(s).subgradients[0]),

@@ -11,9 +11,9 @@ from losslab.core.analysis.classifier.regions import Lines, zero_line
 from losslab.core.base.arrays import Floats
 from losslab.core.base.numerals import fixed
 from losslab.gui.kit.chart import Chart
-from losslab.gui.kit.look import faded
 from losslab.gui.kit.plane_plot import Grip, paint_lines
 from losslab.gui.kit.ranges import snapped
+from losslab.gui.kit.theme import faded
 from losslab.gui.pages.classifier.terrain import brief_name
 from losslab.gui.state.store import Store
 
@@ -97,13 +97,13 @@ class Arrows(QObject):
             chart.keep_clear_along(foot, tip)
             weights = ", ".join(map(fixed, arrow.w[: len(self._plane.axes)]))
             text = self.tr("{name}: w = ({weights})").format(
-                name=brief_name(chart.look, scene.classes[klass]), weights=weights
+                name=brief_name(chart.theme, scene.classes[klass]), weights=weights
             )
             chart.label(arrow.tip[0], arrow.tip[1], text, color, klass, optional=len(self.shown) > FEW)
 
     def tip_at(self, chart: Chart, point: QPointF) -> Grip | None:
         tips = [(Part(klass, True), _pixel(chart, arrow.tip)) for klass, arrow in enumerate(self.shown)]
-        return next((tip for tip in tips[::-1] if (tip[1] - point).manhattanLength() < chart.look.px(14)), None)
+        return next((tip for tip in tips[::-1] if (tip[1] - point).manhattanLength() < chart.theme.px(14)), None)
 
     def line_at(self, chart: Chart, point: QPointF) -> Grip | None:
         for klass, arrow in reversed(list(enumerate(self.shown))):
@@ -111,7 +111,7 @@ class Arrows(QObject):
                 (x0, x1), (y0, y1) = chart.px(line[:, 0]), chart.py(line[:, 1])
                 normal = np.array([y0 - y1, x1 - x0])
                 foot = moves.foot(normal, -float(normal @ (x0, y0)), np.array([point.x(), point.y()]))
-                if foot is not None and (QPointF(*foot) - point).manhattanLength() < chart.look.px(8):
+                if foot is not None and (QPointF(*foot) - point).manhattanLength() < chart.theme.px(8):
                     return Part(klass, False), QPointF(*foot)
         return None
 

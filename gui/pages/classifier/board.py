@@ -15,7 +15,7 @@ from losslab.core.scene import edits
 from losslab.core.scene.scene import Weight
 from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.controls import add_action
-from losslab.gui.kit.guide import STRIDES
+from losslab.gui.kit.navigation import STRIDES
 from losslab.gui.kit.plane_plot import Grip
 from losslab.gui.kit.ranges import round_step, snapped
 from losslab.gui.pages.classifier.arrows import Part

@@ -16,7 +16,7 @@ from losslab.core.scene.views.classifier import HOLDS
 from losslab.gui.kit.canvas import Note
 from losslab.gui.kit.controls import MenuButton, add_action, button, caption, row, switch
 from losslab.gui.kit.entry import NumberField
-from losslab.gui.kit.look import look_of
+from losslab.gui.kit.theme import theme_of
 from losslab.gui.kit.words import worded
 from losslab.gui.pages.classifier.frame import Frame
 from losslab.gui.pages.classifier.points import Points
@@ -30,8 +30,8 @@ MOST_SCORES = 4  # of the selected point: the highest are listed
 
 
 def _brief_name(widget: QWidget, name: str, room: int = 70) -> str:
-    look = look_of(widget)
-    return look.body.elided(name, look.px(room))
+    theme = theme_of(widget)
+    return theme.body.elided(name, theme.px(room))
 
 
 class AxisButtons(QWidget):
@@ -50,9 +50,9 @@ class AxisButtons(QWidget):
         if (names, axes) != (self._names, self._axes):
             self._names, self._axes = names, axes
             self.setVisible(len(names) > 2)
-            look = look_of(self)
+            theme = theme_of(self)
             for made, arrow, axis in zip(self.buttons, "→↑", axes, strict=False):
-                made.show_choice(f"{arrow} {look.small.elided(names[axis], look.px(110))}")
+                made.show_choice(f"{arrow} {theme.small.elided(names[axis], theme.px(110))}")
 
     def _fill(self, side: int, menu: QMenu) -> None:
         for feature, name in enumerate(self._names):

@@ -28,7 +28,7 @@ class Drawing(Panel):
         self.verdicts: Verdicts | None = None
         self._held: Part | None = None  # what the mouse and the arrow keys move, if not the selected point
         self.plot = plot = self.wired(PlanePlot(self._draw, title))
-        plot.guide.describe, plot.guide.place = self._describe, self._place
+        plot.navigation.describe, plot.navigation.place = self._describe, self._place
         plot.footroom, plot.headroom = 18, 4
         plot.resized.connect(self.catch_up)
         self.body.addWidget(plot, 1)
@@ -106,7 +106,7 @@ class Drawing(Panel):
     def _draw(self, chart: Chart) -> None:
         if (verdicts := self.verdicts) is None or len(self.places) != len(self.scene.raw_examples):
             return
-        chart.painter.setClipRect(chart.area.toRect())
+        chart.qt.setClipRect(chart.area.toRect())
         self.paint_ground(chart)
         self.arrows.paint(chart, self._held)
         if regions := self.regions():
@@ -133,7 +133,7 @@ class Drawing(Panel):
             x, y, reach = place[0], place[1], HALO * radius_for(len(self.places)) + 3
             label, fill = int(verdicts.labels[example]), int(verdicts.predictions[example])
             at = QPointF(chart.px(x), chart.py(y))
-            stamp(chart.painter, chart.look, at, label, fill, False, radius_for(len(self.places)))  # on top
+            stamp(chart.qt, chart.theme, at, label, fill, False, radius_for(len(self.places)))  # on top
             chart.disc(at.x(), at.y(), reach, None, chart.colors.accent)
             chart.keep_clear(x, y, reach)
             text = self.tr("loss {loss}").format(loss=fixed(verdicts.losses[example]))
@@ -145,22 +145,22 @@ class Drawing(Panel):
             chart.label(x, y, text, chart.colors.accent)
 
     def _draw_key(self, chart: Chart, verdicts: Verdicts) -> None:
-        look, colors = chart.look, chart.colors
+        theme, colors = chart.theme, chart.colors
         marks = [
             (self.tr("wrong (fill: the prediction)"), 1, False),
             (self.tr("loss > {least}").format(least=brief(verdicts.threshold)), 0, True),
         ]
         strokes = self.key_lines()
         text = "".join(entry[0] for entry in (*marks, *strokes))
-        type_ = look.small.fitted(text, chart.bounds.width() - look.px(31) * (len(marks) + len(strokes)))
-        x, y = 0.0, chart.bounds.bottom() - look.px(9)
+        type_ = theme.small.fitted(text, chart.bounds.width() - theme.px(31) * (len(marks) + len(strokes)))
+        x, y = 0.0, chart.bounds.bottom() - theme.px(9)
         for name, fill, ringed in marks:
-            stamp(chart.painter, look, QPointF(x + look.px(8), y), 0, fill, ringed, 3.6 if ringed else 5)
-            x += look.px(31) + chart.text(x + look.px(20), y, name, type_, colors.muted)
+            stamp(chart.qt, theme, QPointF(x + theme.px(8), y), 0, fill, ringed, 3.6 if ringed else 5)
+            x += theme.px(31) + chart.text(x + theme.px(20), y, name, type_, colors.muted)
         for name, klass, dashed in strokes:
             chart.pen(colors.text if klass is None else colors.of(klass), 1 if dashed else 1.6, dashed)
-            chart.painter.drawLine(QPointF(x, y), QPointF(x + look.px(15), y))
-            x += look.px(31) + chart.text(x + look.px(20), y, name, type_, colors.muted)
+            chart.qt.drawLine(QPointF(x, y), QPointF(x + theme.px(15), y))
+            x += theme.px(31) + chart.text(x + theme.px(20), y, name, type_, colors.muted)
 
     def _point_at(self, chart: Chart, point: QPointF) -> int | None:
         if len(self.places) != len(self.scene.raw_examples):
@@ -168,4 +168,4 @@ class Drawing(Panel):
         distances = np.hypot(chart.px(self.places[:, 0]) - point.x(), chart.py(self.places[:, 1]) - point.y())
         distances[self.points.selected] -= 0.5  # of points that coincide, the selected one is on top
         nearest = int(distances.argmin())
-        return nearest if distances[nearest] <= chart.look.px(radius_for(len(self.places)) + 4) else None
+        return nearest if distances[nearest] <= chart.theme.px(radius_for(len(self.places)) + 4) else None

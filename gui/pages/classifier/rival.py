@@ -19,8 +19,8 @@ from losslab.core.fast.network import linear
 from losslab.core.scene.scene import Scene
 from losslab.gui.kit.canvas import Note
 from losslab.gui.kit.chart import Chart
-from losslab.gui.kit.look import faded, look_of
 from losslab.gui.kit.plane_plot import paint_lines
+from losslab.gui.kit.theme import faded, theme_of
 from losslab.gui.pages.classifier.board import Board
 from losslab.gui.pages.classifier.frame import Frame
 from losslab.gui.pages.classifier.terrain import Terrain
@@ -96,7 +96,7 @@ class RivalPanel(Board):
         problem = rival_objective(scene.objective, self.key), scene.network_input, len(scene.classes)
 
         def job(task: Task) -> None:
-            task.publish(best_model(*problem, task.pause))
+            task.publish(best_model(*problem, task.check_cancelled))
 
         if cost <= WITHIN_A_FRAME[self.key]:
             self._take(best_model(*problem))
@@ -123,7 +123,7 @@ class RivalPanel(Board):
             text = self.tr("{right} of {count} right · the weights moved too little to measure")
         else:
             text = self.tr("{right} of {count} right · the weights moved by {distance}")
-        colors = look_of(self).colors
+        colors = theme_of(self).colors
         text = text.format(right=f"{right:,}", count=f"{len(self.places):,}", distance=brief(moved, 2))
         self.summary.say(text, colors.softmax if self.key == "softmax" else colors.text, strong=True)
 

@@ -13,10 +13,10 @@ from losslab.core.analysis.classifier.regions import Regions, Survey, linear_reg
 from losslab.core.base.arrays import Floats
 from losslab.core.scene.scene import Scene
 from losslab.gui.kit.chart import Chart
-from losslab.gui.kit.ink import CENTRE
-from losslab.gui.kit.look import Look, blend, faded
+from losslab.gui.kit.painter import CENTRE
 from losslab.gui.kit.plane_plot import paint_lines
 from losslab.gui.kit.polygons import polygon_of
+from losslab.gui.kit.theme import Theme, blend, faded
 from losslab.gui.state import runner
 from losslab.gui.state.store import Store
 from losslab.gui.state.worker import Task, Worker
@@ -68,19 +68,21 @@ class Terrain:
     def paint(self, chart: Chart, margins: bool) -> None:
         if self.ground is None:
             return
-        chart.painter.setClipRect(chart.area.toRect())
+        chart.qt.setClipRect(chart.area.toRect())
         if self.ground.grid:
             _shade(chart, self.ground.grid)
         paint_regions(chart, self.ground.regions, margins, filled=not self.ground.grid)
 
 
 def _refine(model: Scene, plane: Plane, box: Box, task: Task) -> None:
-    task.publish(_ground(model, plane, box, FINE, task.pause))
+    task.publish(_ground(model, plane, box, FINE, task.check_cancelled))
 
 
-def _ground(model: Scene, plane: Plane, box: Box, side: int, pause: Callable[[], None] = lambda: None) -> Ground:
+def _ground(
+    model: Scene, plane: Plane, box: Box, side: int, check_cancelled: Callable[[], None] = lambda: None
+) -> Ground:
     shaded, loss = model.views.classifier.probabilities, model.objective.L
-    scored = partial(survey, lambda places: model.scores_at(plane.lift(places)), box, side, pause)
+    scored = partial(survey, lambda places: model.scores_at(plane.lift(places)), box, side, check_cancelled)
     if model.inputs is None:
         return Ground(linear_regions(*plane.restrict(model.W, model.b), box, loss), scored() if shaded else None)
     grid = scored()
@@ -88,15 +90,15 @@ def _ground(model: Scene, plane: Plane, box: Box, side: int, pause: Callable[[],
 
 
 def paint_regions(chart: Chart, regions: Regions, margins: bool, filled: bool = True) -> None:
-    colors, painter = chart.colors, chart.painter
-    painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)  # the borders cover the steps
-    painter.setPen(Qt.PenStyle.NoPen)
+    colors, qt = chart.colors, chart.qt
+    qt.setRenderHint(QPainter.RenderHint.Antialiasing, False)  # the borders cover the steps
+    qt.setPen(Qt.PenStyle.NoPen)
     for klass, outlines in enumerate(regions.areas if filled else []):
         path = QPainterPath()
         for outline in outlines:
             path.addPolygon(polygon_of(chart.px(outline[:, 0]), chart.py(outline[:, 1])))
-        painter.fillPath(path, blend(colors.of(klass), colors.card, 0.17))
-    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        qt.fillPath(path, blend(colors.of(klass), colors.card, 0.17))
+    qt.setRenderHint(QPainter.RenderHint.Antialiasing)
     for klass, lines in enumerate(regions.margins if margins else []):
         paint_lines(chart, lines, colors.of(klass), dashed=True)
     paint_lines(chart, regions.borders, faded(colors.text, 0.85), 1.6)
@@ -104,11 +106,11 @@ def paint_regions(chart: Chart, regions: Regions, margins: bool, filled: bool = 
 
 def name_regions(chart: Chart, regions: Regions, classes: tuple[str, ...], taken: Floats) -> None:
     """Write in each region whose it is, so that colour does not stand alone."""
-    look, type_ = chart.look, chart.look.small
+    theme, type_ = chart.theme, chart.theme.small
     for klass, (x, y) in regions.homes(taken).items():
-        text = QCoreApplication.translate("Terrain", "{name} wins").format(name=brief_name(look, classes[klass]))
-        width = type_.width(text) + look.px(14)
-        box = QRectF(0, 0, width + look.px(12), type_.height + look.px(4))
+        text = QCoreApplication.translate("Terrain", "{name} wins").format(name=brief_name(theme, classes[klass]))
+        width = type_.width(text) + theme.px(14)
+        box = QRectF(0, 0, width + theme.px(12), type_.height + theme.px(4))
         box.moveCenter(QPointF(chart.px(x), chart.py(y)))
         box.moveLeft(min(max(box.left(), chart.area.left()), chart.area.right() - box.width()))
         if chart.area.contains(box):
@@ -118,19 +120,19 @@ def name_regions(chart: Chart, regions: Regions, classes: tuple[str, ...], taken
                 chart.keep_clear(chart.data_at(QPointF(across, 0))[0], y, 9)
 
 
-def brief_name(look: Look, name: str, room: int = 90) -> str:
-    return look.small_bold.elided(name, look.px(room))
+def brief_name(theme: Theme, name: str, room: int = 90) -> str:
+    return theme.small_bold.elided(name, theme.px(room))
 
 
 def _shade(chart: Chart, grid: Survey) -> None:
     across, up = ((1.5 * at[0] - at[1] / 2, 1.5 * at[-1] - at[-2] / 2) for at in (grid.across, grid.up))
-    chart.picture(_shades(grid, chart.look), across, up)
+    chart.picture(_shades(grid, chart.theme), across, up)
 
 
 @lru_cache(maxsize=2)
-def _shades(grid: Survey, look: Look) -> QImage:
+def _shades(grid: Survey, theme: Theme) -> QImage:
     """Tint each place with its likeliest class: not at all when all are alike, and fully when it is certain."""
-    p, colors = grid.probabilities[:, ::-1], look.colors
+    p, colors = grid.probabilities[:, ::-1], theme.colors
     tints = np.array([colors.of(klass).getRgb() for klass in range(len(p))], float)
     card, lead = np.array(colors.card.getRgb(), float), (p.max(axis=0) - 1 / len(p)) / (1 - 1 / len(p))
     pixels = (card + 0.45 * lead[:, :, None] * (np.tensordot(p, tints, (0, 0)) - card)).round().astype(np.uint8)

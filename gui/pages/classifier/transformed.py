@@ -10,9 +10,9 @@ from losslab.core.analysis.classifier.regions import Lines, Regions, linear_regi
 from losslab.core.scene import edits
 from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.controls import button, row
-from losslab.gui.kit.look import faded
 from losslab.gui.kit.plane_plot import paint_lines
 from losslab.gui.kit.slider import Scale, Setting
+from losslab.gui.kit.theme import faded
 from losslab.gui.pages.classifier.board import Board
 from losslab.gui.pages.classifier.controls import AxisButtons
 from losslab.gui.pages.classifier.frame import Frame

@@ -10,9 +10,9 @@ from losslab.core.base.files import Row
 from losslab.core.base.numerals import fixed
 from losslab.gui.kit.canvas import Canvas
 from losslab.gui.kit.heat import shaded
-from losslab.gui.kit.ink import RIGHT, Ink
-from losslab.gui.kit.look import blend
+from losslab.gui.kit.painter import RIGHT, Painter
 from losslab.gui.kit.spoken import lines
+from losslab.gui.kit.theme import blend
 from losslab.gui.pages.classifier.frame import Frame
 from losslab.gui.panels.panel import Panel
 from losslab.gui.state.store import Store
@@ -28,7 +28,7 @@ class UnitsPanel(Panel):
         self.units: Units | None = None
         self.canvas = Canvas(self._draw)
         self.canvas.setAccessibleName(self.title.text())
-        self.canvas.guide.describe = self._describe
+        self.canvas.navigation.describe = self._describe
         self.body.addWidget(self.canvas, 1)
 
     def subject(self) -> object:
@@ -49,31 +49,31 @@ class UnitsPanel(Panel):
             self.hint.say(text.format(shown=len(self.units.values), count=scene.model.units))
         self.canvas.update()
 
-    def _draw(self, ink: Ink) -> None:
+    def _draw(self, painter: Painter) -> None:
         if (units := self.units) is None:
             return
-        look, colors, count = ink.look, ink.colors, len(units.values)
-        width, height, gap, caption = ink.bounds.width(), ink.bounds.height(), look.px(8), look.px(17)
+        theme, colors, count = painter.theme, painter.colors, len(units.values)
+        width, height, gap, caption = painter.bounds.width(), painter.bounds.height(), theme.px(8), theme.px(17)
 
         def side_with(columns: int) -> float:
             return min((width + gap) / columns - gap, height / math.ceil(count / columns) - caption - gap / 2)
 
         columns = max(range(1, count + 1), key=side_with)
         side, pitch = max(4, int(side_with(columns))), height / math.ceil(count / columns)
-        ink.painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+        painter.qt.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
         for unit, (values, klass) in enumerate(zip(units.values, units.favourites.tolist(), strict=True)):
             left = (width + gap) * (unit % columns + 0.5) / columns - (side + gap) / 2
             tile = QRectF(int(left), int(unit // columns * pitch + gap / 2), side, side)
             image = shaded(values / (values.max() or 1), colors.card, blend(colors.of(klass), colors.card, 0.9))
-            ink.painter.drawImage(tile, image.convertedTo(QImage.Format.Format_RGB32))
-            ink.box(tile.adjusted(0.5, 0.5, -0.5, -0.5), None, colors.border, radius=0)
+            painter.qt.drawImage(tile, image.convertedTo(QImage.Format.Format_RGB32))
+            painter.box(tile.adjusted(0.5, 0.5, -0.5, -0.5), None, colors.border, radius=0)
             y = tile.bottom() + caption / 2
-            used = ink.text(tile.left(), y, self.scene.examples.features[unit], look.small, colors.muted)
+            used = painter.text(tile.left(), y, self.scene.examples.features[unit], theme.small, colors.muted)
             weight = fixed(units.weights[unit])
-            if used + look.small.width(weight) + look.px(16) <= side:
-                ink.name(tile.right(), y, weight, look.small, klass, side, RIGHT)
+            if used + theme.small.width(weight) + theme.px(16) <= side:
+                painter.name(tile.right(), y, weight, theme.small, klass, side, RIGHT)
             else:
-                ink.marker(tile.right() - look.px(5), y, klass)
+                painter.marker(tile.right() - theme.px(5), y, klass)
 
     def _describe(self) -> str:
         if (units := self.units) is None:

@@ -14,8 +14,8 @@ from losslab.core.ml.hinges import Hinge
 from losslab.core.scene import edits
 from losslab.core.scene.scene import Scene
 from losslab.gui.kit.grid import Grid
-from losslab.gui.kit.look import Colors, look_of
 from losslab.gui.kit.sheet import HEADING, Cell, Heading, Sheet
+from losslab.gui.kit.theme import Colors, theme_of
 from losslab.gui.pages.gradients.bars import Bars, Slope
 from losslab.gui.pages.gradients.shared import NEARLY_ZERO, is_negligible, written
 from losslab.gui.panels.panel import Panel
@@ -112,8 +112,8 @@ class AnalyticPanel(Panel):
             text += " " + self.tr("The mean divides by {count}.").format(count=round(1 / share))
         if loss in ("svm", "squared_hinge") and self.scene.objective.include_correct:
             text += " " + self.tr("The term of j = y is constant, and is not counted.")
-        look, name = look_of(self), self.scene.classes[self.scene.view.weight.row]
-        return text.format(name=look.small.elided(name, look.px(WIDEST_NAME)))
+        theme, name = theme_of(self), self.scene.classes[self.scene.view.weight.row]
+        return text.format(name=theme.small.elided(name, theme.px(WIDEST_NAME)))
 
     def refresh(self) -> None:
         scene, weight = self.scene, self.scene.view.weight

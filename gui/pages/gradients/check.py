@@ -18,11 +18,11 @@ from losslab.core.scene.views.gradients import BUGS
 from losslab.gui.kit.canvas import Note
 from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.controls import MenuButton, add_action, button, column, row
-from losslab.gui.kit.ink import CENTRE
-from losslab.gui.kit.look import look_of
+from losslab.gui.kit.painter import CENTRE
 from losslab.gui.kit.plot import Plot
 from losslab.gui.kit.ranges import SteadyRange
 from losslab.gui.kit.spots import spot_at
+from losslab.gui.kit.theme import theme_of
 from losslab.gui.kit.words import worded
 from losslab.gui.panels.export import SCREEN_ONLY
 from losslab.gui.panels.panel import Panel
@@ -56,7 +56,7 @@ class CheckPanel(Panel):
         self._ranges = [SteadyRange(), SteadyRange()]
         halves = row(spacing=10)
         for part, (plot, verdict) in enumerate(zip(self.plots, self.verdicts, strict=True)):
-            plot.guide.walk(partial(self._name_of, part))
+            plot.navigation.walk(partial(self._name_of, part))
             plot.picked.connect(self._select)
             plot.setToolTip(self.tr("Relative error: up to 1e−7 is good, 1e−4 acceptable, 1e−2 suspect, more wrong"))
             halves.addLayout(column(plot, verdict, spacing=0), 1)
@@ -150,7 +150,7 @@ class CheckPanel(Panel):
         self.hint.say(text.format(bug=worded(BUGS[view.bug])), strong=view.bug != "none")
 
     def _show_verdicts(self) -> None:
-        colors = look_of(self).colors
+        colors = theme_of(self).colors
         for part, note in enumerate(self.verdicts):
             if check := self._check(part):
                 failed = check.worst.grade >= Grade.SUSPECT and not check.blind
@@ -189,9 +189,9 @@ class CheckPanel(Panel):
                 if absent
                 else self.tr("Measured when the weights come to rest…")
             )
-            for index, line in enumerate(chart.look.small.wrapped(text, 0.8 * chart.area.width())):
+            for index, line in enumerate(chart.theme.small.wrapped(text, 0.8 * chart.area.width())):
                 chart.text(
-                    middle.x(), middle.y() + chart.look.px(16) * index, line, chart.look.small, colors.muted, CENTRE
+                    middle.x(), middle.y() + chart.theme.px(16) * index, line, chart.theme.small, colors.muted, CENTRE
                 )
             return
         ends = np.array(chart.x_span)
@@ -201,7 +201,7 @@ class CheckPanel(Panel):
             self._draw_entry(chart, entry)
         chart.locate(partial(_nearest, chart, [each for each in shown if weight_of(self.scene, each.place)]))
         chart.more_spots = lambda: (
-            spot_at(chart.px(each.numerical), chart.py(each.claimed), chart.look.px(11), each.place) for each in shown
+            spot_at(chart.px(each.numerical), chart.py(each.claimed), chart.theme.px(11), each.place) for each in shown
         )
 
     def _name_of(self, part: int, place: Place) -> str:
@@ -221,7 +221,7 @@ class CheckPanel(Panel):
 
     def _draw_entry(self, chart: Chart, entry: Entry) -> None:
         """A dot agrees, a ring is excused, and a cross is a bug."""
-        colors, x, y, arm = chart.colors, chart.px(entry.numerical), chart.py(entry.claimed), chart.look.px(3.5)
+        colors, x, y, arm = chart.colors, chart.px(entry.numerical), chart.py(entry.claimed), chart.theme.px(3.5)
         if entry.grade >= Grade.SUSPECT:
             for rise in (arm, -arm):
                 chart.line(x - arm, y - rise, x + arm, y + rise, colors.alarm, 1.8)
@@ -249,5 +249,5 @@ def _nearest(chart: Chart, entries: list[Entry], point: QPointF) -> Place | None
         for each in entries
     }
     return min(
-        (place for place in distances if distances[place] < chart.look.px(8)), key=distances.__getitem__, default=None
+        (place for place in distances if distances[place] < chart.theme.px(8)), key=distances.__getitem__, default=None
     )

@@ -7,7 +7,7 @@ from losslab.core.base.files import Row
 from losslab.core.base.numerals import brief, rounded
 from losslab.core.scene.scene import Scene
 from losslab.gui.kit.canvas import Canvas, Note
-from losslab.gui.kit.ink import RIGHT, Ink
+from losslab.gui.kit.painter import RIGHT, Painter
 from losslab.gui.panels.panel import Panel
 from losslab.gui.state.latest import Latest
 from losslab.gui.state.store import Store
@@ -56,20 +56,20 @@ class CostPanel(Panel):
         size, text = next((unit for unit in units if seconds >= unit[0]), units[-1])
         return text.format(time=brief(rounded(seconds / size, 2)))
 
-    def _draw(self, ink: Ink) -> None:
+    def _draw(self, painter: Painter) -> None:
         if not (cost := self.cost.result):
             return
-        look, colors = ink.look, ink.colors
-        left, longest = look.px(146), max(cost.numerical, cost.analytic)
+        theme, colors = painter.theme, painter.colors
+        left, longest = theme.px(146), max(cost.numerical, cost.analytic)
         bars = (
             (self.tr("numerical"), cost.numerical, "≈ " * cost.extrapolated, colors.accent),
             (self.tr("analytic"), cost.analytic, "", colors.text),
         )
         for index, (name, seconds, about, color) in enumerate(bars):
-            y, length = look.px(12 + 20 * index), (ink.bounds.width() - left) * seconds / longest
-            ink.text(0, y, name, look.body, color)
-            ink.text(left - look.px(10), y, about + self._duration(seconds), look.bold, color, RIGHT)
-            ink.box(QRectF(left, y - look.px(6), max(1.0, length), look.px(12)), color, radius=2)
+            y, length = theme.px(12 + 20 * index), (painter.bounds.width() - left) * seconds / longest
+            painter.text(0, y, name, theme.body, color)
+            painter.text(left - theme.px(10), y, about + self._duration(seconds), theme.bold, color, RIGHT)
+            painter.box(QRectF(left, y - theme.px(6), max(1.0, length), theme.px(12)), color, radius=2)
 
     def numbers(self) -> list[Row]:
         cost = self.cost.result or measure(self.scene)

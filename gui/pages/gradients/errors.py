@@ -9,7 +9,7 @@ from losslab.core.analysis.gradients.differences import HS, ErrorCurve, bends, e
 from losslab.core.base.files import Row
 from losslab.core.base.numerals import brief
 from losslab.gui.kit.chart import Chart
-from losslab.gui.kit.ink import CENTRE, RIGHT
+from losslab.gui.kit.painter import CENTRE, RIGHT
 from losslab.gui.kit.plot import Plot
 from losslab.gui.kit.spoken import lines
 from losslab.gui.pages.gradients.shared import nudge_h, slide_h
@@ -41,7 +41,7 @@ class ErrorsPanel(Panel):
         self.plot.headroom, self.plot.footroom = 20, 20
         self.plot.dragged.connect(lambda power, _: slide_h(store, 10 ** max(power, POWERS[0])))
         self.plot.nudged.connect(lambda across, up: nudge_h(store, across + up))
-        self.plot.guide.describe = self._describe
+        self.plot.navigation.describe = self._describe
         self.body.addWidget(self.plot, 1)
         self._ceiling = CEILING
         self._drawn: object = None
@@ -80,18 +80,18 @@ class ErrorsPanel(Panel):
         return text.format(bits=curve.bits)
 
     def _draw_axes(self, chart: Chart) -> None:
-        look, colors, area, left = chart.look, chart.colors, chart.area, chart.px(POWERS[0])
+        theme, colors, area, left = chart.theme, chart.colors, chart.area, chart.px(POWERS[0])
         chart.clip(False)
-        chart.text(0, look.px(9), self.tr("|numerical − analytic|"), look.small, colors.muted)
-        stride = 4 * math.ceil((self._ceiling - FLOOR) / 4 / max(1.0, area.height() / look.px(22)))
+        chart.text(0, theme.px(9), self.tr("|numerical − analytic|"), theme.small, colors.muted)
+        stride = 4 * math.ceil((self._ceiling - FLOOR) / 4 / max(1.0, area.height() / theme.px(22)))
         for power in (FLOOR, *range(FLOOR + 1 + stride, self._ceiling + 1, stride)):
             y, text = round(chart.py(power)), "0" if power == FLOOR else power_of_ten(power)
-            chart.painter.fillRect(QRectF(left, y, area.right() - left, 1), colors.grid)
-            chart.text(left - look.px(6), y, text, look.small, colors.muted, RIGHT)
-        below = area.bottom() + look.px(12)
-        for power in range(-12, 1, 2 if area.width() > look.px(360) else 4):
-            chart.text(chart.px(power), below, power_of_ten(power), look.small, colors.muted, CENTRE)
-        chart.text(area.right(), below, "h", look.small_bold, colors.muted, RIGHT)
+            chart.qt.fillRect(QRectF(left, y, area.right() - left, 1), colors.grid)
+            chart.text(left - theme.px(6), y, text, theme.small, colors.muted, RIGHT)
+        below = area.bottom() + theme.px(12)
+        for power in range(-12, 1, 2 if area.width() > theme.px(360) else 4):
+            chart.text(chart.px(power), below, power_of_ten(power), theme.small, colors.muted, CENTRE)
+        chart.text(area.right(), below, "h", theme.small_bold, colors.muted, RIGHT)
         for power in np.linspace(FLOOR, self._ceiling, 12).tolist():
             chart.keep_clear(POWERS[0] - 1, power, 10)
 
@@ -105,7 +105,7 @@ class ErrorsPanel(Panel):
         chart.label(at, FLOOR, self.tr("h = {h}").format(h=brief(h)), colors.accent)
         if self.curves.result is None:
             text, middle = self.tr("Measured when the weights come to rest…"), chart.area.center()
-            chart.text(middle.x(), middle.y(), text, chart.look.small, colors.muted, CENTRE)
+            chart.text(middle.x(), middle.y(), text, chart.theme.small, colors.muted, CENTRE)
             return
         chart.clip(True)
         for curve in self.curves.result:
@@ -125,11 +125,11 @@ class ErrorsPanel(Panel):
 
     def _draw_key(self, chart: Chart) -> None:
         """Forward and centred often lie on top of each other, so they cannot be labelled where they run."""
-        look, x, y = chart.look, chart.area.right(), chart.look.px(9)
+        theme, x, y = chart.theme, chart.area.right(), chart.theme.px(9)
         for text, width in ((self.tr("centred"), THICK), (self.tr("forward"), THIN)):
-            x -= chart.text(x, y, text, look.small, chart.colors.text, RIGHT) + look.px(22)
-            chart.line(x, y, x + look.px(18), y, chart.colors.text, width)
-            x -= look.px(10)
+            x -= chart.text(x, y, text, theme.small, chart.colors.text, RIGHT) + theme.px(22)
+            chart.line(x, y, x + theme.px(18), y, chart.colors.text, width)
+            x -= theme.px(10)
 
     def _describe(self) -> str:
         return lines(course(self._name(curve), HS, curve.errors) for curve in self.curves.result or ())

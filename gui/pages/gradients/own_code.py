@@ -10,8 +10,8 @@ from losslab.core.teaching.checking.marking import STATUSES, Mark
 from losslab.core.teaching.checking.submission import check_file
 from losslab.gui.kit.canvas import Canvas
 from losslab.gui.kit.controls import button
-from losslab.gui.kit.ink import Ink
-from losslab.gui.kit.look import look_of
+from losslab.gui.kit.painter import Painter
+from losslab.gui.kit.theme import theme_of
 from losslab.gui.kit.words import worded
 from losslab.gui.panels.export import SCREEN_ONLY
 from losslab.gui.panels.panel import Panel
@@ -52,7 +52,10 @@ class OwnCodePanel(Panel):
         if path := self._path:
             self._marks, self._refusal = [], None
             self._worker.submit(
-                LANE, lambda task: task.publish(check_file(path, pause=task.pause)), self._take, self._end
+                LANE,
+                lambda task: task.publish(check_file(path, check_cancelled=task.check_cancelled)),
+                self._take,
+                self._end,
             )
             self.refresh()
 
@@ -83,7 +86,7 @@ class OwnCodePanel(Panel):
                 self.tr("Pick your linear_svm.py or softmax.py. It runs on this computer, with a time limit.")
             )
         elif self._refusal:
-            self.hint.say(worded(self._refusal), look_of(self).colors.alarm)
+            self.hint.say(worded(self._refusal), theme_of(self).colors.alarm)
         else:
             text = self.tr("Running {name}…") if busy else self.tr("{name}: {right} of {count} right.")
             right = sum(mark.status == "right" for mark in self._marks)
@@ -94,25 +97,25 @@ class OwnCodePanel(Panel):
         self._fit()
 
     def _fit(self) -> None:
-        height = look_of(self).px(LINE) * sum(len(self._lines(mark)) for mark in self._marks)
+        height = theme_of(self).px(LINE) * sum(len(self._lines(mark)) for mark in self._marks)
         if height != self.results.maximumHeight() or self._marks:
             self.results.setFixedHeight(height)
             self.results.update()
 
     def _lines(self, mark: Mark) -> list[str]:
-        look = look_of(self)
-        room = max(self.width() - look.px(REMARKS_AT) - 30, look.px(100))
-        return look.small.wrapped(" ".join(map(worded, mark.remarks)), room)
+        theme = theme_of(self)
+        room = max(self.width() - theme.px(REMARKS_AT) - 30, theme.px(100))
+        return theme.small.wrapped(" ".join(map(worded, mark.remarks)), room)
 
-    def _draw(self, ink: Ink) -> None:
-        look, colors, y = ink.look, ink.colors, ink.look.px(LINE) / 2
+    def _draw(self, painter: Painter) -> None:
+        theme, colors, y = painter.theme, painter.colors, painter.theme.px(LINE) / 2
         for mark in self._marks:
             color = {"right": colors.accent, "stub": colors.muted}.get(mark.status, colors.alarm)
-            ink.text(0, y, mark.function, look.small_bold, colors.text)
-            ink.text(look.px(STATUS_AT), y, worded(STATUSES[mark.status]), look.small_bold, color)
+            painter.text(0, y, mark.function, theme.small_bold, colors.text)
+            painter.text(theme.px(STATUS_AT), y, worded(STATUSES[mark.status]), theme.small_bold, color)
             for line in self._lines(mark):
-                ink.text(look.px(REMARKS_AT), y, line, look.small, colors.text)
-                y += look.px(LINE)
+                painter.text(theme.px(REMARKS_AT), y, line, theme.small, colors.text)
+                y += theme.px(LINE)
 
     def numbers(self) -> list[Row]:
         heading: Row = [self.tr("function"), self.tr("result"), self.tr("remarks")]

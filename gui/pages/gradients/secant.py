@@ -13,10 +13,10 @@ from losslab.core.base.numerals import brief, fixed, stepped
 from losslab.core.scene import edits
 from losslab.gui.kit.canvas import Canvas
 from losslab.gui.kit.chart import Chart
-from losslab.gui.kit.ink import CENTRE, Ink
-from losslab.gui.kit.look import faded, look_of
+from losslab.gui.kit.painter import CENTRE, Painter
 from losslab.gui.kit.plot import Plot
 from losslab.gui.kit.ranges import SteadyRange, round_step, snapped, sound
+from losslab.gui.kit.theme import faded, theme_of
 from losslab.gui.kit.words import worded
 from losslab.gui.pages.gradients.shared import nudge_h, slide_h, written
 from losslab.gui.panels.panel import Panel
@@ -35,11 +35,11 @@ class SecantPanel(Panel):
         self._across, self._height = SteadyRange(), SteadyRange()
         self._profile: Profile | None = None
         self.plot = self.wired(Plot(self._draw, self.tr("The loss along one weight, with a secant")))
-        self.plot.held, self.plot.guide.place = RING, self._place
+        self.plot.held, self.plot.navigation.place = RING, self._place
         self.plot.dragged.connect(self._drag)
         self.plot.nudged.connect(self._nudge)
         self.formula = Canvas(self._write_formula, height=40)
-        self.formula.guide.describe = self._read_formula
+        self.formula.navigation.describe = self._read_formula
         self.body.addWidget(self.plot, 1)
         self.body.addWidget(self.formula)
 
@@ -69,7 +69,7 @@ class SecantPanel(Panel):
         bowl = old.bowl if old and kept else Bowl(scene, weight, scene.objective.L)
         self._secant = secant(scene, weight)
         if self._secant.drowns(bowl):
-            self.hint.say(self.tr("This h moves the loss by less than its rounding."), look_of(self).colors.alarm)
+            self.hint.say(self.tr("This h moves the loss by less than its rounding."), theme_of(self).colors.alarm)
         else:
             self.hint.say(self.tr("Drag the ring to change h, or the ball to move the weight."))
         subject = (store.document, weight, scene.objective.loss)
@@ -124,20 +124,20 @@ class SecantPanel(Panel):
         symbols = ("L(w + h) − L(w − h)", "2h") if line.back else ("L(w + h) − L(w)", "h")
         return [symbols, (" − ".join([after, before]), brief(line.h - line.back))]
 
-    def _write_formula(self, ink: Ink) -> None:
-        line, look, colors, parts = self._secant, ink.look, ink.colors, self._quotients()
-        result, gap, middle = written(line.slope), look.px(22), ink.bounds.center().y()
-        room = ink.bounds.width() - look.large_bold.width(result) - 2 * gap
-        type_ = look.body.fitted(parts[0][0] + parts[1][0], room)
+    def _write_formula(self, painter: Painter) -> None:
+        line, theme, colors, parts = self._secant, painter.theme, painter.colors, self._quotients()
+        result, gap, middle = written(line.slope), theme.px(22), painter.bounds.center().y()
+        room = painter.bounds.width() - theme.large_bold.width(result) - 2 * gap
+        type_ = theme.body.fitted(parts[0][0] + parts[1][0], room)
         x = max(0.0, (room - type_.width(parts[0][0] + parts[1][0])) / 2)
         for top, bottom in parts:
             width = type_.width(top)
-            ink.text(x + width / 2, middle - look.px(10), top, type_, colors.text, CENTRE)
-            ink.text(x + width / 2, middle + look.px(10), bottom, type_, colors.text, CENTRE)
-            ink.line(x, round(middle) + 0.5, x + width, round(middle) + 0.5, colors.text)
-            ink.text(x + width + gap / 2, middle, "=", look.body, colors.text, CENTRE)
+            painter.text(x + width / 2, middle - theme.px(10), top, type_, colors.text, CENTRE)
+            painter.text(x + width / 2, middle + theme.px(10), bottom, type_, colors.text, CENTRE)
+            painter.line(x, round(middle) + 0.5, x + width, round(middle) + 0.5, colors.text)
+            painter.text(x + width + gap / 2, middle, "=", theme.body, colors.text, CENTRE)
             x += width + gap
-        ink.text(x, middle, result, look.large_bold, colors.accent)
+        painter.text(x, middle, result, theme.large_bold, colors.accent)
 
     def _place(self) -> str:
         if self.plot.held == RING:

@@ -12,9 +12,9 @@ from losslab.core.scene.scene import BIAS
 from losslab.gui.kit.canvas import Note
 from losslab.gui.kit.controls import button, caption, row, switch
 from losslab.gui.kit.grid import Grid
-from losslab.gui.kit.look import Colors
 from losslab.gui.kit.sheet import HEADING, Cell, Heading, Sheet, step_for
 from losslab.gui.kit.slider import Setting
+from losslab.gui.kit.theme import Colors
 from losslab.gui.pages.gradients.shared import H_SCALE, set_h, written
 from losslab.gui.panels.export import SCREEN_ONLY
 from losslab.gui.panels.panel import Panel

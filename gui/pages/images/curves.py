@@ -9,29 +9,29 @@ from losslab.core.base.numerals import fixed, percent
 from losslab.core.scene.scene import Record
 from losslab.core.training import metrics
 from losslab.gui.kit.chart import Chart
-from losslab.gui.kit.look import look_of
 from losslab.gui.kit.plot import Plot
 from losslab.gui.kit.ranges import SteadyRange
 from losslab.gui.kit.spoken import lines
+from losslab.gui.kit.theme import theme_of
 from losslab.gui.kit.words import worded
-from losslab.gui.pages.images.standing import Standing
+from losslab.gui.pages.images.controller import MetricsController
 from losslab.gui.panels.panel import Panel
 from losslab.gui.panels.summaries import course
 from losslab.gui.state.store import Store
 
 
 class CurvePanel(Panel):
-    def __init__(self, store: Store, standing: Standing, description: str) -> None:
+    def __init__(self, store: Store, controller: MetricsController, description: str) -> None:
         super().__init__(store, "")
-        self._standing = standing
+        self._controller = controller
         self.plot = Plot(self._draw, description)
         self.plot.x_title = self.tr("step")
-        self.plot.guide.describe = self._describe
+        self.plot.navigation.describe = self._describe
         self.body.addWidget(self.plot, 1)
 
     def _column(self, name: str) -> Floats:
         index = Record._fields.index(name)
-        return np.array([each[index] for each in self._standing.history], float)
+        return np.array([each[index] for each in self._controller.history], float)
 
     def _show_up_to(self, top: float) -> None:
         scene = self.scene
@@ -59,22 +59,22 @@ class CurvePanel(Panel):
     def numbers(self) -> list[Row]:
         return [
             Record._fields,
-            *(["" if value is None else value for value in each] for each in self._standing.history),
+            *(["" if value is None else value for value in each] for each in self._controller.history),
         ]
 
 
 class LossPanel(CurvePanel):
     key = "loss-curve"
 
-    def __init__(self, store: Store, standing: Standing) -> None:
-        super().__init__(store, standing, "")
+    def __init__(self, store: Store, controller: MetricsController) -> None:
+        super().__init__(store, controller, "")
         self.title.setText(self.tr("Training loss"))
         self._height = SteadyRange()
         self.plot.setAccessibleName(self.title.text())
 
     def refresh(self) -> None:
         scene = self.scene
-        self.hint.say(worded(metrics.first_loss_verdict(scene, self._standing.history[0])))
+        self.hint.say(worded(metrics.first_loss_verdict(scene, self._controller.history[0])))
         top = 1.05 * float(np.nanmax(np.append(self._column("data_loss") + self._column("penalty"), 0)))
         self._show_up_to(self._height.fit((0, top), (scene.data, scene.objective.loss), hold=self.store.dragging)[1])
 
@@ -94,13 +94,13 @@ class LossPanel(CurvePanel):
 class AccuracyPanel(CurvePanel):
     key = "accuracy"
 
-    def __init__(self, store: Store, standing: Standing) -> None:
-        super().__init__(store, standing, "")
+    def __init__(self, store: Store, controller: MetricsController) -> None:
+        super().__init__(store, controller, "")
         self.title.setText(self.tr("Accuracy, %"))
         self.plot.setAccessibleName(self.title.text())
 
     def refresh(self) -> None:
-        test, data = self._standing.test, self.scene.data
+        test, data = self._controller.test, self.scene.data
         assert data
         if data.withheld:
             self.hint.say(self.tr("These weights may have seen any example. Start over to test."))
@@ -111,16 +111,16 @@ class AccuracyPanel(CurvePanel):
         else:
             text = self.tr("Test: {accuracy} of {count} examples")
             self.hint.say(
-                text.format(accuracy=percent(test.accuracy), count=f"{len(test.y):,}"), look_of(self).colors.text, True
+                text.format(accuracy=percent(test.accuracy), count=f"{len(test.y):,}"), theme_of(self).colors.text, True
             )
         shares = [self._column("training_accuracy"), self._column("validation_accuracy")]
-        best = max(float(np.nanmax(shares)), self._standing.marks.majority)
+        best = max(float(np.nanmax(shares)), self._controller.marks.majority)
         self._show_up_to(
             116 * next(top for top in (0.08, 0.5, 1) if best <= top)
         )  # with room for a label over the curves
 
     def _draw(self, chart: Chart) -> None:
-        colors, majority = chart.colors, self._standing.marks.majority
+        colors, majority = chart.colors, self._controller.marks.majority
         chart.curve(np.array(chart.x_span), np.full(2, 100 * majority), colors.muted, 1, dashed=True)
         curves = (
             (self._column("training_accuracy"), colors.muted, self.tr("training {accuracy}")),

@@ -17,8 +17,8 @@ from losslab.core.training import metrics
 from losslab.gui.kit.canvas import Note
 from losslab.gui.kit.controls import MenuButton, add_action, button, caption, column, row
 from losslab.gui.kit.entry import NumberField
-from losslab.gui.kit.look import look_of
 from losslab.gui.kit.slider import Scale, Setting
+from losslab.gui.kit.theme import theme_of
 from losslab.gui.kit.words import worded
 from losslab.gui.panels.panel import Controls
 from losslab.gui.state.opener import is_users_table
@@ -118,7 +118,7 @@ class DataControls(Controls):
 
     def _name_columns(self, preview: Preview) -> None:
         label = self.tr("Label: {column}").format(column=preview.label)
-        self.label.say(label, look_of(self).colors.text, strong=True)
+        self.label.say(label, theme_of(self).colors.text, strong=True)
         left_out = [use.heading for use in preview.left_out]
         self.left_out.setVisible(bool(left_out))
         self.left_out.say(self.tr("Left out: {columns}.").format(columns=listed(left_out, 30)))

@@ -7,18 +7,18 @@ from PySide6.QtCore import QRectF, Qt
 
 from losslab.core.base.files import Row
 from losslab.core.base.numerals import percent
-from losslab.core.data.feature_images import Portrait, portrait
+from losslab.core.data.feature_images import FeatureImage, feature_image
 from losslab.core.data.features import FEATURES
 from losslab.core.scene import layers, recipes
 from losslab.core.scene.scene import Scene
 from losslab.core.training import fit, metrics
 from losslab.gui.kit.canvas import Canvas
 from losslab.gui.kit.controls import button
-from losslab.gui.kit.ink import CENTRE
-from losslab.gui.kit.look import blend
+from losslab.gui.kit.painter import CENTRE
 from losslab.gui.kit.pictures import draw_picture
 from losslab.gui.kit.spoken import told
 from losslab.gui.kit.spots import Sketch
+from losslab.gui.kit.theme import blend
 from losslab.gui.kit.words import worded
 from losslab.gui.panels.panel import Panel
 from losslab.gui.state.session import Session
@@ -39,10 +39,10 @@ class FeaturesPanel(Panel):
         self.canvas = Canvas(self._draw, height=170, least=112)
         self.canvas.picked.connect(self._adopt)
         self.canvas.setCursor(Qt.CursorShape.PointingHandCursor)
-        self.canvas.guide.walk(self._name_of)
+        self.canvas.navigation.walk(self._name_of)
         self.body.addWidget(self.canvas)
         self._trained: dict[str, Scene] = {}
-        self._portraits: dict[str, Portrait] = {}
+        self._images: dict[str, FeatureImage] = {}
         self._ran_on: object = None
         self._shown: object = None
 
@@ -54,13 +54,13 @@ class FeaturesPanel(Panel):
             self._compare()
 
     def _compare(self) -> None:
-        scene, keys = self.scene, list(self._portraits)
+        scene, keys = self.scene, list(self._images)
 
         def job(task: Task) -> None:
             trained: dict[str, Scene] = {}
             for key in keys:
-                start = layers.started(recipes.with_features(scene, key, lambda _: task.pause()))
-                trained[key] = metrics.with_end_records(start, fit.fit(start, lambda _: task.pause()).scene)
+                start = layers.started(recipes.with_features(scene, key, lambda _: task.check_cancelled()))
+                trained[key] = metrics.with_end_records(start, fit.fit(start, lambda _: task.check_cancelled()).scene)
                 task.publish(dict(trained))
 
         self._session.worker.submit(LANE, job, self._take, self._session.reporting(self._follow_job))
@@ -103,14 +103,14 @@ class FeaturesPanel(Panel):
             self._ran_on, self._trained, self._shown = basis, {}, None
         if (shown := (scene.data, row)) == self._shown:
             return
-        self._shown, self._portraits = shown, {}
+        self._shown, self._images = shown, {}
         if dataset.has_pictures:
             picture = scene.data.pictures(np.array([row]))
-            self._portraits["pixels"] = picture[0]
+            self._images["pixels"] = picture[0]
             for key, kind in FEATURES.items():
                 if kind.parts and not kind.objection(dataset):
                     values = np.concatenate([part.extract(picture)[0] for part in kind.parts])
-                    self._portraits[key] = portrait(values, key, picture.shape[1:])
+                    self._images[key] = feature_image(values, key, picture.shape[1:])
         self.canvas.setVisible(dataset.has_pictures)
         validating = len(scene.data.parts.validation) > 0
         self.compare.setEnabled(dataset.has_pictures and validating)
@@ -135,39 +135,41 @@ class FeaturesPanel(Panel):
             name = self.tr("{name} (in use)").format(name=name)
         return told(name, self.tr("not compared yet") if accuracy is None else percent(accuracy))
 
-    def _draw(self, ink: Sketch) -> None:
-        if self._portraits:
-            pitch = ink.bounds.width() / len(FEATURES)
+    def _draw(self, painter: Sketch) -> None:
+        if self._images:
+            pitch = painter.bounds.width() / len(FEATURES)
             for place, key in enumerate(FEATURES):
-                self._draw_column(ink, QRectF(place * pitch, 2, pitch, ink.bounds.height() - 2), key)
+                self._draw_column(painter, QRectF(place * pitch, 2, pitch, painter.bounds.height() - 2), key)
 
-    def _draw_column(self, ink: Sketch, box: QRectF, key: str) -> None:
-        look, colors, x = ink.look, ink.colors, box.center().x()
-        side = min(box.width() - look.px(8), box.height() * 0.47)
-        frame = QRectF(x - side / 2, box.top() + look.px(4), side, side)
+    def _draw_column(self, painter: Sketch, box: QRectF, key: str) -> None:
+        theme, colors, x = painter.theme, painter.colors, box.center().x()
+        side = min(box.width() - theme.px(8), box.height() * 0.47)
+        frame = QRectF(x - side / 2, box.top() + theme.px(4), side, side)
         if self.scene.data and key == self.scene.data.pipeline.features:
-            ink.box(box, colors.wash)
+            painter.box(box, colors.wash)
         title = worded(FEATURES[key].title)
-        ink.text(x, frame.bottom() + look.px(10), title, look.small.fitted(title, box.width()), colors.text, CENTRE)
-        if key not in self._portraits:
-            ink.box(frame, colors.page)
-            lines = look.tiny.wrapped(self.tr("no hue in grey"), side - 4)
+        painter.text(
+            x, frame.bottom() + theme.px(10), title, theme.small.fitted(title, box.width()), colors.text, CENTRE
+        )
+        if key not in self._images:
+            painter.box(frame, colors.page)
+            lines = theme.tiny.wrapped(self.tr("no hue in grey"), side - 4)
             for index, line in enumerate(lines):
-                y = frame.center().y() + (index - (len(lines) - 1) / 2) * look.px(13)
-                ink.text(x, y, line, look.tiny, colors.muted, CENTRE)
+                y = frame.center().y() + (index - (len(lines) - 1) / 2) * theme.px(13)
+                painter.text(x, y, line, theme.tiny, colors.muted, CENTRE)
             return
-        draw_picture(ink, frame, self._portraits[key], smooth=key != "pixels")
-        ink.spot(box, key)
-        floor, room = box.bottom() - look.px(4), box.bottom() - frame.bottom() - look.px(40)
+        draw_picture(painter, frame, self._images[key], smooth=key != "pixels")
+        painter.spot(box, key)
+        floor, room = box.bottom() - theme.px(4), box.bottom() - frame.bottom() - theme.px(40)
         if (accuracy := self._accuracy(key)) is None:
             text = "…" if self._session.worker.busy(LANE) else "?"
-            ink.text(x, floor - room / 2, text, look.large, colors.muted, CENTRE)
+            painter.text(x, floor - room / 2, text, theme.large, colors.muted, CENTRE)
             return
         height = room * accuracy / (max(self._accuracy(each) or 0 for each in self._trained) or 1)
-        ink.painter.fillRect(
+        painter.qt.fillRect(
             QRectF(x - side / 3, floor - height, side * 2 / 3, height), blend(colors.accent, colors.card, 0.7)
         )
-        ink.text(x, floor - height - look.px(8), percent(accuracy), look.small_bold, colors.text, CENTRE)
+        painter.text(x, floor - height - theme.px(8), percent(accuracy), theme.small_bold, colors.text, CENTRE)
 
     def numbers(self) -> list[Row]:
         heading: Row = [self.tr("features"), self.tr("validation accuracy")]

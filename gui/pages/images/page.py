@@ -2,12 +2,12 @@
 
 from losslab.core.base.messages import Refusal
 from losslab.gui.pages.images.confusion import ConfusionPanel
+from losslab.gui.pages.images.controller import MetricsController
 from losslab.gui.pages.images.curves import AccuracyPanel, LossPanel
 from losslab.gui.pages.images.data_controls import DataControls
 from losslab.gui.pages.images.features import FeaturesPanel
 from losslab.gui.pages.images.gallery import GalleryPanel
 from losslab.gui.pages.images.invitation import Invitation
-from losslab.gui.pages.images.standing import Standing
 from losslab.gui.pages.images.sweep import SweepPanel
 from losslab.gui.pages.images.templates import TemplatesPanel
 from losslab.gui.pages.images.training_controls import TrainingControls
@@ -23,13 +23,13 @@ class ImagesPage(Page):
     def __init__(self, session: Session) -> None:
         super().__init__(session.store)
         store, worker = session.store, session.worker
-        self.standing = standing = Standing(store, worker, self)
+        self.controller = controller = MetricsController(store, worker, self)
         self.data, self.objective = DataControls(session), ObjectiveControls(store)
         self.model = ModelControls(store)
         self.training = TrainingControls(session)
         self.templates = TemplatesPanel(store)
-        self.loss, self.accuracy = LossPanel(store, standing), AccuracyPanel(store, standing)
-        self.confusion, self.gallery = ConfusionPanel(store, standing), GalleryPanel(session, standing)
+        self.loss, self.accuracy = LossPanel(store, controller), AccuracyPanel(store, controller)
+        self.confusion, self.gallery = ConfusionPanel(store, controller), GalleryPanel(session, controller)
         self.features, self.sweep = FeaturesPanel(session), SweepPanel(session)
         self.invitation = Invitation(session.opener)
         results = beside(self.loss, self.accuracy, self.confusion), beside(self.gallery, self.sweep, shares=(2, 1))
@@ -39,7 +39,7 @@ class ImagesPage(Page):
             beside(self.side, stacked(self.templates, *results, shares=(23, 40, 37)), shares=(0, 1)),
             apology=self.invitation,
         )
-        standing.tested.connect(self.refresh)
+        controller.tested.connect(self.refresh)
 
     def is_blocked(self) -> bool:
         return self.store.scene.data is None
@@ -54,5 +54,5 @@ class ImagesPage(Page):
 
     def refresh(self) -> None:
         if not self.is_blocked():
-            self.standing.refresh()
+            self.controller.refresh()
         super().refresh()

@@ -12,9 +12,9 @@ from losslab.core.training.search import SEARCHES
 from losslab.core.training.sweep import Sweep, grid_around, sweep
 from losslab.gui.kit.canvas import Canvas
 from losslab.gui.kit.controls import button
-from losslab.gui.kit.ink import CENTRE, RIGHT
-from losslab.gui.kit.look import blend
+from losslab.gui.kit.painter import CENTRE, RIGHT
 from losslab.gui.kit.spots import Sketch
+from losslab.gui.kit.theme import blend
 from losslab.gui.panels.panel import Panel
 from losslab.gui.state.session import Session
 from losslab.gui.state.worker import Task
@@ -33,7 +33,7 @@ class SweepPanel(Panel):
         self.tools.addWidget(self.start)
         self.canvas = Canvas(self._draw)
         self.canvas.picked.connect(self._adopt)
-        self.canvas.guide.walk(self._name_of)
+        self.canvas.navigation.walk(self._name_of)
         self.body.addWidget(self.canvas, 1)
         self.result: Sweep | None = None
         self.cells: dict[tuple[int, int], QRectF] = {}
@@ -48,7 +48,7 @@ class SweepPanel(Panel):
         scene, worker = self.scene, self._session.worker
 
         def job(task: Task) -> None:
-            for result in sweep(scene, *grid_around(scene), task.pause):
+            for result in sweep(scene, *grid_around(scene), task.check_cancelled):
                 task.publish(result)
 
         if self._busy:
@@ -101,43 +101,43 @@ class SweepPanel(Panel):
             self.hint.say(self.tr("Validation accuracy. Click a model to adopt it."))
         self.canvas.update()
 
-    def _draw(self, ink: Sketch) -> None:
-        (step_sizes, lambdas), look, colors = self._grid, ink.look, ink.colors
-        left = max(look.small.width(f"λ {brief(each)}") for each in lambdas) + look.px(6)
-        width = (ink.bounds.width() - left) / len(step_sizes)
-        height = (ink.bounds.height() - look.px(32)) / len(lambdas)
-        floor = len(lambdas) * height + look.px(2)
+    def _draw(self, painter: Sketch) -> None:
+        (step_sizes, lambdas), theme, colors = self._grid, painter.theme, painter.colors
+        left = max(theme.small.width(f"λ {brief(each)}") for each in lambdas) + theme.px(6)
+        width = (painter.bounds.width() - left) / len(step_sizes)
+        height = (painter.bounds.height() - theme.px(32)) / len(lambdas)
+        floor = len(lambdas) * height + theme.px(2)
         for column, size in enumerate(map(brief, step_sizes)):
             x = left + (column + 0.5) * width
-            ink.text(x, floor + look.px(8), size, look.small.fitted(size, width - 2), colors.muted, CENTRE)
-        middle = (left + ink.bounds.width()) / 2
-        ink.text(middle, floor + look.px(22), self.tr("step size"), look.small, colors.muted, CENTRE)
+            painter.text(x, floor + theme.px(8), size, theme.small.fitted(size, width - 2), colors.muted, CENTRE)
+        middle = (left + painter.bounds.width()) / 2
+        painter.text(middle, floor + theme.px(22), self.tr("step size"), theme.small, colors.muted, CENTRE)
         for row, lambda_ in reversed(list(enumerate(lambdas))):  # from the top, as it is read
             top = floor - (row + 1) * height
-            ink.text(left - look.px(5), top + height / 2, f"λ {brief(lambda_)}", look.small, colors.muted, RIGHT)
+            painter.text(left - theme.px(5), top + height / 2, f"λ {brief(lambda_)}", theme.small, colors.muted, RIGHT)
             for column in range(len(step_sizes)):
                 self.cells[row, column] = QRectF(left + column * width + 1.5, top + 1.5, width - 3, height - 3)
-                self._draw_cell(ink, row, column)
+                self._draw_cell(painter, row, column)
 
-    def _draw_cell(self, ink: Sketch, row: int, column: int) -> None:
-        result, box, look, colors = self.result, self.cells[row, column], ink.look, ink.colors
-        ink.spot(box.adjusted(-2, -2, 2, 2), (row, column))
+    def _draw_cell(self, painter: Sketch, row: int, column: int) -> None:
+        result, box, theme, colors = self.result, self.cells[row, column], painter.theme, painter.colors
+        painter.spot(box.adjusted(-2, -2, 2, 2), (row, column))
         if result is None or (row, column) not in result.ends:
-            ink.box(box, colors.page, radius=4)
+            painter.box(box, colors.page, radius=4)
             return
         accuracy, middle = float(result.accuracy[row, column]), box.center()
         if np.isnan(accuracy):
             text = self.tr("diverged")
-            ink.box(box, colors.alarm_wash, radius=4)
-            ink.text(middle.x(), middle.y(), text, look.tiny.fitted(text, box.width() - 2), colors.alarm, CENTRE)
+            painter.box(box, colors.alarm_wash, radius=4)
+            painter.text(middle.x(), middle.y(), text, theme.tiny.fitted(text, box.width() - 2), colors.alarm, CENTRE)
             return
         best = float(np.nanmax(result.accuracy))
         shade = blend(colors.accent, colors.card, 0.05 + 0.5 * (accuracy / (best or 1)) ** 6)
         in_use = self.scene.optimizer.step_size, self.scene.objective.lambda_
         adopted = self.scene.objective.uses_lambda and in_use == (result.step_sizes[column], result.lambdas[row])
-        ink.box(box, shade, colors.text if adopted and self.scene.run.steps else None, 1.5, radius=4)
-        type_ = look.small_bold if accuracy == best else look.small
-        ink.text(middle.x(), middle.y(), percent(accuracy), type_, colors.text, CENTRE)
+        painter.box(box, shade, colors.text if adopted and self.scene.run.steps else None, 1.5, radius=4)
+        type_ = theme.small_bold if accuracy == best else theme.small
+        painter.text(middle.x(), middle.y(), percent(accuracy), type_, colors.text, CENTRE)
 
     def _name_of(self, cell: tuple[int, int]) -> str:
         (step_sizes, lambdas), result = self._grid, self.result

@@ -10,13 +10,13 @@ from PySide6.QtWidgets import QScrollBar
 from losslab.core.base.arrays import Floats
 from losslab.core.base.files import Row
 from losslab.core.base.numerals import brief
-from losslab.core.data.feature_images import portrait
+from losslab.core.data.feature_images import feature_image
 from losslab.gui.kit.canvas import Canvas
-from losslab.gui.kit.ink import CENTRE
-from losslab.gui.kit.look import look_of
+from losslab.gui.kit.painter import CENTRE
 from losslab.gui.kit.pictures import MOST_BARS, bar_slots, draw_bars, draw_picture
 from losslab.gui.kit.spoken import lines
 from losslab.gui.kit.spots import Sketch
+from losslab.gui.kit.theme import theme_of
 from losslab.gui.pages.images.tiling import tiling
 from losslab.gui.panels.panel import Panel
 from losslab.gui.state.store import Store
@@ -40,8 +40,8 @@ class TemplatesPanel(Panel):
         self.scroller.valueChanged.connect(self.canvas.update)
         self._hovered: tuple[int, int] | None = None  # a bar: its row of weights, and its feature
         self.canvas.pointed.connect(self._hover)
-        self.canvas.guide.walk(self._name_of)
-        self.canvas.guide.describe = self._describe
+        self.canvas.navigation.walk(self._name_of)
+        self.canvas.navigation.describe = self._describe
         self.body.addWidget(self.canvas, 1)
         self.body.addWidget(self.scroller)
         self._grid = (1, 1)  # columns and rows
@@ -65,18 +65,18 @@ class TemplatesPanel(Panel):
             self.refresh()
 
     def _name_of(self, bar: tuple[int, int]) -> str:
-        look, (unit, feature) = look_of(self), bar
+        theme, (unit, feature) = theme_of(self), bar
         return self.tr("{feature} has the weight {weight} for {name}").format(
-            feature=look.small.elided(self.scene.network_input.features[feature], look.px(2 * WIDEST_NAME)),
+            feature=theme.small.elided(self.scene.network_input.features[feature], theme.px(2 * WIDEST_NAME)),
             weight=brief(self._rows[bar], 3),
-            name=look.small.elided(self._row_names[unit], look.px(WIDEST_NAME)),
+            name=theme.small.elided(self._row_names[unit], theme.px(WIDEST_NAME)),
         )
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._lay_out()
 
     def _lay_out(self) -> None:
-        px, count = look_of(self).px, len(self._rows)
+        px, count = theme_of(self).px, len(self._rows)
         height = self.height() - self.canvas.y() - px(20)  # not the canvas's own, which the scroller changes
         self._grid = tiling(count, self.canvas.width(), height, px(SMALLEST), px(CAPTION))
         places = math.prod(self._grid)
@@ -98,8 +98,8 @@ class TemplatesPanel(Panel):
                 self.tr("The learned features: what each unit responds to, and the class that it helps most.")
             )
         elif not data.dataset.has_pictures:
-            look, names = look_of(self), self.scene.examples.features
-            first = ", ".join(look.small.elided(name, look.px(WIDEST_NAME)) for name in names[:4])
+            theme, names = theme_of(self), self.scene.examples.features
+            first = ", ".join(theme.small.elided(name, theme.px(WIDEST_NAME)) for name in names[:4])
             hint = self.tr("Each class's weights, a bar for each feature: {names}")
             if len(names) > MOST_BARS:
                 hint = self.tr("Each class's weights, a bar for each of the first {count} features: {names}")
@@ -118,12 +118,12 @@ class TemplatesPanel(Panel):
         self._lay_out()
         self.canvas.update()
 
-    def _draw(self, ink: Sketch) -> None:
-        scene, px, (columns, rows) = self.scene, ink.look.px, self._grid
+    def _draw(self, painter: Sketch) -> None:
+        scene, px, (columns, rows) = self.scene, painter.theme.px, self._grid
         if scene.data is None:
             return
         dataset, features = scene.data.dataset, scene.data.pipeline.features
-        pitch, line = ink.bounds.width() / columns, ink.bounds.height() / rows
+        pitch, line = painter.bounds.width() / columns, painter.bounds.height() / rows
         height = min(line - px(CAPTION), pitch - px(6)) if dataset.has_pictures else line - px(CAPTION)
         limit = 0.0 if dataset.has_pictures else float(np.abs(self._rows).max())
         for place, unit in enumerate(self._in_view):
@@ -131,12 +131,16 @@ class TemplatesPanel(Panel):
             top = place // columns * line + (line - px(CAPTION) - height) / 2 + px(2)
             box = QRectF(place % columns * pitch + px(3), top, pitch - px(6), height)
             if dataset.has_pictures:
-                draw_picture(ink, box, portrait(self._rows[unit], features, dataset.x.shape[1:]), features != "pixels")
+                draw_picture(
+                    painter, box, feature_image(self._rows[unit], features, dataset.x.shape[1:]), features != "pixels"
+                )
             else:
-                draw_bars(ink, box, self._rows[unit], limit, ink.colors.of(klass))
+                draw_bars(painter, box, self._rows[unit], limit, painter.colors.of(klass))
                 for feature, slot in enumerate(bar_slots(box, self._rows.shape[1])):
-                    ink.spot(slot, (unit, feature))
-            ink.name(box.center().x(), box.bottom() + px(9), scene.classes[klass], ink.look.small, klass, pitch, CENTRE)
+                    painter.spot(slot, (unit, feature))
+            painter.name(
+                box.center().x(), box.bottom() + px(9), scene.classes[klass], painter.theme.small, klass, pitch, CENTRE
+            )
 
     def _describe(self) -> str:
         scene, text = self.scene, self.tr("{name}: weights from {least} at {weakest} to {most} at {strongest}")

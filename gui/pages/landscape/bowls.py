@@ -13,15 +13,15 @@ from losslab.core.base.files import Row
 from losslab.core.scene import edits
 from losslab.core.scene.views.landscape import TILTS, LandscapeView
 from losslab.gui.kit.heat import Relief
-from losslab.gui.kit.ink import CENTRE, RIGHT, Ink
 from losslab.gui.kit.layer import Layer
-from losslab.gui.kit.look import THEMES, blend, faded
+from losslab.gui.kit.orbit_view import OrbitView
+from losslab.gui.kit.painter import CENTRE, RIGHT, Painter
 from losslab.gui.kit.polygons import polygon_of
 from losslab.gui.kit.ranges import Span, ticks
 from losslab.gui.kit.spoken import lines, told
-from losslab.gui.kit.turntable import Turntable
+from losslab.gui.kit.theme import THEMES, blend, faded
+from losslab.gui.pages.landscape.controller import SliceController
 from losslab.gui.pages.landscape.picture import Picture, loss_color, map_rows
-from losslab.gui.pages.landscape.surveyor import Surveyor
 from losslab.gui.pages.landscape.terrain import Terrain
 from losslab.gui.panels import summaries
 from losslab.gui.state.store import Store
@@ -41,11 +41,11 @@ def _brush(theme: str, which: int, height: int, light: int) -> QBrush:
 class Stage:
     """Where the points of one relief land on a canvas."""
 
-    def __init__(self, relief: Relief, camera: Camera, ink: Ink) -> None:
-        self.relief, self.camera, self.ink = relief, camera, ink
-        px, surface = ink.look.px, relief.surface
+    def __init__(self, relief: Relief, camera: Camera, painter: Painter) -> None:
+        self.relief, self.camera, self.painter = relief, camera, painter
+        px, surface = painter.theme.px, relief.surface
         self.spans: list[Span] = [(float(axis[0]), float(axis[-1])) for axis in (surface.across, surface.up)]
-        room = ink.bounds.adjusted(px(30), px(24), -px(8), -px(14))
+        room = painter.bounds.adjusted(px(30), px(24), -px(8), -px(14))
         self._middle = room.center()
         wide, tall = room.width() / 2 / camera.reach[0], room.height() / 2 / camera.reach[1]
         self._wide, self._tall = min(wide, 1.4 * tall), min(tall, 1.4 * wide)  # a little stretch fills the card
@@ -66,54 +66,56 @@ class Stage:
 
     def draw_frame(self) -> None:
         """Draw the floor with its two axes named, and a scale of heights up the leftmost corner."""
-        ink, colors, px = self.ink, self.ink.colors, self.ink.look.px
+        painter, colors, px = self.painter, self.painter.colors, self.painter.theme.px
         xs, ys = self.of_box(_CORNERS[:, 0], _CORNERS[:, 1], 0)
-        ink.pen(colors.border)
-        ink.painter.setBrush(colors.page)
-        ink.painter.drawPolygon(polygon_of(xs, ys))
+        painter.pen(colors.border)
+        painter.qt.setBrush(colors.page)
+        painter.qt.drawPolygon(polygon_of(xs, ys))
         for name, across, up in (("a", 0, 1.18), ("b", 1.18, 0)):
             near = -1 if self.camera.distance(across, up) > 0 else 1
             x, y = self.of_box(near * across, near * up, 0)
-            ink.text(x, min(y + px(4), ink.bounds.bottom() - px(8)), name, ink.look.small, colors.muted, CENTRE)
+            painter.text(
+                x, min(y + px(4), painter.bounds.bottom() - px(8)), name, painter.theme.small, colors.muted, CENTRE
+            )
         across, up = _CORNERS[xs.argmin()]
         (x, foot), (_, top) = self.of_box(across, up, 0), self.of_box(across, up, 1)
         if foot - top > px(30):
-            ink.line(x, foot, x, top, colors.muted)
+            painter.line(x, foot, x, top, colors.muted)
             for value, text in ticks(self.relief.span, (foot - top) / px(22)):
                 y = foot + (top - foot) * float(self.height(value))
-                ink.line(x - px(3), y, x, y, colors.muted)
-                ink.text(x - px(5), y, text, ink.look.tiny.fitted(text, x - px(5)), colors.muted, RIGHT)
+                painter.line(x - px(3), y, x, y, colors.muted)
+                painter.text(x - px(5), y, text, painter.theme.tiny.fitted(text, x - px(5)), colors.muted, RIGHT)
 
     def draw_surface(self, which: int, side: int) -> None:
-        loss, painter, theme = self.relief.surface.loss, self.ink.painter, self.ink.look.theme
+        loss, qt, theme = self.relief.surface.loss, self.painter.qt, self.painter.theme.name
         stride = max(1, (len(loss) - 1) // side)
         facets = self.camera.facets(self.height(loss[::stride, ::stride]))
         corners = polygon_of(*(each.ravel() for each in self.pixels(facets.right, facets.up))).toList()
         heights, lights = ((SHADES * each).astype(int).tolist() for each in (np.sqrt(facets.height), facets.light))
-        self.ink.pen(faded(self.ink.colors.text, 0.16))
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing, side == FULL_SIDE)
+        self.painter.pen(faded(self.painter.colors.text, 0.16))
+        qt.setRenderHint(QPainter.RenderHint.Antialiasing, side == FULL_SIDE)
         for index, shade in enumerate(zip(heights, lights, strict=True)):
-            painter.setBrush(_brush(theme, which, *shade))
-            painter.drawConvexPolygon(corners[4 * index : 4 * index + 4])
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            qt.setBrush(_brush(theme, which, *shade))
+            qt.drawConvexPolygon(corners[4 * index : 4 * index + 4])
+        qt.setRenderHint(QPainter.RenderHint.Antialiasing)
 
     def draw_path(self, path: Floats) -> None:
-        self.ink.pen(self.ink.colors.text, 1.6)
-        self.ink.painter.drawPolyline(polygon_of(*self.of_data(*draped(path, self.relief.surface))))
+        self.painter.pen(self.painter.colors.text, 1.6)
+        self.painter.qt.drawPolyline(polygon_of(*self.of_data(*draped(path, self.relief.surface))))
 
 
 class BowlPanel(Picture):
     which: int  # of the pair of losses
 
-    def __init__(self, store: Store, terrain: Terrain, surveyor: Surveyor) -> None:
-        super().__init__(store, terrain, surveyor)
+    def __init__(self, store: Store, terrain: Terrain, controller: SliceController) -> None:
+        super().__init__(store, terrain, controller)
         self._layer = Layer()
         self._camera, self._turning = Camera(LandscapeView.turn, LandscapeView.tilt), False
-        self.canvas = Turntable(self._draw, self.tr("The loss as a surface"))
+        self.canvas = OrbitView(self._draw, self.tr("The loss as a surface"))
         self.canvas.dragging.connect(store.set_dragging)
         self.canvas.turned.connect(self._turn)
         self.canvas.refit.connect(lambda: self._look_from(LandscapeView.turn, LandscapeView.tilt))
-        self.canvas.guide.describe = self._describe
+        self.canvas.navigation.describe = self._describe
         self.body.addWidget(self.canvas, 1)
 
     def _turn(self, round_by: float, up_by: float) -> None:
@@ -126,12 +128,12 @@ class BowlPanel(Picture):
         )
 
     def subject(self) -> object:
-        surveyor, view = self.surveyor, self.scene.views.landscape
+        controller, view = self.controller, self.scene.views.landscape
         camera = view.turn, view.tilt, self.store.dragging
         return (
             super().subject(),
-            surveyor.reliefs[self.which],
-            surveyor.survey.count,
+            controller.reliefs[self.which],
+            controller.survey.count,
             camera,
             self.terrain.place,
             self._remark(),
@@ -142,21 +144,21 @@ class BowlPanel(Picture):
         raise NotImplementedError
 
     def refresh(self) -> None:
-        surveyor, view = self.surveyor, self.scene.views.landscape
+        controller, view = self.controller, self.scene.views.landscape
         title = self.tr("{loss}, mean of {count}")
-        title = title.format(loss=self.loss_name(self.which), count=f"{surveyor.survey.count:,}")
+        title = title.format(loss=self.loss_name(self.which), count=f"{controller.survey.count:,}")
         self.entitle(title, self._remark())
         camera = Camera(view.turn, view.tilt)
         self._turning = self.store.dragging and (self._turning or camera != self._camera)
         self._camera = camera
         self.canvas.update()
 
-    def _draw(self, ink: Ink) -> None:
+    def _draw(self, painter: Painter) -> None:
         if not self.ready:
             return
-        surveyor, terrain, colors = self.surveyor, self.terrain, ink.colors
-        stage = Stage(surveyor.reliefs[self.which], self._camera, ink)
-        side = FULL_SIDE if surveyor.fine and not self._turning else QUICK_SIDE
+        controller, terrain, colors = self.controller, self.terrain, painter.colors
+        stage = Stage(controller.reliefs[self.which], self._camera, painter)
+        side = FULL_SIDE if controller.fine and not self._turning else QUICK_SIDE
 
         def backdrop() -> None:
             stage.draw_frame()
@@ -164,22 +166,28 @@ class BowlPanel(Picture):
             if len(terrain.cut.path):
                 stage.draw_path(np.vstack([terrain.cut.path, (0, 0)]))
 
-        self._layer.paint(ink, self.canvas, (stage.relief, self._camera, side), backdrop)
+        self._layer.paint(painter, self.canvas, (stage.relief, self._camera, side), backdrop)
         if terrain.shows(terrain.place):
-            loss = surveyor.here[self.which]
-            ink.disc(*stage.of_data(*terrain.place, loss), 6, colors.accent, colors.card)
-            ink.disc(ink.look.px(6), ink.look.px(10), 5, colors.accent, colors.card)
+            loss = controller.here[self.which]
+            painter.disc(*stage.of_data(*terrain.place, loss), 6, colors.accent, colors.card)
+            painter.disc(painter.theme.px(6), painter.theme.px(10), 5, colors.accent, colors.card)
             text = self.tr("{loss} {value}").format(loss=self.with_penalty(self.tr("loss")), value=self.figure(loss))
-            ink.text(ink.look.px(15), ink.look.px(10), text, ink.look.small_bold, loss_color(colors, self.which))
+            painter.text(
+                painter.theme.px(15),
+                painter.theme.px(10),
+                text,
+                painter.theme.small_bold,
+                loss_color(colors, self.which),
+            )
 
     def _describe(self) -> str:
         if not self.ready:
             return ""
-        here = told(self.marker_place(), self.figure(self.surveyor.here[self.which]))
-        return lines([summaries.relief(self.surveyor.reliefs[self.which].surface), here])
+        here = told(self.marker_place(), self.figure(self.controller.here[self.which]))
+        return lines([summaries.relief(self.controller.reliefs[self.which].surface), here])
 
     def numbers(self) -> list[Row]:
-        return map_rows(self.surveyor.reliefs[self.which].surface)
+        return map_rows(self.controller.reliefs[self.which].surface)
 
 
 class HingeBowl(BowlPanel):
@@ -199,6 +207,6 @@ class SoftmaxBowl(BowlPanel):
             not self.scene.model.is_linear and self.terrain.cut.kind != "weights"
         ):  # two weights of the last layer switch no ReLU
             return self.tr("The ReLUs can crease even softmax.")
-        if self.surveyor.survey.penalty_has_kinks:
+        if self.controller.survey.penalty_has_kinks:
             return self.tr("The penalty has a crease wherever a weight crosses 0.")
         return self.tr("Softmax is smooth, even for one example.")

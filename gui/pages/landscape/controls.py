@@ -17,8 +17,8 @@ from losslab.core.scene.scene import BIAS, Weight
 from losslab.core.scene.views.landscape import MOST_EXAMPLES
 from losslab.gui.kit.controls import MenuButton, add_action, button, caption, filled_when_shown, row, switch
 from losslab.gui.kit.entry import NumberField
-from losslab.gui.kit.look import look_of
 from losslab.gui.kit.slider import Scale, Setting
+from losslab.gui.kit.theme import theme_of
 from losslab.gui.kit.words import literal, worded
 from losslab.gui.pages.landscape.terrain import Terrain
 from losslab.gui.panels.panel import Controls
@@ -101,13 +101,13 @@ class DirectionControls(Controls):
             )
 
     def refresh(self) -> None:
-        scene, terrain, look = self.scene, self._terrain, look_of(self)
+        scene, terrain, theme = self.scene, self._terrain, theme_of(self)
         for kind, each in self.kinds.items():
             each.setChecked(kind == scene.views.landscape.directions)
         self.again.setEnabled(terrain.cut.kind in ("random", "gradient"))
         self._pair.setVisible(terrain.cut.kind == "weights")
         for each, weight in zip(self.weights, (scene.view.weight, scene.view.second_weight), strict=True):
-            each.show_choice(look.small.elided(scene.name(weight), look.px(105)))
+            each.show_choice(theme.small.elided(scene.name(weight), theme.px(105)))
         for field, value in zip(self.fields, terrain.place, strict=True):
             field.show_number(brief(value))
         self.hint.say(self._explained())
@@ -169,9 +169,9 @@ class ExampleControls(Controls):
             add_action(menu, scene.examples.names[index], choose, index == scene.view.example)
 
     def refresh(self) -> None:
-        scene, look, slider = self.scene, look_of(self), self.count.slider
+        scene, theme, slider = self.scene, theme_of(self), self.count.slider
         most = min(available(scene), MOST_EXAMPLES)
-        self.example.show_choice(look.small.elided(scene.examples.names[scene.view.example], look.px(160)))
+        self.example.show_choice(theme.small.elided(scene.examples.names[scene.view.example], theme.px(160)))
         self.count.show_value(
             min(scene.views.landscape.examples, most)
         )  # first, as it gives the slider its whole scale

@@ -9,23 +9,23 @@ from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.probe import ProbedPlot
 from losslab.gui.kit.ranges import SteadyRange
 from losslab.gui.kit.spoken import lines
+from losslab.gui.pages.landscape.controller import SliceController
 from losslab.gui.pages.landscape.picture import Picture, loss_color
-from losslab.gui.pages.landscape.surveyor import Surveyor
 from losslab.gui.pages.landscape.terrain import Terrain
 from losslab.gui.panels.summaries import course
 from losslab.gui.state.store import Store
 
 
 class LinePanel(Picture):
-    def __init__(self, store: Store, terrain: Terrain, surveyor: Surveyor) -> None:
-        super().__init__(store, terrain, surveyor)
+    def __init__(self, store: Store, terrain: Terrain, controller: SliceController) -> None:
+        super().__init__(store, terrain, controller)
         self._heights = SteadyRange()
         self.plot = plot = ProbedPlot(self._draw, self.tr("The loss along a line"))
         plot.allow_zoom(x=True)
         plot.dragged.connect(lambda a, _: terrain.slide((terrain.snapped((a, 0))[0], terrain.place[1])))
         plot.moved.connect(lambda: terrain.show(plot.spans[0], terrain.spans[1]))
         plot.probed.connect(lambda at: terrain.point_at(at and (terrain.snapped(at)[0], terrain.place[1])))
-        plot.guide.describe = self._describe
+        plot.navigation.describe = self._describe
         self.drive(plot)
 
     def shown(self) -> dict[int, int]:
@@ -41,14 +41,14 @@ class LinePanel(Picture):
         return probe[0] if probe and probe[1] == self.terrain.place[1] else None
 
     def subject(self) -> object:
-        surveyor, terrain = self.surveyor, self.terrain
-        curves = [(surveyor.curves[1][index].tobytes(), surveyor.here[index]) for index in self.shown()]
+        controller, terrain = self.controller, self.terrain
+        curves = [(controller.curves[1][index].tobytes(), controller.here[index]) for index in self.shown()]
         view = terrain.spans[0], terrain.place, self._probe(), self.store.dragging
-        return super().subject(), curves, view, surveyor.survey.count
+        return super().subject(), curves, view, controller.survey.count
 
     def refresh(self) -> None:
-        surveyor, terrain, survey = self.surveyor, self.terrain, self.surveyor.survey
-        losses = np.concatenate([surveyor.curves[1][index] for index in self.shown()])
+        controller, terrain, survey = self.controller, self.terrain, self.controller.survey
+        losses = np.concatenate([controller.curves[1][index] for index in self.shown()])
         top = float(losses[np.isfinite(losses)].max(initial=0))
         subject = self.store.document, survey.objective.loss, survey.with_penalty
         heights = self._heights.fit((0, top), subject, hold=self.store.dragging)
@@ -58,8 +58,8 @@ class LinePanel(Picture):
     def _draw(self, chart: Chart) -> None:
         if not self.ready:
             return
-        surveyor, colors, now, probe = self.surveyor, chart.colors, self.terrain.place[0], self._probe()
-        a, curves = surveyor.curves
+        controller, colors, now, probe = self.controller, chart.colors, self.terrain.place[0], self._probe()
+        a, curves = controller.curves
         if in_sight := chart.x_span[0] <= now <= chart.x_span[1]:
             chart.upright(now, colors.accent)
             chart.handle(now)
@@ -69,12 +69,12 @@ class LinePanel(Picture):
         chart.clip(False)
         for index, which in self.shown().items():
             color, at = loss_color(colors, which), now if probe is None else probe
-            loss = (surveyor.here if probe is None else surveyor.at_probe())[index]
+            loss = (controller.here if probe is None else controller.at_probe())[index]
             text = self.tr("{loss} {value}").format(
                 loss=self.with_penalty(self.loss_name(which)), value=self.figure(loss)
             )
             if in_sight:
-                chart.dot(now, surveyor.here[index], 6, colors.accent, colors.card)
+                chart.dot(now, controller.here[index], 6, colors.accent, colors.card)
             if probe is not None:
                 chart.dot(probe, loss, 4, colors.card, color)
                 text = self.tr("{reading} at a = {a}").format(reading=text, a=brief(probe, 6))
@@ -84,11 +84,11 @@ class LinePanel(Picture):
     def _describe(self) -> str:
         if not self.ready:
             return ""
-        a, curves = self.surveyor.curves
+        a, curves = self.controller.curves
         return lines(course(self.loss_name(which), a, curves[index]) for index, which in self.shown().items())
 
     def numbers(self) -> list[Row]:
-        a, curves = self.surveyor.curves
+        a, curves = self.controller.curves
         table = np.column_stack([a, *(curves[index] for index in self.shown())])
         return [["a", *map(self.loss_name, self.shown().values())], *table.tolist()]
 
@@ -97,7 +97,7 @@ class ExampleLine(LinePanel):
     key = "example-line"
 
     def shown(self) -> dict[int, int]:
-        return {ALONE: self.surveyor.survey.chosen}
+        return {ALONE: self.controller.survey.chosen}
 
     def refresh(self) -> None:
         super().refresh()
@@ -113,6 +113,6 @@ class MeanLine(LinePanel):
 
     def refresh(self) -> None:
         super().refresh()
-        title = self.tr("Mean of {count}, along a line").format(count=f"{self.surveyor.survey.count:,}")
+        title = self.tr("Mean of {count}, along a line").format(count=f"{self.controller.survey.count:,}")
         linear, network = self.tr("Both are convex, along any line at all."), self.tr("A network need not be convex.")
         self.entitle(title, network if not self.scene.model.is_linear else linear)

@@ -6,25 +6,27 @@ from losslab.core.analysis.landscape.survey import ALONE
 from losslab.core.base.files import Row
 from losslab.core.base.numerals import brief
 from losslab.gui.kit.chart import Chart
-from losslab.gui.kit.look import faded
 from losslab.gui.kit.probe import ProbedPlot
+from losslab.gui.kit.theme import faded
+from losslab.gui.pages.landscape.controller import SliceController
 from losslab.gui.pages.landscape.picture import Picture, loss_color, map_rows
-from losslab.gui.pages.landscape.surveyor import Surveyor
 from losslab.gui.pages.landscape.terrain import Terrain
 from losslab.gui.panels import summaries
 from losslab.gui.state.store import Store
 
 
 class MapPanel(Picture):
-    def __init__(self, store: Store, terrain: Terrain, surveyor: Surveyor) -> None:
-        super().__init__(store, terrain, surveyor)
+    def __init__(self, store: Store, terrain: Terrain, controller: SliceController) -> None:
+        super().__init__(store, terrain, controller)
         self.plot = plot = ProbedPlot(self._draw, self.tr("The loss over a plane"))
         plot.grid = False
         plot.allow_zoom(x=True, y=True)
         plot.dragged.connect(lambda a, b: terrain.slide(terrain.snapped((a, b))))
         plot.moved.connect(lambda: terrain.show(*plot.spans))
         plot.probed.connect(lambda at: terrain.point_at(at and terrain.snapped(at)))
-        plot.guide.describe = lambda: summaries.relief(surveyor.reliefs[self.index].surface) if self.ready else ""
+        plot.navigation.describe = lambda: (
+            summaries.relief(controller.reliefs[self.index].surface) if self.ready else ""
+        )
         self.drive(plot)
 
     @property
@@ -33,22 +35,22 @@ class MapPanel(Picture):
         raise NotImplementedError
 
     def subject(self) -> object:
-        return super().subject(), self.surveyor.reliefs[self.index], self.terrain.place, self.terrain.probe
+        return super().subject(), self.controller.reliefs[self.index], self.terrain.place, self.terrain.probe
 
     def refresh(self) -> None:
         self.plot.x_title, self.plot.y_title = self.axis_title(0), self.axis_title(1)
         self.plot.redraw(*self.terrain.spans)
 
     def entitle(self, title: str, hint: str) -> None:
-        flat = self.surveyor.reliefs[self.index].is_flat
+        flat = self.controller.reliefs[self.index].is_flat
         super().entitle(title, self.tr("As far as can be drawn, the loss is the same all over.") if flat else hint)
 
     def _draw(self, chart: Chart) -> None:
         if not self.ready:
             return
-        surveyor, terrain, colors = self.surveyor, self.terrain, chart.colors
-        relief, (a, b), chosen = surveyor.reliefs[self.index], terrain.place, surveyor.survey.chosen
-        chart.painter.setClipRect(chart.area)
+        controller, terrain, colors = self.controller, self.terrain, chart.colors
+        relief, (a, b), chosen = controller.reliefs[self.index], terrain.place, controller.survey.chosen
+        chart.qt.setClipRect(chart.area)
         relief.shade(chart)
         relief.trace(chart, loss_color(colors, chosen))
         chart.path(np.array(chart.x_span), np.array([b, b]), faded(colors.accent, 0.8), dashed=True)
@@ -59,12 +61,12 @@ class MapPanel(Picture):
             chart.dot(path[0, 0], path[0, 1], 4, colors.card, colors.accent)
         chart.clip(False)
         if probe := terrain.probe:
-            loss = self.figure(surveyor.at_probe()[self.index])
+            loss = self.figure(controller.at_probe()[self.index])
             text = self.tr("{loss} at ({a}, {b})").format(loss=loss, a=brief(probe[0], 6), b=brief(probe[1], 6))
             chart.dot(*probe, 4, colors.card, colors.text)
             chart.label(*probe, text, colors.text, lit=True)
         if chart.shows(a, b):
-            name, loss = self.with_penalty(self.loss_name(chosen)), self.figure(surveyor.here[self.index])
+            name, loss = self.with_penalty(self.loss_name(chosen)), self.figure(controller.here[self.index])
             chart.label(a, b, self.tr("{loss} {value}").format(loss=name, value=loss), colors.accent)
             chart.dot(a, b, 8, colors.accent, colors.card)
             chart.handle(a, b)
@@ -72,7 +74,7 @@ class MapPanel(Picture):
             chart.label(path[0, 0], path[0, 1], self.tr("start"), colors.accent, optional=True)
 
     def numbers(self) -> list[Row]:
-        return map_rows(self.surveyor.reliefs[self.index].surface)
+        return map_rows(self.controller.reliefs[self.index].surface)
 
 
 class ExampleMap(MapPanel):
@@ -92,14 +94,14 @@ class MeanMap(MapPanel):
 
     @property
     def index(self) -> int:
-        return self.surveyor.survey.chosen
+        return self.controller.survey.chosen
 
     def subject(self) -> object:
-        return super().subject(), self.surveyor.survey.count, self.surveyor.wanted
+        return super().subject(), self.controller.survey.count, self.controller.wanted
 
     def refresh(self) -> None:
         super().refresh()
-        count, wanted = self.surveyor.survey.count, self.surveyor.wanted
+        count, wanted = self.controller.survey.count, self.controller.wanted
         hint = self.tr("Drag to pan, and scroll to zoom.")
         if count < wanted:
             hint = self.tr("A sketch. All {count} follow when you pause.").format(count=f"{wanted:,}")

@@ -7,10 +7,10 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QHideEvent
 
 from losslab.gui.pages.landscape.bowls import HingeBowl, SoftmaxBowl
+from losslab.gui.pages.landscape.controller import SliceController
 from losslab.gui.pages.landscape.controls import DirectionControls, ExampleControls
 from losslab.gui.pages.landscape.lines import ExampleLine, MeanLine
 from losslab.gui.pages.landscape.maps import ExampleMap, MeanMap
-from losslab.gui.pages.landscape.surveyor import Surveyor
 from losslab.gui.pages.landscape.terrain import Terrain
 from losslab.gui.panels.arrangement import beside, stacked
 from losslab.gui.panels.descent_controls import DescentControls
@@ -27,8 +27,8 @@ class LandscapePage(Page):
         super().__init__(session.store)
         store = session.store
         self.terrain = Terrain(store, self)
-        self.surveyor = Surveyor(session, self.terrain)
-        shared = store, self.terrain, self.surveyor
+        self.controller = SliceController(session, self.terrain)
+        shared = store, self.terrain, self.controller
         self.directions, self.examples = DirectionControls(store, self.terrain), ExampleControls(store)
         self.objective, self.descent = ObjectiveControls(store, beside_svm=True), DescentControls(store, session.runner)
         self.model, self.scores = ModelControls(store), SpareScores(store)
@@ -39,7 +39,7 @@ class LandscapePage(Page):
         pictures = stacked(notes, beside(self.mean_line, self.hinge_bowl, self.softmax_bowl))
         sections = [self.directions, self.examples, self.scores, self.model, self.objective]
         self.compose(sections, self.descent, beside(self.side, pictures, shares=(0, 1)))
-        for signal in (self.terrain.moved, self.terrain.probed, self.surveyor.refined):
+        for signal in (self.terrain.moved, self.terrain.probed, self.controller.refined):
             signal.connect(self.refresh)
         self._catch_up = QTimer(self, singleShot=True)
         self._catch_up.timeout.connect(self.refresh)
@@ -59,10 +59,10 @@ class LandscapePage(Page):
         began = time.perf_counter()
         with np.errstate(all="ignore"):  # far out, a loss may overflow: the pictures leave those parts blank
             self.terrain.refresh()
-            self.surveyor.refresh()
+            self.controller.refresh()
             super().refresh()
         self._catch_up.setInterval(min(250, round(3000 * (time.perf_counter() - began))))
 
     def hideEvent(self, event: QHideEvent) -> None:
         self._catch_up.stop()
-        self.surveyor.rest()
+        self.controller.rest()

@@ -8,19 +8,19 @@ from losslab.core.analysis.workbench.lossmap import LossMap
 from losslab.core.base.files import Row
 from losslab.core.base.numerals import brief, fixed
 from losslab.core.scene.objective import LOSSES
-from losslab.gui.kit.look import Colors
 from losslab.gui.kit.probe import ProbedPlot
+from losslab.gui.kit.theme import Colors
 from losslab.gui.kit.words import worded
-from losslab.gui.pages.landscape.surveyor import Surveyor
+from losslab.gui.pages.landscape.controller import SliceController
 from losslab.gui.pages.landscape.terrain import Terrain
 from losslab.gui.panels.panel import Panel
 from losslab.gui.state.store import Store
 
 
 class Picture(Panel):
-    def __init__(self, store: Store, terrain: Terrain, surveyor: Surveyor) -> None:
+    def __init__(self, store: Store, terrain: Terrain, controller: SliceController) -> None:
         super().__init__(store, "")
-        self.terrain, self.surveyor = terrain, surveyor
+        self.terrain, self.controller = terrain, controller
         self.ready = False  # whether it has been refreshed, and so has something to draw
         self.setMinimumSize(1, 1)  # the cards keep their shares, whatever is in them
 
@@ -33,14 +33,14 @@ class Picture(Panel):
 
     def subject(self) -> object:
         """Return what every picture's words depend on. Each adds what it draws."""
-        scene, survey = self.scene, self.surveyor.survey
+        scene, survey = self.scene, self.controller.survey
         return survey.with_penalty, scene.objective.loss, scene.model_kind, self.axis_title(0), self.axis_title(1)
 
     def drive(self, plot: ProbedPlot) -> None:
         """Let a plot move the marker, and show what is under the mouse."""
         plot.dragging.connect(self.terrain.grip)
         plot.nudged.connect(self.terrain.nudge)
-        plot.guide.place = self.marker_place
+        plot.navigation.place = self.marker_place
         plot.refit.connect(self.terrain.refit)
         self.body.addWidget(plot, 1)
 
@@ -54,7 +54,7 @@ class Picture(Panel):
         return worded(LOSSES["softmax" if which else "svm" if chosen == "softmax" else chosen].title)
 
     def with_penalty(self, name: str) -> str:
-        return self.tr("{loss} + penalty").format(loss=name) if self.surveyor.survey.with_penalty else name
+        return self.tr("{loss} + penalty").format(loss=name) if self.controller.survey.with_penalty else name
 
     def axis_title(self, axis: int) -> str:
         scene, kind, name = self.scene, self.terrain.cut.kind, "ab"[axis]

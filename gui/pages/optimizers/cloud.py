@@ -10,10 +10,10 @@ from losslab.core.scene import edits
 from losslab.core.scene.scene import Scene
 from losslab.core.training.descent import training_size
 from losslab.gui.kit.chart import Chart
-from losslab.gui.kit.look import faded
 from losslab.gui.kit.plot import Plot
 from losslab.gui.kit.ranges import SteadyRange
 from losslab.gui.kit.slider import Scale, Setting
+from losslab.gui.kit.theme import faded
 from losslab.gui.kit.words import worded
 from losslab.gui.panels.panel import Panel
 from losslab.gui.state.latest import Latest
@@ -48,7 +48,7 @@ class CloudPanel(Panel):
         self.plot = Plot(self._draw, self.tr("Minibatch gradients round the true gradient"))
         self.plot.x_title = self.tr("along the true gradient")
         self.batch = self.wired(Setting(self.tr("Batch"), Doublings(1, 1024), self._set_batch))
-        self.plot.guide.describe = self._describe
+        self.plot.navigation.describe = self._describe
         self.body.addWidget(self.plot, 1)
         self.body.addWidget(self.batch)
         self._shown: tuple[Cloud | None, int, bool] = (None, 0, False)

@@ -7,7 +7,7 @@ from losslab.core.scene import edits, layers
 from losslab.gui.kit.controls import button, caption, row
 from losslab.gui.kit.entry import NumberField
 from losslab.gui.kit.slider import Scale, Setting
-from losslab.gui.pages.optimizers.marshal import Marshal
+from losslab.gui.pages.optimizers.controller import RaceController
 from losslab.gui.panels.panel import Controls
 from losslab.gui.state.store import Store
 
@@ -15,9 +15,9 @@ from losslab.gui.state.store import Store
 class RaceControls(Controls):
     key = "race"
 
-    def __init__(self, store: Store, marshal: Marshal) -> None:
+    def __init__(self, store: Store, controller: RaceController) -> None:
         super().__init__(store)
-        self._marshal = marshal
+        self._controller = controller
         self.title.setText(self.tr("Race"))
         tip = self.tr("Go back to tiny random weights")
         self.restart = button(self.tr("Start over"), self._start_over, "small", tip)
@@ -26,7 +26,7 @@ class RaceControls(Controls):
         self.step_size = self.wired(Setting(self.tr("Step size"), Scale(1e-7, 100), change))
         self.steps = NumberField(self.tr("Steps"), self._set_steps, width=50)
         self.seed = NumberField(self.tr("Seed"), self._set_seed, width=44)
-        self.start = button("", marshal.toggle, "primary")
+        self.start = button("", controller.toggle, "primary")
         self.body.setSpacing(4)
         self.body.addWidget(self.step_size)
         self.body.addLayout(
@@ -43,15 +43,15 @@ class RaceControls(Controls):
         self.store.edit(self.tr("the seed"), lambda scene: edits.set_seed(scene, seed))
 
     def subject(self) -> object:
-        scene, marshal = self.scene, self._marshal
+        scene, controller = self.scene, self._controller
         return (
             scene.optimizer,
             scene.views.race.steps,
             scene.seed,
             scene.data,
             scene.raw_examples,
-            marshal.needs_asking,
-            marshal.busy,
+            controller.needs_asking,
+            controller.busy,
         )
 
     def refresh(self) -> None:
@@ -59,8 +59,8 @@ class RaceControls(Controls):
         self.step_size.show_value(scene.optimizer.step_size)
         self.steps.show_number(str(scene.views.race.steps))
         self.seed.show_number(str(scene.seed))
-        self.start.setVisible(self._marshal.needs_asking)
-        self.start.setText(self.tr("Stop") if self._marshal.busy else self.tr("▶ Race"))
+        self.start.setVisible(self._controller.needs_asking)
+        self.start.setText(self.tr("Stop") if self._controller.busy else self.tr("▶ Race"))
         text = self.tr("All start from the weights now, and minibatches hold {size}.").format(
             size=minibatch_size(scene)
         )

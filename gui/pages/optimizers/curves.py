@@ -13,11 +13,11 @@ from losslab.core.base.files import Row
 from losslab.core.scene import edits
 from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.controls import switch
-from losslab.gui.kit.look import faded
 from losslab.gui.kit.plot import Plot
 from losslab.gui.kit.ranges import SteadyRange
+from losslab.gui.kit.theme import faded
 from losslab.gui.kit.words import worded
-from losslab.gui.pages.optimizers.marshal import Marshal
+from losslab.gui.pages.optimizers.controller import RaceController
 from losslab.gui.panels.panel import Panel
 from losslab.gui.state.store import Store
 
@@ -25,9 +25,9 @@ from losslab.gui.state.store import Store
 class CurvesPanel(Panel):
     key = "race-loss"
 
-    def __init__(self, store: Store, marshal: Marshal) -> None:
+    def __init__(self, store: Store, controller: RaceController) -> None:
         super().__init__(store, "")
-        self._marshal, self._height = marshal, SteadyRange()
+        self._controller, self._height = controller, SteadyRange()
         self.title.setText(self.tr("Loss against"))
         titles = {"steps": self.tr("Steps"), "examples": self.tr("Examples"), "seconds": self.tr("Seconds")}
         self.axes = {axis: switch(title, partial(self._choose, axis)) for axis, title in titles.items()}
@@ -35,9 +35,9 @@ class CurvesPanel(Panel):
             self.heading.insertWidget(index, each)
         self.plot = Plot(self._draw, self.tr("The loss of each optimizer"))
         self.plot.sideroom = 108
-        self.plot.pointed.connect(marshal.point)
-        marshal.pointed.connect(self.plot.redraw)
-        self.plot.guide.walk(marshal.standing)
+        self.plot.pointed.connect(controller.point)
+        controller.pointed.connect(self.plot.redraw)
+        self.plot.navigation.walk(controller.controller)
         self.body.addWidget(self.plot, 1)
         self._pace: dict[str, float] = {}  # the seconds a step that each racer last took
         self._across: dict[str, Floats] = {}
@@ -56,7 +56,7 @@ class CurvesPanel(Panel):
         return np.asarray(np.log10(np.maximum(seconds, 1e-5)))
 
     def refresh(self) -> None:
-        scene, race, axis = self.scene, self._marshal.race, self.scene.views.race.axis
+        scene, race, axis = self.scene, self._controller.race, self.scene.views.race.axis
         for key, each in self.axes.items():
             each.setChecked(key == axis)
         for key, track in race.items():
@@ -88,14 +88,14 @@ class CurvesPanel(Panel):
         self.plot.redraw(across, height)
 
     def _draw(self, chart: Chart) -> None:
-        marshal, colors = self._marshal, chart.colors
-        if not marshal.race:
+        controller, colors = self._controller, chart.colors
+        if not controller.race:
             chart.placeholder(self.tr("Each racer's loss will be drawn here"))
         ends: list[tuple[float, float, str, QColor, Hashable]] = []
         for key, across in self._across.items():
-            track = marshal.race[key]
-            end = track.index_at(marshal.step) + 1
-            color = marshal.tint(key, colors)
+            track = controller.race[key]
+            end = track.index_at(controller.step) + 1
+            color = controller.tint(key, colors)
             skipped = int(self.plot.x_powers)  # step 0 has no logarithm
             first, ahead = min(skipped, end - 1), max(skipped, end - 1)
             chart.path(across[ahead:], track.loss[ahead:], faded(color, 0.3))
@@ -111,7 +111,7 @@ class CurvesPanel(Panel):
         rows: list[Row] = [
             ["", self.tr("step"), self.tr("examples seen"), self.tr("seconds"), self.tr("loss"), self.tr("accuracy")]
         ]
-        for key, track in self._marshal.race.items():
+        for key, track in self._controller.race.items():
             seconds = [""] * len(track.steps) if track.seconds is None else track.seconds.tolist()
             counts = track.steps.tolist(), (track.steps * track.batch).tolist()
             name = worded(RACERS[key].title)

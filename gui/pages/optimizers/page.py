@@ -1,9 +1,9 @@
 """The Optimizers page: a race, one step at each size, and the noise in a minibatch."""
 
 from losslab.gui.pages.optimizers.cloud import CloudPanel
+from losslab.gui.pages.optimizers.controller import RaceController
 from losslab.gui.pages.optimizers.controls import RaceControls, Scrubber
 from losslab.gui.pages.optimizers.curves import CurvesPanel
-from losslab.gui.pages.optimizers.marshal import Marshal
 from losslab.gui.pages.optimizers.paths import PathsPanel
 from losslab.gui.pages.optimizers.protocols import ProtocolsPanel
 from losslab.gui.pages.optimizers.standings import StandingsPanel
@@ -19,19 +19,19 @@ class OptimizersPage(Page):
     def __init__(self, session: Session) -> None:
         super().__init__(session.store)
         store = session.store
-        self.marshal = marshal = Marshal(session, self)
-        self.controls, self.objective = RaceControls(store, marshal), ObjectiveControls(store)
+        self.controller = controller = RaceController(session, self)
+        self.controls, self.objective = RaceControls(store, controller), ObjectiveControls(store)
         self.model = ModelControls(store)
-        self.standings, self.scrubber = StandingsPanel(store, marshal), Scrubber(store)
-        self.paths, self.curves = PathsPanel(store, marshal), CurvesPanel(store, marshal)
+        self.standings, self.scrubber = StandingsPanel(store, controller), Scrubber(store)
+        self.paths, self.curves = PathsPanel(store, controller), CurvesPanel(store, controller)
         self.strides, self.cloud, self.protocols = StridesPanel(session), CloudPanel(session), ProtocolsPanel(session)
         lower = beside(self.strides, self.cloud, self.protocols, shares=(9, 6, 5))
         plots = stacked(beside(self.paths, self.curves), lower, shares=(6, 5))
         sections = [self.controls, self.standings, self.model, self.objective]
         self.compose(sections, self.scrubber, beside(self.side, plots, shares=(0, 1)))
-        marshal.advanced.connect(self._follow)
-        marshal.pointed.connect(self._relight)
+        controller.advanced.connect(self._follow)
+        controller.pointed.connect(self._relight)
 
     def refresh(self) -> None:
-        self.marshal.refresh()
+        self.controller.refresh()
         super().refresh()

@@ -15,7 +15,7 @@ from losslab.gui.kit.plot import Plot
 from losslab.gui.kit.ranges import SteadyRange
 from losslab.gui.kit.spots import spot_at
 from losslab.gui.kit.words import worded
-from losslab.gui.pages.optimizers.marshal import Marshal
+from losslab.gui.pages.optimizers.controller import RaceController
 from losslab.gui.panels.panel import Panel
 from losslab.gui.state.store import Store
 
@@ -25,9 +25,9 @@ LABEL_ROOM = 30  # in a tighter crowd the names would hide the paths, so only th
 class PathsPanel(Panel):
     key = "paths"
 
-    def __init__(self, store: Store, marshal: Marshal) -> None:
+    def __init__(self, store: Store, controller: RaceController) -> None:
         super().__init__(store, "")
-        self._marshal = marshal
+        self._controller = controller
         self.title.setText(self.tr("Paths"))
         self._ranges = (SteadyRange(), SteadyRange())
         self._relief: Relief | None = None
@@ -38,32 +38,32 @@ class PathsPanel(Panel):
         self.plot.dragging.connect(store.set_dragging)
         self.plot.dragged.connect(self._move_start)
         self.plot.nudged.connect(self._nudge)
-        self.plot.refit.connect(marshal.refit)
-        self.plot.pointed.connect(marshal.point)
-        marshal.pointed.connect(self.plot.redraw)
-        self.plot.guide.walk(marshal.standing)
+        self.plot.refit.connect(controller.refit)
+        self.plot.pointed.connect(controller.point)
+        controller.pointed.connect(self.plot.redraw)
+        self.plot.navigation.walk(controller.controller)
         self.body.addWidget(self.plot, 1)
 
     def _move_start(self, a: float, b: float) -> None:
-        if plane := self._marshal.plane:
+        if plane := self._controller.plane:
             weights = from_pair(self.scene.model, *plane.at(a, b))
             self.store.slide(self.tr("the start"), partial(edits.set_model, model=weights), "start")
 
     def _start(self) -> tuple[float, float]:
-        assert self._marshal.plane
-        return self._marshal.plane.place_of(*as_pair(self.scene.model))
+        assert self._controller.plane
+        return self._controller.plane.place_of(*as_pair(self.scene.model))
 
     def _nudge(self, across: int, up: int) -> None:
-        if self._marshal.plane:
+        if self._controller.plane:
             (a, b), ((x0, x1), (y0, y1)) = self._start(), self.plot.spans
             self.store.set_dragging(True)  # so that the plane stays
             self._move_start(a + across * (x1 - x0) / 50, b + up * (y1 - y0) / 50)
             self.store.set_dragging(False)
 
     def refresh(self) -> None:
-        marshal, plane, shadow = self._marshal, self._marshal.plane, self._marshal.shadow
+        controller, plane, shadow = self._controller, self._controller.plane, self._controller.shadow
         if plane and shadow:
-            needed = shadow.spans(marshal.race)
+            needed = shadow.spans(controller.race)
             hold = self.store.dragging and self._mapped is not None
             across, up = (each.fit(span, plane, hold) for each, span in zip(self._ranges, needed, strict=True))
             if (mapped := (plane, across, up)) != self._mapped:
@@ -75,13 +75,13 @@ class PathsPanel(Panel):
             if self.store.running:
                 self.hint.say(self.tr("The weights are being trained. Pause (Ctrl+R) to race from them."))
             else:
-                waiting = marshal.needs_asking and not marshal.busy
+                waiting = controller.needs_asking and not controller.busy
                 self.hint.say(self.tr("Press Race: this one takes a few seconds.") if waiting else self.tr("Racing…"))
         self.plot.x_ticks = self.plot.y_ticks = plane is not None
         self.plot.redraw()
 
     def _share_in_words(self, held: float | None) -> str:
-        if held is None and any(track.diverged for track in self._marshal.race.values()):
+        if held is None and any(track.diverged for track in self._controller.race.values()):
             return self.tr("The descents diverge at once. Try a smaller step size.")
         if held is None:
             return self.tr("No descent leaves the start. Drag it elsewhere.")
@@ -91,26 +91,28 @@ class PathsPanel(Panel):
         return text.format(share=round(100 * held), count=f"{len(self.scene.examples):,}")
 
     def _draw(self, chart: Chart) -> None:
-        marshal, colors = self._marshal, chart.colors
-        if not (self._relief and marshal.plane):
+        controller, colors = self._controller, chart.colors
+        if not (self._relief and controller.plane):
             chart.placeholder(self.tr("Each racer's path will be drawn here"))
             return
-        chart.painter.setClipRect(chart.area)
+        chart.qt.setClipRect(chart.area)
         self._relief.shade(chart)
         self._relief.trace(chart, colors.muted)
         start = self._start()
         chart.label(*start, self.tr("start"), colors.text)
-        whole = marshal.shadow.paths if marshal.shadow else {}
-        paths = {key: path[: marshal.race[key].index_at(marshal.step) + 1] for key, path in whole.items()}
+        whole = controller.shadow.paths if controller.shadow else {}
+        paths = {key: path[: controller.race[key].index_at(controller.step) + 1] for key, path in whole.items()}
         ends = [(chart.px(path[-1, 0]), chart.py(path[-1, 1])) for path in paths.values()]
-        chart.more_spots = lambda: (spot_at(*end, chart.look.px(10), key) for key, end in zip(paths, ends, strict=True))
+        chart.more_spots = lambda: (
+            spot_at(*end, chart.theme.px(10), key) for key, end in zip(paths, ends, strict=True)
+        )
         for (key, path), end in zip(paths.items(), ends, strict=True):
-            color = marshal.tint(key, colors)
+            color = controller.tint(key, colors)
             chart.path(path[:, 0], path[:, 1], color, 1 if key in SEARCHES else 2, key in SEARCHES, jagged=True)
             x, y = path[-1].tolist()
             chart.dot(x, y, 4, color, colors.card)
-            alone = sum(math.dist(end, other) < chart.look.px(LABEL_ROOM) for other in ends) == 1
-            lit = key == marshal.lit
+            alone = sum(math.dist(end, other) < chart.theme.px(LABEL_ROOM) for other in ends) == 1
+            lit = key == controller.lit
             if chart.shows(x, y) and (alone or lit):
                 chart.label(x, y, worded(RACERS[key].title), color, link=key, lit=lit, optional=not lit)
         chart.clip(False)
@@ -118,9 +120,9 @@ class PathsPanel(Panel):
         chart.handle(*start)
 
     def numbers(self) -> list[Row]:
-        marshal = self._marshal
+        controller = self._controller
         rows: list[Row] = [["", self.tr("step"), "a", "b"]]
-        for key, path in marshal.shadow.paths.items() if marshal.shadow else ():
-            points = zip(marshal.race[key].steps.tolist(), path.tolist(), strict=True)
+        for key, path in controller.shadow.paths.items() if controller.shadow else ():
+            points = zip(controller.race[key].steps.tolist(), path.tolist(), strict=True)
             rows += [[worded(RACERS[key].title), step, *point] for step, point in points]
         return rows

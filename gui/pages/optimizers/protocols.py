@@ -9,8 +9,8 @@ from losslab.core.base.numerals import percent
 from losslab.core.training import fit, metrics
 from losslab.gui.kit.canvas import Canvas
 from losslab.gui.kit.controls import MenuButton, button, row
-from losslab.gui.kit.ink import Ink
-from losslab.gui.kit.look import blend, type_of
+from losslab.gui.kit.painter import Painter
+from losslab.gui.kit.theme import blend, type_of
 from losslab.gui.kit.words import worded
 from losslab.gui.panels.panel import Panel
 from losslab.gui.state.session import Session
@@ -46,8 +46,8 @@ class ProtocolsPanel(Panel):
                 def report(share: float, method: str = method) -> None:
                     task.publish((dict(accuracies), {method: round(share, 2)}))
 
-                trained = fit.fit(protocol(dataset, method, seed, lambda _: task.pause()), report).scene
-                accuracies[method] = metrics.mark(trained, "test").accuracy or 0.0
+                trained = fit.fit(protocol(dataset, method, seed, lambda _: task.check_cancelled()), report).scene
+                accuracies[method] = metrics.metrics_of(trained, "test").accuracy or 0.0
             task.publish((accuracies, {}))
 
         if worker.busy(LANE):
@@ -88,24 +88,24 @@ class ProtocolsPanel(Panel):
             return self.tr("trying… {share}%").format(share=round(100 * self._progress[method]))
         return self.tr("not run here yet")
 
-    def _draw(self, ink: Ink) -> None:
+    def _draw(self, painter: Painter) -> None:
         """Each search has three lines: its name, and two bars. They grow with the card, and so does their type."""
-        look, colors, width = ink.look, ink.colors, ink.bounds.width()
-        line = ink.bounds.height() / (3 * len(PUBLISHED))
-        pixels = int(max(look.small.pixels, min(line / 4, width / 20)))
+        theme, colors, width = painter.theme, painter.colors, painter.bounds.width()
+        line = painter.bounds.height() / (3 * len(PUBLISHED))
+        pixels = int(max(theme.small.pixels, min(line / 4, width / 20)))
         for index, (method, published) in enumerate(PUBLISHED.items()):
             top = 3 * index * line
-            ink.text(0, top + 0.6 * line, worded(RACERS[method].title), type_of(pixels, True), colors.text)
+            painter.text(0, top + 0.6 * line, worded(RACERS[method].title), type_of(pixels, True), colors.text)
             bars = (
                 (published, self.tr("{accuracy} published").format(accuracy=percent(published)), colors.muted),
                 (self.accuracies.get(method, 0.0), self._outcome(method), colors.accent),
             )
             for place, (share, words, color) in enumerate(bars, 1):
                 bar = QRectF(0, top + place * line, width, 0.88 * line)
-                ink.box(bar, colors.page, radius=3)
+                painter.box(bar, colors.page, radius=3)
                 bar.setWidth(width * min(1.0, share / FULL_BAR))
-                ink.box(bar, blend(color, colors.card, 0.3), radius=3)
-                ink.text(
+                painter.box(bar, blend(color, colors.card, 0.3), radius=3)
+                painter.text(
                     pixels / 2, bar.center().y(), words, type_of(pixels, False), colors.text if share else colors.muted
                 )
 

@@ -9,11 +9,11 @@ from losslab.core.base.numerals import brief, fixed, rounded
 from losslab.gui.kit.canvas import Canvas
 from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.controls import row
-from losslab.gui.kit.ink import RIGHT, Ink
-from losslab.gui.kit.look import look_of, type_of
+from losslab.gui.kit.painter import RIGHT, Painter
 from losslab.gui.kit.plot import Plot
 from losslab.gui.kit.ranges import SteadyRange
 from losslab.gui.kit.spoken import lines
+from losslab.gui.kit.theme import theme_of, type_of
 from losslab.gui.kit.words import worded
 from losslab.gui.panels.panel import Panel
 from losslab.gui.state.latest import Latest, same_loss
@@ -36,7 +36,7 @@ class StridesPanel(Panel):
         self.table = Canvas(self._draw_table)
         self.plot = Plot(self._draw_curve, self.tr("The loss after one step"))
         self.plot.x_title, self.plot.x_powers = self.tr("step size"), True
-        self.table.guide.describe = self._describe
+        self.table.navigation.describe = self._describe
         parts = row(self.table, self.plot)
         parts.setStretch(0, 3)
         parts.setStretch(1, 5)
@@ -44,7 +44,7 @@ class StridesPanel(Panel):
 
     def refresh(self) -> None:
         scene = self.scene
-        self.table.setMaximumWidth(look_of(self).px(WIDEST_TABLE))
+        self.table.setMaximumWidth(theme_of(self).px(WIDEST_TABLE))
         small = scene.result.scores.size <= FRAME_SCORES and scene.model.size < 1000 and not scene.data
         self.latest.follow(quick=small, patient=False)
 
@@ -59,24 +59,32 @@ class StridesPanel(Panel):
         self.plot.redraw()
         self.table.update()
 
-    def _draw_table(self, ink: Ink) -> None:
+    def _draw_table(self, painter: Painter) -> None:
         if not (result := self.latest.result):
             return
-        rows, colors, width = result.table, ink.colors, ink.bounds.width()
-        line, chosen, decimals = min(ink.bounds.height() / len(rows), ink.look.px(48)), result.best_row, result.decimals
-        pixels = min(max(ink.look.small.pixels, int(line * 0.45)), ink.look.large.pixels, int(line * 0.85) or 1)
+        rows, colors, width = result.table, painter.colors, painter.bounds.width()
+        line, chosen, decimals = (
+            min(painter.bounds.height() / len(rows), painter.theme.px(48)),
+            result.best_row,
+            result.decimals,
+        )
+        pixels = min(
+            max(painter.theme.small.pixels, int(line * 0.45)), painter.theme.large.pixels, int(line * 0.85) or 1
+        )
         for index, (power, loss) in enumerate(rows):
             best, y = (power, loss) == chosen, (index + 0.5) * line
             type_ = type_of(pixels, best)
             if best:
-                ink.box(QRectF(0, index * line, width, line), colors.wash, radius=4)
-            ink.text(ink.look.px(4), y, brief(10.0**power), type_, colors.muted)
+                painter.box(QRectF(0, index * line, width, line), colors.wash, radius=4)
+            painter.text(painter.theme.px(4), y, brief(10.0**power), type_, colors.muted)
             worse = result.harms(loss)
             text, color = (
                 "↑ " * worse + fixed(loss, decimals if loss < 100 else 1),
                 colors.alarm if worse else colors.text,
             )
-            ink.text(width - ink.look.px(4), y, text, type_.fitted(text, width - ink.look.px(44)), color, RIGHT)
+            painter.text(
+                width - painter.theme.px(4), y, text, type_.fitted(text, width - painter.theme.px(44)), color, RIGHT
+            )
 
     def _draw_curve(self, chart: Chart) -> None:
         if not (result := self.latest.result):

@@ -16,10 +16,10 @@ from losslab.core.scene.views.regularization import MOST_FACTOR
 from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.controls import button, caption
 from losslab.gui.kit.entry import NumberField
-from losslab.gui.kit.look import faded
 from losslab.gui.kit.plot import Plot
 from losslab.gui.kit.ranges import SteadyRange
 from losslab.gui.kit.spoken import lines
+from losslab.gui.kit.theme import faded
 from losslab.gui.pages.regularization.shared import PenaltyPanel, sentences, set_page
 from losslab.gui.panels.export import SCREEN_ONLY
 from losslab.gui.panels.summaries import course
@@ -48,7 +48,7 @@ class DoublingPanel(PenaltyPanel):
         self.plot.nudged.connect(lambda across, up: self._nudge(across + up))
         self.factor.nudged.connect(self._nudge)
         self.reserve_hint(2)
-        self.plot.guide.describe = self._describe
+        self.plot.navigation.describe = self._describe
         self.body.addWidget(self.plot, 1)
 
     def _open_preset(self) -> None:

@@ -24,14 +24,14 @@ from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.controls import MenuButton, add_action
 from losslab.gui.kit.heat import Relief
 from losslab.gui.kit.layer import Layer
-from losslab.gui.kit.look import faded
 from losslab.gui.kit.plane_plot import paint_lines
 from losslab.gui.kit.plot import Plot
 from losslab.gui.kit.ranges import Span
+from losslab.gui.kit.theme import faded
 from losslab.gui.pages.regularization.shared import PenaltyPanel, sentences
 from losslab.gui.panels import summaries
 from losslab.gui.panels.export import SCREEN_ONLY
-from losslab.gui.state.latest import Pause, Refined
+from losslab.gui.state.latest import CancelCheck, Refined
 from losslab.gui.state.store import Store
 from losslab.gui.state.worker import Worker
 
@@ -58,15 +58,15 @@ class Window(NamedTuple):
         return (self.x - reach, self.x + reach), (self.y - self.half, self.y + self.half)
 
 
-def tracks(plane: Plane, strength: float, pause: Pause) -> Iterator[Track]:
+def tracks(plane: Plane, strength: float, check_cancelled: CancelCheck) -> Iterator[Track]:
     """Solve at one strength a decade first, and then at every stop of the slider, so that a drag only looks up."""
     for stride in (10, 1):
         strengths = np.union1d(plane.strengths[::stride], [strength])
-        yield Track(strengths, plane.optima(strengths, pause))
+        yield Track(strengths, plane.optima(strengths, check_cancelled))
 
 
-def fine_maps(plane: Plane, window: Window, pause: Pause) -> Iterator[LossMap]:
-    yield plane.map(window.spans(WIDEST), FINE, pause)
+def fine_maps(plane: Plane, window: Window, check_cancelled: CancelCheck) -> Iterator[LossMap]:
+    yield plane.map(window.spans(WIDEST), FINE, check_cancelled)
 
 
 class GeometryPanel(PenaltyPanel):
@@ -90,7 +90,7 @@ class GeometryPanel(PenaltyPanel):
         self.plot.grid = False
         self.plot.dragged.connect(self._drag)
         self.plot.nudged.connect(self._nudge)
-        self.plot.guide.describe = lambda: summaries.relief(self._relief.surface) if self._relief else ""
+        self.plot.navigation.describe = lambda: summaries.relief(self._relief.surface) if self._relief else ""
         self.body.addWidget(self.plot, 1)
 
     def _fill_pairs(self, menu: QMenu) -> None:
@@ -179,7 +179,7 @@ class GeometryPanel(PenaltyPanel):
         if abs(aspect / self._aspect - 1) > 0.02:  # a circle must look like one
             self._aspect = aspect
             self.plot.redraw(*self._window.spans(aspect))
-        chart.painter.setClipRect(chart.area)
+        chart.qt.setClipRect(chart.area)
         self._background.paint(chart, self.plot, (relief, self.plot.spans), partial(self._draw_map, chart, relief))
         if found := self._track.result:
             track = found.optima[np.isfinite(found.optima).all(axis=1)]

@@ -46,8 +46,8 @@ class OverfittingPanel(PenaltyPanel):
         self.degree = self._setting("degree", self.tr("Degree"), Scale(0, MOST_DEGREE, 1))
         self.strength = self._setting("fit_lambda", "λ", Scale(1e-9, 10))
         self.errors = Note()
-        self.plot.guide.describe = lambda: course(self.tr("the fitted curve"), ACROSS, self.fit(ACROSS))
-        self.plot.guide.place = self._place
+        self.plot.navigation.describe = lambda: course(self.tr("the fitted curve"), ACROSS, self.fit(ACROSS))
+        self.plot.navigation.place = self._place
         self.body.addWidget(self.plot, 1)
         self.body.addWidget(self.errors)
         self.body.addLayout(row(self.degree, self.strength, spacing=12))

@@ -15,10 +15,10 @@ from losslab.core.base.numerals import brief, percent
 from losslab.core.data.dataset import Source
 from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.controls import button
-from losslab.gui.kit.look import blend
 from losslab.gui.kit.plot import Plot
 from losslab.gui.kit.ranges import Span, round_step
 from losslab.gui.kit.spoken import listed
+from losslab.gui.kit.theme import blend
 from losslab.gui.pages.regularization.shared import PenaltyPanel, sentences
 from losslab.gui.panels.export import SCREEN_ONLY
 from losslab.gui.state.latest import Refined
@@ -81,7 +81,7 @@ class AgainstStrength(PenaltyPanel):
         self.plot.x_powers = True
         self.plot.dragged.connect(lambda power, _: self.move_strength(stop_near(power)))
         self.plot.nudged.connect(lambda across, up: self.move_strength(stop_near(self._power + (across + up) / 10)))
-        self.plot.guide.place = lambda: self.strength_text(strength_of(self.objective))
+        self.plot.navigation.place = lambda: self.strength_text(strength_of(self.objective))
         self.reserve_hint(2)
         self.body.addWidget(self.plot, 1)
         tracer.traced.connect(self.follow)
@@ -142,7 +142,7 @@ class PathPanel(AgainstStrength):
     def __init__(self, session: Session, tracer: Tracer) -> None:
         super().__init__(session, tracer)
         self.entitle(self.tr("The best weights"))
-        self.plot.guide.describe = self._weights_here
+        self.plot.navigation.describe = self._weights_here
 
     def _weights_here(self) -> str:
         if not (path := self.path) or not path.converged[at := path.nearest(strength_of(self.objective))]:

@@ -6,9 +6,9 @@ from losslab.core.analysis.regularization.prior import prior, reach, sigma, trai
 from losslab.core.base.files import Row
 from losslab.core.base.numerals import brief
 from losslab.gui.kit.chart import Chart
-from losslab.gui.kit.look import faded
 from losslab.gui.kit.plot import Plot
 from losslab.gui.kit.ranges import SteadyRange
+from losslab.gui.kit.theme import faded
 from losslab.gui.pages.regularization.shared import PenaltyPanel, sentences
 from losslab.gui.state.store import Store
 
@@ -70,7 +70,7 @@ class PriorPanel(PenaltyPanel):
         chart.curve(self._w, self._heights, colors.accent)
         chart.line(chart.area.left(), floor, chart.area.right(), floor, colors.border)
         for x in chart.px(self._marks).tolist():
-            chart.line(x, floor, x, floor - chart.look.px(9), colors.text)
+            chart.line(x, floor, x, floor - chart.theme.px(9), colors.text)
         if self._sigma < np.inf:
             height = float(np.exp(-0.5))
             chart.path(np.array([0, self._sigma]), np.full(2, height), colors.text, 1.6)

@@ -10,8 +10,8 @@ from losslab.core.base.numerals import brief
 from losslab.core.fast.examples import feature_name
 from losslab.core.scene.views.regularization import with_entry
 from losslab.gui.kit.grid import Grid
-from losslab.gui.kit.look import Colors
 from losslab.gui.kit.sheet import Cell, Heading, Sheet
+from losslab.gui.kit.theme import Colors
 from losslab.gui.pages.regularization.shared import PenaltyPanel, sentences, set_page
 from losslab.gui.state.store import Store
 

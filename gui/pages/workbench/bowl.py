@@ -12,9 +12,9 @@ from losslab.core.base.arrays import Floats
 from losslab.core.base.files import Row
 from losslab.core.base.numerals import brief_pair, fixed, fixed_pair
 from losslab.gui.kit.chart import Chart
-from losslab.gui.kit.look import faded
 from losslab.gui.kit.plot import Plot
 from losslab.gui.kit.ranges import SteadyRange
+from losslab.gui.kit.theme import faded
 from losslab.gui.pages.workbench.contour import ContourMap
 from losslab.gui.pages.workbench.weight_axis import WeightAxis
 from losslab.gui.panels.panel import Panel
@@ -35,7 +35,7 @@ class BowlPanel(Panel):
         self.contour = self.view_switch("contour", self.tr("Contour map"), self.tr("Show the bowl over two weights"))
         self.plot = self.wired(Plot(self._draw, self.tr("The average loss along one weight")))
         self.map = ContourMap(store, axis, worker, self)
-        self.plot.guide.describe = self._describe
+        self.plot.navigation.describe = self._describe
         self.body.addWidget(self.plot, 1)
         self.body.addWidget(self.wired(self.map.plot), 1)
         axis.drive(self.plot)

@@ -38,7 +38,7 @@ class ContourMap(QObject):
         self._refined = False
         self.descent: Floats | NoDescent = NoDescent.LEVEL
         self.plot = Plot(self._draw, self.tr("The average loss over two weights"))
-        self.plot.guide.describe = self._describe
+        self.plot.navigation.describe = self._describe
         self.plot.grid = False
         self.plot.allow_zoom(x=True, y=True)
         self.plot.dragged.connect(self._drag)
@@ -64,7 +64,7 @@ class ContourMap(QObject):
             self._refined = True
 
             def refine(task: Task) -> None:
-                task.publish([loss_map(scene, loss, spans, FINE, task.pause) for loss in losses])
+                task.publish([loss_map(scene, loss, spans, FINE, task.check_cancelled) for loss in losses])
 
             self._worker.submit(LANE, refine, self._show)
         self.plot.x_title, self.plot.y_title = (
@@ -101,7 +101,7 @@ class ContourMap(QObject):
         pair = (scene.view.weight, scene.view.second_weight)
         x, y = map(scene.value, pair)
         is_softmax = scene.objective.loss == "softmax"
-        chart.painter.setClipRect(chart.area)
+        chart.qt.setClipRect(chart.area)
         self.reliefs[0].shade(chart)
         chart.label(x, y, self.tr("loss {loss}").format(loss=total_text(scene)), colors.accent)
         self.reliefs[0].trace(chart, colors.softmax if is_softmax else colors.text)
@@ -126,7 +126,7 @@ class ContourMap(QObject):
         across, down = right / (x1 - x0) * chart.area.width(), -up / (y1 - y0) * chart.area.height()
         length = float(np.hypot(across, down))
         if 0 < length < np.inf:
-            shift = QPointF(across / length, down / length) * chart.look.px(38)
+            shift = QPointF(across / length, down / length) * chart.theme.px(38)
             chart.arrow(QPointF(chart.px(x), chart.py(y)), shift, chart.colors.accent)
 
     def _describe(self) -> str:

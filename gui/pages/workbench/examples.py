@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QMenu
 from losslab.core.base.numerals import short
 from losslab.core.scene import edits, paste
 from losslab.gui.kit.controls import caption, switch
-from losslab.gui.kit.look import Colors, look_of
 from losslab.gui.kit.sheet import Cell, step_for
+from losslab.gui.kit.theme import Colors, theme_of
 from losslab.gui.panels.tables import ExampleThings, FeatureThings, SceneSheet, TablePanel
 from losslab.gui.state.store import Link, Store
 
@@ -116,7 +116,7 @@ class ExamplesPanel(TablePanel):
                 else self.tr("x is {count} × {features}")
             ).format(count=f"{count:,}", features=f"{features:,}")
         )
-        shown = (self.scene.examples, self.scene.classes, self.scene.view.example, look_of(self))
+        shown = (self.scene.examples, self.scene.classes, self.scene.view.example, theme_of(self))
         if self.fold.isChecked() and shown != self._shown:
             self._shown = shown
             super().refresh()

@@ -7,9 +7,9 @@ from losslab.core.analysis.underflow import loss_text
 from losslab.core.analysis.workbench.formula import Part, example_formula, total_formula
 from losslab.core.base.files import Row
 from losslab.gui.kit.canvas import Canvas
-from losslab.gui.kit.look import Look, Type, look_of, type_of
 from losslab.gui.kit.spoken import lines, told
 from losslab.gui.kit.spots import Sketch
+from losslab.gui.kit.theme import Theme, Type, theme_of, type_of
 from losslab.gui.panels.panel import Panel
 from losslab.gui.state.store import Link, Store
 
@@ -28,8 +28,8 @@ class FormulaStrip(Panel):
         self.title.hide()
         self.hint.hide()
         self.canvas = self.wired(Canvas(self._draw, height=LINE))
-        self.canvas.guide.describe = self._describe
-        self.canvas.guide.walk(self._name_of)
+        self.canvas.navigation.describe = self._describe
+        self.canvas.navigation.walk(self._name_of)
         self.heading.insertWidget(0, self.canvas, 1000)
         self.body.setContentsMargins(13, 4, 11, 4)
 
@@ -37,53 +37,53 @@ class FormulaStrip(Panel):
         return self.numbers_and_names()
 
     def refresh(self) -> None:
-        px = look_of(self).px
+        px = theme_of(self).px
         self.canvas.setFixedHeight(px(2 * LINE - 4 if self.width() < px(NARROW) else LINE))
         self.canvas.update()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.refresh()
 
-    def _draw(self, ink: Sketch) -> None:
-        scene, look, link = self.scene, ink.look, self.store.link
+    def _draw(self, painter: Sketch) -> None:
+        scene, theme, link = self.scene, painter.theme, self.store.link
         example = (
             link.example
             if link and link.klass is not None and link.example < len(scene.examples)
             else scene.view.example
         )
-        name = look.small.elided(scene.examples.names[example], look.px(120))
-        lead = look.large.width("L") + look.small.width(name) + 1
-        two_lines = ink.bounds.height() > look.px(LINE + 8)
+        name = theme.small.elided(scene.examples.names[example], theme.px(120))
+        lead = theme.large.width("L") + theme.small.width(name) + 1
+        two_lines = painter.bounds.height() > theme.px(LINE + 8)
         if not (self.store.dragging or self.store.running):
             self._detail = 0  # in a movement it only ever gets briefer, so that it does not flicker
         for self._detail in range(self._detail, len(DETAIL)):  # noqa: B020
             terms, losses = DETAIL[self._detail]
             own = [Part(" = "), *example_formula(scene, example, terms)]
             total = [Part("L = "), *total_formula(scene, losses)]
-            widths = [sum(_type(look, part).width(part.text) for part in parts) for parts in (own, total)]
-            needed = max(lead + widths[0], widths[1]) + 6 if two_lines else lead + sum(widths) + look.px(30)
-            crowding = needed / ink.bounds.width()
+            widths = [sum(_type(theme, part).width(part.text) for part in parts) for parts in (own, total)]
+            needed = max(lead + widths[0], widths[1]) + 6 if two_lines else lead + sum(widths) + theme.px(30)
+            crowding = needed / painter.bounds.width()
             if crowding <= 1:
                 break
-        shrink, middle = min(1.0, 1 / crowding), look.px(LINE) / 2
-        x = ink.text(0, middle, "L", look.large, ink.colors.text)
-        ink.text(x, middle + look.px(4), name, look.small, ink.colors.text)
-        self._write(ink, lead, middle, own, shrink)
-        left = 0 if two_lines else ink.bounds.right() - widths[1] * shrink - 4
-        self._write(ink, left, ink.bounds.height() - middle, total, shrink)
+        shrink, middle = min(1.0, 1 / crowding), theme.px(LINE) / 2
+        x = painter.text(0, middle, "L", theme.large, painter.colors.text)
+        painter.text(x, middle + theme.px(4), name, theme.small, painter.colors.text)
+        self._write(painter, lead, middle, own, shrink)
+        left = 0 if two_lines else painter.bounds.right() - widths[1] * shrink - 4
+        self._write(painter, left, painter.bounds.height() - middle, total, shrink)
 
-    def _write(self, ink: Sketch, x: float, y: float, parts: list[Part], shrink: float) -> None:
-        colors = ink.colors
+    def _write(self, painter: Sketch, x: float, y: float, parts: list[Part], shrink: float) -> None:
+        colors = painter.colors
         for part in parts:
-            type_ = _type(ink.look, part, shrink)
+            type_ = _type(painter.theme, part, shrink)
             width = type_.width(part.text)
             if part.example is not None:
-                box = QRectF(x - 2, y - ink.look.px(12), width + 4, ink.look.px(24))
-                ink.spot(box, Link(part.example, part.klass))
+                box = QRectF(x - 2, y - painter.theme.px(12), width + 4, painter.theme.px(24))
+                painter.spot(box, Link(part.example, part.klass))
                 if self.store.lights(part.example, part.klass):
-                    ink.box(box, colors.glow, radius=4)
+                    painter.box(box, colors.glow, radius=4)
             color = colors.text if part.klass is None else colors.of(part.klass)
-            x += ink.text(x, y, part.text, type_, color)
+            x += painter.text(x, y, part.text, type_, color)
 
     def _name_of(self, link: Link) -> str:
         scene, name = self.scene, self.scene.examples.names[link.example]
@@ -109,5 +109,5 @@ class FormulaStrip(Panel):
         ]
 
 
-def _type(look: Look, part: Part, shrink: float = 1.0) -> Type:
-    return type_of(int(look.large.pixels * shrink), part.result)
+def _type(theme: Theme, part: Part, shrink: float = 1.0) -> Type:
+    return type_of(int(theme.large.pixels * shrink), part.result)

@@ -14,11 +14,11 @@ from losslab.core.scene import edits
 from losslab.gui.kit.canvas import Note
 from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.controls import button, row
-from losslab.gui.kit.ink import CENTRE
-from losslab.gui.kit.look import faded, look_of
+from losslab.gui.kit.painter import CENTRE
 from losslab.gui.kit.plot import Plot
 from losslab.gui.kit.ranges import SteadyRange
 from losslab.gui.kit.slider import Scale, Setting
+from losslab.gui.kit.theme import faded, theme_of
 from losslab.gui.panels.panel import Panel
 from losslab.gui.state.store import Store
 
@@ -82,10 +82,10 @@ class JigglePanel(Panel):
         self.softmax.redraw(across, up)
         self.size_setting.show_value(size)
         self.size_setting.show_mark(result.sure_size if result.slack > 0 else None)
-        name = look_of(self).small.elided(scene.examples.names[scene.view.example], look_of(self).px(80))
+        name = theme_of(self).small.elided(scene.examples.names[scene.view.example], theme_of(self).px(80))
         hint = self.tr("Every score of “{name}”, shaken {count} times by up to ±{size}.")
         self.hint.say(hint.format(name=name, count=f"{SHAKES:,}", size=brief(size)))
-        self.verdict.say(self._verdict(), look_of(self).colors.text)
+        self.verdict.say(self._verdict(), theme_of(self).colors.text)
 
     def _verdict(self) -> str:
         result = self.result
@@ -129,7 +129,7 @@ class JigglePanel(Panel):
         self._draw_response(chart, self.result.softmax, self.tr("Softmax"), chart.colors.softmax)
 
     def _draw_response(self, chart: Chart, response: Response, name: str, color: QColor) -> None:
-        result, look, landed = self.result, chart.look, self._landed
+        result, theme, landed = self.result, chart.theme, self._landed
         chart.band(-2 * result.size, 2 * result.size, faded(chart.colors.accent, 0.1))
         chart.curve(response.curve.w, response.curve.loss, color, 1.8)
         chart.cloud(result.lead_changes[:landed], response.shaken[:landed], faded(color, 0.3))
@@ -141,9 +141,9 @@ class JigglePanel(Panel):
         else:
             chart.dot(0, response.resting, 3.6, chart.colors.accent, chart.colors.card)
             text = self._tally(response)
-        type_ = look.small_bold.fitted(text, chart.bounds.width() - 4)
+        type_ = theme.small_bold.fitted(text, chart.bounds.width() - 4)
         x = min(chart.area.center().x(), chart.bounds.right() - type_.width(text) / 2 - 2)
-        chart.text(x, chart.bounds.bottom() - look.px(9), text, type_, color, CENTRE)
+        chart.text(x, chart.bounds.bottom() - theme.px(9), text, type_, color, CENTRE)
 
     def _tally(self, response: Response) -> str:
         if not response.moved:

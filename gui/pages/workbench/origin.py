@@ -10,8 +10,8 @@ from losslab.core.data.features import FEATURES
 from losslab.core.scene import reshape
 from losslab.gui.kit.canvas import Canvas
 from losslab.gui.kit.controls import add_action
-from losslab.gui.kit.ink import Ink
-from losslab.gui.kit.look import look_of
+from losslab.gui.kit.painter import Painter
+from losslab.gui.kit.theme import theme_of
 from losslab.gui.kit.words import worded
 from losslab.gui.panels.panel import Panel
 from losslab.gui.panels.thumbnails import draw_example
@@ -48,13 +48,13 @@ class OriginPanel(Panel):
             )
             count, total = f"{len(self.scene.examples):,}", f"{len(data.parts.train):,}"
             self.hint.say(text.format(count=count, total=total, features=features, steps=worded(data.described())))
-        self.picture.setFixedWidth(look_of(self).px(SIDE))
+        self.picture.setFixedWidth(theme_of(self).px(SIDE))
         self.picture.update()
 
-    def _draw(self, ink: Ink) -> None:
+    def _draw(self, painter: Painter) -> None:
         scene = self.scene
         if scene.data and scene.examples.rows is not None:
-            draw_example(ink, QRectF(ink.bounds), scene.data, int(scene.examples.rows[scene.view.example]))
+            draw_example(painter, QRectF(painter.bounds), scene.data, int(scene.examples.rows[scene.view.example]))
 
     def fill_menu(self, menu: QMenu) -> None:
         detach = partial(self.store.attempt, self.tr("the copying"), reshape.detached)

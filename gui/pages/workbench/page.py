@@ -1,6 +1,6 @@
 """The Workbench page: tables and controls down the side, four plots, and the formula underneath."""
 
-from losslab.gui.kit.look import look_of
+from losslab.gui.kit.theme import theme_of
 from losslab.gui.pages.workbench.bowl import BowlPanel
 from losslab.gui.pages.workbench.examples import ExamplesPanel
 from losslab.gui.pages.workbench.formula import FormulaStrip
@@ -51,10 +51,10 @@ class Workbench(Page):
         self.axis.refresh()
         self.scores.sheet.follow()
         rows = 2 * len(self.store.scene.examples) + len(self.store.scene.classes)
-        self.examples.use_room(self.height() >= look_of(self).px(500 + 35 * rows))
+        self.examples.use_room(self.height() >= theme_of(self).px(500 + 35 * rows))
         super().refresh()
 
     def fitting_side_width(self) -> int:
         """Widen the side for many classes, as far as the plots can spare the room."""
-        spare = min(self.width() - look_of(self).px(790), round(0.46 * self.width()))
+        spare = min(self.width() - theme_of(self).px(790), round(0.46 * self.width()))
         return max(super().fitting_side_width(), min(self.scores.grid.full_width() + 28, spare))

@@ -11,11 +11,11 @@ from losslab.core.analysis.workbench.profile import Piece
 from losslab.core.base.files import Row
 from losslab.core.ml.hinges import Hinge
 from losslab.gui.kit.chart import Chart
-from losslab.gui.kit.look import faded
 from losslab.gui.kit.plot import Plot
 from losslab.gui.kit.ranges import SteadyRange
 from losslab.gui.kit.spoken import lines, told
 from losslab.gui.kit.spots import Spot, spot_at
+from losslab.gui.kit.theme import faded
 from losslab.gui.pages.workbench.weight_axis import WeightAxis
 from losslab.gui.panels.panel import Panel
 from losslab.gui.panels.summaries import course
@@ -33,8 +33,8 @@ class PiecesPanel(Panel):
         self._axis, self._height = axis, SteadyRange()
         self.overlay = self.view_switch("overlay", "", self.tr("Lay the other loss over both upper plots"))
         self.plot = self.wired(Plot(self._draw, self.tr("Each example's loss along one weight")))
-        self.plot.guide.describe = self._describe
-        self.plot.guide.walk(self._name_of)
+        self.plot.navigation.describe = self._describe
+        self.plot.navigation.walk(self._name_of)
         self.body.addWidget(self.plot, 1)
         axis.drive(self.plot)
 
@@ -109,7 +109,7 @@ class PiecesPanel(Panel):
         if chart.shows(now, piece.now):
             chart.marker(chart.px(now), chart.py(piece.now), klass, 5.5, chart.colors.card)
             chart.keep_clear(now, piece.now, 6)
-        name = chart.look.small_bold.elided(self.scene.examples.names[piece.example], chart.look.px(110))
+        name = chart.theme.small_bold.elided(self.scene.examples.names[piece.example], chart.theme.px(110))
         lit = self.store.lights(piece.example)
         name += ":" * name[-1:].isdigit()
         chart.label(
@@ -119,7 +119,7 @@ class PiecesPanel(Panel):
     def _spots(self, chart: Chart) -> Iterator[Spot]:
         now = chart.px(self._axis.profile.bowl.now)
         for piece in self._axis.profile.pieces:
-            yield spot_at(now, chart.py(piece.now), chart.look.px(11), Link(piece.example))
+            yield spot_at(now, chart.py(piece.now), chart.theme.px(11), Link(piece.example))
 
     def _name_of(self, link: Link) -> str:
         return told(self.scene.examples.names[link.example], loss_text(self.scene, link.example))

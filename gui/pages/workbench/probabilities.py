@@ -15,11 +15,11 @@ from losslab.gui.kit.canvas import Note
 from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.controls import button
 from losslab.gui.kit.grid import Grid
-from losslab.gui.kit.ink import CENTRE
-from losslab.gui.kit.look import Colors, blend, faded, look_of
+from losslab.gui.kit.painter import CENTRE
 from losslab.gui.kit.plot import Plot
 from losslab.gui.kit.sheet import Cell, Heading, Sheet
 from losslab.gui.kit.slider import Scale, Setting
+from losslab.gui.kit.theme import Colors, blend, faded, theme_of
 from losslab.gui.panels.panel import Panel
 from losslab.gui.state.store import Link, Store
 
@@ -101,7 +101,7 @@ class ProbabilitiesPanel(Panel):
         self.target = self.view_switch("show_target", self.tr("Target"), tip)
         self.plot = self.wired(Plot(self._draw, self.tr("The probability of each class")))
         self.plot.x_ticks, self.plot.headroom, self.plot.footroom = False, 17, 32
-        self.plot.guide.walk(self._name_of)
+        self.plot.navigation.walk(self._name_of)
         self.sheet = StepsSheet(store)
         self.grid = self.wired(Grid(self.sheet, self.tr("From scores to probabilities"), least_rows=6))
         self._revealed = -1
@@ -138,7 +138,7 @@ class ProbabilitiesPanel(Panel):
             self.hint.say(self.tr("The temperature changes this view only, not the loss."))
         else:
             self.hint.say(self.tr("Solid bars are the right class."))
-        self.result.say(self._result(), look_of(self).colors.softmax, strong=True)
+        self.result.say(self._result(), theme_of(self).colors.softmax, strong=True)
         self.plot.redraw((0, 1), (0, 1))
 
     def _result(self) -> str:
@@ -169,7 +169,7 @@ class ProbabilitiesPanel(Panel):
         return text.format(example=scene.examples.names[link.example], name=scene.classes[klass], share=share)
 
     def _draw(self, chart: Chart) -> None:
-        scene, px, area = self.scene, chart.look.px, chart.area
+        scene, px, area = self.scene, chart.theme.px, chart.area
         bar = LABELLED_BAR if len(scene.classes) <= FEW_CLASSES else NARROWEST_BAR
         fitting = max(1, int(area.width() / (px(bar) * (len(scene.classes) + 1))))
         wanted = dict.fromkeys([*scene.view.examples, *scene.few])
@@ -180,41 +180,41 @@ class ProbabilitiesPanel(Panel):
             self._draw_group(chart, QRectF(area.left() + place * width, 0, width, chart.bounds.height()), example, p)
 
     def _draw_group(self, chart: Chart, box: QRectF, example: int, p: Floats) -> None:
-        scene, look, colors, floor = self.scene, chart.look, chart.colors, chart.area.bottom()
+        scene, theme, colors, floor = self.scene, chart.theme, chart.colors, chart.area.bottom()
         selected, label = example == scene.view.example, int(scene.examples.y[example])
         if selected or self.store.lights(example):
             wash = faded(colors.accent, 0.09) if selected else faded(colors.glow, 0.6)
             chart.box(box.adjusted(2, 0, -2, 0), wash)
         chart.link(box.contains, Link(example))
-        pitch = min(box.width() / (len(p) + 0.6), look.px(96))
+        pitch = min(box.width() / (len(p) + 0.6), theme.px(96))
         left = box.center().x() - pitch * len(p) / 2
         target = edits.target_of(scene) if selected and scene.view.show_target else None
         for klass, share in enumerate(p.tolist()):
             x, top, lit = left + pitch * (klass + 0.5), chart.py(share), self.store.lights(example, klass)
-            column = QRectF(x - pitch / 2, 0, pitch, floor + look.px(14))
+            column = QRectF(x - pitch / 2, 0, pitch, floor + theme.px(14))
             if lit:
                 chart.box(column, colors.glow, radius=4)
             bar = QRectF(x - 0.43 * pitch, top, 0.86 * pitch, floor - top)
-            chart.painter.fillRect(bar, colors.of(klass))
+            chart.qt.fillRect(bar, colors.of(klass))
             if klass != label and min(bar.width(), bar.height()) > 2:  # pale alone would be too faint to see
-                chart.painter.fillRect(bar.adjusted(1, 1, -1, -1), blend(colors.of(klass), colors.card, 0.25))
+                chart.qt.fillRect(bar.adjusted(1, 1, -1, -1), blend(colors.of(klass), colors.card, 0.25))
             chart.spot(column, Link(example, klass))
-            if pitch >= look.px(8):
-                chart.marker(x, floor + look.px(8), klass, 3.6)
+            if pitch >= theme.px(8):
+                chart.marker(x, floor + theme.px(8), klass, 3.6)
             if target is not None:
                 level = chart.py(float(target[klass]))
                 chart.line(x - pitch / 2, level, x + pitch / 2, level, colors.accent, 2.5)
         self._write_shares(chart, left, pitch, p, label)
-        type_ = look.small_bold if selected else look.small
+        type_ = theme.small_bold if selected else theme.small
         name = type_.elided(scene.examples.names[example], box.width() - 8)
-        chart.text(box.center().x(), floor + look.px(22), name, type_, colors.text, CENTRE)
+        chart.text(box.center().x(), floor + theme.px(22), name, type_, colors.text, CENTRE)
 
     def _write_shares(self, chart: Chart, left: float, pitch: float, p: Floats, label: int) -> None:
         """Write each probability over its bar, or where the bars are narrow only the right class's."""
-        look = chart.look
+        theme = chart.theme
         for klass, share in enumerate(p.tolist()):
-            type_, text = look.small_bold if klass == label else look.small, fixed(share)
-            if pitch >= look.px(24) and type_.width(text) * 0.7 <= pitch:
+            type_, text = theme.small_bold if klass == label else theme.small, fixed(share)
+            if pitch >= theme.px(24) and type_.width(text) * 0.7 <= pitch:
                 type_ = type_.fitted(text, pitch - 2)
             elif klass == label:
                 own, share = share, float(p[max(0, klass - 1) : klass + 2].max())  # clear of the neighbouring bars
@@ -223,7 +223,7 @@ class ProbabilitiesPanel(Panel):
             else:
                 continue
             chart.text(
-                left + pitch * (klass + 0.5), chart.py(share) - look.px(8), text, type_, chart.colors.text, CENTRE
+                left + pitch * (klass + 0.5), chart.py(share) - theme.px(8), text, type_, chart.colors.text, CENTRE
             )
 
     def numbers(self) -> list[Row]:

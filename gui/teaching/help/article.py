@@ -6,8 +6,8 @@ from PySide6.QtCore import QEvent, Qt
 from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
 
 from losslab.gui.kit.controls import column, row
-from losslab.gui.kit.look import look_of
 from losslab.gui.kit.prose import Prose
+from losslab.gui.kit.theme import theme_of
 from losslab.gui.teaching.help.texts import Entry, Section
 
 NAME_WIDTH = 168  # unscaled pixels
@@ -55,5 +55,5 @@ class Article(QScrollArea):
     def event(self, event: QEvent) -> bool:
         if event.type() in (QEvent.Type.Polish, QEvent.Type.StyleChange):
             for line in self.lines:
-                line.names.setFixedWidth(look_of(self).px(NAME_WIDTH))
+                line.names.setFixedWidth(theme_of(self).px(NAME_WIDTH))
         return super().event(event)

@@ -7,7 +7,7 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QDialog, QFrame, QStackedWidget, QWidget
 
 from losslab.gui.kit.controls import column, row, switch
-from losslab.gui.kit.look import Look, look_of
+from losslab.gui.kit.theme import Theme, theme_of
 from losslab.gui.state.language import spoken_language
 from losslab.gui.teaching.help import texts
 from losslab.gui.teaching.help.article import Article
@@ -43,11 +43,11 @@ class HelpWindow(QDialog):
         self.setLayout(column(header, self._stack, spacing=0))
         QShortcut(QKeySequence("Ctrl+W"), self).activated.connect(self.close)
         room = window.screen().availableSize() * 0.9
-        self.resize(min(self.look.px(USUAL_SIZE[0]), room.width()), min(self.look.px(USUAL_SIZE[1]), room.height()))
+        self.resize(min(self.theme.px(USUAL_SIZE[0]), room.width()), min(self.theme.px(USUAL_SIZE[1]), room.height()))
 
     @property
-    def look(self) -> Look:
-        return look_of(self._owner)
+    def theme(self) -> Theme:
+        return theme_of(self._owner)
 
     @property
     def _owner(self) -> QWidget:

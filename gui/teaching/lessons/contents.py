@@ -15,7 +15,7 @@ from losslab.core.teaching.lessons import lessonfile
 from losslab.core.teaching.lessons.course import course
 from losslab.gui.kit.canvas import Note
 from losslab.gui.kit.controls import add_action, button, caption, column, more_button, row
-from losslab.gui.kit.look import look_of
+from losslab.gui.kit.theme import theme_of
 from losslab.gui.state.filing import recent_files
 from losslab.gui.state.language import spoken_language
 from losslab.gui.state.opener import Opener
@@ -94,7 +94,7 @@ class Contents(QWidget):
 
     def _add(self, number: str, title: str, mark: str, act: Callable[[], None]) -> None:
         item = QTreeWidgetItem(self.list, [number, title, mark])
-        item.setSizeHint(1, QSize(0, look_of(self).px(28)))
+        item.setSizeHint(1, QSize(0, theme_of(self).px(28)))
         for edge in (0, 2):
             item.setTextAlignment(edge, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self._acts.append(act)

@@ -21,10 +21,10 @@ from losslab.gui.kit.controls import button, column, row
 from losslab.gui.kit.words import worded
 from losslab.gui.panels.panel import Panel
 from losslab.gui.state import dialogs
-from losslab.gui.state.chores import Chore
 from losslab.gui.state.filing import stamp_of
 from losslab.gui.state.language import spoken_language
 from losslab.gui.state.places import data_folder
+from losslab.gui.state.progress_tasks import ProgressTask
 from losslab.gui.state.store import Notice, Store
 from losslab.gui.teaching.lessons.form import StepForm, line_field
 from losslab.gui.teaching.lessons.handout import HandoutDialog
@@ -54,7 +54,7 @@ class Editor(QWidget):
         self,
         tutor: Tutor,
         store: Store,
-        chore: Chore,
+        progress_task: ProgressTask,
         view_now: Callable[[], Document],
         panels_on: Callable[[str], list[Panel]],
         leave: Callable[[], None],
@@ -62,7 +62,7 @@ class Editor(QWidget):
         super().__init__()
         self._tutor, self._store, self._view_now = tutor, store, view_now
         self.draft = self._written = self._exported = Draft()
-        self._chore, self.history = chore, DraftHistory(store)
+        self._progress_task, self.history = progress_task, DraftHistory(store)
         self.tried: Lesson | None = None
         self._file = _new_file()
         self._stamp: int | None = None
@@ -252,7 +252,7 @@ class Editor(QWidget):
             dialog.open()
 
         lesson = lessonfile.from_document(draft.document, _folder())
-        self._chore.run(self.tr("Packing the lesson"), partial(packing.pack, lesson), show_first)
+        self._progress_task.run(self.tr("Packing the lesson"), partial(packing.pack, lesson), show_first)
 
     def _hand_out(self, draft: Draft, handout: packing.Handout, path: Path) -> None:
         try:

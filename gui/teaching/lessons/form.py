@@ -15,8 +15,8 @@ from losslab.core.teaching.lessons.lessonfile import MOST_LETTERS
 from losslab.core.teaching.lessons.measures import MEASURES, mistake_in
 from losslab.gui.kit.canvas import Note
 from losslab.gui.kit.controls import MenuButton, add_action, column
-from losslab.gui.kit.look import look_of
 from losslab.gui.kit.prose import formula
+from losslab.gui.kit.theme import theme_of
 from losslab.gui.kit.words import worded
 from losslab.gui.panels.panel import Panel
 from losslab.gui.state.language import spoken_language
@@ -89,7 +89,7 @@ class StepForm(QWidget):
         mistake = (
             Message("This formula cannot be typeset: {text}", text=broken[0][:40]) if broken else mistake_in(words)
         )
-        self.mistake.say(worded(mistake) if mistake else "", look_of(self).colors.alarm)
+        self.mistake.say(worded(mistake) if mistake else "", theme_of(self).colors.alarm)
         self.mistake.setVisible(mistake is not None)
 
     def _reword(self, key: str, words: str) -> None:

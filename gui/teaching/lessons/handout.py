@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QDialog, QPlainTextEdit, QWidget
 
 from losslab.core.teaching.lessons.packing import Handout, PackedData
 from losslab.gui.kit.controls import button, caption, column, row
-from losslab.gui.kit.look import look_of
+from losslab.gui.kit.theme import theme_of
 
 
 class HandoutDialog(QDialog):
@@ -21,7 +21,7 @@ class HandoutDialog(QDialog):
         layout = column(caption(heading, ""), self.list, row(None, self.cancel, self.save), spacing=10)
         layout.setContentsMargins(16, 16, 16, 16)
         self.setLayout(layout)
-        self.resize(look_of(window).px(620), look_of(window).px(340))
+        self.resize(theme_of(window).px(620), theme_of(window).px(340))
 
     def _described(self, packed: PackedData) -> str:
         dataset = packed.dataset

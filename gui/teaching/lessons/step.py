@@ -11,9 +11,9 @@ from losslab.core.teaching.lessons.course import course
 from losslab.core.teaching.lessons.lesson import Lesson
 from losslab.gui.kit.canvas import Canvas, Note
 from losslab.gui.kit.controls import add_action, button, column, more_button, row
-from losslab.gui.kit.ink import Ink
-from losslab.gui.kit.look import blend, look_of
+from losslab.gui.kit.painter import Painter
 from losslab.gui.kit.prose import Prose
+from losslab.gui.kit.theme import blend, theme_of
 from losslab.gui.panels.side import Scroller
 from losslab.gui.state.language import spoken_language
 from losslab.gui.state.store import Store
@@ -112,7 +112,7 @@ class StepView(QWidget):
     def _fit(self) -> None:
         room = self.scroller.size()
         for pixels in SIZES:
-            if pixels > LARGEST_AT_A_DESK and not look_of(self).projected:
+            if pixels > LARGEST_AT_A_DESK and not theme_of(self).projected:
                 continue
             for prose in self.scroller.findChildren(Prose):
                 prose.say(prose.text, pixels=pixels + 2 * (prose in (self.title, self.question.answer)))
@@ -124,14 +124,14 @@ class StepView(QWidget):
         self.scroller.setFocusPolicy(Qt.FocusPolicy.TabFocus if scrolls else Qt.FocusPolicy.NoFocus)
         self.scroller.verticalScrollBar().setValue(0)
 
-    def _draw_steps(self, ink: Ink) -> None:
+    def _draw_steps(self, painter: Painter) -> None:
         if not (visit := self._tutor.visit):
             return
-        colors, width = ink.colors, ink.bounds.width() / len(visit.lesson.steps)
+        colors, width = painter.colors, painter.bounds.width() / len(visit.lesson.steps)
         for index in range(len(visit.lesson.steps)):
-            box = QRectF(index * width, 0, width, ink.bounds.height())
-            ink.link(box.contains, index)
-            here, inset = index == visit.index, ink.look.px(3 if index == visit.index else 4)
+            box = QRectF(index * width, 0, width, painter.bounds.height())
+            painter.link(box.contains, index)
+            here, inset = index == visit.index, painter.theme.px(3 if index == visit.index else 4)
             color = (
                 colors.accent
                 if here
@@ -139,7 +139,7 @@ class StepView(QWidget):
                 if index in self._done
                 else colors.border
             )
-            ink.box(box.adjusted(0, inset, -min(3, width / 4), -inset), color, radius=2)
+            painter.box(box.adjusted(0, inset, -min(3, width / 4), -inset), color, radius=2)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit()

@@ -11,9 +11,9 @@ from losslab.core.teaching.lessons.lesson import Challenge, Question, Verdict
 from losslab.core.teaching.lessons.lessonfile import MOST_CHOICES
 from losslab.gui.kit.controls import button, column, row
 from losslab.gui.kit.entry import Entry
-from losslab.gui.kit.ink import Ink
-from losslab.gui.kit.look import look_of
+from losslab.gui.kit.painter import Painter
 from losslab.gui.kit.prose import Prose
+from losslab.gui.kit.theme import theme_of
 from losslab.gui.state.store import Store
 from losslab.gui.teaching.lessons.tutor import Tutor, Visit
 
@@ -48,9 +48,9 @@ class Option(QAbstractButton):
             super().keyPressEvent(event)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            ink = Ink(painter, look_of(self), QRectF(self.rect()))
-            colors = ink.colors
+        with QPainter(self) as qt:
+            painter = Painter(qt, theme_of(self), QRectF(self.rect()))
+            colors = painter.colors
             lit = self.role == "accent" or (self.isEnabled() and self.underMouse())
             outline = (
                 colors.accent
@@ -59,8 +59,11 @@ class Option(QAbstractButton):
                 if self.role == "text"
                 else getattr(colors, self.role)
             )
-            ink.box(
-                ink.bounds.adjusted(1.5, 1.5, -1.5, -1.5), colors.wash if lit else None, outline, 1 + self.hasFocus()
+            painter.box(
+                painter.bounds.adjusted(1.5, 1.5, -1.5, -1.5),
+                colors.wash if lit else None,
+                outline,
+                1 + self.hasFocus(),
             )
 
 

@@ -15,7 +15,7 @@ from losslab.core.teaching.worksheet.pair import check_destination, key_path
 from losslab.core.teaching.worksheet.plan import MOST_PROBLEMS, MOST_VARIANTS, Plan
 from losslab.gui.kit.controls import MenuButton, add_action, button, caption, column, row
 from losslab.gui.kit.entry import restyle
-from losslab.gui.kit.look import look_of
+from losslab.gui.kit.theme import theme_of
 from losslab.gui.kit.words import worded
 from losslab.gui.state import dialogs
 from losslab.gui.state.language import LANGUAGES, spoken_language
@@ -69,7 +69,7 @@ class WorksheetDialog(QDialog):
         self.save = button(self.tr("Save…"), self._save, "primary")
         self.save.setDefault(True)
         self.leave = button(self.tr("Close"), self.reject)
-        self._arrange(look_of(window).px(480))
+        self._arrange(theme_of(window).px(480))
         self._stop()
 
     def _arrange(self, width: int) -> None:
@@ -103,7 +103,7 @@ class WorksheetDialog(QDialog):
         """Tick boxes are drawn from a palette, which a style sheet keeps them from inheriting."""
         if event.type() in (QEvent.Type.Show, QEvent.Type.StyleChange) and (window := self.parentWidget()):
             palette = window.palette()
-            palette.setColor(palette.ColorRole.Window, look_of(window).colors.muted.lighter(130))  # for the outline
+            palette.setColor(palette.ColorRole.Window, theme_of(window).colors.muted.lighter(130))  # for the outline
             for box in self.findChildren(QCheckBox):
                 box.setPalette(palette)
         return super().event(event)

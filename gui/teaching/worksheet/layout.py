@@ -9,8 +9,8 @@ from PySide6.QtGui import QColor, QPainter, QPen, QTextBlockFormat, QTextCursor
 
 from losslab.core.base.messages import Message
 from losslab.core.teaching.worksheet.problem import Block, Table
-from losslab.gui.kit.look import type_of
 from losslab.gui.kit.prose import typeset
+from losslab.gui.kit.theme import type_of
 
 UNWRAPPED = 10_000
 
@@ -28,9 +28,9 @@ def gap(height: float) -> Piece:
 
 
 def rule(across: float, down: float, color: QColor, weight: float = 0.8) -> Piece:
-    def paint(painter: QPainter) -> None:
-        painter.setPen(QPen(color, weight))
-        painter.drawLine(QLineF(0, 0, across, down))
+    def paint(qt: QPainter) -> None:
+        qt.setPen(QPen(color, weight))
+        qt.drawLine(QLineF(0, 0, across, down))
 
     return Piece(across, down, paint)
 
@@ -38,12 +38,12 @@ def rule(across: float, down: float, color: QColor, weight: float = 0.8) -> Piec
 def placed(*parts: tuple[float, float, Piece]) -> Piece:
     """Join pieces, each at its own x and y."""
 
-    def paint(painter: QPainter) -> None:
+    def paint(qt: QPainter) -> None:
         for x, y, piece in parts:
-            painter.save()
-            painter.translate(x, y)
-            piece.paint(painter)
-            painter.restore()
+            qt.save()
+            qt.translate(x, y)
+            piece.paint(qt)
+            qt.restore()
 
     width = max((x + piece.width for x, _, piece in parts), default=0)
     return Piece(width, max((y + piece.height for _, y, piece in parts), default=0), paint)
@@ -75,12 +75,12 @@ class Setter:
 
     word: Callable[[Message], str]
     pixels: int
-    ink: QColor
+    painter: QColor
     faint: QColor
 
     def text(self, text: Message | str, width: float = UNWRAPPED, bold: bool = False, hanging: bool = False) -> Piece:
         text = self.word(text) if isinstance(text, Message) else text
-        document = typeset(text, type_of(self.pixels, bold), self.ink, width)
+        document = typeset(text, type_of(self.pixels, bold), self.painter, width)
         if hanging:
             indented = QTextBlockFormat()
             indented.setLeftMargin(2 * self.pixels)
@@ -112,5 +112,5 @@ class Setter:
             parts += [(right - pad - cell.width, top, cell) for top, cell in zip(tops, cells, strict=False)]
             if (index == 0 and table.labelled) or index == len(table.headings) - 2:
                 parts.append((right, 0, rule(0, tops[-1], self.faint)))
-        lines = ((0, self.ink), (head, self.faint), (tops[-1], self.ink))
+        lines = ((0, self.painter), (head, self.faint), (tops[-1], self.painter))
         return placed(*parts, *((0, y, rule(right, 0, color)) for y, color in lines))

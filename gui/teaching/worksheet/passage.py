@@ -8,8 +8,8 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from losslab.core.base.markup import runs
 from losslab.core.base.messages import Message
 from losslab.core.teaching.worksheet.problem import Block
-from losslab.gui.kit.look import look_of
 from losslab.gui.kit.prose import Flowing
+from losslab.gui.kit.theme import theme_of
 from losslab.gui.kit.words import worded
 from losslab.gui.teaching.worksheet.layout import Piece, Setter
 
@@ -45,17 +45,17 @@ class Passage(Flowing):
         self.update()
 
     def _piece(self, width: int) -> Piece:
-        look = look_of(self)
-        if (look, width) not in self._set:
+        theme = theme_of(self)
+        if (theme, width) not in self._set:
             if len(self._set) >= WIDTHS_KEPT:
                 self._set.clear()
-            setter = Setter(worded, look.px(self._pixels), look.colors.text, look.colors.muted)
-            self._set[look, width] = setter.blocks(self._blocks, width)
-        return self._set[look, width]
+            setter = Setter(worded, theme.px(self._pixels), theme.colors.text, theme.colors.muted)
+            self._set[theme, width] = setter.blocks(self._blocks, width)
+        return self._set[theme, width]
 
     def heightForWidth(self, width: int) -> int:
         return math.ceil(self._piece(width).height) + 2
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            self._piece(self.width()).paint(painter)
+        with QPainter(self) as qt:
+            self._piece(self.width()).paint(qt)

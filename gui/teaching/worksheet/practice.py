@@ -16,8 +16,8 @@ from losslab.core.teaching.worksheet.practice import Practice
 from losslab.core.teaching.worksheet.slips import SLIPS
 from losslab.gui.kit.controls import MenuButton, add_action, button, caption, column, row, switch
 from losslab.gui.kit.entry import restyle
-from losslab.gui.kit.look import look_of
 from losslab.gui.kit.prose import Prose
+from losslab.gui.kit.theme import theme_of
 from losslab.gui.kit.words import worded
 from losslab.gui.state.session import Session
 from losslab.gui.teaching.worksheet.passage import Passage
@@ -75,7 +75,7 @@ class PracticePanel(QFrame):
         self.setFocusProxy(self.field)
 
     def sizeHint(self) -> QSize:
-        return QSize(look_of(self).px(330), look_of(self).px(560))
+        return QSize(theme_of(self).px(330), theme_of(self).px(560))
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         """Let the keyboard scroll, whichever control has the focus."""

@@ -65,7 +65,7 @@ def _title(setter: Setter, width: float, title: Message, variant: int) -> Piece:
 
 def _blank(setter: Setter, label: Message | str, length: float) -> Piece:
     text = setter.text(label)
-    return placed((0, 0, text), (text.width + 6, text.height - 3, rule(length, 0, setter.ink)))
+    return placed((0, 0, text), (text.width + 6, text.height - 3, rule(length, 0, setter.painter)))
 
 
 def _sheet_head(setter: Setter, width: float, variant: int, topics: list[str]) -> Section:

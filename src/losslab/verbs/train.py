@@ -74,7 +74,7 @@ def run(options: argparse.Namespace) -> None:
     trained = outcome.scene
     first, last = (metrics.record(scene, each.step, watched=False) for each in (scene, trained))
     numbers = {
-        "test_accuracy": metrics.mark(trained, "test").accuracy,
+        "test_accuracy": metrics.metrics_of(trained, "test").accuracy,
         "validation_accuracy": last.validation_accuracy,
         "training_accuracy": last.training_accuracy,
         "first_loss": (first.data_loss or 0.0) + first.penalty,

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from losslab.core.data import features
-from losslab.core.data.feature_images import portrait
+from losslab.core.data.feature_images import feature_image
 
 
 def noise(*shape):
@@ -58,5 +58,5 @@ def test_the_hue_histogram_equals_colorsys():
 def test_an_upright_edge_is_drawn_upright():
     edge = np.zeros((1, 32, 32, 1), np.uint8)
     edge[:, :, :4] = 255
-    star = portrait(features.hog(edge)[0], "hog", (32, 32, 1))[:15, :15, 0].astype(int)
+    star = feature_image(features.hog(edge)[0], "hog", (32, 32, 1))[:15, :15, 0].astype(int)
     assert star[:, 6:9].sum() > 2 * star[6:9].sum()

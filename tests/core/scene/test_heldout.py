@@ -22,7 +22,7 @@ def trained(scene, steps=100):
 
 
 def held_out(scene):
-    return {*metrics.mark(scene, "validation").rows.tolist(), *metrics.mark(scene, "test").rows.tolist()}
+    return {*metrics.metrics_of(scene, "validation").rows.tolist(), *metrics.metrics_of(scene, "test").rows.tolist()}
 
 
 def write_noise(path, count):

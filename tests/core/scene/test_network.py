@@ -61,7 +61,11 @@ def test_evaluation_drops_nothing_and_treats_each_example_alone(switches):
         z = hidden.W @ x
         z = hidden.gain * (z - hidden.mean) / np.sqrt(hidden.variance + 1e-5) if hidden.batch_norm else z
         expected.append(scene.W @ np.maximum(z + hidden.b, 0) + scene.b)
-    for scores in (scene.result.scores, scene.scores_at(scene.raw_examples.x), metrics.mark(scene, "train").scores):
+    for scores in (
+        scene.result.scores,
+        scene.scores_at(scene.raw_examples.x),
+        metrics.metrics_of(scene, "train").scores,
+    ):
         assert np.allclose(scores, expected)
     assert scene.result.penalty == pytest.approx(0.1 * ((scene.W**2).sum() + (hidden.W**2).sum()))
 
@@ -106,11 +110,11 @@ def test_the_workbench_edits_the_last_layer():
 
 def test_transforms_and_networks_solve_what_a_line_cannot():
     rings = open_scene("rings")
-    assert metrics.mark(fit.fit(rings).scene, "test").accuracy < 0.7
-    assert metrics.mark(fit.fit(layers.with_hidden(rings, 16)).scene, "test").accuracy > 0.9
+    assert metrics.metrics_of(fit.fit(rings).scene, "test").accuracy < 0.7
+    assert metrics.metrics_of(fit.fit(layers.with_hidden(rings, 16)).scene, "test").accuracy > 0.9
     own = edits.set_optimizer(reshape.detached(rings), iterations=300, step_size=0.3)
     for transform in (Transform("polar"), Transform("polynomial", 2)):
-        assert metrics.mark(fit.fit(layers.with_transform(own, transform)).scene, "train").accuracy > 0.9
+        assert metrics.metrics_of(fit.fit(layers.with_transform(own, transform)).scene, "train").accuracy > 0.9
 
 
 def test_polynomial_terms():
@@ -150,7 +154,7 @@ def test_a_network_is_swept_one_cell_at_a_time():
     scene = layers.with_hidden(open_scene("iris"), 8)
     results = list(sweep(replace(scene, optimizer=replace(scene.optimizer, iterations=50)), (0.01, 0.1), (0.001,)))
     assert [len(result.ends) for result in results] == [1, 2]
-    assert results[-1].accuracy[0, 1] == metrics.mark(results[-1].scene(0, 1), "validation").accuracy
+    assert results[-1].accuracy[0, 1] == metrics.metrics_of(results[-1].scene(0, 1), "validation").accuracy
 
 
 @pytest.mark.parametrize("switches", SWITCHES[:2])

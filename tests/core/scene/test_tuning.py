@@ -18,4 +18,4 @@ def test_in_a_default_race_plain_descent_ends_below_its_start(loss):
 def test_a_small_network_learns_by_plain_descent():
     outcome = fit.fit(edits.set_optimizer(layers.with_hidden(open_scene("wine"), 4), method="sgd"))
     assert not outcome.diverged
-    assert metrics.mark(outcome.scene, "test").accuracy > 0.9
+    assert metrics.metrics_of(outcome.scene, "test").accuracy > 0.9

@@ -38,7 +38,7 @@ def pictures():
 
 
 def accuracy(scene):
-    return metrics.mark(fit.fit(scene).scene, "test").accuracy
+    return metrics.metrics_of(fit.fit(scene).scene, "test").accuracy
 
 
 def test_splits_are_disjoint_stratified_and_seeded():
@@ -148,7 +148,7 @@ def test_each_cell_of_a_sweep_equals_a_run_of_its_own(penalty):
         adopted = result.scene(*cell)
         alone = fit.fit(layers.started(adopted)).scene
         assert np.allclose(adopted.W, alone.W, atol=1e-3)
-        assert result.accuracy[cell] == metrics.mark(adopted, "validation").accuracy
+        assert result.accuracy[cell] == metrics.metrics_of(adopted, "validation").accuracy
 
 
 def test_a_sweep_marks_what_diverges_and_never_looks_at_the_test_split():

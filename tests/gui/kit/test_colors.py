@@ -12,9 +12,9 @@ from losslab.core.data.dataset import Source
 from losslab.core.io import presets
 from losslab.gui.kit.canvas import Canvas
 from losslab.gui.kit.heat import DEEPEST
-from losslab.gui.kit.ink import Ink
-from losslab.gui.kit.look import THEMES, blend
+from losslab.gui.kit.painter import Painter
 from losslab.gui.kit.plot import Plot
+from losslab.gui.kit.theme import THEMES, blend
 from losslab.gui.pages.catalogue import PAGES
 from losslab.gui.pages.images.confusion import FULLEST
 
@@ -104,13 +104,13 @@ def painted_text(drawing, monkeypatch):
     """Paint a drawing without its text, and yield each piece's colour and the ground where it would have been."""
     pieces = []
 
-    def note(ink, x, y, text, type_, color, align=0):
+    def note(painter, x, y, text, type_, color, align=0):
         width = type_.width(text)
         pieces.append((text, color, QRectF(x - align * width, y - 1, width, 2)))
         return width
 
     with monkeypatch.context() as patch:
-        patch.setattr(Ink, "text", note)
+        patch.setattr(Painter, "text", note)
         image = drawing.grab().toImage()
     for text, color, box in pieces:
         places = [(int(x), int(box.center().y())) for x in np.linspace(box.left(), box.right(), 7)[1:-1]]

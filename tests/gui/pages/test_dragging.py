@@ -142,7 +142,7 @@ def test_a_score_of_dependent_examples_shows_what_else_moved(open_window):
     user.enter(user.cell(scores.grid, 0, 0), "3")
     assert {"3.0", "6.0", "1.5"} <= set(scores.grid.written)
     assert "moved too" in scores.hint.text
-    colors = user.window.look.colors
+    colors = user.window.theme.colors
     assert [scores.sheet.cell(row, 0, colors).color == colors.accent for row in range(3)] == [False, True, True]
 
 

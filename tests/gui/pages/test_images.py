@@ -157,7 +157,7 @@ def test_loading_shows_progress_and_can_be_cancelled(user, store, monkeypatch, t
             progress(0.5)
 
     monkeypatch.setattr(opener, "read_shared", endless)
-    before, bar = store.scene, user.window.chore_bars[0]
+    before, bar = store.scene, user.window.progress_bars[0]
     user.window.session.opener.open(tmp_path / "big.npz")
     wait_for(bar.isVisible)
     assert (bar.label.text(), bar.bar.value()) == ("Reading big.npz", 450)

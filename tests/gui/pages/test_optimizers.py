@@ -12,7 +12,7 @@ from losslab.core.scene import edits
 from losslab.core.training.descent import descend
 from losslab.gui.kit.canvas import Canvas
 from losslab.gui.kit.plot import Plot
-from losslab.gui.pages.optimizers import marshal
+from losslab.gui.pages.optimizers import controller
 
 
 @pytest.fixture
@@ -41,7 +41,11 @@ def test_the_standings_are_those_of_a_real_descent_at_any_moment(user, page, sto
 
 def test_the_whole_race_follows_the_step_size_during_the_drag(user, page):
     slider = page.controls.step_size.slider
-    start, before, spans = QPoint(round(slider.x_of(slider.value())), 10), standing(page, "Adam"), page.paths.plot.spans
+    start, before, spans = (
+        QPoint(round(slider.x_of(slider.value())), 10),
+        standing(page, "Adam"),
+        page.paths.plot.spans,
+    )
     user.press(user.at(slider, start))
     user.move(user.at(slider, start - QPoint(25, 0)))
     assert standing(page, "Adam")[0] == "50" and standing(page, "Adam") != before
@@ -58,7 +62,7 @@ def test_dragging_the_start_moves_the_weights_and_every_path(user, page, store):
     user.drag(start, start + QPoint(10, -15))
     user.idle()
     assert not np.allclose(store.scene.W, before)
-    assert all(np.array_equal(track.W[0], store.scene.W) for track in page.marshal.race.values())
+    assert all(np.array_equal(track.W[0], store.scene.W) for track in page.controller.race.values())
     user.keys("Ctrl+Z")
     assert store.scene.W is before
 
@@ -79,7 +83,7 @@ def test_the_step_size_table_and_the_cloud(user, page):
 
 
 def test_a_long_race_waits_for_its_button(on_page, monkeypatch):
-    monkeypatch.setattr(marshal, "UNASKED_WORK", 1000)
+    monkeypatch.setattr(controller, "UNASKED_WORK", 1000)
     user = on_page(open_scene("digits"))
     page = user.window.page
     assert page.paths.hint.text.startswith("Press Race")
@@ -120,7 +124,7 @@ def test_a_network_races_with_all_its_weights(user, page, store):
     user.click(page.model.network)
     user.click(page.model.batch_norm)
     user.idle()
-    assert page.marshal.race["adam"].W[0].size + 1 == store.scene.model.size == 3 * 16 + 3 + 16 * 4
+    assert page.controller.race["adam"].W[0].size + 1 == store.scene.model.size == 3 * 16 + 3 + 16 * 4
     assert float(standing(page, "Adam")[1]) < store.scene.result.total / 2
     before, start = store.scene.model.first.W, user.point(page.paths.plot, 0, 0)
     user.drag(start, start + QPoint(15, 5))

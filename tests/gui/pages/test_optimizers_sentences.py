@@ -80,8 +80,8 @@ def check_cloud(panel, scene):
 
 def check_race(page, scene):
     shares = []
-    for key, track in page.marshal.race.items():
-        words = page.marshal.standing(key)
+    for key, track in page.controller.race.items():
+        words = page.controller.controller(key)
         if "diverged" in words:
             assert numbers_in(words) == [len(track.steps)]
         else:
@@ -90,7 +90,7 @@ def check_race(page, scene):
             assert numbers_in(words) == [12, written_as(float(oracle.total(end)), 3), round(100 * right, 1)]
         moves = np.array([np.append(W - scene.W, b - scene.b) for W, b in zip(track.W, track.b, strict=True)])
         if RACERS[key].method not in ("random", "local") and moves.any():
-            axes = [np.append(each.W, each.b) for each in (page.marshal.plane.first, page.marshal.plane.second)]
+            axes = [np.append(each.W, each.b) for each in (page.controller.plane.first, page.controller.plane.second)]
             shares.append(((moves @ np.linalg.qr(np.transpose(axes))[0]) ** 2).sum() / (moves**2).sum())
     assert numbers_in(page.paths.hint.text) == ([round(100 * np.mean(shares))] if shares else [])
 
@@ -116,7 +116,7 @@ def test_a_racer_has_not_diverged_until_it_has(show):
         W, b, count = W - gradient[:, :-1], b - gradient[:, -1], count + 1
     for step, words in ((count - 1, f"at step {count - 1}: loss"), (count, f"diverged at step {count}")):
         page = show(edits.set_view(scene, "race", moment=step / scene.views.race.steps))
-        assert words in page.marshal.standing("full")
+        assert words in page.controller.controller("full")
         cells = page.standings.canvas.written
         shown = cells[cells.index("Full batch") + 1 :]
         assert (shown[0], shown[1] == "diverged") == (str(step), step == count)

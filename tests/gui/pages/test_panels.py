@@ -117,7 +117,7 @@ def test_cross_entropy_against_an_edited_target(user, page):
 
 
 def test_hovering_links_term_cell_and_curve(user, page, store):
-    glow = user.window.look.colors.glow
+    glow = user.window.theme.colors.glow
     user.move(user.at(page.formula.canvas, QPoint(100, 12)))
     assert store.link == Link(1, 0)
     assert (

@@ -250,7 +250,7 @@ def test_downhill_is_for_the_surface_that_is_drawn(open_window):
     page, wrong = user.window.page, 1 / (1 + np.exp(2))
     for slope in (-wrong, wrong - 2):  # the penalty pulls the other way, and harder
         assert "straight downhill" in page.directions.hint.text
-        ahead, behind = (page.surveyor.survey.at((a, 0))[1] for a in (1e-6, -1e-6))
+        ahead, behind = (page.controller.survey.at((a, 0))[1] for a in (1e-6, -1e-6))
         assert (ahead - behind) / 2e-6 == pytest.approx(slope)
         user.click(page.examples.penalty)
 

@@ -12,7 +12,7 @@ from losslab.core.analysis.gradients.differences import h_of
 from losslab.core.data.dataset import Source
 from losslab.core.io import presets
 from losslab.gui.kit.canvas import Canvas, Note
-from losslab.gui.kit.guide import Guide
+from losslab.gui.kit.navigation import KeyboardNavigation
 from losslab.gui.kit.plot import Plot
 from losslab.gui.pages.catalogue import PAGES
 from losslab.gui.panels.summaries import summary
@@ -52,7 +52,7 @@ def luminances(widget):
 
 def is_operated(widget):
     """Judge by what the mouse can do to it, whatever its focus policy says."""
-    if isinstance(widget, Canvas) and widget.ink and widget.ink._targets:
+    if isinstance(widget, Canvas) and widget.painter and widget.painter._targets:
         return True
     in_a_table = isinstance(widget.parentWidget(), Canvas) or widget.parentWidget().objectName().startswith("qt_")
     return isinstance(widget, QAbstractButton | QLineEdit | QAbstractSlider | Plot) and not in_a_table
@@ -134,7 +134,7 @@ def test_the_words_are_true_at_once_and_cost_a_drag_nothing(user, page, monkeypa
     assert heard(grid, VALUE).startswith("cat; car: 5.1; 5.1: violates the margin by")
 
     for asked in ("summary", "spot_name"):
-        monkeypatch.setattr(Guide, asked, lambda *_: pytest.fail("put into words, with no one listening"))
+        monkeypatch.setattr(KeyboardNavigation, asked, lambda *_: pytest.fail("put into words, with no one listening"))
     start = user.at(plot.viewport(), plot.chart.handles[0][0].center())
     user.drag(start, start + QPoint(-60, 0))
     assert user.window.store.scene.result.total > total

@@ -30,14 +30,14 @@ def test_f5_presents_and_escape_comes_back(user):
     user.keys("F5")
     assert user.window.isFullScreen() and user.window.header.present.isChecked()
     user.keys("Esc")
-    assert not user.window.isFullScreen() and user.window.size() == size and not user.window.look.projected
+    assert not user.window.isFullScreen() and user.window.size() == size and not user.window.theme.projected
 
 
 def test_presenting_enlarges_type_and_thickens_lines(open_window):
     desk = open_window(size=(1920, 1080)).window
     hall = projector(open_window, (1920, 1080)).window
     assert hall.page.bowl.title.fontInfo().pixelSize() >= 1.25 * desk.page.bowl.title.fontInfo().pixelSize()
-    widths = [thickness(window.page.bowl.plot, window.look.colors.text, -0.3) for window in (desk, hall)]
+    widths = [thickness(window.page.bowl.plot, window.theme.colors.text, -0.3) for window in (desk, hall)]
     assert widths[1] >= 2 * widths[0] > 0
 
 
@@ -89,7 +89,7 @@ def test_text_size_is_adjustable_and_remembered(user, open_window):
     user.keys("Ctrl+=", "Ctrl+=", "Ctrl+=")
     assert title.fontInfo().pixelSize() == pytest.approx(1.5 * usual, abs=1)
     assert [fault for fault in onscreen.clipped(user.window) if fault != "SideCard scrolls"] == []
-    assert open_window().window.look is user.window.look
+    assert open_window().window.theme is user.window.theme
 
 
 def test_a_panel_can_be_described_in_words(user, page):
@@ -105,7 +105,7 @@ def test_the_ball_is_drawn_and_dragged_where_its_numbers_say(user, page, store):
     beside_its_line = QPointF(plot.chart.px(store.scene.W[0, 0]) + 4, plot.chart.py(store.scene.result.total))
     assert (
         plot.viewport().grab().toImage().pixelColor((beside_its_line * ratio).toPoint())
-        == user.window.look.colors.accent
+        == user.window.theme.colors.accent
     )
 
 

@@ -233,7 +233,7 @@ def test_a_setting_of_the_wrong_type_counts_as_not_set(home, value):
     window = launch().window
     window.show_lessons(True)
     settle()
-    assert (recent_files(), last_folder(), window.stage.theme) == ([], usual_folder, "system")
+    assert (recent_files(), last_folder(), window.stage.theme_name) == ([], usual_folder, "system")
     window.stage.choose_theme("dark")
     assert settings().value("theme") == "dark" and b"theme=dark" in (home / "settings.ini").read_bytes()
 

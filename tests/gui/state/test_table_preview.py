@@ -16,7 +16,7 @@ from losslab.core.io import scenefile
 from losslab.core.io.opening import open_data, open_scene
 from losslab.core.scene import edits
 from losslab.core.training import fit
-from losslab.gui.kit.look import type_of
+from losslab.gui.kit.theme import type_of
 from losslab.gui.shell import app, start
 from losslab.gui.shell.window import Window
 from losslab.gui.state.filing import remember_file

@@ -93,7 +93,7 @@ def test_it_follows_the_window_and_does_not_block_it(user):
     user.window.stage.choose_theme("dark")
     user.window.stage.choose_text_size(150)
     settle()
-    assert article.grab().toImage().pixelColor(6, 6) == user.window.look.colors.card
+    assert article.grab().toImage().pixelColor(6, 6) == user.window.theme.colors.card
     assert article.widget().height() > 1.3 * height
     reader.keys("Esc")
     assert not reader.window.isVisible()

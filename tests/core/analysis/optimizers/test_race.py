@@ -46,7 +46,7 @@ def test_the_protocols_beat_guessing_and_use_every_training_example():
     for method in search.SEARCHES:
         scene = edits.set_optimizer(protocol(dataset, method), iterations=200)
         assert len(scene.data.parts.train) == 10_000
-        assert metrics.mark(fit.fit(scene).scene, "test").accuracy > 0.13
+        assert metrics.metrics_of(fit.fit(scene).scene, "test").accuracy > 0.13
 
 
 @pytest.mark.parametrize(("loss", "penalty"), list(zip(LOSSES, PENALTIES, strict=True)))

@@ -191,6 +191,6 @@ def test_cancelling_ends_the_process(file, tmp_path):
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        check_file(path, pause=cancel_once_it_runs)
+        check_file(path, check_cancelled=cancel_once_it_runs)
     with pytest.raises(ProcessLookupError):
         os.kill(int(note.read_text()), 0)

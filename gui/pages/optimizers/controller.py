@@ -12,7 +12,7 @@ from losslab.core.base.numerals import fixed, percent
 from losslab.core.scene.scene import Scene
 from losslab.core.training.descent import training_size
 from losslab.core.training.search import SEARCHES
-from losslab.gui.kit.look import Colors, faded
+from losslab.gui.kit.theme import Colors, faded
 from losslab.gui.kit.words import worded
 from losslab.gui.state.session import Session
 from losslab.gui.state.worker import Task
@@ -31,7 +31,7 @@ def _ground(scene: Scene) -> object:
     return scene.raw_examples, scene.model_kind, scene.objective, scene.seed
 
 
-class Marshal(QObject):
+class RaceController(QObject):
     advanced = Signal()
     pointed = Signal()
 
@@ -54,7 +54,7 @@ class Marshal(QObject):
         """Return a racer's colour, faded while another is picked out."""
         return color_of(key, colors) if self.lit in (None, key) else faded(color_of(key, colors), 0.25)
 
-    def standing(self, key: str) -> str:
+    def controller(self, key: str) -> str:
         """Say how a racer is doing at the moment on show."""
         name = worded(RACERS[key].title)
         if (track := self.race.get(key)) is None:
@@ -107,7 +107,7 @@ class Marshal(QObject):
         scene, kept = self._store.scene, self.plane if is_quick(self._store.scene) else None
 
         def job(task: Task) -> None:
-            for race in run_race(scene, task.pause):
+            for race in run_race(scene, task.check_cancelled):
                 plane = kept or plane_for(scene, race)
                 task.publish((race, plane, shadow_of(race, plane)))
 

@@ -9,14 +9,14 @@ from PySide6.QtWidgets import QFrame, QProgressBar, QWidget
 from losslab.core.base.messages import Refusal
 from losslab.core.data.dataset import Progress
 from losslab.gui.kit.controls import button, caption, row
-from losslab.gui.kit.look import look_of
+from losslab.gui.kit.theme import theme_of
 from losslab.gui.state.store import Store
 from losslab.gui.state.worker import Task, Worker
 
 PATIENCE_MS = 200  # quicker work needs no bar
 
 
-class Chore(QObject):
+class ProgressTask(QObject):
     """One such job at a time. A new one replaces the old."""
 
     began = Signal(str)
@@ -58,29 +58,29 @@ class Chore(QObject):
         self.ended.emit()
 
 
-class ChoreBar(QFrame):
-    def __init__(self, window: QWidget, chore: Chore, level: int) -> None:
+class ProgressBar(QFrame):
+    def __init__(self, window: QWidget, progress_task: ProgressTask, level: int) -> None:
         """`level` keeps the bars of different chores apart."""
         super().__init__(window)
         self._level = level
         self.setObjectName("notice")
         self.label = caption("", "")
         self.bar = QProgressBar(maximum=1000, textVisible=False)
-        self.cancel = button(self.tr("Cancel"), chore.cancel)
+        self.cancel = button(self.tr("Cancel"), progress_task.cancel)
         layout = row(self.label, self.bar, self.cancel, spacing=12)
         layout.setContentsMargins(14, 10, 10, 10)
         self.setLayout(layout)
         self._timer = QTimer(self, singleShot=True, interval=PATIENCE_MS)
         self._timer.timeout.connect(self._appear)
-        chore.began.connect(self._begin)
-        chore.progressed.connect(self._advance)
-        chore.ended.connect(self._timer.stop)
-        chore.ended.connect(self.hide)
+        progress_task.began.connect(self._begin)
+        progress_task.progressed.connect(self._advance)
+        progress_task.ended.connect(self._timer.stop)
+        progress_task.ended.connect(self.hide)
         self.hide()
 
     def _begin(self, doing: str) -> None:
-        look = look_of(self)
-        self.label.setText(look.body.elided(doing, look.px(280)))
+        theme = theme_of(self)
+        self.label.setText(theme.body.elided(doing, theme.px(280)))
         self.bar.setValue(0)
         self._timer.start()
 
@@ -88,7 +88,7 @@ class ChoreBar(QFrame):
         self.bar.setValue(round(1000 * share))
 
     def _appear(self) -> None:
-        px = look_of(self).px
+        px = theme_of(self).px
         self.setGeometry((self.window().width() - px(540)) // 2, px(56 + 54 * self._level), px(540), px(48))
         self.raise_()
         self.show()

@@ -6,19 +6,19 @@ from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QHideEvent, QKeyEvent, QMouseEvent
 
 from losslab.gui.kit.canvas import Canvas
-from losslab.gui.kit.ink import Ink
-from losslab.gui.kit.look import look_of
+from losslab.gui.kit.painter import Painter
+from losslab.gui.kit.theme import theme_of
 
 DEGREES_PER_PIXEL = 0.5
 _ARROWS = {Qt.Key.Key_Left: (5, 0), Qt.Key.Key_Right: (-5, 0), Qt.Key.Key_Up: (0, -5), Qt.Key.Key_Down: (0, 5)}
 
 
-class Turntable(Canvas):
+class OrbitView(Canvas):
     dragging = Signal(bool)
     turned = Signal(float, float)  # degrees further round, and further above
     refit = Signal()
 
-    def __init__(self, draw: Callable[[Ink], None], name: str) -> None:
+    def __init__(self, draw: Callable[[Painter], None], name: str) -> None:
         super().__init__(draw)
         self._last: QPointF | None = None
         self.setAccessibleName(name)
@@ -34,7 +34,7 @@ class Turntable(Canvas):
         if not event.buttons() & Qt.MouseButton.LeftButton:
             self.mouseReleaseEvent(event)  # the release went elsewhere
         elif self._last is not None:
-            shift = (event.position() - self._last) * (DEGREES_PER_PIXEL / look_of(self).scale)
+            shift = (event.position() - self._last) * (DEGREES_PER_PIXEL / theme_of(self).scale)
             self._last = event.position()
             self.turned.emit(-shift.x(), shift.y())
 

@@ -1,4 +1,4 @@
-"""Drawing in pixels. The ink remembers what it wrote and what can be pointed at."""
+"""Drawing in pixels. The painter remembers what it wrote and what can be pointed at."""
 
 from collections.abc import Callable, Hashable
 from functools import lru_cache
@@ -6,8 +6,8 @@ from functools import lru_cache
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPaintEngine, QPainter, QPen
 
-from losslab.gui.kit.look import Look, Type
 from losslab.gui.kit.shapes import shape_of
+from losslab.gui.kit.theme import Theme, Type
 
 LEFT, CENTRE, RIGHT = 0.0, 0.5, 1.0
 _NO_PEN, _NO_BRUSH = Qt.PenStyle.NoPen, Qt.BrushStyle.NoBrush
@@ -21,32 +21,32 @@ def _pen(rgba: int, width: float, dashed: bool) -> QPen:
     return pen
 
 
-class Ink:
-    def __init__(self, painter: QPainter, look: Look, bounds: QRectF) -> None:
-        self.painter, self.look, self.colors, self.bounds = painter, look, look.colors, bounds
+class Painter:
+    def __init__(self, qt: QPainter, theme: Theme, bounds: QRectF) -> None:
+        self.qt, self.theme, self.colors, self.bounds = qt, theme, theme.colors, bounds
         self.written: list[str] = []
         self._targets: list[Callable[[QPointF], Hashable]] = []
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        self.on_screen = painter.paintEngine().type() == QPaintEngine.Type.Raster  # or at least in pixels
-        self._zoom = painter.deviceTransform().m11()
+        qt.setRenderHint(QPainter.RenderHint.Antialiasing)
+        self.on_screen = qt.paintEngine().type() == QPaintEngine.Type.Raster  # or at least in pixels
+        self._zoom = qt.deviceTransform().m11()
 
     def pen(self, color: QColor, width: float = 1, dashed: bool = False) -> None:
-        """Widths scale with the look, except for hairlines, which are many times quicker to draw."""
-        self.painter.setPen(_pen(color.rgba(), width if width == 1 else width * self.look.stroke, dashed))
+        """Widths scale with the theme, except for hairlines, which are many times quicker to draw."""
+        self.qt.setPen(_pen(color.rgba(), width if width == 1 else width * self.theme.stroke, dashed))
 
     def text(self, x: float, y: float, text: str, type_: Type, color: QColor, align: float = LEFT) -> float:
         """Write plain text with its middle at height y, and return its width."""
         laid_out, width = type_.laid_out(text)
-        painter = self.painter
-        painter.setFont(type_.font)
-        painter.setPen(color)
-        painter.drawStaticText(int(x - align * width + 0.5), int(y + type_.rise), laid_out)
+        qt = self.qt
+        qt.setFont(type_.font)
+        qt.setPen(color)
+        qt.drawStaticText(int(x - align * width + 0.5), int(y + type_.rise), laid_out)
         self.written.append(text)
         return width
 
     def line(self, x0: float, y0: float, x1: float, y1: float, color: QColor, width: float = 1) -> None:
         self.pen(color, width)
-        self.painter.drawLine(QLineF(x0, y0, x1, y1))
+        self.qt.drawLine(QLineF(x0, y0, x1, y1))
 
     def box(
         self,
@@ -57,8 +57,8 @@ class Ink:
         radius: float = 6,
     ) -> None:
         self._fill_and_outline(fill, outline, width)
-        radius *= self.look.scale
-        self.painter.drawRoundedRect(rect, radius, radius)
+        radius *= self.theme.scale
+        self.qt.drawRoundedRect(rect, radius, radius)
 
     def cell_box(
         self, left: int, top: int, width: int, height: int, fill: QColor, outline: QColor | None, thick: bool
@@ -67,31 +67,31 @@ class Ink:
         if not self.on_screen or min(width, height) < 1:  # a table may be squeezed flat until its layout settles
             self.box(QRectF(left + 2.5, top + 2.5, width - 5, height - 5), fill, outline, 1.5 if thick else 1)
             return
-        stamp = _stamp(self.look, self._zoom, width, height, fill.rgba(), outline.rgba() if outline else None, thick)
-        self.painter.drawImage(left, top, stamp)
+        stamp = _stamp(self.theme, self._zoom, width, height, fill.rgba(), outline.rgba() if outline else None, thick)
+        self.qt.drawImage(left, top, stamp)
 
     def disc(self, x: float, y: float, radius: float, fill: QColor | None, outline: QColor | None = None) -> None:
         self._fill_and_outline(fill, outline, 1.6)
-        radius *= self.look.scale
-        self.painter.drawEllipse(QPointF(x, y), radius, radius)
+        radius *= self.theme.scale
+        self.qt.drawEllipse(QPointF(x, y), radius, radius)
 
     def marker(self, x: float, y: float, klass: int, radius: float = 4.5, outline: QColor | None = None) -> None:
         """Draw a class's shape in its colour."""
         self._fill_and_outline(self.colors.of(klass), outline, 1)
-        self.painter.drawPolygon(shape_of(klass, radius * self.look.scale).translated(x, y))
+        self.qt.drawPolygon(shape_of(klass, radius * self.theme.scale).translated(x, y))
 
     def name(self, x: float, y: float, text: str, type_: Type, klass: int, room: float, align: float = LEFT) -> None:
         """Write a name after its class's shape, shortened to fit the room."""
-        gap = self.look.px(14)
+        gap = self.theme.px(14)
         text = type_.elided(text, room - gap)
         x -= align * (gap + type_.width(text))
-        self.marker(x + self.look.px(5), y, klass)
+        self.marker(x + self.theme.px(5), y, klass)
         self.text(x + gap, y, text, type_, self.colors.of(klass))
 
     def _fill_and_outline(self, fill: QColor | None, outline: QColor | None, width: float) -> None:
-        self.painter.setBrush(_NO_BRUSH if fill is None else fill)
+        self.qt.setBrush(_NO_BRUSH if fill is None else fill)
         if outline is None:
-            self.painter.setPen(_NO_PEN)
+            self.qt.setPen(_NO_PEN)
         else:
             self.pen(outline, width)
 
@@ -108,14 +108,14 @@ class Ink:
 
 
 @lru_cache(maxsize=128)
-def _stamp(look: Look, zoom: float, width: int, height: int, fill: int, outline: int | None, thick: bool) -> QImage:
+def _stamp(theme: Theme, zoom: float, width: int, height: int, fill: int, outline: int | None, thick: bool) -> QImage:
     image = QImage(round(width * zoom), round(height * zoom), QImage.Format.Format_ARGB32_Premultiplied)
     image.setDevicePixelRatio(zoom)
     image.fill(0)
-    with QPainter(image) as painter:
-        ink = Ink(painter, look, QRectF())
-        ink.on_screen = False
-        ink.cell_box(
+    with QPainter(image) as qt:
+        painter = Painter(qt, theme, QRectF())
+        painter.on_screen = False
+        painter.cell_box(
             0, 0, width, height, QColor.fromRgba(fill), None if outline is None else QColor.fromRgba(outline), thick
         )
     return image

@@ -7,8 +7,8 @@ from PySide6.QtCore import QCoreApplication, QPoint, QRectF, Qt, SignalInstance
 from PySide6.QtGui import QContextMenuEvent, QFocusEvent, QKeyEvent
 from PySide6.QtWidgets import QWidget
 
-from losslab.gui.kit.ink import Ink
 from losslab.gui.kit.layer import exporting
+from losslab.gui.kit.painter import Painter
 from losslab.gui.kit.spoken import lines
 from losslab.gui.kit.spots import Sketch, Spot, neighbour
 
@@ -19,7 +19,7 @@ PICKS = (Key.Key_Return, Key.Key_Enter, Key.Key_Space)
 MOST_TOLD = 40  # spots in a summary; the keys reach the rest
 
 
-class Guide:
+class KeyboardNavigation:
     def __init__(self, widget: QWidget, pointed: SignalInstance, picked: SignalInstance) -> None:
         self._widget, self._pointed, self._picked = widget, pointed, picked
         self.describe: Callable[[], str] | None = None  # for a drawing whose own text says too little
@@ -71,8 +71,8 @@ class Guide:
             return False
         return True
 
-    def shows_focus(self, ink: Ink) -> bool:
-        return self._by_keys and self._widget.hasFocus() and not exporting(ink.painter, self._widget)
+    def shows_focus(self, painter: Painter) -> bool:
+        return self._by_keys and self._widget.hasFocus() and not exporting(painter.qt, self._widget)
 
     def paint_focus(self, sketch: Sketch) -> None:
         """Ring the spot that the keys are on, or else the whole drawing."""
@@ -97,11 +97,13 @@ def and_more(count: int) -> str:
     return QCoreApplication.translate("Guide", "and {count} more").format(count=f"{count:,}") * (count > 0)
 
 
-def draw_ring(ink: Ink, box: QRectF) -> None:
+def draw_ring(painter: Painter, box: QRectF) -> None:
     """The pale line inside keeps the ring plain on any picture."""
-    unit = ink.look.scale
-    ink.box(box.adjusted(2.5 * unit, 2.5 * unit, -2.5 * unit, -2.5 * unit), None, ink.colors.card, 1.01, radius=4)
-    ink.box(box.adjusted(unit, unit, -unit, -unit), None, ink.colors.accent, 2, radius=5)
+    unit = painter.theme.scale
+    painter.box(
+        box.adjusted(2.5 * unit, 2.5 * unit, -2.5 * unit, -2.5 * unit), None, painter.colors.card, 1.01, radius=4
+    )
+    painter.box(box.adjusted(unit, unit, -unit, -unit), None, painter.colors.accent, 2, radius=5)
 
 
 def asks_for_menu(event: QKeyEvent) -> bool:

@@ -1,4 +1,4 @@
-"""Colours and type. Everything that paints asks for its window's look each time, so a change is instant."""
+"""Colours and type. Everything that paints asks for its window's theme each time, so a change is instant."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -133,13 +133,13 @@ class Type:
 type_of = cache(Type)
 
 
-class Look:
+class Theme:
     """A theme at a size."""
 
-    def __init__(self, theme: str, scale: float, projected: bool = False) -> None:
-        self.theme, self.scale, self.projected = theme, scale, projected
+    def __init__(self, name: str, scale: float, projected: bool = False) -> None:
+        self.name, self.scale, self.projected = name, scale, projected
         self.stroke = scale * (1.5 if projected else 1)  # what the widths of lines are multiplied by
-        self.colors = THEMES[theme]
+        self.colors = THEMES[name]
         self.px: Callable[[float], int] = lru_cache(maxsize=512)(lambda length: round(length * scale))
         self.tiny = type_of(self.px(11), False)
         self.small, self.small_bold = type_of(self.px(12), False), type_of(self.px(12), True)
@@ -147,11 +147,11 @@ class Look:
         self.large, self.large_bold = type_of(self.px(15), False), type_of(self.px(15), True)
 
 
-look_for = cache(Look)
+theme_for = cache(Theme)
 
 
-def look_of(widget: QWidget) -> Look:
-    return getattr(widget.window(), "look", None) or look_for("light", 1.0)
+def theme_of(widget: QWidget) -> Theme:
+    return getattr(widget.window(), "theme", None) or theme_for("light", 1.0)
 
 
 def scale_for(width: int, height: int) -> float:

@@ -41,7 +41,7 @@ def _same(one: LossMap, other: LossMap) -> bool:
     return all(map(np.array_equal, (one.loss, one.across, one.up), (other.loss, other.across, other.up)))
 
 
-class Surveyor(QObject):
+class SliceController(QObject):
     refined = Signal()
     survey: Survey  # what is on show, which in a sketch may be of fewer examples than are wanted
     curves: Curves  # like `here` and `reliefs`, in the order of Survey.grids
@@ -121,13 +121,13 @@ class Surveyor(QObject):
         points = FINE // 2 + 1 if wanted * scene.model.units > FINE_UNITS else FINE
 
         def job(task: Task) -> None:
-            task.pause(until=time.monotonic() + REST_SECONDS)
+            task.wait_until(time.monotonic() + REST_SECONDS)
             survey = replace(shown, count=wanted)
             if len(survey.scores) < wanted:  # score all that the slider can reach, so that it never waits again
                 count = wanted if not scene.model.is_linear else min(available(scene), MOST_EXAMPLES)
-                survey = replace(survey, scores=scores_of(scene, plane, count, task.pause))
-            maps = None if fine else survey.maps(points, task.pause)
-            task.publish((survey, maps, survey.curves(b, ALONG, task.pause)))
+                survey = replace(survey, scores=scores_of(scene, plane, count, task.check_cancelled))
+            maps = None if fine else survey.maps(points, task.check_cancelled)
+            task.publish((survey, maps, survey.curves(b, ALONG, task.check_cancelled)))
 
         def take(result: tuple[Survey, list[LossMap] | None, Curves]) -> None:
             survey, maps, self.curves = result
