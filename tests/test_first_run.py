@@ -74,7 +74,7 @@ sys.exit(cli.main([]))
     ("fault", "cause"),
     [
         ("sys.modules['losslab.gui.shell.window'] = None", "ModuleNotFoundError"),
-        ("from losslab.gui import app; app.open_windows = lambda *_: 1 / 0", "ZeroDivisionError"),
+        ("from losslab.gui.shell import app; app.open_windows = lambda *_: 1 / 0", "ZeroDivisionError"),
     ],
 )
 def test_a_failure_before_the_first_window_is_said_on_the_terminal_and_in_a_dialog(fault, cause):

@@ -98,7 +98,7 @@ def differences_from_a_fresh_window(window):
 
 def check_against_plain_loops(window):
     scene, formula = window.store.scene, getattr(window.page, "formula", None)
-    if formula and formula.isVisible() and not scene.hidden and scene.W.size * len(scene.examples) < 2000:
+    if formula and formula.isVisible() and scene.model.is_linear and scene.W.size * len(scene.examples) < 2000:
         total = float(oracle.total(scene))
         if 1e-6 < total < 1e5 and np.abs(scene.result.scores).max() < 1e6:  # beyond these, rounding decides the digits
             assert formula.canvas.written[-1] in {fixed(total * (1 + slip)) for slip in (-1e-9, 1e-9)}

@@ -68,7 +68,7 @@ def killed_afterwards(script, *arguments):
 
 STALLED_SAVE = """
 import os, pathlib, sys, time
-from losslab.core import presets, scenefile
+from losslab.core.io import presets, scenefile
 os.fsync = lambda _: (print(flush=True), time.sleep(60))
 scenefile.save(presets.preset("overflow"), pathlib.Path(sys.argv[1]))
 """
@@ -91,8 +91,9 @@ def test_a_kill_during_a_save_leaves_the_old_file_and_a_later_save_tidies_up(tmp
 
 
 ENDLESS_RUN = """
-from losslab.core import edits
-from losslab.gui import app, drafts, window
+from losslab.core.scene import edits
+from losslab.gui.shell import app, window
+from losslab.gui.state import drafts
 drafts.BUSY_DELAY_MS = 50
 application, each = app.application(), window.Window()
 each.store.edit("", lambda scene: edits.set_objective(scene, loss="softmax"))

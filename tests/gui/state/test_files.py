@@ -138,10 +138,10 @@ def test_closing_asks_about_changes_to_a_file(user, tmp_path, answer_with, monke
 
 
 EDIT_IN_TWO_WINDOWS = """
-from losslab.core import edits, scene
+from losslab.core.scene import edits, scene
 from losslab.core.data import reading
 from losslab.core.base.messages import Message
-from losslab.gui import app, window
+from losslab.gui.shell import app, window
 application = app.application()
 for value in (11, 22):
     each = window.Window()
