@@ -129,6 +129,17 @@ class Driver:
         self.idle()
         return self.window.page
 
+    def arrive(self):
+        """Wait for a topic's example, and stop any run that it begins with."""
+        wait_for(lambda: not self.window.session.scenes.loading)
+        self.window.session.runner.stop()
+
+    def topic(self, page, key):
+        self.window.show_page(page, self.window.page_for(page).topics[key])
+        self.arrive()
+        self.idle()
+        return self.window.page
+
     def idle(self):
         wait_for(lambda: not self.window.session.worker.busy())
 

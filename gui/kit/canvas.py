@@ -10,7 +10,7 @@ from losslab.gui.kit.navigation import KeyboardNavigation
 from losslab.gui.kit.painter import Painter
 from losslab.gui.kit.spoken import Spoken, announce, listed
 from losslab.gui.kit.spots import Sketch
-from losslab.gui.kit.theme import theme_of
+from losslab.gui.kit.theme import Theme, Type, grown_theme, theme_of, type_of
 
 
 class Canvas(QWidget, Spoken):
@@ -21,6 +21,7 @@ class Canvas(QWidget, Spoken):
         """`height`, in unscaled pixels, fixes the height, unless it may shrink to `least`."""
         super().__init__()
         self._draw, self._height, self._least = draw, height, least
+        self.grows = False  # whether its type and marks grow with it, as a plot's do
         self.painter: Sketch | None = None  # what was painted last
         self.navigation = KeyboardNavigation(self, self.pointed, self.picked)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
@@ -45,7 +46,7 @@ class Canvas(QWidget, Spoken):
         super().changeEvent(event)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        theme = theme_of(self)
+        theme = grown_theme(self) if self.grows else theme_of(self)
         with QPainter(self) as qt:
             qt.fillRect(self.rect(), theme.colors.card)
             self.painter = Sketch(qt, theme, QRectF(self.rect()))
@@ -100,7 +101,7 @@ class Note(Canvas):
     def __init__(self, text: str = "", lines: int = 1) -> None:
         super().__init__(self._write, height=1)
         self.text = ""
-        self._strong = False
+        self._strong = self._large = False
         self._color: QColor | None = None
         self._lines = self._least_lines = lines
         self.say(text)
@@ -121,7 +122,7 @@ class Note(Canvas):
         self._make_room(self._least_lines)
 
     def sizeHint(self) -> QSize:
-        return QSize(0, self._lines * theme_of(self).px(16))
+        return QSize(0, self._lines * self._pitch(theme_of(self)))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         if event.size().width() != event.oldSize().width():
@@ -135,12 +136,45 @@ class Note(Canvas):
 
     def _wrapped(self) -> list[str]:
         theme = theme_of(self)
-        return (theme.small_bold if self._strong else theme.small).wrapped(self.text, self.width())
+        return self._type(theme).wrapped(self.text, self.width())
+
+    def _type(self, theme: Theme) -> Type:
+        bold, plain = (theme.large_bold, theme.large) if self._large else (theme.small_bold, theme.small)
+        return bold if self._strong else plain
+
+    def _pitch(self, theme: Theme) -> int:
+        return theme.px(22 if self._large else 16)
+
+    def enlarge(self, large: bool) -> None:
+        if large != self._large:
+            self._large = large
+            self.shrink()
+            self.updateGeometry()
 
     def _write(self, painter: Painter) -> None:
-        type_ = painter.theme.small_bold if self._strong else painter.theme.small
+        type_ = self._type(painter.theme)
         lines = self._wrapped()
         if len(lines) > self._lines:
             lines[self._lines - 1] = lines[self._lines - 1][:-4] + " …"
         for row, line in enumerate(lines[: self._lines]):
-            painter.text(0, (row + 0.5) * painter.theme.px(16), line, type_, self._color or painter.colors.muted)
+            painter.text(
+                0, (row + 0.5) * self._pitch(painter.theme), line, type_, self._color or self._usual_color(painter)
+            )
+
+    def _usual_color(self, painter: Painter) -> QColor:
+        return painter.colors.muted
+
+
+class Headline(Note):
+    """The sentence that says what has happened. It is set a little smaller before it takes a second line."""
+
+    def _type(self, theme: Theme) -> Type:
+        full = type_of(theme.px(21), True)
+        fitting = int(full.pixels * self.width() / max(1.0, full.width(self.text)))
+        return type_of(min(full.pixels, max(theme.px(17), fitting)), True)
+
+    def _pitch(self, theme: Theme) -> int:
+        return theme.px(27)
+
+    def _usual_color(self, painter: Painter) -> QColor:
+        return painter.colors.text

@@ -1,27 +1,48 @@
-"""A table of heights, drawn as shades with contour lines."""
+"""A table of heights, drawn as bands of colour with contour lines."""
 
 from functools import cached_property
 
 import numpy as np
-from PySide6.QtGui import QColor, QImage
+from numpy.typing import NDArray
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QImage, qRgb
 
 from losslab.core.analysis.workbench.lossmap import LossMap, contours
 from losslab.core.base.arrays import Floats
 from losslab.core.base.numerals import brief
 from losslab.gui.kit.chart import Chart
-from losslab.gui.kit.ranges import sound, ticks
-from losslab.gui.kit.theme import blend, faded
+from losslab.gui.kit.ranges import sound
+from losslab.gui.kit.theme import Colors, faded
 
-LEVELS = 12
-DEEPEST = 0.3  # the share of accent in the highest ground: any more, and lines on it fall below 3:1
+BANDS = 12
+SHADES = 256 // BANDS  # grey levels in each band, while the picture is being stretched
+FINEST = 900  # pixels across a picture of bands
+
+
+def _channels(color: QColor) -> Floats:
+    return np.array([color.red(), color.green(), color.blue()], float)
 
 
 def shaded(shares: Floats, low: QColor, high: QColor) -> QImage:
     """Return an image, with the first row at the bottom, that runs from `low` at 0 to `high` at 1."""
-    ends = np.array([[color.red(), color.green(), color.blue()] for color in (low, high)], float)
+    ends = _channels(low), _channels(high)
     pixels = (ends[0] + np.nan_to_num(shares[::-1, :, None]).clip(0, 1) * (ends[1] - ends[0])).astype(np.uint8)
     height, width = shares.shape
     return QImage(pixels.tobytes(), width, height, 3 * width, QImage.Format.Format_RGB888).copy()
+
+
+def signed(values: Floats, limit: float, colors: Colors) -> NDArray[np.uint8]:
+    """Return colours (..., 3) for signed numbers: the card's at zero, and full strength at plus or minus `limit`."""
+    zero, up, down = (_channels(color) for color in (colors.card, colors.raises, colors.lowers))
+    shares = np.nan_to_num(values / (limit or 1)).clip(-1, 1)[..., None]
+    return np.asarray(zero + np.abs(shares) * (np.where(shares > 0, up, down) - zero), np.uint8)
+
+
+def height_colors(shares: Floats, colors: Colors) -> NDArray[np.uint8]:
+    """Return colours (..., 3) on the scale for maps of the loss, from 0 at the bottom to 1 at the top."""
+    stops = np.array([_channels(color) for color in colors.heights])
+    places = np.linspace(0, 1, len(stops))
+    return np.stack([np.interp(shares, places, channel) for channel in stops.T], axis=-1).astype(np.uint8)
 
 
 class Relief:
@@ -35,18 +56,36 @@ class Relief:
         self._images: dict[str, QImage] = {}
 
     @cached_property
+    def levels(self) -> Floats:
+        """Round heights between the bands. They are closer near the bottom, where a bowl is flat."""
+        low, high = self.span
+        wanted = low + (high - low) * np.linspace(0, 1, BANDS + 1) ** 1.8
+        units = 10 ** np.floor(np.log10(np.maximum(np.diff(wanted)[:-1] / 2, 1e-300)))
+        return np.zeros(0) if self.is_flat else np.unique(np.round(wanted[1:-1] / units) * units)
+
+    @cached_property
     def lines(self) -> dict[float, list[Floats]]:
-        return contours(
-            self.surface, np.array([level for level, _ in ticks(self.span, LEVELS) if level > self.span[0]])
-        )
+        return contours(self.surface, self.levels)
+
+    def image(self, colors: Colors) -> QImage:
+        """The heights are stretched smoothly first and coloured afterwards, so the bands have sharp edges."""
+        edges = np.array([self.span[0], *self.levels, self.span[1]])
+        heights = np.nan_to_num(self.surface.loss[::-1], nan=self.span[1])
+        greys = np.interp(heights, edges, SHADES * np.arange(len(edges))).astype(np.uint8)
+        rows, columns = greys.shape
+        small = QImage(greys.tobytes(), columns, rows, columns, QImage.Format.Format_Grayscale8).copy()
+        size = small.size() * max(1, min(12, FINEST // max(rows, columns)))
+        large = small.scaled(size, mode=Qt.TransformationMode.SmoothTransformation)
+        large.convertTo(QImage.Format.Format_Grayscale8)
+        large.reinterpretAsFormat(QImage.Format.Format_Indexed8)
+        palette = height_colors(np.arange(256) // SHADES / (BANDS - 1), colors)
+        large.setColorTable([qRgb(*each) for each in palette.tolist()])
+        return large.convertedTo(QImage.Format.Format_RGB32)
 
     def shade(self, chart: Chart) -> None:
-        surface, colors, (low, high) = self.surface, chart.colors, self.span
         if chart.theme.name not in self._images:
-            shares = np.sqrt((surface.loss - low) / (high - low))  # the root spends more shades near the bottom
-            top = blend(colors.accent, colors.card, DEEPEST)
-            self._images[chart.theme.name] = shaded(shares, colors.card, top).convertedTo(QImage.Format.Format_RGB32)
-        chart.picture(self._images[chart.theme.name], _cells(surface.across), _cells(surface.up))
+            self._images[chart.theme.name] = self.image(chart.colors)
+        chart.picture(self._images[chart.theme.name], _cells(self.surface.across), _cells(self.surface.up))
 
     def trace(self, chart: Chart, color: QColor, dashed: bool = False, labelled: bool = True) -> None:
         for index, (level, lines) in enumerate(self.lines.items()):

@@ -21,7 +21,7 @@ from losslab.gui.kit.painter import CENTRE, RIGHT
 from losslab.gui.kit.placement import LabelCache
 from losslab.gui.kit.ranges import Span, power_ticks, sound, ticks
 from losslab.gui.kit.spoken import Spoken, announce, lines, listed
-from losslab.gui.kit.theme import theme_of
+from losslab.gui.kit.theme import grown_theme, theme_of
 
 _ZOOMS = {Qt.Key.Key_Plus: 0.8, Qt.Key.Key_Equal: 0.8, Qt.Key.Key_Minus: 1.25}
 PAN = 0.1  # of the view, for one key press
@@ -106,7 +106,7 @@ class Plot(pg.GraphicsView, Spoken):  # type: ignore[misc]
         self.view.setMouseEnabled(x, y)
 
     def _paint(self, qt: QPainter) -> None:
-        theme, bounds = theme_of(self), QRectF(self.viewport().rect())
+        theme, bounds = grown_theme(self), QRectF(self.viewport().rect())
         colors, type_, px = theme.colors, theme.small, theme.px
         top = px(self.headroom + 15 * bool(self.y_title))
         below = px(self.footroom + 20 * self.x_ticks + 18 * bool(self.x_title)) or px(8)

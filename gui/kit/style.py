@@ -68,6 +68,7 @@ def _style_sheet(theme: Theme) -> str:
         font-size: {px(12)}px; min-height: {px(20)}px; max-height: {px(20)}px; padding: 0 {px(7)}px;
     }}
     QPushButton#quiet {{ border-color: transparent; color: {muted}; padding: 0 {px(4)}px; }}
+    QPushButton#pill {{ font-size: {px(14)}px; }}
     QPushButton#fold {{ border-color: transparent; background: {card}; color: {text}; font-weight: 600; padding: 0; }}
     QPushButton#tab {{
         border: none; border-bottom: 2px solid transparent; border-radius: 0; background: transparent;

@@ -29,14 +29,19 @@ class Colors:
     alarm: QColor
     alarm_wash: QColor
     softmax: QColor
+    good: QColor  # what is right, or lowest
+    raises: QColor  # the two ends of the scale for signed weights
+    lowers: QColor
+    heights: tuple[QColor, ...]  # the scale for maps of the loss, from the bottom up
     classes: tuple[QColor, ...]
 
     def of(self, klass: int) -> QColor:
         return self.classes[klass % len(self.classes)]
 
 
-def _colors(classes: str, **named: str) -> Colors:
-    return Colors(**{name: QColor(code) for name, code in named.items()}, classes=tuple(map(QColor, classes.split())))
+def _colors(classes: str, heights: str, **named: str) -> Colors:
+    scales = (tuple(map(QColor, codes.split())) for codes in (heights, classes))
+    return Colors(**{name: QColor(code) for name, code in named.items()}, heights=next(scales), classes=next(scales))
 
 
 # The first class colours have the hues of Okabe and Ito's colour-blind-safe set. Each is legible as text, and they
@@ -44,6 +49,8 @@ def _colors(classes: str, **named: str) -> Colors:
 THEMES = {
     "light": _colors(
         "#a75400 #215498 #007c51 #a41f61 #8551ca #7b4e31 #14749f #9e2400 #467926 #5b6577",
+        "#fffbf0 #fdeec8 #dcebd0 #bde0de #b2d0e8 #bcc5ec",
+        good="#007c51", raises="#2b4fb3", lowers="#c26a12",
         page="#f3f4f7", card="#ffffff", border="#dcdfe6", outline="#8c93a2", grid="#eceef2",
         text="#1a2130", muted="#5f6878",
         accent="#4a44d4", on_accent="#ffffff", wash="#efeffc", glow="#fff1bf",
@@ -51,6 +58,8 @@ THEMES = {
     ),
     "dark": _colors(
         "#e8ac29 #6bb0de #4de9ba #e287a1 #f8c4ff #cda387 #79cdde #fc7f53 #d2da5d #a5aebf",
+        "#55503a #3f4c3c #2b4647 #223c50 #1f2f50 #1d2040",
+        good="#4de9ba", raises="#7fa8ff", lowers="#f0a04b",
         page="#12151c", card="#1c212b", border="#363d4c", outline="#687185", grid="#2a303c",
         text="#e8ebf2", muted="#9fa8b9",
         accent="#9a96ff", on_accent="#14132e", wash="#2a2c4a", glow="#40381c",
@@ -141,7 +150,7 @@ class Theme:
         self.stroke = scale * (1.5 if projected else 1)  # what the widths of lines are multiplied by
         self.colors = THEMES[name]
         self.px: Callable[[float], int] = lru_cache(maxsize=512)(lambda length: round(length * scale))
-        self.tiny = type_of(self.px(11), False)
+        self.tiny = type_of(self.px(12), False)
         self.small, self.small_bold = type_of(self.px(12), False), type_of(self.px(12), True)
         self.body, self.bold = type_of(self.px(13), False), type_of(self.px(13), True)
         self.large, self.large_bold = type_of(self.px(15), False), type_of(self.px(15), True)
@@ -152,6 +161,13 @@ theme_for = cache(Theme)
 
 def theme_of(widget: QWidget) -> Theme:
     return getattr(widget.window(), "theme", None) or theme_for("light", 1.0)
+
+
+def grown_theme(widget: QWidget) -> Theme:
+    """Return the theme for a drawing. Its type and marks grow with the room that it has."""
+    theme = theme_of(widget)
+    scale = int(min(widget.width() / 440, widget.height() / 290, 1.375 * theme.scale) * 8) / 8
+    return theme_for(theme.name, scale, theme.projected) if scale > theme.scale else theme
 
 
 def scale_for(width: int, height: int) -> float:

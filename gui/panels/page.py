@@ -1,24 +1,25 @@
 """A page: panels that are refreshed together, and only while they can be seen.
 
-It shows them all where there is room. A lesson narrows it to a few, a small window takes the plots in turns,
-and one panel can fill it.
+It shows one topic at a time. A lesson narrows it to a few panels of any topics, and one panel can fill it.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
-from typing import ClassVar, NamedTuple
+from typing import NamedTuple
 
 from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QLayout, QWidget
 
+from losslab.core.scene.scene import Scene
 from losslab.gui.kit.controls import column
 from losslab.gui.kit.entry import Entry
 from losslab.gui.kit.theme import theme_of
 from losslab.gui.panels.arrangement import GAP, Room, Split, beside, layout_of, leaves, pruned, stacked
 from losslab.gui.panels.panel import Panel
-from losslab.gui.panels.placeholders import Cover, Pager
-from losslab.gui.panels.side import GROWS, Columns, SideCard, across_the_top, empty, height_of
+from losslab.gui.panels.placeholders import Cover, Pager, Waiting
+from losslab.gui.panels.side import GROWS, Columns, SideCard, across_the_top, empty, height_of, packed
+from losslab.gui.panels.topic import More, Topic
 from losslab.gui.state.store import Store
 
 SIDE_WIDTH = 376
@@ -28,14 +29,13 @@ NO_LIMIT = 16_777_215  # Qt's largest size
 class Scope(NamedTuple):
     """Which panels a page shows, by their keys."""
 
-    only: tuple[str, ...] = ()  # none means all
+    only: tuple[str, ...] = ()  # none means the topic's
     covered: frozenset[str] = frozenset()  # these would give an answer away
     alone: str = ""
+    waiting: bool = False  # for the topic's example to be made
 
 
 class Page(QWidget):
-    least_room: ClassVar[tuple[int, int]] = (1160, 600)  # unscaled pixels, for showing every panel at once
-
     def __init__(self, store: Store) -> None:
         super().__init__()
         self.store = store
@@ -44,6 +44,8 @@ class Page(QWidget):
         self.scope = Scope()
         self.side, self.pager = SideCard(self), Pager(self, self._follow)
         self.covers: dict[QWidget, Cover] = {}
+        self._more: dict[Topic, More] = {}
+        self._waiting = Waiting(self)
         self._state: object = None
         self._placed: object = None
         self._layout = column()
@@ -60,15 +62,20 @@ class Page(QWidget):
     def compose(
         self,
         sections: Sequence[Panel],
-        foot: Panel | None,
-        plan: Split,
+        pictures: Sequence[Panel],
+        topics: Sequence[Topic],
+        foot: Panel | None = None,
         strip: Panel | None = None,
         apology: QWidget | None = None,
     ) -> None:
-        """`plan` places the side card and the other cards. A `strip` in it stays low, wherever the others go."""
-        self._sections, self._foot, self._plan = [*sections, *filter(None, [foot])], foot, plan
+        """Name every panel, and the topics that show them. The rest is for lessons, which arrange panels themselves:
+        `sections` and the `foot` go in the side card, and a `strip` stays low.
+        """
+        self._sections, self._foot = [*sections, *filter(None, [foot])], foot
         self._strip, self._apology = strip, apology
-        self.panels = [*self._sections, *(each for each in leaves(plan) if isinstance(each, Panel))]
+        self.panels = [*self._sections, *pictures, *filter(None, [strip])]
+        self.topics = {topic.key: topic for topic in topics}
+        self.topic = self.first_topic = topics[0]
         for each in filter(None, (*self.panels, apology)):
             each.setParent(self)
             each.hide()
@@ -84,75 +91,131 @@ class Page(QWidget):
     def require_panels(self) -> None:
         """Refuse if the scene gives the page's panels nothing to show."""
 
-    def is_sparse(self) -> bool:
-        """Return whether so few panels suit the scene that they are better laid out as a lesson's are."""
-        return False
+    def topic_for(self, scene: Scene) -> Topic | None:
+        """Return the topic in which to show a scene that has just been opened, if any can."""
+        return next((topic for topic in (self.topic, *self.topics.values()) if not topic.objection(scene)), None)
+
+    @property
+    def more(self) -> More:
+        if self.topic not in self._more:
+            pictures = [panel for panel in self.topic.more if panel not in self._sections]
+            self._more[self.topic] = More(self, pictures, self._follow)
+        return self._more[self.topic]
 
     def fitting_side_width(self) -> int:
         return theme_of(self).px(SIDE_WIDTH)
 
-    def narrow(self, scope: Scope) -> None:
-        if scope != self.scope:
-            self.scope = scope
+    def narrow(self, scope: Scope, topic: Topic | None = None) -> None:
+        if (scope, topic or self.topic) != (self.scope, self.topic):
+            self.scope, self.topic = scope, topic or self.topic
+            self.pager.turn = 0
             self._follow()
 
+    def _wanted(self) -> list[Panel]:
+        scope, topic = self.scope, self.topic
+        if scope.waiting or self.is_blocked():
+            return []
+        if scope.alone:
+            return [panel for panel in self.panels if panel.key == scope.alone]
+        if scope.only:
+            return [panel for key in scope.only for panel in self.panels if panel.key == key and self.suits(panel)]
+        more = [panel for panel in topic.more if panel in self._sections and self.more.unfolded]
+        panels = (*topic.controls, *more, topic.foot, *leaves(topic.plan))
+        return [panel for panel in panels if isinstance(panel, Panel) and self.suits(panel)]
+
     def refresh(self) -> None:
-        scope = self.scope
-        if self.is_blocked():
-            wanted = []
-        elif scope.alone:
-            wanted = [panel for panel in self.panels if panel.key == scope.alone]
-        else:
-            keyed = {panel.key: panel for panel in self.panels if self.suits(panel)}
-            wanted = [keyed[key] for key in scope.only or keyed if key in keyed]
-        state = (scope, wanted, self.size(), theme_of(self), self.fitting_side_width(), self.pager.turn)
+        wanted, topic = self._wanted(), self.topic
+        offered = [panel for panel in topic.more if self.suits(panel)] if self.more.unfolded else None
+        state = (
+            self.scope,
+            topic,
+            wanted,
+            offered,
+            self.size(),
+            theme_of(self),
+            self.fitting_side_width(),
+            self.pager.turn,
+        )
         if state != self._state:
             self._state = state
-            for panel in (each for each in wanted if each not in self.shown):
-                panel.follow()  # it is measured as it is placed, so it must not be behind the scene
+            for panel in wanted:
+                panel.lead(panel is topic.lead and not (self.scope.only or self.scope.alone))
+                if panel not in self.shown:
+                    panel.follow()  # it is measured as it is placed, so it must not be behind the scene
+            self.more.offer(offered or ())
             self._arrange(wanted)
         for panel in self.shown:
             panel.follow()
 
     def _arrange(self, wanted: list[Panel]) -> None:
-        few, scale = bool(self.scope.only or self.scope.alone or self.is_sparse()), theme_of(self).scale
-        sections = [each for each in wanted if each in self._sections and not (few and each.property(GROWS))]
-        sections, strips = (
-            ([], []) if self.scope.alone else (sections, [each for each in wanted if each is self._strip])
-        )
+        if not wanted:
+            self.shown = []
+            self._place(stacked(self._waiting if self.scope.waiting else self._apology or self.side), (), None)
+        elif self.scope.only or self.scope.alone:
+            self._arrange_few(wanted)
+        else:
+            self._arrange_topic(wanted)
+
+    def _arrange_topic(self, wanted: list[Panel]) -> None:
+        topic, scale = self.topic, theme_of(self).scale
+        cards = [each for each in wanted if each in leaves(topic.plan)]
+        for panel in wanted:
+            panel.stand(framed=panel in cards)
+        faces: dict[QWidget, QWidget] = {panel: self._face(panel, panel in cards) for panel in wanted}
+        controls = [faces[each] for each in wanted if each in topic.controls]
+        controls += [self.more] * bool(topic.more) + [faces[each] for each in wanted if each in topic.more]
+        foot = faces[topic.foot] if topic.foot and topic.foot in wanted else None
+        strip, side = topic.columns > 1, self.fitting_side_width()
+        columns = packed([*controls, *filter(None, [foot])], topic.columns) if strip else (tuple(controls),)
+        self._size_side(None if strip else side, int(0.45 * self.height()) if strip else NO_LIMIT)
+        plan, left_out = pruned(topic.plan, {self.side: self.side, **faces}), set[Panel]()
+        if self.width() < topic.least_room[0] * scale or self.height() < topic.least_room[1] * scale:
+            low = [each for each in cards if each is self._strip]
+            room = self._room(faces[each] for each in low).less(side, 0)
+            pictures = [each for each in cards if each not in low]
+            turn = self.pager.take_turn(pictures, room.capacity(pictures))
+            plan = beside(self.side, self._in_turns(room, [faces[each] for each in turn]), shares=(0, 1))
+            plan, left_out = stacked(plan, *(faces[each] for each in low), shares=(1, 0)), set(pictures) - set(turn)
+        else:
+            self.pager.take_turn([], 1)
+        self.shown = [each for each in wanted if faces[each] is each and each not in left_out]
+        self._place(plan, columns, None if strip else foot)
+
+    def _arrange_few(self, wanted: list[Panel]) -> None:
+        """Lay out panels that were asked for by name: the controls across the top if they fit, and the rest tiled."""
+        alone = bool(self.scope.alone)
+        sections = [each for each in wanted if each in self._sections and not (alone or each.property(GROWS))]
+        strips = [each for each in wanted if each is self._strip and not alone]
         cards = [each for each in wanted if each not in (*sections, *strips)]
         for panel in wanted:
-            panel.stand(framed=panel not in sections, chosen=few)
+            panel.stand(framed=panel not in sections, chosen=True)
         faces: dict[QWidget, QWidget] = {panel: self._face(panel, panel not in sections) for panel in wanted}
         low, side = [faces[each] for each in strips], self.fitting_side_width()
-        room = Room(
-            self.width() - 2 * GAP, self.height() - 2 * GAP - sum(each.sizeHint().height() + GAP for each in low), scale
-        )
-
-        controls = [faces[each] for each in sections]
-        columns = across_the_top(controls, room, side, bool(cards)) if few else None
+        room, controls = self._room(low), [faces[each] for each in sections]
+        columns = across_the_top(controls, room, side, bool(cards))
         foot = faces[self._foot] if self._foot in sections and not columns else None
-        self.side.setMinimumWidth(0 if columns else side)
-        self.side.setMaximumWidth(NO_LIMIT if columns else side)
         tallest = max(room.height // 2, height_of(columns, squeezed=True)) if columns and cards else NO_LIMIT
-        self.side.setMaximumHeight(int(tallest))
+        self._size_side(None if columns else side, int(tallest))
         room = room.less(0, min(tallest, height_of(columns))) if columns else room.less(side * bool(sections), 0)
-
-        whole = not few and self.width() >= self.least_room[0] * scale and self.height() >= self.least_room[1] * scale
-        cards = self.pager.take_turn(cards, len(cards) if whole else room.capacity(cards))
-        if not wanted:
-            plan = stacked(*filter(None, [self._apology]))
-        elif whole:
-            plan = pruned(self._plan, {self.side: self.side, **faces})
-        else:
-            plan = stacked(
-                room.tiled([faces[each] for each in cards]), *[self.pager] * (self.pager.turns > 1), shares=(1, 0)
-            )
-            if sections:
-                plan = (stacked if columns else beside)(self.side, plan, shares=(0, 1)) if cards else stacked(self.side)
-            plan = stacked(plan, *low, shares=(1, 0))
+        cards = self.pager.take_turn(cards, room.capacity(cards))
+        plan = self._in_turns(room, [faces[each] for each in cards])
+        if sections:
+            plan = (stacked if columns else beside)(self.side, plan, shares=(0, 1)) if cards else stacked(self.side)
         self.shown = [each for each in (*sections, *cards, *strips) if faces[each] is each]
-        self._place(plan, columns or (tuple(each for each in controls if each is not foot),), foot)
+        columns = columns or (tuple(each for each in controls if each is not foot),)
+        self._place(stacked(plan, *low, shares=(1, 0)), columns, foot)
+
+    def _room(self, strips: Iterable[QWidget]) -> Room:
+        taken = sum(each.sizeHint().height() + GAP for each in strips)
+        return Room(self.width() - 2 * GAP, self.height() - 2 * GAP - taken, theme_of(self).scale)
+
+    def _in_turns(self, room: Room, cards: list[QWidget]) -> Split:
+        return stacked(room.tiled(cards), *[self.pager] * (self.pager.turns > 1), shares=(1, 0))
+
+    def _size_side(self, width: int | None, tallest: int) -> None:
+        self.side.setMinimumWidth(width or 0)
+        self.side.setMaximumWidth(width or NO_LIMIT)
+        self.side.setMaximumHeight(tallest)
 
     def _face(self, panel: Panel, framed: bool) -> QWidget:
         if panel.key not in self.scope.covered:
@@ -167,7 +230,8 @@ class Page(QWidget):
         self._placed = plan, columns, foot
         inside = [*(each for some in columns for each in some), *filter(None, [foot])]
         order = [each for leaf in leaves(plan) for each in ([leaf, *inside] if leaf is self.side else [leaf])]
-        for each in filter(None, (*self.panels, *self.covers.values(), self.side, self.pager, self._apology)):
+        others = (*self.covers.values(), *self._more.values(), self.side, self.pager, self._waiting, self._apology)
+        for each in filter(None, (*self.panels, *others)):
             if each not in order:
                 each.hide()
         empty(self._layout)

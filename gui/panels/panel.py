@@ -12,7 +12,7 @@ from losslab.core.base.files import Row, table_text
 from losslab.core.base.messages import Refusal
 from losslab.core.scene import edits
 from losslab.core.scene.scene import Scene
-from losslab.gui.kit.canvas import Canvas, Note
+from losslab.gui.kit.canvas import Canvas, Headline, Note
 from losslab.gui.kit.controls import add_action, caption, column, more_button, row, switch
 from losslab.gui.kit.grid import Grid
 from losslab.gui.kit.plot import Plot
@@ -37,12 +37,16 @@ class Panel(QFrame):
         self._drawings: list[QWidget] = []
         self._view_switches: dict[tuple[str, str], QPushButton] = {}
         self.title = caption(title, "title")
+        self.headline = Headline()  # takes the title's place while the panel leads a topic
+        self.headline.hide()
+        self.leading = False
         self.hint = Note(hint)
         self.more = more_button(self.fill_menu)
         self.more.setToolTip(self.tr("Copy or save this panel"))
         self.more.setProperty(export.SCREEN_ONLY, True)
         self.tools = row(spacing=4)
         self.heading = row(self.title, None, self.tools, self.more, spacing=4)
+        self.heading.insertWidget(1, self.headline, 1000)
         self.body = column(self.heading, self.hint, spacing=2)
         self.setLayout(self.body)
         self.setAccessibleName(title)
@@ -61,6 +65,13 @@ class Panel(QFrame):
                 self.body.addStretch()
             elif not framed:
                 self.body.takeAt(self.body.count() - 1)
+
+    def lead(self, leading: bool) -> None:
+        if leading != self.leading:
+            self.leading = leading
+            self.title.setHidden(leading)
+            self.headline.setVisible(leading)
+            self.hint.enlarge(leading)
 
     @property
     def called(self) -> str:
@@ -127,7 +138,7 @@ class Panel(QFrame):
         return scene.result, scene.classes, scene.objective, selection, store.document, store.dragging, store.running
 
     def follow(self) -> None:
-        subject = (self.subject(), theme_of(self), self.store.withholding)
+        subject = (self.subject(), theme_of(self), self.store.withholding, self.leading)
         if subject == self._followed[0]:
             return
         self._followed = subject, self.scene  # keeping the scene keeps the ids of its arrays from being reused

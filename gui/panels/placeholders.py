@@ -75,3 +75,13 @@ class Pager(QWidget):
         self.turn = min(self.turn, self.turns - 1)
         self.label.setText(f"{self.turn + 1} / {self.turns}")
         return cards[self.turn * at_once :][:at_once]
+
+
+class Waiting(QFrame):
+    """Stands for a topic while its example is being made."""
+
+    def __init__(self, page: QWidget) -> None:
+        super().__init__(page)
+        self.setObjectName("card")
+        self.setLayout(column(None, row(None, caption(self.tr("Preparing the example…")), None), None))
+        self.hide()

@@ -75,7 +75,7 @@ def empty(layout: QBoxLayout) -> None:
 def across_the_top(sections: Sequence[QWidget], room: Room, side: int, with_plots: bool) -> Columns | None:
     """Deal a few sections into columns, or return None if the plots are better off with them down the side."""
     most = max(1, min(len(sections), int(room.width / room.scale // LEAST_COLUMN)))
-    packings = [_packed(sections, count) for count in range(1, most + 1)]
+    packings = [packed(sections, count) for count in range(1, most + 1)]
     if not with_plots:
         return next((each for each in packings if height_of(each) <= room.height), packings[-1])
     too_low = room.less(0, height_of(packings[-1])).height < 1.1 * LEAST_CARD[1] * room.scale
@@ -83,7 +83,7 @@ def across_the_top(sections: Sequence[QWidget], room: Room, side: int, with_plot
     return packings[-1] if sections and (too_narrow or not too_low) else None
 
 
-def _packed(sections: Sequence[QWidget], count: int) -> Columns:
+def packed(sections: Sequence[QWidget], count: int) -> Columns:
     """Each goes to the column that is shortest so far."""
     columns: list[list[QWidget]] = [[] for _ in range(count)]
     for section in sections:

@@ -1,19 +1,16 @@
-"""The strip across the top of the window: tabs, menus, the scene's name, and the ways into teaching."""
+"""The strip across the top of the window: tabs, menus, and the ways into teaching."""
 
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame, QMenu, QWidget
 
-from losslab.core.io import presets
 from losslab.gui.kit.controls import MenuButton, add_action, caption, row, switch
 from losslab.gui.kit.entry import restyle
 from losslab.gui.kit.theme import theme_of
-from losslab.gui.kit.words import worded
 from losslab.gui.pages.catalogue import PAGES
 from losslab.gui.shell.menus import Menus
 from losslab.gui.shell.stage import Stage
-from losslab.gui.state.opener import Opener
 from losslab.gui.state.places import settings
 
 SPACING = 8
@@ -21,12 +18,10 @@ SPACING = 8
 
 class Header(QFrame):
     page_chosen = Signal(str)
-    preset_chosen = Signal(str)
     lessons_switched = Signal(bool)
 
-    def __init__(self, stage: Stage, menus: Menus, opener: Opener) -> None:
+    def __init__(self, stage: Stage, menus: Menus) -> None:
         super().__init__()
-        self._opener = opener
         self.setObjectName("header")
         self._brand = caption("LossLab", "brand")
         self.tabs = {key: switch(kind.title(), partial(self._switch_to, key), "tab") for key, kind in PAGES.items()}
@@ -34,16 +29,13 @@ class Header(QFrame):
         self._tab_row.setLayout(row(*self.tabs.values(), spacing=0))
         self.page_menu = MenuButton("", self._fill_pages, name=self.tr("Page"))
         self.menus = menus
-        self.presets = MenuButton("", self._fill_presets, name=self.tr("Scene"))
-        self.presets.setToolTip(self.tr("Open a preset or a data set"))
         self.lessons = switch("", self.lessons_switched.emit, "", self.tr("The course, step by step (Ctrl+L)"))
         self.present = switch(self.tr("Present"), stage.present, "", self.tr("Full screen, for a projector (F5)"))
-        parts = (self._brand, self._tab_row, self.page_menu, None, self.menus, self.presets, self.lessons, self.present)
+        parts = (self._brand, self._tab_row, self.page_menu, None, self.menus, self.lessons, self.present)
         layout = row(*parts, spacing=SPACING)
         layout.setContentsMargins(14, 0, 10, 0)
         layout.setAlignment(self.menus, Qt.AlignmentFlag.AlignVCenter)
         self.setLayout(layout)
-        self._name = ""
         self.show_lessons(False)
 
     def _switch_to(self, key: str, _: bool) -> None:
@@ -52,12 +44,6 @@ class Header(QFrame):
     def _fill_pages(self, menu: QMenu) -> None:
         for key, tab in self.tabs.items():
             add_action(menu, tab.text(), partial(self.page_chosen.emit, key), tab.isChecked())
-
-    def _fill_presets(self, menu: QMenu) -> None:
-        for name, title in presets.PRESETS.items():
-            add_action(menu, worded(title), partial(self.preset_chosen.emit, name))
-        menu.addSeparator()
-        self._opener.fill_data_menu(menu)
 
     def show_page(self, key: str) -> None:
         for each, tab in self.tabs.items():
@@ -74,25 +60,20 @@ class Header(QFrame):
         restyle(self.lessons, "inviting", inviting)
         self.fit()
 
-    def show_name(self, name: str) -> None:
-        self._name = name
-        self.fit()
+    def name_data_page(self, table: bool) -> None:
+        self.tabs["images"].setText(self.tr("Data") if table else PAGES["images"].title())
 
     def fit(self) -> None:
-        """As room runs out, the name is shortened, then the brand goes, then the tabs fold into a menu."""
+        """As room runs out, the brand goes, and then the tabs fold into a menu."""
         theme = theme_of(self)
 
         def width(*parts: QWidget) -> int:
             return sum(part.sizeHint().width() + SPACING for part in parts)
 
-        room = self.window().width() - 24 - width(self.menus, self.lessons, self.present) - theme.px(40)
-        name = min(theme.body.width(self._name), theme.px(110))
-        folded = room - width(self._tab_row) < min(name, theme.px(70))
-        room -= width(self.page_menu if folded else self._tab_row)
-        branded = room - width(self._brand) >= name
-        room -= width(self._brand) * branded
+        room = self.window().width() - 24 - width(self.menus, self.lessons, self.present)
+        folded = room < width(self._tab_row)
+        branded = room >= width(self._brand, self.page_menu if folded else self._tab_row)
         self._brand.setVisible(branded)
         self._tab_row.setHidden(folded)
         self.page_menu.setVisible(folded)
-        self.presets.show_choice(theme.body.elided(self._name, min(room, theme.px(220))))
         self.setFixedHeight(theme.px(37) + 3)

@@ -32,6 +32,7 @@ class Commands(NamedTuple):
     new_window: Callable[[], None]
     renew_windows: Callable[[], None]  # in the language that has just been chosen
     show_page: Callable[[str], None]
+    turn_topic: Callable[[int], None]
     page: Callable[[], Page]
     switch_lessons: Callable[[], None]
     click: Callable[[int], None]
@@ -123,6 +124,8 @@ class Menus(QMenuBar):
         pages = menu.addMenu(self.tr("Page"))
         for number, (key, kind) in enumerate(PAGES.items(), 1):
             self._add(pages, kind.title(), partial(commands.show_page, key), f"Ctrl+{number}")
+        self._add(menu, self.tr("Next Topic"), partial(commands.turn_topic, 1), "Ctrl+]")
+        self._add(menu, self.tr("Previous Topic"), partial(commands.turn_topic, -1), "Ctrl+[")
         self._add(menu, self.tr("One Panel, or the Whole Page"), stage.spotlight_nearest, "Ctrl+M")
         self._add(menu, self.tr("Full Screen"), self._toggle_full_screen, Keys.FullScreen, "F11")
         menu.addSeparator()

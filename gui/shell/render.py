@@ -1,44 +1,49 @@
 """Drawing a page or a panel into a file, with no display."""
 
 import os
+import sys
 from pathlib import Path
 
 from PySide6.QtCore import QCoreApplication, QEventLoop
 from PySide6.QtWidgets import QWidget
 
+from losslab.core.analysis.workbench.examples import first_example
 from losslab.core.base import check
 from losslab.core.io import presets
 from losslab.core.scene.scene import Scene
-from losslab.gui.kit.controls import column
+from losslab.gui.kit.controls import caption, column
 from losslab.gui.kit.style import dress
 from losslab.gui.kit.theme import scale_for, theme_for
 from losslab.gui.kit.words import worded
 from losslab.gui.pages.catalogue import PAGES
 from losslab.gui.panels import export
 from losslab.gui.panels.arrangement import GAP
-from losslab.gui.panels.page import Scope
+from losslab.gui.panels.page import Page, Scope
 from losslab.gui.shell.app import application
+from losslab.gui.shell.topic_bar import why_not_shared
 from losslab.gui.state.language import use_language
 from losslab.gui.state.session import Session
+from losslab.gui.state.topic_scenes import FIRST_TOPIC
 
 PAGE_SIZE, PANEL_SIZE = (1440, 900), (720, 520)
 PAGE_ROOM, PANEL_ROOM = (1180, 660), (440, 330)  # the least room that each is laid out in
 
 
 def render(
-    scene: Scene,
+    scene: Scene | None,
     out: Path,
-    page_key: str,
+    page_key: str | None,
     panel_key: str | None,
     size: tuple[int, int] | None,
     theme: str,
     language: str,
     built_in: bool = False,
+    topic_key: str | None = None,
 ) -> None:
+    """With no scene, a topic shows its own example."""
     os.environ["QT_QPA_PLATFORM"] = "offscreen"
     application()
     use_language(language)
-    page_key = check.choice("--page", page_key, PAGES)
     width, height = size or (PANEL_SIZE if panel_key else PAGE_SIZE)
     least = PANEL_ROOM if panel_key else PAGE_ROOM
     zoom = min(1.0, width / least[0], height / least[1])  # a small picture is a larger one, shrunk
@@ -46,10 +51,25 @@ def render(
 
     stage = QWidget()
     dress(stage, theme_for(theme, scale))
-    session = Session(presets.translated(scene, worded) if built_in else scene, stage)
+    if scene is None and not (panel_key and topic_key is None):
+        session = Session(presets.translated(first_example(), worded), stage, FIRST_TOPIC)
+    else:
+        scene = scene or presets.preset(presets.DEFAULT)
+        session = Session(presets.translated(scene, worded) if built_in else scene, stage)
     try:
-        page = PAGES[page_key].build(session)
-        stage.setLayout(column(page))
+        page_key, page = _page_for(page_key, topic_key, session, stage)
+        topic = (page.topic_for(session.store.scene) if session.scenes.sharing else None) or page.topic
+        if topic_key:
+            topic = page.topics[check.choice("--topic", topic_key, page.topics)]
+        page.narrow(Scope(), topic)
+        if topic_key or not panel_key:
+            session.scenes.show(topic.request(page_key)._replace(slow=False, begin=topic.finish))
+        reason = caption(why_not_shared(session))
+        reason.setContentsMargins(GAP, GAP, GAP, 0)
+        stage.setLayout(column(reason, page, spacing=0))
+        reason.setVisible(bool(reason.text()))
+        if reason.text():
+            print(f"losslab: {reason.text()}", file=sys.stderr)
         panels = {panel.key: panel for panel in page.panels}
         if panel_key:
             panel_key = check.choice("--panel", panel_key, panels)
@@ -69,6 +89,19 @@ def render(
         session.close()
         stage.close()
         stage.deleteLater()
+
+
+def _page_for(page_key: str | None, topic_key: str | None, session: Session, stage: QWidget) -> tuple[str, Page]:
+    """With a topic and no page, it is the first page that has that topic."""
+    keys = list(PAGES) if topic_key and not page_key else [check.choice("--page", page_key or "workbench", PAGES)]
+    pages = {key: PAGES[key].build(session) for key in keys}
+    for page in pages.values():
+        page.setParent(stage)
+        page.hide()
+    owners = {topic: key for key in reversed(keys) for topic in pages[key].topics}
+    page_key = owners[check.choice("--topic", topic_key, sorted(owners))] if topic_key else keys[0]
+    pages[page_key].show()
+    return page_key, pages[page_key]
 
 
 def _settle(session: Session) -> None:

@@ -7,6 +7,7 @@ from PySide6.QtCore import QChildEvent, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
 
+from losslab.core.analysis.workbench.examples import first_example
 from losslab.core.io import presets
 from losslab.core.scene.scene import Scene
 from losslab.gui.kit.controls import button, column, row
@@ -17,14 +18,16 @@ from losslab.gui.kit.words import worded
 from losslab.gui.pages.catalogue import PAGES
 from losslab.gui.panels.arrangement import GAP
 from losslab.gui.panels.page import Page, Scope
+from losslab.gui.panels.topic import Topic
 from losslab.gui.shell.header import Header
 from losslab.gui.shell.menus import Commands, Menus
 from losslab.gui.shell.notices import NoticeBar
 from losslab.gui.shell.stage import Stage
+from losslab.gui.shell.topic_bar import TopicBar
 from losslab.gui.state.filing import Filing
 from losslab.gui.state.progress_tasks import ProgressBar
 from losslab.gui.state.session import Session
-from losslab.gui.state.store import borrowed
+from losslab.gui.state.topic_scenes import FIRST_TOPIC
 
 if TYPE_CHECKING:
     from losslab.gui.teaching.lessons.dock import Dock
@@ -34,6 +37,7 @@ if TYPE_CHECKING:
 USUAL_SIZE = (1440, 900)
 DOCK_WIDTHS = (290, 400)  # unscaled pixels: the least and the most
 DOCK_SHARE = 0.285
+LEAST_SIZE = (900, 470)  # fits a 1080p screen at 200%, with a task bar
 
 
 class Window(QMainWindow):
@@ -42,7 +46,10 @@ class Window(QMainWindow):
 
     def __init__(self, scene: Scene | None = None, size: tuple[int, int] | None = None) -> None:
         super().__init__()
-        self.session = Session(scene or presets.translated(presets.preset(presets.DEFAULT), worded), self)
+        if scene:
+            self.session = Session(scene, self)
+        else:
+            self.session = Session(presets.translated(first_example(), worded), self, FIRST_TOPIC)
         self.store = self.session.store
         self.filing, self.stage = Filing(self, self.session), Stage(self, self.store, lambda: self.page)
         room = self.screen().availableSize()
@@ -50,22 +57,27 @@ class Window(QMainWindow):
         dress(self, self.stage.theme(), ())
 
         self.pages: dict[str, Page] = {}
-        self.page_key = self._own_page = "images" if self.store.scene.data else "workbench"
+        self.page_key = "images" if self.store.scene.data else "workbench"
         self._dock: Dock | None = None
-        self.header = Header(self.stage, self._menus(), self.session.opener)
+        self._switching = False
+        self._own_page: tuple[str, Topic | None] = self.page_key, None  # where a lesson was begun from
+        self.header = Header(self.stage, self._menus())
         self.header.page_chosen.connect(self.show_page)
-        self.header.preset_chosen.connect(self._open_preset)
         self.header.lessons_switched.connect(self.show_lessons)
-        self.tabs, self.menus, self.presets = self.header.tabs, self.header.menus, self.header.presets
+        self.topic_bar = TopicBar(self.session, lambda: self.page)
+        self.topic_bar.topic_chosen.connect(self.show_topic)
+        self.topic_bar.preset_chosen.connect(self._open_preset)
+        self.tabs, self.menus, self.presets = self.header.tabs, self.header.menus, self.topic_bar.presets
         self.setMenuWidget(self.header)
         self._stack, self._dock_slot = QStackedWidget(), QWidget()
         self._dock_slot.hide()
         self.way_back = button(self.tr("Back to the page (Esc)"), self.stage.step_back, "quiet")
         self.way_back.hide()
         body = QWidget()
-        body.setLayout(column(row(self._stack, self._dock_slot, spacing=0), row(None, self.way_back, None), spacing=0))
+        pages = column(self.topic_bar, self._stack, spacing=0)
+        body.setLayout(column(row(pages, self._dock_slot, spacing=0), row(None, self.way_back, None), spacing=0))
         self.setCentralWidget(body)
-        for part in (self.header, self._dock_slot, self.way_back):
+        for part in (self.header, self.topic_bar, self._dock_slot, self.way_back):
             wear(part, self.theme)
         self.notices = NoticeBar(self, self._stack)
         opener = self.session.opener
@@ -73,14 +85,16 @@ class Window(QMainWindow):
             ProgressBar(self, progress_task, level)
             for level, progress_task in enumerate((opener.reading, opener.fetching))
         ]
-        self.show_page(self.page_key)
+        self.session.scenes.changed.connect(self._narrow_page)
+        self._show_opened(self.page_key)
 
-        self.setMinimumSize(960, 600)
+        self.setMinimumSize(*LEAST_SIZE)
         self.setAcceptDrops(True)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.session.page_wanted.connect(self.show_page)
+        self.session.page_wanted.connect(self._show_step_page)
         opener.lesson_chosen.connect(self._open_lesson)
         self.filing.opening.connect(self.leave_lesson)
+        self.filing.opening.connect(self.session.scenes.make_way)
         self.filing.shown.connect(self._show_fitting_page)
         self.stage.changed.connect(self._set_stage)
         self.store.jumped.connect(self.notices.hide)
@@ -95,6 +109,7 @@ class Window(QMainWindow):
             new_window=lambda: Window().show(),
             renew_windows=self._renew_all,
             show_page=self.show_page,
+            turn_topic=self.turn_topic,
             page=lambda: self.page,
             switch_lessons=lambda: self.header.lessons.click(),
             click=self.click,
@@ -115,33 +130,67 @@ class Window(QMainWindow):
             self._stack.addWidget(self.pages[key])
         return self.pages[key]
 
-    def show_page(self, key: str) -> None:
-        page, self.page_key = self.page_for(key), key
+    def show_page(self, key: str, topic: Topic | None = None) -> None:
+        commit_typing(self)
         self.stage.spotlight("")
+        page, old = self.page_for(key), self.pages.get(self.page_key)
+        topic, self.page_key = topic or page.topic, key
+        self._switching = True  # neither topic should be drawn with the other's scene
+        page.narrow(page.scope._replace(waiting=True), topic)
+        if old and old is not page:
+            old.hide()
+        if self.visit:
+            self.session.scenes.stop_loading()
+        else:
+            self.session.scenes.show(topic.request(key))
+        self._switching = False
         wear(page, self.theme)
         self._narrow_page()
         self._stack.setCurrentWidget(page)
         page.setFocus()
         self.header.show_page(key)
 
+    def show_topic(self, key: str) -> None:
+        self.show_page(self.page_key, self.page.topics[key])
+
+    def turn_topic(self, direction: int) -> None:
+        """Go to the next or the previous topic, running on from page to page."""
+        keys = list(self.page.topics)
+        if 0 <= (place := keys.index(self.page.topic.key) + direction) < len(keys):
+            self.show_topic(keys[place])
+        else:
+            key = list(PAGES)[(list(PAGES).index(self.page_key) + direction) % len(PAGES)]
+            self.show_page(key, list(self.page_for(key).topics.values())[0 if direction > 0 else -1])
+
     def _narrow_page(self) -> None:
-        scope = self._dock.tutor.scope(self.page_key) if self._dock else Scope()
-        self.page.narrow(scope._replace(alone=self.stage.alone))
+        if self._switching:
+            return
+        scope, scenes = self._dock.tutor.scope(self.page_key) if self._dock else Scope(), self.session.scenes
+        self.topic_bar.in_lesson = bool(self.visit)
+        self.topic_bar.setHidden(bool(scope.only or self.stage.alone))
+        self.topic_bar.refresh()
+        self.page.narrow(scope._replace(alone=self.stage.alone, waiting=scenes.loading))
+        data = scenes.shared.data if scenes.shared and scenes.sharing else None
+        self.header.name_data_page(bool(data and not data.dataset.has_pictures))
 
     def _show_fitting_page(self) -> None:
         """A data set is there to be trained on, and a handful of examples to be worked through."""
-        if self.store.scene.data and self.page_key == "workbench":
-            self.show_page("images")
-        elif not self.store.scene.data and self.page_key == "images":
-            self.show_page("workbench")
+        self._show_opened("images" if self.store.scene.data and self.page_key == "workbench" else self.page_key)
+
+    def _show_opened(self, key: str) -> None:
+        """Show the scene in the store on this page if any of its topics can, and else on the Workbench."""
+        if topic := self.page_for(key).topic_for(self.store.scene):
+            self.show_page(key, topic)
+        else:
+            self.show_page("workbench", self.page_for("workbench").topic_for(self.store.scene))
 
     def _open_preset(self, name: str) -> None:
         self.session.opener.open_preset(name)
         if name in presets.FOR_THE_CLASSIFIER and self.page_key == "workbench":
-            self.show_page("classifier")
+            self._show_opened("classifier")
 
     def click(self, direction: int) -> None:
-        """Page Down or Page Up: on through a lesson, or else through the panels and the pages."""
+        """Page Down or Page Up: on through a lesson, or else through the panels and the topics."""
         page = self.page
         if self.visit:
             self.dock.tutor.click(direction)
@@ -153,7 +202,7 @@ class Window(QMainWindow):
         elif 0 <= page.pager.turn + direction < page.pager.turns:
             page.pager.go(direction)
         else:
-            self.show_page(list(PAGES)[(list(PAGES).index(self.page_key) + direction) % len(PAGES)])
+            self.turn_topic(direction)
 
     # Lessons
 
@@ -197,11 +246,15 @@ class Window(QMainWindow):
     def _open_lesson(self, path: Path) -> None:
         self.dock.open_file(path)
 
+    def _show_step_page(self, key: str) -> None:
+        """A step that names no panels shows the page's first topic."""
+        self.show_page(key, self.page_for(key).first_topic)
+
     def _note_own_page(self) -> None:
-        self._own_page = self.page_key
+        self._own_page = self.page_key, self.page.topic
 
     def _show_own_page(self) -> None:
-        self.show_page(self._own_page)
+        self.show_page(*self._own_page)
 
     # The window itself
 
@@ -211,7 +264,7 @@ class Window(QMainWindow):
             floating = (
                 each for each in self.children() if isinstance(each, QWidget) and each is not self.centralWidget()
             )
-            dress(self, theme, (*floating, self.page, self._dock_slot, self.way_back))
+            dress(self, theme, (*floating, self.page, self.topic_bar, self._dock_slot, self.way_back))
         least, most = map(theme.px, DOCK_WIDTHS)
         self._dock_slot.setFixedWidth(min(max(least, round(DOCK_SHARE * self.width())), most) + GAP)
         self._dock_slot.setVisible(self.header.lessons.isChecked() and not stage.alone)
@@ -227,7 +280,8 @@ class Window(QMainWindow):
         named = (self.store.document.path, self.store.scene.title, self.store.unsaved)
         if named != self._named:
             self._named = named
-            self.header.show_name(self.filing.name)
+            self.topic_bar.name = self.filing.name
+            self.topic_bar.refresh()
             self.setWindowTitle(self.filing.name.replace("[*]", "[*][*]") + "[*] – LossLab")
             self.setWindowModified(self.store.unsaved)
 
@@ -241,13 +295,11 @@ class Window(QMainWindow):
         commit_typing(self)
         worked_on = self.store.history if visit and (visit.revealed or not self.store.is_fresh) else None
         self.leave_lesson()
-        history, fresh = self.store.history, self.store.is_fresh and self.store.scene.title == presets.DEFAULT_TITLE
-        self.store.resume(borrowed(self.store.scene))  # leaves this window nothing to ask about
         twin = Window(None, (self.width(), self.height()))
-        if not fresh:
-            twin.store.resume(history)
+        self.session.scenes.hand_over(twin.session.scenes)
         twin.restoreGeometry(self.saveGeometry())
-        twin.show_page(self.page_key if visit else page)
+        key = self.page_key if visit else page
+        twin.show_page(key, twin.page_for(key).topics[self.pages[key].topic.key])
         twin.show()
         twin.show_lessons(lessons)
         twin.stage.present(self.stage.presenting)

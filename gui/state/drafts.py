@@ -28,7 +28,7 @@ LANE = "draft"
 DELAY_MS = 400
 BUSY_DELAY_MS = 2000  # during a drag or a run
 MOST_KEPT = 100
-HEAD = ("name", "path", "stamp")  # the keys that a draft has in front of a scene's
+HEAD = ("name", "path", "stamp", "example")  # the keys that a draft has in front of a scene's
 
 
 def _path_from(value: object) -> Path | None:
@@ -69,6 +69,10 @@ class Draft:
         """Return the name of its file or scene."""
         return str(self._head().get("name", ""))
 
+    @property
+    def is_example(self) -> bool:
+        return self._head().get("example") is True
+
     def supersedes(self, path: Path, stamp: int | None) -> bool:
         """Return whether a crash took this work from that version of that file."""
         head = self._head() if self.crashed else {}
@@ -83,7 +87,7 @@ class Draft:
             content = archivefile.read_document(file)
             if not isinstance(content, dict):
                 raise Refusal("This draft is damaged.")
-            _, path, stamp = (content.pop(key, None) for key in HEAD)
+            _, path, stamp, _ = (content.pop(key, None) for key in HEAD)
             document = Document(_path_from(path), stamp=stamp, key=self.file.stem, recovered=self.crashed)
             if document.path:
                 protect(document.path, "scene")
@@ -106,10 +110,23 @@ def free_drafts() -> list[Draft]:
 
 def write_draft(scene: Scene, document: Document, suffix: str) -> None:
     path = document.path
-    head = {"name": path.name if path else scene.title, "path": str(path or ""), "stamp": document.stamp}
+    head = {
+        "name": path.name if path else scene.title,
+        "path": str(path or ""),
+        "stamp": document.stamp,
+        "example": document.example,
+    }
     with concerning(_folder()):
         _folder().mkdir(parents=True, exist_ok=True)
     write_atomically(_folder() / f"{document.key}{suffix}", archivefile.encoded(head | scenefile.with_arrays(scene)))
+
+
+def _forget_oldest(examples: bool) -> None:
+    """Topics' examples are counted apart, so that playing with them never pushes the user's own work out."""
+    kept = [draft for draft in free_drafts() if not draft.crashed]
+    for old in [draft for draft in kept if len(kept) > MOST_KEPT and draft.is_example == examples][MOST_KEPT:]:
+        with suppress(OSError):
+            old.file.unlink()
 
 
 class Autosave(QObject):
@@ -190,9 +207,7 @@ class Autosave(QObject):
                 self._report(refusal)
                 self._release()
                 return refusal
-            for old in [draft for draft in free_drafts() if not draft.crashed][MOST_KEPT:]:
-                with suppress(OSError):
-                    old.file.unlink()
+            _forget_oldest(moment.document.example)
         self.discard()
         return None
 

@@ -10,16 +10,20 @@ from losslab.core.scene.scene import Scene
 from losslab.gui.state.opener import Opener
 from losslab.gui.state.runner import Runner
 from losslab.gui.state.store import Store
+from losslab.gui.state.topic_scenes import SHARED, TopicScenes
 from losslab.gui.state.worker import Worker
 
 
 class Session(QObject):
     page_wanted = Signal(str)
 
-    def __init__(self, scene: Scene, window: QWidget) -> None:
+    def __init__(self, scene: Scene, window: QWidget, example_of: str = SHARED) -> None:
+        """`example_of` is the topic whose example the scene is, if it is one."""
         super().__init__(window)
         self.store = Store(scene, self)
         self.worker = Worker(self)
+        self.store.document.example = example_of != SHARED
+        self.scenes = TopicScenes(self.store, self.worker, example_of)
         self.runner = Runner(self.store, self.worker)
         self.opener = Opener(window, self.store, self.worker)
         self.store.exported.connect(self._write)

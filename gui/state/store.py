@@ -49,6 +49,7 @@ class Document:
     key: str = field(default_factory=lambda: os.urandom(8).hex())
     scratch: bool = False  # a lesson's scene is there to be played with, and is not kept unless saved
     recovered: bool = False  # whether it came back after a crash, and has not been saved since
+    example: bool = False  # whether it is a topic's own example
 
 
 @dataclass(frozen=True)
@@ -68,6 +69,10 @@ class History(NamedTuple):
     past: tuple[Moment, ...]
     now: Moment
     future: tuple[Moment, ...] = ()
+
+    @property
+    def is_fresh(self) -> bool:
+        return not (self.past or self.future or self.now.unsaved or self.now.document.path)
 
 
 class Store(QObject):
@@ -157,7 +162,7 @@ class Store(QObject):
     @property
     def is_fresh(self) -> bool:
         """Whether the scene is the one that the window began with, and belongs to no file."""
-        return not (self._past or self._future or self.unsaved or self.document.path)
+        return self.history.is_fresh
 
     @property
     def history(self) -> History:
@@ -244,6 +249,18 @@ def _opened(scene: Scene, document: Document, label: str) -> Moment:
     return Moment(scene, document, document.saved, label)
 
 
+def begun(scene: Scene, document: Document) -> History:
+    return History((), _opened(scene, document, ""))
+
+
+def copied(history: History) -> History:
+    """Return the same history on documents of its own, so that the two never write the same draft."""
+    moments = (*history.past, history.now, *history.future)
+    twins = {each: replace(each, key=Document().key) for each in {moment.document for moment in moments}}
+    moments, now = tuple(replace(moment, document=twins[moment.document]) for moment in moments), len(history.past)
+    return History(moments[:now], moments[now], moments[now + 1 :])
+
+
 def borrowed(scene: Scene) -> History:
     """Return the history of a lesson's scene: nothing to undo, and nothing to save."""
-    return History((), _opened(scene, Document(scratch=True), ""))
+    return begun(scene, Document(scratch=True))

@@ -15,6 +15,7 @@ from typing import Any
 import numpy as np
 
 from losslab import __version__
+from losslab.core.base.files import check_outputs
 from losslab.core.base.messages import Refusal
 from losslab.core.data.dataset import Unclear
 from losslab.core.data.reading import read
@@ -80,9 +81,10 @@ def _parser(wanted: str) -> tuple[argparse.ArgumentParser, list[str]]:
     report.set_defaults(run=_report)
 
     render = verbs.add_parser("render", help="draw a page or one panel into a file")
-    render.add_argument("file", nargs="?", default="cat-car-frog", metavar="FILE", help=FILE_HELP)
+    render.add_argument("file", nargs="?", metavar="FILE", help=FILE_HELP)
     render.add_argument("--out", type=Path, required=True, help="a .png, .svg or .pdf file, or .csv for a panel")
-    render.add_argument("--page", default="workbench", help="default: workbench")
+    render.add_argument("--page", help="default: workbench")
+    render.add_argument("--topic", help="one topic of the page, such as jiggle; with no FILE, on its own example")
     render.add_argument("--panel", help="one panel of the page, such as pieces, bowl, probabilities or jiggle")
     render.add_argument("--size", type=_size, metavar="WxH", help="default: 1440x900, or 720x520 for a panel")
     render.add_argument("--theme", type=str.lower, choices=("light", "dark"), default="light")
@@ -139,12 +141,14 @@ def _report(options: argparse.Namespace) -> None:
 def _render(options: argparse.Namespace) -> None:
     from losslab.qt_libraries import require_qt
 
-    scene = open_for(options.file, None, options.out)
+    check_outputs(options.out)
+    scene = open_for(options.file, None, options.out) if options.file else None
     require_qt(display=False)
     from losslab.gui.shell.render import render
 
-    built_in = not Path(options.file).exists()
-    render(scene, options.out, options.page, options.panel, options.size, options.theme, options.language, built_in)
+    built_in = not (options.file and Path(options.file).exists())
+    look = options.size, options.theme, options.language
+    render(scene, options.out, options.page, options.panel, *look, built_in, options.topic)
 
 
 def _data(options: argparse.Namespace) -> None:

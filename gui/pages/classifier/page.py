@@ -5,6 +5,7 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame
 
+from losslab.core.analysis.workbench.examples import first_example
 from losslab.core.base.files import Row
 from losslab.core.io import presets
 from losslab.core.scene import edits
@@ -16,13 +17,14 @@ from losslab.gui.pages.classifier.plane import PlanePanel
 from losslab.gui.pages.classifier.rival import SoftmaxPanel, SvmPanel
 from losslab.gui.pages.classifier.transformed import TransformedPanel
 from losslab.gui.pages.classifier.units import UnitsPanel
-from losslab.gui.panels.arrangement import beside, stacked
+from losslab.gui.panels.arrangement import beside, leaves, stacked
 from losslab.gui.panels.descent_controls import DescentControls
 from losslab.gui.panels.model_controls import ModelControls
 from losslab.gui.panels.objective_controls import ObjectiveControls
 from losslab.gui.panels.page import Page
 from losslab.gui.panels.panel import Controls, Panel
 from losslab.gui.panels.spare_scores import SpareScores
+from losslab.gui.panels.topic import Topic
 from losslab.gui.state.session import Session
 from losslab.gui.state.store import Store
 
@@ -30,8 +32,6 @@ FITTING_PRESET = "nine-points"
 
 
 class ClassifierPage(Page):
-    least_room = (1000, 480)
-
     def __init__(self, session: Session) -> None:
         super().__init__(session.store)
         store = session.store
@@ -54,19 +54,25 @@ class ClassifierPage(Page):
         apology.setLayout(column(None, self.reason, row(None, self.offer, None), None, spacing=14))
 
         extras = stacked(self.transformed, self.units, shares=(3, 2))
-        self.compose(
-            [self.compare, self.point, self.weights, self.scores, self.features, self.model, self.objective],
-            self.descent,
-            beside(self.side, self.plane, self.svm, self.softmax, extras, shares=(0, 1, 1, 1, 1)),
-            apology=apology,
+        controls: list[Panel] = [
+            self.compare,
+            self.point,
+            self.weights,
+            self.scores,
+            self.features,
+            self.model,
+            self.objective,
+        ]
+        layout = beside(self.side, self.plane, self.svm, self.softmax, extras, shares=(0, 1, 1, 1, 1))
+        topic = Topic(
+            "all", self.tr("All"), first_example, layout, None, controls, foot=self.descent, least_room=(1000, 480)
         )
+        cards = [each for each in leaves(layout) if isinstance(each, Panel) and each is not None]
+        self.compose(controls, cards, [topic], self.descent, None, apology=apology)
         frame.moved.connect(self._follow)
 
     def is_blocked(self) -> bool:
         return self.frame.obstacle is not None
-
-    def is_sparse(self) -> bool:
-        return self.store.scene.views.classifier.compare
 
     def suits(self, panel: Panel) -> bool:
         scene = self.store.scene

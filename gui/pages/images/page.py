@@ -1,5 +1,6 @@
 """The Images page: training on a data set, with what is being learned on show."""
 
+from losslab.core.analysis.workbench.examples import first_example
 from losslab.core.base.messages import Refusal
 from losslab.gui.pages.images.confusion import ConfusionPanel
 from losslab.gui.pages.images.controller import MetricsController
@@ -11,11 +12,12 @@ from losslab.gui.pages.images.invitation import Invitation
 from losslab.gui.pages.images.sweep import SweepPanel
 from losslab.gui.pages.images.templates import TemplatesPanel
 from losslab.gui.pages.images.training_controls import TrainingControls
-from losslab.gui.panels.arrangement import beside, stacked
+from losslab.gui.panels.arrangement import beside, leaves, stacked
 from losslab.gui.panels.model_controls import ModelControls
 from losslab.gui.panels.objective_controls import ObjectiveControls
 from losslab.gui.panels.page import Page
 from losslab.gui.panels.panel import Panel
+from losslab.gui.panels.topic import Topic
 from losslab.gui.state.session import Session
 
 
@@ -33,12 +35,13 @@ class ImagesPage(Page):
         self.features, self.sweep = FeaturesPanel(session), SweepPanel(session)
         self.invitation = Invitation(session.opener)
         results = beside(self.loss, self.accuracy, self.confusion), beside(self.gallery, self.sweep, shares=(2, 1))
-        self.compose(
-            [self.data, self.features, self.model, self.objective],
-            self.training,
-            beside(self.side, stacked(self.templates, *results, shares=(23, 40, 37)), shares=(0, 1)),
-            apology=self.invitation,
+        controls: list[Panel] = [self.data, self.features, self.model, self.objective]
+        layout = beside(self.side, stacked(self.templates, *results, shares=(23, 40, 37)), shares=(0, 1))
+        topic = Topic(
+            "all", self.tr("All"), first_example, layout, None, controls, foot=self.training, least_room=(1160, 600)
         )
+        cards = [each for each in leaves(layout) if isinstance(each, Panel) and each is not None]
+        self.compose(controls, cards, [topic], self.training, None, apology=self.invitation)
         controller.tested.connect(self.refresh)
 
     def is_blocked(self) -> bool:

@@ -6,19 +6,21 @@ import numpy as np
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QHideEvent
 
+from losslab.core.analysis.workbench.examples import first_example
 from losslab.gui.pages.landscape.bowls import HingeBowl, SoftmaxBowl
 from losslab.gui.pages.landscape.controller import SliceController
 from losslab.gui.pages.landscape.controls import DirectionControls, ExampleControls
 from losslab.gui.pages.landscape.lines import ExampleLine, MeanLine
 from losslab.gui.pages.landscape.maps import ExampleMap, MeanMap
 from losslab.gui.pages.landscape.terrain import Terrain
-from losslab.gui.panels.arrangement import beside, stacked
+from losslab.gui.panels.arrangement import beside, leaves, stacked
 from losslab.gui.panels.descent_controls import DescentControls
 from losslab.gui.panels.model_controls import ModelControls
 from losslab.gui.panels.objective_controls import ObjectiveControls
 from losslab.gui.panels.page import Page
 from losslab.gui.panels.panel import Panel
 from losslab.gui.panels.spare_scores import SpareScores
+from losslab.gui.panels.topic import Topic
 from losslab.gui.state.session import Session
 
 
@@ -38,7 +40,13 @@ class LandscapePage(Page):
         notes = beside(self.example_line, self.example_map, self.mean_map)
         pictures = stacked(notes, beside(self.mean_line, self.hinge_bowl, self.softmax_bowl))
         sections = [self.directions, self.examples, self.scores, self.model, self.objective]
-        self.compose(sections, self.descent, beside(self.side, pictures, shares=(0, 1)))
+        controls: list[Panel] = list(sections)
+        layout = beside(self.side, pictures, shares=(0, 1))
+        topic = Topic(
+            "all", self.tr("All"), first_example, layout, None, controls, foot=self.descent, least_room=(1160, 600)
+        )
+        cards = [each for each in leaves(layout) if isinstance(each, Panel) and each is not None]
+        self.compose(controls, cards, [topic], self.descent, None)
         for signal in (self.terrain.moved, self.terrain.probed, self.controller.refined):
             signal.connect(self.refresh)
         self._catch_up = QTimer(self, singleShot=True)

@@ -4,6 +4,7 @@ from PySide6.QtGui import QHideEvent
 
 from losslab.core.analysis.regularization.geometry import is_solvable
 from losslab.core.analysis.regularization.strength import studied
+from losslab.core.analysis.workbench.examples import first_example
 from losslab.core.base.numerals import brief
 from losslab.gui.kit.canvas import Note
 from losslab.gui.pages.regularization.doubling import DoublingPanel
@@ -12,11 +13,12 @@ from losslab.gui.pages.regularization.overfitting import OverfittingPanel
 from losslab.gui.pages.regularization.paths import AccuracyPanel, PathPanel, Tracer
 from losslab.gui.pages.regularization.prior import PriorPanel
 from losslab.gui.pages.regularization.spread import SpreadPanel
-from losslab.gui.panels.arrangement import beside, stacked
+from losslab.gui.panels.arrangement import beside, leaves, stacked
 from losslab.gui.panels.objective_controls import ObjectiveControls
 from losslab.gui.panels.page import Page
 from losslab.gui.panels.panel import Panel
 from losslab.gui.panels.side import GROWS
+from losslab.gui.panels.topic import Topic
 from losslab.gui.state.session import Session
 
 
@@ -35,7 +37,11 @@ class RegularizationPage(Page):
         plots = stacked(
             beside(self.geometry_panel, self.overfitting), beside(self.path, self.accuracy, self.prior), shares=(6, 5)
         )
-        self.compose([self.objective, self.doubling, self.spread], None, beside(self.side, plots, shares=(0, 1)))
+        controls: list[Panel] = [self.objective, self.doubling, self.spread]
+        layout = beside(self.side, plots, shares=(0, 1))
+        topic = Topic("all", self.tr("All"), first_example, layout, None, controls, foot=None, least_room=(1160, 600))
+        cards = [each for each in leaves(layout) if isinstance(each, Panel) and each is not None]
+        self.compose(controls, cards, [topic], None, None)
 
     def suits(self, panel: Panel) -> bool:
         return self._solvable or panel in (self.objective, self.spread, self.overfitting)  # these need no scene

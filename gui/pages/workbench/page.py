@@ -1,5 +1,6 @@
 """The Workbench page: tables and controls down the side, four plots, and the formula underneath."""
 
+from losslab.core.analysis.workbench.examples import first_example
 from losslab.gui.kit.theme import theme_of
 from losslab.gui.pages.workbench.bowl import BowlPanel
 from losslab.gui.pages.workbench.examples import ExamplesPanel
@@ -9,19 +10,18 @@ from losslab.gui.pages.workbench.origin import OriginPanel
 from losslab.gui.pages.workbench.pieces import PiecesPanel
 from losslab.gui.pages.workbench.probabilities import ProbabilitiesPanel
 from losslab.gui.pages.workbench.weight_axis import WeightAxis
-from losslab.gui.panels.arrangement import beside, stacked
+from losslab.gui.panels.arrangement import beside, leaves, stacked
 from losslab.gui.panels.descent_controls import DescentControls
 from losslab.gui.panels.objective_controls import ObjectiveControls
 from losslab.gui.panels.page import Page
 from losslab.gui.panels.panel import Panel
 from losslab.gui.panels.scores import ScoresPanel
+from losslab.gui.panels.topic import Topic
 from losslab.gui.panels.weights import WeightsPanel
 from losslab.gui.state.session import Session
 
 
 class Workbench(Page):
-    least_room = (1080, 620)
-
     def __init__(self, session: Session) -> None:
         super().__init__(session.store)
         store = session.store
@@ -36,12 +36,20 @@ class Workbench(Page):
         self.probabilities, self.jiggle = ProbabilitiesPanel(store), JigglePanel(store)
         self.formula, self.origin = FormulaStrip(store), OriginPanel(store)
         plots = stacked(beside(self.pieces, self.bowl), beside(self.probabilities, self.jiggle), shares=(10, 11))
-        self.compose(
-            [self.origin, self.scores, self.weights, self.examples, self.objective],
-            self.descent,
-            stacked(beside(self.side, plots, shares=(0, 1)), self.formula, shares=(1, 0)),
-            self.formula,
+        controls: list[Panel] = [self.origin, self.scores, self.weights, self.examples, self.objective]
+        layout = stacked(beside(self.side, plots, shares=(0, 1)), self.formula, shares=(1, 0))
+        topic = Topic(
+            "all-four",
+            self.tr("All four"),
+            first_example,
+            layout,
+            None,
+            controls,
+            foot=self.descent,
+            least_room=(1080, 620),
         )
+        cards = [each for each in leaves(layout) if isinstance(each, Panel) and each is not self.formula]
+        self.compose(controls, cards, [topic], self.descent, self.formula)
         self.axis.moved.connect(self.refresh)
 
     def suits(self, panel: Panel) -> bool:

@@ -110,8 +110,10 @@ class Dock(QFrame):
         self.editor.form.title.setFocus()
 
     def _view_now(self) -> Document:
-        scope = self._page_for(self._page_key()).scope
-        return view_entries(self._store.scene, self._page_key(), (scope.alone,) if scope.alone else scope.only)
+        page = self._page_for(self._page_key())
+        is_whole = page.topic is page.first_topic and not page.scope.alone
+        shown = page.scope.only if is_whole else tuple(each.key for each in page.shown)
+        return view_entries(self._store.scene, self._page_key(), shown)
 
     def _panels_on(self, page: str) -> list[Panel]:
         return self._page_for(page).panels

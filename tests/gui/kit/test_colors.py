@@ -11,7 +11,6 @@ from PySide6.QtWidgets import QWidget
 from losslab.core.data.dataset import Source
 from losslab.core.io import presets
 from losslab.gui.kit.canvas import Canvas
-from losslab.gui.kit.heat import DEEPEST
 from losslab.gui.kit.painter import Painter
 from losslab.gui.kit.plot import Plot
 from losslab.gui.kit.theme import THEMES, blend
@@ -79,7 +78,7 @@ def test_marks_stand_out_from_their_grounds(theme):
 def test_lines_stand_out_from_the_highest_ground_of_a_map(theme):
     c = THEMES[theme]
     lines = (c.text, c.accent, c.softmax, *c.classes)
-    at_least(MARK, contrasts(product(lines, [blend(c.accent, c.card, DEEPEST)])), f"{theme} lines on maps")
+    at_least(MARK, contrasts(product(lines, c.heights)), f"{theme} lines on maps")
 
 
 @pytest.mark.parametrize(("theme", "vision"), list(product(THEMES, VISIONS)))

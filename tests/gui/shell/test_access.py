@@ -205,6 +205,7 @@ def test_zooming_panning_probing_and_turning(user, page, store):
     assert plot.spans[0][0] == pytest.approx(start + 0.1 * (end - start))
     user.keys("Home")
     assert plot.spans[0] == (low, high)
+    user.click(user.window.topic_bar.share)
     page = go_to(user, "landscape")
     press(user, panel(page, "mean-map").plot, "Alt+Right", "Alt+Up")
     assert "at (0.5, 0.5)" in heard(panel(page, "mean-map").plot, VALUE)

@@ -35,6 +35,7 @@ def test_the_first_launch_points_quietly_to_lesson_one(user, open_window):
 
 
 def test_a_lesson_gives_back_the_users_scene_with_its_history_and_page(user, store):
+    user.click(user.window.topic_bar.share)
     set_score(user, 0, 0, "7")
     user.keys("Ctrl+5")
     own = store.scene
