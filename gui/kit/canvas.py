@@ -3,9 +3,20 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QEvent, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QAccessible, QColor, QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtGui import (
+    QAccessible,
+    QColor,
+    QFocusEvent,
+    QHideEvent,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QResizeEvent,
+)
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from losslab.gui.kit.drag import Drag
 from losslab.gui.kit.navigation import KeyboardNavigation
 from losslab.gui.kit.painter import Painter
 from losslab.gui.kit.spoken import Spoken, announce, listed
@@ -14,6 +25,10 @@ from losslab.gui.kit.theme import theme_of
 
 
 class Canvas(QWidget, Spoken):
+    """To make a mark draggable, call `sketch.handle(x, y)` while drawing it, and connect `dragged`."""
+
+    dragging = Signal(bool)
+    dragged = Signal(int, float, float)  # a handle, counted in the order of drawing, and where it was taken, in pixels
     pointed = Signal(object)  # the link under the mouse or the keys, or None
     picked = Signal(object)  # the link that was clicked or entered
 
@@ -23,6 +38,7 @@ class Canvas(QWidget, Spoken):
         self._draw, self._height, self._least = draw, height, least
         self.painter: Sketch | None = None  # what was painted last
         self.navigation = KeyboardNavigation(self, self.pointed, self.picked)
+        self._drag, self._held_handle = Drag(self.dragging.emit), 0
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setMouseTracking(True)
         policy = QSizePolicy.Policy
@@ -81,12 +97,27 @@ class Canvas(QWidget, Spoken):
             self.update()
             announce(self)
 
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if self.painter and (handle := self.painter.handle_at(event.position())) is not None:
+            self._held_handle = handle
+            self._drag.press(event, self.painter.handles[handle][1])
+        elif self.painter and (link := self.painter.link_at(event.position())) is not None:
+            self.picked.emit(link)
+
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if (point := self._drag.move(event)) is not None:
+            self.dragged.emit(self._held_handle, point.x(), point.y())
+            return
+        if self.painter and self.painter.handles:
+            on_handle = self.painter.handle_at(event.position()) is not None
+            self.setCursor(Qt.CursorShape.OpenHandCursor if on_handle else Qt.CursorShape.ArrowCursor)
         self.pointed.emit(self.painter.link_at(event.position()) if self.painter else None)
 
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        if self.painter and (link := self.painter.link_at(event.position())) is not None:
-            self.picked.emit(link)
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self._drag.release(event)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._drag.end()
 
     def leaveEvent(self, event: QEvent) -> None:
         self.pointed.emit(None)

@@ -53,7 +53,6 @@ class Chart(Sketch):
         )
         self._x_scale = area.width() / (self.x_span[1] - self.x_span[0])
         self._y_scale = area.height() / (self.y_span[1] - self.y_span[0])
-        self.handles: list[tuple[QRectF, QPointF]] = []  # where a drag may start, and the point it moves
         self.label_boxes: list[QRectF] = []
         self._labels: list[_Label] = []
         self._tags: list[tuple[float, float, str, QColor]] = []
@@ -200,13 +199,7 @@ class Chart(Sketch):
             self._placer.taken.append((point.x() - reach, point.y() - reach, point.x() + reach, point.y() + reach))
 
     def handle(self, x: float, y: float | None = None) -> None:
-        """Let the user drag a point, or with no y an upright line."""
-        xs, reach = self.px(x), self.theme.px(12)
-        if y is None:
-            self.handles.append((QRectF(xs - reach, 0, 2 * reach, self.bounds.height()), QPointF(xs, self._top)))
-        else:
-            ys = self.py(y)
-            self.handles.append((QRectF(xs - reach, ys - reach, 2 * reach, 2 * reach), QPointF(xs, ys)))
+        super().handle(self.px(x), None if y is None else self.py(y))
 
     def label(
         self,

@@ -3,14 +3,12 @@
 import html
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
 
-from PySide6.QtCore import QEvent, QPoint, QPointF, Qt, Signal
+from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
 from PySide6.QtGui import (
     QContextMenuEvent,
     QGuiApplication,
     QHelpEvent,
-    QHideEvent,
     QKeyEvent,
     QKeySequence,
     QMouseEvent,
@@ -32,20 +30,10 @@ PIXELS_PER_STEP = 4
 _SHIFT, _CONTROL = Qt.KeyboardModifier.ShiftModifier, Qt.KeyboardModifier.ControlModifier
 
 
-@dataclass
-class _Drag:
-    origin: QPointF
-    value: float
-    step: float
-    steps: int | None = None  # None until the mouse has really moved
-
-
 class Grid(GridView):
-    dragging = Signal(bool)
-
     def __init__(self, sheet: Sheet, name: str, least_rows: int = 3, most_rows: int = 10) -> None:
         super().__init__(sheet, name, least_rows, most_rows)
-        self._drag: _Drag | None = None
+        self._drag_from, self._drag_step, self._drag_steps = 0.0, 0.0, 0
         self._notches = Notches()
         self._edited: Place = (0, 0)
         self.editor = Entry(lambda text: None, self)
@@ -185,7 +173,7 @@ class Grid(GridView):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         place = self.frame.place_at(event.position())
-        if place is None or self._drag:
+        if place is None or self._drag.active:
             return
         row, column = (now if index == HEADING else index for index, now in zip(place, self.current, strict=True))
         self.go_to(row, column, bool(event.modifiers() & _SHIFT))
@@ -194,37 +182,22 @@ class Grid(GridView):
         if self.sheet.choices(*place):
             self.activate(*place)
         elif self.sheet.editable(*place):
-            self._drag = _Drag(event.position(), float(self.sheet.value(*place)), self.sheet.step(*place))
+            self._drag_from, self._drag_step = float(self.sheet.value(*place)), self.sheet.step(*place)
+            self._drag_steps = 0
+            self._drag.press(event, QPointF(0, 0), start=False)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if self._drag and not event.buttons() & Qt.MouseButton.LeftButton:
-            self.mouseReleaseEvent(event)  # the release went elsewhere
-        if drag := self._drag:
-            moved = event.position() - drag.origin
+        if (moved := self._drag.move(event)) is not None:
             steps = int((moved.x() - moved.y()) / PIXELS_PER_STEP)  # right or up makes it larger
-            if drag.steps is None and steps:
-                self.dragging.emit(True)
-            if steps != (drag.steps or 0):
-                drag.steps = steps
-                self._slide_to(numerals.stepped(drag.value, drag.step, steps))
+            if steps != self._drag_steps:
+                self._drag_steps = steps
+                self._drag.start()
+                self._slide_to(numerals.stepped(self._drag_from, self._drag_step, steps))
             return
         place = self.frame.place_at(event.position())
         draggable = place and HEADING not in place and self.sheet.editable(*place)
         self.setCursor(Qt.CursorShape.SizeHorCursor if draggable else Qt.CursorShape.ArrowCursor)
         self.pointed.emit(self.sheet.link(*place) if place and place[0] != HEADING else None)
-
-    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        if event.buttons() & Qt.MouseButton.LeftButton:
-            return
-        self._let_go()
-
-    def hideEvent(self, event: QHideEvent) -> None:
-        self._let_go()
-
-    def _let_go(self) -> None:
-        drag, self._drag = self._drag, None
-        if drag and drag.steps is not None:
-            self.dragging.emit(False)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         if place := self.frame.place_at(event.position()):
@@ -276,7 +249,7 @@ class Grid(GridView):
         if event.reason() == QContextMenuEvent.Reason.Keyboard:
             self.reveal(*self.current)
             self._pop_up(self.fill_menu, self.mapToGlobal(self.frame.box(*self.current).bottomLeft().toPoint()))
-        elif self._drag is None:
+        elif not self._drag.active:
             self._pop_up(self.fill_menu, event.globalPos())
 
     def _pop_up(self, fill: Callable[[QMenu], None], where: QPoint) -> None:

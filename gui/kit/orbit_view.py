@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QPointF, Qt, Signal
-from PySide6.QtGui import QHideEvent, QKeyEvent, QMouseEvent
+from PySide6.QtGui import QKeyEvent, QMouseEvent
 
 from losslab.gui.kit.canvas import Canvas
 from losslab.gui.kit.painter import Painter
@@ -14,41 +14,25 @@ _ARROWS = {Qt.Key.Key_Left: (5, 0), Qt.Key.Key_Right: (-5, 0), Qt.Key.Key_Up: (0
 
 
 class OrbitView(Canvas):
-    dragging = Signal(bool)
     turned = Signal(float, float)  # degrees further round, and further above
     refit = Signal()
 
     def __init__(self, draw: Callable[[Painter], None], name: str) -> None:
         super().__init__(draw)
-        self._last: QPointF | None = None
+        self._last = QPointF()
         self.setAccessibleName(name)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setCursor(Qt.CursorShape.OpenHandCursor)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if event.button() == Qt.MouseButton.LeftButton:
-            self._last = event.position()
-            self.dragging.emit(True)
+        self._last = event.position()
+        self._drag.press(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if not event.buttons() & Qt.MouseButton.LeftButton:
-            self.mouseReleaseEvent(event)  # the release went elsewhere
-        elif self._last is not None:
-            shift = (event.position() - self._last) * (DEGREES_PER_PIXEL / theme_of(self).scale)
-            self._last = event.position()
+        if (point := self._drag.move(event)) is not None:
+            shift = (point - self._last) * (DEGREES_PER_PIXEL / theme_of(self).scale)
+            self._last = point
             self.turned.emit(-shift.x(), shift.y())
-
-    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        if not event.buttons() & Qt.MouseButton.LeftButton:
-            self._let_go()
-
-    def hideEvent(self, event: QHideEvent) -> None:
-        self._let_go()
-
-    def _let_go(self) -> None:
-        if self._last is not None:
-            self._last = None
-            self.dragging.emit(False)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         self.refit.emit()

@@ -15,6 +15,7 @@ from PySide6.QtWidgets import QGraphicsItem, QGraphicsView, QSizePolicy
 
 from losslab.core.base.numerals import brief
 from losslab.gui.kit.chart import Chart
+from losslab.gui.kit.drag import Drag
 from losslab.gui.kit.layer import Layer
 from losslab.gui.kit.navigation import ARROWS, STRIDES, KeyboardNavigation
 from losslab.gui.kit.painter import CENTRE, RIGHT
@@ -67,7 +68,7 @@ class Plot(pg.GraphicsView, Spoken):  # type: ignore[misc]
         self.navigation = KeyboardNavigation(self, self.pointed, self.picked)
         self.held = 0  # the handle that a drag or the arrow keys move
         self._said: list[str] = []  # the text that the panel wrote, besides its labels
-        self._grip: QPointF | None = None  # from the mouse to the handle being dragged
+        self._drag = Drag(self.dragging.emit)
         self._panning = False
         self._label_cache, self._axes = LabelCache(), Layer()
 
@@ -181,8 +182,8 @@ class Plot(pg.GraphicsView, Spoken):  # type: ignore[misc]
         self.moved.emit()
 
     def _handle_at(self, point: QPointF) -> QPointF | None:
-        handles = self.chart.handles if self.chart else []
-        return next((anchor for box, anchor in reversed(handles) if box.contains(point)), None)
+        handle = self.chart.handle_at(point) if self.chart else None
+        return self.chart.handles[handle][1] if self.chart and handle is not None else None
 
     def _take(self, handle: int) -> None:
         self.held = handle
@@ -192,10 +193,9 @@ class Plot(pg.GraphicsView, Spoken):  # type: ignore[misc]
         if event.button() != Qt.MouseButton.LeftButton or not self.chart:
             event.ignore()
         elif (anchor := self._handle_at(event.position())) is not None:
-            self._grip = anchor - event.position()
-            if under := [index for index, (box, _) in enumerate(self.chart.handles) if box.contains(event.position())]:
-                self._take(under[-1])
-            self.dragging.emit(True)
+            if (handle := self.chart.handle_at(event.position())) is not None:
+                self._take(handle)
+            self._drag.press(event, anchor)
         elif (link := self.chart.link_at(event.position())) is not None:
             self.picked.emit(link)
         elif self._hand_to_view():
@@ -203,33 +203,23 @@ class Plot(pg.GraphicsView, Spoken):  # type: ignore[misc]
             super().mousePressEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if self._grip is not None and not event.buttons() & Qt.MouseButton.LeftButton:
-            self.mouseReleaseEvent(event)  # the release went elsewhere
         if self._panning:
             super().mouseMoveEvent(event)
-        elif self.chart and self._grip is not None:
-            self.dragged.emit(*self.chart.data_at(event.position() + self._grip))
+        elif self.chart and (point := self._drag.move(event)) is not None:
+            self.dragged.emit(*self.chart.data_at(point))
         elif self.chart:
             on_handle = self._handle_at(event.position()) is not None
             self.viewport().setCursor(Qt.CursorShape.OpenHandCursor if on_handle else Qt.CursorShape.ArrowCursor)
             self.pointed.emit(self.chart.link_at(event.position()))
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        if event.buttons() & Qt.MouseButton.LeftButton:
-            return
-        if self._panning:
+        self._drag.release(event)
+        if self._panning and not event.buttons() & Qt.MouseButton.LeftButton:
             self._panning = False
             super().mouseReleaseEvent(event)
-        else:
-            self._let_go()
 
     def hideEvent(self, event: QHideEvent) -> None:
-        self._let_go()
-
-    def _let_go(self) -> None:
-        if self._grip is not None:
-            self._grip = None
-            self.dragging.emit(False)
+        self._drag.end()
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         if self._handle_at(event.position()) is None:
@@ -238,7 +228,7 @@ class Plot(pg.GraphicsView, Spoken):  # type: ignore[misc]
             self.mousePressEvent(event)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        if self._grip is None and self._hand_to_view():
+        if not self._drag.active and self._hand_to_view():
             QGraphicsView.wheelEvent(self, event)
         else:
             event.ignore()

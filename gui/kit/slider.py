@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QHBoxLayout, QSlider, QWidget
 from losslab.core.base import numerals
 from losslab.core.base.messages import Refusal
 from losslab.gui.kit.controls import caption
+from losslab.gui.kit.drag import Drag
 from losslab.gui.kit.entry import NumberField
 from losslab.gui.kit.painter import Painter
 from losslab.gui.kit.spoken import Spoken, announce, lines
@@ -55,6 +56,7 @@ class Slider(QSlider, Spoken):
         super().__init__(Qt.Orientation.Horizontal)
         self.mark: float | None = None  # the track is dark up to here
         self.reading = ""  # the number that it stands for: its own value only counts stops
+        self._drag = Drag(self.setSliderDown)
         self.setAccessibleName(name)
         self.setRange(0, stops)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -99,22 +101,19 @@ class Slider(QSlider, Spoken):
             painter.disc(x, middle, 6.5, colors.accent if self.isEnabled() else colors.muted)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if event.button() == Qt.MouseButton.LeftButton:
-            self.setSliderDown(True)
-            self.mouseMoveEvent(event)
+        self._drag.press(event)
+        self.mouseMoveEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if self.isSliderDown():
-            share = (event.position().x() - self.x_of(0)) / max(1.0, self.x_of(self.maximum()) - self.x_of(0))
+        if (point := self._drag.move(event)) is not None:
+            share = (point.x() - self.x_of(0)) / max(1.0, self.x_of(self.maximum()) - self.x_of(0))
             self.setValue(round(share * self.maximum()))
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        if event.buttons() & Qt.MouseButton.LeftButton:
-            return
-        self.setSliderDown(False)
+        self._drag.release(event)
 
     def hideEvent(self, event: QHideEvent) -> None:
-        self.setSliderDown(False)  # what it was setting may be gone
+        self._drag.end()  # what it was setting may be gone
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         if self.hasFocus():

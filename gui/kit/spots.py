@@ -22,12 +22,24 @@ def spot_at(x: float, y: float, reach: float, link: Hashable) -> Spot:
 
 
 class Sketch(Painter):
-    """Ink that can also list its links."""
+    """A painter that can also list its links and its handles."""
 
     def __init__(self, qt: QPainter, theme: Theme, bounds: QRectF) -> None:
         super().__init__(qt, theme, bounds)
+        self._top = bounds.top()
         self._spots: list[Spot] = []
         self.more_spots: Callable[[], Iterable[Spot]] = tuple  # for too many to list in every frame
+        self.handles: list[tuple[QRectF, QPointF]] = []  # where a drag may start, and the point it moves
+
+    def handle(self, x: float, y: float | None = None) -> None:
+        """Let the user drag a point, or with no y an upright line."""
+        reach = self.theme.px(12)
+        top, height = (0.0, self.bounds.height()) if y is None else (y - reach, 2 * reach)
+        self.handles.append((QRectF(x - reach, top, 2 * reach, height), QPointF(x, self._top if y is None else y)))
+
+    def handle_at(self, point: QPointF) -> int | None:
+        """Return the index of the topmost handle at a point."""
+        return max((index for index, (box, _) in enumerate(self.handles) if box.contains(point)), default=None)
 
     def spot(self, box: QRectF, link: Hashable) -> None:
         """Link a box, for the mouse and the keys alike."""
