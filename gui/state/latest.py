@@ -1,7 +1,9 @@
-"""Results that follow the scene from the worker. A stale one is never kept."""
+"""A result that follows its subject: the one way in which a panel gets slow work done."""
 
 import time
-from collections.abc import Callable, Iterable
+from collections import deque
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Generic, TypeVar
 
 from losslab.core.scene.scene import Scene
@@ -10,84 +12,142 @@ from losslab.gui.state.worker import Task, Worker
 
 Result = TypeVar("Result")
 CancelCheck = Callable[[], None]
-Job = Callable[[CancelCheck], Iterable[Result]]
+Job = Callable[[CancelCheck], Result | Iterator[Result]]
+_NOTHING = object()
 
 
-def same_loss(one: Scene, other: Scene) -> bool:
-    """Return whether two scenes differ in nothing that the loss depends on."""
-    return one.model == other.model and one.examples is other.examples and one.objective == other.objective
+def loss_inputs(scene: Scene) -> object:
+    """Return all that the loss depends on, as a subject."""
+    return scene.model, scene.examples, scene.objective
 
 
-class Refined(Generic[Result]):
-    """Ever better results of a job. They are dropped as soon as their subject changes."""
+class Latest(Generic[Result]):
+    """The result for the newest subject. Make one with the panel, and call `follow` in every refresh:
 
-    def __init__(
-        self, lane: str, store: Store, worker: Worker, show: Callable[[], None], gives_way: bool = False
-    ) -> None:
-        """`show` is called as each arrives. A job that `gives_way` stands still during a drag, once it has one."""
-        self._lane, self._store, self._worker, self._show, self._gives_way = lane, store, worker, show, gives_way
-        self._subject: object = None
-        self._asked = False
-        self.result: Result | None = None  # None while the first is awaited
+        self.map = Latest[LossMap]("map", store, worker, self._show)
 
-    def pursue(self, subject: object, job: Job[Result], patient: bool) -> None:
-        """A `patient` job waits for a drag or a run to end, so that it takes no time from their frames."""
-        if subject is not self._subject and subject != self._subject:
-            self._forget(subject)
-        if not (self._asked or (patient and (self._store.dragging or self._store.running))):
-            self._start(job)
+        def refresh(self):
+            scene = self.scene
+            self.map.follow(loss_inputs(scene), partial(fine_map, scene), coarse=partial(coarse_map, scene))
+            self._show()  # draws self.map.result, or "Solving…" if that is None
 
-    def rest(self) -> None:
-        """Stop any work that is under way. It starts again when it is next pursued."""
-        if self._worker.busy(self._lane):
-            self._worker.cancel(self._lane)
-            self._asked = False
+    The subject is all that the result depends on, usually a tuple. It is compared with `==`, so give an array's
+    owner and not the array. While it stays equal, nothing is computed again. When it changes, the old job is
+    cancelled and its result is dropped.
 
-    def _forget(self, subject: object) -> None:
-        self._worker.cancel(self._lane)
-        self._subject, self._asked, self.result = subject, False, None
-
-    def _start(self, job: Job[Result]) -> None:
-        def work(task: Task) -> None:
-            def check_cancelled() -> None:
-                task.check_cancelled()
-                while self._gives_way and self._store.dragging and self.result is not None:
-                    task.wait_until(time.monotonic() + 0.05)
-
-            for result in job(check_cancelled):
-                task.publish(result)
-
-        self._asked = True
-        self._worker.submit(self._lane, work, self._take)
-
-    def _take(self, result: Result) -> None:
-        self.result = result
-        self._show()
-
-
-class Latest(Refined[Result]):
-    """One result for each scene: at once if that is quick, and otherwise from the worker."""
+    The job is called as `job(check_cancelled)` on another thread, so it may use only frozen values. It returns
+    a result, or yields ever better ones. Call `rest` when the panel is hidden.
+    """
 
     def __init__(
         self,
         lane: str,
         store: Store,
         worker: Worker,
-        compute: Callable[[Scene, CancelCheck], Result],
-        alike: Callable[[Scene, Scene], bool],
-        show: Callable[[], None],
+        show: Callable[[], object],
+        *,
+        on_end: Callable[[Exception | None], None] | None = None,
+        delay: float = 0.0,
+        pause_in_drags: bool = False,
     ) -> None:
-        """`alike` says whether two scenes have the same result, and `show` is called when that changes."""
-        super().__init__(lane, store, worker, show)
-        self._compute, self._alike = compute, alike
+        """`lane` is a name that nothing else uses. `show` is called for each result from the worker, never by `follow`.
 
-    def follow(self, quick: bool = False, patient: bool = True) -> None:
-        scene = self._store.scene
-        if self._asked and isinstance(self._subject, Scene) and self._alike(self._subject, scene):
-            return
-        self._forget(scene)
-        if quick:
-            self._asked, self.result = True, self._compute(scene, lambda: None)
-        else:
-            self.pursue(scene, lambda check_cancelled: [self._compute(scene, check_cancelled)], patient)
+        on_end: is told a job's error or None, as by `Session.reporting`. Without it, an error is raised.
+        delay: the seconds for which a subject must hold still before its job begins.
+        pause_in_drags: a job that has given one result stands still during a drag.
+        """
+        self._lane, self._store, self._worker, self._show = lane, store, worker, show
+        self._on_end, self._delay, self._pause_in_drags = on_end, delay, pause_in_drags
+        self._subject = _NOTHING
+        self._due = False  # whether the subject's job has yet to be started
+        self._next: Job[Result] | None = None  # waits for the job that was left to finish
+        self.result: Result | None = None  # None while the first is awaited
+        self.stale = False  # whether the result is of an earlier subject, which only `finish` allows
+
+    @property
+    def busy(self) -> bool:
+        return self._worker.busy(self._lane)
+
+    def follow(
+        self,
+        subject: object,
+        job: Job[Result],
+        *,
+        cheap: bool = False,
+        coarse: Callable[[], Result] | None = None,
+        wait: bool | None = None,
+        finish: bool = False,
+    ) -> bool:
+        """Bring the result up to date, and return whether the subject has changed.
+
+        cheap: the job fits in a frame, so it is done here and now.
+        coarse: gives a result here and now, which stands until the job's arrives. It is not used with `finish`.
+        wait: the job is left for a later call. By default it waits while there is a drag or a run.
+        finish: a job under way is left to finish, and the last result stays, marked `stale`. With `wait=False`,
+            this suits a job of a few frames, which a drag would otherwise cancel every time.
+        """
+        if changed := subject != self._subject:
+            if cheap or not finish:
+                self.forget()
+                self.result = coarse() if coarse and not cheap else None
+            self._subject, self._due, self.stale = subject, True, finish and self.result is not None
+        waiting = self._store.dragging or self._store.running if wait is None else wait
+        self._next = None
+        if self._due and cheap:
+            self.stop()
+            self.result, self.stale = deque(_results(job, lambda: None), maxlen=1).pop(), False
+        elif self._due and not waiting:
+            if self.busy:
+                self._next = job
+            else:
+                self.start(job)
+        return changed
+
+    def start(self, job: Job[Result]) -> None:
+        """Run the subject's job now, as a button would."""
+
+        def work(task: Task) -> None:
+            def check_cancelled() -> None:
+                task.check_cancelled()
+                while self._pause_in_drags and self._store.dragging and self.result is not None:
+                    task.wait_until(time.monotonic() + 0.05)
+
+            task.wait_until(time.monotonic() + self._delay)
+            for result in _results(job, check_cancelled):
+                task.publish(result)
+
+        self._due, self._next = False, None
+        self._worker.submit(self._lane, work, partial(self._take, self._subject), self._end)
+
+    def stop(self) -> None:
+        """Cancel the job and keep what it has given. It does not start again until the subject changes."""
+        self._worker.cancel(self._lane)
+        self._due, self._next = False, None
+
+    def rest(self) -> None:
+        """Cancel a job that is under way. The next `follow` starts it again."""
+        if self.busy:
+            self.stop()
+            self._due = True
+
+    def forget(self) -> None:
+        """Cancel the job, and drop the subject and its result."""
+        self.stop()
+        self._subject, self.result, self.stale = _NOTHING, None, False
+
+    def _take(self, subject: object, result: Result) -> None:
+        self.result, self.stale = result, subject != self._subject
         self._show()
+
+    def _end(self, error: Exception | None) -> None:
+        if self._next:
+            self.start(self._next)
+        if self._on_end:
+            self._on_end(error)
+        elif error:
+            raise error
+
+
+def _results(job: Job[Result], check_cancelled: CancelCheck) -> Iterator[Result]:
+    made = job(check_cancelled)
+    return made if isinstance(made, Iterator) else iter([made])

@@ -1,6 +1,7 @@
 """The best classifier for the points under one loss. The page puts two side by side."""
 
 from dataclasses import replace
+from functools import partial
 
 from losslab.core.analysis.classifier import moves
 from losslab.core.analysis.classifier.regions import Lines, Regions
@@ -24,8 +25,8 @@ from losslab.gui.kit.theme import faded, theme_of
 from losslab.gui.pages.classifier.board import Board
 from losslab.gui.pages.classifier.frame import Frame
 from losslab.gui.pages.classifier.terrain import Terrain
+from losslab.gui.state.latest import Latest
 from losslab.gui.state.session import Session
-from losslab.gui.state.worker import Task
 
 WITHIN_A_FRAME = {"svm": 2e4, "softmax": 2e5}  # multiplications in a Newton step
 DURING_A_DRAG = 3e7
@@ -34,10 +35,12 @@ DURING_A_DRAG = 3e7
 class RivalPanel(Board):
     def __init__(self, session: Session, frame: Frame, title: str) -> None:
         super().__init__(session.store, frame, title)
-        self._session, self._lane = session, f"classifier-{self.key}"
-        self.terrain = Terrain(self.store, session.worker, self._lane + "-ground", self.plot.redraw)
+        lane = f"classifier-{self.key}"
+        self.terrain = Terrain(self.store, session.worker, lane + "-ground", self.plot.redraw)
+        self._optimum = Latest[Optimum](
+            lane, self.store, session.worker, self._take, on_end=session.reporting(self.catch_up)
+        )
         self.best: Optimum | None = None
-        self._asked: Scene | None = None
         self._subject: object = None
         self._before: Optimum | None = None  # the optimum before the latest edit, or the whole of the latest drag
         self._old_borders: Lines = []
@@ -54,8 +57,8 @@ class RivalPanel(Board):
             (len(scene.classes), scene.network_input.x.shape[1]),
         )
         if (subject := (self.store.document, scene.transform, shape)) != self._subject:
-            self._session.worker.cancel(self._lane)
-            self._subject, self.best, self._asked, self._before = subject, None, None, None
+            self._optimum.forget()
+            self._subject, self.best, self._before = subject, None, None
         self._note_before(scene)
         text = self.tr("The best linear model, with an L2 penalty of λ = {strength}. Drag a far, safe point.")
         if not moves.is_editable(scene):
@@ -84,31 +87,16 @@ class RivalPanel(Board):
 
     def _solve(self, scene: Scene, cost: float) -> None:
         """A quick job is left to finish, since cancelling would starve a drag. A slow one waits for the drag's end."""
-        asked, worker = self._asked, self._session.worker
-        if asked and asked.raw_examples is scene.raw_examples and asked.objective == scene.objective:
-            return
-        if cost > DURING_A_DRAG:
-            worker.cancel(self._lane)
-            self.best = self._asked = None
-        if worker.busy(self._lane) or (cost > DURING_A_DRAG and self.store.dragging):
-            return
-        self._asked = scene
-        problem = rival_objective(scene.objective, self.key), scene.network_input, len(scene.classes)
+        subject, slow = (scene.raw_examples, scene.objective), cost > DURING_A_DRAG
+        job = partial(best_model, rival_objective(scene.objective, self.key), scene.network_input, len(scene.classes))
+        cheap, wait = cost <= WITHIN_A_FRAME[self.key], slow and self.store.dragging
+        if self._optimum.follow(subject, job, cheap=cheap, wait=wait, finish=not slow) and not self._optimum.stale:
+            self._take()
 
-        def job(task: Task) -> None:
-            task.publish(best_model(*problem, task.check_cancelled))
-
-        if cost <= WITHIN_A_FRAME[self.key]:
-            self._take(best_model(*problem))
-        else:
-            worker.submit(self._lane, job, self._take, self._session.reporting(self.catch_up))
-
-    def _take(self, best: Optimum) -> None:
+    def _take(self) -> None:
         """A safe point has no say in the SVM's optimum, so what the solver's noise changes is no change."""
-        before = self._before
-        still = (
-            self.key == "svm" and before and before.converged and within_noise(best, before, self.scene.network_input)
-        )
+        best, before, inputs = self._optimum.result, self._before, self.scene.network_input
+        still = self.key == "svm" and best and before and before.converged and within_noise(best, before, inputs)
         self.best = before if still else best
 
     def _compare(self, best: Optimum, right: int) -> None:

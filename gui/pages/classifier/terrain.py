@@ -18,8 +18,9 @@ from losslab.gui.kit.plane_plot import paint_lines
 from losslab.gui.kit.polygons import polygon_of
 from losslab.gui.kit.theme import Theme, blend, faded
 from losslab.gui.state import runner
+from losslab.gui.state.latest import Latest
 from losslab.gui.state.store import Store
-from losslab.gui.state.worker import Task, Worker
+from losslab.gui.state.worker import Worker
 
 COARSE, FINE = 48, 200  # points along each side of a grid
 FRAME_WORK = 150_000  # how many numbers a grid may work out within a frame
@@ -35,35 +36,28 @@ class Terrain:
     """A linear model's regions are exact. Any other's are coarse at once, and fine when the scene holds still."""
 
     def __init__(self, store: Store, worker: Worker, lane: str, ready: Callable[[], None]) -> None:
-        self._store, self._worker, self._lane, self._ready = store, worker, lane, ready
-        self.ground: Ground | None = None
-        self._model: Scene | None = None
-        self._setting: object = None
-        self._refined = False
+        self._store, self._worker = store, worker
+        self._latest = Latest[Ground](lane, store, worker, ready)
 
     def follow(self, model: Scene, plane: Plane, box: Box) -> None:
         """`model` lends its weights, its transform and its loss."""
-        old, setting = (
-            self._model,
-            (plane, box, model.transform, model.objective.L, model.views.classifier.probabilities),
+        shaded = model.views.classifier.probabilities
+        work = len(plane.origin) + sum(model.W.shape) + sum(W.size for W in model.model.weights[:-1]) / 8
+        self._latest.follow(
+            (model.model, plane, box, model.transform, model.objective.L, shaded),
+            partial(_ground, model, plane, box, FINE),
+            cheap=model.inputs is None and not shaded,
+            coarse=lambda: _ground(model, plane, box, int(np.clip(np.sqrt(FRAME_WORK / work), 6, COARSE))),
+            wait=self._store.dragging or (self._store.running and self._worker.busy(runner.LANE)),
         )
-        if not (old and old.model == model.model) or setting != self._setting:
-            self._worker.cancel(self._lane)
-            self._model, self._setting = model, setting
-            self._refined = model.inputs is None and not model.views.classifier.probabilities
-            work = len(plane.origin) + sum(model.W.shape) + sum(W.size for W in model.model.weights[:-1]) / 8
-            self.ground = _ground(model, plane, box, int(np.clip(np.sqrt(FRAME_WORK / work), 6, COARSE)))
-        if not (self._refined or self._store.dragging or (self._store.running and self._worker.busy(runner.LANE))):
-            self._refined = True
-            self._worker.submit(self._lane, partial(_refine, model, plane, box), self._take)
+
+    @property
+    def ground(self) -> Ground | None:
+        return self._latest.result
 
     @property
     def regions(self) -> Regions | None:
         return self.ground.regions if self.ground else None
-
-    def _take(self, ground: Ground) -> None:
-        self.ground = ground
-        self._ready()
 
     def paint(self, chart: Chart, margins: bool) -> None:
         if self.ground is None:
@@ -72,10 +66,6 @@ class Terrain:
         if self.ground.grid:
             _shade(chart, self.ground.grid)
         paint_regions(chart, self.ground.regions, margins, filled=not self.ground.grid)
-
-
-def _refine(model: Scene, plane: Plane, box: Box, task: Task) -> None:
-    task.publish(_ground(model, plane, box, FINE, task.check_cancelled))
 
 
 def _ground(

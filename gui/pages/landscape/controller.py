@@ -1,6 +1,5 @@
 """Measures the terrain: a sketch at once, and the full picture on the worker when the hand rests."""
 
-import time
 from dataclasses import replace
 from itertools import zip_longest
 
@@ -16,10 +15,9 @@ from losslab.core.scene.scene import Scene
 from losslab.core.scene.views.landscape import MOST_EXAMPLES
 from losslab.gui.kit.heat import Relief
 from losslab.gui.pages.landscape.terrain import Terrain
+from losslab.gui.state.latest import CancelCheck, Job, Latest
 from losslab.gui.state.session import Session
-from losslab.gui.state.worker import Task
 
-LANE = "landscape"
 COARSE, FINE, ALONG = 25, 121, 241  # points along the side of a map, and along a curve
 SKETCH_SCORES = 3_000  # examples times classes that a sketch can average within a frame
 CURVE_SCORES = 120  # and that curves can be redone for on every move of the marker
@@ -27,6 +25,7 @@ FINE_UNITS = 20_000  # examples times hidden units beyond which a map has half t
 REST_SECONDS = 0.08  # refining between the moves of a drag would only slow it
 
 Curves = tuple[Floats, list[Floats]]
+Refinement = tuple[Survey, list[LossMap] | None, Curves, Scores, float]  # and the scores and b it began from
 
 
 def _sketched(scene: Scene) -> int:
@@ -58,7 +57,9 @@ class SliceController(QObject):
         self._pool: tuple[Scores, Scores] | None = None  # the scores in hand, and the many that go on from them
         self._measured: tuple[Survey, Place] | None = None
         self._exact_at: float | None = None  # the b along which the curves are exact
-        self._refining: object = None
+        self._refinement = Latest[Refinement](
+            "landscape", session.store, session.worker, self._take, delay=REST_SECONDS
+        )
         self._probed: tuple[object, list[float]] = (None, [])
 
     def refresh(self) -> None:
@@ -77,13 +78,11 @@ class SliceController(QObject):
         moving = store.running and not self._session.runner.resting
         if moving or (self.fine and self._exact_at == terrain.place[1]):
             self.rest()
-        elif self._refining != (asked, terrain.place[1]):
-            self._refining = asked, terrain.place[1]
-            self._refine()
+        else:
+            self._refinement.follow((asked, terrain.place[1]), self._job(), wait=False)
 
     def rest(self) -> None:
-        self._refining = None
-        self._session.worker.cancel(LANE)
+        self._refinement.forget()
 
     def at_probe(self) -> list[float]:
         """Return the three losses under the mouse."""
@@ -114,29 +113,29 @@ class SliceController(QObject):
         else:
             self.curves, self._exact_at = survey.of_fewer(10 * _sketched(scene)).curves(place[1], COARSE), None
 
-    def _refine(self) -> None:
+    def _job(self) -> Job[Refinement]:
         scene, in_hand, b = self._session.store.scene, self._terrain.scores, self._terrain.place[1]
         shown, wanted, fine = self.survey, self.wanted, self.fine
         plane = self._terrain.cut.plane
         points = FINE // 2 + 1 if wanted * scene.model.units > FINE_UNITS else FINE
 
-        def job(task: Task) -> None:
-            task.wait_until(time.monotonic() + REST_SECONDS)
+        def job(check_cancelled: CancelCheck) -> Refinement:
             survey = replace(shown, count=wanted)
             if len(survey.scores) < wanted:  # score all that the slider can reach, so that it never waits again
                 count = wanted if not scene.model.is_linear else min(available(scene), MOST_EXAMPLES)
-                survey = replace(survey, scores=scores_of(scene, plane, count, task.check_cancelled))
-            maps = None if fine else survey.maps(points, task.check_cancelled)
-            task.publish((survey, maps, survey.curves(b, ALONG, task.check_cancelled)))
+                survey = replace(survey, scores=scores_of(scene, plane, count, check_cancelled))
+            maps = None if fine else survey.maps(points, check_cancelled)
+            return survey, maps, survey.curves(b, ALONG, check_cancelled), in_hand, b
 
-        def take(result: tuple[Survey, list[LossMap] | None, Curves]) -> None:
-            survey, maps, self.curves = result
-            if maps:
-                self._pool = in_hand, survey.scores
-                self._show(survey, maps, fine=True)
-            self._exact_at = b
-            with np.errstate(all="ignore"):
-                self._follow_marker()
-            self.refined.emit()
+        return job
 
-        self._session.worker.submit(LANE, job, take)
+    def _take(self) -> None:
+        assert self._refinement.result
+        survey, maps, self.curves, in_hand, b = self._refinement.result
+        if maps:
+            self._pool = in_hand, survey.scores
+            self._show(survey, maps, fine=True)
+        self._exact_at = b
+        with np.errstate(all="ignore"):
+            self._follow_marker()
+        self.refined.emit()

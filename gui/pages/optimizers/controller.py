@@ -1,5 +1,8 @@
 """Keeps the race up to date with the scene: within the frame if it is small, and otherwise on the worker."""
 
+from collections.abc import Iterator
+from functools import partial
+
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QColor
 
@@ -14,12 +17,12 @@ from losslab.core.training.descent import training_size
 from losslab.core.training.search import SEARCHES
 from losslab.gui.kit.theme import Colors, faded
 from losslab.gui.kit.words import worded
+from losslab.gui.state.latest import CancelCheck, Job, Latest
 from losslab.gui.state.session import Session
-from losslab.gui.state.worker import Task
 
-LANE = "race"
 UNASKED_WORK = 3e9  # a longer race waits for its button
 _PALETTE = dict(zip(RACERS, (9, 5, 1, 2, 0, 3, 4), strict=True))
+Progress = tuple[Race, Plane, Shadow]
 
 
 def color_of(key: str, colors: Colors) -> QColor:
@@ -31,19 +34,29 @@ def _ground(scene: Scene) -> object:
     return scene.raw_examples, scene.model_kind, scene.objective, scene.seed
 
 
+def _timed_race(scene: Scene, shown: Plane | None, check_cancelled: CancelCheck) -> Iterator[Progress]:
+    """Run each racer by itself, which also times it. A quick race keeps the plane that is on show."""
+    kept = shown if is_quick(scene) else None
+    for race in run_race(scene, check_cancelled):
+        plane = kept or plane_for(scene, race)
+        yield race, plane, shadow_of(race, plane)
+
+
 class RaceController(QObject):
     advanced = Signal()
     pointed = Signal()
 
     def __init__(self, session: Session, parent: QObject) -> None:
         super().__init__(parent)
-        self._store, self._worker, self._session = session.store, session.worker, session
+        self._store = session.store
         self.race: Race = {}
         self.plane: Plane | None = None
         self.shadow: Shadow | None = None
         self.lit: str | None = None  # the racer under the mouse
         self._raced: Scene | None = None
-        self._started = False  # whether the worker has been given this race
+        self._run = Latest[Progress](
+            "race", session.store, session.worker, self._take, on_end=session.reporting(self.advanced.emit)
+        )
 
     def point(self, key: str | None) -> None:
         if key != self.lit:
@@ -68,7 +81,7 @@ class RaceController(QObject):
 
     @property
     def busy(self) -> bool:
-        return self._worker.busy(LANE)
+        return self._run.busy
 
     @property
     def needs_asking(self) -> bool:
@@ -86,15 +99,13 @@ class RaceController(QObject):
         same_ground = old is not None and _ground(old) == _ground(scene)
         same_start = old and same_ground and old.model == scene.model and old.views.race.steps == scene.views.race.steps
         if not (old and same_start and old.optimizer == scene.optimizer):
-            self._worker.cancel(LANE)
-            self._raced, self._started = scene, False
+            self._raced = scene
             known = {key: self.race[key] for key in SEARCHES if key in self.race} if same_start else None
             self.race = quick_race(scene, known) if is_quick(scene) else {}
             if not (same_ground and self.plane and (same_start or store.dragging)):
                 self.plane = plane_for(scene, self.race) if self.race else None
             self.shadow = shadow_of(self.race, self.plane) if self.race and self.plane else None
-        if not (self._started or self.needs_asking or store.dragging or store.running):
-            self.start()
+        self._run.follow(self._raced, self._job(), wait=self.needs_asking or store.dragging or store.running)
 
     def refit(self) -> None:
         if self.race:
@@ -103,24 +114,19 @@ class RaceController(QObject):
             self.advanced.emit()
 
     def start(self) -> None:
-        """Run each racer by itself, which also times it."""
-        scene, kept = self._store.scene, self.plane if is_quick(self._store.scene) else None
-
-        def job(task: Task) -> None:
-            for race in run_race(scene, task.check_cancelled):
-                plane = kept or plane_for(scene, race)
-                task.publish((race, plane, shadow_of(race, plane)))
-
-        self._started = True
-        self._worker.submit(LANE, job, self._take, self._session.reporting(self.advanced.emit))
+        self._run.start(self._job())
 
     def toggle(self) -> None:
         if self.busy:
-            self._worker.cancel(LANE)
+            self._run.stop()
         else:
             self.start()
         self.advanced.emit()
 
-    def _take(self, result: tuple[Race, Plane, Shadow]) -> None:
-        self.race, self.plane, self.shadow = result
+    def _job(self) -> Job[Progress]:
+        return partial(_timed_race, self._store.scene, self.plane)
+
+    def _take(self) -> None:
+        assert self._run.result
+        self.race, self.plane, self.shadow = self._run.result
         self.advanced.emit()

@@ -21,7 +21,7 @@ from losslab.gui.kit.spoken import listed
 from losslab.gui.kit.theme import blend
 from losslab.gui.pages.regularization.shared import PenaltyPanel, sentences
 from losslab.gui.panels.export import SCREEN_ONLY
-from losslab.gui.state.latest import Refined
+from losslab.gui.state.latest import Latest
 from losslab.gui.state.session import Session
 
 FEW_CURVES = 12  # more than this are hairlines
@@ -48,7 +48,7 @@ class Tracer(QObject):
     def __init__(self, session: Session, parent: QObject) -> None:
         super().__init__(parent)
         self._store = session.store
-        self._job = Refined[Path]("path", session.store, session.worker, self._take, gives_way=True)
+        self._job = Latest[Path]("path", session.store, session.worker, self._take, pause_in_drags=True)
         self._problem: object = None
         self._strength = 0.0
         self.path: Path | None = None
@@ -60,8 +60,8 @@ class Tracer(QObject):
             self._problem, self.path = problem, None
         if not (self._store.dragging or (self.path and strength_of(objective) in self.path.strengths)):
             self._strength = strength_of(objective)
-        patient = self._store.dragging or not scene.model.is_linear
-        self._job.pursue((problem, self._strength), partial(trace, scene, objective, self.path), patient)
+        wait = self._store.dragging or (self._store.running and not scene.model.is_linear)
+        self._job.follow((problem, self._strength), partial(trace, scene, objective, self.path), wait=wait)
 
     def rest(self) -> None:
         self._job.rest()

@@ -7,7 +7,7 @@ from losslab.core.analysis.steepest import NoDescent, steepest_descent
 from losslab.core.analysis.underflow import total_text
 from losslab.core.analysis.workbench.bowl import Bowl
 from losslab.core.analysis.workbench.lossmap import LossMap, loss_map
-from losslab.core.analysis.workbench.profile import Span, other_loss
+from losslab.core.analysis.workbench.profile import other_loss
 from losslab.core.base.arrays import Floats
 from losslab.core.base.files import Row
 from losslab.core.scene import edits
@@ -18,10 +18,10 @@ from losslab.gui.kit.plot import Plot
 from losslab.gui.kit.ranges import snapped
 from losslab.gui.pages.workbench.weight_axis import WeightAxis, WeightRange
 from losslab.gui.panels.summaries import relief
+from losslab.gui.state.latest import Latest
 from losslab.gui.state.store import Store
-from losslab.gui.state.worker import Task, Worker
+from losslab.gui.state.worker import Worker
 
-LANE = "contour"
 FINE = 121  # points along each side
 FRAME_SCORES = 40_000  # how many scores a map may look at within a frame
 
@@ -31,11 +31,11 @@ class ContourMap(QObject):
 
     def __init__(self, store: Store, axis: WeightAxis, worker: Worker, parent: QObject) -> None:
         super().__init__(parent)
-        self._store, self._axis, self._worker = store, axis, worker
+        self._store, self._axis = store, axis
         self._up = WeightRange()
         self.reliefs: list[Relief] = []  # the chosen loss, then the one laid over it
-        self._mapped: tuple[Scene, tuple[Span, Span]] | None = None
-        self._refined = False
+        self._mapped = store.scene  # stands for every scene that has the same map
+        self._maps = Latest[list[LossMap]]("contour", store, worker, self._show)
         self.descent: Floats | NoDescent = NoDescent.LEVEL
         self.plot = Plot(self._draw, self.tr("The average loss over two weights"))
         self.plot.navigation.describe = self._describe
@@ -55,26 +55,23 @@ class ContourMap(QObject):
             self._up.follow(store, Bowl(scene, view.second_weight, scene.objective.L)),
         )
         losses = [scene.objective.L] + [other_loss(scene)] * view.overlay
-        if not (self._mapped and self._mapped[1] == spans and _same_map(self._mapped[0], scene)):
-            self._worker.cancel(LANE)
-            self._mapped, self._refined = (scene, spans), False
-            points = int(np.clip(FRAME_SCORES / scene.result.scores.size / len(losses), 7, 49))
-            self._show([loss_map(scene, loss, spans, points) for loss in losses])
-        if not (self._refined or store.dragging or store.running):
-            self._refined = True
-
-            def refine(task: Task) -> None:
-                task.publish([loss_map(scene, loss, spans, FINE, task.check_cancelled) for loss in losses])
-
-            self._worker.submit(LANE, refine, self._show)
+        if not _same_map(self._mapped, scene):
+            self._mapped = scene
+        points = int(np.clip(FRAME_SCORES / scene.result.scores.size / len(losses), 7, 49))
+        if self._maps.follow(
+            (self._mapped, spans),
+            lambda check_cancelled: [loss_map(scene, loss, spans, FINE, check_cancelled) for loss in losses],
+            coarse=lambda: [loss_map(scene, loss, spans, points) for loss in losses],
+        ):
+            self._show()
         self.plot.x_title, self.plot.y_title = (
             self._axis.title(view.weight),
             self._axis.title(view.second_weight),
         )
         self.plot.redraw(*spans)
 
-    def _show(self, maps: list[LossMap]) -> None:
-        self.reliefs = [Relief(each) for each in maps]
+    def _show(self) -> None:
+        self.reliefs = [Relief(each) for each in self._maps.result or []]
         self.plot.redraw()
 
     def _drag(self, x: float, y: float) -> None:
