@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtCore import QPointF
 from PySide6.QtWidgets import QMenu
 
-from losslab.core.analysis.gradients.audit import audit, beside_kink, name_of, place_of, weight_of
+from losslab.core.analysis.gradients.audit import Audit, audit, beside_kink, name_of, place_of, weight_of
 from losslab.core.analysis.gradients.bugs import plant, plant_secret
 from losslab.core.analysis.gradients.checker import Check, Entry, Grade, Place
 from losslab.core.analysis.remarks import why_no_penalty
@@ -26,17 +26,12 @@ from losslab.gui.kit.theme import theme_of
 from losslab.gui.kit.words import worded
 from losslab.gui.panels.export import SCREEN_ONLY
 from losslab.gui.panels.panel import Panel
-from losslab.gui.state.latest import Latest, same_loss
+from losslab.gui.state.latest import Latest, loss_inputs
 from losslab.gui.state.store import Store
 from losslab.gui.state.worker import Worker
 
 QUICK_WEIGHTS, QUICK_SCORES = 16, 100  # up to these sizes, the check fits in a frame
 DATA, PENALTY = range(2)
-
-
-def _alike(one: Scene, other: Scene) -> bool:
-    settings = [(scene.views.gradients.bug, scene.view.weight, scene.seed) for scene in (one, other)]
-    return same_loss(one, other) and settings[0] == settings[1]
 
 
 class CheckPanel(Panel):
@@ -64,7 +59,7 @@ class CheckPanel(Panel):
         self._draws = 0
         self._drawn: object = None
         self._guess: tuple[Scene, str] | None = None
-        self.audit = Latest("gradient-check", store, worker, audit, _alike, self._show)
+        self.audit = Latest[Audit]("gradient-check", store, worker, self._show)
 
     def _select(self, place: Place) -> None:
         if weight := weight_of(self.scene, place):
@@ -97,7 +92,8 @@ class CheckPanel(Panel):
     def refresh(self) -> None:
         scene = self.scene
         small = scene.model.size <= QUICK_WEIGHTS and scene.result.scores.size <= QUICK_SCORES
-        self.audit.follow(quick=small and scene.model.is_linear)
+        subject = loss_inputs(scene), scene.views.gradients.bug, scene.view.weight, scene.seed
+        self.audit.follow(subject, partial(audit, scene), cheap=small and scene.model.is_linear)
         relu = self.tr("Move the selected unit's bias to within h of its ReLU's kink")
         self.kink.setToolTip(
             relu if not scene.model.is_linear else self.tr("Move the selected weight to within h of a kink")

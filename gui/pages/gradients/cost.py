@@ -1,8 +1,10 @@
 """The measured cost of a numerical gradient, beside an analytic one."""
 
+from functools import partial
+
 from PySide6.QtCore import QRectF
 
-from losslab.core.analysis.gradients.cost import measure
+from losslab.core.analysis.gradients.cost import Cost, measure
 from losslab.core.base.files import Row
 from losslab.core.base.numerals import brief, rounded
 from losslab.core.scene.scene import Scene
@@ -28,10 +30,11 @@ class CostPanel(Panel):
         self.bars, self.note = Canvas(self._draw, height=44), Note()
         self.body.addWidget(self.bars)
         self.body.addWidget(self.note)
-        self.cost = Latest("gradient-cost", store, worker, measure, lambda a, b: _work(a) == _work(b), self._show)
+        self.cost = Latest[Cost]("gradient-cost", store, worker, self._show)
 
     def refresh(self) -> None:
-        self.cost.follow(patient=False)
+        if self.cost.follow(_work(self.scene), partial(measure, self.scene), wait=False):
+            self._show()
 
     def _show(self) -> None:
         self.bars.update()

@@ -15,7 +15,7 @@ from losslab.gui.kit.spoken import lines
 from losslab.gui.pages.gradients.shared import nudge_h, slide_h
 from losslab.gui.panels.panel import Panel
 from losslab.gui.panels.summaries import course
-from losslab.gui.state.latest import Latest, same_loss
+from losslab.gui.state.latest import Latest, loss_inputs
 from losslab.gui.state.store import Store
 from losslab.gui.state.worker import Worker
 
@@ -45,17 +45,12 @@ class ErrorsPanel(Panel):
         self.body.addWidget(self.plot, 1)
         self._ceiling = CEILING
         self._drawn: object = None
-        self.curves = Latest(
-            "gradient-errors",
-            store,
-            worker,
-            lambda scene, _: error_curves(scene, scene.view.weight),
-            lambda one, other: same_loss(one, other) and one.view.weight == other.view.weight,
-            self._show,
-        )
+        self.curves = Latest[list[ErrorCurve]]("gradient-errors", store, worker, self._show)
 
     def refresh(self) -> None:
-        self.curves.follow(quick=self.scene.result.scores.size <= QUICK_SCORES)
+        scene, weight = self.scene, self.scene.view.weight
+        cheap = scene.result.scores.size <= QUICK_SCORES
+        self.curves.follow((loss_inputs(scene), weight), lambda _: error_curves(scene, weight), cheap=cheap)
         self._show()
 
     def _show(self) -> None:

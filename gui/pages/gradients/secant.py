@@ -20,7 +20,7 @@ from losslab.gui.kit.theme import faded, theme_of
 from losslab.gui.kit.words import worded
 from losslab.gui.pages.gradients.shared import nudge_h, slide_h, written
 from losslab.gui.panels.panel import Panel
-from losslab.gui.state.latest import same_loss
+from losslab.gui.state.latest import loss_inputs
 from losslab.gui.state.store import Store
 
 RING = 1  # of the two handles; the ball is the first
@@ -65,7 +65,8 @@ class SecantPanel(Panel):
     def refresh(self) -> None:
         scene, store, weight = self.scene, self.store, self.scene.view.weight
         old = self._profile
-        kept = old and old.bowl.weight == weight and same_loss(old.bowl.scene, scene)  # a new h moves no curve
+        # A new h moves no curve.
+        kept = old and old.bowl.weight == weight and loss_inputs(old.bowl.scene) == loss_inputs(scene)
         bowl = old.bowl if old and kept else Bowl(scene, weight, scene.objective.L)
         self._secant = secant(scene, weight)
         if self._secant.drowns(bowl):

@@ -7,7 +7,6 @@ from losslab.core.analysis.optimizers.cloud import Cloud, cloud
 from losslab.core.base.arrays import Floats
 from losslab.core.base.files import Row
 from losslab.core.scene import edits
-from losslab.core.scene.scene import Scene
 from losslab.core.training.descent import training_size
 from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.plot import Plot
@@ -20,12 +19,6 @@ from losslab.gui.state.latest import Latest
 from losslab.gui.state.session import Session
 
 FRAME_WORK = 200_000
-
-
-def _alike(one: Scene, other: Scene) -> bool:
-    """The cloud is of the data loss, so the penalty has no say."""
-    settings = [(scene.examples, scene.objective.L, scene.seed) for scene in (one, other)]
-    return settings[0] == settings[1] and one.model == other.model
 
 
 class Doublings(Scale):
@@ -42,7 +35,7 @@ class CloudPanel(Panel):
     def __init__(self, session: Session) -> None:
         super().__init__(session.store, "")
         self.title.setText(self.tr("Minibatch gradients"))
-        self.latest = Latest("cloud", self.store, session.worker, lambda scene, _: cloud(scene), _alike, self._show)
+        self.latest = Latest[Cloud]("cloud", self.store, session.worker, self._show)
         self._ranges = (SteadyRange(), SteadyRange())
         self.arrows: Floats = np.empty((0, 2))
         self.plot = Plot(self._draw, self.tr("Minibatch gradients round the true gradient"))
@@ -58,7 +51,9 @@ class CloudPanel(Panel):
 
     def refresh(self) -> None:
         scene = self.scene
-        self.latest.follow(quick=training_size(scene) * scene.W.size <= FRAME_WORK, patient=False)
+        subject = scene.model, scene.examples, scene.objective.L, scene.seed  # the penalty has no say in the data loss
+        cheap = training_size(scene) * scene.W.size <= FRAME_WORK
+        self.latest.follow(subject, lambda _: cloud(scene), cheap=cheap, wait=False)
         self.batch.show_value(scene.views.race.cloud_batch)
         self._show()
 

@@ -3,7 +3,7 @@
 import numpy as np
 from PySide6.QtCore import QRectF
 
-from losslab.core.analysis.optimizers.stride import LEAST_POWER, strides
+from losslab.core.analysis.optimizers.stride import LEAST_POWER, Strides, strides
 from losslab.core.base.files import Row
 from losslab.core.base.numerals import brief, fixed, rounded
 from losslab.gui.kit.canvas import Canvas
@@ -16,7 +16,7 @@ from losslab.gui.kit.spoken import lines
 from losslab.gui.kit.theme import theme_of, type_of
 from losslab.gui.kit.words import worded
 from losslab.gui.panels.panel import Panel
-from losslab.gui.state.latest import Latest, same_loss
+from losslab.gui.state.latest import Latest, loss_inputs
 from losslab.gui.state.session import Session
 
 FRAME_SCORES = 400
@@ -29,9 +29,7 @@ class StridesPanel(Panel):
     def __init__(self, session: Session) -> None:
         super().__init__(session.store, "")
         self.title.setText(self.tr("One step at each size"))
-        self.latest = Latest(
-            "strides", self.store, session.worker, lambda scene, _: strides(scene), same_loss, self._show
-        )
+        self.latest = Latest[Strides]("strides", self.store, session.worker, self._show)
         self._height = SteadyRange()
         self.table = Canvas(self._draw_table)
         self.plot = Plot(self._draw_curve, self.tr("The loss after one step"))
@@ -46,7 +44,8 @@ class StridesPanel(Panel):
         scene = self.scene
         self.table.setMaximumWidth(theme_of(self).px(WIDEST_TABLE))
         small = scene.result.scores.size <= FRAME_SCORES and scene.model.size < 1000 and not scene.data
-        self.latest.follow(quick=small, patient=False)
+        if self.latest.follow(loss_inputs(scene), lambda _: strides(scene), cheap=small, wait=False):
+            self._show()
 
     def _show(self) -> None:
         if result := self.latest.result:

@@ -31,7 +31,7 @@ from losslab.gui.kit.theme import faded
 from losslab.gui.pages.regularization.shared import PenaltyPanel, sentences
 from losslab.gui.panels import summaries
 from losslab.gui.panels.export import SCREEN_ONLY
-from losslab.gui.state.latest import CancelCheck, Refined
+from losslab.gui.state.latest import CancelCheck, Latest
 from losslab.gui.state.store import Store
 from losslab.gui.state.worker import Worker
 
@@ -78,8 +78,8 @@ class GeometryPanel(PenaltyPanel):
         self.pairs = MenuButton(self.tr("Weights"), self._fill_pairs, "small")
         self.pairs.setProperty(SCREEN_ONLY, True)
         self.tools.addWidget(self.pairs)
-        self._track = Refined[Track]("optima", store, worker, self._show)
-        self._fine = Refined[LossMap]("penalty-map", store, worker, self._show)
+        self._track = Latest[Track]("optima", store, worker, self._show)
+        self._fine = Latest[LossMap]("penalty-map", store, worker, self._show)
         self._window = Window(0, 0, 2)
         self._aspect, self._background = 1.5, Layer()
         self._relief: Relief | None = None
@@ -124,7 +124,7 @@ class GeometryPanel(PenaltyPanel):
             self._typed: float | None = None
         if strength not in self._stops:
             self._typed = strength
-        self._track.pursue((self._plane, self._typed), partial(tracks, self._plane, strength), patient=True)
+        self._track.follow((self._plane, self._typed), partial(tracks, self._plane, strength))
         self.plot.x_title, self.plot.y_title = map(scene.name, self._plane.pair)
         self._show()
 
@@ -140,7 +140,7 @@ class GeometryPanel(PenaltyPanel):
     def _map(self) -> None:
         """Draw a coarse map at once, and the fine one when it comes."""
         plane, window = self._plane, self._window
-        self._fine.pursue((plane, window), partial(fine_maps, plane, window), patient=True)
+        self._fine.follow((plane, window), partial(fine_maps, plane, window))
         if (source := self._fine.result or (plane, window)) != self._mapped:
             self._mapped = source
             self._relief = Relief(self._fine.result or plane.map(window.spans(WIDEST), COARSE))
