@@ -94,7 +94,7 @@ class KeyboardNavigation:
 
 
 def and_more(count: int) -> str:
-    return QCoreApplication.translate("Guide", "and {count} more").format(count=f"{count:,}") * (count > 0)
+    return QCoreApplication.translate("KeyboardNavigation", "and {count} more").format(count=f"{count:,}") * (count > 0)
 
 
 def draw_ring(painter: Painter, box: QRectF) -> None:

@@ -17,7 +17,7 @@ from losslab.gui.state.store import Notice, Store
 from losslab.gui.state.worker import Task, Worker
 
 LANE = "descent"
-PATIENCE = 0.1  # seconds of training on a data set, after which a step is shown anyway
+SHOW_EVERY = 0.1  # seconds of training on a data set, after which a step is shown anyway
 
 
 def _interval(scene: Scene, shown: int) -> float:
@@ -31,10 +31,10 @@ class Runner(QObject):
         self._store, self._worker = store, worker
         self._basis: Scene | None = None  # the scene that the job on the worker is continuing from
         self._began: Scene = store.scene  # where the latest stretch of running began
-        self._owed = 0  # single steps asked for and not yet shown
+        self._pending = 0  # single steps asked for and not yet shown
         self._shown = 0
         self._due = 0.0
-        self._stretch = object()
+        self._undo_key = object()
         store.changed.connect(self._follow_edit)
         store.jumped.connect(self.stop)
 
@@ -47,19 +47,19 @@ class Runner(QObject):
         if self._store.running:
             self.stop()
         else:
-            self._shown, self._due, self._owed = 0, 0.0, 0
+            self._shown, self._due, self._pending = 0, 0.0, 0
             self._restart(paced=True)
             self._store.set_running(True)
 
     def stop(self) -> None:
         self._worker.cancel(LANE)
-        self._basis, self._owed = None, 0
+        self._basis, self._pending = None, 0
         self._store.set_running(False)
 
     def step(self) -> None:
         if self._store.running:
             self.stop()
-        self._owed += 1
+        self._pending += 1
         self._restart(paced=False)
 
     def back(self) -> None:
@@ -76,14 +76,14 @@ class Runner(QObject):
 
     def _restart(self, paced: bool) -> None:
         scene = self._basis = self._began = self._store.scene
-        store, shown, due, self._stretch = self._store, self._shown, self._due, object()
+        store, shown, due, self._undo_key = self._store, self._shown, self._due, object()
 
         def one_step(task: Task) -> None:
             task.publish(next(descent.descend(scene)))
 
         def run(task: Task) -> None:
             last, when = scene.step, due
-            steps = fit.watch(scene, lambda: 0 if store.dragging else PATIENCE) if scene.data else fit.planned(scene)
+            steps = fit.watch(scene, lambda: 0 if store.dragging else SHOW_EVERY) if scene.data else fit.planned(scene)
             for count, step in enumerate(steps, shown):
                 if not scene.optimizer.iterations and descent.at_rest(scene, last, step):
                     return
@@ -100,14 +100,14 @@ class Runner(QObject):
         self._due, self._shown = time.monotonic() + _interval(self._store.scene, self._shown), self._shown + 1
         self._store.proposing = True
         try:
-            self._store.edit(label, partial(self._advanced, step), self._stretch, patient=True)
+            self._store.edit(label, partial(self._advanced, step), self._undo_key, patient=True)
         except Refusal as refusal:
             self.stop()
             self._store.warn(refusal)
             return
         finally:
             self._store.proposing = False
-        self._basis, self._owed = self._store.scene, max(0, self._owed - 1)
+        self._basis, self._pending = self._store.scene, max(0, self._pending - 1)
         if self._store.held and self._store.running and not _same_weights(self._basis, step):
             self._restart(paced=True)
 
@@ -119,7 +119,7 @@ class Runner(QObject):
     def _ended(self, error: Exception | None) -> None:
         if error is None and self._store.running and not self._store.scene.optimizer.iterations:
             self._store.changed.emit()  # at rest
-        elif error is None and self._owed:
+        elif error is None and self._pending:
             self._restart(paced=False)
         else:
             self.stop()

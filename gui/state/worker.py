@@ -22,11 +22,11 @@ class Cancelled(Exception):
 class Task:
     """A job's line to the window."""
 
-    def __init__(self, lane: str, generation: int, ring: Callable[["Task"], None]) -> None:
+    def __init__(self, lane: str, generation: int, notify: Callable[["Task"], None]) -> None:
         self.lane, self.generation = lane, generation
         self.cancelled = threading.Event()
         self.mailbox: deque[Any] = deque(maxlen=1)
-        self._ring = ring
+        self._notify = notify
 
     def check_cancelled(self) -> None:
         """A cancelled job ends here."""
@@ -42,7 +42,7 @@ class Task:
         """Hand over a result. If the window has not taken the last one yet, this replaces it."""
         self.check_cancelled()
         self.mailbox.append(result)
-        self._ring(self)
+        self._notify(self)
 
 
 class Worker(QObject):
