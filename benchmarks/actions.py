@@ -9,7 +9,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QWidget
 from results import STALL_MS, Results
 from scenes import sizes
-from timing import check_cancelled, discard, longest_stall, open_window, settle
+from timing import discard, longest_stall, open_window, settle, wait
 
 from losslab.core.scene import edits, layers
 from losslab.core.teaching.lessons.course import course
@@ -42,7 +42,7 @@ def on_scene(results: Results, size: str, scene, folder: Path) -> None:
     time_it(f"{size}: switching pages", *(partial(window.show_page, page) for page in PAGES), patience=0.3)
     window.show_page("images" if scene.data else "workbench")
     edit = partial(store.edit, "", partial(edits.scale_weights, factor=1.5))
-    time_it(f"{size}: an edit and its draft", lambda: (edit(), check_cancelled(900)))
+    time_it(f"{size}: an edit and its draft", lambda: (edit(), wait(900)))
     time_it(f"{size}: undo and redo", store.undo, store.redo)
     for name, suffix in (
         ("Save As", ".losslab"),
@@ -60,12 +60,12 @@ def on_scene(results: Results, size: str, scene, folder: Path) -> None:
     time_it(
         f"{size}: opening the saved scene", partial(window.session.opener.open, folder / "out.losslab"), patience=30
     )
-    time_it(f"{size}: a run", lambda: (runner.toggle(), check_cancelled(2500), runner.stop()))
+    time_it(f"{size}: a run", lambda: (runner.toggle(), wait(2500), runner.stop()))
     if scene.data:
         store.edit("", partial(layers.with_hidden, units=100))
         time_it(
             f"{size}: training a network, and its draft",
-            lambda: (runner.toggle(), check_cancelled(3000), runner.stop(), check_cancelled(2000)),
+            lambda: (runner.toggle(), wait(3000), runner.stop(), wait(2000)),
         )
     discard(window)
 
@@ -90,9 +90,9 @@ def on_the_window(results: Results) -> None:
     for page in ("workbench", "optimizers"):
         window.show_page(page)
         settle(window)
-        check_cancelled(3000)
+        wait(3000)
         start = time.process_time()
-        check_cancelled(5000)
+        wait(5000)
         results.at_most(
             f"Processor time of an idle window, {page}, in 5 s", 1000 * (time.process_time() - start), 5, "ms"
         )

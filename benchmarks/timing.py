@@ -17,7 +17,7 @@ LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 WARM_UP = 5  # frames
 
 
-def check_cancelled(milliseconds: float) -> None:
+def wait(milliseconds: float) -> None:
     """Unlike QTest.qWait, this lets the worker have the interpreter."""
     loop = QEventLoop()
     timer = QTimer(singleShot=True, timerType=Qt.TimerType.PreciseTimer)
@@ -32,7 +32,7 @@ def open_window(scene=None, size: tuple[int, int] = (1920, 1080)) -> Window:
     window = Window(scene, size)
     window.show()
     QTest.qWaitForWindowExposed(window)
-    check_cancelled(400)
+    wait(400)
     assert (window.width(), window.height()) == size, "the screen is too small"
     return window
 
@@ -40,7 +40,7 @@ def open_window(scene=None, size: tuple[int, int] = (1920, 1080)) -> Window:
 def discard(window: Window) -> None:
     window.store.document.scratch = True  # or closing would ask about the edits
     window.close()
-    check_cancelled(20)
+    wait(20)
 
 
 def flush() -> None:
@@ -51,9 +51,9 @@ def flush() -> None:
 
 def settle(window: Window, seconds: float = 60) -> None:
     deadline = time.monotonic() + seconds
-    check_cancelled(30)
+    wait(30)
     while window.session.worker.busy() and time.monotonic() < deadline:
-        check_cancelled(10)
+        wait(10)
 
 
 def frame_times(frame: Callable[[int], None], frames: int) -> list[float]:
@@ -63,7 +63,7 @@ def frame_times(frame: Callable[[int], None], frames: int) -> list[float]:
         start = time.perf_counter()
         frame(count)
         times.append(1000 * (time.perf_counter() - start))
-        check_cancelled(max(1, FRAME_MS - times[-1]))
+        wait(max(1, FRAME_MS - times[-1]))
     return times[WARM_UP:]
 
 
@@ -78,7 +78,7 @@ def longest_stall(work: Callable[[], object]) -> float:
     heart.timeout.connect(lambda: beats.append(time.perf_counter()))
     heart.start()
     work()
-    check_cancelled(10)
+    wait(10)
     heart.stop()
     return 1000 * float(np.diff(beats).max())
 
@@ -104,7 +104,7 @@ def drag(window: Window, widget, point: QPointF, reach: int = 60, frames: int = 
         QTest.mousePress(handle, LEFT, PLAIN, start)
         times.extend(frame_times(frame, frames))
         QTest.mouseRelease(handle, LEFT, PLAIN, start)
-        check_cancelled(60)
+        wait(60)
 
     stall = longest_stall(whole)
     return Drag(percentile(times), stall, len(states) > 1)
