@@ -73,6 +73,11 @@ def on_scene(results: Results, size: str, scene, folder: Path) -> None:
 def on_the_window(results: Results) -> None:
     window = open_window()
     stage, time_it = window.stage, partial(stall, results, window)
+    for page in PAGES:
+        time_it(f"first showing {page}", partial(window.show_page, page))
+        for key in list(window.page.topics)[1:]:
+            time_it(f"first showing {page}/{key}", partial(window.show_topic, key))
+    window.show_page("workbench", window.pages["workbench"].first_topic)
     time_it("opening the lessons", partial(window.show_lessons, True))
     tutor = window.dock.tutor
     time_it("the first step of a lesson", partial(tutor.start, course()[0]))

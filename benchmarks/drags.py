@@ -1,4 +1,4 @@
-"""Every drag on every page. The things to drag are found in the window, so a new one is timed without being listed."""
+"""Every drag on every topic. The things to drag are found in the window, so a new one is timed without being listed."""
 
 import re
 from collections.abc import Iterator
@@ -8,9 +8,10 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtWidgets import QWidget
 from results import FRAME_MS, STALL_MS, Results
 from scenes import EXTRAS, sizes
-from timing import discard, drag, open_window, settle
+from timing import Drag, discard, drag, open_window, settle
 
 from losslab.core.scene import edits
+from losslab.gui.kit.canvas import Canvas
 from losslab.gui.kit.grid import Grid
 from losslab.gui.kit.orbit_view import OrbitView
 from losslab.gui.kit.plot import Plot
@@ -38,6 +39,10 @@ def grips(panel) -> Iterator[Grip]:
                 yield "a cell", part, part.frame.box(*cell).center()
         elif isinstance(part, Plot) and part.chart:
             yield from plot_grips(panel, part)
+        if isinstance(part, Canvas) and part.painter:
+            yield from (
+                (f"mark {index + 1}", part, box.center()) for index, (box, _) in enumerate(part.painter.handles[:1])
+            )
 
 
 def plot_grips(panel, plot: Plot) -> Iterator[Grip]:
@@ -53,31 +58,54 @@ def plot_grips(panel, plot: Plot) -> Iterator[Grip]:
 
 
 def measure(results: Results, cifar: str, only: str = "") -> None:
+    """Topics' own examples, and then the larger scenes on every topic that can show them."""
     window = open_window()
-    baseline = matplotlib_ms()
-    print(f"matplotlib redraws four plots in {baseline:.1f} ms")
+    baseline = measure_examples(results, window, "examples", only)
     cases = {name: (make, tuple(PAGES)) for name, make in sizes(cifar).items()} | EXTRAS
-    cases["presenting"] = cases["small"]
+    cases["presenting"] = cases.pop("small")
     for size, (make, pages) in cases.items():
-        scene = make()
+        places = [(page, topic) for page, topic in topics_of(window, f"{size}, ", only) if page in pages]
+        scene = make() if places else None
         window.stage.presenting = size == "presenting"
         window.stage.changed.emit()
-        for page in (each for each in pages if re.search(only, f"{size}, {each}")):
+        for page, topic in (place for place in places if not place[1].objection(scene)):
             most = min(FRAME_MS, baseline / (4 if page == "workbench" and size != "CIFAR-10" else 2))
-            for name, timed in drags_on(window, scene, page):
-                results.at_most(f"Drag, {size}, {page}: {name}", timed.frame_ms, most, "ms")
-                if timed.stall_ms > STALL_MS:
-                    results.at_most(f"Stall in that drag, {size}, {page}: {name}", timed.stall_ms, STALL_MS, "ms")
+            for name, timed in drags_on(window, scene, page, topic):
+                record(results, f"{size}, {page}/{topic.key}: {name}", timed, most)
     discard(window)
 
 
-def drags_on(window, scene, page: str):
-    """Each drag starts from the same scene. The page's first is also timed during a run."""
+def topics_of(window, prefix: str, only: str):
+    every = ((page, topic) for page in PAGES for topic in window.page_for(page).topics.values())
+    return [(page, topic) for page, topic in every if re.search(only, f"{prefix}{page}/{topic.key}")]
+
+
+def measure_examples(results: Results, window, label: str, only: str) -> float:
+    """The Workbench should paint ten times as fast as matplotlib, and any other topic five times."""
+    baseline = matplotlib_ms((window.width(), window.height()))
+    print(f"matplotlib redraws four plots in {baseline:.1f} ms")
+    for page, topic in topics_of(window, f"{label}, ", only):
+        for name, timed in drags_on(window, topic.example(), page, topic):
+            record(
+                results, f"{label}, {page}/{topic.key}: {name}", timed, baseline / (10 if page == "workbench" else 5)
+            )
+    return baseline
+
+
+def record(results: Results, name: str, timed: Drag, most: float) -> None:
+    results.at_most(f"Drag, {name}", timed.frame_ms, most, "ms")
+    if timed.stall_ms > STALL_MS:
+        results.at_most(f"Stall in that drag, {name}", timed.stall_ms, STALL_MS, "ms")
+
+
+def drags_on(window, scene, page: str, topic):
+    """Each drag starts from the same scene. The topic's first is also timed during a run."""
 
     def start_afresh(running: bool, patience: float) -> None:
         endless = edits.set_optimizer(scene, iterations=10**6, decay=False)
+        window.session.scenes.make_way()
         window.store.resume(borrowed(endless if running else scene))
-        window.show_page(page)
+        window.show_page(page, topic)
         if page == "optimizers" and window.page.controller.needs_asking and not running:
             window.page.controller.start()
             settle(window)

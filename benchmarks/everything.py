@@ -1,4 +1,4 @@
-"""Time the whole product against its targets, and rank the gaps. Needs Linux, and a display of at least 1920x1080."""
+"""Time the whole product against its targets, and rank the gaps. Needs Linux, and a display of at least 2880x1800."""
 
 import argparse
 import os
@@ -12,7 +12,7 @@ from pathlib import Path
 
 from results import Gap, Results
 
-PARTS = ("drags", "actions", "commands", "training", "searching", "startup", "frozen")
+PARTS = ("drags", "doubled", "actions", "commands", "training", "searching", "startup", "frozen")
 
 
 def measured(part: str, *arguments: str) -> list[Gap]:
@@ -25,12 +25,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cifar", type=Path, help="the path of CIFAR-10")
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)}; by default all")
-    parser.add_argument("--only", help='a pattern for the scenes and pages of drags or actions, such as "small, work"')
+    parser.add_argument(
+        "--only", help='a pattern for the scenes and pages of drags or actions, such as "examples, work"'
+    )
     options = parser.parse_args()
     print(f"{platform.platform()}, {os.cpu_count()} cores, Python {platform.python_version()}", flush=True)
     gaps: list[Gap] = []
     for part in options.parts or PARTS:
-        only = [options.only] if options.only and part in ("drags", "actions") else []
+        only = [options.only] if options.only and part in ("drags", "doubled", "actions") else []
         with tempfile.TemporaryDirectory() as home:
             os.environ["LOSSLAB_HOME"] = home
             with ProcessPoolExecutor(1, get_context("spawn")) as fresh:  # no part inherits another's threads or caches

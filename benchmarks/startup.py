@@ -45,4 +45,4 @@ def seconds(program: str) -> float:
 def measure(results: Results, cifar: str) -> None:
     pairs = [(seconds(OURS), seconds(BARE)) for _ in range(12)][1:]  # the first fills the caches
     ours, bare = (statistics.median(times) for times in zip(*pairs, strict=True))
-    results.faster("Launch to first frame (at most 1.5 times as long)", ours, bare, 1 / 1.5, "s")
+    results.faster("Launch to first frame (at most 1.3 times as long)", ours, bare, 1 / 1.3, "s")

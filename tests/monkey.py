@@ -42,7 +42,8 @@ class Monkey:
     def __init__(self, user, seed):
         self.user, self.window, self.rng = user, user.window, random.Random(seed)
         self._deeds = {
-            self.switch_page: 7,
+            self.switch_page: 5,
+            self.switch_topic: 5,
             self.load: 3,
             self.take_a_lesson: 0.6,
             self.press_a_button: 24,
@@ -80,6 +81,9 @@ class Monkey:
 
     def switch_page(self):
         self.user.keys(f"Ctrl+{self.rng.randint(1, 7)}")
+
+    def switch_topic(self):
+        self.window.show_topic(self.rng.choice(list(self.window.page.topics)))
 
     def load(self):
         opener, roll = self.window.session.opener, self.rng.random()

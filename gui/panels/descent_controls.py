@@ -14,6 +14,8 @@ from losslab.gui.state.store import Store
 
 
 class DescentControls(Controls):
+    """A topic can fold away its "step-size"."""
+
     key = "descent"
 
     def __init__(self, store: Store, runner: Runner) -> None:
@@ -39,6 +41,7 @@ class DescentControls(Controls):
     def refresh(self) -> None:
         scene = self.scene
         self.step_size.show_value(scene.optimizer.step_size)
+        self.step_size.setHidden("step-size" in self.folded)
         self.run.setText(self.tr("Pause") if self.store.running else self.tr("▶ Run"))
         self.back.setEnabled(bool(scene.run.trail))
         self.reset.setEnabled(bool(scene.run.trail))

@@ -2,14 +2,14 @@
 
 from functools import partial
 
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QMenu, QWidget
 
 from losslab.core.analysis.classifier.rivals import rival_objective
 from losslab.core.base.files import Row
 from losslab.core.scene import edits
 from losslab.core.scene.objective import LOSSES, PENALTIES
 from losslab.core.scene.scene import Scene
-from losslab.gui.kit.controls import MenuButton, add_action, caption, row, switch
+from losslab.gui.kit.controls import MenuButton, add_action, caption, column, row, switch
 from losslab.gui.kit.slider import Scale, Setting
 from losslab.gui.kit.words import worded
 from losslab.gui.panels.panel import Controls
@@ -19,6 +19,8 @@ MAIN_LOSSES = ("svm", "softmax")
 
 
 class ObjectiveControls(Controls):
+    """A topic can fold away its "loss", "margin" or "penalty"."""
+
     key = "loss"
 
     def __init__(self, store: Store, beside_svm: bool = False) -> None:
@@ -44,8 +46,9 @@ class ObjectiveControls(Controls):
         penalty_row.addStretch()
         for stretched in (self.strength, self.radius):
             penalty_row.setStretchFactor(stretched, 1)
-        self.body.addLayout(penalty_row)
-        self.body.addWidget(self.beta)
+        self._penalty_part = QWidget()
+        self._penalty_part.setLayout(column(penalty_row, self.beta))
+        self.body.addWidget(self._penalty_part)
         self._shown: object = None
 
     def _setting(self, name: str, title: str, scale: Scale, label: str | None = None) -> Setting:
@@ -98,11 +101,12 @@ class ObjectiveControls(Controls):
 
     def refresh(self) -> None:
         objective = rival_objective(self.scene.objective, "svm") if self.for_rivals else self.scene.objective
-        if (shown := (objective, self.beside_svm, self.for_rivals)) == self._shown:
+        if (shown := (objective, self.beside_svm, self.for_rivals, self.folded)) == self._shown:
             return
         self._shown = shown
-        for choice in (*self.losses.values(), self.variants):
-            choice.setHidden(self.for_rivals)
+        for choice in (self.title, *self.losses.values(), self.variants):
+            choice.setHidden(self.for_rivals or "loss" in self.folded)
+        self._penalty_part.setHidden("penalty" in self.folded)
         self.penalty.setDisabled(self.for_rivals)
         self._show_loss()
         self.penalty.show_choice(worded(PENALTIES[objective.penalty].title))
@@ -114,7 +118,7 @@ class ObjectiveControls(Controls):
             (self.radius, objective.radius, "radius" in used),
         ):
             setting.show_value(value)
-            setting.setVisible(wanted)
+            setting.setVisible(wanted and not (setting is self.margin and "margin" in self.folded))
         notes = [
             self.tr("j = y is included.") * objective.include_correct,
             self.tr("Hinges are averaged, not summed.") * objective.mean_over_classes,

@@ -139,7 +139,9 @@ class Page(QWidget):
         if state != self._state:
             self._state = state
             for panel in wanted:
-                panel.lead(panel is topic.lead and not (self.scope.only or self.scope.alone))
+                whole = not (self.scope.only or self.scope.alone)
+                panel.lead(whole and panel is topic.lead)
+                panel.folded = topic.folded if whole and offered is None else ()
                 if panel not in self.shown:
                     panel.follow()  # it is measured as it is placed, so it must not be behind the scene
             self.more.offer(offered or ())
@@ -163,7 +165,9 @@ class Page(QWidget):
             panel.stand(framed=panel in cards)
         faces: dict[QWidget, QWidget] = {panel: self._face(panel, panel in cards) for panel in wanted}
         controls = [faces[each] for each in wanted if each in topic.controls]
-        controls += [self.more] * bool(topic.more) + [faces[each] for each in wanted if each in topic.more]
+        controls += [self.more] * bool(topic.more or topic.folded) + [
+            faces[each] for each in wanted if each in topic.more
+        ]
         foot = faces[topic.foot] if topic.foot and topic.foot in wanted else None
         strip, side = topic.columns > 1, self.fitting_side_width()
         columns = packed([*controls, *filter(None, [foot])], topic.columns) if strip else (tuple(controls),)

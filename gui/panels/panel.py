@@ -1,11 +1,11 @@
 """A panel draws the store's scene and sends it edits; it never talks to another panel."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import ClassVar, TypeVar
 
-from PySide6.QtGui import QContextMenuEvent, QGuiApplication
+from PySide6.QtGui import QContextMenuEvent, QGuiApplication, QHideEvent
 from PySide6.QtWidgets import QFrame, QMenu, QPushButton, QWidget
 
 from losslab.core.base.files import Row, table_text
@@ -21,6 +21,7 @@ from losslab.gui.kit.theme import theme_of
 from losslab.gui.panels import export
 from losslab.gui.panels.summaries import summary
 from losslab.gui.state import dialogs
+from losslab.gui.state.latest import Latest
 from losslab.gui.state.store import Link, Notice, Store
 
 Part = TypeVar("Part", bound=QWidget)
@@ -40,6 +41,7 @@ class Panel(QFrame):
         self.headline = Headline()  # takes the title's place while the panel leads a topic
         self.headline.hide()
         self.leading = False
+        self.folded: Sequence[str] = ()  # its parts that wait under the topic's More
         self.hint = Note(hint)
         self.more = more_button(self.fill_menu)
         self.more.setToolTip(self.tr("Copy or save this panel"))
@@ -100,7 +102,7 @@ class Panel(QFrame):
             part.pointed.connect(self.store.hover)
             part.picked.connect(self._pick)
             self._drawings.append(part.viewport() if isinstance(part, Plot) else part)
-        if isinstance(part, Plot | Grid | Setting):
+        if isinstance(part, Plot | Canvas | Setting):
             part.dragging.connect(self.store.set_dragging)
         if isinstance(part, Grid):
             self.store.jumped.connect(part.close_editor)
@@ -138,7 +140,7 @@ class Panel(QFrame):
         return scene.result, scene.classes, scene.objective, selection, store.document, store.dragging, store.running
 
     def follow(self) -> None:
-        subject = (self.subject(), theme_of(self), self.store.withholding, self.leading)
+        subject = (self.subject(), theme_of(self), self.store.withholding, self.leading, self.folded)
         if subject == self._followed[0]:
             return
         self._followed = subject, self.scene  # keeping the scene keeps the ids of its arrays from being reused
@@ -175,6 +177,13 @@ class Panel(QFrame):
 
     def captured(self, path: Path) -> export.Writing:
         return export.table(self.numbers(), path) if path.suffix.lower() == ".csv" else export.picture(self, path)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        """Slow work for a panel that is out of sight would only hold up those on show."""
+        for each in vars(self).values():
+            if isinstance(each, Latest) and each.busy and not event.spontaneous():
+                each.rest()
+                self._followed = None, None
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         if not self.store.dragging:  # the menu would swallow the release that ends the drag

@@ -23,6 +23,7 @@ class Topic:
     lead: Panel | None = None  # the picture that carries the headline
     controls: Sequence[Panel] = ()  # in the side card
     more: Sequence[Panel] = ()  # further controls, and pictures that can fill the window
+    folded: Sequence[str] = ()  # parts of its controls that also wait under More, such as "margin"
     foot: Panel | None = None  # controls that stay in reach at the bottom of the side card
     columns: int = 1  # more than one makes the side card a wide strip
     objection: Callable[[Scene], Message | None] = lambda scene: None  # why it cannot show a scene

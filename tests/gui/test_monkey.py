@@ -78,10 +78,16 @@ def differences_from_a_fresh_window(window):
     assert np.allclose(saved.result.scores, scene.result.scores, rtol=1e-9, atol=0)
     fresh = Window(saved.with_run(trail=scene.run.trail), (window.width(), window.height()))
     fresh.store.withholding = window.store.withholding
-    fresh.show_page(window.page_key)
+    page = fresh.page_for(window.page_key)
+    fresh.show_page(window.page_key, page.topics[window.page.topic.key])
     fresh.show()
+    page.more.switch.setChecked(window.page.more.unfolded)
+    page.narrow(window.page.scope._replace(covered=frozenset()))
+    page.refresh()
     panels = {panel.key: panel for panel in fresh.page.panels}
     for panel in (each for each in window.page.shown if each.key not in UNREPEATABLE):
+        if fresh.session.scenes.objection or fresh.session.scenes.loading:  # a lesson's scene on any topic
+            break
         if panel.key == "sweep" and panel.result:  # no part of the scene
             continue
         if not panels[panel.key].isVisible():
@@ -139,6 +145,7 @@ def test_random_use_raises_nothing_and_shows_only_true_numbers(open_window, monk
         drawn = [text for each in onscreen.visible(window.page) for text in getattr(each, "written", [])]
         assert [text for text in drawn if "NaN" in text or "nan%" in text] == [], describe(window.store.scene)
         if count % BETWEEN_PAUSES == 0:
+            monkey.user.arrive()
             stop_training(window)
             QApplication.sendEvent(window.page, QEvent(QEvent.Type.Leave))
             monkey.user.move(QPoint(2, window.height() - 2))
