@@ -64,9 +64,8 @@ def _sample_note(scene: Scene) -> list[str]:
 
 
 def _model_note(scene: Scene) -> list[str]:
-    if not scene.model.is_linear:
-        return ["This is the network's last layer: x is the hidden units' values. Any penalty covers both layers."]
-    return ["x is the transformed features."] * (scene.inputs is not None)
+    note = scene.kind.says.in_report or "x is the transformed features."
+    return [note] * (scene.inputs is not None)
 
 
 def _kink_note(scene: Scene) -> list[str]:

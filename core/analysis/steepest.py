@@ -13,7 +13,6 @@ from typing import Any
 import numpy as np
 
 from losslab.core.base.arrays import Flags, Floats, largest, zero_if_rounding
-from losslab.core.ml.hinges import Hinge
 from losslab.core.ml.layers import ReLU
 from losslab.core.ml.losses import one_hot
 from losslab.core.scene.scene import BIAS, Scene, Weight
@@ -41,7 +40,7 @@ def steepest_descent(
     if shortest is None:
         return NoDescent.KINK
     if not shortest.any():
-        underflowed = scene.objective.loss == "softmax" and not scene.result.dscores.all()
+        underflowed = scene.objective.L.never_zero and not scene.result.dscores.all()
         return NoDescent.FAINT if underflowed else NoDescent.LEVEL
     shortest = shortest / largest(shortest)
     return np.asarray(-shortest / np.linalg.norm(shortest))
@@ -60,8 +59,8 @@ class Subgradients:
     @cached_property
     def _ties(self) -> Flags | None:
         """The terms (N, C) that a move may switch on or off, and last a column for the 0 in max(0, ...)."""
-        loss, scores, y = self.scene.objective.L, self.scene.result.scores, self.scene.examples.y
-        if not isinstance(loss, Hinge) or loss.power == 2:
+        loss, scores, y = self.scene.objective.hinge, self.scene.result.scores, self.scene.examples.y
+        if not (self.scene.objective.L.has_margin and loss.piecewise_linear):
             return None
         terms = np.pad(np.where(loss.counted(y, scores.shape[1]), loss.terms(scores, y), -np.inf), ((0, 0), (0, 1)))
         if loss.combine == "largest":
@@ -108,8 +107,8 @@ class Subgradients:
         return zero_if_rounding(data + np.where(direction < 0, *self._penalty_slopes), np.abs(data))
 
     def _dscores_along(self, direction: Floats) -> Floats:
-        scene, loss, ties = self.scene, self.scene.objective.L, self._ties
-        if ties is None or not isinstance(loss, Hinge):
+        scene, loss, ties = self.scene, self.scene.objective.hinge, self._ties
+        if ties is None:
             return scene.result.dscores
         move, y, classes = np.zeros(scene.model.size), scene.examples.y, len(scene.classes)
         move[[position_in_flat(scene, each) for each in self.among] if self.among else slice(None)] = direction

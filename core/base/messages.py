@@ -12,6 +12,10 @@ class Message:
         self.template = template
         self.values = values
 
+    def given(self, **values: object) -> "Message":
+        """Return the same sentence with these blanks filled too."""
+        return Message(self.template, **self.values | values)
+
     def worded(self, translate: Callable[[str], str]) -> str:
         values = {
             name: value.worded(translate) if isinstance(value, Message) else value

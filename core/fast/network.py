@@ -59,7 +59,12 @@ class Network(Model):
 
     @property
     def is_linear(self) -> bool:
+        """Ask this only to choose a fast path. What else differs between models is in the table of their kinds."""
         return len(self.layers) == 1
+
+    @property
+    def differs_in_training(self) -> bool:
+        return any(layer.differs_in_training for layer in self.layers)
 
     @property
     def first(self) -> Linear:

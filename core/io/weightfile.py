@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from losslab.core.base.files import write_atomically
-from losslab.core.scene.layers import folded
+from losslab.core.scene.layers import hidden_layers
 from losslab.core.scene.scene import Scene
 
 
@@ -20,8 +20,9 @@ def save_weights(scene: Scene, path: Path) -> None:
     features = scene.network_input.x.shape[1]
     mean, spread = (scene.data.mean, scene.data.spread) if scene.data else (np.zeros(features), np.ones(features))
     extras: dict[str, Any] = {}
-    if not scene.model.is_linear:
-        extras = {"hidden_W": folded(scene.model).W, "hidden_b": folded(scene.model).b}
+    for depth, layer in enumerate(hidden_layers(scene.model), 1):
+        name = "hidden" if depth == 1 else f"hidden{depth}"
+        extras |= {f"{name}_W": layer.W, f"{name}_b": layer.b}
     if scene.data and not scene.data.dataset.has_pictures:
         extras["fill"] = scene.data.fill
     archive = io.BytesIO()

@@ -25,7 +25,7 @@ def gradient_descent(
 ) -> Iterator[Iterate]:
     """Take a step for each step size. The descent is stochastic if each call for the gradients takes a new minibatch.
 
-    `project` pulls the parameters back within any constraint.
+    `project` puts the parameters back within any constraint, which makes this projected gradient descent.
     """
     states = states or [()] * len(parameters)
     loss, gradients = loss_and_gradients(parameters)

@@ -17,6 +17,8 @@ class Hinge(Loss):
     """
 
     shift_invariant = True
+    smooth = False
+    has_margin = True
 
     margin: float = 1.0
     combine: Literal["sum", "squares", "largest"] = "sum"
@@ -30,6 +32,13 @@ class Hinge(Loss):
     @property
     def power(self) -> int:
         return 2 if self.combine == "squares" else 1
+
+    @property
+    def piecewise_linear(self) -> bool:
+        return self.power == 1
+
+    def curvature(self, classes: int) -> float:
+        return 0.0 if self.piecewise_linear else 2.0 * classes
 
     def gaps(self, scores: Floats, y: Ints) -> Floats:
         """Return the part of each term that is linear in the scores: s_j - s_y."""

@@ -7,7 +7,7 @@ place: training makes new layers.
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 from numpy.random import Generator
@@ -19,6 +19,8 @@ Gradients = tuple[Floats, ...]
 
 @dataclass(frozen=True, eq=False)
 class Layer(ABC):
+    differs_in_training: ClassVar[bool] = False  # whether `forward` looks at the generator
+
     @property
     def parameter_names(self) -> tuple[str, ...]:
         """The fields that are learned, in the order of their gradients."""
@@ -76,6 +78,8 @@ class ReLU(Layer):
 class Dropout(Layer):
     """Inverted dropout (Srivastava et al., 2014): survivors are scaled up in training, so test time needs no change."""
 
+    differs_in_training = True
+
     p: float  # the chance that a unit is dropped
 
     def forward(self, x: Floats, rng: Generator | None) -> tuple[Floats, Floats | float]:
@@ -105,6 +109,8 @@ class BatchNorm(Layer):
     Training uses the batch's own mean and variance, and test time their running averages. As in the course, the
     running variance averages the variance that was used, which divides by N. PyTorch's divides by N - 1.
     """
+
+    differs_in_training = True
 
     gamma: Floats
     beta: Floats

@@ -64,6 +64,14 @@ class Loss(ABC):
     """A convex function of each example's scores, which is never negative."""
 
     shift_invariant: ClassVar[bool] = False  # whether adding one number to all the scores changes nothing
+    smooth: ClassVar[bool] = True  # whether it has derivatives of every order, everywhere
+    never_zero: ClassVar[bool] = False  # whether every example always has some loss, and some gradient
+    has_margin: ClassVar[bool] = False  # whether it is made of hinges, which are zero once past the `margin`
+    margin: float = 0.0
+
+    @property
+    def piecewise_linear(self) -> bool:
+        return False
 
     @abstractmethod
     def with_gradient(self, scores: Floats, y: Ints) -> tuple[Floats, Floats]:
@@ -79,12 +87,17 @@ class Loss(ABC):
         rises = [self.with_gradient(scores + each, y)[1] - self.with_gradient(scores - each, y)[1] for each in nudges]
         return np.stack(rises, axis=1) / (2 * h)
 
+    def curvature(self, classes: int) -> float:
+        """Return how fast the gradient grows with large scores. Here it is the Hessian's top eigenvalue at zero."""
+        return float(np.linalg.eigvalsh(self.hessian(np.zeros((1, classes)), np.zeros(1, int))[0])[-1])
+
 
 @dataclass(frozen=True)
 class Softmax(Loss):
     """Multinomial logistic regression's loss."""
 
     shift_invariant = True
+    never_zero = True
 
     def with_gradient(self, scores: Floats, y: Ints) -> tuple[Floats, Floats]:
         return softmax_loss(scores, y)
@@ -96,3 +109,6 @@ class Softmax(Loss):
         """diag(p) - p p^T."""
         p = softmax(scores)
         return laplacian(p[:, :, None] * p[:, None, :])
+
+    def curvature(self, classes: int) -> float:
+        return 0.0  # however large the scores, the gradient stays between -1 and 1

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
@@ -11,6 +12,8 @@ State = tuple[Floats, ...]  # empty before the first step
 
 
 class Optimizer(ABC):
+    scale_invariant: ClassVar[bool] = False  # whether a step is about as long as the step size, whatever the gradient
+
     @abstractmethod
     def direction(self, dw: Floats, state: State) -> tuple[Floats, State]:
         """Return what the step size multiplies, and the new state."""
@@ -55,6 +58,8 @@ class Momentum(Optimizer):
 @dataclass(frozen=True)
 class Adam(Optimizer):
     """Adam (Kingma and Ba, 2015): a running mean of the gradient, over the root of a running mean of its square."""
+
+    scale_invariant = True
 
     beta1: float = 0.9
     beta2: float = 0.999

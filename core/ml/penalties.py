@@ -13,6 +13,17 @@ class Penalty:
     """No penalty at all, and the pattern for the others."""
 
     has_cost: ClassVar[bool] = False  # whether it adds to the loss, and so has a strength lambda
+    is_constraint: ClassVar[bool] = False  # whether it limits the weights instead
+    abs_share: ClassVar[float] = 0.0  # the factor of |w| in the cost, which is what makes exact zeros
+
+    @property
+    def square_share(self) -> float:
+        """The factor of w^2 in the cost."""
+        return 0.0
+
+    @property
+    def quadratic(self) -> bool:
+        return self.square_share > 0 and not self.abs_share
 
     def cost(self, w: Floats) -> Floats:
         """Return each weight's part of R."""
@@ -30,6 +41,10 @@ class Penalty:
         """Project W onto the allowed set. This is applied after each step."""
         return W
 
+    def room(self, others: Floats) -> float | None:
+        """Return how large one weight may be beside the others of its class, or None if they are too long."""
+        return np.inf
+
     def prox(self, w: Floats, amount: Floats | float) -> Floats:
         """The proximal operator: return the v that makes amount * R(v) + |v - w|^2 / 2 least."""
         return self.project(w)
@@ -40,6 +55,7 @@ class L2(Penalty):
     """R = sum(W^2), with no factor of one half. Also called ridge, or weight decay."""
 
     has_cost = True
+    square_share = 1.0
 
     def cost(self, w: Floats) -> Floats:
         return w * w
@@ -59,6 +75,7 @@ class L1(Penalty):
     """R = sum(|W|). Also called the lasso."""
 
     has_cost = True
+    abs_share = 1.0
 
     def cost(self, w: Floats) -> Floats:
         return np.abs(w)
@@ -76,8 +93,13 @@ class ElasticNet(Penalty):
     """R = sum(beta W^2 + |W|)."""
 
     has_cost = True
+    abs_share = 1.0
 
     beta: float
+
+    @property
+    def square_share(self) -> float:
+        return self.beta
 
     def cost(self, w: Floats) -> Floats:
         return self.beta * w * w + np.abs(w)
@@ -93,6 +115,8 @@ class ElasticNet(Penalty):
 class MaxNorm(Penalty):
     """A constraint, not a cost: no class's weight vector may be longer than `radius`."""
 
+    is_constraint = True
+
     radius: float
 
     def project(self, W: Floats) -> Floats:
@@ -100,6 +124,5 @@ class MaxNorm(Penalty):
         return np.asarray(W * (self.radius / np.maximum(lengths, self.radius)).astype(W.dtype))
 
     def room(self, others: Floats) -> float | None:
-        """Return how large one weight may be beside the others of its class, or None if they are too long."""
         used = float(np.hypot.reduce(np.abs(others), initial=0.0)) / self.radius
         return self.radius * float(np.sqrt(max(0.0, 1 - used**2))) if used <= 1 + 1e-12 else None

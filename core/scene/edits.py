@@ -11,7 +11,7 @@ from losslab.core.fast.network import Network
 from losslab.core.scene.scene import BIAS, FEW, Run, Scene, Weight
 from losslab.core.scene.tuning import tuned
 
-TINY = 1e-4  # the spread of tiny random weights
+TINY = 1e-4  # the weight scale of tiny random weights
 FIRST_LAMBDA = 0.1
 
 
@@ -39,7 +39,7 @@ def set_weights(scene: Scene, values: dict[Weight, float]) -> Scene:
 
 
 def set_score(scene: Scene, example: int, klass: int, value: float) -> Scene:
-    """Move one class's weights as little as will give this example this score.
+    """Move one class's weights as little as will give this example this score: the least-norm solution.
 
     If the examples are linearly independent, no other score moves.
     """
@@ -48,12 +48,12 @@ def set_score(scene: Scene, example: int, klass: int, value: float) -> Scene:
     if not x.any():
         return set_weight(scene, Weight(klass, BIAS), value)
     if scene.examples.pseudo_inverse is not None:
-        lever = scene.examples.pseudo_inverse[:, example]
+        direction = scene.examples.pseudo_inverse[:, example]
     else:
         length = np.hypot.reduce(np.abs(x))
-        lever = x / length / length
+        direction = x / length / length
     W = scene.W.copy()
-    W[klass] = moved(W[klass], change * lever)
+    W[klass] = moved(W[klass], change * direction)
     return with_weights(scene, W, scene.b)
 
 

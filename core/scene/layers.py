@@ -30,26 +30,36 @@ def switches_of(model: Network) -> dict[str, Any]:
     return {"dropout": dropout.p if dropout else 0.0, "batch_norm": model.find(BatchNorm) is not None}
 
 
+def hidden_layers(model: Network) -> list[Linear]:
+    """Return each linear layer but the last, with any batch normalization folded into it as it acts at test time."""
+    found: list[Linear] = []
+    for layer in model.body.layers:
+        if isinstance(layer, Linear):
+            found.append(layer)
+        elif isinstance(layer, BatchNorm):
+            scale = layer.gamma / np.sqrt(layer.running_variance + layer.eps)
+            found[-1] = Linear(found[-1].W * scale[:, None], layer.beta - layer.running_mean * scale)
+    return found
+
+
 def folded(model: Network) -> Linear:
-    """Return the first layer with any batch normalization folded into it, as it acts at test time."""
-    if (norm := model.find(BatchNorm)) is None:
-        return model.first
-    scale = norm.gamma / np.sqrt(norm.running_variance + norm.eps)
-    return Linear(model.first.W * scale[:, None], norm.beta - norm.running_mean * scale)
+    """Return the first hidden layer, as it acts at test time."""
+    return hidden_layers(model)[0]
 
 
 def started(scene: Scene) -> Scene:
     """Return the scene with fresh seeded weights in every layer, at step 0."""
-    return _afresh(scene, scene.model.units)
+    return _restarted(scene, scene.model.units)
 
 
 def with_hidden(scene: Scene, units: int) -> Scene:
     """Give the model a hidden layer of this many units, or with 0 none. Training starts over."""
     if units == scene.model.units:
         return scene
-    if scene.data and scene.objective.lambda_ == usual_lambda(scene.data, scene.model.units):
-        scene = replace(scene, objective=replace(scene.objective, lambda_=usual_lambda(scene.data, units)))
-    return tuned(_afresh(scene, units))
+    fresh = _restarted(scene, units)
+    if scene.data and scene.objective.lambda_ == usual_lambda(scene.data, scene.kind):
+        fresh = replace(fresh, objective=replace(fresh.objective, lambda_=usual_lambda(scene.data, fresh.kind)))
+    return tuned(fresh)
 
 
 def with_transform(scene: Scene, transform: Transform) -> Scene:
@@ -64,7 +74,7 @@ def set_hidden(scene: Scene, **switches: Any) -> Scene:
     model, old = scene.model, switches_of(scene.model)
     if (new := old | switches) == old:
         return scene
-    if model.is_linear:
+    if not switches.keys() <= set(scene.kind.switches):
         raise Refusal("Dropout and batch normalization need a hidden layer.")
 
     def with_dropout(model: Network) -> Network:
@@ -85,22 +95,24 @@ def _normalized(scene: Scene) -> tuple[Linear, BatchNorm]:
     return Linear(first.W), BatchNorm(np.sqrt(variance + BatchNorm.eps), first.b + mean, mean, variance)
 
 
-def _afresh(scene: Scene, units: int) -> Scene:
+def _restarted(scene: Scene, units: int) -> Scene:
     scene = replace(scene, data=scene.data and scene.data.released())
-    rng, switches, x = (
-        np.random.default_rng(scene.seed),
-        switches_of(scene.model) if units else {},
-        scene.network_input.x,
-    )
-    shape = (len(scene.classes), check.whole("hidden", units, most=MOST_UNITS) or x.shape[1])
+    rng, x = np.random.default_rng(scene.seed), scene.network_input.x
+    units = check.whole("hidden", units, most=MOST_UNITS)
     check.room_for(len(x), units)
     check.room_for(units, x.shape[1] + len(scene.classes))
-    model = linear(np.zeros(shape))
     if units:
         mean_square = scene.data.curvature[1] if scene.data else 1 + float((x**2).sum(axis=1).mean())
         if scene.data and scene.data.dataset.has_pictures and scene.data.pipeline.features == "pixels":
             mean_square *= QUIET_START
-        model = two_layer(he_initialized(shape[1], x.shape[1], mean_square, rng), None, 0, model)
+        last = linear(np.zeros((len(scene.classes), units)))
+        model, switches = (
+            two_layer(he_initialized(units, x.shape[1], mean_square, rng), None, 0, last),
+            switches_of(scene.model),
+        )
+    else:
+        model, switches = linear(np.zeros((len(scene.classes), x.shape[1]))), {}
+    shape = model.W.shape
     if shape != scene.W.shape:
         scene = edits.set_view(scene, weight=View().weight, second_weight=View().second_weight)
     scene = edits.tiny_weights(replace(scene, model=model).with_examples(scene.raw_examples), rng)

@@ -3,17 +3,25 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Generic, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 from losslab.core.base import check
+from losslab.core.base.arrays import Floats
 from losslab.core.base.messages import Message
 from losslab.core.fast.rounding import GuardedHinge, GuardedOneVsAll
 from losslab.core.ml.hinges import Hinge
-from losslab.core.ml.losses import Loss, Softmax
+from losslab.core.ml.losses import Loss, Softmax, softmax
 from losslab.core.ml.objective import Objective
 from losslab.core.ml.penalties import L1, L2, ElasticNet, MaxNorm, Penalty
 
 Made = TypeVar("Made")
+
+
+class Reading(NamedTuple):
+    """What a loss makes of a score, and its symbol."""
+
+    symbol: str = "s"
+    of: Callable[[Floats], Floats] = lambda scores: scores
 
 
 @dataclass(frozen=True)
@@ -24,6 +32,12 @@ class Choice(Generic[Made]):
     make: Callable[..., Made]
     settings: tuple[str, ...] = ()
     fixed: dict[str, object] = field(default_factory=dict)
+    # Only a loss has the rest, and it can do without them.
+    gradient_rule: Message = field(default_factory=lambda: Message("s is the “{name}” score."))
+    reading: Reading = Reading()  # noqa: RUF009
+    at_zero: str = ""  # the formula of the loss when every score is zero
+    gradient_scale: Callable[[int], float] | None = None  # beside softmax's, by the number of classes
+    work: int = 1  # how slow it is to map over a plane, beside the SVM loss
 
     def made_from(self, source: object) -> Made:
         return self.make(**self.fixed, **{name: getattr(source, name) for name in self.settings})
@@ -32,11 +46,47 @@ class Choice(Generic[Made]):
 _HINGE_SETTINGS = ("margin", "include_correct", "mean_over_classes")
 
 LOSSES: dict[str, Choice[Loss]] = {
-    "svm": Choice(Message("SVM"), GuardedHinge, _HINGE_SETTINGS),
-    "softmax": Choice(Message("Softmax"), Softmax),
-    "squared_hinge": Choice(Message("Squared hinge"), GuardedHinge, _HINGE_SETTINGS, {"combine": "squares"}),
-    "one_vs_all": Choice(Message("One-vs-all"), GuardedOneVsAll, ("margin", "mean_over_classes")),
-    "structured": Choice(Message("Structured"), GuardedHinge, ("margin", "include_correct"), {"combine": "largest"}),
+    "svm": Choice(
+        Message("SVM"),
+        GuardedHinge,
+        _HINGE_SETTINGS,
+        gradient_rule=Message("s is the “{name}” score: +1 if it violates; if right, −1 per violation."),
+        gradient_scale=lambda classes: classes / 2,
+    ),
+    "softmax": Choice(
+        Message("Softmax"),
+        Softmax,
+        gradient_rule=Message("s is the “{name}” score, and ∂Lᵢ/∂s is its p minus one-hot."),
+        reading=Reading("p", softmax),
+        at_zero="ln\u00a0C",
+        gradient_scale=lambda classes: 1,
+    ),
+    "squared_hinge": Choice(
+        Message("Squared hinge"),
+        GuardedHinge,
+        _HINGE_SETTINGS,
+        {"combine": "squares"},
+        gradient_rule=Message("s is the “{name}” score: 2 × its violation; if right, −2 × all of them."),
+        gradient_scale=lambda classes: 5 * classes,
+    ),
+    "one_vs_all": Choice(
+        Message("One-vs-all"),
+        GuardedOneVsAll,
+        ("margin", "mean_over_classes"),
+        gradient_rule=Message("s is the “{name}” score: +1 if it violates, or −1 if it does and is right."),
+        gradient_scale=lambda classes: 1,
+    ),
+    "structured": Choice(
+        Message("Structured"),
+        GuardedHinge,
+        ("margin", "include_correct"),
+        {"combine": "largest"},
+        gradient_rule=Message(
+            "s is the “{name}” score: +1 if it violates most (first of a tie); if right, −1 if another does."
+        ),
+        gradient_scale=lambda classes: 2,
+        work=8,
+    ),
 }
 
 PENALTIES: dict[str, Choice[Penalty]] = {
@@ -74,6 +124,10 @@ class ObjectiveSettings(Objective):
         object.__setattr__(self, "L", LOSSES[self.loss].made_from(self))
         object.__setattr__(self, "R", PENALTIES[self.penalty].made_from(self))
 
+    @property
+    def entry(self) -> Choice[Loss]:
+        return LOSSES[self.loss]
+
     @cached_property
     def svm(self) -> Hinge:
         """The SVM loss under these settings, whichever loss is chosen."""
@@ -91,4 +145,4 @@ class ObjectiveSettings(Objective):
     @property
     def square_strength(self) -> float:
         """The factor in front of sum(W^2) in the total."""
-        return {"l2": 1.0, "elastic": self.beta}.get(self.penalty, 0.0) * self.lambda_
+        return self.R.square_share * self.lambda_

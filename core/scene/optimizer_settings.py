@@ -11,14 +11,20 @@ from losslab.core.ml.optimizers import SGD, Adam, Momentum, Optimizer
 class Method:
     title: Message
     optimizer: Optimizer | None = None  # a search has none, as it uses no gradient
+    step_factor: float = 1.0  # its automatic step size, times the curvature
+    is_local: bool = False  # whether a search tries changes to the best weights, not new ones
+
+    @property
+    def uses_gradient(self) -> bool:
+        return self.optimizer is not None
 
 
 METHODS = {
-    "sgd": Method(Message("Plain descent"), SGD()),
-    "momentum": Method(Message("Momentum"), Momentum()),
+    "sgd": Method(Message("Plain descent"), SGD(), step_factor=20),
+    "momentum": Method(Message("Momentum"), Momentum(), step_factor=4),
     "adam": Method(Message("Adam"), Adam()),
     "random": Method(Message("Random search")),
-    "local": Method(Message("Random local search")),
+    "local": Method(Message("Random local search"), is_local=True),
 }
 
 
@@ -31,8 +37,8 @@ class OptimizerSettings:
     batch: int = 0  # examples in a step; 0 means all
     iterations: int = 0  # steps in a run; 0 means no end
     decay: bool = False  # whether the step shrinks towards the end of the run
-    replacement: bool = False  # draw each batch afresh, rather than dealing from a shuffled pack
-    spread: float = 0.0  # of the first weights; 0 means too tiny to matter
+    replacement: bool = False  # draw each batch afresh, rather than shuffling once an epoch
+    spread: float = 0.0  # the weight scale at the start; 0 means too tiny to matter
     automatic: bool = False  # whether the step size and the iterations follow the data
 
     def __post_init__(self) -> None:
@@ -45,14 +51,18 @@ class OptimizerSettings:
             check.flag(name, getattr(self, name))
 
     @property
+    def entry(self) -> Method:
+        return METHODS[self.method]
+
+    @property
     def uses_gradient(self) -> bool:
-        return METHODS[self.method].optimizer is not None
+        return self.entry.uses_gradient
 
     @property
     def rule(self) -> Optimizer:
         """The update rule, for a method that follows the gradient."""
-        return METHODS[self.method].optimizer or SGD()
+        return self.entry.optimizer or SGD()
 
     def schedule(self, count: int) -> float:
-        """Return the share of the step size to use after `count` steps. Short late steps average out the noise."""
+        """Linear decay: the share of the step size to use after `count` steps. Short late steps average out noise."""
         return max(1 - count / self.iterations, 0.01) if self.decay and self.iterations else 1.0

@@ -56,7 +56,7 @@ def with_pipeline(scene: Scene, pipeline: Pipeline, progress: Progress = unwatch
     data, objective = prepare(scene.data.dataset, pipeline, progress), scene.objective
     # A lambda or a first W chosen for raw pixels would be thousands of times off for scaled features.
     unscaled = scene.data.pipeline.preprocessing in ("centre", "none")
-    if unscaled or objective.lambda_ == usual_lambda(scene.data, scene.model.units):
+    if unscaled or objective.lambda_ == usual_lambda(scene.data, scene.kind):
         objective = replace(objective, lambda_=usual_lambda(data))
     fresh = scene_on(data, objective, replace(scene.optimizer, automatic=True, spread=0), scene.seed)
     fresh = replace(fresh, classes=scene.classes, title=scene.title, views=replace(scene.views, shared=fresh.view))

@@ -17,6 +17,7 @@ from losslab.core.fast.network import Network
 from losslab.core.ml.losses import Softmax
 from losslab.core.ml.objective import Evaluation
 from losslab.core.ml.optimizers import State
+from losslab.core.scene.kinds import ModelKind, kind_of
 from losslab.core.scene.objective import ObjectiveSettings
 from losslab.core.scene.optimizer_settings import OptimizerSettings
 from losslab.core.scene.transforms import Transform
@@ -140,6 +141,10 @@ class Scene:
     @property
     def b(self) -> Floats:
         return self.model.b
+
+    @property
+    def kind(self) -> ModelKind:
+        return kind_of(self.model)
 
     @property
     def view(self) -> View:
@@ -268,7 +273,7 @@ class Scene:
     def trainable(self) -> "Scene":
         """Return the scene itself, unless it is on a data set and its numbers would overflow float32 there."""
         objective = self.objective
-        settings = objective.margin, objective.lambda_, objective.beta * (objective.penalty == "elastic")
+        settings = objective.margin, objective.lambda_, objective.R.square_share
         if self.data and max(*settings, *map(largest, self.model.parameters)) > MOST_ON_DATA:
             raise Refusal("A data set is trained in float32, so its weights, margin, λ and β can be at most 1e15.")
         return self

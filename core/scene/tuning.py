@@ -7,23 +7,21 @@ import numpy as np
 
 from losslab.core.base.numerals import rounded
 from losslab.core.data.pipeline import Prepared
-from losslab.core.ml.hinges import Hinge, OneVsAll
-from losslab.core.ml.losses import Loss
+from losslab.core.scene.kinds import LINEAR, ModelKind
+from losslab.core.scene.objective import ObjectiveSettings
+from losslab.core.scene.optimizer_settings import METHODS
 from losslab.core.scene.scene import Scene
 
 EXAMPLES_TO_SEE = 300_000
 FULL_BATCH_NUMBERS = 2e10  # how many inputs a full-batch run may read in all
-# These were fitted on CIFAR-10 and the bundled sets, where a third or three times the step does nearly as well.
-NETWORK_PATIENCE = 3
+# This and the step factors were fitted on CIFAR-10 and the bundled sets. A third or three times does nearly as well.
 BATCH_NOISE = 20
-REACH = {"sgd": 20, "momentum": 4}
-NETWORK_REACH = REACH | {"sgd": 10}  # a network that overshoots does not come back
 
 
-def usual_lambda(data: Prepared, hidden_units: int = 0) -> float:
+def usual_lambda(data: Prepared, kind: ModelKind = LINEAR) -> float:
     """Many classes need long weights to tell them apart. Pixels can bear more, and their templates come out cleaner."""
     classes = max(10, len(data.dataset.classes))
-    templates = data.dataset.has_pictures and data.pipeline.features == "pixels" and not hidden_units
+    templates = data.dataset.has_pictures and data.pipeline.features == "pixels" and kind.has_templates
     return rounded(0.1 / classes if templates else 0.1 / classes**2, 1)
 
 
@@ -39,7 +37,7 @@ def tuned(scene: Scene) -> Scene:
         iterations = min(max(EXAMPLES_TO_SEE // optimizer.batch, 500), 30_000)
     else:
         iterations = int(rounded(min(max(FULL_BATCH_NUMBERS / (count * features), 100), 1_000), 1))
-    iterations *= NETWORK_PATIENCE if not scene.model.is_linear else 1
+    iterations *= scene.kind.run_length
     return replace(scene, optimizer=replace(optimizer, step_size=_step_size(scene), iterations=iterations))
 
 
@@ -51,23 +49,24 @@ def search_spread(scene: Scene) -> float:
 
 
 def _step_size(scene: Scene) -> float:
-    """A step must be short beside the bowl's sharpest bend, and shorter still when batches are noisy."""
+    """A step must be short beside 1 / curvature, and shorter still when batches are noisy."""
     assert scene.data
-    objective, optimizer = scene.objective, scene.optimizer
-    strongest, total = scene.data.curvature
-    if not scene.model.is_linear:  # either layer may bend more sharply; the last sees values of about 1, all positive
-        strongest, total = max(strongest / 2, 0.3 * scene.model.units), max(total / 2, scene.model.units)
-    bend = strongest + BATCH_NOISE * total / min(optimizer.batch or math.inf, len(scene.data.parts.train))
-    if optimizer.method == "adam":  # its steps are about this long whatever the gradient
-        return rounded(1 / math.sqrt(bend * scene.W.shape[1]), 2)
-    bend *= _push(objective.L, len(scene.classes)) / (NETWORK_REACH if not scene.model.is_linear else REACH).get(
-        optimizer.method, 1
+    objective, optimizer, kind, units = scene.objective, scene.optimizer, scene.kind, scene.model.units
+    strongest, total = (kind.input_curvature * each for each in scene.data.curvature)
+    strongest, total = max(strongest, 0.3 * units), max(total, units)  # hidden values are about 1, and all positive
+    curvature = strongest + BATCH_NOISE * total / min(optimizer.batch or math.inf, len(scene.data.parts.train))
+    if optimizer.rule.scale_invariant:
+        return rounded(1 / math.sqrt(curvature * scene.W.shape[1]), 2)
+    curvature *= _gradient_scale(objective, len(scene.classes)) / min(
+        optimizer.entry.step_factor, kind.most_step_factor
     )
-    return rounded(1 / (bend + 4 * objective.square_strength), 2)
+    return rounded(1 / (curvature + 4 * objective.square_strength), 2)
 
 
-def _push(loss: Loss, classes: int) -> float:
-    """Return how much harder than softmax a loss pushes the scores: a sum of hinges, once for each rival."""
-    if not isinstance(loss, Hinge) or isinstance(loss, OneVsAll):
-        return 1.0
-    return {"sum": classes / 2, "squares": 5 * classes, "largest": 2}[loss.combine] * loss.share(classes)
+def _gradient_scale(objective: ObjectiveSettings, classes: int) -> float:
+    """Return how much shorter than softmax's a loss's steps must be."""
+    loss, fitted = objective.L, objective.entry.gradient_scale
+    if fitted is None:  # plain descent then steps by 1 / curvature, which is safe on a quadratic
+        return max(1.0, METHODS["sgd"].step_factor * loss.curvature(classes))
+    against_rivals = loss.has_margin and loss.shift_invariant  # the right class then gets the sum of the hinges
+    return fitted(classes) * (objective.hinge.share(classes) if against_rivals else 1)

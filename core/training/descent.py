@@ -12,9 +12,8 @@ from losslab.core.base.messages import Message
 from losslab.core.fast.network import Batch, Network
 from losslab.core.fast.rounding import GuardedOptimizer
 from losslab.core.ml.descent import Parameters, gradient_descent
-from losslab.core.ml.layers import BatchNorm, Dropout
 from losslab.core.scene.scene import Scene, Step
-from losslab.core.training.search import SEARCHES, search_network
+from losslab.core.training.search import search
 
 BLOWN_UP = 1e9  # a loss this many times its first value is not coming back
 LARGEST = 1e305  # of a loss or a score, so that sums of them can still be drawn
@@ -32,10 +31,7 @@ class Diverged(Message, Exception):
 
 def descend(scene: Scene) -> Iterator[Step]:
     """Yield step after step from where the scene stands. Every step yielded has a finite loss."""
-    search = SEARCHES.get(scene.optimizer.method)
-    if search is None:
-        return _follow_gradient(scene)
-    return (search if scene.model.is_linear else search_network)(scene, whole_batch(scene))
+    return _follow_gradient(scene) if scene.optimizer.uses_gradient else search(scene, whole_batch(scene))
 
 
 def _follow_gradient(scene: Scene) -> Iterator[Step]:
@@ -72,8 +68,8 @@ def _follow_gradient(scene: Scene) -> Iterator[Step]:
 
 
 def noise_of(model: Network, *seed: int) -> np.random.Generator | None:
-    """Return the generator for a training step, so that the same seed drops the same units. One layer needs none."""
-    return np.random.default_rng([*seed, 2]) if model.body.layers else None
+    """Return the generator for a training step, so that the same seed drops the same units. Most models need none."""
+    return np.random.default_rng([*seed, 2]) if model.differs_in_training else None
 
 
 def batches(scene: Scene) -> Iterator[Batch]:
@@ -140,20 +136,15 @@ def _safer_step_size(scene: Scene) -> float:
     objective = scene.objective
     with np.errstate(all="ignore"):
         curvature = 2 * objective.square_strength
-        if objective.loss == "squared_hinge":
-            curvature += 2 * len(scene.classes) * (1 + float((scene.examples.x**2).sum(axis=1).mean()))
+        if by_scores := objective.L.curvature(len(scene.classes)):
+            curvature += by_scores * (1 + float((scene.examples.x**2).sum(axis=1).mean()))
     safe = min(scene.optimizer.step_size / 10, 1 / curvature if curvature else 1.0)
     return float(f"1e{math.floor(math.log10(max(safe, 1e-300)) + 1e-9)}")
 
 
 def at_rest(scene: Scene, before: Step, after: Step) -> bool:
     """Return whether a step changed nothing, so that no later one will."""
-    by_chance = (
-        scene.optimizer.method in SEARCHES
-        or takes_minibatches(scene)
-        or scene.model.find(Dropout)
-        or scene.model.find(BatchNorm)
-    )
+    by_chance = not scene.optimizer.uses_gradient or takes_minibatches(scene) or scene.model.differs_in_training
     return not by_chance and all(map(np.array_equal, before.model.parameters, after.model.parameters))
 
 

@@ -50,10 +50,10 @@ class Outcome:
 
 
 def _threads_for(scene: Scene) -> AbstractContextManager[object]:
-    """A linear model's minibatch is too small a product to share between cores."""
     from threadpoolctl import threadpool_limits
 
-    return threadpool_limits(1) if scene.data and takes_minibatches(scene) and scene.model.is_linear else nullcontext()
+    most = scene.kind.minibatch_threads
+    return threadpool_limits(most) if most and scene.data and takes_minibatches(scene) else nullcontext()
 
 
 def fit(scene: Scene, progress: Progress = unwatched) -> Outcome:

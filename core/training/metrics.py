@@ -1,4 +1,4 @@
-"""Judging weights on a split of the data: accuracy, confusion, and the points of the learning curves."""
+"""Metrics of weights on a split of the data: accuracy, confusion, and the points of the learning curves."""
 
 from dataclasses import dataclass, replace
 
@@ -95,7 +95,8 @@ def first_loss_verdict(scene: Scene, first: Record) -> Message:
     objective, classes, at_zero = scene.objective, len(scene.classes), loss_at_zero(scene)
     if first.step or first.data_loss is None:
         return Message("At zero scores this loss is {expected}.", expected=fixed(at_zero))
-    formula = " (ln\u00a0C)" if objective.loss == "softmax" else " (C\u00a0−\u00a01)" * (at_zero == classes - 1)
+    formula = objective.entry.at_zero or "C\u00a0−\u00a01" * (objective.L.has_margin and at_zero == classes - 1)
+    formula = formula and f" ({formula})"
     values = {"first": fixed(first.data_loss), "expected": fixed(at_zero), "formula": formula}
     # A small margin shrinks the loss at zero, but not what tiny scores add to it.
     scale = _loss_at_zero(replace(objective, margin=max(objective.margin, 1.0)), classes)

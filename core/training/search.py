@@ -9,9 +9,16 @@ from losslab.core.base.arrays import Floats
 from losslab.core.fast import stacks
 from losslab.core.fast.examples import Examples
 from losslab.core.fast.network import Batch, linear
+from losslab.core.scene.optimizer_settings import METHODS
 from losslab.core.scene.scene import Scene, Step
 
 BLOCK = 16  # tries that share one product
+
+
+def search(scene: Scene, batch: Batch) -> Iterator[Step]:
+    """Yield the steps of the scene's search. A linear model has quicker forms of both."""
+    quick = local_search if scene.optimizer.entry.is_local else random_search
+    return (quick if scene.model.is_linear else _any_search)(scene, batch)
 
 
 def _tries(scene: Scene) -> Iterator[tuple[range, Floats, Floats]]:
@@ -30,10 +37,10 @@ def _start(scene: Scene, batch: Batch) -> tuple[Floats, float]:
 
 
 def random_search(scene: Scene, batch: Batch) -> Iterator[Step]:
-    """Draw W afresh at each step, with the step size as its spread.
+    """Draw W afresh at each step, with the step size as its weight scale.
 
-    The loss is convex, so a class's mean loss is at least the loss of its mean example. A try whose
-    floor is already above the best so far cannot win, and need not be shown the data.
+    The loss is convex, so a class's mean loss is at least the loss of its mean example (Jensen's inequality).
+    A try whose floor is already above the best so far cannot win, and need not be shown the data.
     """
     objective, (_, least) = scene.objective, _start(scene, batch)
     means, shares = _class_means(batch, len(scene.classes))
@@ -61,7 +68,7 @@ def _class_means(batch: Batch, classes: int) -> tuple[Examples, Floats]:
 
 
 def local_search(scene: Scene, batch: Batch) -> Iterator[Step]:
-    """Try a small random change at each step, and keep it if the loss falls.
+    """Stochastic hill climbing: try a small random change at each step, and keep it if the loss falls.
 
     Scores are linear in the weights, so what each change does to them is known before we know which are kept.
     """
@@ -80,16 +87,16 @@ def local_search(scene: Scene, batch: Batch) -> Iterator[Step]:
             yield Step(count, linear(W, b), history=scene.run.history, loss=least)
 
 
-def search_network(scene: Scene, batch: Batch) -> Iterator[Step]:
+def _any_search(scene: Scene, batch: Batch) -> Iterator[Step]:
     """Either search, one try at a time: a network's loss is not convex, nor are its scores linear."""
     objective, best = scene.objective, scene.model
     least = best.total(objective, batch)
     for count in itertools.count(scene.run.steps + 1):
         noise = scene.optimizer.step_size * np.random.default_rng([scene.seed, count, 1]).standard_normal(best.size)
-        tried = best.from_flat(noise + best.flat() * (scene.optimizer.method == "local")).projected(objective)
+        tried = best.from_flat(noise + best.flat() * scene.optimizer.entry.is_local).projected(objective)
         if (total := tried.total(objective, batch)) < least:
             best, least = tried, total
         yield Step(count, best, history=scene.run.history, loss=least)
 
 
-SEARCHES = {"random": random_search, "local": local_search}
+SEARCHES = [key for key, method in METHODS.items() if not method.uses_gradient]

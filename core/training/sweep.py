@@ -1,4 +1,4 @@
-"""Training a grid of step sizes and lambdas at once.
+"""Grid search: training every pair of a step size and a lambda at once.
 
 The models see the same batches, so their weights are stacked into one tall W, and each batch is
 fetched once and multiplied once.
@@ -26,7 +26,6 @@ from losslab.core.scene.tuning import usual_lambda
 from losslab.core.training.descent import BLOWN_UP, batches
 from losslab.core.training.fit import fit
 from losslab.core.training.metrics import metrics_of, with_end_records
-from losslab.core.training.search import SEARCHES
 
 STEP_FACTORS = (0.1, 1, 10, 100)
 LAMBDA_FACTORS = (0.01, 0.1, 1, 10)
@@ -121,7 +120,7 @@ def sweep(
     """Train every pair from the scene's fresh start, yielding the grid as it goes. With no penalty, L2 is used."""
     from threadpoolctl import threadpool_limits
 
-    if scene.optimizer.method in SEARCHES:
+    if not scene.optimizer.uses_gradient:
         raise Refusal("A sweep is for the methods that follow the gradient.")
     start = started(scene if scene.objective.uses_lambda else edits.set_objective(scene, penalty="l2"))
     shape, planned = (len(lambdas), len(step_sizes)), max(1, start.optimizer.iterations)

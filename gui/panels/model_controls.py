@@ -7,9 +7,11 @@ from PySide6.QtWidgets import QWidget
 from losslab.core.base import check
 from losslab.core.base.files import Row
 from losslab.core.scene import layers
+from losslab.core.scene.kinds import KINDS, ModelKind
 from losslab.core.scene.layers import MOST_UNITS
 from losslab.gui.kit.controls import caption, row, switch
 from losslab.gui.kit.entry import NumberField
+from losslab.gui.kit.words import worded
 from losslab.gui.panels.panel import Controls
 from losslab.gui.state.store import Store
 
@@ -24,10 +26,10 @@ class ModelControls(Controls):
         super().__init__(store)
         self.title.setText(self.tr("Model"))
         self.hint.hide()
-        self.linear = switch(self.tr("Linear"), lambda _: self._choose(False), "")
-        self.network = switch(
-            self.tr("Two layers"), lambda _: self._choose(True), "", self.tr("Add a layer of ReLU units")
-        )
+        self.kinds = {
+            key: switch(worded(kind.title), partial(self._choose, kind), "", worded(kind.tip) if kind.tip else "")
+            for key, kind in KINDS.items()
+        }
         self.units = NumberField(self.tr("Hidden units"), self._set_units, width=48)
         tip = self.tr("Drop a quarter of the units at random in each training step")
         self.dropout = switch(self.tr("Dropout"), lambda on: self._set(dropout=DROPOUT * on), "", tip)
@@ -37,15 +39,15 @@ class ModelControls(Controls):
         self._details.setLayout(
             row(caption(self.tr("Units")), self.units, None, self.dropout, self.batch_norm, spacing=4)
         )
-        self.tools.addWidget(self.linear)
-        self.tools.addWidget(self.network)
+        for each in self.kinds.values():
+            self.tools.addWidget(each)
         self.body.setSpacing(4)
         self.body.addWidget(self._details)
 
-    def _choose(self, network: bool) -> None:
-        if network == self.scene.model.is_linear:
-            units = 16 if self.scene.raw_examples.x.shape[1] <= FEW_FEATURES else 100
-            self.store.attempt(self.tr("the model"), partial(layers.with_hidden, units=units * network))
+    def _choose(self, kind: ModelKind, _: bool) -> None:
+        if kind is not self.scene.kind:
+            units = kind.usual_units[self.scene.raw_examples.x.shape[1] > FEW_FEATURES]
+            self.store.attempt(self.tr("the model"), partial(layers.with_hidden, units=units))
         self.refresh()
 
     def _set_units(self, units: float) -> None:
@@ -58,9 +60,9 @@ class ModelControls(Controls):
 
     def refresh(self) -> None:
         units, switches = self.scene.model.units, layers.switches_of(self.scene.model)
-        self.linear.setChecked(not units)
-        self.network.setChecked(units > 0)
-        self._details.setVisible(units > 0)
+        for key, each in self.kinds.items():
+            each.setChecked(KINDS[key] is self.scene.kind)
+        self._details.setVisible(bool(self.scene.kind.switches))
         self.units.show_number(str(units))
         self.dropout.setChecked(switches["dropout"] > 0)
         self.batch_norm.setChecked(switches["batch_norm"])

@@ -73,7 +73,7 @@ class ScoresSheet(SceneSheet):
         return float(self._scores[row, column] if extra < 0 else self._columns[extra][1][row])
 
     def _has_term(self, row: int, column: int) -> bool:
-        return column != self._y[row] or self.store.scene.objective.loss == "one_vs_all"
+        return column != self._y[row] or not self.store.scene.objective.hinge.shift_invariant
 
     def cell(self, row: int, column: int, colors: Colors) -> Cell:
         extra = column - self._scores.shape[1]

@@ -8,7 +8,6 @@ import numpy as np
 from losslab.core.analysis.workbench.profile import Span
 from losslab.core.base.arrays import Flags, Floats, Ints, zero_if_rounding
 from losslab.core.base.messages import Message
-from losslab.core.ml.hinges import Hinge
 from losslab.core.ml.losses import Loss
 from losslab.core.scene.scene import Scene
 
@@ -115,7 +114,7 @@ class Verdicts:
         losses = loss(scores, y) if losses is None else losses
         top = scores.max(axis=1, keepdims=True)
         predictions = zero_if_rounding(scores - top, np.abs(top)).argmax(axis=1)  # 0.1 + 0.2 ties with 0.3
-        if not isinstance(loss, Hinge):
+        if not loss.has_margin:
             return Verdicts(y, predictions, losses, NOTICEABLE)
         # If j = y is included, even an example that is far ahead has some loss.
         least = float(loss((loss.margin + 1) * (2 * np.eye(1, scores.shape[1]) - 1), np.zeros(1, int))[0])

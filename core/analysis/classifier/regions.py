@@ -7,7 +7,6 @@ import numpy as np
 
 from losslab.core.analysis.classifier.plane import Box, mesh
 from losslab.core.base.arrays import Floats, Ints
-from losslab.core.ml.hinges import Hinge, OneVsAll
 from losslab.core.ml.losses import Loss
 
 Scorer = Callable[[Floats], Floats]  # from places (N, 2) to scores (N, C)
@@ -88,9 +87,9 @@ def traced_regions(grid: Survey, loss: Loss) -> Regions:
         areas.append([ring for points, starts in pieces for ring in np.split(np.asarray(points), starts[1:-1])])
         if klass:  # the first class's borders are all some other class's too
             borders += map(np.asarray, tracer.lines(0))
-        if isinstance(loss, OneVsAll):
+        if not loss.shift_invariant:  # the margin is then measured from zero
             tracer = contour_generator(grid.across, grid.up, np.minimum(own, -rival))
-        margins.append(list(map(np.asarray, tracer.lines(loss.margin))) if isinstance(loss, Hinge) else [])
+        margins.append(list(map(np.asarray, tracer.lines(loss.margin))) if loss.has_margin else [])
     box = (grid.across[0], grid.across[-1]), (grid.up[0], grid.up[-1])
     nearest = np.linspace(0, len(grid.up) - 1, CELLS).round().astype(int)
     return Regions(areas, borders, margins, box, grid.scores[:, nearest[:, None], nearest].argmax(axis=0))
@@ -108,8 +107,8 @@ def linear_regions(W: Floats, b: Floats, box: Box, loss: Loss) -> Regions:
         area = [] if tied else _where_positive(own - rivals, box)
         areas.append([np.array(area)] if area else [])
         borders += _inner_edges(area, box) if klass else []
-        leads = np.vstack([own, -rivals]) if isinstance(loss, OneVsAll) else own - rivals
-        safe = _where_positive(leads - [0, 0, loss.margin], box) if isinstance(loss, Hinge) else []
+        leads = own - rivals if loss.shift_invariant else np.vstack([own, -rivals])
+        safe = _where_positive(leads - [0, 0, loss.margin], box) if loss.has_margin else []
         margins.append(_inner_edges(safe, box))
     winners = (mesh(*(np.linspace(*span, CELLS) for span in box)) @ W.T + b).argmax(axis=1)
     return Regions(areas, borders, margins, box, winners.reshape(CELLS, CELLS))

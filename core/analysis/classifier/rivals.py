@@ -13,7 +13,6 @@ from losslab.core.analysis.classifier.plane import Verdicts
 from losslab.core.analysis.solvers.optimum import Optimum, Solver
 from losslab.core.base.arrays import Floats, Ints
 from losslab.core.fast.examples import Examples
-from losslab.core.ml.hinges import Hinge
 from losslab.core.scene.objective import ObjectiveSettings
 
 USUAL_LAMBDA = 0.01
@@ -22,7 +21,7 @@ NOISE = 1e-6  # the solver's, as a share of the scores or of the margin
 
 def rival_objective(objective: ObjectiveSettings, loss: str) -> ObjectiveSettings:
     """Both rivals get an L2 penalty. Without one, separable points have no single best W."""
-    strength = objective.lambda_ if objective.penalty == "l2" and objective.lambda_ > 0 else USUAL_LAMBDA
+    strength = objective.lambda_ if objective.R.quadratic and objective.lambda_ > 0 else USUAL_LAMBDA
     return replace(objective, loss=loss, penalty="l2", lambda_=strength)
 
 
@@ -31,7 +30,8 @@ def best_model(
 ) -> Optimum:
     """Minimize the loss plus lambda sum(W^2). Of equally good biases, take the middle, as libsvm does."""
     best = Solver(examples.x, examples.y, classes, check_cancelled).solve(objective)
-    if not isinstance(hinge := objective.L, Hinge) or not hinge.margin or best.gap > NOISE:
+    hinge = objective.hinge
+    if not objective.L.has_margin or not hinge.margin or best.gap > NOISE:
         return best
     terms = hinge.gaps(examples.scores(best.W, best.b), examples.y) + hinge.margin
     b = best.b + _to_the_middle(terms / hinge.margin, examples.y) * hinge.margin
@@ -69,7 +69,7 @@ def within_noise(one: Optimum, other: Optimum, examples: Examples) -> bool:
 def verdicts_at(best: Optimum, objective: ObjectiveSettings, examples: Examples) -> Verdicts:
     """An example within the solver's noise of the margin is on it, not inside it."""
     verdicts = Verdicts.of(objective.L, examples.scores(best.W, best.b), examples.y)
-    if not isinstance(objective.L, Hinge):
+    if not objective.L.has_margin:
         return verdicts
     inside = verdicts.losses > verdicts.threshold + len(best.W) * max(NOISE, best.gap) * objective.margin
     return replace(verdicts, losses=np.where(inside, verdicts.losses, verdicts.threshold))

@@ -12,7 +12,6 @@ from losslab.core.analysis.workbench.bowl import Bowl
 from losslab.core.base.arrays import Floats
 from losslab.core.base.messages import Refusal
 from losslab.core.fast.network import Network
-from losslab.core.ml.hinges import Hinge
 from losslab.core.ml.layers import BatchNorm, Dropout, Linear, ReLU
 from losslab.core.scene import edits
 from losslab.core.scene.scene import BIAS, Scene, Weight
@@ -51,8 +50,8 @@ def audit(scene: Scene, check_cancelled: Callable[[], None] = lambda: None) -> A
     selected = [place_of(scene, scene.view.weight), *[Place(1, (_unit(scene),))] * len(model.weights[1:])]
     places = sorted({*selected, *drawn})
     by_data, by_penalty = claimed_gradient(scene, scene.views.gradients.bug)
-    data = check_gradient(data_loss, model.parameters, by_data, places, _cancelling(scene), convex=model.is_linear)
-    if not (model.find(ReLU) or isinstance(objective.L, Hinge)):
+    data = check_gradient(data_loss, model.parameters, by_data, places, _cancelling(scene), convex=scene.kind.convex)
+    if objective.L.smooth and not model.find(ReLU):
         data = _without_kinks(data)
     if not objective.penalized:
         return Audit(data, None)

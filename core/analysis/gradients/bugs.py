@@ -6,8 +6,7 @@ import numpy as np
 
 from losslab.core.base.arrays import Floats, Ints
 from losslab.core.base.messages import Refusal
-from losslab.core.ml.hinges import Hinge
-from losslab.core.ml.losses import Loss, one_hot
+from losslab.core.ml.losses import Loss, Softmax, one_hot
 from losslab.core.ml.objective import Objective
 from losslab.core.scene import edits
 from losslab.core.scene.objective import ObjectiveSettings
@@ -27,7 +26,7 @@ class _Slipped(Loss):
         losses, dscores = self.right.with_gradient(scores, y)
         if self.bug == "right_class":
             own = one_hot(y, scores.shape[1])
-            dscores = dscores * ~own if isinstance(self.right, Hinge) else dscores + own
+            dscores = dscores + own if isinstance(self.right, Softmax) else dscores * ~own  # p, without the -1
         return losses, dscores * {"missing_mean": len(y), "flipped_sign": -1, "penalty_alone": 0}.get(self.bug, 1)
 
 

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from losslab.core.base.arrays import Floats, zero_if_rounding
-from losslab.core.ml.hinges import Hinge, OneVsAll
-from losslab.core.ml.losses import one_hot, softmax
+from losslab.core.ml.losses import one_hot
 from losslab.core.scene.scene import BIAS, Scene, Weight
 
 
@@ -14,7 +13,7 @@ from losslab.core.scene.scene import BIAS, Scene, Weight
 class BuildUp:
     """Each array has an entry for each example."""
 
-    reasons: tuple[Floats, Floats]  # class j's term and the count of violated margins, or p_j and one-hot
+    reasons: tuple[Floats, Floats]  # class j's term and the count of violated margins, or its reading and one-hot
     dscores: Floats  # dL_i/ds_j
     x: Floats
     products: Floats
@@ -24,12 +23,12 @@ class BuildUp:
 def build_up(scene: Scene, weight: Weight) -> BuildUp:
     objective, scores, y = scene.objective, scene.result.scores, scene.examples.y
     loss, j, classes = objective.L, weight.row, len(scene.classes)
-    if isinstance(loss, Hinge):
-        terms, counted = loss.terms(scores, y), loss.counted(y, classes)
-        violated = counted & (terms > 0) & (isinstance(loss, OneVsAll) | ~one_hot(y, classes))  # s_y - s_y has no slope
+    if loss.has_margin:
+        terms, counted = objective.hinge.terms(scores, y), objective.hinge.counted(y, classes)
+        violated = counted & (terms > 0) & ~(one_hot(y, classes) & loss.shift_invariant)  # s_y - s_y has no slope
         reasons = np.where(counted[:, j], terms[:, j], np.nan), violated.sum(axis=1).astype(float)
     else:
-        reasons = softmax(scores)[:, j], one_hot(y, classes)[:, j].astype(float)
+        reasons = objective.entry.reading.of(scores)[:, j], one_hot(y, classes)[:, j].astype(float)
     dscores, x = loss.with_gradient(scores, y)[1][:, j], scene.rates(weight)
     products = dscores * x
     data = zero_if_rounding(np.asarray(products.mean()), float(np.abs(products).mean()))

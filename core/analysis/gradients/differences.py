@@ -11,7 +11,6 @@ from losslab.core.analysis.workbench.bowl import Bowl
 from losslab.core.base.arrays import Floats
 from losslab.core.base.numerals import rounded
 from losslab.core.fast.examples import Examples
-from losslab.core.ml.hinges import Hinge
 from losslab.core.scene.scene import BIAS, Scene, Weight
 from losslab.core.scene.views.gradients import LEAST_H
 
@@ -76,8 +75,7 @@ def losses_after(scene: Scene, weight: Weight, steps: Floats) -> Floats:
 
 def bends(scene: Scene, weight: Weight) -> bool:
     """Return whether the total loss along a weight is anything but straight pieces."""
-    loss = scene.objective.L
-    curved = not (isinstance(loss, Hinge) and loss.power == 1) and bool(scene.rates(weight).any())
+    curved = not scene.objective.L.piecewise_linear and bool(scene.rates(weight).any())
     return curved or (weight.column != BIAS and scene.objective.square_strength > 0)
 
 

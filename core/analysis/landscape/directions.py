@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from losslab.core.analysis.landscape.plane import Direction, Plane, flat, perpendicular_pair, plane_through
-from losslab.core.analysis.landscape.whole import Scores, as_pair, from_pair, penalized_part
+from losslab.core.analysis.landscape.whole import Scores, as_pair, from_pair, penalized_part, planes_of
 from losslab.core.analysis.steepest import NoDescent, position_in_flat, steepest_descent
 from losslab.core.analysis.workbench.profile import Span
 from losslab.core.base.arrays import Floats
@@ -48,7 +48,7 @@ def cut_through(scene: Scene) -> Cut:
     elif isinstance(descent, np.ndarray):
         pair = perpendicular_pair([descent], weights.size, rng)
     else:
-        kind, pair = "random", _random_pair(scene, rng)
+        kind, pair = "random", planes_of(scene.model).random_pair(rng)
     W, b = as_pair(weights)
     plane = Plane(W, b, *(Direction.of(each, W.shape) for each in pair))
     return Cut(plane, weights, kind, no_descent=descent if isinstance(descent, NoDescent) else None)
@@ -60,17 +60,6 @@ def _holding_run(scene: Scene, rng: np.random.Generator) -> Cut:
     plane, share = plane_through(*as_pair(weights), steps, rng)
     origin, axes = weights.flat(), np.array([flat(each.W, each.b) for each in (plane.first, plane.second)])
     return Cut(plane, weights, "run", np.array([axes @ (flat(*step) - origin) for step in steps]), share)
-
-
-def _random_pair(scene: Scene, rng: np.random.Generator) -> list[Floats]:
-    if scene.model.is_linear:  # as in the course's notes, the biases stay put
-        return [flat(each, np.zeros_like(scene.b)) for each in perpendicular_pair([], scene.W.size, rng)]
-    # A network is not convex because its layers multiply, which shows in a plane where each can move without the
-    # other. Two unrelated directions would average that away, into a bowl.
-    last = scene.W.size + scene.b.size
-    drawn = np.split(rng.standard_normal(scene.model.size), [last])
-    upper, lower = (part / (2**0.5 * np.linalg.norm(part)) for part in drawn)
-    return [np.concatenate([upper, lower]), np.concatenate([-upper, lower])]
 
 
 def _along(scene: Scene, weight: Weight) -> Floats:

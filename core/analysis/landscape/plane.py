@@ -76,7 +76,7 @@ class Plane:
         if objective.square_strength:
             start, first, second = self._triangle.T[:, :, None, None]
             total += objective.square_strength * ((start + first * a[:, None] + second * b) ** 2).sum(axis=0)
-        if type(objective.R) is not L2:  # |w| = max(0, w) + max(0, -w)
+        if objective.R.abs_share:  # |w| = max(0, w) + max(0, -w)
             both = Affine(*(np.concatenate([part, -part]) for part in self._weights))
             total += objective.lambda_ * ramp_sum(both, 1, a, b, check_cancelled)
         return total
@@ -113,6 +113,7 @@ def plane_through(
     """Return the orthonormal plane through (W, b) that best holds the points, and the share of them it holds.
 
     The share is of their squared distance from (W, b). Directions that the points leave open are random.
+    This is principal component analysis (PCA), about (W, b) rather than the points' mean.
     """
     origin = flat(W, b)
     offsets = np.empty((len(points), len(origin)))

@@ -1,4 +1,4 @@
-"""A surface in three dimensions, flattened for drawing."""
+"""A surface in three dimensions, projected for drawing."""
 
 from dataclasses import dataclass
 from typing import Any, NamedTuple

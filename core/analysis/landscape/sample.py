@@ -50,12 +50,10 @@ def sample(scene: Scene, count: int) -> tuple[Floats, Ints]:
 
 def scores_in_hand(scene: Scene, plane: Plane) -> Scores:
     """Return the scores of as much of the sample as the scene itself holds, which takes no time."""
-    order, fed = _own_order(scene), scene.network_input
-    if (
-        scene.data and not scene.model.is_linear
-    ):  # a hidden layer's products do take time, and a sketch needs only a few
-        return scores_over(scene.model, plane, fed.x[order[:_FEW]], fed.y[order[:_FEW]])
-    return scores_over(scene.model, plane, fed.x, fed.y).take(order)
+    order, inputs = _own_order(scene), scene.network_input
+    if scene.data and not scene.kind.cheap:  # a sketch needs only a few
+        return scores_over(scene.model, plane, inputs.x[order[:_FEW]], inputs.y[order[:_FEW]])
+    return scores_over(scene.model, plane, inputs.x, inputs.y).take(order)
 
 
 def scores_of(scene: Scene, plane: Plane, count: int, check_cancelled: CancelCheck = lambda: None) -> Scores:

@@ -32,7 +32,7 @@ class Survey:
 
     @cached_property
     def losses(self) -> tuple[Loss, Loss]:
-        """The pair to compare: the chosen hinge loss, or else the SVM, and softmax."""
+        """The pair to compare: the chosen loss and softmax, or if softmax is chosen, the SVM and softmax."""
         return self.objective.svm if self.chosen else self.objective.L, Softmax()
 
     @property

@@ -33,13 +33,14 @@ class Cloud:
             spread, length = self.spread(scene.views.race.cloud_batch), abs(float(self.true[0]))
             sizes = {"spread": brief(spread, 2), "length": brief(length, 2)}
             text = Message("In this plane, typically {spread} off a gradient of {length}.", **sizes)
-        elif scene.objective.loss == "softmax":  # which is never flat
+        elif scene.objective.L.never_zero:
             text = Message("Every example's gradient is too small to draw here.")
         else:
             text = Message("Every example's gradient is zero here.")
         if scene.objective.penalized:
             text = Message("Data loss only. {text}", text=text)
-        return Message("Last layer only. {text}", text=text) if not scene.model.is_linear else text
+        note = scene.kind.says.last_layer_only
+        return Message("{note} {text}", note=note, text=text) if note else text
 
     def spread(self, size: int) -> float:
         """Return how far, in this plane, a batch's gradient typically is from the true one."""
@@ -48,7 +49,7 @@ class Cloud:
 
 def cloud(scene: Scene) -> Cloud:
     """Of a network, this is the last layer's part of the gradient, on the examples in hand."""
-    batch = scene.examples if not scene.model.is_linear else whole_batch(scene)
+    batch = whole_batch(scene) if scene.kind.has_templates else scene.examples
     _, dscores = scene.objective.L.with_gradient(batch.scores(scene.W, scene.b), batch.y)
 
     def mixed(shares: Floats) -> Floats:

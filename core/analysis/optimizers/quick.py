@@ -5,13 +5,12 @@ from itertools import islice
 import numpy as np
 
 from losslab.core.analysis.optimizers.racers import RACERS, entrant
-from losslab.core.analysis.optimizers.tracks import Race, Track, examples_a_step, judged
+from losslab.core.analysis.optimizers.tracks import Race, Track, examples_a_step, loss_and_accuracy
 from losslab.core.base.arrays import Floats, Ints
 from losslab.core.fast import stacks
 from losslab.core.ml.descent import Parameters, gradient_descent
 from losslab.core.scene.scene import Scene
 from losslab.core.training.descent import BLOWN_UP, descend, draws, takes_minibatches, training_size, whole_batch
-from losslab.core.training.search import SEARCHES
 
 KEPT_DRAWS = 8
 
@@ -27,12 +26,12 @@ def quick_race(scene: Scene, searches: Race | None = None) -> Race:
     """Run a small race within a frame, without times. Searches that are already known can be handed in."""
     entries = {key: entrant(scene, racer) for key, racer in RACERS.items()}
     race = dict(searches or {})
-    for key in SEARCHES.keys() - race.keys():
+    descending = [key for key, racer in RACERS.items() if racer.uses_gradient]
+    for key in RACERS.keys() - descending - race.keys():
         steps = [entries[key].step, *islice(descend(entries[key]), scene.views.race.steps)]
         race[key] = _track(
             entries[key], np.array([step.model.W for step in steps]), np.array([step.model.b for step in steps])
         )
-    descending = [key for key in entries if key not in SEARCHES]
     paths = _descend_together([entries[key] for key in descending], scene.views.race.steps)
     race |= {
         key: _track(entries[key], path[..., :-1], path[..., -1]) for key, path in zip(descending, paths, strict=True)
@@ -41,7 +40,7 @@ def quick_race(scene: Scene, searches: Race | None = None) -> Race:
 
 
 def _track(entry: Scene, W: Floats, b: Floats) -> Track:
-    loss, accuracy = judged(entry, W, b)
+    loss, accuracy = loss_and_accuracy(entry, W, b)
     sound = np.append(loss <= min(BLOWN_UP * max(1.0, loss[0]), 1e300), False)
     end = max(1, int(sound.argmin()))
     settings = examples_a_step(entry), entry.optimizer.step_size

@@ -6,11 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from losslab.core.base.messages import Message
-from losslab.core.scene.optimizer_settings import OptimizerSettings
+from losslab.core.scene.optimizer_settings import METHODS, OptimizerSettings
 from losslab.core.scene.scene import Run, Scene
 from losslab.core.scene.tuning import search_spread, tuned
 from losslab.core.training.descent import training_size
-from losslab.core.training.search import SEARCHES
 
 MINIBATCH = -1  # stands for the size that suits the scene
 
@@ -20,10 +19,14 @@ class Racer:
     title: Message
     method: str
     batch: int
-    restraint: float = 1.0  # an automatic step size counts on decay, and a race has none (a network's is short already)
+    step_share: float = 1.0  # an automatic step size counts on decay, and a race has none
+
+    @property
+    def uses_gradient(self) -> bool:
+        return METHODS[self.method].uses_gradient
 
 
-RACERS = {
+_USUAL = {
     "random": Racer(Message("Random search"), "random", 0),
     "local": Racer(Message("Local search"), "local", 0),
     "full": Racer(Message("Full batch"), "sgd", 0, 0.25),
@@ -32,6 +35,16 @@ RACERS = {
     "momentum": Racer(Message("Momentum"), "momentum", MINIBATCH, 0.5),
     "adam": Racer(Message("Adam"), "adam", MINIBATCH),
 }
+
+
+def all_racers() -> dict[str, Racer]:
+    """Return the usual racers, and one for every other method."""
+    raced = {racer.method for racer in _USUAL.values()}
+    others = {key: method for key, method in METHODS.items() if key not in raced}
+    return _USUAL | {key: Racer(method.title, key, MINIBATCH * method.uses_gradient) for key, method in others.items()}
+
+
+RACERS = all_racers()
 
 
 def minibatch_size(scene: Scene) -> int:
@@ -47,13 +60,13 @@ def entrant(scene: Scene, racer: Racer) -> Scene:
     """
     batch = minibatch_size(scene) if racer.batch == MINIBATCH else racer.batch
     optimizer = OptimizerSettings(racer.method, scene.optimizer.step_size, batch)
-    if racer.method in SEARCHES:
+    if not racer.uses_gradient:
         present = float(np.hypot.reduce(np.abs(scene.model.flat()))) / math.sqrt(scene.model.size)
         gentler = min(1.0, 15 / math.sqrt(scene.model.size))  # among many weights, only a small try has a chance
-        step_size = max(gentler * search_spread(scene), present if racer.method == "random" else 0)
+        step_size = max(gentler * search_spread(scene), 0 if optimizer.entry.is_local else present)
     else:
         step_size = _suited(scene, optimizer) * (scene.optimizer.step_size / _suited(scene, scene.optimizer))
-        step_size *= racer.restraint if scene.data and scene.model.is_linear else 1
+        step_size *= racer.step_share if scene.data and scene.kind.convex else 1  # otherwise it is short already
     optimizer = replace(optimizer, step_size=min(max(step_size, 1e-300), 1e300))
     return replace(scene, optimizer=optimizer, run=Run())
 

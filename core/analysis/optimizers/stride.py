@@ -1,11 +1,11 @@
-"""The step-size table: the loss after one step of each size down the gradient."""
+"""The step-size table: the loss after one step of each size down the gradient, as in a line search."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
-from losslab.core.analysis.optimizers.tracks import judges
+from losslab.core.analysis.optimizers.tracks import evaluation_batches
 from losslab.core.base.arrays import Floats
 from losslab.core.base.messages import Message
 from losslab.core.base.numerals import fixed
@@ -67,7 +67,7 @@ class Strides:
 
 def strides(scene: Scene) -> Strides:
     """Try sizes from 1e-10 to 1e-1, and on up until one overshoots."""
-    batch, _ = judges(scene)
+    batch, _ = evaluation_batches(scene)
     losses = (_network_losses if not scene.model.is_linear else _linear_losses)(scene, batch, np.append(0, 10**POWERS))
     before, after = next(losses), []
     rounding = 1e-6 if scene.data else 1e-12  # a data set is scored in float32

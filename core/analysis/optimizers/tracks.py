@@ -44,7 +44,7 @@ class Track:
 Race = dict[str, Track]
 
 
-def judges(scene: Scene) -> tuple[Batch, Batch]:
+def evaluation_batches(scene: Scene) -> tuple[Batch, Batch]:
     """Return the examples that the loss is measured on, and those for the accuracy."""
     if scene.data is None:
         return scene.network_input, scene.network_input
@@ -52,9 +52,9 @@ def judges(scene: Scene) -> tuple[Batch, Batch]:
     return scene.data.batch(train), scene.data.batch(validation if len(validation) else train)
 
 
-def judged(scene: Scene, W: Floats, b: Floats, steps: Sequence[Step] = ()) -> tuple[Floats, Floats]:
+def loss_and_accuracy(scene: Scene, W: Floats, b: Floats, steps: Sequence[Step] = ()) -> tuple[Floats, Floats]:
     """Return the loss and the accuracy of each of a stack of weights. A network's are read from its `steps`."""
-    for_loss, for_accuracy = judges(scene)
+    for_loss, for_accuracy = evaluation_batches(scene)
     if not scene.model.is_linear:
         models = [step.model for step in steps]
         accuracy = stacks.accuracies_of(np.array([each.scores(for_accuracy).T for each in models]), for_accuracy.y)
@@ -79,7 +79,7 @@ class _Runner:
         if steps <= points:
             self._wanted = set(range(steps + 1))
         self._kept: list[tuple[Step, float]] = [(entry.step, 0.0)]
-        self._marks = np.empty((2, 0))
+        self._metrics = np.empty((2, 0))
         self._clock, self._diverged, self.done = 0.0, 0, False
 
     def take_turn(self, check_cancelled: Callable[[], None]) -> None:
@@ -100,9 +100,11 @@ class _Runner:
         steps, seconds = zip(*self._kept, strict=True)
         kind = np.float32 if self._entry.data else float
         W, b = (np.array(part, kind) for part in zip(*(as_pair(step.model) for step in steps), strict=True))
-        if (known := self._marks.shape[1]) < len(W):
-            self._marks = np.hstack([self._marks, judged(self._entry, W[known:], b[known:], steps[known:])])
-        loss, accuracy = self._marks
+        if (known := self._metrics.shape[1]) < len(W):
+            self._metrics = np.hstack(
+                [self._metrics, loss_and_accuracy(self._entry, W[known:], b[known:], steps[known:])]
+            )
+        loss, accuracy = self._metrics
         counts = np.array([step.count for step in steps])
         settings = examples_a_step(self._entry), self._entry.optimizer.step_size
         return Track(counts, W, b, loss, accuracy, *settings, np.array(seconds), self._diverged)

@@ -102,7 +102,7 @@ class Plane:
             bound = strengths
         else:  # the penalty cannot cost more than the loss does at zero
             cost = self.data_loss(np.zeros((1, 2)))[0][0] / np.maximum(strengths, 1e-200)
-            bound = np.sqrt(cost) if self.objective.penalty == "l2" else cost
+            bound = np.sqrt(cost) if self.objective.R.quadratic else cost
         return np.where(strengths[:, None] > 0, np.minimum(2 * bound[:, None] + 1e-9 * guess, 1e6 * guess), guess)
 
     @property

@@ -126,11 +126,8 @@ def trace(
 def _feature_sizes(scene: Scene, x: Floats) -> Floats:
     """Return how far each feature strays from its mean. Pixels share a unit, and so do hidden units."""
     sizes = root_mean_square(x - x.mean(axis=0), axis=0) * (np.ptp(x, axis=0) > 0)
-    return (
-        root_mean_square(sizes)[None]
-        if not scene.model.is_linear or (scene.data and scene.data.dataset.has_pictures)
-        else sizes
-    )
+    own_units = scene.kind.has_templates and not (scene.data and scene.data.dataset.has_pictures)
+    return sizes if own_units else root_mean_square(sizes)[None]
 
 
 def _reaching(strengths: Floats, own: float) -> Floats:

@@ -1,4 +1,4 @@
-"""Overfitting in one picture: a polynomial through noisy points."""
+"""Overfitting in one picture: ridge regression of a polynomial through noisy points."""
 
 from dataclasses import dataclass
 

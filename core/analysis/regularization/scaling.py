@@ -30,7 +30,7 @@ class Ray:
 
     @property
     def is_coarse(self) -> bool:
-        slow = self.scene.result.scores.size > MANY_SCORES and not isinstance(self.scene.objective.L, Hinge)
+        slow = self.scene.result.scores.size > MANY_SCORES and not self.scene.objective.L.has_margin
         return self.hurried and slow
 
     @cached_property

@@ -15,7 +15,7 @@ from losslab.core.scene.scene import Scene
 
 def studied(objective: ObjectiveSettings) -> ObjectiveSettings:
     """Return the objective that the page draws. With no penalty chosen, it is a preview of L2."""
-    if objective.penalty != "none":
+    if objective.R.has_cost or objective.R.is_constraint:
         return objective
     return replace(objective, penalty="l2", lambda_=objective.lambda_ or edits.FIRST_LAMBDA)
 
@@ -51,7 +51,7 @@ def stops(objective: ObjectiveSettings, sizes: Floats, most: int) -> Floats:
     smallest, largest = float(powers.min()), float(powers.max())
     if not objective.uses_lambda:
         low, high = round(-largest) - 2, round(-smallest) + 2
-    elif objective.penalty == "l2":
+    elif objective.R.quadratic:
         low, high = round(2 * smallest) - 4, round(2 * largest) + 2
     else:  # the elastic net's L2 part is the stronger on the large weights that small features need
         low, high = round(min(smallest, (1 + (objective.square_strength > 0)) * smallest)) - 4, round(largest) + 1

@@ -73,8 +73,8 @@ class Solver:
             share, margin = loss.share(self._classes), loss.margin
             margin *= not (loss.include_correct and loss.combine == "largest")  # max(m, gap + m) = m + max(0, gap)
             loss = replace(loss, margin=margin, include_correct=False, mean_over_classes=False)
-        l1 = objective.lambda_ * (objective.penalty in ("l1", "elastic"))
-        radius = objective.radius if objective.penalty == "max_norm" else np.inf
+        l1 = objective.lambda_ * objective.R.abs_share
+        radius = objective.radius if objective.R.is_constraint else np.inf
         return Problem(
             loss, self._x, self._y, len(self._present), l1 / share, objective.square_strength / share, radius
         )
@@ -82,7 +82,7 @@ class Solver:
     def _for_all_classes(self, objective: ObjectiveSettings, best: Optimum) -> Optimum:
         W, b = best.W, best.b
         if objective.L.shift_invariant:  # rounding lets the solvers drift where the loss is flat
-            W, b = W - W.mean(axis=0) * (objective.penalty == "l2"), b - b.mean()
+            W, b = W - W.mean(axis=0) * objective.R.quadratic, b - b.mean()
         lowest = min(0.0, float((self._x @ W.T + b).min())) if len(W) < self._classes else 0.0
         all_W = np.zeros((self._classes, W.shape[1]))
         all_b = np.full(self._classes, 2 * lowest - objective.margin - FAR_BEHIND)

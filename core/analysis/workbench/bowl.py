@@ -9,7 +9,6 @@ import numpy as np
 from losslab.core.base.arrays import Floats, zero_if_rounding
 from losslab.core.fast.curves import Curves, SoftRamps, along
 from losslab.core.ml.losses import Loss
-from losslab.core.ml.penalties import MaxNorm
 from losslab.core.scene.scene import BIAS, Scene, Weight
 
 MANY_KNEES = 400
@@ -100,7 +99,7 @@ class Bowl:
     def allowed(self) -> tuple[float, float] | None:
         """The weights that a max-norm limit allows, or None if the rest of the row already breaks it."""
         R = self.scene.objective.R
-        if not isinstance(R, MaxNorm) or self.weight.column == BIAS:
+        if not R.is_constraint or self.weight.column == BIAS:
             return -np.inf, np.inf
         room = R.room(np.delete(self.scene.W[self.weight.row], self.weight.column))
         return None if room is None else (-room, room)

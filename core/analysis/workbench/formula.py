@@ -6,7 +6,7 @@ import numpy as np
 
 from losslab.core.analysis.underflow import loss_text, sum_text, total_text
 from losslab.core.base.numerals import brief, fixed, within
-from losslab.core.ml.hinges import Hinge, OneVsAll
+from losslab.core.ml.hinges import Hinge
 from losslab.core.ml.losses import Softmax
 from losslab.core.scene.scene import Scene
 
@@ -61,7 +61,7 @@ def _hinge_parts(scene: Scene, loss: Hinge, example: int, most_terms: int | None
     rest = hinges[sorted(set(counted) - set(written))]
 
     def inside(j: int) -> str:
-        if isinstance(loss, OneVsAll):
+        if not loss.shift_invariant:
             return f"{margin} {'−' if j == label else '+'} {_operand(scores[0, j], tolerance)}"
         return f"{within(scores[0, j], tolerance)} − {_operand(scores[0, label], tolerance)} + {margin}"
 

@@ -156,7 +156,7 @@ class WeightControls(TablePanel):
 
     def refresh(self) -> None:
         for part in (self.hint, self.grid):
-            part.setVisible(self.scene.model.is_linear)  # a network's weights are drawn under its units
+            part.setVisible(self.scene.kind.has_templates)  # a network's weights are drawn under its units
         super().refresh()
 
 

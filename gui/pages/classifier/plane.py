@@ -4,7 +4,6 @@ from losslab.core.analysis.classifier.plane import verdicts_of
 from losslab.core.analysis.classifier.regions import Regions
 from losslab.core.analysis.underflow import loss_text, total_text
 from losslab.core.base.numerals import fixed
-from losslab.core.ml.hinges import Hinge
 from losslab.gui.kit.canvas import Note
 from losslab.gui.kit.chart import Chart
 from losslab.gui.pages.classifier.board import Board
@@ -50,7 +49,7 @@ class PlanePanel(Board):
         self.terrain.follow(scene, self.frame.plane, self.plot.spans)
         self.arrows.follow(self.frame.plane if linear and scene.views.classifier.arrows else None, self.plot.spans)
         self.switches["arrows"].setVisible(linear)
-        self.switches["margins"].setVisible(isinstance(scene.objective.L, Hinge))
+        self.switches["margins"].setVisible(scene.objective.L.has_margin)
         self._sum_up()
 
     def _sum_up(self) -> None:
@@ -86,6 +85,6 @@ class PlanePanel(Board):
         lines: list[tuple[str, int | None, bool]] = [(self.tr("boundary"), None, False)]
         if self.arrows.shown:
             lines.append((self.tr("score = 0"), 0, False))
-        if self.scene.views.classifier.margins and isinstance(self.scene.objective.L, Hinge):
+        if self.scene.views.classifier.margins and self.scene.objective.L.has_margin:
             lines.append((self.tr("margin"), 0, True))
         return lines

@@ -71,7 +71,7 @@ class TransformedPanel(Board):
         self.axes.show_axes(scene.network_input.features, self._new.axes)
 
         features = len(scene.network_input.features)
-        whole = features <= 2 and scene.model.is_linear  # this plane is then all that the linear model sees
+        whole = features <= 2 and scene.kind.has_templates  # this plane is then all that the linear model sees
         arrived = whole and view.morph == 1
         self.arrows.follow(self._new if arrived and view.arrows else None, self.plot.spans)
         self._paper, self._borders, self._regions = morph.lines(graph_paper(frame.box)), [], None

@@ -37,7 +37,7 @@ class UnitsPanel(Panel):
 
     def refresh(self) -> None:
         scene, frame = self.scene, self._frame_in_view
-        if scene.model.is_linear:
+        if scene.kind.has_templates:
             self.units = None
             self.hint.say(self.tr("Choose Two layers to see hidden units."))
         else:
@@ -86,7 +86,7 @@ class UnitsPanel(Panel):
 
     def numbers(self) -> list[Row]:
         scene = self.scene
-        if scene.model.is_linear:
+        if scene.kind.has_templates:
             return []
         rows = zip(
             scene.examples.features,

@@ -10,12 +10,12 @@ from losslab.core.analysis.gradients.buildup import build_up, penalty_slope
 from losslab.core.analysis.gradients.differences import secant
 from losslab.core.base.files import Row
 from losslab.core.base.numerals import brief, fixed, short
-from losslab.core.ml.hinges import Hinge
 from losslab.core.scene import edits
 from losslab.core.scene.scene import Scene
 from losslab.gui.kit.grid import Grid
 from losslab.gui.kit.sheet import HEADING, Cell, Heading, Sheet
 from losslab.gui.kit.theme import Colors, theme_of
+from losslab.gui.kit.words import worded
 from losslab.gui.pages.gradients.bars import Bars, Slope
 from losslab.gui.pages.gradients.shared import NEARLY_ZERO, is_negligible, written
 from losslab.gui.panels.panel import Panel
@@ -42,7 +42,7 @@ class BuildUpSheet(QObject, Sheet):
 
     @property
     def hinged(self) -> bool:
-        return isinstance(self.store.scene.objective.L, Hinge)
+        return self.store.scene.objective.L.has_margin
 
     def shape(self) -> tuple[int, int]:
         return len(self.parts.x), PRODUCT + 1
@@ -52,7 +52,8 @@ class BuildUpSheet(QObject, Sheet):
         return Heading(examples.names[row], int(examples.y[row]))
 
     def column_heading(self, column: int) -> Heading:
-        reasons = (self.tr("its term"), self.tr("violated")) if self.hinged else ("p", self.tr("one-hot"))
+        symbol = self.store.scene.objective.entry.reading.symbol
+        reasons = (self.tr("its term"), self.tr("violated")) if self.hinged else (symbol, self.tr("one-hot"))
         return Heading((*reasons, "∂Lᵢ/∂s", "× x", self.tr("= product"))[column])
 
     def value(self, row: int, column: int) -> float | str:
@@ -96,24 +97,16 @@ class AnalyticPanel(Panel):
         self._shown: Scene | None = None
 
     def _rule(self) -> str:
-        loss = self.scene.objective.loss
-        rules = {
-            "svm": self.tr("s is the “{name}” score: +1 if it violates; if right, −1 per violation."),
-            "squared_hinge": self.tr("s is the “{name}” score: 2 × its violation; if right, −2 × all of them."),
-            "structured": self.tr(
-                "s is the “{name}” score: +1 if it violates most (first of a tie); if right, −1 if another does."
-            ),
-            "one_vs_all": self.tr("s is the “{name}” score: +1 if it violates, or −1 if it does and is right."),
-            "softmax": self.tr("s is the “{name}” score, and ∂Lᵢ/∂s is its p minus one-hot."),
-        }
-        text = rules.get(loss, self.tr("s is the “{name}” score."))
-        hinge = self.scene.objective.L
-        if isinstance(hinge, Hinge) and (share := hinge.share(len(self.scene.classes))) != 1:
+        objective, theme, name = self.scene.objective, theme_of(self), self.scene.classes[self.scene.view.weight.row]
+        text = worded(objective.entry.gradient_rule.given(name=theme.small.elided(name, theme.px(WIDEST_NAME))))
+        if not objective.L.has_margin:
+            return text
+        hinge = objective.hinge
+        if (share := hinge.share(len(self.scene.classes))) != 1:
             text += " " + self.tr("The mean divides by {count}.").format(count=round(1 / share))
-        if loss in ("svm", "squared_hinge") and self.scene.objective.include_correct:
+        if hinge.include_correct and hinge.combine != "largest":
             text += " " + self.tr("The term of j = y is constant, and is not counted.")
-        theme, name = theme_of(self), self.scene.classes[self.scene.view.weight.row]
-        return text.format(name=theme.small.elided(name, theme.px(WIDEST_NAME)))
+        return text
 
     def refresh(self) -> None:
         scene, weight = self.scene, self.scene.view.weight

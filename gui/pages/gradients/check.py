@@ -97,11 +97,8 @@ class CheckPanel(Panel):
     def refresh(self) -> None:
         scene = self.scene
         small = scene.model.size <= QUICK_WEIGHTS and scene.result.scores.size <= QUICK_SCORES
-        self.audit.follow(quick=small and scene.model.is_linear)
-        relu = self.tr("Move the selected unit's bias to within h of its ReLU's kink")
-        self.kink.setToolTip(
-            relu if not scene.model.is_linear else self.tr("Move the selected weight to within h of a kink")
-        )
+        self.audit.follow(quick=small and scene.kind.cheap)
+        self.kink.setToolTip(worded(scene.kind.says.kink))
         self._show()
 
     def _check(self, part: int) -> Check | None:
@@ -137,8 +134,8 @@ class CheckPanel(Panel):
             text = self.tr("A secret bug is planted. Read the dots, then name it.")
         elif guess:
             text = self.tr("Found it. {bug}.")
-        elif view.bug == "none" and not self.scene.model.is_linear:
-            text = self.tr("Both layers, in one seeded training step. Centred, h = 1e−5.")
+        elif view.bug == "none" and (note := self.scene.kind.says.gradient_check):
+            text = worded(note)
         elif view.bug == "none" and any(check.count(Grade.CURVED, Grade.KINK) for check in (data, penalty) if check):
             text = self.tr("Centred, h = 1e−5. At a hollow dot, the difference is at fault.")
         elif view.bug == "none":

@@ -15,6 +15,7 @@ from losslab.gui.kit.grid import Grid
 from losslab.gui.kit.sheet import HEADING, Cell, Heading, Sheet, step_for
 from losslab.gui.kit.slider import Setting
 from losslab.gui.kit.theme import Colors
+from losslab.gui.kit.words import worded
 from losslab.gui.pages.gradients.shared import H_SCALE, set_h, written
 from losslab.gui.panels.export import SCREEN_ONLY
 from losslab.gui.panels.panel import Panel
@@ -129,10 +130,7 @@ class WalkPanel(Panel):
 
     def refresh(self) -> None:
         scene, position = self.scene, self.sheet.selected_row()
-        text = self.tr("Weight {position:,} of {count:,}. Add h, and see how the loss moves.")
-        if not scene.model.is_linear:
-            text = self.tr("Weight {position:,} of {count:,} in the network's last layer.")
-        self.hint.say(text.format(position=position + 1, count=weight_count(scene)))
+        self.hint.say(worded(scene.kind.says.walk.given(position=position + 1, count=weight_count(scene))))
         self.sample.setVisible(scene.data is not None)
         if scene.data:
             text = self.tr("This page uses {count:,} of {total:,} training examples.")

@@ -8,7 +8,6 @@ from PySide6.QtCore import QRectF
 from losslab.core.base.files import Row
 from losslab.core.base.numerals import brief, percent
 from losslab.core.ml.penalties import L2
-from losslab.core.training.search import SEARCHES
 from losslab.core.training.sweep import Sweep, grid_around, sweep
 from losslab.gui.kit.canvas import Canvas
 from losslab.gui.kit.controls import button
@@ -89,7 +88,7 @@ class SweepPanel(Panel):
         self.start.setEnabled(validating)
         if not validating:
             self.hint.say(self.tr("There are no validation examples to choose by."))
-        elif self.scene.optimizer.method in SEARCHES:
+        elif not self.scene.optimizer.uses_gradient:
             self.hint.say(self.tr("A sweep is for the methods that follow the gradient."))
         elif result is None and not self.scene.objective.uses_lambda:
             self.hint.say(self.tr("Sweep trains all 16 pairs, with L2."))

@@ -17,6 +17,7 @@ from losslab.gui.kit.pictures import MOST_BARS, bar_slots, draw_bars, draw_pictu
 from losslab.gui.kit.spoken import lines
 from losslab.gui.kit.spots import Sketch
 from losslab.gui.kit.theme import theme_of
+from losslab.gui.kit.words import worded
 from losslab.gui.pages.images.tiling import tiling
 from losslab.gui.panels.panel import Panel
 from losslab.gui.state.store import Store
@@ -57,7 +58,7 @@ class TemplatesPanel(Panel):
 
     @property
     def _row_names(self) -> tuple[str, ...]:
-        return self.scene.examples.features if not self.scene.model.is_linear else self.scene.classes
+        return self.scene.classes if self.scene.kind.has_templates else self.scene.examples.features
 
     def _hover(self, bar: tuple[int, int] | None) -> None:
         if bar != self._hovered and self.scene.data:
@@ -90,13 +91,11 @@ class TemplatesPanel(Panel):
     def refresh(self) -> None:
         data = self.scene.data
         assert data
-        self.title.setText(self.tr("Hidden units") if not self.scene.model.is_linear else self.tr("Class templates"))
+        self.title.setText(worded(self.scene.kind.says.first_layer))
         if self._hovered and not data.dataset.has_pictures and np.less(self._hovered, self._rows.shape).all():
             self.hint.say(self._name_of(self._hovered))
-        elif not self.scene.model.is_linear:
-            self.hint.say(
-                self.tr("The learned features: what each unit responds to, and the class that it helps most.")
-            )
+        elif note := self.scene.kind.says.first_layer_note:
+            self.hint.say(worded(note))
         elif not data.dataset.has_pictures:
             theme, names = theme_of(self), self.scene.examples.features
             first = ", ".join(theme.small.elided(name, theme.px(WIDEST_NAME)) for name in names[:4])
@@ -127,7 +126,7 @@ class TemplatesPanel(Panel):
         height = min(line - px(CAPTION), pitch - px(6)) if dataset.has_pictures else line - px(CAPTION)
         limit = 0.0 if dataset.has_pictures else float(np.abs(self._rows).max())
         for place, unit in enumerate(self._in_view):
-            klass = int(scene.W[:, unit].argmax()) if not scene.model.is_linear else unit
+            klass = unit if scene.kind.has_templates else int(scene.W[:, unit].argmax())
             top = place // columns * line + (line - px(CAPTION) - height) / 2 + px(2)
             box = QRectF(place % columns * pitch + px(3), top, pitch - px(6), height)
             if dataset.has_pictures:

@@ -12,7 +12,6 @@ from losslab.core.scene.optimizer_settings import METHODS
 from losslab.core.scene.scene import Scene
 from losslab.core.training import fit
 from losslab.core.training.descent import takes_minibatches
-from losslab.core.training.search import SEARCHES
 from losslab.gui.kit.controls import MenuButton, add_action, button, caption, row, switch
 from losslab.gui.kit.entry import NumberField
 from losslab.gui.kit.slider import Scale, Setting
@@ -96,7 +95,7 @@ class TrainingControls(Controls):
     def refresh(self) -> None:
         scene, optimizer = self.scene, self.scene.optimizer
         self.method.show_choice(worded(METHODS[optimizer.method].title))
-        in_batches = takes_minibatches(scene) and optimizer.method not in SEARCHES
+        in_batches = takes_minibatches(scene) and optimizer.uses_gradient
         self.batch.show_choice(self._batch_title(optimizer.batch if in_batches else 0))
         self.step_size.show_value(optimizer.step_size)
         self.iterations.show_number(str(optimizer.iterations))

@@ -194,7 +194,10 @@ class HingeBowl(BowlPanel):
     key, which = "hinge-bowl", 0
 
     def _remark(self) -> str:
-        if self.scene.objective.loss == "squared_hinge":
+        loss = self.controller.survey.losses[self.which]
+        if not (loss.has_margin or loss.piecewise_linear):
+            return self.tr("Drag to turn.")
+        if not loss.piecewise_linear:
             return self.tr("Squaring rounds off each hinge. Drag to turn.")
         return self.tr("More examples melt the facets. Drag to turn.")
 
@@ -203,9 +206,7 @@ class SoftmaxBowl(BowlPanel):
     key, which = "softmax-bowl", 1
 
     def _remark(self) -> str:
-        if (
-            not self.scene.model.is_linear and self.terrain.cut.kind != "weights"
-        ):  # two weights of the last layer switch no ReLU
+        if not self.scene.kind.convex and self.terrain.cut.kind != "weights":  # the last layer switches no ReLU
             return self.tr("The ReLUs can crease even softmax.")
         if self.controller.survey.penalty_has_kinks:
             return self.tr("The penalty has a crease wherever a weight crosses 0.")

@@ -7,6 +7,7 @@ import numpy as np
 from PySide6.QtWidgets import QMenu, QWidget
 
 from losslab.core.analysis.landscape.sample import available
+from losslab.core.analysis.landscape.whole import planes_of
 from losslab.core.analysis.remarks import why_no_penalty
 from losslab.core.analysis.steepest import NoDescent
 from losslab.core.base.files import Row
@@ -118,16 +119,12 @@ class DirectionControls(Controls):
             return self._downhill(cut.no_descent)
         if cut.kind != scene.views.landscape.directions:
             return self.tr("There is no run yet, so these are random. Press Run, and the plane will follow it.")
-        if not scene.model.is_linear and cut.kind == "random":
-            text = self.tr("W₁ is random in all {count} weights. W₂ is W₁ with its last layer negated.")
-            return text.format(count=f"{scene.model.size:,}")
-        if not scene.model.is_linear and cut.kind == "weights":
-            return self.tr("Only these two move. Both are in the last layer, so this slice is convex.")
-        return {
-            "random": self.tr("W₁ and W₂ are random, perpendicular and of length 1, among {count} dimensions."),
-            "weights": self.tr("Only these two move. All the other weights stay as they are."),
-            "run": self.tr("The plane that best holds the run: {share} of its squared distance from the end."),
-        }[cut.kind].format(count=f"{scene.W.size:,}", share=percent(cut.share))
+        if cut.kind == "random":
+            return worded(scene.kind.says.random_plane.given(count=f"{planes_of(scene.model).dimensions:,}"))
+        if cut.kind == "weights":
+            return worded(scene.kind.says.two_weights)
+        text = self.tr("The plane that best holds the run: {share} of its squared distance from the end.")
+        return text.format(share=percent(cut.share))
 
     def _downhill(self, no_descent: NoDescent | None) -> str:
         """The pictures show several losses and means, so name the one that W₁ is for."""

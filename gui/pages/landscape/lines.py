@@ -9,6 +9,7 @@ from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.probe import ProbedPlot
 from losslab.gui.kit.ranges import SteadyRange
 from losslab.gui.kit.spoken import lines
+from losslab.gui.kit.words import worded
 from losslab.gui.pages.landscape.controller import SliceController
 from losslab.gui.pages.landscape.picture import Picture, loss_color
 from losslab.gui.pages.landscape.terrain import Terrain
@@ -114,5 +115,4 @@ class MeanLine(LinePanel):
     def refresh(self) -> None:
         super().refresh()
         title = self.tr("Mean of {count}, along a line").format(count=f"{self.controller.survey.count:,}")
-        linear, network = self.tr("Both are convex, along any line at all."), self.tr("A network need not be convex.")
-        self.entitle(title, network if not self.scene.model.is_linear else linear)
+        self.entitle(title, worded(self.scene.kind.says.convexity))

@@ -8,7 +8,6 @@ from losslab.core.analysis.optimizers.course import map_of
 from losslab.core.analysis.optimizers.racers import RACERS
 from losslab.core.base.files import Row
 from losslab.core.scene import edits
-from losslab.core.training.search import SEARCHES
 from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.heat import Relief
 from losslab.gui.kit.plot import Plot
@@ -108,7 +107,8 @@ class PathsPanel(Panel):
         )
         for (key, path), end in zip(paths.items(), ends, strict=True):
             color = controller.tint(key, colors)
-            chart.path(path[:, 0], path[:, 1], color, 1 if key in SEARCHES else 2, key in SEARCHES, jagged=True)
+            descends = RACERS[key].uses_gradient
+            chart.path(path[:, 0], path[:, 1], color, 2 if descends else 1, not descends, jagged=True)
             x, y = path[-1].tolist()
             chart.dot(x, y, 4, color, colors.card)
             alone = sum(math.dist(end, other) < chart.theme.px(LABEL_ROOM) for other in ends) == 1

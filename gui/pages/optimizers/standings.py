@@ -13,8 +13,6 @@ from losslab.gui.pages.optimizers.controller import RaceController, color_of
 from losslab.gui.panels.panel import Panel
 from losslab.gui.state.store import Store
 
-LINES = len(RACERS) + 1
-
 
 class StandingsPanel(Panel):
     key = "standings"
@@ -23,7 +21,8 @@ class StandingsPanel(Panel):
         super().__init__(store, "", framed=False)
         self._controller = controller
         self.title.setText(self.tr("Standings"))
-        self.canvas = Canvas(self._draw, height=35 * LINES, least=21 * LINES)
+        self._lines = len(RACERS) + 1
+        self.canvas = Canvas(self._draw, height=35 * self._lines, least=21 * self._lines)
         self.canvas.pointed.connect(controller.point)
         controller.pointed.connect(self.canvas.update)
         self.canvas.navigation.walk(controller.controller)
@@ -44,7 +43,7 @@ class StandingsPanel(Panel):
             self._controller,
             painter.theme,
             painter.colors,
-            painter.bounds.height() / LINES,
+            painter.bounds.height() / self._lines,
         )
         width = painter.bounds.width()
         edges = [width - theme.px(gap) for gap in (124, 70, 4, 162)]

@@ -10,7 +10,6 @@ from losslab.core.base.files import Row
 from losslab.core.base.messages import Refusal
 from losslab.core.base.numerals import brief, fixed, fixed_pair, stepped
 from losslab.core.io import presets
-from losslab.core.ml.hinges import Hinge
 from losslab.core.scene import edits
 from losslab.core.scene.views.regularization import MOST_FACTOR
 from losslab.gui.kit.chart import Chart
@@ -83,7 +82,7 @@ class DoublingPanel(PenaltyPanel):
 
     def _verdict(self) -> str:
         (first, second), name = self._losses, self._name(self.scene.views.regularization.factor)
-        if first == second == 0 and isinstance(self.objective.L, Hinge):
+        if first == second == 0 and not self.objective.L.never_zero:
             text = self.tr("W and {name} both have zero data loss: the valley is flat. Only a penalty can choose.")
         elif first == second == 0:
             text = self.tr("At W and at {name}, the data loss is too small for a computer to tell from zero.")

@@ -17,7 +17,6 @@ from losslab.core.analysis.workbench.lossmap import LossMap, contours
 from losslab.core.base.arrays import Floats
 from losslab.core.base.files import Row
 from losslab.core.base.numerals import fixed
-from losslab.core.ml.hinges import Hinge
 from losslab.core.scene import edits
 from losslab.core.scene.scene import Weight
 from losslab.gui.kit.chart import Chart
@@ -155,7 +154,7 @@ class GeometryPanel(PenaltyPanel):
         self._touching: list[Floats] = []
         if self._relief and self.optimum is not None:
             level = float(plane.data_loss(self.optimum[None])[0][0])
-            if isinstance(self.objective.L, Hinge):
+            if self.objective.L.has_margin:
                 self._touching = hinge_contour(self._relief.surface, level)
             else:
                 self._touching = contours(self._relief.surface, np.array([level]))[level]

@@ -37,7 +37,7 @@ class PriorPanel(PenaltyPanel):
         scene, objective = self.scene, self.objective
         self._count, weights = training_count(scene), scene.W.ravel()
         self._marks = weights[:: -(-len(weights) // MOST_MARKS)]
-        self._sigma = sigma(objective.lambda_, self._count) if objective.penalty == "l2" else np.inf
+        self._sigma = sigma(objective.lambda_, self._count) if objective.R.quadratic else np.inf
         half = max(float(np.abs(self._marks).max()), reach(objective, self._count)) or 1.0
         low, high = self._width.fit((-half, half), self.store.document, self.store.dragging)
         span = (1.2 * low, 1.2 * high)  # with no axis on the left, a tick at the very end would be cut
@@ -53,12 +53,12 @@ class PriorPanel(PenaltyPanel):
         objective = self.objective
         if not objective.penalized:
             return self.tr("Flat: no allowed weight is likelier than another.")
-        shapes = {
-            "l2": self.tr("A Gaussian, with σ² = 1 / (2Nλ)."),
-            "elastic": self.tr("Between a Gaussian and a Laplace distribution."),
-            "l1": self.tr("A Laplace distribution, sharp at zero."),
+        shapes = {  # by whether the cost has w^2 in it, and |w|
+            (True, False): self.tr("A Gaussian, with σ² = 1 / (2Nλ)."),
+            (True, True): self.tr("Between a Gaussian and a Laplace distribution."),
+            (False, True): self.tr("A Laplace distribution, sharp at zero."),
         }
-        shape = shapes.get(objective.penalty if objective.square_strength else "l1", "")
+        shape = shapes.get((objective.R.square_share > 0, objective.R.abs_share > 0), "")
         formula = self.tr("p(w) ∝ exp(−Nλ R(w)), N = {count:,}.").format(count=self._count)
         return sentences(formula, shape)
 

@@ -9,6 +9,7 @@ from losslab.core.scene import edits
 from losslab.core.scene.objective import ObjectiveSettings
 from losslab.core.scene.scene import Scene
 from losslab.gui.kit.canvas import Note
+from losslab.gui.kit.words import worded
 from losslab.gui.panels.panel import Panel
 
 
@@ -48,7 +49,8 @@ class PenaltyPanel(Panel):
     def basis_note(self, used: int, of: int) -> str:
         """Say so when a picture rests on less than the whole model, or the whole training set."""
         sample = self.tr("Uses {used:,} of {of:,} examples.").format(used=used, of=of) if used < of else ""
-        return sentences(sample, self.tr("Last layer only.") if not self.scene.model.is_linear else "")
+        note = self.scene.kind.says.last_layer_only
+        return sentences(sample, worded(note) if note else "")
 
 
 def sentences(*parts: str) -> str:

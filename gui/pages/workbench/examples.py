@@ -11,6 +11,7 @@ from losslab.core.scene import edits, paste
 from losslab.gui.kit.controls import caption, switch
 from losslab.gui.kit.sheet import Cell, step_for
 from losslab.gui.kit.theme import Colors, theme_of
+from losslab.gui.kit.words import worded
 from losslab.gui.panels.tables import ExampleThings, FeatureThings, SceneSheet, TablePanel
 from losslab.gui.state.store import Link, Store
 
@@ -109,13 +110,7 @@ class ExamplesPanel(TablePanel):
 
     def refresh(self) -> None:
         count, features = self.scene.examples.x.shape
-        self._summary.setText(
-            (
-                self.tr("hidden values, {count} × {features}")
-                if not self.scene.model.is_linear
-                else self.tr("x is {count} × {features}")
-            ).format(count=f"{count:,}", features=f"{features:,}")
-        )
+        self._summary.setText(worded(self.scene.kind.says.x_size.given(count=f"{count:,}", features=f"{features:,}")))
         shown = (self.scene.examples, self.scene.classes, self.scene.view.example, theme_of(self))
         if self.fold.isChecked() and shown != self._shown:
             self._shown = shown

@@ -37,8 +37,8 @@ class OriginPanel(Panel):
         data = self.scene.data
         self.picture.setVisible(data is not None)
         self.more.setVisible(data is not None)
-        if not self.scene.model.is_linear:
-            self.hint.say(self.tr("This is the network's last layer. Its x is the hidden units' values."))
+        if note := self.scene.kind.says.last_layer_note:
+            self.hint.say(worded(note))
         elif data:
             text = self.tr("Showing {count} of the {total} training examples. {features}: {steps}.")
             if len(self.scene.examples) == len(data.parts.train):

@@ -9,7 +9,6 @@ from PySide6.QtGui import QColor
 from losslab.core.analysis.underflow import loss_text
 from losslab.core.analysis.workbench.profile import Piece
 from losslab.core.base.files import Row
-from losslab.core.ml.hinges import Hinge
 from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.plot import Plot
 from losslab.gui.kit.ranges import SteadyRange
@@ -44,13 +43,15 @@ class PiecesPanel(Panel):
     def refresh(self) -> None:
         scene, axis, store = self.scene, self._axis, self.store
         loss = scene.objective.L
-        self.title.setText(self.tr("Hinge pieces") if isinstance(loss, Hinge) else self.tr("Loss pieces"))
+        self.title.setText(self.tr("Hinge pieces") if loss.has_margin else self.tr("Loss pieces"))
         self.overlay.setText(self.tr("+ SVM") if scene.objective.loss == "softmax" else self.tr("+ Softmax"))
         if len(scene.few) < len(scene.examples):
             hint = self.tr("{few} of the {count} examples; pick any to see it. Drag the line.")
-        elif not isinstance(loss, Hinge):
+        elif loss.smooth and loss.never_zero:
             hint = self.tr("Each example's loss is smooth, and never zero. Drag the line.")
-        elif loss.combine == "largest":
+        elif not loss.has_margin:
+            hint = self.tr("Each example's own loss. Drag the line.")
+        elif scene.objective.hinge.combine == "largest":
             hint = self.tr("Each loss is the largest of its hinges (dashed). Drag the line.")
         else:
             hint = self.tr("Each example's loss adds up its hinges (dashed). Drag the line.")

@@ -62,10 +62,10 @@ def run(options: argparse.Namespace) -> None:
     low, high = float(loss.min()), float(loss.max())
     if options.json:
         summary = {"examples": len(y), "grid": len(a), "lowest": low, "highest": high, "seconds": seconds}
-        print(json.dumps(summary | {"last_layer_only": not scene.model.is_linear}))
+        print(json.dumps(summary | {"last_layer_only": bool(scene.kind.says.in_slice)}))
     else:
-        if not scene.model.is_linear:
-            print("Only the network's last layer moves: x holds the hidden units' values.")
+        if note := scene.kind.says.in_slice:
+            print(note)
         print(f"{LOSSES[objective.loss].title} loss from {brief(low)} to {brief(high)}; examples: {len(y):,}")
         print(f"{len(a)} x {len(b)} points in {seconds:.3f} s, written to {options.out}")
 

@@ -162,7 +162,7 @@ def test_own_code_runs_on_request_and_can_be_cancelled(user, page, tmp_path, mon
 def test_a_network_on_transformed_points_is_checked_in_both_layers(visit):
     user = visit(layers.with_transform(open_scene("nine-points"), Transform("polar")))
     page = user.window.page
-    for switch in (page.model.network, page.model.dropout, page.model.batch_norm):
+    for switch in (page.model.kinds["network"], page.model.dropout, page.model.batch_norm):
         user.click(switch)
     user.idle()
     assert "last layer" in page.walk.hint.text and all(text.startswith("Good") for text in verdicts(page))

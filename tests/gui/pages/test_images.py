@@ -218,7 +218,7 @@ def test_get_cifar_downloads_only_when_asked_and_then_opens(user, store, tmp_pat
 
 
 def test_a_network_trains_and_shows_its_units(user, page, store):
-    user.click(page.model.network)
+    user.click(page.model.kinds["network"])
     for each in (page.model.dropout, page.model.batch_norm):
         user.click(each)
     user.enter(page.model.units, "24")

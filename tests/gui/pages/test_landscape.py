@@ -157,7 +157,7 @@ def test_a_bowl_is_saved_as_shapes_and_as_numbers(open_page, tmp_path):
 
 def test_the_ball_moves_both_layers_of_a_network(open_page):
     user, page, store = open_page(preset("nine-points"))
-    user.click(page.model.network)
+    user.click(page.model.kinds["network"])
     user.click(page.model.batch_norm)
     user.idle()
     assert "need not be convex" in page.mean_line.hint.text

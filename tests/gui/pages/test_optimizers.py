@@ -121,7 +121,7 @@ def test_odd_scenes_race_without_nonsense(on_page, document):
 
 
 def test_a_network_races_with_all_its_weights(user, page, store):
-    user.click(page.model.network)
+    user.click(page.model.kinds["network"])
     user.click(page.model.batch_norm)
     user.idle()
     assert page.controller.race["adam"].W[0].size + 1 == store.scene.model.size == 3 * 16 + 3 + 16 * 4

@@ -1,0 +1,95 @@
+"""The kinds of model, with the facts, constants and sentences that differ between them."""
+
+import math
+from dataclasses import dataclass
+
+from losslab.core.base.messages import Message
+from losslab.core.fast.network import Network
+
+
+@dataclass(frozen=True, eq=False)
+class Sentences:
+    """What the pages say of a kind of model. Where one is None there is nothing special to say."""
+
+    x_size: Message  # of what the last layer reads
+    first_layer: Message
+    convexity: Message
+    random_plane: Message
+    two_weights: Message
+    walk: Message
+    kink: Message
+    first_layer_note: Message | None = None
+    gradient_check: Message | None = None
+    last_layer_only: Message | None = None
+    last_layer_note: Message | None = None
+    in_report: str = ""
+    in_slice: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class ModelKind:
+    title: Message
+    says: Sentences
+    convex: bool  # whether the loss is convex in all the weights together
+    has_templates: bool  # whether each class has weights on the inputs themselves
+    cheap: bool  # whether the scores cost so little that they can be found within a frame, or before they are needed
+    tip: Message | None = None
+    usual_units: tuple[int, int] = (0, 0)  # for few features, and for many
+    switches: tuple[str, ...] = ()
+    # For automatic training settings. These were fitted on CIFAR-10 and the bundled sets.
+    run_length: int = 1  # beside a linear model's
+    input_curvature: float = 1.0  # the share of the inputs' curvature that the loss has
+    most_step_factor: float = math.inf
+    minibatch_threads: int | None = None  # None means every core
+
+
+LINEAR = ModelKind(
+    Message("Linear"),
+    Sentences(
+        x_size=Message("x is {count} × {features}"),
+        first_layer=Message("Class templates"),
+        convexity=Message("Both are convex, along any line at all."),
+        random_plane=Message("W₁ and W₂ are random, perpendicular and of length 1, among {count} dimensions."),
+        two_weights=Message("Only these two move. All the other weights stay as they are."),
+        walk=Message("Weight {position:,} of {count:,}. Add h, and see how the loss moves."),
+        kink=Message("Move the selected weight to within h of a kink"),
+    ),
+    convex=True,
+    has_templates=True,
+    cheap=True,
+    minibatch_threads=1,  # its product is too small to share between cores
+)
+
+NETWORK = ModelKind(
+    Message("Two layers"),
+    Sentences(
+        x_size=Message("hidden values, {count} × {features}"),
+        first_layer=Message("Hidden units"),
+        convexity=Message("A network need not be convex."),
+        random_plane=Message("W₁ is random in all {count} weights. W₂ is W₁ with its last layer negated."),
+        two_weights=Message("Only these two move. Both are in the last layer, so this slice is convex."),
+        walk=Message("Weight {position:,} of {count:,} in the network's last layer."),
+        kink=Message("Move the selected unit's bias to within h of its ReLU's kink"),
+        first_layer_note=Message("The learned features: what each unit responds to, and the class that it helps most."),
+        gradient_check=Message("Both layers, in one seeded training step. Centred, h = 1e−5."),
+        last_layer_only=Message("Last layer only."),
+        last_layer_note=Message("This is the network's last layer. Its x is the hidden units' values."),
+        in_report="This is the network's last layer: x is the hidden units' values. Any penalty covers both layers.",
+        in_slice="Only the network's last layer moves: x holds the hidden units' values.",
+    ),
+    convex=False,
+    has_templates=False,
+    cheap=False,
+    tip=Message("Add a layer of ReLU units"),
+    usual_units=(16, 100),
+    switches=("dropout", "batch_norm"),
+    run_length=3,
+    input_curvature=0.5,
+    most_step_factor=10,  # a network that overshoots does not come back
+)
+
+KINDS = {"linear": LINEAR, "network": NETWORK}
+
+
+def kind_of(model: Network) -> ModelKind:
+    return LINEAR if model.is_linear else NETWORK
