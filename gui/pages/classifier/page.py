@@ -76,7 +76,7 @@ class ClassifierPage(Page):
             self.svm: both,
             self.softmax: both,
             self.transformed: not both and scene.transform.kind != "none",
-            self.units: not both and not scene.model.is_linear,
+            self.units: not both and not scene.kind.has_templates,
             # The two optima owe nothing to the scene's own weights.
             self.weights: not both,
             self.scores: not both and self.scores.fits(self.height(), 760),

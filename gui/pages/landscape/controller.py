@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, Signal
 
 from losslab.core.analysis.landscape.sample import available, scores_of
 from losslab.core.analysis.landscape.survey import Place, Survey, read_across
-from losslab.core.analysis.landscape.whole import Scores
+from losslab.core.analysis.landscape.whole import Scores, planes_of
 from losslab.core.analysis.workbench.lossmap import LossMap
 from losslab.core.base.arrays import Floats
 from losslab.core.scene.scene import Scene
@@ -31,10 +31,7 @@ Curves = tuple[Floats, list[Floats]]
 
 def _sketched(scene: Scene) -> int:
     """Return how many examples a sketch has time for."""
-    cost = len(scene.classes) * (8 if scene.objective.loss == "structured" else 1)
-    return max(
-        1, SKETCH_SCORES // (12 * len(scene.classes) + 2 * scene.model.units if not scene.model.is_linear else cost)
-    )
+    return max(1, SKETCH_SCORES // planes_of(scene.model).work(scene.objective))
 
 
 def _same(one: LossMap, other: LossMap) -> bool:
@@ -124,7 +121,7 @@ class SliceController(QObject):
             task.wait_until(time.monotonic() + REST_SECONDS)
             survey = replace(shown, count=wanted)
             if len(survey.scores) < wanted:  # score all that the slider can reach, so that it never waits again
-                count = wanted if not scene.model.is_linear else min(available(scene), MOST_EXAMPLES)
+                count = min(available(scene), MOST_EXAMPLES) if scene.kind.cheap else wanted
                 survey = replace(survey, scores=scores_of(scene, plane, count, task.check_cancelled))
             maps = None if fine else survey.maps(points, task.check_cancelled)
             task.publish((survey, maps, survey.curves(b, ALONG, task.check_cancelled)))

@@ -46,7 +46,7 @@ class LandscapePage(Page):
 
     def suits(self, panel: Panel) -> bool:
         return panel is not self.scores or self.scores.fits(
-            self.height(), 760 if not self.store.scene.model.is_linear else 660
+            self.height(), 760 if self.store.scene.kind.switches else 660
         )
 
     def refresh(self) -> None:

@@ -19,11 +19,11 @@ from losslab.gui.state.worker import Task
 
 LANE = "race"
 UNASKED_WORK = 3e9  # a longer race waits for its button
-_PALETTE = dict(zip(RACERS, (9, 5, 1, 2, 0, 3, 4), strict=True))
+_PALETTE = (9, 5, 1, 2, 0, 3, 4, 6, 7, 8)
 
 
 def color_of(key: str, colors: Colors) -> QColor:
-    return colors.of(_PALETTE[key])
+    return colors.of(_PALETTE[list(RACERS).index(key) % len(_PALETTE)])
 
 
 def _ground(scene: Scene) -> object:

@@ -60,7 +60,7 @@ class Tracer(QObject):
             self._problem, self.path = problem, None
         if not (self._store.dragging or (self.path and strength_of(objective) in self.path.strengths)):
             self._strength = strength_of(objective)
-        patient = self._store.dragging or not scene.model.is_linear
+        patient = self._store.dragging or not scene.kind.cheap
         self._job.pursue((problem, self._strength), partial(trace, scene, objective, self.path), patient)
 
     def rest(self) -> None:
@@ -158,7 +158,7 @@ class PathPanel(AgainstStrength):
             text = self.tr("Every weight is 0 at every strength: here the biases do as well alone.")
         elif not path.converged[at]:
             text = self.tr("At {strength} the solver did not converge.") if path.finished else self.tr("Solving…")
-        elif self.objective.penalty in ("l1", "elastic"):
+        elif self.objective.R.abs_share:
             text = self.tr("Retrained at {strength}, {zeros:,} of {all:,} are exactly 0.")
         else:
             text = self.tr("W retrained at each strength. For exact zeros, choose L1.")

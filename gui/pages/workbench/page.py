@@ -45,7 +45,7 @@ class Workbench(Page):
         self.axis.moved.connect(self.refresh)
 
     def suits(self, panel: Panel) -> bool:
-        return panel is not self.origin or bool(self.store.scene.data or not self.store.scene.model.is_linear)
+        return panel is not self.origin or bool(self.store.scene.data or self.store.scene.kind.says.last_layer_note)
 
     def refresh(self) -> None:
         self.axis.refresh()
