@@ -64,15 +64,12 @@ def _check_size(content: bytes) -> None:
 
 def layout(document: Document) -> str:
     """Return JSON with a key to a line and a row of a matrix to a line. Every number is kept exactly."""
-    import msgspec
 
     def text(value: Any) -> str:
         if isinstance(value, list) and value and isinstance(value[0], list):
             return "[\n" + ",\n".join(f"    {text(row)}" for row in value) + "\n  ]"
         if isinstance(value, dict) and "W" in value:
             return layout(value).rstrip().replace("\n", "\n  ")
-        if isinstance(value, list) and value and isinstance(value[0], float):  # ten times as quick as json
-            return msgspec.json.format(msgspec.json.encode(value), indent=0).decode()
         return json.dumps(value, ensure_ascii=False, allow_nan=False)
 
     return "{\n" + ",\n".join(f'  "{key}": {text(value)}' for key, value in document.items()) + "\n}\n"
