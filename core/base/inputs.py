@@ -1,4 +1,4 @@
-"""The files that this process has read. Readers list them here, and `core.files` asks before every write."""
+"""The files that this process has read. Readers list them here, and `files` asks before every write."""
 
 import os
 from collections.abc import Hashable
@@ -9,18 +9,19 @@ from typing import Literal, NamedTuple
 from losslab.core.base.messages import Refusal
 
 Saved = Literal["scene", "lesson"]  # what may be saved over a file of its own kind
+Kind = Saved | Literal["data", "weights"]
 
 
 class Input(NamedTuple):
     path: Path
-    kind: Saved | Literal["data"]
+    kind: Kind
     suffixes: tuple[str, ...]  # for a folder: a new file with one of these would join the data
 
 
 _inputs: dict[Hashable, Input] = {}
 
 
-def protect(path: Path, kind: Saved | Literal["data"] = "data", suffixes: tuple[str, ...] = ()) -> None:
+def protect(path: Path, kind: Kind = "data", suffixes: tuple[str, ...] = ()) -> None:
     """Keep outputs off this file from now on, under whatever name or link they reach it."""
     entry = Input(path.absolute(), kind, suffixes)
     _inputs.update(dict.fromkeys(_keys(entry.path), entry))
@@ -32,6 +33,8 @@ def refuse_to_replace(path: Path, saved: Saved | None = None) -> None:
     for found in _found_at(target):
         if found.kind == "data":
             raise Refusal("{path} has been read as the data set itself, or part of it. Choose another name.", path=path)
+        if found.kind == "weights":
+            raise Refusal("{path} holds weights that have been imported. Choose another name.", path=path)
         if found.kind != saved:
             raise Refusal("{path} is a scene or a lesson that has been opened. Choose another name.", path=path)
     if any(target.name.lower().endswith(folder.suffixes) for folder in _found_at(target.parent)):

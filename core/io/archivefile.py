@@ -23,8 +23,9 @@ TEXT = "scene.json"
 MATRICES = ("x", "scores", "W", "hidden.W")
 
 _ZIP = b"PK\x03\x04"
-_DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, KeyError, ValueError, RuntimeError, MemoryError)
+_BAD_ZIP = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, KeyError, ValueError, RuntimeError, MemoryError)
 _BAD_HEADER = (SyntaxError, TokenError, TypeError, OverflowError)  # of a .npy file
+DAMAGE = (*_BAD_ZIP, *_BAD_HEADER)
 
 
 def listed(document: Document) -> Document:
@@ -80,7 +81,7 @@ def opened(path: Path) -> Iterator[tuple[IO[bytes], zipfile.ZipFile | None]]:
             with zipfile.ZipFile(file) as archive, archive.open(TEXT) as text:
                 _check_size(archive)
                 yield text, archive
-        except (*_DAMAGE, *_BAD_HEADER) as error:
+        except DAMAGE as error:
             raise Refusal("It is damaged or incomplete ({detail}).", detail=str(error)[:120] or repr(error)) from error
 
 

@@ -61,6 +61,11 @@ def save(scene: Scene, path: Path) -> None:
     protect(path, "scene")
 
 
+def require_suffix(path: Path) -> None:
+    if path.suffix.lower() not in SUFFIXES:
+        raise Refusal("{path}: the name of a scene must end in .losslab or .json.", path=path)
+
+
 def _real_folder(path: Path) -> Path:
     """A path that starts here leads to the same data through whichever link the scene is opened."""
     return Path(os.path.realpath(path)).parent

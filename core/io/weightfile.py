@@ -6,9 +6,16 @@ from typing import Any
 
 import numpy as np
 
+from losslab.core.base.arrays import Floats
 from losslab.core.base.files import write_atomically
 from losslab.core.scene.layers import folded
 from losslab.core.scene.scene import Scene
+
+
+def preprocessing_of(scene: Scene) -> tuple[Floats, Floats]:
+    """Return what is subtracted from each feature, and what it is then divided by."""
+    features = scene.network_input.x.shape[1]
+    return (scene.data.mean, scene.data.spread) if scene.data else (np.zeros(features), np.ones(features))
 
 
 def save_weights(scene: Scene, path: Path) -> None:
@@ -17,8 +24,7 @@ def save_weights(scene: Scene, path: Path) -> None:
     For a table, `fill` takes the place of a gap in raw, and a feature such as "sex = female" is 1 or 0.
     With a hidden layer, max(0, x @ hidden_W.T + hidden_b) comes between. Batch normalization is folded into it.
     """
-    features = scene.network_input.x.shape[1]
-    mean, spread = (scene.data.mean, scene.data.spread) if scene.data else (np.zeros(features), np.ones(features))
+    mean, spread = preprocessing_of(scene)
     extras: dict[str, Any] = {}
     if not scene.model.is_linear:
         extras = {"hidden_W": folded(scene.model).W, "hidden_b": folded(scene.model).b}

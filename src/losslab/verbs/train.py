@@ -51,21 +51,23 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     parser.set_defaults(run=run)
 
 
-def run(options: argparse.Namespace) -> None:
-    if options.out and options.out.suffix.lower() not in scenefile.SUFFIXES:
-        raise Refusal("{path}: the name of a scene must end in .losslab or .json.", path=options.out)
+def check_options(options: argparse.Namespace) -> None:
+    if options.out:
+        scenefile.require_suffix(options.out)
     if options.lambda_ and options.penalty and not ObjectiveSettings(penalty=options.penalty).uses_lambda:
         raise Refusal("--lambda does nothing with --penalty {penalty}.", penalty=options.penalty)
+
+
+def run(options: argparse.Namespace) -> None:
+    check_options(options)
     scene = open_for(options.file, options.label, options.weights, saved_as=options.out)
-    if not scene.data and (options.recipe or options.features not in (None, "pixels")):
-        raise Refusal("{name}: --recipe and --features need a data set, and this scene has none.", name=options.file)
 
     began = time.perf_counter()
     if scene.data and options.features:
         with progress_bar("Features") as progress:
             extract(scene.data.dataset, options.features, scene.data.brightness, progress)
     seconds = time.perf_counter() - began
-    scene = _set_up(scene, options)
+    scene = set_up(scene, options, bare=source_of(options.file) is not None)
     began = time.perf_counter()
     with progress_bar("Training") as progress:
         outcome = fit.fit(scene, progress)
@@ -92,15 +94,17 @@ def run(options: argparse.Namespace) -> None:
             scenefile.save(metrics.with_end_records(scene, trained), options.out)
 
 
-def _set_up(scene: Scene, options: argparse.Namespace) -> Scene:
-    """Apply the options. A scene that has been trained goes on from its own weights."""
+def set_up(scene: Scene, options: argparse.Namespace, bare: bool) -> Scene:
+    """Apply the options. A trained scene goes on from its own weights. A `bare` one was opened as a data set."""
+    if not scene.data and (options.recipe or options.features not in (None, "pixels")):
+        raise Refusal("--recipe and --features need a data set, and this scene has none.")
 
     def given(*names: str) -> dict[str, Any]:
         return {name: getattr(options, name) for name in names if getattr(options, name) is not None}
 
     if scene.data and options.recipe:
         scene = recipes.assignment(scene.data.dataset, scene.seed)
-    elif scene.data and options.method in SEARCHES and source_of(options.file):
+    elif scene.data and options.method in SEARCHES and bare:
         scene = protocol(scene.data.dataset, options.method, scene.seed)
     if scene.data and options.features not in (None, scene.data.pipeline.features):
         scene = recipes.with_features(scene, options.features)

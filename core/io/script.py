@@ -1,0 +1,202 @@
+"""A scene as a short NumPy or PyTorch script, which works out its loss and gradient without LossLab."""
+
+import io
+import textwrap
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from losslab.core.base.arrays import ROUNDING_STEPS, largest
+from losslab.core.base.files import write_atomically
+from losslab.core.base.messages import Refusal
+from losslab.core.ml.layers import BatchNorm, Dropout
+from losslab.core.ml.transforms import monomials
+from losslab.core.scene.objective import LOSSES, PENALTIES
+from losslab.core.scene.scene import Scene
+
+MOST_WRITTEN = 700  # numbers in the script itself
+MOST_ROWS = 12  # that each get a line
+HINGES = ("svm", "squared_hinge", "one_vs_all", "structured")
+# R(W), and its derivative. Both libraries understand R as it is written here.
+COSTS = {
+    "l2": ("({W}**2).sum()", "2 * {W}"),
+    "l1": ("abs({W}).sum()", "np.sign({W})"),
+    "elastic": ("({beta} * {W}**2 + abs({W})).sum()", "(2 * {beta} * {W} + np.sign({W}))"),
+}
+
+
+def arrays_of(scene: Scene) -> dict[str, Any]:
+    """Return the script's numbers, under the names that it uses."""
+    arrays: dict[str, Any] = {"X": scene.raw_examples.x, "y": scene.raw_examples.y.astype(np.int64)}
+    if norm := scene.model.find(BatchNorm):
+        arrays |= {"W1": scene.model.first.W, "gamma": norm.gamma, "beta": norm.beta}
+        arrays |= {"mean": norm.running_mean, "var": norm.running_variance}
+    elif not scene.model.is_linear:
+        arrays |= {"W1": scene.model.first.W, "b1": scene.model.first.b}
+    return arrays | {"W": scene.W, "b": scene.b}
+
+
+def needs_file(scene: Scene) -> bool:
+    return sum(array.size for array in arrays_of(scene).values()) > MOST_WRITTEN
+
+
+def save_arrays(scene: Scene, path: Path) -> None:
+    archive = io.BytesIO()
+    np.savez(archive, **arrays_of(scene))
+    write_atomically(path, archive.getvalue())
+
+
+def script(scene: Scene, torch: bool = False, file: Path | None = None) -> str:
+    """With a `file`, the script loads its numbers from there, where `save_arrays` must put them."""
+    objective, arrays = scene.objective, arrays_of(scene)
+    known_loss = objective.loss in (*HINGES, "softmax")
+    if not known_loss or (objective.penalized and objective.penalty not in COSTS):
+        title = PENALTIES[objective.penalty].title if known_loss else LOSSES[objective.loss].title
+        raise Refusal("There is no code to copy for {name}.", name=title)
+    learned = [name for name in arrays if name not in ("X", "y", "mean", "var")]
+    forward, backward = _softmax(torch) if objective.loss == "softmax" else _hinge(scene, torch)
+    penalty, penalty_backward = _penalty(scene, [name for name in learned if name.startswith("W")])
+    if torch:
+        gradients = ", ".join(f"d{name}" for name in learned)
+        backward = [f"{gradients} = torch.autograd.grad(loss, [{', '.join(learned)}])"]
+    else:
+        backward += [*_model_backward(scene), *penalty_backward]
+    paragraphs = [
+        ["import numpy as np"] * (not torch or file is not None) + ["import torch"] * torch,
+        [*_about(scene), *_numbers(arrays, learned, torch, file), "N, C = len(y), len(W)"],
+        [
+            "# Forward: from the examples to the loss",
+            *_transform(scene, torch),
+            *_model(scene, torch),
+            *forward,
+            *penalty,
+        ],
+        ["# Backward: from the loss to its gradient", *backward],
+        [
+            f'print("loss", loss{".item()" * torch})  # {scene.result.total:.6g}',
+            *(f'print("d{name}", d{name}, sep="\\n")' for name in learned),
+        ],
+    ]
+    return "\n\n".join("\n".join(lines) for lines in paragraphs) + "\n"
+
+
+def _about(scene: Scene) -> list[str]:
+    classes = textwrap.shorten(", ".join(map(repr, scene.classes)), 60, placeholder=" ...")
+    sample = ["# X is the Workbench's sample of the data set, after preprocessing."] * (scene.data is not None)
+    return [f"# X has a row for each example, and W a row for each class: {classes}", *sample]
+
+
+def _numbers(arrays: dict[str, Any], learned: list[str], torch: bool, file: Path | None) -> list[str]:
+    lines = [f"saved = np.load({str(file.absolute())!r})"] if file else []
+    for name, array in arrays.items():
+        start = f"{name} = torch.tensor(" if torch else f"{name} = " if file else f"{name} = np.array("
+        options = (", dtype=torch.float64" * (name != "y") + ", requires_grad=True" * (name in learned)) * torch
+        value = f'saved["{name}"]' if file else _literal(array, len(start) + 1)
+        lines.append(start + value + options + ")" * start.endswith("("))
+    return lines
+
+
+def _literal(array: Any, indent: int) -> str:
+    """Write every number exactly."""
+    gap = "\n" + " " * indent
+    if array.ndim == 2 and len(array) <= MOST_ROWS:
+        return "[" + f",{gap}".join(_literal(row, indent + 1) for row in array) + "]"
+    return gap.join(textwrap.wrap(str(array.tolist()), 100 - indent, break_on_hyphens=False))
+
+
+def _transform(scene: Scene, torch: bool) -> list[str]:
+    library = "torch" if torch else "np"
+    if scene.transform.kind == "polar":
+        radius, angle = f"{library}.hypot(X[:, 0], X[:, 1])", f"{library}.arctan2(X[:, 1], X[:, 0])"
+        return [f"X = {library}.column_stack([{radius}, {angle}])  # polar coordinates"]
+    if scene.transform.kind == "polynomial":
+        terms = [list(term) for term in monomials(scene.raw_examples.x.shape[1], scene.transform.degree)]
+        return [
+            textwrap.fill(f"monomials = {terms}", 100, subsequent_indent=" " * 13),
+            f"X = {library}.column_stack([X[:, factors].prod(axis=1) for factors in monomials])",
+        ]
+    return []
+
+
+def _relu(value: str, torch: bool) -> str:
+    return f"torch.relu({value})" if torch else f"np.maximum(0, {value})"
+
+
+def _model(scene: Scene, torch: bool) -> list[str]:
+    if scene.model.is_linear:
+        return ["scores = X @ W.T + b"]
+    lines = ["z = X @ W1.T + b1"]
+    if norm := scene.model.find(BatchNorm):
+        lines = [
+            f"z_hat = (X @ W1.T - mean) / (var + {norm.eps}) ** 0.5  # batch normalization, as at test time",
+            "z = gamma * z_hat + beta",
+        ]
+    note = "  # dropout does nothing at test time" * (scene.model.find(Dropout) is not None)
+    return [*lines, f"h = {_relu('z', torch)}{note}", "scores = h @ W.T + b"]
+
+
+def _model_backward(scene: Scene) -> list[str]:
+    if scene.model.is_linear:
+        return ["dW, db = dscores.T @ X, dscores.sum(axis=0)"]
+    lines = ["dW, db = dscores.T @ h, dscores.sum(axis=0)", "dz = (dscores @ W) * (z > 0)"]
+    if norm := scene.model.find(BatchNorm):
+        return [
+            *lines,
+            "dgamma, dbeta = (dz * z_hat).sum(axis=0), dz.sum(axis=0)",
+            f"dW1 = (dz * gamma / (var + {norm.eps}) ** 0.5).T @ X",
+        ]
+    return [*lines, "dW1, db1 = dz.T @ X, dz.sum(axis=0)"]
+
+
+def _softmax(torch: bool) -> tuple[list[str], list[str]]:
+    if torch:
+        return ["loss = torch.nn.functional.cross_entropy(scores, y)"], []
+    forward = [
+        "shifted = scores - scores.max(axis=1, keepdims=True)  # so that exp cannot overflow",
+        "log_p = shifted - np.log(np.exp(shifted).sum(axis=1, keepdims=True))",
+        "loss = -log_p[range(N), y].mean()",
+    ]
+    return forward, ["dscores = (np.exp(log_p) - np.eye(C)[y]) / N"]
+
+
+def _hinge(scene: Scene, torch: bool) -> tuple[list[str], list[str]]:
+    objective, name = scene.objective, scene.objective.loss
+    every_class = name == "one_vs_all" or objective.include_correct
+    averaged = objective.mean_over_classes and name != "structured"
+    count = "N" if not averaged else "(N * C)" if every_class else "(N * (C - 1))"
+    one_hot = "torch.eye(C)[y]" if torch else "np.eye(C)[y]"
+
+    forward = [f"margin = {objective.margin}", f"right = {one_hot}  # 1 at each example's own class"]
+    if name == "one_vs_all":
+        forward += ["t = 2 * right - 1", "terms = margin - t * scores"]
+    else:
+        forward += ["terms = scores - scores[range(N), y][:, None] + margin"]
+    scores, y = scene.result.scores, scene.examples.y
+    if ((objective.hinge.terms(scores, y) == 0) & objective.hinge.counted(y, scores.shape[1])).any():
+        rounding = ROUNDING_STEPS * np.finfo(float).eps * (largest(scores) + objective.margin)
+        forward += [f"terms = terms * (abs(terms) > {rounding:.0e})  # rounding must not push a term off its kink"]
+    forward += [f"hinges = {_relu('terms', torch)}" + " * (1 - right)" * (not every_class)]
+
+    total, slopes = {
+        "squared_hinge": ("(hinges**2).sum()", "2 * hinges"),
+        "structured": (
+            f"hinges.max(axis=1){'.values' * torch}.sum()",
+            "np.eye(C)[hinges.argmax(axis=1)] * (hinges > 0)",
+        ),
+    }.get(name, ("hinges.sum()", "(hinges > 0)"))
+    dscores = "dterms - right * dterms.sum(axis=1, keepdims=True)  # the right score is in every term"
+    backward = [f"dterms = {slopes} / {count}", f"dscores = {'-t * dterms' if name == 'one_vs_all' else dscores}"]
+    return [*forward, f"loss = {total} / {count}"], backward
+
+
+def _penalty(scene: Scene, weights: list[str]) -> tuple[list[str], list[str]]:
+    objective = scene.objective
+    if objective.penalty == "max_norm":
+        return [f"# Max norm adds no loss: after each step, rows of W are cut back to length {objective.radius}."], []
+    if not objective.penalized:
+        return [], []
+    cost, slope = COSTS[objective.penalty]
+    forward = [f"loss = loss + reg * {cost.format(W=name, beta=objective.beta)}" for name in weights]
+    backward = [f"d{name} += reg * {slope.format(W=name, beta=objective.beta)}" for name in weights]
+    return [f"reg = {objective.lambda_}  # lambda", *forward], backward

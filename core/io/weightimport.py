@@ -1,0 +1,118 @@
+"""Weights from a NumPy file: an archive as `weightfile` writes it, or one bare matrix."""
+
+import zipfile
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from losslab.core.base import check
+from losslab.core.base.arrays import Floats
+from losslab.core.base.inputs import protect
+from losslab.core.base.messages import Message, Refusal, concerning
+from losslab.core.io.archivefile import DAMAGE, MOST_BYTES
+from losslab.core.io.layerfile import with_layer
+from losslab.core.io.weightfile import preprocessing_of
+from losslab.core.scene.layers import switches_of
+from losslab.core.scene.scene import Run, Scene
+
+Arrays = dict[str, Any]
+_KEYS = ("W", "b", "hidden_W", "hidden_b", "mean", "spread", "fill", "classes", "features")
+
+
+def import_weights(scene: Scene, path: Path) -> tuple[Scene, Message]:
+    """Return the scene with the file's model in place of its own, and how the file's layout was understood."""
+    with concerning(path):
+        arrays = _read(path)
+        features = scene.network_input.x.shape[1]
+        layers = []
+        if "hidden_W" in arrays:
+            W = _numbers(arrays, "hidden_W", (None, features))
+            layers.append((W, _numbers(arrays, "hidden_b", (len(W),))))
+        W, b, layout = _last_layer(arrays, len(scene.classes), len(layers[0][0]) if layers else features)
+        rows = _order(arrays, "classes", scene.classes)
+        layers.append((W[rows], b[rows]))
+        layers[0] = _on_own_features(scene, arrays, *layers[0])
+
+        dropout = switches_of(scene.model)["dropout"]
+        scene = with_layer(scene, {"W": layers[0][0], "b": layers[0][1], "dropout": dropout} if layers[1:] else 0)
+        scene = replace(scene.with_head(*layers[-1]), run=Run()).checked()
+    protect(path, "weights")
+    return scene, layout
+
+
+def _read(path: Path) -> Arrays:
+    with path.open("rb") as file:
+        try:
+            loaded = np.load(file, allow_pickle=False)
+            if isinstance(loaded, np.ndarray):
+                return {"W": loaded}
+            archive: zipfile.ZipFile = loaded.zip
+            if sum(member.file_size for member in archive.infolist()) > MOST_BYTES:
+                raise Refusal("A scene's matrices can be at most {most:,} MB.", most=MOST_BYTES // 10**6)
+            arrays = {key: np.asarray(loaded[key]) for key in loaded}
+        except DAMAGE as error:
+            raise Refusal("This is not a .npy or .npz file of numbers, or it is damaged.") from error
+    if list(arrays) == ["arr_0"]:
+        return {"W": arrays["arr_0"]}
+    if "W" not in arrays or arrays.keys() - set(_KEYS):
+        raise Refusal(
+            "It holds {found}. Weights are an array called W, and perhaps {others}.",
+            found=check.quoted(list(arrays)),
+            others=", ".join(_KEYS[1:]),
+        )
+    return arrays
+
+
+def _numbers(arrays: Arrays, key: str, shape: tuple[int | None, ...], usual: float = 0.0) -> Floats:
+    """In `shape`, None stands for any length."""
+    array = arrays[key] if key in arrays else np.full([size or 1 for size in shape], usual)
+    if array.dtype.kind not in "biuf" or not np.isfinite(array).all():
+        raise Refusal("{key} must hold only finite numbers.", key=key)
+    if array.ndim != len(shape) or any(size not in (None, own) for size, own in zip(shape, array.shape, strict=True)):
+        needed = " × ".join(str(size or "n") for size in shape)
+        raise Refusal(
+            "{key} has the shape {found}, but this scene needs {needed}.", key=key, found=array.shape, needed=needed
+        )
+    return np.asarray(array, float)
+
+
+def _last_layer(arrays: Arrays, classes: int, inputs: int) -> tuple[Floats, Floats, Message]:
+    """The assignment has a column for each class, and the bias as one more row. A square matrix is taken by rows."""
+    W, b = _numbers(arrays, "W", (None, None)), _numbers(arrays, "b", (classes,))
+    layouts = {
+        (inputs, classes): Message("Imported the weights, with a column for each class."),
+        (classes, inputs): Message("Imported the weights, with a row for each class."),
+    }
+    if "b" not in arrays:
+        layouts[inputs + 1, classes] = Message("Imported the weights, with a column for each class and the bias last.")
+        layouts[classes, inputs + 1] = Message("Imported the weights, with a row for each class and the bias last.")
+    if W.shape not in layouts:
+        needed = f"{classes} × {inputs}"
+        raise Refusal(
+            "{key} has the shape {found}, but this scene needs {needed}.", key="W", found=W.shape, needed=needed
+        )
+    layout, W = layouts[W.shape], W if len(W) == classes and W.shape[1] >= inputs else W.T
+    return W[:, :inputs], W[:, inputs] if W.shape[1] > inputs else b, layout
+
+
+def _order(arrays: Arrays, key: str, names: tuple[str, ...]) -> list[int]:
+    """Return where each of the scene's names is in the file, if it has the very same ones."""
+    places = {str(name): place for place, name in enumerate(np.ravel(arrays.get(key, ())))}
+    same = places.keys() == set(names) and np.size(arrays[key]) == len(names) == len(places)
+    return [places[name] for name in names] if same else list(range(len(names)))
+
+
+def _on_own_features(scene: Scene, arrays: Arrays, W: Floats, b: Floats) -> tuple[Floats, Floats]:
+    """Fold any difference in preprocessing into the first layer, so that each raw example keeps its scores."""
+    names = scene.network_input.features
+    columns = _order(arrays, "features", names)
+    W = W[:, columns]
+    if not arrays.keys() & {"mean", "spread"} or names[0].endswith("′"):  # primed features are already preprocessed
+        return W, b
+    mean, spread = _numbers(arrays, "mean", (len(names),)), _numbers(arrays, "spread", (len(names),), 1.0)
+    if spread.min() <= 0:
+        raise Refusal('"{key}" must be above 0, not {value}.', key="spread", value=spread.min())
+    own_mean, own_spread = preprocessing_of(scene)
+    return W * (own_spread / spread[columns]), b + W @ ((own_mean - mean[columns]) / spread[columns])

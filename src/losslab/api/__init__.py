@@ -1,0 +1,1 @@
+"""What `import losslab` offers to scripts and notebooks."""
