@@ -1,4 +1,4 @@
-"""Pasting a block of spreadsheet cells into a table of the scene, which grows to hold it."""
+"""Pasting a block of spreadsheet cells or a printed array into a table of the scene, which grows to hold it."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -10,6 +10,7 @@ from losslab.core.base.arrays import Floats
 from losslab.core.base.messages import Refusal
 from losslab.core.scene import reshape
 from losslab.core.scene.edits import moved, with_weights
+from losslab.core.scene.printed import is_printed, printed_cells
 from losslab.core.scene.scene import Scene
 
 MOST_CELLS = 200_000
@@ -23,6 +24,7 @@ class Block:
     values: Floats
     row_names: Sequence[str] = ()
     column_names: Sequence[str] = ()
+    is_vector: bool = False  # printed with one pair of brackets, so it could be a row or a column
 
     def without(self, headings: Sequence[str]) -> "Block":
         """Drop the columns with these headings: results that were copied along with the inputs."""
@@ -33,20 +35,25 @@ class Block:
         return slice(row, row + len(self.values)), slice(column, column + self.values.shape[1])
 
 
-def read_block(text: str) -> Block:
+def _divided(text: str) -> list[list[str]]:
     """Read cells divided by tabs, as spreadsheets copy them, or else by semicolons, commas or spaces."""
     lines = [line for line in text.splitlines() if line.strip()]
     separator = next((mark for mark in ("\t", ";", ", ") if mark in text), None)
     if separator is None and any(map(_divided_by_commas, lines)):
         separator = ","
-    rows = [[cell.strip() for cell in line.split(separator)] for line in lines]
+    return [[cell.strip() for cell in line.split(separator)] for line in lines]
+
+
+def read_block(text: str) -> Block:
+    printed = is_printed(text)
+    rows, is_vector = printed_cells(text) if printed else (_divided(text), False)
     if sum(map(len, rows)) > MOST_CELLS:
         raise Refusal("At most {most} cells can be pasted at once.", most=f"{MOST_CELLS:,}")
     if not rows:
         raise Refusal("There is nothing to paste.")
 
-    heading = rows.pop(0) if len(rows) > 1 and all(map(_is_name, rows[0])) else []
-    named = all(len(row) > 1 and row[0] and _is_name(row[0]) for row in rows)
+    heading = rows.pop(0) if not printed and len(rows) > 1 and all(map(_is_name, rows[0])) else []
+    named = not printed and all(len(row) > 1 and row[0] and _is_name(row[0]) for row in rows)
     row_names = [row.pop(0) for row in rows] if named else []
     width = len(rows[0])
     values = np.empty((len(rows), width))
@@ -65,7 +72,7 @@ def read_block(text: str) -> Block:
                 raise Refusal(
                     "Pasted row {row}, column {column}: {cause}", row=i + 1, column=j + 1, cause=cause
                 ) from cause
-    return Block(values, row_names, heading[-width:] if len(heading) >= width else [])
+    return Block(values, row_names, heading[-width:] if len(heading) >= width else [], is_vector)
 
 
 def _divided_by_commas(line: str) -> bool:
@@ -98,8 +105,10 @@ def paste_features(scene: Scene, block: Block, row: int, column: int) -> Scene:
 
 def paste_weights(scene: Scene, block: Block, row: int, column: int) -> Scene:
     """Paste into W with the bias as its last column. Only the classes grow, since x fixes the width."""
-    rows, columns = block.place(row, column)
     room = scene.W.shape[1] + 1 - column
+    if block.is_vector and room == 1:  # print(b) goes down the bias column
+        block = Block(block.values.T)
+    rows, columns = block.place(row, column)
     if block.values.shape[1] > room:
         raise Refusal(
             "The block has {width} columns, but from here there is room for {room}. Add features first.",

@@ -21,6 +21,7 @@ from PySide6.QtWidgets import QMenu, QScrollArea, QToolTip, QWidget
 from losslab.core.base import numerals
 from losslab.core.base.files import table_text
 from losslab.core.base.messages import Refusal
+from losslab.core.scene.printed import is_printed
 from losslab.gui.kit.controls import add_action
 from losslab.gui.kit.entry import Entry, Notches, complain
 from losslab.gui.kit.grid_view import GridView, Place
@@ -112,7 +113,8 @@ class Grid(GridView):
 
     def _divert_block(self, text: str) -> None:
         """A block pasted into one cell is meant for the table."""
-        if HEADING not in self._edited and {"\t", "\n"} & set(text.strip()):
+        is_array = is_printed(text) and text.strip() == QGuiApplication.clipboard().text().strip()
+        if HEADING not in self._edited and (is_array or {"\t", "\n"} & set(text.strip())):
             self.close_editor()
             self.paste()
 

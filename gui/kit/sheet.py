@@ -11,6 +11,8 @@ from PySide6.QtWidgets import QMenu
 from losslab.core.base.files import Row
 from losslab.core.base.messages import Refusal
 from losslab.core.base.numerals import parse
+from losslab.core.scene.paste import read_block
+from losslab.core.scene.printed import is_printed
 from losslab.gui.kit.theme import Colors
 
 HEADING = -1  # the row of column headings, or the column of row headings
@@ -98,9 +100,10 @@ class Sheet:
         """Take what was copied, with its corner here. Unless a sheet knows better, that must be one number."""
         if not self.editable(row, column):
             raise Refusal("This number is worked out, so it cannot be changed.")
-        if {"\t", "\n"} & set(text.strip()):
+        values = read_block(text).values if is_printed(text) else None
+        if {"\t", "\n"} & set(text.strip()) if values is None else values.size > 1:
             raise Refusal("This table takes one number at a time.")
-        self.set_value(row, column, parse(text))
+        self.set_value(row, column, parse(text) if values is None else values.item())
 
     def fill_menu(self, menu: QMenu, row: int, column: int, rename: Callable[[int, int], None]) -> None:
         """Add what can be done at this cell. `rename` starts the renaming of a heading."""
