@@ -12,6 +12,7 @@ from losslab.gui.kit.controls import add_action, filled_when_shown
 from losslab.gui.pages.catalogue import PAGES
 from losslab.gui.panels import export
 from losslab.gui.panels.page import Page
+from losslab.gui.shell.exchange import Exchange
 from losslab.gui.shell.stage import Stage
 from losslab.gui.state import dialogs
 from losslab.gui.state.filing import Filing
@@ -44,6 +45,7 @@ class Menus(QMenuBar):
         super().__init__(window)
         self._window, self._session, self._store = window, session, session.store
         self._filing, self._stage, self._commands = filing, stage, commands
+        self._exchange = Exchange(window, session.store)
         self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         self._add_file_menu(self.addMenu(self.tr("&File")))
         self._add_edit_menu(self.addMenu(self.tr("&Edit")))
@@ -72,6 +74,7 @@ class Menus(QMenuBar):
         pictures = menu.addMenu(self.tr("Save Page as Picture"))
         for suffix in export.PICTURES:
             self._add(pictures, suffix[1:].upper() + "…", partial(self._save_page, suffix))
+        self._add(menu, self.tr("Import Weights…"), self._exchange.import_weights)
         self._add(menu, self.tr("Export Weights…"), self._export_weights)
         menu.addSeparator()
         self._add(menu, self.tr("Close Window"), window.close, "Ctrl+W")
@@ -88,6 +91,10 @@ class Menus(QMenuBar):
     def _add_edit_menu(self, menu: QMenu) -> None:
         self._undo = self._add(menu, self.tr("Undo"), self._undo_latest, Keys.Undo)
         self._redo = self._add(menu, self.tr("Redo"), self._redo_latest, Keys.Redo, "Ctrl+Y", "Ctrl+Shift+Z")
+        menu.addSeparator()
+        code = menu.addMenu(self.tr("Copy as Code"))
+        self._add(code, "NumPy", partial(self._exchange.copy_code, torch=False))
+        self._add(code, "PyTorch", partial(self._exchange.copy_code, torch=True))
         self._labels: object = None
         self._store.changed.connect(self.name_history)
         self.name_history()
