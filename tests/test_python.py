@@ -51,6 +51,8 @@ def test_the_losses_are_means():
         (lambda: small(los="svm"), 'Did you mean "loss"'),
         (lambda: small(W=np.array(W).T), r"W\[0\]"),
         (lambda: small(x=np.full((3, 2), np.inf)), r"x\[0\]\[0\]"),
+        (lambda: small(x=[np.eye(2)] * 3), r"x\[0\]\[0\]"),
+        (lambda: small(hidden=np.eye(2)), "hidden"),
         (lambda: small(loss=np.eye(2)), "must be one of"),
         (lambda: losslab.load("no-such-thing"), "no such file"),
         (lambda: losslab.report("iris"), "Expected a scene"),

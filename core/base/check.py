@@ -18,7 +18,6 @@ MOST_NUMBERS = 25_000_000  # in one matrix: enough for 4,096 hidden units on 5,0
 
 def quoted(value: object) -> str:
     """Return a value as it would stand in a scene file, cut short if it is long."""
-    value = value[:20, :20].tolist() if isinstance(value, np.ndarray) and value.ndim == 2 else value
     text = json.dumps(value, ensure_ascii=False, default=str).encode(errors="backslashreplace").decode()
     return text if len(text) <= 60 else text[:57] + "..."
 

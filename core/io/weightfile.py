@@ -30,6 +30,8 @@ def save_weights(scene: Scene, path: Path) -> None:
         extras = {"hidden_W": folded(scene.model).W, "hidden_b": folded(scene.model).b}
     if scene.data and not scene.data.dataset.has_pictures:
         extras["fill"] = scene.data.fill
+    if scene.data:
+        extras["trained_on"] = scene.data.split_checksum
     archive = io.BytesIO()
     names = np.array(scene.classes), np.array(scene.network_input.features)
     np.savez(archive, W=scene.W, b=scene.b, mean=mean, spread=spread, classes=names[0], features=names[1], **extras)

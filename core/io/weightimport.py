@@ -14,11 +14,12 @@ from losslab.core.base.messages import Message, Refusal, concerning
 from losslab.core.io.archivefile import DAMAGE, MOST_BYTES
 from losslab.core.io.layerfile import with_layer
 from losslab.core.io.weightfile import preprocessing_of
+from losslab.core.scene.heldout import WITHHELD
 from losslab.core.scene.layers import switches_of
 from losslab.core.scene.scene import Run, Scene
 
 Arrays = dict[str, Any]
-_KEYS = ("W", "b", "hidden_W", "hidden_b", "mean", "spread", "fill", "classes", "features")
+_KEYS = ("W", "b", "hidden_W", "hidden_b", "mean", "spread", "fill", "classes", "features", "trained_on")
 
 
 def import_weights(scene: Scene, path: Path) -> tuple[Scene, Message]:
@@ -39,6 +40,11 @@ def import_weights(scene: Scene, path: Path) -> tuple[Scene, Message]:
         scene = with_layer(scene, {"W": layers[0][0], "b": layers[0][1], "dropout": dropout} if layers[1:] else 0)
         scene = replace(scene.with_head(*layers[-1]), run=Run()).checked()
     protect(path, "weights")
+    if scene.data and "trained_on" in arrays:
+        data = scene.data.released()
+        if str(arrays["trained_on"]) != data.split_checksum:  # they may have seen this scene's test examples
+            return replace(scene, data=data.withholding()), WITHHELD
+        scene = replace(scene, data=data)
     return scene, layout
 
 

@@ -11,6 +11,8 @@ import numpy as np
 from losslab.core.base.arrays import Floats
 from losslab.core.base.messages import Refusal
 
+MATRICES = ("x", "W", "scores")
+
 
 @contextmanager
 def value_errors() -> Iterator[None]:
@@ -26,10 +28,10 @@ def is_tensor(value: object) -> bool:
     return hasattr(value, "detach")
 
 
-def plain(value: Any) -> Any:
-    """Return the value as a scene file would hold it. A matrix of numbers stays an array, since it may be large."""
+def plain(value: Any, matrix: bool = False) -> Any:
+    """Return the value as a scene file would hold it. A `matrix` stays an array, since it may be large."""
     if isinstance(value, Mapping):
-        return {str(key): plain(each) for key, each in value.items()}
+        return {str(key): plain(each, key in MATRICES) for key, each in value.items()}
     if isinstance(value, list | tuple | range):
         return [plain(each) for each in value]
     if isinstance(value, os.PathLike):
@@ -42,17 +44,17 @@ def plain(value: Any) -> Any:
     if np.ma.is_masked(value):
         return value.tolist()  # with None for what is masked, which is then refused
     array = np.asarray(value)
-    if array.ndim == 2 and array.size and array.dtype.kind in "biuf":
+    if matrix and array.ndim == 2 and array.size and array.dtype.kind in "biuf":
         return array.astype(float)
     if array.ndim == 2 and array.dtype == object:  # a DataFrame whose columns differ in type
         return [[int(cell) if isinstance(cell, bool) else cell for cell in row] for row in plain(array.tolist())]
-    return array.tolist()
+    return (array.astype(int) if array.ndim and array.dtype == bool else array).tolist()
 
 
 def floats(name: str, value: Any) -> Floats:
     """Return a float64 copy, of any shape."""
     try:
-        array = np.asarray(plain(value))
+        array = np.asarray(plain(value, matrix=True))
     except ValueError:
         raise ValueError(f"The rows of {name} differ in length.") from None
     if array.dtype.kind not in "biuf" or not array.size:

@@ -30,6 +30,13 @@ def test_a_bare_matrix(matrix, b, layout, tmp_path):
     assert (scene.W == W).all() and (scene.b == b).all() and layout in str(said)
 
 
+@pytest.mark.parametrize(("seed", "tested"), [(0, 30), (1, 0)])
+def test_weights_from_another_split_are_not_tested(seed, tested, tmp_path):
+    losslab.train(losslab.load("iris"), iterations=5, weights=tmp_path / "w.npz")
+    scene, _ = import_weights(losslab.scene(data="iris", split={"seed": seed}), tmp_path / "w.npz")
+    assert len(scene.data.parts.test) == tested
+
+
 def test_a_square_matrix_is_read_by_rows_and_classes_by_name(tmp_path):
     np.savez(tmp_path / "w.npz", W=W[:, :3], classes=["frog", "cat", "car"])
     assert import_weights(losslab.load("cat-car-frog"), tmp_path / "w.npz")[0].W.tolist() == W[[1, 2, 0], :3].tolist()
