@@ -10,7 +10,7 @@ import numpy as np
 from losslab.core.base.arrays import ROUNDING_STEPS, largest
 from losslab.core.base.files import write_atomically
 from losslab.core.base.messages import Refusal
-from losslab.core.ml.layers import BatchNorm, Dropout
+from losslab.core.ml.layers import BatchNorm, Dropout, Linear, ReLU
 from losslab.core.ml.transforms import monomials
 from losslab.core.scene.objective import LOSSES, PENALTIES
 from losslab.core.scene.scene import Scene
@@ -28,13 +28,8 @@ COSTS = {
 
 def arrays_of(scene: Scene) -> dict[str, Any]:
     """Return the script's numbers, under the names that it uses."""
-    arrays: dict[str, Any] = {"X": scene.raw_examples.x, "y": scene.raw_examples.y.astype(np.int64)}
-    if norm := scene.model.find(BatchNorm):
-        arrays |= {"W1": scene.model.first.W, "gamma": norm.gamma, "beta": norm.beta}
-        arrays |= {"mean": norm.running_mean, "var": norm.running_variance}
-    elif not scene.model.is_linear:
-        arrays |= {"W1": scene.model.first.W, "b1": scene.model.first.b}
-    return arrays | {"W": scene.W, "b": scene.b}
+    examples = scene.raw_examples
+    return {"X": examples.x, "y": examples.y.astype(np.int64), **_model(scene, torch=False)[0]}
 
 
 def needs_file(scene: Scene) -> bool:
@@ -54,21 +49,22 @@ def script(scene: Scene, torch: bool = False, file: Path | None = None) -> str:
     if not known_loss or (objective.penalized and objective.penalty not in COSTS):
         title = PENALTIES[objective.penalty].title if known_loss else LOSSES[objective.loss].title
         raise Refusal("There is no code to copy for {name}.", name=title)
-    learned = [name for name in arrays if name not in ("X", "y", "mean", "var")]
+    learned = [name for name in arrays if not name.startswith(("X", "y", "mean", "var"))]
+    _, layers, layers_backward = _model(scene, torch)
     forward, backward = _softmax(torch) if objective.loss == "softmax" else _hinge(scene, torch)
     penalty, penalty_backward = _penalty(scene, [name for name in learned if name.startswith("W")])
     if torch:
         gradients = ", ".join(f"d{name}" for name in learned)
         backward = [f"{gradients} = torch.autograd.grad(loss, [{', '.join(learned)}])"]
     else:
-        backward += [*_model_backward(scene), *penalty_backward]
+        backward += [*layers_backward, *penalty_backward]
     paragraphs = [
         ["import numpy as np"] * (not torch or file is not None) + ["import torch"] * torch,
         [*_about(scene), *_numbers(arrays, learned, torch, file), "N, C = len(y), len(W)"],
         [
             "# Forward: from the examples to the loss",
             *_transform(scene, torch),
-            *_model(scene, torch),
+            *layers,
             *forward,
             *penalty,
         ],
@@ -123,30 +119,39 @@ def _relu(value: str, torch: bool) -> str:
     return f"torch.relu({value})" if torch else f"np.maximum(0, {value})"
 
 
-def _model(scene: Scene, torch: bool) -> list[str]:
-    if scene.model.is_linear:
-        return ["scores = X @ W.T + b"]
-    lines = ["z = X @ W1.T + b1"]
-    if norm := scene.model.find(BatchNorm):
-        lines = [
-            f"z_hat = (X @ W1.T - mean) / (var + {norm.eps}) ** 0.5  # batch normalization, as at test time",
-            "z = gamma * z_hat + beta",
-        ]
-    note = "  # dropout does nothing at test time" * (scene.model.find(Dropout) is not None)
-    return [*lines, f"h = {_relu('z', torch)}{note}", "scores = h @ W.T + b"]
-
-
-def _model_backward(scene: Scene) -> list[str]:
-    if scene.model.is_linear:
-        return ["dW, db = dscores.T @ X, dscores.sum(axis=0)"]
-    lines = ["dW, db = dscores.T @ h, dscores.sum(axis=0)", "dz = (dscores @ W) * (z > 0)"]
-    if norm := scene.model.find(BatchNorm):
-        return [
-            *lines,
-            "dgamma, dbeta = (dz * z_hat).sum(axis=0), dz.sum(axis=0)",
-            f"dW1 = (dz * gamma / (var + {norm.eps}) ** 0.5).T @ X",
-        ]
-    return [*lines, "dW1, db1 = dz.T @ X, dz.sum(axis=0)"]
+def _model(scene: Scene, torch: bool) -> tuple[dict[str, Any], list[str], list[str]]:
+    """Return the layers' arrays, the lines that go forward through them, and those that go backward."""
+    arrays: dict[str, Any] = {}
+    forward: list[str] = []
+    backward: list[str] = []
+    x, numbers, n = "X", iter([*range(1, len(scene.model.weights)), ""]), ""
+    for layer in scene.model.layers:
+        if isinstance(layer, Linear):
+            n = str(next(numbers))
+            out, biased = f"z{n}" if n else "scores", layer.b is not None
+            arrays |= {name + n: getattr(layer, name) for name in layer.parameter_names}
+            forward += [f"{out} = {x} @ W{n}.T" + f" + b{n}" * biased]
+            back = [f"dW{n} = d{out}.T @ {x}", *[f"db{n} = d{out}.sum(axis=0)"] * biased]
+            back += [f"d{x} = d{out} @ W{n}"] * (x != "X")
+        elif isinstance(layer, BatchNorm):
+            out, spread = f"a{n}", f"(var{n} + {layer.eps}) ** 0.5"
+            arrays |= {f"gamma{n}": layer.gamma, f"beta{n}": layer.beta}
+            arrays |= {f"mean{n}": layer.running_mean, f"var{n}": layer.running_variance}
+            forward += [f"{x}_hat = ({x} - mean{n}) / {spread}  # batch normalization, as at test time"]
+            forward += [f"{out} = gamma{n} * {x}_hat + beta{n}"]
+            back = [f"dgamma{n} = (d{out} * {x}_hat).sum(axis=0)", f"dbeta{n} = d{out}.sum(axis=0)"]
+            back += [f"d{x} = d{out} * gamma{n} / {spread}"]
+        elif isinstance(layer, ReLU):
+            out = f"h{n}"
+            forward += [f"{out} = {_relu(x, torch)}"]
+            back = [f"d{x} = d{out} * ({x} > 0)"]
+        elif isinstance(layer, Dropout):
+            out, back = x, []
+            forward[-1] += "  # dropout does nothing at test time"
+        else:
+            raise Refusal("There is no code to copy for {name}.", name=type(layer).__name__)
+        x, backward = out, back + backward
+    return arrays, forward, backward
 
 
 def _softmax(torch: bool) -> tuple[list[str], list[str]]:

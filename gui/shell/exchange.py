@@ -32,18 +32,18 @@ class Exchange(QObject):
 
     def copy_code(self, torch: bool) -> None:
         commit_typing(self._window)
+        try:
+            self._copy_code(torch)
+        except Refusal as refusal:
+            self._store.warn(refusal)
+
+    def _copy_code(self, torch: bool) -> None:
         scene, file, text = self._store.scene, None, self.tr("The script is on the clipboard.")
         if needs_file(scene):
             title = self.tr("Save the Numbers That the Script Will Load")
             if not (file := dialogs.ask_to_save(self._window, title, "numbers.npz", "NumPy")):
                 return
             text = self.tr("The script is on the clipboard. It loads its numbers from {name}.").format(name=file.name)
-        try:
-            code = script(scene, torch, file)
-            if file:
-                save_arrays(scene, file)
-        except Refusal as refusal:
-            self._store.warn(refusal)
-        else:
-            QGuiApplication.clipboard().setText(code)
-            self._store.noticed.emit(Notice(text))
+            save_arrays(scene, file)
+        QGuiApplication.clipboard().setText(script(scene, torch, file))
+        self._store.noticed.emit(Notice(text))

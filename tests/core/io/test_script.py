@@ -30,7 +30,7 @@ def assert_reproduced(scene, torch, file=None):
     exec(code, names)
     assert names["loss"].item() == pytest.approx(scene.result.total, rel=1e-10, abs=1e-12), code
     expected = scene.objective.evaluate(scene.model, scene.network_input, scene.examples.y).gradients
-    order = [name for name in ("dW1", "db1", "dbeta", "dgamma", "dW", "db") if name in names]
+    order = [name for name in ("dW1", "db1", "dbeta1", "dgamma1", "dW", "db") if name in names]
     for name, gradient in zip(order, expected, strict=True):
         np.testing.assert_allclose(names[name].tolist(), gradient, rtol=1e-9, atol=1e-9, err_msg=code)
 
