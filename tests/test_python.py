@@ -81,6 +81,10 @@ def test_the_callers_arrays_stay_their_own():
     assert losslab.report(scene)["penalty"] == pytest.approx(0.5 * np.square(W).sum())
 
 
+def test_a_scene_prints_as_one_line():
+    assert repr(small(W=np.zeros((3, 2)), title="Mine")) == "<Scene 'Mine': x (3, 2), W (3, 2), svm loss 2, step 0>"
+
+
 def test_tensors():
     torch = pytest.importorskip("torch")
     weights = torch.tensor(W, requires_grad=True)

@@ -133,6 +133,11 @@ class Scene:
         for array in self.model.parameters:
             array.flags.writeable = False
 
+    def __repr__(self) -> str:
+        shape = f"x {self.raw_examples.x.shape}, W {self.W.shape}"
+        title = f" {self.title!r}" * bool(self.title)
+        return f"<Scene{title}: {shape}, {self.objective.loss} loss {self.result.total:.4g}, step {self.run.steps}>"
+
     @property
     def W(self) -> Floats:
         """The last layer's weights, (C, D)."""
