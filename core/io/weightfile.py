@@ -6,9 +6,16 @@ from typing import Any
 
 import numpy as np
 
+from losslab.core.base.arrays import Floats
 from losslab.core.base.files import write_atomically
 from losslab.core.scene.layers import hidden_layers
 from losslab.core.scene.scene import Scene
+
+
+def preprocessing_of(scene: Scene) -> tuple[Floats, Floats]:
+    """Return what is subtracted from each feature, and what it is then divided by."""
+    features = scene.network_input.x.shape[1]
+    return (scene.data.mean, scene.data.spread) if scene.data else (np.zeros(features), np.ones(features))
 
 
 def save_weights(scene: Scene, path: Path) -> None:
@@ -17,14 +24,15 @@ def save_weights(scene: Scene, path: Path) -> None:
     For a table, `fill` takes the place of a gap in raw, and a feature such as "sex = female" is 1 or 0.
     With a hidden layer, max(0, x @ hidden_W.T + hidden_b) comes between. Batch normalization is folded into it.
     """
-    features = scene.network_input.x.shape[1]
-    mean, spread = (scene.data.mean, scene.data.spread) if scene.data else (np.zeros(features), np.ones(features))
+    mean, spread = preprocessing_of(scene)
     extras: dict[str, Any] = {}
     for depth, layer in enumerate(hidden_layers(scene.model), 1):
         name = "hidden" if depth == 1 else f"hidden{depth}"
         extras |= {f"{name}_W": layer.W, f"{name}_b": layer.b}
     if scene.data and not scene.data.dataset.has_pictures:
         extras["fill"] = scene.data.fill
+    if scene.data:
+        extras["trained_on"] = scene.data.split_checksum
     archive = io.BytesIO()
     names = np.array(scene.classes), np.array(scene.network_input.features)
     np.savez(archive, W=scene.W, b=scene.b, mean=mean, spread=spread, classes=names[0], features=names[1], **extras)
