@@ -43,6 +43,7 @@ class Contents:
     notes: Sequence[Message] = ()
     preview: Preview | None = None
     title: str = ""  # if there is a better one than the file's name
+    pictures: str = Source.pictures  # how picture files were read
 
 
 def as_dataset(contents: Contents, source: Source, title: str, progress: Progress) -> Dataset:
@@ -55,6 +56,7 @@ def as_dataset(contents: Contents, source: Source, title: str, progress: Progres
         raise Refusal(
             "Every example is of class “{name}”, and at least two classes are needed.", name=contents.classes[y[0]]
         )
+    source = replace(source, pictures=contents.pictures)
     if contents.preview:
         source = replace(source, label=contents.preview.label, columns=contents.preview.columns)
     else:

@@ -43,6 +43,7 @@ class Source:
     label: str | None = None  # for a table: the column that holds the class
     columns: tuple[str, ...] | None = None  # for a table: the columns to use as features
     settings: TableSettings = TableSettings()
+    pictures: str = "inferred"  # for a set of picture files: or "plain", as format 1 scenes read them
     count: int = 300  # for a generated set
     noise: float = 0.1
     seed: int = 0

@@ -42,8 +42,11 @@ def _read_named(source: Source, progress: Progress) -> Dataset:
     if source.name not in NAMED:
         raise Refusal("No data set has this name. Choose from: {names}.", names=", ".join(NAMED))
     if source.name in INCLUDED:
-        dataset = _read_path(INCLUDED[source.name], Source(settings=source.settings), progress)
-        return replace(dataset, source=replace(source, settings=dataset.source.settings), title=source.name)
+        dataset = _read_path(
+            INCLUDED[source.name], Source(settings=source.settings, pictures=source.pictures), progress
+        )
+        source = replace(source, settings=dataset.source.settings, pictures=dataset.source.pictures)
+        return replace(dataset, source=source, title=source.name)
     reading = stage(progress, 0, READING_SHARE)
     contents = generated.generate(source) if source.name in GENERATED else bundled.read(source, reading)
     return as_dataset(contents, source, str(NAMED[source.name]), stage(progress, READING_SHARE, 1))

@@ -29,6 +29,7 @@ _KEYS = (
     "checksum",
     "trained_on",
     "brightness",
+    "pictures",
     *_SETTINGS,
 )
 
@@ -66,9 +67,9 @@ def prepared_from(document: dict[str, Any], search: Search) -> Prepared:
     split = Split(**check.keys("split", document.get("split", {}), [field.name for field in fields(Split)]))
     pipeline = Pipeline(split, document.get("features", "pixels"), document.get("preprocessing", "none"))
     check.keys("data", entry, _KEYS)
-    # With no "format", only a scene that depends on the table's rows and columns is taken for an old one.
+    # With no "format", only a scene that depends on the data's rows and columns is taken for an old one.
     is_old = document.get("format", 1 if document.keys() & {"W", "rows"} or "checksum" in entry else 2) == 1
-    dataset = _find(entry, FORMAT_1_SETTINGS if is_old else TableSettings(), search)
+    dataset = _find(entry, is_old, search)
     if "preprocessing" not in document:
         pipeline = replace(pipeline, preprocessing=usual_preprocessing(dataset, pipeline.features))
     return prepare(dataset, pipeline, search.progress, _brightness(document, entry, dataset, pipeline))
@@ -89,9 +90,11 @@ def _brightness(
     return None
 
 
-def _find(entry: dict[str, Any], usual: TableSettings, search: Search) -> Dataset:
+def _find(entry: dict[str, Any], is_old: bool, search: Search) -> Dataset:
     given = {key: check.choice(key, entry[key], choices) for key, choices in _SETTINGS.items() if key in entry}
-    source = replace(_source(entry, search), settings=replace(usual, **given))
+    settings = replace(FORMAT_1_SETTINGS if is_old else TableSettings(), **given)
+    pictures = check.choice("pictures", entry.get("pictures", "plain" if is_old else "inferred"), ("inferred", "plain"))
+    source = replace(_source(entry, search), settings=settings, pictures=pictures)
     checksum = check.text("checksum", entry.get("checksum", ""))
     if source.path and not os.path.exists(source.path):  # noqa: PTH110 (Path.exists raises on odd names)
         raise DataLost("Its data set is no longer at {path}.", path=source.path)
@@ -160,6 +163,8 @@ def entries_for(data: Prepared, folder: Path | None) -> dict[str, Any]:
         entry |= {"count": source.count, "noise": source.noise, "seed": source.seed}
     if data.dataset.preview:
         entry |= asdict(source.settings)
+    if source.pictures != Source.pictures:
+        entry["pictures"] = source.pictures
     if source.name not in GENERATED:  # the last digit of a sine may differ from machine to machine
         entry["checksum"] = data.dataset.checksum
     entry["trained_on"] = data.split_checksum

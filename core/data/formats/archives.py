@@ -32,15 +32,16 @@ def is_archive(start: bytes) -> bool:
 
 
 @contextmanager
-def members(path: Path, progress: Progress) -> Iterator[Iterator[Member]]:
+def members(path: Path, progress: Progress, encoding: str = "") -> Iterator[Iterator[Member]]:
+    """`encoding` is that of a zip's unmarked names, if it is not to be worked out."""
     with Meter([path], progress).open(path) as file, refusing_damage(*DAMAGE):
-        walk = _zip_members if file.peek(4).startswith(ZIP) else _tar_members
-        with closing(walk(file)) as found:
+        walk = _zip_members(file, encoding) if file.peek(4).startswith(ZIP) else _tar_members(file)
+        with closing(walk) as found:
             yield found
 
 
-def _zip_members(file: IO[bytes]) -> Generator[Member, None, None]:
-    with zipfile.ZipFile(file, metadata_encoding=_name_encoding(file)) as archive:
+def _zip_members(file: IO[bytes], encoding: str) -> Generator[Member, None, None]:
+    with zipfile.ZipFile(file, metadata_encoding=encoding or _name_encoding(file)) as archive:
         entries = [entry for entry in archive.infolist() if entry.filename and not entry.is_dir()]
         limits.check_size(sum(entry.file_size for entry in entries), limits.MOST_UNPACKED_BYTES)
         for entry in entries:

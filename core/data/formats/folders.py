@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +16,7 @@ from losslab.core.data import limits
 from losslab.core.data.contents import Contents, Split, listed
 from losslab.core.data.dataset import Progress, Source
 from losslab.core.data.formats import archives
-from losslab.core.data.formats.picture_labels import Parts, Picture, labelled
+from losslab.core.data.formats.picture_labels import Parts, Picture, labelled, labelled_plainly
 from losslab.core.data.labels import natural_order, one_spelling
 from losslab.core.data.watching import stage
 
@@ -54,19 +54,19 @@ def read_folder(path: Path, source: Source, progress: Progress) -> Contents:
         limits.check_shape((len(files),), 1)
         if strays > MOST_STRAY_FILES + len(files) // 2:
             raise Refusal("Most of its files are not pictures. Open the folder that holds just the data.")
-    return _read(Tree(files, path), progress)
+    return _read(Tree(files, path), source.pictures, progress)
 
 
 def read_archive(path: Path, source: Source, progress: Progress) -> Contents:
     packed, size = {}, 0
-    with archives.members(path, stage(progress, 0, 0.3)) as members:
+    with archives.members(path, stage(progress, 0, 0.3), "cp437" if source.pictures == "plain" else "") as members:
         for member in members:
             if not any(map(is_hidden, member.path.parts)):
                 wanted = member.size if is_picture(member.path.name) else 0
                 size += wanted
                 limits.check_size(size, limits.MOST_BYTES)
                 packed[member.path.parts] = member.file.read(wanted)
-    return _read(Tree(list(packed), path, packed), stage(progress, 0.3, 1))
+    return _read(Tree(list(packed), path, packed), source.pictures, stage(progress, 0.3, 1))
 
 
 def _walk(folder: Path, parts: Parts, seen: set[Path]) -> Iterator[Parts]:
@@ -82,17 +82,17 @@ def _walk(folder: Path, parts: Parts, seen: set[Path]) -> Iterator[Parts]:
                 yield (*parts, entry.name)
 
 
-def _read(tree: Tree, progress: Progress) -> Contents:
+def _read(tree: Tree, rule: str, progress: Progress) -> Contents:
     files = [parts for parts in tree.files if is_picture(parts[-1])]
     if not files:
         raise Refusal("No data was found in it. Pictures must be in one folder for each class, such as cat/ and dog/.")
-    found, label_notes = labelled(files, progress)
+    found, label_notes = (labelled_plainly if rule == "plain" else labelled)(files, progress)
     spellings, spelling_notes = one_spelling(picture.label for picture in found)  # training pictures come first
     found = [picture._replace(label=spellings[picture.label]) for picture in found]
     limits.check_classes(len(set(spellings.values())))
     if tree.packed is None:
         _protect(tree.folder, found, progress)
-    x, kept, notes, size_notes = _decode(tree, found, progress)
+    x, kept, notes, size_notes = _decode(tree, found, rule, progress)
     used = {picture.parts for picture in found}
     if strays := sorted("/".join(parts) for parts in tree.files if parts not in used):
         notes.append(
@@ -109,7 +109,7 @@ def _read(tree: Tree, progress: Progress) -> Contents:
         notes.append(Message("These classes have no training pictures: {names}.", names=listed(untrained)))
     numbers = {name: number for number, name in enumerate(names)}
     y = np.array([numbers[picture.label] for picture in kept])
-    return Contents(x, y, names, np.array([picture.split for picture in kept]), notes=notes)
+    return Contents(x, y, names, np.array([picture.split for picture in kept]), notes=notes, pictures=rule)
 
 
 def _protect(folder: Path, found: list[Picture], progress: Progress) -> None:
@@ -122,7 +122,7 @@ def _protect(folder: Path, found: list[Picture], progress: Progress) -> None:
 
 
 def _decode(
-    tree: Tree, found: list[Picture], progress: Progress
+    tree: Tree, found: list[Picture], rule: str, progress: Progress
 ) -> tuple[NDArray[np.uint8], list[Picture], list[Message], list[Message]]:
     """Return the pixels, the pictures they are of, and notes on those left out and on those resized or scaled."""
     from losslab.core.data.formats import pictures
@@ -148,13 +148,14 @@ def _decode(
                         spans.setdefault(kind, []).append(span)
         return {kind: pictures.common_range(each) for kind, each in spans.items()}
 
+    decoded = pictures.decoded_plainly if rule == "plain" else partial(pictures.decoded, ranges=ranges)
     x = np.empty((len(found), height, width, 3), np.uint8)
     kept: list[Picture] = []
     broken, resized_count, grey = [], 0, True
     for done, picture in enumerate(found):
         progress(done / len(found))
         try:
-            pixels, resized = pictures.decoded(tree.file(picture.parts), (width, height), ranges)
+            pixels, resized = decoded(tree.file(picture.parts), (width, height))
         except pictures.Unreadable:
             broken.append("/".join(picture.parts))
             continue

@@ -61,6 +61,26 @@ def labelled(files: list[Parts], progress: Progress) -> tuple[list[Picture], lis
     return sorted(found, key=lambda picture: (picture.split, "/".join(picture.parts))), notes
 
 
+def labelled_plainly(files: list[Parts], progress: Progress) -> tuple[list[Picture], list[Message]]:
+    """Label them as format 1 scenes have them: the class is the top folder, or the one just inside a split's."""
+    depth = _wrappers(files)
+    splits = {top: _split_among_words(top) for top in _folders(files, depth)}
+    holds_classes = any(len(parts) > depth + 2 and splits[parts[depth]] == Split.TRAIN for parts in files)
+    has_splits = holds_classes or None not in splits.values()
+    found = []
+    for parts in files:
+        progress(0)
+        folders = parts[depth:-1]
+        split = splits[folders[0]] if has_splits and folders else Split.TRAIN
+        if has_splits:
+            folders = folders[2:] if len(folders) > 2 and folders[0] == folders[1] else folders[1:]
+        if folders and split is not None:
+            found.append(Picture(split, folders[0], parts))
+    if not found:  # no scene can have been saved on it
+        return labelled(files, progress)
+    return sorted(found, key=lambda picture: (picture.split, "/".join(picture.parts))), []
+
+
 def _wrappers(files: list[Parts]) -> int:
     """Count the folders that hold only one other, such as the one that unpacking an archive makes."""
     depth = 0

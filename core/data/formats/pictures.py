@@ -87,6 +87,17 @@ def decoded(file: Path | bytes, size: Size, ranges: Callable[[], dict[str, Range
         return _fitted(scaled, size)
 
 
+def decoded_plainly(file: Path | bytes, size: Size) -> tuple[NDArray[np.uint8], bool]:
+    """Decode it as format 1 scenes have it: white is 65,535 for integers, and 1 or 255 for each picture of floats."""
+    with _opened(file) as opened:
+        image = _upright(opened, size)
+        if image.mode.startswith(("I", "F")):
+            values = np.nan_to_num(np.asarray(image, np.float32))
+            white = 65535 if image.mode != "F" else 1 if values.max() <= 1 else 255
+            image = Image.fromarray(np.rint(values.clip(0, white) * (255 / white)).astype(np.uint8))
+        return _fitted(image, size)
+
+
 @contextmanager
 def _opened(file: Path | bytes) -> Iterator[ImageFile.ImageFile]:
     try:

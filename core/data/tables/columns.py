@@ -57,9 +57,12 @@ class Column:
     def is_mostly_empty(self) -> bool:
         return 2 * int(np.count_nonzero(self.is_present)) < len(self.numbers)
 
-    @property
+    @cached_property
     def gaps(self) -> Flags:
-        return ~(self.is_present if self.is_encoded else self.is_number)
+        """The cells with no value as a feature. R's NA is one, though it may name a class."""
+        if not self.is_encoded:
+            return ~self.is_number
+        return np.array([*(name == "NA" for name in self.categories[1]), True])[self.categories[0]]
 
     @cached_property
     def is_whole(self) -> bool:

@@ -26,7 +26,7 @@ NOT_CHOSEN = Message("not chosen")
 
 
 def reason_to_leave(column: Column, label: Column | None, settings: TableSettings) -> Message | None:
-    if column.is_mostly_empty:
+    if column.is_mostly_empty or (column.is_encoded and column.gaps.mean() > 0.5):
         return MOSTLY_EMPTY
     if label and not headings.names_pixel(column.title) and roles.same_classes(column, label):
         return COPY

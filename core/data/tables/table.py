@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 from losslab.core.base.arrays import Flags, Ints
 from losslab.core.base.messages import Message, Refusal
 from losslab.core.base.numerals import exact
-from losslab.core.data import limits
+from losslab.core.data import format_1, limits
 from losslab.core.data.contents import SPLIT_NAMES, Contents, Split, listed
-from losslab.core.data.dataset import ColumnUse, Preview, Progress, Source, Unclear
+from losslab.core.data.dataset import FORMAT_1_SETTINGS, ColumnUse, Preview, Progress, Source, Unclear
 from losslab.core.data.labels import caseless, caseless_word, natural_order, one_spelling
 from losslab.core.data.tables import cells, headings, omissions, roles
 from losslab.core.data.tables.columns import NO_WORD, TINY_TABLE, Column, columns_of, has_points_for_thousands
@@ -49,12 +49,15 @@ def contents_of(gather: Gather, source: Source, notes: Sequence[Message], progre
             rows=tuple(tuple(row[column.place].strip() for column in columns) for row in grid.layout.top),
             label=label.heading if label else None,
             columns=tuple(column.heading for column in features),
-            uses=tuple(_use(each, None if each in used else left[each] or omissions.NOT_CHOSEN) for each in columns),
+            uses=tuple(
+                _use(each, label, None if each in used else left[each] or omissions.NOT_CHOSEN) for each in columns
+            ),
             candidates=tuple(column.heading for column in offered),
         )
 
     preview = None
     try:
+        source = format_1.with_columns(source, columns) if settings == FORMAT_1_SETTINGS else source
         label = roles.find_label(usable, offered) if source.label is None else roles.named(columns, source.label)
         split = next((each for each in columns if each is not label and roles.is_split(each)), None)
         if settings.labels == "typed" and label.is_numeric and not label.is_whole and label.has_at_most(MOST_WORDS):
@@ -89,10 +92,10 @@ def _label_note(label: Column, rivals: Sequence[Column]) -> Message:
     return Message("The class is in the column “{name}”.", **values)
 
 
-def _use(column: Column, left_out: Message | None) -> ColumnUse:
-    words = column.distinct if column.is_encoded else 0
-    usable = 0 < words <= MOST_WORDS if column.is_encoded else bool(column.is_number.any())
-    return ColumnUse(column.heading, words, int(np.count_nonzero(column.gaps)), left_out, usable)
+def _use(column: Column, label: Column | None, left_out: Message | None) -> ColumnUse:
+    gaps = ~column.is_present if column is label else column.gaps
+    words = len(np.unique(column.groups[~gaps])) if column.is_encoded else 0
+    return ColumnUse(column.heading, words, int(gaps.sum()), left_out, words <= MOST_WORDS and not gaps.all())
 
 
 def _as_typed(label: Column, grid: Grid) -> Column:
@@ -112,7 +115,7 @@ def _check_features(features: Sequence[Column], lines: Ints) -> None:
     if not features:
         raise Refusal("No column is left to use as a feature.")
     for column in features:
-        if not _use(column, None).usable:
+        if not _use(column, None, None).usable:
             raise Refusal("The column “{name}” has neither numbers nor a few different words.", name=column.heading)
         if column.doubt and not column.is_encoded:
             row, text = column.doubt
@@ -161,13 +164,9 @@ def _encoded(column: Column, rows: Flags | slice) -> Iterator[tuple[str, NDArray
         yield column.heading, np.where(gaps, np.nan, column.numbers[rows]) if gaps.any() else column.numbers[rows]
         return
     places, names, groups = column.categories[0][rows], column.categories[1], column.groups[rows]
-    firsts = {
-        names[places[row]]: group
-        for group, row in zip(*np.unique(groups, return_index=True), strict=True)
-        if group >= 0
-    }
+    firsts = {names[places[row]]: row for row in np.unique(groups, return_index=True)[1] if not gaps[row]}
     for name in sorted(firsts, key=natural_order):
-        yield f"{column.heading} = {name}", np.where(gaps, np.float16("nan"), groups == firsts[name])
+        yield f"{column.heading} = {name}", np.where(gaps, np.float16("nan"), groups == groups[firsts[name]])
 
 
 def _examples(features: Sequence[Column], kept: Flags, progress: Progress) -> tuple[NDArray[Any], list[str]]:

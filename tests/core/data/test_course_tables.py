@@ -86,3 +86,12 @@ def test_a_packed_table_keeps_its_gaps_and_words(tmp_path, opened):
 def test_a_first_row_with_a_gap_for_its_only_number_is_kept(tmp_path, opened):
     (tmp_path / "t.csv").write_text((TABLES / "words-carry-the-signal.csv").read_text().replace("12.0", "", 1))
     assert np.flatnonzero(np.isnan(opened(tmp_path / "t.csv").x[:, -1])).tolist() == [0]
+
+
+def test_na_is_a_gap_in_a_feature_and_a_class_in_the_label(tmp_path, opened):
+    rows = [f"{('male', 'female', 'NA')[i % 3]},{'NA' if i % 6 else 'paved'},{('NA', 'EU')[i % 2]}" for i in range(18)]
+    (tmp_path / "t.csv").write_text("\n".join(["sex,alley,label", *rows]))
+    dataset = opened(tmp_path / "t.csv")
+    assert (dataset.features, dataset.classes) == (("sex = female", "sex = male"), ("EU", "NA"))
+    assert np.array_equal(dataset.x[:3], [[0, 1], [1, 0], [np.nan, np.nan]], equal_nan=True)
+    assert [(use.words, use.gaps) for use in dataset.preview.uses] == [(2, 6), (1, 15), (2, 0)]
