@@ -81,6 +81,12 @@ class Unclear(Refusal):
 
     preview: Preview
 
+    @classmethod
+    def of(cls, refusal: Refusal, preview: Preview) -> "Unclear":
+        unclear = cls(refusal.template, **refusal.values)
+        unclear.preview = preview
+        return unclear
+
 
 @dataclass(frozen=True, eq=False)
 class Dataset:

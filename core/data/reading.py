@@ -30,9 +30,7 @@ def read(source: Source, progress: Progress = unwatched) -> Dataset:
                 dataset = _read_path(source.path, source, tell) if source.path else _read_named(source, tell)
         except Refusal as refusal:
             if isinstance(cause := refusal.__cause__, Unclear):
-                unclear = Unclear(refusal.template, **refusal.values)
-                unclear.preview = cause.preview
-                raise unclear from cause
+                raise Unclear.of(refusal, cause.preview) from cause
             raise
         tell(1)
     return dataset

@@ -28,10 +28,6 @@ class Readings(NamedTuple):
     comma: float
 
     @property
-    def is_number(self) -> bool:
-        return not (math.isnan(self.point) and math.isnan(self.comma))
-
-    @property
     def is_ambiguous(self) -> bool:
         """1,234 is, but 1,23 and 1234 are not."""
         return self.point < self.comma or self.point > self.comma
@@ -42,12 +38,9 @@ class Readings(NamedTuple):
         return "" if math.isnan(self.point) == math.isnan(self.comma) else "," if math.isnan(self.point) else "."
 
 
-NOT_A_NUMBER = Readings(math.nan, math.nan)
-
-
 def readings(cell: str) -> Readings:
     if not _DIGIT.search(cell) or any(raised in cell for raised in "¹²³"):  # NFKC would turn 10² into 102
-        return NOT_A_NUMBER
+        return Readings(math.nan, math.nan)
     text = unicodedata.normalize("NFKC", cell).translate(_DASHES).strip().strip("'")
     if negative := _NEGATIVE.fullmatch(text):
         text = "-" + (negative[1] or negative[2])
@@ -63,7 +56,7 @@ def _value(text: str, mark: str) -> float:
 
 
 def is_number(cell: str) -> bool:
-    return (cell.isascii() and cell.isdigit()) or readings(cell).is_number
+    return (cell.isascii() and cell.isdigit()) or any(map(math.isfinite, readings(cell)))
 
 
 def is_missing(cell: str) -> bool:

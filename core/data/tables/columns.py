@@ -90,10 +90,9 @@ class Column:
     def categories(self) -> tuple[Ints, list[str]]:
         """Each cell's place among the column's different values (-1 if missing), and those values."""
         places = np.full(len(self.numbers), -1)
-        # Among words, a number such as 007 is a name too, and keeps its spelling.
-        is_word = (
-            self.is_present & ~self.is_number if self.is_numeric or self.word_at is None else self.word_at != NO_WORD
-        )
+        is_word = self.is_present & ~self.is_number
+        if not self.is_numeric and self.word_at is not None:  # among words, 007 is a name, and keeps its spelling
+            is_word = self.word_at != NO_WORD
         is_number = self.is_number & ~is_word
         values, places[is_number] = np.unique(self.numbers[is_number], return_inverse=True)
         names = {exact(value): place for place, value in enumerate(values.tolist())}
@@ -137,27 +136,25 @@ def has_points_for_thousands(numbers: NDArray[Any]) -> bool:
 def _with_words(heading: str, place: int, grid: Grid, settings: TableSettings, progress: Progress) -> Column:
     """Each different text is looked at once, however many cells hold it."""
     seen: dict[str, int] = {}
-    numbers, codes = [], []
+    numbers, word_at, start = np.full(grid.count, np.nan), np.full(grid.count, NO_WORD), 0
     for piece in (block[place] for block in grid.blocks):
         progress(0)
+        rows = slice(start, start := start + len(piece))
         if isinstance(piece, np.ndarray):
-            numbers.append(piece)
-            codes.append(np.full(len(piece), NO_WORD))
+            numbers[rows] = piece
         else:
-            numbers.append(np.full(len(piece), np.nan))
-            codes.append(np.array([seen.setdefault(cell, len(seen)) for cell in piece]))
+            word_at[rows] = [seen.setdefault(cell, len(seen)) for cell in piece]
     words, readings = [], []
     for text in seen:
         progress(0)
         words.append(cells.tidied(text))
         readings.append(cells.readings(words[-1]))
-    word_at = np.concatenate(codes)
     missing = [cells.is_missing(word) for word in words]
-    has_numbers = any(each.is_number for each in readings) or any(np.isfinite(each).any() for each in numbers)
+    has_numbers = np.isfinite(readings).any() or np.isfinite(numbers).any()
     if settings.labels == "typed" and not all(missing) and not has_numbers:
         missing = [gap and word.casefold() not in cells.PLACEHOLDERS for word, gap in zip(words, missing, strict=True)]
     word_at[np.array([*missing, True])[word_at]] = NO_WORD  # the extra entry is what NO_WORD picks
-    column = Column(heading, grid.layout.titles[place], place, np.concatenate(numbers).astype(float), words, word_at)
+    column = Column(heading, grid.layout.titles[place], place, numbers, words, word_at)
     values = _settled(column, readings, grid)
     column.numbers = np.where(word_at == NO_WORD, column.numbers, np.array([*values, np.nan])[word_at])
     if doubtful := [place for place, each in enumerate(readings) if each.is_ambiguous and np.isnan(values[place])]:
@@ -170,7 +167,7 @@ def _with_words(heading: str, place: int, grid: Grid, settings: TableSettings, p
 def _settled(column: Column, readings: list[cells.Readings], grid: Grid) -> list[float]:
     """Return each word's value. One such as 1,234 is read as its column or else its file shows, or is left as NaN."""
     values = [each.comma if each.mark == "," else each.point for each in readings]
-    if not any(each.is_ambiguous for each in readings):
+    if not (ambiguous := {place: each for place, each in enumerate(readings) if each.is_ambiguous}):
         return values
     proofs = [(word, each.mark) for word, each in zip(column.words, readings, strict=True) if each.mark]
     marks = {mark for _, mark in proofs} or {grid.layout.mark} - {""}
@@ -178,9 +175,7 @@ def _settled(column: Column, readings: list[cells.Readings], grid: Grid) -> list
         marks = {","} if has_points_for_thousands(np.array([*values, np.nan])[column.word_at]) else marks
     is_grouped = any(("," if mark == "." else ".") in word for word, mark in proofs)
     has_fractions = bool(proofs) or bool((column.numbers[np.isfinite(column.numbers)] % 1).any())
-    for place, each in enumerate(readings):
-        if not each.is_ambiguous:
-            continue
+    for place, each in ambiguous.items():
         written = "," if each.comma**2 < each.point**2 else "."
         small, large = sorted(each, key=abs)
         if marks == {written} or (written == "." and (grid.typed or marks != {","})):

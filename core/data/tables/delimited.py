@@ -2,12 +2,12 @@
 
 import codecs
 import csv
-import io
+import re
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from itertools import groupby
+from itertools import chain, groupby, islice
 from pathlib import Path
 
 import numpy as np
@@ -18,7 +18,7 @@ from losslab.core.data.contents import Contents
 from losslab.core.data.dataset import Progress, Source
 from losslab.core.data.streams import CHUNK, Meter
 from losslab.core.data.tables import arff, cells, table
-from losslab.core.data.tables.grid import Grid, Piece, compact
+from losslab.core.data.tables.grid import Grid, compact
 from losslab.core.data.tables.layout import SAMPLED_CELLS, SAMPLED_ROWS, find_layout
 from losslab.core.data.watching import patiently, stage
 
@@ -34,7 +34,7 @@ SEPARATORS = {
     " ": Message("spaces"),
 }
 SAMPLE = BLOCK = 1 << 19  # characters
-LINES_IN_A_CELL = 200
+LINE = re.compile(r".*\n|.+")
 
 
 def could_be_text(start: bytes) -> bool:
@@ -47,19 +47,17 @@ def read(path: Path, source: Source, progress: Progress) -> Contents:
     if rule == "inferred" and arff.START.match(text):
         text, rule = arff.as_csv(text), "first"
     separator = "," if rule == "first" else _separator(text)
-    sample, ends = _sample(text, separator)
-    layout = find_layout(sample, rule)
+    records = _sample(text, separator)
+    layout = find_layout([row for row, _, _ in records], rule)
     if separator == "," and not cells.decimal_marks(cell for row in layout.top for cell in row):
         layout = replace(layout, mark=layout.mark or ".")  # where commas are decimal marks, semicolons separate
 
     def gather(spelt: Collection[int], progress: Progress) -> Grid:
-        grid, line = Grid(layout, spelt=spelt), ends[layout.start - 1] + 1 if layout.start else 1
-        for block, share in _blocks(text, skipped_lines=line - 1):
-            progress(share)
-            lines = block.split("\n")
-            if not _add_regular(grid, lines, line, separator):
-                _add_irregular(grid, block, line, separator)
-            line += len(lines)
+        grid, line = Grid(layout, spelt=spelt), records[layout.start - 1][2] + 1 if layout.start else 1
+        lines, count = islice(_lines(text), line - 1, None), text.count("\n") + 1
+        while block := list(islice(lines, 1 + BLOCK * count // len(text))):
+            progress(line / count)
+            line += _add_regular(grid, block, line, separator) or _add_irregular(grid, block, lines, line, separator)
         return grid
 
     values = {"encoding": encoding, "separator": SEPARATORS[separator]}
@@ -88,38 +86,37 @@ def _text(path: Path, progress: Progress) -> tuple[str, str]:
     match = min(matches, key=lambda each: each.encoding != "utf_8", default=None)  # little is UTF-8 by accident
     if match is None:
         raise Refusal("It is not text in a known encoding. Save it as “CSV UTF-8”.")
-    text = str(match).removeprefix("\ufeff")
-    progress(1)
-    if "\r" in text:
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    text = str(match).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     return text, ENCODINGS.get(match.encoding, match.encoding)
 
 
-def _records(text: str, separator: str, first_line: int = 1) -> Iterator[tuple[list[str], int]]:
-    """Yield each row with the line that it ends on. A quoted cell may span several."""
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
-    line = first_line - 1
+def _lines(text: str, start: int = 0) -> Iterator[str]:
+    return (match[0] for match in LINE.finditer(text, start))
+
+
+def _records(lines: Iterable[str], separator: str, first_line: int = 1) -> Iterator[tuple[list[str], int, int]]:
+    """Yield each row with the lines that it starts and ends on. A quoted cell may span several."""
+    reader, line = csv.reader(lines, delimiter=separator, skipinitialspace=True), first_line
     try:
         for row in reader:
-            line = first_line - 1 + reader.line_num
-            yield row, line
+            yield row, line, first_line + reader.line_num - 1
+            line = first_line + reader.line_num
     except csv.Error as error:
-        raise _unclosed_quote(line + 1) from error
+        raise _unclosed_quote(line) from error
 
 
 def _unclosed_quote(line: int) -> Refusal:
     return Refusal("Line {line} has a quotation mark that is never closed, or a huge cell.", line=line)
 
 
-def _sample(text: str, separator: str, most_rows: int = SAMPLED_ROWS) -> tuple[list[list[str]], list[int]]:
-    rows, ends, count = [], [], 0
-    for row, line in _records(text[: _line_end(text, SAMPLE)], separator):
-        rows.append(row)
-        ends.append(line)
-        count += len(row)
-        if len(rows) >= most_rows + rows.count([]) or (count > SAMPLED_CELLS and len(rows) >= 20):
+def _sample(text: str, separator: str, most_rows: int = SAMPLED_ROWS) -> list[tuple[list[str], int, int]]:
+    records, count = [], 0
+    for record in _records(_lines(text[:SAMPLE] + next(_lines(text, SAMPLE), "")), separator):
+        records.append(record)
+        count, most_rows = count + len(record[0]), most_rows - bool(record[0])
+        if not most_rows or (count > SAMPLED_CELLS and len(records) >= 20):
             break
-    return rows, ends
+    return records
 
 
 def _separator(text: str) -> str:
@@ -127,8 +124,7 @@ def _separator(text: str) -> str:
 
     def merit(separator: str) -> float:
         with suppress(Refusal):
-            rows = [row for row in _sample(text, separator, 60)[0] if len(row) > 1]
-            if rows:
+            if rows := [row for row, _, _ in _sample(text, separator, 60) if len(row) > 1]:
                 width, count = Counter(map(len, rows)).most_common(1)[0]
                 row_cells = [cell for row in rows if len(row) == width for cell in row[:50]]
                 sound = sum(cells.is_number(cell) or not cell for cell in row_cells) / len(row_cells)
@@ -139,33 +135,11 @@ def _separator(text: str) -> str:
     return max(SEPARATORS, key=merit)
 
 
-def _line_end(text: str, start: int) -> int:
-    end = text.find("\n", start)
-    return len(text) if end < 0 else end
-
-
-def _blocks(text: str, skipped_lines: int) -> Iterator[tuple[str, float]]:
-    """Yield whole rows, a block at a time, each with the share of the text that came before it."""
-    start = 0
-    for _ in range(skipped_lines):
-        start = _line_end(text, start) + 1
-    while start < len(text):
-        end = _line_end(text, min(start + BLOCK, len(text) - 1))
-        later, quotes = end, text.count('"', start, end)
-        for _ in range(LINES_IN_A_CELL):  # an odd number of quotes means that the cut is inside a cell
-            if quotes % 2 == 0:
-                end = later
-                break
-            quotes += text.count('"', later, later := _line_end(text, later + 1))
-        yield text[start:end], start / len(text)
-        start = end + 1
-
-
-def _add_regular(grid: Grid, lines: list[str], first_line: int, separator: str) -> bool:
-    """Let NumPy's parser, written in C, take a block in which every line is one complete row. Say whether it did."""
+def _add_regular(grid: Grid, lines: list[str], first_line: int, separator: str) -> int:
+    """Let NumPy's fast parser take a block in which every line is one complete row. Return the lines taken."""
     layout = grid.layout
-    if layout.mark == "," or separator == " " or not any(layout.numeric) or "" in lines:
-        return False
+    if layout.mark == "," or separator == " " or not any(layout.numeric) or "\n" in lines or lines[-1].count('"') % 2:
+        return 0
     numeric = (each and place not in grid.spelt for place, each in enumerate(layout.numeric))
     runs = [(is_number, (len(list(run)),)) for is_number, run in groupby(numeric)]
     # Whole numbers parse faster, so try for those first.
@@ -175,24 +149,26 @@ def _add_regular(grid: Grid, lines: list[str], first_line: int, separator: str) 
             rows = np.loadtxt(lines, np.dtype(row_type), comments=None, delimiter=separator, quotechar='"', ndmin=1)
         except ValueError:
             continue
-        pieces: list[Piece] = []
-        for name in rows.dtype.names or ():
-            run = rows[name].T
-            pieces.extend(run.tolist() if run.dtype == object else compact(np.ascontiguousarray(run)))
+        parts = (np.ascontiguousarray(rows[name].T) for name in rows.dtype.names or ())
+        pieces = [piece for run in parts for piece in (run.tolist() if run.dtype == object else compact(run))]
         # NumPy leaves the quotes on a cell that has a space before them.
         if len(rows) != len(lines) or any(' "' in "".join(piece) for piece in pieces if isinstance(piece, list)):
-            return False
+            return 0
         grid.add_columns(pieces, first_line + np.arange(len(lines)))
-        return True
-    return False
+        return len(lines)
+    return 0
 
 
-def _add_irregular(grid: Grid, block: str, first_line: int, separator: str) -> None:
-    records = list(_records(block + "\n", separator, first_line))
-    starts = [first_line, *(end + 1 for _, end in records[:-1])]
-    for (row, end), start in zip(records, starts, strict=True):
+def _add_irregular(grid: Grid, block: list[str], later: Iterator[str], first_line: int, separator: str) -> int:
+    """Take a block, and any later lines that its last cell runs on to. Return the lines taken."""
+    rows = {}
+    for row, start, end in _records(chain(block, later), separator, first_line):
         # A quote that is never closed swallows the rows below it.
         inner = [line.split(separator) for cell in row for line in cell.split("\n")[1:]] if end > start else []
         if any(len(line) >= grid.layout.width and any(map(cells.is_number, line)) for line in inner):
             raise _unclosed_quote(start)
-    grid.add_rows([row for row, _ in records], starts)
+        rows[start] = row
+        if end + 1 - first_line >= len(block):
+            break
+    grid.add_rows(rows.items())
+    return end + 1 - first_line

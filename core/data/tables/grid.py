@@ -1,6 +1,6 @@
 """A table's cells, gathered a block of rows at a time and kept by column."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -37,10 +37,10 @@ class Grid:
         self.blocks.append(pieces)
         self.lines.append(lines)
 
-    def add_rows(self, rows: Sequence[Row], lines: Sequence[int]) -> None:
-        width = self.layout.width
-        kept, kept_lines = [], []
-        for row, line in zip(rows, lines, strict=True):
+    def add_rows(self, rows: Iterable[tuple[int, Row]]) -> None:
+        """Each row comes after the number of its line."""
+        width, kept = self.layout.width, {}
+        for line, row in rows:
             if not (row and row[0].strip()) and not filled(row):
                 self.blank_count += 1
             elif row[0][:1] == "#" and is_comment(row):
@@ -48,10 +48,9 @@ class Grid:
             elif len(row) > width and filled(row[width:]):
                 self.overlong.append(line)
             else:
-                kept.append(row if len(row) == width else fitted(row, width))
-                kept_lines.append(line)
+                kept[line] = row if len(row) == width else fitted(row, width)
         if kept:
-            self.add_columns(list(map(self._piece, range(width), zip(*kept, strict=True))), np.array(kept_lines))
+            self.add_columns(list(map(self._piece, range(width), zip(*kept.values(), strict=True))), np.array([*kept]))
 
     def _piece(self, place: int, column: Sequence[str]) -> Piece:
         joined, written = "\0".join(column), column

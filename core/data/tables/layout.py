@@ -57,19 +57,17 @@ def find_layout(sample: Sequence[Row], rule: str) -> Layout:
     numeric = [2 * sum(map(cells.is_number, column)) > len(column) for column in present]
     usual = sorted(map(filled, body))[len(body) // 2]
 
-    top = _after_sentences(sample, numeric) if rule == "inferred" else 0
+    top = _after_sentences(sample, width) if rule == "inferred" else 0
     first = next((place for place in range(top, len(sample)) if filled(sample[place]) >= usual), top)
-    is_header = rule == "first" or (rule == "inferred" and _is_header(sample[first], sample[first + 1 :], numeric))
-    start = top + _first_example(sample[top:], numeric, usual) if any(numeric) else first + (rule == "plain")
-    start = first + 1 if rule == "first" else max(start, first + 1) if is_header else start
-    if rule == "inferred":  # a first row with gaps in place of its numbers is known by its words
-        words = {pair for row in sample[start:] for pair in enumerate(row) if pair[1] and row != sample[first]}
-        while start > first + is_header and 2 * len(words.intersection(enumerate(sample[start - 1]))) >= width:
+    start = top + _first_example(sample[top:], numeric, usual) if any(numeric) and rule != "first" else first + 1
+    if rule == "inferred":
+        least = first + _is_series(sample[first], sample[first + 1 :])
+        start = max(start, least)
+        while start > least and _is_like(sample[start - 1], sample[start:]):  # an example need have no numbers
             start -= 1
     # Of the rows above, the header is the fullest. Its rivals are titles, and units or groups of columns.
-    above = [place for place in range(top, start) if 2 * filled(sample[place]) > usual or sample[place][:1] == [""]]
-    above = [place for place in above if 2 * filled(sample[place]) >= usual]
-    header = max(above, key=lambda place: _header_rank(sample, place, width), default=None)
+    above = [place for place in range(top, start) if 2 * filled(sample[place]) + (sample[place][:1] == [""]) > usual]
+    header = max(above, key=lambda place: _header_rank(sample[place], width), default=None)
     examples = [row for row in sample[start:] if filled(row)]
     titles = [""] * width if header is None else _titles(sample[header], header, width, examples)
 
@@ -82,29 +80,33 @@ def find_layout(sample: Sequence[Row], rule: str) -> Layout:
     return Layout(start, tuple(titles), tuple(numeric), marks.pop() if len(marks) == 1 else "", shown, notes)
 
 
-def _after_sentences(sample: Sequence[Row], numeric: list[bool]) -> int:
+def _after_sentences(sample: Sequence[Row], width: int) -> int:
     """Return the place of the first row below any sentences that their commas have cut into cells."""
     for place, row in enumerate(sample[:PREVIEW_ROWS]):
         is_sentence = any(len(cell.split()) > 2 for cell in row) or "".join(row).endswith((".", "。"))
         if filled(row) > 1 and not is_sentence:
-            is_header = len(set(row)) == len(numeric) and _is_header(row, sample[place + 1 :], numeric)
+            is_new = not any(map(cells.is_number, row)) and not _is_like(row, sample[place + 1 :])
+            is_header = len(set(row)) == width and (is_new or _is_series(row, sample[place + 1 :]))
             is_misfit = all(len(each) not in (len(row), len(row) - 1) for each in sample[:place])
             return place if is_header or is_misfit else 0
     return 0
 
 
-def _is_header(row: Row, below: Sequence[Row], numeric: list[bool]) -> bool:
-    """Return whether a row is unlike those below: its words are new, and any numbers run as 400, 410, 420 do."""
-    columns = list(zip(*(fitted(each, len(row)) for each in below if filled(each) and each != row), strict=True))
-    if not any(numeric):
-        return 2 * sum(cell in column for cell, column in zip(row, columns, strict=False)) < len(row)
+def _is_like(row: Row, below: Sequence[Row]) -> bool:
+    """Return whether half of a row's cells come again in their columns, other than in a copy of the row."""
+    later = {pair for each in below if each != row for pair in enumerate(each) if pair[1]}
+    return 2 * len(later.intersection(enumerate(row))) >= len(row) > 1
+
+
+def _is_series(row: Row, below: Sequence[Row]) -> bool:
+    """Return whether a row's numbers run as 400, 410, 420 do, and no column of few values holds its cell."""
     numbers = [cells.readings(cell).point for cell in row if cells.is_number(cell)]
-    steps = {round(after - before, 6) for before, after in pairwise(numbers)}
-    is_series = not numbers or (len(steps) == 1 and 0 not in steps and len(numbers) > 2)
-    is_series |= len(numbers) > 1 and min(steps) > 0 and all(number % 1 == 0 for number in numbers)
-    # A column of few values never holds its own heading.
+    steps = {round(after - before, 6) for before, after in pairwise(numbers)} or {0}
+    is_even = len(steps) == 1 and 0 not in steps and len(numbers) > 2
+    runs = is_even or (min(steps) > 0 and all(number % 1 == 0 for number in numbers))
+    columns = zip(*(fitted(each, len(row)) for each in below if filled(each) and each != row), strict=True)
     few = [cell not in column for cell, column in zip(row, columns, strict=False) if 3 * len(set(column)) < len(column)]
-    return is_series and not any(map(cells.is_missing, row[1:])) and (all(few) if few else not numbers)
+    return runs and bool(few) and all(few) and not any(map(cells.is_missing, row[1:]))
 
 
 def _first_example(sample: Sequence[Row], numeric: list[bool], usual: int) -> int:
@@ -124,16 +126,13 @@ def _is_header_of_numbers(row: Row, below: Sequence[Row]) -> bool:
     numbers = [cell.strip() for cell in row if cells.is_number(cell)]
     later = {cell for each in below for cell in each}
     new_words = [cell for cell in row if cell not in later and not cells.is_number(cell)]
-    if any(headings.hints_at_label(word) for word in new_words):
-        return True
-    counts_up = numbers == [str(number) for number in range(len(numbers))]
-    return counts_up and len(numbers) >= 3 and row not in below
+    counts_up = len(numbers) >= 3 and numbers == [str(number) for number in range(len(numbers))]
+    return any(map(headings.hints_at_label, new_words)) or (counts_up and row not in below)
 
 
-def _header_rank(sample: Sequence[Row], place: int, width: int) -> tuple[int, bool, int]:
-    row = sample[place]
-    fits = len(row) <= width or not filled(row[width:])
-    return (len({cell for cell in row if cell.strip()}) + (row[0] == "")) * fits, not is_comment(row), -place
+def _header_rank(row: Row, width: int) -> tuple[int, bool]:
+    different = len({cell for cell in row if cell.strip()}) + (row[0] == "")
+    return 0 if filled(row[width:]) else different, not is_comment(row)
 
 
 def _titles(header: Row, place: int, width: int, examples: Sequence[Row]) -> list[str]:

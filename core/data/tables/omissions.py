@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from losslab.core.base.arrays import Flags, Ints
+from losslab.core.base.arrays import Flags
 from losslab.core.base.messages import Message, Refusal
 from losslab.core.data.contents import listed
 from losslab.core.data.dataset import TableSettings
@@ -41,35 +41,30 @@ def usable_rows(
     lines = np.concatenate(grid.lines)
     suspects = np.flatnonzero(label.word_at == label.words.index(label.title)) if label.title in label.words else ()
     repeats = [row for row in suspects if all(each.text(int(row)) == each.title for each in features[:3])]
+    totals = [row for row in range(len(lines))[-FOOTER_ROWS:] if any(_is_total(column, row) for column in columns)]
     reasons = [
-        (Message("they hold totals"), _totals(columns, len(lines))),
-        (Message("they repeat the header"), np.isin(np.arange(len(lines)), repeats)),
-        (Message("they have no class"), ~label.is_present),
+        (Message("they hold totals"), lines[totals]),
+        (Message("they repeat the header"), lines[repeats]),
+        (Message("they have no class"), lines[~label.is_present]),
     ]
     if settings.gaps == "dropped" and (gappy := [column for column in features if column.gaps.any()]):
         reason = Message("a value is missing or not a number ({names})", names=roles.names_of(gappy))
-        reasons.append((reason, np.logical_or.reduce([column.gaps for column in gappy])))
-    kept, notes = np.ones(len(lines), bool), []
-    for reason, rows in reasons:
-        notes += _rows_note(reason, lines[kept & rows])
-        kept &= ~rows
-    if not kept.any():
-        raise Refusal("No row is complete. {cause}", cause=notes[-1])
-    notes += _rows_note(Message("they have more cells than there are columns"), np.array(grid.overlong))
-    notes += _rows_note(Message("they are comments"), np.array(grid.comments))
+        reasons.append((reason, lines[np.logical_or.reduce([column.gaps for column in gappy])]))
+    reasons.append((Message("they have more cells than there are columns"), np.array(grid.overlong)))
+    reasons.append((Message("they are comments"), np.array(grid.comments)))
+    gone, notes = lines[:0], []
+    for reason, found in reasons:
+        if len(new := found[~np.isin(found, gone)]):
+            values = {"reason": reason, "count": len(new), "lines": listed(new[:11].tolist(), 10)}
+            notes.append(Message("Rows left out because {reason}: {count:,}, on lines {lines}.", **values))
+            gone = np.append(gone, new)
+        if not (kept := ~np.isin(lines, gone)).any():
+            raise Refusal("No row is complete. {cause}", cause=notes[-1])
     return kept, notes + [Message("Blank rows left out: {count:,}.", count=grid.blank_count)] * bool(grid.blank_count)
 
 
-def _totals(columns: Sequence[Column], count: int) -> Flags:
-    """Find the rows of totals at the foot of a table: their word appears nowhere else in its column."""
-    found = np.zeros(count, bool)
-    for column in columns:
-        for row in range(max(0, count - FOOTER_ROWS), count):
-            if column.word_at is not None and column.text(row).casefold().rstrip(":： ") in TOTALS:
-                found[row] |= (column.word_at == column.word_at[row]).sum() == 1
-    return found
-
-
-def _rows_note(reason: Message, lines: Ints) -> list[Message]:
-    values = {"reason": reason, "count": len(lines), "lines": listed(lines[:11].tolist(), 10)}
-    return [Message("Rows left out because {reason}: {count:,}, on lines {lines}.", **values)] if len(lines) else []
+def _is_total(column: Column, row: int) -> bool:
+    """The word of a row of totals appears nowhere else in its column."""
+    if column.word_at is None or column.text(row).casefold().rstrip(":： ") not in TOTALS:
+        return False
+    return bool(np.count_nonzero(column.word_at == column.word_at[row]) == 1)

@@ -7,7 +7,7 @@ import numpy as np
 
 from losslab.core.base.messages import Refusal
 from losslab.core.data.contents import SPLIT_NAMES, listed
-from losslab.core.data.tables import headings
+from losslab.core.data.tables import cells, headings
 from losslab.core.data.tables.columns import FEW_CODES, TINY_TABLE, Column
 
 FEW_CLASSES = 30
@@ -17,10 +17,8 @@ PICTURE_COLUMNS = 28 * 28
 
 def named(columns: Sequence[Column], name: str) -> Column:
     """Return the column with this heading, or with this number, counted from 1."""
-    matches = [column for column in columns if column.heading == name]
-    matches = matches or [column for column in columns if column.heading.casefold() == name.strip().casefold()]
-    if matches:
-        return matches[0]
+    if matches := [column for column in columns if column.heading.strip().casefold() == name.strip().casefold()]:
+        return min(matches, key=lambda column: column.heading != name)
     if re.fullmatch(r"[0-9]{1,9}", name) and 1 <= int(name) <= len(columns):
         return columns[int(name) - 1]
     raise Refusal("It has no column “{name}”. Its columns are: {names}.", name=name, names=names_of(columns))
@@ -98,16 +96,14 @@ def _names_class(column: Column) -> bool:
 
 
 def _has_few(column: Column) -> bool:
-    if not column.has_at_most(FEW_CLASSES) or column.distinct < 2 or column.is_mostly_empty:
-        return False
-    return column.is_whole or not column.is_numeric
+    is_discrete = column.is_whole or not column.is_numeric
+    return is_discrete and column.has_at_most(FEW_CLASSES) and column.distinct > 1 and not column.is_mostly_empty
 
 
 def is_split(column: Column) -> bool:
     """Return whether a column holds only words such as train and test."""
-    if column.is_number.any() or column.text(int(column.is_present.argmax())).casefold() not in SPLIT_NAMES:
-        return False
-    return all(name.casefold() in SPLIT_NAMES for name in column.categories[1])
+    words = [word.casefold() for word in column.words if not cells.is_missing(word)]
+    return bool(words) and not column.is_number.any() and all(word in SPLIT_NAMES for word in words)
 
 
 def is_id(column: Column, columns: Sequence[Column]) -> bool:
@@ -118,18 +114,16 @@ def is_id(column: Column, columns: Sequence[Column]) -> bool:
         return (column.is_whole or not column.is_numeric) and 2 * column.distinct > count  # a class_id repeats
     if headings.ID_ENDINGS.intersection(words[-1:]) and count > TINY_TABLE and column.is_whole:
         return column.distinct > 0.95 * count
-    if len(columns) < 3 or not column.is_numeric or (column is not columns[0] and column.has_at_most(FEW_CODES)):
+    if len(columns) < 3 or not column.is_whole:
         return False
     if column is not columns[0]:
-        counts_up = all((np.diff(part) == 1).all() for part in (column.numbers[:9], column.numbers))
-        return counts_up and count > TINY_TABLE and column.is_whole
+        return count > TINY_TABLE and all((np.diff(part) == 1).all() for part in (column.numbers[:9], column.numbers))
     numbers = column.numbers[column.is_number].astype(np.float64)
     if not column.title and any(each.title for each in columns):  # pandas' index, perhaps shuffled or repeated
-        return column.is_whole and 4 * column.distinct > count
+        return 4 * column.distinct > count
     if count > TINY_TABLE and not column.title and np.median(numbers) >= LARGE_ID:
-        return column.is_whole and column.distinct > 0.9 * count  # a patient may have come twice
-    rises = count > (FEW_CODES if numbers[0] in (0, 1) else 2 * FEW_CODES) and (np.diff(numbers) > 0).all()
-    return bool(rises) and column.is_whole
+        return column.distinct > 0.9 * count  # a patient may have come twice
+    return count > (FEW_CODES if numbers[0] in (0, 1) else 2 * FEW_CODES) and bool((np.diff(numbers) > 0).all())
 
 
 def same_classes(column: Column, label: Column) -> bool:

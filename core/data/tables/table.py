@@ -16,8 +16,8 @@ from losslab.core.data.contents import SPLIT_NAMES, Contents, Split, listed
 from losslab.core.data.dataset import FORMAT_1_SETTINGS, ColumnUse, Preview, Progress, Source, Unclear
 from losslab.core.data.labels import caseless, caseless_word, natural_order, one_spelling
 from losslab.core.data.tables import cells, headings, omissions, roles
-from losslab.core.data.tables.columns import NO_WORD, TINY_TABLE, Column, columns_of, has_points_for_thousands
-from losslab.core.data.tables.grid import Gather, Grid
+from losslab.core.data.tables.columns import TINY_TABLE, Column, columns_of, has_points_for_thousands
+from losslab.core.data.tables.grid import Gather
 from losslab.core.data.watching import stage
 
 COLUMNS_AT_ONCE = 32
@@ -30,7 +30,7 @@ def contents_of(gather: Gather, source: Source, notes: Sequence[Message], progre
     if not grid.count:
         raise Refusal("It has a header, but no rows below it.")
     columns = columns_of(grid, settings, stage(progress, 0.8, 0.9))
-    if settings.points == "inferred" and (spelt := [c.place for c in columns if has_points_for_thousands(c.numbers)]):
+    if spelt := [c.place for c in columns if settings.points == "inferred" and has_points_for_thousands(c.numbers)]:
         columns = columns_of(gather(spelt, waiting), settings, waiting)
     reasons = {column: omissions.SPLIT for column in columns if roles.is_split(column)}
     reasons |= {column: omissions.ID for column in columns if roles.is_id(column, columns)}
@@ -59,56 +59,42 @@ def contents_of(gather: Gather, source: Source, notes: Sequence[Message], progre
     try:
         source = format_1.with_columns(source, columns) if settings == FORMAT_1_SETTINGS else source
         label = roles.find_label(usable, offered) if source.label is None else roles.named(columns, source.label)
-        split = next((each for each in columns if each is not label and roles.is_split(each)), None)
         if settings.labels == "typed" and label.is_numeric and not label.is_whole and label.has_at_most(MOST_WORDS):
-            columns[columns.index(label)] = label = _as_typed(label, gather([label.place], waiting))
+            place = columns.index(label)  # read it again as words, so that 1.1 and 1.10 are two classes
+            typed = columns_of(gather([*spelt, label.place], waiting), settings, waiting)[place]
+            columns[place] = label = replace(typed, numbers=np.full(grid.count, np.nan))
         features, preview = with_label(label, source.columns)
         _check_features(features, np.concatenate(grid.lines))
         kept, row_notes = omissions.usable_rows(grid, columns, label, features, settings)
         y, classes, class_notes = _classes(label, kept, caseless_word if settings.labels == "typed" else caseless)
         x, names = _examples(features, kept, stage(progress, 0.9, 1))
     except Refusal as refusal:  # another choice of columns may cure any of these
-        unclear = Unclear(refusal.template, **refusal.values)
-        unclear.preview = preview or with_label(None, None)[1]
-        raise unclear from refusal
+        raise Unclear.of(refusal, preview or with_label(None, None)[1]) from refusal
 
     rivals = [each for each in offered if each in (usable[0], usable[-1]) and each in features and not source.label]
-    said = [_label_note(label, rivals), *row_notes, *grid.layout.notes]
-    said += [*_column_notes(preview, features, kept), *class_notes, *notes]
+    said = [Message("The class is in the column “{name}”.", name=label.heading)]
+    if rivals:
+        values = {"name": label.heading, "names": roles.names_of(rivals)}
+        said = [Message("The class is taken from the column “{name}”, but could also be in: {names}.", **values)]
+    said += [*row_notes, *grid.layout.notes, *_column_notes(preview, features, kept), *class_notes, *notes]
     if not any(grid.layout.titles):
         said.append(Message("There is no header, so the columns are numbered."))
-    if split:
-        name = split.heading
+    splits = None
+    if split := next((each for each in columns if each is not label and roles.is_split(each)), None):
+        name, (places, words) = split.heading, split.categories  # an empty cell picks the last entry
+        splits = np.array([*(SPLIT_NAMES.get(word.casefold(), Split.TRAIN) for word in words), Split.TRAIN])[
+            places[kept]
+        ]
         said.append(Message("The column “{name}” says which rows are for training and which are set aside.", name=name))
     if x.ndim == 4:
         said.append(Message("Each row is read as a grey picture of {side} × {side} pixels.", side=x.shape[1]))
-    return Contents(x, y, classes, _splits(split)[kept] if split else None, names, said, preview)
-
-
-def _label_note(label: Column, rivals: Sequence[Column]) -> Message:
-    values = {"name": label.heading, "names": roles.names_of(rivals)}
-    if rivals:
-        return Message("The class is taken from the column “{name}”, but could also be in: {names}.", **values)
-    return Message("The class is in the column “{name}”.", **values)
+    return Contents(x, y, classes, splits, names, said, preview)
 
 
 def _use(column: Column, label: Column | None, left_out: Message | None) -> ColumnUse:
     gaps = ~column.is_present if column is label else column.gaps
     words = len(np.unique(column.groups[~gaps])) if column.is_encoded else 0
     return ColumnUse(column.heading, words, int(gaps.sum()), left_out, words <= MOST_WORDS and not gaps.all())
-
-
-def _as_typed(label: Column, grid: Grid) -> Column:
-    """Return the label as words, so that 1.1 and 1.10 are two classes."""
-    texts = [cell.strip() for block in grid.blocks for cell in block[label.place]]
-    words, word_at = np.unique(texts, return_inverse=True)
-    word_at[~label.is_present] = NO_WORD
-    return replace(label, numbers=np.full(len(texts), np.nan), words=words.tolist(), word_at=word_at)
-
-
-def _splits(column: Column) -> Ints:
-    places, names = column.categories  # an empty cell picks the last entry
-    return np.array([*(SPLIT_NAMES[name.casefold()] for name in names), Split.TRAIN])[places]
 
 
 def _check_features(features: Sequence[Column], lines: Ints) -> None:
@@ -133,8 +119,7 @@ def _check_features(features: Sequence[Column], lines: Ints) -> None:
 
 def _classes(label: Column, kept: Flags, plain: Callable[[str], str]) -> tuple[Ints, list[str], list[Message]]:
     places, names = label.categories
-    counts = np.bincount(places[kept], minlength=len(names))
-    used = np.flatnonzero(counts).tolist()
+    used, y, counts = np.unique(places[kept], return_inverse=True, return_counts=True)
     if len(used) > limits.MOST_CLASSES or (label.is_numeric and not label.is_whole and 4 * len(used) > kept.sum()):
         raise Refusal(
             "The column “{name}” has {count:,} different values, too many to be classes. Choose another label column.",
@@ -142,15 +127,12 @@ def _classes(label: Column, kept: Flags, plain: Callable[[str], str]) -> tuple[I
             count=len(used),
         )
     # Spellings of one name are one class, under the commonest of them.
-    merged, notes = one_spelling((names[place] for place in sorted(used, key=lambda place: -counts[place])), plain)
-    classes = list(dict.fromkeys(merged[names[place]] for place in used))  # numbers are in order already
-    if not label.is_numeric:
-        classes.sort(key=natural_order)
+    merged, notes = one_spelling((names[place] for place in used[np.argsort(-counts, kind="stable")]), plain)
+    spelt = [merged[names[place]] for place in used]  # numbers are in order already
+    classes = list(dict.fromkeys(spelt if label.is_numeric else sorted(spelt, key=natural_order)))
     if len(classes) < 2:
         raise Refusal("The column “{name}” has only one class, and at least two are needed.", name=label.heading)
-    numbers = {name: number for number, name in enumerate(classes)}
-    y = np.array([numbers.get(merged.get(name, ""), -1) for name in names])[places[kept]]
-
+    y = np.array([classes.index(name) for name in spelt])[y]
     lone = [name for name, count in zip(classes, np.bincount(y), strict=True) if count == 1]
     if lone and len(y) > TINY_TABLE:
         notes.append(Message("These classes have one example each, and may be misspelt: {names}.", names=listed(lone)))

@@ -6,7 +6,9 @@ from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from itertools import chain, islice
 from pathlib import Path
-from typing import IO, TYPE_CHECKING
+from typing import IO
+
+import python_calamine as calamine
 
 from losslab.core.base.messages import Message, Refusal
 from losslab.core.data import limits
@@ -19,13 +21,10 @@ from losslab.core.data.tables.grid import Grid
 from losslab.core.data.tables.layout import SAMPLED_CELLS, SAMPLED_ROWS, filled, find_layout
 from losslab.core.data.watching import patiently, stage
 
-if TYPE_CHECKING:
-    from python_calamine import CalamineSheet, CalamineWorkbook
-
 OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 MOST_CELLS = 50_000_000
-EXTENT = re.compile(rb'dimension ref="[A-Z]+\d+:([A-Z]{1,20})(\d{1,40})"')
-CELL = re.compile(rb"""r=["']([A-Za-z]{1,20})(\d{1,40})["']""")
+# A cell's own name, or the end of the extent that the sheet declares.
+CELL = re.compile(rb"""r(?:=["']|(?<=dimension r)ef="[A-Z]+\d+:)([A-Za-z]{1,20})(\d{1,40})["']""")
 
 
 def read(path: Path, source: Source, progress: Progress) -> Contents:
@@ -42,22 +41,20 @@ def read(path: Path, source: Source, progress: Progress) -> Contents:
         sample = list(islice(rows, first_line + min(step, SAMPLED_ROWS)))  # the empty rows at the top come too
         grid = Grid(find_layout(sample, source.settings.header), typed=True, spelt=spelt)
         body = _filled_down(chain(sample[grid.layout.start :], rows), grid.layout.start, sheet)
-        line = grid.layout.start + 1
         while block := list(islice(body, step)):
-            progress(min(1, line / (first_line + sheet.height)))
-            grid.add_rows(block, range(line, line + len(block)))
-            line += len(block)
+            progress(min(1, block[0][0] / (first_line + sheet.height)))
+            grid.add_rows(block)
         return grid
 
     return table.contents_of(gather, source, notes, progress)
 
 
-def _filled_down(rows: Iterable[list[str]], start: int, sheet: "CalamineSheet") -> Iterator[list[str]]:
-    """Give a cell that is merged down several rows to each of them. The file has it only in the first."""
-    from python_calamine import MergedCellsNotLoaded, MergedCellsNotSupported
-
+def _filled_down(
+    rows: Iterable[list[str]], start: int, sheet: calamine.CalamineSheet
+) -> Iterator[tuple[int, list[str]]]:
+    """Number the rows, and give a cell that is merged down several to each. The file has it only in the first."""
     merges: dict[int, list[tuple[int, int]]] = {}  # by top row: the place in the row, and the bottom row
-    with suppress(MergedCellsNotLoaded, MergedCellsNotSupported):
+    with suppress(calamine.MergedCellsNotLoaded, calamine.MergedCellsNotSupported):
         first_column = sheet.start[1] if sheet.start else 0
         for (top, left), (bottom, _) in sheet.merged_cell_ranges:
             if bottom > top and 0 <= left - first_column < sheet.width:
@@ -69,7 +66,7 @@ def _filled_down(rows: Iterable[list[str]], start: int, sheet: "CalamineSheet") 
             for place, _, text in running:
                 row[place] = text
         running += [(place, bottom, row[place]) for place, bottom in merges.get(number, ())]
-        yield row
+        yield number + 1, row
 
 
 def _check_size(path: Path, progress: Progress) -> None:
@@ -83,7 +80,7 @@ def _check_size(path: Path, progress: Progress) -> None:
             unpacked += member.size
             limits.check_size(unpacked, limits.MOST_TABLE_BYTES)
             letters, row = _far_corner(member.file)
-            if _column_number(letters) * row > MOST_CELLS:
+            if row * sum((letter - ord("@")) * 26**place for place, letter in enumerate(letters[::-1])) > MOST_CELLS:
                 raise Refusal(
                     "A sheet reaches to cell {cell}, and the limit is {most:,} cells.",
                     cell=f"{letters.decode()}{row}"[:20],
@@ -96,43 +93,34 @@ def _far_corner(sheet: IO[bytes]) -> tuple[bytes, int]:
     columns, last_row, tail = {b"A"}, 0, b""
     while chunk := sheet.read(CHUNK):
         text, tail = tail + chunk, chunk[-64:]  # a name may lie across the cut
-        for pattern in (EXTENT, CELL):
-            if found := pattern.findall(text):
-                letters, rows = zip(*found, strict=True)
-                columns.update(letters)
-                last_row = max(last_row, *map(int, set(rows)))
-    return max(map(bytes.upper, columns), key=_column_number), last_row
+        if found := CELL.findall(text):
+            letters, rows = zip(*found, strict=True)
+            columns.update(letters)
+            last_row = max(last_row, *map(int, set(rows)))
+    return max(map(bytes.upper, columns), key=lambda letters: (len(letters), letters)), last_row
 
 
-def _column_number(letters: bytes) -> int:
-    return sum((letter - ord("A") + 1) * int(26**place) for place, letter in enumerate(reversed(letters)))
-
-
-def _sheets(path: Path) -> list["CalamineSheet"]:
+def _sheets(path: Path) -> list[calamine.CalamineSheet]:
     """Return the visible sheets that hold anything, largest first."""
-    from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
-
-    with refusing_damage(CalamineError), path.open("rb") as file:
+    with refusing_damage(calamine.CalamineError), path.open("rb") as file:
         try:
-            book = CalamineWorkbook.from_filelike(file)
-        except PasswordError as error:
+            book = calamine.CalamineWorkbook.from_filelike(file)
+        except calamine.PasswordError as error:
             raise Refusal("It is locked with a password. Save a copy without one.") from error
         sheets = [
             _sheet(book, each.name)
             for each in book.sheets_metadata
-            if each.typ == SheetTypeEnum.WorkSheet and each.visible == SheetVisibleEnum.Visible
+            if each.typ == calamine.SheetTypeEnum.WorkSheet and each.visible == calamine.SheetVisibleEnum.Visible
         ]
     if not (sheets := [sheet for sheet in sheets if sheet.height]):
         raise Refusal("It is empty.")
     return sorted(sheets, key=lambda sheet: -sheet.height * sheet.width)
 
 
-def _sheet(book: "CalamineWorkbook", name: str) -> "CalamineSheet":
-    from python_calamine import MergedCellsNotSupported
-
+def _sheet(book: calamine.CalamineWorkbook, name: str) -> calamine.CalamineSheet:
     try:
         return book.get_sheet_by_name(name, load_merged_cells=True)
-    except MergedCellsNotSupported:  # in .ods
+    except calamine.MergedCellsNotSupported:  # in .ods
         return book.get_sheet_by_name(name, load_merged_cells=False)
 
 
