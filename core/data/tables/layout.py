@@ -61,9 +61,11 @@ def find_layout(sample: Sequence[Row], rule: str) -> Layout:
     first = next((place for place in range(top, len(sample)) if filled(sample[place]) >= usual), top)
     start = top + _first_example(sample[top:], numeric, usual) if any(numeric) and rule != "first" else first + 1
     if rule == "inferred":
-        least = first + _is_series(sample[first], sample[first + 1 :])
-        start = max(start, least)
-        while start > least and _is_like(sample[start - 1], sample[start:]):  # an example need have no numbers
+        is_header = _is_header(sample[first], sample[first + 1 :])
+        start = max(start, first + 1) if is_header else start
+        while start > first + is_header and _is_like(
+            sample[start - 1], sample[start:]
+        ):  # an example need have no numbers
             start -= 1
     # Of the rows above, the header is the fullest. Its rivals are titles, and units or groups of columns.
     above = [place for place in range(top, start) if 2 * filled(sample[place]) + (sample[place][:1] == [""]) > usual]
@@ -85,8 +87,7 @@ def _after_sentences(sample: Sequence[Row], width: int) -> int:
     for place, row in enumerate(sample[:PREVIEW_ROWS]):
         is_sentence = any(len(cell.split()) > 2 for cell in row) or "".join(row).endswith((".", "。"))
         if filled(row) > 1 and not is_sentence:
-            is_new = not any(map(cells.is_number, row)) and not _is_like(row, sample[place + 1 :])
-            is_header = len(set(row)) == width and (is_new or _is_series(row, sample[place + 1 :]))
+            is_header = len(set(row)) == width and _is_header(row, sample[place + 1 :])
             is_misfit = all(len(each) not in (len(row), len(row) - 1) for each in sample[:place])
             return place if is_header or is_misfit else 0
     return 0
@@ -98,15 +99,18 @@ def _is_like(row: Row, below: Sequence[Row]) -> bool:
     return 2 * len(later.intersection(enumerate(row))) >= len(row) > 1
 
 
-def _is_series(row: Row, below: Sequence[Row]) -> bool:
-    """Return whether a row's numbers run as 400, 410, 420 do, and no column of few values holds its cell."""
-    numbers = [cells.readings(cell).point for cell in row if cells.is_number(cell)]
+def _is_header(row: Row, below: Sequence[Row]) -> bool:
+    """Return whether a row is unlike those below: its words are new, and any numbers run as 400, 410, 420 do."""
+    if any(map(cells.is_missing, row[1:])):
+        return False
+    if not (numbers := [cells.readings(cell).point for cell in row if cells.is_number(cell)]):
+        return not _is_like(row, below)
     steps = {round(after - before, 6) for before, after in pairwise(numbers)} or {0}
     is_even = len(steps) == 1 and 0 not in steps and len(numbers) > 2
-    runs = is_even or (min(steps) > 0 and all(number % 1 == 0 for number in numbers))
     columns = zip(*(fitted(each, len(row)) for each in below if filled(each) and each != row), strict=True)
-    few = [cell not in column for cell, column in zip(row, columns, strict=False) if 3 * len(set(column)) < len(column)]
-    return runs and bool(few) and all(few) and not any(map(cells.is_missing, row[1:]))
+    # A column of few values never holds its own heading.
+    few = {cell in column for cell, column in zip(row, columns, strict=False) if 3 * len(set(column)) < len(column)}
+    return few == {False} and (is_even or (min(steps) > 0 and all(number % 1 == 0 for number in numbers)))
 
 
 def _first_example(sample: Sequence[Row], numeric: list[bool], usual: int) -> int:

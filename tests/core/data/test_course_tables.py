@@ -88,6 +88,13 @@ def test_a_first_row_with_a_gap_for_its_only_number_is_kept(tmp_path, opened):
     assert np.flatnonzero(np.isnan(opened(tmp_path / "t.csv").x[:, -1])).tolist() == [0]
 
 
+@pytest.mark.parametrize("top", ["", "Trees of the wood, 2020\n\na,b,label\n"])
+def test_a_first_row_with_an_empty_cell_is_kept(tmp_path, opened, top):
+    rows = [f"{i * 7 % 11}.5,{i % 7 + 0.1 if i else ''},{'uv'[i % 2]}" for i in range(20)]
+    (tmp_path / "t.csv").write_text(top + "\n".join(rows))
+    assert np.array_equal(opened(tmp_path / "t.csv").x[:2], [[0.5, np.nan], [7.5, 1.1]], equal_nan=True)
+
+
 def test_na_is_a_gap_in_a_feature_and_a_class_in_the_label(tmp_path, opened):
     rows = [f"{('male', 'female', 'NA')[i % 3]},{'NA' if i % 6 else 'paved'},{('NA', 'EU')[i % 2]}" for i in range(18)]
     (tmp_path / "t.csv").write_text("\n".join(["sex,alley,label", *rows]))
