@@ -41,7 +41,9 @@ def usable_rows(
     lines = np.concatenate(grid.lines)
     suspects = np.flatnonzero(label.word_at == label.words.index(label.title)) if label.title in label.words else ()
     repeats = [row for row in suspects if all(each.text(int(row)) == each.title for each in features[:3])]
-    totals = [row for row in range(len(lines))[-FOOTER_ROWS:] if any(_is_total(column, row) for column in columns)]
+    foot, others = range(len(lines))[-FOOTER_ROWS:], [column for column in columns if column is not label]
+    totals = [row for row in foot if any(_lone_word(each, row).casefold().rstrip(":： ") in TOTALS for each in columns)]
+    remarks = [row for row in foot if _lone_word(label, row) and not any(each.is_present[row] for each in others)]
     reasons = [
         (Message("they hold totals"), lines[totals]),
         (Message("they repeat the header"), lines[repeats]),
@@ -51,7 +53,7 @@ def usable_rows(
         reason = Message("a value is missing or not a number ({names})", names=roles.names_of(gappy))
         reasons.append((reason, lines[np.logical_or.reduce([column.gaps for column in gappy])]))
     reasons.append((Message("they have more cells than there are columns"), np.array(grid.overlong)))
-    reasons.append((Message("they are comments"), np.array(grid.comments)))
+    reasons.append((Message("they are comments"), np.append(lines[remarks], grid.comments).astype(int)))
     gone, notes = lines[:0], []
     for reason, found in reasons:
         if len(new := found[~np.isin(found, gone)]):
@@ -63,8 +65,7 @@ def usable_rows(
     return kept, notes + [Message("Blank rows left out: {count:,}.", count=grid.blank_count)] * bool(grid.blank_count)
 
 
-def _is_total(column: Column, row: int) -> bool:
-    """The word of a row of totals appears nowhere else in its column."""
-    if column.word_at is None or column.text(row).casefold().rstrip(":： ") not in TOTALS:
-        return False
-    return bool(np.count_nonzero(column.word_at == column.word_at[row]) == 1)
+def _lone_word(column: Column, row: int) -> str:
+    """Return a cell's word, if it appears nowhere else in its column."""
+    is_lone = column.word_at is not None and np.count_nonzero(column.word_at == column.word_at[row]) == 1
+    return column.text(row) if is_lone else ""

@@ -95,6 +95,13 @@ def test_a_first_row_with_an_empty_cell_is_kept(tmp_path, opened, top):
     assert np.array_equal(opened(tmp_path / "t.csv").x[:2], [[0.5, np.nan], [7.5, 1.1]], equal_nan=True)
 
 
+def test_a_remark_below_the_table_is_no_class(tmp_path, opened, notes):
+    (tmp_path / "t.csv").write_text("\n".join(["label,a", *(f"{i % 2},{i}.5" for i in range(20)), "Source: a survey"]))
+    dataset = opened(tmp_path / "t.csv")
+    assert dataset.classes == ("0", "1")
+    assert "comments: 1, on lines 22" in notes(dataset)
+
+
 def test_na_is_a_gap_in_a_feature_and_a_class_in_the_label(tmp_path, opened):
     rows = [f"{('male', 'female', 'NA')[i % 3]},{'NA' if i % 6 else 'paved'},{('NA', 'EU')[i % 2]}" for i in range(18)]
     (tmp_path / "t.csv").write_text("\n".join(["sex,alley,label", *rows]))
