@@ -62,6 +62,7 @@ def test_the_losses_are_means():
         (lambda: losslab.train(small(), iterations=False), "iterations"),
         (lambda: losslab.save(small(), "a.txt"), ".losslab"),
         (lambda: losslab.figure(small(), "bowel"), "bowl"),
+        (lambda: losslab.figure(small(), topic="jigle"), "jiggle"),
         (lambda: losslab.figure(small(), "bowl", size=(1, 1)), "^argument --size"),
         (lambda: losslab.gradient_check(lambda w: 1.0, [1]), r"\(loss, gradient\)"),
         (lambda: losslab.gradient_check(lambda w: (1.0, w.T), W), "shape"),

@@ -48,17 +48,18 @@ def figure(
     panel: str | None = None,
     *,
     page: str | None = None,
+    topic: str | None = None,
     size: tuple[int, int] | None = None,
     theme: str = "light",
     language: str = "en",
 ) -> Figure:
-    """Draw a panel such as "bowl", or a whole page such as "classifier". A notebook shows the result."""
+    """Draw a panel such as "bowl", a page such as "classifier" or a topic such as "jiggle", for a notebook to show."""
     if page is None and panel is not None:
         places = {each: key for key in reversed(PANELS) for each in panels_of(key)}
         panel = check.choice("panel", panel, sorted({*places, *PANELS}))
         page, panel = (places[panel], panel) if panel in places else (panel, None)
     pixels = None if size is None else "x".join(map(str, check.items("size", plain(size), 2)))
-    given = {"page": page, "panel": panel, "size": pixels, "theme": theme, "language": language}
+    given = {"page": page, "topic": topic, "panel": panel, "size": pixels, "theme": theme, "language": language}
     options = tuple(f"--{name}={value}" for name, value in given.items() if value is not None)
     return Figure(scene, options, _rendered(required(scene), options, ".png"))
 
