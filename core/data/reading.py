@@ -55,7 +55,8 @@ def _read_path(path: Path, source: Source, progress: Progress) -> Dataset:
 
     path = path.resolve()
     try:
-        contents = format_of(path, stage(progress, 0, 0)).read(path, source, stage(progress, 0, READING_SHARE))
+        reader = format_of(path, source, stage(progress, 0, 0))
+        contents = reader.read(path, source, stage(progress, 0, READING_SHARE))
     except MemoryError as error:
         raise Refusal("There is not enough free memory to open it.") from error
     if source.label is not None and contents.preview is None:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from losslab.core.base.messages import Refusal
 from losslab.core.data.contents import Contents, listed
-from losslab.core.data.dataset import Progress, Source
+from losslab.core.data.dataset import FORMAT_1_SETTINGS, Progress, Source
 from losslab.core.data.formats import archives, cifar, folders, idx, npz
 from losslab.core.data.streams import Meter
 from losslab.core.data.tables import delimited, workbook
@@ -83,14 +83,14 @@ FORMATS = (
 )
 
 
-def format_of(path: Path, progress: Progress) -> Format:
+def format_of(path: Path, source: Source, progress: Progress) -> Format:
     candidate = Candidate(path, progress)
     if MATLAB.match(candidate.start) or (path.suffix.lower() == ".mat" and b"\0" in candidate.start):
         raise Refusal(
             "It is a MATLAB file. Save it as CSV with writematrix([X y], 'data.csv') in MATLAB, "
             "or as .npz with scipy.io.loadmat and numpy.savez in Python."
         )
-    if LIBSVM.match(candidate.start):
+    if LIBSVM.match(candidate.start) and source.settings != FORMAT_1_SETTINGS:  # which read it as a table
         raise Refusal(
             "It is a LIBSVM file. In Python, read it with sklearn.datasets.load_svmlight_file, "
             "and save it with numpy.savez('data.npz', x=x.toarray(), y=y)."

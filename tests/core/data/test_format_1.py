@@ -39,3 +39,9 @@ def test_a_scene_written_by_hand_gets_the_columns_that_it_had(name, given):
     saved = json.loads((FOLDER / f"{name}.losslab").read_bytes())
     entry = {"path": str(FOLDER / f"{name}.csv"), **{key: saved["data"][key] for key in given}}
     assert_as_saved(scenefile.from_document({"data": entry, "W": saved["W"]}), saved)
+
+
+def test_a_scene_on_a_libsvm_file_keeps_its_numbers_when_opened_and_saved(tmp_path):
+    path = FOLDER / "sparse.losslab"
+    scenefile.save(scenefile.load(path), tmp_path / "new.losslab")
+    assert_as_saved(scenefile.load(tmp_path / "new.losslab"), json.loads(path.read_bytes()))
