@@ -32,7 +32,7 @@ def check_file(
     """Mark those of the four functions that the file defines. `check_cancelled` may raise, to give up."""
     marks: list[Mark] = []
     with concerning(path):
-        _require_source(path)
+        require_source(path)
         waiting = list(FUNCTIONS)
         while waiting:  # a function that hangs or crashes takes its process along; the others get a new one
             with _child(path, waiting, seconds, seed) as (process, folder):
@@ -52,7 +52,7 @@ def check_file(
     return marks
 
 
-def _require_source(path: Path) -> None:
+def require_source(path: Path) -> None:
     if path.suffix.lower() == ".ipynb":
         raise Refusal("this is a notebook. Choose the .py file that it imports, such as linear_svm.py.")
     if path.stat().st_size > MOST_BYTES or not path.is_file() or b"\0" in path.read_bytes():
