@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from losslab.core.base.arrays import Floats, Ints
-from losslab.core.base.messages import Refusal
+from losslab.core.base.messages import Message, Refusal
 from losslab.core.ml.losses import Loss, Softmax, one_hot
 from losslab.core.ml.objective import Objective
 from losslab.core.scene import edits
@@ -13,6 +13,13 @@ from losslab.core.scene.objective import ObjectiveSettings
 from losslab.core.scene.scene import Scene
 from losslab.core.scene.views.gradients import BUGS
 from losslab.core.training.descent import noise_of
+
+EFFECTS = {
+    "penalty_factor": Message("The penalty's slopes are half as steep as they should be."),
+    "missing_mean": Message("The data's slopes are summed, not averaged, so they are N times too steep."),
+    "flipped_sign": Message("The data's slopes have the right size, but point the other way."),
+    "right_class": Message("Each example's own class is never pulled up, so the dots scatter."),
+}
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """Finite differences along one weight, and how their error depends on h."""
 
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -16,6 +16,7 @@ from losslab.core.scene.views.gradients import LEAST_H
 
 HS = 10.0 ** np.linspace(-14, 1, 46)
 SCORES_AT_ONCE = 50_000
+QUICK_SCORES = 300  # up to this many scores, a curve of differences fits in a frame
 
 
 def usual_h(scene: Scene) -> float:
@@ -31,6 +32,13 @@ def _largest(examples: Examples) -> float:
 
 def h_of(scene: Scene) -> float:
     return scene.views.gradients.h or usual_h(scene)
+
+
+def reach_of(scene: Scene) -> float:
+    """Return how far to each side of the selected weight a picture of its secant should go."""
+    weight = scene.view.weight
+    usual = 30 * usual_h(scene) if scene.data else 4 * Bowl(scene, weight, scene.objective.L).unit
+    return max(usual, 1.1 * h_of(scene), 1e-3 * abs(scene.value(weight)))
 
 
 def weight_count(scene: Scene) -> int:
@@ -71,6 +79,22 @@ def losses_after(scene: Scene, weight: Weight, steps: Floats) -> Floats:
         return data_loss + result.penalty
     rest = result.penalty - objective.cost(np.array(now))
     return data_loss + (rest + objective.lambda_ * objective.R.cost(moved))
+
+
+def secant_slopes(scene: Scene, hs: Floats) -> Floats:
+    """Return the scene's kind of difference along the selected weight, for each step."""
+    backs = -hs * scene.views.gradients.centred
+    with np.errstate(all="ignore"):
+        after, before = np.split(losses_after(scene, scene.view.weight, np.concatenate([hs, backs])), 2)
+        slopes: Floats = (after - before) / (hs - backs)
+    return slopes
+
+
+def rounding_bound(scene: Scene, weight: Weight) -> float:
+    """Return the most that float64's rounding moves the loss near a weight. Over h, it bounds a difference's."""
+    scores = float(np.abs(scene.result.scores).max() + np.abs(scene.value(weight) * scene.rates(weight)).max())
+    steepest = float(np.abs(scene.objective.L.with_gradient(scene.result.scores, scene.examples.y)[1]).max())
+    return ROUNDING * (abs(scene.result.total) + scores * max(1.0, steepest))
 
 
 def bends(scene: Scene, weight: Weight) -> bool:
@@ -122,15 +146,32 @@ class ErrorCurve:
     centred: bool
     bits: int
     errors: Floats  # |numerical - analytic| at each of HS; not finite where the precision overflows
+    noise: float  # the most that rounding moves the loss
+
+    @cached_property
+    def envelope(self) -> Floats:
+        """The largest of each error and its two neighbours, since rounding now and then gets a slope right by luck."""
+        padded = np.pad(np.nan_to_num(self.errors, nan=np.inf, posinf=np.inf), 1, "edge")
+        largest: Floats = np.max([padded[:-2], padded[1:-1], padded[2:]], axis=0)
+        return largest
+
+    @cached_property
+    def turn(self) -> int | None:
+        """The index of the h where rounding gives way to bending or a kink, if rounding cannot explain every error."""
+        beyond = np.flatnonzero(np.isfinite(self.errors) & (self.errors * HS > self.noise))
+        if not len(beyond):
+            return None
+        return int(beyond[0] - self.envelope[beyond[0] :: -1].argmin())
 
 
 def error_curves(scene: Scene, weight: Weight) -> list[ErrorCurve]:
-    curves = []
+    curves, bound = [], rounding_bound(scene, weight)
     for bits, precision in ((64, np.float64), (32, np.float32)):
+        noise = bound * float(np.finfo(precision).eps) / float(np.finfo(float).eps)
         hs: Floats = np.array(HS, precision)
         with np.errstate(all="ignore"):
             losses = losses_after(scene, weight, np.concatenate([hs, -hs, np.zeros(1, precision)]))
             (ahead, behind), here = np.split(losses[:-1], 2), losses[-1]
             for centred, slopes in ((False, (ahead - here) / hs), (True, (ahead - behind) / (2 * hs))):
-                curves.append(ErrorCurve(centred, bits, np.abs(slopes.astype(float) - scene.gradient(weight))))
+                curves.append(ErrorCurve(centred, bits, np.abs(slopes.astype(float) - scene.gradient(weight)), noise))
     return curves

@@ -22,6 +22,7 @@ class GradientsView:
     centred: bool = False
     bug: str = "none"  # planted in the gradient that is checked, and nowhere else
     secret: bool = False  # whether the bug's name is withheld until it is guessed
+    float32: bool = True  # whether the error plot shows that precision too
 
     def __post_init__(self) -> None:
         if self.h is not None:
@@ -29,3 +30,4 @@ class GradientsView:
         check.flag("centred", self.centred)
         check.choose(self, "bug", BUGS)
         check.flag("secret", self.secret)
+        check.flag("float32", self.float32)

@@ -4,26 +4,25 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QPointF
-from PySide6.QtWidgets import QMenu
 
-from losslab.core.analysis.gradients.audit import Audit, audit, beside_kink, name_of, place_of, weight_of
-from losslab.core.analysis.gradients.bugs import plant, plant_secret
+from losslab.core.analysis.gradients.audit import Audit, audit, name_of, place_of, weight_of
 from losslab.core.analysis.gradients.checker import Check, Entry, Grade, Place
+from losslab.core.analysis.gradients.headlines import check_headline
 from losslab.core.analysis.remarks import why_no_penalty
 from losslab.core.base.files import Row
 from losslab.core.base.numerals import brief
 from losslab.core.scene import edits
-from losslab.core.scene.scene import Scene
 from losslab.core.scene.views.gradients import BUGS
 from losslab.gui.kit.canvas import Note
 from losslab.gui.kit.chart import Chart
-from losslab.gui.kit.controls import MenuButton, add_action, button, column, row
+from losslab.gui.kit.controls import MenuButton, button, column, row
 from losslab.gui.kit.painter import CENTRE
 from losslab.gui.kit.plot import Plot
 from losslab.gui.kit.ranges import SteadyRange
 from losslab.gui.kit.spots import spot_at
-from losslab.gui.kit.theme import theme_of
+from losslab.gui.kit.theme import faded, theme_of
 from losslab.gui.kit.words import worded
+from losslab.gui.pages.gradients.guessing import Guessing
 from losslab.gui.panels.export import SCREEN_ONLY
 from losslab.gui.panels.panel import Panel
 from losslab.gui.state.latest import Latest, loss_inputs
@@ -37,57 +36,34 @@ DATA, PENALTY = range(2)
 class CheckPanel(Panel):
     key = "check"
 
-    def __init__(self, store: Store, worker: Worker) -> None:
+    def __init__(self, store: Store, worker: Worker, guessing: Guessing) -> None:
         super().__init__(store, "")
         self.title.setText(self.tr("Gradient check"))
-        self.kink = button(self.tr("To a kink"), partial(store.attempt, self.tr("the weight"), beside_kink), "small")
-        self.bugs = MenuButton("", self._fill_bugs, "small")
+        self.kink = button(self.tr("To a kink"), guessing.move_to_kink, "small")
+        self.bugs = MenuButton("", guessing.fill_menu, "small")
         for tool in (self.kink, self.bugs):
             tool.setProperty(SCREEN_ONLY, True)
             self.tools.addWidget(tool)
         self._names = (self.tr("Data loss"), self.tr("Penalty"))
         self.plots = [Plot(partial(self._draw, part), name) for part, name in enumerate(self._names)]
-        self.verdicts = [Note(lines=2), Note(lines=2)]
+        self.verdicts = [Note(), Note()]
         self._ranges = [SteadyRange(), SteadyRange()]
-        halves = row(spacing=10)
+        halves = row(spacing=22)
         for part, (plot, verdict) in enumerate(zip(self.plots, self.verdicts, strict=True)):
             plot.navigation.walk(partial(self._name_of, part))
             plot.picked.connect(self._select)
             plot.setToolTip(self.tr("Relative error: up to 1e−7 is good, 1e−4 acceptable, 1e−2 suspect, more wrong"))
             halves.addLayout(column(plot, verdict, spacing=0), 1)
+        self.body.addSpacing(4)
         self.body.addLayout(halves, 1)
-        self._draws = 0
         self._drawn: object = None
-        self._guess: tuple[Scene, str] | None = None
+        self._guessing = guessing
+        guessing.guessed.connect(self._show)
         self.audit = Latest[Audit]("gradient-check", store, worker, self._show)
 
     def _select(self, place: Place) -> None:
         if weight := weight_of(self.scene, place):
             self.store.select(partial(edits.select_weight, weight=weight))
-
-    def _fill_bugs(self, menu: QMenu) -> None:
-        view, plant_it = self.scene.views.gradients, partial(self.store.attempt, self.tr("the planted bug"))
-        if view.secret:
-            for bug in list(BUGS)[1:]:
-                add_action(menu, worded(BUGS[bug]), partial(self._take_guess, bug))
-            menu.addSeparator()
-            add_action(menu, self.tr("Show the answer"), partial(plant_it, partial(plant, bug=view.bug)))
-            return
-        for bug, title in BUGS.items():
-            add_action(menu, worded(title), partial(plant_it, partial(plant, bug=bug)), bug == view.bug)
-        menu.addSeparator()
-        add_action(menu, self.tr("A secret one, for me to find"), self._plant_secret)
-
-    def _plant_secret(self) -> None:
-        self._draws += 1
-        rng = np.random.default_rng([self.scene.seed, self._draws])
-        self.store.attempt(self.tr("the planted bug"), partial(plant_secret, rng=rng))
-
-    def _take_guess(self, bug: str) -> None:
-        if bug == self.scene.views.gradients.bug:
-            self.store.attempt(self.tr("the guess"), partial(plant, bug=bug))
-        self._guess = (self.scene, bug)
-        self._show()
 
     def refresh(self) -> None:
         scene = self.scene
@@ -104,7 +80,9 @@ class CheckPanel(Panel):
     def _show(self) -> None:
         self._show_bug()
         self._show_verdicts()
-        scene = self.scene
+        scene, result = self.scene, self.audit.result
+        waiting = self.tr("Measured when the weights come to rest…")
+        self.headline.say(worded(check_headline(result, scene.views.gradients)) if result else waiting)
         penalty = scene.objective.penalty, scene.objective.penalized
         if (drawn := (self.audit.result, scene.view.weight, penalty, self.store.dragging)) == self._drawn:
             return
@@ -116,16 +94,21 @@ class CheckPanel(Panel):
                 span = self._ranges[part].fit((-reach, reach), self.store.document)
                 plot.redraw(span, span)
             plot.x_ticks = plot.y_ticks = part == DATA or self.scene.objective.penalized
-            plot.x_title = self.tr("numerical") * plot.x_ticks
-            plot.y_title = self.tr("{part}: analytic").format(part=self._names[part]) * plot.y_ticks
+            plot.x_title = self.tr("numerical slope, measured") * plot.x_ticks
+            plot.y_title = (
+                self.tr("{part}: analytic slope, from the code").format(part=self._names[part]) * plot.y_ticks
+            )
             plot.redraw()
 
     def _show_bug(self) -> None:
         view, data, penalty = self.scene.views.gradients, self._check(DATA), self._check(PENALTY)
-        guess = self._guess[1] if self._guess and self._guess[0] is self.scene else None
+        guess = self._guessing.last_guess
+        self.bugs.setHidden(self.leading)  # the topic lists the bugs beside it
         self.bugs.show_choice(self.tr("Which bug?") if view.secret else self.tr("Plant a bug"))
         if view.secret and guess:
             text = self.tr("Not that one. Which part fails, and do its dots lie on a line?")
+        elif view.secret and self.leading:
+            text = self.tr("Each dot is one weight's slope. See which half fails and how, then press your guess.")
         elif view.secret:
             text = self.tr("A secret bug is planted. Read the dots, then name it.")
         elif guess:
@@ -140,7 +123,9 @@ class CheckPanel(Panel):
             text = self.tr("Planted: {bug}. It does not show at these weights.")
         else:
             text = self.tr("Planted: {bug}.")
-        self.hint.say(text.format(bug=worded(BUGS[view.bug])), strong=view.bug != "none")
+        self.hint.say(
+            text.format(bug=worded(BUGS[view.bug])), strong=bool(guess) if self.leading else view.bug != "none"
+        )
 
     def _show_verdicts(self) -> None:
         colors = theme_of(self).colors
@@ -148,6 +133,7 @@ class CheckPanel(Panel):
             if check := self._check(part):
                 failed = check.worst.grade >= Grade.SUSPECT and not check.blind
                 note.say(self._verdict(check, part), colors.alarm if failed else colors.text, strong=True)
+                note.enlarge(self.leading)
             else:
                 note.say("")
 
@@ -188,10 +174,17 @@ class CheckPanel(Panel):
                 )
             return
         ends = np.array(chart.x_span)
-        chart.path(ends, ends, colors.muted, dashed=True)
+        chart.curve(ends, ends, colors.good, 1.4, dashed=True)
         shown = [each for each in check.entries if chart.shows(each.numerical, each.claimed)]
         for entry in sorted(shown, key=lambda each: each.grade):
             self._draw_entry(chart, entry)
+        worst = check.worst
+        if worst.grade >= Grade.SUSPECT and not check.blind and shown:
+            far = max(shown, key=lambda each: abs(each.claimed - each.numerical))
+            text = self.tr("{analytic}, not {numerical}")
+            text = text.format(analytic=brief(far.claimed, 3), numerical=brief(far.numerical, 3))
+            chart.label(far.numerical, far.claimed, text, colors.alarm, optional=not self.leading)
+        chart.label(0.5 * ends[1], 0.5 * ends[1], self.tr("equal slopes"), colors.good, optional=not self.leading)
         chart.locate(partial(_nearest, chart, [each for each in shown if weight_of(self.scene, each.place)]))
         chart.more_spots = lambda: (
             spot_at(chart.px(each.numerical), chart.py(each.claimed), chart.theme.px(11), each.place) for each in shown
@@ -213,17 +206,18 @@ class CheckPanel(Panel):
         return (*passed, self.tr("suspect"), self.tr("wrong"))[entry.grade]
 
     def _draw_entry(self, chart: Chart, entry: Entry) -> None:
-        """A dot agrees, a ring is excused, and a cross is a bug."""
-        colors, x, y, arm = chart.colors, chart.px(entry.numerical), chart.py(entry.claimed), chart.theme.px(3.5)
+        """A dot that fails hangs from where it should be, and a ring is excused."""
+        colors, x, y = chart.colors, entry.numerical, entry.claimed
         if entry.grade >= Grade.SUSPECT:
-            for rise in (arm, -arm):
-                chart.line(x - arm, y - rise, x + arm, y + rise, colors.alarm, 1.8)
+            chart.path(np.full(2, x), np.array([x, y]), colors.alarm)
+            chart.keep_clear_along(QPointF(chart.px(x), chart.py(y)), QPointF(chart.px(x), chart.py(x)))
+            chart.dot(x, y, 5, colors.alarm, colors.card)
         elif entry.grade >= Grade.CURVED:
-            chart.disc(x, y, 3.5, colors.card, colors.text)
+            chart.dot(x, y, 4, colors.card, colors.text)
         else:
-            chart.disc(x, y, 3, colors.text)
+            chart.dot(x, y, 5, colors.good, colors.card)
         if entry.place == place_of(self.scene, self.scene.view.weight):
-            chart.disc(x, y, 7, None, colors.accent)
+            chart.dot(x, y, 8, faded(colors.card, 0), colors.accent)
 
     def numbers(self) -> list[Row]:
         result = self.audit.result or audit(self.scene)

@@ -5,13 +5,17 @@ import math
 import numpy as np
 from PySide6.QtCore import QRectF
 
-from losslab.core.analysis.gradients.differences import HS, ErrorCurve, bends, error_curves, h_of
+from losslab.core.analysis.gradients.differences import HS, QUICK_SCORES, ErrorCurve, bends, error_curves, h_of, secant
+from losslab.core.analysis.gradients.headlines import error_headline
+from losslab.core.base.arrays import Floats
 from losslab.core.base.files import Row
 from losslab.core.base.numerals import brief
 from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.painter import CENTRE, RIGHT
 from losslab.gui.kit.plot import Plot
 from losslab.gui.kit.spoken import lines
+from losslab.gui.kit.theme import blend
+from losslab.gui.kit.words import worded
 from losslab.gui.pages.gradients.shared import nudge_h, slide_h
 from losslab.gui.panels.panel import Panel
 from losslab.gui.panels.summaries import course
@@ -19,15 +23,18 @@ from losslab.gui.state.latest import Latest, loss_inputs
 from losslab.gui.state.store import Store
 from losslab.gui.state.worker import Worker
 
-QUICK_SCORES = 300  # up to this many scores, the curves fit in a frame
-FLOOR, CEILING = -17, 3  # powers of ten; an error of exactly 0 is drawn on the floor
-THIN, THICK = 1, 2.4
+FLOOR, CEILING = -17, 2  # powers of ten; an error of exactly 0 is drawn on the floor
+THIN, THICK = 1.4, 2.8
 POWERS = np.log10(HS)
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 def power_of_ten(power: int) -> str:
     return "10" + str(power).translate(_RAISED) if power else "1"
+
+
+def _heights(errors: Floats) -> Floats:
+    return np.log10(np.maximum(errors, 10.0**FLOOR))
 
 
 class ErrorsPanel(Panel):
@@ -38,12 +45,13 @@ class ErrorsPanel(Panel):
         self.title.setText(self.tr("Error against h"))
         self.plot = self.wired(Plot(self._draw, self.tr("The error of a finite difference against h")))
         self.plot.x_ticks = self.plot.y_ticks = False  # the kit's ticks are linear
-        self.plot.headroom, self.plot.footroom = 20, 20
+        self.plot.headroom, self.plot.footroom = 24, 40
         self.plot.dragged.connect(lambda power, _: slide_h(store, 10 ** max(power, POWERS[0])))
         self.plot.nudged.connect(lambda across, up: nudge_h(store, across + up))
         self.plot.navigation.describe = self._describe
         self.body.addWidget(self.plot, 1)
-        self._ceiling = CEILING
+        self.float32 = self.view_switch("float32", "float32", self.tr("Also show single precision"), "gradients")
+        self._floor, self._ceiling = FLOOR, CEILING
         self._drawn: object = None
         self.curves = Latest[list[ErrorCurve]]("gradient-errors", store, worker, self._show)
 
@@ -53,22 +61,34 @@ class ErrorsPanel(Panel):
         self.curves.follow((loss_inputs(scene), weight), lambda _: error_curves(scene, weight), cheap=cheap)
         self._show()
 
+    def _chosen(self) -> ErrorCurve | None:
+        """Return the curve of the difference that is being taken."""
+        centred = self.scene.views.gradients.centred
+        return next((each for each in self.curves.result or () if (each.bits, each.centred) == (64, centred)), None)
+
+    def _shown(self) -> list[ErrorCurve]:
+        return [each for each in self.curves.result or () if each.bits == 64 or self.scene.views.gradients.float32]
+
     def _show(self) -> None:
         scene = self.scene
+        if self.leading:
+            self.headline.say(worded(error_headline(scene, self._chosen())))
         if bends(scene, scene.view.weight):
-            self.hint.say(self.tr("A small h can drown in rounding, and a large h bend. Drag the line."))
+            self.hint.say(self.tr("Drag the upright line to change h, and find the bottom of the V."))
         elif scene.rates(scene.view.weight).any():
             self.hint.say(self.tr("Straight pieces: only rounding and kinks cause error. Try Softmax."))
         else:
             self.hint.say(self.tr("This weight's feature is 0 in every example. Pick another."))
-        if (drawn := (self.curves.result, h_of(scene), self.store.dragging)) == self._drawn:
+        if (drawn := (self.curves.result, scene.views.gradients, self.store.dragging)) == self._drawn:
             return
         self._drawn = drawn
         if self.curves.result and not self.store.dragging:
-            errors = np.concatenate([curve.errors for curve in self.curves.result])
+            errors = np.concatenate([curve.errors for curve in self._shown()])
             worst = float(errors[np.isfinite(errors)].max(initial=1))
-            self._ceiling = max(CEILING, 2 * math.ceil(math.log10(worst) / 2) + 1)
-        self.plot.redraw((POWERS[0] - 1.7, POWERS[-1] + 0.3), (FLOOR, self._ceiling))  # with room for the ticks
+            least = float(errors[np.isfinite(errors)].min(initial=1e-8))
+            self._floor = max(FLOOR, 2 * math.floor(math.log10(max(least, 10.0**FLOOR)) / 2) - 1)
+            self._ceiling = max(CEILING, math.ceil(math.log10(worst)) + 1)
+        self.plot.redraw((POWERS[0] - 1.2, POWERS[-1] + 0.3), (self._floor, self._ceiling))  # with room for the ticks
 
     def _name(self, curve: ErrorCurve) -> str:
         text = self.tr("centred, float{bits}") if curve.centred else self.tr("forward, float{bits}")
@@ -77,57 +97,92 @@ class ErrorsPanel(Panel):
     def _draw_axes(self, chart: Chart) -> None:
         theme, colors, area, left = chart.theme, chart.colors, chart.area, chart.px(POWERS[0])
         chart.clip(False)
-        chart.text(0, theme.px(9), self.tr("|numerical − analytic|"), theme.small, colors.muted)
-        stride = 4 * math.ceil((self._ceiling - FLOOR) / 4 / max(1.0, area.height() / theme.px(22)))
-        for power in (FLOOR, *range(FLOOR + 1 + stride, self._ceiling + 1, stride)):
+        chart.text(0, theme.px(9), self.tr("error: |numerical − analytic|"), theme.small, colors.muted)
+        stride = 2 * math.ceil((self._ceiling - self._floor) / 2 / max(1.0, area.height() / theme.px(34)))
+        powers = range(
+            math.ceil((FLOOR + stride if self._floor == FLOOR else self._floor) / stride) * stride,
+            self._ceiling - 1,
+            stride,
+        )
+        for power in (*[FLOOR] * (self._floor == FLOOR), *powers):
             y, text = round(chart.py(power)), "0" if power == FLOOR else power_of_ten(power)
             chart.qt.fillRect(QRectF(left, y, area.right() - left, 1), colors.grid)
             chart.text(left - theme.px(6), y, text, theme.small, colors.muted, RIGHT)
         below = area.bottom() + theme.px(12)
         for power in range(-12, 1, 2 if area.width() > theme.px(360) else 4):
             chart.text(chart.px(power), below, power_of_ten(power), theme.small, colors.muted, CENTRE)
-        chart.text(area.right(), below, "h", theme.small_bold, colors.muted, RIGHT)
-        for power in np.linspace(FLOOR, self._ceiling, 12).tolist():
+        chart.text(area.center().x(), below + theme.px(18), self.tr("Step h"), theme.small, colors.muted, CENTRE)
+        for power in np.linspace(self._floor, self._ceiling, 12).tolist():
             chart.keep_clear(POWERS[0] - 1, power, 10)
 
+    def _draw_causes(self, chart: Chart, curve: ErrorCurve) -> None:
+        """Shade and name the two sides of the curve's turn."""
+        theme, colors, turn = chart.theme, chart.colors, POWERS[-1 if curve.turn is None else curve.turn]
+        rounding = self.tr("Rounding"), self.tr("nearly equal losses are subtracted")
+        bending = self.tr("Bending"), self.tr("the loss curves within h")
+        if not bends(self.scene, self.scene.view.weight):
+            bending = self.tr("A kink"), self.tr("h reaches across it")
+        for start, end, (name, why), color in (
+            (POWERS[0], turn, rounding, colors.lowers),
+            (turn, POWERS[-1], bending, colors.raises),
+        ):
+            side = np.isfinite(curve.errors) & (start <= POWERS) & (end >= POWERS)
+            heights = np.clip(_heights(curve.errors[side]), self._floor, self._ceiling)
+            chart.fill(POWERS[side], np.full(len(heights), self._floor), heights, blend(color, colors.card, 0.14))
+            room, middle = chart.px(end) - chart.px(start), chart.px((start + end) / 2)
+            for text, type_, down in ((name, theme.large_bold, 14), (why, theme.small, 32)):
+                if type_.width(text) < room:
+                    chart.text(
+                        middle,
+                        chart.area.top() + theme.px(down),
+                        text,
+                        type_,
+                        color if type_.bold else colors.muted,
+                        CENTRE,
+                    )
+
     def _draw(self, chart: Chart) -> None:
+        scene, colors, chosen = self.scene, chart.colors, self._chosen()
+        if chosen and np.isfinite(chosen.errors).any():
+            self._draw_causes(chart, chosen)
         self._draw_axes(chart)
-        self._draw_key(chart)
-        colors, h = chart.colors, h_of(self.scene)
+        h = h_of(scene)
         at = min(max(math.log10(h), POWERS[0]), POWERS[-1])
-        chart.upright(at, colors.accent)
+        top = chart.area.top() + chart.theme.px(44)  # below the names of the causes
+        chart.line(chart.px(at), top, chart.px(at), chart.area.bottom(), colors.accent, 1.6)
         chart.handle(at)
-        chart.label(at, FLOOR, self.tr("h = {h}").format(h=brief(h)), colors.accent)
-        if self.curves.result is None:
+        chart.dot(at, self._floor, 7, colors.accent, colors.card)
+        chart.label(at, self._floor, self.tr("h = {h}").format(h=brief(h)), colors.accent)
+        if chosen is None:
             text, middle = self.tr("Measured when the weights come to rest…"), chart.area.center()
             chart.text(middle.x(), middle.y(), text, chart.theme.small, colors.muted, CENTRE)
             return
         chart.clip(True)
-        for curve in self.curves.result:
-            finite = np.isfinite(curve.errors)
-            color = colors.text if curve.bits == 64 else colors.softmax
-            if not finite.any():
-                if curve.centred:
-                    chart.label(
-                        -7, (FLOOR + self._ceiling) / 2, self.tr("float{bits} overflows").format(bits=curve.bits), color
-                    )
-                continue
-            xs, ys = POWERS[finite], np.log10(np.maximum(curve.errors[finite], 10.0**FLOOR))
-            chart.curve(xs, ys, color, THICK if curve.centred else THIN, jagged=True)
-            if curve.centred:  # on the left, rounding keeps the two precisions far apart
-                spot = -8 if curve.bits == 64 else -7
-                chart.label(spot, float(np.interp(spot, xs, ys)), "float" + str(curve.bits), color)
+        for curve in self._shown():
+            self._draw_curve(chart, curve)
+        error = abs(secant(scene, scene.view.weight).slope - scene.gradient(scene.view.weight))
+        if math.isfinite(error) and HS[0] <= h <= HS[-1]:
+            chart.dot(at, math.log10(max(error, 10.0**FLOOR)), 6, colors.card, colors.accent)
 
-    def _draw_key(self, chart: Chart) -> None:
-        """Forward and centred often lie on top of each other, so they cannot be labelled where they run."""
-        theme, x, y = chart.theme, chart.area.right(), chart.theme.px(9)
-        for text, width in ((self.tr("centred"), THICK), (self.tr("forward"), THIN)):
-            x -= chart.text(x, y, text, theme.small, chart.colors.text, RIGHT) + theme.px(22)
-            chart.line(x, y, x + theme.px(18), y, chart.colors.text, width)
-            x -= theme.px(10)
+    def _draw_curve(self, chart: Chart, curve: ErrorCurve) -> None:
+        view, colors, finite = self.scene.views.gradients, chart.colors, np.isfinite(curve.errors)
+        taken = curve.centred == view.centred
+        color = colors.softmax if curve.bits == 32 else colors.text if taken else colors.muted
+        if not finite.any():
+            if curve.centred:
+                text = self.tr("float{bits} overflows").format(bits=curve.bits)
+                chart.label(-7, (self._floor + self._ceiling) / 2, text, color)
+            return
+        xs, ys = POWERS[finite], _heights(curve.errors[finite])
+        chart.curve(xs, ys, color, THICK if taken else THIN, jagged=True)
+        name = self._name(curve) if view.float32 else self.tr("centred") if curve.centred else self.tr("forward")
+        spot = {(64, True): -3.0, (64, False): -4.5, (32, True): -9.0, (32, False): -1.5}[curve.bits, curve.centred]
+        if not view.float32 and curve.turn is not None:
+            chart.dot(POWERS[curve.turn], _heights(curve.errors)[curve.turn], 4, color)
+        chart.label(spot, float(np.interp(spot, xs, ys)), name, color)
 
     def _describe(self) -> str:
-        return lines(course(self._name(curve), HS, curve.errors) for curve in self.curves.result or ())
+        return lines(course(self._name(curve), HS, curve.errors) for curve in self._shown())
 
     def numbers(self) -> list[Row]:
         curves = self.curves.result or error_curves(self.scene, self.scene.view.weight)

@@ -1,26 +1,35 @@
-"""Check your own code. The file is run only when a button here is pressed, and no scene remembers it."""
+"""Check your own code. A file is run only when it is chosen or dropped here, and no scene remembers it."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
 
 from losslab.core.base.files import Row
-from losslab.core.base.messages import Refusal
+from losslab.core.base.messages import Refusal, concerning
 from losslab.core.teaching.checking.marking import STATUSES, Mark
-from losslab.core.teaching.checking.submission import check_file
+from losslab.core.teaching.checking.sample import SLIP_LINE, sample_marks, sample_source
+from losslab.core.teaching.checking.submission import check_file, require_source
 from losslab.gui.kit.canvas import Canvas
-from losslab.gui.kit.controls import button
+from losslab.gui.kit.controls import button, caption, column, row
 from losslab.gui.kit.painter import Painter
 from losslab.gui.kit.theme import theme_of
 from losslab.gui.kit.words import worded
+from losslab.gui.pages.gradients.listing import Listing
+from losslab.gui.pages.gradients.verdicts import Verdicts
 from losslab.gui.panels.export import SCREEN_ONLY
 from losslab.gui.panels.panel import Panel
+from losslab.gui.panels.side import Scroller
 from losslab.gui.state import dialogs
 from losslab.gui.state.store import Store
-from losslab.gui.state.worker import Worker
+from losslab.gui.state.worker import Task, Worker
 
 LANE = "own-code"
-STATUS_AT, REMARKS_AT, LINE = 172, 262, 17  # unscaled pixels
+
+
+def _solution_in(event: QDropEvent) -> Path | None:
+    paths = (Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile())
+    return next((path for path in paths if path.suffix.lower() in (".py", ".ipynb")), None)
 
 
 class OwnCodePanel(Panel):
@@ -29,38 +38,71 @@ class OwnCodePanel(Panel):
     def __init__(self, store: Store, worker: Worker) -> None:
         super().__init__(store, "")
         self.title.setText(self.tr("Check your own code"))
+        self.setAcceptDrops(True)
         self._worker = worker
         self._path: Path | None = None
-        self._marks: list[Mark] = []
+        self._source = ""
+        self._marks: Sequence[Mark] = ()
         self._refusal: Refusal | None = None
-        self.choose = button(self.tr("Choose a file and run it…"), self._choose, "small")
-        self.again = button(self.tr("Run again"), self._run, "small")
-        self.cancel = button(self.tr("Cancel"), self._forget, "small")
-        self.clear = button(self.tr("Clear"), self._forget, "small")
-        for tool in (self.cancel, self.clear, self.again, self.choose):
+        self.choose = button(self.tr("Choose a file and run it…"), self._choose, "primary")
+        self.again = button(self.tr("Run again"), self._run)
+        self.cancel = button(self.tr("Cancel"), self._forget)
+        self.clear = button(self.tr("Clear"), self._forget)
+        for tool in (self.choose, self.again, self.cancel, self.clear):
             tool.setProperty(SCREEN_ONLY, True)
-            self.tools.addWidget(tool)
-        self.results = Canvas(self._draw, height=1)
-        self.body.addWidget(self.results)
+        self.name, self.listing, self.results = caption("", "title"), Listing(), Verdicts()
+        scroller = Scroller()
+        scroller.inside.setLayout(column(self.results))
+        halves = row(spacing=18)
+        halves.addLayout(column(self.name, self.listing), 3)
+        target = Canvas(self._draw_target)
+        buttons = row(None, self.choose, self.again, self.cancel, self.clear, None)
+        invitation = row(None, caption(self.tr("Drop your .py file here, or"), "title"), None)
+        inside = column(None, invitation, buttons, None, spacing=8)
+        inside.setContentsMargins(8, 8, 8, 8)
+        target.setLayout(inside)
+        results = column(scroller, spacing=4)
+        results.addWidget(target, 1)
+        halves.addLayout(results, 2)
+        self.body.addSpacing(8)
+        self.body.addLayout(halves, 1)
+
+    def _draw_target(self, painter: Painter) -> None:
+        box = painter.bounds.adjusted(1, 1, -1, -1)
+        painter.pen(painter.colors.accent, 1.5, dashed=True)
+        painter.qt.drawRoundedRect(box, 8, 8)
 
     def _choose(self) -> None:
         if path := dialogs.ask_to_open(self, self.tr("Choose your solution"), self.tr("Python (*.py)")):
             self._path = path
             self._run()
 
-    def _run(self) -> None:
-        if path := self._path:
-            self._marks, self._refusal = [], None
-            self._worker.submit(
-                LANE,
-                lambda task: task.publish(check_file(path, check_cancelled=task.check_cancelled)),
-                self._take,
-                self._end,
-            )
-            self.refresh()
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(_solution_in(event) is not None)  # any other file is the window's to open
 
-    def _take(self, marks: list[Mark]) -> None:
-        self._marks = marks
+    def dropEvent(self, event: QDropEvent) -> None:
+        if path := _solution_in(event):
+            self._path = path
+            self._run()
+
+    def _run(self) -> None:
+        if not (path := self._path):
+            return
+
+        def work(task: Task) -> None:
+            with concerning(path):
+                require_source(path)
+                source = path.read_text(encoding="utf-8-sig", errors="replace")
+            task.publish((source, ()))
+            task.publish((source, check_file(path, check_cancelled=task.check_cancelled)))
+
+        self._source, self._marks, self._refusal = "", (), None
+        self._worker.submit(LANE, work, self._take, self._end)
+        self.refresh()
+
+    def _take(self, result: tuple[str, Sequence[Mark]]) -> None:
+        self._source, self._marks = result
+        self.refresh()
 
     def _end(self, error: Exception | None) -> None:
         self._refusal = error if isinstance(error, Refusal) else None
@@ -70,54 +112,45 @@ class OwnCodePanel(Panel):
 
     def _forget(self) -> None:
         self._worker.cancel(LANE)
-        self._path, self._marks, self._refusal = None, [], None
+        self._path, self._refusal = None, None
         self.refresh()
 
     def subject(self) -> object:
         return ()  # nothing in the scene
 
+    @property
+    def marks(self) -> Sequence[Mark]:
+        return self._marks if self._path else sample_marks()
+
     def refresh(self) -> None:
-        busy = self._worker.busy(LANE)
+        busy, path = self._worker.busy(LANE), self._path
         self.cancel.setVisible(busy)
         for tool in (self.again, self.clear):
-            tool.setVisible(self._path is not None and not busy)
-        if self._path is None:
-            self.hint.say(
-                self.tr("Pick your linear_svm.py or softmax.py. It runs on this computer, with a time limit.")
+            tool.setVisible(path is not None and not busy)
+        self.name.setText(path.name if path else self.tr("A sample, not your code. Its slip is on the red line."))
+        self.listing.show_code(*(self._source, None) if path else (sample_source(), SLIP_LINE))
+        self.results.show_marks(self.marks)
+        if path is None:
+            text = self.tr(
+                "The checker runs your loss functions and names the slip. Here it has found one in a sample."
             )
         elif self._refusal:
-            self.hint.say(worded(self._refusal), theme_of(self).colors.alarm)
+            text = self.tr("{name} could not be checked.")
         else:
             text = self.tr("Running {name}…") if busy else self.tr("{name}: {right} of {count} right.")
-            right = sum(mark.status == "right" for mark in self._marks)
-            self.hint.say(text.format(name=self._path.name, right=right, count=len(self._marks)))
-        self._fit()
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self._fit()
-
-    def _fit(self) -> None:
-        height = theme_of(self).px(LINE) * sum(len(self._lines(mark)) for mark in self._marks)
-        if height != self.results.maximumHeight() or self._marks:
-            self.results.setFixedHeight(height)
-            self.results.update()
-
-    def _lines(self, mark: Mark) -> list[str]:
-        theme = theme_of(self)
-        room = max(self.width() - theme.px(REMARKS_AT) - 30, theme.px(100))
-        return theme.small.wrapped(" ".join(map(worded, mark.remarks)), room)
-
-    def _draw(self, painter: Painter) -> None:
-        theme, colors, y = painter.theme, painter.colors, painter.theme.px(LINE) / 2
-        for mark in self._marks:
-            color = {"right": colors.accent, "stub": colors.muted}.get(mark.status, colors.alarm)
-            painter.text(0, y, mark.function, theme.small_bold, colors.text)
-            painter.text(theme.px(STATUS_AT), y, worded(STATUSES[mark.status]), theme.small_bold, color)
-            for line in self._lines(mark):
-                painter.text(theme.px(REMARKS_AT), y, line, theme.small, colors.text)
-                y += theme.px(LINE)
+        right = sum(mark.status == "right" for mark in self.marks)
+        text = text.format(name=path.name if path else "", right=right, count=len(self.marks))
+        self.headline.say(text)
+        if self._refusal:
+            self.hint.say(worded(self._refusal), theme_of(self).colors.alarm)
+        elif path and not self.leading:
+            self.hint.say(text)
+        else:
+            self.hint.say(
+                self.tr("Drop or choose your linear_svm.py or softmax.py. It runs on this computer, with a time limit.")
+            )
 
     def numbers(self) -> list[Row]:
         heading: Row = [self.tr("function"), self.tr("result"), self.tr("remarks")]
-        body = ([m.function, worded(STATUSES[m.status]), " ".join(map(worded, m.remarks))] for m in self._marks)
+        body = ([m.function, worded(STATUSES[m.status]), " ".join(map(worded, m.remarks))] for m in self.marks)
         return [heading, *map(list, body)]

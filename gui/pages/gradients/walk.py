@@ -4,19 +4,19 @@ from functools import partial
 
 from PySide6.QtCore import QObject
 
-from losslab.core.analysis.gradients.differences import h_of, position_of, secant, weight_at, weight_count
+from losslab.core.analysis.gradients.differences import position_of, secant, weight_at, weight_count
 from losslab.core.base.files import Row
 from losslab.core.base.numerals import short
 from losslab.core.scene import edits
 from losslab.core.scene.scene import BIAS
 from losslab.gui.kit.canvas import Note
-from losslab.gui.kit.controls import button, caption, row, switch
+from losslab.gui.kit.controls import button
 from losslab.gui.kit.grid import Grid
 from losslab.gui.kit.sheet import HEADING, Cell, Heading, Sheet, step_for
-from losslab.gui.kit.slider import Setting
 from losslab.gui.kit.theme import Colors
 from losslab.gui.kit.words import worded
-from losslab.gui.pages.gradients.shared import H_SCALE, set_h, written
+from losslab.gui.pages.gradients.difference import Difference
+from losslab.gui.pages.gradients.shared import written
 from losslab.gui.panels.export import SCREEN_ONLY
 from losslab.gui.panels.panel import Panel
 from losslab.gui.state.store import Store
@@ -108,25 +108,23 @@ class WalkPanel(Panel):
         self.sample = Note()
         self.sheet = WalkSheet(store)
         self.grid = self.wired(Grid(self.sheet, self.title.text(), most_rows=18))
-        self.forward = switch(self.tr("Forward"), lambda _: self._centre(False), "")
-        self.centred = switch(self.tr("Centred"), lambda _: self._centre(True), "")
-        self.h = self.wired(Setting(self.tr("Step h"), H_SCALE, partial(set_h, store)))
+        self.difference = Difference(store)
+        self.difference.hide()
         self.body.addWidget(self.sample)
         self.body.addWidget(self.grid)
         self.body.addSpacing(6)
-        self.body.addLayout(row(caption(self.tr("Difference"), "title"), None, self.forward, self.centred, spacing=4))
-        self.body.addSpacing(2)
-        self.body.addWidget(self.h)
+        self.body.addWidget(self.difference)
         self.body.addSpacing(8)  # the side gives up its own gaps before it shortens the table
         self._revealed = -1
 
     def _walk(self, stride: int) -> None:
         self.sheet.visit(self.sheet.selected_row() + stride, VALUE, False)
 
-    def _centre(self, centred: bool) -> None:
-        if centred != self.scene.views.gradients.centred:
-            self.store.edit(self.tr("the view"), lambda scene: edits.set_view(scene, "gradients", centred=centred))
-        self.refresh()
+    def stand(self, framed: bool, chosen: bool = False) -> None:
+        """A topic has the choice of difference beside the walk. Asked for by name, the walk brings its own."""
+        super().stand(framed, chosen)
+        for part in self.findChildren(Difference):
+            part.setVisible(chosen)
 
     def refresh(self) -> None:
         scene, position = self.scene, self.sheet.selected_row()
@@ -135,9 +133,7 @@ class WalkPanel(Panel):
         if scene.data:
             text = self.tr("This page uses {count:,} of {total:,} training examples.")
             self.sample.say(text.format(count=len(scene.examples), total=len(scene.data.parts.train)), strong=True)
-        self.forward.setChecked(not scene.views.gradients.centred)
-        self.centred.setChecked(scene.views.gradients.centred)
-        self.h.show_value(h_of(scene))
+        self.difference.refresh()
         self.grid.refresh()
         if position != self._revealed:
             self._revealed = position
