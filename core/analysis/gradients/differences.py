@@ -14,7 +14,8 @@ from losslab.core.fast.examples import Examples
 from losslab.core.scene.scene import BIAS, Scene, Weight
 from losslab.core.scene.views.gradients import LEAST_H
 
-HS = 10.0 ** np.linspace(-14, 1, 46)
+# Round numbers, so that typing one gives the very error that was plotted for it.
+HS = np.array([*(float(f"{digit}e{power}") for power in range(-14, 1) for digit in (1, 2, 5)), 10.0])
 SCORES_AT_ONCE = 50_000
 QUICK_SCORES = 300  # up to this many scores, a curve of differences fits in a frame
 

@@ -81,6 +81,8 @@ class CheckPanel(Panel):
         self._show_bug()
         self._show_verdicts()
         scene, result = self.scene, self.audit.result
+        for half in (self.plots[PENALTY], self.verdicts[PENALTY]):
+            half.setHidden(self.leading and not scene.objective.penalized)
         waiting = self.tr("Measured when the weights come to rest…")
         self.headline.say(worded(check_headline(result, scene.views.gradients)) if result else waiting)
         penalty = scene.objective.penalty, scene.objective.penalized

@@ -131,7 +131,7 @@ class ErrorsPanel(Panel):
             chart.fill(POWERS[side], np.full(len(heights), self._floor), heights, blend(color, colors.card, 0.14))
             room, middle = chart.px(end) - chart.px(start), chart.px((start + end) / 2)
             for text, type_, down in ((name, theme.large_bold, 14), (why, theme.small, 32)):
-                if type_.width(text) < room:
+                if type_.width(text) < room and theme.px(down) < chart.area.height() / 8:
                     chart.text(
                         middle,
                         chart.area.top() + theme.px(down),
@@ -176,7 +176,7 @@ class ErrorsPanel(Panel):
         xs, ys = POWERS[finite], _heights(curve.errors[finite])
         chart.curve(xs, ys, color, THICK if taken else THIN, jagged=True)
         name = self._name(curve) if view.float32 else self.tr("centred") if curve.centred else self.tr("forward")
-        spot = {(64, True): -3.0, (64, False): -4.5, (32, True): -9.0, (32, False): -1.5}[curve.bits, curve.centred]
+        spot = {(64, True): -3.0, (64, False): -4.5, (32, True): -1.7, (32, False): -10.0}[curve.bits, curve.centred]
         if not view.float32 and curve.turn is not None:
             chart.dot(POWERS[curve.turn], _heights(curve.errors)[curve.turn], 4, color)
         chart.label(spot, float(np.interp(spot, xs, ys)), name, color)

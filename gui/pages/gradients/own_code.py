@@ -61,6 +61,7 @@ class OwnCodePanel(Panel):
         inside = column(None, invitation, buttons, None, spacing=8)
         inside.setContentsMargins(8, 8, 8, 8)
         target.setLayout(inside)
+        target.setMinimumHeight(inside.sizeHint().height())
         results = column(scroller, spacing=4)
         results.addWidget(target, 1)
         halves.addLayout(results, 2)

@@ -18,6 +18,7 @@ from losslab.gui.panels.arrangement import beside
 from losslab.gui.panels.model_controls import ModelControls
 from losslab.gui.panels.objective_controls import ObjectiveControls
 from losslab.gui.panels.page import Page
+from losslab.gui.panels.panel import Panel
 from losslab.gui.panels.topic import Topic
 from losslab.gui.state.session import Session
 
@@ -66,3 +67,7 @@ class GradientsPage(Page):
         ]
         sections = [self.walk, self.difference, self.model, self.objective, self.closing, self.digits, self.suspects]
         self.compose(sections, [self.secant, self.analytic, self.errors, self.check, self.own_code], topics, self.cost)
+
+    def suits(self, panel: Panel) -> bool:
+        """The side card's small picture gives its room to the walk, which More unfolds."""
+        return panel not in (self.closing, self.digits) or bool(self.scope.only) or not self.more.unfolded

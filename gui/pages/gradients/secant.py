@@ -17,7 +17,7 @@ from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.painter import CENTRE, Painter
 from losslab.gui.kit.plot import Plot
 from losslab.gui.kit.ranges import SteadyRange, round_step, snapped, sound
-from losslab.gui.kit.theme import blend, faded, theme_of
+from losslab.gui.kit.theme import blend, theme_of
 from losslab.gui.kit.words import worded
 from losslab.gui.pages.gradients.shared import nudge_h, slide_h, written
 from losslab.gui.panels.panel import Panel
@@ -25,6 +25,7 @@ from losslab.gui.state.latest import loss_inputs
 from losslab.gui.state.store import Store
 
 RING = 1  # of the two handles; the ball is the first
+PIECES = 24  # a long slanting line paints much faster in short pieces
 
 
 class SecantPanel(Panel):
@@ -101,19 +102,20 @@ class SecantPanel(Panel):
     def _draw(self, chart: Chart) -> None:
         scene, colors, stack, line = self.scene, chart.colors, self._stack, self._secant
         now, total, slope = self._bowl.now, scene.result.total, scene.gradient(scene.view.weight)
-        ends, start, end = np.array(chart.x_span), now + line.back, now + line.h
+        ends, start, end = np.linspace(*chart.x_span, PIECES + 1), now + line.back, now + line.h
         measured = math.isfinite(line.slope)
         if self._ghost and self._ghost[1] != line and math.isfinite((old := self._ghost[1]).slope):
-            chart.path(ends, old.before + old.slope * (ends - self._ghost[0] - old.back), faded(colors.accent, 0.5))
+            heights = old.before + old.slope * (ends - self._ghost[0] - old.back)
+            chart.path(ends, heights, blend(colors.accent, colors.card, 0.35), 1.2, jagged=True)
         if measured:
             corners = np.array([start, end]), np.full(2, line.before), np.array([line.before, line.after])
             chart.fill(*corners, blend(colors.accent, colors.card, 0.1))
             chart.curve(corners[0], corners[1], colors.accent, 1.2)
             chart.curve(np.full(2, end), corners[2], colors.accent, 1.2)
         chart.curve(stack.w, stack.total, colors.text, 2.6, jagged=True)
-        chart.curve(ends, total + slope * (ends - now), colors.good, 2, dashed=True)
         if measured:
-            chart.curve(ends, line.before + line.slope * (ends - start), colors.accent, 2)
+            chart.curve(ends, line.before + line.slope * (ends - start), colors.accent, 2, jagged=True)
+        chart.curve(ends[::PIECES], total + slope * (ends[::PIECES] - now), colors.good, 2, dashed=True)
         chart.clip(False)
         if len(stack.kinks.w) <= MOST_KINKS:
             for w, loss in zip(stack.kinks.w.tolist(), stack.kinks.loss.tolist(), strict=True):

@@ -20,7 +20,7 @@ from losslab.gui.panels.panel import Controls
 from losslab.gui.panels.side import GROWS
 from losslab.gui.state.store import Store
 
-SKETCH = 104  # pixels
+SKETCH = 104  # unscaled pixels
 
 
 def _draw_pattern(right: Floats, wrong: Floats, painter: Painter) -> None:
@@ -43,12 +43,13 @@ class SuspectsPanel(Controls):
         self.hint.say(self.tr("Each sketch shows how that bug moves the dots."))
         self.bugs = {bug: switch(worded(BUGS[bug]), partial(self._choose, bug), "") for bug in EFFECTS}
         self._effects = {bug: Note(worded(effect), lines=2) for bug, effect in EFFECTS.items()}
+        self._sketches: list[Canvas] = []
         self.answer = button(self.tr("Show the answer"), guessing.reveal)
         self.mend = button(self.tr("Mend it"), partial(guessing.plant, "none"))
         self.another = button(self.tr("Plant a secret bug"), guessing.plant_secret)
         for bug, choice in self.bugs.items():
             sketch = Canvas(partial(_draw_pattern, *pattern_of(bug)), height=SKETCH, least=SKETCH / 2)
-            sketch.setFixedWidth(SKETCH)
+            self._sketches.append(sketch)
             sketch.navigation.describe = partial(worded, EFFECTS[bug])
             self.body.addLayout(row(sketch, column(None, choice, self._effects[bug], None), spacing=10), 1)
         self.body.addLayout(row(self.answer, self.mend, self.another))
@@ -63,6 +64,8 @@ class SuspectsPanel(Controls):
     def refresh(self) -> None:
         view, guess = self.scene.views.gradients, self._guessing.last_guess
         self.title.setText(self.tr("Which bug?") if view.secret else self.tr("Plant a bug"))
+        for sketch in self._sketches:
+            sketch.setFixedWidth(theme_of(self).px(SKETCH))
         self.answer.setVisible(view.secret)
         self.mend.setVisible(not view.secret and view.bug != "none")
         for bug, choice in self.bugs.items():
