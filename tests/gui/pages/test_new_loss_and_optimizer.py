@@ -86,7 +86,9 @@ def test_every_page_shows_them_and_says_nothing_false(open_window, page):
 
 def test_the_gradient_is_built_up_from_the_scores_and_not_from_probabilities(open_window):
     scene = nine()
-    heading, *rows = panel_of(open_window(scene, (1920, 1080), "gradients"), "analytic").sheet.table()
+    user = open_window(scene, (1920, 1080), "gradients")
+    user.window.store.spotlit.emit("analytic")
+    heading, *rows = panel_of(user, "analytic").sheet.table()
     scores, target, slopes = np.array([row[1:4] for row in rows], float).T
     assert heading[1:3] == ["s", "one-hot"]
     assert scores == pytest.approx(scene.result.scores[:, scene.view.weight.row])

@@ -16,6 +16,7 @@ from losslab.core.io.presets import preset
 from losslab.core.scene import edits
 from losslab.core.scene.scene import BIAS, Weight
 from losslab.gui.kit.chart import Chart
+from losslab.gui.panels.page import Scope
 
 NUMBER = r"−?\d+(?:\.\d+)?(?:e−?\d+)?"
 TWO = {"x": [[1, 0], [0, 1]], "y": [0, 1]}
@@ -54,6 +55,7 @@ def show(open_window):
         user.window.show_page(page)
         user.window.filing.show(scene)
         if page == "gradients":
+            user.window.page.narrow(Scope(("secant", "analytic", "errors", "check")))
             user.idle()
         settle()
         return user.window.page

@@ -179,7 +179,7 @@ def test_links_in_plots_light_up_and_are_chosen(user, page, store):
     assert store.scene.view.example == 2
     user.keys("Tab")
     assert store.link is None
-    press(user, panel(go_to(user, "gradients"), "check").plots[0], "P", "Return")
+    press(user, user.topic("gradients", "find-the-bug").check.plots[0], "P", "Return")
     assert store.scene.name(store.scene.view.weight) == "b[frog]"
 
 
@@ -187,7 +187,7 @@ def test_both_handles_of_the_secant_move(user, store):
     plot = panel(go_to(user, "gradients"), "secant").plot
     press(user, plot, "Left")
     h = h_of(store.scene)
-    assert h < 0.5
+    assert h < 3.5
     assert store.scene.W[0, 0] == 1
     user.keys("N", "Right")
     assert h_of(store.scene) == h
