@@ -6,7 +6,7 @@ PANELS = {
     "regularization": "loss doubling spread geometry overfitting path accuracy prior",
     "landscape": "directions examples scores model loss descent example-line example-map mean-map mean-line "
     "hinge-bowl softmax-bowl",
-    "gradients": "walk model loss cost secant analytic errors check code difference closing digits suspects",
+    "gradients": "walk difference model loss closing digits suspects cost secant analytic errors check code",
     "optimizers": "race standings model loss moment paths race-loss step-sizes cloud protocols",
     "images": "data features model loss training templates loss-curve accuracy confusion gallery sweep",
 }
