@@ -55,8 +55,8 @@ def error_headline(scene: Scene, curve: ErrorCurve | None) -> Message:
             text = Message(
                 "h = {h} is too large: a kink puts the slope off by {error}. At h = {best}, only by {least}."
             )
-        text = text.given(best=brief(HS[turn], 2), least=brief(curve.errors[turn], 1))
-    return text.given(h=brief(line.h), error=brief(error, 1))
+        text = text.given(best=brief(HS[turn], 2), least=brief(curve.errors[turn], 2))
+    return text.given(h=brief(line.h), error=brief(error, 2))
 
 
 def check_headline(result: Audit, view: GradientsView) -> Message:

@@ -28,13 +28,14 @@ class ClosingPanel(Panel):
         self.title.setText(self.tr("The secant's slope at each h"))
         self.hint.hide()
         self.setProperty(GROWS, True)
+        self._hs: Floats = SHARES
         self.plot = self.wired(Plot(self._draw, self.title.text()))
         self.plot.x_title, self.plot.y_title = self.tr("Step h"), self.tr("slope")
         self.plot.setMinimumHeight(150)
         self.plot.dragged.connect(lambda h, _: slide_h(store, max(h, self._hs[-1] / 1000)))
         self.plot.nudged.connect(lambda across, up: nudge_h(store, across + up))
         self.body.addWidget(self.plot, 1)
-        self._across, self._height, self._hs = SteadyRange(), SteadyRange(), SHARES
+        self._across, self._height = SteadyRange(), SteadyRange()
         self.slopes = Latest[Floats]("gradient-closing", store, worker, self._show)
 
     def refresh(self) -> None:

@@ -4,15 +4,14 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QFrame
 
 from losslab.core.base.files import Row
 from losslab.core.base.messages import Refusal, concerning
 from losslab.core.teaching.checking.marking import STATUSES, Mark
 from losslab.core.teaching.checking.sample import SLIP_LINE, sample_marks, sample_source
 from losslab.core.teaching.checking.submission import check_file, require_source
-from losslab.gui.kit.canvas import Canvas
 from losslab.gui.kit.controls import button, caption, column, row
-from losslab.gui.kit.painter import Painter
 from losslab.gui.kit.theme import theme_of
 from losslab.gui.kit.words import worded
 from losslab.gui.pages.gradients.listing import Listing
@@ -55,23 +54,20 @@ class OwnCodePanel(Panel):
         scroller.inside.setLayout(column(self.results))
         halves = row(spacing=18)
         halves.addLayout(column(self.name, self.listing), 3)
-        target = Canvas(self._draw_target)
+        target = self._target = QFrame()
+        target.setObjectName("target")
+        target.setProperty(SCREEN_ONLY, True)
         buttons = row(None, self.choose, self.again, self.cancel, self.clear, None)
         invitation = row(None, caption(self.tr("Drop your .py file here, or"), "title"), None)
         inside = column(None, invitation, buttons, None, spacing=8)
         inside.setContentsMargins(8, 8, 8, 8)
         target.setLayout(inside)
-        target.setMinimumHeight(inside.sizeHint().height())
-        results = column(scroller, spacing=4)
+        results = column(spacing=4)
+        results.addWidget(scroller, 4)
         results.addWidget(target, 1)
         halves.addLayout(results, 2)
         self.body.addSpacing(8)
         self.body.addLayout(halves, 1)
-
-    def _draw_target(self, painter: Painter) -> None:
-        box = painter.bounds.adjusted(1, 1, -1, -1)
-        painter.pen(painter.colors.accent, 1.5, dashed=True)
-        painter.qt.drawRoundedRect(box, 8, 8)
 
     def _choose(self) -> None:
         if path := dialogs.ask_to_open(self, self.tr("Choose your solution"), self.tr("Python (*.py)")):
@@ -125,6 +121,8 @@ class OwnCodePanel(Panel):
 
     def refresh(self) -> None:
         busy, path = self._worker.busy(LANE), self._path
+        outline = f"2px dashed {theme_of(self).colors.accent.name()}"
+        self._target.setStyleSheet(f"#target {{ border: {outline}; border-radius: 8px; }}")
         self.cancel.setVisible(busy)
         for tool in (self.again, self.clear):
             tool.setVisible(path is not None and not busy)

@@ -7,14 +7,15 @@ from PySide6.QtCore import QRectF
 from losslab.core.teaching.checking.marking import FUNCTIONS, STATUSES, Mark
 from losslab.gui.kit.canvas import Canvas
 from losslab.gui.kit.painter import RIGHT, Painter
-from losslab.gui.kit.theme import Theme, blend, theme_of
+from losslab.gui.kit.theme import Theme, blend, theme_for, theme_of
 from losslab.gui.kit.words import worded
 
 PAD, LINE, HEAD = 12, 21, 30  # unscaled pixels
+SIZES = (1.2, 1.1, 1.0, 0.9, 0.8)  # of the type, beside the window's
 
 
 class Verdicts(Canvas):
-    """It takes the height that its words need, so it belongs in a scroller."""
+    """Its type is the largest that fits. The verdicts always get their height, so it belongs in a scroller."""
 
     def __init__(self) -> None:
         super().__init__(self._draw_all)
@@ -40,16 +41,27 @@ class Verdicts(Canvas):
     def _remarks(self, theme: Theme, mark: Mark) -> list[str]:
         return [line for remark in mark.remarks for line in self._wrapped(theme, worded(remark))]
 
-    def _fit(self) -> None:
+    def _themes(self) -> list[Theme]:
         theme = theme_of(self)
+        return [theme_for(theme.name, theme.scale * size, theme.projected) for size in SIZES]
+
+    def _needed(self, theme: Theme, with_checks: bool) -> int:
         cards = sum(HEAD + LINE * len(self._remarks(theme, mark)) + 2 * PAD for mark in self.marks)
-        checks = sum(LINE * len(self._wrapped(theme, text)) + PAD / 2 for text in self._checks)
-        self.setMinimumHeight(theme.px(cards + HEAD + PAD + checks))
+        checks = HEAD + sum(LINE * len(self._wrapped(theme, text)) + PAD / 2 for text in self._checks)
+        return theme.px(cards + checks * with_checks)
+
+    def _fit(self) -> None:
+        self.setMinimumHeight(self._needed(self._themes()[-1], with_checks=False))
 
     def _draw_all(self, painter: Painter) -> None:
+        themes = self._themes()
+        roomy = next((each for each in themes if self._needed(each, with_checks=True) <= self.height()), None)
+        painter.theme = roomy or themes[-1]
         theme, colors, px, top = painter.theme, painter.colors, painter.theme.px, 1.0
         for mark in self.marks:
             top += self._draw_mark(painter, mark, top) + px(PAD)
+        if roomy is None:
+            return
         painter.text(0, top + px(HEAD) / 2, self.tr("What is checked"), theme.large_bold, colors.text)
         top += px(HEAD)
         for text in self._checks:
@@ -66,8 +78,9 @@ class Verdicts(Canvas):
         box = QRectF(1, top, painter.bounds.width() - 2, px(HEAD + LINE * len(lines) + PAD))
         painter.box(box, blend(color, colors.card, 0.08), color)
         y = top + px(HEAD / 2 + 4)
-        painter.text(px(PAD), y, mark.function, theme.large_bold, colors.text)
-        painter.text(box.right() - px(PAD), y, worded(STATUSES[mark.status]), theme.large_bold, color, RIGHT)
+        taken = painter.text(box.right() - px(PAD), y, worded(STATUSES[mark.status]), theme.large_bold, color, RIGHT)
+        name = theme.large_bold.elided(mark.function, box.width() - taken - 2.5 * px(PAD))
+        painter.text(px(PAD), y, name, theme.large_bold, colors.text)
         for index, line in enumerate(lines):
             painter.text(px(PAD), top + px(HEAD + 3 + LINE * (index + 0.5)), line, theme.large, colors.text)
         return box.height()

@@ -174,7 +174,7 @@ def test_own_code_runs_on_request_and_can_be_cancelled(user, page, tmp_path, mon
     path.write_text(HALF_DONE)
     user.click(panel.choose)
     user.idle()
-    assert panel.results.written[:2] == ["svm_loss_naive", "unfinished"]
+    assert panel.results.written[:2] == ["unfinished", "svm_loss_naive"]
     path.write_text("def (")
     user.click(panel.again)
     user.idle()
@@ -285,7 +285,7 @@ def test_the_bug_that_is_planted_at_first_can_be_guessed_and_mended(visit):
 def test_a_dropped_solution_takes_the_place_of_the_sample(visit, tmp_path):
     user = visit(None, "check-your-code")
     panel, path, data = user.window.page.own_code, tmp_path / "mine.py", QMimeData()
-    assert panel.results.written[:2] == ["svm_loss_vectorized", "wrong"]
+    assert panel.results.written[:2] == ["wrong", "svm_loss_vectorized"]
     path.write_text(HALF_DONE)
     data.setUrls([QUrl.fromLocalFile(path)])
     for kind in (QDragEnterEvent, QDropEvent):
