@@ -48,7 +48,7 @@ class CheckPanel(Panel):
         self.plots = [Plot(partial(self._draw, part), name) for part, name in enumerate(self._names)]
         self.verdicts = [Note(), Note()]
         self._ranges = [SteadyRange(), SteadyRange()]
-        halves = row(spacing=22)
+        halves = self._halves = row(spacing=22)
         for part, (plot, verdict) in enumerate(zip(self.plots, self.verdicts, strict=True)):
             plot.navigation.walk(partial(self._name_of, part))
             plot.picked.connect(self._select)
@@ -81,8 +81,10 @@ class CheckPanel(Panel):
         self._show_bug()
         self._show_verdicts()
         scene, result = self.scene, self.audit.result
+        unused = self.leading and not scene.objective.penalized
+        self._halves.setStretch(PENALTY, int(not unused))
         for half in (self.plots[PENALTY], self.verdicts[PENALTY]):
-            half.setHidden(self.leading and not scene.objective.penalized)
+            half.setHidden(unused)
         waiting = self.tr("Measured when the weights come to rest…")
         self.headline.say(worded(check_headline(result, scene.views.gradients)) if result else waiting)
         penalty = scene.objective.penalty, scene.objective.penalized
