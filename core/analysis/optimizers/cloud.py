@@ -29,22 +29,34 @@ class Cloud:
 
     def verdict(self, scene: Scene) -> Message:
         """Say how far off the scene's minibatch gradients are, and what they are gradients of."""
+        if not self.each.any():
+            return qualified(self.headline(scene), scene)
+        text = Message("In this plane, typically {spread} off a gradient of {length}.", **self._sizes(scene))
+        return qualified(text, scene)
+
+    def headline(self, scene: Scene) -> Message:
         if self.each.any():
-            spread, length = self.spread(scene.views.race.cloud_batch), abs(float(self.true[0]))
-            sizes = {"spread": brief(spread, 2), "length": brief(length, 2)}
-            text = Message("In this plane, typically {spread} off a gradient of {length}.", **sizes)
-        elif scene.objective.L.never_zero:
-            text = Message("Every example's gradient is too small to draw here.")
-        else:
-            text = Message("Every example's gradient is zero here.")
-        if scene.objective.penalized:
-            text = Message("Data loss only. {text}", text=text)
-        note = scene.kind.says.last_layer_only
-        return Message("{note} {text}", note=note, text=text) if note else text
+            blanks = {"size": scene.views.race.cloud_batch, **self._sizes(scene)}
+            return Message("Batches of {size} are typically {spread} off a true gradient of {length}.", **blanks)
+        if scene.objective.L.never_zero:
+            return Message("Every example's gradient is too small to draw here.")
+        return Message("Every example's gradient is zero here.")
+
+    def _sizes(self, scene: Scene) -> dict[str, str]:
+        spread, length = self.spread(scene.views.race.cloud_batch), abs(float(self.true[0]))
+        return {"spread": brief(spread, 2), "length": brief(length, 2)}
 
     def spread(self, size: int) -> float:
         """Return how far, in this plane, a batch's gradient typically is from the true one."""
         return _length(self.each - self.true) / math.sqrt(len(self.each) * size)
+
+
+def qualified(text: Message, scene: Scene) -> Message:
+    """Add what the cloud leaves out of the scene's whole gradient."""
+    if scene.objective.penalized:
+        text = Message("Data loss only. {text}", text=text)
+    note = scene.kind.says.last_layer_only
+    return Message("{note} {text}", note=note, text=text) if note else text
 
 
 def cloud(scene: Scene) -> Cloud:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from losslab.core.analysis.landscape.plane import Plane, plane_through
+from losslab.core.analysis.landscape.plane import Direction, Plane, plane_through
 from losslab.core.analysis.landscape.whole import as_pair, model_heights, planes_of
 from losslab.core.analysis.optimizers.racers import RACERS
 from losslab.core.analysis.optimizers.tracks import Race
@@ -14,6 +14,7 @@ from losslab.core.base.arrays import Floats
 from losslab.core.scene.scene import Scene
 
 POINTS_EACH = 10  # of each path, to fit the plane to
+LABEL_POINTS = 60  # of each path, to choose a place for its name from
 MAP_SCORES = 60_000  # how many scores the map may look at for each of its rows, over all rows
 
 
@@ -26,21 +27,41 @@ class Shadow:
 
     def spans(self, race: Race) -> tuple[Span, Span]:
         """Return ranges that show the sound descents with room to spare."""
-        shown = [
-            path[:3] if race[key].diverged else path for key, path in self.paths.items() if RACERS[key].uses_gradient
-        ]
-        points = np.vstack(shown)
+        keys = [key for key in self.paths if RACERS[key].uses_gradient] or list(self.paths)
+        points = np.vstack([self.paths[key][: 3 if race[key].diverged else None] for key in keys])
         low, high = points.min(axis=0), points.max(axis=0)
         pad = 0.15 * (high - low) + 0.12 * (float((high - low).max()) or 8)
         return (low[0] - pad[0], high[0] + pad[0]), (low[1] - pad[1], high[1] + pad[1])
 
+    def label_places(self, spans: tuple[Span, Span]) -> dict[str, Floats]:
+        """Return for each path its point in view that is furthest from the other paths, so that its name is clear."""
+        low, high = np.transpose(spans)
+        few = {key: path[:: 1 + len(path) // LABEL_POINTS] for key, path in self.paths.items()}
+        shares = {key: np.nan_to_num((path - low) / (high - low)).clip(-9, 9) @ [1, 1j] for key, path in few.items()}
+        places = {}
+        for key, own in shares.items():
+            others = np.concatenate([own[:1], *(each for other, each in shares.items() if other != key)])
+            in_view = ((low <= few[key]) & (few[key] <= high)).all(axis=1)
+            places[key] = few[key][(np.abs(own[:, None] - others).min(axis=1) * in_view).argmax()]
+        return places
+
+
+def has_weight_axes(scene: Scene) -> bool:
+    """Return whether the map is of the gaps between two classes' weights and biases, which needs one feature."""
+    return scene.views.race.weight_axes and scene.model.size == 4
+
 
 def plane_for(scene: Scene, race: Race) -> Plane:
     """PCA of the paths. Each descent counts alike, so that one runaway does not choose the plane."""
+    if has_weight_axes(scene):
+        apart, still = np.array([-0.5, 0.5]), np.zeros(2)
+        axes = Direction(apart[:, None], still), Direction(still[:, None], apart)
+        return Plane(np.full((2, 1), scene.W.mean()), np.full(2, scene.b.mean()), *axes)
+    descents = any(RACERS[key].uses_gradient for key in race)
     start_W, start_b = as_pair(scene.model)
     points = []
     for key, track in race.items():
-        if RACERS[key].uses_gradient:
+        if RACERS[key].uses_gradient or not descents:
             picks = np.unique(np.linspace(0, len(track.steps) - 1, POINTS_EACH).astype(int))
             W, b = track.W[picks] - start_W, track.b[picks] - start_b
             reach = float(np.hypot(np.linalg.norm(W), np.linalg.norm(b)))
@@ -51,10 +72,12 @@ def plane_for(scene: Scene, race: Race) -> Plane:
 
 def shadow_of(race: Race, plane: Plane) -> Shadow:
     axes = np.array([np.append(direction.W, direction.b) for direction in (plane.first, plane.second)]).T
+    lengths = np.linalg.norm(axes, axis=0)
+    axes = axes / lengths
     origin, paths, shares = np.append(plane.W, plane.b), {}, []
     for key, track in race.items():
         offsets = np.column_stack([track.W.reshape(len(track.W), -1), track.b]) - origin
-        paths[key] = offsets @ axes
+        paths[key] = offsets @ axes / lengths
         moves = offsets - offsets[0]
         if RACERS[key].uses_gradient and 0 < (reach := float(np.abs(moves).max())) < np.inf:
             moves /= reach  # or the squares could overflow, or vanish

@@ -4,7 +4,7 @@ from itertools import islice
 
 import numpy as np
 
-from losslab.core.analysis.optimizers.racers import RACERS, entrant
+from losslab.core.analysis.optimizers.racers import entrant, racers_of
 from losslab.core.analysis.optimizers.tracks import Race, Track, examples_a_step, loss_and_accuracy
 from losslab.core.base.arrays import Floats, Ints
 from losslab.core.fast import stacks
@@ -24,19 +24,20 @@ def is_quick(scene: Scene) -> bool:
 
 def quick_race(scene: Scene, searches: Race | None = None) -> Race:
     """Run a small race within a frame, without times. Searches that are already known can be handed in."""
-    entries = {key: entrant(scene, racer) for key, racer in RACERS.items()}
+    racers = racers_of(scene)
+    entries = {key: entrant(scene, racer) for key, racer in racers.items()}
     race = dict(searches or {})
-    descending = [key for key, racer in RACERS.items() if racer.uses_gradient]
-    for key in RACERS.keys() - descending - race.keys():
+    descending = [key for key, racer in racers.items() if racer.uses_gradient]
+    for key in racers.keys() - descending - race.keys():
         steps = [entries[key].step, *islice(descend(entries[key]), scene.views.race.steps)]
         race[key] = _track(
             entries[key], np.array([step.model.W for step in steps]), np.array([step.model.b for step in steps])
         )
-    paths = _descend_together([entries[key] for key in descending], scene.views.race.steps)
+    paths = _descend_together([entries[key] for key in descending], scene.views.race.steps) if descending else ()
     race |= {
         key: _track(entries[key], path[..., :-1], path[..., -1]) for key, path in zip(descending, paths, strict=True)
     }
-    return {key: race[key] for key in RACERS}
+    return {key: race[key] for key in racers}
 
 
 def _track(entry: Scene, W: Floats, b: Floats) -> Track:

@@ -47,6 +47,12 @@ def all_racers() -> dict[str, Racer]:
 RACERS = all_racers()
 
 
+def racers_of(scene: Scene) -> dict[str, Racer]:
+    """Return those that the scene has chosen, or all."""
+    chosen = scene.views.race.racers
+    return {key: racer for key, racer in RACERS.items() if chosen is None or key in chosen}
+
+
 def minibatch_size(scene: Scene) -> int:
     """Return the scene's own minibatch, or else about a third of its examples."""
     count, size = training_size(scene), scene.optimizer.batch

@@ -8,8 +8,10 @@ from itertools import islice
 import numpy as np
 
 from losslab.core.analysis.landscape.whole import as_pair
-from losslab.core.analysis.optimizers.racers import RACERS, entrant
+from losslab.core.analysis.optimizers.racers import RACERS, entrant, racers_of
 from losslab.core.base.arrays import Floats, Ints
+from losslab.core.base.messages import Message
+from losslab.core.base.numerals import brief, brief_pair
 from losslab.core.fast import stacks
 from losslab.core.fast.network import Batch
 from losslab.core.scene.scene import Scene, Step
@@ -42,6 +44,24 @@ class Track:
 
 
 Race = dict[str, Track]
+
+
+def race_headline(race: Race, step: int) -> Message:
+    """Say who leads at a step. A long race keeps only some steps, and each racer counts with the last that it kept."""
+    losses = {key: float(track.loss[track.index_at(step)]) for key, track in race.items()}
+    sound = sorted((key for key in race if not race[key].has_diverged(step)), key=losses.__getitem__)
+    if not sound:
+        return Message("By step {step}, every racer has diverged.", step=step)
+    step = max(int(race[key].steps[race[key].index_at(step)]) for key in sound)
+    least, most, name = losses[sound[0]], losses[sound[-1]], RACERS[sound[0]].title
+    blanks = {"step": step, "loss": brief(least, 3)}
+    if len(sound) == 1:
+        return Message("At step {step}, {name} has a loss of {loss}.", name=name, **blanks)
+    if losses[sound[1]] - least <= 1e-6 * least:
+        return Message("At step {step}, the lead is shared, at a loss of {loss}.", **blanks)
+    blanks["loss"], blanks["worst"] = brief_pair(least, most)
+    blanks |= {"name": name, "last": RACERS[sound[-1]].title}
+    return Message("At step {step}, {name} leads with a loss of {loss}. {last} has {worst}.", **blanks)
 
 
 def evaluation_batches(scene: Scene) -> tuple[Batch, Batch]:
@@ -112,7 +132,7 @@ class _Runner:
 
 def run_race(scene: Scene, check_cancelled: Callable[[], None] = lambda: None) -> Iterator[Race]:
     """Run each racer by itself, in turns, and yield the standings after each round."""
-    runners = {key: _Runner(entrant(scene, racer), scene.views.race.steps) for key, racer in RACERS.items()}
+    runners = {key: _Runner(entrant(scene, racer), scene.views.race.steps) for key, racer in racers_of(scene).items()}
     race: Race = {}
     while running := [key for key, runner in runners.items() if not runner.done]:
         for key in running:

@@ -1,12 +1,15 @@
 """Minibatch gradients as a cloud of arrows round the true one."""
 
 import numpy as np
-from PySide6.QtCore import QPointF
+from PySide6.QtCore import QPointF, Signal
 
-from losslab.core.analysis.optimizers.cloud import Cloud, cloud
+from losslab.core.analysis.optimizers.cloud import Cloud, cloud, qualified
 from losslab.core.base.arrays import Floats
 from losslab.core.base.files import Row
+from losslab.core.base.messages import Message
+from losslab.core.base.numerals import brief
 from losslab.core.scene import edits
+from losslab.core.scene.scene import Scene
 from losslab.core.training.descent import training_size
 from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.plot import Plot
@@ -14,11 +17,15 @@ from losslab.gui.kit.ranges import SteadyRange
 from losslab.gui.kit.slider import Scale, Setting
 from losslab.gui.kit.theme import faded
 from losslab.gui.kit.words import worded
+from losslab.gui.pages.optimizers.marks import paint_arrow
 from losslab.gui.panels.panel import Panel
+from losslab.gui.panels.side import GROWS
 from losslab.gui.state.latest import Latest
 from losslab.gui.state.session import Session
 
 FRAME_WORK = 200_000
+LARGEST_BATCH = 1024
+_TURN = np.linspace(0, 2 * np.pi, 73)
 
 
 class Doublings(Scale):
@@ -29,8 +36,15 @@ class Doublings(Scale):
         return float(2 ** max(stop, 0))
 
 
+def follow_cloud(latest: Latest[Cloud], scene: Scene) -> None:
+    subject = scene.model, scene.examples, scene.objective.L, scene.seed  # the penalty has no say in the data loss
+    cheap = training_size(scene) * scene.W.size <= FRAME_WORK
+    latest.follow(subject, lambda _: cloud(scene), cheap=cheap, wait=False)
+
+
 class CloudPanel(Panel):
     key = "cloud"
+    found = Signal()
 
     def __init__(self, session: Session) -> None:
         super().__init__(session.store, "")
@@ -39,8 +53,11 @@ class CloudPanel(Panel):
         self._ranges = (SteadyRange(), SteadyRange())
         self.arrows: Floats = np.empty((0, 2))
         self.plot = Plot(self._draw, self.tr("Minibatch gradients round the true gradient"))
-        self.plot.x_title = self.tr("along the true gradient")
-        self.batch = self.wired(Setting(self.tr("Batch"), Doublings(1, 1024), self._set_batch))
+        self.plot.x_title, self.plot.y_title = self.tr("along the true gradient"), self.tr("across it")
+        self.plot.grid = False
+        self._moved_in_drag = False
+        self._was = 0  # the batch before this one, whose ring stays as a ghost
+        self.batch = self.wired(Setting(self.tr("Batch"), Doublings(1, LARGEST_BATCH), self._set_batch))
         self.plot.navigation.describe = self._describe
         self.body.addWidget(self.plot, 1)
         self.body.addWidget(self.batch)
@@ -50,20 +67,25 @@ class CloudPanel(Panel):
         self.store.edit(self.tr("the batch"), lambda scene: edits.set_view(scene, "race", cloud_batch=size), "cloud")
 
     def refresh(self) -> None:
-        scene = self.scene
-        subject = scene.model, scene.examples, scene.objective.L, scene.seed  # the penalty has no say in the data loss
-        cheap = training_size(scene) * scene.W.size <= FRAME_WORK
-        self.latest.follow(subject, lambda _: cloud(scene), cheap=cheap, wait=False)
-        self.batch.show_value(scene.views.race.cloud_batch)
+        follow_cloud(self.latest, self.scene)
+        self.batch.show_value(self.scene.views.race.cloud_batch)
         self._show()
 
     def _show(self) -> None:
         result, size, before = self.latest.result, self.scene.views.race.cloud_batch, self._shown
         self._shown = result, size, self.store.dragging
         if result:
-            self.hint.say(worded(result.verdict(self.scene)))
+            guide = Message("Each thin arrow is one batch's gradient, seen in this plane. Drag Batch, below.")
+            self.hint.say(worded(qualified(guide, self.scene) if self.leading else result.verdict(self.scene)))
+        self.headline.say(worded(result.headline(self.scene)) if result else self.title.text())
         if self._shown == before:
             return
+        if result is not before[0]:
+            self._was = 0
+        elif size != before[1] and not (self._was and self._moved_in_drag):
+            self._was = before[1]
+        self._moved_in_drag = self.store.dragging and (self._moved_in_drag or size != before[1])
+        self.found.emit()
         self.arrows = result.arrows(size, self.scene.seed) if result else np.empty((0, 2))
         if result:
             self._fit(result, shrink=result is not before[0])  # not for a larger batch, so that it is seen to tighten
@@ -83,12 +105,20 @@ class CloudPanel(Panel):
         colors, origin = chart.colors, QPointF(chart.px(0), chart.py(0))
         spokes = np.zeros((2 * len(self.arrows), 2))
         spokes[1::2] = self.arrows
-        chart.path(spokes[:, 0], spokes[:, 1], faded(colors.accent, 0.2))
+        chart.path(spokes[:, 0], spokes[:, 1], faded(colors.accent, 0.35))
         for x, y in self.arrows.tolist():
-            chart.arrowhead(QPointF(chart.px(x), chart.py(y)), origin, faded(colors.accent, 0.6), 6)
+            chart.arrowhead(QPointF(chart.px(x), chart.py(y)), origin, faded(colors.accent, 0.75), 7)
         x, y = result.true.tolist()
-        chart.arrow(origin, QPointF(chart.px(x), chart.py(y)) - origin, colors.text)
-        chart.label(x, y, self.tr("true"), colors.text)
+        paint_arrow(chart, (0, 0), (x, y), colors.text, 3.5)
+        chart.dot(0, 0, 5, colors.text)
+        chart.label(x / 3, y, self.tr("true gradient, from all the examples"), colors.text)
+        rings = {self._was: colors.muted, self._shown[1]: colors.accent} if result.each.any() else {}
+        for size, color in reversed(rings.items()):
+            if size and not self.store.withholding:
+                radius = result.spread(size)
+                chart.path(x + radius * np.cos(_TURN), y + radius * np.sin(_TURN), color, dashed=True)
+                text = self.tr("typical error, batches of {size}").format(size=size)
+                chart.label(x, y + radius * (1 if size == self._shown[1] else -1), text, color)
 
     def _describe(self) -> str:
         text = self.tr("{count} minibatch gradients round the true one")
@@ -96,3 +126,45 @@ class CloudPanel(Panel):
 
     def numbers(self) -> list[Row]:
         return [[self.tr("along the true gradient"), self.tr("across it")], *self.arrows.tolist()]
+
+
+class NoisePanel(Panel):
+    """How the error falls as the batch grows."""
+
+    key = "batch-noise"
+
+    def __init__(self, session: Session, latest: Latest[Cloud]) -> None:
+        super().__init__(session.store, "", framed=False)
+        self.title.setText(self.tr("Error against batch size"))
+        self.hint.say(self.tr("Four times the examples only halves it."))
+        self.setProperty(GROWS, True)
+        self._latest, self._height = latest, SteadyRange()
+        self._sizes = 2 ** np.arange(LARGEST_BATCH.bit_length())
+        self._errors: Floats = np.empty(0)
+        self.plot = Plot(self._draw, self.title.text())
+        self.plot.x_title, self.plot.y_title, self.plot.x_powers = self.tr("Batch"), self.tr("typical error"), True
+        self.body.addWidget(self.plot, 1)
+
+    def refresh(self) -> None:
+        follow_cloud(self._latest, self.scene)
+        self.show_result()
+
+    def show_result(self) -> None:
+        if result := self._latest.result:
+            self._errors = result.spread(1) / np.sqrt(self._sizes)
+            height = self._height.fit((0, 1.05 * self._errors[0]), self.store.document, self.store.dragging)
+            self.plot.redraw((0, float(np.log10(LARGEST_BATCH))), height)
+        self.plot.redraw()
+
+    def _draw(self, chart: Chart) -> None:
+        if self._latest.result and len(self._errors):
+            size, colors = self.scene.views.race.cloud_batch, chart.colors
+            point = float(np.log10(size)), float(self._errors[0] / size**0.5)
+            chart.curve(np.log10(self._sizes), self._errors, colors.text)
+            chart.clip(False)
+            chart.dot(*point, 6, colors.accent, colors.card)
+            chart.label(*point, brief(point[1], 2), colors.accent)
+
+    def numbers(self) -> list[Row]:
+        rows = zip(self._sizes.tolist(), self._errors.tolist(), strict=False)
+        return [[self.tr("Batch"), self.tr("typical error")], *rows]

@@ -29,9 +29,9 @@ def color_of(key: str, colors: Colors) -> QColor:
     return colors.of(_PALETTE[list(RACERS).index(key) % len(_PALETTE)])
 
 
-def _ground(scene: Scene) -> object:
-    """Return what a race's map depends on, besides where it starts."""
-    return scene.raw_examples, scene.model_kind, scene.objective, scene.seed
+def ground_of(scene: Scene) -> object:
+    """Return what the loss over all weights depends on, and the seed that chooses a view of it."""
+    return scene.raw_examples, scene.data, scene.model_kind, scene.objective, scene.seed
 
 
 def _timed_race(scene: Scene, shown: Plane | None, check_cancelled: CancelCheck) -> Iterator[Progress]:
@@ -67,7 +67,7 @@ class RaceController(QObject):
         """Return a racer's colour, faded while another is picked out."""
         return color_of(key, colors) if self.lit in (None, key) else faded(color_of(key, colors), 0.25)
 
-    def controller(self, key: str) -> str:
+    def describe(self, key: str) -> str:
         """Say how a racer is doing at the moment on show."""
         name = worded(RACERS[key].title)
         if (track := self.race.get(key)) is None:
@@ -96,8 +96,11 @@ class RaceController(QObject):
 
     def refresh(self) -> None:
         store, scene, old = self._store, self._store.scene, self._raced
-        same_ground = old is not None and _ground(old) == _ground(scene)
-        same_start = old and same_ground and old.model == scene.model and old.views.race.steps == scene.views.race.steps
+        same_ground = old is not None and ground_of(old) == ground_of(scene)
+        view = scene.views.race
+        if old and (old.views.race.racers, old.views.race.weight_axes) != (view.racers, view.weight_axes):
+            same_ground = False
+        same_start = old and same_ground and old.model == scene.model and old.views.race.steps == view.steps
         if not (old and same_start and old.optimizer == scene.optimizer):
             self._raced = scene
             known = {key: self.race[key] for key in SEARCHES if key in self.race} if same_start else None
@@ -106,6 +109,10 @@ class RaceController(QObject):
                 self.plane = plane_for(scene, self.race) if self.race else None
             self.shadow = shadow_of(self.race, self.plane) if self.race and self.plane else None
         self._run.follow(self._raced, self._job(), wait=self.needs_asking or store.dragging or store.running)
+
+    def rest(self) -> None:
+        """A race that is out of sight would only hold up what is on show."""
+        self._run.rest()
 
     def refit(self) -> None:
         if self.race:

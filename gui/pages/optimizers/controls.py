@@ -1,18 +1,25 @@
-"""The settings of the race, and the slider that goes back through it."""
+"""The settings of the race, and who runs in it."""
 
-from losslab.core.analysis.optimizers.racers import minibatch_size
-from losslab.core.base import check
+from functools import partial
+
+from PySide6.QtWidgets import QGridLayout, QWidget
+
+from losslab.core.analysis.optimizers.racers import RACERS, minibatch_size, racers_of
 from losslab.core.base.files import Row
 from losslab.core.scene import edits, layers
-from losslab.gui.kit.controls import button, caption, row
+from losslab.gui.kit.controls import button, caption, row, switch
 from losslab.gui.kit.entry import NumberField
 from losslab.gui.kit.slider import Scale, Setting
-from losslab.gui.pages.optimizers.controller import RaceController
+from losslab.gui.kit.theme import theme_of
+from losslab.gui.kit.words import worded
+from losslab.gui.pages.optimizers.controller import RaceController, color_of
 from losslab.gui.panels.panel import Controls
 from losslab.gui.state.store import Store
 
 
 class RaceControls(Controls):
+    """A topic can fold away its "setup": the number of steps, the seed and starting over."""
+
     key = "race"
 
     def __init__(self, store: Store, controller: RaceController) -> None:
@@ -29,9 +36,9 @@ class RaceControls(Controls):
         self.start = button("", controller.toggle, "primary")
         self.body.setSpacing(4)
         self.body.addWidget(self.step_size)
-        self.body.addLayout(
-            row(caption(self.tr("Steps")), self.steps, caption(self.tr("Seed")), self.seed, None, self.start)
-        )
+        self._setup = QWidget()
+        self._setup.setLayout(row(caption(self.tr("Steps")), self.steps, caption(self.tr("Seed")), self.seed))
+        self.body.addLayout(row(self._setup, None, self.start))
 
     def _start_over(self) -> None:
         self.store.attempt(self.tr("starting over"), layers.started)
@@ -56,6 +63,8 @@ class RaceControls(Controls):
 
     def refresh(self) -> None:
         scene = self.scene
+        for part in (self._setup, self.restart):
+            part.setHidden("setup" in self.folded)
         self.step_size.show_value(scene.optimizer.step_size)
         self.steps.show_number(str(scene.views.race.steps))
         self.seed.show_number(str(scene.seed))
@@ -70,27 +79,36 @@ class RaceControls(Controls):
         return [["steps", self.scene.views.race.steps], ["step_size", self.scene.optimizer.step_size]]
 
 
-class Scrubber(Controls):
-    key = "moment"
+class RacerChoice(Controls):
+    key = "racers"
 
     def __init__(self, store: Store) -> None:
         super().__init__(store)
-        self.title.setText(self.tr("Go back in time"))
+        self.title.setText(self.tr("Who races"))
         self.hint.hide()
-        self.moment = self.wired(Setting(self.tr("At step"), Scale(0, 50, 1), self._go_to))
-        self.body.addWidget(self.moment)
+        self.switches = {key: switch(worded(racer.title), partial(self._flip, key)) for key, racer in RACERS.items()}
+        grid = QGridLayout()
+        grid.setSpacing(4)
+        for index, each in enumerate(self.switches.values()):
+            grid.addWidget(each, *divmod(index, 3))
+        self.body.addLayout(grid)
 
-    def _go_to(self, step: float) -> None:
-        moment = check.number("step", step, 0, self.scene.views.race.steps) / self.scene.views.race.steps
-        self.store.select(lambda scene: edits.set_view(scene, "race", moment=moment))
+    def _flip(self, key: str, on: bool) -> None:
+        racing = racers_of(self.scene)
+        if chosen := [each for each in RACERS if (on if each == key else each in racing)]:
+            self.store.attempt(self.tr("the racers"), partial(edits.set_view, section="race", racers=chosen))
+        else:
+            self.switches[key].setChecked(True)  # the last racer stays
 
     def subject(self) -> object:
-        return self.scene.views.race
+        return self.scene.views.race.racers
 
     def refresh(self) -> None:
-        view = self.scene.views.race
-        self.moment.rescale(Scale(0, view.steps, 1))
-        self.moment.show_value(round(view.moment * view.steps))
+        colors, racing = theme_of(self).colors, racers_of(self.scene)
+        for key, each in self.switches.items():
+            each.setChecked(key in racing)
+            color = color_of(key, colors).name()
+            each.setStyleSheet(f"QPushButton:checked {{ background: {color}; border-color: {color}; }}")
 
     def numbers(self) -> list[Row]:
-        return [["moment", self.scene.views.race.moment]]
+        return [[key] for key in racers_of(self.scene)]

@@ -19,7 +19,10 @@ from losslab.gui.kit.theme import faded
 from losslab.gui.kit.words import worded
 from losslab.gui.pages.optimizers.controller import RaceController
 from losslab.gui.panels.panel import Panel
+from losslab.gui.panels.side import GROWS
 from losslab.gui.state.store import Store
+
+LEAST_HEIGHT = 130
 
 
 class CurvesPanel(Panel):
@@ -34,10 +37,12 @@ class CurvesPanel(Panel):
         for index, each in enumerate(self.axes.values(), 1):
             self.heading.insertWidget(index, each)
         self.plot = Plot(self._draw, self.tr("The loss of each optimizer"))
-        self.plot.sideroom = 108
+        self.plot.sideroom, self.plot.y_title = 108, self.tr("loss")
+        self.setProperty(GROWS, True)
         self.plot.pointed.connect(controller.point)
         controller.pointed.connect(self.plot.redraw)
-        self.plot.navigation.walk(controller.controller)
+        self.plot.navigation.walk(controller.describe)
+        self.plot.setMinimumHeight(LEAST_HEIGHT)
         self.body.addWidget(self.plot, 1)
         self._pace: dict[str, float] = {}  # the seconds a step that each racer last took
         self._across: dict[str, Floats] = {}

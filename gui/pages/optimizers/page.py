@@ -1,19 +1,21 @@
-"""The Optimizers page: a race, one step at each size, and the noise in a minibatch."""
+"""The Optimizers page: guessing, the size of a step, the noise in a minibatch, and a race."""
 
-from losslab.core.analysis.workbench.examples import first_example
-from losslab.gui.pages.optimizers.cloud import CloudPanel
+from losslab.core.analysis.optimizers import examples
+from losslab.gui.pages.optimizers.cloud import CloudPanel, NoisePanel
 from losslab.gui.pages.optimizers.controller import RaceController
-from losslab.gui.pages.optimizers.controls import RaceControls, Scrubber
+from losslab.gui.pages.optimizers.controls import RaceControls, RacerChoice
 from losslab.gui.pages.optimizers.curves import CurvesPanel
+from losslab.gui.pages.optimizers.guessing import BestGuessPanel, GuessController, GuessControls, GuessesPanel
+from losslab.gui.pages.optimizers.hops import HopCount, HopsPanel
 from losslab.gui.pages.optimizers.paths import PathsPanel
+from losslab.gui.pages.optimizers.playback import GuessCount, Scrubber
 from losslab.gui.pages.optimizers.protocols import ProtocolsPanel
 from losslab.gui.pages.optimizers.standings import StandingsPanel
 from losslab.gui.pages.optimizers.strides import StridesPanel
-from losslab.gui.panels.arrangement import beside, leaves, stacked
+from losslab.gui.panels.arrangement import beside, stacked
 from losslab.gui.panels.model_controls import ModelControls
 from losslab.gui.panels.objective_controls import ObjectiveControls
 from losslab.gui.panels.page import Page
-from losslab.gui.panels.panel import Panel
 from losslab.gui.panels.topic import Topic
 from losslab.gui.state.session import Session
 
@@ -22,25 +24,82 @@ class OptimizersPage(Page):
     def __init__(self, session: Session) -> None:
         super().__init__(session.store)
         store = session.store
+        self.objective, self.model = ObjectiveControls(store), ModelControls(store)
+
+        self.guessing = guessing = GuessController(session, self)
+        self.guesses, self.best_guess = GuessesPanel(store, guessing), BestGuessPanel(store, guessing)
+        self.guess_controls, self.guess_count = GuessControls(store), GuessCount(store)
+        self.protocols = ProtocolsPanel(session)
+
+        self.hops, self.hop_count, self.strides = HopsPanel(session), HopCount(store), StridesPanel(session)
+
+        self.cloud = CloudPanel(session)
+        self.noise = NoisePanel(session, self.cloud.latest)
+
         self.controller = controller = RaceController(session, self)
-        self.controls, self.objective = RaceControls(store, controller), ObjectiveControls(store)
-        self.model = ModelControls(store)
+        self.racers, self.controls = RacerChoice(store), RaceControls(store, controller)
         self.standings, self.scrubber = StandingsPanel(store, controller), Scrubber(store)
         self.paths, self.curves = PathsPanel(store, controller), CurvesPanel(store, controller)
-        self.strides, self.cloud, self.protocols = StridesPanel(session), CloudPanel(session), ProtocolsPanel(session)
-        lower = beside(self.strides, self.cloud, self.protocols, shares=(9, 6, 5))
-        plots = stacked(beside(self.paths, self.curves), lower, shares=(6, 5))
-        sections = [self.controls, self.standings, self.model, self.objective]
-        controls: list[Panel] = list(sections)
-        layout = beside(self.side, plots, shares=(0, 1))
-        topic = Topic(
-            "all", self.tr("All"), first_example, layout, None, controls, foot=self.scrubber, least_room=(1160, 600)
-        )
-        cards = [each for each in leaves(layout) if isinstance(each, Panel) and each is not None]
-        self.compose(controls, cards, [topic], self.scrubber, None)
+
+        sections = [self.racers, self.controls, self.standings, self.model, self.objective, self.curves]
+        sections += [self.guess_controls, self.guess_count, self.best_guess, self.hop_count, self.noise]
+        pictures = [self.paths, self.strides, self.cloud, self.protocols, self.guesses, self.hops]
+        self.compose(sections, pictures, self._topics(), self.scrubber)
+        guessing.found.connect(self._follow)
+        self.cloud.found.connect(self.noise.show_result)
         controller.advanced.connect(self._follow)
         controller.pointed.connect(self._relight)
 
+    def _topics(self) -> list[Topic]:
+        return [
+            Topic(
+                "guessing",
+                self.tr("Guessing"),
+                examples.guessing_example,
+                beside(self.guesses, self.side, shares=(1, 0)),
+                self.guesses,
+                controls=[self.guess_controls, self.best_guess],
+                more=[self.protocols, self.objective],
+                foot=self.guess_count,
+            ),
+            Topic(
+                "step-size",
+                self.tr("Step size"),
+                examples.step_size_example,
+                stacked(self.hops, self.side, shares=(1, 0)),
+                self.hops,
+                controls=[self.hop_count],
+                more=[self.strides, self.objective, self.model],
+                columns=3,
+            ),
+            Topic(
+                "minibatches",
+                self.tr("Minibatches"),
+                examples.minibatch_example,
+                beside(self.cloud, self.side, shares=(1, 0)),
+                self.cloud,
+                controls=[self.noise],
+                more=[self.objective, self.model],
+            ),
+            Topic(
+                "race",
+                self.tr("Race"),
+                examples.race_example,
+                beside(self.paths, self.side, shares=(1, 0)),
+                self.paths,
+                controls=[self.racers, self.controls, self.curves],
+                more=[self.standings, self.model, self.objective],
+                folded=["setup"],
+                foot=self.scrubber,
+                begin=self.scrubber.play,
+            ),
+        ]
+
     def refresh(self) -> None:
-        self.controller.refresh()
+        wanted = set(self._wanted())
+        for controller, panels in (
+            (self.controller, {self.paths, self.curves, self.standings}),
+            (self.guessing, {self.guesses, self.best_guess}),
+        ):
+            (controller.refresh if wanted & panels else controller.rest)()
         super().refresh()

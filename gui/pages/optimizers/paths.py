@@ -1,11 +1,12 @@
 """The racers' paths over a contour map."""
 
-import math
 from functools import partial
 
 from losslab.core.analysis.landscape.whole import as_pair, from_pair
-from losslab.core.analysis.optimizers.course import map_of
+from losslab.core.analysis.optimizers.course import has_weight_axes, map_of
 from losslab.core.analysis.optimizers.racers import RACERS
+from losslab.core.analysis.optimizers.tracks import race_headline
+from losslab.core.base.arrays import Floats
 from losslab.core.base.files import Row
 from losslab.core.scene import edits
 from losslab.gui.kit.chart import Chart
@@ -13,12 +14,15 @@ from losslab.gui.kit.heat import Relief
 from losslab.gui.kit.plot import Plot
 from losslab.gui.kit.ranges import SteadyRange
 from losslab.gui.kit.spots import spot_at
+from losslab.gui.kit.theme import faded
 from losslab.gui.kit.words import worded
 from losslab.gui.pages.optimizers.controller import RaceController
+from losslab.gui.pages.optimizers.marks import MapLayer, paint_dots
 from losslab.gui.panels.panel import Panel
 from losslab.gui.state.store import Store
 
-LABEL_ROOM = 30  # in a tighter crowd the names would hide the paths, so only the hovered one is named
+MOST_DOTS = 210  # more steps than this would hide the paths
+CLEAR_POINTS = 24  # of each path, that the names keep off
 
 
 class PathsPanel(Panel):
@@ -33,14 +37,15 @@ class PathsPanel(Panel):
         self._mapped: object = None
         self.plot = Plot(self._draw, self.tr("The paths of the optimizers"))
         self.plot.grid = False
-        self.plot.x_title = self.tr("distance along the main direction of travel")
+        self._map = MapLayer(self.plot)
+        self._places: dict[str, Floats] = {}
         self.plot.dragging.connect(store.set_dragging)
         self.plot.dragged.connect(self._move_start)
         self.plot.nudged.connect(self._nudge)
         self.plot.refit.connect(controller.refit)
         self.plot.pointed.connect(controller.point)
         controller.pointed.connect(self.plot.redraw)
-        self.plot.navigation.walk(controller.controller)
+        self.plot.navigation.walk(controller.describe)
         self.body.addWidget(self.plot, 1)
 
     def _move_start(self, a: float, b: float) -> None:
@@ -61,12 +66,15 @@ class PathsPanel(Panel):
 
     def refresh(self) -> None:
         controller, plane, shadow = self._controller, self._controller.plane, self._controller.shadow
+        self._name_axes()
+        self.headline.say(worded(race_headline(controller.race, controller.step)) if shadow else self.tr("Race"))
         if plane and shadow:
             needed = shadow.spans(controller.race)
             hold = self.store.dragging and self._mapped is not None
             across, up = (each.fit(span, plane, hold) for each, span in zip(self._ranges, needed, strict=True))
             if (mapped := (plane, across, up)) != self._mapped:
                 self._mapped, self._relief = mapped, Relief(map_of(self.scene, plane, (across, up)))
+            self._places = shadow.label_places((across, up))
             self.plot.redraw(across, up)
             self.hint.say(self._share_in_words(shadow.held))
         elif not plane:
@@ -79,7 +87,20 @@ class PathsPanel(Panel):
         self.plot.x_ticks = self.plot.y_ticks = plane is not None
         self.plot.redraw()
 
+    def _name_axes(self) -> None:
+        scene = self.scene
+        titles = [self.tr("distance along the main direction of travel"), self.tr("distance across it")]
+        if has_weight_axes(scene):
+            classes = {"first": scene.classes[0], "second": scene.classes[1]}
+            titles = [self.tr("weight of {second} − weight of {first}"), self.tr("bias of {second} − bias of {first}")]
+            titles = [title.format(**classes) for title in titles]
+        self.plot.x_title, self.plot.y_title = titles
+
     def _share_in_words(self, held: float | None) -> str:
+        if not any(RACERS[key].uses_gradient for key in self._controller.race):
+            return self.tr("Each path is a shadow on this plane. Drag the start.")
+        if held is not None and held > 1 - 1e-9 and has_weight_axes(self.scene):
+            return self.tr("All head for the bottom of the same loss. Drag the start, or the step size.")
         if held is None and any(track.diverged for track in self._controller.race.values()):
             return self.tr("The descents diverge at once. Try a smaller step size.")
         if held is None:
@@ -94,10 +115,9 @@ class PathsPanel(Panel):
         if not (self._relief and controller.plane):
             chart.placeholder(self.tr("Each racer's path will be drawn here"))
             return
-        chart.qt.setClipRect(chart.area)
-        self._relief.shade(chart)
-        self._relief.trace(chart, colors.muted)
+        self._map.paint(chart, self._relief)
         start = self._start()
+        chart.keep_clear(*start, 9)
         chart.label(*start, self.tr("start"), colors.text)
         whole = controller.shadow.paths if controller.shadow else {}
         paths = {key: path[: controller.race[key].index_at(controller.step) + 1] for key, path in whole.items()}
@@ -105,18 +125,21 @@ class PathsPanel(Panel):
         chart.more_spots = lambda: (
             spot_at(*end, chart.theme.px(10), key) for key, end in zip(paths, ends, strict=True)
         )
-        for (key, path), end in zip(paths.items(), ends, strict=True):
-            color = controller.tint(key, colors)
+        dotted = sum(map(len, whole.values())) <= MOST_DOTS
+        for key, path in paths.items():
+            color, ahead = controller.tint(key, colors), whole[key][len(path) - 1 :]
             descends = RACERS[key].uses_gradient
+            chart.path(ahead[:, 0], ahead[:, 1], faded(color, 0.5))
             chart.path(path[:, 0], path[:, 1], color, 2 if descends else 1, not descends, jagged=True)
-            x, y = path[-1].tolist()
-            chart.dot(x, y, 4, color, colors.card)
-            alone = sum(math.dist(end, other) < chart.theme.px(LABEL_ROOM) for other in ends) == 1
-            lit = key == controller.lit
-            if chart.shows(x, y) and (alone or lit):
-                chart.label(x, y, worded(RACERS[key].title), color, link=key, lit=lit, optional=not lit)
+            if dotted:
+                paint_dots(chart, path, 2.6, color)
+            chart.label(*self._places[key], worded(RACERS[key].title), color, link=key, lit=key == controller.lit)
+            for x, y in whole[key][:: 1 + len(whole[key]) // CLEAR_POINTS].tolist():
+                chart.keep_clear(x, y, 2)
+        for key, path in paths.items():
+            chart.dot(path[-1, 0], path[-1, 1], 6, controller.tint(key, colors), colors.card)
         chart.clip(False)
-        chart.dot(*start, 7, colors.text, colors.card)
+        chart.dot(*start, 8, colors.text, colors.card)
         chart.handle(*start)
 
     def numbers(self) -> list[Row]:

@@ -2,12 +2,13 @@
 
 from PySide6.QtCore import QRectF
 
-from losslab.core.analysis.optimizers.racers import RACERS
+from losslab.core.analysis.optimizers.racers import RACERS, racers_of
 from losslab.core.base.files import Row
 from losslab.core.base.numerals import brief, fixed, percent
 from losslab.gui.kit.canvas import Canvas
 from losslab.gui.kit.painter import RIGHT
 from losslab.gui.kit.spots import Sketch
+from losslab.gui.kit.theme import theme_of
 from losslab.gui.kit.words import worded
 from losslab.gui.pages.optimizers.controller import RaceController, color_of
 from losslab.gui.panels.panel import Panel
@@ -25,7 +26,7 @@ class StandingsPanel(Panel):
         self.canvas = Canvas(self._draw, height=35 * self._lines, least=21 * self._lines)
         self.canvas.pointed.connect(controller.point)
         controller.pointed.connect(self.canvas.update)
-        self.canvas.navigation.walk(controller.controller)
+        self.canvas.navigation.walk(controller.describe)
         self.body.addWidget(self.canvas)
 
     def refresh(self) -> None:
@@ -36,6 +37,9 @@ class StandingsPanel(Panel):
             self.hint.say(text.format(train=f"{train:,}", validation=f"{validation:,}"))
         else:
             self.hint.say(self.tr("Loss and accuracy on all the examples."))
+        if (lines := len(racers_of(self.scene)) + 1) != self._lines:
+            self._lines = lines
+            self.canvas.setMaximumHeight(theme_of(self).px(35 * lines))
         self.canvas.update()
 
     def _draw(self, painter: Sketch) -> None:
@@ -53,7 +57,7 @@ class StandingsPanel(Panel):
         now = {key: (track, track.index_at(controller.step)) for key, track in controller.race.items()}
         sound = (track.loss[index] for track, index in now.values() if not track.has_diverged(controller.step))
         least = min(sound, default=None)
-        for place, (key, racer) in enumerate(RACERS.items(), 1):
+        for place, (key, racer) in enumerate(racers_of(self.scene).items(), 1):
             box, y = QRectF(0, place * line, width, line), (place + 0.5) * line
             painter.spot(box, key)
             if key == controller.lit:
