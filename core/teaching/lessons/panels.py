@@ -7,7 +7,8 @@ PANELS = {
     "landscape": "directions examples scores model loss descent example-line example-map mean-map mean-line "
     "hinge-bowl softmax-bowl",
     "gradients": "walk model loss cost secant analytic errors check code",
-    "optimizers": "race standings model loss moment paths race-loss step-sizes cloud protocols",
+    "optimizers": "racers race standings model loss race-loss guess-settings guess-count best-guess hop-count "
+    "batch-noise moment paths step-sizes cloud protocols guesses hops",
     "images": "data features model loss training templates loss-curve accuracy confusion gallery sweep",
 }
 
