@@ -95,7 +95,9 @@ def test_the_gradient_is_built_up_from_the_scores_and_not_from_probabilities(ope
 
 def test_the_new_optimizer_is_an_eighth_racer(open_window):
     scene = nine()
-    standings = panel_of(open_window(scene, (1920, 1080), "optimizers"), "standings")
+    user = open_window(scene, (1920, 1080))
+    user.click(user.topic("optimizers", "race").more.switch)
+    standings = panel_of(user, "standings")
     _, *rows = standings.numbers()
     name, steps, loss, *_ = rows[-1]
     assert (len(rows), name, steps) == (8, "RMSProp", 50) and loss < scene.result.total
