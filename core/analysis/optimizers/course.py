@@ -15,6 +15,7 @@ from losslab.core.scene.scene import Scene
 
 POINTS_EACH = 10  # of each path, to fit the plane to
 LABEL_POINTS = 60  # of each path, to choose a place for its name from
+LABEL_GAP = 0.015  # of the view
 MAP_SCORES = 60_000  # how many scores the map may look at for each of its rows, over all rows
 
 
@@ -30,11 +31,11 @@ class Shadow:
         keys = [key for key in self.paths if RACERS[key].uses_gradient] or list(self.paths)
         points = np.vstack([self.paths[key][: 3 if race[key].diverged else None] for key in keys])
         low, high = points.min(axis=0), points.max(axis=0)
-        pad = 0.15 * (high - low) + 0.12 * (float((high - low).max()) or 8)
+        pad = 0.08 * (high - low) + 0.05 * (float((high - low).max()) or 20)
         return (low[0] - pad[0], high[0] + pad[0]), (low[1] - pad[1], high[1] + pad[1])
 
     def label_places(self, spans: tuple[Span, Span]) -> dict[str, Floats]:
-        """Return for each path its point in view that is furthest from the other paths, so that its name is clear."""
+        """Return for each path a place for its name: beside its point in view that is furthest from the others."""
         low, high = np.transpose(spans)
         few = {key: path[:: 1 + len(path) // LABEL_POINTS] for key, path in self.paths.items()}
         shares = {key: np.nan_to_num((path - low) / (high - low)).clip(-9, 9) @ [1, 1j] for key, path in few.items()}
@@ -42,7 +43,10 @@ class Shadow:
         for key, own in shares.items():
             others = np.concatenate([own[:1], *(each for other, each in shares.items() if other != key)])
             in_view = ((low <= few[key]) & (few[key] <= high)).all(axis=1)
-            places[key] = few[key][(np.abs(own[:, None] - others).min(axis=1) * in_view).argmax()]
+            gaps = own[:, None] - others
+            best = int((np.abs(gaps).min(axis=1) * in_view).argmax())
+            away = LABEL_GAP * np.exp(1j * np.angle(gaps[best, np.abs(gaps[best]).argmin()]))
+            places[key] = few[key][best] + (high - low) * [away.real, away.imag]
         return places
 
 

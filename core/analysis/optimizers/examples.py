@@ -33,21 +33,22 @@ def _opposed(value: float) -> Floats:
 
 
 def guessing_example() -> Scene:
-    scene = _two_classes(Message("Two weights to guess"), 8, 0.7, 1.4, np.array([0, -3.0]), np.array([0, -3.0]))
-    return edits.set_seed(edits.set_view(scene, weight=Weight(1, 0), second_weight=Weight(1, BIAS)), 1)
+    scene = _two_classes(Message("Two weights to guess"), 8, 1.2, 1.6, np.array([0, -2.0]), np.array([0, -3.0]))
+    return edits.set_seed(edits.set_view(scene, weight=Weight(1, 0), second_weight=Weight(1, BIAS)), 2)
 
 
 def step_size_example() -> Scene:
     """The classes mirror each other, so the biases never move and the descent keeps to one line."""
     scene = _two_classes(Message("One bowl"), 4, 0, 0.6, _opposed(-2), _opposed(0))
-    return edits.set_optimizer(edits.set_objective(scene, penalty="l2", lambda_=1.0), step_size=0.72)
+    return edits.set_optimizer(edits.set_objective(scene, penalty="l2", lambda_=1.0), step_size=0.8)
 
 
 def minibatch_example() -> Scene:
-    return _two_classes(Message("Many examples"), 128, 0, 1.4, _opposed(-0.5), _opposed(0))
+    scene = _two_classes(Message("Many examples"), 128, 0, 1.4, _opposed(-0.5), _opposed(0))
+    return edits.set_view(scene, "race", cloud_batch=8)
 
 
 def race_example() -> Scene:
-    scene = _two_classes(Message("A long valley"), 12, 1.0, 1.4, _opposed(-1.5), _opposed(2.5))
-    scene = edits.set_optimizer(scene, step_size=0.3, batch=16)
-    return edits.set_view(scene, "race", racers=("full", "momentum", "adam"), weight_axes=True, steps=40)
+    scene = _two_classes(Message("A long valley"), 12, 1.0, 1.6, _opposed(-3), _opposed(0.5))
+    scene = edits.set_optimizer(scene, step_size=0.15, batch=20)
+    return edits.set_view(scene, "race", racers=("full", "momentum", "adam"), weight_axes=True)

@@ -15,7 +15,7 @@ from losslab.core.scene.objective import ObjectiveSettings
 from losslab.core.scene.scene import Scene
 
 POINTS = 141
-MARGIN = 0.3  # of the bowl's width, on each side
+MARGIN = 0.15  # of the bowl's width, on each side
 BLOWN_UP = 2  # times the first loss, after rising at every hop
 CREEPING, SETTLED = 0.25, 0.02  # the share of the way down that is still to go
 

@@ -19,7 +19,7 @@ class RaceView:
     racers: tuple[str, ...] | None = None  # None means all
     weight_axes: bool = False  # whether two classes and one feature are mapped by weight and bias
     cloud_batch: int = 4
-    guesses: int = 80
+    guesses: int = 60
     reach: float = 0.1  # the typical size of local search's changes, as a share of the map's half-width
     hops: int = 6
 

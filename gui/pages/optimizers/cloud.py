@@ -17,7 +17,7 @@ from losslab.gui.kit.ranges import SteadyRange
 from losslab.gui.kit.slider import Scale, Setting
 from losslab.gui.kit.theme import faded
 from losslab.gui.kit.words import worded
-from losslab.gui.pages.optimizers.marks import paint_arrow
+from losslab.gui.pages.optimizers.marks import paint_arrow, paint_hairline
 from losslab.gui.panels.panel import Panel
 from losslab.gui.panels.side import GROWS
 from losslab.gui.state.latest import Latest
@@ -105,18 +105,20 @@ class CloudPanel(Panel):
         colors, origin = chart.colors, QPointF(chart.px(0), chart.py(0))
         spokes = np.zeros((2 * len(self.arrows), 2))
         spokes[1::2] = self.arrows
-        chart.path(spokes[:, 0], spokes[:, 1], faded(colors.accent, 0.35))
+        paint_hairline(chart, spokes, faded(colors.accent, 0.35))
         for x, y in self.arrows.tolist():
             chart.arrowhead(QPointF(chart.px(x), chart.py(y)), origin, faded(colors.accent, 0.75), 7)
         x, y = result.true.tolist()
         paint_arrow(chart, (0, 0), (x, y), colors.text, 3.5)
+        chart.clip(False)
         chart.dot(0, 0, 5, colors.text)
-        chart.label(x / 3, y, self.tr("true gradient, from all the examples"), colors.text)
+        chart.label(x, y, self.tr("true gradient"), colors.text)
+        chart.clip(True)
         rings = {self._was: colors.muted, self._shown[1]: colors.accent} if result.each.any() else {}
         for size, color in reversed(rings.items()):
             if size and not self.store.withholding:
                 radius = result.spread(size)
-                chart.path(x + radius * np.cos(_TURN), y + radius * np.sin(_TURN), color, dashed=True)
+                chart.path(x + radius * np.cos(_TURN), y + radius * np.sin(_TURN), color, 1.5, jagged=True)
                 text = self.tr("typical error, batches of {size}").format(size=size)
                 chart.label(x, y + radius * (1 if size == self._shown[1] else -1), text, color)
 

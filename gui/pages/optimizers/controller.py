@@ -21,7 +21,7 @@ from losslab.gui.state.latest import CancelCheck, Job, Latest
 from losslab.gui.state.session import Session
 
 UNASKED_WORK = 3e9  # a longer race waits for its button
-_PALETTE = (9, 5, 1, 2, 0, 3, 4, 6, 7, 8)
+_PALETTE = (9, 5, 1, 4, 0, 3, 2, 6, 7, 8)
 Progress = tuple[Race, Plane, Shadow]
 
 
@@ -122,6 +122,10 @@ class RaceController(QObject):
 
     def start(self) -> None:
         self._run.start(self._job())
+
+    def start_if_unraced(self) -> None:
+        if not (self.race or self.busy):
+            self.toggle()
 
     def toggle(self) -> None:
         if self.busy:

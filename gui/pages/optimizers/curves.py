@@ -18,6 +18,7 @@ from losslab.gui.kit.ranges import SteadyRange
 from losslab.gui.kit.theme import faded
 from losslab.gui.kit.words import worded
 from losslab.gui.pages.optimizers.controller import RaceController
+from losslab.gui.pages.optimizers.marks import paint_hairline
 from losslab.gui.panels.panel import Panel
 from losslab.gui.panels.side import GROWS
 from losslab.gui.state.store import Store
@@ -29,7 +30,7 @@ class CurvesPanel(Panel):
     key = "race-loss"
 
     def __init__(self, store: Store, controller: RaceController) -> None:
-        super().__init__(store, "")
+        super().__init__(store, "", framed=False)
         self._controller, self._height = controller, SteadyRange()
         self.title.setText(self.tr("Loss against"))
         titles = {"steps": self.tr("Steps"), "examples": self.tr("Examples"), "seconds": self.tr("Seconds")}
@@ -103,7 +104,7 @@ class CurvesPanel(Panel):
             color = controller.tint(key, colors)
             skipped = int(self.plot.x_powers)  # step 0 has no logarithm
             first, ahead = min(skipped, end - 1), max(skipped, end - 1)
-            chart.path(across[ahead:], track.loss[ahead:], faded(color, 0.3))
+            paint_hairline(chart, np.column_stack([across, track.loss])[ahead:], faded(color, 0.4))
             chart.curve(across[first:end], track.loss[first:end], color, 1.8, link=key, jagged=True)
             ends.append((float(across[end - 1]), float(track.loss[end - 1]), worded(RACERS[key].title), color, key))
         chart.clip(False)

@@ -23,7 +23,7 @@ from losslab.gui.kit.ranges import Span, SteadyRange, snapped
 from losslab.gui.kit.slider import Scale, Setting
 from losslab.gui.kit.theme import Colors, faded
 from losslab.gui.kit.words import worded
-from losslab.gui.pages.optimizers.marks import MapLayer, paint_dots
+from losslab.gui.pages.optimizers.marks import BackdropPlot, paint_dots, paint_map
 from losslab.gui.panels.panel import Controls, Panel
 from losslab.gui.panels.side import GROWS
 from losslab.gui.state.latest import Latest, loss_inputs
@@ -55,8 +55,9 @@ class GuessController(QObject):
         store, scene = self._store, self._store.scene
         spans = self.spans = self.spans if store.dragging and self.map.result else map_spans(scene)
         small = max(scene.W.size, scene.result.scores.size) <= FRAME_NUMBERS
+        moving = store.dragging or store.running
         subject = loss_inputs(scene), guessed_weights(scene), spans, scene.seed, scene.views.race.reach
-        self.searches.follow(subject, lambda _: searches(scene, spans), cheap=small, wait=False, finish=True)
+        self.searches.follow(subject, lambda _: searches(scene, spans), cheap=small, wait=False, finish=moving)
         others = np.column_stack([scene.W, scene.b])
         for weight in guessed_weights(scene):
             others[weight] = 0
@@ -85,10 +86,11 @@ class GuessesPanel(Panel):
             "random": self.tr("Random search: guess anywhere"),
             "local": self.tr("Local search: guess near the best"),
         }
-        self.plots = {key: Plot(partial(self._draw, key), title) for key, title in self._titles.items()}
-        self._maps = {key: MapLayer(plot) for key, plot in self.plots.items()}
+        self.plots = {
+            key: BackdropPlot(partial(self._draw, key), title, paint_map) for key, title in self._titles.items()
+        }
         for plot in self.plots.values():
-            plot.grid, plot.headroom = False, 14
+            plot.headroom = 14
             plot.dragging.connect(store.set_dragging)
             plot.dragged.connect(self._move_start)
             plot.nudged.connect(self._nudge)
@@ -106,12 +108,15 @@ class GuessesPanel(Panel):
     def refresh(self) -> None:
         scene, found = self.scene, self._controller.searches.result
         self.headline.say(worded(guessing_headline(found, scene.views.race.guesses)) if found else self.title.text())
-        hint = self.tr("Each dot is a guess at two weights, on a map of the loss. Drag the start, or Guesses.")
+        hint = self.tr(
+            "Each dot is a guess at two weights, on a map of the loss: lighter is lower. Drag the start, or Guesses."
+        )
         if scene.data:
             hint += " " + self.tr("The loss is of {count} examples.").format(count=f"{len(scene.examples):,}")
         self.hint.say(hint)
         for plot in self.plots.values():
             plot.x_title, plot.y_title = (worded(scene.described(weight)) for weight in guessed_weights(scene))
+            plot.set_backdrop(self._controller.map.result)
             plot.redraw(*self._controller.spans)
 
     def _draw(self, key: str, chart: Chart) -> None:
@@ -120,12 +125,14 @@ class GuessesPanel(Panel):
             chart.placeholder(self.tr("Guessing…"))
             return
         guesses, count, color = found[key], self.scene.views.race.guesses, _color(key, colors)
-        self._maps[key].paint(chart, relief)
         kept = guesses.kept(count)
         trail = guesses.points[kept]
         paint_dots(chart, guesses.points[1 : count + 1], 3, faded(color, 0.5))
-        chart.path(trail[:, 0], trail[:, 1], color, 2 if key == "local" else 1, dashed=key != "local", jagged=True)
+        if key == "local":  # each of its guesses starts from the one kept before
+            chart.path(trail[:, 0], trail[:, 1], color, 2, jagged=True)
         paint_dots(chart, trail, 3.5, color)
+        for x, y in trail.tolist():
+            chart.keep_clear(x, y, 4)
         chart.clip(False)
         (x, y), start = trail[-1].tolist(), trail[0].tolist()
         chart.dot(x, y, 7.5, color, colors.card)
@@ -164,8 +171,10 @@ class BestGuessPanel(Panel):
 
     def refresh(self) -> None:
         self._best = {key: each.best_so_far for key, each in (self._controller.searches.result or {}).items()}
-        top = 1.05 * max((float(each[0]) for each in self._best.values()), default=1)
-        self.plot.redraw((0, MOST_GUESSES), self._height.fit((0, top), self.store.document, self.store.dragging))
+        top = max((float(each[0]) for each in self._best.values()), default=1)
+        least = min((float(each[-1]) for each in self._best.values()), default=0)
+        needed = max(0.0, least - 0.2 * (top - least)), top + 0.05 * (top - least)
+        self.plot.redraw((0, MOST_GUESSES), self._height.fit(needed, self.store.document, self.store.dragging))
 
     def _draw(self, chart: Chart) -> None:
         count = self.scene.views.race.guesses

@@ -12,13 +12,11 @@ from losslab.core.base.numerals import rounded
 from losslab.core.scene import edits
 from losslab.core.scene.views.race import MOST_HOPS
 from losslab.gui.kit.chart import Chart
-from losslab.gui.kit.layer import Layer
-from losslab.gui.kit.plot import Plot
 from losslab.gui.kit.slider import Scale, Setting
 from losslab.gui.kit.theme import blend, faded
 from losslab.gui.kit.words import worded
 from losslab.gui.pages.optimizers.controller import ground_of
-from losslab.gui.pages.optimizers.marks import paint_arrow
+from losslab.gui.pages.optimizers.marks import BackdropPlot, paint_arrow, paint_hairline
 from losslab.gui.panels.panel import Controls, Panel
 from losslab.gui.state.latest import Latest
 from losslab.gui.state.session import Session
@@ -39,6 +37,11 @@ class FinePowers(Scale):
         return rounded(self.low * 10 ** min(stop / STOPS_A_DECADE, 200), 3)
 
 
+def _paint_slice(chart: Chart, cut: Slice) -> None:
+    chart.fill(cut.t, np.full_like(cut.t, chart.y_span[0]), cut.loss, chart.colors.wash)
+    chart.path(cut.t, cut.loss, chart.colors.text, 2.4)
+
+
 class HopsPanel(Panel):
     key = "hops"
 
@@ -50,10 +53,8 @@ class HopsPanel(Panel):
         self._cut_at: tuple[object, object] = (None, None)  # the ground and the model that the slice is through
         self._ghost: tuple[Slice, Hops] | None = None  # as it was when the drag began
         self._let_go = True
-        self._curve = Layer()
-        self.plot = Plot(self._draw, self.title.text())
+        self.plot = BackdropPlot(self._draw, self.title.text(), _paint_slice)
         self.plot.x_title, self.plot.y_title = self.tr("distance along the slice"), self.tr("loss")
-        self.plot.grid = False
         self.plot.dragging.connect(self.store.set_dragging)
         self.plot.dragged.connect(self._move_start)
         self.plot.nudged.connect(self._nudge)
@@ -63,7 +64,7 @@ class HopsPanel(Panel):
         self.body.addWidget(self.step_size)
 
     def _move_start(self, t: float, _: float = 0) -> None:
-        if cut := self.slice.result:
+        if (cut := self.slice.result) and cut.line.origin.size == self.scene.model.size:
             model = cut.line.at(min(max(t, cut.t[0]), cut.t[-1]))
             self.store.slide(self.tr("the start"), partial(edits.set_model, model=model), "start")
 
@@ -82,7 +83,7 @@ class HopsPanel(Panel):
         if cut := self.slice.result:
             start = cut.place_of(scene.model) or 0.0
             if not store.dragging:
-                self.step_size.rescale(FinePowers(rounded(cut.usual_step / 30, 1), rounded(3 * cut.usual_step, 1)))
+                self.step_size.rescale(FinePowers(rounded(cut.usual_step / 20, 1), rounded(3.5 * cut.usual_step, 2)))
             elif self._let_go:
                 self._ghost = self.hops.result
             self.hops.follow(
@@ -100,10 +101,14 @@ class HopsPanel(Panel):
 
     def _show(self) -> None:
         scene = self.scene
-        hint = [self.tr("Each hop goes downhill by the step size times the slope. Drag Step size, below, or the start.")]
+        hint = [
+            self.tr("Each hop is the step size times the slope, along this one slice. Drag Step size, or the start.")
+        ]
         if scene.data and self.hops.result:
             count = len(self.hops.result[0].line.batch.y)
             hint.append(self.tr("The loss is of {count} examples.").format(count=f"{count:,}"))
+        if scene.objective.penalty == "max_norm":
+            hint.append(self.tr("Max norm is left out."))
         self.hint.say(" ".join(hint))
         if self.hops.result:
             cut, hops = self.hops.result
@@ -112,6 +117,7 @@ class HopsPanel(Panel):
             self.plot.redraw((cut.t[0], cut.t[-1]), (low - 0.1 * (high - low), high))
         else:
             self.headline.say(self.title.text())
+        self.plot.set_backdrop(self.hops.result[0] if self.hops.result else None)
         self.plot.x_ticks = self.plot.y_ticks = bool(self.hops.result)
         self.plot.redraw()
 
@@ -120,15 +126,8 @@ class HopsPanel(Panel):
             chart.placeholder(self.tr("Slicing…"))
             return
         (cut, hops), colors = self.hops.result, chart.colors
-
-        def draw_curve() -> None:
-            chart.fill(cut.t, np.full_like(cut.t, chart.y_span[0]), cut.loss, colors.wash)
-            chart.path(cut.t, cut.loss, colors.text, 2.4)
-
-        chart.qt.setClipRect(chart.area.toAlignedRect())
-        self._curve.paint(chart, self.plot, (cut, chart.area, chart.y_span), draw_curve)
         if self._ghost and self._ghost[0] is cut:
-            chart.path(self._ghost[1].t, self._ghost[1].loss, faded(colors.muted, 0.5))
+            paint_hairline(chart, np.column_stack([self._ghost[1].t, self._ghost[1].loss]), faded(colors.muted, 0.7))
         balls = list(zip(hops.t.tolist(), hops.loss.tolist(), strict=True))
         tints = [colors.alarm if after > before else colors.accent for before, after in pairwise(hops.loss.tolist())]
         for (old, new), color in zip(pairwise(balls), tints, strict=True):

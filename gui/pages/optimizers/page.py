@@ -45,6 +45,7 @@ class OptimizersPage(Page):
         sections += [self.guess_controls, self.guess_count, self.best_guess, self.hop_count, self.noise]
         pictures = [self.paths, self.strides, self.cloud, self.protocols, self.guesses, self.hops]
         self.compose(sections, pictures, self._topics(), self.scrubber)
+        self.scrubber.play_button.clicked.connect(controller.start_if_unraced)
         guessing.found.connect(self._follow)
         self.cloud.found.connect(self.noise.show_result)
         controller.advanced.connect(self._follow)

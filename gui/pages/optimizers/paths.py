@@ -11,13 +11,11 @@ from losslab.core.base.files import Row
 from losslab.core.scene import edits
 from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.heat import Relief
-from losslab.gui.kit.plot import Plot
 from losslab.gui.kit.ranges import SteadyRange
 from losslab.gui.kit.spots import spot_at
-from losslab.gui.kit.theme import faded
 from losslab.gui.kit.words import worded
 from losslab.gui.pages.optimizers.controller import RaceController
-from losslab.gui.pages.optimizers.marks import MapLayer, paint_dots
+from losslab.gui.pages.optimizers.marks import BackdropPlot, paint_dots, paint_hairline, paint_map
 from losslab.gui.panels.panel import Panel
 from losslab.gui.state.store import Store
 
@@ -33,11 +31,8 @@ class PathsPanel(Panel):
         self._controller = controller
         self.title.setText(self.tr("Paths"))
         self._ranges = (SteadyRange(), SteadyRange())
-        self._relief: Relief | None = None
         self._mapped: object = None
-        self.plot = Plot(self._draw, self.tr("The paths of the optimizers"))
-        self.plot.grid = False
-        self._map = MapLayer(self.plot)
+        self.plot = BackdropPlot(self._draw, self.tr("The paths of the optimizers"), paint_map)
         self._places: dict[str, Floats] = {}
         self.plot.dragging.connect(store.set_dragging)
         self.plot.dragged.connect(self._move_start)
@@ -73,12 +68,14 @@ class PathsPanel(Panel):
             hold = self.store.dragging and self._mapped is not None
             across, up = (each.fit(span, plane, hold) for each, span in zip(self._ranges, needed, strict=True))
             if (mapped := (plane, across, up)) != self._mapped:
-                self._mapped, self._relief = mapped, Relief(map_of(self.scene, plane, (across, up)))
+                self._mapped = mapped
+                self.plot.set_backdrop(Relief(map_of(self.scene, plane, (across, up))))
             self._places = shadow.label_places((across, up))
             self.plot.redraw(across, up)
             self.hint.say(self._share_in_words(shadow.held))
         elif not plane:
-            self._mapped = self._relief = None
+            self._mapped = None
+            self.plot.set_backdrop(None)
             if self.store.running:
                 self.hint.say(self.tr("The weights are being trained. Pause (Ctrl+R) to race from them."))
             else:
@@ -94,7 +91,7 @@ class PathsPanel(Panel):
             classes = {"first": scene.classes[0], "second": scene.classes[1]}
             titles = [self.tr("weight of {second} − weight of {first}"), self.tr("bias of {second} − bias of {first}")]
             titles = [title.format(**classes) for title in titles]
-        self.plot.x_title, self.plot.y_title = titles
+        self.plot.x_title, self.plot.y_title = titles if self._controller.plane else ("", "")
 
     def _share_in_words(self, held: float | None) -> str:
         if not any(RACERS[key].uses_gradient for key in self._controller.race):
@@ -112,10 +109,9 @@ class PathsPanel(Panel):
 
     def _draw(self, chart: Chart) -> None:
         controller, colors = self._controller, chart.colors
-        if not (self._relief and controller.plane):
+        if not (self.plot.backdrop and controller.plane):
             chart.placeholder(self.tr("Each racer's path will be drawn here"))
             return
-        self._map.paint(chart, self._relief)
         start = self._start()
         chart.keep_clear(*start, 9)
         chart.label(*start, self.tr("start"), colors.text)
@@ -126,10 +122,10 @@ class PathsPanel(Panel):
             spot_at(*end, chart.theme.px(10), key) for key, end in zip(paths, ends, strict=True)
         )
         dotted = sum(map(len, whole.values())) <= MOST_DOTS
-        for key, path in paths.items():
+        for key, path in reversed(paths.items()):  # plain descent goes on top, as momentum sets out along its path
             color, ahead = controller.tint(key, colors), whole[key][len(path) - 1 :]
             descends = RACERS[key].uses_gradient
-            chart.path(ahead[:, 0], ahead[:, 1], faded(color, 0.5))
+            paint_hairline(chart, ahead, color)
             chart.path(path[:, 0], path[:, 1], color, 2 if descends else 1, not descends, jagged=True)
             if dotted:
                 paint_dots(chart, path, 2.6, color)

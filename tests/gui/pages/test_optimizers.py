@@ -1,6 +1,5 @@
-from functools import partial
-
 import numpy as np
+import onscreen
 import pytest
 from driver import settle
 from odd import ODD
@@ -17,7 +16,18 @@ from losslab.gui.pages.optimizers import controller
 
 @pytest.fixture
 def on_page(open_window):
-    return partial(open_window, page="optimizers")
+    def opened(scene, topic="race"):
+        user = open_window(scene, (1440, 1300))
+        user.click(user.topic("optimizers", topic).more.switch)
+        return user
+
+    return opened
+
+
+def fill_with(user, panel):
+    user.click(user.window.page.more.buttons[panel])
+    user.idle()
+    return panel
 
 
 @pytest.fixture
@@ -75,8 +85,11 @@ def test_the_loss_against_examples_and_seconds(user, page):
 
 
 def test_the_step_size_table_and_the_cloud(user, page):
-    table = page.strides.table.written
+    user.click(user.topic("optimizers", "step-size").more.switch)
+    table = fill_with(user, page.strides).table.written
     assert table[:2] == ["1e−10", "6.2667"] and float(table[table.index("0.1") + 1]) < 6.2
+    user.keys("Esc")
+    user.topic("optimizers", "minibatches")
     wide = page.cloud.arrows.std(axis=0).sum()
     user.enter(page.cloud.batch.field, "256")
     assert page.cloud.arrows.std(axis=0).sum() < wide / 4
@@ -95,8 +108,8 @@ def test_a_long_race_waits_for_its_button(on_page, monkeypatch):
 def test_one_click_runs_the_notes_protocols(on_page, tmp_path):
     y = np.arange(100) % 10
     np.savez(tmp_path / "set.npz", x=np.random.default_rng(0).integers(0, 256, (10, 32, 32, 3), dtype=np.uint8)[y], y=y)
-    user = on_page(open_scene(str(tmp_path / "set.npz")))
-    panel = user.window.page.protocols
+    user = on_page(open_scene(str(tmp_path / "set.npz")), "guessing")
+    panel = fill_with(user, user.window.page.protocols)
     user.click(panel.start)
     user.idle()
     assert {"15.5% published", "21.4% published", f"{panel.accuracies['local']:.1%} here"} <= set(panel.canvas.written)
@@ -115,6 +128,8 @@ def test_one_click_runs_the_notes_protocols(on_page, tmp_path):
 def test_odd_scenes_race_without_nonsense(on_page, document):
     user = on_page(scenefile.from_document(document))
     user.window.store.edit("", lambda scene: edits.set_view(scene, "race", axis="seconds"))
+    for topic in user.window.page.topics:
+        assert onscreen.nonsense(onscreen.texts(user.topic("optimizers", topic))) == []
     settle()
     shown = [text for kind in (Plot, Canvas) for each in user.window.page.findChildren(kind) for text in each.written]
     assert "Adam" in shown and not [text for text in shown if "nan" in text.lower()]
@@ -132,19 +147,23 @@ def test_a_network_races_with_all_its_weights(user, page, store):
 
 
 def test_a_scene_with_nowhere_to_go_says_so(on_page):
-    page = on_page(ODD["one example"]()).window.page
+    user = on_page(ODD["one example"]())
+    page = user.window.page
     assert page.paths.hint.text.startswith("No descent leaves")
-    assert page.cloud.hint.text == "Every example's gradient is zero here."
     assert page.controls.hint.text.endswith("minibatches hold 1.")
+    assert user.topic("optimizers", "minibatches").cloud.headline.text == "Every example's gradient is zero here."
 
 
 def test_huge_examples_have_a_loss_and_a_spread(on_page):
-    page = on_page(edits.set_objective(ODD["huge examples"](), loss="softmax")).window.page
-    assert "2.5e299" in page.strides.hint.text and "∞" not in page.cloud.hint.text
+    user = on_page(edits.set_objective(ODD["huge examples"](), loss="softmax"), "minibatches")
+    page = user.window.page
+    assert page.cloud.headline.text.startswith("Batches") and "∞" not in page.cloud.headline.text
+    user.click(user.topic("optimizers", "step-size").more.switch)
+    assert "2.5e299" in fill_with(user, page.strides).hint.text
 
 
 def test_the_cloud_fills_its_axes_and_is_then_seen_to_tighten(on_page):
-    user = on_page(edits.set_view(open_scene("digits"), "race", cloud_batch=32))
+    user = on_page(edits.set_view(open_scene("digits"), "race", cloud_batch=32), "minibatches")
     cloud = user.window.page.cloud
     spans = cloud.plot.spans
     assert 0.5 < np.ptp(np.append(cloud.arrows[:, 0], 0)) / np.ptp(spans[0]) <= 1

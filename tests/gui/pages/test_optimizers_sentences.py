@@ -1,7 +1,5 @@
 """What the Optimizers page says, against numbers worked out in plain loops."""
 
-from functools import partial
-
 import numpy as np
 import oracle
 import pytest
@@ -11,6 +9,7 @@ from losslab.core.analysis.optimizers.racers import RACERS
 from losslab.core.io import presets
 from losslab.core.io.opening import open_scene
 from losslab.core.scene import edits
+from losslab.gui.panels.page import Scope
 
 
 def total_at(scene, W, b):
@@ -31,7 +30,15 @@ def after_a_step(scene, gradient, size):
 
 @pytest.fixture
 def show(user):
-    return partial(user.show, page="optimizers")
+    """Show panels of several topics at once, as a lesson does."""
+
+    def shown(scene):
+        page = user.show(scene, "optimizers")
+        page.narrow(Scope(only=("standings", "paths", "race-loss", "step-sizes", "cloud")))
+        user.idle()
+        return page
+
+    return shown
 
 
 @pytest.mark.parametrize("penalty", oracle.PENALTY_NAMES)
@@ -81,7 +88,7 @@ def check_cloud(panel, scene):
 def check_race(page, scene):
     shares = []
     for key, track in page.controller.race.items():
-        words = page.controller.controller(key)
+        words = page.controller.describe(key)
         if "diverged" in words:
             assert numbers_in(words) == [len(track.steps)]
         else:
@@ -116,7 +123,7 @@ def test_a_racer_has_not_diverged_until_it_has(show):
         W, b, count = W - gradient[:, :-1], b - gradient[:, -1], count + 1
     for step, words in ((count - 1, f"at step {count - 1}: loss"), (count, f"diverged at step {count}")):
         page = show(edits.set_view(scene, "race", moment=step / scene.views.race.steps))
-        assert words in page.controller.controller("full")
+        assert words in page.controller.describe("full")
         cells = page.standings.canvas.written
         shown = cells[cells.index("Full batch") + 1 :]
         assert (shown[0], shown[1] == "diverged") == (str(step), step == count)
