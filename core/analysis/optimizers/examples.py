@@ -29,7 +29,7 @@ def _two_classes(title: Message, each: int, middle: float, gap: float, W: Floats
 
 
 def _opposed(value: float) -> Floats:
-    return np.array([-value, value]) + 0.0
+    return np.array([0.0 - value, value])
 
 
 def guessing_example() -> Scene:

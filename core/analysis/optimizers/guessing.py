@@ -88,7 +88,7 @@ def guessing_headline(found: Searches, count: int) -> Message:
         return Message("No guesses yet: both searches start at a loss of {loss}.", loss=brief(random, 3))
     if abs(random - local) <= 1e-9 * random:
         return Message("By guess {count}, both searches have a best loss of {loss}.", count=count, loss=brief(local, 3))
-    low, high = brief_pair(*sorted([random, local]))
+    low, high = brief_pair(min(random, local), max(random, local))
     blanks = {"count": count, "low": low, "high": high}
     if local < random:
         return Message("By guess {count}, local search is down to a loss of {low}. Random search has {high}.", **blanks)

@@ -72,6 +72,12 @@ def evaluation_batches(scene: Scene) -> tuple[Batch, Batch]:
     return scene.data.batch(train), scene.data.batch(validation if len(validation) else train)
 
 
+def caveats(scene: Scene, examples: int) -> list[Message]:
+    """Say how a slice of the loss on so many examples differs from what training meets."""
+    sampled = [Message("The loss is of {count} examples.", count=f"{examples:,}")] if scene.data and examples else []
+    return sampled + [Message("Max norm is left out.")] * scene.objective.R.is_constraint
+
+
 def loss_and_accuracy(scene: Scene, W: Floats, b: Floats, steps: Sequence[Step] = ()) -> tuple[Floats, Floats]:
     """Return the loss and the accuracy of each of a stack of weights. A network's are read from its `steps`."""
     for_loss, for_accuracy = evaluation_batches(scene)

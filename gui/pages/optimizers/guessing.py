@@ -8,6 +8,7 @@ from PySide6.QtGui import QColor
 
 from losslab.core.analysis.optimizers.guessing import Searches, guessed_weights, guessing_headline, map_spans, searches
 from losslab.core.analysis.optimizers.racers import RACERS
+from losslab.core.analysis.optimizers.tracks import caveats
 from losslab.core.analysis.workbench.lossmap import loss_map
 from losslab.core.base.arrays import Floats
 from losslab.core.base.files import Row
@@ -111,9 +112,7 @@ class GuessesPanel(Panel):
         hint = self.tr(
             "Each dot is a guess at two weights, on a map of the loss: lighter is lower. Drag the start, or Guesses."
         )
-        if scene.data:
-            hint += " " + self.tr("The loss is of {count} examples.").format(count=f"{len(scene.examples):,}")
-        self.hint.say(hint)
+        self.hint.say(" ".join([hint, *map(worded, caveats(scene, len(scene.examples)))]))
         for plot in self.plots.values():
             plot.x_title, plot.y_title = (worded(scene.described(weight)) for weight in guessed_weights(scene))
             plot.set_backdrop(self._controller.map.result)
@@ -148,7 +147,7 @@ class GuessesPanel(Panel):
 
     def numbers(self) -> list[Row]:
         scene = self.scene
-        rows: list[Row] = [["", self.tr("guess"), *map(scene.name, guessed_weights(scene)), self.tr("loss")]]
+        rows: list[Row] = [["", self.tr("guesses made"), *map(scene.name, guessed_weights(scene)), self.tr("loss")]]
         for key, guesses in (self._controller.searches.result or {}).items():
             table = np.column_stack([guesses.points, guesses.losses])[: scene.views.race.guesses + 1]
             rows += [[worded(RACERS[key].title), index, *each] for index, each in enumerate(table.tolist())]
@@ -166,7 +165,7 @@ class BestGuessPanel(Panel):
         self.setProperty(GROWS, True)
         self._best: dict[str, Floats] = {}
         self.plot = Plot(self._draw, self.title.text())
-        self.plot.x_title, self.plot.y_title = self.tr("guess"), self.tr("loss")
+        self.plot.x_title, self.plot.y_title = self.tr("guesses made"), self.tr("loss")
         self.body.addWidget(self.plot, 1)
 
     def refresh(self) -> None:
@@ -188,7 +187,7 @@ class BestGuessPanel(Panel):
 
     def numbers(self) -> list[Row]:
         rows = zip(range(self.scene.views.race.guesses + 1), *map(np.ndarray.tolist, self._best.values()), strict=False)
-        return [[self.tr("guess"), *(worded(RACERS[key].title) for key in self._best)], *rows]
+        return [[self.tr("guesses made"), *(worded(RACERS[key].title) for key in self._best)], *rows]
 
 
 class GuessControls(Controls):

@@ -7,7 +7,9 @@ from itertools import pairwise
 import numpy as np
 
 from losslab.core.analysis.optimizers.hops import Hops, Slice, hops_along, hops_headline, slice_of
+from losslab.core.analysis.optimizers.tracks import caveats
 from losslab.core.base.files import Row
+from losslab.core.base.messages import Message
 from losslab.core.base.numerals import rounded
 from losslab.core.scene import edits
 from losslab.core.scene.views.race import MOST_HOPS
@@ -100,16 +102,9 @@ class HopsPanel(Panel):
         self._show()
 
     def _show(self) -> None:
-        scene = self.scene
-        hint = [
-            self.tr("Each hop is the step size times the slope, along this one slice. Drag Step size, or the start.")
-        ]
-        if scene.data and self.hops.result:
-            count = len(self.hops.result[0].line.batch.y)
-            hint.append(self.tr("The loss is of {count} examples.").format(count=f"{count:,}"))
-        if scene.objective.penalty == "max_norm":
-            hint.append(self.tr("Max norm is left out."))
-        self.hint.say(" ".join(hint))
+        hint = Message("Each hop is the step size times the slope, along this one slice. Drag Step size, or the start.")
+        count = len(self.hops.result[0].line.batch.y) if self.hops.result else 0
+        self.hint.say(" ".join(map(worded, [hint, *caveats(self.scene, count)])))
         if self.hops.result:
             cut, hops = self.hops.result
             self.headline.say(worded(hops_headline(hops, cut)))

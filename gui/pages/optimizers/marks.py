@@ -86,4 +86,6 @@ def paint_arrow(chart: Chart, start: Point, end: Point, color: QColor, width: fl
     length, head = math.hypot((tip - tail).x(), (tip - tail).y()), 6 + 2.5 * width
     if length > chart.theme.px(head + short_by):
         tip = chart.arrowhead(tip - (tip - tail) * (chart.theme.px(short_by) / length), tail, color, head)
+    chart.keep_clear_along(tail, tip)
+    chart.keep_clear_along(tip, tail)
     chart.line(tail.x(), tail.y(), tip.x(), tip.y(), color, width)

@@ -129,7 +129,8 @@ class PathsPanel(Panel):
             chart.path(path[:, 0], path[:, 1], color, 2 if descends else 1, not descends, jagged=True)
             if dotted:
                 paint_dots(chart, path, 2.6, color)
-            chart.label(*self._places[key], worded(RACERS[key].title), color, link=key, lit=key == controller.lit)
+            x, y = self._places[key].tolist()
+            chart.label(x, y, worded(RACERS[key].title), color, link=key, lit=key == controller.lit)
             for x, y in whole[key][:: 1 + len(whole[key]) // CLEAR_POINTS].tolist():
                 chart.keep_clear(x, y, 2)
         for key, path in paths.items():

@@ -29,8 +29,9 @@ def after_a_step(scene, gradient, size):
 
 
 @pytest.fixture
-def show(user):
+def show(open_window):
     """Show panels of several topics at once, as a lesson does."""
+    user = open_window(presets.preset("nine-points"), (1920, 1080))
 
     def shown(scene):
         page = user.show(scene, "optimizers")
