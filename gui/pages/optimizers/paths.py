@@ -20,7 +20,7 @@ from losslab.gui.panels.panel import Panel
 from losslab.gui.state.store import Store
 
 MOST_DOTS = 210  # more steps than this would hide the paths
-CLEAR_POINTS = 24  # of each path, that the names keep off
+CLEAR_POINTS = 60  # of each path, that the names keep off
 
 
 class PathsPanel(Panel):

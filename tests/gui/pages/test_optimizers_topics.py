@@ -1,10 +1,14 @@
 """The Optimizers page's topics, on their own examples."""
 
+import onscreen
 import pytest
 from driver import wait_for
+from odd import ODD
 from PySide6.QtCore import QPoint, QTimer
 
+from losslab.core.scene import edits
 from losslab.gui.pages.optimizers import playback
+from losslab.gui.panels.summaries import summary
 
 
 @pytest.fixture
@@ -87,3 +91,14 @@ def test_the_racers_can_be_changed_and_each_path_is_named(user, race):
     assert named() == {"Local search"} and race.racers.switches["local"].isChecked()
     user.keys("Ctrl+Z")
     assert named() == {"Local search", "Adam"}
+
+
+@pytest.mark.parametrize("topic", ["step-size", "minibatches", "race"])
+def test_a_topic_makes_sense_of_odd_scenes(user, topic):
+    page = user.topic("optimizers", topic)
+    for index, (name, make) in enumerate(ODD.items()):
+        user.window.filing.show(edits.set_objective(make(), loss=("svm", "softmax")[index % 2]))
+        user.idle()
+        assert page.topic.key == topic
+        assert onscreen.nonsense([*onscreen.texts(page), *map(summary, page.shown)]) == [], name
+        assert [fault for fault in onscreen.clipped(user.window) if fault != "SideCard scrolls"] == [], name
