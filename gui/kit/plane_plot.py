@@ -11,7 +11,7 @@ from losslab.core.base.arrays import Floats
 from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.plot import Plot
 from losslab.gui.kit.ranges import Span
-from losslab.gui.kit.theme import theme_of
+from losslab.gui.kit.theme import grown_theme
 
 Grip = tuple[Hashable, QPointF]  # a thing, and the point of it that a drag moves
 MOST_TURNS = 6
@@ -42,7 +42,7 @@ class PlanePlot(Plot):
 
     def squared(self, across: Span, up: Span) -> tuple[Span, Span]:
         """Widen one span so that a unit is as long across as up, and right angles look right."""
-        px = theme_of(self).px
+        px = grown_theme(self).px
         width = max(10, self.width() - px(34 + self.sideroom))
         height = max(10, self.height() - px(self.headroom + self.footroom + 51))
         unit = max((across[1] - across[0]) / width, (up[1] - up[0]) / height) / 2

@@ -17,6 +17,8 @@ MOST_FEATURES = 100
 MOST_CLASSES = 20
 MOST_PARTED = 20  # examples: among more, two on one spot are no surprise
 MOST_TRIED = 8  # features, in looking for a pair that keeps them apart
+MANY_VALUES = 20  # of a feature: with fewer, its points stand in rows
+MOST_COUNTED = 200  # examples, in counting those values
 LARGEST = 1e100  # coordinates and weights get squared on their way to the screen
 NOTICEABLE = 0.1  # a softmax loss is never zero, so only one above this stands out
 
@@ -57,13 +59,22 @@ def plane_of(scene: Scene) -> Plane:
 def _apart(x: Floats) -> tuple[int, int]:
     """Return the first pair of features that puts a few examples on the most different spots."""
     if len(x) > MOST_PARTED:
-        return 0, 1
+        return _most_varied(x)
     columns = x[:, :MOST_TRIED].T.tolist()
 
     def spots(pair: tuple[int, int]) -> int:
         return len(set(zip(columns[pair[0]], columns[pair[1]], strict=True)))
 
     return max(combinations(range(len(columns)), 2), key=spots, default=(0, 1))
+
+
+def _most_varied(x: Floats) -> tuple[int, int]:
+    """Return the first two features that have many values, or else those that have most."""
+    if x.shape[1] <= 2:
+        return 0, 1
+    changes = (np.diff(np.sort(x[:: 1 + len(x) // MOST_COUNTED], axis=0), axis=0) > 0).sum(axis=0)
+    first, second = sorted(np.argsort(-np.minimum(1 + changes, MANY_VALUES), kind="stable")[:2].tolist())
+    return first, second
 
 
 def existing(wanted: tuple[int, int], features: int) -> tuple[int, ...]:

@@ -5,18 +5,22 @@ be seen to hold still.
 """
 
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from losslab.core.analysis.classifier.plane import Verdicts
 from losslab.core.analysis.solvers.optimum import Optimum, Solver
-from losslab.core.base.arrays import Floats, Ints
+from losslab.core.analysis.underflow import loss_text
+from losslab.core.base.arrays import Flags, Floats, Ints
 from losslab.core.fast.examples import Examples
+from losslab.core.ml.losses import one_hot
 from losslab.core.scene.objective import ObjectiveSettings
+from losslab.core.scene.scene import Scene
 
 USUAL_LAMBDA = 0.01
 NOISE = 1e-6  # the solver's, as a share of the scores or of the margin
+CLEARANCE = 1e-3  # of the margin: a point that is less far past it may be resting on it
 
 
 def rival_objective(objective: ObjectiveSettings, loss: str) -> ObjectiveSettings:
@@ -73,3 +77,50 @@ def verdicts_at(best: Optimum, objective: ObjectiveSettings, examples: Examples)
         return verdicts
     inside = verdicts.losses > verdicts.threshold + len(best.W) * max(NOISE, best.gap) * objective.margin
     return replace(verdicts, losses=np.where(inside, verdicts.losses, verdicts.threshold))
+
+
+def safe_examples(best: Optimum, objective: ObjectiveSettings, examples: Examples) -> Flags:
+    """Return which examples are past the SVM's margin by more than the solver's noise."""
+    hinge, scores = objective.svm, examples.scores(best.W, best.b)
+    terms = np.where(one_hot(examples.y, len(best.W)), -np.inf, hinge.terms(scores, examples.y))
+    return np.asarray(terms.max(axis=1) < -CLEARANCE * hinge.margin)
+
+
+def still_best(best: Optimum, objective: ObjectiveSettings, old: Examples, new: Examples) -> bool:
+    """Return whether the SVM's optimum for `old` is one for `new` too: all that changed is safe, before and after."""
+    if old.x.shape != new.x.shape or not best.converged:
+        return False
+    changed = (old.x != new.x).any(axis=1) | (old.y != new.y)
+    return all(safe_examples(best, objective, each)[changed].all() for each in (old, new))
+
+
+def best_ignoring(example: int, objective: ObjectiveSettings, examples: Examples, classes: int) -> Optimum | None:
+    """Return the optimum if one example's loss counted as zero, unless it is the last of its class."""
+    others = examples.take(np.delete(np.arange(len(examples)), example))
+    if examples.y[example] not in others.y:
+        return None
+    strength = objective.lambda_ * len(examples) / len(others)  # the mean is now over one fewer
+    best = best_model(replace(objective, lambda_=strength), others, classes)
+    return best if best.converged else None
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What one rival makes of the points."""
+
+    right: int
+    certain: bool  # whether the solver confirmed that it is the best
+    moved: float | None  # by the last edit; None if there was none, or the solver's noise hides it
+    safe: bool  # whether the selected point is past the SVM's margin
+    loss: str  # the selected point's
+
+
+def outcome_of(model: Scene, best: Optimum, before: Optimum | None, verdicts: Verdicts) -> Outcome:
+    """`model` is the scene with the rival's objective and weights."""
+    inputs, selected, moved = model.network_input, model.view.example, None
+    if before and max(best.gap, before.gap) <= NOISE:
+        moved = distance(best, before)
+        moved = None if moved and within_noise(best, before, inputs) else moved
+    safe = model.objective.L.has_margin and bool(safe_examples(best, model.objective, inputs)[selected])
+    loss = loss_text(model, selected, value=float(verdicts.losses[selected]))
+    return Outcome(verdicts.right, best.converged, moved, safe, loss)

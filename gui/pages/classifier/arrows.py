@@ -37,7 +37,8 @@ class Arrows(QObject):
     def __init__(self, store: Store, parent: QObject) -> None:
         super().__init__(parent)
         self._store = store
-        self.shown: list[Arrow] = []
+        self.shown: list[Arrow] = []  # those that can be taken hold of
+        self._all: list[Arrow] = []
         self._plane = Plane((0, 1), (0.0, 0.0))
         self._anchors: dict[int, Floats] = {}  # where the user left each arrow's foot
         self._length = 0.0  # of the arrow for a weight of 1, in the plane's units
@@ -47,8 +48,10 @@ class Arrows(QObject):
     def _forget(self) -> None:
         self._anchors, self._length = {}, 0.0
 
-    def follow(self, plane: Plane | None, box: Box) -> None:
-        self.shown = []
+    def follow(self, plane: Plane | None, box: Box, shown: bool) -> None:
+        """Arrows that are not `shown` still appear one at a time, for the class under the mouse."""
+        self._all = []
+        self.shown = self._all if shown else []
         if plane is None:
             return
         if plane.axes != self._plane.axes:
@@ -65,7 +68,7 @@ class Arrows(QObject):
         if not self._length or not (self._store.dragging or 0.4 < self._length / fitting < 1.6):
             self._length = fitting
         for w, bias, foot in zip(W, b, feet, strict=True):
-            self.shown.append(Arrow(w, foot, foot + self._length * w, zero_line(w, bias, box)))
+            self._all.append(Arrow(w, foot, foot + self._length * w, zero_line(w, bias, box)))
 
     def _foot(self, klass: int, W: Floats, b: Floats, box: Box) -> Floats:
         """Return where an arrow stands: on its line if that is in view, and otherwise in the middle."""
@@ -78,19 +81,22 @@ class Arrows(QObject):
         line = zero_line(W[klass], b[klass], box)
         return np.asarray(line[0].mean(axis=0)) if line else home
 
-    def paint(self, chart: Chart, held: object) -> None:
-        for klass, arrow in enumerate(self.shown):
+    def _drawn(self, hovered: int | None) -> list[tuple[int, Arrow]]:
+        return [(klass, arrow) for klass, arrow in enumerate(self._all) if self.shown or klass == hovered]
+
+    def paint(self, chart: Chart, held: object, hovered: int | None) -> None:
+        for klass, arrow in self._drawn(hovered):
             width = 1.6 if len(self.shown) <= FEW or klass == self._store.scene.view.weight.row else 1
             paint_lines(chart, arrow.line, chart.colors.of(klass), 3.2 if held == Part(klass, False) else width)
 
-    def paint_heads(self, chart: Chart, held: object) -> None:
+    def paint_heads(self, chart: Chart, held: object, hovered: int | None) -> None:
         scene = self._store.scene
-        for klass, arrow in enumerate(self.shown):
+        for klass, arrow in self._drawn(hovered):
             color, foot, tip = chart.colors.of(klass), _pixel(chart, arrow.foot), _pixel(chart, arrow.tip)
             lit = held == Part(klass, True)
-            chart.disc(
-                tip.x(), tip.y(), 9, faded(chart.colors.card, 0.6), chart.colors.accent if lit else chart.colors.outline
-            )
+            if self.shown:
+                rim = chart.colors.accent if lit else chart.colors.outline
+                chart.disc(tip.x(), tip.y(), 9, faded(chart.colors.card, 0.6), rim)
             neck = chart.arrowhead(tip, foot, color, 13)
             chart.line(foot.x(), foot.y(), neck.x(), neck.y(), color, 3)
             chart.keep_clear(arrow.tip[0], arrow.tip[1], 9)

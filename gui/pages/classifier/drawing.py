@@ -1,23 +1,31 @@
 """What the page's plots all draw: points, arrows, the names of the regions, and a key."""
 
+from collections.abc import Container
+
 import numpy as np
 from PySide6.QtCore import QPointF
 
 from losslab.core.analysis.classifier.plane import Verdicts
 from losslab.core.analysis.classifier.regions import Regions
-from losslab.core.base.arrays import Floats
+from losslab.core.analysis.classifier.tethers import NO_TETHERS
+from losslab.core.base.arrays import Flags, Floats
 from losslab.core.base.files import Row
 from losslab.core.base.numerals import brief, fixed
 from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.plane_plot import PlanePlot
 from losslab.gui.kit.scatter import HALO, radius_for, scatter, stamp
 from losslab.gui.kit.spoken import listed
+from losslab.gui.kit.theme import type_of
 from losslab.gui.pages.classifier.arrows import Arrows, Part
 from losslab.gui.pages.classifier.frame import Frame
 from losslab.gui.pages.classifier.points import Points
 from losslab.gui.pages.classifier.terrain import name_regions
+from losslab.gui.pages.classifier.tethers import paint_tethers
 from losslab.gui.panels.panel import Panel
 from losslab.gui.state.store import Link, Store
+
+LEAST_TYPE = 12  # pixels: the key loses its last entries before it gets smaller
+MOST_LABELLED = 6  # tethered points: of more, only the selected one has its loss written
 
 
 class Drawing(Panel):
@@ -26,6 +34,7 @@ class Drawing(Panel):
         self.frame, self.points, self.arrows = frame, Points(store, self), Arrows(store, self)
         self.places: Floats = np.zeros((0, 2))
         self.verdicts: Verdicts | None = None
+        self.tethers = NO_TETHERS
         self._held: Part | None = None  # what the mouse and the arrow keys move, if not the selected point
         self.plot = plot = self.wired(PlanePlot(self._draw, title))
         plot.navigation.describe, plot.navigation.place = self._describe, self._place
@@ -36,6 +45,18 @@ class Drawing(Panel):
     @property
     def _part(self) -> Part | None:
         return self._held if self._held and self._held.klass < len(self.arrows.shown) else None
+
+    @property
+    def _hovered_class(self) -> int | None:
+        link, labels = self.store.link, self.scene.raw_examples.y
+        return int(labels[link.example]) if link and link.example < len(labels) else None
+
+    @property
+    def margins(self) -> Container[int]:
+        """The classes whose margin is on show: all on request, and otherwise that of the point under the mouse."""
+        if self.scene.views.classifier.margins:
+            return range(len(self.scene.classes))
+        return () if self._hovered_class is None else (self._hovered_class,)
 
     def follow(self) -> None:
         hint = self.hint.text
@@ -108,25 +129,37 @@ class Drawing(Panel):
             return
         chart.qt.setClipRect(chart.area.toRect())
         self.paint_ground(chart)
-        self.arrows.paint(chart, self._held)
+        glimpsed = None if self.store.dragging else self._hovered_class
+        self.arrows.paint(chart, self._held, glimpsed)
+        paint_tethers(chart, self.tethers, self.places, verdicts.labels)
         if regions := self.regions():
             name_regions(
                 chart,
                 regions,
                 self.scene.classes,
-                np.vstack([self.places, *(arrow.tip for arrow in self.arrows.shown)]),
+                np.vstack([self.places, self.tethers.ends, *(arrow.tip for arrow in self.arrows.shown)]),
             )
-        scatter(chart, self.places, verdicts.labels, verdicts.predictions, verdicts.costly, len(self.scene.classes))
+        ringed = verdicts.costly
+        ringed[self.tethers.examples] = False
+        scatter(chart, self.places, verdicts.labels, verdicts.predictions, ringed, len(self.scene.classes))
         if len(self.places) <= 40:
             for x, y in self.places.tolist():
                 chart.keep_clear(x, y, 9)
         hovered = [self.store.link.example] if self.store.link else []
         for example in dict.fromkeys([self.points.selected, *hovered]):
             self._single_out(chart, verdicts, example)
-        self.arrows.paint_heads(chart, self._held)
+        if len(tethered := set(self.tethers.examples.tolist())) <= MOST_LABELLED:
+            for example in sorted(tethered - {self.points.selected, *hovered}):
+                x, y = self.places[example].tolist()
+                if chart.shows(x, y):
+                    chart.label(x, y, self._loss_text(verdicts, example), chart.colors.alarm)
+        self.arrows.paint_heads(chart, self._held, glimpsed)
         chart.locate(lambda point: None if (example := self._point_at(chart, point)) is None else Link(example))
         chart.clip(False)
-        self._draw_key(chart, verdicts)
+        self._draw_key(chart, verdicts, ringed)
+
+    def _loss_text(self, verdicts: Verdicts, example: int) -> str:
+        return self.tr("loss {loss}").format(loss=fixed(verdicts.losses[example]))
 
     def _single_out(self, chart: Chart, verdicts: Verdicts, example: int) -> None:
         if example < len(self.places) and chart.shows(*(place := self.places[example].tolist())):
@@ -136,7 +169,7 @@ class Drawing(Panel):
             stamp(chart.qt, chart.theme, at, label, fill, False, radius_for(len(self.places)))  # on top
             chart.disc(at.x(), at.y(), reach, None, chart.colors.accent)
             chart.keep_clear(x, y, reach)
-            text = self.tr("loss {loss}").format(loss=fixed(verdicts.losses[example]))
+            text = self._loss_text(verdicts, example)
             covered = (abs(chart.px(self.places[:, 0]) - at.x()) < 0.5) & (
                 abs(chart.py(self.places[:, 1]) - at.y()) < 0.5
             )
@@ -144,21 +177,30 @@ class Drawing(Panel):
                 text = self.tr("{loss} (1 of {count} points here)").format(loss=text, count=count)
             chart.label(x, y, text, chart.colors.accent)
 
-    def _draw_key(self, chart: Chart, verdicts: Verdicts) -> None:
-        theme, colors = chart.theme, chart.colors
-        marks = [
-            (self.tr("wrong (fill: the prediction)"), 1, False),
-            (self.tr("loss > {least}").format(least=brief(verdicts.threshold)), 0, True),
+    def _draw_key(self, chart: Chart, verdicts: Verdicts, rings: Flags) -> None:
+        theme, colors, least = chart.theme, chart.colors, brief(verdicts.threshold)
+        marks = [(self.tr("wrong (fill: the prediction)"), 1, False)] * (verdicts.right < len(verdicts.labels))
+        strokes = [
+            (name, colors.text if klass is None else colors.of(klass), dashed)
+            for name, klass, dashed in self.key_lines()
         ]
-        strokes = self.key_lines()
+        if len(self.tethers.examples):
+            strokes.insert(
+                0, (self.tr("loss > {least}: the way to its margin").format(least=least), colors.alarm, False)
+            )
+        if rings.any() or not len(self.tethers.examples):
+            marks.append((self.tr("loss > {least}").format(least=least), 0, True))
         text = "".join(entry[0] for entry in (*marks, *strokes))
         type_ = theme.small.fitted(text, chart.bounds.width() - theme.px(31) * (len(marks) + len(strokes)))
+        type_ = type_of(max(LEAST_TYPE, type_.pixels), False)
         x, y = 0.0, chart.bounds.bottom() - theme.px(9)
         for name, fill, ringed in marks:
             stamp(chart.qt, theme, QPointF(x + theme.px(8), y), 0, fill, ringed, 3.6 if ringed else 5)
             x += theme.px(31) + chart.text(x + theme.px(20), y, name, type_, colors.muted)
-        for name, klass, dashed in strokes:
-            chart.pen(colors.text if klass is None else colors.of(klass), 1 if dashed else 1.6, dashed)
+        for name, color, dashed in strokes:
+            if x + theme.px(20) + type_.width(name) > chart.bounds.right():
+                break
+            chart.pen(color, 1 if dashed else 2, dashed)
             chart.qt.drawLine(QPointF(x, y), QPointF(x + theme.px(15), y))
             x += theme.px(31) + chart.text(x + theme.px(20), y, name, type_, colors.muted)
 

@@ -1,23 +1,29 @@
 """The Classifier page: points in a plane, and what the weights, the features and the loss make of them."""
 
 from functools import partial
+from weakref import WeakKeyDictionary
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame
 
-from losslab.core.analysis.workbench.examples import first_example
+from losslab.core.analysis.classifier import examples
+from losslab.core.analysis.classifier.plane import obstacle
 from losslab.core.base.files import Row
 from losslab.core.io import presets
 from losslab.core.scene import edits
+from losslab.core.scene.scene import Scene
 from losslab.gui.kit.controls import button, caption, column, row, switch
+from losslab.gui.kit.theme import theme_of
 from losslab.gui.kit.words import worded
+from losslab.gui.pages.classifier.banner import FeaturesBanner, RivalsBanner
 from losslab.gui.pages.classifier.controls import FeatureControls, PointControls, WeightControls
+from losslab.gui.pages.classifier.curve import CurvePanel
 from losslab.gui.pages.classifier.frame import Frame
 from losslab.gui.pages.classifier.plane import PlanePanel
 from losslab.gui.pages.classifier.rival import SoftmaxPanel, SvmPanel
 from losslab.gui.pages.classifier.transformed import TransformedPanel
 from losslab.gui.pages.classifier.units import UnitsPanel
-from losslab.gui.panels.arrangement import beside, leaves, stacked
+from losslab.gui.panels.arrangement import beside, stacked
 from losslab.gui.panels.descent_controls import DescentControls
 from losslab.gui.panels.model_controls import ModelControls
 from losslab.gui.panels.objective_controls import ObjectiveControls
@@ -26,9 +32,10 @@ from losslab.gui.panels.panel import Controls, Panel
 from losslab.gui.panels.spare_scores import SpareScores
 from losslab.gui.panels.topic import Topic
 from losslab.gui.state.session import Session
-from losslab.gui.state.store import Store
+from losslab.gui.state.store import Document, Store
 
 FITTING_PRESET = "nine-points"
+TALL = 760  # unscaled pixels of page, in which the side card has room for one more table or picture
 
 
 class ClassifierPage(Page):
@@ -44,6 +51,9 @@ class ClassifierPage(Page):
         self.softmax = SoftmaxPanel(session, frame, self.tr("Softmax"))
         self.units = UnitsPanel(store, frame)
         self.compare, self.scores = CompareSwitch(store), SpareScores(store)
+        self.curve, self.over_rivals, self.over_features = CurvePanel(store), RivalsBanner(store), FeaturesBanner(store)
+        for rival in (self.svm, self.softmax):
+            rival.compared.connect(self.over_rivals.take)
 
         self.reason = caption("", "title")
         self.reason.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -53,39 +63,109 @@ class ClassifierPage(Page):
         apology.setObjectName("card")
         apology.setLayout(column(None, self.reason, row(None, self.offer, None), None, spacing=14))
 
-        extras = stacked(self.transformed, self.units, shares=(3, 2))
-        controls: list[Panel] = [
-            self.compare,
-            self.point,
-            self.weights,
-            self.scores,
-            self.features,
-            self.model,
-            self.objective,
-        ]
-        layout = beside(self.side, self.plane, self.svm, self.softmax, extras, shares=(0, 1, 1, 1, 1))
-        topic = Topic(
-            "all", self.tr("All"), first_example, layout, None, controls, foot=self.descent, least_room=(1000, 480)
-        )
-        cards = [each for each in leaves(layout) if isinstance(each, Panel) and each is not None]
-        self.compose(controls, cards, [topic], self.descent, None, apology=apology)
+        sections = [self.compare, self.point, self.weights, self.scores, self.features, self.model, self.objective]
+        pictures = [self.plane, self.svm, self.softmax, self.transformed, self.units, self.curve]
+        banners = [self.over_rivals, self.over_features]
+        self.compose(sections, [*pictures, *banners], self._topics(), self.descent, apology=apology)
         frame.moved.connect(self._follow)
+        self._met = WeakKeyDictionary[Document, bool]()  # each document, and whether it asked for the two rivals
+        store.changed.connect(self._meet_scene)
+        self._meet_scene()
+
+    def _topics(self) -> list[Topic]:
+        topic = partial(Topic, objection=obstacle)
+        alone = beside(self.plane, self.side, shares=(1, 0))
+        return [
+            topic(
+                "boundaries",
+                self.tr("Boundaries"),
+                examples.nine_points,
+                alone,
+                self.plane,
+                controls=[self.objective, self.point, self.curve],
+                more=[self.weights, self.scores, self.features, self.model],
+                folded=["penalty"],
+                foot=self.descent,
+            ),
+            topic(
+                "svm-beside-softmax",
+                self.tr("SVM beside softmax"),
+                examples.safe_point,
+                stacked(self.over_rivals, beside(self.svm, self.softmax), self.side, shares=(0, 1, 0)),
+                self.over_rivals,
+                controls=[self.objective],
+                more=[self.point, self.features],
+                folded=["margin"],
+                foot=self.descent,
+                columns=3,
+            ),
+            topic(
+                "new-features",
+                self.tr("New features"),
+                examples.rings,
+                stacked(self.over_features, beside(self.plane, self.transformed), self.side, shares=(0, 1, 0)),
+                self.over_features,
+                controls=[self.features],
+                more=[self.point, self.weights, self.model, self.objective, self.curve],
+                folded=["step-size"],
+                foot=self.descent,
+                columns=3,
+            ),
+            topic(
+                "a-network",
+                self.tr("A network"),
+                examples.spirals,
+                alone,
+                self.plane,
+                controls=[self.model, self.units, self.curve],
+                more=[self.point, self.weights, self.features, self.objective],
+                folded=["step-size"],
+                foot=self.descent,
+                slow=True,
+            ),
+        ]
+
+    def topic_for(self, scene: Scene) -> Topic | None:
+        if obstacle(scene):
+            return None
+        if scene.views.classifier.compare:
+            return self.topics["svm-beside-softmax"]
+        if not scene.kind.has_templates:
+            return self.topics["a-network"]
+        return self.topics["boundaries" if scene.transform.kind == "none" else "new-features"]
+
+    def _meet_scene(self) -> None:
+        """A scene that was opened on another page, or by a lesson, also finds its topic here."""
+        scene, document = self.store.scene, self.store.document
+        if self._met.get(document) != (compare := scene.views.classifier.compare):
+            self._met[document] = compare
+            if not document.example:
+                self.narrow(self.scope, self.topic_for(scene))
+
+    @property
+    def _shows_rivals(self) -> bool:
+        """A lesson names its panels, and leaves it to the scene which of them are shown."""
+        if self.scope.only:
+            return self.store.scene.views.classifier.compare
+        return self.topic.lead is self.over_rivals
 
     def is_blocked(self) -> bool:
         return self.frame.obstacle is not None
 
     def suits(self, panel: Panel) -> bool:
         scene = self.store.scene
-        both = scene.views.classifier.compare
+        both = self._shows_rivals
+        crowded = self.units in self.topic.controls and not scene.kind.has_templates and not self.scope.only
         special = {
             self.plane: not both,
             self.svm: both,
             self.softmax: both,
             self.transformed: not both and scene.transform.kind != "none",
             self.units: not both and not scene.kind.has_templates,
+            self.curve: not both and not (crowded and self.height() < theme_of(self).px(TALL)),
             # The two optima owe nothing to the scene's own weights.
             self.weights: not both,
-            self.scores: not both and self.scores.fits(self.height(), 760),
+            self.scores: not both and self.scores.fits(self.height(), TALL),
             self.model: not both,
             self.descent: not both or self.store.running,
         }
@@ -94,10 +174,10 @@ class ClassifierPage(Page):
     def refresh(self) -> None:
         self.frame.follow()
         self.reason.setText(worded(self.frame.obstacle) if self.frame.obstacle else "")
-        self.objective.for_rivals = self.store.scene.views.classifier.compare
-        self.objective.beside_svm = self.suits(self.scores)  # the table has a column for the SVM
+        self.objective.for_rivals = self._shows_rivals
+        self.objective.beside_svm = self.scores in self._wanted()  # the table has a column for the SVM
         super().refresh()
-        self.point.scores.setVisible(not self.store.scene.views.classifier.compare and self.scores not in self.shown)
+        self.point.scores.setVisible(not self._shows_rivals and self.scores not in self.shown)
         if self.frame.obstacle:
             for panel in self.shown:  # a panel shown alone says why itself
                 panel.hint.say(self.reason.text())

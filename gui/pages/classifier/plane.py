@@ -1,11 +1,15 @@
 """The points, over what the scene's own weights make of the plane."""
 
+from losslab.core.analysis.classifier import headlines, moves
 from losslab.core.analysis.classifier.plane import verdicts_of
 from losslab.core.analysis.classifier.regions import Regions
+from losslab.core.analysis.classifier.tethers import tethers_of
 from losslab.core.analysis.underflow import loss_text, total_text
 from losslab.core.base.numerals import fixed
 from losslab.gui.kit.canvas import Note
 from losslab.gui.kit.chart import Chart
+from losslab.gui.kit.controls import row
+from losslab.gui.kit.words import worded
 from losslab.gui.pages.classifier.board import Board
 from losslab.gui.pages.classifier.frame import Frame
 from losslab.gui.pages.classifier.terrain import Terrain
@@ -30,7 +34,9 @@ class PlanePanel(Board):
             )
         }
         self._worker, self.summary = session.worker, Note()
-        self.body.insertWidget(2, self.summary)
+        for each in self.switches.values():  # the headline needs the whole of the title line
+            self.tools.removeWidget(each)
+        self.body.addLayout(row(self.summary, *self.switches.values(), spacing=4))
 
     def subject(self) -> object:
         """The picture owes nothing to the penalty or the optimizer."""
@@ -45,9 +51,11 @@ class PlanePanel(Board):
 
     def refresh(self) -> None:
         scene, linear = self.scene, self.scene.inputs is None
-        self.show_plane(verdicts_of(scene))
+        self.show_plane(verdicts := verdicts_of(scene))
+        self.tethers = tethers_of(scene, self.frame.plane, verdicts)
+        self.headline.say(worded(headlines.of_boundaries(scene, verdicts)))
         self.terrain.follow(scene, self.frame.plane, self.plot.spans)
-        self.arrows.follow(self.frame.plane if linear and scene.views.classifier.arrows else None, self.plot.spans)
+        self.arrows.follow(self.frame.plane if linear else None, self.plot.spans, scene.views.classifier.arrows)
         self.switches["arrows"].setVisible(linear)
         self.switches["margins"].setVisible(scene.objective.L.has_margin)
         self._sum_up()
@@ -59,6 +67,16 @@ class PlanePanel(Board):
         elif self.arrows.shown:
             self.hint.say(
                 self.tr("Drag a point, an arrow or its line. Double-click to add a point; right-click for more.")
+            )
+        elif not moves.is_editable(scene):
+            self.hint.say(self.tr("Click a point to see its loss, or press Run."))
+        elif self.leading and not scene.kind.has_templates and scene.run.trail:
+            self.hint.say(
+                self.tr("Each tile is one hidden unit. Press Reset and then Run to watch them learn, or drag a point.")
+            )
+        elif self.leading and scene.inputs is None:
+            self.hint.say(
+                self.tr("The class with the top score wins each region. Drag a point across a boundary, or press Run.")
             )
         else:
             self.hint.say(self.tr("Drag a point. Double-click to add one; right-click for more."))
@@ -79,12 +97,12 @@ class PlanePanel(Board):
         return self.terrain.regions
 
     def paint_ground(self, chart: Chart) -> None:
-        self.terrain.paint(chart, self.scene.views.classifier.margins)
+        self.terrain.paint(chart, self.margins)
 
     def key_lines(self) -> list[tuple[str, int | None, bool]]:
         lines: list[tuple[str, int | None, bool]] = [(self.tr("boundary"), None, False)]
         if self.arrows.shown:
             lines.append((self.tr("score = 0"), 0, False))
-        if self.scene.views.classifier.margins and self.scene.objective.L.has_margin:
+        if len(self.tethers.examples) or (self.scene.views.classifier.margins and self.scene.objective.L.has_margin):
             lines.append((self.tr("margin"), 0, True))
         return lines

@@ -3,20 +3,26 @@
 from dataclasses import replace
 from functools import partial
 
-from losslab.core.analysis.classifier import moves
-from losslab.core.analysis.classifier.regions import Lines, Regions
+from PySide6.QtCore import Signal
+
+from losslab.core.analysis.classifier.regions import Lines, Regions, linear_regions
 from losslab.core.analysis.classifier.rivals import (
     NOISE,
+    Outcome,
+    best_ignoring,
     best_model,
-    distance,
+    outcome_of,
     rival_objective,
+    still_best,
     verdicts_at,
     within_noise,
 )
 from losslab.core.analysis.solvers.optimum import Optimum, newton_cost
 from losslab.core.base.files import Row
 from losslab.core.base.numerals import brief
+from losslab.core.fast.examples import Examples
 from losslab.core.fast.network import linear
+from losslab.core.scene.objective import ObjectiveSettings
 from losslab.core.scene.scene import Scene
 from losslab.gui.kit.canvas import Note
 from losslab.gui.kit.chart import Chart
@@ -33,6 +39,8 @@ DURING_A_DRAG = 3e7
 
 
 class RivalPanel(Board):
+    compared = Signal(str, object)  # its key, and its outcome or None
+
     def __init__(self, session: Session, frame: Frame, title: str) -> None:
         super().__init__(session.store, frame, title)
         lane = f"classifier-{self.key}"
@@ -47,6 +55,9 @@ class RivalPanel(Board):
         self._view: object = None  # in which the borders were last found
         self._seen: object = None
         self._in_drag = False
+        self._solved: tuple[ObjectiveSettings, Examples] | None = None  # what `best` is the optimum of
+        self._ignoring = Latest[Optimum | None](lane + "-ignoring", self.store, session.worker, self.catch_up)
+        self._ghost: Lines = []  # the borders before the last edit, or else with the selected point ignored
         self.summary = Note()
         self.body.insertWidget(2, self.summary)
 
@@ -58,23 +69,38 @@ class RivalPanel(Board):
         )
         if (subject := (self.store.document, scene.transform, shape)) != self._subject:
             self._optimum.forget()
-            self._subject, self.best, self._before = subject, None, None
+            self._subject, self.best, self._before, self._solved = subject, None, None, None
         self._note_before(scene)
-        text = self.tr("The best linear model, with an L2 penalty of λ = {strength}. Drag a far, safe point.")
-        if not moves.is_editable(scene):
-            text = self.tr("The best linear model, with an L2 penalty of λ = {strength}.")
+        text = self.tr("The best linear model, with an L2 penalty of λ = {strength}.")
         self.hint.say(text.format(strength=brief(objective.lambda_)))
-        self._solve(scene, newton_cost(scene.network_input.x, len(scene.classes)))
+        self._solve(scene, objective, cost := newton_cost(scene.network_input.x, len(scene.classes)))
         if self.best is None:
             self.verdicts = None
             self.summary.say(self.tr("Solving…"))
+            self.compared.emit(self.key, None)
             self.plot.redraw()
             return
         inputs = None if scene.transform.kind == "none" else scene.raw_examples
         model = replace(scene, model=linear(self.best.W, self.best.b), inputs=inputs, objective=objective)
         self.show_plane(verdicts := verdicts_at(self.best, objective, scene.network_input))
         self.terrain.follow(model, self.frame.plane, self.plot.spans)
-        self._compare(self.best, verdicts.right)
+        if self._before:
+            self._ghost = [] if self._before is self.best else self._old_borders
+        else:
+            self._ghost = self._borders_ignoring(model) if cost <= WITHIN_A_FRAME["svm"] else []
+        outcome = outcome_of(model, self.best, self._before, verdicts)
+        self._sum_up(self.best, outcome)
+        self.compared.emit(self.key, outcome)
+
+    def _borders_ignoring(self, model: Scene) -> Lines:
+        """Return where the borders would be if the selected point had no say."""
+        if model.inputs is not None:
+            return []
+        problem = model.view.example, model.objective, model.examples, len(model.classes)
+        self._ignoring.follow(problem, lambda _: best_ignoring(*problem))
+        if (best := self._ignoring.result) is None:
+            return []
+        return linear_regions(*self.frame.plane.restrict(best.W, best.b), self.plot.spans, model.objective.L).borders
 
     def _note_before(self, scene: Scene) -> None:
         edited = (seen := (scene.raw_examples, scene.objective)) != self._seen
@@ -85,10 +111,14 @@ class RivalPanel(Board):
         if (view := (self.frame.plane.axes, self.frame.spans(self.plot))) != self._view:
             self._view, self._old_borders = view, []
 
-    def _solve(self, scene: Scene, cost: float) -> None:
+    def _solve(self, scene: Scene, objective: ObjectiveSettings, cost: float) -> None:
         """A quick job is left to finish, since cancelling would starve a drag. A slow one waits for the drag's end."""
+        if self.key == "svm" and self.store.dragging and self.best and self._solved and not self._optimum.stale:
+            solved, examples = self._solved
+            if solved == objective and still_best(self.best, objective, examples, scene.network_input):
+                return
         subject, slow = (scene.raw_examples, scene.objective), cost > DURING_A_DRAG
-        job = partial(best_model, rival_objective(scene.objective, self.key), scene.network_input, len(scene.classes))
+        job = partial(best_model, objective, scene.network_input, len(scene.classes))
         cheap, wait = cost <= WITHIN_A_FRAME[self.key], slow and self.store.dragging
         if self._optimum.follow(subject, job, cheap=cheap, wait=wait, finish=not slow) and not self._optimum.stale:
             self._take()
@@ -98,33 +128,35 @@ class RivalPanel(Board):
         best, before, inputs = self._optimum.result, self._before, self.scene.network_input
         still = self.key == "svm" and best and before and before.converged and within_noise(best, before, inputs)
         self.best = before if still else best
+        self._solved = None if self._optimum.stale else (rival_objective(self.scene.objective, self.key), inputs)
 
-    def _compare(self, best: Optimum, right: int) -> None:
-        moved = distance(best, self._before or best)
+    def _sum_up(self, best: Optimum, outcome: Outcome) -> None:
         if not best.converged:
             text = self.tr("{right} of {count} right · the solver could not confirm that this is the best")
         elif self._before is None or max(best.gap, self._before.gap) > NOISE:
             text = self.tr("{right} of {count} right")
-        elif not moved:
+        elif outcome.moved == 0:
             text = self.tr("{right} of {count} right · the weights have not moved")
-        elif within_noise(best, self._before, self.scene.network_input):
+        elif outcome.moved is None:
             text = self.tr("{right} of {count} right · the weights moved too little to measure")
         else:
             text = self.tr("{right} of {count} right · the weights moved by {distance}")
         colors = theme_of(self).colors
-        text = text.format(right=f"{right:,}", count=f"{len(self.places):,}", distance=brief(moved, 2))
+        text = text.format(
+            right=f"{outcome.right:,}", count=f"{len(self.places):,}", distance=brief(outcome.moved or 0, 2)
+        )
         self.summary.say(text, colors.softmax if self.key == "softmax" else colors.text, strong=True)
 
     def regions(self) -> Regions | None:
         return self.terrain.regions
 
     def paint_ground(self, chart: Chart) -> None:
-        self.terrain.paint(chart, self.scene.views.classifier.margins)
-        if self._before and self._before is not self.best:
-            paint_lines(chart, self._old_borders, faded(chart.colors.text, 0.6), 1.6, dashed=True)
+        self.terrain.paint(chart, self.margins)
+        paint_lines(chart, self._ghost, faded(chart.colors.text, 0.6), 1.6, dashed=True)
 
     def key_lines(self) -> list[tuple[str, int | None, bool]]:
-        lines: list[tuple[str, int | None, bool]] = [(self.tr("before"), None, True)]
+        ghost = self.tr("before") if self._before else self.tr("with the circled point ignored")
+        lines: list[tuple[str, int | None, bool]] = [(ghost, None, True)] if self._before or self._ghost else []
         if self.key == "svm" and self.scene.views.classifier.margins:
             lines.append((self.tr("margin"), 0, True))
         return lines

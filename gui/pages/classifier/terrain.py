@@ -1,6 +1,6 @@
 """What lies under the points: regions or probabilities, borders and margins."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from dataclasses import dataclass
 from functools import lru_cache, partial
 
@@ -59,7 +59,7 @@ class Terrain:
     def regions(self) -> Regions | None:
         return self.ground.regions if self.ground else None
 
-    def paint(self, chart: Chart, margins: bool) -> None:
+    def paint(self, chart: Chart, margins: Container[int]) -> None:
         if self.ground is None:
             return
         chart.qt.setClipRect(chart.area.toRect())
@@ -79,7 +79,8 @@ def _ground(
     return Ground(traced_regions(grid, loss), grid if shaded else None)
 
 
-def paint_regions(chart: Chart, regions: Regions, margins: bool, filled: bool = True) -> None:
+def paint_regions(chart: Chart, regions: Regions, margins: Container[int], filled: bool = True) -> None:
+    """`margins` holds the classes whose margin is drawn."""
     colors, qt = chart.colors, chart.qt
     qt.setRenderHint(QPainter.RenderHint.Antialiasing, False)  # the borders cover the steps
     qt.setPen(Qt.PenStyle.NoPen)
@@ -89,20 +90,23 @@ def paint_regions(chart: Chart, regions: Regions, margins: bool, filled: bool = 
             path.addPolygon(polygon_of(chart.px(outline[:, 0]), chart.py(outline[:, 1])))
         qt.fillPath(path, blend(colors.of(klass), colors.card, 0.17))
     qt.setRenderHint(QPainter.RenderHint.Antialiasing)
-    for klass, lines in enumerate(regions.margins if margins else []):
-        paint_lines(chart, lines, colors.of(klass), dashed=True)
+    for klass, lines in enumerate(regions.margins):
+        paint_lines(chart, lines if klass in margins else [], colors.of(klass), dashed=True)
     paint_lines(chart, regions.borders, faded(colors.text, 0.85), 1.6)
 
 
 def name_regions(chart: Chart, regions: Regions, classes: tuple[str, ...], taken: Floats) -> None:
     """Write in each region whose it is, so that colour does not stand alone."""
     theme, type_ = chart.theme, chart.theme.small
+    xs, ys = chart.px(taken[:, 0]), chart.py(taken[:, 1])
     for klass, (x, y) in regions.homes(taken).items():
-        text = QCoreApplication.translate("Terrain", "{name} wins").format(name=brief_name(theme, classes[klass]))
-        width = type_.width(text) + theme.px(14)
-        box = QRectF(0, 0, width + theme.px(12), type_.height + theme.px(4))
-        box.moveCenter(QPointF(chart.px(x), chart.py(y)))
-        box.moveLeft(min(max(box.left(), chart.area.left()), chart.area.right() - box.width()))
+        name = brief_name(theme, classes[klass])
+        for text in (QCoreApplication.translate("Terrain", "{name} wins").format(name=name), name):
+            box = QRectF(0, 0, type_.width(text) + theme.px(26), type_.height + theme.px(4))
+            box.moveCenter(QPointF(chart.px(x), chart.py(y)))
+            box.moveLeft(min(max(box.left(), chart.area.left()), chart.area.right() - box.width()))
+            if not ((abs(xs - box.center().x()) < box.width() / 2) & (abs(ys - box.center().y()) < box.height())).any():
+                break  # or else the name alone, which is shorter
         if chart.area.contains(box):
             chart.box(box, faded(chart.colors.card, 0.7), radius=9)
             chart.name(box.center().x(), chart.py(y), text, type_, klass, box.width(), CENTRE)

@@ -44,7 +44,7 @@ class TransformedPanel(Board):
         self.film = QVariantAnimation(self, startValue=0.0, endValue=1.0, duration=MORPH_MS)
         self.film.setEasingCurve(QEasingCurve.Type.InOutSine)
         self.film.valueChanged.connect(lambda share: self._set_morph(round(share, 3)))
-        self.play = button(self.tr("▶ Play"), self.film.start)
+        self.play = button(self.tr("▶ Play"), self.film.start, "primary")
         self.morph.dragging.connect(self.film.stop)
         self.store.jumped.connect(self.film.stop)
         self.body.addLayout(row(self.play, self.morph, spacing=10))
@@ -73,7 +73,7 @@ class TransformedPanel(Board):
         features = len(scene.network_input.features)
         whole = features <= 2 and scene.kind.has_templates  # this plane is then all that the linear model sees
         arrived = whole and view.morph == 1
-        self.arrows.follow(self._new if arrived and view.arrows else None, self.plot.spans)
+        self.arrows.follow(self._new if arrived else None, self.plot.spans, view.arrows)
         self._paper, self._borders, self._regions = morph.lines(graph_paper(frame.box)), [], None
         if arrived:
             self._regions = linear_regions(*self._new.restrict(scene.W, scene.b), self.plot.spans, scene.objective.L)
@@ -101,6 +101,6 @@ class TransformedPanel(Board):
 
     def paint_ground(self, chart: Chart) -> None:
         if self._regions:
-            paint_regions(chart, self._regions, self.scene.views.classifier.margins)
+            paint_regions(chart, self._regions, self.margins)
         paint_lines(chart, self._paper, faded(chart.colors.muted, 0.2))
         paint_lines(chart, self._borders, faded(chart.colors.text, 0.85), 1.6)

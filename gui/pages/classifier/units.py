@@ -15,20 +15,25 @@ from losslab.gui.kit.spoken import lines
 from losslab.gui.kit.theme import blend
 from losslab.gui.pages.classifier.frame import Frame
 from losslab.gui.panels.panel import Panel
+from losslab.gui.panels.side import GROWS
 from losslab.gui.state.store import Store
+
+LEAST_HEIGHT = 150
 
 
 class UnitsPanel(Panel):
     key = "units"
 
     def __init__(self, store: Store, frame: Frame) -> None:
-        super().__init__(store, "")
+        super().__init__(store, "", framed=False)
         self.title.setText(self.tr("Learned features"))
         self._frame_in_view = frame
         self.units: Units | None = None
         self.canvas = Canvas(self._draw)
         self.canvas.setAccessibleName(self.title.text())
         self.canvas.navigation.describe = self._describe
+        self.canvas.setMinimumHeight(LEAST_HEIGHT)
+        self.setProperty(GROWS, True)
         self.body.addWidget(self.canvas, 1)
 
     def subject(self) -> object:
