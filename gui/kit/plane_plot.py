@@ -5,11 +5,12 @@ from itertools import pairwise
 
 import numpy as np
 from PySide6.QtCore import QPointF, Qt, Signal
-from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QResizeEvent
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPen, QResizeEvent
 
 from losslab.core.base.arrays import Floats
 from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.plot import Plot
+from losslab.gui.kit.polygons import polygon_of
 from losslab.gui.kit.ranges import Span
 from losslab.gui.kit.theme import grown_theme
 
@@ -27,6 +28,13 @@ def paint_lines(chart: Chart, lines: list[Floats], color: QColor, width: float =
         for start, end in pairwise([0, *turns, len(line) - 1]):
             piece = line[start : end + 1][:: 1 if line[start, 0] <= line[end, 0] else -1]
             chart.curve(piece[:, 0], piece[:, 1], color, width, dashed)
+
+
+def paint_hairlines(chart: Chart, lines: list[Floats], color: QColor) -> None:
+    """Draw lines one pixel of the device wide, which on a dense screen is many times quicker than any other width."""
+    chart.qt.setPen(QPen(color, 0 if chart.on_screen else 1))
+    for line in lines:
+        chart.qt.drawPolyline(polygon_of(chart.px(line[:, 0]), chart.py(line[:, 1])))
 
 
 class PlanePlot(Plot):

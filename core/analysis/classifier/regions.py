@@ -34,18 +34,20 @@ class Regions:
         low, high = np.transpose(self.box)
         cell = (high - low) / CELLS
         columns, rows = ((taken - low) / cell).clip(0, CELLS - 1).astype(int).T
-        left, homes = self.winners.copy(), dict[int, Floats]()
-        left[rows, columns] = -1
-        peeled = []
-        while left.size and left.max() >= 0:
-            peeled.append(left)
+        winners = self.winners.astype(np.int8)
+        winners[rows, columns] = -1
+        left, depths, homes = winners, np.zeros(winners.shape, np.int8), dict[int, Floats]()
+        for depth in range(1, CELLS // 2):
             for _ in range(2):  # across, and then up
                 middle = left[:, 1:-1]
-                left = np.where((left[:, :-2] == middle) & (left[:, 2:] == middle), middle, -1).T
-        for depth, left in list(enumerate(peeled))[: LEAST_DEPTH - 1 : -1]:
-            for klass in set(left.ravel().tolist()) - {-1, *homes}:
-                cells = np.argwhere(klass == left.T)
-                homes[klass] = low + cell * (cells[len(cells) // 2] + depth + 0.5)
+                left = np.where((left[:, :-2] == middle) & (left[:, 2:] == middle), middle, np.int8(-1)).T
+            if not (kept := left >= 0).any():
+                break
+            depths[depth:-depth, depth:-depth] += kept
+        for klass in np.unique(winners[depths >= LEAST_DEPTH]).tolist():
+            own = np.where(winners == klass, depths, 0)
+            cells = np.argwhere(own.max() == own.T)
+            homes[klass] = low + cell * (cells[len(cells) // 2] + 0.5)
         return homes
 
 

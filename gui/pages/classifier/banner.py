@@ -25,6 +25,10 @@ class RivalsBanner(Banner):
         super().__init__(store)
         self.setAccessibleName(self.tr("SVM beside softmax"))
         self._outcomes: dict[str, Outcome | None] = {}
+        store.jumped.connect(self._forget)
+
+    def _forget(self) -> None:
+        self._outcomes = {}
 
     def take(self, loss: str, outcome: Outcome | None) -> None:
         self._outcomes[loss] = outcome
@@ -32,7 +36,8 @@ class RivalsBanner(Banner):
 
     def refresh(self) -> None:
         svm, softmax = self._outcomes.get("svm"), self._outcomes.get("softmax")
-        self.headline.say(worded(headlines.of_rivals(svm, softmax)) if svm and softmax else self.tr("Solving…"))
+        otherwise = self.tr("Solving…") if self._outcomes else self.called  # it may be shown without the two
+        self.headline.say(worded(headlines.of_rivals(svm, softmax)) if svm and softmax else otherwise)
         if moves.is_editable(self.scene):
             self.hint.say(self.tr("Drag the circled point up and down, and watch which boundary follows it."))
         else:

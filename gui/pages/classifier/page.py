@@ -16,6 +16,7 @@ from losslab.gui.kit.controls import button, caption, column, row, switch
 from losslab.gui.kit.theme import theme_of
 from losslab.gui.kit.words import worded
 from losslab.gui.pages.classifier.banner import FeaturesBanner, RivalsBanner
+from losslab.gui.pages.classifier.bars import MOST_BARS, BarsPanel
 from losslab.gui.pages.classifier.controls import FeatureControls, PointControls, WeightControls
 from losslab.gui.pages.classifier.curve import CurvePanel
 from losslab.gui.pages.classifier.frame import Frame
@@ -51,7 +52,8 @@ class ClassifierPage(Page):
         self.softmax = SoftmaxPanel(session, frame, self.tr("Softmax"))
         self.units = UnitsPanel(store, frame)
         self.compare, self.scores = CompareSwitch(store), SpareScores(store)
-        self.curve, self.over_rivals, self.over_features = CurvePanel(store), RivalsBanner(store), FeaturesBanner(store)
+        self.bars, self.curve = BarsPanel(store), CurvePanel(store)
+        self.over_rivals, self.over_features = RivalsBanner(store), FeaturesBanner(store)
         for rival in (self.svm, self.softmax):
             rival.compared.connect(self.over_rivals.take)
 
@@ -64,7 +66,7 @@ class ClassifierPage(Page):
         apology.setLayout(column(None, self.reason, row(None, self.offer, None), None, spacing=14))
 
         sections = [self.compare, self.point, self.weights, self.scores, self.features, self.model, self.objective]
-        pictures = [self.plane, self.svm, self.softmax, self.transformed, self.units, self.curve]
+        pictures = [self.plane, self.svm, self.softmax, self.transformed, self.units, self.bars, self.curve]
         banners = [self.over_rivals, self.over_features]
         self.compose(sections, [*pictures, *banners], self._topics(), self.descent, apology=apology)
         frame.moved.connect(self._follow)
@@ -82,8 +84,8 @@ class ClassifierPage(Page):
                 examples.nine_points,
                 alone,
                 self.plane,
-                controls=[self.objective, self.point, self.curve],
-                more=[self.weights, self.scores, self.features, self.model],
+                controls=[self.objective, self.bars, self.curve],
+                more=[self.point, self.weights, self.scores, self.features, self.model],
                 folded=["penalty"],
                 foot=self.descent,
             ),
@@ -163,6 +165,7 @@ class ClassifierPage(Page):
             self.transformed: not both and scene.transform.kind != "none",
             self.units: not both and not scene.kind.has_templates,
             self.curve: not both and not (crowded and self.height() < theme_of(self).px(TALL)),
+            self.bars: not both and len(scene.examples) <= MOST_BARS,
             # The two optima owe nothing to the scene's own weights.
             self.weights: not both,
             self.scores: not both and self.scores.fits(self.height(), TALL),

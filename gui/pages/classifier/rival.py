@@ -81,7 +81,13 @@ class RivalPanel(Board):
             self.plot.redraw()
             return
         inputs = None if scene.transform.kind == "none" else scene.raw_examples
-        model = replace(scene, model=linear(self.best.W, self.best.b), inputs=inputs, objective=objective)
+        model = replace(
+            scene,
+            model=linear(self.best.W, self.best.b),
+            examples=scene.network_input,
+            inputs=inputs,
+            objective=objective,
+        )
         self.show_plane(verdicts := verdicts_at(self.best, objective, scene.network_input))
         self.terrain.follow(model, self.frame.plane, self.plot.spans)
         if self._before:
@@ -89,8 +95,9 @@ class RivalPanel(Board):
         else:
             self._ghost = self._borders_ignoring(model) if cost <= WITHIN_A_FRAME["svm"] else []
         outcome = outcome_of(model, self.best, self._before, verdicts)
-        self._sum_up(self.best, outcome)
-        self.compared.emit(self.key, outcome)
+        untold = self._optimum.stale and not outcome.moved  # weights that are yet to be found may well move
+        self._sum_up(self.best, outcome, untold)
+        self.compared.emit(self.key, None if untold else outcome)
 
     def _borders_ignoring(self, model: Scene) -> Lines:
         """Return where the borders would be if the selected point had no say."""
@@ -119,7 +126,8 @@ class RivalPanel(Board):
                 return
         subject, slow = (scene.raw_examples, scene.objective), cost > DURING_A_DRAG
         job = partial(best_model, objective, scene.network_input, len(scene.classes))
-        cheap, wait = cost <= WITHIN_A_FRAME[self.key], slow and self.store.dragging
+        trails = self.key == "svm" and self.store.dragging  # even a small SVM would take half of a frame
+        cheap, wait = cost <= WITHIN_A_FRAME[self.key] and not trails, slow and self.store.dragging
         if self._optimum.follow(subject, job, cheap=cheap, wait=wait, finish=not slow) and not self._optimum.stale:
             self._take()
 
@@ -130,10 +138,10 @@ class RivalPanel(Board):
         self.best = before if still else best
         self._solved = None if self._optimum.stale else (rival_objective(self.scene.objective, self.key), inputs)
 
-    def _sum_up(self, best: Optimum, outcome: Outcome) -> None:
+    def _sum_up(self, best: Optimum, outcome: Outcome, untold: bool) -> None:
         if not best.converged:
             text = self.tr("{right} of {count} right · the solver could not confirm that this is the best")
-        elif self._before is None or max(best.gap, self._before.gap) > NOISE:
+        elif untold or self._before is None or max(best.gap, self._before.gap) > NOISE:
             text = self.tr("{right} of {count} right")
         elif outcome.moved == 0:
             text = self.tr("{right} of {count} right · the weights have not moved")

@@ -10,7 +10,7 @@ from losslab.core.analysis.classifier.regions import Lines, Regions, linear_regi
 from losslab.core.scene import edits
 from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.controls import button, row
-from losslab.gui.kit.plane_plot import paint_lines
+from losslab.gui.kit.plane_plot import paint_hairlines, paint_lines
 from losslab.gui.kit.slider import Scale, Setting
 from losslab.gui.kit.theme import faded
 from losslab.gui.pages.classifier.board import Board
@@ -36,6 +36,7 @@ class TransformedPanel(Board):
         self._subject: object = None
         self._regions: Regions | None = None
         self._paper: Lines = []
+        self._papered: object = None  # what the paper was bent by
         self._borders: Lines = []
         self.axes = AxisButtons(self.store, "new_across", "new_up")
         self.axes.setProperty(export.SCREEN_ONLY, True)
@@ -74,7 +75,9 @@ class TransformedPanel(Board):
         whole = features <= 2 and scene.kind.has_templates  # this plane is then all that the linear model sees
         arrived = whole and view.morph == 1
         self.arrows.follow(self._new if arrived else None, self.plot.spans, view.arrows)
-        self._paper, self._borders, self._regions = morph.lines(graph_paper(frame.box)), [], None
+        if (morph, frame.box) != self._papered:
+            self._papered, self._paper = (morph, frame.box), morph.lines(graph_paper(frame.box))
+        self._borders, self._regions = [], None
         if arrived:
             self._regions = linear_regions(*self._new.restrict(scene.W, scene.b), self.plot.spans, scene.objective.L)
         else:
@@ -102,5 +105,5 @@ class TransformedPanel(Board):
     def paint_ground(self, chart: Chart) -> None:
         if self._regions:
             paint_regions(chart, self._regions, self.margins)
-        paint_lines(chart, self._paper, faded(chart.colors.muted, 0.2))
+        paint_hairlines(chart, self._paper, faded(chart.colors.muted, 0.25))
         paint_lines(chart, self._borders, faded(chart.colors.text, 0.85), 1.6)

@@ -1,4 +1,5 @@
 import numpy as np
+import onscreen
 import pytest
 from driver import open_menu, settle, wait_for
 from odd import ODD
@@ -10,13 +11,16 @@ from losslab.core.io import scenefile
 from losslab.core.io.opening import open_scene
 from losslab.core.io.presets import PRESETS, preset
 from losslab.core.scene import edits
-from losslab.gui.state.store import Document
+from losslab.gui.panels.page import Scope
+from losslab.gui.state.store import Document, borrowed
 
 
 @pytest.fixture
 def show(open_window):
-    def shown(scene, size=(1280, 720)):
+    def shown(scene, size=(1280, 720), more=False):
         user = open_window(open_scene(scene) if isinstance(scene, str) else scene, size, "classifier")
+        if more:
+            user.click(user.window.page.more.switch)
         return user, user.window.page, user.window.store
 
     return shown
@@ -61,7 +65,7 @@ def test_the_tip_turns_an_arrow_and_the_line_changes_only_the_bias(show):
 
 
 def test_points_and_arrows_by_keyboard(show):
-    user, page, store = show("nine-points")
+    user, page, store = show("nine-points", more=True)
     user.double_click(user.point(page.plane.plot, -1, 0.8))
     assert "of 10 right" in page.plane.summary.text
     x = store.scene.raw_examples.x[9]
@@ -123,6 +127,7 @@ def test_a_far_safe_point_moves_only_the_softmax_boundary(show, copies):
 
 def test_generated_rings_are_copied_transformed_and_morphed(show):
     user, page, store = show("rings")
+    user.topic("classifier", "new-features")
     user.click(page.features.kinds["polar"])
     assert (page.transformed.plot.x_title, store.scene.data) == ("r", None)
     slider = page.transformed.morph.slider
@@ -136,7 +141,7 @@ def test_generated_rings_are_copied_transformed_and_morphed(show):
 
 
 def test_real_data_says_how_it_is_sliced_and_is_copied_only_when_asked(show):
-    user, page, store = show("iris")
+    user, page, store = show("iris", (1280, 1100), more=True)
     user.choose(page.features.axes.buttons[0], "petal length")
     assert page.plane.plot.x_title.startswith("preprocessed petal length")
     assert "preprocessed sepal length (cm) = 0.0" in page.features.origin.text
@@ -151,13 +156,22 @@ def test_real_data_says_how_it_is_sliced_and_is_copied_only_when_asked(show):
 
 def test_the_network_shows_its_units(show):
     user, page, _ = show("nine-points")
+    user.topic("classifier", "a-network")
     user.click(page.model.kinds["network"])
     user.enter(page.model.units, "3")
     assert [text for text in page.units.canvas.written if text.startswith("h")] == ["h₀", "h₁", "h₂"]
 
 
-def test_a_scene_that_is_too_wide_offers_a_preset(show):
+def test_a_scene_that_is_too_wide_gives_way_to_the_topics_example(show):
     user, page, _ = show(scenefile.from_document({"x": [[1] * 200], "y": [0], "W": [[0] * 200] * 2}))
+    assert any("200 features" in text for text in onscreen.texts(user.window))
+    assert page.plane.isVisible() and page.plane.headline.text.startswith("7 of 9")
+
+
+def test_a_lessons_scene_that_is_too_wide_offers_a_preset(show):
+    user, page, store = show("nine-points")
+    store.resume(borrowed(scenefile.from_document({"x": [[1] * 200], "y": [0], "W": [[0] * 200] * 2})))
+    settle()
     assert "200 features" in page.reason.text()
     user.click(page.offer)
     assert page.plane.isVisible() and "2.77" in page.plane.summary.text
@@ -181,10 +195,10 @@ def test_every_preset_is_drawn_and_saved(show, tmp_path):
 
 
 def test_regions_are_named_and_a_tall_window_adds_the_scores(show):
-    user, page, store = show("nine-points")
+    user, page, store = show("nine-points", more=True)
     assert {"A wins", "B wins", "C wins"} <= set(page.plane.plot.written)
     assert page.point.scores.isVisible() and not page.scores.isVisible()
-    user.window.resize(1280, 1000)
+    user.window.resize(1280, 1200)
     wait_for(page.scores.isVisible)
     user.click(user.cell(page.scores.grid, 1, 0))
     assert store.scene.view.example == 1 and not page.point.scores.isVisible()
@@ -235,15 +249,14 @@ def test_beside_softmax_only_the_controls_that_matter_are_offered(show):
     assert "λ = 0.5." in page.svm.hint.text and store.scene.objective.penalty == "l2"
 
 
-def test_the_rivals_take_the_whole_width_and_give_it_back(show):
+def test_in_a_lesson_the_scene_says_whether_the_rivals_are_shown(show):
     user, page, _ = show("nine-points")
-    side = page.side.geometry()
-    user.click(page.compare.switch)
-    user.idle()
-    assert page.svm.y() == page.softmax.y() > page.side.geometry().bottom()
-    user.click(page.compare.switch)
-    user.idle()
-    assert page.side.geometry() == side and page.plane.isVisible()
+    page.narrow(Scope(only=("compare", "plane", "svm", "softmax")))
+    settle()
+    for shown in (["svm", "softmax"], ["plane"]):
+        user.click(page.compare.switch)
+        user.idle()
+        assert [panel.key for panel in page.shown] == ["compare", *shown]
 
 
 def test_a_large_model_is_solved_at_rest(show):

@@ -1,0 +1,62 @@
+"""A bar for each point's loss, and their mean."""
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF
+
+from losslab.core.analysis.underflow import loss_text
+from losslab.core.base.files import Row
+from losslab.gui.kit.chart import Chart
+from losslab.gui.kit.plot import Plot
+from losslab.gui.kit.ranges import SteadyRange
+from losslab.gui.kit.theme import faded
+from losslab.gui.panels.panel import Panel
+from losslab.gui.panels.side import GROWS
+from losslab.gui.state.store import Link, Store
+
+MOST_BARS = 30
+LEAST_HEIGHT = 100
+
+
+class BarsPanel(Panel):
+    key = "point-losses"
+
+    def __init__(self, store: Store) -> None:
+        super().__init__(store, "", framed=False)
+        self.title.setText(self.tr("Each point's loss"))
+        self.hint.hide()
+        self.setProperty(GROWS, True)
+        self._heights = SteadyRange()
+        self._bars: list[tuple[int, float]] = []  # a label and a loss
+        self._mean, self._label = 0.0, ""
+        self.plot = self.wired(Plot(self._draw, self.title.text()))
+        self.plot.x_ticks, self.plot.footroom, self.plot.y_title = False, 18, self.tr("loss")
+        self.plot.setMinimumHeight(LEAST_HEIGHT)
+        self.body.addWidget(self.plot, 1)
+
+    def subject(self) -> object:
+        return self.numbers_and_names()
+
+    def refresh(self) -> None:
+        scene, losses = self.scene, self.scene.result.losses[:MOST_BARS]
+        self._bars = list(zip(scene.examples.y.tolist(), losses.tolist(), strict=False))
+        self._mean, self._label = scene.result.data_loss, self.tr("mean {loss}").format(loss=loss_text(scene))
+        needed, moving = (0, max(1.0, self._mean, float(losses.max()))), self.store.dragging or self.store.running
+        self.plot.redraw((-0.5, len(losses) - 0.5), self._heights.fit(needed, self.store.document, moving))
+
+    def _draw(self, chart: Chart) -> None:
+        colors, area = chart.colors, chart.area
+        chart.clip(False)
+        for example, (label, loss) in enumerate(self._bars):
+            top = max(area.top(), chart.py(loss))
+            bar = QRectF(QPointF(chart.px(example - 0.3), top), QPointF(chart.px(example + 0.3), area.bottom()))
+            lit = example == self.scene.view.example or self.store.lights(example)
+            chart.qt.fillRect(bar, colors.accent if lit else faded(colors.alarm, 0.75))
+            chart.marker(bar.center().x(), area.bottom() + chart.theme.px(10), label)
+            chart.link(QRectF(bar.left(), 0, bar.width(), chart.bounds.height()).contains, Link(example))
+        chart.clip(True)
+        chart.curve(np.array(chart.x_span), np.full(2, self._mean), colors.text, 1.2)
+        chart.label(chart.x_span[1], self._mean, self._label, colors.text)
+
+    def numbers(self) -> list[Row]:
+        rows = zip(self.scene.examples.names, self.scene.result.losses.tolist(), strict=True)
+        return [["example", "loss"], *map(list, rows)]
