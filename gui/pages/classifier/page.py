@@ -30,12 +30,14 @@ from losslab.gui.panels.model_controls import ModelControls
 from losslab.gui.panels.objective_controls import ObjectiveControls
 from losslab.gui.panels.page import Page
 from losslab.gui.panels.panel import Controls, Panel
+from losslab.gui.panels.side import GROWS
 from losslab.gui.panels.spare_scores import SpareScores
 from losslab.gui.panels.topic import Topic
 from losslab.gui.state.session import Session
 from losslab.gui.state.store import Document, Store
 
 FITTING_PRESET = "nine-points"
+LOW = 500  # unscaled pixels of page, in which only the main things fit
 TALL = 760  # unscaled pixels of page, in which the side card has room for one more table or picture
 
 
@@ -56,6 +58,7 @@ class ClassifierPage(Page):
         self.over_rivals, self.over_features = RivalsBanner(store), FeaturesBanner(store)
         for rival in (self.svm, self.softmax):
             rival.compared.connect(self.over_rivals.take)
+        self.model.hint.say(self.tr("Choose Two layers to see hidden units."))
 
         self.reason = caption("", "title")
         self.reason.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -84,8 +87,8 @@ class ClassifierPage(Page):
                 examples.nine_points,
                 alone,
                 self.plane,
-                controls=[self.objective, self.bars, self.curve],
-                more=[self.point, self.weights, self.scores, self.features, self.model],
+                controls=[self.objective, self.features, self.bars, self.curve],
+                more=[self.point, self.weights, self.scores, self.model],
                 folded=["penalty"],
                 foot=self.descent,
             ),
@@ -95,8 +98,8 @@ class ClassifierPage(Page):
                 examples.safe_point,
                 stacked(self.over_rivals, beside(self.svm, self.softmax), self.side, shares=(0, 1, 0)),
                 self.over_rivals,
-                controls=[self.objective],
-                more=[self.point, self.features],
+                controls=[self.objective, self.features],
+                more=[self.point],
                 folded=["margin"],
                 foot=self.descent,
                 columns=3,
@@ -119,8 +122,8 @@ class ClassifierPage(Page):
                 examples.spirals,
                 alone,
                 self.plane,
-                controls=[self.model, self.units, self.curve],
-                more=[self.point, self.weights, self.features, self.objective],
+                controls=[self.model, self.features, self.units, self.curve],
+                more=[self.point, self.weights, self.objective],
                 folded=["step-size"],
                 foot=self.descent,
                 slow=True,
@@ -132,9 +135,9 @@ class ClassifierPage(Page):
             return None
         if scene.views.classifier.compare:
             return self.topics["svm-beside-softmax"]
-        if not scene.kind.has_templates:
-            return self.topics["a-network"]
-        return self.topics["boundaries" if scene.transform.kind == "none" else "new-features"]
+        if scene.transform.kind != "none":
+            return self.topics["new-features"]
+        return self.topics["boundaries" if scene.kind.has_templates else "a-network"]
 
     def _meet_scene(self) -> None:
         """A scene that was opened on another page, or by a lesson, also finds its topic here."""
@@ -157,28 +160,51 @@ class ClassifierPage(Page):
     def suits(self, panel: Panel) -> bool:
         scene = self.store.scene
         both = self._shows_rivals
-        crowded = self.units in self.topic.controls and not scene.kind.has_templates and not self.scope.only
         special = {
             self.plane: not both,
             self.svm: both,
             self.softmax: both,
             self.transformed: not both and scene.transform.kind != "none",
             self.units: not both and not scene.kind.has_templates,
-            self.curve: not both and not (crowded and self.height() < theme_of(self).px(TALL)),
-            self.bars: not both and len(scene.examples) <= MOST_BARS,
             # The two optima owe nothing to the scene's own weights.
             self.weights: not both,
             self.scores: not both and self.scores.fits(self.height(), TALL),
             self.model: not both,
             self.descent: not both or self.store.running,
         }
-        return special.get(panel, True)
+        return special.get(panel, True) and (bool(self.scope.only) or self._earns_room(panel))
+
+    def _earns_room(self, panel: Panel) -> bool:
+        """Return whether a topic's side card has the need and the room for a section."""
+        scene, unfolded, height = self.store.scene, self.more.unfolded, self.height() / theme_of(self).scale
+        # The Features section also chooses the axes, and says what is held and how the data was preprocessed.
+        explains = scene.raw_examples.x.shape[1] > 2 or scene.data is not None
+        if panel is self.features:
+            return unfolded or explains or self.topic.lead is self.over_features
+        if panel is self.bars:
+            return len(scene.examples) <= MOST_BARS and not unfolded and height >= (TALL if explains else LOW)
+        if panel is self.curve and panel in self.topic.controls:
+            return height >= TALL or not (unfolded or self._shows_units)
+        return True
+
+    @property
+    def _shows_units(self) -> bool:
+        return self.units in self.topic.controls and not (self.store.scene.kind.has_templates or self.scope.only)
+
+    def _trim(self) -> None:
+        """The units take the room that the curve would share, and a low window has none for a pair's small print."""
+        self.curve.setProperty(GROWS, not self._shows_units)
+        self.model.hint.setVisible(self.units in self.topic.controls and not (self._shows_units or self.scope.only))
+        paired = self.topic.columns > 1 and not (self.scope.only or self.scope.alone)
+        for note in (self.plane.hint, self.plane.summary, self.transformed.hint, self.svm.hint, self.softmax.hint):
+            note.setHidden(paired and self.height() < theme_of(self).px(LOW))
 
     def refresh(self) -> None:
         self.frame.follow()
         self.reason.setText(worded(self.frame.obstacle) if self.frame.obstacle else "")
         self.objective.for_rivals = self._shows_rivals
         self.objective.beside_svm = self.scores in self._wanted()  # the table has a column for the SVM
+        self._trim()
         super().refresh()
         self.point.scores.setVisible(not self._shows_rivals and self.scores not in self.shown)
         if self.frame.obstacle:

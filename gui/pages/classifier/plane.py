@@ -64,16 +64,14 @@ class PlanePanel(Board):
         scene, result = self.scene, self.scene.result
         if (scene.W[0] == scene.W).all() and (scene.b[0] == scene.b).all():
             self.hint.say(self.tr("All the scores are tied, and a tie goes to the first class."))
+        elif not moves.is_editable(scene):
+            self.hint.say(self.tr("Click a point to see its loss, or press Run."))
         elif self.arrows.shown:
             self.hint.say(
                 self.tr("Drag a point, an arrow or its line. Double-click to add a point; right-click for more.")
             )
-        elif not moves.is_editable(scene):
-            self.hint.say(self.tr("Click a point to see its loss, or press Run."))
         elif self.leading and not scene.kind.has_templates and scene.run.trail:
-            self.hint.say(
-                self.tr("Each tile is one hidden unit. Press Reset and then Run to watch them learn, or drag a point.")
-            )
+            self.hint.say(self.tr("Press Reset and then Run to watch the hidden units learn, or drag a point."))
         elif self.leading and scene.inputs is None:
             self.hint.say(
                 self.tr("The class with the top score wins each region. Drag a point across a boundary, or press Run.")
