@@ -48,6 +48,10 @@ class PlanePlot(Plot):
         self.grip_at: Callable[[Chart, QPointF], Grip | None] = lambda chart, point: None
         self.take_key: Callable[[Qt.Key], bool] = lambda key: False
 
+    @property
+    def panning(self) -> bool:
+        return self._panning
+
     def squared(self, across: Span, up: Span) -> tuple[Span, Span]:
         """Widen one span so that a unit is as long across as up, and right angles look right."""
         px = grown_theme(self).px

@@ -26,6 +26,17 @@ class Regions:
     box: Box
     winners: Ints  # (CELLS, CELLS) the class that wins in each cell of the box, the bottom row first
 
+    def holds(self, homes: dict[int, Floats]) -> bool:
+        """Return whether each of these places is still well inside its class's region."""
+        low, high = np.transpose(self.box)
+        for klass, place in homes.items():
+            column, row = ((place - low) / (high - low) * CELLS).clip(-1, CELLS).astype(int).tolist()
+            if not (0 < min(column, row) <= max(column, row) < CELLS - 1):
+                return False
+            if (self.winners[row - 1 : row + 2, column - 1 : column + 2] != klass).any():
+                return False
+        return bool(homes)
+
     def homes(self, taken: Floats) -> dict[int, Floats]:
         """Return a place for each region's name, as far as can be from its rim and from the places (N, 2) `taken`.
 

@@ -4,6 +4,7 @@ import numpy as np
 
 from losslab.core.analysis.classifier.history import LossHistory
 from losslab.core.analysis.underflow import total_text
+from losslab.core.base.arrays import Floats
 from losslab.core.base.files import Row
 from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.painter import CENTRE
@@ -27,7 +28,8 @@ class CurvePanel(Panel):
         self.hint.hide()
         self.setProperty(GROWS, True)
         self._history, self._heights = LossHistory(), SteadyRange()
-        self._rows, self._label = np.zeros((0, 2)), ""
+        self._rows: Floats = np.zeros((0, 2))
+        self._label = ""
         self.plot = Plot(self._draw, self.title.text())
         self.plot.x_title, self.plot.y_title = self.tr("step"), self.tr("total loss")
         self.plot.setMinimumHeight(LEAST_HEIGHT)

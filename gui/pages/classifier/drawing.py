@@ -35,6 +35,7 @@ class Drawing(Panel):
         self.places: Floats = np.zeros((0, 2))
         self.verdicts: Verdicts | None = None
         self.tethers = NO_TETHERS
+        self._homes: dict[int, Floats] = {}  # of the regions' names, which hold still through a drag if they can
         self._held: Part | None = None  # what the mouse and the arrow keys move, if not the selected point
         self.plot = plot = self.wired(PlanePlot(self._draw, title))
         plot.navigation.describe, plot.navigation.place = self._describe, self._place
@@ -133,12 +134,10 @@ class Drawing(Panel):
         self.arrows.paint(chart, self._held, glimpsed)
         paint_tethers(chart, self.tethers, self.places, verdicts.labels)
         if regions := self.regions():
-            name_regions(
-                chart,
-                regions,
-                self.scene.classes,
-                np.vstack([self.places, self.tethers.ends, *(arrow.tip for arrow in self.arrows.shown)]),
-            )
+            taken = np.vstack([self.places, self.tethers.ends, *(arrow.tip for arrow in self.arrows.shown)])
+            if not ((self.store.dragging or self.plot.panning) and regions.holds(self._homes)):
+                self._homes = regions.homes(taken)
+            name_regions(chart, self._homes, self.scene.classes, taken)
         ringed = verdicts.costly
         ringed[self.tethers.examples] = False
         scatter(chart, self.places, verdicts.labels, verdicts.predictions, ringed, len(self.scene.classes))

@@ -95,11 +95,11 @@ def paint_regions(chart: Chart, regions: Regions, margins: Container[int], fille
     paint_lines(chart, regions.borders, faded(colors.text, 0.85), 1.6)
 
 
-def name_regions(chart: Chart, regions: Regions, classes: tuple[str, ...], taken: Floats) -> None:
+def name_regions(chart: Chart, homes: dict[int, Floats], classes: tuple[str, ...], taken: Floats) -> None:
     """Write in each region whose it is, so that colour does not stand alone."""
     theme, type_ = chart.theme, chart.theme.small
     xs, ys = chart.px(taken[:, 0]), chart.py(taken[:, 1])
-    for klass, (x, y) in regions.homes(taken).items():
+    for klass, (x, y) in homes.items():
         name = brief_name(theme, classes[klass])
         for text in (QCoreApplication.translate("Terrain", "{name} wins").format(name=name), name):
             box = QRectF(0, 0, type_.width(text) + theme.px(26), type_.height + theme.px(4))

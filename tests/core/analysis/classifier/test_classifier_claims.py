@@ -11,6 +11,7 @@ from sklearn.linear_model import LogisticRegression
 from losslab.core.analysis.classifier import examples, headlines
 from losslab.core.analysis.classifier.history import LossHistory
 from losslab.core.analysis.classifier.plane import plane_of, verdicts_of
+from losslab.core.analysis.classifier.regions import linear_regions
 from losslab.core.analysis.classifier.rivals import (
     best_ignoring,
     best_model,
@@ -107,3 +108,12 @@ def test_a_table_opens_on_features_with_many_values():
     rng = np.random.default_rng(0)
     x = np.column_stack([rng.integers(most, size=300) for most in (3, 2, 80, 6, 500, 900)])
     assert plane_of(oracle.scene_of(x=x, y=np.arange(300) % 2, W=np.zeros((2, 6)))).axes == (2, 4)
+
+
+def test_a_name_stays_only_while_it_is_in_its_region_and_in_view():
+    W, box, loss = np.array([[1.0, 0], [-1, 0]]), ((-1, 1), (-1, 1)), examples.nine_points().objective.L
+    homes = linear_regions(W, np.zeros(2), box, loss).homes(np.zeros((0, 2)))
+    assert homes[0][0] > 0 > homes[1][0]
+    assert linear_regions(W, np.array([0.2, 0]), box, loss).holds(homes)
+    assert not linear_regions(-W, np.zeros(2), box, loss).holds(homes)
+    assert not linear_regions(W, np.zeros(2), ((-1, 1), (2, 4)), loss).holds(homes)
