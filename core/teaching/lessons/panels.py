@@ -3,7 +3,7 @@
 PANELS = {
     "workbench": "origin scores weights examples loss descent pieces bowl probabilities jiggle formula",
     "classifier": "compare point weights scores features model loss descent plane svm softmax transformed units "
-    "point-losses loss-curve rivals-headline features-headline",
+    "point-losses run-loss rivals-headline features-headline",
     "regularization": "loss doubling spread geometry overfitting path accuracy prior",
     "landscape": "directions examples scores model loss descent example-line example-map mean-map mean-line "
     "hinge-bowl softmax-bowl",

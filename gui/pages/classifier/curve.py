@@ -20,7 +20,7 @@ MOST_DRAWN = 300
 
 
 class CurvePanel(Panel):
-    key = "loss-curve"
+    key = "run-loss"
 
     def __init__(self, store: Store) -> None:
         super().__init__(store, "", framed=False)
