@@ -23,7 +23,7 @@ class BarsPanel(Panel):
     def __init__(self, store: Store) -> None:
         super().__init__(store, "", framed=False)
         self.title.setText(self.tr("Each point's loss"))
-        self.hint.hide()
+        self.hint.say(self.tr("The first {most} points, and the mean of all.").format(most=MOST_BARS))
         self.setProperty(GROWS, True)
         self._heights = SteadyRange()
         self._bars: list[tuple[int, float]] = []  # a label and a loss
@@ -40,6 +40,7 @@ class BarsPanel(Panel):
         scene, losses = self.scene, self.scene.result.losses[:MOST_BARS]
         self._bars = list(zip(scene.examples.y.tolist(), losses.tolist(), strict=False))
         self._mean, self._label = scene.result.data_loss, self.tr("mean {loss}").format(loss=loss_text(scene))
+        self.hint.setVisible(len(scene.examples) > MOST_BARS)
         needed, moving = (0, max(1.0, self._mean, float(losses.max()))), self.store.dragging or self.store.running
         self.plot.redraw((-0.5, len(losses) - 0.5), self._heights.fit(needed, self.store.document, moving))
 

@@ -145,7 +145,8 @@ class ClassifierPage(Page):
         if self._met.get(document) != (compare := scene.views.classifier.compare):
             self._met[document] = compare
             if not document.example:
-                self.narrow(self.scope, self.topic_for(scene))
+                self.first_topic = self.topic_for(scene) or self.topics["boundaries"]  # where a lesson's step opens
+                self.narrow(self.scope, self.first_topic)
 
     @property
     def _shows_rivals(self) -> bool:

@@ -1,9 +1,12 @@
+from dataclasses import replace
+
 import numpy as np
 import onscreen
 import pytest
 from driver import settle, wait_for
 
 from losslab.core.io.presets import preset
+from losslab.core.teaching.lessons.course import course
 
 
 def test_boundaries_opens_plain_and_shows_a_classs_details_under_the_mouse(user):
@@ -81,6 +84,13 @@ def test_a_scene_opened_on_another_page_finds_its_topic(user, visited):
         user.window.filing.show(preset(name))
         user.click(user.window.tabs["classifier"])
         assert user.window.page.topic.key == topic
+
+
+def test_a_lessons_step_that_names_no_panels_still_shows_the_rivals(user):
+    lesson, index = next((each, i) for each in course() for i, step in enumerate(each.steps) if "svm" in step.show)
+    user.window.dock.tutor.go(replace(lesson, steps=tuple(replace(step, show=()) for step in lesson.steps)), index)
+    user.idle()
+    assert {"svm", "softmax"} <= {panel.key for panel in user.window.page.shown}
 
 
 def test_every_topic_fits_a_laptop(open_window):
