@@ -5,13 +5,14 @@ from itertools import pairwise
 
 import numpy as np
 from PySide6.QtCore import QPointF, Qt, Signal
-from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QResizeEvent
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPen, QResizeEvent
 
 from losslab.core.base.arrays import Floats
 from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.plot import Plot
+from losslab.gui.kit.polygons import polygon_of
 from losslab.gui.kit.ranges import Span
-from losslab.gui.kit.theme import theme_of
+from losslab.gui.kit.theme import grown_theme
 
 Grip = tuple[Hashable, QPointF]  # a thing, and the point of it that a drag moves
 MOST_TURNS = 6
@@ -29,6 +30,13 @@ def paint_lines(chart: Chart, lines: list[Floats], color: QColor, width: float =
             chart.curve(piece[:, 0], piece[:, 1], color, width, dashed)
 
 
+def paint_hairlines(chart: Chart, lines: list[Floats], color: QColor) -> None:
+    """Draw lines one pixel of the device wide, which on a dense screen is many times quicker than any other width."""
+    chart.qt.setPen(QPen(color, 0 if chart.on_screen else 1))
+    for line in lines:
+        chart.qt.drawPolyline(polygon_of(chart.px(line[:, 0]), chart.py(line[:, 1])))
+
+
 class PlanePlot(Plot):
     grabbed = Signal(object)  # the thing that is about to be dragged
     doubled = Signal(float, float)  # a double click on nothing
@@ -40,9 +48,13 @@ class PlanePlot(Plot):
         self.grip_at: Callable[[Chart, QPointF], Grip | None] = lambda chart, point: None
         self.take_key: Callable[[Qt.Key], bool] = lambda key: False
 
+    @property
+    def panning(self) -> bool:
+        return self._panning
+
     def squared(self, across: Span, up: Span) -> tuple[Span, Span]:
         """Widen one span so that a unit is as long across as up, and right angles look right."""
-        px = theme_of(self).px
+        px = grown_theme(self).px
         width = max(10, self.width() - px(34 + self.sideroom))
         height = max(10, self.height() - px(self.headroom + self.footroom + 51))
         unit = max((across[1] - across[0]) / width, (up[1] - up[0]) / height) / 2

@@ -10,7 +10,7 @@ from losslab.core.analysis.classifier.regions import Lines, Regions, linear_regi
 from losslab.core.scene import edits
 from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.controls import button, row
-from losslab.gui.kit.plane_plot import paint_lines
+from losslab.gui.kit.plane_plot import paint_hairlines, paint_lines
 from losslab.gui.kit.slider import Scale, Setting
 from losslab.gui.kit.theme import faded
 from losslab.gui.pages.classifier.board import Board
@@ -36,6 +36,7 @@ class TransformedPanel(Board):
         self._subject: object = None
         self._regions: Regions | None = None
         self._paper: Lines = []
+        self._papered: object = None  # what the paper was bent by
         self._borders: Lines = []
         self.axes = AxisButtons(self.store, "new_across", "new_up")
         self.axes.setProperty(export.SCREEN_ONLY, True)
@@ -44,7 +45,7 @@ class TransformedPanel(Board):
         self.film = QVariantAnimation(self, startValue=0.0, endValue=1.0, duration=MORPH_MS)
         self.film.setEasingCurve(QEasingCurve.Type.InOutSine)
         self.film.valueChanged.connect(lambda share: self._set_morph(round(share, 3)))
-        self.play = button(self.tr("▶ Play"), self.film.start)
+        self.play = button(self.tr("▶ Play"), self.film.start, "primary")
         self.morph.dragging.connect(self.film.stop)
         self.store.jumped.connect(self.film.stop)
         self.body.addLayout(row(self.play, self.morph, spacing=10))
@@ -73,8 +74,10 @@ class TransformedPanel(Board):
         features = len(scene.network_input.features)
         whole = features <= 2 and scene.kind.has_templates  # this plane is then all that the linear model sees
         arrived = whole and view.morph == 1
-        self.arrows.follow(self._new if arrived and view.arrows else None, self.plot.spans)
-        self._paper, self._borders, self._regions = morph.lines(graph_paper(frame.box)), [], None
+        self.arrows.follow(self._new if arrived else None, self.plot.spans, view.arrows)
+        if (morph, frame.box) != self._papered:
+            self._papered, self._paper = (morph, frame.box), morph.lines(graph_paper(frame.box))
+        self._borders, self._regions = [], None
         if arrived:
             self._regions = linear_regions(*self._new.restrict(scene.W, scene.b), self.plot.spans, scene.objective.L)
         else:
@@ -101,6 +104,6 @@ class TransformedPanel(Board):
 
     def paint_ground(self, chart: Chart) -> None:
         if self._regions:
-            paint_regions(chart, self._regions, self.scene.views.classifier.margins)
-        paint_lines(chart, self._paper, faded(chart.colors.muted, 0.2))
+            paint_regions(chart, self._regions, self.margins)
+        paint_hairlines(chart, self._paper, faded(chart.colors.muted, 0.25))
         paint_lines(chart, self._borders, faded(chart.colors.text, 0.85), 1.6)
