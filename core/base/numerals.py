@@ -111,7 +111,12 @@ def from_logarithm(ln: float) -> str:
 
 
 def percent(share: float) -> str:
-    return f"{100 * share:.1f}%"
+    """Write a share to one decimal, but never so that it passes for none or for all: 84.4%, 99.96%, <0.01%."""
+    for decimals in (1, 2):
+        text = f"{100 * share:.{decimals}f}"
+        if not 0 < share < 1 or 0 < float(text) < 100:
+            return text + "%"
+    return "<0.01%" if share < 0.5 else ">99.99%"
 
 
 def exact(value: float) -> str:

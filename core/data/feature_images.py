@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from losslab.core.base.arrays import Floats
+from losslab.core.base.arrays import Floats, Ints
 from losslab.core.data.features import FEATURES, HOG
 from losslab.core.ml.features import DIRECTIONS, HUES, cells_along
 
@@ -31,6 +31,35 @@ def feature_image(values: Floats, features: str, shape: tuple[int, ...]) -> Feat
     return _bytes(np.vstack(layers))
 
 
+def signed_map(values: Floats, features: str, shape: tuple[int, ...]) -> Floats:
+    """Lay out signed numbers (height, width) in the same way. A pixel's channels are added up."""
+    parts = FEATURES[features].parts
+    if not parts:
+        return np.asarray(values.reshape(shape).sum(axis=2))
+    down, across = cells_along(shape[0]), cells_along(shape[1])
+    layers = []
+    if HOG in parts:
+        strokes = values[: down * across * DIRECTIONS].reshape(down, across, DIRECTIONS, 1, 1) * _strokes()
+        above, below = strokes.max(axis=2), strokes.min(axis=2)
+        layers.append(_tiled(np.where(above > -below, above, below)))  # where strokes cross, the strongest shows
+    if parts != (HOG,):
+        layers.append(np.tile(values[-HUES:][_hue_columns(GLYPH * across)], (GLYPH * (1 if layers else down), 1)))
+    return np.vstack(layers)
+
+
+def hue_key(width: int) -> FeatureImage:
+    """Return a thin strip that shows which hue each part of a signed map's bottom edge stands for."""
+    return _bytes(np.tile(_WHEEL[_hue_columns(width)], (GLYPH // 3, 1, 1)))
+
+
+def _hue_columns(width: int) -> Ints:
+    return np.arange(width) * HUES // width
+
+
+def _tiled(glyphs: Floats) -> Floats:
+    return glyphs.transpose(0, 2, 1, 3).reshape(len(glyphs) * GLYPH, -1)
+
+
 def _shares(values: Floats) -> Floats:
     return np.asarray(np.maximum(values, 0) / (max(float(values.max()), 0) or 1))
 
@@ -50,11 +79,10 @@ def _strokes() -> Floats:
 
 def _stars(cells: Floats) -> Floats:
     stars = (cells[..., None, None] ** 2 * _strokes()).max(axis=2)  # squared, so that the strong edges stand out
-    grey = stars.transpose(0, 2, 1, 3).reshape(len(cells) * GLYPH, -1)
-    return np.repeat(grey[..., None], 3, axis=2)
+    return np.repeat(_tiled(stars)[..., None], 3, axis=2)
 
 
 def _bars(shares: Floats, height: int, width: int) -> Floats:
-    bar = np.arange(width) * HUES // width
+    bar = _hue_columns(width)
     filled = np.linspace(1, 0, height, endpoint=False)[:, None] <= np.maximum(0.95 * shares[bar], 1.01 / height)
     return np.asarray(filled[..., None] * _WHEEL[bar])

@@ -11,8 +11,8 @@ from losslab.gui.kit.painter import Painter
 MOST_BARS = 64
 
 
-def draw_picture(painter: Painter, box: QRectF, pixels: NDArray[np.uint8], smooth: bool = False) -> None:
-    """Draw bytes (height, width, 1 or 3) as large as will fit."""
+def draw_picture(painter: Painter, box: QRectF, pixels: NDArray[np.uint8], smooth: bool = False) -> QRectF:
+    """Draw bytes (height, width, 1 or 3) as large as will fit, and return where they went."""
     height, width, channels = pixels.shape
     layout = QImage.Format.Format_RGB888 if channels == 3 else QImage.Format.Format_Grayscale8
     content = pixels.tobytes()
@@ -21,9 +21,10 @@ def draw_picture(painter: Painter, box: QRectF, pixels: NDArray[np.uint8], smoot
     target.moveCenter(box.center())
     painter.qt.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, smooth)
     painter.qt.drawImage(target.toRect(), image)
+    return QRectF(target.toRect())
 
 
-def bar_slots(box: QRectF, count: int) -> list[QRectF]:
+def _bar_slots(box: QRectF, count: int) -> list[QRectF]:
     """Return the strip of the box that each bar is drawn in."""
     count = min(count, MOST_BARS)
     pitch = (box.width() - 6) / count
@@ -35,7 +36,7 @@ def draw_bars(painter: Painter, box: QRectF, values: Floats, limit: float, color
     values = values[:MOST_BARS]
     painter.box(box, painter.colors.page, radius=4)
     middle, shares = box.center().y(), np.clip(values / (limit or 1), -1, 1).tolist()
-    for slot, share in zip(bar_slots(box, len(values)), shares, strict=True):
+    for slot, share in zip(_bar_slots(box, len(values)), shares, strict=True):
         height = share * (box.height() / 2 - 3)
         bar = QRectF(slot.left() + 0.1 * slot.width(), middle - height, 0.8 * slot.width(), height)
         painter.qt.fillRect(bar.normalized(), color)

@@ -69,7 +69,7 @@ class ConfusionPanel(Panel):
     def _draw(self, painter: Sketch) -> None:
         counts, theme, colors, classes = self._counts, painter.theme, painter.colors, self.scene.classes
         count = len(counts)
-        named = (painter.bounds.height() - theme.px(14)) / count >= theme.px(10)
+        named = (painter.bounds.height() - theme.px(14)) / count >= theme.px(12)
         label = theme.body if (painter.bounds.height() - theme.px(14)) / count >= theme.px(24) else theme.tiny
         widest = max(theme.px(76), painter.bounds.width() / 4)
         left = min(widest, max(map(label.width, classes)) + theme.px(20)) if named else 0
@@ -96,9 +96,9 @@ class ConfusionPanel(Panel):
                 left - theme.px(4), top + (klass + 0.5) * height, name, label, klass, left - theme.px(4), RIGHT
             )
             painter.marker(left + (klass + 0.5) * width, theme.px(7), klass, 4)
-        type_ = (theme.small if label is theme.tiny and height >= theme.px(20) else label).fitted(
-            str(counts.max()), width - 2
-        )
+        type_ = label if label.width(str(counts.max())) <= width - 2 else theme.tiny
+        if type_.width(str(counts.max())) > width:  # the shades must do, with the counts on hover
+            return
         for truth, guess in np.argwhere(counts).tolist():
             x, y = left + (guess + 0.5) * width, top + (truth + 0.5) * height
             painter.text(x, y, str(counts[truth, guess]), type_, colors.text, CENTRE)

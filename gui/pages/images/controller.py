@@ -5,9 +5,19 @@ from PySide6.QtCore import QObject, Signal
 from losslab.core.scene.scene import Record
 from losslab.core.training import metrics
 from losslab.core.training.metrics import Metrics
+from losslab.gui.panels.panel import Panel
 from losslab.gui.state.latest import Latest
 from losslab.gui.state.store import Store
 from losslab.gui.state.worker import Worker
+
+MOST_UNASKED = 10_000  # steps in each run of a comparison that starts by itself
+
+
+def starts_unasked(panel: Panel) -> bool:
+    """Return whether a panel that compares many runs should begin now. It does so only as its topic's main picture."""
+    scene, store = panel.scene, panel.store
+    possible = scene.data and len(scene.data.parts.validation) and scene.optimizer.iterations <= MOST_UNASKED
+    return bool(possible) and panel.leading and not (store.dragging or store.running)
 
 
 class MetricsController(QObject):

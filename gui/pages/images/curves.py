@@ -1,8 +1,11 @@
 """The learning curves: loss and accuracy against steps."""
 
+from collections.abc import Hashable
+
 import numpy as np
 from PySide6.QtGui import QColor
 
+from losslab.core.analysis.images.headlines import training_headline
 from losslab.core.base.arrays import Floats
 from losslab.core.base.files import Row
 from losslab.core.base.numerals import fixed, percent
@@ -37,13 +40,17 @@ class CurvePanel(Panel):
         scene = self.scene
         self.plot.redraw((0, max(scene.optimizer.iterations, scene.run.steps, 1)), (0, top))
 
-    def _trace(self, chart: Chart, values: Floats, color: QColor, text: str) -> None:
-        steps, values = self._column("step")[np.isfinite(values)], values[np.isfinite(values)]
-        chart.clip(True)
-        chart.curve(steps, values, color, 1.8, jagged=True)
-        chart.clip(False)
-        chart.dot(steps[-1], values[-1], 3.5, color)
-        chart.label(steps[-1], values[-1], text, color)
+    def _trace(self, chart: Chart, curves: list[tuple[Floats, QColor, str]]) -> None:
+        """Draw curves, and name them beside the axes in the order of their heights."""
+        labels: list[tuple[float, float, str, QColor, Hashable]] = []
+        for values, color, text in curves:
+            steps, values = self._column("step")[np.isfinite(values)], values[np.isfinite(values)]
+            chart.clip(True)
+            chart.curve(steps, values, color, 1.8, jagged=True)
+            chart.clip(False)
+            chart.dot(steps[-1], values[-1], 3.5, color)
+            labels.append((steps[-1], min(values[-1], chart.y_span[1]), text, color, None))
+        chart.side_labels(labels)
 
     def _draw(self, chart: Chart) -> None:
         raise NotImplementedError
@@ -70,13 +77,25 @@ class LossPanel(CurvePanel):
         super().__init__(store, controller, "")
         self.title.setText(self.tr("Training loss"))
         self._height = SteadyRange()
+        self.plot.y_title, self.plot.sideroom = self.tr("loss"), 94
+        self._run: tuple[object, Floats] = None, np.zeros((2, 1))  # its data and loss, and its steps and totals
+        self._ghost: Floats | None = None  # the run before
         self.plot.setAccessibleName(self.title.text())
 
     def refresh(self) -> None:
         scene = self.scene
-        self.hint.say(worded(metrics.first_loss_verdict(scene, self._controller.history[0])))
-        top = 1.05 * float(np.nanmax(np.append(self._column("data_loss") + self._column("penalty"), 0)))
-        self._show_up_to(self._height.fit((0, top), (scene.data, scene.objective.loss), hold=self.store.dragging)[1])
+        history, total = self._controller.history, self._column("data_loss") + self._column("penalty")
+        verdict = worded(metrics.first_loss_verdict(scene, history[0]))
+        self.hint.say(self.tr("Drag the step size and train again.") + " " + verdict if self.leading else verdict)
+        self.headline.say(worded(training_headline(history)))
+        subject, (old_subject, old) = (scene.data, scene.objective.loss, self.store.document), self._run
+        if subject != old_subject:
+            self._ghost = None
+        elif history[-1].step == 0 < old[0, -1]:
+            self._ghost = old[:, np.isfinite(old[1])]
+        self._run = subject, np.array([self._column("step"), total])
+        top = 1.05 * float(np.nanmax(np.append(total, 0)))
+        self._show_up_to(self._height.fit((0, top), subject, hold=self.store.dragging)[1])
 
     def _courses(self) -> dict[str, Floats]:
         return {self.tr("total"): self._column("data_loss") + self._column("penalty")}
@@ -86,9 +105,15 @@ class LossPanel(CurvePanel):
         total = data_loss + penalty
         if np.isnan(total[-1]):
             return
-        self._trace(chart, total, chart.colors.text, self.tr("total {loss}").format(loss=fixed(total[-1])))
+        if self._ghost is not None and self._ghost.size:
+            steps, totals = self._ghost
+            chart.curve(steps, totals, chart.colors.outline, 1, dashed=True)
+            middle = len(steps) // 2
+            chart.label(steps[middle], totals[middle], self.tr("the run before"), chart.colors.muted, optional=True)
+        curves = [(total, chart.colors.accent, self.tr("total {loss}").format(loss=fixed(total[-1])))]
         if penalty.max() > 0.03 * chart.y_span[1]:
-            self._trace(chart, data_loss, chart.colors.muted, self.tr("data {loss}").format(loss=fixed(data_loss[-1])))
+            curves.append((data_loss, chart.colors.muted, self.tr("data {loss}").format(loss=fixed(data_loss[-1]))))
+        self._trace(chart, curves)
 
 
 class AccuracyPanel(CurvePanel):
@@ -97,6 +122,7 @@ class AccuracyPanel(CurvePanel):
     def __init__(self, store: Store, controller: MetricsController) -> None:
         super().__init__(store, controller, "")
         self.title.setText(self.tr("Accuracy, %"))
+        self.plot.sideroom = 126
         self.plot.setAccessibleName(self.title.text())
 
     def refresh(self) -> None:
@@ -115,9 +141,7 @@ class AccuracyPanel(CurvePanel):
             )
         shares = [self._column("training_accuracy"), self._column("validation_accuracy")]
         best = max(float(np.nanmax(shares)), self._controller.marks.majority)
-        self._show_up_to(
-            116 * next(top for top in (0.08, 0.5, 1) if best <= top)
-        )  # with room for a label over the curves
+        self._show_up_to(102 * next(top for top in (0.08, 0.5, 1) if best <= top))
 
     def _draw(self, chart: Chart) -> None:
         colors, majority = chart.colors, self._controller.marks.majority
@@ -126,8 +150,7 @@ class AccuracyPanel(CurvePanel):
             (self._column("training_accuracy"), colors.muted, self.tr("training {accuracy}")),
             (self._column("validation_accuracy"), colors.accent, self.tr("validation {accuracy}")),
         )
-        for shares, color, text in sorted(curves, key=lambda curve: -curve[0][-1]):  # the first label goes above
-            if np.isfinite(shares).all():
-                self._trace(chart, 100 * shares, color, text.format(accuracy=percent(shares[-1])))
+        known = [curve for curve in curves if np.isfinite(curve[0]).all()]
+        self._trace(chart, [(100 * each, color, text.format(accuracy=percent(each[-1]))) for each, color, text in known])
         text = self.tr("majority class {accuracy}").format(accuracy=percent(majority))
         chart.label(chart.x_span[1], 100 * majority, text, colors.muted, optional=True)

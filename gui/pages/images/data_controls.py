@@ -33,6 +33,8 @@ def _other_notes(notes: tuple[Message, ...], preview: Preview) -> list[Message]:
 
 
 class DataControls(Controls):
+    """A topic can fold away the settings of a "generator"."""
+
     key = "data"
 
     def __init__(self, session: Session) -> None:
@@ -112,7 +114,7 @@ class DataControls(Controls):
         self.steps.say(text.format(count=f"{data.raw.shape[1]:,}", steps=worded(data.described())))
         for note in (self.label, self.left_out, self.hint, self.notes, self.steps):
             note.shrink()
-        self._generator.setVisible(dataset.source.name in GENERATED)
+        self._generator.setVisible(dataset.source.name in GENERATED and "generator" not in self.folded)
         self.noise.show_value(dataset.source.noise)
         self.seed.show_number(str(dataset.source.seed))
 

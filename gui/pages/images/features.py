@@ -1,79 +1,84 @@
-"""The selected picture through each kind of features, and how well a linear classifier does on each."""
+"""Some pictures through each kind of features, and how well the same classifier does on each."""
 
+from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QRectF, Qt
 
+from losslab.core.analysis.images.headlines import features_headline
 from losslab.core.base.files import Row
 from losslab.core.base.numerals import percent
 from losslab.core.data.feature_images import FeatureImage, feature_image
 from losslab.core.data.features import FEATURES
+from losslab.core.data.pipeline import Prepared
 from losslab.core.scene import layers, recipes
 from losslab.core.scene.scene import Scene
 from losslab.core.training import fit, metrics
 from losslab.gui.kit.canvas import Canvas
 from losslab.gui.kit.controls import button
-from losslab.gui.kit.painter import CENTRE
+from losslab.gui.kit.painter import CENTRE, RIGHT
 from losslab.gui.kit.pictures import draw_picture
 from losslab.gui.kit.spoken import told
 from losslab.gui.kit.spots import Sketch
 from losslab.gui.kit.theme import blend
 from losslab.gui.kit.words import worded
+from losslab.gui.pages.images.controller import starts_unasked
+from losslab.gui.pages.images.named_bars import rows_in
 from losslab.gui.panels.panel import Panel
+from losslab.gui.state.latest import CancelCheck, Latest
 from losslab.gui.state.session import Session
-from losslab.gui.state.worker import Task
 
-LANE = "compare"
+MOST_PICTURES = 4
+
+
+def _train_on_each(scene: Scene, keys: list[str], check_cancelled: CancelCheck) -> Iterator[dict[str, Scene]]:
+    trained: dict[str, Scene] = {}
+    for key in keys:
+        start = layers.started(recipes.with_features(scene, key, lambda _: check_cancelled()))
+        trained[key] = metrics.with_end_records(start, fit.fit(start, lambda _: check_cancelled()).scene)
+        yield dict(trained)
 
 
 class FeaturesPanel(Panel):
     key = "features"
 
     def __init__(self, session: Session) -> None:
-        super().__init__(session.store, "", framed=False)
+        super().__init__(session.store, "")
         self._session = session
         self.title.setText(self.tr("Features"))
         self.compare = button("", self._toggle, "small", self.tr("Train once on each kind of features"))
         self.tools.addWidget(self.compare)
-        self.canvas = Canvas(self._draw, height=170, least=112)
+        self.canvas = Canvas(self._draw)
+        self.canvas.grows = True
         self.canvas.picked.connect(self._adopt)
         self.canvas.setCursor(Qt.CursorShape.PointingHandCursor)
         self.canvas.navigation.walk(self._name_of)
-        self.body.addWidget(self.canvas)
-        self._trained: dict[str, Scene] = {}
-        self._images: dict[str, FeatureImage] = {}
-        self._ran_on: object = None
-        self._shown: object = None
+        self.body.addWidget(self.canvas, 1)
+        self._comparison = Latest[dict[str, Scene]](
+            "compare", self.store, session.worker, self._show, on_end=session.reporting(self._show)
+        )
+        self._images: dict[str, list[FeatureImage]] = {}
+        self._sizes: dict[str, int] = {}
+        self._labels: list[int] = []
+        self._pictured: object = None
+        self.bands: dict[str, QRectF] = {}
+
+    @property
+    def _trained(self) -> dict[str, Scene]:
+        return self._comparison.result or {}
+
+    @property
+    def _accuracies(self) -> dict[str, float]:
+        return {key: scene.run.history[-1].validation_accuracy or 0.0 for key, scene in self._trained.items()}
 
     def _toggle(self) -> None:
-        if self._session.worker.busy(LANE):
-            self._session.worker.cancel(LANE)
-            self._follow_job()
+        if self._comparison.busy:
+            self._comparison.stop()
         else:
-            self._compare()
-
-    def _compare(self) -> None:
-        scene, keys = self.scene, list(self._images)
-
-        def job(task: Task) -> None:
-            trained: dict[str, Scene] = {}
-            for key in keys:
-                start = layers.started(recipes.with_features(scene, key, lambda _: task.check_cancelled()))
-                trained[key] = metrics.with_end_records(start, fit.fit(start, lambda _: task.check_cancelled()).scene)
-                task.publish(dict(trained))
-
-        self._session.worker.submit(LANE, job, self._take, self._session.reporting(self._follow_job))
-        self._take({})
-
-    def _take(self, trained: dict[str, Scene]) -> None:
-        self._trained = trained
-        self._follow_job()
-
-    def _follow_job(self) -> None:
-        self._shown = None
-        if self.scene.data:
-            self.refresh()
+            self._comparison.result = None
+            self._comparison.start(partial(_train_on_each, self.scene, list(self._images)))
+        self._show()
 
     def _adopt(self, key: str) -> None:
         if self.scene.data and key == self.scene.data.pipeline.features and self.scene.run.steps:
@@ -85,92 +90,95 @@ class FeaturesPanel(Panel):
             self._session.prepare(partial(recipes.with_features, features=key))
 
     def refresh(self) -> None:
-        scene = self.scene
-        assert scene.data and scene.examples.rows is not None
-        dataset, row = scene.data.dataset, int(scene.examples.rows[scene.view.example])
-        optimizer = scene.optimizer
-        basis = (
-            dataset,
-            scene.model_kind,
-            scene.data.pipeline.split,
-            scene.objective.L,
-            scene.objective.R,
-            optimizer.method,
-            optimizer.batch,
-        )
-        if basis != self._ran_on:
-            self._session.worker.cancel(LANE)
-            self._ran_on, self._trained, self._shown = basis, {}, None
-        if (shown := (scene.data, row)) == self._shown:
+        scene, data = self.scene, self.scene.data
+        assert data and scene.examples.rows is not None
+        row = int(scene.examples.rows[scene.view.example])
+        if (pictured := (data.dataset, data.pipeline.split, row)) != self._pictured:
+            self._pictured, self._images = pictured, {}
+            if data.dataset.has_pictures:
+                self._extract(data, row)
+        objective, optimizer = scene.objective, scene.optimizer
+        split = data.pipeline.split, data.split_checksum
+        basis = data.dataset, split, scene.model_kind, objective.L, objective.R, optimizer.method, optimizer.batch
+        job = partial(_train_on_each, scene, list(self._images))
+        self._comparison.follow(basis, job, wait=not (self._images and starts_unasked(self)))
+        self._show()
+
+    def _extract(self, data: Prepared, selected: int) -> None:
+        """Take the features of the selected picture, and of one from each of some other classes."""
+        train, y = data.watched.train, data.dataset.y
+        firsts = train[np.unique(y[train], return_index=True)[1]]
+        rows = np.array([selected, *firsts[y[firsts] != y[selected]]][:MOST_PICTURES])
+        pictures, self._labels = data.pictures(rows), y[rows].tolist()
+        self._images["pixels"], self._sizes["pixels"] = list(pictures), pictures[0].size
+        for key, kind in FEATURES.items():
+            if kind.parts and not kind.objection(data.dataset):
+                values = np.hstack([part.extract(pictures) for part in kind.parts])
+                self._images[key] = [feature_image(each, key, pictures.shape[1:]) for each in values]
+                self._sizes[key] = values.shape[1]
+
+    def _show(self) -> None:
+        if (data := self.scene.data) is None:
             return
-        self._shown, self._images = shown, {}
-        if dataset.has_pictures:
-            picture = scene.data.pictures(np.array([row]))
-            self._images["pixels"] = picture[0]
-            for key, kind in FEATURES.items():
-                if kind.parts and not kind.objection(dataset):
-                    values = np.concatenate([part.extract(picture)[0] for part in kind.parts])
-                    self._images[key] = feature_image(values, key, picture.shape[1:])
-        self.canvas.setVisible(dataset.has_pictures)
-        validating = len(scene.data.parts.validation) > 0
-        self.compare.setEnabled(dataset.has_pictures and validating)
-        self.compare.setText(self.tr("Stop") if self._session.worker.busy(LANE) else self.tr("Compare"))
-        if not dataset.has_pictures:
+        validating, busy = len(data.parts.validation) > 0, self._comparison.busy
+        self.compare.setEnabled(data.dataset.has_pictures and validating)
+        self.compare.setText(self.tr("Stop") if busy else self.tr("Compare"))
+        self.headline.say(worded(features_headline(self._accuracies)))
+        if not data.dataset.has_pictures:
             self.hint.say(self.tr("HOG and hue need pictures. This is a table, so its columns are the features."))
         elif not validating:
             self.hint.say(self.tr("There are no validation examples to choose by."))
-        elif self._trained or self._session.worker.busy(LANE):
-            self.hint.say(self.tr("Validation accuracy on each. Click to adopt."))
-        else:
+        elif not (self._trained or busy):
             self.hint.say(self.tr("Click one to use it. Compare fills in each “?”."))
-        self.hint.shrink()
+        elif "hue" in self._images:
+            self.hint.say(self.tr("HOG sees which way edges run, and hue sees colours. Click a row to use it."))
+        else:
+            self.hint.say(self.tr("HOG sees which way edges run. Grey pictures have no hue. Click a row to use it."))
         self.canvas.update()
 
-    def _accuracy(self, key: str) -> float | None:
-        return self._trained[key].run.history[-1].validation_accuracy if key in self._trained else None
-
     def _name_of(self, key: str) -> str:
-        name, accuracy = worded(FEATURES[key].title), self._accuracy(key)
+        name, accuracy = worded(FEATURES[key].title), self._accuracies.get(key)
         if self.scene.data and key == self.scene.data.pipeline.features:
             name = self.tr("{name} (in use)").format(name=name)
         return told(name, self.tr("not compared yet") if accuracy is None else percent(accuracy))
 
     def _draw(self, painter: Sketch) -> None:
-        if self._images:
-            pitch = painter.bounds.width() / len(FEATURES)
-            for place, key in enumerate(FEATURES):
-                self._draw_column(painter, QRectF(place * pitch, 2, pitch, painter.bounds.height() - 2), key)
+        if not self._images or self.scene.data is None:
+            return
+        theme, colors, width, head = painter.theme, painter.colors, painter.bounds.width(), painter.theme.px(22)
+        bands = rows_in(painter.bounds.adjusted(0, head, 0, 0), len(self._images))
+        self.bands, left = dict(zip(self._images, bands, strict=True)), theme.px(104)
+        pitch = min(0.6 * (width - left) / len(self._labels), max(bands[0].height(), theme.px(110)))
+        side, bars = max(8.0, min(pitch, bands[0].height()) - theme.px(6)), left + pitch * len(self._labels)
+        for place, klass in enumerate(self._labels):
+            x = left + (place + 0.5) * pitch
+            painter.name(x, head / 2, self.scene.classes[klass], theme.small, klass, pitch, CENTRE)
+        painter.text(bars + theme.px(12), head / 2, self.tr("validation accuracy"), theme.small, colors.muted)
+        for key, band in self.bands.items():
+            y = band.center().y()
+            if key == self.scene.data.pipeline.features:
+                painter.box(band, colors.wash)
+            painter.text(theme.px(8), y - theme.px(9), worded(FEATURES[key].title), theme.large_bold, colors.text)
+            size = self.tr("{count} numbers").format(count=f"{self._sizes[key]:,}")
+            painter.text(theme.px(8), y + theme.px(10), size, theme.small, colors.muted)
+            for place, image in enumerate(self._images[key]):
+                frame = QRectF(left + (place + 0.5) * pitch - side / 2, y - side / 2, side, side)
+                draw_picture(painter, frame, image, smooth=key != "pixels")
+            self._draw_accuracy(painter, band.adjusted(bars + theme.px(12), 0, -theme.px(8), 0), key)
+            painter.spot(band, key)
 
-    def _draw_column(self, painter: Sketch, box: QRectF, key: str) -> None:
-        theme, colors, x = painter.theme, painter.colors, box.center().x()
-        side = min(box.width() - theme.px(8), box.height() * 0.47)
-        frame = QRectF(x - side / 2, box.top() + theme.px(4), side, side)
-        if self.scene.data and key == self.scene.data.pipeline.features:
-            painter.box(box, colors.wash)
-        title = worded(FEATURES[key].title)
-        painter.text(
-            x, frame.bottom() + theme.px(10), title, theme.small.fitted(title, box.width()), colors.text, CENTRE
-        )
-        if key not in self._images:
-            painter.box(frame, colors.page)
-            lines = theme.tiny.wrapped(self.tr("no hue in grey"), side - 4)
-            for index, line in enumerate(lines):
-                y = frame.center().y() + (index - (len(lines) - 1) / 2) * theme.px(13)
-                painter.text(x, y, line, theme.tiny, colors.muted, CENTRE)
+    def _draw_accuracy(self, painter: Sketch, box: QRectF, key: str) -> None:
+        theme, colors, accuracies, y = painter.theme, painter.colors, self._accuracies, box.center().y()
+        height = min(0.5 * box.height(), theme.px(34))
+        track = QRectF(box.left(), y - height / 2, max(1.0, box.width() - theme.px(64)), height)
+        painter.qt.fillRect(track, colors.grid)
+        if key not in accuracies:
+            painter.text(box.right(), y, "…" if self._comparison.busy else "?", theme.large, colors.muted, RIGHT)
             return
-        draw_picture(painter, frame, self._images[key], smooth=key != "pixels")
-        painter.spot(box, key)
-        floor, room = box.bottom() - theme.px(4), box.bottom() - frame.bottom() - theme.px(40)
-        if (accuracy := self._accuracy(key)) is None:
-            text = "…" if self._session.worker.busy(LANE) else "?"
-            painter.text(x, floor - room / 2, text, theme.large, colors.muted, CENTRE)
-            return
-        height = room * accuracy / (max(self._accuracy(each) or 0 for each in self._trained) or 1)
-        painter.qt.fillRect(
-            QRectF(x - side / 3, floor - height, side * 2 / 3, height), blend(colors.accent, colors.card, 0.7)
-        )
-        painter.text(x, floor - height - theme.px(8), percent(accuracy), theme.small_bold, colors.text, CENTRE)
+        track.setWidth(track.width() * accuracies[key])
+        best = accuracies[key] == max(accuracies.values())
+        painter.qt.fillRect(track, blend(colors.accent, colors.card, 1 if best else 0.5))
+        painter.text(box.right(), y, percent(accuracies[key]), theme.large_bold, colors.text, RIGHT)
 
     def numbers(self) -> list[Row]:
-        heading: Row = [self.tr("features"), self.tr("validation accuracy")]
-        return [heading, *((key, self._accuracy(key) or 0.0) for key in self._trained)]
+        return [[self.tr("features"), self.tr("validation accuracy")], *self._accuracies.items()]

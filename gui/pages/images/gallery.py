@@ -16,6 +16,11 @@ from losslab.gui.panels.thumbnails import draw_example
 from losslab.gui.state.session import Session
 
 
+def open_on_workbench(session: Session) -> None:
+    session.scenes.share()  # or the Workbench would show its own example
+    session.page_wanted.emit("workbench")
+
+
 class GalleryPanel(Panel):
     key = "gallery"
 
@@ -33,7 +38,7 @@ class GalleryPanel(Panel):
 
     def _open(self, row: int) -> None:
         self.store.select(partial(recipes.with_example, row=row))
-        self._session.page_wanted.emit("workbench")
+        open_on_workbench(self._session)
 
     def subject(self) -> object:
         return self._controller.marks, self.scene.objective.L, self.scene.classes
@@ -46,7 +51,7 @@ class GalleryPanel(Panel):
 
     def _draw(self, painter: Sketch) -> None:
         px, band = painter.theme.px, painter.bounds.height() / 2
-        side = min(band - px(30), px(96))
+        side = min(band - px(34), px(150))
         count = max(1, min(int(painter.bounds.width() // max(side + px(6), px(76))), len(self._order) // 2))
         pitch, self.tiles = painter.bounds.width() / count, {}
         for line, indices in enumerate((self._order[:count], self._order[::-1][:count])):
@@ -64,10 +69,10 @@ class GalleryPanel(Panel):
         painter.text(x, y, theme.tiny.elided(scene.classes[truth], room), theme.tiny, colors.of(truth), CENTRE)
         if guess == truth:
             text, color = self.tr("loss {loss}").format(loss=fixed(self._losses[index])), colors.muted
-            painter.text(x, y + theme.px(12), text, theme.tiny.fitted(text, room), color, CENTRE)
+            painter.text(x, y + theme.px(14), text, theme.tiny, color, CENTRE)
         else:
             text = self.tr("as {guess}").format(guess=scene.classes[guess])
-            painter.text(x, y + theme.px(12), theme.tiny.elided(text, room), theme.tiny, colors.alarm, CENTRE)
+            painter.text(x, y + theme.px(14), theme.tiny.elided(text, room), theme.tiny, colors.alarm, CENTRE)
         painter.spot(tile.adjusted(0, -painter.theme.px(2), 0, -painter.theme.px(2)), row)
         self.tiles[row] = tile
 

@@ -1,7 +1,10 @@
 """The Images page: training on a data set, with what is being learned on show."""
 
-from losslab.core.analysis.workbench.examples import first_example
+from functools import partial
+
+from losslab.core.analysis.images import examples
 from losslab.core.base.messages import Refusal
+from losslab.core.training import metrics
 from losslab.gui.pages.images.confusion import ConfusionPanel
 from losslab.gui.pages.images.controller import MetricsController
 from losslab.gui.pages.images.curves import AccuracyPanel, LossPanel
@@ -9,15 +12,17 @@ from losslab.gui.pages.images.data_controls import DataControls
 from losslab.gui.pages.images.features import FeaturesPanel
 from losslab.gui.pages.images.gallery import GalleryPanel
 from losslab.gui.pages.images.invitation import Invitation
+from losslab.gui.pages.images.one_picture import OnePicturePanel
 from losslab.gui.pages.images.sweep import SweepPanel
 from losslab.gui.pages.images.templates import TemplatesPanel
 from losslab.gui.pages.images.training_controls import TrainingControls
-from losslab.gui.panels.arrangement import beside, leaves, stacked
+from losslab.gui.panels.arrangement import beside, stacked
 from losslab.gui.panels.model_controls import ModelControls
 from losslab.gui.panels.objective_controls import ObjectiveControls
 from losslab.gui.panels.page import Page
 from losslab.gui.panels.panel import Panel
 from losslab.gui.panels.topic import Topic
+from losslab.gui.state.opener import is_users_table
 from losslab.gui.state.session import Session
 
 
@@ -29,20 +34,85 @@ class ImagesPage(Page):
         self.data, self.objective = DataControls(session), ObjectiveControls(store)
         self.model = ModelControls(store)
         self.training = TrainingControls(session)
-        self.templates = TemplatesPanel(store)
+        self.templates, self.prediction = TemplatesPanel(store), OnePicturePanel(session, controller)
         self.loss, self.accuracy = LossPanel(store, controller), AccuracyPanel(store, controller)
         self.confusion, self.gallery = ConfusionPanel(store, controller), GalleryPanel(session, controller)
         self.features, self.sweep = FeaturesPanel(session), SweepPanel(session)
         self.invitation = Invitation(session.opener)
-        results = beside(self.loss, self.accuracy, self.confusion), beside(self.gallery, self.sweep, shares=(2, 1))
-        controls: list[Panel] = [self.data, self.features, self.model, self.objective]
-        layout = beside(self.side, stacked(self.templates, *results, shares=(23, 40, 37)), shares=(0, 1))
-        topic = Topic(
-            "all", self.tr("All"), first_example, layout, None, controls, foot=self.training, least_room=(1160, 600)
+        results = self.loss, self.accuracy, self.confusion, self.gallery
+        self.compose(
+            [self.data, self.model, self.objective],
+            [self.features, self.templates, self.prediction, *results, self.sweep],
+            self._topics(session),
+            self.training,
+            apology=self.invitation,
         )
-        cards = [each for each in leaves(layout) if isinstance(each, Panel) and each is not None]
-        self.compose(controls, cards, [topic], self.training, None, apology=self.invitation)
         controller.tested.connect(self.refresh)
+
+    def _topics(self, session: Session) -> list[Topic]:
+        topic = partial(Topic, objection=examples.without_data, slow=True)
+        finish = partial(self.store.attempt, self.tr("the run"), examples.trained)
+        playing = partial(topic, begin=session.runner.toggle, finish=finish)
+        return [
+            playing(
+                "templates",
+                self.tr("Templates"),
+                examples.templates_example,
+                stacked(self.templates, self.side, shares=(1, 0)),
+                self.templates,
+                [self.data, self.objective, self.training],
+                more=[self.model],
+                folded=("margin", "method"),
+                columns=3,
+            ),
+            topic(
+                "one-picture",
+                self.tr("One picture"),
+                examples.mistake_example,
+                stacked(self.prediction, self.data, shares=(1, 0)),
+                self.prediction,
+            ),
+            playing(
+                "training",
+                self.tr("Training"),
+                examples.training_example,
+                beside(
+                    stacked(self.loss, self.side, shares=(1, 0)),
+                    stacked(self.accuracy, self.confusion, shares=(4, 5)),
+                    shares=(9, 4),
+                ),
+                self.loss,
+                [self.data, self.objective, self.training],
+                more=[self.model, self.gallery],
+                folded=("margin", "method", "data"),
+                columns=2,
+                least_room=(1100, 520),
+            ),
+            topic(
+                "features",
+                self.tr("Features"),
+                examples.stripes_example,
+                stacked(self.features, self.side, shares=(1, 0)),
+                self.features,
+                [self.data, self.model],
+                more=[self.objective, self.training, self.confusion],
+                folded=("generator",),
+                columns=3,
+                objection=examples.without_pictures,
+            ),
+            topic(
+                "tuning",
+                self.tr("Tuning"),
+                examples.tuning_example,
+                stacked(self.sweep, self.side, shares=(1, 0)),
+                self.sweep,
+                [self.data, self.objective, self.training],
+                more=[self.model],
+                folded=("margin", "method", "train", "data"),
+                columns=3,
+                objection=examples.without_sweep,
+            ),
+        ]
 
     def is_blocked(self) -> bool:
         return self.store.scene.data is None
@@ -52,8 +122,16 @@ class ImagesPage(Page):
             raise Refusal("The panels of the Images page need a data set, and this scene has none.")
 
     def suits(self, panel: Panel) -> bool:
-        data = self.store.scene.data
-        return panel is not self.features or bool(data and data.dataset.has_pictures)
+        scene = self.store.scene
+        if scene.data is None:
+            return False
+        if panel is self.data and not self.scope.only and self._data_is_aside():
+            return is_users_table(scene.data.dataset) or bool(metrics.caveats(scene))
+        return panel is not self.features or scene.data.dataset.has_pictures
+
+    def _data_is_aside(self) -> bool:
+        """Whether the topic shows the data's section only when there is something in it that must be known."""
+        return self.data not in self.topic.controls or ("data" in self.topic.folded and not self.more.unfolded)
 
     def refresh(self) -> None:
         if not self.is_blocked():

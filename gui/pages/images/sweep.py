@@ -1,24 +1,34 @@
 """The sweep: validation accuracy over a grid of step sizes and lambdas."""
 
+from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QRectF
 
+from losslab.core.analysis.images.headlines import finished_cells, sweep_headline
 from losslab.core.base.files import Row
 from losslab.core.base.numerals import brief, percent
+from losslab.core.data.feature_images import FeatureImage
 from losslab.core.ml.penalties import L2
+from losslab.core.scene.scene import Scene
 from losslab.core.training.sweep import Sweep, grid_around, sweep
 from losslab.gui.kit.canvas import Canvas
 from losslab.gui.kit.controls import button
 from losslab.gui.kit.painter import CENTRE, RIGHT
 from losslab.gui.kit.spots import Sketch
-from losslab.gui.kit.theme import blend
+from losslab.gui.kit.theme import blend, theme_of
+from losslab.gui.kit.words import worded
+from losslab.gui.pages.images.controller import starts_unasked
+from losslab.gui.pages.images.signed_pictures import draw_framed, limit_of, weights_picture
 from losslab.gui.panels.panel import Panel
+from losslab.gui.state.latest import CancelCheck, Latest
 from losslab.gui.state.session import Session
-from losslab.gui.state.worker import Task
 
-LANE = "sweep"
+
+def _sweep_around(scene: Scene, check_cancelled: CancelCheck) -> Iterator[Sweep]:
+    return sweep(scene, *grid_around(scene), check_cancelled)
 
 
 class SweepPanel(Panel):
@@ -31,60 +41,70 @@ class SweepPanel(Panel):
         self.start = button("", self._toggle, "small")
         self.tools.addWidget(self.start)
         self.canvas = Canvas(self._draw)
+        self.canvas.grows = True
         self.canvas.picked.connect(self._adopt)
         self.canvas.navigation.walk(self._name_of)
         self.body.addWidget(self.canvas, 1)
-        self.result: Sweep | None = None
+        self._sweep = Latest[Sweep]("sweep", self.store, session.worker, self._show, on_end=session.reporting(self._show))
         self.cells: dict[tuple[int, int], QRectF] = {}
-        self._ran_on: object = None
+        self._accuracies: dict[tuple[int, ...], float] = {}
+        self._templates: dict[tuple[int, ...], FeatureImage] = {}
         self._grid: tuple[tuple[float, ...], tuple[float, ...]] = ((), ())
 
     @property
-    def _busy(self) -> bool:
-        return self._session.worker.busy(LANE)
+    def result(self) -> Sweep | None:
+        return self._sweep.result
 
     def _toggle(self) -> None:
-        scene, worker = self.scene, self._session.worker
-
-        def job(task: Task) -> None:
-            for result in sweep(scene, *grid_around(scene), task.check_cancelled):
-                task.publish(result)
-
-        if self._busy:
-            worker.cancel(LANE)
+        if self._sweep.busy:
+            self._sweep.stop()
         else:
             self._session.runner.stop()
-            self.result = None
-            worker.submit(LANE, job, self._take, self._session.reporting(self._show))
-        self._show()
-
-    def _take(self, result: Sweep) -> None:
-        self.result = result
+            self._sweep.result = None
+            self._sweep.start(partial(_sweep_around, self.scene))
         self._show()
 
     def _adopt(self, cell: tuple[int, int]) -> None:
-        if (result := self.result) and cell in result.ends and not np.isnan(result.accuracy[cell]):
+        if (result := self.result) and cell in self._accuracies:
             self._session.runner.stop()
             self.store.attempt(self.tr("the adoption"), lambda _: result.scene(*cell))
 
     def subject(self) -> object:
         scene = self.scene
-        return scene.data, scene.model_kind, scene.optimizer, scene.objective, scene.run.steps > 0
+        if self.result:  # its grid stays, so only the ring round the cell in use can change
+            return self._basis(), self.result, self._cell_in_use()
+        return self._basis(), scene.optimizer, scene.objective, starts_unasked(self)
 
-    def refresh(self) -> None:
+    def _basis(self) -> object:
+        """Return all that a sweep depends on, but for the two settings that it varies."""
         scene = self.scene
         penalty = scene.objective.R if scene.objective.uses_lambda else L2()
         method = replace(scene.optimizer, step_size=1, automatic=False)
-        if (basis := (scene.data, scene.model_kind, scene.objective.L, penalty, method)) != self._ran_on:
-            self._session.worker.cancel(LANE)
-            self._ran_on, self.result = basis, None
+        return scene.data, scene.model_kind, scene.objective.L, penalty, method
+
+    def _cell_in_use(self) -> tuple[int, int] | None:
+        scene, (step_sizes, lambdas) = self.scene, self._grid
+        size, lambda_ = scene.optimizer.step_size, scene.objective.lambda_
+        if scene.run.steps and scene.objective.uses_lambda and size in step_sizes and lambda_ in lambdas:
+            return lambdas.index(lambda_), step_sizes.index(size)
+        return None
+
+    def refresh(self) -> None:
+        unasked = starts_unasked(self) and self.scene.optimizer.uses_gradient
+        self._sweep.follow(self._basis(), partial(_sweep_around, self.scene), wait=not unasked)
         self._show()
 
     def _show(self) -> None:
         result, data = self.result, self.scene.data
         validating = bool(data and len(data.parts.validation))
         self._grid = (result.step_sizes, result.lambdas) if result else grid_around(self.scene)
-        self.start.setText(self.tr("Stop") if self._busy else self.tr("Sweep"))
+        self._accuracies, self._templates = finished_cells(result), {}
+        if result and data and data.dataset.has_pictures and self.leading and self.scene.kind.has_templates:
+            for cell in self._accuracies:
+                weights = result.ends[cell].model.W[-1]
+                self._templates[cell] = weights_picture(weights, data, limit_of(weights), theme_of(self).colors)
+        self.headline.say(worded(sweep_headline(result)))
+        self.start.setText(self.tr("Stop") if self._sweep.busy else self.tr("Sweep"))
         self.start.setEnabled(validating)
         if not validating:
             self.hint.say(self.tr("There are no validation examples to choose by."))
@@ -94,8 +114,11 @@ class SweepPanel(Panel):
             self.hint.say(self.tr("Sweep trains all 16 pairs, with L2."))
         elif result is None:
             self.hint.say(self.tr("Sweep trains all 16 pairs."))
-        elif self._busy or result.count < result.start.optimizer.iterations:
+        elif self._sweep.busy or result.count < result.start.optimizer.iterations:
             self.hint.say(self.tr("Validation accuracy after {count} steps.").format(count=f"{result.count:,}"))
+        elif self._templates:
+            text = self.tr("Each cell is a trained model, with its template for {name}. Click one to adopt it.")
+            self.hint.say(text.format(name=self.scene.classes[-1]))
         else:
             self.hint.say(self.tr("Validation accuracy. Click a model to adopt it."))
         self.canvas.update()
@@ -108,7 +131,7 @@ class SweepPanel(Panel):
         floor = len(lambdas) * height + theme.px(2)
         for column, size in enumerate(map(brief, step_sizes)):
             x = left + (column + 0.5) * width
-            painter.text(x, floor + theme.px(8), size, theme.small.fitted(size, width - 2), colors.muted, CENTRE)
+            painter.text(x, floor + theme.px(8), size, theme.small, colors.muted, CENTRE)
         middle = (left + painter.bounds.width()) / 2
         painter.text(middle, floor + theme.px(22), self.tr("step size"), theme.small, colors.muted, CENTRE)
         for row, lambda_ in reversed(list(enumerate(lambdas))):  # from the top, as it is read
@@ -121,22 +144,31 @@ class SweepPanel(Panel):
     def _draw_cell(self, painter: Sketch, row: int, column: int) -> None:
         result, box, theme, colors = self.result, self.cells[row, column], painter.theme, painter.colors
         painter.spot(box.adjusted(-2, -2, 2, 2), (row, column))
-        if result is None or (row, column) not in result.ends:
+        middle, cell = box.center(), (row, column)
+        if result is None or cell not in result.ends:
             painter.box(box, colors.page, radius=4)
+            painter.text(middle.x(), middle.y(), "…" if self._sweep.busy else "?", theme.body, colors.muted, CENTRE)
             return
-        accuracy, middle = float(result.accuracy[row, column]), box.center()
-        if np.isnan(accuracy):
-            text = self.tr("diverged")
+        if cell not in self._accuracies:
             painter.box(box, colors.alarm_wash, radius=4)
-            painter.text(middle.x(), middle.y(), text, theme.tiny.fitted(text, box.width() - 2), colors.alarm, CENTRE)
+            text = theme.body.elided(self.tr("diverged"), box.width())
+            painter.text(middle.x(), middle.y(), text, theme.body, colors.alarm, CENTRE)
             return
-        best = float(np.nanmax(result.accuracy))
-        shade = blend(colors.accent, colors.card, 0.05 + 0.5 * (accuracy / (best or 1)) ** 6)
-        in_use = self.scene.optimizer.step_size, self.scene.objective.lambda_
-        adopted = self.scene.objective.uses_lambda and in_use == (result.step_sizes[column], result.lambdas[row])
-        painter.box(box, shade, colors.text if adopted and self.scene.run.steps else None, 1.5, radius=4)
-        type_ = theme.small_bold if accuracy == best else theme.small
-        painter.text(middle.x(), middle.y(), percent(accuracy), type_, colors.text, CENTRE)
+        accuracy, best = self._accuracies[cell], max(self._accuracies.values())
+        shade = blend(colors.accent, colors.card, 0.04 + 0.46 * (accuracy / (best or 1)) ** 12)
+        painter.box(box, shade, colors.text if cell == self._cell_in_use() else None, 2, radius=4)
+        if cell in self._templates and box.width() > box.height() + theme.px(70):
+            side = box.height() - theme.px(8)
+            frame = QRectF(box.left() + theme.px(4), box.top() + theme.px(4), side, side)
+            draw_framed(painter, frame, self._templates[cell])
+            middle.setX((frame.right() + box.right()) / 2)
+        roomy = box.height() > theme.px(44) and box.width() > theme.px(70)
+        plain, bold = (theme.large, theme.large_bold) if roomy else (theme.small, theme.small_bold)
+        lift = theme.px(8) * (roomy and accuracy == best)
+        type_ = bold if accuracy == best else plain
+        painter.text(middle.x(), middle.y() - lift, percent(accuracy), type_, colors.text, CENTRE)
+        if lift:
+            painter.text(middle.x(), middle.y() + lift, self.tr("best"), theme.small_bold, colors.text, CENTRE)
 
     def _name_of(self, cell: tuple[int, int]) -> str:
         (step_sizes, lambdas), result = self._grid, self.result

@@ -1,4 +1,4 @@
-"""Each class's weights, as a picture."""
+"""Each class's weights beside its mean: as pictures, or for a table as named bars."""
 
 import math
 
@@ -7,38 +7,39 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QScrollBar
 
+from losslab.core.analysis.images.templates import class_means, templates_headline
 from losslab.core.base.arrays import Floats
 from losslab.core.base.files import Row
 from losslab.core.base.numerals import brief
-from losslab.core.data.feature_images import feature_image
+from losslab.core.data.feature_images import FeatureImage, feature_image
+from losslab.core.data.pipeline import Prepared
 from losslab.gui.kit.canvas import Canvas
 from losslab.gui.kit.painter import CENTRE
-from losslab.gui.kit.pictures import MOST_BARS, bar_slots, draw_bars, draw_picture
 from losslab.gui.kit.spoken import lines
 from losslab.gui.kit.spots import Sketch
 from losslab.gui.kit.theme import theme_of
 from losslab.gui.kit.words import worded
+from losslab.gui.pages.images.named_bars import LEAST_ROW, MOST_ROW, draw_names, draw_signed_bars, rows_in
+from losslab.gui.pages.images.signed_pictures import draw_framed, legend, limit_of, weights_picture
 from losslab.gui.pages.images.tiling import tiling
 from losslab.gui.panels.panel import Panel
 from losslab.gui.state.store import Store
 
-SMALLEST, CAPTION, WIDEST_NAME = 72, 19, 110  # unscaled pixels
+SMALLEST, CAPTION, WIDEST_NAME, LEAST_COLUMN = 72, 22, 110, 120  # unscaled pixels
 
 
 class TemplatesPanel(Panel):
     key = "templates"
+    _means: Floats
 
     def __init__(self, store: Store) -> None:
         super().__init__(store, "")
         self.title.setText(self.tr("Class templates"))
-        self.body.removeWidget(self.hint)
-        self.heading.insertWidget(1, self.hint, 1000)
-        self.heading.setSpacing(10)
         self.canvas = Canvas(self._draw)
         self.scroller = QScrollBar(Qt.Orientation.Horizontal)
         self.scroller.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.scroller.setAccessibleName(self.tr("Scroll through the templates"))
-        self.scroller.valueChanged.connect(self.canvas.update)
+        self.scroller.valueChanged.connect(self._prepare)
         self._hovered: tuple[int, int] | None = None  # a bar: its row of weights, and its feature
         self.canvas.pointed.connect(self._hover)
         self.canvas.navigation.walk(self._name_of)
@@ -46,6 +47,9 @@ class TemplatesPanel(Panel):
         self.body.addWidget(self.canvas, 1)
         self.body.addWidget(self.scroller)
         self._grid = (1, 1)  # columns and rows
+        self._data: Prepared | None = None  # that the means are of
+        self._mean_pictures: dict[int, FeatureImage] = {}
+        self._pictures: dict[int, FeatureImage] = {}
 
     @property
     def _rows(self) -> Floats:
@@ -60,10 +64,14 @@ class TemplatesPanel(Panel):
     def _row_names(self) -> tuple[str, ...]:
         return self.scene.classes if self.scene.kind.has_templates else self.scene.examples.features
 
+    @property
+    def _with_means(self) -> bool:
+        return self.leading and self.scene.kind.has_templates
+
     def _hover(self, bar: tuple[int, int] | None) -> None:
         if bar != self._hovered and self.scene.data:
             self._hovered = bar
-            self.refresh()
+            self.hint.say(self._hint(self.scene.data))
 
     def _name_of(self, bar: tuple[int, int]) -> str:
         theme, (unit, feature) = theme_of(self), bar
@@ -77,69 +85,113 @@ class TemplatesPanel(Panel):
         self._lay_out()
 
     def _lay_out(self) -> None:
-        px, count = theme_of(self).px, len(self._rows)
+        px, count, data = theme_of(self).px, len(self._rows), self.scene.data
         height = self.height() - self.canvas.y() - px(20)  # not the canvas's own, which the scroller changes
-        self._grid = tiling(count, self.canvas.width(), height, px(SMALLEST), px(CAPTION))
+        if data and not data.dataset.has_pictures:
+            self._grid = max(1, min(count, int(0.75 * self.canvas.width() // px(LEAST_COLUMN)))), 1
+        else:
+            pair = 1 + self._with_means  # a mean stands over its template
+            self._grid = tiling(count, self.canvas.width(), height / pair, px(SMALLEST), px(CAPTION))
         places = math.prod(self._grid)
         self.scroller.setRange(0, max(0, count - places))
         self.scroller.setPageStep(places)
         self.scroller.setVisible(count > places)
+        self._prepare()
+
+    def _prepare(self) -> None:
+        data, colors, self._pictures = self.scene.data, theme_of(self).colors, {}
+        if data and data is self._data and data.dataset.has_pictures:
+            limit = limit_of(self._rows[self._in_view])
+            for unit in self._in_view:
+                self._pictures[unit] = weights_picture(self._rows[unit], data, limit, colors)
+                if self._with_means and unit not in self._mean_pictures:
+                    raw = self._means[unit] * data.spread + data.mean
+                    self._mean_pictures[unit] = feature_image(raw, data.pipeline.features, data.dataset.x.shape[1:])
+        self.canvas.update()
 
     def subject(self) -> object:
         return self.scene.data, self.scene.classes, id(self.scene.W), id(self._rows)
 
     def refresh(self) -> None:
-        data = self.scene.data
+        scene, data = self.scene, self.scene.data
         assert data
-        self.title.setText(worded(self.scene.kind.says.first_layer))
-        if self._hovered and not data.dataset.has_pictures and np.less(self._hovered, self._rows.shape).all():
-            self.hint.say(self._name_of(self._hovered))
-        elif note := self.scene.kind.says.first_layer_note:
-            self.hint.say(worded(note))
-        elif not data.dataset.has_pictures:
-            theme, names = theme_of(self), self.scene.examples.features
-            first = ", ".join(theme.small.elided(name, theme.px(WIDEST_NAME)) for name in names[:4])
-            hint = self.tr("Each class's weights, a bar for each feature: {names}")
-            if len(names) > MOST_BARS:
-                hint = self.tr("Each class's weights, a bar for each of the first {count} features: {names}")
-            self.hint.say(hint.format(count=MOST_BARS, names=first + ", …" * (len(names) > 4)))
-        elif data.pipeline.features == "pixels":
-            self.hint.say(
-                self.tr("Each row of W, folded back into a picture. A score is how well a picture matches it.")
-            )
-        else:
-            hints = {
-                "hog": self.tr("Each row of W: the edges that raise that class's score."),
-                "hue": self.tr("Each row of W: the hues that raise that class's score."),
-                "hog+hue": self.tr("Each row of W: the edges and hues that raise that class's score."),
-            }
-            self.hint.say(hints[data.pipeline.features])
+        if data is not self._data:
+            self._data, self._means, self._mean_pictures = data, class_means(data), {}
+        self.title.setText(worded(scene.kind.says.first_layer))
+        if self.leading:
+            self.headline.say(worded(templates_headline(scene, self._means)))
+        self.hint.say(self._hint(data))
         self._lay_out()
-        self.canvas.update()
+
+    def _hint(self, data: Prepared) -> str:
+        if self._hovered and not data.dataset.has_pictures and np.less(self._hovered, self._rows.shape).all():
+            return self._name_of(self._hovered)
+        if note := self.scene.kind.says.first_layer_note:
+            meaning = worded(note)
+        elif not data.dataset.has_pictures:
+            meaning = self.tr("A class's score is each feature times its weight, added up.")
+        else:
+            meaning = {
+                "pixels": self.tr("A score is how well a picture matches the template."),
+                "hog": self.tr("A template has a weight for each direction of edge in each cell."),
+                "hue": self.tr("A template has a weight for each hue."),
+                "hog+hue": self.tr("A template has weights for edges and for hues."),
+            }[data.pipeline.features]
+        advice = self.tr("Drag λ and train again.") if self.scene.run.steps else self.tr("Press Train.")
+        return " ".join([advice] * self.leading + [meaning, worded(legend(data))])
+
+    def _class_of(self, unit: int) -> int:
+        return unit if self.scene.kind.has_templates else int(self.scene.W[:, unit].argmax())
 
     def _draw(self, painter: Sketch) -> None:
-        scene, px, (columns, rows) = self.scene, painter.theme.px, self._grid
-        if scene.data is None:
-            return
-        dataset, features = scene.data.dataset, scene.data.pipeline.features
-        pitch, line = painter.bounds.width() / columns, painter.bounds.height() / rows
-        height = min(line - px(CAPTION), pitch - px(6)) if dataset.has_pictures else line - px(CAPTION)
-        limit = 0.0 if dataset.has_pictures else float(np.abs(self._rows).max())
-        for place, unit in enumerate(self._in_view):
-            klass = unit if scene.kind.has_templates else int(scene.W[:, unit].argmax())
-            top = place // columns * line + (line - px(CAPTION) - height) / 2 + px(2)
-            box = QRectF(place % columns * pitch + px(3), top, pitch - px(6), height)
-            if dataset.has_pictures:
-                draw_picture(
-                    painter, box, feature_image(self._rows[unit], features, dataset.x.shape[1:]), features != "pixels"
-                )
-            else:
-                draw_bars(painter, box, self._rows[unit], limit, painter.colors.of(klass))
-                for feature, slot in enumerate(bar_slots(box, self._rows.shape[1])):
-                    painter.spot(slot, (unit, feature))
-            painter.name(
-                box.center().x(), box.bottom() + px(9), scene.classes[klass], painter.theme.small, klass, pitch, CENTRE
-            )
+        if (data := self.scene.data) and data is self._data:
+            (self._draw_pictures if data.dataset.has_pictures else self._draw_bars)(painter, data)
+
+    def _draw_pictures(self, painter: Sketch, data: Prepared) -> None:
+        theme, (columns, rows), paired = painter.theme, self._grid, self._with_means
+        pitch, line, caption = painter.bounds.width() / columns, painter.bounds.height() / rows, theme.px(CAPTION)
+        captions, smooth = caption * (1 + 2 * paired), data.pipeline.features != "pixels"
+        side = max(8.0, min((line - captions - 4) / (1 + paired), pitch - theme.px(6)))
+        for place, unit in enumerate(unit for unit in self._in_view if unit in self._pictures):
+            klass, x = self._class_of(unit), (place % columns + 0.5) * pitch
+            top = place // columns * line + (line - captions - side * (1 + paired)) / 2
+            type_ = theme.large_bold if paired and side > theme.px(110) else theme.small
+            painter.name(x, top + caption / 2, self.scene.classes[klass], type_, klass, pitch, CENTRE)
+            tiles = [(self.tr("its mean"), self._mean_pictures.get(unit))] if paired else []
+            for index, (title, picture) in enumerate([*tiles, (self.tr("its row of W"), self._pictures[unit])]):
+                box = QRectF(x - side / 2, top + caption + index * (side + caption), side, side)
+                if picture is not None:
+                    draw_framed(painter, box, picture, smooth)
+                if paired:
+                    painter.text(x, box.bottom() + 0.45 * caption, title, theme.small, painter.colors.muted, CENTRE)
+
+    def _draw_bars(self, painter: Sketch, data: Prepared) -> None:
+        """Where there is no room for every feature, those with the strongest weights are drawn."""
+        theme, caption, units, weights = painter.theme, painter.theme.px(CAPTION), self._in_view, self._rows
+        height, count = painter.bounds.height() - caption, weights.shape[1]
+        room = max(1, int((height - caption) // theme.px(LEAST_ROW)))
+        shown = np.sort(np.argsort(-np.abs(weights).max(axis=0), kind="stable")[:room])
+        title = self.tr("weights, for the strongest {shown} of {count} features") if room < count else self.tr("weights")
+        blocks = [(title.format(shown=room, count=count), weights)]
+        if self._with_means and 2 * count + 2 <= room:
+            blocks.insert(0, (self.tr("the class's mean x"), self._means))
+        names = [self.scene.network_input.features[feature] for feature in shown]
+        left = min(painter.bounds.width() / 4, max(map(theme.body.width, names)) + theme.px(10))
+        pitch = (painter.bounds.width() - left) / len(units)
+        tall = min(height / len(blocks) - caption, len(shown) * theme.px(MOST_ROW))
+        for place, unit in enumerate(units):
+            klass, x = self._class_of(unit), left + (place + 0.5) * pitch
+            painter.name(x, caption / 2 + 2, self.scene.classes[klass], theme.bold, klass, pitch, CENTRE)
+        for index, (title, values) in enumerate(blocks):
+            top, limit = 2 * caption + index * (tall + caption), float(np.abs(values).max())
+            painter.text(left + 4, top - caption / 2, title, theme.body, painter.colors.muted)
+            draw_names(painter, QRectF(0, top, left, tall), names)
+            for place, unit in enumerate(units):
+                box = QRectF(left + place * pitch + 4, top, pitch - 8, tall)
+                draw_signed_bars(painter, box, values[unit, shown].tolist(), limit)
+                if values is weights:
+                    for slot, feature in zip(rows_in(box, len(shown)), shown.tolist(), strict=True):
+                        painter.spot(slot, (unit, feature))
 
     def _describe(self) -> str:
         scene, text = self.scene, self.tr("{name}: weights from {least} at {weakest} to {most} at {strongest}")

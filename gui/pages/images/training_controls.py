@@ -2,7 +2,8 @@
 
 from functools import partial
 
-from PySide6.QtWidgets import QMenu
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QMenu, QWidget
 
 from losslab.core.base import check
 from losslab.core.base.files import Row
@@ -12,8 +13,8 @@ from losslab.core.scene.optimizer_settings import METHODS
 from losslab.core.scene.scene import Scene
 from losslab.core.training import fit
 from losslab.core.training.descent import takes_minibatches
-from losslab.gui.kit.controls import MenuButton, add_action, button, caption, row, switch
-from losslab.gui.kit.entry import NumberField
+from losslab.gui.kit.controls import Button, MenuButton, add_action, button, caption, row, switch
+from losslab.gui.kit.entry import NumberField, commit_typing
 from losslab.gui.kit.slider import Scale, Setting
 from losslab.gui.kit.words import worded
 from losslab.gui.panels.panel import Controls
@@ -22,7 +23,37 @@ from losslab.gui.state.session import Session
 BATCHES = (0, 256, 200, 128, 64, 32, 1)
 
 
+class TrainButton(Button):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.setObjectName("primary")
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.clicked.connect(self._train)
+
+    def _train(self) -> None:
+        commit_typing()
+        if not self._session.store.running and fit.steps_left(self._session.store.scene) is None:
+            self.start_over()
+        self._session.runner.toggle()
+
+    def start_over(self) -> None:
+        self._session.runner.stop()
+        self._session.store.attempt(self.tr("starting over"), layers.started)
+
+    def refresh(self) -> None:
+        store = self._session.store
+        if store.running:
+            self.setText(self.tr("Pause"))
+        elif not store.scene.run.steps:
+            self.setText(self.tr("▶ Train"))
+        else:
+            self.setText(self.tr("▶ Continue") if fit.steps_left(store.scene) else self.tr("▶ Train again"))
+
+
 class TrainingControls(Controls):
+    """A topic can fold away its "method", which leaves the step size, and the buttons that "train"."""
+
     key = "training"
 
     def __init__(self, session: Session) -> None:
@@ -43,15 +74,17 @@ class TrainingControls(Controls):
         self.decay = switch(self.tr("Decay"), lambda on: self._set(decay=on), "", tip)
         tip = self.tr("Fit the step size and the number of steps to the data, the loss and the method")
         self.automatic = switch(self.tr("Automatic"), lambda on: self._set(automatic=on), "", tip)
-        self.train = button("", self._train, "primary")
-        self.restart = button(self.tr("Start over"), self._start_over, tip=self.tr("Go back to tiny random weights"))
+        self.train = TrainButton(session)
+        self.restart = button(self.tr("Start over"), self.train.start_over, tip=self.tr("Go back to tiny random weights"))
         buttons = row(self.train, self.restart)
         buttons.setStretch(0, 1)
         self.body.setSpacing(5)
-        self.body.addLayout(row(self.method, self.batch, None))
-        self.body.addWidget(self.step_size)
-        self.body.addLayout(row(caption(self.tr("Steps")), self.iterations, None, self.decay, self.automatic))
-        self.body.addLayout(buttons)
+        self._method, self._length, self._buttons = QWidget(), QWidget(), QWidget()
+        self._method.setLayout(row(self.method, self.batch, None))
+        self._length.setLayout(row(caption(self.tr("Steps")), self.iterations, None, self.decay, self.automatic))
+        self._buttons.setLayout(buttons)
+        for part in (self._method, self.step_size, self._length, self._buttons):
+            self.body.addWidget(part)
 
     def _set(self, **settings: object) -> None:
         self.store.attempt(self.tr("the setting"), lambda scene: edits.set_optimizer(scene, **settings))
@@ -83,15 +116,6 @@ class TrainingControls(Controls):
         add_action(menu, self.tr("Default settings"), partial(self._session.prepare, usual))
         add_action(menu, self.tr("The assignment's SVM, for CIFAR-10"), partial(self._session.prepare, assignment))
 
-    def _train(self) -> None:
-        if not self.store.running and fit.steps_left(self.scene) is None:
-            self._start_over()
-        self._session.runner.toggle()
-
-    def _start_over(self) -> None:
-        self._session.runner.stop()
-        self.store.attempt(self.tr("starting over"), layers.started)
-
     def refresh(self) -> None:
         scene, optimizer = self.scene, self.scene.optimizer
         self.method.show_choice(worded(METHODS[optimizer.method].title))
@@ -101,12 +125,10 @@ class TrainingControls(Controls):
         self.iterations.show_number(str(optimizer.iterations))
         self.decay.setChecked(optimizer.decay)
         self.automatic.setChecked(optimizer.automatic)
-        if self.store.running:
-            self.train.setText(self.tr("Pause"))
-        elif not scene.run.steps:
-            self.train.setText(self.tr("▶ Train"))
-        else:
-            self.train.setText(self.tr("▶ Continue") if fit.steps_left(scene) else self.tr("▶ Train again"))
+        self.train.refresh()
+        for part in (self.recipes, self._method, self._length):
+            part.setHidden("method" in self.folded)
+        self._buttons.setHidden("train" in self.folded)
         within_plan = optimizer.iterations >= max(scene.run.steps, 1)
         text = self.tr("Step {count} of {planned}") if within_plan else self.tr("Step {count}")
         self.hint.say(text.format(count=f"{scene.run.steps:,}", planned=f"{optimizer.iterations:,}"))

@@ -1,0 +1,56 @@
+"""The rows of W beside the classes' means."""
+
+import numpy as np
+
+from losslab.core.base.arrays import Floats
+from losslab.core.base.messages import Message
+from losslab.core.base.numerals import brief
+from losslab.core.data.pipeline import Prepared
+from losslab.core.scene.scene import Scene
+
+
+def class_means(data: Prepared) -> Floats:
+    """Return each class's mean x (C, D) over the watched training examples. One that has none there gets the mean."""
+    rows = data.watched.train
+    raw, y = data.raw[rows], data.dataset.y[rows]
+    means = np.tile(raw.mean(axis=0, dtype=float), (len(data.dataset.classes), 1))
+    for klass in np.unique(y):
+        means[klass] = raw[y == klass].mean(axis=0, dtype=float)
+    return np.asarray((means - data.mean) / data.spread)
+
+
+def count_alike(W: Floats, means: Floats) -> int:
+    """Count the rows of W whose cosine similarity is positive and highest with their own class's centred mean."""
+    centred = means - means.mean(axis=0)
+    lengths = np.linalg.norm(centred, axis=1)
+    similarity = W @ centred.T / np.where(lengths > 0, lengths, 1)  # a row's own length changes no order
+    own = similarity.diagonal().copy()
+    np.fill_diagonal(similarity, 0)
+    return int((own > similarity.max(axis=1)).sum())
+
+
+def templates_headline(scene: Scene, means: Floats) -> Message:
+    assert scene.data
+    step = f"{scene.run.steps:,}"
+    if not scene.kind.has_templates:
+        return Message(
+            "In a network the templates belong to hidden units, which the classes share. This one has {count}.",
+            count=scene.model.units,
+        )
+    if not scene.W.any():
+        return Message("Every weight is 0, so the templates are blank.")
+    if not scene.data.dataset.has_pictures:
+        klass, feature = divmod(int(np.abs(scene.W).argmax()), scene.W.shape[1])
+        return Message(
+            "At step {step}, the strongest weight is {weight}: that of “{feature}” for {name}.",
+            step=step,
+            weight=brief(scene.W[klass, feature], 3),
+            feature=scene.examples.features[feature],
+            name=scene.classes[klass],
+        )
+    return Message(
+        "Each row of W is a template. At step {step}, {count} of {total} look most like their own class's mean.",
+        step=step,
+        count=count_alike(scene.W, means),
+        total=len(scene.W),
+    )
