@@ -32,8 +32,16 @@ def _other_notes(notes: tuple[Message, ...], preview: Preview) -> list[Message]:
     return [note for note in notes[1:] if note.values.get("reason") not in reasons]
 
 
+def label_of(preview: Preview) -> Message:
+    return Message("Label: {column}", column=preview.label)
+
+
+def left_out_of(preview: Preview) -> Message:
+    return Message("Left out: {columns}.", columns=listed([use.heading for use in preview.left_out], 30))
+
+
 class DataControls(Controls):
-    """A topic can fold away the settings of a "generator"."""
+    """A topic can fold away the settings of a "generator", or all the "data" but a table's columns and any caveats."""
 
     key = "data"
 
@@ -104,7 +112,10 @@ class DataControls(Controls):
         self.hint.say(text.format(train=train, validation=validation, test=test))
         preview = dataset.preview if is_users_table(dataset) else None
         self._columns.setVisible(preview is not None)
-        notes = [*metrics.caveats(self.scene), *(_other_notes(dataset.notes, preview) if preview else dataset.notes)]
+        notes, brief = metrics.caveats(self.scene), "data" in self.folded
+        if not brief:
+            notes += _other_notes(dataset.notes, preview) if preview else dataset.notes
+        self.steps.setHidden(brief)
         if preview:
             self._name_columns(preview)
         self.notes.setVisible(bool(notes))
@@ -119,11 +130,9 @@ class DataControls(Controls):
         self.seed.show_number(str(dataset.source.seed))
 
     def _name_columns(self, preview: Preview) -> None:
-        label = self.tr("Label: {column}").format(column=preview.label)
-        self.label.say(label, theme_of(self).colors.text, strong=True)
-        left_out = [use.heading for use in preview.left_out]
-        self.left_out.setVisible(bool(left_out))
-        self.left_out.say(self.tr("Left out: {columns}.").format(columns=listed(left_out, 30)))
+        self.label.say(worded(label_of(preview)), theme_of(self).colors.text, strong=True)
+        self.left_out.setVisible(bool(preview.left_out))
+        self.left_out.say(worded(left_out_of(preview)))
 
     def numbers(self) -> list[Row]:
         return [(name, len(rows)) for name, rows in self._data.parts._asdict().items()]

@@ -36,11 +36,10 @@ class ExampleStrip(QWidget):
 
     def _fill_kinds(self, menu: QMenu) -> None:
         for kind, title in self._titles.items():
-            add_action(menu, title, partial(self._choose, kind), kind == self._kind)
+            add_action(menu, title, partial(self._choose, kind), kind == self._shown, bool(len(self._pools[kind])))
 
     def _choose(self, kind: str) -> None:
         self._kind, self._first = kind, 0
-        self.kind.show_choice(self._titles[kind])
         self.refresh()
 
     def _turn(self) -> None:
@@ -51,7 +50,11 @@ class ExampleStrip(QWidget):
         scene, marks = self._store.scene, self._controller.marks
         assert scene.examples.rows is not None
         selected = int(scene.examples.rows[scene.view.example])
-        rows = marks.rows[(marks.guesses != marks.y) == (self._kind == "mistakes")]
+        wrong = marks.guesses != marks.y
+        self._pools = {"mistakes": marks.rows[wrong], "right": marks.rows[~wrong]}
+        self._shown = next(kind for kind in (self._kind, *self._pools) if len(self._pools[kind]))
+        self.kind.show_choice(self._titles[self._shown])
+        rows = self._pools[self._shown]
         if selected != self._selected and selected not in self.tiles and selected in rows:
             self._first = int(np.argmax(rows == selected))
         self._selected = selected
@@ -70,10 +73,6 @@ class ExampleStrip(QWidget):
         self.tiles = {}
         if data is None:
             return
-        if not self.rows:
-            text = self.tr("There are none among the {count} examples checked.")
-            text = text.format(count=f"{len(self._controller.marks.y):,}")
-            painter.text(inset, pitch / 2, text, painter.theme.body, painter.colors.muted)
         for place, each in enumerate(self.rows[: int(painter.bounds.width() // pitch)]):
             tile = self.tiles[each] = QRectF(place * pitch, 0, pitch, pitch)
             draw_example(painter, tile.adjusted(inset, inset, -inset, -inset), data, each)

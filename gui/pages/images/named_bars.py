@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from PySide6.QtCore import QRectF
 
 from losslab.core.base.numerals import fixed
-from losslab.gui.kit.painter import RIGHT, Painter
+from losslab.gui.kit.painter import CENTRE, LEFT, RIGHT, Painter
 from losslab.gui.kit.theme import blend
 
 LEAST_ROW, MOST_ROW = 17, 44  # unscaled pixels
@@ -24,14 +24,17 @@ def draw_names(painter: Painter, box: QRectF, names: Sequence[str]) -> None:
 
 
 def draw_signed_bars(painter: Painter, box: QRectF, values: Sequence[float], limit: float) -> None:
-    """Draw bars left and right of a middle line. Each number goes on the side that its bar leaves free."""
+    """Draw bars left and right of a middle line. Numbers go beside them, or with little room on paler bars."""
     colors, type_, middle, gap = painter.colors, painter.theme.small, box.center().x(), painter.theme.px(5)
+    texts = list(map(fixed, values))
+    roomy = max(map(type_.width, texts)) <= box.width() / 2 - gap
     painter.box(box, colors.page, radius=4)
-    for row, value in zip(rows_in(box, len(values)), values, strict=True):
+    if roomy:
+        painter.line(middle, box.top(), middle, box.bottom(), colors.outline)
+    for row, value, text in zip(rows_in(box, len(values)), values, texts, strict=True):
         length = max(-1.0, min(1.0, value / (limit or 1))) * (box.width() / 2 - 3)
-        bar = QRectF(middle, row.top() + 0.18 * row.height(), length, 0.64 * row.height())
-        painter.qt.fillRect(bar.normalized(), blend(colors.raises if value > 0 else colors.lowers, colors.card, 0.85))
-        if type_.width(text := fixed(value)) <= box.width() / 2 - gap:
-            side = (middle - gap, RIGHT) if value > 0 else (middle + gap, 0.0)
-            painter.text(side[0], row.center().y(), text, type_, colors.text, side[1])
-    painter.line(middle, box.top(), middle, box.bottom(), colors.outline)
+        bar = QRectF(middle, row.top() + 0.14 * row.height(), length, 0.72 * row.height())
+        color = colors.raises if value > 0 else colors.lowers
+        painter.qt.fillRect(bar.normalized(), blend(color, colors.card, 0.85 if roomy else 0.4))
+        x, align = (middle, CENTRE) if not roomy else (middle - gap, RIGHT) if value > 0 else (middle + gap, LEFT)
+        painter.text(x, row.center().y(), text, type_, colors.text, align)

@@ -32,6 +32,9 @@ from losslab.gui.pages.images.signed_pictures import (
 from losslab.gui.pages.images.training_controls import TrainButton
 from losslab.gui.panels.export import SCREEN_ONLY
 from losslab.gui.panels.panel import Panel
+from losslab.gui.state.opener import is_users_table
+from losslab.core.data.dataset import Dataset
+from losslab.gui.pages.images.data_controls import label_of, left_out_of
 from losslab.gui.state.session import Session
 
 SCORES_SHARE, PICTURE_SHARE = 0.32, 0.2  # of the width
@@ -55,10 +58,10 @@ class OnePicturePanel(Panel):
         self.canvas.pointed.connect(self._hover)
         self.canvas.navigation.walk(self._name_of)
         self.canvas.navigation.describe = self._describe
-        self.steps, self.strip = Note(), ExampleStrip(self.store, controller)
+        self.columns, self.steps, self.strip = Note(), Note(), ExampleStrip(self.store, controller)
         self.body.addWidget(self.canvas, 1)
-        self.body.addWidget(self.steps)
-        self.body.addWidget(self.strip)
+        for part in (self.columns, self.steps, self.strip):
+            self.body.addWidget(part)
         self._inputs: list[tuple[str, FeatureImage]] = []  # the picture and its features, with their captions
         self._products: list[list[FeatureImage]] = []  # a template and its products, for each class of the pair
 
@@ -82,11 +85,19 @@ class OnePicturePanel(Panel):
             colours = self._products and in_colour(data)
             products = self.tr("Each pixel's three products are added: blue is above zero.") if colours else ""
             self.steps.say(f"{self.tr('Preprocessing: {steps}.').format(steps=steps)} {worded(legend(data))} {products}")
+        self._name_columns(data.dataset)
         self.train.refresh()
         self.train.setVisible(self.store.running or scene.run.steps < scene.optimizer.iterations)
         self._hover(None)
         self.strip.refresh()
         self.canvas.update()
+
+    def _name_columns(self, dataset: Dataset) -> None:
+        preview = dataset.preview if is_users_table(dataset) else None
+        self.columns.setVisible(preview is not None)
+        if preview:
+            parts = [label_of(preview), *[left_out_of(preview)] * bool(preview.left_out)]
+            self.columns.say(" · ".join(map(worded, parts)), theme_of(self).colors.text, strong=True)
 
     def _prepare_pictures(self, data: Prepared, row: int) -> None:
         explanation, colors, features = self.explanation, theme_of(self).colors, data.pipeline.features
@@ -107,6 +118,8 @@ class OnePicturePanel(Panel):
         pixels = data and self._products and data.pipeline.features == "pixels"
         if data and pixels and pixel and np.less(pixel[1:], data.dataset.x.shape[1:3]).all():
             self.hint.say(self._name_of(pixel))
+        elif not self.scene.run.steps:
+            self.hint.say(self.tr("No step has been taken yet. Press Train, and then click an example below."))
         elif pixels:
             self.hint.say(self.tr("Click another picture in the strip below. Hover over a pixel to read its product."))
         else:

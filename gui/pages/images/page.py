@@ -69,7 +69,7 @@ class ImagesPage(Page):
                 "one-picture",
                 self.tr("One picture"),
                 examples.mistake_example,
-                stacked(self.prediction, self.data, shares=(1, 0)),
+                stacked(self.prediction),
                 self.prediction,
             ),
             playing(
@@ -86,7 +86,6 @@ class ImagesPage(Page):
                 more=[self.model, self.gallery],
                 folded=("margin", "method", "data"),
                 columns=2,
-                least_room=(1100, 520),
             ),
             topic(
                 "features",
@@ -125,13 +124,9 @@ class ImagesPage(Page):
         scene = self.store.scene
         if scene.data is None:
             return False
-        if panel is self.data and not self.scope.only and self._data_is_aside():
-            return is_users_table(scene.data.dataset) or bool(metrics.caveats(scene))
+        if panel is self.data and "data" in self.topic.folded and not (self.scope.only or self.more.unfolded):
+            return is_users_table(scene.data.dataset) or bool(metrics.caveats(scene))  # these must stay in view
         return panel is not self.features or scene.data.dataset.has_pictures
-
-    def _data_is_aside(self) -> bool:
-        """Whether the topic shows the data's section only when there is something in it that must be known."""
-        return self.data not in self.topic.controls or ("data" in self.topic.folded and not self.more.unfolded)
 
     def refresh(self) -> None:
         if not self.is_blocked():

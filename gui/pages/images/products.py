@@ -42,13 +42,12 @@ def draw_products(
         color, top = verdict_color(explanation, klass, colors), band.center().y() - (side - above) / 2
         total, bias, score = explanation.written_sum(klass)
         name = theme.small.elided(scene.classes[klass], half / 2)
+        sums = worded(Message("products {total} + bias {bias} = {score}", total=total, bias=bias, score=score))
+        if theme.small_bold.width(sums) > side + theme.px(56):
+            sums = f"{total} + {bias} = {score}"
         titles = (
             (worded(Message("the {name} row of W", name=name)), theme.small, colors.muted),
-            (
-                worded(Message("products {total} + bias {bias} = {score}", total=total, bias=bias, score=score)),
-                theme.small_bold,
-                color,
-            ),
+            (sums, theme.small_bold, color),
         )
         for place, (sign, picture, (title, type_, ink)) in enumerate(zip("×=", pictures[line], titles, strict=True)):
             frame = QRectF(band.left() + (place + 1) * half - side - theme.px(4), top, side, side)
@@ -125,7 +124,7 @@ def draw_scores(painter: Sketch, box: QRectF, scene: Scene, explanation: Explana
     shares = None if scene.objective.L.has_margin else softmax(scores[None])[0]
     names, numbers = [scene.classes[klass] for klass in order], [explanation.written(scores[klass]) for klass in order]
     left = box.left() + min(box.width() / 3, max(map(theme.bold.width, names)) + theme.px(8))
-    end = box.right() - theme.px(58) * (shares is not None)
+    end = box.right() - theme.px(68) * (shares is not None)
     right = end - max(map(theme.bold.width, numbers)) - theme.px(8)
     low, high = min(0.0, float(scores[order].min())), max(0.0, float(scores[order].max()))
     unit = max(1.0, right - left) / (high - low or 1)

@@ -164,7 +164,7 @@ class SweepPanel(Panel):
             middle.setX((frame.right() + box.right()) / 2)
         roomy = box.height() > theme.px(44) and box.width() > theme.px(70)
         plain, bold = (theme.large, theme.large_bold) if roomy else (theme.small, theme.small_bold)
-        lift = theme.px(8) * (roomy and accuracy == best)
+        lift = theme.px(8) * (roomy and accuracy == best and list(self._accuracies.values()).count(best) == 1)
         type_ = bold if accuracy == best else plain
         painter.text(middle.x(), middle.y() - lift, percent(accuracy), type_, colors.text, CENTRE)
         if lift:

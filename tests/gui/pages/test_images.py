@@ -28,23 +28,35 @@ def user(open_window):
     return open_window(edits.set_optimizer(open_scene("digits"), iterations=30))
 
 
+def turn_to(user, topic):
+    """Show a topic, with all its controls."""
+    page = user.topic("images", topic)
+    if page.topic.more and not page.more.unfolded:
+        user.click(page.more.switch)
+    user.idle()
+    return page
+
+
 def train(user):
-    user.click(user.window.page.training.train)
+    user.window.page.training.train.click()
     wait_for(lambda: not user.window.store.running)
     user.idle()
 
 
-def test_a_scene_with_no_data_is_offered_some(open_window):
-    user = open_window()
-    user.click(user.window.tabs["images"])
+def test_a_lone_panel_with_no_data_offers_some(open_window):
+    user = open_window(edits.set_optimizer(open_scene("digits"), iterations=30))
+    user.window.stage.spotlight("templates")
+    user.window.store.resume(borrowed(presets.preset("nine-points")))
+    user.idle()
     user.click(user.window.page.invitation.fashion)
     user.idle()
     assert "sneaker" in user.window.page.templates.canvas.written
 
 
 def test_training_fills_every_panel(user, page, store):
-    assert page.loss.hint.text == "First data loss 2.30. Zero scores give 2.30 (ln\u00a0C)."
     before = page.templates.canvas.grab().toImage()
+    user.topic("images", "training")
+    assert page.loss.hint.text.endswith(" First data loss 2.30. Zero scores give 2.30 (ln\u00a0C).")
     train(user)
     data, scene = store.scene.data, store.scene
 
@@ -55,6 +67,7 @@ def test_training_fills_every_panel(user, page, store):
     assert page.accuracy.hint.text.startswith(f"Test: {right(data.parts.test).mean():.1%}")
     assert f"validation {right(data.parts.validation).mean():.1%}" in page.accuracy.plot.written
     assert sum(map(int, page.confusion.canvas.written[10:])) == len(data.parts.validation)
+    user.topic("images", "templates")
     assert page.templates.canvas.grab().toImage() != before
     assert page.training.train.text() == "▶ Train again"
     user.keys("Ctrl+Z")
@@ -62,6 +75,7 @@ def test_training_fills_every_panel(user, page, store):
 
 
 def test_a_first_loss_that_differs_comes_with_the_reason(user, page):
+    turn_to(user, "training")
     user.choose(page.training.recipes, "The assignment")
     user.idle()
     user.enter(page.objective.margin.field, "0")
@@ -72,6 +86,8 @@ def test_a_picture_opens_on_the_workbench_with_thirty_thousand_weights(open_wind
     rng = np.random.default_rng(0)
     np.savez(tmp_path / "set.npz", x=rng.integers(0, 256, (300, 32, 32, 3), dtype=np.uint8), y=np.arange(300) % 10)
     user = open_window(open_scene(str(tmp_path / "set.npz")))
+    user.click(turn_to(user, "training").more.buttons[user.window.page.gallery])
+    user.idle()
     gallery, store = user.window.page.gallery, user.window.store
     row, tile = next(iter(gallery.tiles.items()))
     user.click(user.at(gallery.canvas, tile.center()))
@@ -89,36 +105,36 @@ def test_a_picture_opens_on_the_workbench_with_thirty_thousand_weights(open_wind
 
 
 def test_features_are_compared_and_adopted(user, page, store):
-    assert "no hue in" in " ".join(page.features.canvas.written)
-    user.click(page.features.compare)
-    user.idle()
+    user.topic("images", "features")
+    assert "no hue" in page.features.hint.text
     shares = [text for text in page.features.canvas.written if text.endswith("%")]
     assert len(shares) == 2
-    canvas = page.features.canvas
-    user.click(user.at(canvas, canvas.rect().center() + QPoint(canvas.width() // 8, 0)))
+    user.click(user.at(page.features.canvas, page.features.bands["hog"].center()))
+    user.topic("images", "training")
     assert store.scene.W.shape == (10, 144)
     assert f"validation {shares[1]}" in page.accuracy.plot.written
 
 
 def test_a_sweep_fills_the_map_and_a_click_adopts_that_model(user, page, store):
     user.enter(page.objective.strength.field, "0.1")
-    user.click(page.sweep.start)
-    user.idle()
+    user.topic("images", "tuning")
     result = page.sweep.result
     assert "diverged" in page.sweep.canvas.written
     user.click(user.at(page.sweep.canvas, page.sweep.cells[0, 1].center()))
     assert store.scene.objective.lambda_ == 0.001
+    user.topic("images", "training")
     assert f"validation {result.accuracy[0, 1]:.1%}" in page.accuracy.plot.written
 
 
 def test_old_comparisons_go_and_the_present_features_keep_their_model(user, page, store):
     train(user)
-    user.click(page.features.compare)
-    user.click(page.sweep.start)
-    user.idle()
-    user.click(page.objective.losses["svm"])
-    assert not [text for text in page.features.canvas.written + page.sweep.canvas.written if text.endswith("%")]
-    user.click(user.at(page.features.canvas, QPoint(20, 20)))
+    for topic, panel in (("tuning", page.sweep), ("features", page.features)):
+        turn_to(user, topic)
+        before = panel.numbers()
+        user.click(page.objective.losses["svm" if topic == "tuning" else "softmax"])
+        assert panel.numbers() != before
+        user.idle()
+    user.click(user.at(page.features.canvas, page.features.bands["pixels"].center()))
     user.idle()
     assert store.scene.run.steps == 30 and len(store.scene.run.history) > 10
 
@@ -218,6 +234,7 @@ def test_get_cifar_downloads_only_when_asked_and_then_opens(user, store, tmp_pat
 
 
 def test_a_network_trains_and_shows_its_units(user, page, store):
+    turn_to(user, "templates")
     user.click(page.model.kinds["network"])
     for each in (page.model.dropout, page.model.batch_norm):
         user.click(each)
@@ -225,6 +242,7 @@ def test_a_network_trains_and_shows_its_units(user, page, store):
     train(user)
     assert (store.scene.model.units, switches_of(store.scene.model)) == (24, {"dropout": 0.25, "batch_norm": True})
     assert page.templates.title.text() == "Hidden units"
+    user.topic("images", "training")
     assert float(page.accuracy.hint.text.split()[1].rstrip("%")) > 70
     user.click(user.window.tabs["workbench"])
     assert "h₀" in user.window.page.weights.grid.written
@@ -248,9 +266,7 @@ def test_templates_are_tiled_as_large_as_they_fit(count, width, height, grid):
 def test_examples_that_are_all_alike_are_said_to_be(open_window, tmp_path, size, hopeless):
     np.savez(tmp_path / "set.npz", x=size * np.random.default_rng(0).normal(size=(30, 3)), y=np.arange(30) % 2)
     user = open_window(open_scene(str(tmp_path / "set.npz")))
-    user.window.show_page("images")
-    user.idle()
-    page = user.window.page
+    page = turn_to(user, "templates")
     assert ("nothing to learn" in page.data.notes.text) == hopeless
     assert page.training.batch.text().startswith("Full batch") and not page.features.isVisible()
 
@@ -281,7 +297,7 @@ def test_what_is_half_typed_is_not_applied_to_the_next_scene(open_window):
 
 def test_a_long_comparison_can_be_stopped(open_window):
     user = open_window(edits.set_optimizer(open_scene("digits"), iterations=10**9))
-    compare = user.window.page.features.compare
+    compare = user.topic("images", "features").features.compare
     user.click(compare)
     assert compare.text() == "Stop"
     user.click(compare)

@@ -1,7 +1,5 @@
 """What the Images page says, against numbers worked out from the data, and what it does with no data."""
 
-from functools import partial
-
 import numpy as np
 import onscreen
 import oracle
@@ -17,6 +15,7 @@ from losslab.core.io.opening import open_scene
 from losslab.core.scene import edits, layers, recipes
 from losslab.core.teaching.lessons.panels import panels_of
 from losslab.core.training import fit
+from losslab.core.training.sweep import grid_around, sweep
 from losslab.gui.panels import summaries
 
 
@@ -27,11 +26,16 @@ def table_scene(x, y):
 
 @pytest.fixture
 def show(user):
-    return partial(user.show, page="images")
+    def shown(scene, topic="training"):
+        user.window.session.scenes.share()
+        user.show(scene, "images")
+        return user.topic("images", topic)
+
+    return shown
 
 
 @pytest.mark.parametrize("loss", oracle.LOSS_NAMES)
-def test_every_number_on_random_tables(show, loss):
+def test_every_number_on_random_tables(user, show, loss):
     rng = np.random.default_rng(oracle.LOSS_NAMES.index(loss))
     for margin in (0, 1e-3, 1):
         y = np.append(rng.choice(3, 100, p=rng.dirichlet([2, 2, 2])), [0, 1, 2])
@@ -52,58 +56,68 @@ def test_every_number_on_random_tables(show, loss):
         losses = np.array([float(oracle.example_loss(scene.objective, *row)) for row in zip(scores, y, strict=True)])
         right, commonest = scores.argmax(axis=1) == y, max(np.mean(y[validation] == each) for each in range(3))
         assert page.accuracy.hint.text == f"Test: {right[test].mean():.1%} of {len(test)} examples"
-        assert set(page.accuracy.plot.chart.labelled) == {
+        assert set(page.accuracy.plot.written) == {
             f"training {right[train].mean():.1%}",
             f"validation {right[validation].mean():.1%}",
             f"majority class {commonest:.1%}",
         }
         total = losses[train].mean() + float(oracle.penalty(scene))
-        assert numbers_in(page.loss.plot.chart.labelled[0]) == [written_as(total, 2)]
-        assert numbers_in(page.data.hint.text) == [len(train), len(validation), len(test)]
+        assert numbers_in(page.loss.plot.written[0]) == [written_as(total, 2)]
         assert f"{right[validation].sum()} of {len(validation)} right" in summaries.summary(page.confusion)
         pairs = list(zip(y[validation], scores[validation].argmax(axis=1), strict=True))
         counts = [[pairs.count((truth, guess)) for guess in range(3)] for truth in range(3)]
         assert [line[1:] for line in page.confusion.numbers()[1:]] == counts
+        assert numbers_in(show(scene, "templates").data.hint.text) == [len(train), len(validation), len(test)]
+        user.window.stage.spotlight("gallery")
+        user.idle()
+        page.gallery.canvas.grab()
         tiles = list(page.gallery.tiles)
+        user.window.stage.spotlight("")
         assert losses[tiles[0]] == pytest.approx(losses[validation].max(), abs=1e-5)
         assert losses[tiles[len(tiles) // 2]] == pytest.approx(losses[validation].min(), abs=1e-5)
 
 
 def test_a_margin_of_zero_does_not_make_tiny_scores_large(show):
     page = show(scenefile.from_document({"data": "digits", "loss": "svm", "margin": 0}))
-    assert page.loss.hint.text == "First data loss 4.7e−4. Zero scores give 0.00."
+    assert page.loss.hint.text.endswith(" First data loss 4.7e−4. Zero scores give 0.00.")
 
 
 def test_a_useless_model_on_lopsided_data_is_level_with_the_majority_class(show):
     y = (np.arange(1000) % 10 == 0).astype(int)
     page = show(fit.fit(table_scene(np.random.default_rng(0).normal(size=(1000, 2)), y)).scene)
-    assert {"majority class 90.0%", "validation 90.0%"} <= set(page.accuracy.plot.chart.labelled)
+    assert {"majority class 90.0%", "validation 90.0%"} <= set(page.accuracy.plot.written)
 
 
-def test_the_controls_say_what_a_run_will_do(show):
+def test_the_controls_say_what_a_run_will_do(user, show):
     scene = open_scene("digits")
     page = show(edits.set_optimizer(scene, method="local"))
-    assert page.training.batch.text().startswith("Full batch") and "follow the gradient" in page.sweep.hint.text
+    assert page.training.batch.text().startswith("Full batch")
+    user.topic("images", "tuning")
+    assert "follow the gradient" in str(user.window.session.scenes.objection)
+    user.topic("images", "training")
     page = show(edits.set_optimizer(fit.fit(edits.set_optimizer(scene, iterations=5)).scene, iterations=3))
     assert page.training.hint.text == "Step 5"
-    assert "with L2" in show(edits.set_objective(scene, penalty="max_norm")).sweep.hint.text
+    show(edits.set_objective(scene, penalty="max_norm"))
+    user.window.stage.spotlight("sweep")
+    user.idle()
+    assert "with L2" in page.sweep.hint.text
 
 
 def test_the_templates_name_only_what_they_draw(show):
-    assert "hue" not in show(recipes.with_features(open_scene("digits"), "hog")).templates.hint.text
-    assert "edges" not in show(recipes.with_features(open_scene("stripes"), "hue")).templates.hint.text
-    assert "first 64 features" in show(table_scene(np.eye(70), np.arange(70) % 2)).templates.hint.text
+    assert "hue" not in show(recipes.with_features(open_scene("digits"), "hog"), "templates").templates.hint.text
+    assert "edges" not in show(recipes.with_features(open_scene("stripes"), "hue"), "templates").templates.hint.text
+    written = show(table_scene(np.eye(70), np.arange(70) % 2), "templates").templates.canvas.written
+    drawn = sum(text.startswith("f") for text in written)
+    assert f"weights, for the strongest {drawn} of 70 features" in written
 
 
 @pytest.mark.parametrize("units", [0, 4])
-def test_each_cell_of_a_sweep_is_its_model_s_accuracy_or_empty(user, show, units):
-    page = show(edits.set_optimizer(layers.with_hidden(open_scene("wine"), units), iterations=8))
-    results, take = [], page.sweep._take
-    page.sweep._take = results.append
-    user.click(page.sweep.start)
-    user.idle()
-    for result in (results[0], results[-1]):
-        take(result)
+def test_each_cell_of_a_sweep_is_its_model_s_accuracy_or_empty(show, units):
+    page = show(edits.set_optimizer(layers.with_hidden(open_scene("wine"), units), iterations=8), "tuning")
+    scene = page.store.scene
+    for result in (next(sweep(scene, *grid_around(scene))), page.sweep.result):
+        page.sweep._sweep.result = result
+        page.sweep._show()
         data, table = page.store.scene.data, page.sweep.numbers()
         for row, column in np.ndindex(4, 4):
             cell, rows = table[row + 1][column + 1], data.parts.validation
@@ -161,9 +175,9 @@ def test_using_changed_data_anyway_shows_no_held_out_accuracy_until_starting_ove
     user.idle()
     dict(notices[-1].actions)["Use it anyway"]()
     user.idle()
-    page = user.window.page
+    page = user.topic("images", "training")
     assert "may have seen any example" in user.notice and "Start over" in page.accuracy.hint.text
-    assert not [label for label in page.accuracy.plot.chart.labelled if "validation" in label]
+    assert not [label for label in page.accuracy.plot.written if "validation" in label]
     user.click(page.training.restart)
     user.idle()
     assert page.accuracy.hint.text.startswith("Test:")
@@ -175,6 +189,7 @@ def test_going_back_after_a_blow_up_brings_no_weights_to_another_split(user, sho
     page.store.noticed.connect(notices.append)
     user.click(page.training.train)
     wait_for(lambda: notices)
+    user.click(page.more.switch)
     user.choose(page.training.recipes, "The assignment")
     user.idle()
     notices[0].actions[0][1]()
