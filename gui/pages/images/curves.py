@@ -110,7 +110,9 @@ class LossPanel(CurvePanel):
             chart.curve(steps, totals, chart.colors.outline, 1, dashed=True)
             middle = len(steps) // 2
             chart.label(steps[middle], totals[middle], self.tr("the run before"), chart.colors.muted, optional=True)
-        curves = [(total, chart.colors.accent, self.tr("total {loss}").format(loss=fixed(total[-1])))]
+        curves: list[tuple[Floats, QColor, str]] = [
+            (total, chart.colors.accent, self.tr("total {loss}").format(loss=fixed(total[-1])))
+        ]
         if penalty.max() > 0.03 * chart.y_span[1]:
             curves.append((data_loss, chart.colors.muted, self.tr("data {loss}").format(loss=fixed(data_loss[-1]))))
         self._trace(chart, curves)
@@ -151,6 +153,8 @@ class AccuracyPanel(CurvePanel):
             (self._column("validation_accuracy"), colors.accent, self.tr("validation {accuracy}")),
         )
         known = [curve for curve in curves if np.isfinite(curve[0]).all()]
-        self._trace(chart, [(100 * each, color, text.format(accuracy=percent(each[-1]))) for each, color, text in known])
+        self._trace(
+            chart, [(100 * each, color, text.format(accuracy=percent(each[-1]))) for each, color, text in known]
+        )
         text = self.tr("majority class {accuracy}").format(accuracy=percent(majority))
         chart.label(chart.x_span[1], 100 * majority, text, colors.muted, optional=True)

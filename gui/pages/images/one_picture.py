@@ -84,7 +84,9 @@ class OnePicturePanel(Panel):
         else:
             colours = self._products and in_colour(data)
             products = self.tr("Each pixel's three products are added: blue is above zero.") if colours else ""
-            self.steps.say(f"{self.tr('Preprocessing: {steps}.').format(steps=steps)} {worded(legend(data))} {products}")
+            self.steps.say(
+                f"{self.tr('Preprocessing: {steps}.').format(steps=steps)} {worded(legend(data))} {products}"
+            )
         self._name_columns(data.dataset)
         self.train.refresh()
         self.train.setVisible(self.store.running or scene.run.steps < scene.optimizer.iterations)
@@ -135,7 +137,7 @@ class OnePicturePanel(Panel):
             column=pixel.column,
             name=self.scene.classes[klass],
             terms=" + ".join(f"{brief(value, 3)} × {brief(each, 3)}" for value, each in zip(x, weights, strict=True)),
-            product=brief(x @ weights, 3),
+            product=brief(float(x @ weights), 3),
         )
 
     def _describe(self) -> str:

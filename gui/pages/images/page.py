@@ -40,6 +40,7 @@ class ImagesPage(Page):
         self.features, self.sweep = FeaturesPanel(session), SweepPanel(session)
         self.invitation = Invitation(session.opener)
         results = self.loss, self.accuracy, self.confusion, self.gallery
+        self._scored: set[Panel] = {self.prediction, *results}
         self.compose(
             [self.data, self.model, self.objective],
             [self.features, self.templates, self.prediction, *results, self.sweep],
@@ -129,6 +130,6 @@ class ImagesPage(Page):
         return panel is not self.features or scene.data.dataset.has_pictures
 
     def refresh(self) -> None:
-        if not self.is_blocked():
+        if self._scored.intersection(self._wanted()):  # scoring a thousand examples takes a good part of a frame
             self.controller.refresh()
         super().refresh()

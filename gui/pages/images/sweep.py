@@ -45,7 +45,9 @@ class SweepPanel(Panel):
         self.canvas.picked.connect(self._adopt)
         self.canvas.navigation.walk(self._name_of)
         self.body.addWidget(self.canvas, 1)
-        self._sweep = Latest[Sweep]("sweep", self.store, session.worker, self._show, on_end=session.reporting(self._show))
+        self._sweep = Latest[Sweep](
+            "sweep", self.store, session.worker, self._show, on_end=session.reporting(self._show)
+        )
         self.cells: dict[tuple[int, int], QRectF] = {}
         self._accuracies: dict[tuple[int, ...], float] = {}
         self._templates: dict[tuple[int, ...], FeatureImage] = {}

@@ -171,7 +171,9 @@ class TemplatesPanel(Panel):
         height, count = painter.bounds.height() - caption, weights.shape[1]
         room = max(1, int((height - caption) // theme.px(LEAST_ROW)))
         shown = np.sort(np.argsort(-np.abs(weights).max(axis=0), kind="stable")[:room])
-        title = self.tr("weights, for the strongest {shown} of {count} features") if room < count else self.tr("weights")
+        title = (
+            self.tr("weights, for the strongest {shown} of {count} features") if room < count else self.tr("weights")
+        )
         blocks = [(title.format(shown=room, count=count), weights)]
         if self._with_means and 2 * count + 2 <= room:
             blocks.insert(0, (self.tr("the class's mean x"), self._means))

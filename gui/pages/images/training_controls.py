@@ -75,7 +75,9 @@ class TrainingControls(Controls):
         tip = self.tr("Fit the step size and the number of steps to the data, the loss and the method")
         self.automatic = switch(self.tr("Automatic"), lambda on: self._set(automatic=on), "", tip)
         self.train = TrainButton(session)
-        self.restart = button(self.tr("Start over"), self.train.start_over, tip=self.tr("Go back to tiny random weights"))
+        self.restart = button(
+            self.tr("Start over"), self.train.start_over, tip=self.tr("Go back to tiny random weights")
+        )
         buttons = row(self.train, self.restart)
         buttons.setStretch(0, 1)
         self.body.setSpacing(5)
