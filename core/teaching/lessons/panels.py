@@ -8,7 +8,7 @@ PANELS = {
     "hinge-bowl softmax-bowl",
     "gradients": "walk model loss cost secant analytic errors check code",
     "optimizers": "race standings model loss moment paths race-loss step-sizes cloud protocols",
-    "images": "data features model loss training templates prediction loss-curve accuracy confusion gallery sweep",
+    "images": "data model loss training features templates prediction loss-curve accuracy confusion gallery sweep",
 }
 
 RESULTS = "results"  # not a panel: the losses and gradients inside the Workbench's tables
