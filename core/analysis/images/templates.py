@@ -39,6 +39,9 @@ def templates_headline(scene: Scene, means: Floats) -> Message:
         )
     if not scene.W.any():
         return Message("Every weight is 0, so the templates are blank.")
+    if not scene.data.dataset.has_pictures and not scene.run.steps:
+        largest = brief(float(np.abs(scene.W).max()), 3)
+        return Message("No step has been taken yet, and the largest weight has the size {size}.", size=largest)
     if not scene.data.dataset.has_pictures:
         klass, feature = divmod(int(np.abs(scene.W).argmax()), scene.W.shape[1])
         return Message(

@@ -6,6 +6,7 @@ from PySide6.QtCore import QRectF
 from losslab.core.analysis.images.explanation import Explanation, explain, explanation_headline
 from losslab.core.base.files import Row
 from losslab.core.base.numerals import brief
+from losslab.core.data.dataset import Dataset
 from losslab.core.data.feature_images import FeatureImage, feature_image
 from losslab.core.data.features import FEATURES
 from losslab.core.data.pipeline import Prepared
@@ -17,6 +18,7 @@ from losslab.gui.kit.spots import Sketch
 from losslab.gui.kit.theme import theme_of
 from losslab.gui.kit.words import worded
 from losslab.gui.pages.images.controller import MetricsController
+from losslab.gui.pages.images.data_controls import label_of, left_out_of
 from losslab.gui.pages.images.example_strip import ExampleStrip
 from losslab.gui.pages.images.gallery import open_on_workbench
 from losslab.gui.pages.images.named_bars import rows_in
@@ -33,8 +35,6 @@ from losslab.gui.pages.images.training_controls import TrainButton
 from losslab.gui.panels.export import SCREEN_ONLY
 from losslab.gui.panels.panel import Panel
 from losslab.gui.state.opener import is_users_table
-from losslab.core.data.dataset import Dataset
-from losslab.gui.pages.images.data_controls import label_of, left_out_of
 from losslab.gui.state.session import Session
 
 SCORES_SHARE, PICTURE_SHARE = 0.32, 0.2  # of the width

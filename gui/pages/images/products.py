@@ -49,11 +49,14 @@ def draw_products(
             (worded(Message("the {name} row of W", name=name)), theme.small, colors.muted),
             (sums, theme.small_bold, color),
         )
+        if crowded := theme.small_bold.width(sums) > side + theme.px(56):
+            painter.text(band.center().x(), top - above / 2, f"{name}: {sums}", theme.small_bold, color, CENTRE)
         for place, (sign, picture, (title, type_, ink)) in enumerate(zip("×=", pictures[line], titles, strict=True)):
             frame = QRectF(band.left() + (place + 1) * half - side - theme.px(4), top, side, side)
             sign_x = frame.left() - (half - side) / 2
             painter.text(sign_x, frame.center().y(), sign, theme.large_bold, colors.muted, CENTRE)
-            painter.text(frame.center().x(), top - above / 2, title, type_, ink, CENTRE)
+            if not crowded:
+                painter.text(frame.center().x(), top - above / 2, title, type_, ink, CENTRE)
             target = draw_framed(painter, frame, picture, smooth=not pixels)
             if pixels:
                 link_pixels(painter, target, line, picture.shape)

@@ -73,8 +73,10 @@ def test_a_table_s_means_and_strongest_weight():
     x, y = data.x(data.parts.train), data.dataset.y[data.parts.train]
     assert class_means(data) == pytest.approx(np.array([x[y == klass].mean(axis=0) for klass in range(3)]))
     W[0, 0], W[2, 1] = 2, -3
-    said = templates_headline(edits.with_weights(scene, W, scene.b), class_means(data))
-    assert str(said) == "At step 0, the strongest weight is −3: that of “sepal width (cm)” for virginica."
+    scene = edits.with_weights(scene, W, scene.b)
+    assert str(templates_headline(scene, class_means(data))).endswith("the largest weight has the size 3.")
+    said = templates_headline(scene.with_run(steps=7), class_means(data))
+    assert str(said) == "At step 7, the strongest weight is −3: that of “sepal width (cm)” for virginica."
 
 
 @pytest.mark.parametrize(
