@@ -90,11 +90,7 @@ def main() -> None:
     film.click_and_watch(window.page.descent.run, 14, 3)
     film.save(ROOT / "docs" / "losslab.gif")
 
-    window.filing.show(open_scene("fashion-mnist"))
-    window.show_page("images")
-    user.idle()
-    user.click(window.page.training.train)
-    user.idle()
+    user.topic("images", "one-picture")
     window.grab().save(str(ROOT / "docs" / "images.png"))
     window.store.document.scratch = True
     window.close()

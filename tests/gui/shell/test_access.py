@@ -149,22 +149,25 @@ def test_a_slider_tells_its_number_and_takes_long_steps(user, page):
 
 
 def test_tiles_and_cells_are_walked_and_entered(user, store):
-    page = go_to(user, "images")
+    go_to(user, "images")
+    page = user.topic("images", "training")
     confusion, sweep, gallery = (panel(page, key) for key in ("confusion", "sweep", "gallery"))
     press(user, confusion.canvas, "Right", "Right", "Right", "Down", "Up", "Up", "Down")
     assert confusion.hint.text.startswith("1 taken for 2:")
     assert heard(confusion.canvas, VALUE) == confusion.hint.text
-    press(user, sweep.canvas, "N", "Return")  # there is nothing to adopt yet
+    press(user, page.training.restart, "Shift")
     assert confusion.hint.text.startswith("Validation")
+    user.topic("images", "tuning")
     assert store.scene.run.steps == 0
-    press(user, sweep.start, "Space")
-    user.idle()
     press(user, sweep.canvas, "N", "Right", "Down", "Return")
     adopted = store.scene.optimizer.step_size, store.scene.objective.lambda_
     assert adopted == (sweep.result.step_sizes[1], sweep.result.lambdas[2])
+    user.topic("images", "features")
     press(user, panel(page, "features").canvas, "N", "N", "Space")
     user.idle()
     assert store.scene.data.pipeline.features == "hog"
+    user.window.stage.spotlight("gallery")
+    user.idle()
     easiest = list(gallery.tiles)[len(gallery.tiles) // 2]
     press(user, gallery.canvas, "N", "Down", "Return")
     assert store.scene.examples.rows[store.scene.view.example] == easiest

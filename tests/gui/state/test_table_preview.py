@@ -147,6 +147,7 @@ def test_what_was_left_out_can_be_put_back(user, table):
         tick(user, dialog, heading)
     assert lines_of(dialog)["age"] == ("Left out: not chosen", "6")
     assert take(user, dialog).examples.features == ("id", *FEATURES[:2], "rescued = no", "rescued = yes")
+    user.window.grab()  # the page has only just been laid out
     assert user.window.page.data.left_out.written == ["Left out: age."]
 
 
