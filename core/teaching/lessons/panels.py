@@ -10,7 +10,7 @@ PANELS = {
     "gradients": "walk difference model loss closing digits suspects cost secant analytic errors check code",
     "optimizers": "racers race standings model loss race-loss guess-settings guess-count best-guess hop-count "
     "batch-noise moment paths step-sizes cloud protocols guesses hops",
-    "images": "data features model loss training templates loss-curve accuracy confusion gallery sweep",
+    "images": "data model loss training features templates prediction loss-curve accuracy confusion gallery sweep",
 }
 
 RESULTS = "results"  # not a panel: the losses and gradients inside the Workbench's tables
