@@ -34,6 +34,7 @@ NAMES = {
     name.template: name
     for name in (
         *(Message("cat"), Message("car"), Message("frog"), Message("dog"), Message("ship")),
+        *(Message("a cat"), Message("a car"), Message("a frog")),
         *(Message("class"), Message("safe"), Message("close"), Message("far")),
         *(Message("inner"), Message("outer"), Message("same"), Message("different")),
         *(Message("T-shirt/top"), Message("trouser"), Message("pullover"), Message("dress"), Message("coat")),
