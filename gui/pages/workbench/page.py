@@ -1,6 +1,6 @@
 """The Workbench page: tables and controls down the side, four plots, and the formula underneath."""
 
-from losslab.core.analysis.workbench.examples import first_example
+from losslab.core.analysis.workbench.examples import first_example, hinge_example, softmax_example
 from losslab.gui.kit.theme import theme_of
 from losslab.gui.pages.workbench.bowl import BowlPanel
 from losslab.gui.pages.workbench.examples import ExamplesPanel
@@ -10,7 +10,7 @@ from losslab.gui.pages.workbench.origin import OriginPanel
 from losslab.gui.pages.workbench.pieces import PiecesPanel
 from losslab.gui.pages.workbench.probabilities import ProbabilitiesPanel
 from losslab.gui.pages.workbench.weight_axis import WeightAxis
-from losslab.gui.panels.arrangement import beside, leaves, stacked
+from losslab.gui.panels.arrangement import beside, stacked
 from losslab.gui.panels.descent_controls import DescentControls
 from losslab.gui.panels.objective_controls import ObjectiveControls
 from losslab.gui.panels.page import Page
@@ -35,22 +35,59 @@ class Workbench(Page):
         self.pieces, self.bowl = PiecesPanel(store, self.axis), BowlPanel(store, self.axis, session.worker)
         self.probabilities, self.jiggle = ProbabilitiesPanel(store), JigglePanel(store)
         self.formula, self.origin = FormulaStrip(store), OriginPanel(store)
-        plots = stacked(beside(self.pieces, self.bowl), beside(self.probabilities, self.jiggle), shares=(10, 11))
-        controls: list[Panel] = [self.origin, self.scores, self.weights, self.examples, self.objective]
-        layout = stacked(beside(self.side, plots, shares=(0, 1)), self.formula, shares=(1, 0))
-        topic = Topic(
-            "all-four",
-            self.tr("All four"),
-            first_example,
-            layout,
-            None,
-            controls,
-            foot=self.descent,
-            least_room=(1080, 620),
-        )
-        cards = [each for each in leaves(layout) if isinstance(each, Panel) and each is not self.formula]
-        self.compose(controls, cards, [topic], self.descent, self.formula)
+        sections = [self.origin, self.scores, self.weights, self.examples, self.objective]
+        pictures = [self.pieces, self.bowl, self.probabilities, self.jiggle]
+        self.compose(sections, pictures, self._topics(), self.descent, self.formula)
         self.axis.moved.connect(self.refresh)
+
+    def _topics(self) -> list[Topic]:
+        four = stacked(beside(self.pieces, self.bowl), beside(self.probabilities, self.jiggle), shares=(10, 11))
+        return [
+            Topic(
+                "all-four",
+                self.tr("All four"),
+                first_example,
+                stacked(beside(self.side, four, shares=(0, 1)), self.formula, shares=(1, 0)),
+                controls=[self.origin, self.scores, self.weights, self.examples, self.objective],
+                foot=self.descent,
+                least_room=(1080, 620),
+            ),
+            Topic(
+                "scores-to-loss",
+                self.tr("Scores to loss"),
+                hinge_example,
+                stacked(self.side, self.formula, shares=(1, 0)),
+                controls=[self.origin, self.scores, self.objective],
+            ),
+            Topic(
+                "pieces-and-bowl",
+                self.tr("Pieces and bowl"),
+                first_example,
+                beside(self.pieces, self.bowl, self.side, shares=(6, 5, 0)),
+                self.pieces,
+                controls=[self.origin, self.weights, self.scores, self.objective],
+                more=[self.examples],
+                folded=["penalty"],
+                foot=self.descent,
+                least_room=(1000, 0),
+            ),
+            Topic(
+                "softmax",
+                self.tr("Softmax"),
+                softmax_example,
+                beside(self.probabilities, self.side, shares=(1, 0)),
+                self.probabilities,
+                controls=[self.origin, self.scores],
+            ),
+            Topic(
+                "jiggle",
+                self.tr("Jiggle"),
+                first_example,
+                beside(self.jiggle, self.side, shares=(1, 0)),
+                self.jiggle,
+                controls=[self.origin, self.scores, self.objective],
+            ),
+        ]
 
     def suits(self, panel: Panel) -> bool:
         return panel is not self.origin or bool(self.store.scene.data or self.store.scene.kind.says.last_layer_note)
