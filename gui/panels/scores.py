@@ -17,7 +17,8 @@ from losslab.gui.kit.sheet import HEADING, Cell, step_for
 from losslab.gui.kit.theme import Colors
 from losslab.gui.kit.words import worded
 from losslab.gui.panels.export import SCREEN_ONLY
-from losslab.gui.panels.tables import ClassThings, ExampleThings, SceneSheet, TablePanel
+from losslab.gui.panels.score_bars import ScoreBars
+from losslab.gui.panels.tables import ClassThings, ExampleThings, PicturedTablePanel, SceneSheet
 from losslab.gui.state.store import Link, Store
 
 
@@ -138,12 +139,14 @@ class ScoresSheet(SceneSheet):
         self.store.select(partial(edits.select_example, example=row))
 
 
-class ScoresPanel(TablePanel):
+class ScoresPanel(PicturedTablePanel):
     key = "scores"
 
     def __init__(self, store: Store) -> None:
         self.sheet = ScoresSheet(store)
-        super().__init__(store, self.sheet.tr("Scores"), "", self.sheet)
+        self.bars = ScoreBars(self.sheet)
+        super().__init__(store, self.sheet.tr("Scores"), self.sheet, self.bars)
+        self.wired(self.bars)
         self.add = MenuButton(self.tr("Add"), self._fill_add, "small")
         self.add.setProperty(SCREEN_ONLY, True)
         self.tools.addWidget(self.add)
@@ -166,7 +169,11 @@ class ScoresPanel(TablePanel):
     def refresh(self) -> None:
         self.sheet.follow()
         super().refresh()
-        if self.sheet.others_moved:
+        self.add.setHidden(self.pictured)
+        if self.pictured:
+            self.bars.refresh()
+            self.hint.say(self.tr("Pick a picture, or drag a bar. Its right class is in bold."))
+        elif self.sheet.others_moved:
             self.hint.say(self.tr("The scores in blue use the same weights, so they moved too."))
         elif self.store.withholding:
             self.hint.say(self.tr("A row for each example. The right class's score is in bold."))

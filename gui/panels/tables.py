@@ -4,8 +4,9 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QObject
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QMenu, QWidget
 
+from losslab.core.analysis.workbench.scores import on_pictures
 from losslab.core.base.files import Row
 from losslab.core.scene import edits, reshape
 from losslab.core.scene.paste import Block, read_block
@@ -207,3 +208,36 @@ class TablePanel(Panel):
         self.grid.sheet.fill_menu(menu, *self.grid.current, self.grid.activate)
         menu.addSeparator()
         super().fill_menu(menu)
+
+
+class PicturedTablePanel(TablePanel):
+    """On a data set of pictures, a drawing takes the table's place, unless the numbers are asked for."""
+
+    def __init__(self, store: Store, title: str, sheet: SceneSheet, drawing: QWidget) -> None:
+        super().__init__(store, title, "", sheet)
+        self._drawing, self._as_numbers = drawing, False
+        self.body.addWidget(drawing)
+        drawing.hide()
+
+    @property
+    def pictured(self) -> bool:
+        return on_pictures(self.scene) and not self._as_numbers
+
+    def refresh(self) -> None:
+        self.grid.setHidden(self.pictured)
+        self._drawing.setVisible(self.pictured)
+        if not self.pictured:
+            super().refresh()
+
+    def _flip(self) -> None:
+        self._as_numbers = not self._as_numbers
+        self.refresh()
+
+    def fill_menu(self, menu: QMenu) -> None:
+        if on_pictures(self.scene):
+            add_action(menu, self.tr("Show the numbers"), self._flip, self._as_numbers)
+            menu.addSeparator()
+        if self.pictured:
+            Panel.fill_menu(self, menu)
+        else:
+            super().fill_menu(menu)

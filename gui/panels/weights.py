@@ -13,7 +13,8 @@ from losslab.gui.kit.entry import NumberField
 from losslab.gui.kit.sheet import Cell, step_for
 from losslab.gui.kit.theme import Colors
 from losslab.gui.panels.export import SCREEN_ONLY
-from losslab.gui.panels.tables import ClassThings, FeatureThings, SceneSheet, TablePanel
+from losslab.gui.panels.tables import ClassThings, FeatureThings, PicturedTablePanel, SceneSheet
+from losslab.gui.panels.weight_templates import WeightTemplates
 from losslab.gui.state.store import Store
 
 
@@ -77,12 +78,15 @@ class WeightsSheet(SceneSheet):
         return [*rows, [], heading, *([row[0], *slope] for row, slope in zip(rows[1:], slopes, strict=True))]
 
 
-class WeightsPanel(TablePanel):
+class WeightsPanel(PicturedTablePanel):
+    """A topic can fold away its "scaling"."""
+
     key = "weights"
 
     def __init__(self, store: Store) -> None:
         sheet = WeightsSheet(store)
-        super().__init__(store, sheet.tr("Weights"), "", sheet)
+        self.templates = WeightTemplates(store)
+        super().__init__(store, sheet.tr("Weights"), sheet, self.templates)
         self._factor = 2.0
         self._draws = 0
         self.factor = NumberField(self.tr("Factor"), self._set_factor, width=46)
@@ -126,7 +130,12 @@ class WeightsPanel(TablePanel):
     def refresh(self) -> None:
         super().refresh()
         self.tiny.setToolTip(self._sanity_values())
-        if self.scene.view.contour:
+        for tool in (self.scale, self.factor, self.tiny):
+            tool.setHidden("scaling" in self.folded)
+        if self.pictured:
+            self.templates.update()
+            self.hint.say(self.tr("A template for each class. Click one to pick a weight."))
+        elif self.scene.view.contour:
             self.hint.say(self.tr("Click one to map it across, Shift+click one to map it up."))
         else:
             self.hint.say(self.tr("Pick one to plot along it. Its gradient is underneath."))

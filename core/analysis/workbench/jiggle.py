@@ -6,8 +6,10 @@ from functools import lru_cache
 
 import numpy as np
 
+from losslab.core.analysis.underflow import FAINT
 from losslab.core.analysis.workbench.profile import SAMPLES, Line
 from losslab.core.base.arrays import Floats, zero_if_rounding
+from losslab.core.base.messages import Message
 from losslab.core.fast.curves import along
 from losslab.core.ml.losses import Loss, Softmax
 from losslab.core.scene.scene import Scene
@@ -33,16 +35,16 @@ class Response:
     moved: int  # how many shakes moved it by more than rounding
     always: bool  # whether every shake must move it, however slightly
     slope: float  # as the right class's score rises
-    curve: Line  # the loss as the right class's score alone changes
 
 
 @dataclass(frozen=True, eq=False)
 class Jiggle:
     size: float
     slack: float  # how far the right class leads its nearest rival, beyond the margin
-    lead_changes: Floats  # (SHAKES,) what each shake did to that lead
+    scores: Floats  # (SHAKES, C) after each shake
     svm: Response
     softmax: Response
+    softmax_ratios: Floats | None  # where that loss underflows: each shaken loss over the one at rest
 
     @property
     def sure_size(self) -> float:
@@ -68,24 +70,43 @@ def _unit_noise(seed: int, draw: int, classes: int) -> Floats:
     return np.pad(np.random.default_rng([seed, draw]).uniform(-1, 1, (classes, SHAKES)), ((0, 0), (1, 0))).T
 
 
-def jiggle(scene: Scene, reach: float) -> Jiggle:
-    """Shake the selected example. The curves cover changes of up to `reach` either way."""
+def jiggle(scene: Scene) -> Jiggle:
+    """Shake every score of the selected example, many times over."""
     view = scene.view
     scores, label = scene.result.scores[[view.example]], scene.examples.y[[view.example]]
     right = int(label[0])
     rows = scores + view.jiggle * _unit_noise(scene.seed, view.shakes, len(scene.classes))
 
-    leads = rows[:, right] - np.delete(rows, right, axis=1).max(axis=1)
-
     def response(loss: Loss, sloping: bool) -> Response:
         losses = loss(rows, np.full(len(rows), right))
         resting, losses = float(losses[0]), losses[1:]
         moved = int(np.count_nonzero(zero_if_rounding(losses - resting, resting)))
-        curve = along(loss, scores, label, right, np.ones(1))
-        ts = np.union1d(np.linspace(-reach, reach, 2 if curve.straight else SAMPLES), curve.kinks())
-        ts = ts[np.abs(ts) <= reach]
         slope = float(loss.with_gradient(scores, label)[1][0, right])
-        return Response(resting, losses, moved, sloping and view.jiggle > 0, slope, Line(ts, curve.values(ts)[0]))
+        return Response(resting, losses, moved, sloping and view.jiggle > 0, slope)
 
-    changes, slack = leads[1:] - leads[0], slack_of(scene)
-    return Jiggle(view.jiggle, slack, changes, response(scene.objective.svm, slack < 0), response(Softmax(), True))
+    slack, softmax, ratios = slack_of(scene), response(Softmax(), True), None
+    if softmax.shaken.max() < 1e20 * FAINT:  # so small a loss is the sum of exp(s_j - s_y) over the wrong classes
+        logs = np.logaddexp.reduce(np.delete(rows, right, axis=1) - rows[:, [right]], axis=1)
+        ratios = np.exp(np.minimum(logs[1:] - logs[0], 700))
+    return Jiggle(view.jiggle, slack, rows[1:], response(scene.objective.svm, slack < 0), softmax, ratios)
+
+
+def jiggle_headline(result: Jiggle) -> Message:
+    if not result.size:
+        return Message("A shake of no size moves nothing.")
+    return {
+        Footing.SAFE: Message("No wrong score can cross the line, so only softmax feels the shake."),
+        Footing.NARROW: Message("A wrong score can cross the line, and then the SVM feels the shake too."),
+        Footing.ON_KINK: Message("A wrong score is on the line, so the SVM feels shakes that push it over."),
+        Footing.VIOLATED: Message("A wrong score is past the line, so both losses feel the shake."),
+    }[result.footing]
+
+
+def along_right_score(scene: Scene, loss: Loss, reach: float) -> Line:
+    """Return the selected example's loss as its right class's score alone changes, by up to `reach` either way."""
+    row = [scene.view.example]
+    label = scene.examples.y[row]
+    curve = along(loss, scene.result.scores[row], label, int(label[0]), np.ones(1))
+    changes = np.union1d(np.linspace(-reach, reach, 2 if curve.straight else SAMPLES), curve.kinks())
+    changes = changes[np.abs(changes) <= reach]
+    return Line(changes, curve.values(changes)[0])

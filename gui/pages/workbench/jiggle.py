@@ -1,91 +1,156 @@
-"""The jiggle test: the SVM and softmax losses under the same shakes."""
+"""The jiggle test: the scores tremble beside the line of the margin, over a trace of each loss."""
 
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QVariantAnimation
-from PySide6.QtGui import QColor
+from PySide6.QtCore import QRectF, QTimer
+from PySide6.QtGui import QColor, QHideEvent, QResizeEvent
 
 from losslab.core.analysis.underflow import FAINT, loss_text
-from losslab.core.analysis.workbench.jiggle import SHAKES, Footing, Jiggle, Response, jiggle, slack_of
+from losslab.core.analysis.workbench.jiggle import SHAKES, Footing, Jiggle, Response, jiggle, jiggle_headline
+from losslab.core.base.arrays import Floats
 from losslab.core.base.files import Row
-from losslab.core.base.numerals import MINUS, brief, fixed, fixed_pair, rounded_down
+from losslab.core.base.numerals import MINUS, brief, rounded_down
 from losslab.core.scene import edits
 from losslab.gui.kit.canvas import Note
 from losslab.gui.kit.chart import Chart
-from losslab.gui.kit.controls import button, row
-from losslab.gui.kit.painter import CENTRE
+from losslab.gui.kit.controls import row, switch
 from losslab.gui.kit.plot import Plot
 from losslab.gui.kit.ranges import SteadyRange
 from losslab.gui.kit.slider import Scale, Setting
-from losslab.gui.kit.theme import faded, theme_of
+from losslab.gui.kit.theme import blend, grown_theme, theme_of
+from losslab.gui.kit.words import worded
+from losslab.gui.pages.workbench.score_plot import ScorePlot, draw_fence, stripes, write_beside
+from losslab.gui.panels.export import SCREEN_ONLY
 from losslab.gui.panels.panel import Panel
-from losslab.gui.state.store import Store
+from losslab.gui.panels.scores import ScoresSheet
 
-SHAKE_MS = 1500
+SHAKE_MS = 70
+TRACED = 50  # shakes in view
+LEAST_ROW, ROOMY = 13, 440  # unscaled pixels: a score's row, and the height of a panel with room for more words
+
+
+class Trace(Plot):
+    """One loss, shake after shake. It has a scale of its own, so that the least movement shows."""
+
+    def __init__(self, name: str, is_softmax: bool) -> None:
+        super().__init__(self._draw_trace, name)
+        self.x_ticks, self.headroom, self.x_title = False, 26, self.tr("shake after shake")
+        self._is_softmax, self._height = is_softmax, SteadyRange()
+        self.caption, self.losses, self.latest, self.shaking = "", np.zeros(SHAKES), TRACED - 1, False
+
+    def show_losses(self, losses: Floats, caption: str, subject: object) -> None:
+        self.losses, self.caption = losses, caption
+        low, high = float(losses.min()), float(losses.max())
+        self.redraw((0, TRACED), self._height.fit((low if low > high / 2 else 0, high), subject))
+
+    def show_shake(self, latest: int, shaking: bool) -> None:
+        self.latest, self.shaking = latest, shaking
+        self.redraw()
+
+    def _draw_trace(self, chart: Chart) -> None:
+        color: QColor = chart.colors.softmax if self._is_softmax else chart.colors.text
+        places = np.arange(TRACED)
+        losses = self.losses.take(places + self.latest + 1 - TRACED, mode="wrap")
+        ends = [0, -1] if losses.min() == losses.max() else slice(None)
+        chart.path(places[ends].astype(float), losses[ends], color, 1.8, jagged=True)
+        chart.clip(False)
+        if self.shaking:
+            chart.dot(TRACED - 1, losses[-1], 4, color)
+        type_ = chart.theme.large_bold if chart.bounds.width() > chart.theme.px(330) else chart.theme.small_bold
+        chart.text(0, chart.theme.px(10), type_.elided(self.caption, chart.bounds.width()), type_, color)
 
 
 class JigglePanel(Panel):
     key = "jiggle"
     result: Jiggle
 
-    def __init__(self, store: Store) -> None:
-        super().__init__(store, "")
+    def __init__(self, sheet: ScoresSheet) -> None:
+        super().__init__(sheet.store, "")
         self.title.setText(self.tr("Jiggle test"))
-        self._width, self._height = SteadyRange(), SteadyRange()
-        self._landed = SHAKES  # how many shakes are on show; fewer during the animation
-        self.svm = self.wired(Plot(self._draw_svm, self.tr("The SVM loss under the shakes")))
-        self.softmax = self.wired(Plot(self._draw_softmax, self.tr("The softmax loss under the shakes")))
-        for plot in (self.svm, self.softmax):
-            plot.footroom, plot.x_title = 17, self.tr("change in its lead")
-            plot.setToolTip(self.tr("The lead is the right class's score minus the best of the others"))
-        self.verdict = Note(lines=2)
-        self.shake = button(self.tr("Shake"), self._shake, tip=self.tr("Draw new random shakes"))
+        self.plot = self.wired(ScorePlot(sheet, self._draw, self.tr("The scores, and how far a shake can take them")))
+        self.plot.headroom = 4
+        self.svm = Trace(self.tr("The SVM loss under the shakes"), is_softmax=False)
+        self.softmax = Trace(self.tr("The softmax loss under the shakes"), is_softmax=True)
+        self.verdict = Note()
+        self.shake = switch(self.tr("▶ Shake"), self._set_shaking, "", self.tr("Keep shaking the scores, or stop"))
+        self.shake.setProperty(SCREEN_ONLY, True)
         change = self.setter(self.tr("the size of the shake"), edits.set_view, "jiggle")
         self.size_setting = self.wired(Setting(self.tr("Size of the shake"), Scale(0, 3, 0.05), change, "", "±"))
         self.size_setting.slider.setToolTip(self.tr("The SVM is sure to ignore sizes on the dark part of the track"))
-        self.body.addLayout(row(self.svm, self.softmax, spacing=4), 1)
+        self.body.addWidget(self.plot, 4)
+        self.body.addLayout(row(self.svm, self.softmax, spacing=10), 5)
         self.body.addWidget(self.verdict)
         controls = row(self.shake, self.size_setting, spacing=2)
         controls.setStretch(1, 1)
         self.body.addLayout(controls)
-        self.animation = QVariantAnimation(self, startValue=0.0, endValue=1.0, duration=SHAKE_MS)
-        self.animation.valueChanged.connect(self._animate)
+        self._latest = TRACED - 1  # the shake at the end of the traces
+        self.timer = QTimer(self, interval=SHAKE_MS)
+        self.timer.timeout.connect(lambda: self._show_shake(self._latest + 1))
 
-    def _shake(self) -> None:
-        self.store.edit(self.tr("the shake"), partial(edits.set_view, shakes=self.scene.view.shakes + 1))
-        self.animation.stop()
-        self.animation.start()
+    def _set_shaking(self, shaking: bool) -> None:
+        self.shake.setChecked(shaking)
+        (self.timer.start if shaking else self.timer.stop)()
+        self._show_shake(self._latest)
 
-    def _animate(self, progress: float) -> None:
-        self._landed = round(SHAKES**progress)  # one at a time at first, then in a flood
-        self.relight()
+    def _show_shake(self, latest: int) -> None:
+        self._latest = latest % SHAKES
+        self.plot.redraw()
+        for trace in (self.svm, self.softmax):
+            trace.show_shake(self._latest, self.timer.isActive())
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._set_shaking(False)
+        super().hideEvent(event)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        roomy = self.height() >= theme_of(self).px(ROOMY)
+        self.verdict.setVisible(roomy)
+        self.plot.x_title = self.tr("score") * roomy
+        self.body.setStretchFactor(self.plot, 6 if roomy else 4)
 
     def subject(self) -> object:
-        scene, store, view = self.scene, self.store, self.scene.view
-        example = (scene.result.scores[view.example].tolist(), scene.examples, view.example, scene.objective.svm)
-        return example, view.jiggle, view.shakes, scene.seed, store.document, store.dragging, store.running
+        scene = self.scene
+        return self.plot.subject(), scene.objective.svm, scene.view.jiggle, scene.view.shakes, scene.seed
 
     def refresh(self) -> None:
-        scene, store, size = self.scene, self.store, self.scene.view.jiggle
-        subject, hold = (store.document, scene.view.example), store.dragging
-        to_kink = 1.3 * abs(slack_of(scene))
-        reach = max(1.5, 2.4 * size, to_kink if to_kink <= max(4.0, 8 * size) else 0)
-        across = self._width.fit((-reach, reach), subject, hold, shrink=not store.running)
-        self.result = result = jiggle(scene, across[1])
-        heights = np.concatenate(
-            [part for each in (result.svm, result.softmax) for part in (each.curve.loss, each.shaken)]
-        )
-        low, high = float(heights.min()), max(float(heights.max()), 1.0)
-        up = self._height.fit((low if low > high / 2 else 0, high), subject, hold, shrink=not store.running)
-        self.svm.redraw(across, up)
-        self.softmax.redraw(across, up)
+        scene, size = self.scene, self.scene.view.jiggle
+        self.result = result = jiggle(scene)
+        self.plot.follow(below=scene.objective.margin, around=size)
+        self.plot.redraw(self.plot.span, (0, 1))
+        self._follow_traces()
         self.size_setting.show_value(size)
         self.size_setting.show_mark(result.sure_size if result.slack > 0 else None)
-        name = theme_of(self).small.elided(scene.examples.names[scene.view.example], theme_of(self).px(80))
-        hint = self.tr("Every score of “{name}”, shaken {count} times by up to ±{size}.")
-        self.hint.say(hint.format(name=name, count=f"{SHAKES:,}", size=brief(size)))
-        self.verdict.say(self._verdict(), theme_of(self).colors.text)
+        said = worded(jiggle_headline(result))
+        self.headline.say(said)
+        hint = self.tr("Each score of “{name}” trembles within its band. Press Shake, and drag a score to the line.")
+        self.hint.say(hint.format(name=scene.examples.names[scene.view.example]) if self.leading else said)
+        self.verdict.say(self._verdict())
+
+    def _follow_traces(self) -> None:
+        result, example = self.result, self.scene.view.example
+        subject, softmax = (self.store.document, example), self._caption(self.tr("Softmax"), result.softmax)
+        self.svm.show_losses(result.svm.shaken, self._caption(self.tr("SVM"), result.svm), subject)
+        if result.softmax_ratios is None:
+            self.softmax.show_losses(result.softmax.shaken, softmax, subject)
+        else:
+            unit = loss_text(self.scene, example, "softmax", result.softmax.resting)
+            caption = self.tr("Softmax, in units of {unit}").format(unit=unit)
+            self.softmax.show_losses(result.softmax_ratios, caption, subject)
+        if not self.timer.isActive():  # a still picture has a spike in view, if there is any
+            self._show_shake(max(TRACED - 1, int((result.svm.shaken > result.svm.resting).argmax()) + TRACED // 5))
+
+    def _caption(self, name: str, response: Response) -> str:
+        result = self.result
+        if not result.size or (result.footing is Footing.SAFE and not response.always):
+            text = self.tr("{loss}: never moves")
+        elif not response.moved and (response.always or result.footing is Footing.ON_KINK):
+            text = self.tr("{loss}: too little to compute")
+        elif response.always:
+            text = self.tr("{loss}: always moves")
+        else:
+            text = self.tr("{loss}: moved in {share}% of shakes")
+        return text.format(loss=name, share=brief(100 * response.moved / SHAKES))
 
     def _verdict(self) -> str:
         result = self.result
@@ -115,52 +180,35 @@ class JigglePanel(Panel):
             softmax=softmax,
         )
 
-    def _draw_svm(self, chart: Chart) -> None:
-        result, color = self.result, chart.colors.text
-        self._draw_response(chart, result.svm, self.tr("SVM"), color)
-        curve = result.svm.curve
-        height = float(np.interp(-result.slack, curve.w, curve.loss))
-        chart.dot(-result.slack, height, 3.6, chart.colors.card, color)
-        if result.slack >= 0:
-            text = self.tr("slack {slack}").format(slack=brief(result.slack, 3))
-            chart.label(-result.slack, height, "← " * (-result.slack < chart.x_span[0]) + text, chart.colors.muted)
-
-    def _draw_softmax(self, chart: Chart) -> None:
-        self._draw_response(chart, self.result.softmax, self.tr("Softmax"), chart.colors.softmax)
-
-    def _draw_response(self, chart: Chart, response: Response, name: str, color: QColor) -> None:
-        result, theme, landed = self.result, chart.theme, self._landed
-        chart.band(-2 * result.size, 2 * result.size, faded(chart.colors.accent, 0.1))
-        chart.curve(response.curve.w, response.curve.loss, color, 1.8)
-        chart.cloud(result.lead_changes[:landed], response.shaken[:landed], faded(color, 0.3))
+    def _draw(self, chart: Chart) -> None:
+        plot, area, size, shaking = self.plot, chart.area, self.result.size, self.timer.isActive()
+        now, margin = self.result.scores[self._latest] if shaking else plot.scores, self.scene.objective.margin
+        rows = plot.rows(area.height() / chart.theme.px(LEAST_ROW), (area.left(), area.right()))
+        resting = plot.scores[plot.right] - margin
+        draw_fence(chart, now[plot.right] - margin, (resting - size, resting + size))
         chart.clip(False)
-        chart.label(chart.x_span[1], chart.y_span[1], name, color)
-        if landed < SHAKES:
-            chart.dot(result.lead_changes[landed - 1], response.shaken[landed - 1], 6, chart.colors.accent)
-            text = self.tr("Shake {count}: {loss}").format(count=landed, loss=fixed(response.shaken[landed - 1]))
-        else:
-            chart.dot(0, response.resting, 3.6, chart.colors.accent, chart.colors.card)
-            text = self._tally(response)
-        type_ = theme.small_bold.fitted(text, chart.bounds.width() - 4)
-        x = min(chart.area.center().x(), chart.bounds.right() - type_.width(text) / 2 - 2)
-        chart.text(x, chart.bounds.bottom() - theme.px(9), text, type_, color, CENTRE)
+        if roomy := area.height() / len(rows) >= chart.theme.px(36):
+            chart.theme = grown_theme(self)
+            area = area.adjusted(0, chart.theme.px(18), 0, 0)
+            text = self.tr("the line: the right score − margin {margin}").format(margin=brief(margin))
+            write = partial(write_beside, chart, self._band(chart, resting), area.top() - chart.theme.px(9))
+            write(text, chart.theme.bold, chart.colors.alarm, after=True)
+        type_, radius = (chart.theme.large_bold, 8) if roomy else (chart.theme.small_bold, 5)
+        for klass, stripe in zip(rows, stripes(area, len(rows)), strict=True):
+            score, y, ink = plot.scores[klass], stripe.center().y(), chart.colors.of(klass)
+            left, right, half = plot.pixel(score - size), plot.pixel(score + size), chart.theme.px(radius)
+            tint = blend(ink, chart.colors.card, 0.55 if plot.lit(klass) else 0.28)
+            chart.qt.fillRect(QRectF(left, y - half, right - left, 2 * half), tint)
+            plot.mark(chart, klass, stripe, radius, now[klass])
+            write_beside(chart, self._band(chart, score), y, plot.names[klass], type_, ink, after=klass == plot.right)
 
-    def _tally(self, response: Response) -> str:
-        if not response.moved:
-            too_small = response.always or (self.result.footing is Footing.ON_KINK and self.result.size > 0)
-            return (
-                self.tr("Moves too little to compute")
-                if too_small
-                else self.tr("Never moved: {loss}").format(loss=fixed(response.resting))
-            )
-        low, high = fixed_pair(float(response.shaken.min()), float(response.shaken.max()))
-        if response.always or response.moved == SHAKES:
-            return self.tr("Always moved: {low} to {high}").format(low=low, high=high)
-        text = self.tr("Moved in {share}%: {low} to {high}")
-        return text.format(share=brief(100 * response.moved / SHAKES), low=low, high=high)
+    def _band(self, chart: Chart, score: float) -> tuple[float, float]:
+        """Return the pixels that a trembling mark may cover."""
+        gap, size = chart.theme.px(11), self.result.size
+        return self.plot.pixel(score - size) - gap, self.plot.pixel(score + size) + gap
 
     def numbers(self) -> list[Row]:
         result = self.result
-        columns = [np.arange(1, SHAKES + 1), result.lead_changes, result.svm.shaken, result.softmax.shaken]
-        heading: Row = [self.tr("shake"), self.tr("change in its lead"), self.tr("SVM"), self.tr("Softmax")]
+        columns = [np.arange(1, SHAKES + 1), result.scores, result.svm.shaken, result.softmax.shaken]
+        heading: Row = [self.tr("shake"), *self.scene.classes, self.tr("SVM"), self.tr("Softmax")]
         return [heading, *np.column_stack(columns).tolist()]

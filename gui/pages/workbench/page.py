@@ -1,14 +1,18 @@
-"""The Workbench page: tables and controls down the side, four plots, and the formula underneath."""
+"""The Workbench page: how scores become a loss, in four plots at once or one idea at a time."""
 
 from losslab.core.analysis.workbench.examples import first_example, hinge_example, softmax_example
 from losslab.gui.kit.theme import theme_of
 from losslab.gui.pages.workbench.bowl import BowlPanel
 from losslab.gui.pages.workbench.examples import ExamplesPanel
 from losslab.gui.pages.workbench.formula import FormulaStrip
+from losslab.gui.pages.workbench.hinge import HingePanel
 from losslab.gui.pages.workbench.jiggle import JigglePanel
 from losslab.gui.pages.workbench.origin import OriginPanel
 from losslab.gui.pages.workbench.pieces import PiecesPanel
 from losslab.gui.pages.workbench.probabilities import ProbabilitiesPanel
+from losslab.gui.pages.workbench.product import ProductPanel
+from losslab.gui.pages.workbench.shares import SharesPanel
+from losslab.gui.pages.workbench.slopes import SlopesPanel
 from losslab.gui.pages.workbench.weight_axis import WeightAxis
 from losslab.gui.panels.arrangement import beside, stacked
 from losslab.gui.panels.descent_controls import DescentControls
@@ -33,10 +37,16 @@ class Workbench(Page):
         )
         self.objective, self.descent = ObjectiveControls(store, beside_svm=True), DescentControls(store, session.runner)
         self.pieces, self.bowl = PiecesPanel(store, self.axis), BowlPanel(store, self.axis, session.worker)
-        self.probabilities, self.jiggle = ProbabilitiesPanel(store), JigglePanel(store)
+        sheet = self.scores.sheet
+        self.probabilities, self.jiggle = ProbabilitiesPanel(sheet), JigglePanel(sheet)
+        self.product, self.hinge = (
+            ProductPanel(sheet, self.weights.grid.sheet, self.examples.grid.sheet),
+            HingePanel(sheet),
+        )
+        self.shares, self.slopes = SharesPanel(store), SlopesPanel(store)
         self.formula, self.origin = FormulaStrip(store), OriginPanel(store)
-        sections = [self.origin, self.scores, self.weights, self.examples, self.objective]
-        pictures = [self.pieces, self.bowl, self.probabilities, self.jiggle]
+        sections = [self.origin, self.scores, self.weights, self.examples, self.objective, self.shares, self.slopes]
+        pictures = [self.product, self.hinge, self.pieces, self.bowl, self.probabilities, self.jiggle]
         self.compose(sections, pictures, self._topics(), self.descent, self.formula)
         self.axis.moved.connect(self.refresh)
 
@@ -49,6 +59,7 @@ class Workbench(Page):
                 first_example,
                 stacked(beside(self.side, four, shares=(0, 1)), self.formula, shares=(1, 0)),
                 controls=[self.origin, self.scores, self.weights, self.examples, self.objective],
+                folded=["margin", "penalty", "scaling"],
                 foot=self.descent,
                 least_room=(1080, 620),
             ),
@@ -56,8 +67,11 @@ class Workbench(Page):
                 "scores-to-loss",
                 self.tr("Scores to loss"),
                 hinge_example,
-                stacked(self.side, self.formula, shares=(1, 0)),
-                controls=[self.origin, self.scores, self.objective],
+                beside(stacked(self.product, self.hinge, shares=(2, 3)), self.side, shares=(1, 0)),
+                self.hinge,
+                controls=[self.origin, self.scores, self.weights, self.examples, self.objective],
+                folded=["loss", "penalty", "scaling"],
+                least_room=(0, 500),
             ),
             Topic(
                 "pieces-and-bowl",
@@ -67,7 +81,7 @@ class Workbench(Page):
                 self.pieces,
                 controls=[self.origin, self.weights, self.scores, self.objective],
                 more=[self.examples],
-                folded=["penalty"],
+                folded=["penalty", "scaling"],
                 foot=self.descent,
                 least_room=(1000, 0),
             ),
@@ -77,7 +91,10 @@ class Workbench(Page):
                 softmax_example,
                 beside(self.probabilities, self.side, shares=(1, 0)),
                 self.probabilities,
-                controls=[self.origin, self.scores],
+                controls=[self.origin, self.scores, self.shares],
+                more=[self.weights, self.objective],
+                foot=self.descent,
+                folded=["step-size"],
             ),
             Topic(
                 "jiggle",
@@ -85,7 +102,9 @@ class Workbench(Page):
                 first_example,
                 beside(self.jiggle, self.side, shares=(1, 0)),
                 self.jiggle,
-                controls=[self.origin, self.scores, self.objective],
+                controls=[self.origin, self.scores, self.objective, self.slopes],
+                more=[self.weights, self.descent],
+                folded=["loss", "penalty"],
             ),
         ]
 
@@ -101,5 +120,7 @@ class Workbench(Page):
 
     def fitting_side_width(self) -> int:
         """Widen the side for many classes, as far as the plots can spare the room."""
+        if self.scores.pictured:
+            return super().fitting_side_width()
         spare = min(self.width() - theme_of(self).px(790), round(0.46 * self.width()))
         return max(super().fitting_side_width(), min(self.scores.grid.full_width() + 28, spare))

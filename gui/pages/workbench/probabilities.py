@@ -1,247 +1,231 @@
-"""Softmax probabilities: bars for the examples, and the steps for the selected one."""
+"""Softmax for one example: a row for each class from score to exp to share, over the curve −ln p."""
 
-from functools import partial
+from functools import lru_cache, partial
+from typing import NamedTuple
 
 import numpy as np
-from PySide6.QtCore import QObject, QRectF
+from PySide6.QtCore import QRectF
 
-from losslab.core.analysis.underflow import FAINT, softmax_text
-from losslab.core.analysis.workbench.probabilities import cross_entropy, softmax_steps
+from losslab.core.analysis.workbench.probabilities import (
+    CrossEntropy,
+    SoftmaxSteps,
+    cross_entropy,
+    share_and_loss,
+    softmax_headline,
+    softmax_steps,
+)
 from losslab.core.base.arrays import Floats
 from losslab.core.base.files import Row
-from losslab.core.base.numerals import brief, fixed
+from losslab.core.base.numerals import fixed
 from losslab.core.scene import edits
-from losslab.gui.kit.canvas import Note
 from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.controls import button
 from losslab.gui.kit.grid import Grid
-from losslab.gui.kit.painter import CENTRE
-from losslab.gui.kit.plot import Plot
-from losslab.gui.kit.sheet import Cell, Heading, Sheet
+from losslab.gui.kit.painter import CENTRE, RIGHT
+from losslab.gui.kit.ranges import Span, SteadyRange
 from losslab.gui.kit.slider import Scale, Setting
-from losslab.gui.kit.theme import Colors, blend, faded, theme_of
+from losslab.gui.kit.theme import blend, grown_theme
+from losslab.gui.kit.words import worded
+from losslab.gui.pages.workbench.score_plot import ScorePlot, stripes
+from losslab.gui.pages.workbench.target import TargetSheet
 from losslab.gui.panels.panel import Panel
-from losslab.gui.state.store import Link, Store
+from losslab.gui.panels.scores import ScoresSheet
 
-NARROWEST_BAR, LABELLED_BAR = 13, 25
-FEW_CLASSES = 4  # up to this many, bars are kept wide enough for a number each
+# In unscaled pixels:
+HEADINGS, LEAST_ROW, ROW, LOSS_TITLE = 20, 16, 38, 24
+NAMES, NUMBER, WIDE = 84, 54, 560
 
 
-class StepsSheet(QObject, Sheet):
-    row_heights = (17, 20)
-    column_width = 50
-    show_columns = False
+class Stage(NamedTuple):
+    """A column on the way from scores to shares."""
 
-    def __init__(self, store: Store) -> None:
-        super().__init__(store)
-        self._store = store
-        self.follow()
-
-    def follow(self) -> None:
-        scene = self._store.scene
-        self.steps = steps = softmax_steps(scene.result.scores[scene.view.example], scene.view.temperature)
-        rows = (
-            (self.tr("scores"), steps.scores, 2),
-            ("÷ T", steps.tempered, 2),
-            (self.tr("− largest"), steps.shifted, 2),
-            (self.tr("exp"), steps.exps, 2),
-            (self.tr("normalize"), steps.p, 3),
-            (self.tr("target P"), edits.target_of(scene) if scene.view.show_target else None, 3),
-        )
-        self._rows = [(name, values, decimals) for name, values, decimals in rows if values is not None]
-        self.show_columns = len(scene.classes) > 3
-
-    def shape(self) -> tuple[int, int]:
-        return len(self._rows), len(self.steps.scores)
-
-    def row_heading(self, row: int) -> Heading:
-        return Heading(self._rows[row][0])
-
-    def column_heading(self, column: int) -> Heading:
-        return Heading(self._store.scene.classes[column], column)
-
-    def value(self, row: int, column: int) -> float:
-        return float(self._rows[row][1][column])
-
-    def cell(self, row: int, column: int, colors: Colors) -> Cell:
-        scene = self._store.scene
-        cell = Cell(fixed(self.value(row, column), self._rows[row][2]))
-        cell.bold = bool(column == scene.examples.y[scene.view.example])
-        if row == 0 and not self.show_columns:  # or the columns would seem to belong to the examples above them
-            cell.klass = column
-        if self.editable(row, column):
-            cell.color, cell.fill = colors.accent, colors.wash
-        elif self._store.lights(scene.view.example, column):
-            cell.fill = colors.glow
-        return cell
-
-    def link(self, row: int, column: int) -> Link:
-        return Link(self._store.scene.view.example, column if column >= 0 else None)
-
-    def editable(self, row: int, column: int) -> bool:
-        return self._store.scene.view.show_target and row == len(self._rows) - 1
-
-    def step(self, row: int, column: int) -> float:
-        return 0.02
-
-    def set_value(self, row: int, column: int, value: float, nudge: bool = False) -> None:
-        change = partial(edits.set_target, klass=column, share=min(max(value, 0.0), 1.0) if nudge else value)
-        self._store.edit(self.tr("the target"), change, ("target", column) if nudge else None)
+    title: str
+    values: Floats
+    decimals: int = 2
 
 
 class ProbabilitiesPanel(Panel):
     key = "probabilities"
+    steps: SoftmaxSteps
 
-    def __init__(self, store: Store) -> None:
-        super().__init__(store, "")
+    def __init__(self, sheet: ScoresSheet) -> None:
+        super().__init__(sheet.store, "")
         self.title.setText(self.tr("Softmax probabilities"))
         self.one_hot = button(self.tr("One-hot"), self._clear_target, "small", self.tr("Put the target on the label"))
         self.tools.addWidget(self.one_hot)
         tip = self.tr("Compare with a target distribution: cross-entropy = entropy + KL")
         self.target = self.view_switch("show_target", self.tr("Target"), tip)
-        self.plot = self.wired(Plot(self._draw, self.tr("The probability of each class")))
-        self.plot.x_ticks, self.plot.headroom, self.plot.footroom = False, 17, 32
-        self.plot.navigation.walk(self._name_of)
-        self.sheet = StepsSheet(store)
-        self.grid = self.wired(Grid(self.sheet, self.tr("From scores to probabilities"), least_rows=6))
-        self._revealed = -1
-        self.result = Note()
+        self.plot = self.wired(ScorePlot(sheet, self._draw, self.tr("From scores to probabilities")))
+        self.plot.resized.connect(self._share_room)
+        self.grid = self.wired(Grid(TargetSheet(self.store), self.tr("target P"), least_rows=1))
         change = self.setter(self.tr("the temperature"), edits.set_view, "temperature")
         self.temperature = self.wired(Setting(self.tr("Temperature T"), Scale(0.1, 10), change))
         self.body.addWidget(self.plot, 1)
         self.body.addWidget(self.grid)
-        self.body.addWidget(self.result)
         self.body.addWidget(self.temperature)
+        self._losses, self._exps = SteadyRange(), SteadyRange()
+        self._parts: CrossEntropy | None = None
+        self.result = ""
 
     def _clear_target(self) -> None:
         self.store.attempt(self.tr("the target"), partial(edits.set_view, target=None))
 
     def subject(self) -> object:
-        scene, view = self.scene, self.scene.view
-        settings = (view.examples, view.temperature, view.show_target, view.target)
-        return scene.result.scores[scene.few].tolist(), scene.examples, scene.classes, settings
+        view = self.scene.view
+        return self.plot.subject(), view.temperature, view.show_target, view.target
 
     def refresh(self) -> None:
-        view = self.scene.view
-        self.sheet.follow()
-        self.grid.refresh()
-        if view.example != self._revealed:
-            self._revealed = view.example
-            self.grid.reveal(None, int(self.scene.examples.y[view.example]))
+        scene, store, view, plot = self.scene, self.store, self.scene.view, self.plot
+        plot.follow()
+        self.steps = steps = softmax_steps(plot.scores, view.temperature)
+        if plot.before is plot.scores or not self.result:
+            self._log_p_before = float(steps.log_p[plot.right])
+        self._stages = self._stages_of(steps)
+        self._target = edits.target_of(scene)
+        self._parts = parts = cross_entropy(self._target, steps.log_p) if view.show_target else None
+        steady = (store.document, view.example, view.show_target), store.dragging, not store.running
+        self._exps.fit((0, 1.3 * float(steps.exps.max())), *steady)
+        loss = parts.total if parts else -float(steps.log_p[plot.right])
+        span = self._losses.fit((0, max(3.0, 1.25 * loss)), steady[0], store.dragging and loss < self._losses.span[1])
+        plot.y_ticks = parts is None
+        plot.x_title = self.tr("loss") if parts else self.tr("share p of the right class")
+        plot.redraw(*((span, (0, 1)) if parts else ((0, 1), span)))
+        self._share_room()
+        self._say()
         self.temperature.show_value(view.temperature)
         self.one_hot.setVisible(view.show_target and view.target is not None)
+        self.grid.setVisible(view.show_target)
         if view.show_target:
-            self.hint.say(self.tr("Bars are the prediction Q, lines the target P. Edit P below."))
-        elif self.sheet.steps.shifted is not None:
-            self.hint.say(self.tr("exp cannot hold these scores, so the largest is taken off first."))
-        elif view.temperature != 1:
-            self.hint.say(self.tr("The temperature changes this view only, not the loss."))
-        else:
-            self.hint.say(self.tr("Solid bars are the right class."))
-        self.result.say(self._result(), theme_of(self).colors.softmax, strong=True)
-        self.plot.redraw((0, 1), (0, 1))
+            self.grid.refresh()
 
-    def _result(self) -> str:
-        scene, steps = self.scene, self.sheet.steps
-        if scene.view.show_target:
-            parts = cross_entropy(edits.target_of(scene), steps.log_p)
-            total, entropy, kl = (fixed(each, 3) for each in (parts.total, parts.entropy, parts.divergence))
-            return self.tr("cross-entropy {total} = entropy {entropy} + KL {kl}").format(
-                total=total, entropy=entropy, kl=kl
+    def _stages_of(self, steps: SoftmaxSteps) -> list[Stage]:
+        between = (("÷ T", steps.tempered), (self.tr("− largest"), steps.shifted))
+        return [
+            Stage(self.tr("score"), steps.scores),
+            *(Stage(title, values) for title, values in between if values is not None),
+            Stage(self.tr("exp"), steps.exps),
+            Stage(self.tr("share"), steps.p, 3),
+        ]
+
+    def _say(self) -> None:
+        scene, parts = self.scene, self._parts
+        if parts:
+            self.result = self.tr("cross-entropy {total} = entropy {entropy} + KL {kl}").format(
+                total=fixed(parts.total, 3), entropy=fixed(parts.entropy, 3), kl=fixed(parts.divergence, 3)
             )
-        label = scene.examples.y[[scene.view.example]]
-        log_p = float(steps.log_p[label[0]])
-        if -log_p < FAINT:
-            loss = softmax_text(-log_p, steps.log_p[None], label)
-            return f"−ln (1 − {loss}) = {loss}"
-        return f"−ln {_probability(log_p)} = {fixed(-log_p, 3)}"
+            hint = self.tr("Bars are the prediction Q, lines the target P. Edit P below.")
+        else:
+            self.result = "−ln {} = {}".format(*share_and_loss(self.steps, self.plot.right))
+            hint = self.tr("Drag a score of “{name}”. A share is its exp over the sum of them all.")
+            if self.steps.shifted is not None:
+                hint = self.tr("exp cannot hold these scores, so the largest is taken off first.")
+            elif self.steps.tempered is not None:
+                hint = self.tr("The temperature changes this view only, not the loss.")
+        self.hint.say(hint.format(name=scene.examples.names[scene.view.example]))
+        self.headline.say(self.result if parts else worded(softmax_headline(scene, self.steps)))
 
-    def _probabilities(self, examples: list[int]) -> Floats:
-        scene = self.scene
-        return np.array([softmax_steps(scene.result.scores[i], scene.view.temperature).p for i in examples])
-
-    def _name_of(self, link: Link) -> str:
-        scene, klass = self.scene, link.klass or 0
-        share = fixed(self._probabilities([link.example])[0, klass], 3)
-        text = self.tr("{example} as {name}: {share}")
-        if klass == scene.examples.y[link.example]:
-            text = self.tr("{example} as {name}, the right class: {share}")
-        return text.format(example=scene.examples.names[link.example], name=scene.classes[klass], share=share)
+    def _share_room(self) -> None:
+        """The rows stand above the plot's axes."""
+        height, count = self.plot.height() / grown_theme(self.plot).scale, len(self.scene.classes)
+        wanted = HEADINGS + LOSS_TITLE + count * min(ROW, max(LEAST_ROW + 4, height / 10))
+        self.plot.headroom = round(min(wanted, height - (62 if self._parts else max(92, 0.38 * height))))
 
     def _draw(self, chart: Chart) -> None:
-        scene, px, area = self.scene, chart.theme.px, chart.area
-        bar = LABELLED_BAR if len(scene.classes) <= FEW_CLASSES else NARROWEST_BAR
-        fitting = max(1, int(area.width() / (px(bar) * (len(scene.classes) + 1))))
-        wanted = dict.fromkeys([*scene.view.examples, *scene.few])
-        examples = sorted(list(wanted)[:fitting])
-        width = area.width() / len(examples)
+        px = chart.theme.px
         chart.clip(False)
-        for place, (example, p) in enumerate(zip(examples, self._probabilities(examples), strict=True)):
-            self._draw_group(chart, QRectF(area.left() + place * width, 0, width, chart.bounds.height()), example, p)
+        self._draw_rows(
+            chart, QRectF(0, px(HEADINGS), chart.area.right(), chart.area.top() - px(HEADINGS + LOSS_TITLE))
+        )
+        if self._parts:
+            self._draw_parts(chart, self._parts)
+        else:
+            self._draw_curve(chart)
 
-    def _draw_group(self, chart: Chart, box: QRectF, example: int, p: Floats) -> None:
-        scene, theme, colors, floor = self.scene, chart.theme, chart.colors, chart.area.bottom()
-        selected, label = example == scene.view.example, int(scene.examples.y[example])
-        if selected or self.store.lights(example):
-            wash = faded(colors.accent, 0.09) if selected else faded(colors.glow, 0.6)
-            chart.box(box.adjusted(2, 0, -2, 0), wash)
-        chart.link(box.contains, Link(example))
-        pitch = min(box.width() / (len(p) + 0.6), theme.px(96))
-        left = box.center().x() - pitch * len(p) / 2
-        target = edits.target_of(scene) if selected and scene.view.show_target else None
-        for klass, share in enumerate(p.tolist()):
-            x, top, lit = left + pitch * (klass + 0.5), chart.py(share), self.store.lights(example, klass)
-            column = QRectF(x - pitch / 2, 0, pitch, floor + theme.px(14))
-            if lit:
-                chart.box(column, colors.glow, radius=4)
-            bar = QRectF(x - 0.43 * pitch, top, 0.86 * pitch, floor - top)
-            chart.qt.fillRect(bar, colors.of(klass))
-            if klass != label and min(bar.width(), bar.height()) > 2:  # pale alone would be too faint to see
-                chart.qt.fillRect(bar.adjusted(1, 1, -1, -1), blend(colors.of(klass), colors.card, 0.25))
-            chart.spot(column, Link(example, klass))
-            if pitch >= theme.px(8):
-                chart.marker(x, floor + theme.px(8), klass, 3.6)
-            if target is not None:
-                level = chart.py(float(target[klass]))
-                chart.line(x - pitch / 2, level, x + pitch / 2, level, colors.accent, 2.5)
-        self._write_shares(chart, left, pitch, p, label)
-        type_ = theme.small_bold if selected else theme.small
-        name = type_.elided(scene.examples.names[example], box.width() - 8)
-        chart.text(box.center().x(), floor + theme.px(22), name, type_, colors.text, CENTRE)
+    def _columns(self, chart: Chart) -> list[Span]:
+        """Return the room for each stage's picture. Its number ends just before that."""
+        px, stages = chart.theme.px, len(self._stages)
+        wide = chart.bounds.width() >= px(WIDE)
+        number, shares = px(NUMBER + 16 * wide), [3, *[0] * (stages - 3), 2 * wide, 4]
+        spare = max(0.0, chart.area.right() - px(NAMES) - stages * number) / sum(shares)
+        ends = px(NAMES) + np.cumsum([number + share * spare for share in shares])
+        return [(end - share * spare, end) for end, share in zip(ends.tolist(), shares, strict=True)]
 
-    def _write_shares(self, chart: Chart, left: float, pitch: float, p: Floats, label: int) -> None:
-        """Write each probability over its bar, or where the bars are narrow only the right class's."""
-        theme = chart.theme
-        for klass, share in enumerate(p.tolist()):
-            type_, text = theme.small_bold if klass == label else theme.small, fixed(share)
-            if pitch >= theme.px(24) and type_.width(text) * 0.7 <= pitch:
-                type_ = type_.fitted(text, pitch - 2)
-            elif klass == label:
-                own, share = share, float(p[max(0, klass - 1) : klass + 2].max())  # clear of the neighbouring bars
-                x = left + pitch * (klass + 0.5)
-                chart.line(x, chart.py(own), x, chart.py(share) - 1, chart.colors.muted)
-            else:
-                continue
-            chart.text(
-                left + pitch * (klass + 0.5), chart.py(share) - theme.px(8), text, type_, chart.colors.text, CENTRE
-            )
+    def _draw_rows(self, chart: Chart, area: QRectF) -> None:
+        plot, theme, colors, px, columns = self.plot, chart.theme, chart.colors, chart.theme.px, self._columns(chart)
+        count, track = len(plot.scores), (columns[0][0] + px(4), columns[0][1] + px(5))
+        rows = plot.rows(area.height() / px(LEAST_ROW), track)
+        large = area.height() / len(rows) >= px(28) and chart.bounds.width() >= px(WIDE)
+        plain, bold = (theme.large, theme.large_bold) if large else (theme.body, theme.bold)
+        for stage, (left, _) in zip(self._stages, columns, strict=True):
+            arrow = "→ " * (large and stage is not self._stages[0])
+            chart.text(left - px(8), px(10), arrow + stage.title, theme.small, colors.muted, RIGHT)
+        if len(rows) < count:
+            some = self.tr("{shown} of {count}").format(shown=len(rows), count=count)
+            chart.text(0, px(10), some, theme.small, colors.muted)
+        for klass, row in zip(rows, stripes(area, len(rows)), strict=True):
+            y, type_ = row.center().y(), bold if klass == plot.right else plain
+            if plot.lit(klass) or klass == plot.right:
+                chart.qt.fillRect(row, colors.glow if plot.lit(klass) else colors.wash)
+            chart.name(px(3), y, plot.names[klass], bold, klass, px(NAMES))
+            for stage, (left, _) in zip(self._stages, columns, strict=True):
+                chart.text(left - px(8), y, fixed(stage.values[klass], stage.decimals), type_, colors.text, RIGHT)
+            chart.qt.fillRect(QRectF(track[0], round(y) - 1, track[1] - track[0], 2), colors.border)
+            plot.mark(chart, klass, row, 8 if large else 5)
+            self._draw_bars(chart, klass, row, columns[-2], columns[-1])
+        if columns[-2][0] < columns[-2][1]:
+            total = self.tr("sum {total}").format(total=fixed(sum(self.steps.exps.tolist())))
+            for text, (left, _) in zip((total, fixed(1.0, 3)), columns[-2:], strict=True):
+                chart.text(left - px(8), area.bottom() + px(10), text, theme.small, colors.muted, RIGHT)
+
+    def _draw_bars(self, chart: Chart, klass: int, row: QRectF, exp: Span, share: Span) -> None:
+        def bar(room: Span, part: float) -> QRectF:
+            return QRectF(room[0], row.top() + 0.2 * row.height(), part * (room[1] - room[0]), 0.6 * row.height())
+
+        colors, ink = chart.colors, chart.colors.of(klass)
+        chart.qt.fillRect(
+            bar(exp, min(1.0, self.steps.exps[klass] / self._exps.span[1])), blend(ink, colors.card, 0.45)
+        )
+        chart.qt.fillRect(bar(share, 1), colors.grid)
+        chart.qt.fillRect(bar(share, self._stages[-1].values[klass]), ink)
+        if self._parts:
+            x = bar(share, self._target[klass]).right()
+            chart.line(x, row.top() + 1, x, row.bottom() - 1, colors.accent, 3)
+
+    def _draw_curve(self, chart: Chart) -> None:
+        colors, log_p = chart.colors, float(self.steps.log_p[self.plot.right])
+        p, ink = float(np.exp(log_p)), colors.of(self.plot.right)
+        chart.text(0, chart.area.top() - chart.theme.px(14), self.tr("loss"), chart.theme.small, colors.muted)
+        chart.curve(*_minus_log(chart.y_span[1]), colors.softmax)
+        chart.path(np.array([p, p, 0]), np.array([0, -log_p, -log_p]), ink, dashed=True)
+        chart.qt.fillRect(QRectF(chart.area.left(), chart.area.bottom() - 2, p * chart.area.width(), 4), ink)
+        if self._log_p_before != log_p:
+            chart.dot(float(np.exp(self._log_p_before)), -self._log_p_before, 4, colors.card, colors.outline)
+        chart.dot(p, -log_p, 6.5, colors.softmax, colors.card)
+        chart.label(p, -log_p, self.result, colors.softmax)
+
+    def _draw_parts(self, chart: Chart, parts: CrossEntropy) -> None:
+        colors, area, px, type_ = chart.colors, chart.area, chart.theme.px, chart.theme.bold
+        height = min(area.height() - 2, px(64))
+        top = area.center().y() - height / 2
+        chart.text(area.left(), top - px(11), type_.elided(self.result, area.width()), type_, colors.softmax)
+        for start, end, name, ink in (
+            (0.0, parts.entropy, self.tr("entropy"), colors.muted),
+            (parts.entropy, parts.total, self.tr("KL"), colors.softmax),
+        ):
+            box = QRectF(chart.px(start), top, chart.px(end) - chart.px(start), height)
+            chart.qt.fillRect(box, ink)
+            if type_.width(name) < box.width():
+                chart.text(box.center().x(), box.center().y(), name, type_, colors.card, CENTRE)
 
     def numbers(self) -> list[Row]:
         scene = self.scene
-        table = self._probabilities(list(range(len(scene.examples)))).tolist()
-        rows: list[Row] = [[name, *p] for name, p in zip(scene.examples.names, table, strict=True)]
-        steps = self.sheet.table()[1:]
-        return [
-            ["", *scene.classes],
-            *rows,
-            [],
-            [scene.examples.names[scene.view.example], *scene.classes],
-            *steps,
-        ]
+        stages = [*self._stages, *[Stage(self.tr("target P"), self._target)] * scene.view.show_target]
+        heading: Row = [scene.examples.names[scene.view.example], *scene.classes]
+        return [heading, *([stage.title, *stage.values.tolist()] for stage in stages)]
 
 
-def _probability(log_p: float) -> str:
-    """Write p so that its logarithm can be checked, even where p itself would round to 0 or 1."""
-    if -5e-4 < log_p < 0:
-        return f"(1 − {fixed(-float(np.expm1(log_p)), 3)})"
-    return f"exp({fixed(log_p, 3)})" if log_p < -700 else brief(float(np.exp(log_p)), 3)
+@lru_cache(maxsize=4)
+def _minus_log(highest: float) -> tuple[Floats, Floats]:
+    """Return points of −ln p in rising order of p, closest where it bends."""
+    losses = np.array([highest, *(min(highest, 7.0) * np.linspace(1, 0, 36) ** 1.5)])
+    return np.exp(-losses), losses

@@ -1,0 +1,128 @@
+"""A plot in which the selected example's scores are dragged sideways, each in a row of its own."""
+
+from collections.abc import Callable
+from contextlib import suppress
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Signal
+from PySide6.QtGui import QColor, QResizeEvent
+
+from losslab.core.analysis.workbench.scores import ranked_classes
+from losslab.core.base.messages import Refusal
+from losslab.core.base.numerals import short, stepped
+from losslab.gui.kit.chart import Chart
+from losslab.gui.kit.painter import LEFT, RIGHT
+from losslab.gui.kit.plot import Plot
+from losslab.gui.kit.ranges import Span, SteadyRange, snapped
+from losslab.gui.kit.spoken import told
+from losslab.gui.kit.theme import Type, blend
+from losslab.gui.panels.scores import ScoresSheet
+from losslab.gui.state.store import Link
+
+
+class ScorePlot(Plot):
+    resized = Signal()
+
+    def __init__(self, sheet: ScoresSheet, draw: Callable[[Chart], None], name: str) -> None:
+        super().__init__(draw, name)
+        self._sheet, self._store = sheet, sheet.store
+        self._range = SteadyRange()
+        self._ranked: list[int] = []
+        self._rows: list[int] = []  # the class of each handle
+        self._track: Span = (0.0, 1.0)  # the pixels at the ends of the range of scores
+        self.scores = self.before = np.zeros(0)  # now, and when the drag began
+        self.y_ticks = False
+        self.dragged.connect(self._drag_score)
+        self.nudged.connect(self._nudge_score)
+        self.navigation.place = self._held_score
+
+    @property
+    def span(self) -> Span:
+        return self._range.span
+
+    def subject(self) -> object:
+        scene, store = self._store.scene, self._store
+        example = scene.view.example, scene.result.scores[scene.view.example].tolist(), scene.examples, scene.classes
+        return example, store.document, store.dragging, store.running
+
+    def follow(self, below: float = 0, around: float = 0) -> None:
+        """Take in the scores, with room `around` each and `below` the right one. A drag keeps the rows and range."""
+        scene, store = self._store.scene, self._store
+        self.example, self.names = scene.view.example, scene.classes
+        self.scores, self.right = scene.result.scores[self.example], int(scene.examples.y[self.example])
+        if not store.dragging or len(self.before) != len(self.scores) or self._ranked[0] != self.right:
+            self.before, self._ranked = self.scores, ranked_classes(scene)
+        low, high = min(float(self.scores.min()), float(self.scores[self.right]) - below), float(self.scores.max())
+        room = around + 0.12 * max(high - low, 2.0)
+        self._range.fit((low - room, high + room), (store.document, self.example), store.dragging, not store.running)
+
+    def rows(self, most: float, track: Span) -> list[int]:
+        """Begin a drawing: return the classes that have a row. If not all fit, the lowest wrong scores go."""
+        self._rows, self._track = sorted(self._ranked[: max(2, int(most))]), track
+        return self._rows
+
+    def pixel(self, score: float) -> float:
+        return float(np.interp(score, self.span, self._track))
+
+    def mark(self, chart: Chart, klass: int, row: QRectF, radius: float, shown_at: float | None = None) -> None:
+        """Draw a class's score as a handle, with a ghost where the drag began."""
+        x, y = self.pixel(self.scores[klass]), row.center().y()
+        if self.before[klass] != self.scores[klass]:
+            chart.disc(self.pixel(self.before[klass]), y, 0.7 * radius, None, chart.colors.outline)
+        chart.marker(x if shown_at is None else self.pixel(shown_at), y, klass, radius, chart.colors.card)
+        reach = chart.theme.px(radius + 7)
+        height = min(row.height(), 2 * reach)
+        chart.handles.append((QRectF(x - reach, y - height / 2, 2 * reach, height), QPointF(x, y)))
+        chart.link(row.contains, Link(self.example, klass))
+
+    def lit(self, klass: int) -> bool:
+        return self._store.lights(self.example, klass)
+
+    def _held_class(self) -> int:
+        return self._rows[self.held % len(self._rows)]
+
+    def _held_score(self) -> str:
+        return told(self.names[self._held_class()], short(self.scores[self._held_class()])) if self._rows else ""
+
+    def _drag_score(self, x: float, _: float) -> None:
+        assert self.chart
+        self._set(snapped(float(np.interp(self.chart.px(x), self._track, self.span)), self.span, 40))
+
+    def _nudge_score(self, across: int, up: int) -> None:
+        if self._rows and across:
+            klass = self._held_class()
+            self._set(stepped(self.scores[klass], self._sheet.step(self.example, klass), across))
+        elif self._rows:
+            self.held = (self.held - int(np.sign(up))) % len(self._rows)
+
+    def _set(self, score: float) -> None:
+        with suppress(Refusal):  # the score just stops at its limit
+            self._sheet.set_value(self.example, self._held_class(), score, nudge=True)
+
+    def resizeEvent(self, event: QResizeEvent | None) -> None:
+        super().resizeEvent(event)
+        self.resized.emit()
+
+
+def draw_fence(chart: Chart, line: float, dark: Span) -> None:
+    """Draw the line past which a wrong score costs something, on a plot whose x is the score."""
+    colors, area, x = chart.colors, chart.area, chart.px(line)
+    chart.band(line, chart.x_span[1], colors.alarm_wash)
+    chart.band(*dark, blend(colors.alarm, colors.alarm_wash, 0.14))
+    chart.qt.fillRect(QRectF(area.left(), area.bottom(), area.width(), 1), colors.outline)
+    chart.pen(colors.alarm, 1.6, dashed=True)
+    chart.qt.drawLine(QPointF(x, area.top()), QPointF(x, area.bottom()))
+
+
+def write_beside(chart: Chart, span: Span, y: float, text: str, type_: Type, color: QColor, after: bool) -> None:
+    """Write `after` a span of pixels or before it, or on the other side if only that has the room."""
+    rooms = span[0] - chart.area.left(), chart.area.right() - span[1]
+    if type_.width(text) > rooms[after]:
+        after = rooms[1] > rooms[0]
+    chart.text(span[after], y, type_.elided(text, rooms[after]), type_, color, LEFT if after else RIGHT)
+
+
+def stripes(area: QRectF, count: int) -> list[QRectF]:
+    """Cut an area into equal rows."""
+    pitch = area.height() / count
+    return [QRectF(area.left(), area.top() + index * pitch, area.width(), pitch) for index in range(count)]
