@@ -5,7 +5,7 @@ from contextlib import suppress
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 
-from losslab.core.analysis.workbench.scores import ranked_classes
+from losslab.core.analysis.workbench.scores import ranked_classes, readable_scores
 from losslab.core.base.messages import Refusal
 from losslab.core.base.numerals import fixed
 from losslab.gui.kit.canvas import Canvas
@@ -17,22 +17,23 @@ from losslab.gui.panels.tables import SceneSheet
 from losslab.gui.panels.thumbnails import draw_example
 from losslab.gui.state.store import Link
 
-THUMBNAIL, LEAST_ROW, MOST = 38, 14, 10  # unscaled pixels, and the most bars
+THUMBNAIL, LEAST_ROW, MOST = 38, 13, 10  # unscaled pixels, and the most bars
 
 
 class ScoreBars(Canvas):
     def __init__(self, sheet: SceneSheet) -> None:
-        super().__init__(self._draw_all, height=THUMBNAIL + 4 + MOST * 16, least=THUMBNAIL + 4 + 5 * LEAST_ROW)
+        super().__init__(self._draw_all, height=THUMBNAIL + 4 + MOST * 16, least=THUMBNAIL + 4 + MOST * LEAST_ROW)
         self._sheet, self._store = sheet, sheet.store
         self._range, self._track = SteadyRange(), (0.0, 1.0)
         self._ranked: list[int] = []
         self._rows: list[int] = []
+        self._scores = np.zeros(0)
         self.dragged.connect(self._drag_score)
         self.navigation.walk(lambda link: self._store.scene.examples.names[link.example])
 
     def refresh(self) -> None:
         scene, store = self._store.scene, self._store
-        scores = scene.result.scores[scene.view.example]
+        scores = self._scores = readable_scores(scene)
         if not store.dragging or len(self._ranked) != len(scores):
             self._ranked = ranked_classes(scene)
         needed = min(-1.0, 1.1 * float(scores.min())), max(1.0, 1.1 * float(scores.max()))
@@ -48,7 +49,7 @@ class ScoreBars(Canvas):
         px, bounds = painter.theme.px, painter.bounds
         self._draw_examples(painter)
         top = px(THUMBNAIL + 4)
-        self._rows = sorted(self._ranked[: min(MOST, max(2, int((bounds.height() - top) / px(LEAST_ROW))))])
+        self._rows = sorted(self._ranked[:MOST])
         self._track = px(104), bounds.right() - px(58)
         pitch = (bounds.height() - top) / max(1, len(self._rows))
         for index, klass in enumerate(self._rows):
@@ -71,7 +72,7 @@ class ScoreBars(Canvas):
     def _draw_bar(self, painter: Sketch, klass: int, row: QRectF, span: Span) -> None:
         scene, theme, colors, y = self._store.scene, painter.theme, painter.colors, row.center().y()
         example = scene.view.example
-        score, right = float(scene.result.scores[example, klass]), klass == scene.examples.y[example]
+        score, right = float(self._scores[klass]), klass == scene.examples.y[example]
         if right or self._store.lights(example, klass):
             painter.qt.fillRect(row, colors.wash if right else colors.glow)
         type_, (zero, end) = theme.small_bold if right else theme.small, np.interp([0, score], span, self._track)
@@ -79,6 +80,6 @@ class ScoreBars(Canvas):
         bar = QRectF(zero, row.top() + 2, end - zero, row.height() - 4).normalized()
         painter.qt.fillRect(bar, blend(colors.of(klass), colors.card, 1 if right else 0.5))
         painter.qt.fillRect(QRectF(end - 1, row.top() + 1, 3, row.height() - 2), colors.of(klass))
-        painter.text(row.right() - 2, y, fixed(round(score, 2)), type_, colors.text, RIGHT)
+        painter.text(row.right() - 2, y, fixed(score), type_, colors.text, RIGHT)
         painter.link(row.contains, Link(example, klass))
         painter.handles.append((bar.adjusted(-8, -2, 8, 2), QPointF(end, y)))

@@ -10,7 +10,7 @@ from losslab.core.scene import edits, paste
 from losslab.core.scene.scene import BIAS, Weight
 from losslab.gui.kit.controls import button
 from losslab.gui.kit.entry import NumberField
-from losslab.gui.kit.sheet import Cell, step_for
+from losslab.gui.kit.sheet import Cell, Sheet, step_for
 from losslab.gui.kit.theme import Colors
 from losslab.gui.panels.export import SCREEN_ONLY
 from losslab.gui.panels.tables import ClassThings, FeatureThings, PicturedTablePanel, SceneSheet
@@ -19,13 +19,16 @@ from losslab.gui.state.store import Store
 
 
 class WeightsSheet(SceneSheet):
-    row_heights = (38, 46)
     column_width = 56
     paste_block = staticmethod(paste.paste_weights)
 
     def __init__(self, store: Store) -> None:
         super().__init__(store, ClassThings(store), FeatureThings(store))
         self._extra = [self.tr("bias")]
+        self.show_gradients(True)
+
+    def show_gradients(self, shown: bool) -> None:
+        self._with_gradients, self.row_heights = shown, (38, 46) if shown else Sheet.row_heights
 
     def extra_columns(self) -> list[str]:
         return self._extra
@@ -39,7 +42,7 @@ class WeightsSheet(SceneSheet):
     def cell(self, row: int, column: int, colors: Colors) -> Cell:
         scene, weight = self.store.scene, self.weight(row, column)
         slope = "?" if self.store.withholding else fixed(scene.gradient(weight))
-        cell = Cell(short(scene.value(weight)), slope, boxed=True)
+        cell = Cell(short(scene.value(weight)), slope * self._with_gradients, boxed=True)
         if weight == scene.view.weight:
             cell.outline, cell.fill = colors.accent, colors.wash
         elif scene.view.contour and weight == scene.view.second_weight:
@@ -79,12 +82,13 @@ class WeightsSheet(SceneSheet):
 
 
 class WeightsPanel(PicturedTablePanel):
-    """A topic can fold away its "scaling"."""
+    """A topic can fold away its "scaling" and its "gradients"."""
 
     key = "weights"
 
     def __init__(self, store: Store) -> None:
-        sheet = WeightsSheet(store)
+        sheet = self.sheet = WeightsSheet(store)
+        self.plotted = True  # whether anything on show is plotted along the selected weight
         self.templates = WeightTemplates(store)
         super().__init__(store, sheet.tr("Weights"), sheet, self.templates)
         self._factor = 2.0
@@ -117,7 +121,7 @@ class WeightsPanel(PicturedTablePanel):
         return row, self.scene.W.shape[1] if column == BIAS else column
 
     def subject(self) -> object:
-        return self.numbers_and_names(), self.scene.view.contour, self.scene.view.second_weight
+        return self.numbers_and_names(), self.scene.view.contour, self.scene.view.second_weight, self.plotted
 
     def _sanity_values(self) -> str:
         svm = self.scene.objective.svm
@@ -128,6 +132,10 @@ class WeightsPanel(PicturedTablePanel):
         return text.format(svm=brief(at_zero))
 
     def refresh(self) -> None:
+        heights = self.sheet.row_heights
+        self.sheet.show_gradients("gradients" not in self.folded)
+        if heights != self.sheet.row_heights:
+            self.grid.updateGeometry()
         super().refresh()
         self.tiny.setToolTip(self._sanity_values())
         for tool in (self.scale, self.factor, self.tiny):
@@ -135,7 +143,11 @@ class WeightsPanel(PicturedTablePanel):
         if self.pictured:
             self.templates.update()
             self.hint.say(self.tr("A template for each class. Click one to pick a weight."))
+        elif not self.plotted:
+            self.hint.say(self.tr("A row for each class. Type or drag a weight."))
         elif self.scene.view.contour:
             self.hint.say(self.tr("Click one to map it across, Shift+click one to map it up."))
+        elif "gradients" in self.folded:
+            self.hint.say(self.tr("A row for each class. Pick a weight to plot along it."))
         else:
             self.hint.say(self.tr("Pick one to plot along it. Its gradient is underneath."))

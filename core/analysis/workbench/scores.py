@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from losslab.core.base.arrays import Floats
 from losslab.core.base.numerals import brief
 from losslab.core.scene.scene import Scene
 
@@ -29,3 +30,9 @@ def worked_score(scene: Scene, klass: int, most_terms: int) -> str:
 def on_pictures(scene: Scene) -> bool:
     """Return whether the examples are pictures, and each class's weights can be drawn as one."""
     return bool(scene.data and scene.data.dataset.has_pictures and scene.kind.has_templates)
+
+
+def readable_scores(scene: Scene) -> Floats:
+    """Return the selected example's scores, to be written. On a data set, the first ones are noise about zero."""
+    scores = scene.result.scores[scene.view.example]
+    return np.where(np.abs(scores) < 0.005, 0.0, scores) if scene.data else scores

@@ -3,6 +3,7 @@
 from PySide6.QtCore import QPointF, QRectF
 
 from losslab.core.analysis.workbench.hinges import Hinges, hinge_headline, hinges_of
+from losslab.core.analysis.workbench.scores import readable_scores
 from losslab.core.base.files import Row
 from losslab.core.base.numerals import brief, short
 from losslab.gui.kit.chart import Chart
@@ -32,7 +33,7 @@ class HingePanel(Panel):
 
     def refresh(self) -> None:
         scene = self.scene
-        self.hinges = hinges_of(scene)
+        self.hinges, self._written = hinges_of(scene), readable_scores(scene)
         self.plot.follow(below=scene.objective.margin)
         self.plot.redraw(self.plot.span, (0, 1))
         said = worded(hinge_headline(scene, self.hinges))
@@ -43,7 +44,8 @@ class HingePanel(Panel):
     def _draw(self, chart: Chart) -> None:
         plot, line = self.plot, self.hinges.line
         area = chart.area.adjusted(0, chart.theme.px(24), 0, 0)
-        rows = plot.rows(area.height() / chart.theme.px(LEAST_ROW), (area.left(), area.right()))
+        rows = plot.rows(area.height() / chart.theme.px(LEAST_ROW))
+        plot.track = area.left(), area.right()
         roomy = area.height() / len(rows) >= chart.theme.px(ROOMY_ROW)
         draw_fence(chart, line, (line, plot.scores[plot.right]))
         self._draw_margin(chart)
@@ -77,23 +79,22 @@ class HingePanel(Panel):
         if cost:
             chart.qt.fillRect(QRectF(start, y - px(radius / 2), x - start, px(radius)), colors.alarm)
         plot.mark(chart, klass, row, radius)
-        name, gap = self._name(klass, type_.elided(plot.names[klass], px(120))), px(radius + 6)
-        write_beside(chart, (x - gap, x + gap), y - px(16) * roomy, name, type_, colors.of(klass), after=True)
+        name, gap = self._name(klass, type_.elided(plot.names[klass], px(120)), roomy), px(radius + 6)
+        taken = (start if cost and not roomy else x) - gap, x + gap
+        write_beside(chart, taken, y - px(16) * roomy, name, type_, colors.of(klass), after=True)
         if cost and roomy:
             text = self.tr("{cost} past the line").format(cost=brief(cost))
             write_beside(chart, (start - px(8), start + px(8)), y + px(20), text, type_, colors.alarm, after=True)
-        elif cost and x + gap + type_.width(name) <= row.right():
-            write_beside(chart, (start - px(6), row.right()), y, brief(cost), type_, colors.alarm, after=False)
 
-    def _name(self, klass: int, name: str) -> str:
+    def _name(self, klass: int, name: str, roomy: bool) -> str:
         term = self.hinges.terms[klass]
         if klass == self.plot.right:
             text = self.tr("{name} {score}, the right class")
         elif term > 0:
-            text = "{name} {score}"
+            text = "{name} {score}" if roomy else self.tr("{name} {score}: costs {cost}")
         else:
             text = self.tr("{name} {score}: safe, costs 0") if term else self.tr("{name} {score}: on the line, costs 0")
-        return text.format(name=name, score=short(self.plot.scores[klass]))
+        return text.format(name=name, score=short(self._written[klass]), cost=brief(term, 3))
 
     def numbers(self) -> list[Row]:
         rows = zip(self.plot.names, self.plot.scores.tolist(), self.hinges.costs.tolist(), strict=True)

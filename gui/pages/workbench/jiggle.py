@@ -1,7 +1,5 @@
 """The jiggle test: the scores tremble beside the line of the margin, over a trace of each loss."""
 
-from functools import partial
-
 import numpy as np
 from PySide6.QtCore import QRectF, QTimer
 from PySide6.QtGui import QColor, QHideEvent, QResizeEvent
@@ -15,6 +13,7 @@ from losslab.core.scene import edits
 from losslab.gui.kit.canvas import Note
 from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.controls import row, switch
+from losslab.gui.kit.painter import CENTRE
 from losslab.gui.kit.plot import Plot
 from losslab.gui.kit.ranges import SteadyRange
 from losslab.gui.kit.slider import Scale, Setting
@@ -35,7 +34,7 @@ class Trace(Plot):
 
     def __init__(self, name: str, is_softmax: bool) -> None:
         super().__init__(self._draw_trace, name)
-        self.x_ticks, self.headroom, self.x_title = False, 26, self.tr("shake after shake")
+        self.x_ticks, self.headroom, self.footroom = False, 28, 18
         self._is_softmax, self._height = is_softmax, SteadyRange()
         self.caption, self.losses, self.latest, self.shaking = "", np.zeros(SHAKES), TRACED - 1, False
 
@@ -55,10 +54,12 @@ class Trace(Plot):
         ends = [0, -1] if losses.min() == losses.max() else slice(None)
         chart.path(places[ends].astype(float), losses[ends], color, 1.8, jagged=True)
         chart.clip(False)
+        x, y = chart.area.center().x(), chart.area.bottom() + chart.theme.px(10)
+        chart.text(x, y, self.tr("shake after shake"), chart.theme.small, chart.colors.muted, CENTRE)
         if self.shaking:
             chart.dot(TRACED - 1, losses[-1], 4, color)
         type_ = chart.theme.large_bold if chart.bounds.width() > chart.theme.px(330) else chart.theme.small_bold
-        chart.text(0, chart.theme.px(10), type_.elided(self.caption, chart.bounds.width()), type_, color)
+        chart.text(0, chart.theme.px(12), type_.elided(self.caption, chart.bounds.width()), type_, color)
 
 
 class JigglePanel(Panel):
@@ -81,7 +82,7 @@ class JigglePanel(Panel):
         self.body.addWidget(self.plot, 4)
         self.body.addLayout(row(self.svm, self.softmax, spacing=10), 5)
         self.body.addWidget(self.verdict)
-        controls = row(self.shake, self.size_setting, spacing=2)
+        controls = row(self.shake, self.size_setting, spacing=8)
         controls.setStretch(1, 1)
         self.body.addLayout(controls)
         self._latest = TRACED - 1  # the shake at the end of the traces
@@ -106,8 +107,9 @@ class JigglePanel(Panel):
     def resizeEvent(self, event: QResizeEvent) -> None:
         roomy = self.height() >= theme_of(self).px(ROOMY)
         self.verdict.setVisible(roomy)
+        self.size_setting.caption.setText(self.size_setting.slider.accessibleName() * roomy)
         self.plot.x_title = self.tr("score") * roomy
-        self.body.setStretchFactor(self.plot, 6 if roomy else 4)
+        self.body.setStretchFactor(self.plot, 5 if roomy else 4)
 
     def subject(self) -> object:
         scene = self.scene
@@ -183,16 +185,17 @@ class JigglePanel(Panel):
     def _draw(self, chart: Chart) -> None:
         plot, area, size, shaking = self.plot, chart.area, self.result.size, self.timer.isActive()
         now, margin = self.result.scores[self._latest] if shaking else plot.scores, self.scene.objective.margin
-        rows = plot.rows(area.height() / chart.theme.px(LEAST_ROW), (area.left(), area.right()))
+        rows = plot.rows(area.height() / chart.theme.px(LEAST_ROW))
+        plot.track = area.left(), area.right()
         resting = plot.scores[plot.right] - margin
         draw_fence(chart, now[plot.right] - margin, (resting - size, resting + size))
         chart.clip(False)
         if roomy := area.height() / len(rows) >= chart.theme.px(36):
             chart.theme = grown_theme(self)
             area = area.adjusted(0, chart.theme.px(18), 0, 0)
-            text = self.tr("the line: the right score − margin {margin}").format(margin=brief(margin))
-            write = partial(write_beside, chart, self._band(chart, resting), area.top() - chart.theme.px(9))
-            write(text, chart.theme.bold, chart.colors.alarm, after=True)
+            text = self.tr("The line is a margin of {margin} behind the right score").format(margin=brief(margin))
+            x, y = chart.px(resting), area.top() - chart.theme.px(8)
+            write_beside(chart, (x - 8, x + 8), y, text, chart.theme.bold, chart.colors.alarm, after=False)
         type_, radius = (chart.theme.large_bold, 8) if roomy else (chart.theme.small_bold, 5)
         for klass, stripe in zip(rows, stripes(area, len(rows)), strict=True):
             score, y, ink = plot.scores[klass], stripe.center().y(), chart.colors.of(klass)
@@ -200,12 +203,8 @@ class JigglePanel(Panel):
             tint = blend(ink, chart.colors.card, 0.55 if plot.lit(klass) else 0.28)
             chart.qt.fillRect(QRectF(left, y - half, right - left, 2 * half), tint)
             plot.mark(chart, klass, stripe, radius, now[klass])
-            write_beside(chart, self._band(chart, score), y, plot.names[klass], type_, ink, after=klass == plot.right)
-
-    def _band(self, chart: Chart, score: float) -> tuple[float, float]:
-        """Return the pixels that a trembling mark may cover."""
-        gap, size = chart.theme.px(11), self.result.size
-        return self.plot.pixel(score - size) - gap, self.plot.pixel(score + size) + gap
+            gap = chart.theme.px(radius + 4)
+            write_beside(chart, (left - gap, right + gap), y, plot.names[klass], type_, ink, after=klass == plot.right)
 
     def numbers(self) -> list[Row]:
         result = self.result

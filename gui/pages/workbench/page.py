@@ -14,7 +14,7 @@ from losslab.gui.pages.workbench.product import ProductPanel
 from losslab.gui.pages.workbench.shares import SharesPanel
 from losslab.gui.pages.workbench.slopes import SlopesPanel
 from losslab.gui.pages.workbench.weight_axis import WeightAxis
-from losslab.gui.panels.arrangement import beside, stacked
+from losslab.gui.panels.arrangement import beside, leaves, stacked
 from losslab.gui.panels.descent_controls import DescentControls
 from losslab.gui.panels.objective_controls import ObjectiveControls
 from losslab.gui.panels.page import Page
@@ -40,7 +40,7 @@ class Workbench(Page):
         sheet = self.scores.sheet
         self.probabilities, self.jiggle = ProbabilitiesPanel(sheet), JigglePanel(sheet)
         self.product, self.hinge = (
-            ProductPanel(sheet, self.weights.grid.sheet, self.examples.grid.sheet),
+            ProductPanel(sheet, self.weights.sheet, self.examples.grid.sheet),
             HingePanel(sheet),
         )
         self.shares, self.slopes = SharesPanel(store), SlopesPanel(store)
@@ -59,7 +59,7 @@ class Workbench(Page):
                 first_example,
                 stacked(beside(self.side, four, shares=(0, 1)), self.formula, shares=(1, 0)),
                 controls=[self.origin, self.scores, self.weights, self.examples, self.objective],
-                folded=["margin", "penalty", "scaling"],
+                folded=["margin", "penalty", "scaling", "gradients"],
                 foot=self.descent,
                 least_room=(1080, 620),
             ),
@@ -70,7 +70,7 @@ class Workbench(Page):
                 beside(stacked(self.product, self.hinge, shares=(2, 3)), self.side, shares=(1, 0)),
                 self.hinge,
                 controls=[self.origin, self.scores, self.weights, self.examples, self.objective],
-                folded=["loss", "penalty", "scaling"],
+                folded=["loss", "penalty", "scaling", "gradients"],
                 least_room=(0, 500),
             ),
             Topic(
@@ -115,7 +115,9 @@ class Workbench(Page):
         self.axis.refresh()
         self.scores.sheet.follow()
         rows = 2 * len(self.store.scene.examples) + len(self.store.scene.classes)
-        self.examples.use_room(self.height() >= theme_of(self).px(500 + 35 * rows))
+        others = 330 if self.topic.lead is self.hinge and not self.more.unfolded else 500  # the rest of the side card
+        self.examples.use_room(self.height() >= theme_of(self).px(others + 35 * rows))
+        self.weights.plotted = bool(self.scope.only) or self.bowl in leaves(self.topic.plan)
         super().refresh()
 
     def fitting_side_width(self) -> int:

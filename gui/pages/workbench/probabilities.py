@@ -14,6 +14,7 @@ from losslab.core.analysis.workbench.probabilities import (
     softmax_headline,
     softmax_steps,
 )
+from losslab.core.analysis.workbench.scores import readable_scores
 from losslab.core.base.arrays import Floats
 from losslab.core.base.files import Row
 from losslab.core.base.numerals import fixed
@@ -24,7 +25,7 @@ from losslab.gui.kit.grid import Grid
 from losslab.gui.kit.painter import CENTRE, RIGHT
 from losslab.gui.kit.ranges import Span, SteadyRange
 from losslab.gui.kit.slider import Scale, Setting
-from losslab.gui.kit.theme import blend, grown_theme
+from losslab.gui.kit.theme import Type, blend, grown_theme
 from losslab.gui.kit.words import worded
 from losslab.gui.pages.workbench.score_plot import ScorePlot, stripes
 from losslab.gui.pages.workbench.target import TargetSheet
@@ -32,8 +33,8 @@ from losslab.gui.panels.panel import Panel
 from losslab.gui.panels.scores import ScoresSheet
 
 # In unscaled pixels:
-HEADINGS, LEAST_ROW, ROW, LOSS_TITLE = 20, 16, 38, 24
-NAMES, NUMBER, WIDE = 84, 54, 560
+HEADINGS, LEAST_ROW, ROW, LOSS_TITLE = 20, 16, 38, 26
+NAMES, NUMBER, WIDE = 80, 60, 560
 
 
 class Stage(NamedTuple):
@@ -42,6 +43,9 @@ class Stage(NamedTuple):
     title: str
     values: Floats
     decimals: int = 2
+
+    def text(self, klass: int) -> str:
+        return fixed(self.values[klass], self.decimals)
 
 
 class ProbabilitiesPanel(Panel):
@@ -80,7 +84,7 @@ class ProbabilitiesPanel(Panel):
         self.steps = steps = softmax_steps(plot.scores, view.temperature)
         if plot.before is plot.scores or not self.result:
             self._log_p_before = float(steps.log_p[plot.right])
-        self._stages = self._stages_of(steps)
+        self._stages = self._stages_of(steps, readable_scores(scene))
         self._target = edits.target_of(scene)
         self._parts = parts = cross_entropy(self._target, steps.log_p) if view.show_target else None
         steady = (store.document, view.example, view.show_target), store.dragging, not store.running
@@ -98,10 +102,10 @@ class ProbabilitiesPanel(Panel):
         if view.show_target:
             self.grid.refresh()
 
-    def _stages_of(self, steps: SoftmaxSteps) -> list[Stage]:
+    def _stages_of(self, steps: SoftmaxSteps, scores: Floats) -> list[Stage]:
         between = (("÷ T", steps.tempered), (self.tr("− largest"), steps.shifted))
         return [
-            Stage(self.tr("score"), steps.scores),
+            Stage(self.tr("score"), scores),
             *(Stage(title, values) for title, values in between if values is not None),
             Stage(self.tr("exp"), steps.exps),
             Stage(self.tr("share"), steps.p, 3),
@@ -128,7 +132,7 @@ class ProbabilitiesPanel(Panel):
         """The rows stand above the plot's axes."""
         height, count = self.plot.height() / grown_theme(self.plot).scale, len(self.scene.classes)
         wanted = HEADINGS + LOSS_TITLE + count * min(ROW, max(LEAST_ROW + 4, height / 10))
-        self.plot.headroom = round(min(wanted, height - (62 if self._parts else max(92, 0.38 * height))))
+        self.plot.headroom = round(min(wanted, height - (62 if self._parts else max(92, 0.36 * height))))
 
     def _draw(self, chart: Chart) -> None:
         px = chart.theme.px
@@ -141,21 +145,26 @@ class ProbabilitiesPanel(Panel):
         else:
             self._draw_curve(chart)
 
-    def _columns(self, chart: Chart) -> list[Span]:
-        """Return the room for each stage's picture. Its number ends just before that."""
-        px, stages = chart.theme.px, len(self._stages)
+    def _columns(self, chart: Chart, rows: list[int], type_: Type) -> list[Span]:
+        """Return the room for each stage's picture. Its numbers end just before that."""
+        px, width = chart.theme.px, chart.area.right()
         wide = chart.bounds.width() >= px(WIDE)
-        number, shares = px(NUMBER + 16 * wide), [3, *[0] * (stages - 3), 2 * wide, 4]
-        spare = max(0.0, chart.area.right() - px(NAMES) - stages * number) / sum(shares)
-        ends = px(NAMES) + np.cumsum([number + share * spare for share in shares])
-        return [(end - share * spare, end) for end, share in zip(ends.tolist(), shares, strict=True)]
+        least, between = px(NUMBER + 16 * wide), self._stages[1:]
+        start = px(NAMES) + least
+        track = start, start + width / (4 + len(between) / 2)  # it must not move while a score is dragged along it
+        numbers = [max(least, px(12) + max(type_.width(stage.text(klass)) for klass in rows)) for stage in between]
+        shares = np.array([*[0] * (len(between) - 2), wide, 2]) / (wide + 2)
+        bars = shares * max(0.0, width - track[1] - sum(numbers))
+        ends = track[1] + np.cumsum(numbers + bars)
+        return [track, *zip((ends - bars).tolist(), ends.tolist(), strict=True)]
 
     def _draw_rows(self, chart: Chart, area: QRectF) -> None:
-        plot, theme, colors, px, columns = self.plot, chart.theme, chart.colors, chart.theme.px, self._columns(chart)
-        count, track = len(plot.scores), (columns[0][0] + px(4), columns[0][1] + px(5))
-        rows = plot.rows(area.height() / px(LEAST_ROW), track)
+        plot, theme, colors, px = self.plot, chart.theme, chart.colors, chart.theme.px
+        count, rows = len(plot.scores), plot.rows(area.height() / px(LEAST_ROW))
         large = area.height() / len(rows) >= px(28) and chart.bounds.width() >= px(WIDE)
         plain, bold = (theme.large, theme.large_bold) if large else (theme.body, theme.bold)
+        columns = self._columns(chart, rows, bold)
+        track = plot.track = columns[0][0] + px(4), columns[0][1] - px(6)
         for stage, (left, _) in zip(self._stages, columns, strict=True):
             arrow = "→ " * (large and stage is not self._stages[0])
             chart.text(left - px(8), px(10), arrow + stage.title, theme.small, colors.muted, RIGHT)
@@ -168,7 +177,7 @@ class ProbabilitiesPanel(Panel):
                 chart.qt.fillRect(row, colors.glow if plot.lit(klass) else colors.wash)
             chart.name(px(3), y, plot.names[klass], bold, klass, px(NAMES))
             for stage, (left, _) in zip(self._stages, columns, strict=True):
-                chart.text(left - px(8), y, fixed(stage.values[klass], stage.decimals), type_, colors.text, RIGHT)
+                chart.text(left - px(8), y, stage.text(klass), type_, colors.text, RIGHT)
             chart.qt.fillRect(QRectF(track[0], round(y) - 1, track[1] - track[0], 2), colors.border)
             plot.mark(chart, klass, row, 8 if large else 5)
             self._draw_bars(chart, klass, row, columns[-2], columns[-1])
@@ -196,8 +205,9 @@ class ProbabilitiesPanel(Panel):
         p, ink = float(np.exp(log_p)), colors.of(self.plot.right)
         chart.text(0, chart.area.top() - chart.theme.px(14), self.tr("loss"), chart.theme.small, colors.muted)
         chart.curve(*_minus_log(chart.y_span[1]), colors.softmax)
-        chart.path(np.array([p, p, 0]), np.array([0, -log_p, -log_p]), ink, dashed=True)
-        chart.qt.fillRect(QRectF(chart.area.left(), chart.area.bottom() - 2, p * chart.area.width(), 4), ink)
+        if chart.bounds.width() >= chart.theme.px(WIDE):
+            chart.path(np.array([p, p, 0]), np.array([0, -log_p, -log_p]), ink, dashed=True)
+            chart.qt.fillRect(QRectF(chart.area.left(), chart.area.bottom() - 3, p * chart.area.width(), 6), ink)
         if self._log_p_before != log_p:
             chart.dot(float(np.exp(self._log_p_before)), -self._log_p_before, 4, colors.card, colors.outline)
         chart.dot(p, -log_p, 6.5, colors.softmax, colors.card)
@@ -219,7 +229,10 @@ class ProbabilitiesPanel(Panel):
 
     def numbers(self) -> list[Row]:
         scene = self.scene
-        stages = [*self._stages, *[Stage(self.tr("target P"), self._target)] * scene.view.show_target]
+        stages = [
+            *self._stages_of(self.steps, self.steps.scores),
+            *[Stage(self.tr("target P"), self._target)] * scene.view.show_target,
+        ]
         heading: Row = [scene.examples.names[scene.view.example], *scene.classes]
         return [heading, *([stage.title, *stage.values.tolist()] for stage in stages)]
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QPointF, QRectF
 
-from losslab.core.analysis.workbench.scores import on_pictures, ranked_classes, worked_score
+from losslab.core.analysis.workbench.scores import on_pictures, ranked_classes, readable_scores, worked_score
 from losslab.core.base.files import Row
 from losslab.core.base.messages import Refusal
 from losslab.core.base.numerals import brief, short, stepped
@@ -40,6 +40,7 @@ class ProductPanel(Panel):
         self._scores, self._weights, self._examples = scores, weights, examples
         self.title.setText(self.tr("From features to scores"))
         self.canvas = self.wired(Canvas(self._draw))
+        self.canvas.setMinimumWidth(360)
         self.canvas.dragged.connect(self._drag)
         self.canvas.navigation.walk(lambda link: worked_score(self.scene, link.klass, 8))
         self.body.addWidget(self.canvas, 1)
@@ -141,7 +142,7 @@ class ProductPanel(Panel):
             ("", self.tr("template of {name}").format(name=scene.classes[klass]), scene.W[klass]),
             ("×", self.tr("features x"), scene.examples.x[example]),
             ("+", self.tr("bias b"), float(scene.b[klass])),
-            ("=", self.tr("score"), float(scene.result.scores[example, klass])),
+            ("=", self.tr("score"), float(readable_scores(scene)[klass])),
         )
         for index, (sign, title, part) in enumerate(parts):
             x, y = bounds.center().x() + (index - 1.5) * pitch, bounds.center().y() + theme.px(11)

@@ -29,7 +29,7 @@ class ScorePlot(Plot):
         self._range = SteadyRange()
         self._ranked: list[int] = []
         self._rows: list[int] = []  # the class of each handle
-        self._track: Span = (0.0, 1.0)  # the pixels at the ends of the range of scores
+        self.track: Span = (0.0, 1.0)  # the pixels at the ends of the range of scores
         self.scores = self.before = np.zeros(0)  # now, and when the drag began
         self.y_ticks = False
         self.dragged.connect(self._drag_score)
@@ -56,13 +56,13 @@ class ScorePlot(Plot):
         room = around + 0.12 * max(high - low, 2.0)
         self._range.fit((low - room, high + room), (store.document, self.example), store.dragging, not store.running)
 
-    def rows(self, most: float, track: Span) -> list[int]:
+    def rows(self, most: float) -> list[int]:
         """Begin a drawing: return the classes that have a row. If not all fit, the lowest wrong scores go."""
-        self._rows, self._track = sorted(self._ranked[: max(2, int(most))]), track
+        self._rows = sorted(self._ranked[: max(2, int(most))])
         return self._rows
 
     def pixel(self, score: float) -> float:
-        return float(np.interp(score, self.span, self._track))
+        return float(np.interp(score, self.span, self.track))
 
     def mark(self, chart: Chart, klass: int, row: QRectF, radius: float, shown_at: float | None = None) -> None:
         """Draw a class's score as a handle, with a ghost where the drag began."""
@@ -86,7 +86,7 @@ class ScorePlot(Plot):
 
     def _drag_score(self, x: float, _: float) -> None:
         assert self.chart
-        self._set(snapped(float(np.interp(self.chart.px(x), self._track, self.span)), self.span, 40))
+        self._set(snapped(float(np.interp(self.chart.px(x), self.track, self.span)), self.span, 40))
 
     def _nudge_score(self, across: int, up: int) -> None:
         if self._rows and across:

@@ -58,7 +58,7 @@ class SharesPanel(Panel):
             painter.text(px(6), y, type_.elided(scene.examples.names[example], px(66)), type_, colors.text)
             share = fixed(self._shares[example][right])
             painter.text(row.right() - px(4), y, share, theme.bold, colors.of(right), RIGHT)
-            edges = px(76) + (row.width() - px(134)) * np.cumsum([0, *self._shares[example]])
+            edges = px(76) + (row.width() - px(146)) * np.cumsum([0, *self._shares[example]])
             for klass, width in enumerate(np.diff(edges).tolist()):
                 part = QRectF(edges[klass], y - height / 2, max(1.0, width - 1), height)
                 self._draw_part(painter, part, Link(example, klass), klass, klass == right)

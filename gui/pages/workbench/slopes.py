@@ -43,11 +43,12 @@ class SlopesPanel(Panel):
         self.plot.redraw(across, self._height.fit((low if low > high / 2 else 0, high), *steady))
 
     def _draw(self, chart: Chart) -> None:
-        colors, size, left = chart.colors, self.scene.view.jiggle, 0.8 * chart.x_span[0]
+        colors, size = chart.colors, self.scene.view.jiggle
         chart.band(-2 * size, 2 * size, colors.wash)
         names = (self.tr("SVM"), colors.text), (self.tr("Softmax"), colors.softmax)
-        for line, (name, color) in zip(self._lines, names, strict=True):
+        for line, (name, color), along in zip(self._lines, names, (0.9, 0.45), strict=True):
             chart.curve(line.w, line.loss, color)
+            left = along * chart.x_span[0]
             chart.label(left, float(np.interp(left, line.w, line.loss)), name, color)
         chart.clip(False)
         for line, (_, color) in zip(self._lines, names, strict=True):
