@@ -9,6 +9,7 @@ from driver import Driver, settle
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMessageBox
 
+from losslab.core.io import presets
 from losslab.gui.shell.app import application
 from losslab.gui.shell.window import Window
 from losslab.gui.state import dialogs
@@ -53,6 +54,14 @@ def open_window():
 @pytest.fixture
 def user(open_window):
     return open_window()
+
+
+@pytest.fixture
+def preset_user(open_window):
+    """Someone on the default preset, with the weight and the names that it comes with, and every control unfolded."""
+    user = open_window(presets.preset("cat-car-frog"))
+    user.click(user.window.page.more.switch)
+    return user
 
 
 @pytest.fixture

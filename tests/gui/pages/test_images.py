@@ -81,6 +81,7 @@ def test_a_picture_opens_on_the_workbench_with_thirty_thousand_weights(open_wind
     assert store.scene.examples.rows[store.scene.view.example] == row
     assert f"#{row + 1}" in "".join(bench.formula.canvas.written)
     assert "training mean" in bench.origin.hint.text
+    user.choose(bench.scores.more, "Show the numbers")
     user.enter(user.cell(bench.scores.grid, *bench.scores.grid.current), "5")
     assert bench.jiggle.verdict.text.startswith("Slack to spare")
     user.click(bench.descent.step)

@@ -149,7 +149,7 @@ def test_the_workbench_on_random_scenes(show):
         softmax = oracle.example_loss(
             replace(scene.objective, loss="softmax"), oracle.scores(scene)[0], scene.examples.y[0]
         )
-        assert numbers(page.probabilities.result.text)[-1] == near(softmax, 0.0005 * (softmax > 0.0009))
+        assert numbers(page.probabilities.result)[-1] == near(softmax, 0.0005 * (softmax > 0.0009))
         classes, tip = len(scene.classes), page.weights.tiny.toolTip()
         at_zero = oracle.example_loss(replace(scene.objective, loss="svm"), [0] * classes, 0)
         assert at_zero == (classes - 1 if "C − 1" in tip else near(numbers(tip)[0], 0))
@@ -194,7 +194,7 @@ def test_a_softmax_loss_that_underflows_is_still_not_zero(show):
     assert f"{2 * Decimal(-800).exp():.1e}" == "7.3e-348" and "never zero" in page.pieces.hint.text
     assert page.pieces.plot.chart.labelled[0].endswith(" 7.3e−348")
     assert label(page.bowl.plot, "slope") == "7.3e−348, slope ≈ 0"
-    assert page.probabilities.result.text == "−ln (1 − 7.3e−348) = 7.3e−348"
+    assert page.probabilities.result == "−ln (1 − 7.3e−348) = 7.3e−348"
     assert page.formula.canvas.written.count("7.3e−348") == 3 and "7.3e−348" in page.scores.grid.written
 
 
@@ -222,8 +222,11 @@ def test_the_jiggle_test_promises_no_more_than_is_sure(show):
 
 def test_a_shake_that_is_lost_in_rounding_is_not_said_to_do_nothing(show):
     jiggle = show(scene_of(scores=[[0, 1e20]], y=[0])).jiggle
-    assert jiggle.svm.written[0] == jiggle.softmax.written[0] == "Moves too little to compute"
-    assert show(scene_of(scores=[[0, 2e13]], y=[0])).jiggle.softmax.written[0].startswith("Always moved")
+    assert (jiggle.svm.caption, jiggle.softmax.caption) == (
+        "SVM: too little to compute",
+        "Softmax: too little to compute",
+    )
+    assert show(scene_of(scores=[[0, 2e13]], y=[0])).jiggle.softmax.caption == "Softmax: always moves"
 
 
 def test_the_landscape_on_random_scenes(show):

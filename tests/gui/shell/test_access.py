@@ -121,7 +121,8 @@ def test_every_drawing_has_a_name_and_a_summary(user):
                     assert heard(each, DESCRIPTION) in text
 
 
-def test_the_words_are_true_at_once_and_cost_a_drag_nothing(user, page, monkeypatch):
+def test_the_words_are_true_at_once_and_cost_a_drag_nothing(preset_user, monkeypatch):
+    user, page = preset_user, preset_user.window.page
     grid, plot = page.scores.grid, page.bowl.plot
     assert "frog — cat: 2.2; car: 2.5; frog: −3.1; SVM: 12.90" in heard(grid, DESCRIPTION)
     assert "5.27, slope −0.33; lowest 4.78 at 2.45" in heard(plot, DESCRIPTION)
@@ -172,9 +173,10 @@ def test_tiles_and_cells_are_walked_and_entered(user, store):
 
 
 def test_links_in_plots_light_up_and_are_chosen(user, page, store):
-    press(user, page.probabilities.plot, "P")
+    user.topic("workbench", "softmax")
+    press(user, page.shares.canvas, "P")
     assert store.link == (2, 2)
-    assert heard(page.probabilities.plot, VALUE) == "frog as frog, the right class: 0.002"
+    assert heard(page.shares.canvas, VALUE) == "a frog as frog, the right class: 0.002"
     user.keys("Return")
     assert store.scene.view.example == 2
     user.keys("Tab")
@@ -200,7 +202,7 @@ def test_zooming_panning_probing_and_turning(user, page, store):
     press(user, plot, "+")
     start, end = plot.spans[0]
     assert end - start == pytest.approx(0.8 * (high - low))
-    assert (1 - start) / (end - start) == pytest.approx((1 - low) / (high - low), abs=0.01)  # about the ball
+    assert -start / (end - start) == pytest.approx(-low / (high - low), abs=0.01)  # about the ball
     user.keys("Ctrl+Right")
     assert plot.spans[0][0] == pytest.approx(start + 0.1 * (end - start))
     user.keys("Home")

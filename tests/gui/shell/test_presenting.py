@@ -37,7 +37,7 @@ def test_presenting_enlarges_type_and_thickens_lines(open_window):
     desk = open_window(size=(1920, 1080)).window
     hall = projector(open_window, (1920, 1080)).window
     assert hall.page.bowl.title.fontInfo().pixelSize() >= 1.25 * desk.page.bowl.title.fontInfo().pixelSize()
-    widths = [thickness(window.page.bowl.plot, window.theme.colors.text, -0.3) for window in (desk, hall)]
+    widths = [thickness(window.page.bowl.plot, window.theme.colors.text, 8) for window in (desk, hall)]
     assert widths[1] >= 2 * widths[0] > 0
 
 
@@ -69,7 +69,8 @@ def test_any_panel_can_fill_the_screen(open_window):
         assert len(window.page.shown) > 3 and window.stage.presenting
 
 
-def test_the_panel_under_the_mouse_fills_the_window_and_still_drags(user, page, store):
+def test_the_panel_under_the_mouse_fills_the_window_and_still_drags(preset_user):
+    user, page, store = preset_user, preset_user.window.page, preset_user.window.store
     user.move(page.bowl.plot)
     user.keys("Ctrl+M")
     onscreen.clipped(user.window)
@@ -97,7 +98,8 @@ def test_a_panel_can_be_described_in_words(user, page):
     assert "5.27" in user.notice
 
 
-def test_the_ball_is_drawn_and_dragged_where_its_numbers_say(user, page, store):
+def test_the_ball_is_drawn_and_dragged_where_its_numbers_say(preset_user):
+    user, page, store = preset_user, preset_user.window.page, preset_user.window.store
     plot, ratio = page.bowl.plot, user.window.devicePixelRatioF()
     assert ratio == float(os.environ.get("QT_SCALE_FACTOR", "1"))
     user.drag(user.point(plot, 1, 15.8 / 3), user.point(plot, 3, 5))

@@ -173,6 +173,7 @@ def test_a_damaged_draft_does_not_stop_the_app(home):
 
 
 def test_an_unexpected_exception_is_logged_and_shown(user, page, store, monkeypatch, caplog):
+    user.click(page.more.switch)
     before = store.scene
     with monkeypatch.context() as patch, caplog.at_level(logging.ERROR, "losslab"):
         patch.setattr(sys, "excepthook", app.report_exception)
@@ -183,6 +184,7 @@ def test_an_unexpected_exception_is_logged_and_shown(user, page, store, monkeypa
 
 
 def test_an_exception_while_drawing_a_plot_is_survived(user, page, monkeypatch):
+    user.click(page.more.switch)
     with monkeypatch.context() as patch:
         patch.setattr(sys, "excepthook", app.report_exception)
         patch.setattr(page.bowl, "_draw_slopes", lambda *_: 1 / 0)

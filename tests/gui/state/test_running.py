@@ -114,6 +114,7 @@ def test_a_run_on_data_goes_on_a_step_at_a_time_under_a_drag(open_window):
     user = open_window(edits.set_optimizer(open_scene("digits"), iterations=10**6))
     user.click(user.window.tabs["workbench"])
     page, store, seen = user.window.page, user.window.store, []
+    user.choose(page.weights.more, "Show the numbers")
     user.click(page.descent.run)
     wait_for(lambda: store.scene.run.steps >= 200)
     cell = user.cell(page.weights.grid, *page.weights.grid.current)
