@@ -6,6 +6,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 
 from losslab.core.analysis.workbench.scores import ranked_classes, readable_scores
+from losslab.core.base.arrays import Floats
 from losslab.core.base.messages import Refusal
 from losslab.core.base.numerals import fixed
 from losslab.gui.kit.canvas import Canvas
@@ -27,7 +28,7 @@ class ScoreBars(Canvas):
         self._range, self._track = SteadyRange(), (0.0, 1.0)
         self._ranked: list[int] = []
         self._rows: list[int] = []
-        self._scores = np.zeros(0)
+        self._scores: Floats = np.zeros(0)
         self.dragged.connect(self._drag_score)
         self.navigation.walk(lambda link: self._store.scene.examples.names[link.example])
 

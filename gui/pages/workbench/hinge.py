@@ -8,7 +8,7 @@ from losslab.core.base.files import Row
 from losslab.core.base.numerals import brief, short
 from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.painter import CENTRE
-from losslab.gui.kit.theme import grown_theme
+from losslab.gui.kit.theme import blend, grown_theme
 from losslab.gui.kit.words import worded
 from losslab.gui.pages.workbench.score_plot import ScorePlot, draw_fence, stripes, write_beside
 from losslab.gui.panels.panel import Panel
@@ -47,7 +47,8 @@ class HingePanel(Panel):
         rows = plot.rows(area.height() / chart.theme.px(LEAST_ROW))
         plot.track = area.left(), area.right()
         roomy = area.height() / len(rows) >= chart.theme.px(ROOMY_ROW)
-        draw_fence(chart, line, (line, plot.scores[plot.right]))
+        draw_fence(chart, line)
+        chart.upright(plot.scores[plot.right], blend(chart.colors.alarm, chart.colors.alarm_wash, 0.3), 1)
         self._draw_margin(chart)
         chart.clip(False)
         if roomy:

@@ -36,7 +36,8 @@ class Trace(Plot):
         super().__init__(self._draw_trace, name)
         self.x_ticks, self.headroom, self.footroom = False, 28, 18
         self._is_softmax, self._height = is_softmax, SteadyRange()
-        self.caption, self.losses, self.latest, self.shaking = "", np.zeros(SHAKES), TRACED - 1, False
+        self.losses: Floats = np.zeros(SHAKES)
+        self.caption, self.latest, self.shaking = "", TRACED - 1, False
 
     def show_losses(self, losses: Floats, caption: str, subject: object) -> None:
         self.losses, self.caption = losses, caption
@@ -47,12 +48,15 @@ class Trace(Plot):
         self.latest, self.shaking = latest, shaking
         self.redraw()
 
+    @property
+    def in_view(self) -> Floats:
+        return self.losses.take(np.arange(self.latest + 1 - TRACED, self.latest + 1), mode="wrap")
+
     def _draw_trace(self, chart: Chart) -> None:
         color: QColor = chart.colors.softmax if self._is_softmax else chart.colors.text
-        places = np.arange(TRACED)
-        losses = self.losses.take(places + self.latest + 1 - TRACED, mode="wrap")
+        places, losses = np.arange(TRACED, dtype=float), self.in_view
         ends = [0, -1] if losses.min() == losses.max() else slice(None)
-        chart.path(places[ends].astype(float), losses[ends], color, 1.8, jagged=True)
+        chart.path(places[ends], losses[ends], color, 1.8, jagged=True)
         chart.clip(False)
         x, y = chart.area.center().x(), chart.area.bottom() + chart.theme.px(10)
         chart.text(x, y, self.tr("shake after shake"), chart.theme.small, chart.colors.muted, CENTRE)
@@ -195,7 +199,7 @@ class JigglePanel(Panel):
             area = area.adjusted(0, chart.theme.px(18), 0, 0)
             text = self.tr("The line is a margin of {margin} behind the right score").format(margin=brief(margin))
             x, y = chart.px(resting), area.top() - chart.theme.px(8)
-            write_beside(chart, (x - 8, x + 8), y, text, chart.theme.bold, chart.colors.alarm, after=False)
+            write_beside(chart, (x - 8, x + 8), y, text, chart.theme.bold, chart.colors.text, after=False)
         type_, radius = (chart.theme.large_bold, 8) if roomy else (chart.theme.small_bold, 5)
         for klass, stripe in zip(rows, stripes(area, len(rows)), strict=True):
             score, y, ink = plot.scores[klass], stripe.center().y(), chart.colors.of(klass)
@@ -203,8 +207,8 @@ class JigglePanel(Panel):
             tint = blend(ink, chart.colors.card, 0.55 if plot.lit(klass) else 0.28)
             chart.qt.fillRect(QRectF(left, y - half, right - left, 2 * half), tint)
             plot.mark(chart, klass, stripe, radius, now[klass])
-            gap = chart.theme.px(radius + 4)
-            write_beside(chart, (left - gap, right + gap), y, plot.names[klass], type_, ink, after=klass == plot.right)
+            gap, name = chart.theme.px(radius + 4), plot.names[klass]
+            write_beside(chart, (left - gap, right + gap), y, name, type_, chart.colors.text, after=klass == plot.right)
 
     def numbers(self) -> list[Row]:
         result = self.result

@@ -120,7 +120,9 @@ class ProductPanel(Panel):
         """Those in bold go into the score that is worked out, and wear its class's colour."""
         colors, ink, (sheet, *place) = painter.colors, painter.colors.of(self._worked), number
         fill, outline = (blend(ink, colors.card, 0.1), ink) if type_.bold else (colors.card, colors.outline)
-        painter.cell_box(*map(int, (box.left(), box.top(), box.width(), box.height())), fill, outline, type_.bold)
+        painter.cell_box(
+            int(box.left()), int(box.top()), int(box.width()), int(box.height()), fill, outline, type_.bold
+        )
         text = short(float(sheet.value(*place)))
         painter.text(box.center().x(), box.center().y(), text, type_.fitted(text, box.width() - 8), colors.text, CENTRE)
         if sheet.editable(*place):

@@ -104,11 +104,11 @@ class ScorePlot(Plot):
         self.resized.emit()
 
 
-def draw_fence(chart: Chart, line: float, dark: Span) -> None:
-    """Draw the line past which a wrong score costs something, on a plot whose x is the score."""
+def draw_fence(chart: Chart, line: float, reach: Span = (0, 0)) -> None:
+    """Draw the line past which a wrong score costs something, on a plot whose x is the score. It may tremble."""
     colors, area, x = chart.colors, chart.area, chart.px(line)
     chart.band(line, chart.x_span[1], colors.alarm_wash)
-    chart.band(*dark, blend(colors.alarm, colors.alarm_wash, 0.14))
+    chart.band(*reach, blend(colors.alarm, colors.alarm_wash, 0.14))
     chart.qt.fillRect(QRectF(area.left(), area.bottom(), area.width(), 1), colors.outline)
     chart.pen(colors.alarm, 1.6, dashed=True)
     chart.qt.drawLine(QPointF(x, area.top()), QPointF(x, area.bottom()))

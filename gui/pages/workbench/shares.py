@@ -74,5 +74,5 @@ class SharesPanel(Panel):
             )
 
     def numbers(self) -> list[Row]:
-        names = self.scene.examples.names
-        return [["", *self.scene.classes], *([name, *self._shares_of(index)] for index, name in enumerate(names))]
+        rows: list[Row] = [[name, *self._shares_of(index)] for index, name in enumerate(self.scene.examples.names)]
+        return [["", *self.scene.classes], *rows]

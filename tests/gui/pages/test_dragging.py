@@ -11,12 +11,17 @@ from losslab.core.scene import edits
 FROG = 2
 
 
+@pytest.fixture
+def user(preset_user):
+    return preset_user
+
+
 def test_the_first_frame_is_the_lecture(page):
     assert {"cat 2.90", "car 0.00", "frog 12.90"} <= set(page.pieces.plot.written)
     assert page.bowl.plot.written == ["5.27, slope −0.33", "lowest 4.78 at 2.45"]
-    assert {"0.13", "0.87", "0.92", "0.42", "0.57"} <= set(page.probabilities.plot.written)
-    assert page.probabilities.result.written == ["−ln 0.924 = 0.079"]
-    assert "Never moved: 0.00" in page.jiggle.svm.written
+    assert {"4.90", "134.29", "0.025", "0.924", "0.051"} <= set(page.probabilities.plot.written)
+    assert "−ln 0.924 = 0.079" in page.probabilities.plot.written
+    assert "SVM: never moves" in page.jiggle.svm.written
     assert "".join(page.formula.canvas.written) == (
         "Lcar = max(0, 1.3 − 4.9 + 1) + max(0, 2.0 − 4.9 + 1) = 0.00L = (2.90 + 0.00 + 12.90) / 3 = 5.27"
     )
@@ -29,8 +34,8 @@ def test_dragging_a_score_moves_all_four_panels(user, page, store):
     assert store.scene.result.scores.round(12).tolist() == [[3.2, 5.1, -1.7], [1.3, 2.5, 2.0], [2.2, 2.5, -3.1]]
     assert {"cat 2.90", "car 0.50", "frog 12.90"} <= set(page.pieces.plot.written)
     assert "5.43, slope −0.33" in page.bowl.plot.written
-    assert {"0.16", "0.52", "0.32"} <= set(page.probabilities.plot.written)  # 3.67, 12.18 and 7.39 over 23.24
-    assert page.probabilities.result.written == ["−ln 0.524 = 0.646"]
+    assert {"0.158", "0.524", "0.318"} <= set(page.probabilities.plot.written)  # 3.67, 12.18 and 7.39 over 23.24
+    assert "−ln 0.524 = 0.646" in page.probabilities.plot.written
     assert page.jiggle.verdict.text.startswith("The margin is violated by 0.5.")
 
 
@@ -41,8 +46,8 @@ def test_dragging_a_weight_moves_all_four_panels(user, page):
     assert {"cat 0.90", "car 0.00", "frog 11.90"} <= set(page.pieces.plot.written)
     assert page.pieces.plot.x_title == "weight W[car, x₀]"
     assert "4.27, slope 1.00" in page.bowl.plot.written
-    assert page.probabilities.result.written == ["−ln 0.817 = 0.202"]
-    assert "slack 0.9" in page.jiggle.svm.written
+    assert "−ln 0.817 = 0.202" in page.probabilities.plot.written
+    assert page.jiggle.verdict.text.endswith("±0.45, so ±0.5 can cross the margin.")  # half of 3.9 − 2.0 − 1
 
 
 def test_dragging_the_ball_catches_on_the_kink_at_the_bottom(user, page, store):
@@ -52,13 +57,13 @@ def test_dragging_the_ball_catches_on_the_kink_at_the_bottom(user, page, store):
     assert store.scene.W[0, 0] == 2.45
     assert "4.78, kink: slopes −0.33 to 0.33" in plot.written
     assert {"cat 0.00", "car 0.00", "frog 14.35"} <= set(page.pieces.plot.written)
-    assert page.probabilities.result.written == ["−ln 0.854 = 0.158"]  # the car's scores are 2.75, 4.9 and 2.0
-    assert "slack 1.15" in page.jiggle.svm.written
+    assert "−ln 0.854 = 0.158" in page.probabilities.plot.written  # the car's scores are 2.75, 4.9 and 2.0
+    assert page.jiggle.verdict.text.endswith("up to ±0.575.")
 
 
 def test_dragging_the_line_edits_the_weight_and_the_axes_hold_still(user, page, store):
     plot = page.pieces.plot
-    plots = (plot, page.bowl.plot, page.jiggle.svm)
+    plots = (plot, page.bowl.plot, page.jiggle.plot, page.probabilities.plot)
     spans = [each.spans for each in plots]
     user.press(user.point(plot, 1, 10))
     for x in (2, 4, 5):

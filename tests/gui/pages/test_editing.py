@@ -6,6 +6,11 @@ from losslab.gui.kit.entry import Complaint
 from losslab.gui.kit.sheet import HEADING
 
 
+@pytest.fixture
+def user(preset_user):
+    return preset_user
+
+
 def complaint(user):
     bubble = user.window.findChild(Complaint)
     return bubble.text() if bubble and bubble.isVisible() else ""

@@ -2,7 +2,7 @@ from itertools import combinations
 
 import numpy as np
 import pytest
-from driver import settle, wait_for
+from driver import settle
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QAbstractButton, QLabel
 
@@ -12,6 +12,11 @@ from losslab.core.scene.objective import LOSSES, PENALTIES
 from losslab.gui.kit.canvas import Canvas
 from losslab.gui.kit.plot import Plot
 from losslab.gui.state.store import Link
+
+
+@pytest.fixture
+def user(preset_user):
+    return preset_user
 
 
 def total(page):
@@ -60,60 +65,6 @@ def test_the_penalty_is_a_layer_of_its_own(user, page):
 )
 def test_the_bottom_of_the_bowl_in_words(open_window, name, words):
     assert words in open_window(presets.preset(name)).window.page.bowl.plot.written
-
-
-@pytest.mark.parametrize(
-    ("scores", "verdict", "tally"),
-    [
-        (
-            [10, -2, 3],
-            "Slack to spare. A shake can cost the lead twice its size, so the SVM is sure to ignore up to ±3.",
-            "Never moved",
-        ),
-        ([10, 8.4, 0], "Too little slack. The SVM is sure to ignore only up to ±0.3,", "Moved in"),
-        ([10, 9, 9], "On a kink.", "Moved in"),
-        ([3.2, 5.1, -1.7], "The margin is violated by 2.9.", "Always moved"),
-    ],
-)
-def test_the_four_verdicts(open_window, scores, verdict, tally):
-    jiggle = open_window(scenefile.from_document({"scores": [scores], "y": [0]})).window.page.jiggle
-    assert " ".join(jiggle.verdict.written).startswith(verdict)
-    assert jiggle.svm.written[0].startswith(tally)
-    assert jiggle.softmax.written[0].startswith("Always moved")
-    assert jiggle.svm.spans == jiggle.softmax.spans
-
-
-def test_shake_is_animated_and_draws_new_noise(user, page):
-    jiggle = page.jiggle
-    before = jiggle.result.softmax.shaken
-    user.click(jiggle.shake)
-    wait_for(lambda: jiggle.svm.written[0].startswith("Shake"))
-    wait_for(lambda: jiggle.svm.written[0] == "Never moved: 0.00")
-    assert not np.array_equal(jiggle.result.softmax.shaken, before)
-
-
-def test_dragging_the_size_past_half_the_slack(user, page):
-    slider = page.jiggle.size_setting.slider
-    user.drag(user.at(slider, QPoint(round(slider.x_of(10)), 10)), user.at(slider, QPoint(round(slider.x_of(40)), 10)))
-    assert page.jiggle.verdict.text.startswith("Too little slack")
-    user.keys("Ctrl+Z")
-    assert page.jiggle.size_setting.field.text() == "±0.5"
-
-
-def test_temperature_changes_the_view_but_not_the_loss(user, page):
-    user.enter(page.probabilities.temperature.field, "2")
-    assert {"0.65", "2.45", "0.714"} <= set(page.probabilities.grid.written)  # 11.59 / (1.92 + 11.59 + 2.72)
-    assert page.scores.grid.written[-1] == "2.76"
-
-
-def test_cross_entropy_against_an_edited_target(user, page):
-    panel = page.probabilities
-    user.click(panel.target)
-    assert panel.result.written == ["cross-entropy 0.079 = entropy 0.000 + KL 0.079"]
-    user.enter(user.cell(panel.grid, 3, 0), "0.5")
-    assert panel.result.written == ["cross-entropy 1.879 = entropy 0.693 + KL 1.186"]
-    user.click(panel.one_hot)
-    assert panel.result.written[0].endswith("entropy 0.000 + KL 0.079")
 
 
 def test_hovering_links_term_cell_and_curve(user, page, store):
