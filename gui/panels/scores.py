@@ -7,6 +7,7 @@ import numpy as np
 from PySide6.QtWidgets import QMenu
 
 from losslab.core.analysis.underflow import loss_text
+from losslab.core.analysis.workbench.scores import readable
 from losslab.core.base.arrays import Flags, Floats
 from losslab.core.base.numerals import exact, rounded, short
 from losslab.core.scene import edits, paste, reshape
@@ -81,7 +82,7 @@ class ScoresSheet(SceneSheet):
         if extra >= 0:
             lit = self.store.link == Link(row)
             return self._loss_cell(self.value(row, column), row, extra, colors, lit)
-        cell = Cell(short(float(self._scores[row, column])), boxed=True)
+        cell = Cell(short(readable(self.store.scene, float(self._scores[row, column]))), boxed=True)
         if column == self._y[row]:
             cell.bold, cell.outline = True, colors.text
         if self._has_term(row, column) and not self.store.withholding and (term := self._terms(row)[column]) >= 0:

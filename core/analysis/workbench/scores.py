@@ -33,6 +33,10 @@ def on_pictures(scene: Scene) -> bool:
 
 
 def readable_scores(scene: Scene) -> Floats:
-    """Return the selected example's scores, to be written. On a data set, the first ones are noise about zero."""
-    scores = scene.result.scores[scene.view.example]
-    return np.where(np.abs(scores) < 0.005, 0.0, scores) if scene.data else scores
+    """Return the selected example's scores, to be written."""
+    return np.array([readable(scene, score) for score in scene.result.scores[scene.view.example].tolist()])
+
+
+def readable(scene: Scene, score: float) -> float:
+    """On a data set the first scores are noise about zero, which is not worth writing as 3.5e−6."""
+    return 0.0 if scene.data and abs(score) < 0.005 else score

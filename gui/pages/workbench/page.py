@@ -103,8 +103,9 @@ class Workbench(Page):
                 beside(self.jiggle, self.side, shares=(1, 0)),
                 self.jiggle,
                 controls=[self.origin, self.scores, self.objective, self.slopes],
-                more=[self.weights, self.descent],
-                folded=["loss", "penalty"],
+                more=[self.weights],
+                folded=["loss", "penalty", "step-size"],
+                foot=self.descent,
             ),
         ]
 
@@ -115,7 +116,9 @@ class Workbench(Page):
         self.axis.refresh()
         self.scores.sheet.follow()
         rows = 2 * len(self.store.scene.examples) + len(self.store.scene.classes)
-        others = 330 if self.topic.lead is self.hinge and not self.more.unfolded else 500  # the rest of the side card
+        others = (
+            540 if self.more.unfolded else 330 if self.topic.lead is self.hinge else 450
+        )  # the rest of the side card
         self.examples.use_room(self.height() >= theme_of(self).px(others + 35 * rows))
         self.weights.plotted = bool(self.scope.only) or self.bowl in leaves(self.topic.plan)
         super().refresh()

@@ -34,7 +34,7 @@ from losslab.gui.panels.scores import ScoresSheet
 
 # In unscaled pixels:
 HEADINGS, LEAST_ROW, ROW, LOSS_TITLE = 20, 16, 38, 26
-NAMES, NUMBER, WIDE = 80, 60, 560
+NUMBER, WIDE = 60, 560
 
 
 class Stage(NamedTuple):
@@ -150,7 +150,7 @@ class ProbabilitiesPanel(Panel):
         px, width = chart.theme.px, chart.area.right()
         wide = chart.bounds.width() >= px(WIDE)
         least, between = px(NUMBER + 16 * wide), self._stages[1:]
-        start = px(NAMES) + least
+        start = min(max(map(type_.width, self.plot.names)) + px(24), width / 4.6) + least
         track = start, start + width / (4 + len(between) / 2)  # it must not move while a score is dragged along it
         numbers = [max(least, px(12) + max(type_.width(stage.text(klass)) for klass in rows)) for stage in between]
         shares = np.array([*[0] * (len(between) - 2), wide, 2]) / (wide + 2)
@@ -166,7 +166,7 @@ class ProbabilitiesPanel(Panel):
         columns = self._columns(chart, rows, bold)
         track = plot.track = columns[0][0] + px(4), columns[0][1] - px(6)
         for stage, (left, _) in zip(self._stages, columns, strict=True):
-            arrow = "→ " * (large and stage is not self._stages[0])
+            arrow = "→ " * (large and any(stage is each for each in self._stages[-2:]))
             chart.text(left - px(8), px(10), arrow + stage.title, theme.small, colors.muted, RIGHT)
         if len(rows) < count:
             some = self.tr("{shown} of {count}").format(shown=len(rows), count=count)
@@ -175,7 +175,7 @@ class ProbabilitiesPanel(Panel):
             y, type_ = row.center().y(), bold if klass == plot.right else plain
             if plot.lit(klass) or klass == plot.right:
                 chart.qt.fillRect(row, colors.glow if plot.lit(klass) else colors.wash)
-            chart.name(px(3), y, plot.names[klass], bold, klass, px(NAMES))
+            chart.name(px(3), y, plot.names[klass], bold, klass, columns[0][0] - px(NUMBER))
             for stage, (left, _) in zip(self._stages, columns, strict=True):
                 chart.text(left - px(8), y, stage.text(klass), type_, colors.text, RIGHT)
             chart.qt.fillRect(QRectF(track[0], round(y) - 1, track[1] - track[0], 2), colors.border)

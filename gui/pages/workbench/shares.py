@@ -49,7 +49,8 @@ class SharesPanel(Panel):
 
     def _draw(self, painter: Sketch) -> None:
         scene, theme, colors, px = self.scene, painter.theme, painter.colors, painter.theme.px
-        for example, row in zip(self._shares, stripes(painter.bounds, len(self._shares)), strict=True):
+        area = QRectF(0, 0, painter.bounds.width(), min(painter.bounds.height(), px(130) * len(self._shares)))
+        for example, row in zip(self._shares, stripes(area, len(self._shares)), strict=True):
             right, selected = int(scene.examples.y[example]), example == scene.view.example
             if selected:
                 painter.box(row.adjusted(0, 1, 0, -1), colors.wash)

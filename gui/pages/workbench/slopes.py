@@ -24,6 +24,7 @@ class SlopesPanel(Panel):
         self.hint.say(self.tr("A shake moves the right class's lead within the band."))
         self.plot = self.wired(Plot(self._draw, self.tr("Both losses, as the right class's score changes")))
         self.plot.x_title, self.plot.y_title = self.tr("change in the right class's score"), self.tr("loss")
+        self.plot.setMinimumHeight(170)
         self.body.addWidget(self.plot, 1)
         self._width, self._height = SteadyRange(), SteadyRange()
 
