@@ -202,10 +202,10 @@ class ProbabilitiesPanel(Panel):
 
     def _draw_curve(self, chart: Chart) -> None:
         colors, log_p = chart.colors, float(self.steps.log_p[self.plot.right])
-        p, ink = float(np.exp(log_p)), colors.of(self.plot.right)
+        p, ink, wide = float(np.exp(log_p)), colors.of(self.plot.right), chart.bounds.width() >= chart.theme.px(WIDE)
         chart.text(0, chart.area.top() - chart.theme.px(14), self.tr("loss"), chart.theme.small, colors.muted)
-        chart.curve(*_minus_log(chart.y_span[1]), colors.softmax)
-        if chart.bounds.width() >= chart.theme.px(WIDE):
+        chart.curve(*_minus_log(chart.y_span[1], 60 if wide else 22), colors.softmax)
+        if wide:
             chart.path(np.array([p, p, 0]), np.array([0, -log_p, -log_p]), ink, dashed=True)
             chart.qt.fillRect(QRectF(chart.area.left(), chart.area.bottom() - 3, p * chart.area.width(), 6), ink)
         if self._log_p_before != log_p:
@@ -238,7 +238,7 @@ class ProbabilitiesPanel(Panel):
 
 
 @lru_cache(maxsize=4)
-def _minus_log(highest: float) -> tuple[Floats, Floats]:
+def _minus_log(highest: float, count: int) -> tuple[Floats, Floats]:
     """Return points of −ln p in rising order of p, closest where it bends."""
-    losses = np.array([highest, *(min(highest, 7.0) * np.linspace(1, 0, 36) ** 1.5)])
+    losses = np.array([highest, *(min(highest, 7.0) * np.linspace(1, 0, count) ** 1.5)])
     return np.exp(-losses), losses
