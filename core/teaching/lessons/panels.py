@@ -1,8 +1,8 @@
 """The pages and panels that a lesson can name. A test holds this to the real window."""
 
 PANELS = {
-    "workbench": "origin scores weights examples loss descent pieces bowl probabilities jiggle formula "
-    "product hinge shares slopes",
+    "workbench": "origin scores weights examples loss shares slopes descent product hinge pieces bowl "
+    "probabilities jiggle formula",
     "classifier": "compare point weights scores features model loss descent plane svm softmax transformed units",
     "regularization": "loss doubling spread geometry overfitting path accuracy prior",
     "landscape": "directions examples scores model loss descent example-line example-map mean-map mean-line "
