@@ -82,7 +82,7 @@ def main() -> None:
     window.grab().save(str(ROOT / "docs" / "workbench.png"))
     score = user.cell(page.scores.grid, 2, 2)
     film.drag(score, score + QPoint(220, 0))
-    ball = user.point(page.bowl.plot, window.store.scene.W[0, 0], window.store.scene.result.total)
+    ball = user.point(page.bowl.plot, window.store.scene.b[2], window.store.scene.result.total)
     film.drag(ball, ball + QPoint(90, 0))
     window.filing.show(open_scene("network-spirals"))
     window.show_page("classifier")
