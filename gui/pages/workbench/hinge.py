@@ -99,4 +99,4 @@ class HingePanel(Panel):
 
     def numbers(self) -> list[Row]:
         rows = zip(self.plot.names, self.plot.scores.tolist(), self.hinges.costs.tolist(), strict=True)
-        return [["", self.tr("score"), self.tr("past the line")], *map(list, rows)]
+        return [["", self.tr("score"), self.tr("past the line")], *rows]
