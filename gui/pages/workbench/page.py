@@ -1,14 +1,18 @@
-"""The Workbench page: tables and controls down the side, four plots, and the formula underneath."""
+"""The Workbench page: how scores become a loss, in four plots at once or one idea at a time."""
 
-from losslab.core.analysis.workbench.examples import first_example
+from losslab.core.analysis.workbench.examples import first_example, hinge_example, softmax_example
 from losslab.gui.kit.theme import theme_of
 from losslab.gui.pages.workbench.bowl import BowlPanel
 from losslab.gui.pages.workbench.examples import ExamplesPanel
 from losslab.gui.pages.workbench.formula import FormulaStrip
+from losslab.gui.pages.workbench.hinge import HingePanel
 from losslab.gui.pages.workbench.jiggle import JigglePanel
 from losslab.gui.pages.workbench.origin import OriginPanel
 from losslab.gui.pages.workbench.pieces import PiecesPanel
 from losslab.gui.pages.workbench.probabilities import ProbabilitiesPanel
+from losslab.gui.pages.workbench.product import ProductPanel
+from losslab.gui.pages.workbench.shares import SharesPanel
+from losslab.gui.pages.workbench.slopes import SlopesPanel
 from losslab.gui.pages.workbench.weight_axis import WeightAxis
 from losslab.gui.panels.arrangement import beside, leaves, stacked
 from losslab.gui.panels.descent_controls import DescentControls
@@ -33,24 +37,77 @@ class Workbench(Page):
         )
         self.objective, self.descent = ObjectiveControls(store, beside_svm=True), DescentControls(store, session.runner)
         self.pieces, self.bowl = PiecesPanel(store, self.axis), BowlPanel(store, self.axis, session.worker)
-        self.probabilities, self.jiggle = ProbabilitiesPanel(store), JigglePanel(store)
-        self.formula, self.origin = FormulaStrip(store), OriginPanel(store)
-        plots = stacked(beside(self.pieces, self.bowl), beside(self.probabilities, self.jiggle), shares=(10, 11))
-        controls: list[Panel] = [self.origin, self.scores, self.weights, self.examples, self.objective]
-        layout = stacked(beside(self.side, plots, shares=(0, 1)), self.formula, shares=(1, 0))
-        topic = Topic(
-            "all-four",
-            self.tr("All four"),
-            first_example,
-            layout,
-            None,
-            controls,
-            foot=self.descent,
-            least_room=(1080, 620),
+        sheet = self.scores.sheet
+        self.probabilities, self.jiggle = ProbabilitiesPanel(sheet), JigglePanel(sheet)
+        self.product, self.hinge = (
+            ProductPanel(sheet, self.weights.sheet, self.examples.grid.sheet),
+            HingePanel(sheet),
         )
-        cards = [each for each in leaves(layout) if isinstance(each, Panel) and each is not self.formula]
-        self.compose(controls, cards, [topic], self.descent, self.formula)
+        self.shares, self.slopes = SharesPanel(store), SlopesPanel(store)
+        self.formula, self.origin = FormulaStrip(store), OriginPanel(store)
+        sections = [self.origin, self.scores, self.weights, self.examples, self.objective, self.shares, self.slopes]
+        pictures = [self.product, self.hinge, self.pieces, self.bowl, self.probabilities, self.jiggle]
+        self.compose(sections, pictures, self._topics(), self.descent, self.formula)
         self.axis.moved.connect(self.refresh)
+
+    def _topics(self) -> list[Topic]:
+        four = stacked(beside(self.pieces, self.bowl), beside(self.probabilities, self.jiggle), shares=(10, 11))
+        return [
+            Topic(
+                "all-four",
+                self.tr("All four"),
+                first_example,
+                stacked(beside(self.side, four, shares=(0, 1)), self.formula, shares=(1, 0)),
+                controls=[self.origin, self.scores, self.weights, self.examples, self.objective],
+                folded=["margin", "penalty", "scaling", "gradients"],
+                foot=self.descent,
+                least_room=(1080, 620),
+            ),
+            Topic(
+                "scores-to-loss",
+                self.tr("Scores to loss"),
+                hinge_example,
+                beside(stacked(self.product, self.hinge, shares=(2, 3)), self.side, shares=(1, 0)),
+                self.hinge,
+                controls=[self.origin, self.scores, self.weights, self.examples, self.objective],
+                folded=["loss", "penalty", "scaling", "gradients"],
+                least_room=(0, 500),
+            ),
+            Topic(
+                "pieces-and-bowl",
+                self.tr("Pieces and bowl"),
+                first_example,
+                beside(self.pieces, self.bowl, self.side, shares=(6, 5, 0)),
+                self.pieces,
+                controls=[self.origin, self.weights, self.scores, self.objective],
+                more=[self.examples],
+                folded=["penalty", "scaling"],
+                foot=self.descent,
+                least_room=(1000, 0),
+            ),
+            Topic(
+                "softmax",
+                self.tr("Softmax"),
+                softmax_example,
+                beside(self.probabilities, self.side, shares=(1, 0)),
+                self.probabilities,
+                controls=[self.origin, self.scores, self.shares],
+                more=[self.weights, self.objective],
+                foot=self.descent,
+                folded=["step-size"],
+            ),
+            Topic(
+                "jiggle",
+                self.tr("Jiggle"),
+                first_example,
+                beside(self.jiggle, self.side, shares=(1, 0)),
+                self.jiggle,
+                controls=[self.origin, self.scores, self.objective, self.slopes],
+                more=[self.weights],
+                folded=["loss", "penalty", "step-size"],
+                foot=self.descent,
+            ),
+        ]
 
     def suits(self, panel: Panel) -> bool:
         return panel is not self.origin or bool(self.store.scene.data or self.store.scene.kind.says.last_layer_note)
@@ -59,10 +116,16 @@ class Workbench(Page):
         self.axis.refresh()
         self.scores.sheet.follow()
         rows = 2 * len(self.store.scene.examples) + len(self.store.scene.classes)
-        self.examples.use_room(self.height() >= theme_of(self).px(500 + 35 * rows))
+        others = (
+            540 if self.more.unfolded else 330 if self.topic.lead is self.hinge else 450
+        )  # the rest of the side card
+        self.examples.use_room(self.height() >= theme_of(self).px(others + 35 * rows))
+        self.weights.plotted = bool(self.scope.only) or self.bowl in leaves(self.topic.plan)
         super().refresh()
 
     def fitting_side_width(self) -> int:
         """Widen the side for many classes, as far as the plots can spare the room."""
+        if self.scores.pictured:
+            return super().fitting_side_width()
         spare = min(self.width() - theme_of(self).px(790), round(0.46 * self.width()))
         return max(super().fitting_side_width(), min(self.scores.grid.full_width() + 28, spare))
