@@ -75,7 +75,7 @@ class Page(QWidget):
         self._strip, self._apology = strip, apology
         self.panels = [*self._sections, *pictures, *filter(None, [strip])]
         self.topics = {topic.key: topic for topic in topics}
-        self.topic = self.first_topic = topics[0]
+        self.topic = topics[0]
         for each in filter(None, (*self.panels, apology)):
             each.setParent(self)
             each.hide()
@@ -91,9 +91,13 @@ class Page(QWidget):
     def require_panels(self) -> None:
         """Refuse if the scene gives the page's panels nothing to show."""
 
+    def first_topic_for(self, scene: Scene) -> Topic | None:
+        """Return the topic in which to show a scene, if any can, whichever is on show now."""
+        return next((topic for topic in self.topics.values() if not topic.objection(scene)), None)
+
     def topic_for(self, scene: Scene) -> Topic | None:
-        """Return the topic in which to show a scene that has just been opened, if any can."""
-        return next((topic for topic in (self.topic, *self.topics.values()) if not topic.objection(scene)), None)
+        """Return the topic in which to show a scene that has just been opened."""
+        return self.first_topic_for(scene) if self.topic.objection(scene) else self.topic
 
     @property
     def more(self) -> More:

@@ -52,7 +52,7 @@ class Panel(QFrame):
         self.body = column(self.heading, self.hint, spacing=2)
         self.setLayout(self.body)
         self.setAccessibleName(title)
-        self._framed = False
+        self._framed = self._padded = False
         self._followed: tuple[object, Scene | None] = (None, None)
         self.stand(framed)
 
@@ -63,10 +63,11 @@ class Panel(QFrame):
             self.setObjectName("card" * framed)
             self.body.setContentsMargins(*(13, 9, 11, 9) if framed else (0, 0, 0, 0))
             self.style().polish(self)
-            if framed and chosen:
-                self.body.addStretch()
-            elif not framed:
+            if self._padded:
                 self.body.takeAt(self.body.count() - 1)
+            self._padded = framed and chosen  # a section that becomes a card stays at the top of it
+            if self._padded:
+                self.body.addStretch()
 
     def lead(self, leading: bool) -> None:
         if leading != self.leading:

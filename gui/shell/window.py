@@ -247,8 +247,8 @@ class Window(QMainWindow):
         self.dock.open_file(path)
 
     def _show_step_page(self, key: str) -> None:
-        """A step that names no panels shows the page's first topic."""
-        self.show_page(key, self.page_for(key).first_topic)
+        """A step that names no panels shows the first topic that suits its scene."""
+        self.show_page(key, self.page_for(key).first_topic_for(self.store.scene))
 
     def _note_own_page(self) -> None:
         self._own_page = self.page_key, self.page.topic

@@ -49,7 +49,7 @@ def error_headline(scene: Scene, curve: ErrorCurve | None) -> Message:
             )
         elif line.h > HS[turn] and beyond_rounding and bends(scene, weight):
             text = Message(
-                "h = {h} is too large: bending puts the slope off by {error}. At h = {best}, only by {least}."
+                "h = {h} is too large: truncation puts the slope off by {error}. At h = {best}, only by {least}."
             )
         elif line.h > HS[turn] and beyond_rounding:
             text = Message(

@@ -52,7 +52,7 @@ def templates_headline(scene: Scene, means: Floats) -> Message:
             name=scene.classes[klass],
         )
     return Message(
-        "Each row of W is a template. At step {step}, {count} of {total} look most like their own class's mean.",
+        "Each row of W is a template: {count} of {total} look most like their own class's mean at step {step}.",
         step=step,
         count=count_alike(scene.W, means),
         total=len(scene.W),

@@ -15,7 +15,10 @@ PANELS = {
 }
 
 RESULTS = "results"  # not a panel: the losses and gradients inside the Workbench's tables
-_INPUTS = "origin scores weights examples loss descent compare model directions race moment data training"
+_INPUTS = (
+    "origin scores weights examples loss descent compare model directions difference "
+    "race racers moment guess-settings guess-count hop-count data training"
+)
 
 
 def panels_of(page: str) -> list[str]:

@@ -131,6 +131,9 @@ class ClassifierPage(Page):
         ]
 
     def topic_for(self, scene: Scene) -> Topic | None:
+        return self.first_topic_for(scene)
+
+    def first_topic_for(self, scene: Scene) -> Topic | None:
         if obstacle(scene):
             return None
         if scene.views.classifier.compare:
@@ -145,8 +148,7 @@ class ClassifierPage(Page):
         if self._met.get(document) != (compare := scene.views.classifier.compare):
             self._met[document] = compare
             if not document.example:
-                self.first_topic = self.topic_for(scene) or self.topics["boundaries"]  # where a lesson's step opens
-                self.narrow(self.scope, self.first_topic)
+                self.narrow(self.scope, self.first_topic_for(scene))
 
     @property
     def _shows_rivals(self) -> bool:

@@ -119,7 +119,7 @@ class ErrorsPanel(Panel):
         """Shade and name the two sides of the curve's turn."""
         theme, colors, turn = chart.theme, chart.colors, POWERS[-1 if curve.turn is None else curve.turn]
         rounding = self.tr("Rounding"), self.tr("nearly equal losses are subtracted")
-        bending = self.tr("Bending"), self.tr("the loss curves within h")
+        bending = self.tr("Truncation"), self.tr("the loss curves within h")
         if not bends(self.scene, self.scene.view.weight):
             bending = self.tr("A kink"), self.tr("h reaches across it")
         for start, end, (name, why), color in (

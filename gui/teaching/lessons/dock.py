@@ -111,7 +111,7 @@ class Dock(QFrame):
 
     def _view_now(self) -> Document:
         page = self._page_for(self._page_key())
-        is_whole = page.topic is page.first_topic and not page.scope.alone
+        is_whole = page.topic is page.first_topic_for(self._store.scene) and not page.scope.alone
         shown = page.scope.only if is_whole else tuple(each.key for each in page.shown)
         return view_entries(self._store.scene, self._page_key(), shown)
 

@@ -259,12 +259,12 @@ def test_the_secant_opens_far_from_the_tangent_and_closes_on_it(visit):
 def test_the_v_names_its_sides_and_the_digits_subtract_by_hand(visit):
     user = visit(None, "how-small-an-h")
     page = user.window.page
-    assert {"Rounding", "Bending", "forward", "centred"} <= set(page.errors.plot.written)
+    assert {"Rounding", "Truncation", "forward", "centred"} <= set(page.errors.plot.written)
     assert page.errors.headline.text.startswith("h = 1e−12 is too small")
     after, before, rise = (Decimal(line.text) for line in page.digits.lines[:3])
     assert after - before == rise
     user.drag(user.point(page.errors.plot, -12, -8), user.point(page.errors.plot, -1, -8))
-    assert "too large: bending" in page.errors.headline.text
+    assert "too large: truncation" in page.errors.headline.text
     user.click(page.errors.float32)
     assert "centred, float32" in page.errors.plot.written
 

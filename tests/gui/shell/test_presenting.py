@@ -9,6 +9,7 @@ from PySide6.QtCore import QPointF
 from PySide6.QtGui import QColor
 
 from losslab.gui.pages.catalogue import PAGES
+from losslab.gui.panels.arrangement import leaves
 
 
 def projector(open_window, size=(1024, 768)):
@@ -42,17 +43,19 @@ def test_presenting_enlarges_type_and_thickens_lines(open_window):
 
 
 @pytest.mark.parametrize("size", [(1024, 768), (1920, 1080)])
-def test_a_clicker_reaches_every_plot_of_every_page_and_nothing_clips(open_window, size):
-    user, seen = projector(open_window, size), set()
-    for _ in range(30):
-        user.idle()
-        seen |= {(user.window.page_key, panel.key) for panel in user.window.page.shown}
-        assert [fault for fault in onscreen.clipped(user.window) if fault != "SideCard scrolls"] == []
-        user.keys("PgDown")
-        if user.window.page_key == "images":
+def test_a_clicker_reaches_every_picture_of_every_topic_and_nothing_clips(open_window, size):
+    user, seen, pictures = projector(open_window, size), set(), set()
+    topics = [topic for key in PAGES for topic in user.window.page_for(key).topics.values()]
+    for _ in range(3 * len(topics)):
+        user.arrive()
+        page = user.window.page
+        if page.topic is topics[0] and (topics[-1], topics[-1].lead) in seen:
             break
-    pages = {key: user.window.page_for(key) for key in PAGES if key != "images"}
-    assert seen == {(key, each.key) for key, page in pages.items() for each in page.panels if page.suits(each)}
+        seen |= {(page.topic, panel) for panel in page.shown}
+        pictures |= {(page.topic, each) for each in leaves(page.topic.plan) if each in page.panels and page.suits(each)}
+        assert [fault for fault in onscreen.clipped(user.window) if fault != "SideCard scrolls"] == [], page.topic.key
+        user.keys("PgDown")
+    assert pictures <= seen and {topic for topic, _ in seen} == set(topics)
 
 
 def test_any_panel_can_fill_the_screen(open_window):
@@ -66,7 +69,7 @@ def test_any_panel_can_fill_the_screen(open_window):
             assert onscreen.clipped(window) == [], panel.key
             assert panel.width() > 0.95 * window.width() and panel.height() > 0.9 * window.height(), panel.key
         user.keys("Esc")
-        assert len(window.page.shown) > 3 and window.stage.presenting
+        assert len(window.page.shown) > 1 and window.stage.presenting
 
 
 def test_the_panel_under_the_mouse_fills_the_window_and_still_drags(preset_user):

@@ -63,7 +63,7 @@ def test_the_cause_that_is_blamed_makes_most_of_the_error(seed):
                 secant(stepped, weight).slope,
                 exact_secant(scene, h),
             )
-            for cause in ("rounding", "bending", "kink"):
+            for cause in ("rounding", "truncation", "kink"):
                 if cause in said.template:
                     blamed[cause] += 1
                     assert (abs(measured - exact) > abs(exact - slope)) == (cause == "rounding")
