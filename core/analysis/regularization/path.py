@@ -87,18 +87,34 @@ class Path:
     def nearest(self, strength: float) -> int:
         return int(np.abs(np.log(self.strengths) - np.log(max(strength, 1e-300))).argmin())
 
+    def peak(self, objective: ObjectiveSettings) -> int:
+        """Return where validation is best. Of those that tie, it is the simplest model."""
+        shares = np.nan_to_num(self.training if self.validation is None else self.validation, nan=-1)
+        return int(np.flatnonzero(shares == shares.max())[-1 if objective.uses_lambda else 0])
+
+
+def _sample_size(scene: Scene) -> int:
+    classes = len(scene.classes)
+    return max(10, classes, min(MOST_EXAMPLES, MOST_NUMBERS // scene.W.shape[1], MOST_SCORES // classes))
+
+
+def training_rows(scene: Scene) -> Ints:
+    """Return the rows that the path trains on: of the data set, or else of the scene's own examples."""
+    if scene.data is None:
+        return stratified_sample(scene.examples.y, _sample_size(scene), scene.seed)
+    return scene.data.sample(scene.data.parts.train, _sample_size(scene))
+
 
 def samples(scene: Scene) -> tuple[Examples, Examples | None]:
     """Return examples to train on and to validate on, as they reach the last layer."""
-    classes, data = len(scene.classes), scene.data
-    most = max(10, classes, min(MOST_EXAMPLES, MOST_NUMBERS // scene.W.shape[1], MOST_SCORES // classes))
-    if data is None:
-        return scene.examples.take(stratified_sample(scene.examples.y, most, scene.seed)), None
+    if (data := scene.data) is None:
+        return scene.examples.take(training_rows(scene)), None
 
     def drawn(rows: Ints) -> Examples:
-        return scene.with_examples(data.examples(data.sample(rows, most))).examples
+        return scene.with_examples(data.examples(rows)).examples
 
-    return drawn(data.parts.train), drawn(data.parts.validation) if len(data.parts.validation) else None
+    held = data.parts.validation
+    return drawn(training_rows(scene)), drawn(data.sample(held, _sample_size(scene))) if len(held) else None
 
 
 def trace(

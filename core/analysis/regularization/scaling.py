@@ -58,3 +58,10 @@ class Ray:
         """Return the largest factor that a max-norm limit allows."""
         longest = float(np.hypot.reduce(np.abs(self.scene.W), axis=1).max())
         return radius / longest if longest else np.inf
+
+
+def leads(scene: Scene, count: int) -> Floats:
+    """Return how far the right class's score is ahead of the best wrong one, for the first few examples."""
+    scores, y = scene.result.scores[:count], scene.examples.y[:count]
+    right = np.arange(scores.shape[1]) == y[:, None]
+    return np.asarray(scores[right] - np.where(right, -np.inf, scores).max(axis=1))

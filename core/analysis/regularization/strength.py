@@ -28,10 +28,10 @@ def with_strength(objective: ObjectiveSettings, value: float) -> ObjectiveSettin
     return replace(objective, lambda_=value) if objective.uses_lambda else replace(objective, radius=value)
 
 
-def set_strength(scene: Scene, value: float) -> Scene:
-    """Set lambda or the radius. A penalty that was only a preview is thereby chosen."""
+def set_strength(scene: Scene, value: float, name: str = "") -> Scene:
+    """Set "lambda_" or "radius": by default, whichever the penalty uses. One that was only a preview is chosen."""
     objective = studied(scene.objective)
-    name = "lambda_" if objective.uses_lambda else "radius"
+    name = name or ("lambda_" if objective.uses_lambda else "radius")
     return edits.set_objective(scene, penalty=objective.penalty, **{name: value})
 
 
@@ -43,6 +43,10 @@ def family(objective: ObjectiveSettings) -> ObjectiveSettings:
 def stop_near(power: float) -> float:
     """Return the slider's stop nearest to 10^power. There are ten to a decade."""
     return rounded(10 ** (round(10 * power) / 10), 2)
+
+
+def stop_after(strength: float, steps: int) -> float:
+    return stop_near(math.log10(strength or 1e-5) + steps / 10)
 
 
 def stops(objective: ObjectiveSettings, sizes: Floats, most: int) -> Floats:

@@ -3,56 +3,49 @@
 from contextlib import suppress
 
 import numpy as np
+from PySide6.QtCore import QRectF
 
+from losslab.core.analysis.regularization import headlines
 from losslab.core.analysis.regularization.prior import training_count
 from losslab.core.analysis.regularization.scaling import Ray
 from losslab.core.base.files import Row
 from losslab.core.base.messages import Refusal
-from losslab.core.base.numerals import brief, fixed, fixed_pair, stepped
-from losslab.core.io import presets
-from losslab.core.scene import edits
+from losslab.core.base.numerals import brief, fixed, stepped
 from losslab.core.scene.views.regularization import MOST_FACTOR
 from losslab.gui.kit.chart import Chart
-from losslab.gui.kit.controls import button, caption
-from losslab.gui.kit.entry import NumberField
 from losslab.gui.kit.plot import Plot
 from losslab.gui.kit.ranges import SteadyRange
+from losslab.gui.kit.slider import Scale, Setting
 from losslab.gui.kit.spoken import lines
 from losslab.gui.kit.theme import faded
+from losslab.gui.kit.words import worded
 from losslab.gui.pages.regularization.shared import PenaltyPanel, sentences, set_page
 from losslab.gui.panels.export import SCREEN_ONLY
 from losslab.gui.panels.summaries import course
-from losslab.gui.state.session import Session
+from losslab.gui.state.store import Store
 
-GENTLE_LAMBDA = 0.01  # leaves the preset's valley and its bowl about the same size
+BAR_WIDTH = 26  # unscaled pixels
 
 
 class DoublingPanel(PenaltyPanel):
     key = "doubling"
 
-    def __init__(self, session: Session) -> None:
-        super().__init__(session.store, "", framed=False)
+    def __init__(self, store: Store) -> None:
+        super().__init__(store, "")
         self.title.setText(self.tr("W and 2W"))
-        self._opener, self._ray, self._height = session.opener, Ray(self.scene), SteadyRange()
+        self._ray, self._height = Ray(self.scene), SteadyRange()
+        self._before = np.zeros(0), np.zeros(0)  # the total as it was when a drag began
         self._set_factor = self.setter(self.tr("the view"), set_page, "factor")
-        self.preset = button(self.tr("Open a zero-loss W"), self._open_preset, "small")
-        self.factor = NumberField(self.tr("factor k"), self._set_factor, 46)
-        for tool in (self.preset, caption(" k"), self.factor):
-            tool.setProperty(SCREEN_ONLY, True)
-            self.tools.addWidget(tool)
+        self.factor = self.wired(Setting(self.tr("factor k"), Scale(0, MOST_FACTOR, 0.05), self._set_factor))
+        self.factor.setProperty(SCREEN_ONLY, True)
         self.plot = self.wired(Plot(self._draw, self.tr("W and 2W")))
         self.plot.x_title = self.tr("factor k, in kW and kb")
         self.plot.y_title = self.tr("data loss + penalty")
         self.plot.dragged.connect(lambda x, _: self._set_factor(round(x * 20) / 20))
         self.plot.nudged.connect(lambda across, up: self._nudge(across + up))
-        self.factor.nudged.connect(self._nudge)
-        self.reserve_hint(2)
         self.plot.navigation.describe = self._describe
         self.body.addWidget(self.plot, 1)
-
-    def _open_preset(self) -> None:
-        scene = edits.set_objective(presets.preset("zero-loss"), penalty="l2", lambda_=GENTLE_LAMBDA)
-        self._opener.open_own(scene)
+        self.body.addWidget(self.factor)
 
     def _nudge(self, steps: int) -> None:
         with suppress(Refusal):
@@ -76,26 +69,13 @@ class DoublingPanel(PenaltyPanel):
         top = 1.15 * float(self._totals[ray.factors <= max(2, *self._factors)].max())
         subject = (self.store.document, objective.loss, objective.penalty)
         self.plot.redraw((0, MOST_FACTOR), self._height.fit((0, top), subject, self.store.dragging))
-        self.factor.show_number(brief(scene.views.regularization.factor))
-        self.preset.setVisible(scene.result.data_loss != 0 and not self.store.document.scratch)
-        self.hint.say(sentences(self._verdict(), self.basis_note(len(scene.examples), training_count(scene))))
-
-    def _verdict(self) -> str:
-        (first, second), name = self._losses, self._name(self.scene.views.regularization.factor)
-        if first == second == 0 and not self.objective.L.never_zero:
-            text = self.tr("W and {name} both have zero data loss: the valley is flat. Only a penalty can choose.")
-        elif first == second == 0:
-            text = self.tr("At W and at {name}, the data loss is too small for a computer to tell from zero.")
-        elif np.abs(self.scene.result.scores).max() < 0.01 and np.isclose(first, second, rtol=0.05, atol=0):
-            text = self.tr("Every score is nearly zero, so scaling does little. Train W first.")
-        elif np.isclose(first, second, rtol=1e-12, atol=0):
-            text = self.tr("W and {name} have the same data loss, {first}.")
-        else:
-            text = self.tr(
-                "Data loss: {first} at W, {second} at {name}. Only a zero hinge loss always survives doubling."
-            )
-        shown = fixed_pair(first, second)
-        return text.format(name=name, first=shown[0], second=shown[1])
+        self.factor.show_value(scene.views.regularization.factor)
+        if not self.store.dragging:
+            self._before = ray.factors, self._totals
+        verdict = worded(headlines.doubling(scene, self._losses, self._costs.tolist()))
+        self.headline.say(verdict)
+        advice = self.tr("Drag the large dot to scale every weight, or drag λ.") if self.leading else verdict
+        self.hint.say(sentences(advice, self.basis_note(len(scene.examples), training_count(scene))))
 
     def _name(self, factor: float) -> str:
         return brief(factor) + "W"
@@ -104,20 +84,29 @@ class DoublingPanel(PenaltyPanel):
         if not self.ready:
             return
         ray, colors, objective = self._ray, chart.colors, self.objective
-        chart.fill(ray.factors, ray.data_losses, self._totals, faded(colors.accent, 0.12))
-        chart.curve(ray.factors, ray.data_losses, colors.text, 2)
+        if self._before[1] is not self._totals:
+            chart.path(*self._before, faded(colors.accent, 0.45))
+        for factor, loss, cost in zip(self._factors, self._losses, self._costs, strict=True):
+            left, width = chart.px(factor) - chart.theme.px(BAR_WIDTH) / 2, chart.theme.px(BAR_WIDTH)
+            for low, high, color in ((0, loss, colors.muted), (loss, loss + cost, colors.accent)):
+                chart.qt.fillRect(
+                    QRectF(left, chart.py(high), width, chart.py(low) - chart.py(high)), faded(color, 0.35)
+                )
+        chart.curve(ray.factors, ray.data_losses, colors.text, 2.6)
         if objective.penalized:
             chart.curve(ray.factors, self._totals, colors.accent)
         elif not objective.uses_lambda and (most := ray.most_factor(objective.radius)) < MOST_FACTOR:
             chart.band(most, MOST_FACTOR, faded(colors.alarm, 0.1))
             chart.label(MOST_FACTOR, chart.y_span[1], self.tr("beyond the limit"), colors.alarm)
         chart.clip(False)
-        marks = zip(self._factors, self._losses, self._costs, ("W", self._name(self._factors[1])), (4, 7), strict=True)
+        marks = zip(
+            self._factors, self._losses, self._costs, ("W", self._name(self._factors[1])), (4.5, 8), strict=True
+        )
         for factor, loss, cost, name, radius in marks:
             height = min(loss + cost, chart.y_span[1])
             chart.dot(factor, height, radius, colors.accent, colors.card)
-            text = self.tr("{name}: {loss} + {penalty}").format(name=name, loss=fixed(loss), penalty=fixed(cost))
-            chart.label(factor, height, text, colors.accent)
+            text = self.tr("{name}: data loss {loss} + penalty {penalty}")
+            chart.label(factor, height, text.format(name=name, loss=fixed(loss), penalty=fixed(cost)), colors.accent)
         chart.handle(factor, height)
         at = len(ray.factors) * 9 // 10
         chart.label(ray.factors[at], ray.data_losses[at], self.tr("data loss"), colors.text)

@@ -5,7 +5,8 @@ from functools import partial
 
 import numpy as np
 
-from losslab.core.analysis.regularization.polynomial import ACROSS, fit, truth
+from losslab.core.analysis.regularization import headlines
+from losslab.core.analysis.regularization.polynomial import ACROSS, NEW_X, NEW_Y, study_of, truth
 from losslab.core.base.files import Row
 from losslab.core.base.messages import Refusal
 from losslab.core.base.numerals import brief, fixed, stepped
@@ -16,10 +17,14 @@ from losslab.gui.kit.controls import button, caption, row
 from losslab.gui.kit.entry import NumberField
 from losslab.gui.kit.plot import Plot
 from losslab.gui.kit.slider import Scale, Setting
+from losslab.gui.kit.theme import faded
+from losslab.gui.kit.words import worded
 from losslab.gui.pages.regularization.shared import PenaltyPanel, set_page
 from losslab.gui.panels.export import SCREEN_ONLY
 from losslab.gui.panels.summaries import course
 from losslab.gui.state.store import Store
+
+AT = 186  # where along the curve it is named
 
 
 class OverfittingPanel(PenaltyPanel):
@@ -30,16 +35,15 @@ class OverfittingPanel(PenaltyPanel):
         self.title.setText(self.tr("Overfitting"))
         self.hint.say(self.tr("Drag a point. Raise λ or lower the degree to calm the curve."))
         self._chosen = 0
+        self._before = np.zeros(len(ACROSS))  # the curve as it was when a drag began
         self.fields = [NumberField(name, partial(self._set_coordinate, axis), 52) for axis, name in enumerate("xy")]
         restore = partial(store.attempt, self.tr("the point"), partial(set_page, points=POINTS))
         self.reset = button(self.tr("Reset"), restore, "small")
-        for tool in (caption("x"), self.fields[0], caption("y"), self.fields[1], self.reset):
-            tool.setProperty(SCREEN_ONLY, True)
-            self.tools.addWidget(tool)
         for axis, field in enumerate(self.fields):
             field.nudged.connect(partial(self._shift, axis))
         self.plot = self.wired(Plot(self._draw, self.title.text()))
         self.plot.redraw((-1.0, 1.0), (-HIGHEST_POINT, HIGHEST_POINT))
+        self.plot.x_title, self.plot.y_title = "x", "y"
         self.plot.took.connect(self._choose)
         self.plot.dragged.connect(self._drag)
         self.plot.nudged.connect(self._nudge)
@@ -50,7 +54,13 @@ class OverfittingPanel(PenaltyPanel):
         self.plot.navigation.place = self._place
         self.body.addWidget(self.plot, 1)
         self.body.addWidget(self.errors)
-        self.body.addLayout(row(self.degree, self.strength, spacing=12))
+        tools = (caption("x"), self.fields[0], caption("y"), self.fields[1], self.reset)
+        for tool in tools:
+            tool.setProperty(SCREEN_ONLY, True)
+        controls = row(self.strength, self.degree, row(*tools, spacing=4), spacing=12)
+        controls.setStretch(0, 3)
+        controls.setStretch(1, 2)
+        self.body.addLayout(controls)
 
     def _setting(self, name: str, title: str, scale: Scale) -> Setting:
         return self.wired(Setting(title, scale, self.setter(self.tr("the setting"), set_page, name)))
@@ -83,14 +93,19 @@ class OverfittingPanel(PenaltyPanel):
 
     def subject(self) -> object:
         view = self.scene.views.regularization
-        return view.points, view.degree, view.fit_lambda
+        return view.points, view.degree, view.fit_lambda, self.store.dragging
 
     def refresh(self) -> None:
         self.ready = True
         view = self.scene.views.regularization
         self._chosen = min(self._chosen, len(view.points) - 1)
-        self._x, self._y = np.array(view.points).T
-        self.fit = fit(self._x, self._y, view.degree, view.fit_lambda)
+        study = study_of(view)
+        self._x, self._y, self.fit = study.x, study.y, study.fit
+        self._curve = np.clip(self.fit(ACROSS), -2 * HIGHEST_POINT, 2 * HIGHEST_POINT)
+        if not self.store.dragging:
+            self._before = self._curve
+        self.headline.say(worded(headlines.overfitting(study)))
+        self.errors.setHidden(self.leading)
         self.degree.show_value(view.degree)
         self.strength.show_value(view.fit_lambda)
         for field, value in zip(self.fields, view.points[self._chosen], strict=True):
@@ -103,9 +118,18 @@ class OverfittingPanel(PenaltyPanel):
     def _draw(self, chart: Chart) -> None:
         if not self.ready:
             return
-        colors, (bottom, top) = chart.colors, chart.y_span
+        colors = chart.colors
         chart.curve(ACROSS, truth(ACROSS), colors.muted, 1, dashed=True)
-        chart.curve(ACROSS, np.clip(self.fit(ACROSS), 2 * bottom, 2 * top), colors.accent)
+        for x, y in zip(chart.px(NEW_X).tolist(), chart.py(NEW_Y).tolist(), strict=True):
+            chart.disc(x, y, 2.6, faded(colors.good, 0.6))
+        if self._before is not self._curve:
+            chart.path(ACROSS, self._before, faded(colors.accent, 0.45))
+        chart.curve(ACROSS, self._curve, colors.accent, jagged=True)
+        top, first = int(NEW_Y.argmax()), int(self._y.argmin())
+        chart.label(self._x[first], self._y[first], self.tr("its own points"), colors.text)
+        chart.label(NEW_X[top], NEW_Y[top], self.tr("new points"), colors.good)
+        chart.label(ACROSS[AT], self._curve[AT], self.tr("the fitted curve"), colors.accent)
+        chart.label(0, 0, self.tr("the truth"), colors.muted, optional=True)
         chart.clip(False)
         for index, (x, y) in enumerate(zip(self._x.tolist(), self._y.tolist(), strict=True)):
             chosen = index == self._chosen

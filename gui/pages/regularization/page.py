@@ -1,19 +1,27 @@
-"""The Regularization page: why to prefer some weights down the side, and what that does in five plots."""
+"""The Regularization page: why to prefer some weights, what that does, and how strongly to prefer them."""
 
 from PySide6.QtGui import QHideEvent
 
+from losslab.core.analysis.regularization import examples
 from losslab.core.analysis.regularization.geometry import is_solvable
+from losslab.core.analysis.regularization.regions import has_regions
 from losslab.core.analysis.regularization.strength import studied
-from losslab.core.analysis.workbench.examples import first_example
+from losslab.core.base.messages import Message
 from losslab.core.base.numerals import brief
+from losslab.core.scene.scene import Scene
 from losslab.gui.kit.canvas import Note
+from losslab.gui.pages.regularization.controls import ShapeControls, StrengthControls
 from losslab.gui.pages.regularization.doubling import DoublingPanel
+from losslab.gui.pages.regularization.fit_plots import CoefficientsPanel, ErrorsPanel
 from losslab.gui.pages.regularization.geometry import GeometryPanel
+from losslab.gui.pages.regularization.leads import LeadsPanel
 from losslab.gui.pages.regularization.overfitting import OverfittingPanel
 from losslab.gui.pages.regularization.paths import AccuracyPanel, PathPanel, Tracer
+from losslab.gui.pages.regularization.posterior import PosteriorPanel
 from losslab.gui.pages.regularization.prior import PriorPanel
+from losslab.gui.pages.regularization.regions import RegionsPanel
 from losslab.gui.pages.regularization.spread import SpreadPanel
-from losslab.gui.panels.arrangement import beside, leaves, stacked
+from losslab.gui.panels.arrangement import beside, stacked
 from losslab.gui.panels.objective_controls import ObjectiveControls
 from losslab.gui.panels.page import Page
 from losslab.gui.panels.panel import Panel
@@ -22,37 +30,106 @@ from losslab.gui.panels.topic import Topic
 from losslab.gui.state.session import Session
 
 
+def _unsolvable(scene: Scene) -> Message | None:
+    return None if is_solvable(scene) else Message("This scene's numbers are too large or too small for a penalty.")
+
+
+def _unvalidated(scene: Scene) -> Message | None:
+    if scene.data and len(scene.data.parts.validation):
+        return _unsolvable(scene)
+    return Message("This scene has no validation split. A data set can have one.")
+
+
 class RegularizationPage(Page):
     def __init__(self, session: Session) -> None:
         super().__init__(session.store)
-        store, self._tracer = session.store, Tracer(session, self)
+        store, worker, self._tracer = session.store, session.worker, Tracer(session, self)
         self.objective, self.preview = ObjectiveControls(store), Note()
-        self.doubling, self.spread = DoublingPanel(session), SpreadPanel(store)
-        self.geometry_panel, self.overfitting = GeometryPanel(store, session.worker), OverfittingPanel(store)
-        self.path, self.accuracy = PathPanel(session, self._tracer), AccuracyPanel(session, self._tracer)
-        self.prior = PriorPanel(store)
-        self._solvable = True
         self.objective.body.addWidget(self.preview)
-        self.doubling.setProperty(GROWS, True)
-        plots = stacked(
-            beside(self.geometry_panel, self.overfitting), beside(self.path, self.accuracy, self.prior), shares=(6, 5)
-        )
-        controls: list[Panel] = [self.objective, self.doubling, self.spread]
-        layout = beside(self.side, plots, shares=(0, 1))
-        topic = Topic("all", self.tr("All"), first_example, layout, None, controls, foot=None, least_room=(1160, 600))
-        cards = [each for each in leaves(layout) if isinstance(each, Panel) and each is not None]
-        self.compose(controls, cards, [topic], None, None)
+        self.strength, self.shapes, self.spread = StrengthControls(store), ShapeControls(store), SpreadPanel(store)
+        self.doubling, self.leads = DoublingPanel(store), LeadsPanel(store)
+        self.geometry_panel, self.overfitting = GeometryPanel(store, worker), OverfittingPanel(store)
+        self.coefficients, self.errors = CoefficientsPanel(store), ErrorsPanel(store)
+        self.path, self.accuracy = PathPanel(session, self._tracer), AccuracyPanel(session, self._tracer)
+        self.regions = RegionsPanel(store, self._tracer)
+        self.posterior, self.prior = PosteriorPanel(store, worker), PriorPanel(store)
+        self._solvable = True
+        self._traced = (self.path, self.accuracy, self.regions)
+        self._sceneless = (self.objective, self.spread, self.overfitting, self.coefficients, self.errors)
+        for panel in (self.leads, self.regions):
+            panel.setProperty(GROWS, True)
+        sections = [self.objective, self.strength, self.shapes, self.spread, self.leads, self.regions]
+        pictures = [self.doubling, self.geometry_panel, self.overfitting, self.coefficients, self.errors]
+        self.compose(sections, [*pictures, self.path, self.accuracy, self.posterior, self.prior], self._topics())
+
+    def _topics(self) -> list[Topic]:
+        return [
+            Topic(
+                "w-and-2w",
+                self.tr("W and 2W"),
+                examples.zero_loss,
+                beside(self.doubling, self.side, shares=(1, 0)),
+                self.doubling,
+                controls=[self.objective, self.leads],
+                folded=["loss", "margin"],
+                objection=_unsolvable,
+            ),
+            Topic(
+                "spread-or-sparse",
+                self.tr("Spread or sparse"),
+                examples.similar_features,
+                stacked(self.geometry_panel, self.side, shares=(1, 0)),
+                self.geometry_panel,
+                controls=[self.strength, self.shapes],
+                more=[self.spread, self.objective, self.path, self.accuracy],
+                columns=3,
+                objection=_unsolvable,
+            ),
+            Topic(
+                "overfitting",
+                self.tr("Overfitting"),
+                examples.noisy_points,
+                beside(self.overfitting, stacked(self.coefficients, self.errors), shares=(2, 1)),
+                self.overfitting,
+            ),
+            Topic(
+                "choosing-lambda",
+                self.tr("Choosing λ"),
+                examples.noisy_rings,
+                beside(self.accuracy, self.side, shares=(1, 0)),
+                self.accuracy,
+                controls=[self.objective, self.regions],
+                more=[self.path],
+                folded=["loss", "margin"],
+                objection=_unvalidated,
+            ),
+            Topic(
+                "as-a-prior",
+                self.tr("As a prior"),
+                examples.little_evidence,
+                stacked(self.posterior, self.side, shares=(1, 0)),
+                self.posterior,
+                controls=[self.objective],
+                more=[self.prior],
+                folded=["loss", "margin"],
+                columns=2,
+                objection=_unsolvable,
+            ),
+        ]
 
     def suits(self, panel: Panel) -> bool:
-        return self._solvable or panel in (self.objective, self.spread, self.overfitting)  # these need no scene
+        if panel is self.regions and not has_regions(self.store.scene):
+            return False
+        return self._solvable or panel in self._sceneless
 
     def refresh(self) -> None:
         objective, self._solvable = self.store.scene.objective, is_solvable(self.store.scene)
-        text = self.tr("No penalty is chosen. The plots preview L2 at λ = {value}.")
-        if self._solvable or self.scope.alone:
+        if any(panel in self._traced for panel in self._wanted()):
             self._tracer.refresh()
         else:
             self._tracer.rest()
+        text = self.tr("No penalty is chosen. The plots preview L2 at λ = {value}.")
+        if not self._solvable:
             text = self.tr("This scene's numbers are too large or too small for a penalty, so its plots are left out.")
         self.preview.setVisible(objective.penalty == "none" or not self._solvable)
         self.preview.say(text.format(value=brief(studied(objective).lambda_)), strong=True)

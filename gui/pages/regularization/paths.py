@@ -6,21 +6,21 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
+from losslab.core.analysis.regularization import headlines
 from losslab.core.analysis.regularization.path import Path, trace
 from losslab.core.analysis.regularization.prior import training_count
-from losslab.core.analysis.regularization.strength import family, stop_near, strength_of, studied
+from losslab.core.analysis.regularization.strength import family, stop_after, stop_near, strength_of, studied
 from losslab.core.base.arrays import Flags, Floats
 from losslab.core.base.files import Row
 from losslab.core.base.numerals import brief, percent
-from losslab.core.data.dataset import Source
 from losslab.gui.kit.chart import Chart
-from losslab.gui.kit.controls import button
+from losslab.gui.kit.painter import LEFT, RIGHT
 from losslab.gui.kit.plot import Plot
 from losslab.gui.kit.ranges import Span, round_step
 from losslab.gui.kit.spoken import listed
 from losslab.gui.kit.theme import blend
+from losslab.gui.kit.words import worded
 from losslab.gui.pages.regularization.shared import PenaltyPanel, sentences
-from losslab.gui.panels.export import SCREEN_ONLY
 from losslab.gui.state.latest import Latest
 from losslab.gui.state.session import Session
 
@@ -80,9 +80,10 @@ class AgainstStrength(PenaltyPanel):
         self.plot = self.wired(Plot(self._draw, ""))
         self.plot.x_powers = True
         self.plot.dragged.connect(lambda power, _: self.move_strength(stop_near(power)))
-        self.plot.nudged.connect(lambda across, up: self.move_strength(stop_near(self._power + (across + up) / 10)))
+        self.plot.nudged.connect(
+            lambda across, up: self.move_strength(stop_after(strength_of(self.objective), across + up))
+        )
         self.plot.navigation.place = lambda: self.strength_text(strength_of(self.objective))
-        self.reserve_hint(2)
         self.body.addWidget(self.plot, 1)
         tracer.traced.connect(self.follow)
 
@@ -203,41 +204,58 @@ class AccuracyPanel(AgainstStrength):
 
     def __init__(self, session: Session, tracer: Tracer) -> None:
         super().__init__(session, tracer)
-        self.entitle(self.tr("Accuracy, %"))
-        self.offer = button(self.tr("Open Digits"), partial(session.opener.open_source, Source(name="digits")), "small")
-        self.offer.setProperty(SCREEN_ONLY, True)
-        self.tools.addWidget(self.offer)
+        self.entitle(self.tr("Accuracy at each strength"))
+        self.plot.y_title = self.tr("accuracy, %")
 
     def refresh(self) -> None:
-        self.offer.setVisible(self.scene.data is None)
+        if not self.path:
+            self.headline.say(self.tr("Solving…"))
         super().refresh()
 
     def describe(self, path: Path, at: int) -> str:
+        verdict = worded(headlines.choosing(path, self.objective, at))
+        self.headline.say(verdict)
+        advice = self.tr("Drag the upright line.") if self.leading else verdict
         if path.validation is None:
-            return self.tr("This scene has no validation split. A data set can have one.")
-        if not (path.finished and path.converged.any()):
-            return self.tr("No strength converged.") if path.finished else self.tr("Solving…")
-        text = self.tr("Validation is best at {strength}. Trained on {train:,} examples, validated on {held:,}.")
-        tied = path.strengths[path.validation == np.nanmax(path.validation)]
-        best = self.strength_text(tied.max() if self.objective.uses_lambda else tied.min())  # the simplest model
-        return text.format(strength=best, train=path.trained_on, held=path.validated_on)
+            return advice
+        counts = self.tr("Trained on {train:,} examples, and validated on {held:,} others.")
+        return sentences(advice, counts.format(train=path.trained_on, held=path.validated_on), self.basis_note(0, 0))
 
     def heights(self, path: Path) -> Span:
-        return 0, 104
+        shares = [each[path.converged] for each in (path.training, path.validation) if each is not None]
+        lowest = float(np.concatenate(shares).min(initial=1)) if path.finished else 0
+        return max(0, 10 * math.floor(10 * lowest - 0.5)), 104
+
+    def _draw_peak(self, chart: Chart, path: Path, validation: Floats) -> None:
+        """Mark the best strength, and name what goes wrong at either end."""
+        powers, peak, colors = np.log10(path.strengths), path.peak(self.objective), chart.colors
+        chart.path(np.full(2, powers[peak]), np.array([0, 100 * validation[peak]]), colors.good, dashed=True)
+        chart.dot(powers[peak], 100 * validation[peak], 6, colors.card, colors.good)
+        text = self.tr("best: {strength}").format(strength=self.strength_text(path.strengths[peak]))
+        chart.label(powers[peak], 100 * validation[peak], text, colors.good)
+        y, inset = chart.area.bottom() - chart.theme.px(16), chart.theme.px(10)
+        for at, x, form, align in (
+            (0, chart.area.left() + inset, "← {}", LEFT),
+            (len(powers) - 1, chart.area.right() - inset, "{} →", RIGHT),
+        ):
+            if fault := headlines.misfit(path, self.objective, at):
+                chart.text(x, y, form.format(worded(fault)), chart.theme.large_bold, colors.muted, align)
 
     def draw_curves(self, chart: Chart, path: Path, at: int) -> None:
         powers, colors = np.log10(path.strengths), chart.colors
         for shares, text, color in (
-            (path.training, self.tr("training {share}"), colors.muted),
-            (path.validation, self.tr("validation {share}"), colors.accent),
+            (path.training, self.tr("training {share}"), colors.text),
+            (path.validation, self.tr("validation {share}"), colors.good),
         ):
             if shares is None:
                 continue
             for run in _runs(path.converged):
-                chart.curve(powers[run], 100 * shares[run], color, 2)
+                chart.curve(powers[run], 100 * shares[run], color, 2.2, jagged=True)
             if path.converged[at]:
-                chart.dot(powers[at], 100 * shares[at], 4, color, colors.card)
+                chart.dot(powers[at], 100 * shares[at], 5.5, color, colors.card)
                 chart.label(powers[at], 100 * shares[at], text.format(share=percent(shares[at])), color)
+        if path.validation is not None and path.finished and path.converged.any():
+            self._draw_peak(chart, path, path.validation)
 
     def numbers(self) -> list[Row]:
         if not (path := self.path):

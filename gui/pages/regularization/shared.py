@@ -3,12 +3,11 @@
 from functools import partial
 from typing import Any
 
+from losslab.core.analysis.regularization import headlines
 from losslab.core.analysis.regularization.strength import set_strength, studied
-from losslab.core.base.numerals import brief
 from losslab.core.scene import edits
 from losslab.core.scene.objective import ObjectiveSettings
 from losslab.core.scene.scene import Scene
-from losslab.gui.kit.canvas import Note
 from losslab.gui.kit.words import worded
 from losslab.gui.panels.panel import Panel
 
@@ -30,21 +29,16 @@ class PenaltyPanel(Panel):
         scene = self.scene
         return scene.examples, id(scene.W), id(scene.b), scene.classes, scene.objective, self.store.dragging
 
-    def reserve_hint(self, lines: int) -> None:
-        """Keep room for the hint's longest wording, or it would push the plot about during a drag."""
-        old, self.hint = self.hint, Note(lines=lines)
-        self.body.replaceWidget(old, self.hint)
-        old.setParent(None)
-
     def strength_name(self) -> str:
         return "λ" if self.objective.uses_lambda else self.tr("radius")
 
     def strength_text(self, value: float) -> str:
-        return self.tr("{name} = {value}").format(name=self.strength_name(), value=brief(value))
+        return worded(headlines.strength_text(self.objective, value))
 
-    def move_strength(self, value: float) -> None:
-        if value != (self.scene.objective.lambda_ if self.objective.uses_lambda else self.objective.radius):
-            self.store.slide(self.tr("the penalty"), partial(set_strength, value=value), "strength")
+    def move_strength(self, value: float, name: str = "") -> None:
+        name = name or ("lambda_" if self.objective.uses_lambda else "radius")
+        if value != getattr(self.scene.objective, name):
+            self.store.slide(self.tr("the penalty"), partial(set_strength, value=value, name=name), "strength")
 
     def basis_note(self, used: int, of: int) -> str:
         """Say so when a picture rests on less than the whole model, or the whole training set."""

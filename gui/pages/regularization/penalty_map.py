@@ -1,0 +1,168 @@
+"""One penalty's shape on the map of the data loss, with bars for the two weights that it chooses."""
+
+import math
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+from PySide6.QtCore import QObject, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter
+
+from losslab.core.analysis.regularization.geometry import Plane, hinge_contour
+from losslab.core.analysis.regularization.rivals import Track, Window
+from losslab.core.analysis.regularization.strength import stop_after, strength_of
+from losslab.core.analysis.workbench.lossmap import contours
+from losslab.core.base.arrays import Floats
+from losslab.core.base.numerals import brief, fixed
+from losslab.core.scene.objective import PENALTIES, ObjectiveSettings
+from losslab.gui.kit.chart import Chart
+from losslab.gui.kit.heat import Relief
+from losslab.gui.kit.layer import Layer
+from losslab.gui.kit.painter import RIGHT
+from losslab.gui.kit.plane_plot import paint_lines
+from losslab.gui.kit.plot import Plot
+from losslab.gui.kit.polygons import polygon_of
+from losslab.gui.kit.theme import faded
+from losslab.gui.kit.words import worded
+from losslab.gui.panels import summaries
+
+NAMES = ("w₁", "w₂")
+BAR_PITCH = 19  # unscaled pixels
+
+
+class Picture(NamedTuple):
+    plane: Plane
+    objective: ObjectiveSettings
+    window: Window
+    relief: Relief
+    track: Track | None
+    free: Floats | None
+    names: tuple[str, ...]
+
+
+class PenaltyMap(QObject):
+    def __init__(self, move: Callable[[float], None], cornered: bool) -> None:
+        super().__init__()
+        self._move, self._cornered = move, cornered
+        self._picture: Picture | None = None
+        self._aspect, self._background = 1.5, Layer()
+        self.optimum: Floats | None = None
+        self.plot = Plot(self._draw, "")
+        self.plot.grid = False
+        self.plot.headroom, self.plot.footroom = 12, 2 * BAR_PITCH + 4
+        self.plot.dragged.connect(self._drag)
+        self.plot.nudged.connect(self._nudge)
+        self.plot.navigation.describe = lambda: summaries.relief(self._picture.relief.surface) if self._picture else ""
+
+    def _drag(self, x: float, y: float) -> None:
+        """Slide the optimum along its track, by choosing the strength that puts it nearest."""
+        if self._picture and (track := self._picture.track):
+            offsets = (track.optima - (x, y)) / (self._picture.window.stretch, 1)
+            self._move(float(track.strengths[np.nan_to_num(np.hypot(*offsets.T), nan=np.inf).argmin()]))
+
+    def _nudge(self, across: int, up: int) -> None:
+        if self._picture:
+            self._move(stop_after(strength_of(self._picture.objective), across + up))
+
+    def show(self, picture: Picture) -> None:
+        self._picture, plane, surface = picture, picture.plane, picture.relief.surface
+        strength = strength_of(picture.objective)
+        found = picture.track.at(strength) if picture.track else None
+        self.optimum = found if found is not None and np.isfinite(found).all() else None
+        if self.optimum is not None:
+            level = float(plane.data_loss(self.optimum[None])[0][0])
+            hinged = picture.objective.L.has_margin
+            self._touching = hinge_contour(surface, level) if hinged else contours(surface, np.array([level]))[level]
+            self._outline = plane.outline(self.optimum, strength)
+        self._heading = self._formula(picture.objective)
+        self.plot.setAccessibleName(self._heading)
+        self.plot.x_title, self.plot.y_title = map("{} = {}".format, NAMES, picture.names)
+        self.plot.redraw(*picture.window.spans(self._aspect))
+
+    def _formula(self, objective: ObjectiveSettings) -> str:
+        R = objective.R
+        squares = "w₁² + w₂²" if R.square_share == 1 else f"{brief(R.square_share)} (w₁² + w₂²)"
+        terms = " + ".join([squares] * (R.square_share > 0) + ["|w₁| + |w₂|"] * (R.abs_share > 0))
+        formula = terms if objective.uses_lambda else f"‖w‖ ≤ {brief(objective.radius)}"
+        return self.tr("{penalty}: {formula}").format(
+            penalty=worded(PENALTIES[objective.penalty].title), formula=formula
+        )
+
+    def _draw(self, chart: Chart) -> None:
+        if not (picture := self._picture):
+            return
+        color, area = chart.colors.softmax if self._cornered else chart.colors.accent, chart.area
+        if abs(math.log((aspect := area.width() / area.height()) / self._aspect)) > 0.02:  # a circle must look like one
+            self._aspect = aspect
+            self.plot.redraw(*picture.window.spans(aspect))
+        chart.qt.setClipRect(area)
+        subject = (picture.relief, self.plot.spans, area, picture.track and id(picture.track.optima))
+        self._background.paint(chart, self.plot, subject, partial(self._draw_map, chart, picture, color))
+        if self.optimum is not None:
+            self._draw_optimum(chart, self.optimum, color)
+        if picture.free is not None and chart.shows(*picture.free):
+            chart.dot(picture.free[0], picture.free[1], 4, chart.colors.card, chart.colors.text)
+            chart.label(picture.free[0], picture.free[1], self.tr("no penalty"), chart.colors.text)
+        if picture.plane.now.any():
+            self._draw_now(chart, *picture.plane.now)
+        chart.clip(False)
+        room = area.right() - chart.theme.small.width(self.plot.y_title) - chart.theme.px(12)
+        heading = chart.theme.large_bold.elided(self._heading, room)
+        chart.text(area.right(), chart.theme.px(11), heading, chart.theme.large_bold, color, RIGHT)
+        if self.optimum is not None:
+            self._draw_bars(chart, picture, self.optimum, color)
+
+    def _draw_map(self, chart: Chart, picture: Picture, color: QColor) -> None:
+        picture.relief.shade(chart)
+        picture.relief.trace(chart, chart.colors.card, labelled=False)
+        axis = faded(chart.colors.text, 0.55)
+        chart.path(np.array(chart.x_span), np.zeros(2), axis)
+        chart.path(np.zeros(2), np.array(chart.y_span), axis)
+        if picture.track:
+            chart.path(picture.track.points[:, 0], picture.track.points[:, 1], color, 1.3, dashed=True)
+
+    def _draw_optimum(self, chart: Chart, optimum: Floats, color: QColor) -> None:
+        chart.qt.setPen(Qt.PenStyle.NoPen)
+        chart.qt.setBrush(faded(color, 0.18))
+        chart.qt.setRenderHint(QPainter.RenderHint.Antialiasing, False)  # the outline covers its edge
+        chart.qt.drawPolygon(polygon_of(chart.px(self._outline[:, 0]), chart.py(self._outline[:, 1])))
+        chart.qt.setRenderHint(QPainter.RenderHint.Antialiasing)
+        paint_lines(chart, self._touching, chart.colors.text, 1.5)
+        paint_lines(chart, [self._outline], color, 2.2)
+        x, y = optimum
+        chart.dot(x, y, 7, color, chart.colors.card)
+        chart.handle(x, y)
+        chart.label(x, y, f"({_written(x)}, {_written(y)})", color)
+
+    def _draw_now(self, chart: Chart, x: float, y: float) -> None:
+        """Mark the scene's own weights, or point to them from the edge of the plot."""
+        colors = chart.colors
+        if chart.shows(x, y):
+            chart.dot(x, y, 3.5, colors.muted, colors.card)
+            chart.label(x, y, self.tr("W now"), colors.text, optional=True)
+        else:
+            beyond = QPointF(chart.px(x), chart.py(y))
+            x, y = chart.data_at(beyond)
+            edge = QPointF(chart.px(x), chart.py(y))
+            chart.arrowhead(edge, edge - (beyond - edge), colors.text, 11)
+            chart.keep_clear(x, y, 8)
+            chart.label(x, y, self.tr("W now"), colors.text)
+
+    def _draw_bars(self, chart: Chart, picture: Picture, optimum: Floats, color: QColor) -> None:
+        """A bar is a weight's size, on the scale of its axis. The grey behind it is the size with no penalty."""
+        px, type_, scale = chart.theme.px, chart.theme.bold, np.array([picture.window.stretch, 1])
+        free = np.zeros(2) if picture.free is None else picture.free
+        longest = np.abs(free / scale).max() if free.any() else 2 * picture.window.half
+        left, room = chart.area.left(), chart.area.width() - type_.width("−8.8e−88")
+        for index, name in enumerate(NAMES):
+            y = chart.bounds.bottom() - px(BAR_PITCH) * (1.5 - index)
+            chart.text(left - px(7), y, name, chart.theme.body, chart.colors.muted, RIGHT)
+            for point, fill in ((free, chart.colors.border), (optimum, color)):
+                share = min(1.0, abs(point[index]) / scale[index] / longest)
+                chart.qt.fillRect(QRectF(left, y - px(6), share * room, px(12)), fill)
+            chart.text(chart.area.right(), y, _written(optimum[index]), type_, color, RIGHT)
+
+
+def _written(weight: float) -> str:
+    return fixed(weight) if weight else "0"
