@@ -23,7 +23,7 @@ def zero_loss() -> Scene:
 
 def similar_features() -> Scene:
     """The second feature is mostly a copy of the first."""
-    random, y = RandomState(0), np.arange(40) % 2
+    random, y = RandomState(5), np.arange(40) % 2
     first = 0.8 * (2 * y - 1) + random.normal(0, 0.8, len(y))
     second = 0.7 * first + random.normal(0, 0.6, len(y))
     return _two_classes(Message("Two similar features"), np.column_stack([first, second]), y, 0.16)
@@ -31,14 +31,15 @@ def similar_features() -> Scene:
 
 def noisy_points() -> Scene:
     """The polynomial's points are settings of the page, which every scene has."""
-    return replace(presets.preset(presets.DEFAULT), title=Message("Ten noisy points").template)
+    scene = edits.set_view(presets.preset(presets.DEFAULT), "regularization", fit_lambda=2.5e-8)
+    return replace(scene, title=Message("Ten noisy points").template)
 
 
 def noisy_rings() -> Scene:
     """Fifty hidden units can memorize fifty examples. The many others make the validation curve smooth."""
     scene = open_data(Source(name="rings", count=500, noise=0.35, seed=6))
     scene = layers.with_hidden(recipes.with_pipeline(scene, Pipeline(Split(test=0, validation=0.9, seed=6))), 50)
-    return replace(edits.set_objective(scene, penalty="l2", lambda_=0.0004), title=Message("Noisy rings").template)
+    return replace(edits.set_objective(scene, penalty="l2", lambda_=0.00025), title=Message("Noisy rings").template)
 
 
 def little_evidence() -> Scene:
@@ -54,6 +55,7 @@ def _two_classes(title: Message, x: Floats, y: Ints, strength: float) -> Scene:
         "title": title.template,
         "classes": ["A", "B"],
         "x": x.round(2).tolist(),
+        "feature_names": ["x₁", "x₂"][: x.shape[1]],
         "y": y.tolist(),
         "W": np.zeros((2, x.shape[1])).tolist(),
         "loss": "softmax",

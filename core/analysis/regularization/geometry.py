@@ -27,6 +27,7 @@ SIMILAR = 10  # features within this factor of each other are drawn to one scale
 CUTS_A_DECADE = 18  # more, for each tenfold of width beyond a score of 1
 LARGEST_SCORE = 1e9  # beside a larger one, a penalty is lost in rounding
 LARGEST_NUMBER = 1e100  # weights and features get squared
+ROUNDING = 1e-14  # of a total
 _TURN = np.linspace(0, 2 * np.pi, 97)  # meets the axes exactly, where the diamond has its corners
 _AROUND = np.column_stack([np.cos(_TURN), np.sin(_TURN)])
 
@@ -167,9 +168,10 @@ class Plane:
             reach = np.einsum("mij,mj->mi", axes, normal)
             centres = centres - reach / 3
             axes = np.sqrt(4 / 3) * axes + (2 / 3 - np.sqrt(4 / 3)) * reach[:, :, None] * normal[:, None, :]
+        slack = ROUNDING * self.objective.R.abs_share
         for kept in ((0, 1), (1, 0)):  # the cuts only come near a corner: step onto it if it is as low
             totals = self._total(best * kept, strengths)[0]
-            better = totals <= lowest
+            better = totals <= lowest * (1 + slack)
             best[better], lowest[better] = best[better] * kept, totals[better]
         found = np.isfinite(lowest) & (np.hypot(*(best / horizons).T) < 0.9)
         return np.where(found[:, None], best + 0.0, np.nan)

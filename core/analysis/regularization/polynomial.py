@@ -19,7 +19,7 @@ def truth(x: Floats) -> Floats:
     return np.asarray(np.sin(np.pi * x))
 
 
-NEW_X = np.linspace(-1, 1, 60)
+NEW_X = np.linspace(-0.95, 0.95, 60)
 NEW_Y = truth(NEW_X) + np.random.RandomState(1).normal(0, NOISE, len(NEW_X))
 
 
@@ -54,7 +54,7 @@ def fit(x: Floats, y: Floats, degree: int, strength: float) -> Fit:
 
 @dataclass(frozen=True, eq=False)
 class Study:
-    """The fit at one lambda, and the errors at all of them. Errors come in pairs: on its own points, and on new ones."""
+    """The fit at one lambda, and the errors at all of them. Each is a pair: on its own points, and on new ones."""
 
     x: Floats
     y: Floats

@@ -14,7 +14,7 @@ from losslab.core.fast.grid_sums import CancelCheck
 FARTHEST = 25.0  # a weight is sinh(t) over its feature's size, and t goes this far: to scores of 4e10
 HALVINGS = 60
 FAINT = 0.02  # of its peak, where the likelihood is taken to have ended
-POINTS = 241
+POINTS = 161
 
 
 class Curves(NamedTuple):
@@ -75,9 +75,9 @@ def weigh(plane: Plane, strength: float, check_cancelled: CancelCheck = lambda: 
         likely = np.array([2 * edge]) if edge else np.array([-3, 3]) / size
     low, high = min(0.0, float(likely.min())), max(0.0, float(likely.max()))
     width = high - low or 1 / size
-    span = min(low - 0.05 * width, -0.4 * width), max(high + 0.05 * width, 0.4 * width)
+    span = min(low - 0.05 * width, -0.5 * width), max(high + 0.05 * width, 0.5 * width)
 
-    w = np.unique([*probes, *np.linspace(*span, 2 * POINTS)])
+    w = np.unique([*probes, *np.linspace(*span, 3 * POINTS)])
     losses = _loss(plane, w)[0]
     for strengths in (np.array([strength]), np.union1d(plane.strengths, [strength])):
         if plane.objective.uses_lambda:

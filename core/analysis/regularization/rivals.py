@@ -8,12 +8,14 @@ import numpy as np
 
 from losslab.core.analysis.regularization.geometry import Plane
 from losslab.core.analysis.regularization.strength import studied
+from losslab.core.analysis.workbench.lossmap import LossMap
+from losslab.core.analysis.workbench.profile import Span
 from losslab.core.base.arrays import Floats
 from losslab.core.fast.grid_sums import CancelCheck
 from losslab.core.scene import edits
 from losslab.core.scene.objective import ObjectiveSettings
 
-Span = tuple[float, float]
+ASPECT = 1.35  # a plot's usual width over its height
 SMALLEST_SHAPE = 0.07  # of the window's height, below which it zooms in
 
 
@@ -73,15 +75,25 @@ class Window(NamedTuple):
     stretch: float = 1.0  # units across for each unit up
 
     def spans(self, aspect: float) -> tuple[Span, Span]:
-        """The window is never narrower than it is high, so a tall plot shows more above and below."""
-        across, up = max(aspect, 1) * self.half * self.stretch, self.half / min(aspect, 1)
+        """A plot that is narrower than usual shows more above and below, and no less across."""
+        up = self.half * max(1, ASPECT / aspect)
+        across = aspect * up * self.stretch
         return (self.x - across, self.x + across), (self.y - up, self.y + up)
+
+    def for_bands(self, surface: LossMap) -> LossMap:
+        """Rescale the heights, in the same order, so that bands of colour ring the bottom and few are out of sight."""
+        (_, right), (_, top) = self.spans(ASPECT)
+        rows, columns = np.abs(surface.up - self.y) <= top - self.y, np.abs(surface.across - self.x) <= right - self.x
+        near = surface.loss[np.ix_(rows, columns)]
+        if not np.ptp(near) > 1e-9 * near.max():
+            return surface
+        return replace(surface, loss=(np.minimum(surface.loss, near.max()) - surface.loss.min()) ** 0.6)
 
     def holds(self, optima: Floats, stretch: float) -> bool:
         """Return whether the penalties' shapes through these optima are in view, and large enough to see."""
         scale = np.array([stretch, 1])
         reach = float(np.hypot(*(optima / scale).T).max())
-        inside = (np.abs((optima - (self.x, self.y)) / scale) < self.half).all()
+        inside = (np.abs((optima - (self.x, self.y)) / scale) < (ASPECT * self.half, self.half)).all()
         return bool(stretch == self.stretch and inside and not 0 < reach < 2 * SMALLEST_SHAPE * self.half)
 
 
@@ -94,4 +106,4 @@ def window_round(optima: Floats, solved: Solved, plane: Plane) -> Window:
     if solved.free is not None and np.hypot(*solved.free / scale) < 5 * reach:
         corners = np.vstack([corners, solved.free / scale])
     x, y = scale * (corners.min(axis=0) + corners.max(axis=0)) / 2
-    return Window(float(x), float(y), 0.68 * float(np.ptp(corners, axis=0).max()), plane.stretch)
+    return Window(float(x), float(y), float((np.ptp(corners, axis=0) * (0.6 / ASPECT, 0.8)).max()), plane.stretch)

@@ -105,6 +105,7 @@ class DoublingPanel(PenaltyPanel):
         for factor, loss, cost, name, radius in marks:
             height = min(loss + cost, chart.y_span[1])
             chart.dot(factor, height, radius, colors.accent, colors.card)
+            chart.keep_clear(factor, height, BAR_WIDTH / 2)
             text = self.tr("{name}: data loss {loss} + penalty {penalty}")
             chart.label(factor, height, text.format(name=name, loss=fixed(loss), penalty=fixed(cost)), colors.accent)
         chart.handle(factor, height)

@@ -90,7 +90,7 @@ class CoefficientsPanel(FitPlot):
 
 
 class ErrorsPanel(FitPlot):
-    key = "errors"
+    key = "fit-errors"
 
     def __init__(self, store: Store) -> None:
         super().__init__(store)
@@ -116,7 +116,7 @@ class ErrorsPanel(FitPlot):
         colors, top = chart.colors, chart.y_span[1]
         power = float(np.clip(math.log10(self.study.strength or STRENGTHS[0]), *chart.x_span))
         for curve, color in zip(self._curves, (colors.text, colors.good), strict=True):
-            chart.curve(POWERS, np.minimum(curve, 2 * top), color, 2)
+            chart.curve(POWERS, np.minimum(curve, 2 * top), color, 2, jagged=True)
         chart.clip(False)
         chart.upright(power, colors.accent)
         chart.handle(power)

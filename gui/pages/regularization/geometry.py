@@ -27,7 +27,7 @@ from losslab.gui.state.store import Store
 from losslab.gui.state.worker import Worker
 
 WIDEST, TALLEST = 2.8, 0.7  # the shapes of plot that the map covers
-COARSE, FINE = (21, 11), (209, 111)
+COARSE, FINE = (21, 11), (149, 105)
 MOST_PAIRS = 28  # in the menu
 
 
@@ -43,7 +43,6 @@ class GeometryPanel(PenaltyPanel):
         self._solved = Latest[Solved]("optima", store, worker, self._show)
         self._fine = Latest[LossMap]("penalty-map", store, worker, self._show)
         self._window: Window | None = None
-        self._relief: Relief | None = None
         self._mapped: object = None
         self._question: object = None
         self.maps = [PenaltyMap(partial(self._move, side), bool(side)) for side in range(2)]
@@ -83,13 +82,13 @@ class GeometryPanel(PenaltyPanel):
         self._solved.follow((self._planes, self._typed), partial(solve, self._planes, strengths))
         self._show()
 
-    def _map(self, window: Window) -> Relief:
-        """Give a coarse map at once, and the fine one when it comes."""
+    def _map(self, window: Window) -> None:
+        """Make a coarse map at once, and the fine one when it comes."""
         plane, spans = self._planes[0], (window.spans(WIDEST)[0], window.spans(TALLEST)[1])
         self._fine.follow((plane, window), partial(plane.map, spans, FINE))
-        if (source := self._fine.result or (plane, window)) != self._mapped or not self._relief:
-            self._mapped, self._relief = source, Relief(self._fine.result or plane.map(spans, COARSE))
-        return self._relief
+        if (source := self._fine.result or (plane, window)) != self._mapped:
+            self._mapped, self._surface = source, self._fine.result or plane.map(spans, COARSE)
+            self._relief = Relief(window.for_bands(self._surface))
 
     def _show(self) -> None:
         solved, rivals, plane = self._solved.result, self.rivals, self._planes[0]
@@ -97,13 +96,14 @@ class GeometryPanel(PenaltyPanel):
         optima = [track and track.at(strength_of(rival)) for track, rival in zip(tracks, rivals, strict=True)]
         known = [each for each in optima if each is not None]
         found = np.array([each for each in known if np.isfinite(each).all()])
-        if solved and len(found) and not self.store.dragging:
-            if not (self._framed and self._window and self._window.holds(found, plane.stretch)):
-                self._window, self._framed = window_round(found, solved, plane), True
+        suits = self._framed and self._window and len(found) and self._window.holds(found, plane.stretch)
+        if solved and len(found) and not (suits or self.store.dragging):
+            self._window, self._framed = window_round(found, solved, plane), True
         window = self._window or Window()
-        relief, names = self._map(window), tuple(map(self.scene.name, plane.pair))
+        self._map(window)
+        relief, names = self._relief, tuple(map(self.scene.name, plane.pair))
         for each, own, rival, track in zip(self.maps, self._planes, rivals, tracks, strict=True):
-            each.show(Picture(own, rival, window, relief, track, solved.free if solved else None, names))
+            each.show(Picture(own, rival, window, self._surface, relief, track, solved.free if solved else None, names))
 
         if len(known) < len(rivals):
             waiting = self.tr("The optimum is found when the run stops.") if self.store.running else self.tr("Solving…")

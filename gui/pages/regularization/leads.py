@@ -19,7 +19,7 @@ class LeadsPanel(PenaltyPanel):
     key = "leads"
 
     def __init__(self, store: Store) -> None:
-        super().__init__(store, "")
+        super().__init__(store, "", framed=False)
         self.title.setText(self.tr("Scaling W scales every lead"))
         self.plot = self.wired(Plot(self._draw, self.title.text()))
         self.plot.y_ticks = self.plot.grid = False

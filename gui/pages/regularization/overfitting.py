@@ -15,6 +15,7 @@ from losslab.gui.kit.canvas import Note
 from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.controls import button, caption, row
 from losslab.gui.kit.entry import NumberField
+from losslab.gui.kit.layer import Layer
 from losslab.gui.kit.plot import Plot
 from losslab.gui.kit.slider import Scale, Setting
 from losslab.gui.kit.theme import faded
@@ -24,7 +25,7 @@ from losslab.gui.panels.export import SCREEN_ONLY
 from losslab.gui.panels.summaries import course
 from losslab.gui.state.store import Store
 
-AT = 186  # where along the curve it is named
+AT = 164  # where along the curve it is named
 
 
 class OverfittingPanel(PenaltyPanel):
@@ -34,7 +35,7 @@ class OverfittingPanel(PenaltyPanel):
         super().__init__(store, "")
         self.title.setText(self.tr("Overfitting"))
         self.hint.say(self.tr("Drag a point. Raise λ or lower the degree to calm the curve."))
-        self._chosen = 0
+        self._chosen, self._background = 0, Layer()
         self._before = np.zeros(len(ACROSS))  # the curve as it was when a drag began
         self.fields = [NumberField(name, partial(self._set_coordinate, axis), 52) for axis, name in enumerate("xy")]
         restore = partial(store.attempt, self.tr("the point"), partial(set_page, points=POINTS))
@@ -44,6 +45,7 @@ class OverfittingPanel(PenaltyPanel):
         self.plot = self.wired(Plot(self._draw, self.title.text()))
         self.plot.redraw((-1.0, 1.0), (-HIGHEST_POINT, HIGHEST_POINT))
         self.plot.x_title, self.plot.y_title = "x", "y"
+        self.plot.grid = False
         self.plot.took.connect(self._choose)
         self.plot.dragged.connect(self._drag)
         self.plot.nudged.connect(self._nudge)
@@ -119,22 +121,25 @@ class OverfittingPanel(PenaltyPanel):
         if not self.ready:
             return
         colors = chart.colors
-        chart.curve(ACROSS, truth(ACROSS), colors.muted, 1, dashed=True)
-        for x, y in zip(chart.px(NEW_X).tolist(), chart.py(NEW_Y).tolist(), strict=True):
-            chart.disc(x, y, 2.6, faded(colors.good, 0.6))
-        if self._before is not self._curve:
-            chart.path(ACROSS, self._before, faded(colors.accent, 0.45))
+        self._background.paint(chart, self.plot, (chart.area, self._before.tobytes()), partial(self._draw_still, chart))
         chart.curve(ACROSS, self._curve, colors.accent, jagged=True)
-        top, first = int(NEW_Y.argmax()), int(self._y.argmin())
+        new, first = int(NEW_Y.argmin()), len(self._y) // 3
         chart.label(self._x[first], self._y[first], self.tr("its own points"), colors.text)
-        chart.label(NEW_X[top], NEW_Y[top], self.tr("new points"), colors.good)
+        chart.label(NEW_X[new], NEW_Y[new], self.tr("new points"), colors.good)
         chart.label(ACROSS[AT], self._curve[AT], self.tr("the fitted curve"), colors.accent)
-        chart.label(0, 0, self.tr("the truth"), colors.muted, optional=True)
+        chart.label(-0.48, -1, self.tr("the truth"), colors.muted, optional=True)
         chart.clip(False)
         for index, (x, y) in enumerate(zip(self._x.tolist(), self._y.tolist(), strict=True)):
             chosen = index == self._chosen
             chart.dot(x, y, 6.5 if chosen else 5, colors.accent if chosen else colors.text, colors.card)
             chart.handle(x, y)
+
+    def _draw_still(self, chart: Chart) -> None:
+        chart.path(ACROSS, self._before, faded(chart.colors.accent, 0.4), 1.2, jagged=True)
+        chart.line(chart.area.left(), chart.py(0), chart.area.right(), chart.py(0), chart.colors.border)
+        chart.path(ACROSS, truth(ACROSS), chart.colors.muted, dashed=True)
+        for x, y in zip(chart.px(NEW_X).tolist(), chart.py(NEW_Y).tolist(), strict=True):
+            chart.disc(x, y, 2.6, faded(chart.colors.good, 0.6))
 
     def _place(self) -> str:
         points = self.scene.views.regularization.points

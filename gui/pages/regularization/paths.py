@@ -4,7 +4,7 @@ import math
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QRectF, Signal
 
 from losslab.core.analysis.regularization import headlines
 from losslab.core.analysis.regularization.path import Path, trace
@@ -119,9 +119,9 @@ class AgainstStrength(PenaltyPanel):
         edges = np.concatenate([powers[:1], (powers[:-1] + powers[1:]) / 2, powers[-1:]])
         for run in _runs(~path.converged):
             chart.band(edges[run.start], edges[run.stop], blend(colors.muted, colors.card, 0.13))
-        self.draw_curves(chart, path, path.nearest(strength_of(self.objective)))
         if chart.x_span[0] <= self._power <= chart.x_span[1]:
             chart.upright(self._power, colors.accent)
+        self.draw_curves(chart, path, path.nearest(strength_of(self.objective)))
         chart.handle(min(max(self._power, chart.x_span[0]), chart.x_span[1]))
         if not path.converged.all():
             text = self.tr("grey: not converged") if path.finished else self.tr("Solving…")
@@ -233,13 +233,16 @@ class AccuracyPanel(AgainstStrength):
         chart.dot(powers[peak], 100 * validation[peak], 6, colors.card, colors.good)
         text = self.tr("best: {strength}").format(strength=self.strength_text(path.strengths[peak]))
         chart.label(powers[peak], 100 * validation[peak], text, colors.good)
-        y, inset = chart.area.bottom() - chart.theme.px(16), chart.theme.px(10)
+        y, inset, type_ = chart.area.bottom() - chart.theme.px(16), chart.theme.px(10), chart.theme.large_bold
         for at, x, form, align in (
             (0, chart.area.left() + inset, "← {}", LEFT),
             (len(powers) - 1, chart.area.right() - inset, "{} →", RIGHT),
         ):
             if fault := headlines.misfit(path, self.objective, at):
-                chart.text(x, y, form.format(worded(fault)), chart.theme.large_bold, colors.muted, align)
+                text = form.format(worded(fault))
+                width = type_.width(text)
+                chart.box(QRectF(x - align * width, y - type_.height / 2, width, type_.height), colors.card)
+                chart.text(x, y, text, type_, colors.muted, align)
 
     def draw_curves(self, chart: Chart, path: Path, at: int) -> None:
         powers, colors = np.log10(path.strengths), chart.colors
@@ -250,7 +253,7 @@ class AccuracyPanel(AgainstStrength):
             if shares is None:
                 continue
             for run in _runs(path.converged):
-                chart.curve(powers[run], 100 * shares[run], color, 2.2, jagged=True)
+                chart.curve(powers[run], 100 * shares[run], color, 2.2)
             if path.converged[at]:
                 chart.dot(powers[at], 100 * shares[at], 5.5, color, colors.card)
                 chart.label(powers[at], 100 * shares[at], text.format(share=percent(shares[at])), color)

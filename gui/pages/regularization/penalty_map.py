@@ -12,7 +12,7 @@ from PySide6.QtGui import QColor, QPainter
 from losslab.core.analysis.regularization.geometry import Plane, hinge_contour
 from losslab.core.analysis.regularization.rivals import Track, Window
 from losslab.core.analysis.regularization.strength import stop_after, strength_of
-from losslab.core.analysis.workbench.lossmap import contours
+from losslab.core.analysis.workbench.lossmap import LossMap, contours
 from losslab.core.base.arrays import Floats
 from losslab.core.base.numerals import brief, fixed
 from losslab.core.scene.objective import PENALTIES, ObjectiveSettings
@@ -35,6 +35,7 @@ class Picture(NamedTuple):
     plane: Plane
     objective: ObjectiveSettings
     window: Window
+    surface: LossMap
     relief: Relief
     track: Track | None
     free: Floats | None
@@ -53,7 +54,7 @@ class PenaltyMap(QObject):
         self.plot.headroom, self.plot.footroom = 12, 2 * BAR_PITCH + 4
         self.plot.dragged.connect(self._drag)
         self.plot.nudged.connect(self._nudge)
-        self.plot.navigation.describe = lambda: summaries.relief(self._picture.relief.surface) if self._picture else ""
+        self.plot.navigation.describe = lambda: summaries.relief(self._picture.surface) if self._picture else ""
 
     def _drag(self, x: float, y: float) -> None:
         """Slide the optimum along its track, by choosing the strength that puts it nearest."""
@@ -66,7 +67,7 @@ class PenaltyMap(QObject):
             self._move(stop_after(strength_of(self._picture.objective), across + up))
 
     def show(self, picture: Picture) -> None:
-        self._picture, plane, surface = picture, picture.plane, picture.relief.surface
+        self._picture, plane, surface = picture, picture.plane, picture.surface
         strength = strength_of(picture.objective)
         found = picture.track.at(strength) if picture.track else None
         self.optimum = found if found is not None and np.isfinite(found).all() else None
@@ -97,7 +98,7 @@ class PenaltyMap(QObject):
             self._aspect = aspect
             self.plot.redraw(*picture.window.spans(aspect))
         chart.qt.setClipRect(area)
-        subject = (picture.relief, self.plot.spans, area, picture.track and id(picture.track.optima))
+        subject = (picture.relief, self.plot.spans, area, picture.track and picture.track.points.tobytes())
         self._background.paint(chart, self.plot, subject, partial(self._draw_map, chart, picture, color))
         if self.optimum is not None:
             self._draw_optimum(chart, self.optimum, color)
@@ -115,7 +116,8 @@ class PenaltyMap(QObject):
 
     def _draw_map(self, chart: Chart, picture: Picture, color: QColor) -> None:
         picture.relief.shade(chart)
-        picture.relief.trace(chart, chart.colors.card, labelled=False)
+        if picture.track:  # until then the map may change in every frame
+            picture.relief.trace(chart, chart.colors.card, labelled=False)
         axis = faded(chart.colors.text, 0.55)
         chart.path(np.array(chart.x_span), np.zeros(2), axis)
         chart.path(np.zeros(2), np.array(chart.y_span), axis)

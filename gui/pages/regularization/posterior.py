@@ -9,6 +9,7 @@ from losslab.core.analysis.regularization.geometry import Plane, pair_of
 from losslab.core.analysis.regularization.posterior import Curves, Evidence, weigh
 from losslab.core.analysis.regularization.prior import training_count
 from losslab.core.analysis.regularization.strength import family, stop_after, strength_of
+from losslab.core.base.arrays import Floats
 from losslab.core.base.files import Row
 from losslab.core.base.numerals import brief
 from losslab.gui.kit.chart import Chart
@@ -21,6 +22,12 @@ from losslab.gui.panels.summaries import course
 from losslab.gui.state.latest import Latest
 from losslab.gui.state.store import Store
 from losslab.gui.state.worker import Worker
+
+
+def _above_floor(heights: Floats) -> slice:
+    """Return the stretch of a one-peaked curve that is worth painting."""
+    seen = np.flatnonzero(heights > 1e-3)
+    return slice(max(0, seen[0] - 1), seen[-1] + 2) if len(seen) else slice(0)
 
 
 class PosteriorPanel(PenaltyPanel):
@@ -74,7 +81,7 @@ class PosteriorPanel(PenaltyPanel):
                 span = min(ends), max(ends)
             self.curves = found.curves(strength, span)
             self.headline.say(worded(headlines.belief(found.alone, self.best)))
-            self.plot.redraw(span, (0, 1.2))
+            self.plot.redraw(span, (0, 1.15))
         else:
             self.curves = self.best = None
             running = self.tr("The optimum is found when the run stops.")
@@ -96,23 +103,25 @@ class PosteriorPanel(PenaltyPanel):
         if not (curves := self.curves) or not (found := self._evidence.result):
             return
         colors, w = chart.colors, curves.w
-        hues = colors.accent, colors.lowers, colors.good
-        seen = curves.posterior > 1e-3
+        hues = colors.accent, colors.text, colors.good
+        seen = _above_floor(curves.posterior)
         chart.fill(w[seen], 0 * w[seen], curves.posterior[seen], blend(colors.good, colors.card, 0.12))
         if self._before and self._before is not curves:
-            chart.path(self._before.w, self._before.posterior, faded(colors.good, 0.5))
+            seen = _above_floor(self._before.posterior)
+            chart.path(self._before.w[seen], self._before.posterior[seen], faded(colors.good, 0.4), 1.2, jagged=True)
         for heights, color, width in zip(curves[1:], hues, (1.8, 1.8, 2.6), strict=True):
-            chart.curve(w, heights, color, width, jagged=True)
+            seen = _above_floor(heights)
+            chart.curve(w[seen], heights[seen], color, width, jagged=True)
         if self.best is not None and chart.shows(self.best, 1):
             chart.path(np.full(2, self.best), np.array([0, 1.0]), colors.good, dashed=True)
             chart.dot(self.best, 1, 7, colors.good, colors.card)
             chart.handle(self.best, 1)
-            chart.label(self.best, 1.03, self.tr("best weight: {value}").format(value=brief(self.best, 3)), colors.good)
+            chart.label(self.best, 1, self.tr("best weight: {value}").format(value=brief(self.best, 3)), colors.good)
         if found.alone is not None:
-            chart.dot(found.alone, 1, 4, colors.card, colors.lowers)
-            chart.label(found.alone, 1.01, self.tr("data alone: {value}").format(value=brief(found.alone, 3)), hues[1])
+            chart.dot(found.alone, 1, 4, colors.card, colors.text)
+            chart.label(found.alone, 1, self.tr("data alone: {value}").format(value=brief(found.alone, 3)), hues[1])
         outwards = 1 if found.span[1] >= -found.span[0] else -1  # the way from zero to the likelihood
-        places = ((0.6, -outwards), (0.6, outwards), (0.3, outwards))
+        places = ((0.9, -outwards), (0.6, outwards), (0.3, outwards))
         for heights, name, color, (level, side) in zip(curves[1:], self._names(), hues, places, strict=True):
             if len(above := np.flatnonzero(heights >= level)):
                 at = above[-1 if side > 0 else 0]

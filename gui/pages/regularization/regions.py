@@ -19,7 +19,7 @@ class RegionsPanel(PenaltyPanel):
     key = "boundary"
 
     def __init__(self, store: Store, tracer: Tracer) -> None:
-        super().__init__(store, "")
+        super().__init__(store, "", framed=False)
         self.title.setText(self.tr("What it learns from the training examples"))
         self._tracer, self._board = tracer, Board(self.scene)
         self._made_for: object = None
@@ -59,7 +59,7 @@ class RegionsPanel(PenaltyPanel):
         for line in lines:
             chart.path(line[:, 0], line[:, 1], colors.text, 1.6, jagged=True)
         for x, y, klass in zip(chart.px(points.x[:, 0]), chart.py(points.x[:, 1]), points.y.tolist(), strict=True):
-            chart.marker(x, y, klass, 4)
+            chart.marker(x, y, klass, 3.5)
 
     def numbers(self) -> list[Row]:
         lines = enumerate(self._drawn[1] if self._drawn else ())
