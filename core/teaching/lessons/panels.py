@@ -3,8 +3,8 @@
 PANELS = {
     "workbench": "origin scores weights examples loss descent pieces bowl probabilities jiggle formula",
     "classifier": "compare point weights scores features model loss descent plane svm softmax transformed units",
-    "regularization": "loss strength shapes spread leads boundary doubling geometry overfitting coefficients "
-    "fit-errors path accuracy posterior prior",
+    "regularization": "loss strength shapes spread leads doubling geometry overfitting coefficients "
+    "fit-errors path accuracy boundary posterior prior",
     "landscape": "directions examples scores model loss descent example-line example-map mean-map mean-line "
     "hinge-bowl softmax-bowl",
     "gradients": "walk model loss cost secant analytic errors check code",
