@@ -33,10 +33,10 @@ def doubling(scene: Scene, losses: Sequence[float], costs: Sequence[float]) -> M
         )
     elif first == second == 0:
         text = Message("W and {name} both have zero data loss, so the data cannot choose between them.")
-    elif np.isclose(first, second, rtol=1e-12, atol=0):
-        text = Message("W and {name} have the same data loss, {first}.")
     elif np.abs(scene.result.scores).max() < 0.01 and np.isclose(first, second, rtol=0.05, atol=0):
         text = Message("Every score is nearly zero, so scaling does little. Train W first.")
+    elif np.isclose(first, second, rtol=1e-12, atol=0):
+        text = Message("W and {name} have the same data loss, {first}.")
     else:
         text = Message("The data loss is {first} at W and {second} at {name}.")
     shown, paid = fixed_pair(first, second), fixed_pair(*costs)
@@ -85,8 +85,10 @@ def choosing(path: Path, objective: ObjectiveSettings, at: int) -> Message:
         text = Message("At {here}, training accuracy is {training}. This scene has no validation split.")
         return text.given(here=here, training=percent(path.training[at]))
     peak = path.peak(objective)
-    if path.validation[at] == path.validation[peak]:
+    if at == peak:
         text = Message("Validation accuracy is at its best, {best}, at {here}. Training accuracy is {training}.")
+    elif path.validation[at] == path.validation[peak]:
+        text = Message("At {here}, validation accuracy is {share}. A simpler model does as well, at {there}.")
     elif (fault := misfit(path, objective, at)) is not None:
         text = Message("At {here} the model {fault}: validation accuracy is {share}. It peaks at {best}, at {there}.")
         text = text.given(fault=fault)

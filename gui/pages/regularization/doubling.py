@@ -74,7 +74,7 @@ class DoublingPanel(PenaltyPanel):
             self._before = ray.factors, self._totals
         verdict = worded(headlines.doubling(scene, self._losses, self._costs.tolist()))
         self.headline.say(verdict)
-        advice = self.tr("Drag the large dot to scale every weight, or drag λ.") if self.leading else verdict
+        advice = self.tr("Drag the large dot to scale every weight.") if self.leading else verdict
         self.hint.say(sentences(advice, self.basis_note(len(scene.examples), training_count(scene))))
 
     def _name(self, factor: float) -> str:

@@ -37,7 +37,7 @@ class LeadsPanel(PenaltyPanel):
         self._rows = list(zip(scene.examples.names[:FEW], scene.examples.y[:FEW].tolist(), strict=True))
         self._margin = objective.margin if objective.L.has_margin and objective.L.shift_invariant else None
         ends = np.append(MOST_FACTOR * self._leads, [0, self._margin or 0])
-        slack = 0.08 * float(np.ptp(ends))
+        slack = 0.08 * float(np.ptp(ends)) or 1.0
         self.hint.say("" if self._margin is None else self.tr("Once a lead is past the margin, more gains nothing."))
         self.plot.redraw((float(ends.min()) - slack, float(ends.max()) + slack), (0, len(self._rows) + 0.25))
 

@@ -56,11 +56,10 @@ class RegularizationPage(Page):
         self._solvable = True
         self._traced = (self.path, self.accuracy, self.regions)
         self._sceneless = (self.objective, self.spread, self.overfitting, self.coefficients, self.errors)
-        for panel in (self.leads, self.regions):
-            panel.setProperty(GROWS, True)
-        sections = [self.objective, self.strength, self.shapes, self.spread, self.leads, self.regions]
+        self.leads.setProperty(GROWS, True)
+        sections = [self.objective, self.strength, self.shapes, self.spread, self.leads]
         pictures = [self.doubling, self.geometry_panel, self.overfitting, self.coefficients, self.errors]
-        self.compose(sections, [*pictures, self.path, self.accuracy, self.posterior, self.prior], self._topics())
+        self.compose(sections, [*pictures, *self._traced, self.posterior, self.prior], self._topics())
 
     def _topics(self) -> list[Topic]:
         return [
@@ -96,10 +95,12 @@ class RegularizationPage(Page):
                 "choosing-lambda",
                 self.tr("Choosing λ"),
                 examples.noisy_rings,
-                beside(self.accuracy, self.side, shares=(1, 0)),
+                stacked(
+                    beside(self.accuracy, stacked(self.regions, self.path), shares=(2, 1)), self.side, shares=(1, 0)
+                ),
                 self.accuracy,
-                controls=[self.objective, self.regions],
-                more=[self.path],
+                controls=[self.objective],
+                columns=2,
                 folded=["loss", "margin"],
                 objection=_unvalidated,
             ),

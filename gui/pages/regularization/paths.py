@@ -14,6 +14,7 @@ from losslab.core.base.arrays import Flags, Floats
 from losslab.core.base.files import Row
 from losslab.core.base.numerals import brief, percent
 from losslab.gui.kit.chart import Chart
+from losslab.gui.kit.layer import Layer
 from losslab.gui.kit.painter import LEFT, RIGHT
 from losslab.gui.kit.plot import Plot
 from losslab.gui.kit.ranges import Span, round_step
@@ -33,6 +34,12 @@ def _runs(flags: Flags) -> list[slice]:
     return [
         slice(*ends) for ends in np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2).tolist()
     ]
+
+
+def _outermost(path: Path) -> set[int]:
+    """Return the two weights to name: the highest and the lowest, at the first strength that converged."""
+    values = path.values[path.converged]
+    return {int(values[0].argmax()), int(values[0].argmin())} if len(values) else set()
 
 
 def _cells(rows: Floats) -> list[Row]:
@@ -116,9 +123,7 @@ class AgainstStrength(PenaltyPanel):
         if not (path := self.path):
             return
         colors, powers = chart.colors, np.log10(path.strengths)
-        edges = np.concatenate([powers[:1], (powers[:-1] + powers[1:]) / 2, powers[-1:]])
-        for run in _runs(~path.converged):
-            chart.band(edges[run.start], edges[run.stop], blend(colors.muted, colors.card, 0.13))
+        self.draw_background(chart, path)
         if chart.x_span[0] <= self._power <= chart.x_span[1]:
             chart.upright(self._power, colors.accent)
         self.draw_curves(chart, path, path.nearest(strength_of(self.objective)))
@@ -126,6 +131,12 @@ class AgainstStrength(PenaltyPanel):
         if not path.converged.all():
             text = self.tr("grey: not converged") if path.finished else self.tr("Solving…")
             chart.label(powers[~path.converged][0], chart.y_span[0], text, colors.muted)
+
+    def draw_background(self, chart: Chart, path: Path) -> None:
+        powers = np.log10(path.strengths)
+        edges = np.concatenate([powers[:1], (powers[:-1] + powers[1:]) / 2, powers[-1:]])
+        for run in _runs(~path.converged):
+            chart.band(edges[run.start], edges[run.stop], blend(chart.colors.muted, chart.colors.card, 0.13))
 
     def describe(self, path: Path, at: int) -> str:
         raise NotImplementedError
@@ -144,6 +155,7 @@ class PathPanel(AgainstStrength):
         super().__init__(session, tracer)
         self.entitle(self.tr("The best weights"))
         self.plot.navigation.describe = self._weights_here
+        self.plot.grid, self._lines = False, Layer()
 
     def _weights_here(self) -> str:
         if not (path := self.path) or not path.converged[at := path.nearest(strength_of(self.objective))]:
@@ -176,18 +188,24 @@ class PathPanel(AgainstStrength):
             reach = round_step(reach)
         return -reach, reach
 
-    def draw_curves(self, chart: Chart, path: Path, at: int) -> None:
-        powers, few = np.log10(path.strengths), len(path.drawn) <= FEW_CURVES
-        first = int(path.converged.argmax())
-        named = {int(path.values[first].argmax()), int(path.values[first].argmin())} if path.converged.any() else set()
+    def draw_background(self, chart: Chart, path: Path) -> None:
+        self._lines.paint(chart, self.plot, (path, self.plot.spans, chart.area), partial(self._draw_lines, chart, path))
+
+    def _draw_lines(self, chart: Chart, path: Path) -> None:
+        super().draw_background(chart, path)
+        powers, few, named = np.log10(path.strengths), len(path.drawn) <= FEW_CURVES, _outermost(path)
+        chart.path(np.array(chart.x_span), np.zeros(2), chart.colors.border)
         for index in sorted(range(len(path.drawn)), key=named.__contains__):  # a named curve lies over its equals
             color = chart.colors.of(path.drawn[index].row)
             for run in _runs(path.converged):
-                chart.curve(powers[run], path.values[run, index], color, 1.7 if few or index in named else 1)
+                chart.path(powers[run], path.values[run, index], color, 1.7 if few or index in named else 1)
+
+    def draw_curves(self, chart: Chart, path: Path, at: int) -> None:
+        powers, first = np.log10(path.strengths), int(path.converged.argmax())
         for weight, value in zip(path.drawn, np.nan_to_num(path.values[at]).tolist(), strict=True):
             if value:
                 chart.marker(chart.px(powers[at]), chart.py(value), weight.row, 3.5)
-        for index in named:
+        for index in _outermost(path):
             name, color = self.scene.name(path.drawn[index]), chart.colors.of(path.drawn[index].row)
             beside = powers[min(first + 1, len(powers) - 1)]
             chart.label(beside, HEADROOM * path.values[first, index], name, color, optional=True)

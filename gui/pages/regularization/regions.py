@@ -19,7 +19,7 @@ class RegionsPanel(PenaltyPanel):
     key = "boundary"
 
     def __init__(self, store: Store, tracer: Tracer) -> None:
-        super().__init__(store, "", framed=False)
+        super().__init__(store, "")
         self.title.setText(self.tr("What it learns from the training examples"))
         self._tracer, self._board = tracer, Board(self.scene)
         self._made_for: object = None
@@ -41,11 +41,11 @@ class RegionsPanel(PenaltyPanel):
             if (scene.data, scene.model.body, scene.seed) != self._made_for:
                 self._board, self._made_for = Board(scene), (scene.data, scene.model.body, scene.seed)
             self._drawn = self._board.regions(path.fits[path.strengths[at]].optimum)
-            self.hint.say(self.strength_text(path.strengths[at]))
             self.plot.x_title, self.plot.y_title = self._board.points.features
             self.plot.redraw(*((float(axis[0]), float(axis[-1])) for axis in self._board.axes))
         else:
             self.hint.say(self.tr("grey: not converged") if path and path.finished else self.tr("Solving…"))
+        self.hint.setHidden(self._drawn is not None)
         self.plot.redraw()
 
     def _draw(self, chart: Chart) -> None:
