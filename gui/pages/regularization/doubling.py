@@ -8,6 +8,7 @@ from PySide6.QtCore import QRectF
 from losslab.core.analysis.regularization import headlines
 from losslab.core.analysis.regularization.prior import training_count
 from losslab.core.analysis.regularization.scaling import Ray
+from losslab.core.base.arrays import Floats
 from losslab.core.base.files import Row
 from losslab.core.base.messages import Refusal
 from losslab.core.base.numerals import brief, fixed, stepped
@@ -34,7 +35,7 @@ class DoublingPanel(PenaltyPanel):
         super().__init__(store, "")
         self.title.setText(self.tr("W and 2W"))
         self._ray, self._height = Ray(self.scene), SteadyRange()
-        self._before = np.zeros(0), np.zeros(0)  # the total as it was when a drag began
+        self._before: tuple[Floats, Floats] = np.zeros(0), np.zeros(0)  # the total when a drag began
         self._set_factor = self.setter(self.tr("the view"), set_page, "factor")
         self.factor = self.wired(Setting(self.tr("factor k"), Scale(0, MOST_FACTOR, 0.05), self._set_factor))
         self.factor.setProperty(SCREEN_ONLY, True)

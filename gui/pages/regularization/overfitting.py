@@ -7,6 +7,7 @@ import numpy as np
 
 from losslab.core.analysis.regularization import headlines
 from losslab.core.analysis.regularization.polynomial import ACROSS, NEW_X, NEW_Y, study_of, truth
+from losslab.core.base.arrays import Floats
 from losslab.core.base.files import Row
 from losslab.core.base.messages import Refusal
 from losslab.core.base.numerals import brief, fixed, stepped
@@ -36,7 +37,7 @@ class OverfittingPanel(PenaltyPanel):
         self.title.setText(self.tr("Overfitting"))
         self.hint.say(self.tr("Drag a point. Raise λ or lower the degree to calm the curve."))
         self._chosen, self._background = 0, Layer()
-        self._before = np.zeros(len(ACROSS))  # the curve as it was when a drag began
+        self._before: Floats = np.zeros(len(ACROSS))  # the curve as it was when a drag began
         self.fields = [NumberField(name, partial(self._set_coordinate, axis), 52) for axis, name in enumerate("xy")]
         restore = partial(store.attempt, self.tr("the point"), partial(set_page, points=POINTS))
         self.reset = button(self.tr("Reset"), restore, "small")

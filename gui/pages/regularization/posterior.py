@@ -90,7 +90,8 @@ class PosteriorPanel(PenaltyPanel):
         if not self.store.dragging:
             self._before = self.curves
         advice = self.tr(
-            "The penalty is a belief, held before seeing any data, that weights are small. Drag the large dot to change its strength."
+            "The penalty is a belief, held before seeing any data, that weights are small."
+            " Drag the large dot to change its strength."
         )
         caveat = self.tr("Only softmax gives a true likelihood: this one is exp(−N × data loss).")
         basis = self.basis_note(len(self._plane.scores), training_count(self.scene))
