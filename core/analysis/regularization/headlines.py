@@ -51,7 +51,9 @@ def sparsity(rivals: Sequence[ObjectiveSettings], optima: Sequence[Floats], size
 
 def _choice(objective: ObjectiveSettings, optimum: Floats, sizes: Floats | None) -> Message:
     effects = np.abs(optimum) * (0 if sizes is None else sizes)
-    if not np.isfinite(optimum).all():
+    if objective.uses_lambda and not objective.lambda_:
+        text = Message("{penalty} has no effect")
+    elif not np.isfinite(optimum).all():
         text = Message("{penalty} finds no best weights")
     elif not optimum.any():
         text = Message("{penalty} sets both weights to exactly 0")

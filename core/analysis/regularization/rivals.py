@@ -47,10 +47,10 @@ class Solved(NamedTuple):
 
 
 def solve(planes: tuple[Plane, ...], own: tuple[float, ...], check_cancelled: CancelCheck) -> Iterator[Solved]:
-    """Solve at one strength a decade first, and then at every stop of the slider, so that a drag only looks up."""
+    """Solve at the strengths on show first, and in the end at every stop of the slider, so a drag only looks up."""
     free = unpenalized(planes[1], check_cancelled)
-    for stride in (10, 1):
-        strengths = [np.union1d(plane.strengths[::stride], [each]) for plane, each in zip(planes, own, strict=True)]
+    for stops in (slice(0), slice(None, None, 10), slice(None)):
+        strengths = [np.union1d(plane.strengths[stops], [each]) for plane, each in zip(planes, own, strict=True)]
         solved = zip(planes, strengths, strict=True)
         yield Solved(tuple(Track(some, plane.optima(some, check_cancelled)) for plane, some in solved), free)
 

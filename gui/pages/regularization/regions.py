@@ -20,7 +20,7 @@ class RegionsPanel(PenaltyPanel):
 
     def __init__(self, store: Store, tracer: Tracer) -> None:
         super().__init__(store, "")
-        self.title.setText(self.tr("What it learns from the training examples"))
+        self.title.setText(self.tr("The learned boundary"))
         self._tracer, self._board = tracer, Board(self.scene)
         self._made_for: object = None
         self._drawn: tuple[Ints, list[Floats]] | None = None

@@ -99,6 +99,11 @@ def test_the_sparsity_headline_counts_the_zeros(seed, loss):
         assert np.count_nonzero(optimum == 0) == ("one weight to" in sentence) + 2 * ("both weights to" in sentence)
 
 
+def test_a_penalty_of_no_strength_gets_no_credit_for_zeros():
+    rivals = rivals_of(edits.set_objective(examples.similar_features(), lambda_=0).objective)
+    assert str(headlines.sparsity(rivals, np.zeros((2, 2)), None)) == "At λ = 0, L2 has no effect. L1 has no effect."
+
+
 @pytest.mark.parametrize("seed", range(12))
 def test_a_curve_is_said_to_overfit_only_if_more_penalty_would_help(seed):
     rng = np.random.default_rng(seed)
