@@ -102,8 +102,13 @@ class GeometryPanel(PenaltyPanel):
         window = self._window or Window()
         self._map(window)
         relief, names = self._relief, tuple(map(self.scene.name, plane.pair))
+        symbols = ("w₁", "w₂") if self.leading else ("u", "v")  # in a lesson, w₁ and w₂ are the lecture's two vectors
         for each, own, rival, track in zip(self.maps, self._planes, rivals, tracks, strict=True):
-            each.show(Picture(own, rival, window, self._surface, relief, track, solved.free if solved else None, names))
+            each.show(
+                Picture(
+                    own, rival, window, self._surface, relief, track, solved.free if solved else None, names, symbols
+                )
+            )
 
         if len(known) < len(rivals):
             waiting = self.tr("The optimum is found when the run stops.") if self.store.running else self.tr("Solving…")

@@ -56,14 +56,13 @@ class OverfittingPanel(PenaltyPanel):
         self.plot.navigation.describe = lambda: course(self.tr("the fitted curve"), ACROSS, self.fit(ACROSS))
         self.plot.navigation.place = self._place
         self.body.addWidget(self.plot, 1)
-        self.body.addWidget(self.errors)
         tools = (caption("x"), self.fields[0], caption("y"), self.fields[1], self.reset)
         for tool in tools:
             tool.setProperty(SCREEN_ONLY, True)
-        controls = row(self.strength, self.degree, row(*tools, spacing=4), spacing=12)
-        controls.setStretch(0, 3)
-        controls.setStretch(1, 2)
-        self.body.addLayout(controls)
+        readings = row(None, *tools, spacing=4)
+        readings.insertWidget(0, self.errors, 1000)
+        self.body.addLayout(readings)
+        self.body.addLayout(row(self.strength, self.degree, spacing=12))
 
     def _setting(self, name: str, title: str, scale: Scale) -> Setting:
         return self.wired(Setting(title, scale, self.setter(self.tr("the setting"), set_page, name)))

@@ -27,7 +27,6 @@ from losslab.gui.kit.theme import faded
 from losslab.gui.kit.words import worded
 from losslab.gui.panels import summaries
 
-NAMES = ("w₁", "w₂")
 BAR_PITCH = 19  # unscaled pixels
 
 
@@ -40,6 +39,7 @@ class Picture(NamedTuple):
     track: Track | None
     free: Floats | None
     names: tuple[str, ...]
+    symbols: tuple[str, str]
 
 
 class PenaltyMap(QObject):
@@ -76,15 +76,15 @@ class PenaltyMap(QObject):
             hinged = picture.objective.L.has_margin
             self._touching = hinge_contour(surface, level) if hinged else contours(surface, np.array([level]))[level]
             self._outline = plane.outline(self.optimum, strength)
-        self._heading = self._formula(picture.objective)
+        self._heading = self._formula(picture.objective, *picture.symbols)
         self.plot.setAccessibleName(self._heading)
-        self.plot.x_title, self.plot.y_title = map("{} = {}".format, NAMES, picture.names)
+        self.plot.x_title, self.plot.y_title = map("{} = {}".format, picture.symbols, picture.names)
         self.plot.redraw(*picture.window.spans(self._aspect))
 
-    def _formula(self, objective: ObjectiveSettings) -> str:
+    def _formula(self, objective: ObjectiveSettings, u: str, v: str) -> str:
         R = objective.R
-        squares = "w₁² + w₂²" if R.square_share == 1 else f"{brief(R.square_share)} (w₁² + w₂²)"
-        terms = " + ".join([squares] * (R.square_share > 0) + ["|w₁| + |w₂|"] * (R.abs_share > 0))
+        squares = f"{u}² + {v}²" if R.square_share == 1 else f"{brief(R.square_share)} ({u}² + {v}²)"
+        terms = " + ".join([squares] * (R.square_share > 0) + [f"|{u}| + |{v}|"] * (R.abs_share > 0))
         formula = terms if objective.uses_lambda else f"‖w‖ ≤ {brief(objective.radius)}"
         return self.tr("{penalty}: {formula}").format(
             penalty=worded(PENALTIES[objective.penalty].title), formula=formula
@@ -157,7 +157,7 @@ class PenaltyMap(QObject):
         free = np.zeros(2) if picture.free is None else picture.free
         longest = np.abs(free / scale).max() if free.any() else 2 * picture.window.half
         left, room = chart.area.left(), chart.area.width() - type_.width("−8.8e−88")
-        for index, name in enumerate(NAMES):
+        for index, name in enumerate(picture.symbols):
             y = chart.bounds.bottom() - px(BAR_PITCH) * (1.5 - index)
             chart.text(left - px(7), y, name, chart.theme.body, chart.colors.muted, RIGHT)
             for point, fill in ((free, chart.colors.border), (optimum, color)):
