@@ -5,7 +5,8 @@ PANELS = {
     "jiggle formula",
     "classifier": "compare point weights scores features model loss descent plane svm softmax transformed units "
     "point-losses run-loss rivals-headline features-headline",
-    "regularization": "loss doubling spread geometry overfitting path accuracy prior",
+    "regularization": "loss strength shapes spread leads doubling geometry overfitting coefficients fit-errors path "
+    "accuracy boundary posterior prior",
     "landscape": "directions examples scores model loss descent example-line example-map mean-map mean-line "
     "hinge-bowl softmax-bowl",
     "gradients": "walk difference model loss closing digits suspects cost secant analytic errors check code",
