@@ -12,7 +12,7 @@ from losslab.core.base.arrays import Floats
 from losslab.core.base.numerals import brief
 from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.ranges import sound
-from losslab.gui.kit.theme import Colors, faded
+from losslab.gui.kit.theme import Colors, Theme, faded
 
 BANDS = 12
 SHADES = 256 // BANDS  # grey levels in each band, while the picture is being stretched
@@ -82,10 +82,13 @@ class Relief:
         large.setColorTable([qRgb(*each) for each in palette.tolist()])
         return large.convertedTo(QImage.Format.Format_RGB32)
 
+    def image_for(self, theme: Theme) -> QImage:
+        if theme.name not in self._images:
+            self._images[theme.name] = self.image(theme.colors)
+        return self._images[theme.name]
+
     def shade(self, chart: Chart) -> None:
-        if chart.theme.name not in self._images:
-            self._images[chart.theme.name] = self.image(chart.colors)
-        chart.picture(self._images[chart.theme.name], _cells(self.surface.across), _cells(self.surface.up))
+        chart.picture(self.image_for(chart.theme), _cells(self.surface.across), _cells(self.surface.up))
 
     def trace(self, chart: Chart, color: QColor, dashed: bool = False, labelled: bool = True) -> None:
         for index, (level, lines) in enumerate(self.lines.items()):

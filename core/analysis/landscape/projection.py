@@ -1,5 +1,6 @@
 """A surface in three dimensions, projected for drawing."""
 
+import math
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -25,8 +26,17 @@ class Camera:
     turn: float  # degrees round the upright axis
     tilt: float  # degrees above the horizon
 
+    @property
+    def heading(self) -> tuple[float, float]:
+        return math.cos(math.radians(self.turn)), math.sin(math.radians(self.turn))
+
+    @property
+    def half_width(self) -> float:
+        """How far right of the middle the floor reaches."""
+        return sum(map(abs, self.heading))
+
     def _turned(self, x: Any, y: Any) -> tuple[Any, Any]:
-        cos, sin = np.cos(np.radians(self.turn)), np.sin(np.radians(self.turn))
+        cos, sin = self.heading
         return x * cos + y * sin, y * cos - x * sin
 
     def distance(self, x: Any, y: Any) -> Any:
@@ -36,8 +46,18 @@ class Camera:
     def project(self, x: Any, y: Any, z: Any) -> tuple[Any, Any]:
         """Return how far right of and above the middle of the box a point appears. z runs from 0 to 1."""
         right, away = self._turned(x, y)
-        tilt = np.radians(self.tilt)
-        return right, away * np.sin(tilt) + (z - 0.5) * HEIGHT * np.cos(tilt)
+        return right, self.rise(away, z)
+
+    def rise(self, away: Any, z: Any) -> Any:
+        tilt = math.radians(self.tilt)
+        return away * math.sin(tilt) + (z - 0.5) * (HEIGHT * math.cos(tilt))
+
+    def light(self, z: Floats) -> Floats:
+        """Return how brightly each point of a table of heights (Y, X) is lit, from 0 to 1, by Lambert's law."""
+        slope_y, slope_x = np.gradient(HEIGHT * z, 2 / (z.shape[0] - 1), 2 / (z.shape[1] - 1))
+        right, away = self._turned(-slope_x, -slope_y)
+        facing = right * _LIGHT[0] + away * _LIGHT[1] + _LIGHT[2]
+        return np.asarray((facing / np.sqrt(1 + right**2 + away**2)).clip(0, 1))
 
     @property
     def reach(self) -> tuple[float, float]:
@@ -47,11 +67,9 @@ class Camera:
 
     def facets(self, z: Floats) -> Facets:
         """Cut up a table of heights (Y, X) that covers the floor."""
-        grids = (*np.meshgrid(np.linspace(-1, 1, z.shape[1]), np.linspace(-1, 1, z.shape[0])), z)
-        x, y, z = (np.stack([g[:-1, :-1], g[:-1, 1:], g[1:, 1:], g[1:, :-1]], axis=2).reshape(-1, 4) for g in grids)
-        slope_x = HEIGHT * (z @ [-1, 1, 1, -1]) / (x @ [-1, 1, 1, -1])
-        slope_y = HEIGHT * (z @ [-1, -1, 1, 1]) / (y @ [-1, -1, 1, 1])
-        normals = np.column_stack([*self._turned(-slope_x, -slope_y), np.ones(len(z))])
-        light = (normals @ _LIGHT / np.linalg.norm(normals, axis=1)).clip(0, 1)
+        grids = (*np.meshgrid(np.linspace(-1, 1, z.shape[1]), np.linspace(-1, 1, z.shape[0])), z, self.light(z))
+        x, y, z, light = (
+            np.stack([g[:-1, :-1], g[:-1, 1:], g[1:, 1:], g[1:, :-1]], axis=2).reshape(-1, 4) for g in grids
+        )
         order = np.argsort(-self.distance(x, y).sum(axis=1))
-        return Facets(*self.project(x[order], y[order], z[order]), z.mean(axis=1)[order], light[order])
+        return Facets(*self.project(x[order], y[order], z[order]), z.mean(axis=1)[order], light.mean(axis=1)[order])

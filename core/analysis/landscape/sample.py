@@ -38,14 +38,26 @@ def _rows(scene: Scene, count: int) -> Ints:
     return np.concatenate([own, others[~np.isin(others, own)]])[:count]
 
 
-def sample(scene: Scene, count: int) -> tuple[Floats, Ints]:
-    """Return the last layer's x, and y: the selected example, the scene's others, then more of the training split."""
+def members(scene: Scene, count: int) -> tuple[Ints, Ints]:
+    """Return the sample's rows, in the data set if there is one, and their classes."""
     if scene.data:
         rows = _rows(scene, count)
-        x = scene.transform(scene.data.x(rows))
-        return scene.model.body.scores(x), scene.data.dataset.y[rows]
+        return rows, scene.data.dataset.y[rows]
     order = _own_order(scene)[:count]
-    return scene.examples.x[order], scene.examples.y[order]
+    return order, scene.examples.y[order]
+
+
+def growing_counts(most: int) -> list[int]:
+    """Return how many examples are one, a few and many."""
+    return sorted({1, min(3, (most + 1) // 2), min(100, most)})
+
+
+def sample(scene: Scene, count: int) -> tuple[Floats, Ints]:
+    """Return the last layer's x, and y: the selected example, the scene's others, then more of the training split."""
+    rows, y = members(scene, count)
+    if scene.data:
+        return scene.model.body.scores(scene.transform(scene.data.x(rows))), y
+    return scene.examples.x[rows], y
 
 
 def scores_in_hand(scene: Scene, plane: Plane) -> Scores:

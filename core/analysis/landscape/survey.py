@@ -66,6 +66,13 @@ class Survey:
         a, b = (np.linspace(*span, points) for span in self.spans)
         return [LossMap(a, b, table.T) for table in self.grids(a, b, check_cancelled)]
 
+    def chosen_map(self, points: int, check_cancelled: CancelCheck = lambda: None) -> LossMap:
+        """Return only the mean of the chosen loss."""
+        a, b = (np.linspace(*span, points) for span in self.spans)
+        loss = self.scores.head(self.count).mean_loss(self.objective.L, a, b, check_cancelled)
+        penalty = self.plane.penalty(self.objective, a, b, check_cancelled) if self.with_penalty else 0.0
+        return LossMap(a, b, (loss + penalty).T)
+
     def curves(self, b: float, points: int, check_cancelled: CancelCheck = lambda: None) -> tuple[Floats, list[Floats]]:
         """Return points along a, and the three losses at them."""
         a = np.linspace(*self.spans[0], points)

@@ -17,6 +17,7 @@ class LandscapeView:
     with_penalty: bool = False
     turn: float = 30.0  # of the bowls, in degrees
     tilt: float = 40.0
+    reach: float = 1.0  # what the fitted ranges of a and b are multiplied by
 
     def __post_init__(self) -> None:
         check.choose(self, "directions", DIRECTIONS)
@@ -25,3 +26,4 @@ class LandscapeView:
         check.flag("with_penalty", self.with_penalty)
         check.number("turn", self.turn, least=-360, most=360)
         check.number("tilt", self.tilt, *TILTS)
+        check.number("reach", self.reach, least=0.01, most=100)

@@ -28,7 +28,7 @@ Curves = tuple[Floats, list[Floats]]
 Refinement = tuple[Survey, list[LossMap] | None, Curves, Scores, float]  # and the scores and b it began from
 
 
-def _sketched(scene: Scene) -> int:
+def sketched(scene: Scene) -> int:
     """Return how many examples a sketch has time for."""
     return max(1, SKETCH_SCORES // planes_of(scene.model).work(scene.objective))
 
@@ -67,7 +67,7 @@ class SliceController(QObject):
         asked = Survey(terrain.cut.penalized, terrain.scores, self.wanted, scene.objective, with_penalty, terrain.spans)
         if asked != self._asked:
             scores = self._pool[1] if self._pool and self._pool[0] is terrain.scores else terrain.scores
-            sketch = replace(asked, scores=scores).of_fewer(min(len(scores), _sketched(scene)))
+            sketch = replace(asked, scores=scores).of_fewer(min(len(scores), sketched(scene)))
             self._asked = asked
             self._show(sketch, sketch.maps(COARSE), fine=False)
         if (self.survey, terrain.place) != self._measured:
@@ -108,7 +108,7 @@ class SliceController(QObject):
             maps = [relief.surface for relief in self.reliefs]
             self.curves, self._exact_at = (maps[0].across, [read_across(each, place[1]) for each in maps]), None
         else:
-            self.curves, self._exact_at = survey.of_fewer(10 * _sketched(scene)).curves(place[1], COARSE), None
+            self.curves, self._exact_at = survey.of_fewer(10 * sketched(scene)).curves(place[1], COARSE), None
 
     def _job(self) -> Job[Refinement]:
         scene, in_hand, b = self._session.store.scene, self._terrain.scores, self._terrain.place[1]

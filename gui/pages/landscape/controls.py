@@ -65,7 +65,9 @@ class DirectionControls(Controls):
         self._pair.setLayout(row(*self.weights, spacing=4))
         self.fields = [NumberField(name, partial(self._type, axis), 72) for axis, name in enumerate("ab")]
         self.body.setSpacing(6)
-        self.body.insertLayout(1, row(*self.kinds.values(), spacing=4))
+        self._kinds = QWidget()
+        self._kinds.setLayout(row(*self.kinds.values(), spacing=4))
+        self.body.insertWidget(1, self._kinds)
         self.body.insertWidget(2, self._pair)
         a, b = self.fields
         self.body.addLayout(row(caption(self.tr("The ball is at")), None, caption("a"), a, caption("b"), b))
@@ -106,6 +108,9 @@ class DirectionControls(Controls):
         for kind, each in self.kinds.items():
             each.setChecked(kind == scene.views.landscape.directions)
         self.again.setEnabled(terrain.cut.kind in ("random", "gradient"))
+        whole = "directions" not in self.folded or scene.views.landscape.directions != "random"
+        self._kinds.setVisible(whole)
+        self.hint.setVisible(whole)
         self._pair.setVisible(terrain.cut.kind == "weights")
         for each, weight in zip(self.weights, (scene.view.weight, scene.view.second_weight), strict=True):
             each.show_choice(theme.small.elided(scene.name(weight), theme.px(105)))
@@ -156,7 +161,9 @@ class ExampleControls(Controls):
         )
         self.count = self.wired(Setting(self.tr("Mean of"), Counts(1, MOST_EXAMPLES), change))
         self.body.setSpacing(6)
-        self.body.insertLayout(1, row(caption(self.tr("One example")), self.example, None))
+        self._first = QWidget()
+        self._first.setLayout(row(caption(self.tr("One example")), self.example, None))
+        self.body.insertWidget(1, self._first)
         self.body.insertWidget(2, self.count)
 
     def _fill_examples(self, menu: QMenu) -> None:
@@ -168,6 +175,9 @@ class ExampleControls(Controls):
     def refresh(self) -> None:
         scene, theme, slider = self.scene, theme_of(self), self.count.slider
         most = min(available(scene), MOST_EXAMPLES)
+        for part in (self._first, self.hint):
+            part.setVisible("example" not in self.folded)
+        self.penalty.setVisible("example" not in self.folded or scene.objective.penalized)
         self.example.show_choice(theme.small.elided(scene.examples.names[scene.view.example], theme.px(160)))
         self.count.show_value(
             min(scene.views.landscape.examples, most)

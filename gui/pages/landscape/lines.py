@@ -3,6 +3,7 @@
 import numpy as np
 
 from losslab.core.analysis.landscape.survey import ALONE
+from losslab.core.base.arrays import Floats
 from losslab.core.base.files import Row
 from losslab.core.base.numerals import brief
 from losslab.gui.kit.chart import Chart
@@ -47,9 +48,22 @@ class LinePanel(Picture):
         view = terrain.spans[0], terrain.place, self._probe(), self.store.dragging
         return super().subject(), curves, view, controller.survey.count
 
+    def _all_losses(self) -> Floats:
+        return np.concatenate([self.controller.curves[1][index] for index in self.shown()])
+
+    def _reading(self, which: int) -> str:
+        """Name the number at the ball."""
+        return self.with_penalty(self.loss_name(which))
+
+    def _draw_curves(self, chart: Chart) -> None:
+        a, curves = self.controller.curves
+        for index, which in self.shown().items():
+            if (finite := np.isfinite(curves[index])).any():
+                chart.curve(a[finite], curves[index][finite], loss_color(chart.colors, which))
+
     def refresh(self) -> None:
-        controller, terrain, survey = self.controller, self.terrain, self.controller.survey
-        losses = np.concatenate([controller.curves[1][index] for index in self.shown()])
+        terrain, survey = self.terrain, self.controller.survey
+        losses = self._all_losses()
         top = float(losses[np.isfinite(losses)].max(initial=0))
         subject = self.store.document, survey.objective.loss, survey.with_penalty
         heights = self._heights.fit((0, top), subject, hold=self.store.dragging)
@@ -60,22 +74,17 @@ class LinePanel(Picture):
         if not self.ready:
             return
         controller, colors, now, probe = self.controller, chart.colors, self.terrain.place[0], self._probe()
-        a, curves = controller.curves
         if in_sight := chart.x_span[0] <= now <= chart.x_span[1]:
             chart.upright(now, colors.accent)
             chart.handle(now)
-        for index, which in self.shown().items():
-            if (finite := np.isfinite(curves[index])).any():
-                chart.curve(a[finite], curves[index][finite], loss_color(colors, which))
+        self._draw_curves(chart)
         chart.clip(False)
         for index, which in self.shown().items():
             color, at = loss_color(colors, which), now if probe is None else probe
             loss = (controller.here if probe is None else controller.at_probe())[index]
-            text = self.tr("{loss} {value}").format(
-                loss=self.with_penalty(self.loss_name(which)), value=self.figure(loss)
-            )
+            text = self.tr("{loss} {value}").format(loss=self._reading(which), value=self.figure(loss))
             if in_sight:
-                chart.dot(now, controller.here[index], 6, colors.accent, colors.card)
+                chart.dot(now, controller.here[index], 8, colors.accent, colors.card)
             if probe is not None:
                 chart.dot(probe, loss, 4, colors.card, color)
                 text = self.tr("{reading} at a = {a}").format(reading=text, a=brief(probe, 6))

@@ -1,4 +1,4 @@
-"""The Landscape page: the notes' three pictures in a row, and under them the SVM beside softmax."""
+"""The Landscape page: the loss along a line and over a plane, for a linear model and for a network."""
 
 import time
 
@@ -6,14 +6,17 @@ import numpy as np
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QHideEvent
 
-from losslab.core.analysis.workbench.examples import first_example
-from losslab.gui.pages.landscape.bowls import HingeBowl, SoftmaxBowl
+from losslab.core.analysis.landscape import examples
+from losslab.core.analysis.landscape.headlines import needs_network
+from losslab.gui.pages.landscape.bowls import BothBowls, ChosenBowl, HingeBowl, Ridges, SoftmaxBowl
 from losslab.gui.pages.landscape.controller import SliceController
 from losslab.gui.pages.landscape.controls import DirectionControls, ExampleControls
 from losslab.gui.pages.landscape.lines import ExampleLine, MeanLine
 from losslab.gui.pages.landscape.maps import ExampleMap, MeanMap
+from losslab.gui.pages.landscape.means import Means
+from losslab.gui.pages.landscape.strands import Strands
 from losslab.gui.pages.landscape.terrain import Terrain
-from losslab.gui.panels.arrangement import beside, leaves, stacked
+from losslab.gui.panels.arrangement import beside, stacked
 from losslab.gui.panels.descent_controls import DescentControls
 from losslab.gui.panels.model_controls import ModelControls
 from losslab.gui.panels.objective_controls import ObjectiveControls
@@ -37,25 +40,69 @@ class LandscapePage(Page):
         self.example_line, self.mean_line = ExampleLine(*shared), MeanLine(*shared)
         self.example_map, self.mean_map = ExampleMap(*shared), MeanMap(*shared)
         self.hinge_bowl, self.softmax_bowl = HingeBowl(*shared), SoftmaxBowl(*shared)
-        notes = beside(self.example_line, self.example_map, self.mean_map)
-        pictures = stacked(notes, beside(self.mean_line, self.hinge_bowl, self.softmax_bowl))
-        sections = [self.directions, self.examples, self.scores, self.model, self.objective]
-        controls: list[Panel] = list(sections)
-        layout = beside(self.side, pictures, shares=(0, 1))
-        topic = Topic(
-            "all", self.tr("All"), first_example, layout, None, controls, foot=self.descent, least_room=(1160, 600)
-        )
-        cards = [each for each in leaves(layout) if isinstance(each, Panel) and each is not None]
-        self.compose(controls, cards, [topic], self.descent, None)
+        self.line, self.surface, self.means = Strands(*shared), ChosenBowl(*shared), Means(session, *shared[1:])
+        self.both_bowls, self.ridges = BothBowls(*shared), Ridges(*shared)
+        sections = [self.directions, self.examples, self.scores, self.model, self.objective, self.means]
+        pictures: list[Panel] = [self.example_line, self.example_map, self.mean_map, self.mean_line]
+        pictures += [self.hinge_bowl, self.softmax_bowl, self.line, self.surface, self.both_bowls, self.ridges]
+        self.compose(sections, pictures, self._topics(), self.descent)
         for signal in (self.terrain.moved, self.terrain.probed, self.controller.refined):
             signal.connect(self.refresh)
         self._catch_up = QTimer(self, singleShot=True)
         self._catch_up.timeout.connect(self.refresh)
 
+    def _topics(self) -> list[Topic]:
+        folded, settings = ("directions", "example"), (self.objective, self.descent)
+        return [
+            Topic(
+                "along-a-line",
+                self.tr("Along a line"),
+                examples.line_example,
+                stacked(self.line, self.side, shares=(1, 0)),
+                self.line,
+                controls=(self.examples, self.directions),
+                more=(*settings, self.model, self.example_line, self.mean_line),
+                folded=folded,
+                columns=3,
+                slow=True,
+            ),
+            Topic(
+                "over-a-plane",
+                self.tr("Over a plane"),
+                examples.plane_example,
+                beside(self.surface, self.side, shares=(1, 0)),
+                self.surface,
+                controls=(self.examples, self.means, self.directions),
+                more=(*settings, self.model, self.scores, self.example_map, self.mean_map),
+                folded=folded,
+                slow=True,
+            ),
+            Topic(
+                "svm-and-softmax",
+                self.tr("SVM and softmax"),
+                examples.facets_example,
+                stacked(self.both_bowls, self.side, shares=(1, 0)),
+                self.both_bowls,
+                controls=(self.examples, self.directions),
+                more=(*settings, self.mean_line, self.hinge_bowl, self.softmax_bowl),
+                folded=folded,
+                columns=3,
+            ),
+            Topic(
+                "a-network",
+                self.tr("A network"),
+                examples.network_example,
+                beside(self.ridges, stacked(self.mean_map, self.side, shares=(1, 0)), shares=(1, 0)),
+                self.ridges,
+                controls=(self.model, self.examples, self.directions),
+                more=(*settings, self.mean_line),
+                folded=folded,
+                objection=needs_network,
+            ),
+        ]
+
     def suits(self, panel: Panel) -> bool:
-        return panel is not self.scores or self.scores.fits(
-            self.height(), 760 if self.store.scene.kind.switches else 660
-        )
+        return panel is not self.scores or self.scores.fits(self.height(), 0)
 
     def refresh(self) -> None:
         """Steps of a run that come faster than they can be drawn are skipped, so that the window keeps answering."""

@@ -1,4 +1,4 @@
-"""What the page's six pictures have in common."""
+"""What the page's pictures have in common."""
 
 import math
 
@@ -18,8 +18,8 @@ from losslab.gui.state.store import Store
 
 
 class Picture(Panel):
-    def __init__(self, store: Store, terrain: Terrain, controller: SliceController) -> None:
-        super().__init__(store, "")
+    def __init__(self, store: Store, terrain: Terrain, controller: SliceController, framed: bool = True) -> None:
+        super().__init__(store, "", framed=framed)
         self.terrain, self.controller = terrain, controller
         self.ready = False  # whether it has been refreshed, and so has something to draw
         self.setMinimumSize(1, 1)  # the cards keep their shares, whatever is in them

@@ -62,7 +62,10 @@ class Terrain(QObject):
         return True
 
     def _fit(self, steady: bool) -> None:
-        wanted = fitting_spans(self.cut, self.scores, self._store.scene.objective.margin)
+        scene = self._store.scene
+        reach = 1 if len(self.cut.path) else scene.views.landscape.reach  # a run stays in view
+        fitted = fitting_spans(self.cut, self.scores, scene.objective.margin)
+        wanted = [(reach * low, reach * high) for low, high in fitted]
         suits = all(
             low <= 0.8 * start and 0.8 * end <= high and high - low <= 2 * (end - start)
             for (low, high), (start, end) in zip(self.spans, wanted, strict=True)
@@ -72,6 +75,10 @@ class Terrain(QObject):
 
     def shows(self, place: Place) -> bool:
         return all(low <= value <= high for value, (low, high) in zip(place, self.spans, strict=True))
+
+    def within(self, place: Place) -> Place:
+        a, b = (min(max(value, low), high) for value, (low, high) in zip(place, self.spans, strict=True))
+        return a, b
 
     def show(self, across: Span, up: Span) -> None:
         self.spans, self._chosen = (across, up), True
@@ -134,6 +141,7 @@ def _subject(scene: Scene) -> tuple[object, ...]:
     return (
         view.directions,
         view.draw,
+        view.reach,
         scene.seed,
         pair,
         scene.W.shape,

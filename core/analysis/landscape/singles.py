@@ -1,0 +1,33 @@
+"""Each example's own loss along a line."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from losslab.core.analysis.landscape.shape import kinks
+from losslab.core.analysis.landscape.survey import Survey
+from losslab.core.base.arrays import Floats
+
+POINTS = 241
+MOST_KINKS = 30  # more than this are too close to be marked
+
+
+class Single(NamedTuple):
+    a: Floats
+    loss: Floats
+    kinks: Floats  # (K, 2): the a and the loss of those that are known
+
+
+def singles_along(survey: Survey, b: float) -> list[Single]:
+    """Return the curve of each of a survey's examples, through even steps and through its kinks."""
+    loss, span, found = survey.objective.L, survey.spans[0], []
+    for index in range(survey.count):
+        scores = survey.scores.take(slice(index, index + 1))
+        places, _ = kinks(scores, loss, span, b)
+        places = places if len(places) <= MOST_KINKS else places[:0]
+        a = np.union1d(np.linspace(*span, POINTS), places)
+        losses = scores.at_points(loss, a, np.full(len(a), b))
+        if survey.with_penalty:
+            losses += survey.plane.penalty(survey.objective, a, np.array([b]))[:, 0]
+        found.append(Single(a, losses, np.column_stack([places, losses[np.searchsorted(a, places)]])))
+    return found

@@ -1,0 +1,129 @@
+"""Small maps of the mean of one, a few and many examples, each beside the examples that make it."""
+
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtCore import QPointF, QRectF, QSize
+from PySide6.QtWidgets import QSizePolicy
+
+from losslab.core.analysis.landscape.headlines import has_pictures
+from losslab.core.analysis.landscape.sample import available, growing_counts, scores_of
+from losslab.core.analysis.landscape.survey import Survey
+from losslab.core.base.files import Row
+from losslab.gui.kit.canvas import Canvas
+from losslab.gui.kit.chart import Chart
+from losslab.gui.kit.heat import Relief
+from losslab.gui.kit.layer import Layer
+from losslab.gui.kit.placement import LabelCache
+from losslab.gui.kit.spoken import lines, told
+from losslab.gui.kit.spots import Sketch
+from losslab.gui.kit.theme import theme_of
+from losslab.gui.pages.landscape.controller import REST_SECONDS, SliceController, sketched
+from losslab.gui.pages.landscape.members import draw_members
+from losslab.gui.pages.landscape.picture import Picture, map_rows
+from losslab.gui.pages.landscape.terrain import Terrain
+from losslab.gui.panels import summaries
+from losslab.gui.panels.side import GROWS
+from losslab.gui.state.latest import CancelCheck, Latest
+from losslab.gui.state.session import Session
+
+COARSE, FINE = 13, 81  # points along the side of a map
+
+
+class Means(Picture):
+    key = "means"
+
+    def __init__(self, session: Session, terrain: Terrain, controller: SliceController) -> None:
+        super().__init__(session.store, terrain, controller, framed=False)
+        self.setProperty(GROWS, True)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Expanding)
+        self.setMinimumSize(0, 0)
+        self.hint.hide()
+        self.maps = Latest[dict[int, Relief]]("means", self.store, session.worker, self._show, delay=REST_SECONDS)
+        self._layer, self._charts = Layer(), list[Chart]()
+        self.canvas = Canvas(self._draw)
+        self.canvas.setAccessibleName(self.tr("The same plane, from above"))
+        self.canvas.dragging.connect(terrain.grip)
+        self.canvas.dragged.connect(self._roll)
+        self.canvas.navigation.describe = lambda: lines(
+            told(self._named(count), summaries.relief(relief.surface)) for count, relief in self._reliefs.items()
+        )
+        self.body.addWidget(self.canvas, 1)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(0, theme_of(self).px(250))
+
+    @property
+    def _reliefs(self) -> dict[int, Relief]:
+        return self.maps.result or {}
+
+    def _survey(self) -> Survey:
+        return replace(self.controller.survey, scores=self.terrain.scores, count=available(self.scene))
+
+    def subject(self) -> object:
+        return super().subject(), self._survey(), self.terrain.place, self.store.dragging, self.store.running
+
+    def refresh(self) -> None:
+        scene, plane, survey = self.scene, self.terrain.cut.plane, self._survey()
+        counts = growing_counts(survey.count)
+
+        def fine(check_cancelled: CancelCheck) -> dict[int, Relief]:
+            whole = replace(survey, scores=scores_of(scene, plane, counts[-1], check_cancelled))
+            return {count: Relief(whole.of_fewer(count).chosen_map(FINE, check_cancelled)) for count in counts}
+
+        def coarse() -> dict[int, Relief]:
+            fewer = (min(count, len(survey.scores), sketched(scene)) for count in counts)
+            return {count: Relief(survey.of_fewer(count).chosen_map(COARSE)) for count in fewer}
+
+        self.maps.follow(survey, fine, coarse=coarse)
+        self.entitle(self.tr("The same plane, from above"), "")
+        self._show()
+
+    def _show(self) -> None:
+        self.canvas.update()
+
+    def _named(self, count: int) -> str:
+        if has_pictures(self.scene):
+            return self.tr("1 picture") if count == 1 else self.tr("{count} pictures").format(count=count)
+        return self.tr("1 example") if count == 1 else self.tr("{count} examples").format(count=count)
+
+    def _roll(self, handle: int, x: float, y: float) -> None:
+        chart = self._charts[min(handle, len(self._charts) - 1)]
+        self.terrain.slide(self.terrain.snapped(chart.data_at(QPointF(x, y))))
+
+    def _draw(self, painter: Sketch) -> None:
+        if not self._reliefs:
+            return
+        bounds, px, place = painter.bounds, painter.theme.px, self.terrain.place
+        pitch = (bounds.height() + px(8)) / len(self._reliefs)
+        side = max(10.0, min(pitch - px(8), 0.55 * bounds.width()))
+        left = max(0.0, (bounds.width() - 2 * side + px(12)) / 2)
+        self._charts = [
+            Chart(painter.qt, painter.theme, bounds, area, self.terrain.spans, LabelCache())
+            for area in (QRectF(left, row * pitch, side, side) for row in range(len(self._reliefs)))
+        ]
+        subject = self._reliefs, has_pictures(self.scene)
+        self._layer.paint(painter, self.canvas, subject, partial(self._draw_maps, painter))
+        for chart, count in zip(self._charts, self._reliefs, strict=True):
+            area = chart.area
+            type_ = painter.theme.bold
+            painter.text(area.right() + px(12), area.top() + px(9), self._named(count), type_, painter.colors.text)
+            if chart.shows(*place):
+                painter.disc(chart.px(place[0]), chart.py(place[1]), 5.5, painter.colors.accent, painter.colors.card)
+                painter.handle(chart.px(place[0]), chart.py(place[1]))
+
+    def _draw_maps(self, painter: Sketch) -> None:
+        px = painter.theme.px
+        for chart, (count, relief) in zip(self._charts, self._reliefs.items(), strict=True):
+            chart.qt, area = painter.qt, chart.area
+            chart.qt.setClipRect(area)
+            relief.shade(chart)
+            if len(relief.surface.loss) == FINE:
+                relief.trace(chart, painter.colors.card, labelled=False)
+            chart.qt.setClipping(False)
+            side = max(4.0, min(area.height() - px(22), painter.bounds.right() - area.right() - px(10)))
+            box = QRectF(area.right() + px(10), area.top() + px(22), side, side)
+            draw_members(painter, box, self.scene, slice(count))
+
+    def numbers(self) -> list[Row]:
+        return [row for count, relief in self._reliefs.items() for row in ([count], *map_rows(relief.surface))]

@@ -1,0 +1,103 @@
+"""Single examples' losses along a line, under their mean."""
+
+from dataclasses import replace
+
+import numpy as np
+from PySide6.QtCore import QRectF
+
+from losslab.core.analysis.landscape import headlines
+from losslab.core.analysis.landscape.sample import members
+from losslab.core.analysis.landscape.singles import Single, singles_along
+from losslab.core.base.arrays import Floats
+from losslab.core.base.files import Row
+from losslab.gui.kit.chart import Chart
+from losslab.gui.kit.theme import faded
+from losslab.gui.kit.words import worded
+from losslab.gui.pages.landscape.controller import SliceController
+from losslab.gui.pages.landscape.lines import LinePanel
+from losslab.gui.pages.landscape.members import draw_members
+from losslab.gui.pages.landscape.terrain import Terrain
+from losslab.gui.state.store import Store
+
+MOST_DRAWN = 5
+
+
+class Strands(LinePanel):
+    key = "line"
+
+    def __init__(self, store: Store, terrain: Terrain, controller: SliceController) -> None:
+        super().__init__(store, terrain, controller)
+        self.plot.sideroom, self.plot.grid = 150, False
+        self.singles: list[Single] = []
+        self._classes: list[int] = []
+        self._measured: tuple[object, list[Single]] = (None, [])
+        self._ghost: tuple[Floats, Floats] | None = None  # the mean as it was before this drag
+        self._rested: tuple[Floats, Floats] | None = None
+
+    def shown(self) -> dict[int, int]:
+        chosen = self.controller.survey.chosen
+        return {chosen: chosen}
+
+    def _mean(self) -> tuple[Floats, Floats]:
+        a, curves = self.controller.curves
+        return a, curves[self.controller.survey.chosen]
+
+    def subject(self) -> object:
+        return super().subject(), self.terrain.scores, self.scene.classes
+
+    def _all_losses(self) -> Floats:
+        return np.concatenate([self._mean()[1], *(single.loss for single in self._measured[1])])
+
+    def refresh(self) -> None:
+        scene, survey, b = self.scene, self.controller.survey, self.terrain.place[1]
+        few = replace(survey, scores=self.terrain.scores, count=min(MOST_DRAWN, len(self.terrain.scores)))
+        if (few, b) != self._measured[0]:
+            self._measured = (few, b), singles_along(few, b)
+            self._classes = members(scene, few.count)[1].tolist()
+        self.singles = self._measured[1][: survey.count]
+        self._ghost = self._rested if self.store.dragging else None
+        self._rested = self._ghost if self.store.dragging else self._mean()
+        super().refresh()
+        hint = self.tr("Thin lines are single examples. Drag the ball to move W; slide Mean of to add examples.")
+        self.entitle(self.tr("Examples and their mean, along a line"), hint)
+        self.headline.say(worded(headlines.along_a_line(scene, survey, b, self._mean()[1])))
+
+    def _reading(self, which: int) -> str:
+        count = f"{self.controller.survey.count:,}"
+        return self.tr("{loss}, mean of {count}:").format(loss=super()._reading(which), count=count)
+
+    def _draw_curves(self, chart: Chart) -> None:
+        colors, (a, mean) = chart.colors, self._mean()
+        for single, klass in zip(self.singles, self._classes, strict=False):
+            if np.isfinite(single.loss).all():
+                chart.curve(single.a, single.loss, colors.of(klass), 1.4)
+                for x, y in single.kinks.tolist():
+                    chart.dot(x, y, 3, colors.of(klass))
+        if self._ghost and not np.array_equal(self._ghost[1], mean) and np.isfinite(self._ghost[1]).all():
+            chart.path(*self._ghost, colors.outline, dashed=True)
+        if (finite := np.isfinite(mean)).any():
+            chart.curve(a[finite], mean[finite], colors.text, 4)
+        chart.clip(False)
+        self._name_ends(chart)
+
+    def _name_ends(self, chart: Chart) -> None:
+        """Show each example beside the end of its line, in the order of their heights."""
+        scene, px, area, type_ = self.scene, chart.theme.px, chart.area, chart.theme.small_bold
+        ends = np.clip(chart.py(np.array([each.loss[-1] for each in self.singles])), area.top(), area.bottom())
+        order, side = np.argsort(ends), min(px(44), area.height() / MOST_DRAWN - 2)
+        gaps = (side + 2) * np.arange(len(order))
+        wanted = np.maximum(ends[order], area.top() + side / 2)
+        places = np.minimum(np.maximum.accumulate(wanted - gaps), area.bottom() - side / 2 - gaps[-1]) + gaps
+        for index, y in zip(order.tolist(), places.tolist(), strict=True):
+            klass, left = self._classes[index], area.right() + px(20)
+            chart.line(area.right(), ends[index], left, y, faded(chart.colors.of(klass), 0.45))
+            if headlines.has_pictures(scene):
+                draw_members(chart, QRectF(left, y - side / 2, side, side), scene, slice(index, index + 1))
+                left += side
+            chart.name(left + px(2), y, scene.classes[klass], type_, klass, chart.bounds.right() - left - px(2))
+
+    def numbers(self) -> list[Row]:
+        a, mean = self._mean()
+        singles = (np.interp(a, single.a, single.loss) for single in self.singles)
+        names = [self.scene.classes[klass] for klass in self._classes[: len(self.singles)]]
+        return [["a", "mean", *names], *np.column_stack([a, mean, *singles]).tolist()]
