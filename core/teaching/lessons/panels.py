@@ -5,7 +5,7 @@ PANELS = {
     "classifier": "compare point weights scores features model loss descent plane svm softmax transformed units",
     "regularization": "loss doubling spread geometry overfitting path accuracy prior",
     "landscape": "directions examples scores model loss descent example-line example-map mean-map mean-line "
-    "hinge-bowl softmax-bowl",
+    "hinge-bowl softmax-bowl line surface means both-bowls ridges",
     "gradients": "walk model loss cost secant analytic errors check code",
     "optimizers": "race standings model loss moment paths race-loss step-sizes cloud protocols",
     "images": "data features model loss training templates loss-curve accuracy confusion gallery sweep",
