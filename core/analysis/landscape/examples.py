@@ -29,11 +29,11 @@ def _clothes(**view: Any) -> Scene:
 
 
 def line_example() -> Scene:
-    return _clothes(draw=103, reach=0.6)
+    return _clothes(draw=29, reach=0.6)
 
 
 def plane_example() -> Scene:
-    return _clothes(draw=87, reach=0.6, turn=25, tilt=33)
+    return _clothes(draw=87, reach=0.6, turn=25, tilt=31)
 
 
 def facets_example() -> Scene:

@@ -11,6 +11,7 @@ from losslab.core.base.arrays import Floats
 from losslab.core.base.messages import Message
 from losslab.core.base.numerals import fixed
 from losslab.core.ml.losses import Loss
+from losslab.core.scene.objective import LOSSES
 from losslab.core.scene.scene import Scene
 
 
@@ -32,7 +33,7 @@ def _extent(losses: Floats) -> Message:
     low, high = fixed(float(losses.min())), fixed(float(losses.max()))
     if low == high:
         return Message("All over this slice, the loss is {loss}.", loss=low)
-    return Message("On this slice, the loss runs from {low} to {high}.", low=low, high=high)
+    return Message("On this slice, the loss runs from about {low} to {high}.", low=low, high=high)
 
 
 def along_a_line(scene: Scene, survey: Survey, b: float, mean: Floats) -> Message:
@@ -45,7 +46,9 @@ def along_a_line(scene: Scene, survey: Survey, b: float, mean: Floats) -> Messag
     if count == 1:
         return Message("One example's loss is straight between its kinks.")
     if looks_smooth(places, jumps, span):
-        return Message("Each example's loss is a kinked line. The mean of {count:,} is nearly smooth.", count=count)
+        return Message(
+            "Each example's loss is straight between kinks. The mean of {count:,} is nearly smooth.", count=count
+        )
     return Message("Each example's loss is straight between kinks, and so is the mean of {count:,}.", count=count)
 
 
@@ -64,7 +67,8 @@ def over_a_plane(scene: Scene, survey: Survey, surface: LossMap) -> Message:
 
 def side_by_side(scene: Scene, survey: Survey, here: list[float]) -> Message:
     if _faceted(scene, survey, survey.losses[0]):
-        return Message("The SVM's loss is made of flat facets. Softmax's is smooth everywhere.")
+        name = LOSSES["svm" if survey.chosen else survey.objective.loss].title
+        return Message("The {loss} loss is made of flat facets. Softmax is smooth everywhere.", loss=name)
     if not np.isfinite(here[:2]).all():
         return _extent(np.array(here[:2]))
     return Message(

@@ -19,13 +19,14 @@ class Single(NamedTuple):
 
 
 def singles_along(survey: Survey, b: float) -> list[Single]:
-    """Return the curve of each of a survey's examples, through even steps and through its kinks."""
+    """Return the curve of each of a survey's examples, through its kinks and as many even steps as it needs."""
     loss, span, found = survey.objective.L, survey.spans[0], []
     for index in range(survey.count):
         scores = survey.scores.take(slice(index, index + 1))
         places, _ = kinks(scores, loss, span, b)
         places = places if len(places) <= MOST_KINKS else places[:0]
-        a = np.union1d(np.linspace(*span, POINTS), places)
+        straight = len(places) and not survey.with_penalty
+        a = np.union1d(np.linspace(*span, 2 if straight else POINTS), places)
         losses = scores.at_points(loss, a, np.full(len(a), b))
         if survey.with_penalty:
             losses += survey.plane.penalty(survey.objective, a, np.array([b]))[:, 0]

@@ -55,6 +55,9 @@ class SurfacePanel(Picture):
 class HingeBowl(SurfacePanel):
     key = "hinge-bowl"
 
+    def plain_title(self) -> str:
+        return self.tr("The SVM as a surface")
+
     def _remark(self) -> str:
         loss = self.controller.survey.losses[0]
         if not (loss.has_margin or loss.piecewise_linear):
@@ -67,6 +70,9 @@ class HingeBowl(SurfacePanel):
 class SoftmaxBowl(SurfacePanel):
     key, losses = "softmax-bowl", (1,)
 
+    def plain_title(self) -> str:
+        return self.tr("Softmax as a surface")
+
     def _remark(self) -> str:
         if not self.scene.kind.convex and self.terrain.cut.kind != "weights":  # the last layer switches no ReLU
             return self.tr("The ReLUs can crease even softmax.")
@@ -78,8 +84,11 @@ class SoftmaxBowl(SurfacePanel):
 class BothBowls(SurfacePanel):
     key, losses = "both-bowls", (0, 1)
 
-    def _title(self) -> str:
+    def plain_title(self) -> str:
         return self.tr("SVM and softmax")
+
+    def _title(self) -> str:
+        return self.plain_title()
 
     def _remark(self) -> str:
         return self.tr("The same examples over the same plane. Drag to turn both; drag a ball to move W.")
@@ -97,6 +106,9 @@ class BothBowls(SurfacePanel):
 
 class ChosenBowl(SurfacePanel):
     key = "surface"
+
+    def plain_title(self) -> str:
+        return self.tr("The loss as a surface")
 
     def _shown(self) -> tuple[int, ...]:
         return (self.controller.survey.chosen,)
@@ -120,8 +132,11 @@ class Ridges(ChosenBowl):
     key = "ridges"
     _searched: object = None
 
-    def _title(self) -> str:
+    def plain_title(self) -> str:
         return self.tr("Is it convex?")
+
+    def _title(self) -> str:
+        return self.plain_title()
 
     def _remark(self) -> str:
         if self.canvas.chord:

@@ -106,17 +106,23 @@ class LinePanel(Picture):
 class ExampleLine(LinePanel):
     key = "example-line"
 
+    def plain_title(self) -> str:
+        return self.tr("One example, along a line")
+
     def shown(self) -> dict[int, int]:
         return {ALONE: self.controller.survey.chosen}
 
     def refresh(self) -> None:
         super().refresh()
         hint = self.tr("{formula} Drag the line.").format(formula=self.formula())
-        self.entitle(self.tr("One example, along a line"), hint)
+        self.entitle(self.plain_title(), hint)
 
 
 class MeanLine(LinePanel):
     key = "mean-line"
+
+    def plain_title(self) -> str:
+        return self.tr("The mean, along a line")
 
     def shown(self) -> dict[int, int]:
         return {0: 0, 1: 1}

@@ -52,7 +52,8 @@ class MapPanel(Picture):
         relief, (a, b), chosen = controller.reliefs[self.index], terrain.place, controller.survey.chosen
         chart.qt.setClipRect(chart.area)
         relief.shade(chart)
-        relief.trace(chart, loss_color(colors, chosen))
+        if controller.fine:
+            relief.trace(chart, loss_color(colors, chosen))
         chart.path(np.array(chart.x_span), np.array([b, b]), faded(colors.accent, 0.8), dashed=True)
         if len(path := terrain.cut.path):
             chart.path(np.append(path[:, 0], 0), np.append(path[:, 1], 0), colors.accent, 2)
@@ -84,9 +85,12 @@ class ExampleMap(MapPanel):
     def index(self) -> int:
         return ALONE
 
+    def plain_title(self) -> str:
+        return self.tr("One example, over a plane")
+
     def refresh(self) -> None:
         super().refresh()
-        self.entitle(self.tr("One example, over a plane"), self.tr("L(W + a W₁ + b W₂). Drag the ball to move W."))
+        self.entitle(self.plain_title(), self.tr("L(W + a W₁ + b W₂). Drag the ball to move W."))
 
 
 class MeanMap(MapPanel):
@@ -95,6 +99,9 @@ class MeanMap(MapPanel):
     @property
     def index(self) -> int:
         return self.controller.survey.chosen
+
+    def plain_title(self) -> str:
+        return self.tr("The mean, over a plane")
 
     def subject(self) -> object:
         return super().subject(), self.controller.survey.count, self.controller.wanted

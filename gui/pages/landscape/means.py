@@ -42,13 +42,16 @@ class Means(Picture):
         self.maps = Latest[dict[int, Relief]]("means", self.store, session.worker, self._show, delay=REST_SECONDS)
         self._layer, self._charts = Layer(), list[Chart]()
         self.canvas = Canvas(self._draw)
-        self.canvas.setAccessibleName(self.tr("The same plane, from above"))
+        self.canvas.setAccessibleName(self.plain_title())
         self.canvas.dragging.connect(terrain.grip)
         self.canvas.dragged.connect(self._roll)
         self.canvas.navigation.describe = lambda: lines(
             told(self._named(count), summaries.relief(relief.surface)) for count, relief in self._reliefs.items()
         )
         self.body.addWidget(self.canvas, 1)
+
+    def plain_title(self) -> str:
+        return self.tr("The same plane, from above")
 
     def minimumSizeHint(self) -> QSize:
         return QSize(0, theme_of(self).px(250))
@@ -76,7 +79,7 @@ class Means(Picture):
             return {count: Relief(survey.of_fewer(count).chosen_map(COARSE)) for count in fewer}
 
         self.maps.follow(survey, fine, coarse=coarse)
-        self.entitle(self.tr("The same plane, from above"), "")
+        self.entitle(self.plain_title(), "")
         self._show()
 
     def _show(self) -> None:

@@ -18,10 +18,12 @@ def draw_members(painter: Painter, box: QRectF, scene: Scene, which: slice) -> N
     side = math.ceil(math.sqrt(len(rows)))
     pitch = box.width() / side
     pictures = scene.data.pictures(rows) if scene.data and has_pictures(scene) else None
-    gap = float(np.clip(0.04 * pitch, 0.5, 2))
-    for index, klass in enumerate(classes.tolist()):
-        cell = QRectF(box.left() + pitch * (index % side), box.top() + pitch * (index // side), pitch, pitch)
-        if pictures is None:
-            painter.marker(cell.center().x(), cell.center().y(), klass, min(12, 0.3 * pitch / painter.theme.scale))
-        else:
-            draw_picture(painter, cell.adjusted(gap, gap, -gap, -gap), pictures[index], pitch < pictures.shape[1])
+    for line, first in enumerate(range(0, len(rows), side)):
+        top, some = box.top() + pitch * line, slice(first, first + side)
+        if pictures is not None:
+            strip = QRectF(box.left(), top, pitch * len(rows[some]), pitch)
+            draw_picture(painter, strip, np.hstack(list(pictures[some])), smooth=pitch < pictures.shape[1])
+            continue
+        for column, klass in enumerate(classes[some].tolist()):
+            radius = min(12, 0.3 * pitch / painter.theme.scale)
+            painter.marker(box.left() + pitch * (column + 0.5), top + pitch / 2, klass, radius)

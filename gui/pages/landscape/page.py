@@ -8,6 +8,7 @@ from PySide6.QtGui import QHideEvent
 
 from losslab.core.analysis.landscape import examples
 from losslab.core.analysis.landscape.headlines import needs_network
+from losslab.gui.kit.theme import theme_of
 from losslab.gui.pages.landscape.bowls import BothBowls, ChosenBowl, HingeBowl, Ridges, SoftmaxBowl
 from losslab.gui.pages.landscape.controller import SliceController
 from losslab.gui.pages.landscape.controls import DirectionControls, ExampleControls
@@ -16,7 +17,7 @@ from losslab.gui.pages.landscape.maps import ExampleMap, MeanMap
 from losslab.gui.pages.landscape.means import Means
 from losslab.gui.pages.landscape.strands import Strands
 from losslab.gui.pages.landscape.terrain import Terrain
-from losslab.gui.panels.arrangement import beside, stacked
+from losslab.gui.panels.arrangement import beside, leaves, stacked
 from losslab.gui.panels.descent_controls import DescentControls
 from losslab.gui.panels.model_controls import ModelControls
 from losslab.gui.panels.objective_controls import ObjectiveControls
@@ -25,6 +26,8 @@ from losslab.gui.panels.panel import Panel
 from losslab.gui.panels.spare_scores import SpareScores
 from losslab.gui.panels.topic import Topic
 from losslab.gui.state.session import Session
+
+ROOM_FOR_MAP = 520  # unscaled pixels of height, for a map above the controls
 
 
 class LandscapePage(Page):
@@ -102,6 +105,8 @@ class LandscapePage(Page):
         ]
 
     def suits(self, panel: Panel) -> bool:
+        if panel is self.mean_map and panel in leaves(self.topic.plan) and not self.scope.only:
+            return not self.more.unfolded and self.height() >= theme_of(self).px(ROOM_FOR_MAP)
         return panel is not self.scores or self.scores.fits(self.height(), 0)
 
     def refresh(self) -> None:

@@ -24,6 +24,14 @@ class Picture(Panel):
         self.ready = False  # whether it has been refreshed, and so has something to draw
         self.setMinimumSize(1, 1)  # the cards keep their shares, whatever is in them
 
+    @property
+    def called(self) -> str:
+        """A title may hold a count, which is only kept up to date while it shows."""
+        return self.title.text() if self.isVisible() and self.ready else self.plain_title()
+
+    def plain_title(self) -> str:
+        raise NotImplementedError
+
     def entitle(self, title: str, hint: str) -> None:
         self.ready = True
         if title != self.title.text():

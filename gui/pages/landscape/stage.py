@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QBrush, QColor, QImage, QPainter, QTransform
+from PySide6.QtGui import QBrush, QColor, QImage, QPainter, QPen, QTransform
 
 from losslab.core.analysis.landscape.projection import Camera
-from losslab.core.analysis.landscape.raster import cut_up, height_at, point_under, seen
+from losslab.core.analysis.landscape.raster import Cuts, cut_up, height_at, point_under, seen
 from losslab.core.analysis.landscape.survey import Place
 from losslab.core.base.arrays import Floats, Ints
 from losslab.gui.kit.heat import Relief, height_colors
@@ -20,7 +20,7 @@ from losslab.gui.kit.theme import Colors, faded
 
 LIFT = 0.4  # the share of the box that is left between the floor and the lowest loss
 STRETCH = 1.6  # how much wider than true the box may be drawn, to fill its card
-COARSE, FINE = (150, 110), (800, 420)  # the most columns and rows of pixels, in motion and at rest
+COARSE, FINE = (120, 90), (800, 420)  # the most columns and rows of pixels, in motion and at rest
 FACETS = 60  # along a side, in a picture that is saved as shapes
 _CORNERS = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)], float)
 _SMOOTH = QPainter.RenderHint.SmoothPixmapTransform
@@ -98,11 +98,11 @@ class Stage:
         qt.setRenderHints(_SMOOTH | QPainter.RenderHint.Antialiasing, fine)
         qt.drawPolygon(polygon_of(xs, ys))
         qt.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.pen(colors.card if painter.on_screen else colors.outline)
+        _hairline(painter, colors.card if painter.on_screen else colors.outline)
         for lines in self.relief.lines.values() if fine else ():
             for line in lines:
                 qt.drawPolyline(polygon_of(*self.on_floor(*line.T)))
-        painter.pen(colors.border)
+        _hairline(painter, colors.border)
         qt.setBrush(Qt.BrushStyle.NoBrush)
         qt.drawPolygon(polygon_of(xs, ys))
 
@@ -113,9 +113,9 @@ class Stage:
             near = -1 if self.camera.distance(across, up) > 0 else 1
             x, y = self.of_box(near * across, near * up, 0)
             align, x = (RIGHT, x - px(10)) if x < self._middle.x() else (LEFT, x + px(10))
-            if type_.width(name) > (x if align == RIGHT else painter.bounds.right() - x):
-                name = name[0]  # the a or b that it begins with
-            painter.text(x, min(y + px(14), painter.bounds.bottom() - px(8)), name, type_, colors.muted, align)
+            beyond = max(0, type_.width(name) - (x if align == RIGHT else painter.bounds.right() - x))
+            x, y = x + (beyond if align == RIGHT else -beyond), y + px(14) + beyond  # along the edge, which slopes
+            painter.text(x, min(y, painter.bounds.bottom() - px(8)), name, type_, colors.muted, align)
         across, up = _CORNERS[self.of_box(_CORNERS[:, 0], _CORNERS[:, 1], 0)[0].argmin()]
         (x, floor), (_, foot), (_, top) = (self.of_box(across, up, z) for z in (0, LIFT, 1))
         if foot - top > px(30):
@@ -156,19 +156,26 @@ class Stage:
         qt.setRenderHint(_SMOOTH)
         qt.setRenderHint(QPainter.RenderHint.Antialiasing, fine)
         qt.drawPolygon(polygon_of(*outline))
-        painter.pen(faded(painter.colors.muted, 0.75), 1.3 if fine else 1)
+        _line_pen(painter, faded(painter.colors.muted, 0.75), fine)
         qt.drawPolyline(polygon_of(*self.pixels(rights, cuts.up[:, 0])))
         if creases:
-            a, b = np.linspace(*np.array(creases).swapaxes(0, 1), 80 if fine else 20).T
-            (x, y), (xs, ys) = self._in_box(a, b), self.on_surface(a, b)
-            row, column = _unplaced(placing, xs, ys, (most_rows, columns))
-            depth = depths[column, row]
-            shown = np.hypot(cuts.x[column, depth] - x, cuts.y[column, depth] - y) < 0.15  # or something is in front
-            both = shown[:, :-1] & shown[:, 1:]
-            ends = (np.stack([each[:, :-1][both], each[:, 1:][both]], axis=1).ravel() for each in (xs, ys))
-            painter.pen(faded(QColor("black"), 0.5), 1.1 if fine else 1)
-            qt.drawLines(polygon_of(*ends).toList())
+            self._draw_creases(painter, np.array(creases), cuts, depths, placing, fine)
         qt.setRenderHint(QPainter.RenderHint.Antialiasing)
+
+    def _draw_creases(
+        self, painter: Painter, creases: Floats, cuts: Cuts, depths: Ints, placing: QTransform, fine: bool
+    ) -> None:
+        """Draw the stretches of each crease that nothing is in front of."""
+        a, b = np.linspace(creases[:, 0], creases[:, 1], 80 if fine else 16).T
+        (x, y), (xs, ys) = self._in_box(a, b), self.on_surface(a, b)
+        column = ((xs - placing.dx()) / placing.m21()).clip(0, depths.shape[0] - 1).astype(int)
+        row = ((ys - placing.dy()) / placing.m12()).clip(0, depths.shape[1] - 1).astype(int)
+        depth = depths[column, row]
+        shown = np.hypot(cuts.x[column, depth] - x, cuts.y[column, depth] - y) < 0.15
+        both = shown[:, :-1] & shown[:, 1:]
+        ends = (np.stack([each[:, :-1][both], each[:, 1:][both]], axis=1).ravel() for each in (xs, ys))
+        _line_pen(painter, faded(QColor("black"), 0.5), fine)
+        painter.qt.drawLines(polygon_of(*ends).toList())
 
     def _texture(self, colors: Colors, side: int, fine: bool) -> NDArray[np.uint32]:
         """Return the lit colours from above, stretched smoothly."""
@@ -190,10 +197,16 @@ class Stage:
             painter.qt.drawConvexPolygon(corners[4 * index : 4 * index + 4])
 
 
-def _unplaced(placing: QTransform, xs: Floats, ys: Floats, size: tuple[int, int]) -> tuple[Ints, Ints]:
-    """Return the rows and columns of the surface's image that lie under points of the canvas."""
-    rows, columns = (ys - placing.dy()) / placing.m12(), (xs - placing.dx()) / placing.m21()
-    return rows.clip(0, size[0] - 1).astype(int), columns.clip(0, size[1] - 1).astype(int)
+def _hairline(painter: Painter, color: QColor) -> None:
+    """One pixel of the screen, which at 200% is many times quicker than a width of 1."""
+    painter.qt.setPen(QPen(color, 0))
+
+
+def _line_pen(painter: Painter, color: QColor, fine: bool) -> None:
+    if fine:
+        painter.pen(color, 1.2)
+    else:
+        _hairline(painter, color)
 
 
 def _stretched(image: QImage, transform: QTransform) -> QBrush:

@@ -13,13 +13,15 @@ from losslab.core.base.files import Row
 from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.theme import faded
 from losslab.gui.kit.words import worded
-from losslab.gui.pages.landscape.controller import SliceController
+from losslab.gui.pages.landscape.controller import ALONG, SliceController
 from losslab.gui.pages.landscape.lines import LinePanel
 from losslab.gui.pages.landscape.members import draw_members
+from losslab.gui.pages.landscape.picture import loss_color
 from losslab.gui.pages.landscape.terrain import Terrain
 from losslab.gui.state.store import Store
 
 MOST_DRAWN = 5
+MANY = 50  # examples, whose mean has no corner to miss
 
 
 class Strands(LinePanel):
@@ -33,6 +35,9 @@ class Strands(LinePanel):
         self._measured: tuple[object, list[Single]] = (None, [])
         self._ghost: tuple[Floats, Floats] | None = None  # the mean as it was before this drag
         self._rested: tuple[Floats, Floats] | None = None
+
+    def plain_title(self) -> str:
+        return self.tr("Examples and their mean, along a line")
 
     def shown(self) -> dict[int, int]:
         chosen = self.controller.survey.chosen
@@ -59,7 +64,7 @@ class Strands(LinePanel):
         self._rested = self._ghost if self.store.dragging else self._mean()
         super().refresh()
         hint = self.tr("Thin lines are single examples. Drag the ball to move W; slide Mean of to add examples.")
-        self.entitle(self.tr("Examples and their mean, along a line"), hint)
+        self.entitle(self.plain_title(), hint)
         self.headline.say(worded(headlines.along_a_line(scene, survey, b, self._mean()[1])))
 
     def _reading(self, which: int) -> str:
@@ -76,7 +81,10 @@ class Strands(LinePanel):
         if self._ghost and not np.array_equal(self._ghost[1], mean) and np.isfinite(self._ghost[1]).all():
             chart.path(*self._ghost, colors.outline, dashed=True)
         if (finite := np.isfinite(mean)).any():
-            chart.curve(a[finite], mean[finite], colors.text, 4)
+            stride = 3 if len(a) == ALONG and self.controller.survey.count >= MANY else 1  # a thick line is slow
+            chart.curve(
+                a[finite][::stride], mean[finite][::stride], loss_color(colors, self.controller.survey.chosen), 4
+            )
         chart.clip(False)
         self._name_ends(chart)
 

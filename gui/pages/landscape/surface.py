@@ -66,7 +66,8 @@ class Surface(OrbitView):
         panel, px = self._panel, painter.theme.px
         if not panel.ready:
             return
-        relief, fine = panel.controller.reliefs[self.which], panel.controller.fine and not self._turning
+        moving = self._turning or (panel.store.running and panel.store.dragging)
+        relief, fine = panel.controller.reliefs[self.which], panel.controller.fine and not moving
         room = painter.bounds.adjusted(px(30), px(26 if self.caption else 4), -px(8), -px(6))
         stage = self.stage = Stage(relief, self._camera, room)
         names = panel.axis_title(0), panel.axis_title(1)
@@ -85,10 +86,10 @@ class Surface(OrbitView):
             if self.chord:
                 self._draw_chord(painter, stage, self.chord)
 
-        if self._turning:  # no frame will be shown twice
+        if not fine:  # it will not be shown for long
             backdrop()
         else:
-            self._layer.paint(painter, self, (relief, self._camera, fine, words, self.chord), backdrop)
+            self._layer.paint(painter, self, (relief, self._camera, words, self.chord), backdrop)
         if self.caption:
             color = loss_color(painter.colors, self.which)
             painter.text(room.center().x(), px(16), self.caption, painter.theme.large_bold, color, CENTRE)
@@ -98,9 +99,10 @@ class Surface(OrbitView):
     def _draw_chord(self, painter: Painter, stage: Stage, chord: Chord) -> None:
         """A convex surface would stay under the straight line between any two of its points."""
         colors, px = painter.colors, painter.theme.px
-        xs, ys = stage.of_data(*np.array(chord.places).T, np.array(chord.losses))
+        a, b = np.array(chord.places).T
+        xs, ys = stage.of_data(a, b, np.array(chord.losses))
         painter.pen(colors.alarm, 2.4)
-        painter.qt.drawPolyline(polygon_of(*stage.on_surface(*np.linspace(chord.places[0], chord.places[2], 61).T)))
+        painter.qt.drawPolyline(polygon_of(*stage.on_surface(*np.linspace(chord.places[0], chord.places[2], 41).T)))
         painter.pen(colors.alarm, 1.5, dashed=True)
         painter.qt.drawPolyline(polygon_of(xs[::2], ys[::2]))
         for x, y, loss, side in zip(xs, ys, chord.losses, (1, -1, 1), strict=True):

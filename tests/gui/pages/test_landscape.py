@@ -1,9 +1,11 @@
+"""The panels of the Landscape together, as a lesson may combine them."""
+
 from functools import partial
 
 import numpy as np
 import oracle
 import pytest
-from driver import wait_for
+from driver import settle, wait_for
 from odd import ODD
 from PySide6.QtCore import QPoint
 
@@ -13,14 +15,23 @@ from losslab.core.io.presets import preset
 from losslab.core.scene import edits, layers
 from losslab.core.scene.scene import Weight
 from losslab.core.scene.transforms import TRANSFORMS, Transform
+from losslab.gui.panels.page import Scope
 
 PICTURES = ("example_line", "example_map", "mean_map", "mean_line", "hinge_bowl", "softmax_bowl")
+
+
+def together(user):
+    keys = ["directions", "examples", "model", "descent", *(name.replace("_", "-") for name in PICTURES)]
+    user.window.page.narrow(Scope(only=tuple(keys)))
+    user.idle()
+    settle()
 
 
 @pytest.fixture
 def open_page(open_window):
     def opened(scene=None):
-        user = open_window(scene, (1280, 720), "landscape")
+        user = open_window(scene or preset("cat-car-frog"), (1920, 1080), "landscape")
+        together(user)
         return user, user.window.page, user.window.store
 
     return opened
@@ -127,9 +138,9 @@ def test_the_plane_follows_a_run(open_page):
 
 def test_dragging_one_bowl_turns_both(open_page):
     user, page, store = open_page()
-    before, middle = page.softmax_bowl.canvas.grab().toImage(), user.at(page.hinge_bowl.canvas)
-    user.drag(middle, middle + QPoint(-60, 20))
-    assert (store.scene.views.landscape.turn, store.scene.views.landscape.tilt) == (60, 50)
+    before, middle = page.softmax_bowl.canvas.grab().toImage(), user.at(page.hinge_bowl.canvas, QPoint(90, 20))
+    user.drag(middle, middle + QPoint(-60, 20) * user.window.theme.scale)
+    assert (store.scene.views.landscape.turn, store.scene.views.landscape.tilt) == pytest.approx((60, 50))
     assert page.softmax_bowl.canvas.grab().toImage() != before
     user.keys("Home")
     assert page.softmax_bowl.canvas.grab().toImage() == before
@@ -193,6 +204,7 @@ def test_a_transform_cuts_a_new_plane(open_page, units):
 def test_a_flat_map_says_so_and_the_slider_ends_at_the_last_example(open_window):
     user = open_window(ODD["all zeros"]())
     user.window.show_page("landscape")
+    together(user)
     page = user.window.page
     slider = page.examples.count.slider
     assert slider.value() == slider.maximum()

@@ -1,0 +1,108 @@
+"""The Landscape's topics, each on its own example."""
+
+import re
+
+import numpy as np
+import pytest
+from driver import settle
+from odd import ODD
+from PySide6.QtCore import QPoint
+
+from losslab.core.base.numerals import fixed
+from losslab.core.scene import edits
+
+
+def ball(user, canvas, index=0):
+    settle()
+    return user.at(canvas, canvas.painter.handles[index][1].toPoint())
+
+
+def test_the_line_shows_single_examples_under_their_mean(user, store):
+    page = user.topic("landscape", "along-a-line")
+    line, scene = page.line, store.scene
+    assert line.headline.text.endswith("The mean of 100 is nearly smooth.")
+    assert {"sneaker", "dress", "shirt"} <= set(line.plot.written)
+    a, _, first, *others = line.numbers()[40]
+    there = edits.with_weights(scene, *page.terrain.cut.plane.at(a, 0))
+    assert first == pytest.approx(there.result.losses[scene.view.example]) and len(others) == 4
+    spans = line.plot.spans
+    user.drag(user.point(line.plot, 0, 1), user.point(line.plot, 5, 1))
+    assert np.linalg.norm(store.scene.W - scene.W) == pytest.approx(5, abs=0.2) and line.plot.spans == spans
+    user.enter(page.examples.count.field, "1")
+    user.idle()
+    assert line.headline.text == "One example's loss is straight between its kinks."
+    table = np.array(line.numbers()[1:])
+    assert table[:, 1] == pytest.approx(table[:, 2])
+
+
+def test_the_ball_rolls_over_the_bowl_and_its_maps(user, store):
+    page = user.topic("landscape", "over-a-plane")
+    canvas, before, table = page.surface.canvas, store.scene, page.surface.numbers()
+    assert page.surface.headline.text == "One picture's loss is flat facets. The mean of 100 is a bowl."
+    start = ball(user, canvas)
+    assert page.means.canvas.written == ["1 picture", "3 pictures", "100 pictures"]
+    assert page.means.maps.result[100].surface.loss[::2, ::2] == pytest.approx(np.array(table[1:])[::3, 1::3])
+
+    user.drag(start, start + QPoint(120, -90))
+    user.idle()
+    assert (ball(user, canvas) - start - QPoint(120, -90)).manhattanLength() <= 4
+    assert store.scene.views == before.views and page.surface.numbers() == table
+    assert pytest.approx(page.terrain.cut.plane.at(*page.terrain.place)[0]) == store.scene.W
+    a, b = page.terrain.place
+    user.keys("Shift+Up")
+    assert page.terrain.place[0] == a and page.terrain.place[1] > b
+
+    start = ball(user, page.means.canvas, 1)
+    user.drag(start, start + QPoint(-40, 0))
+    assert page.terrain.place[0] < a
+
+
+def test_the_ball_stays_on_the_surface_when_dragged_past_it(user):
+    page = user.topic("landscape", "svm-and-softmax")
+    plane, start = page.terrain.cut.plane, ball(user, page.both_bowls.canvas)
+    user.drag(start, start + QPoint(-300, -300))
+    user.idle()
+    assert page.terrain.cut.plane is plane and page.terrain.shows(page.terrain.place) and any(page.terrain.place)
+
+
+def test_both_bowls_read_their_own_loss(user):
+    bowls = user.topic("landscape", "svm-and-softmax").both_bowls
+    settle()
+    assert bowls.headline.text == "The SVM loss is made of flat facets. Softmax is smooth everywhere."
+    svm, softmax = (set(each.written) for each in bowls.surfaces)
+    assert {"SVM, mean of 3", "loss 2.00"} <= svm and {"Softmax, mean of 3", f"loss {fixed(np.log(3))}"} <= softmax
+
+
+def test_the_network_is_called_not_convex_on_numbers_that_show_it(user, store):
+    page = user.topic("landscape", "a-network")
+    user.enter(page.examples.count.field, "180")
+    user.idle()
+    settle()
+    said = re.findall(r"\d+\.\d+", page.ridges.headline.text)
+    one, middle, other = (
+        edits.set_model(store.scene, page.terrain.cut.weights_at(*place)).result.data_loss
+        for place in page.ridges.canvas.chord.places
+    )
+    assert said == [fixed(one), fixed(other), fixed(middle)] and middle > 2 * max(one, other)
+    assert set(said) <= set(page.ridges.canvas.written)
+    user.click(page.model.kinds["linear"])
+    user.idle()
+    assert "is convex" in page.ridges.headline.text and page.ridges.canvas.chord is None
+
+
+def test_every_topic_draws_odd_scenes(user):
+    for make in ODD.values():
+        user.window.filing.show(make())
+        for key in ("along-a-line", "over-a-plane", "svm-and-softmax"):
+            lead = user.topic("landscape", key).topic.lead
+            settle()
+            assert lead.headline.text and not re.search(r"\b(nan|inf)\b", lead.headline.text)
+
+
+def test_more_names_the_pictures_that_it_leads_to(user):
+    page = user.topic("landscape", "along-a-line")
+    user.click(page.more.switch)
+    assert [each.text() for each in page.more.buttons.values()] == [
+        "One example, along a line ›",
+        "The mean, along a line ›",
+    ]
