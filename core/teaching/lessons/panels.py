@@ -4,8 +4,8 @@ PANELS = {
     "workbench": "origin scores weights examples loss descent pieces bowl probabilities jiggle formula",
     "classifier": "compare point weights scores features model loss descent plane svm softmax transformed units",
     "regularization": "loss doubling spread geometry overfitting path accuracy prior",
-    "landscape": "directions examples scores model loss descent example-line example-map mean-map mean-line "
-    "hinge-bowl softmax-bowl line surface means both-bowls ridges",
+    "landscape": "directions examples scores model loss means descent example-line example-map mean-map mean-line "
+    "hinge-bowl softmax-bowl line surface both-bowls ridges",
     "gradients": "walk model loss cost secant analytic errors check code",
     "optimizers": "race standings model loss moment paths race-loss step-sizes cloud protocols",
     "images": "data features model loss training templates loss-curve accuracy confusion gallery sweep",
