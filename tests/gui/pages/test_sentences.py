@@ -16,6 +16,7 @@ from losslab.core.io.presets import preset
 from losslab.core.scene import edits
 from losslab.core.scene.scene import BIAS, Weight
 from losslab.gui.kit.chart import Chart
+from losslab.gui.panels.page import Scope
 
 NUMBER = r"−?\d+(?:\.\d+)?(?:e−?\d+)?"
 TWO = {"x": [[1, 0], [0, 1]], "y": [0, 1]}
@@ -230,6 +231,8 @@ def test_the_landscape_on_random_scenes(show):
     for index, scene in enumerate(random_scenes(3)):
         with_penalty = bool(index % 2)
         page = show(edits.set_view(scene, "landscape", directions="gradient", with_penalty=with_penalty), "landscape")
+        page.narrow(Scope(only=("directions", "examples", "mean-map", "hinge-bowl", "softmax-bowl")))
+        settle()
         drawn = scene if with_penalty else edits.set_objective(scene, penalty="none")
         text, first = page.directions.hint.text, page.terrain.cut.plane.first
         slope_along = measured_slope(drawn, oracle.weights(scene))
@@ -258,10 +261,18 @@ def test_downhill_is_for_the_surface_that_is_drawn(open_window):
 def test_what_creases_softmax(show):
     view = {"directions": "weights", "with_penalty": True}
     scene = scene_of(**TWO, W=np.zeros((2, 2)), loss="softmax", penalty="l1", lambda_=1, landscape=view)
-    assert "penalty has a crease" in show(scene, "landscape").softmax_bowl.hint.text
+
+    def remark(scene):
+        page = show(scene, "landscape")
+        page.store.spotlit.emit("softmax-bowl")
+        said = page.softmax_bowl.hint.text
+        page.store.spotlit.emit("softmax-bowl")
+        return said
+
+    assert "penalty has a crease" in remark(scene)
     for directions, words in (("weights", "smooth"), ("random", "ReLUs")):
         scene = scene_of(**TWO, W=np.eye(2), hidden=2, landscape={"directions": directions})
-        assert words in show(scene, "landscape").softmax_bowl.hint.text
+        assert words in remark(scene)
 
 
 def test_the_gradients_page_on_random_scenes(show):

@@ -207,11 +207,14 @@ def test_zooming_panning_probing_and_turning(user, page, store):
     assert plot.spans[0] == (low, high)
     user.click(user.window.topic_bar.share)
     page = go_to(user, "landscape")
+    store.spotlit.emit("mean-map")
+    user.idle()
     press(user, panel(page, "mean-map").plot, "Alt+Right", "Alt+Up")
     assert "at (0.5, 0.5)" in heard(panel(page, "mean-map").plot, VALUE)
     assert store.scene.W is W
     turn = store.scene.views.landscape.turn
-    press(user, panel(page, "hinge-bowl").canvas, "Left")
+    user.topic("landscape", "over-a-plane")
+    press(user, panel(page, "surface").canvas, "Left")
     assert store.scene.views.landscape.turn == turn + 5
 
 
