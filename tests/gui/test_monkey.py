@@ -32,6 +32,7 @@ SEEDS = [int(seed) for seed in os.environ.get("MONKEY_SEEDS", "0 1").split()]
 BETWEEN_PAUSES = 50
 HUNG_SECONDS = 90
 UNREPEATABLE = {"cost", "paths", "directions"}  # timings, and planes that are held still while the weights move
+UNREPEATABLE |= {"line", "surface", "ridges"}  # their headlines measure such a plane
 WITH_A_PAST = {
     "svm",
     "softmax",
