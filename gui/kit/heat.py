@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QImage, qRgb
+from PySide6.QtGui import QColor, QImage
 
 from losslab.core.analysis.workbench.lossmap import LossMap, contours
 from losslab.core.base.arrays import Floats
@@ -79,7 +79,7 @@ class Relief:
         large.convertTo(QImage.Format.Format_Grayscale8)
         large.reinterpretAsFormat(QImage.Format.Format_Indexed8)
         palette = height_colors(np.arange(256) // SHADES / (BANDS - 1), colors)
-        large.setColorTable([qRgb(*each) for each in palette.tolist()])
+        large.setColorTable((0xFF000000 + palette @ np.array([1 << 16, 1 << 8, 1], np.int64)).tolist())
         return large.convertedTo(QImage.Format.Format_RGB32)
 
     def image_for(self, theme: Theme) -> QImage:

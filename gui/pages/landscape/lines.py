@@ -51,10 +51,6 @@ class LinePanel(Picture):
     def _all_losses(self) -> Floats:
         return np.concatenate([self.controller.curves[1][index] for index in self.shown()])
 
-    def _reading(self, which: int) -> str:
-        """Name the number at the ball."""
-        return self.with_penalty(self.loss_name(which))
-
     def _draw_curves(self, chart: Chart) -> None:
         a, curves = self.controller.curves
         for index, which in self.shown().items():
@@ -82,7 +78,9 @@ class LinePanel(Picture):
         for index, which in self.shown().items():
             color, at = loss_color(colors, which), now if probe is None else probe
             loss = (controller.here if probe is None else controller.at_probe())[index]
-            text = self.tr("{loss} {value}").format(loss=self._reading(which), value=self.figure(loss))
+            text = self.tr("{loss} {value}").format(
+                loss=self.with_penalty(self.loss_name(which)), value=self.figure(loss)
+            )
             if in_sight:
                 chart.dot(now, controller.here[index], 8, colors.accent, colors.card)
             if probe is not None:

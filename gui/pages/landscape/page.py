@@ -27,6 +27,7 @@ from losslab.gui.panels.spare_scores import SpareScores
 from losslab.gui.panels.topic import Topic
 from losslab.gui.state.session import Session
 
+CUT_SECONDS = 0.5  # between new planes while a drag goes on in a run, since each redraws everything
 ROOM_FOR_MAP = 520  # unscaled pixels of height, for a map above the controls
 
 
@@ -51,6 +52,7 @@ class LandscapePage(Page):
         self.compose(sections, pictures, self._topics(), self.descent)
         for signal in (self.terrain.moved, self.terrain.probed, self.controller.refined):
             signal.connect(self.refresh)
+        self._next_cut = 0.0
         self._catch_up = QTimer(self, singleShot=True)
         self._catch_up.timeout.connect(self.refresh)
 
@@ -118,7 +120,9 @@ class LandscapePage(Page):
         self._catch_up.stop()
         began = time.perf_counter()
         with np.errstate(all="ignore"):  # far out, a loss may overflow: the pictures leave those parts blank
-            self.terrain.refresh()
+            if not (self.store.running and self.store.dragging and began < self._next_cut):
+                self.terrain.refresh()
+                self._next_cut = began + CUT_SECONDS
             self.controller.refresh()
             super().refresh()
         self._catch_up.setInterval(min(250, round(3000 * (time.perf_counter() - began))))

@@ -67,10 +67,6 @@ class Strands(LinePanel):
         self.entitle(self.plain_title(), hint)
         self.headline.say(worded(headlines.along_a_line(scene, survey, b, self._mean()[1])))
 
-    def _reading(self, which: int) -> str:
-        count = f"{self.controller.survey.count:,}"
-        return self.tr("{loss}, mean of {count}:").format(loss=super()._reading(which), count=count)
-
     def _draw_curves(self, chart: Chart) -> None:
         colors, (a, mean) = chart.colors, self._mean()
         for single, klass in zip(self.singles, self._classes, strict=False):
@@ -81,10 +77,11 @@ class Strands(LinePanel):
         if self._ghost and not np.array_equal(self._ghost[1], mean) and np.isfinite(self._ghost[1]).all():
             chart.path(*self._ghost, colors.outline, dashed=True)
         if (finite := np.isfinite(mean)).any():
-            stride = 3 if len(a) == ALONG and self.controller.survey.count >= MANY else 1  # a thick line is slow
-            chart.curve(
-                a[finite][::stride], mean[finite][::stride], loss_color(colors, self.controller.survey.chosen), 4
-            )
+            a, mean, survey = a[finite], mean[finite], self.controller.survey
+            stride = 3 if len(a) == ALONG and survey.count >= MANY else 1  # a thick line is slow
+            color, named = loss_color(colors, survey.chosen), len(a) * 15 // 16
+            chart.curve(a[::stride], mean[::stride], color, 4)
+            chart.label(a[named], mean[named], self.tr("mean of {count}").format(count=f"{survey.count:,}"), color)
         chart.clip(False)
         self._name_ends(chart)
 
