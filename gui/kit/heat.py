@@ -5,14 +5,14 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QImage, qRgb
+from PySide6.QtGui import QColor, QImage
 
 from losslab.core.analysis.workbench.lossmap import LossMap, contours
 from losslab.core.base.arrays import Floats
 from losslab.core.base.numerals import brief
 from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.ranges import sound
-from losslab.gui.kit.theme import Colors, faded
+from losslab.gui.kit.theme import Colors, Theme, faded
 
 BANDS = 12
 SHADES = 256 // BANDS  # grey levels in each band, while the picture is being stretched
@@ -79,13 +79,16 @@ class Relief:
         large.convertTo(QImage.Format.Format_Grayscale8)
         large.reinterpretAsFormat(QImage.Format.Format_Indexed8)
         palette = height_colors(np.arange(256) // SHADES / (BANDS - 1), colors)
-        large.setColorTable([qRgb(*each) for each in palette.tolist()])
+        large.setColorTable((0xFF000000 + palette @ np.array([1 << 16, 1 << 8, 1], np.int64)).tolist())
         return large.convertedTo(QImage.Format.Format_RGB32)
 
+    def image_for(self, theme: Theme) -> QImage:
+        if theme.name not in self._images:
+            self._images[theme.name] = self.image(theme.colors)
+        return self._images[theme.name]
+
     def shade(self, chart: Chart) -> None:
-        if chart.theme.name not in self._images:
-            self._images[chart.theme.name] = self.image(chart.colors)
-        chart.picture(self._images[chart.theme.name], _cells(self.surface.across), _cells(self.surface.up))
+        chart.picture(self.image_for(chart.theme), _cells(self.surface.across), _cells(self.surface.up))
 
     def trace(self, chart: Chart, color: QColor, dashed: bool = False, labelled: bool = True) -> None:
         for index, (level, lines) in enumerate(self.lines.items()):

@@ -33,6 +33,7 @@ BETWEEN_PAUSES = 50
 HUNG_SECONDS = 90
 UNREPEATABLE = {"cost", "paths", "directions"}  # timings, and planes that are held still while the weights move
 UNREPEATABLE |= {"rivals-headline"}  # after an edit it says only how far the weights moved
+UNREPEATABLE |= {"line", "surface", "ridges"}  # their headlines measure such a plane
 WITH_A_PAST = {
     "svm",
     "softmax",

@@ -7,8 +7,8 @@ PANELS = {
     "point-losses run-loss rivals-headline features-headline",
     "regularization": "loss strength shapes spread leads doubling geometry overfitting coefficients fit-errors path "
     "accuracy boundary posterior prior",
-    "landscape": "directions examples scores model loss descent example-line example-map mean-map mean-line "
-    "hinge-bowl softmax-bowl",
+    "landscape": "directions examples scores model loss means descent example-line example-map mean-map mean-line "
+    "hinge-bowl softmax-bowl line surface both-bowls ridges",
     "gradients": "walk difference model loss closing digits suspects cost secant analytic errors check code",
     "optimizers": "racers race standings model loss race-loss guess-settings guess-count best-guess hop-count "
     "batch-noise moment paths step-sizes cloud protocols guesses hops",

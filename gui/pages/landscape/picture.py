@@ -1,4 +1,4 @@
-"""What the page's six pictures have in common."""
+"""What the page's pictures have in common."""
 
 import math
 
@@ -18,11 +18,19 @@ from losslab.gui.state.store import Store
 
 
 class Picture(Panel):
-    def __init__(self, store: Store, terrain: Terrain, controller: SliceController) -> None:
-        super().__init__(store, "")
+    def __init__(self, store: Store, terrain: Terrain, controller: SliceController, framed: bool = True) -> None:
+        super().__init__(store, "", framed=framed)
         self.terrain, self.controller = terrain, controller
         self.ready = False  # whether it has been refreshed, and so has something to draw
         self.setMinimumSize(1, 1)  # the cards keep their shares, whatever is in them
+
+    @property
+    def called(self) -> str:
+        """A title may hold a count, which is only kept up to date while it shows."""
+        return self.title.text() if self.isVisible() and self.ready else self.plain_title()
+
+    def plain_title(self) -> str:
+        raise NotImplementedError
 
     def entitle(self, title: str, hint: str) -> None:
         self.ready = True
