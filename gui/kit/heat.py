@@ -1,6 +1,6 @@
 """A table of heights, drawn as bands of colour with contour lines."""
 
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,7 +15,6 @@ from losslab.gui.kit.ranges import sound
 from losslab.gui.kit.theme import Colors, Theme, faded
 
 BANDS = 12
-SHADES = 256 // BANDS  # grey levels in each band, while the picture is being stretched
 FINEST = 900  # pixels across a picture of bands
 
 
@@ -71,14 +70,12 @@ class Relief:
         """The heights are stretched smoothly first and coloured afterwards, so the bands have sharp edges."""
         edges = np.array([self.span[0], *self.levels, self.span[1]])
         heights = np.nan_to_num(self.surface.loss[::-1], nan=self.span[1])
-        greys = np.interp(heights, edges, SHADES * np.arange(len(edges))).astype(np.uint8)
-        rows, columns = greys.shape
-        small = QImage(greys.tobytes(), columns, rows, columns, QImage.Format.Format_Grayscale8).copy()
-        size = small.size() * max(1, min(12, FINEST // max(rows, columns)))
-        large = small.scaled(size, mode=Qt.TransformationMode.SmoothTransformation)
-        large.convertTo(QImage.Format.Format_Grayscale8)
-        large.reinterpretAsFormat(QImage.Format.Format_Indexed8)
-        palette = height_colors(np.arange(256) // SHADES / (BANDS - 1), colors)
+        bands = np.interp(heights, edges, np.arange(len(edges))).astype(np.float32)
+        factor = max(1, min(12, FINEST // max(bands.shape)))
+        pixels = (_stretcher(len(bands), factor) @ bands @ _stretcher(bands.shape[1], factor).T).astype(np.uint8)
+        rows, columns = pixels.shape
+        large = QImage(pixels.data, columns, rows, columns, QImage.Format.Format_Indexed8)
+        palette = height_colors(np.arange(BANDS + 1) / (BANDS - 1), colors)
         large.setColorTable((0xFF000000 + palette @ np.array([1 << 16, 1 << 8, 1], np.int64)).tolist())
         return large.convertedTo(QImage.Format.Format_RGB32)
 
@@ -98,6 +95,13 @@ class Relief:
                 longest = max(lines, key=len)
                 x, y = longest[len(longest) * 2 // 5]
                 chart.tag(x, y, brief(level, 6), color)
+
+
+@lru_cache(maxsize=16)
+def _stretcher(count: int, factor: int) -> NDArray[np.float32]:
+    """Return the matrix that turns so many values into `factor` times as many, by linear interpolation."""
+    places = ((np.arange(count * factor) + 0.5) / factor - 0.5).clip(0, count - 1)
+    return np.maximum(0, 1 - np.abs(places[:, None] - np.arange(count))).astype(np.float32)
 
 
 def _cells(points: Floats) -> tuple[float, float]:

@@ -17,7 +17,7 @@ PANELS = {
 
 RESULTS = "results"  # not a panel: the losses and gradients inside the Workbench's tables
 _INPUTS = (
-    "origin scores weights examples loss descent compare model directions difference "
+    "origin scores weights examples loss descent compare model strength shapes directions difference "
     "race racers moment guess-settings guess-count hop-count data training"
 )
 
