@@ -4,7 +4,6 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QImage
 
 from losslab.core.analysis.workbench.lossmap import LossMap, contours

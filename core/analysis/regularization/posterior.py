@@ -57,7 +57,7 @@ class Evidence:
         return Curves(w, np.exp(-count * costs), np.exp(-count * losses), np.exp(-count * (totals - lowest)))
 
 
-def weigh(plane: Plane, strength: float, check_cancelled: CancelCheck = lambda: None) -> Iterator[Evidence]:
+def evidence_for(plane: Plane, strength: float, check_cancelled: CancelCheck = lambda: None) -> Iterator[Evidence]:
     """Solve at this strength first, and then at every stop of the slider, so that a drag only looks up."""
     size, count = float(plane.sizes[0]), training_count(plane.scene)
     least = float(_bisect(plane, np.zeros(1), check_cancelled)[0])

@@ -22,7 +22,7 @@ def has_regions(scene: Scene) -> bool:
 
 
 @dataclass(frozen=True, eq=False)
-class Board:
+class RegionGrid:
     scene: Scene
 
     @cached_property

@@ -12,10 +12,10 @@ from losslab.gui.kit.theme import theme_of
 from losslab.gui.pages.landscape.bowls import BothBowls, ChosenBowl, HingeBowl, Ridges, SoftmaxBowl
 from losslab.gui.pages.landscape.controller import SliceController
 from losslab.gui.pages.landscape.controls import DirectionControls, ExampleControls
+from losslab.gui.pages.landscape.example_lines import ExampleLines
 from losslab.gui.pages.landscape.lines import ExampleLine, MeanLine
 from losslab.gui.pages.landscape.maps import ExampleMap, MeanMap
 from losslab.gui.pages.landscape.means import Means
-from losslab.gui.pages.landscape.strands import Strands
 from losslab.gui.pages.landscape.terrain import Terrain
 from losslab.gui.panels.arrangement import beside, leaves, stacked
 from losslab.gui.panels.descent_controls import DescentControls
@@ -44,7 +44,7 @@ class LandscapePage(Page):
         self.example_line, self.mean_line = ExampleLine(*shared), MeanLine(*shared)
         self.example_map, self.mean_map = ExampleMap(*shared), MeanMap(*shared)
         self.hinge_bowl, self.softmax_bowl = HingeBowl(*shared), SoftmaxBowl(*shared)
-        self.line, self.surface, self.means = Strands(*shared), ChosenBowl(*shared), Means(session, *shared[1:])
+        self.line, self.surface, self.means = ExampleLines(*shared), ChosenBowl(*shared), Means(session, *shared[1:])
         self.both_bowls, self.ridges = BothBowls(*shared), Ridges(*shared)
         sections = [self.directions, self.examples, self.scores, self.model, self.objective, self.means]
         pictures: list[Panel] = [self.example_line, self.example_map, self.mean_map, self.mean_line]

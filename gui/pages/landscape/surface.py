@@ -17,7 +17,7 @@ from losslab.gui.kit.spoken import lines, told
 from losslab.gui.kit.spots import Sketch
 from losslab.gui.kit.theme import faded
 from losslab.gui.pages.landscape.picture import Picture, loss_color
-from losslab.gui.pages.landscape.stage import Stage
+from losslab.gui.pages.landscape.renderer import SurfaceRenderer
 from losslab.gui.panels import summaries
 
 
@@ -28,7 +28,7 @@ class Surface(OrbitView):
         self.which = which  # of the pair of losses
         self.caption = ""
         self.chord: Chord | None = None
-        self.stage: Stage | None = None  # as it was painted last
+        self.renderer: SurfaceRenderer | None = None  # as it was painted last
         self._panel, self._layer = panel, Layer()
         self._camera, self._turning = Camera(LandscapeView.turn, LandscapeView.tilt), False
         self.dragging.connect(self._grip)
@@ -43,8 +43,8 @@ class Surface(OrbitView):
 
     def _roll(self, _: int, x: float, y: float) -> None:
         terrain = self._panel.terrain
-        if self.stage:
-            terrain.slide(terrain.within(terrain.snapped(self.stage.place_at(QPointF(x, y), terrain.place))))
+        if self.renderer:
+            terrain.slide(terrain.within(terrain.snapped(self.renderer.place_at(QPointF(x, y), terrain.place))))
 
     def _turn(self, round_by: float, up_by: float) -> None:
         view = self._panel.scene.views.landscape
@@ -69,22 +69,22 @@ class Surface(OrbitView):
         moving = self._turning or (panel.store.running and panel.store.dragging)
         relief, fine = panel.controller.reliefs[self.which], panel.controller.fine and not moving
         room = painter.bounds.adjusted(px(30), px(26 if self.caption else 4), -px(8), -px(6))
-        stage = self.stage = Stage(relief, self._camera, room)
+        renderer = self.renderer = SurfaceRenderer(relief, self._camera, room)
         names = panel.axis_title(0), panel.axis_title(1)
         words = names, panel.with_penalty(self.tr("loss"))
 
         def backdrop() -> None:
-            stage.draw_floor(painter, fine)
+            renderer.draw_floor(painter, fine)
             survey = panel.controller.survey
             hinges = creases(survey.scores.head(survey.count), survey.losses[self.which], survey.spans)
-            stage.draw_surface(painter, fine, hinges)
-            stage.draw_axes(painter, *words)
+            renderer.draw_surface(painter, fine, hinges)
+            renderer.draw_axes(painter, *words)
             if len(path := panel.terrain.cut.path):
                 painter.pen(painter.colors.accent, 1.6)
-                on_surface = stage.of_data(*draped(np.vstack([path, (0, 0)]), relief.surface))
+                on_surface = renderer.of_data(*draped(np.vstack([path, (0, 0)]), relief.surface))
                 painter.qt.drawPolyline(polygon_of(*on_surface))
             if self.chord:
-                self._draw_chord(painter, stage, self.chord)
+                self._draw_chord(painter, renderer, self.chord)
 
         if not fine:  # it will not be shown for long
             backdrop()
@@ -94,25 +94,25 @@ class Surface(OrbitView):
             color = loss_color(painter.colors, self.which)
             painter.text(room.center().x(), px(16), self.caption, painter.theme.large_bold, color, CENTRE)
         if panel.terrain.shows(panel.terrain.place):
-            self._draw_ball(painter, stage, words[1])
+            self._draw_ball(painter, renderer, words[1])
 
-    def _draw_chord(self, painter: Painter, stage: Stage, chord: Chord) -> None:
+    def _draw_chord(self, painter: Painter, renderer: SurfaceRenderer, chord: Chord) -> None:
         """A convex surface would stay under the straight line between any two of its points."""
         colors, px = painter.colors, painter.theme.px
         a, b = np.array(chord.places).T
-        xs, ys = stage.of_data(a, b, np.array(chord.losses))
+        xs, ys = renderer.of_data(a, b, np.array(chord.losses))
         painter.pen(colors.alarm, 2.4)
-        painter.qt.drawPolyline(polygon_of(*stage.on_surface(*np.linspace(chord.places[0], chord.places[2], 41).T)))
+        painter.qt.drawPolyline(polygon_of(*renderer.on_surface(*np.linspace(chord.places[0], chord.places[2], 41).T)))
         painter.pen(colors.alarm, 1.5, dashed=True)
         painter.qt.drawPolyline(polygon_of(xs[::2], ys[::2]))
         for x, y, loss, side in zip(xs, ys, chord.losses, (1, -1, 1), strict=True):
             painter.disc(x, y, 4.5, colors.alarm, colors.card)
             _tag(painter, x, y + side * px(18), self._panel.figure(loss), colors.alarm, CENTRE)
 
-    def _draw_ball(self, painter: Sketch, stage: Stage, name: str) -> None:
+    def _draw_ball(self, painter: Sketch, renderer: SurfaceRenderer, name: str) -> None:
         panel, colors = self._panel, painter.colors
         place, loss = panel.terrain.place, panel.controller.here[self.which]
-        (x, y), (_, floor), edge = stage.of_data(*place, loss), stage.on_floor(*place), stage.lower_edge(place)
+        (x, y), (_, floor), edge = renderer.of_data(*place, loss), renderer.on_floor(*place), renderer.lower_edge(place)
         if edge < floor:
             painter.line(x, edge, x, floor, faded(colors.accent, 0.6))
             painter.disc(x, floor, 3, colors.accent)

@@ -6,7 +6,7 @@ import numpy as np
 
 from losslab.core.analysis.regularization import headlines
 from losslab.core.analysis.regularization.geometry import Plane, pair_of
-from losslab.core.analysis.regularization.posterior import Curves, Evidence, weigh
+from losslab.core.analysis.regularization.posterior import Curves, Evidence, evidence_for
 from losslab.core.analysis.regularization.prior import training_count
 from losslab.core.analysis.regularization.strength import family, stop_after, strength_of
 from losslab.core.base.arrays import Floats
@@ -68,7 +68,7 @@ class PosteriorPanel(PenaltyPanel):
             self._typed: float | None = None
         if strength not in self._stops:
             self._typed = strength
-        self._evidence.follow((self._plane, self._typed), partial(weigh, self._plane, strength))
+        self._evidence.follow((self._plane, self._typed), partial(evidence_for, self._plane, strength))
         self.plot.x_title = self.tr("{name}, with the other weights held").format(name=scene.name(self._plane.pair[0]))
         self._show()
 

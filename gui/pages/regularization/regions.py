@@ -3,7 +3,7 @@
 import numpy as np
 from PySide6.QtGui import QImage
 
-from losslab.core.analysis.regularization.regions import SIDE, Board, has_regions
+from losslab.core.analysis.regularization.regions import SIDE, RegionGrid, has_regions
 from losslab.core.analysis.regularization.strength import strength_of
 from losslab.core.base.arrays import Floats, Ints
 from losslab.core.base.files import Row
@@ -21,7 +21,7 @@ class RegionsPanel(PenaltyPanel):
     def __init__(self, store: Store, tracer: Tracer) -> None:
         super().__init__(store, "")
         self.title.setText(self.tr("The learned boundary"))
-        self._tracer, self._board = tracer, Board(self.scene)
+        self._tracer, self._grid = tracer, RegionGrid(self.scene)
         self._made_for: object = None
         self._drawn: tuple[Ints, list[Floats]] | None = None
         self.plot = self.wired(Plot(self._draw, self.title.text()))
@@ -39,10 +39,10 @@ class RegionsPanel(PenaltyPanel):
             self.hint.say(self.tr("Only a small model on a data set with two features can be drawn."))
         elif path and path.converged[at := path.nearest(strength_of(self.objective))]:
             if (scene.data, scene.model.body, scene.seed) != self._made_for:
-                self._board, self._made_for = Board(scene), (scene.data, scene.model.body, scene.seed)
-            self._drawn = self._board.regions(path.fits[path.strengths[at]].optimum)
-            self.plot.x_title, self.plot.y_title = self._board.points.features
-            self.plot.redraw(*((float(axis[0]), float(axis[-1])) for axis in self._board.axes))
+                self._grid, self._made_for = RegionGrid(scene), (scene.data, scene.model.body, scene.seed)
+            self._drawn = self._grid.regions(path.fits[path.strengths[at]].optimum)
+            self.plot.x_title, self.plot.y_title = self._grid.points.features
+            self.plot.redraw(*((float(axis[0]), float(axis[-1])) for axis in self._grid.axes))
         else:
             self.hint.say(self.tr("grey: not converged") if path and path.finished else self.tr("Solving…"))
         self.hint.setHidden(self._drawn is not None)
@@ -52,7 +52,7 @@ class RegionsPanel(PenaltyPanel):
         if not self._drawn:
             chart.placeholder("")
             return
-        (winners, lines), colors, points = self._drawn, chart.colors, self._board.points
+        (winners, lines), colors, points = self._drawn, chart.colors, self._grid.points
         tints = [blend(colors.of(klass), colors.card, 0.18).rgb() for klass in range(int(winners.max()) + 1)]
         pixels = np.array(tints, np.uint32)[winners[::-1]]
         chart.picture(QImage(pixels.tobytes(), SIDE, SIDE, QImage.Format.Format_RGB32).copy(), *self.plot.spans)

@@ -9,8 +9,8 @@ from losslab.core.analysis.regularization import examples, headlines
 from losslab.core.analysis.regularization.geometry import Plane
 from losslab.core.analysis.regularization.path import samples, trace
 from losslab.core.analysis.regularization.polynomial import NEW_X, NEW_Y, STRENGTHS, Study
-from losslab.core.analysis.regularization.posterior import weigh
-from losslab.core.analysis.regularization.regions import Board
+from losslab.core.analysis.regularization.posterior import evidence_for
+from losslab.core.analysis.regularization.regions import RegionGrid
 from losslab.core.analysis.regularization.rivals import rivals_of, unpenalized
 from losslab.core.analysis.regularization.scaling import Ray
 from losslab.core.analysis.regularization.strength import family, strength_of
@@ -41,11 +41,11 @@ def test_validation_accuracy_falls_clearly_on_both_sides_of_the_peak():
         assert fault in str(headlines.choosing(path, scene.objective, at))
     assert path.validation[peak] - max(path.validation[0], path.validation[-1]) > 0.09
 
-    board, best = Board(scene), path.fits[path.strengths[peak]].optimum
+    grid, best = RegionGrid(scene), path.fits[path.strengths[peak]].optimum
     columns, rows = (
-        np.abs(axis - x[:, None]).argmin(axis=1) for axis, x in zip(board.axes, board.points.x.T, strict=True)
+        np.abs(axis - x[:, None]).argmin(axis=1) for axis, x in zip(grid.axes, grid.points.x.T, strict=True)
     )
-    assert (board.regions(best)[0][rows, columns] == train.y).mean() == pytest.approx(path.training[peak], abs=0.05)
+    assert (grid.regions(best)[0][rows, columns] == train.y).mean() == pytest.approx(path.training[peak], abs=0.05)
 
 
 def test_l1_makes_an_exact_zero_wherever_the_slope_is_below_lambda():
@@ -62,7 +62,7 @@ def test_l1_makes_an_exact_zero_wherever_the_slope_is_below_lambda():
 def test_separable_examples_have_no_one_best_pair(loss):
     scene = scenefile.from_document({"x": [[1, 2], [-1, -1]], "y": [0, 1], "W": [[0, 0], [0, 0]], "loss": loss})
     plane = Plane(scene, family(rivals_of(scene.objective)[0]))
-    assert unpenalized(plane) is None and next(weigh(plane, 0.1)).alone is None
+    assert unpenalized(plane) is None and next(evidence_for(plane, 0.1)).alone is None
 
 
 @pytest.mark.parametrize("loss", LOSSES)
@@ -70,7 +70,7 @@ def test_separable_examples_have_no_one_best_pair(loss):
 def test_the_posterior_peaks_at_the_least_total_loss(seed, loss, penalty):
     scene = random_scene(seed, loss, penalty)
     plane, strength = Plane(scene, family(scene.objective)), strength_of(scene.objective)
-    found, size = next(weigh(plane, strength)), plane.sizes[0]
+    found, size = next(evidence_for(plane, strength)), plane.sizes[0]
     best, room = found.best(strength), min(30 / size, scene.objective.R.room(scene.W[0, 1:]))
 
     def total(score):

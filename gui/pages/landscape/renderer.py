@@ -34,7 +34,7 @@ def lit_colors(z: Floats, light: Floats, colors: Colors) -> NDArray[np.uint8]:
     return np.asarray((strong * (0.6 + 0.44 * light[..., None])).clip(0, 255), np.uint8)
 
 
-class Stage:
+class SurfaceRenderer:
     """Where the points of one relief land on a canvas."""
 
     def __init__(self, relief: Relief, camera: Camera, room: QRectF) -> None:

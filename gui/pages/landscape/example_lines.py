@@ -24,7 +24,7 @@ MOST_DRAWN = 5
 MANY = 50  # examples, whose mean has no corner to miss
 
 
-class Strands(LinePanel):
+class ExampleLines(LinePanel):
     key = "line"
 
     def __init__(self, store: Store, terrain: Terrain, controller: SliceController) -> None:
