@@ -6,18 +6,19 @@ from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QImage, QPainter, QPen
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPolygonF
 
 from losslab.core.base.arrays import Floats
-from losslab.gui.kit.painter import CENTRE
+from losslab.gui.kit.painter import ANTIALIASING, CENTRE
 from losslab.gui.kit.placement import LabelCache, Placer
 from losslab.gui.kit.polygons import polygon_of
 from losslab.gui.kit.ranges import Span
 from losslab.gui.kit.spots import Sketch
-from losslab.gui.kit.theme import Theme, faded
+from losslab.gui.kit.theme import Theme, Type, faded
 
 FAR = 1e6  # pixels: Qt cannot draw to points much further off
+FEW_POINTS = 24  # a curve through no more is drawn a segment at a time
 BACKING = 0.86  # the opacity behind a label that keeps it legible on the darkest shade of a map
 
 
@@ -56,7 +57,17 @@ class Chart(Sketch):
         self.label_boxes: list[QRectF] = []
         self._labels: list[_Label] = []
         self._tags: list[tuple[float, float, str, QColor]] = []
+        self._kept_labels: list[_Label] = []  # placed last: the marks that move have the first choice
+        self._readings: list[str] = []
         self._placer = Placer(area, theme.px(8), label_cache)
+
+    def take_over(self, other: "Chart") -> None:
+        """Go on from the chart whose pixels have been copied here: with its text, links, labels and obstacles."""
+        self.written += other.written
+        self._targets += other._targets
+        self._spots += other._spots
+        self._kept_labels += other._labels
+        self._placer.take_over(other._placer)
 
     def px(self, x: Any) -> Any:
         return _near(self._left + (x - self.x_span[0]) * self._x_scale)
@@ -71,7 +82,10 @@ class Chart(Sketch):
         return min(max(x, self.x_span[0]), self.x_span[1]), min(max(y, self.y_span[0]), self.y_span[1])
 
     def shows(self, x: float, y: float) -> bool:
-        return bool(self._left - 1 <= self.px(x) <= self._right + 1 and self._top - 1 <= self.py(y) <= self._bottom + 1)
+        return self._holds(self.px(x), self.py(y))
+
+    def _holds(self, xs: float, ys: float) -> bool:
+        return self._left - 1 <= xs <= self._right + 1 and self._top - 1 <= ys <= self._bottom + 1
 
     def clip(self, on: bool) -> None:
         """Curves stay inside the axes, but dots and labels may hang over them."""
@@ -107,19 +121,27 @@ class Chart(Sketch):
             return
         if self.theme.projected and width == 1:  # a projector loses hairlines
             width, jagged = 1.01, not dashed
-        self.pen(color, width, dashed)
-        if (
-            jagged and width > 1 and len(xs) > 2
-        ):  # one thick outline that crosses itself is far slower than its segments
-            self.qt.drawLines(polygon_of(xs.repeat(2)[1:-1], ys.repeat(2)[1:-1]).toList())
+        # Separate segments paint several times as fast as one thick outline. Caps close the gaps between them.
+        few = self.on_screen and len(xs) <= FEW_POINTS and not dashed and color.alpha() == 255 and width <= 3
+        self.pen(color, width, dashed, capped=few and len(xs) > 2)
+        if len(xs) == 2 or (width > 1 and (few or jagged)):
+            across, down = xs.tolist(), ys.tolist()
+            self.qt.drawLines(list(map(QLineF, across, down, across[1:], down[1:])))
         else:
             self.qt.drawPolyline(polygon_of(xs, ys))
 
     def fill(self, x: Floats, lower: Floats, upper: Floats, color: QColor, link: Hashable = None) -> None:
         xs, bottom, top = self.px(x), self.py(lower), self.py(upper)
+        self._fill(polygon_of(np.concatenate([xs, xs[::-1]]), np.concatenate([top, bottom[::-1]])), color, link)
+
+    def fill_under(self, x: Floats, y: Floats, floor: float, color: QColor, link: Hashable = None) -> None:
+        """Fill from a curve down to a level."""
+        xs, ys, bottom = self.px(x).tolist(), self.py(y).tolist(), self.py(floor)
+        self._fill(QPolygonF([QPointF(xs[0], bottom), *map(QPointF, xs, ys), QPointF(xs[-1], bottom)]), color, link)
+
+    def _fill(self, outline: QPolygonF, color: QColor, link: Hashable) -> None:
         self.qt.setPen(Qt.PenStyle.NoPen)
         self.qt.setBrush(color)
-        outline = polygon_of(np.concatenate([xs, xs[::-1]]), np.concatenate([top, bottom[::-1]]))
         with self._crisp():
             self.qt.drawPolygon(outline)
         if link is not None:
@@ -128,9 +150,9 @@ class Chart(Sketch):
     @contextmanager
     def _crisp(self) -> Iterator[None]:
         """Pale areas and tiny dots look as good without antialiasing, and paint three times as fast."""
-        self.qt.setRenderHint(QPainter.RenderHint.Antialiasing, not self.on_screen)
+        self.qt.setRenderHint(ANTIALIASING, not self.on_screen)
         yield
-        self.qt.setRenderHint(QPainter.RenderHint.Antialiasing)
+        self.qt.setRenderHint(ANTIALIASING)
 
     def placeholder(self, text: str) -> None:
         """Stand in for a picture that is not there yet."""
@@ -183,9 +205,10 @@ class Chart(Sketch):
         self.qt.drawImage(QRectF(corner, opposite), image)
 
     def dot(self, x: float, y: float, radius: float, fill: QColor, outline: QColor | None = None) -> None:
-        if self.shows(x, y):
-            self.disc(self.px(x), self.py(y), radius, fill, outline)
-            self.keep_clear(x, y, radius)
+        xs, ys, reach = self.px(x), self.py(y), radius * self.theme.scale
+        if self._holds(xs, ys):
+            self.disc(xs, ys, radius, fill, outline)
+            self._placer.taken.append((xs - reach, ys - reach, xs + reach, ys + reach))
 
     def keep_clear(self, x: float, y: float, radius: float) -> None:
         xs, ys, reach = self.px(x), self.py(y), radius * self.theme.scale
@@ -220,7 +243,13 @@ class Chart(Sketch):
     @property
     def labelled(self) -> list[str]:
         """Every label that was asked for, in full, whether or not there was room for it."""
-        return [label.text for label in self._labels]
+        return [*self._readings, *(label.text for label in self._labels + self._kept_labels)]
+
+    def reading(self, x: float, y: float, name: str, value: str, type_: Type, color: QColor) -> None:
+        """Write a number at a place in pixels, where the axes have its name. The two are read as one label."""
+        self.text(x, y, value, type_, color)
+        self.written[-1] = f"{name}{':' * name[-1:].isdigit()} {value}"
+        self._readings.append(self.written[-1])
 
     def side_labels(self, labels: list[tuple[float, float, str, QColor, Hashable]]) -> None:
         """Name points (x, y, text, colour, link) to the right of the axes, in the order of their heights."""
@@ -253,7 +282,7 @@ class Chart(Sketch):
     def place_labels(self) -> None:
         self.clip(False)
         pad, marker = self.theme.px(3), self.theme.px(14)
-        for index, label in enumerate(self._labels):
+        for index, label in enumerate(self._labels + self._kept_labels):
             type_ = self.theme.small if label.optional else self.theme.small_bold
             text = type_.elided(label.text, self.area.width() - marker - 2 * pad)
             width = type_.width(text) + 2 * pad + (0 if label.klass is None else marker)

@@ -11,11 +11,13 @@ from losslab.gui.kit.theme import Theme, Type
 
 LEFT, CENTRE, RIGHT = 0.0, 0.5, 1.0
 _NO_PEN, _NO_BRUSH = Qt.PenStyle.NoPen, Qt.BrushStyle.NoBrush
+ANTIALIASING, _RASTER = QPainter.RenderHint.Antialiasing, QPaintEngine.Type.Raster
 
 
 @lru_cache(maxsize=512)
-def _pen(rgba: int, width: float, dashed: bool) -> QPen:
-    pen = QPen(QColor.fromRgba(rgba), width, c=Qt.PenCapStyle.FlatCap, j=Qt.PenJoinStyle.BevelJoin)
+def _pen(rgba: int, width: float, dashed: bool, capped: bool) -> QPen:
+    cap = Qt.PenCapStyle.SquareCap if capped else Qt.PenCapStyle.FlatCap
+    pen = QPen(QColor.fromRgba(rgba), width, c=cap, j=Qt.PenJoinStyle.BevelJoin)
     if dashed:
         pen.setDashPattern([5 / width, 4 / width])
     return pen
@@ -26,21 +28,20 @@ class Painter:
         self.qt, self.theme, self.colors, self.bounds = qt, theme, theme.colors, bounds
         self.written: list[str] = []
         self._targets: list[Callable[[QPointF], Hashable]] = []
-        qt.setRenderHint(QPainter.RenderHint.Antialiasing)
-        self.on_screen = qt.paintEngine().type() == QPaintEngine.Type.Raster  # or at least in pixels
+        qt.setRenderHint(ANTIALIASING)
+        self.on_screen = qt.paintEngine().type() == _RASTER  # or at least in pixels
         self._zoom = qt.deviceTransform().m11()
 
-    def pen(self, color: QColor, width: float = 1, dashed: bool = False) -> None:
+    def pen(self, color: QColor, width: float = 1, dashed: bool = False, capped: bool = False) -> None:
         """Widths scale with the theme, except for hairlines, which are many times quicker to draw."""
-        self.qt.setPen(_pen(color.rgba(), width if width == 1 else width * self.theme.stroke, dashed))
+        self.qt.setPen(_pen(color.rgba(), width if width == 1 else width * self.theme.stroke, dashed, capped))
 
     def text(self, x: float, y: float, text: str, type_: Type, color: QColor, align: float = LEFT) -> float:
         """Write plain text with its middle at height y, and return its width."""
-        laid_out, width = type_.laid_out(text)
-        qt = self.qt
+        qt, width = self.qt, type_.width(text)
         qt.setFont(type_.font)
         qt.setPen(color)
-        qt.drawStaticText(int(x - align * width + 0.5), int(y + type_.rise), laid_out)
+        qt.drawText(int(x - align * width + 0.5), int(y + type_.drop), text.replace("\n", " "))
         self.written.append(text)
         return width
 

@@ -50,6 +50,10 @@ class Placer:
     def avoid_curve(self, xs: Floats, ys: Floats) -> None:
         self._curves.append((xs, ys))
 
+    def take_over(self, other: "Placer") -> None:
+        self.taken += other.taken
+        self._curves += other._curves
+
     def place(self, index: int, x: float, y: float, width: float, height: float, only_near: bool) -> Place | None:
         label_cache = self._label_cache
         choice = label_cache.choices.get(index) if (label_cache.frame + index) % RETHINK_EVERY else None

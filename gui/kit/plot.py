@@ -1,17 +1,25 @@
-"""A themed plot. pyqtgraph keeps the view, with panning and zooming; one item paints all the marks.
+"""A themed plot. pyqtgraph keeps the view, with panning and zooming; one function paints all the marks.
 
 An item for each curve and label would cost more than a frame to keep in step, so a panel gives a
 function instead, which draws the latest result on a `Chart`.
 """
 
-import sys
 from collections.abc import Callable
-from typing import Any
+from typing import NamedTuple
 
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QFocusEvent, QHideEvent, QKeyEvent, QMouseEvent, QPainter, QResizeEvent, QWheelEvent
-from PySide6.QtWidgets import QGraphicsItem, QGraphicsView, QSizePolicy
+from PySide6.QtGui import (
+    QFocusEvent,
+    QHideEvent,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QResizeEvent,
+    QWheelEvent,
+)
+from PySide6.QtWidgets import QGraphicsView, QSizePolicy
 
 from losslab.core.base.numerals import brief
 from losslab.gui.kit.chart import Chart
@@ -28,21 +36,11 @@ _ZOOMS = {Qt.Key.Key_Plus: 0.8, Qt.Key.Key_Equal: 0.8, Qt.Key.Key_Minus: 1.25}
 PAN = 0.1  # of the view, for one key press
 
 
-class _Marks(QGraphicsItem):
-    def __init__(self, paint: Callable[[QPainter], None]) -> None:
-        super().__init__()
-        self._paint = paint
-        self._everywhere = QRectF(0, 0, 1e5, 1e5)
-        self.setAcceptedMouseButtons(Qt.MouseButton.NoButton)
+class Kept(NamedTuple):
+    """A part of a plot that need not be drawn again for as long as its subject stays equal."""
 
-    def boundingRect(self) -> QRectF:
-        return self._everywhere
-
-    def paint(self, qt: QPainter, *_: Any, **__: Any) -> None:
-        try:
-            self._paint(qt)
-        except Exception:  # left to pass through Qt's scene, it would crash the process
-            sys.excepthook(*sys.exc_info())
+    subject: object
+    draw: Callable[[Chart], None]
 
 
 class Plot(pg.GraphicsView, Spoken):  # type: ignore[misc]
@@ -65,19 +63,23 @@ class Plot(pg.GraphicsView, Spoken):  # type: ignore[misc]
         self.x_powers = False  # whether x is a logarithm
         self.headroom, self.footroom = 9, 0  # unscaled pixels above and below the axes, for the panel to draw in
         self.sideroom = 10  # and to their right
+        self.leftroom = 0  # and to the left of their ticks
+        self.plain_width = 440  # pixels: in a wider plot the type grows
+        self.more_axes: Kept | None = None  # the panel's own ticks and names
+        self.still: Kept | None = None  # curves and labels under the marks that move
         self.navigation = KeyboardNavigation(self, self.pointed, self.picked)
         self.held = 0  # the handle that a drag or the arrow keys move
         self._said: list[str] = []  # the text that the panel wrote, besides its labels
         self._drag = Drag(self.dragging.emit)
         self._panning = False
         self._label_cache, self._axes = LabelCache(), Layer()
+        self._still_layer = Layer()
+        self._still_drawn: tuple[object, Chart] | None = None
 
         self.view = pg.ViewBox(enableMenu=False, enableMouse=False, defaultPadding=0)
         self.view.disableAutoRange()
         self.view.sigRangeChangedManually.connect(self._follow_view)
         self.addItem(self.view)
-        self._marks = _Marks(self._paint)
-        self.addItem(self._marks)
 
         self.setAccessibleName(name)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -106,8 +108,13 @@ class Plot(pg.GraphicsView, Spoken):  # type: ignore[misc]
     def allow_zoom(self, x: bool, y: bool = False) -> None:
         self.view.setMouseEnabled(x, y)
 
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """The view box has nothing to show, so Qt's scene is left out of painting."""
+        with QPainter(self.viewport()) as qt:
+            self._paint(qt)
+
     def _paint(self, qt: QPainter) -> None:
-        theme, bounds = grown_theme(self), QRectF(self.viewport().rect())
+        theme, bounds = grown_theme(self, self.plain_width), QRectF(self.viewport().rect())
         colors, type_, px = theme.colors, theme.small, theme.px
         top = px(self.headroom + 15 * bool(self.y_title))
         below = px(self.footroom + 20 * self.x_ticks + 18 * bool(self.x_title)) or px(8)
@@ -116,13 +123,13 @@ class Plot(pg.GraphicsView, Spoken):  # type: ignore[misc]
         if len(up) == 1:
             up = ticks(self.spans[1], height / px(16))
         left = round(max([px(20), *(type_.width(text) for _, text in up)]) + px(8)) if up else px(4)
+        left += px(self.leftroom)
         area = QRectF(left, top, max(10.0, bounds.width() - left - px(self.sideroom)), height)
         chart = self.chart = Chart(qt, theme, bounds, area, self.spans, self._label_cache)
         self._label_cache.next_frame()
 
         axes = (self.spans, area, self.x_title, self.y_title, self.x_ticks, self.y_ticks, self.x_powers, self.grid)
-        self._axes.paint(chart, self, axes, lambda: self._draw_axes(chart, up))
-        chart.written.clear()  # what is left is what the plot says, without its axes
+        self._paint_background(chart, (axes, theme, bounds, self.more_axes and self.more_axes.subject), up)
         chart.clip(True)
         self._draw(chart)
         self._said = chart.written.copy()
@@ -132,6 +139,29 @@ class Plot(pg.GraphicsView, Spoken):  # type: ignore[misc]
             if len(chart.handles) > 1:
                 held = chart.handles[self.held % len(chart.handles)][0].center()
                 chart.disc(held.x(), min(held.y(), bounds.bottom()), 12, None, colors.accent)
+
+    def _paint_background(self, chart: Chart, axes: object, up: list[tuple[float, str]]) -> None:
+        """Paint the axes and the still part. That is kept only once it repeats, as keeping it costs a copy."""
+        still = self.still
+
+        def draw(on: Chart) -> None:
+            self._axes.paint(on, self, axes, lambda: self._draw_axes(on, up))
+            on.written.clear()  # what is left is what the plot says, without its axes
+            if still:
+                on.clip(True)
+                still.draw(on)
+
+        if not still:
+            draw(chart)
+            return
+        subject = (axes, still.subject)
+        spare = Chart(chart.qt, chart.theme, chart.bounds, chart.area, self.spans, self._label_cache)
+        if self._still_drawn and self._still_drawn[0] == subject:
+            self._still_layer.paint(spare, self, subject, lambda: draw(spare))
+        else:
+            draw(spare)
+            self._still_drawn = subject, spare
+        chart.take_over(self._still_drawn[1])
 
     def _draw_axes(self, chart: Chart, up: list[tuple[float, str]]) -> None:
         colors, type_, px, area = chart.colors, chart.theme.small, chart.theme.px, chart.area
@@ -148,6 +178,8 @@ class Plot(pg.GraphicsView, Spoken):  # type: ignore[misc]
             chart.text(area.center().x(), area.bottom() + px(28), title, type_, colors.muted, CENTRE)
         if self.y_title:
             chart.text(0, px(8), type_.elided(self.y_title, chart.bounds.width()), type_, colors.muted)
+        if self.more_axes:
+            self.more_axes.draw(chart)
 
     def _write_x_ticks(self, chart: Chart) -> None:
         type_, area, px = chart.theme.small, chart.area, chart.theme.px

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QFont, QFontDatabase, QFontMetricsF, QStaticText, QTextLayout
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QFontMetricsF, QTextLayout
 from PySide6.QtWidgets import QWidget
 
 from losslab import resources
 
 FAMILIES = ["Inter", "LossLab Hans", "Noto Sans CJK SC", "Microsoft YaHei UI", "PingFang SC"]
+_ZEROS = str.maketrans("123456789", "0" * 9)
 
 
 @dataclass(frozen=True)
@@ -98,18 +99,13 @@ class Type:
         self.font.setFeature(QFont.Tag("calt"), 0)  # a name such as 3x3 stays as typed
         self._metrics = QFontMetricsF(self.font)
         self.height = self._metrics.height()
-        self.rise = self._metrics.capHeight() / 2 - self._metrics.ascent() + 0.5  # from a line's middle to its top
-        self.laid_out = lru_cache(maxsize=1024)(self._laid_out)
+        self.drop = self._metrics.capHeight() / 2 + 0.5  # from a line's middle to its baseline
+        self._advance = lru_cache(maxsize=1024)(self._metrics.horizontalAdvance)
         self.width = lru_cache(maxsize=4096)(self._width)
 
     def _width(self, text: str) -> float:
-        return self._metrics.horizontalAdvance(text)
-
-    def _laid_out(self, text: str) -> tuple[QStaticText, float]:
-        """Shaping text costs more than painting it, and most of a frame's text was in the last one too."""
-        shaped = QStaticText(text.replace("\n", " "))
-        shaped.setTextFormat(Qt.TextFormat.PlainText)
-        return shaped, self.width(text)
+        """Digits are all as wide as each other, so a number that changes need not be measured again."""
+        return self._advance(text.translate(_ZEROS))
 
     def elided(self, text: str, room: float) -> str:
         if self.width(text) <= room:
@@ -163,10 +159,10 @@ def theme_of(widget: QWidget) -> Theme:
     return getattr(widget.window(), "theme", None) or theme_for("light", 1.0)
 
 
-def grown_theme(widget: QWidget) -> Theme:
-    """Return the theme for a drawing. Its type and marks grow with the room that it has."""
+def grown_theme(widget: QWidget, width: int = 440) -> Theme:
+    """Return the theme for a drawing. Its type and marks grow with its room, once it is over `width` wide."""
     theme = theme_of(widget)
-    scale = int(min(widget.width() / 440, widget.height() / 290, 1.375 * theme.scale) * 8) / 8
+    scale = int(min(widget.width() / width, widget.height() / 290, 1.375 * theme.scale) * 8) / 8
     return theme_for(theme.name, scale, theme.projected) if scale > theme.scale else theme
 
 

@@ -1,5 +1,6 @@
 """Everything that is drawn along one weight: the examples' pieces, and their stack."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,7 +11,7 @@ from losslab.core.base.arrays import Floats, zero_if_rounding
 from losslab.core.fast.curves import Curves, Ramps, along, hinge_terms
 from losslab.core.ml.hinges import Hinge
 from losslab.core.ml.losses import Loss, Softmax
-from losslab.core.scene.scene import Scene, Weight
+from losslab.core.scene.scene import FEW, Scene, Weight
 
 SAMPLES = 61  # points on a curve that bends
 MOST_KINKS = 40  # more than this are neither marked nor snapped to
@@ -34,7 +35,6 @@ class Piece:
     example: int
     line: Line
     kinks: Line
-    now: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +58,14 @@ def other_loss(scene: Scene) -> Loss:
     return scene.objective.svm if scene.objective.loss == "softmax" else Softmax()
 
 
+def differ_only_in(weights: Sequence[Weight], a: Scene, b: Scene) -> bool:
+    """Return whether two scenes lie on the same curve, or map, of the loss over these weights."""
+    if a.examples is not b.examples or a.objective != b.objective or a.W.shape != b.W.shape:
+        return False
+    changed = np.count_nonzero(a.W != b.W) + np.count_nonzero(a.b != b.b)
+    return bool(changed == sum(a.value(weight) != b.value(weight) for weight in set(weights)))
+
+
 def _few_curves(scene: Scene, weight: Weight, loss: Loss) -> Curves:
     few = scene.few
     return along(loss, scene.result.scores[few], scene.examples.y[few], weight.row, scene.rates(weight)[few])
@@ -73,7 +81,7 @@ def fitting_span(bowl: Bowl) -> Span:
     points = [0.0, *knees[np.abs(knees) <= max(reach / 2, nearest)]]
     if lowest := bowl.lowest:
         points += [end - bowl.now for end in (lowest.start, lowest.end) if abs(end - bowl.now) <= 20 * reach]
-    pad = max(0.35 * (max(points) - min(points)), 2 * unit, 1e-3 * abs(bowl.now))
+    pad = max(0.75 * (max(points) - min(points)), 2 * unit, 1e-3 * abs(bowl.now))
     return max(bowl.now + min(points) - pad, -1e306), min(bowl.now + max(points) + pad, 1e306)
 
 
@@ -89,7 +97,7 @@ class Profile:
         return _few_curves(self.bowl.scene, self.bowl.weight, self.bowl.loss)
 
     def _inside(self, ts: Floats) -> Floats:
-        low, high = np.array(self.span) - self.bowl.now
+        low, high = (end - self.bowl.now for end in self.span)
         return np.asarray(ts[(low <= ts) & (ts <= high)])
 
     def _marks(self, ts: Floats, loss: Floats) -> Line:
@@ -101,20 +109,40 @@ class Profile:
         knees = self._inside(knees)
         if len(knees) > MOST_VERTICES:
             knees, straight = knees[:0], False
-        even = np.linspace(*self.span, 2 if straight else SAMPLES) - self.bowl.now
-        return np.unique(np.concatenate([even, knees, self._inside(np.zeros(1))]))
+        low, high = (end - self.bowl.now for end in self.span)
+        even = [low, high] if straight else np.linspace(low, high, SAMPLES).tolist()
+        return np.array(sorted({*even, *knees.tolist(), *[0.0] * (low <= 0 <= high and not straight)}))
+
+    @cached_property
+    def _sampled(self) -> tuple[Floats, Floats]:
+        """The points (T,) to draw the pieces through, and their losses (few, T) there."""
+        ts = self._vertices(self._curves.knees(), self._curves.straight)
+        return ts, self._curves.values(ts)
 
     @cached_property
     def pieces(self) -> list[Piece]:
-        curves, now = self._curves, self.bowl.now
-        ts = self._vertices(curves.knees(), curves.straight)
-        values, here = curves.values(ts), curves.values(np.zeros(1))
-        pieces = []
+        (ts, values), pieces = self._sampled, []
         for row, example in enumerate(self.bowl.scene.few):
-            kinks = self._inside(curves.kinks(row))
-            at_kinks = self._marks(kinks, np.interp(kinks, ts, values[row]))
-            pieces.append(Piece(example, Line(now + ts, values[row]), at_kinks, float(here[row, 0])))
+            at = np.concatenate([ts[:1], self._inside(self._curves.kinks(row)), ts[-1:]])
+            corners = self._marks(at, np.interp(at, ts, values[row]))
+            exact = self._curves.straight and len(ts) < SAMPLES
+            line = corners if exact else Line(self.bowl.now + ts, values[row])
+            pieces.append(Piece(example, line, Line(corners.w[1:-1], corners.loss[1:-1])))
         return pieces
+
+    @cached_property
+    def piece_slopes(self) -> list[tuple[float, float]]:
+        """Each piece's slopes just left and just right of the weight now."""
+        left, right = (self._curves.slopes(np.zeros(1), side)[:, 0].tolist() for side in (-1, 1))
+        return list(zip(left, right, strict=True))
+
+    def subgradients(self, moved: Bowl) -> tuple[float, float]:
+        """Return the slopes either side of a ball that has moved along this curve. Only a kink needs a fresh look."""
+        t = moved.now - self.bowl.now
+        if np.abs(self.bowl.kinks - t).min(initial=np.inf) <= 1e-9 * (self.span[1] - self.span[0] + abs(moved.now)):
+            return moved.subgradients
+        slope = float(self.bowl.slopes(np.array([t]), 1)[0])
+        return slope, slope
 
     def terms(self, example: int, most: int, also: int | None = None) -> dict[int, Line]:
         """Return an example's largest hinges by class, and `also` that class's. Not every loss is made of hinges."""
@@ -135,10 +163,15 @@ class Profile:
     @cached_property
     def stack(self) -> Stack:
         bowl = self.bowl
-        knees = bowl.kinks if bowl.data.smooth or bowl.data.straight else np.union1d(bowl.kinks, bowl.knees)
-        ts = self._vertices(knees, bowl.data.straight and not bowl.penalized)
-        data_loss = bowl.data.values(ts)[0]
+        count, straight = len(bowl.scene.examples), bowl.data.straight and not bowl.penalized
+        if count <= FEW and not bowl.penalized:  # it then bends just where the pieces do
+            ts, values = self._sampled
+        else:
+            knees = bowl.kinks if bowl.data.smooth or bowl.data.straight else np.union1d(bowl.kinks, bowl.knees)
+            ts = self._vertices(knees, straight)
+            values = self._curves.values(ts)
+        shares = values / count
+        data_loss = shares.sum(axis=0) if count <= FEW else bowl.data.values(ts)[0]
         total = data_loss + bowl.penalty(ts)
-        marked = np.searchsorted(bowl.kinks, ts, "right") > np.searchsorted(bowl.kinks, ts)
-        shares = self._curves.values(ts) / len(bowl.scene.examples)
+        marked = bowl.kinks.searchsorted(ts, "right") > bowl.kinks.searchsorted(ts)
         return Stack(bowl.now + ts, shares, data_loss, total, self._marks(ts[marked], total[marked]))

@@ -3,25 +3,28 @@
 import math
 
 import numpy as np
+from PySide6.QtCore import QPointF
 
 from losslab.core.analysis.steepest import NoDescent
 from losslab.core.analysis.underflow import total_text
 from losslab.core.analysis.workbench.bowl import Bowl
-from losslab.core.analysis.workbench.profile import MOST_KINKS, Stack
+from losslab.core.analysis.workbench.profile import Profile, Stack
 from losslab.core.base.arrays import Floats
 from losslab.core.base.files import Row
 from losslab.core.base.numerals import brief_pair, fixed, fixed_pair
 from losslab.gui.kit.chart import Chart
-from losslab.gui.kit.plot import Plot
+from losslab.gui.kit.plot import Kept, Plot
 from losslab.gui.kit.ranges import SteadyRange
-from losslab.gui.kit.theme import faded
+from losslab.gui.kit.theme import blend, faded
 from losslab.gui.pages.workbench.contour import ContourMap
+from losslab.gui.pages.workbench.pieces import tint
 from losslab.gui.pages.workbench.weight_axis import WeightAxis
 from losslab.gui.panels.panel import Panel
 from losslab.gui.panels.summaries import course
 from losslab.gui.state.store import Link, Store
 from losslab.gui.state.worker import Worker
 
+NAMING_HEIGHT = 240  # unscaled pixels: in a plot so high, each example's layer is named
 TANGENT_SHARE = 0.16  # of the plot's width, on each side of the ball
 
 
@@ -32,9 +35,11 @@ class BowlPanel(Panel):
         super().__init__(store, "")
         self.title.setText(self.tr("Average loss"))
         self._axis, self._height = axis, SteadyRange()
+        self._slopes = (0.0, 0.0)
         self.contour = self.view_switch("contour", self.tr("Contour map"), self.tr("Show the bowl over two weights"))
         self.plot = self.wired(Plot(self._draw, self.tr("The average loss along one weight")))
         self.map = ContourMap(store, axis, worker, self)
+        self.plot.y_title = self.tr("loss")
         self.plot.navigation.describe = self._describe
         self.body.addWidget(self.plot, 1)
         self.body.addWidget(self.wired(self.map.plot), 1)
@@ -43,7 +48,7 @@ class BowlPanel(Panel):
     def subject(self) -> object:
         if self.scene.view.contour:  # the map has a range of its own, and knows when it has changed
             return super().subject()
-        return self.numbers_and_names(), self._axis.profile, self._axis.overlay
+        return self.numbers_and_names(), self._axis.profile, self._axis.overlay, self._axis.ghost
 
     def refresh(self) -> None:
         scene, axis, store = self.scene, self._axis, self.store
@@ -54,9 +59,20 @@ class BowlPanel(Panel):
             self.hint.say(self._from_above())
             return
         self.hint.say(self.tr("The pieces stack into a convex bowl. Drag the ball."))
+        self._slopes = axis.profile.subgradients(axis.bowl)
+        self._keep_curves()
         self.plot.x_title = axis.title(scene.view.weight)
         height = self._height.fit(self._needed_height(), axis.subject, hold=store.dragging, shrink=not store.running)
         self.plot.redraw(axis.profile.span, height)
+
+    def relight(self) -> None:
+        self._keep_curves()
+        super().relight()
+
+    def _keep_curves(self) -> None:
+        axis, link = self._axis, self.store.link
+        subject = (axis.profile, axis.overlay, axis.ghost, self.scene.examples, link and link.example)
+        self.plot.still = Kept(subject, self._draw_curves)
 
     def _from_above(self) -> str:
         if not isinstance(self.map.descent, NoDescent):
@@ -75,51 +91,76 @@ class BowlPanel(Panel):
         floor = max(0.0, floor - 0.3 * (top - floor)) if floor > top / 2 else 0.0
         return floor, top + 0.1 * (top - floor)
 
-    def _draw(self, chart: Chart) -> None:
-        profile, overlay, colors = self._axis.profile, self._axis.overlay, chart.colors
-        bowl, stack = profile.bowl, profile.stack
+    def _draw_curves(self, chart: Chart) -> None:
+        """Draw all that stays as it is while the ball moves."""
+        axis, colors = self._axis, chart.colors
+        bowl, stack = axis.profile.bowl, axis.profile.stack
         is_softmax = self.scene.objective.loss == "softmax"
         layers = self._draw_layers(chart, stack)
-        if overlay:
-            chart.curve(overlay.stack.w, overlay.stack.total, colors.text if is_softmax else colors.softmax, 2)
+        if axis.overlay:
+            other = axis.overlay.stack
+            name, color = (self.tr("SVM"), colors.text) if is_softmax else (self.tr("softmax"), colors.softmax)
+            chart.curve(other.w, other.total, color, 2)
+            chart.label(other.w[-1], other.total[-1], name, color)
+        if axis.ghost:
+            self._draw_ghost(chart, axis.ghost)
         chart.curve(stack.w, stack.total, colors.softmax if is_softmax else colors.text, 2.6)
         self._draw_limits(chart, bowl)
-        self._draw_slopes(chart, bowl)
-        self._axis.draw_line(chart)
         self._draw_lowest(chart, bowl)
         chart.clip(False)
-        if len(stack.kinks.w) <= MOST_KINKS:
-            for w, loss in zip(stack.kinks.w.tolist(), stack.kinks.loss.tolist(), strict=True):
-                chart.dot(w, loss, 2.4, colors.text)
         if bowl.lowest:
             for end in {bowl.lowest.start, bowl.lowest.end}:
-                chart.dot(end, bowl.lowest.loss, 4.2, colors.card, colors.text)
-        chart.dot(bowl.now, self.scene.result.total, 8, colors.accent, colors.card)
-        if overlay:
-            name, color = (self.tr("SVM"), colors.text) if is_softmax else (self.tr("softmax"), colors.softmax)
-            chart.label(overlay.stack.w[-1], overlay.stack.total[-1], name, color)
+                chart.dot(end, bowl.lowest.loss, 4.2, colors.card, colors.good)
         for name, lower, upper in layers:
             self._name_layer(chart, name, stack.w, lower, upper)
 
+    def _draw(self, chart: Chart) -> None:
+        now, total, colors = self._axis.bowl.now, self.scene.result.total, chart.colors
+        if self._axis.offer_handle(chart):  # the same line as in the pieces, as high as the ball
+            chart.line(chart.px(now), chart.area.bottom(), chart.px(now), chart.py(total), colors.accent, 1.2)
+        self._draw_slopes(chart, self._axis.profile.bowl)
+        chart.clip(False)
+        chart.dot(now, total, 9, colors.accent, colors.card)
+
+    def _draw_ghost(self, chart: Chart, ghost: Profile) -> None:
+        w, total = ghost.stack.w, ghost.stack.total
+        chart.path(w, total, chart.colors.outline, 1.5)
+        side = 0 if total[0] < total[-1] else -1
+        if chart.shows(w[side], total[side]):
+            chart.label(w[side], total[side], self.tr("before"), chart.colors.muted, optional=True)
+
     def _draw_layers(self, chart: Chart, stack: Stack) -> list[tuple[str, Floats, Floats]]:
-        """Stack the examples' shares from the floor up. Return the layers that have no class to name them."""
-        scene, colors = self.scene, chart.colors
-        unnamed, floor = [], np.zeros_like(stack.w)
-        if others := len(scene.examples) - len(scene.few):
-            upper = stack.others
-            chart.fill(stack.w, floor, upper, faded(colors.muted, 0.14))
-            unnamed.append((self.tr("the other {count}").format(count=f"{others:,}"), floor, upper))
-            floor = upper
-        for layer, (example, share) in reversed(list(enumerate(zip(scene.few, stack.shares, strict=True)))):
-            opacity = 0.6 if self.store.lights(example) else 0.2 + 0.08 * (layer % 2)
-            color = faded(colors.of(int(scene.examples.y[example])), opacity)
-            chart.fill(stack.w, floor, floor + share, color, Link(example))
-            floor = floor + share
+        """Stack the examples' shares in the pieces' order and colours. Return the layers that need a name."""
+        scene, colors, floor = self.scene, chart.colors, chart.y_span[0]
+        named, upper = [], stack.data_loss
         if scene.objective.penalized:
-            chart.fill(stack.w, stack.data_loss, stack.total, faded(colors.accent, 0.13))
+            chart.fill(stack.w, upper, stack.total, blend(colors.accent, colors.card, 0.13))
+            named.append((self.tr("penalty"), stack.data_loss, stack.total))
+        for row, (example, share) in enumerate(zip(scene.few, stack.shares, strict=True)):
+            upper, top = upper - share, upper
+            chart.fill(stack.w, upper, top, tint(colors, self.store, row, example), Link(example))
+            if chart.area.height() >= chart.theme.px(NAMING_HEIGHT):
+                self._name_share(chart, example, stack.w, upper, top)
+        if others := len(scene.examples) - len(scene.few):
+            chart.fill_under(stack.w, upper, floor, blend(colors.muted, colors.card, 0.14))
+            named.append((self.tr("the other {count}").format(count=f"{others:,}"), np.zeros_like(upper), upper))
+        if scene.objective.penalized:
             chart.curve(stack.w, stack.data_loss, colors.muted, 1)
-            unnamed.insert(0, (self.tr("penalty"), stack.data_loss, stack.total))
-        return unnamed
+        return named
+
+    def _name_share(self, chart: Chart, example: int, w: Floats, lower: Floats, upper: Floats) -> None:
+        """Write an example's name inside its layer, at whichever side has room for it."""
+        examples, type_ = self.scene.examples, chart.theme.small
+        text = f"{type_.elided(examples.names[example], chart.theme.px(90))} ÷ {len(examples):,}"
+        width, inset = type_.width(text), chart.theme.px(5)
+        for left in (chart.area.right() - inset - width, chart.area.left() + inset):
+            under, over = (np.interp([left, left + width], chart.px(w), chart.py(edge)) for edge in (lower, upper))
+            bottom, top = min(under.min(), chart.area.bottom()), max(over.max(), chart.area.top())
+            if bottom - top >= type_.height:
+                chart.text(left, (top + bottom) / 2, text, type_, chart.colors.text)
+                for share in (0.1, 0.5, 0.9):
+                    chart.keep_clear(*chart.data_at(QPointF(left + share * width, (top + bottom) / 2)), 8)
+                return
 
     def _name_layer(self, chart: Chart, name: str, w: Floats, lower: Floats, upper: Floats) -> None:
         """Label a layer near whichever side it is thicker on."""
@@ -140,20 +181,22 @@ class BowlPanel(Panel):
 
     def _draw_slopes(self, chart: Chart, bowl: Bowl) -> None:
         """Draw the tangent at the ball, or at a kink the fan of all the lines that touch there."""
-        (left, right), total, accent = bowl.subgradients, self.scene.result.total, chart.colors.accent
-        ts = np.array([-1.0, 0.0, 1.0]) * TANGENT_SHARE * (chart.x_span[1] - chart.x_span[0])
+        (left, right), total, accent = self._slopes, self.scene.result.total, chart.colors.accent
+        now, reach = self._axis.bowl.now, TANGENT_SHARE * (chart.x_span[1] - chart.x_span[0])
         if left == right:
-            chart.curve(bowl.now + ts, total + left * ts, accent, 2, dashed=True)
+            ts = np.array([-reach, reach])
+            chart.curve(now + ts, total + left * ts, accent, 2, dashed=True)
             text = self.tr("{loss}, slope {left}")
         else:
-            chart.fill(bowl.now + ts, total + left * ts, total + right * ts, faded(accent, 0.2))
+            ts = np.array([-reach, 0, reach])
+            chart.fill(now + ts, total + left * ts, total + right * ts, faded(accent, 0.2))
             for slope in np.linspace(left, right, 5):
-                chart.path(bowl.now + ts, total + slope * ts, accent)
+                chart.path(now + ts, total + slope * ts, accent)
             text = self.tr("{loss}, kink: slopes {left} to {right}")
         least, most = fixed_pair(left, right)
         if left == 0 and bowl.lowest is None and bowl.allowed:  # it does fall, but the slope has underflowed
             least = "≈ 0"
-        chart.label(bowl.now, total, text.format(loss=total_text(self.scene), left=least, right=most), accent)
+        chart.label(now, total, text.format(loss=total_text(self.scene), left=least, right=most), accent)
 
     def _draw_lowest(self, chart: Chart, bowl: Bowl) -> None:
         lowest, (low, high), stack = bowl.lowest, chart.x_span, self._axis.profile.stack
@@ -166,7 +209,7 @@ class BowlPanel(Panel):
         if lowest.start == lowest.end:
             text = self.tr("lowest {loss} at {start}")
         else:
-            chart.path(np.array([start, end]), np.full(2, lowest.loss), chart.colors.text, 5)
+            chart.path(np.array([start, end]), np.full(2, lowest.loss), chart.colors.good, 5)
             text = {
                 (True, True): self.tr("lowest {loss} from {start} to {end}"),
                 (True, False): self.tr("lowest {loss} from {start} on"),
@@ -178,7 +221,7 @@ class BowlPanel(Panel):
         if bowl.limited:
             text = self.tr("within the limit, {lowest}").format(lowest=text)
         text = "← " * (lowest.end < low) + text + " →" * (lowest.start > high)
-        chart.label((start + end) / 2, lowest.loss, text, chart.colors.text)
+        chart.label((start + end) / 2, lowest.loss, text, chart.colors.good)
 
     def _describe(self) -> str:
         stack = self._axis.profile.stack

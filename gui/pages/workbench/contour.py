@@ -7,10 +7,9 @@ from losslab.core.analysis.steepest import NoDescent, steepest_descent
 from losslab.core.analysis.underflow import total_text
 from losslab.core.analysis.workbench.bowl import Bowl
 from losslab.core.analysis.workbench.lossmap import LossMap, loss_map
-from losslab.core.analysis.workbench.profile import other_loss
+from losslab.core.analysis.workbench.profile import differ_only_in, other_loss
 from losslab.core.base.arrays import Floats
 from losslab.core.base.files import Row
-from losslab.core.scene import edits
 from losslab.core.scene.scene import BIAS, Scene, Step, Weight
 from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.heat import Relief
@@ -141,8 +140,5 @@ def _value(step: Step, weight: Weight) -> float:
 
 def _same_map(a: Scene, b: Scene) -> bool:
     """Moving the ball moves along the map, and leaves the map itself as it was."""
-    settings = [(each.objective, each.view.weight, each.view.second_weight, each.view.overlay) for each in (a, b)]
-    if a.examples is not b.examples or settings[0] != settings[1] or a.W.shape != b.W.shape:
-        return False
-    a = edits.set_weights(a, {weight: b.value(weight) for weight in (b.view.weight, b.view.second_weight)})
-    return np.array_equal(a.W, b.W) and np.array_equal(a.b, b.b)
+    settings = [(each.view.weight, each.view.second_weight, each.view.overlay) for each in (a, b)]
+    return settings[0] == settings[1] and differ_only_in(settings[0][:2], a, b)

@@ -1,27 +1,49 @@
-"""Hinge pieces: each example's loss along the chosen weight."""
+"""Hinge pieces: a small plot for each example, of its loss along the chosen weight. All have the same scale."""
 
 from collections.abc import Iterator
-from functools import partial
+from typing import NamedTuple
 
 import numpy as np
+from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor
 
 from losslab.core.analysis.underflow import loss_text
-from losslab.core.analysis.workbench.profile import Piece
+from losslab.core.analysis.workbench.headline import pieces_headline
+from losslab.core.analysis.workbench.profile import Line, Piece, Profile
 from losslab.core.base.files import Row
+from losslab.core.base.numerals import brief_pair
 from losslab.gui.kit.chart import Chart
-from losslab.gui.kit.plot import Plot
-from losslab.gui.kit.ranges import SteadyRange
+from losslab.gui.kit.painter import RIGHT
+from losslab.gui.kit.plot import Kept, Plot
+from losslab.gui.kit.ranges import SteadyRange, ticks
 from losslab.gui.kit.spoken import lines, told
-from losslab.gui.kit.spots import Spot, spot_at
-from losslab.gui.kit.theme import faded
+from losslab.gui.kit.theme import Colors, Type, blend, theme_for
+from losslab.gui.kit.words import worded
 from losslab.gui.pages.workbench.weight_axis import WeightAxis
 from losslab.gui.panels.panel import Panel
 from losslab.gui.panels.summaries import course
 from losslab.gui.state.store import Link, Store
 
 MOST_DASHED = 12  # of one example's hinges: the largest
-MOST_TERMS = 8  # beyond this, only the selected or hovered example shows its separate hinges
+NAME_WIDTHS = 62, 112  # unscaled pixels: the least and the most
+PLUS_WIDTH, TICK_WIDTH = 13, 26
+GAP = 0.16  # of a row's height, between its plot and the one above
+
+
+def tint(colors: Colors, store: Store, row: int, example: int) -> QColor:
+    """Return the colour of an example's area, here and in the bowl. Neighbours of one class differ in shade."""
+    share = 0.5 if store.lights(example) else 0.18 + 0.07 * (row % 2)
+    return blend(colors.of(int(store.scene.examples.y[example])), colors.card, share)
+
+
+class Band(NamedTuple):
+    """One example's plot. The chart's y counts them from the bottom."""
+
+    row: int
+    piece: Piece
+    floor: float  # the chart's y for a loss of 0
+    top: float  # in pixels
+    bottom: float
 
 
 class PiecesPanel(Panel):
@@ -30,8 +52,11 @@ class PiecesPanel(Panel):
     def __init__(self, store: Store, axis: WeightAxis) -> None:
         super().__init__(store, "")
         self._axis, self._height = axis, SteadyRange()
+        self._terms: dict[int, Line] = {}  # the hinges of the example under the mouse
+        self._slopes: list[tuple[float, float]] = []
         self.overlay = self.view_switch("overlay", "", self.tr("Lay the other loss over both upper plots"))
         self.plot = self.wired(Plot(self._draw, self.tr("Each example's loss along one weight")))
+        self.plot.y_ticks, self.plot.headroom = False, 2
         self.plot.navigation.describe = self._describe
         self.plot.navigation.walk(self._name_of)
         self.body.addWidget(self.plot, 1)
@@ -42,85 +67,153 @@ class PiecesPanel(Panel):
 
     def refresh(self) -> None:
         scene, axis, store = self.scene, self._axis, self.store
-        loss = scene.objective.L
-        self.title.setText(self.tr("Hinge pieces") if loss.has_margin else self.tr("Loss pieces"))
+        self.title.setText(self.tr("Hinge pieces") if scene.objective.L.has_margin else self.tr("Loss pieces"))
         self.overlay.setText(self.tr("+ SVM") if scene.objective.loss == "softmax" else self.tr("+ Softmax"))
-        if len(scene.few) < len(scene.examples):
-            hint = self.tr("{few} of the {count} examples; pick any to see it. Drag the line.")
-        elif loss.smooth and loss.never_zero:
-            hint = self.tr("Each example's loss is smooth, and never zero. Drag the line.")
-        elif not loss.has_margin:
-            hint = self.tr("Each example's own loss. Drag the line.")
-        elif scene.objective.hinge.combine == "largest":
-            hint = self.tr("Each loss is the largest of its hinges (dashed). Drag the line.")
-        else:
-            hint = self.tr("Each example's loss adds up its hinges (dashed). Drag the line.")
-        self.hint.say(hint.format(few=len(scene.few), count=f"{len(scene.examples):,}"))
+        self.hint.say(self._advice().format(few=len(scene.few), count=f"{len(scene.examples):,}"))
+        self._slopes = Profile(axis.bowl, axis.profile.span).piece_slopes if self.leading else []
+        if self.leading:
+            self.headline.say(worded(pieces_headline(scene, axis.profile.bowl)))
 
         pieces = axis.profile.pieces + (axis.overlay.pieces if axis.overlay else [])
-        top = max(float(piece.line.loss.max()) for piece in pieces)
+        top = float(max(max(piece.line.loss[0], piece.line.loss[-1]) for piece in pieces))  # each is convex
+        self._height.fit((0, top), axis.subject, hold=store.dragging, shrink=not store.running)
+        names = [scene.examples.names[example] for example in scene.few]
+        widest = max(map(theme_for("light", 1.0).bold.width, names))
+        self.plot.leftroom = PLUS_WIDTH + round(min(max(widest + 4, NAME_WIDTHS[0]), NAME_WIDTHS[1])) + TICK_WIDTH
         self.plot.x_title = axis.title(scene.view.weight)
-        height = self._height.fit((0, top * 1.02), axis.subject, hold=store.dragging, shrink=not store.running)
-        self.plot.redraw(axis.profile.span, height)
+        self.plot.more_axes = Kept((names, scene.few, scene.view.example, self._height.span), self._draw_axes)
+        self._keep_curves()
+        self.plot.redraw(axis.profile.span, (0, len(names)))
+
+    def _advice(self) -> str:
+        scene, loss = self.scene, self.scene.objective.L
+        if len(scene.few) < len(scene.examples):
+            return self.tr("{few} of the {count} examples; pick any to see it. Drag the line.")
+        if loss.smooth and loss.never_zero:
+            return self.tr("Each example's loss is smooth, and never zero. Drag the line.")
+        if self._axis.profile.bowl.data.straight:
+            return self.tr("Each example's loss is straight between its kinks. Drag the line.")
+        return self.tr("Each example's own loss. Drag the line.")
+
+    def relight(self) -> None:
+        self._keep_curves()
+        super().relight()
+
+    def _keep_curves(self) -> None:
+        axis, link = self._axis, None if self.store.dragging else self.store.link
+        shown = link and link.example in self.scene.few
+        self._terms = axis.profile.terms(link.example, MOST_DASHED, link.klass) if link and shown else {}
+        subject = (axis.profile, axis.overlay, self.scene.examples, self.store.link, bool(self._terms))
+        self.plot.still = Kept(subject, self._draw_curves)
+
+    def _bands(self, chart: Chart) -> Iterator[Band]:
+        pieces = self._axis.profile.pieces
+        for row, piece in enumerate(pieces):
+            floor = len(pieces) - 1 - row
+            yield Band(row, piece, floor, chart.py(floor + 1), chart.py(floor))
+
+    @property
+    def rise(self) -> float:
+        """How far up the chart a loss of 1 reaches."""
+        return (1 - GAP) / self._height.span[1]
+
+    def _types(self, chart: Chart, band: Band) -> tuple[Type, Type, float, float]:
+        """Return the types of an example's name and loss, and how far each lies from the middle of its plot."""
+        theme, height = chart.theme, band.bottom - band.top
+        selected = band.piece.example == self.scene.view.example
+        if height < theme.px(32):
+            return theme.small_bold if selected else theme.small, theme.small_bold, theme.px(6), theme.px(6)
+        number = theme.large_bold if height >= theme.px(48) else theme.bold
+        return theme.bold if selected else theme.body, number, theme.px(8), number.pixels * 0.6
+
+    def _draw_axes(self, chart: Chart) -> None:
+        colors, theme, area, px = chart.colors, chart.theme, chart.area, chart.theme.px
+        for band in self._bands(chart):
+            height, middle = band.bottom - band.top, (band.top + band.bottom) / 2
+            for value, text in self._ticks(height / theme.scale):
+                y = round(chart.py(band.floor + value * self.rise))
+                chart.qt.fillRect(QRectF(area.left(), y, area.width(), 1), colors.grid if value else colors.border)
+                type_ = theme.small if theme.small.width(text) <= px(TICK_WIDTH + 8) else None
+                if type_ and height >= px(44):
+                    chart.text(area.left() - px(6), y - px(2) * (not value), text, type_, colors.muted, RIGHT)
+            type_, _, above, _ = self._types(chart, band)
+            name = self.scene.examples.names[band.piece.example]
+            name = type_.elided(name, px(self.plot.leftroom - PLUS_WIDTH - TICK_WIDTH) + 1)
+            chart.text(px(PLUS_WIDTH), middle - above, name, type_, colors.text)
+            if band.row:
+                chart.text(0, middle + self._types(chart, band)[3], "+", theme.bold, colors.muted)
+
+    def _ticks(self, height: float) -> list[tuple[float, str]]:
+        """A low plot has room only for zero and the highest round value."""
+        marks = ticks(self._height.span, height / 30)
+        return marks if height >= 80 else [marks[0], *marks[1:][-1:]]
+
+    def _draw_curves(self, chart: Chart) -> None:
+        """Draw all that stays as it is while the line moves."""
+        scene, colors, overlay, rise = self.scene, chart.colors, self._axis.overlay, self.rise
+        is_softmax, left, width = scene.objective.loss == "softmax", chart.area.left(), chart.area.width()
+        for band in self._bands(chart):
+            piece, example = band.piece, band.piece.example
+            chart.spot(QRectF(0, band.top, left + width, band.bottom - band.top), Link(example))
+            chart.qt.setClipRect(QRectF(left, band.top + 3, width, band.bottom - band.top).toAlignedRect())
+            y = band.floor + piece.line.loss * rise
+            chart.fill_under(piece.line.w, y, band.floor, tint(colors, self.store, band.row, example))
+            if overlay:
+                other = overlay.pieces[band.row].line
+                color = blend(colors.text if is_softmax else colors.softmax, colors.card, 0.5)
+                chart.path(other.w, band.floor + other.loss * rise, color, 2)
+            if self.store.lights(example):
+                self._draw_terms(chart, band)
+            chart.curve(piece.line.w, y, colors.softmax if is_softmax else colors.text, 2.2)
+            chart.clip(False)
+            for w, loss in zip(piece.kinks.w.tolist(), piece.kinks.loss.tolist(), strict=True):
+                if loss * rise <= 1:
+                    chart.dot(w, band.floor + loss * rise, 3.4, colors.card, colors.text)
+        if overlay:
+            text = self.tr("pale: SVM") if is_softmax else self.tr("pale: softmax")
+            chart.label(chart.x_span[0], chart.y_span[1], text, colors.muted)
+
+    def _draw_terms(self, chart: Chart, band: Band) -> None:
+        for klass, line in self._terms.items():
+            link, color = Link(band.piece.example, klass), chart.colors.of(klass)
+            y, lit = band.floor + line.loss * self.rise, link == self.store.link
+            chart.curve(line.w, y, color, 2.6 if lit else 1.2, dashed=True, link=link)
+            if lit:
+                peak, text = int(np.argmax(y)), self.tr("the {name} term").format(name=self.scene.classes[klass])
+                chart.label(line.w[peak], y[peak], text, color, lit=True)
 
     def _draw(self, chart: Chart) -> None:
-        scene, profile, overlay = self.scene, self._axis.profile, self._axis.overlay
-        selected, lights = scene.view.example, self.store.lights
-        all_terms = len(profile.pieces) * (len(scene.classes) - 1) <= MOST_TERMS
-        for piece in profile.pieces:
-            if lights(piece.example):
-                chart.path(piece.line.w, piece.line.loss, chart.colors.glow, 9)
-        for piece in overlay.pieces if overlay else ():
-            color = faded(self._color(chart, piece), 0.4)
-            chart.curve(piece.line.w, piece.line.loss, color, 2, link=Link(piece.example))
-        for piece in profile.pieces:
-            if all_terms or piece.example == selected or lights(piece.example):
-                self._draw_terms(chart, piece)
-        for piece in profile.pieces:
-            width = 3 if piece.example == selected else 2
-            chart.curve(piece.line.w, piece.line.loss, self._color(chart, piece), width, link=Link(piece.example))
-        self._axis.draw_line(chart)
-        chart.more_spots = partial(self._spots, chart)
+        scene, colors, px, now = self.scene, chart.colors, chart.theme.px, self._axis.bowl.now
+        losses = scene.result.losses
         chart.clip(False)
-        for piece in sorted(profile.pieces, key=lambda piece: (piece.example != selected, -piece.now)):
-            self._mark(chart, piece)
-        if overlay:
-            line = max((piece.line for piece in overlay.pieces), key=lambda line: line.loss[0])
-            text = self.tr("pale: SVM") if scene.objective.loss == "softmax" else self.tr("pale: softmax")
-            chart.label(line.w[0], line.loss[0], text, chart.colors.muted)
+        if self._axis.offer_handle(chart):
+            chart.upright(now, colors.accent)
+        for band in self._bands(chart):
+            example, (_, type_, _, below) = band.piece.example, self._types(chart, band)
+            loss = float(losses[example])
+            text, y = loss_text(scene, example, value=loss), band.floor + min(loss * self.rise, 1)
+            middle = (band.top + band.bottom) / 2 + below
+            chart.reading(px(PLUS_WIDTH), middle, scene.examples.names[example], text, type_, colors.accent)
+            chart.dot(now, y, 5.5, colors.accent, colors.card)
+            if self._slopes and chart.shows(now, y):
+                chart.label(now, y, self._slope_text(*self._slopes[band.row]), colors.accent)
+        self._write_mean(chart)
 
-    def _color(self, chart: Chart, piece: Piece) -> QColor:
-        return chart.colors.of(int(self.scene.examples.y[piece.example]))
+    def _slope_text(self, left: float, right: float) -> str:
+        text = self.tr("slope {left}") if left == right else self.tr("slopes {left} to {right}")
+        least, most = brief_pair(left, right)
+        return text.format(left=least, right=most)
 
-    def _draw_terms(self, chart: Chart, piece: Piece) -> None:
-        pointed = self.store.link.klass if self.store.link and self.store.lights(piece.example) else None
-        for klass, line in self._axis.profile.terms(piece.example, MOST_DASHED, pointed).items():
-            link, lit = Link(piece.example, klass), klass == pointed
-            chart.curve(line.w, line.loss, self._color(chart, piece), 2.6 if lit else 1, dashed=True, link=link)
-            if lit:
-                peak = int(np.argmax(line.loss))
-                text = self.tr("the {name} term").format(name=self.scene.classes[klass])
-                chart.label(line.w[peak], line.loss[peak], text, self._color(chart, piece), lit=True)
-
-    def _mark(self, chart: Chart, piece: Piece) -> None:
-        now, color = self._axis.profile.bowl.now, self._color(chart, piece)
-        klass = int(self.scene.examples.y[piece.example])
-        for w, loss in zip(piece.kinks.w.tolist(), piece.kinks.loss.tolist(), strict=True):
-            chart.dot(w, loss, 3.4, chart.colors.card, color)
-        if chart.shows(now, piece.now):
-            chart.marker(chart.px(now), chart.py(piece.now), klass, 5.5, chart.colors.card)
-            chart.keep_clear(now, piece.now, 6)
-        name = chart.theme.small_bold.elided(self.scene.examples.names[piece.example], chart.theme.px(110))
-        lit = self.store.lights(piece.example)
-        name += ":" * name[-1:].isdigit()
-        chart.label(
-            now, piece.now, f"{name} {loss_text(self.scene, piece.example)}", color, klass, Link(piece.example), lit
-        )
-
-    def _spots(self, chart: Chart) -> Iterator[Spot]:
-        now = chart.px(self._axis.profile.bowl.now)
-        for piece in self._axis.profile.pieces:
-            yield spot_at(now, chart.py(piece.now), chart.theme.px(11), Link(piece.example))
+    def _write_mean(self, chart: Chart) -> None:
+        """Finish the sum that runs down the side."""
+        scene, theme, px = self.scene, chart.theme, chart.theme.px
+        count, y = len(scene.examples), chart.area.bottom() + px(27)
+        if count > len(scene.few):
+            chart.text(0, y - px(15), "+ …", theme.bold, chart.colors.muted)
+        else:
+            chart.line(0, y - px(13), px(self.plot.leftroom - TICK_WIDTH), y - px(13), chart.colors.outline)
+        x = chart.text(0, y, f"÷ {count:,} = ", theme.body, chart.colors.muted)
+        chart.text(x, y, loss_text(scene, value=scene.result.data_loss), theme.bold, chart.colors.accent)
 
     def _name_of(self, link: Link) -> str:
         return told(self.scene.examples.names[link.example], loss_text(self.scene, link.example))

@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from losslab.core.analysis.workbench.bowl import Bowl
-from losslab.core.analysis.workbench.profile import MOST_KINKS, Profile, Span, fitting_span, other_loss
+from losslab.core.analysis.workbench.profile import MOST_KINKS, Profile, Span, differ_only_in, fitting_span, other_loss
 from losslab.core.base import numerals
 from losslab.core.scene import edits
 from losslab.core.scene.scene import Weight
@@ -54,26 +54,39 @@ class WeightRange:
 
 class WeightAxis(QObject):
     moved = Signal()
-    profile: Profile
+    bowl: Bowl  # about the weight now
+    profile: Profile  # while the ball is dragged, this stays as it was when the drag began
     overlay: Profile | None
 
     def __init__(self, store: Store, parent: QObject) -> None:
         super().__init__(parent)
         self._store = store
         self.range = WeightRange()
-        self._followed: object = None
+        self.ghost: Profile | None = None  # the curve before the latest edit, drag or run
+        self._followed: tuple[object, ...] = (None,)
+        self._in_one_movement = False
         self.refresh()
 
     def refresh(self) -> None:
-        scene = self._store.scene
-        subject = (scene.result, scene.view.weight, scene.view.examples, scene.view.overlay)
-        bowl = self.profile.bowl if subject == self._followed else Bowl(scene, scene.view.weight, scene.objective.L)
-        span = self.range.follow(self._store, bowl)
-        if subject == self._followed and span == self.profile.span:
-            return
-        self._followed = subject
-        self.profile = Profile(bowl, span)
-        self.overlay = Profile(Bowl(scene, bowl.weight, other_loss(scene)), span) if scene.view.overlay else None
+        store, scene = self._store, self._store.scene
+        view, before = scene.view, self._followed
+        self._followed = (scene.result, store.document, view.weight, view.examples, view.overlay)
+        if self._followed != before:
+            self.bowl = Bowl(scene, view.weight, scene.objective.L)
+        span = self.range.follow(store, self.bowl)
+        same_axis = self._followed[1:3] == before[1:3]
+        same_curve = same_axis and differ_only_in([view.weight], self.profile.bowl.scene, scene)
+        if not same_axis:
+            self.ghost = None
+        elif not (same_curve or self._in_one_movement):
+            self.ghost = self.profile
+        self._in_one_movement = (store.dragging or store.running) and (self._in_one_movement or not same_curve)
+        if same_curve and self._followed[1:] == before[1:] and span == self.profile.span:
+            old = self.profile.bowl
+            if old is self.bowl or (store.dragging and span[0] <= old.now <= span[1]):
+                return
+        self.profile = Profile(self.bowl, span)
+        self.overlay = Profile(Bowl(scene, view.weight, other_loss(scene)), span) if view.overlay else None
 
     @property
     def subject(self) -> object:
@@ -87,6 +100,7 @@ class WeightAxis(QObject):
     def drive(self, plot: Plot) -> None:
         """Let a plot move the weight, and pan and zoom along it."""
         plot.allow_zoom(x=True)
+        plot.plain_width = 350  # side by side they are tall and narrow
         plot.dragged.connect(lambda x, _: self._drag(plot, x))
         plot.nudged.connect(lambda across, up: self.nudge(self._store.scene.view.weight, self.range, across + up))
         plot.moved.connect(lambda: self.show(plot.spans[0]))
@@ -123,9 +137,9 @@ class WeightAxis(QObject):
         if any(self._store.scene.value(weight) != value for weight, value in values.items()):
             self._store.slide(self.tr("the weight"), partial(edits.set_weights, values=values), tuple(values))
 
-    def draw_line(self, chart: Chart) -> None:
-        """Draw the weight's value now, as a line to drag."""
-        now = self.profile.bowl.now
-        if chart.x_span[0] <= now <= chart.x_span[1]:
-            chart.upright(now, chart.colors.accent)
-            chart.handle(now)
+    def offer_handle(self, chart: Chart) -> bool:
+        """Let the weight be dragged from anywhere above or below its value now. Return whether that is in view."""
+        in_view = chart.x_span[0] <= self.bowl.now <= chart.x_span[1]
+        if in_view:
+            chart.handle(self.bowl.now)
+        return in_view

@@ -31,7 +31,8 @@ def test_everything_drawn_lies_on_the_plain_definition(loss, penalty, rng):
         for w, total in [*zip(stack.w[::9], stack.total[::9], strict=True), *points(stack.kinks)]:
             assert total == pytest.approx(float(oracle.total(scene, {weight: w})), abs=1e-11)
         for piece in profile.pieces:
-            drawn = [*points(piece.line)[::20], *points(piece.kinks), (scene.value(weight), piece.now)]
+            drawn = [*points(piece.line)[::20], *points(piece.kinks)]
+            drawn.append((scene.value(weight), np.interp(scene.value(weight), piece.line.w, piece.line.loss)))
             for w, value in drawn:
                 expected = oracle.losses(scene, {weight: w})[piece.example]
                 assert value == pytest.approx(float(expected), abs=1e-11)
