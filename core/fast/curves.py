@@ -4,6 +4,7 @@ A hinge along such a line is a ramp, max(0, offset + rate * t), which switches o
 point. Knowing those points gives the kinks exactly, and sums of many ramps cheaply.
 """
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -252,6 +253,7 @@ class SoftRamps(Curves):
 
 _UNDERFLOW = 700.0  # beyond this exp(-z) is as good as zero, and very slow to compute
 _CACHED = 30_000  # numbers
+_SHORT = 32  # so few numbers are sorted sooner as a list than as an array
 
 
 def _exp_in_place(z: Floats) -> Floats:
@@ -289,6 +291,8 @@ class Evaluated(Curves):
 
 def _switches(offset: Floats, rate: Floats, chosen: np.ndarray | None) -> Floats:
     points = -offset / rate if chosen is None else -offset[chosen] / rate[chosen]
+    if len(points) <= _SHORT:
+        return np.array(sorted(set(filter(math.isfinite, points.tolist())))) + 0.0
     return np.unique(points[np.isfinite(points)]) + 0.0
 
 

@@ -293,7 +293,8 @@ class Chart(Sketch):
             if place.ring > 1:  # too far off to be read as this point's without a line
                 end = min(max(label.x, box.left()), box.right())
                 self.line(label.x, label.y, end, box.center().y(), faded(label.color, 0.5))
-            self.box(box, self.colors.glow if label.lit else faded(self.colors.card, BACKING), radius=4)
+            with self._crisp():
+                self.box(box, self.colors.glow if label.lit else faded(self.colors.card, BACKING), radius=4)
             left, middle = box.left() + pad, box.center().y()
             if label.klass is None:
                 self.text(left, middle, text, type_, label.color)

@@ -7,11 +7,14 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPaintEngine, QPainter, QPen
 
 from losslab.gui.kit.shapes import shape_of
+from losslab.gui.kit.stamps import Stamps, stamp_of
 from losslab.gui.kit.theme import Theme, Type
 
 LEFT, CENTRE, RIGHT = 0.0, 0.5, 1.0
 _NO_PEN, _NO_BRUSH = Qt.PenStyle.NoPen, Qt.BrushStyle.NoBrush
 ANTIALIASING, _RASTER = QPainter.RenderHint.Antialiasing, QPaintEngine.Type.Raster
+_PHASES = 4  # a stamped disc is placed to a quarter of a pixel
+_stamps = Stamps()
 
 
 @lru_cache(maxsize=512)
@@ -31,6 +34,7 @@ class Painter:
         qt.setRenderHint(ANTIALIASING)
         self.on_screen = qt.paintEngine().type() == _RASTER  # or at least in pixels
         self._zoom = qt.deviceTransform().m11()
+        self._stamping = self.on_screen and self._zoom in (1, 2, 3)  # at any other zoom a stamp would be blurred
 
     def pen(self, color: QColor, width: float = 1, dashed: bool = False, capped: bool = False) -> None:
         """Widths scale with the theme, except for hairlines, which are many times quicker to draw."""
@@ -38,10 +42,17 @@ class Painter:
 
     def text(self, x: float, y: float, text: str, type_: Type, color: QColor, align: float = LEFT) -> float:
         """Write plain text with its middle at height y, and return its width."""
-        qt, width = self.qt, type_.width(text)
-        qt.setFont(type_.font)
-        qt.setPen(color)
-        qt.drawText(int(x - align * width + 0.5), int(y + type_.drop), text.replace("\n", " "))
+        width = type_.width(text)
+        left, base = int(x - align * width + 0.5), int(y + type_.drop)
+        key, pad = (text, type_, color.rgba(), self._zoom), type_.pixels // 3
+        stamp, above = self._stamping and _stamps.find(key), type_.pixels + pad
+        if stamp is True:
+            size = int(width) + 2 * pad, above + 2 * pad
+            stamp = _stamps.keep(key, *size, self._zoom, lambda qt: _write(qt, pad, above, text, type_, color))
+        if isinstance(stamp, bool):
+            _write(self.qt, left, base, text, type_, color)
+        else:
+            self.qt.drawImage(left - pad, base - above, stamp)
         self.written.append(text)
         return width
 
@@ -68,10 +79,28 @@ class Painter:
         if not self.on_screen or min(width, height) < 1:  # a table may be squeezed flat until its layout settles
             self.box(QRectF(left + 2.5, top + 2.5, width - 5, height - 5), fill, outline, 1.5 if thick else 1)
             return
-        stamp = _stamp(self.theme, self._zoom, width, height, fill.rgba(), outline.rgba() if outline else None, thick)
+        stamp = _cell_stamp(
+            self.theme, self._zoom, width, height, fill.rgba(), outline.rgba() if outline else None, thick
+        )
         self.qt.drawImage(left, top, stamp)
 
     def disc(self, x: float, y: float, radius: float, fill: QColor | None, outline: QColor | None = None) -> None:
+        reach = int(radius * self.theme.scale + self.theme.stroke) + 2
+        if self._stamping and 0 < reach <= 24 and abs(x) + abs(y) < 1e7:
+            (left, across), (top, down) = divmod(round(x * _PHASES), _PHASES), divmod(round(y * _PHASES), _PHASES)
+            key = (radius, fill and fill.rgba(), outline and outline.rgba(), across, down, self.theme, self._zoom)
+            if (stamp := _stamps.find(key)) is True:
+                middle = reach + across / _PHASES, reach + down / _PHASES
+                stamp = _stamps.keep(
+                    key,
+                    2 * reach,
+                    2 * reach,
+                    self._zoom,
+                    lambda qt: _direct(qt, self.theme).disc(*middle, radius, fill, outline),
+                )
+            if not isinstance(stamp, bool):
+                self.qt.drawImage(left - reach, top - reach, stamp)
+                return
         self._fill_and_outline(fill, outline, 1.6)
         radius *= self.theme.scale
         self.qt.drawEllipse(QPointF(x, y), radius, radius)
@@ -108,15 +137,22 @@ class Painter:
         return next((link for find in reversed(self._targets) if (link := find(point)) is not None), None)
 
 
+def _write(qt: QPainter, left: int, base: int, text: str, type_: Type, color: QColor) -> None:
+    qt.setFont(type_.font)
+    qt.setPen(color)
+    qt.drawText(left, base, text.replace("\n", " "))
+
+
+def _direct(qt: QPainter, theme: Theme) -> Painter:
+    """Return a painter that draws every shape itself."""
+    painter = Painter(qt, theme, QRectF())
+    painter.on_screen = painter._stamping = False
+    return painter
+
+
 @lru_cache(maxsize=128)
-def _stamp(theme: Theme, zoom: float, width: int, height: int, fill: int, outline: int | None, thick: bool) -> QImage:
-    image = QImage(round(width * zoom), round(height * zoom), QImage.Format.Format_ARGB32_Premultiplied)
-    image.setDevicePixelRatio(zoom)
-    image.fill(0)
-    with QPainter(image) as qt:
-        painter = Painter(qt, theme, QRectF())
-        painter.on_screen = False
-        painter.cell_box(
-            0, 0, width, height, QColor.fromRgba(fill), None if outline is None else QColor.fromRgba(outline), thick
-        )
-    return image
+def _cell_stamp(
+    theme: Theme, zoom: float, width: int, height: int, fill: int, outline: int | None, thick: bool
+) -> QImage:
+    colors = QColor.fromRgba(fill), None if outline is None else QColor.fromRgba(outline)
+    return stamp_of(width, height, zoom, lambda qt: _direct(qt, theme).cell_box(0, 0, width, height, *colors, thick))

@@ -101,6 +101,7 @@ class Type:
         self.height = self._metrics.height()
         self.drop = self._metrics.capHeight() / 2 + 0.5  # from a line's middle to its baseline
         self._advance = lru_cache(maxsize=1024)(self._metrics.horizontalAdvance)
+        self._lines = lru_cache(maxsize=64)(self._break_lines)
         self.width = lru_cache(maxsize=4096)(self._width)
 
     def _width(self, text: str) -> float:
@@ -117,8 +118,9 @@ class Type:
         return self._metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, room)
 
     def wrapped(self, text: str, room: float) -> list[str]:
-        if self.width(text) <= room:
-            return [text]
+        return [text] if self.width(text) <= room else self._lines(text, room).copy()
+
+    def _break_lines(self, text: str, room: float) -> list[str]:
         layout, lines = QTextLayout(text, self.font), []
         units = text.encode("utf-16-le")  # Qt counts in UTF-16
         layout.beginLayout()

@@ -38,10 +38,15 @@ class Bowl:
         return self.scene.value(self.weight)
 
     @cached_property
+    def each(self) -> Curves:
+        """A curve for every example."""
+        scores, y = self.scene.result.scores, self.scene.examples.y
+        return along(self.loss, scores, y, self.weight.row, self.scene.rates(self.weight))
+
+    @cached_property
     def data(self) -> Curves:
         """The mean over every example."""
-        scores, y = self.scene.result.scores, self.scene.examples.y
-        return along(self.loss, scores, y, self.weight.row, self.scene.rates(self.weight)).averaged()
+        return self.each.averaged()
 
     @cached_property
     def unit(self) -> float:

@@ -66,17 +66,19 @@ def differ_only_in(weights: Sequence[Weight], a: Scene, b: Scene) -> bool:
     return bool(changed == sum(a.value(weight) != b.value(weight) for weight in set(weights)))
 
 
-def _few_curves(scene: Scene, weight: Weight, loss: Loss) -> Curves:
-    few = scene.few
-    return along(loss, scene.result.scores[few], scene.examples.y[few], weight.row, scene.rates(weight)[few])
+def _few_curves(bowl: Bowl) -> Curves:
+    scene, weight, few = bowl.scene, bowl.weight, bowl.scene.few
+    if len(few) == len(scene.examples):
+        return bowl.each
+    return along(bowl.loss, scene.result.scores[few], scene.examples.y[few], weight.row, scene.rates(weight)[few])
 
 
 def fitting_span(bowl: Bowl) -> Span:
     """Return a range of the weight that holds its value now, the nearby kinks and the lowest point."""
-    scene, weight, unit = bowl.scene, bowl.weight, bowl.unit
+    scene, unit = bowl.scene, bowl.unit
     spread = float(np.ptp(scene.result.scores[scene.few], axis=1).max()) + scene.objective.margin + 1
     reach = min(2 * spread * unit, 1e304)
-    knees = _few_curves(scene, weight, bowl.loss).knees()
+    knees = _few_curves(bowl).knees()
     nearest = min(float(np.abs(knees).min(initial=np.inf)), reach)
     points = [0.0, *knees[np.abs(knees) <= max(reach / 2, nearest)]]
     if lowest := bowl.lowest:
@@ -94,7 +96,7 @@ class Profile:
 
     @cached_property
     def _curves(self) -> Curves:
-        return _few_curves(self.bowl.scene, self.bowl.weight, self.bowl.loss)
+        return _few_curves(self.bowl)
 
     def _inside(self, ts: Floats) -> Floats:
         low, high = (end - self.bowl.now for end in self.span)

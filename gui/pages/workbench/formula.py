@@ -1,5 +1,7 @@
 """The formula strip: the selected example's loss and the total, with the live numbers in."""
 
+from itertools import groupby
+
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QResizeEvent
 
@@ -74,16 +76,19 @@ class FormulaStrip(Panel):
 
     def _write(self, painter: Sketch, x: float, y: float, parts: list[Part], shrink: float) -> None:
         colors = painter.colors
+        start, half = x, painter.theme.px(12)
         for part in parts:
-            type_ = _type(painter.theme, part, shrink)
-            width = type_.width(part.text)
+            width = _type(painter.theme, part, shrink).width(part.text)
             if part.example is not None:
-                box = QRectF(x - 2, y - painter.theme.px(12), width + 4, painter.theme.px(24))
+                box = QRectF(x - 2, y - half, width + 4, 2 * half)
                 painter.spot(box, Link(part.example, part.klass))
                 if self.store.lights(part.example, part.klass):
                     painter.box(box, colors.glow, radius=4)
-            color = colors.text if part.klass is None else colors.of(part.klass)
-            x += painter.text(x, y, part.text, type_, color)
+            x += width
+        for (klass, _), run in groupby(parts, lambda part: (part.klass, part.result)):  # one call for each style
+            alike = list(run)
+            color, type_ = colors.text if klass is None else colors.of(klass), _type(painter.theme, alike[0], shrink)
+            start += painter.text(start, y, "".join(part.text for part in alike), type_, color)
 
     def _name_of(self, link: Link) -> str:
         scene, name = self.scene, self.scene.examples.names[link.example]
