@@ -132,7 +132,7 @@ class Note(Canvas):
     def __init__(self, text: str = "", lines: int = 1) -> None:
         super().__init__(self._write, height=1)
         self.text = ""
-        self._strong = self._large = False
+        self._strong = self._large = self._put_away = False
         self._color: QColor | None = None
         self._lines = self._least_lines = lines
         self.say(text)
@@ -140,8 +140,15 @@ class Note(Canvas):
     def say(self, text: str, color: QColor | None = None, strong: bool = False) -> None:
         if (text, color, strong) != (self.text, self._color, self._strong):
             self.text, self._color, self._strong = text, color, strong
+            if not self._put_away:  # most headlines are, and breaking lines is slow
+                self._make_room(self._lines)
+                self.update()
+
+    def setVisible(self, visible: bool) -> None:
+        if visible and self._put_away:
             self._make_room(self._lines)
-            self.update()
+        self._put_away = not visible
+        super().setVisible(visible)
 
     def spoken_name(self) -> str:
         return self.text

@@ -247,9 +247,10 @@ class Chart(Sketch):
 
     def reading(self, x: float, y: float, name: str, value: str, type_: Type, color: QColor) -> None:
         """Write a number at a place in pixels, where the axes have its name. The two are read as one label."""
+        written, self.written = self.written, []
         self.text(x, y, value, type_, color)
-        self.written[-1] = f"{name}{':' * name[-1:].isdigit()} {value}"
-        self._readings.append(self.written[-1])
+        self._readings.append(f"{name}{':' * name[-1:].isdigit()} {value}")
+        self.written = [*written, self._readings[-1]]
 
     def side_labels(self, labels: list[tuple[float, float, str, QColor, Hashable]]) -> None:
         """Name points (x, y, text, colour, link) to the right of the axes, in the order of their heights."""

@@ -16,7 +16,7 @@ class Layer:
         self._key: object = None
         self._pixels = QPixmap()
 
-    def paint(self, painter: Painter, widget: QWidget, subject: object, draw: Callable[[], None]) -> None:
+    def paint(self, painter: Painter, widget: QWidget, subject: object, draw: Callable[[], object]) -> None:
         """Cover everything with what `draw` paints with this painter."""
         if self._key_for(painter, widget, subject) == self._key:
             painter.qt.drawPixmap(0, 0, self._pixels)

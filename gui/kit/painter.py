@@ -13,7 +13,8 @@ from losslab.gui.kit.theme import Theme, Type
 LEFT, CENTRE, RIGHT = 0.0, 0.5, 1.0
 _NO_PEN, _NO_BRUSH = Qt.PenStyle.NoPen, Qt.BrushStyle.NoBrush
 ANTIALIASING, _RASTER = QPainter.RenderHint.Antialiasing, QPaintEngine.Type.Raster
-_PHASES = 4  # a stamped disc is placed to a quarter of a pixel
+LARGEST_MARK = 24  # pixels from its middle: a larger one is not stamped
+_PHASES = 4  # a stamped mark is placed to a quarter of a pixel
 _stamps = Stamps()
 
 
@@ -85,30 +86,43 @@ class Painter:
         self.qt.drawImage(left, top, stamp)
 
     def disc(self, x: float, y: float, radius: float, fill: QColor | None, outline: QColor | None = None) -> None:
-        reach = int(radius * self.theme.scale + self.theme.stroke) + 2
-        if self._stamping and 0 < reach <= 24 and abs(x) + abs(y) < 1e7:
-            (left, across), (top, down) = divmod(round(x * _PHASES), _PHASES), divmod(round(y * _PHASES), _PHASES)
-            key = (radius, fill and fill.rgba(), outline and outline.rgba(), across, down, self.theme, self._zoom)
-            if (stamp := _stamps.find(key)) is True:
-                middle = reach + across / _PHASES, reach + down / _PHASES
-                stamp = _stamps.keep(
-                    key,
-                    2 * reach,
-                    2 * reach,
-                    self._zoom,
-                    lambda qt: _direct(qt, self.theme).disc(*middle, radius, fill, outline),
-                )
-            if not isinstance(stamp, bool):
-                self.qt.drawImage(left - reach, top - reach, stamp)
-                return
-        self._fill_and_outline(fill, outline, 1.6)
-        radius *= self.theme.scale
-        self.qt.drawEllipse(QPointF(x, y), radius, radius)
+        size = radius * self.theme.scale
+
+        def draw(on: Painter, x: float, y: float) -> None:
+            on._fill_and_outline(fill, outline, 1.6)
+            on.qt.drawEllipse(QPointF(x, y), size, size)
+
+        self._mark(x, y, size, (fill and fill.rgba(), outline and outline.rgba()), draw)
 
     def marker(self, x: float, y: float, klass: int, radius: float = 4.5, outline: QColor | None = None) -> None:
         """Draw a class's shape in its colour."""
-        self._fill_and_outline(self.colors.of(klass), outline, 1)
-        self.qt.drawPolygon(shape_of(klass, radius * self.theme.scale).translated(x, y))
+        size = radius * self.theme.scale
+
+        def draw(on: Painter, x: float, y: float) -> None:
+            on._fill_and_outline(self.colors.of(klass), outline, 1)
+            on.qt.drawPolygon(shape_of(klass, size).translated(x, y))
+
+        self._mark(x, y, 1.4 * size, ("class", klass, outline and outline.rgba()), draw)
+
+    def _mark(
+        self, x: float, y: float, size: float, look: Hashable, draw: Callable[["Painter", float, float], None]
+    ) -> None:
+        """Draw something that reaches `size` from its middle, or stamp it if the like has been drawn before."""
+        if not (self._stamping and 0 < size <= LARGEST_MARK and abs(x) + abs(y) < 1e7):
+            draw(self, x, y)
+            return
+        reach = int(size + self.theme.stroke) + 2
+        (left, across), (top, down) = divmod(round(x * _PHASES), _PHASES), divmod(round(y * _PHASES), _PHASES)
+        key = (look, size, across, down, self.theme, self._zoom)
+        if (stamp := _stamps.find(key)) is True:
+            middle = reach + across / _PHASES, reach + down / _PHASES
+            stamp = _stamps.keep(
+                key, 2 * reach, 2 * reach, self._zoom, lambda qt: draw(_direct(qt, self.theme), *middle)
+            )
+        if isinstance(stamp, bool):
+            draw(self, left + across / _PHASES, top + down / _PHASES)
+        else:
+            self.qt.drawImage(left - reach, top - reach, stamp)
 
     def name(self, x: float, y: float, text: str, type_: Type, klass: int, room: float, align: float = LEFT) -> None:
         """Write a name after its class's shape, shortened to fit the room."""

@@ -30,7 +30,9 @@ from losslab.gui.kit.painter import CENTRE, RIGHT
 from losslab.gui.kit.placement import LabelCache
 from losslab.gui.kit.ranges import Span, power_ticks, sound, ticks
 from losslab.gui.kit.spoken import Spoken, announce, lines, listed
-from losslab.gui.kit.theme import grown_theme, theme_of
+from losslab.gui.kit.theme import Theme, grown_theme, theme_of
+
+Ticks = list[tuple[float, str]]
 
 _ZOOMS = {Qt.Key.Key_Plus: 0.8, Qt.Key.Key_Equal: 0.8, Qt.Key.Key_Minus: 1.25}
 PAN = 0.1  # of the view, for one key press
@@ -73,6 +75,7 @@ class Plot(pg.GraphicsView, Spoken):  # type: ignore[misc]
         self._drag = Drag(self.dragging.emit)
         self._panning = False
         self._label_cache, self._axes = LabelCache(), Layer()
+        self._laid_out: tuple[object, QRectF, Ticks] | None = None
         self._still_layer = Layer()
         self._still_drawn: tuple[object, Chart] | None = None
 
@@ -115,21 +118,15 @@ class Plot(pg.GraphicsView, Spoken):  # type: ignore[misc]
 
     def _paint(self, qt: QPainter) -> None:
         theme, bounds = grown_theme(self, self.plain_width), QRectF(self.viewport().rect())
-        colors, type_, px = theme.colors, theme.small, theme.px
-        top = px(self.headroom + 15 * bool(self.y_title))
-        below = px(self.footroom + 20 * self.x_ticks + 18 * bool(self.x_title)) or px(8)
-        height = max(10.0, bounds.height() - top - below)
-        up = ticks(self.spans[1], height / px(34)) if self.y_ticks else []
-        if len(up) == 1:
-            up = ticks(self.spans[1], height / px(16))
-        left = round(max([px(20), *(type_.width(text) for _, text in up)]) + px(8)) if up else px(4)
-        left += px(self.leftroom)
-        area = QRectF(left, top, max(10.0, bounds.width() - left - px(self.sideroom)), height)
-        chart = self.chart = Chart(qt, theme, bounds, area, self.spans, self._label_cache)
+        rooms = (self.headroom, self.footroom, self.sideroom, self.leftroom)
+        axes = (self.spans, theme, bounds, rooms, self.x_title, self.y_title, self.x_ticks, self.y_ticks)
+        if self._laid_out is None or self._laid_out[0] != axes:
+            self._laid_out = axes, *self._lay_out(theme, bounds)
+        _, area, up = self._laid_out
+        chart = self.chart = Chart(qt, theme, QRectF(bounds), QRectF(area), self.spans, self._label_cache)
         self._label_cache.next_frame()
 
-        axes = (self.spans, area, self.x_title, self.y_title, self.x_ticks, self.y_ticks, self.x_powers, self.grid)
-        self._paint_background(chart, (axes, theme, bounds, self.more_axes and self.more_axes.subject), up)
+        self._paint_background(chart, (axes, self.x_powers, self.grid, self.more_axes and self.more_axes.subject), up)
         chart.clip(True)
         self._draw(chart)
         self._said = chart.written.copy()
@@ -138,9 +135,22 @@ class Plot(pg.GraphicsView, Spoken):  # type: ignore[misc]
             self.navigation.paint_focus(chart)
             if len(chart.handles) > 1:
                 held = chart.handles[self.held % len(chart.handles)][0].center()
-                chart.disc(held.x(), min(held.y(), bounds.bottom()), 12, None, colors.accent)
+                chart.disc(held.x(), min(held.y(), bounds.bottom()), 12, None, theme.colors.accent)
 
-    def _paint_background(self, chart: Chart, axes: object, up: list[tuple[float, str]]) -> None:
+    def _lay_out(self, theme: Theme, bounds: QRectF) -> tuple[QRectF, Ticks]:
+        """Return the area inside the axes, and the ticks up its side."""
+        type_, px = theme.small, theme.px
+        top = px(self.headroom + 15 * bool(self.y_title))
+        below = px(self.footroom + 20 * self.x_ticks + 18 * bool(self.x_title)) or px(8)
+        height = max(10.0, bounds.height() - top - below)
+        up = ticks(self.spans[1], height / px(34)) if self.y_ticks else []
+        if len(up) == 1:
+            up = ticks(self.spans[1], height / px(16))
+        left = round(max([px(20), *(type_.width(text) for _, text in up)]) + px(8)) if up else px(4)
+        left += px(self.leftroom)
+        return QRectF(left, top, max(10.0, bounds.width() - left - px(self.sideroom)), height), up
+
+    def _paint_background(self, chart: Chart, axes: object, up: Ticks) -> None:
         """Paint the axes and the still part. That is kept only once it repeats, as keeping it costs a copy."""
         still = self.still
 
@@ -155,15 +165,20 @@ class Plot(pg.GraphicsView, Spoken):  # type: ignore[misc]
             draw(chart)
             return
         subject = (axes, still.subject)
-        spare = Chart(chart.qt, chart.theme, chart.bounds, chart.area, self.spans, self._label_cache)
-        if self._still_drawn and self._still_drawn[0] == subject:
-            self._still_layer.paint(spare, self, subject, lambda: draw(spare))
-        else:
+
+        def drawn() -> Chart:
+            """The still part has a chart of its own, so that what it noted can be used again."""
+            spare = Chart(chart.qt, chart.theme, chart.bounds, chart.area, self.spans, self._label_cache)
             draw(spare)
-            self._still_drawn = subject, spare
+            return spare
+
+        if self._still_drawn and self._still_drawn[0] == subject:
+            self._still_layer.paint(chart, self, subject, drawn)
+        else:
+            self._still_drawn = subject, drawn()
         chart.take_over(self._still_drawn[1])
 
-    def _draw_axes(self, chart: Chart, up: list[tuple[float, str]]) -> None:
+    def _draw_axes(self, chart: Chart, up: Ticks) -> None:
         colors, type_, px, area = chart.colors, chart.theme.small, chart.theme.px, chart.area
         chart.qt.fillRect(chart.bounds, colors.card)
         for value, text in up:

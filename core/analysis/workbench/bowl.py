@@ -139,7 +139,11 @@ class Bowl:
         if self.data.smooth:  # the outermost knee may be very far out, and closing in from there is slow
             inner = np.append(inner, np.clip(self.unit * _NEAR, -far[0], far[0]))
         ts = np.unique(np.concatenate([-far, inner, [0.0, -self.now], far]))
-        left, right = self._either_side(ts)
+        if self.data.straight and not self.penalized and len(self.knees) < MANY_KNEES:
+            right = self.slopes(ts, 1)  # every knee is among the points, so each slope holds until the next
+            left = np.concatenate([right[:1], right[:-1]])
+        else:
+            left, right = self._either_side(ts)
         falling, rising = np.flatnonzero(right < 0), np.flatnonzero(left > 0)
         if self.data.smooth and bool(len(falling)) != bool(len(rising)):
             return (np.inf, np.inf) if len(falling) else (-np.inf, -np.inf)

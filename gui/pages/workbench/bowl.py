@@ -7,7 +7,7 @@ from PySide6.QtCore import QPointF
 
 from losslab.core.analysis.steepest import NoDescent
 from losslab.core.analysis.underflow import total_text
-from losslab.core.analysis.workbench.bowl import Bowl
+from losslab.core.analysis.workbench.bowl import Bowl, Lowest
 from losslab.core.analysis.workbench.profile import Profile, Stack
 from losslab.core.base.arrays import Floats
 from losslab.core.base.files import Row
@@ -36,6 +36,7 @@ class BowlPanel(Panel):
         self.title.setText(self.tr("Average loss"))
         self._axis, self._height = axis, SteadyRange()
         self._slopes = (0.0, 0.0)
+        self._lowest: Lowest | None = None
         self.contour = self.view_switch("contour", self.tr("Contour map"), self.tr("Show the bowl over two weights"))
         self.plot = self.wired(Plot(self._draw, self.tr("The average loss along one weight")))
         self.map = ContourMap(store, axis, worker, self)
@@ -60,6 +61,7 @@ class BowlPanel(Panel):
             return
         self.hint.say(self.tr("The pieces stack into a convex bowl. Drag the ball."))
         self._slopes = axis.profile.subgradients(axis.bowl)
+        self._lowest = axis.profile.bowl.lowest
         self._keep_curves()
         self.plot.x_title = axis.title(scene.view.weight)
         height = self._height.fit(self._needed_height(), axis.subject, hold=store.dragging, shrink=not store.running)
@@ -108,9 +110,9 @@ class BowlPanel(Panel):
         self._draw_limits(chart, bowl)
         self._draw_lowest(chart, bowl)
         chart.clip(False)
-        if bowl.lowest:
-            for end in {bowl.lowest.start, bowl.lowest.end}:
-                chart.dot(end, bowl.lowest.loss, 4.2, colors.card, colors.good)
+        if lowest := self._lowest:
+            for end in {lowest.start, lowest.end}:
+                chart.dot(end, lowest.loss, 4.2, colors.card, colors.good)
         for name, lower, upper in layers:
             self._name_layer(chart, name, stack.w, lower, upper)
 
@@ -194,12 +196,12 @@ class BowlPanel(Panel):
                 chart.path(now + ts, total + slope * ts, accent)
             text = self.tr("{loss}, kink: slopes {left} to {right}")
         least, most = fixed_pair(left, right)
-        if left == 0 and bowl.lowest is None and bowl.allowed:  # it does fall, but the slope has underflowed
+        if left == 0 and self._lowest is None and bowl.allowed:  # it does fall, but the slope has underflowed
             least = "≈ 0"
         chart.label(now, total, text.format(loss=total_text(self.scene), left=least, right=most), accent)
 
     def _draw_lowest(self, chart: Chart, bowl: Bowl) -> None:
-        lowest, (low, high), stack = bowl.lowest, chart.x_span, self._axis.profile.stack
+        lowest, (low, high), stack = self._lowest, chart.x_span, self._axis.profile.stack
         if lowest is None:
             side = 0 if stack.total[0] < stack.total[-1] else -1
             falling, barred = self.tr("no lowest point: it keeps falling"), self.tr("no allowed value of this weight")

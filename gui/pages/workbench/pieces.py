@@ -37,7 +37,7 @@ def tint(colors: Colors, store: Store, row: int, example: int) -> QColor:
 
 
 class Band(NamedTuple):
-    """One example's plot. The chart's y counts them from the bottom."""
+    """One example's plot. The chart's y is the loss of the lowest, and runs on through those above."""
 
     row: int
     piece: Piece
@@ -83,7 +83,7 @@ class PiecesPanel(Panel):
         self.plot.x_title = axis.title(scene.view.weight)
         self.plot.more_axes = Kept((names, scene.few, scene.view.example, self._height.span), self._draw_axes)
         self._keep_curves()
-        self.plot.redraw(axis.profile.span, (0, len(names)))
+        self.plot.redraw(axis.profile.span, (0, len(names) * self._height.span[1] / (1 - GAP)))
 
     def _advice(self) -> str:
         scene, loss = self.scene, self.scene.objective.L
@@ -107,15 +107,15 @@ class PiecesPanel(Panel):
         self.plot.still = Kept(subject, self._draw_curves)
 
     def _bands(self, chart: Chart) -> Iterator[Band]:
-        pieces = self._axis.profile.pieces
+        pieces, pitch = self._axis.profile.pieces, self.pitch
         for row, piece in enumerate(pieces):
-            floor = len(pieces) - 1 - row
-            yield Band(row, piece, floor, chart.py(floor + 1), chart.py(floor))
+            floor = (len(pieces) - 1 - row) * pitch
+            yield Band(row, piece, floor, chart.py(floor + pitch), chart.py(floor))
 
     @property
-    def rise(self) -> float:
-        """How far up the chart a loss of 1 reaches."""
-        return (1 - GAP) / self._height.span[1]
+    def pitch(self) -> float:
+        """How far each example's plot stands above the next, in units of the loss."""
+        return self.plot.spans[1][1] / len(self._axis.profile.pieces)
 
     def _types(self, chart: Chart, band: Band) -> tuple[Type, Type, float, float]:
         """Return the types of an example's name and loss, and how far each lies from the middle of its plot."""
@@ -131,7 +131,7 @@ class PiecesPanel(Panel):
         for band in self._bands(chart):
             height, middle = band.bottom - band.top, (band.top + band.bottom) / 2
             for value, text in self._ticks(height / theme.scale):
-                y = round(chart.py(band.floor + value * self.rise))
+                y = round(chart.py(band.floor + value))
                 chart.qt.fillRect(QRectF(area.left(), y, area.width(), 1), colors.grid if value else colors.border)
                 type_ = theme.small if theme.small.width(text) <= px(TICK_WIDTH + 8) else None
                 if type_ and height >= px(44):
@@ -150,25 +150,25 @@ class PiecesPanel(Panel):
 
     def _draw_curves(self, chart: Chart) -> None:
         """Draw all that stays as it is while the line moves."""
-        scene, colors, overlay, rise = self.scene, chart.colors, self._axis.overlay, self.rise
+        scene, colors, overlay = self.scene, chart.colors, self._axis.overlay
         is_softmax, left, width = scene.objective.loss == "softmax", chart.area.left(), chart.area.width()
         for band in self._bands(chart):
             piece, example = band.piece, band.piece.example
             chart.spot(QRectF(0, band.top, left + width, band.bottom - band.top), Link(example))
             chart.qt.setClipRect(QRectF(left, band.top + 3, width, band.bottom - band.top).toAlignedRect())
-            y = band.floor + piece.line.loss * rise
+            y = band.floor + piece.line.loss
             chart.fill_under(piece.line.w, y, band.floor, tint(colors, self.store, band.row, example))
             if overlay:
                 other = overlay.pieces[band.row].line
                 color = blend(colors.text if is_softmax else colors.softmax, colors.card, 0.5)
-                chart.path(other.w, band.floor + other.loss * rise, color, 2)
+                chart.path(other.w, band.floor + other.loss, color, 2)
             if self.store.lights(example):
                 self._draw_terms(chart, band)
             chart.curve(piece.line.w, y, colors.softmax if is_softmax else colors.text, 2.2)
             chart.clip(False)
             for w, loss in zip(piece.kinks.w.tolist(), piece.kinks.loss.tolist(), strict=True):
-                if loss * rise <= 1:
-                    chart.dot(w, band.floor + loss * rise, 3.4, colors.card, colors.text)
+                if loss <= self.pitch:
+                    chart.dot(w, band.floor + loss, 3.4, colors.card, colors.text)
         if overlay:
             text = self.tr("pale: SVM") if is_softmax else self.tr("pale: softmax")
             chart.label(chart.x_span[0], chart.y_span[1], text, colors.muted)
@@ -176,7 +176,7 @@ class PiecesPanel(Panel):
     def _draw_terms(self, chart: Chart, band: Band) -> None:
         for klass, line in self._terms.items():
             link, color = Link(band.piece.example, klass), chart.colors.of(klass)
-            y, lit = band.floor + line.loss * self.rise, link == self.store.link
+            y, lit = band.floor + line.loss, link == self.store.link
             chart.curve(line.w, y, color, 2.6 if lit else 1.2, dashed=True, link=link)
             if lit:
                 peak, text = int(np.argmax(y)), self.tr("the {name} term").format(name=self.scene.classes[klass])
@@ -191,7 +191,7 @@ class PiecesPanel(Panel):
         for band in self._bands(chart):
             example, (_, type_, _, below) = band.piece.example, self._types(chart, band)
             loss = float(losses[example])
-            text, y = loss_text(scene, example, value=loss), band.floor + min(loss * self.rise, 1)
+            text, y = loss_text(scene, example, value=loss), band.floor + min(loss, self.pitch)
             middle = (band.top + band.bottom) / 2 + below
             chart.reading(px(PLUS_WIDTH), middle, scene.examples.names[example], text, type_, colors.accent)
             chart.dot(now, y, 5.5, colors.accent, colors.card)
