@@ -7,13 +7,14 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPaintEngine, QPainter, QPen
 
 from losslab.gui.kit.shapes import shape_of
-from losslab.gui.kit.stamps import Stamps, stamp_of
+from losslab.gui.kit.stamps import Stamps, stamp_of, text_stamp
 from losslab.gui.kit.theme import Theme, Type
 
 LEFT, CENTRE, RIGHT = 0.0, 0.5, 1.0
 _NO_PEN, _NO_BRUSH = Qt.PenStyle.NoPen, Qt.BrushStyle.NoBrush
 ANTIALIASING, _RASTER = QPainter.RenderHint.Antialiasing, QPaintEngine.Type.Raster
 LARGEST_MARK = 24  # pixels from its middle: a larger one is not stamped
+LARGEST_TEXT = 20_000  # pixels of the screen, which bounds the memory that stamps take
 _PHASES = 4  # a stamped mark is placed to a quarter of a pixel
 _stamps = Stamps()
 
@@ -47,15 +48,22 @@ class Painter:
         left, base = int(x - align * width + 0.5), int(y + type_.drop)
         key, pad = (text, type_, color.rgba(), self._zoom), type_.pixels // 3
         stamp, above = self._stamping and _stamps.find(key), type_.pixels + pad
-        if stamp is True:
+        if stamp is True and self._can_stamp(color, width * above):
             size = int(width) + 2 * pad, above + 2 * pad
-            stamp = _stamps.keep(key, *size, self._zoom, lambda qt: _write(qt, pad, above, text, type_, color))
+            image = text_stamp(
+                *size, self._zoom, color, self.colors.card, lambda qt: _write(qt, pad, above, text, type_, color)
+            )
+            stamp = _stamps.keep(key, image)
         if isinstance(stamp, bool):
             _write(self.qt, left, base, text, type_, color)
         else:
             self.qt.drawImage(left - pad, base - above, stamp)
         self.written.append(text)
         return width
+
+    def _can_stamp(self, color: QColor, area: float) -> bool:
+        stands_out = color.alpha() == 255 and abs(color.green() - self.colors.card.green()) >= 64
+        return stands_out and area * self._zoom**2 <= LARGEST_TEXT
 
     def line(self, x0: float, y0: float, x1: float, y1: float, color: QColor, width: float = 1) -> None:
         self.pen(color, width)
@@ -116,9 +124,8 @@ class Painter:
         key = (look, size, across, down, self.theme, self._zoom)
         if (stamp := _stamps.find(key)) is True:
             middle = reach + across / _PHASES, reach + down / _PHASES
-            stamp = _stamps.keep(
-                key, 2 * reach, 2 * reach, self._zoom, lambda qt: draw(_direct(qt, self.theme), *middle)
-            )
+            image = stamp_of(2 * reach, 2 * reach, self._zoom, lambda qt: draw(_direct(qt, self.theme), *middle))
+            stamp = _stamps.keep(key, image)
         if isinstance(stamp, bool):
             draw(self, left + across / _PHASES, top + down / _PHASES)
         else:

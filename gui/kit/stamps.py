@@ -2,11 +2,13 @@
 
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
+from functools import lru_cache
 
-from PySide6.QtGui import QImage, QPainter
+import numpy as np
+from numpy.typing import NDArray
+from PySide6.QtGui import QColor, QImage, QPainter
 
-MOST_STAMPS = 1500
-MOST_PIXELS = 40_000  # of one stamp, on the screen
+MOST_STAMPS = 1000
 PATIENCE = 2  # how often a mark is drawn before it is worth keeping
 
 
@@ -17,6 +19,29 @@ def stamp_of(width: int, height: int, zoom: float, draw: Callable[[QPainter], No
     with QPainter(image) as qt:
         draw(qt)
     return image
+
+
+def text_stamp(
+    width: int, height: int, zoom: float, color: QColor, ground: QColor, write: Callable[[QPainter], None]
+) -> QImage:
+    """Qt corrects the gamma of text only on an opaque ground, so it is written on one and then lifted off."""
+
+    def draw(qt: QPainter) -> None:
+        qt.fillRect(0, 0, width, height, ground)
+        write(qt)
+
+    image = stamp_of(width, height, zoom, draw)
+    pixels = np.frombuffer(image.bits(), np.uint32)
+    _lifted(color.rgb(), ground.green()).take(pixels >> 8 & 255, out=pixels)
+    return image
+
+
+@lru_cache(maxsize=64)
+def _lifted(rgb: int, ground: int) -> NDArray[np.uint32]:
+    """Return the premultiplied pixel for each level of green that text of a colour leaves on a ground."""
+    channels = np.array([255, rgb >> 16 & 255, rgb >> 8 & 255, rgb & 255])
+    cover = np.clip((np.arange(256) - ground) / (channels[2] - ground), 0, 1)
+    return np.asarray(np.rint(np.outer(cover, channels)) @ 256 ** np.arange(3, -1, -1), np.uint32)
 
 
 class Stamps:
@@ -37,11 +62,6 @@ class Stamps:
             return found >= PATIENCE
         return found
 
-    def keep(
-        self, key: Hashable, width: int, height: int, zoom: float, draw: Callable[[QPainter], None]
-    ) -> QImage | bool:
-        """Make a mark's image, unless it is too large to keep."""
-        if width * height * zoom**2 > MOST_PIXELS:
-            return False
-        image = self._kept[key] = stamp_of(width, height, zoom, draw)
+    def keep(self, key: Hashable, image: QImage) -> QImage:
+        self._kept[key] = image
         return image

@@ -70,7 +70,6 @@ class PiecesPanel(Panel):
         self.title.setText(self.tr("Hinge pieces") if scene.objective.L.has_margin else self.tr("Loss pieces"))
         self.overlay.setText(self.tr("+ SVM") if scene.objective.loss == "softmax" else self.tr("+ Softmax"))
         self.hint.say(self._advice().format(few=len(scene.few), count=f"{len(scene.examples):,}"))
-        self._slopes = Profile(axis.bowl, axis.profile.span).piece_slopes if self.leading else []
         if self.leading:
             self.headline.say(worded(pieces_headline(scene, axis.profile.bowl)))
 
@@ -103,6 +102,7 @@ class PiecesPanel(Panel):
         axis, link = self._axis, None if self.store.dragging else self.store.link
         shown = link and link.example in self.scene.few
         self._terms = axis.profile.terms(link.example, MOST_DASHED, link.klass) if link and shown else {}
+        self._slopes = Profile(axis.bowl, axis.profile.span).piece_slopes if self.leading or shown else []
         subject = (axis.profile, axis.overlay, self.scene.examples, self.store.link, bool(self._terms))
         self.plot.still = Kept(subject, self._draw_curves)
 
@@ -195,8 +195,13 @@ class PiecesPanel(Panel):
             middle = (band.top + band.bottom) / 2 + below
             chart.reading(px(PLUS_WIDTH), middle, scene.examples.names[example], text, type_, colors.accent)
             chart.dot(now, y, 5.5, colors.accent, colors.card)
-            if self._slopes and chart.shows(now, y):
-                chart.label(now, y, self._slope_text(*self._slopes[band.row]), colors.accent)
+            if self._slopes and (self.leading or self.store.lights(example)) and chart.shows(now, y):
+                chart.label(
+                    now,
+                    max(y, band.floor + 0.14 * self.pitch),
+                    self._slope_text(*self._slopes[band.row]),
+                    colors.accent,
+                )
         self._write_mean(chart)
 
     def _slope_text(self, left: float, right: float) -> str:
@@ -213,7 +218,8 @@ class PiecesPanel(Panel):
         else:
             chart.line(0, y - px(13), px(self.plot.leftroom - TICK_WIDTH), y - px(13), chart.colors.outline)
         x = chart.text(0, y, f"÷ {count:,} = ", theme.body, chart.colors.muted)
-        chart.text(x, y, loss_text(scene, value=scene.result.data_loss), theme.bold, chart.colors.accent)
+        mean = "?" if self.store.withholding else loss_text(scene, value=scene.result.data_loss)
+        chart.text(x, y, mean, theme.bold, chart.colors.accent)
 
     def _name_of(self, link: Link) -> str:
         return told(self.scene.examples.names[link.example], loss_text(self.scene, link.example))

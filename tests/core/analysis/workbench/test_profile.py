@@ -110,7 +110,7 @@ def test_odd_scenes_can_all_be_drawn(loss, rng):
             lines = [piece.line for piece in profile.pieces] + list(profile.terms(0, 99).values())
             curves = [profile.stack.total, *(line.loss for line in lines), profile.bowl.subgradients]
             curves.append(loss_map(scene, scene.objective.L, (profile.span, profile.span), 5).loss)
-            curves.append(jiggle(scene, 2).softmax.shaken)
+            curves.append(jiggle(scene).softmax.shaken)
             lowest = profile.bowl.lowest
             assert example_formula(scene, 0)[-1].result and total_formula(scene)[-1].result
         if max(x_size, W_size) <= 1:
