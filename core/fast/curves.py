@@ -292,7 +292,7 @@ class Evaluated(Curves):
 def _switches(offset: Floats, rate: Floats, chosen: np.ndarray | None) -> Floats:
     points = -offset / rate if chosen is None else -offset[chosen] / rate[chosen]
     if len(points) <= _SHORT:
-        return np.array(sorted(set(filter(math.isfinite, points.tolist())))) + 0.0
+        return np.array(sorted({point + 0.0 for point in points.tolist() if math.isfinite(point)}), points.dtype)
     return np.unique(points[np.isfinite(points)]) + 0.0
 
 

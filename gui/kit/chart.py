@@ -59,7 +59,12 @@ class Chart(Sketch):
         self._tags: list[tuple[float, float, str, QColor]] = []
         self._kept_labels: list[_Label] = []  # placed last: the marks that move have the first choice
         self._readings: list[str] = []
+        self._label_cache = label_cache
         self._placer = Placer(area, theme.px(8), label_cache)
+
+    def blank(self) -> "Chart":
+        """Return a chart of the same place, with nothing noted on it."""
+        return Chart(self.qt, self.theme, self.bounds, self.area, (self.x_span, self.y_span), self._label_cache)
 
     def take_over(self, other: "Chart") -> None:
         """Go on from the chart whose pixels have been copied here: with its text, links, labels and obstacles."""
@@ -243,7 +248,7 @@ class Chart(Sketch):
     @property
     def labelled(self) -> list[str]:
         """Every label that was asked for, in full, whether or not there was room for it."""
-        return [*self._readings, *(label.text for label in self._labels + self._kept_labels)]
+        return [*self._readings, *(label.text for label in self._labels)]
 
     def reading(self, x: float, y: float, name: str, value: str, type_: Type, color: QColor) -> None:
         """Write a number at a place in pixels, where the axes have its name. The two are read as one label."""
@@ -281,9 +286,10 @@ class Chart(Sketch):
                 taken.append(box)
 
     def place_labels(self) -> None:
+        self._labels += self._kept_labels
         self.clip(False)
         pad, marker = self.theme.px(3), self.theme.px(14)
-        for index, label in enumerate(self._labels + self._kept_labels):
+        for index, label in enumerate(self._labels):
             type_ = self.theme.small if label.optional else self.theme.small_bold
             text = type_.elided(label.text, self.area.width() - marker - 2 * pad)
             width = type_.width(text) + 2 * pad + (0 if label.klass is None else marker)

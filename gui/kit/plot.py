@@ -5,7 +5,6 @@ function instead, which draws the latest result on a `Chart`.
 """
 
 from collections.abc import Callable
-from typing import NamedTuple
 
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
@@ -24,6 +23,7 @@ from PySide6.QtWidgets import QGraphicsView, QSizePolicy
 from losslab.core.base.numerals import brief
 from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.drag import Drag
+from losslab.gui.kit.kept import ChartLayer, Kept
 from losslab.gui.kit.layer import Layer
 from losslab.gui.kit.navigation import ARROWS, STRIDES, KeyboardNavigation
 from losslab.gui.kit.painter import CENTRE, RIGHT
@@ -36,13 +36,6 @@ Ticks = list[tuple[float, str]]
 
 _ZOOMS = {Qt.Key.Key_Plus: 0.8, Qt.Key.Key_Equal: 0.8, Qt.Key.Key_Minus: 1.25}
 PAN = 0.1  # of the view, for one key press
-
-
-class Kept(NamedTuple):
-    """A part of a plot that need not be drawn again for as long as its subject stays equal."""
-
-    subject: object
-    draw: Callable[[Chart], None]
 
 
 class Plot(pg.GraphicsView, Spoken):  # type: ignore[misc]
@@ -76,8 +69,7 @@ class Plot(pg.GraphicsView, Spoken):  # type: ignore[misc]
         self._panning = False
         self._label_cache, self._axes = LabelCache(), Layer()
         self._laid_out: tuple[object, QRectF, Ticks] | None = None
-        self._still_layer = Layer()
-        self._still_drawn: tuple[object, Chart] | None = None
+        self._still_layer = ChartLayer()
 
         self.view = pg.ViewBox(enableMenu=False, enableMouse=False, defaultPadding=0)
         self.view.disableAutoRange()
@@ -151,7 +143,6 @@ class Plot(pg.GraphicsView, Spoken):  # type: ignore[misc]
         return QRectF(left, top, max(10.0, bounds.width() - left - px(self.sideroom)), height), up
 
     def _paint_background(self, chart: Chart, axes: object, up: Ticks) -> None:
-        """Paint the axes and the still part. That is kept only once it repeats, as keeping it costs a copy."""
         still = self.still
 
         def draw(on: Chart) -> None:
@@ -161,22 +152,10 @@ class Plot(pg.GraphicsView, Spoken):  # type: ignore[misc]
                 on.clip(True)
                 still.draw(on)
 
-        if not still:
-            draw(chart)
-            return
-        subject = (axes, still.subject)
-
-        def drawn() -> Chart:
-            """The still part has a chart of its own, so that what it noted can be used again."""
-            spare = Chart(chart.qt, chart.theme, chart.bounds, chart.area, self.spans, self._label_cache)
-            draw(spare)
-            return spare
-
-        if self._still_drawn and self._still_drawn[0] == subject:
-            self._still_layer.paint(chart, self, subject, drawn)
+        if still:
+            self._still_layer.paint(chart, self, Kept((axes, still.subject), draw))
         else:
-            self._still_drawn = subject, drawn()
-        chart.take_over(self._still_drawn[1])
+            draw(chart)
 
     def _draw_axes(self, chart: Chart, up: Ticks) -> None:
         colors, type_, px, area = chart.colors, chart.theme.small, chart.theme.px, chart.area

@@ -13,7 +13,8 @@ from losslab.core.base.arrays import Floats
 from losslab.core.base.files import Row
 from losslab.core.base.numerals import brief_pair, fixed, fixed_pair
 from losslab.gui.kit.chart import Chart
-from losslab.gui.kit.plot import Kept, Plot
+from losslab.gui.kit.kept import Kept
+from losslab.gui.kit.plot import Plot
 from losslab.gui.kit.ranges import SteadyRange
 from losslab.gui.kit.theme import blend, faded
 from losslab.gui.pages.workbench.contour import ContourMap

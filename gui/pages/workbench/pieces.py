@@ -13,8 +13,9 @@ from losslab.core.analysis.workbench.profile import Line, Piece, Profile
 from losslab.core.base.files import Row
 from losslab.core.base.numerals import brief_pair
 from losslab.gui.kit.chart import Chart
+from losslab.gui.kit.kept import Kept
 from losslab.gui.kit.painter import RIGHT
-from losslab.gui.kit.plot import Kept, Plot
+from losslab.gui.kit.plot import Plot
 from losslab.gui.kit.ranges import SteadyRange, ticks
 from losslab.gui.kit.spoken import lines, told
 from losslab.gui.kit.theme import Colors, Type, blend, theme_for

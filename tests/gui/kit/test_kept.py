@@ -7,7 +7,8 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QImage, QPainter
 
 from losslab.gui.kit import painter, stamps
-from losslab.gui.kit.plot import Kept, Plot
+from losslab.gui.kit.kept import Kept
+from losslab.gui.kit.plot import Plot
 from losslab.gui.kit.theme import theme_for
 from losslab.gui.shell.app import application
 
