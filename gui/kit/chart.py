@@ -145,8 +145,7 @@ class Chart(Sketch):
         self._fill(QPolygonF([QPointF(xs[0], bottom), *map(QPointF, xs, ys), QPointF(xs[-1], bottom)]), color, link)
 
     def _fill(self, outline: QPolygonF, color: QColor, link: Hashable) -> None:
-        self.qt.setPen(Qt.PenStyle.NoPen)
-        self.qt.setBrush(color)
+        self._fill_and_outline(color, None, 1)
         with self._crisp():
             self.qt.drawPolygon(outline)
         if link is not None:

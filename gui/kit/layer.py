@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from PySide6.QtGui import QPainter, QPixmap
 from PySide6.QtWidgets import QWidget
 
-from losslab.gui.kit.painter import Painter
+from losslab.gui.kit.painter import ANTIALIASING, RASTER, Painter
 
 
 class Layer:
@@ -44,7 +44,7 @@ class Layer:
             self._pixels.fill(painter.colors.card)
         try:
             with QPainter(self._pixels) as painter.qt:
-                painter.qt.setRenderHint(QPainter.RenderHint.Antialiasing)
+                painter.qt.setRenderHint(ANTIALIASING)
                 yield blank
         finally:
             painter.qt = screen
@@ -54,5 +54,4 @@ class Layer:
 
 def exporting(qt: QPainter, widget: QWidget) -> bool:
     """A saved picture gets the shapes themselves, as sharp as it can show them."""
-    engine = qt.paintEngine()
-    return engine.type() != engine.Type.Raster or qt.deviceTransform().m11() != widget.devicePixelRatioF()
+    return qt.paintEngine().type() != RASTER or qt.deviceTransform().m11() != widget.devicePixelRatioF()

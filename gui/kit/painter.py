@@ -12,7 +12,7 @@ from losslab.gui.kit.theme import Theme, Type
 
 LEFT, CENTRE, RIGHT = 0.0, 0.5, 1.0
 _NO_PEN, _NO_BRUSH = Qt.PenStyle.NoPen, Qt.BrushStyle.NoBrush
-ANTIALIASING, _RASTER = QPainter.RenderHint.Antialiasing, QPaintEngine.Type.Raster
+ANTIALIASING, RASTER = QPainter.RenderHint.Antialiasing, QPaintEngine.Type.Raster
 LARGEST_MARK = 24  # pixels from its middle: a larger one is not stamped
 LARGEST_TEXT = 20_000  # pixels of the screen, which bounds the memory that stamps take
 _PHASES = 4  # a stamped mark is placed to a quarter of a pixel
@@ -34,7 +34,7 @@ class Painter:
         self.written: list[str] = []
         self._targets: list[Callable[[QPointF], Hashable]] = []
         qt.setRenderHint(ANTIALIASING)
-        self.on_screen = qt.paintEngine().type() == _RASTER  # or at least in pixels
+        self.on_screen = qt.paintEngine().type() == RASTER  # or at least in pixels
         self._zoom = qt.deviceTransform().m11()
         self._stamping = self.on_screen and self._zoom in (1, 2, 3)  # at any other zoom a stamp would be blurred
 

@@ -102,13 +102,14 @@ class Type:
         self.drop = self._metrics.capHeight() / 2 + 0.5  # from a line's middle to its baseline
         self._advance = lru_cache(maxsize=1024)(self._metrics.horizontalAdvance)
         self._lines = lru_cache(maxsize=64)(self._break_lines)
+        self.elided = lru_cache(maxsize=512)(self._elided)
         self.width = lru_cache(maxsize=4096)(self._width)
 
     def _width(self, text: str) -> float:
         """Digits are all as wide as each other, so a number that changes need not be measured again."""
         return self._advance(text.translate(_ZEROS))
 
-    def elided(self, text: str, room: float) -> str:
+    def _elided(self, text: str, room: float) -> str:
         if self.width(text) <= room:
             return text
         column, equals, word = text.rpartition(" = ")
