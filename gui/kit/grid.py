@@ -184,6 +184,7 @@ class Grid(GridView):
         if self.sheet.choices(*place):
             self.activate(*place)
         elif self.sheet.editable(*place):
+            self.current = place  # in a window that is not yet active, selecting the row may have moved it
             self._drag_from, self._drag_step = float(self.sheet.value(*place)), self.sheet.step(*place)
             self._drag_steps = 0
             self._drag.press(event, QPointF(0, 0), start=False)

@@ -4,6 +4,7 @@ An item for each curve and label would cost more than a frame to keep in step, s
 function instead, which draws the latest result on a `Chart`.
 """
 
+import sys
 from collections.abc import Callable
 
 import pyqtgraph as pg
@@ -106,7 +107,10 @@ class Plot(pg.GraphicsView, Spoken):  # type: ignore[misc]
     def paintEvent(self, event: QPaintEvent) -> None:
         """The view box has nothing to show, so Qt's scene is left out of painting."""
         with QPainter(self.viewport()) as qt:
-            self._paint(qt)
+            try:
+                self._paint(qt)
+            except Exception:  # left to pass through Qt, it would spoil the painting of every other widget
+                sys.excepthook(*sys.exc_info())
 
     def _paint(self, qt: QPainter) -> None:
         theme, bounds = grown_theme(self, self.plain_width), QRectF(self.viewport().rect())

@@ -132,6 +132,12 @@ class Profile:
             pieces.append(Piece(example, line, Line(corners.w[1:-1], corners.loss[1:-1])))
         return pieces
 
+    @property
+    def table(self) -> Floats:
+        """A row for each point that any piece is drawn through: the weight, and then each piece's loss."""
+        ts, values = self._sampled
+        return np.column_stack([self.bowl.now + ts, values.T])
+
     @cached_property
     def piece_slopes(self) -> list[tuple[float, float]]:
         """Each piece's slopes just left and just right of the weight now."""

@@ -170,7 +170,7 @@ class BowlPanel(Panel):
         places = w[0] + (w[-1] - w[0]) * np.array([0.04, 0.96])
         low, high = (np.clip(np.interp(places, w, edge), *chart.y_span) for edge in (lower, upper))
         side = int(np.argmax(high - low))
-        chart.label(places[side], (low[side] + high[side]) / 2, name, chart.colors.muted, optional=True)
+        chart.label(places[side], (low[side] + high[side]) / 2, name, chart.colors.muted)
 
     def _draw_limits(self, chart: Chart, bowl: Bowl) -> None:
         """Veil the weights that a max-norm limit forbids."""

@@ -235,7 +235,4 @@ class PiecesPanel(Panel):
             scene.name(scene.view.weight),
             *(scene.examples.names[piece.example] for piece in pieces),
         ]
-        return [
-            heading,
-            *np.column_stack([pieces[0].line.w, *(piece.line.loss for piece in pieces)]).tolist(),
-        ]
+        return [heading, *self._axis.profile.table.tolist()]

@@ -129,7 +129,7 @@ def test_the_wheel_zooms_both_plots_and_a_double_click_refits(user, page):
 def test_dragging_the_background_pans(user, page):
     plot = page.bowl.plot
     low, high = plot.spans[0]
-    start = user.at(plot.viewport(), QPoint(plot.width() - 60, 14))
+    start = user.at(plot.viewport(), QPoint(plot.width() - 60, 34))
     user.drag(start, start - QPoint(100, 0), moves=20)
     assert plot.spans[0][0] > low
     assert plot.spans[0][1] - plot.spans[0][0] == pytest.approx(high - low)

@@ -79,6 +79,7 @@ def test_hovering_links_term_cell_and_curve(user, page, store):
     )
     assert "the cat term" in page.pieces.plot.written
 
+    user.move(user.point(page.pieces.plot, 4.5, 2))  # a piece shows its terms while it is pointed at
     user.move(user.point(page.pieces.plot, 4.5, 9.8))  # on the frog's term for the cat: 6.3 + (4.5 - 1)
     assert store.link == Link(2, 0)
     assert "2.2 − (−3.1) + 1" in "".join(page.formula.canvas.written)

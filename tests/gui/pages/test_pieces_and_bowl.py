@@ -26,6 +26,13 @@ def test_the_losses_and_slopes_of_the_pieces_average_to_the_bowls(page):
     assert {"5.27, slope −0.67", "lowest 3.33 from 3.9 to 6.3", "a frog ÷ 3"} <= set(page.bowl.plot.written)
 
 
+def test_the_pieces_numbers_have_a_row_for_every_kink(page):
+    heading, *rows = page.pieces.numbers()
+    assert heading == ["b[frog]", "a cat", "a car", "a frog"]
+    assert [row[0] for row in rows[1:-1]] == pytest.approx([1.9, 3.9, 6.3, 6.6])
+    assert rows[2] == pytest.approx([3.9, 2.9, 2.0, 5.1])
+
+
 def test_each_piece_is_a_layer_of_the_bowl_in_the_same_colour(page):
     """At a bias of 10 the cat's loss is 9 and the car's 8.1; at −2 the frog's is 16.9."""
     pieces, bowl, pitch = page.pieces.plot, page.bowl.plot, page.pieces.pitch
@@ -71,3 +78,10 @@ def test_pointing_at_a_small_piece_shows_its_hinges_and_slope(user, page, store)
     assert store.link == Link(2) and "slope −2" in page.pieces.plot.written
     user.move(user.point(page.pieces.plot, -3, 9.2))  # the frog's term for the cat is 6.3 + 3, and for the car 6.6 + 3
     assert store.link.example == 2 and any(text.endswith(" term") for text in page.pieces.plot.written)
+
+
+def test_a_drag_that_wakes_the_window_moves_the_score_under_the_mouse(user, page, store, monkeypatch):
+    monkeypatch.setattr(page.scores.grid, "hasFocus", lambda: False)
+    start = user.cell(page.scores.grid, 0, 1)
+    user.drag(start, start + QPoint(40, 0))
+    assert store.scene.result.scores[0].tolist() == pytest.approx([3.2, 6.1, -1.7])

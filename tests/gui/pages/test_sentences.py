@@ -195,7 +195,7 @@ def test_a_softmax_loss_that_underflows_is_still_not_zero(show):
     assert page.pieces.plot.chart.labelled[0].endswith(" 7.3e−348")
     assert label(page.bowl.plot, "slope") == "7.3e−348, slope ≈ 0"
     assert page.probabilities.result == "−ln (1 − 7.3e−348) = 7.3e−348"
-    assert page.formula.canvas.written.count("7.3e−348") == 3 and "7.3e−348" in page.scores.grid.written
+    assert "".join(page.formula.canvas.written).count("7.3e−348") == 3 and "7.3e−348" in page.scores.grid.written
 
 
 @pytest.mark.parametrize(("top", "held"), [(705, True), (-705, True), (710, False), (-750, False)])
