@@ -34,7 +34,7 @@ from losslab.gui.panels.scores import ScoresSheet
 
 # In unscaled pixels:
 HEADINGS, LEAST_ROW, ROW, LOSS_TITLE = 20, 16, 38, 26
-NAMES, NUMBER, WIDE = 80, 60, 560
+NUMBER, WIDE = 60, 560
 
 
 class Stage(NamedTuple):
@@ -150,7 +150,7 @@ class ProbabilitiesPanel(Panel):
         px, width = chart.theme.px, chart.area.right()
         wide = chart.bounds.width() >= px(WIDE)
         least, between = px(NUMBER + 16 * wide), self._stages[1:]
-        start = px(NAMES) + least
+        start = min(max(map(type_.width, self.plot.names)) + px(24), width / 4.6) + least
         track = start, start + width / (4 + len(between) / 2)  # it must not move while a score is dragged along it
         numbers = [max(least, px(12) + max(type_.width(stage.text(klass)) for klass in rows)) for stage in between]
         shares = np.array([*[0] * (len(between) - 2), wide, 2]) / (wide + 2)
@@ -166,7 +166,7 @@ class ProbabilitiesPanel(Panel):
         columns = self._columns(chart, rows, bold)
         track = plot.track = columns[0][0] + px(4), columns[0][1] - px(6)
         for stage, (left, _) in zip(self._stages, columns, strict=True):
-            arrow = "→ " * (large and stage is not self._stages[0])
+            arrow = "→ " * (large and any(stage is each for each in self._stages[-2:]))
             chart.text(left - px(8), px(10), arrow + stage.title, theme.small, colors.muted, RIGHT)
         if len(rows) < count:
             some = self.tr("{shown} of {count}").format(shown=len(rows), count=count)
@@ -175,7 +175,7 @@ class ProbabilitiesPanel(Panel):
             y, type_ = row.center().y(), bold if klass == plot.right else plain
             if plot.lit(klass) or klass == plot.right:
                 chart.qt.fillRect(row, colors.glow if plot.lit(klass) else colors.wash)
-            chart.name(px(3), y, plot.names[klass], bold, klass, px(NAMES))
+            chart.name(px(3), y, plot.names[klass], bold, klass, columns[0][0] - px(NUMBER))
             for stage, (left, _) in zip(self._stages, columns, strict=True):
                 chart.text(left - px(8), y, stage.text(klass), type_, colors.text, RIGHT)
             chart.qt.fillRect(QRectF(track[0], round(y) - 1, track[1] - track[0], 2), colors.border)
@@ -202,10 +202,10 @@ class ProbabilitiesPanel(Panel):
 
     def _draw_curve(self, chart: Chart) -> None:
         colors, log_p = chart.colors, float(self.steps.log_p[self.plot.right])
-        p, ink = float(np.exp(log_p)), colors.of(self.plot.right)
+        p, ink, wide = float(np.exp(log_p)), colors.of(self.plot.right), chart.bounds.width() >= chart.theme.px(WIDE)
         chart.text(0, chart.area.top() - chart.theme.px(14), self.tr("loss"), chart.theme.small, colors.muted)
-        chart.curve(*_minus_log(chart.y_span[1]), colors.softmax)
-        if chart.bounds.width() >= chart.theme.px(WIDE):
+        chart.curve(*_minus_log(chart.y_span[1], 60 if wide else 22), colors.softmax)
+        if wide:
             chart.path(np.array([p, p, 0]), np.array([0, -log_p, -log_p]), ink, dashed=True)
             chart.qt.fillRect(QRectF(chart.area.left(), chart.area.bottom() - 3, p * chart.area.width(), 6), ink)
         if self._log_p_before != log_p:
@@ -238,7 +238,7 @@ class ProbabilitiesPanel(Panel):
 
 
 @lru_cache(maxsize=4)
-def _minus_log(highest: float) -> tuple[Floats, Floats]:
+def _minus_log(highest: float, count: int) -> tuple[Floats, Floats]:
     """Return points of −ln p in rising order of p, closest where it bends."""
-    losses = np.array([highest, *(min(highest, 7.0) * np.linspace(1, 0, 36) ** 1.5)])
+    losses = np.array([highest, *(min(highest, 7.0) * np.linspace(1, 0, count) ** 1.5)])
     return np.exp(-losses), losses
