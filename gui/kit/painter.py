@@ -7,15 +7,22 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPaintEngine, QPainter, QPen
 
 from losslab.gui.kit.shapes import shape_of
+from losslab.gui.kit.stamps import Stamps, stamp_of, text_stamp
 from losslab.gui.kit.theme import Theme, Type
 
 LEFT, CENTRE, RIGHT = 0.0, 0.5, 1.0
 _NO_PEN, _NO_BRUSH = Qt.PenStyle.NoPen, Qt.BrushStyle.NoBrush
+ANTIALIASING, RASTER = QPainter.RenderHint.Antialiasing, QPaintEngine.Type.Raster
+LARGEST_MARK = 24  # pixels from its middle: a larger one is not stamped
+LARGEST_TEXT = 20_000  # pixels of the screen, which bounds the memory that stamps take
+_PHASES = 4  # a stamped mark is placed to a quarter of a pixel
+_stamps = Stamps()
 
 
 @lru_cache(maxsize=512)
-def _pen(rgba: int, width: float, dashed: bool) -> QPen:
-    pen = QPen(QColor.fromRgba(rgba), width, c=Qt.PenCapStyle.FlatCap, j=Qt.PenJoinStyle.BevelJoin)
+def _pen(rgba: int, width: float, dashed: bool, capped: bool) -> QPen:
+    cap = Qt.PenCapStyle.SquareCap if capped else Qt.PenCapStyle.FlatCap
+    pen = QPen(QColor.fromRgba(rgba), width, c=cap, j=Qt.PenJoinStyle.BevelJoin)
     if dashed:
         pen.setDashPattern([5 / width, 4 / width])
     return pen
@@ -26,23 +33,37 @@ class Painter:
         self.qt, self.theme, self.colors, self.bounds = qt, theme, theme.colors, bounds
         self.written: list[str] = []
         self._targets: list[Callable[[QPointF], Hashable]] = []
-        qt.setRenderHint(QPainter.RenderHint.Antialiasing)
-        self.on_screen = qt.paintEngine().type() == QPaintEngine.Type.Raster  # or at least in pixels
+        qt.setRenderHint(ANTIALIASING)
+        self.on_screen = qt.paintEngine().type() == RASTER  # or at least in pixels
         self._zoom = qt.deviceTransform().m11()
+        self._stamping = self.on_screen and self._zoom in (1, 2, 3)  # at any other zoom a stamp would be blurred
 
-    def pen(self, color: QColor, width: float = 1, dashed: bool = False) -> None:
+    def pen(self, color: QColor, width: float = 1, dashed: bool = False, capped: bool = False) -> None:
         """Widths scale with the theme, except for hairlines, which are many times quicker to draw."""
-        self.qt.setPen(_pen(color.rgba(), width if width == 1 else width * self.theme.stroke, dashed))
+        self.qt.setPen(_pen(color.rgba(), width if width == 1 else width * self.theme.stroke, dashed, capped))
 
     def text(self, x: float, y: float, text: str, type_: Type, color: QColor, align: float = LEFT) -> float:
         """Write plain text with its middle at height y, and return its width."""
-        laid_out, width = type_.laid_out(text)
-        qt = self.qt
-        qt.setFont(type_.font)
-        qt.setPen(color)
-        qt.drawStaticText(int(x - align * width + 0.5), int(y + type_.rise), laid_out)
+        width = type_.width(text)
+        left, base = int(x - align * width + 0.5), int(y + type_.drop)
+        key, pad = (text, type_, color.rgba(), self._zoom), type_.pixels // 3
+        stamp, above = self._stamping and _stamps.find(key), type_.pixels + pad
+        if stamp is True and self._can_stamp(color, width * above):
+            size = int(width) + 2 * pad, above + 2 * pad
+            image = text_stamp(
+                *size, self._zoom, color, self.colors.card, lambda qt: _write(qt, pad, above, text, type_, color)
+            )
+            stamp = _stamps.keep(key, image)
+        if isinstance(stamp, bool):
+            _write(self.qt, left, base, text, type_, color)
+        else:
+            self.qt.drawImage(left - pad, base - above, stamp)
         self.written.append(text)
         return width
+
+    def _can_stamp(self, color: QColor, area: float) -> bool:
+        stands_out = color.alpha() == 255 and abs(color.green() - self.colors.card.green()) >= 64
+        return stands_out and area * self._zoom**2 <= LARGEST_TEXT
 
     def line(self, x0: float, y0: float, x1: float, y1: float, color: QColor, width: float = 1) -> None:
         self.pen(color, width)
@@ -67,18 +88,48 @@ class Painter:
         if not self.on_screen or min(width, height) < 1:  # a table may be squeezed flat until its layout settles
             self.box(QRectF(left + 2.5, top + 2.5, width - 5, height - 5), fill, outline, 1.5 if thick else 1)
             return
-        stamp = _stamp(self.theme, self._zoom, width, height, fill.rgba(), outline.rgba() if outline else None, thick)
+        stamp = _cell_stamp(
+            self.theme, self._zoom, width, height, fill.rgba(), outline.rgba() if outline else None, thick
+        )
         self.qt.drawImage(left, top, stamp)
 
     def disc(self, x: float, y: float, radius: float, fill: QColor | None, outline: QColor | None = None) -> None:
-        self._fill_and_outline(fill, outline, 1.6)
-        radius *= self.theme.scale
-        self.qt.drawEllipse(QPointF(x, y), radius, radius)
+        size = radius * self.theme.scale
+
+        def draw(on: Painter, x: float, y: float) -> None:
+            on._fill_and_outline(fill, outline, 1.6)
+            on.qt.drawEllipse(QPointF(x, y), size, size)
+
+        self._mark(x, y, size, (fill and fill.rgba(), outline and outline.rgba()), draw)
 
     def marker(self, x: float, y: float, klass: int, radius: float = 4.5, outline: QColor | None = None) -> None:
         """Draw a class's shape in its colour."""
-        self._fill_and_outline(self.colors.of(klass), outline, 1)
-        self.qt.drawPolygon(shape_of(klass, radius * self.theme.scale).translated(x, y))
+        size = radius * self.theme.scale
+
+        def draw(on: Painter, x: float, y: float) -> None:
+            on._fill_and_outline(self.colors.of(klass), outline, 1)
+            on.qt.drawPolygon(shape_of(klass, size).translated(x, y))
+
+        self._mark(x, y, 1.4 * size, ("class", klass, outline and outline.rgba()), draw)
+
+    def _mark(
+        self, x: float, y: float, size: float, look: Hashable, draw: Callable[["Painter", float, float], None]
+    ) -> None:
+        """Draw something that reaches `size` from its middle, or stamp it if the like has been drawn before."""
+        if not (self._stamping and 0 < size <= LARGEST_MARK and abs(x) + abs(y) < 1e7):
+            draw(self, x, y)
+            return
+        reach = int(size + self.theme.stroke) + 2
+        (left, across), (top, down) = divmod(round(x * _PHASES), _PHASES), divmod(round(y * _PHASES), _PHASES)
+        key = (look, size, across, down, self.theme, self._zoom)
+        if (stamp := _stamps.find(key)) is True:
+            middle = reach + across / _PHASES, reach + down / _PHASES
+            image = stamp_of(2 * reach, 2 * reach, self._zoom, lambda qt: draw(_direct(qt, self.theme), *middle))
+            stamp = _stamps.keep(key, image)
+        if isinstance(stamp, bool):
+            draw(self, left + across / _PHASES, top + down / _PHASES)
+        else:
+            self.qt.drawImage(left - reach, top - reach, stamp)
 
     def name(self, x: float, y: float, text: str, type_: Type, klass: int, room: float, align: float = LEFT) -> None:
         """Write a name after its class's shape, shortened to fit the room."""
@@ -107,15 +158,22 @@ class Painter:
         return next((link for find in reversed(self._targets) if (link := find(point)) is not None), None)
 
 
+def _write(qt: QPainter, left: int, base: int, text: str, type_: Type, color: QColor) -> None:
+    qt.setFont(type_.font)
+    qt.setPen(color)
+    qt.drawText(left, base, text.replace("\n", " "))
+
+
+def _direct(qt: QPainter, theme: Theme) -> Painter:
+    """Return a painter that draws every shape itself."""
+    painter = Painter(qt, theme, QRectF())
+    painter.on_screen = painter._stamping = False
+    return painter
+
+
 @lru_cache(maxsize=128)
-def _stamp(theme: Theme, zoom: float, width: int, height: int, fill: int, outline: int | None, thick: bool) -> QImage:
-    image = QImage(round(width * zoom), round(height * zoom), QImage.Format.Format_ARGB32_Premultiplied)
-    image.setDevicePixelRatio(zoom)
-    image.fill(0)
-    with QPainter(image) as qt:
-        painter = Painter(qt, theme, QRectF())
-        painter.on_screen = False
-        painter.cell_box(
-            0, 0, width, height, QColor.fromRgba(fill), None if outline is None else QColor.fromRgba(outline), thick
-        )
-    return image
+def _cell_stamp(
+    theme: Theme, zoom: float, width: int, height: int, fill: int, outline: int | None, thick: bool
+) -> QImage:
+    colors = QColor.fromRgba(fill), None if outline is None else QColor.fromRgba(outline)
+    return stamp_of(width, height, zoom, lambda qt: _direct(qt, theme).cell_box(0, 0, width, height, *colors, thick))

@@ -1,4 +1,4 @@
-"""A themed plot. pyqtgraph keeps the view, with panning and zooming; one item paints all the marks.
+"""A themed plot. pyqtgraph keeps the view, with panning and zooming; one function paints all the marks.
 
 An item for each curve and label would cost more than a frame to keep in step, so a panel gives a
 function instead, which draws the latest result on a `Chart`.
@@ -6,43 +6,37 @@ function instead, which draws the latest result on a `Chart`.
 
 import sys
 from collections.abc import Callable
-from typing import Any
 
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QFocusEvent, QHideEvent, QKeyEvent, QMouseEvent, QPainter, QResizeEvent, QWheelEvent
-from PySide6.QtWidgets import QGraphicsItem, QGraphicsView, QSizePolicy
+from PySide6.QtGui import (
+    QFocusEvent,
+    QHideEvent,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QResizeEvent,
+    QWheelEvent,
+)
+from PySide6.QtWidgets import QGraphicsView, QSizePolicy
 
 from losslab.core.base.numerals import brief
 from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.drag import Drag
+from losslab.gui.kit.kept import ChartLayer, Kept
 from losslab.gui.kit.layer import Layer
 from losslab.gui.kit.navigation import ARROWS, STRIDES, KeyboardNavigation
 from losslab.gui.kit.painter import CENTRE, RIGHT
 from losslab.gui.kit.placement import LabelCache
 from losslab.gui.kit.ranges import Span, power_ticks, sound, ticks
 from losslab.gui.kit.spoken import Spoken, announce, lines, listed
-from losslab.gui.kit.theme import grown_theme, theme_of
+from losslab.gui.kit.theme import Theme, grown_theme, theme_of
+
+Ticks = list[tuple[float, str]]
 
 _ZOOMS = {Qt.Key.Key_Plus: 0.8, Qt.Key.Key_Equal: 0.8, Qt.Key.Key_Minus: 1.25}
 PAN = 0.1  # of the view, for one key press
-
-
-class _Marks(QGraphicsItem):
-    def __init__(self, paint: Callable[[QPainter], None]) -> None:
-        super().__init__()
-        self._paint = paint
-        self._everywhere = QRectF(0, 0, 1e5, 1e5)
-        self.setAcceptedMouseButtons(Qt.MouseButton.NoButton)
-
-    def boundingRect(self) -> QRectF:
-        return self._everywhere
-
-    def paint(self, qt: QPainter, *_: Any, **__: Any) -> None:
-        try:
-            self._paint(qt)
-        except Exception:  # left to pass through Qt's scene, it would crash the process
-            sys.excepthook(*sys.exc_info())
 
 
 class Plot(pg.GraphicsView, Spoken):  # type: ignore[misc]
@@ -65,19 +59,23 @@ class Plot(pg.GraphicsView, Spoken):  # type: ignore[misc]
         self.x_powers = False  # whether x is a logarithm
         self.headroom, self.footroom = 9, 0  # unscaled pixels above and below the axes, for the panel to draw in
         self.sideroom = 10  # and to their right
+        self.leftroom = 0  # and to the left of their ticks
+        self.plain_width = 440  # pixels: in a wider plot the type grows
+        self.more_axes: Kept | None = None  # the panel's own ticks and names
+        self.still: Kept | None = None  # curves and labels under the marks that move
         self.navigation = KeyboardNavigation(self, self.pointed, self.picked)
         self.held = 0  # the handle that a drag or the arrow keys move
         self._said: list[str] = []  # the text that the panel wrote, besides its labels
         self._drag = Drag(self.dragging.emit)
         self._panning = False
         self._label_cache, self._axes = LabelCache(), Layer()
+        self._laid_out: tuple[object, QRectF, Ticks] | None = None
+        self._still_layer = ChartLayer()
 
         self.view = pg.ViewBox(enableMenu=False, enableMouse=False, defaultPadding=0)
         self.view.disableAutoRange()
         self.view.sigRangeChangedManually.connect(self._follow_view)
         self.addItem(self.view)
-        self._marks = _Marks(self._paint)
-        self.addItem(self._marks)
 
         self.setAccessibleName(name)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -106,23 +104,25 @@ class Plot(pg.GraphicsView, Spoken):  # type: ignore[misc]
     def allow_zoom(self, x: bool, y: bool = False) -> None:
         self.view.setMouseEnabled(x, y)
 
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """The view box has nothing to show, so Qt's scene is left out of painting."""
+        with QPainter(self.viewport()) as qt:
+            try:
+                self._paint(qt)
+            except Exception:  # left to pass through Qt, it would spoil the painting of every other widget
+                sys.excepthook(*sys.exc_info())
+
     def _paint(self, qt: QPainter) -> None:
-        theme, bounds = grown_theme(self), QRectF(self.viewport().rect())
-        colors, type_, px = theme.colors, theme.small, theme.px
-        top = px(self.headroom + 15 * bool(self.y_title))
-        below = px(self.footroom + 20 * self.x_ticks + 18 * bool(self.x_title)) or px(8)
-        height = max(10.0, bounds.height() - top - below)
-        up = ticks(self.spans[1], height / px(34)) if self.y_ticks else []
-        if len(up) == 1:
-            up = ticks(self.spans[1], height / px(16))
-        left = round(max([px(20), *(type_.width(text) for _, text in up)]) + px(8)) if up else px(4)
-        area = QRectF(left, top, max(10.0, bounds.width() - left - px(self.sideroom)), height)
-        chart = self.chart = Chart(qt, theme, bounds, area, self.spans, self._label_cache)
+        theme, bounds = grown_theme(self, self.plain_width), QRectF(self.viewport().rect())
+        rooms = (self.headroom, self.footroom, self.sideroom, self.leftroom)
+        axes = (self.spans, theme, bounds, rooms, self.x_title, self.y_title, self.x_ticks, self.y_ticks)
+        if self._laid_out is None or self._laid_out[0] != axes:
+            self._laid_out = axes, *self._lay_out(theme, bounds)
+        _, area, up = self._laid_out
+        chart = self.chart = Chart(qt, theme, QRectF(bounds), QRectF(area), self.spans, self._label_cache)
         self._label_cache.next_frame()
 
-        axes = (self.spans, area, self.x_title, self.y_title, self.x_ticks, self.y_ticks, self.x_powers, self.grid)
-        self._axes.paint(chart, self, axes, lambda: self._draw_axes(chart, up))
-        chart.written.clear()  # what is left is what the plot says, without its axes
+        self._paint_background(chart, (axes, self.x_powers, self.grid, self.more_axes and self.more_axes.subject), up)
         chart.clip(True)
         self._draw(chart)
         self._said = chart.written.copy()
@@ -131,9 +131,37 @@ class Plot(pg.GraphicsView, Spoken):  # type: ignore[misc]
             self.navigation.paint_focus(chart)
             if len(chart.handles) > 1:
                 held = chart.handles[self.held % len(chart.handles)][0].center()
-                chart.disc(held.x(), min(held.y(), bounds.bottom()), 12, None, colors.accent)
+                chart.disc(held.x(), min(held.y(), bounds.bottom()), 12, None, theme.colors.accent)
 
-    def _draw_axes(self, chart: Chart, up: list[tuple[float, str]]) -> None:
+    def _lay_out(self, theme: Theme, bounds: QRectF) -> tuple[QRectF, Ticks]:
+        """Return the area inside the axes, and the ticks up its side."""
+        type_, px = theme.small, theme.px
+        top = px(self.headroom + 15 * bool(self.y_title))
+        below = px(self.footroom + 20 * self.x_ticks + 18 * bool(self.x_title)) or px(8)
+        height = max(10.0, bounds.height() - top - below)
+        up = ticks(self.spans[1], height / px(34)) if self.y_ticks else []
+        if len(up) == 1:
+            up = ticks(self.spans[1], height / px(16))
+        left = round(max([px(20), *(type_.width(text) for _, text in up)]) + px(8)) if up else px(4)
+        left += px(self.leftroom)
+        return QRectF(left, top, max(10.0, bounds.width() - left - px(self.sideroom)), height), up
+
+    def _paint_background(self, chart: Chart, axes: object, up: Ticks) -> None:
+        still = self.still
+
+        def draw(on: Chart) -> None:
+            self._axes.paint(on, self, axes, lambda: self._draw_axes(on, up))
+            on.written.clear()  # what is left is what the plot says, without its axes
+            if still:
+                on.clip(True)
+                still.draw(on)
+
+        if still:
+            self._still_layer.paint(chart, self, Kept((axes, still.subject), draw))
+        else:
+            draw(chart)
+
+    def _draw_axes(self, chart: Chart, up: Ticks) -> None:
         colors, type_, px, area = chart.colors, chart.theme.small, chart.theme.px, chart.area
         chart.qt.fillRect(chart.bounds, colors.card)
         for value, text in up:
@@ -148,6 +176,8 @@ class Plot(pg.GraphicsView, Spoken):  # type: ignore[misc]
             chart.text(area.center().x(), area.bottom() + px(28), title, type_, colors.muted, CENTRE)
         if self.y_title:
             chart.text(0, px(8), type_.elided(self.y_title, chart.bounds.width()), type_, colors.muted)
+        if self.more_axes:
+            self.more_axes.draw(chart)
 
     def _write_x_ticks(self, chart: Chart) -> None:
         type_, area, px = chart.theme.small, chart.area, chart.theme.px
