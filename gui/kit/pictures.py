@@ -41,3 +41,9 @@ def draw_bars(painter: Painter, box: QRectF, values: Floats, limit: float, color
         bar = QRectF(slot.left() + 0.1 * slot.width(), middle - height, 0.8 * slot.width(), height)
         painter.qt.fillRect(bar.normalized(), color)
     painter.line(box.left() + 2, middle, box.right() - 2, middle, painter.colors.border)
+
+
+def rows_in(box: QRectF, count: int) -> list[QRectF]:
+    """Cut a box into equal rows."""
+    pitch = box.height() / count
+    return [QRectF(box.left(), box.top() + index * pitch, box.width(), pitch) for index in range(count)]

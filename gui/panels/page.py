@@ -265,7 +265,7 @@ class Page(QWidget):
             entry.discard()
 
     def _relight(self) -> None:
-        for panel in self.shown:
+        for panel in self.shown if self.isVisible() else ():  # a hidden page may be behind the scene
             panel.relight()
 
     def showEvent(self, event: QShowEvent) -> None:

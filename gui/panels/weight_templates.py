@@ -6,28 +6,16 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 
-from losslab.core.base.arrays import Floats
-from losslab.core.data.feature_images import FeatureImage, feature_image
-from losslab.core.data.pipeline import Prepared
 from losslab.core.scene import edits
 from losslab.core.scene.scene import BIAS, Weight
 from losslab.gui.kit.canvas import Canvas
-from losslab.gui.kit.heat import signed
 from losslab.gui.kit.painter import CENTRE
 from losslab.gui.kit.pictures import draw_picture
 from losslab.gui.kit.spots import Sketch
-from losslab.gui.kit.theme import Colors
+from losslab.gui.panels.signed_pictures import limit_of, weights_picture
 from losslab.gui.state.store import Store
 
 ACROSS, MOST, CAPTION = 5, 10, 16  # templates in a row and in all, and unscaled pixels under each
-
-
-def template_image(values: Floats, data: Prepared, colors: Colors) -> FeatureImage:
-    """Draw a row of weights or features. Grey pixels leave colour free to show the sign."""
-    shape = data.dataset.x.shape[1:]
-    if data.pipeline.features == "pixels" and len(values) == shape[0] * shape[1]:
-        return signed(values.reshape(shape[:2]), float(np.abs(values).max()), colors)
-    return feature_image(values, data.pipeline.features, shape)
 
 
 class WeightTemplates(Canvas):
@@ -48,7 +36,7 @@ class WeightTemplates(Canvas):
         pitch, line = bounds.width() / across, bounds.height() / math.ceil(len(classes) / across)
         room, self.boxes = QSizeF(pitch - px(6), line - px(CAPTION + 4)), {}
         for place, klass in enumerate(classes):
-            image = template_image(scene.W[klass], scene.data, painter.colors)
+            image = weights_picture(scene.W[klass], scene.data, limit_of(scene.W[klass]), painter.colors)
             size = QSizeF(image.shape[1], image.shape[0]).scaled(room, Qt.AspectRatioMode.KeepAspectRatio)
             x, top = (place % across + 0.5) * pitch, place // across * line + px(2)
             box = self.boxes[klass] = QRectF(QPointF(x - size.width() / 2, top), size)

@@ -61,10 +61,10 @@ def of_rivals(svm: Outcome, softmax: Outcome) -> Message:
         return sentence.given(svm=brief(svm.moved, 2), softmax=brief(softmax.moved, 2))
     if svm.safe:
         sentence = Message(
-            "The SVM ignores the circled point, which is past its margin. Softmax gives it a loss of {softmax}."
+            "The SVM ignores the selected point, which clears its margin. Softmax gives it a loss of {softmax}."
         )
     else:
         sentence = Message(
-            "The circled point is not past the margin. Its SVM loss is {svm}, and its softmax loss {softmax}."
+            "The selected point does not clear the margin. Its SVM loss is {svm}, and its softmax loss {softmax}."
         )
     return sentence.given(svm=svm.loss, softmax=softmax.loss)

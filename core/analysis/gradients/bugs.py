@@ -16,7 +16,7 @@ from losslab.core.training.descent import noise_of
 
 EFFECTS = {
     "penalty_factor": Message("The penalty's slopes are half as steep as they should be."),
-    "missing_mean": Message("The data's slopes are summed, not averaged, so they are N times too steep."),
+    "missing_mean": Message("The N examples' slopes are summed, not averaged: N times too steep."),
     "flipped_sign": Message("The data's slopes have the right size, but point the other way."),
     "right_class": Message("The right class's own term is left out, so the dots scatter."),
 }

@@ -85,7 +85,7 @@ def convexity(scene: Scene, surface: LossMap, chord: Chord | None) -> Message:
         return _extent(surface.loss)
     one, middle, other = map(fixed, chord.losses)
     return Message(
-        "Not convex: halfway between losses of {one} and {other}, the loss is {middle}.",
+        "Not convex: halfway between losses of {one} and {other}, a network's loss is {middle}.",
         one=one,
         other=other,
         middle=middle,

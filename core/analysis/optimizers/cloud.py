@@ -37,7 +37,9 @@ class Cloud:
     def headline(self, scene: Scene) -> Message:
         if self.each.any():
             blanks = {"size": scene.views.race.cloud_batch, **self._sizes(scene)}
-            return Message("Batches of {size} are typically {spread} off a true gradient of {length}.", **blanks)
+            return Message(
+                "A batch of {size} is only an estimate: typically {spread} off a true gradient of {length}.", **blanks
+            )
         if scene.objective.L.never_zero:
             return Message("Every example's gradient is too small to draw here.")
         return Message("Every example's gradient is zero here.")

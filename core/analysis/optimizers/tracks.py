@@ -61,7 +61,7 @@ def race_headline(race: Race, step: int) -> Message:
         return Message("At step {step}, the lead is shared, at a loss of {loss}.", **blanks)
     blanks["loss"], blanks["worst"] = brief_pair(least, most)
     blanks |= {"name": name, "last": RACERS[sound[-1]].title}
-    return Message("At step {step}, {name} leads with a loss of {loss}. {last} has {worst}.", **blanks)
+    return Message("At step {step}, {name} leads with a loss of {loss}. {last} is last, with {worst}.", **blanks)
 
 
 def evaluation_batches(scene: Scene) -> tuple[Batch, Batch]:

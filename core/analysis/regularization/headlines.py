@@ -124,5 +124,5 @@ def belief(alone: float | None, best: float | None) -> Message:
     elif np.isclose(alone, best, rtol=1e-3, atol=0):
         text = Message("The data alone would choose {alone}, and the prior leaves it there.")
     else:
-        text = Message("The data alone would choose {alone}. The prior pulls the best weight towards zero, to {best}.")
+        text = Message("The data alone would choose a weight of {alone}. The penalty pulls it towards zero, to {best}.")
     return text.given(alone=brief(alone or 0, 3), best=brief(best, 3))

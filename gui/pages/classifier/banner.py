@@ -39,7 +39,9 @@ class RivalsBanner(Banner):
         otherwise = self.tr("Solving…") if self._outcomes else self.called  # it may be shown without the two
         self.headline.say(worded(headlines.of_rivals(svm, softmax)) if svm and softmax else otherwise)
         if moves.is_editable(self.scene):
-            self.hint.say(self.tr("Drag the circled point up and down, and watch which boundary follows it."))
+            self.hint.say(
+                self.tr("Drag the point in the purple ring up and down, and watch which boundary follows it.")
+            )
         else:
             self.hint.say(self.tr("Click a point to see what each loss makes of it."))
 

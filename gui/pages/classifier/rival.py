@@ -163,7 +163,7 @@ class RivalPanel(Board):
         paint_lines(chart, self._ghost, faded(chart.colors.text, 0.6), 1.6, dashed=True)
 
     def key_lines(self) -> list[tuple[str, int | None, bool]]:
-        ghost = self.tr("before") if self._before else self.tr("with the circled point ignored")
+        ghost = self.tr("before") if self._before else self.tr("without the selected point")
         lines: list[tuple[str, int | None, bool]] = [(ghost, None, True)] if self._before or self._ghost else []
         if self.key == "svm" and self.scene.views.classifier.margins:
             lines.append((self.tr("margin"), 0, True))

@@ -48,8 +48,8 @@ class UnitsPanel(Panel):
         else:
             self.units = first_units(scene, frame.plane, frame.box)
             text = self.tr(
-                "{shown} of {count} units over the same plane, from 0 (blank) to each one's peak. "
-                "Under each: its highest weight in any class, and that class."
+                "{shown} of {count} hidden units. Each tile is the same plane, dark where the unit is active. "
+                "Under it are the class that weighs it most, and that weight."
             )
             self.hint.say(text.format(shown=len(self.units.values), count=scene.model.units))
         self.canvas.update()

@@ -146,12 +146,12 @@ class CheckPanel(Panel):
             return self.tr("Cannot tell: rounding swamps so small an h.")
         worst = check.worst
         text = {
-            Grade.GOOD: self.tr("Good at {checked} weights: error at most {error}."),
-            Grade.ACCEPTABLE: self.tr("Acceptable at {checked} weights: error up to {error}."),
+            Grade.GOOD: self.tr("Good at {checked} weights: relative error at most {error}."),
+            Grade.ACCEPTABLE: self.tr("Acceptable at {checked} weights: relative error up to {error}."),
             Grade.CURVED: self.tr("No bug: a sharp bend within h of {count} weights."),
             Grade.KINK: self.tr("A kink, not a bug: crossed at {count} of {checked} weights."),
-            Grade.SUSPECT: self.tr("Suspect at {count} of {checked} weights: error up to {error}."),
-            Grade.WRONG: self.tr("Wrong at {count} of {checked} weights: error up to {error}."),
+            Grade.SUSPECT: self.tr("Suspect at {count} of {checked} weights: relative error up to {error}."),
+            Grade.WRONG: self.tr("Wrong at {count} of {checked} weights: relative error up to {error}."),
         }[worst.grade]
         if worst.grade in (Grade.CURVED, Grade.KINK) and self.scene.views.gradients.bug != "none":
             text = self.tr("A kink or bend could hide a bug at {count} of {checked} weights.")

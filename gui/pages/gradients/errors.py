@@ -50,7 +50,7 @@ class ErrorsPanel(Panel):
         self.plot.nudged.connect(lambda across, up: nudge_h(store, across + up))
         self.plot.navigation.describe = self._describe
         self.body.addWidget(self.plot, 1)
-        self.float32 = self.view_switch("float32", "float32", self.tr("Also show single precision"), "gradients")
+        self.float32 = self.view_switch("float32", "+ float32", self.tr("Also show single precision"), "gradients")
         self._floor, self._ceiling = FLOOR, CEILING
         self._drawn: object = None
         self.curves = Latest[list[ErrorCurve]]("gradient-errors", store, worker, self._show)
@@ -177,8 +177,6 @@ class ErrorsPanel(Panel):
         chart.curve(xs, ys, color, THICK if taken else THIN, jagged=True)
         name = self._name(curve) if view.float32 else self.tr("centred") if curve.centred else self.tr("forward")
         spot = {(64, True): -3.0, (64, False): -4.5, (32, True): -1.7, (32, False): -10.0}[curve.bits, curve.centred]
-        if not view.float32 and curve.turn is not None:
-            chart.dot(POWERS[curve.turn], _heights(curve.errors)[curve.turn], 4, color)
         chart.label(spot, float(np.interp(spot, xs, ys)), name, color)
 
     def _describe(self) -> str:

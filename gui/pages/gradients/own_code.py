@@ -146,7 +146,9 @@ class OwnCodePanel(Panel):
             self.hint.say(text)
         else:
             self.hint.say(
-                self.tr("Drop or choose your linear_svm.py or softmax.py. It runs on this computer, with a time limit.")
+                self.tr(
+                    "Doing the course's assignment? Drop your linear_svm.py or softmax.py here. It runs on this computer."
+                )
             )
 
     def numbers(self) -> list[Row]:

@@ -18,13 +18,12 @@ from losslab.core.training import fit, metrics
 from losslab.gui.kit.canvas import Canvas
 from losslab.gui.kit.controls import button
 from losslab.gui.kit.painter import CENTRE, RIGHT
-from losslab.gui.kit.pictures import draw_picture
+from losslab.gui.kit.pictures import draw_picture, rows_in
 from losslab.gui.kit.spoken import told
 from losslab.gui.kit.spots import Sketch
 from losslab.gui.kit.theme import blend
 from losslab.gui.kit.words import worded
 from losslab.gui.pages.images.controller import starts_unasked
-from losslab.gui.pages.images.named_bars import rows_in
 from losslab.gui.panels.panel import Panel
 from losslab.gui.state.latest import CancelCheck, Latest
 from losslab.gui.state.session import Session
@@ -131,7 +130,11 @@ class FeaturesPanel(Panel):
         elif not (self._trained or busy):
             self.hint.say(self.tr("Click one to use it. Compare fills in each “?”."))
         elif "hue" in self._images:
-            self.hint.say(self.tr("HOG sees which way edges run, and hue sees colours. Click a row to use it."))
+            self.hint.say(
+                self.tr(
+                    "HOG (histograms of oriented gradients) sees which way edges run, and hue sees colours. Click a row."
+                )
+            )
         else:
             self.hint.say(self.tr("HOG sees which way edges run. Grey pictures have no hue. Click a row to use it."))
         self.canvas.update()

@@ -6,14 +6,10 @@ from PySide6.QtCore import QRectF
 
 from losslab.core.base.numerals import fixed
 from losslab.gui.kit.painter import CENTRE, LEFT, RIGHT, Painter
+from losslab.gui.kit.pictures import rows_in
 from losslab.gui.kit.theme import blend
 
 LEAST_ROW, MOST_ROW = 17, 44  # unscaled pixels
-
-
-def rows_in(box: QRectF, count: int) -> list[QRectF]:
-    pitch = box.height() / count
-    return [QRectF(box.left(), box.top() + index * pitch, box.width(), pitch) for index in range(count)]
 
 
 def draw_names(painter: Painter, box: QRectF, names: Sequence[str]) -> None:

@@ -13,6 +13,7 @@ from losslab.core.data.pipeline import Prepared
 from losslab.gui.kit.canvas import Canvas, Note
 from losslab.gui.kit.controls import button
 from losslab.gui.kit.painter import CENTRE
+from losslab.gui.kit.pictures import rows_in
 from losslab.gui.kit.spoken import lines
 from losslab.gui.kit.spots import Sketch
 from losslab.gui.kit.theme import theme_of
@@ -21,9 +22,11 @@ from losslab.gui.pages.images.controller import MetricsController
 from losslab.gui.pages.images.data_controls import label_of, left_out_of
 from losslab.gui.pages.images.example_strip import ExampleStrip
 from losslab.gui.pages.images.gallery import open_on_workbench
-from losslab.gui.pages.images.named_bars import rows_in
 from losslab.gui.pages.images.products import Pixel, draw_product_table, draw_products, draw_scores
-from losslab.gui.pages.images.signed_pictures import (
+from losslab.gui.pages.images.training_controls import TrainButton
+from losslab.gui.panels.export import SCREEN_ONLY
+from losslab.gui.panels.panel import Panel
+from losslab.gui.panels.signed_pictures import (
     draw_framed,
     in_colour,
     legend,
@@ -31,9 +34,6 @@ from losslab.gui.pages.images.signed_pictures import (
     products_picture,
     weights_picture,
 )
-from losslab.gui.pages.images.training_controls import TrainButton
-from losslab.gui.panels.export import SCREEN_ONLY
-from losslab.gui.panels.panel import Panel
 from losslab.gui.state.opener import is_users_table
 from losslab.gui.state.session import Session
 
@@ -173,6 +173,11 @@ class OnePicturePanel(Panel):
         label = self.tr("label: {name}").format(name=self.scene.classes[self.explanation.truth])
         label = theme.bold.elided(label, box.width())
         painter.text(box.center().x(), frame.bottom() + 0.6 * line, label, theme.bold, colors.text, CENTRE)
+        if self.scene.data and self.scene.data.pipeline.preprocessing != "none" and len(self._inputs) == 1:
+            note = self.tr("The mean picture is subtracted first, so black can count as negative.")
+            for index, text in enumerate(theme.small.wrapped(note, box.width())):
+                if (y := frame.bottom() + (1.7 + 0.8 * index) * line) < box.bottom():
+                    painter.text(box.center().x(), y, text, theme.small, colors.muted, CENTRE)
 
     def numbers(self) -> list[Row]:
         explanation, pair = self.explanation, self.explanation.pair

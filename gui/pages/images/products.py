@@ -13,11 +13,12 @@ from losslab.core.data.feature_images import FeatureImage
 from losslab.core.ml.losses import softmax
 from losslab.core.scene.scene import Scene
 from losslab.gui.kit.painter import CENTRE, RIGHT
+from losslab.gui.kit.pictures import rows_in
 from losslab.gui.kit.spots import Sketch, Spot
 from losslab.gui.kit.theme import Colors, blend
 from losslab.gui.kit.words import worded
-from losslab.gui.pages.images.named_bars import LEAST_ROW, MOST_ROW, draw_names, draw_signed_bars, rows_in
-from losslab.gui.pages.images.signed_pictures import draw_framed
+from losslab.gui.pages.images.named_bars import LEAST_ROW, MOST_ROW, draw_names, draw_signed_bars
+from losslab.gui.panels.signed_pictures import draw_framed
 
 
 class Pixel(NamedTuple):

@@ -21,8 +21,8 @@ from losslab.gui.kit.spots import Sketch
 from losslab.gui.kit.theme import blend, theme_of
 from losslab.gui.kit.words import worded
 from losslab.gui.pages.images.controller import starts_unasked
-from losslab.gui.pages.images.signed_pictures import draw_framed, limit_of, weights_picture
 from losslab.gui.panels.panel import Panel
+from losslab.gui.panels.signed_pictures import draw_framed, limit_of, weights_picture
 from losslab.gui.state.latest import CancelCheck, Latest
 from losslab.gui.state.session import Session
 

@@ -15,14 +15,15 @@ from losslab.core.data.feature_images import FeatureImage, feature_image
 from losslab.core.data.pipeline import Prepared
 from losslab.gui.kit.canvas import Canvas
 from losslab.gui.kit.painter import CENTRE
+from losslab.gui.kit.pictures import rows_in
 from losslab.gui.kit.spoken import lines
 from losslab.gui.kit.spots import Sketch
 from losslab.gui.kit.theme import theme_of
 from losslab.gui.kit.words import worded
-from losslab.gui.pages.images.named_bars import LEAST_ROW, MOST_ROW, draw_names, draw_signed_bars, rows_in
-from losslab.gui.pages.images.signed_pictures import draw_framed, legend, limit_of, weights_picture
+from losslab.gui.pages.images.named_bars import LEAST_ROW, MOST_ROW, draw_names, draw_signed_bars
 from losslab.gui.pages.images.tiling import tiling
 from losslab.gui.panels.panel import Panel
+from losslab.gui.panels.signed_pictures import draw_framed, legend, limit_of, weights_picture
 from losslab.gui.state.store import Store
 
 SMALLEST, CAPTION, WIDEST_NAME, LEAST_COLUMN = 72, 22, 110, 120  # unscaled pixels

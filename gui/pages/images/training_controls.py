@@ -130,7 +130,8 @@ class TrainingControls(Controls):
         self.train.refresh()
         for part in (self.recipes, self._method, self._length):
             part.setHidden("method" in self.folded)
-        self._buttons.setHidden("train" in self.folded)
+        for part in (self._buttons, self.hint):
+            part.setHidden("train" in self.folded)
         within_plan = optimizer.iterations >= max(scene.run.steps, 1)
         text = self.tr("Step {count} of {planned}") if within_plan else self.tr("Step {count}")
         self.hint.say(text.format(count=f"{scene.run.steps:,}", planned=f"{optimizer.iterations:,}"))

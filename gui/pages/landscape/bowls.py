@@ -140,7 +140,9 @@ class Ridges(ChosenBowl):
 
     def _remark(self) -> str:
         if self.canvas.chord:
-            return self.tr("A convex loss never rises above the dashed line. Drag to turn it; drag the ball to move W.")
+            return self.tr(
+                "The red path rises above the dashed line, as no bowl could. Drag to turn it; drag the ball to move W."
+            )
         return super()._remark()
 
     def _conclude(self) -> None:

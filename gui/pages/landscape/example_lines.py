@@ -63,7 +63,9 @@ class ExampleLines(LinePanel):
         self._ghost = self._rested if self.store.dragging else None
         self._rested = self._ghost if self.store.dragging else self._mean()
         super().refresh()
-        hint = self.tr("Thin lines are single examples. Drag the ball to move W; slide Mean of to add examples.")
+        hint = self.tr(
+            "Thin lines are single examples. Drag the ball to move all the weights along one line, or slide “Mean of”."
+        )
         self.entitle(self.plain_title(), hint)
         self.headline.say(worded(headlines.along_a_line(scene, survey, b, self._mean()[1])))
 

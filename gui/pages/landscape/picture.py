@@ -73,7 +73,7 @@ class Picture(Panel):
             return (self.tr("a: the run's main direction"), self.tr("b: its second direction"))[axis]
         if kind == "gradient" and not axis:
             return self.tr("a: downhill for the mean of {count}").format(count=f"{len(scene.examples):,}")
-        return self.tr("{axis}: along random {direction}").format(axis=name, direction=("W₁", "W₂")[axis])
+        return self.tr("{axis}: random direction {direction}").format(axis=name, direction=("W₁", "W₂")[axis])
 
     def figure(self, loss: float) -> str:
         return fixed(loss) if math.isfinite(loss) else self.tr("too large")

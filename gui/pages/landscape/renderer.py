@@ -13,7 +13,7 @@ from losslab.core.analysis.landscape.raster import Cuts, cut_up, height_at, poin
 from losslab.core.analysis.landscape.survey import Place
 from losslab.core.base.arrays import Floats, Ints
 from losslab.gui.kit.heat import Relief, height_colors
-from losslab.gui.kit.painter import CENTRE, LEFT, RIGHT, Painter
+from losslab.gui.kit.painter import LEFT, RIGHT, Painter
 from losslab.gui.kit.polygons import polygon_of
 from losslab.gui.kit.ranges import Span, ticks
 from losslab.gui.kit.theme import Colors, faded
@@ -107,7 +107,7 @@ class SurfaceRenderer:
         qt.drawPolygon(polygon_of(xs, ys))
 
     def draw_axes(self, painter: Painter, names: tuple[str, str], title: str) -> None:
-        """Name the floor's two near edges, and put a scale of heights up the leftmost corner."""
+        """Name the floor's two near edges, and give a key to the colours, since heights cannot be read off a slanted view."""
         colors, px, type_ = painter.colors, painter.theme.px, painter.theme.small
         for name, across, up in zip(names, (0, 1), (1, 0), strict=True):
             near = -1 if self.camera.distance(across, up) > 0 else 1
@@ -116,16 +116,14 @@ class SurfaceRenderer:
             beyond = max(0, type_.width(name) - (x if align == RIGHT else painter.bounds.right() - x))
             x, y = x + (beyond if align == RIGHT else -beyond), y + px(14) + beyond  # along the edge, which slopes
             painter.text(x, min(y, painter.bounds.bottom() - px(8)), name, type_, colors.muted, align)
-        across, up = _CORNERS[self.of_box(_CORNERS[:, 0], _CORNERS[:, 1], 0)[0].argmin()]
-        (x, floor), (_, foot), (_, top) = (self.of_box(across, up, z) for z in (0, LIFT, 1))
-        if foot - top > px(30):
-            painter.line(x, floor, x, foot, colors.border)
-            painter.line(x, foot, x, top, colors.outline)
-            painter.text(max(x, type_.width(title) / 2), top - px(16), title, type_, colors.muted, CENTRE)
-            for value, text in ticks(self.relief.span, (foot - top) / px(17)):
-                _, y = self.of_box(across, up, float(self.height(value)))
-                painter.line(x - px(3), y, x, y, colors.outline)
-                painter.text(max(x - px(6), type_.width(text)), y, text, type_, colors.muted, RIGHT)
+        key = QRectF(0, px(22), px(10), min(px(110), painter.bounds.height() / 4))
+        if key.height() > px(40):
+            shades = lit_colors(np.linspace(1, LIFT, 32)[:, None], np.full((32, 1), 0.9), colors)
+            painter.qt.drawImage(key, QImage(shades.tobytes(), 1, 32, 3, QImage.Format.Format_RGB888).copy())
+            painter.text(0, px(8), title, type_, colors.muted)
+            for value, text in ticks(self.relief.span, key.height() / px(26)):
+                y = float(np.interp(value, self.relief.span, (key.bottom(), key.top())))
+                painter.text(key.right() + px(5), y, text, type_, colors.muted)
 
     def draw_surface(self, painter: Painter, fine: bool, creases: list[Floats]) -> None:
         if not painter.on_screen:

@@ -53,7 +53,7 @@ class CloudPanel(Panel):
         self._ranges = (SteadyRange(), SteadyRange())
         self.arrows: Floats = np.empty((0, 2))
         self.plot = Plot(self._draw, self.tr("Minibatch gradients round the true gradient"))
-        self.plot.x_title, self.plot.y_title = self.tr("along the true gradient"), self.tr("across it")
+        self.plot.x_title, self.plot.y_title = self.tr("along the true gradient"), self.tr("off to one side")
         self.plot.grid = False
         self._moved_in_drag = False
         self._was = 0  # the batch before this one, whose ring stays as a ghost
@@ -75,7 +75,9 @@ class CloudPanel(Panel):
         result, size, before = self.latest.result, self.scene.views.race.cloud_batch, self._shown
         self._shown = result, size, self.store.dragging
         if result:
-            guide = Message("Each thin arrow is one batch's gradient, seen in this plane. Drag Batch, below.")
+            guide = Message(
+                "Each thin arrow is the gradient of a few examples drawn at random, seen in this plane. Drag Batch."
+            )
             self.hint.say(worded(qualified(guide, self.scene) if self.leading else result.verdict(self.scene)))
         self.headline.say(worded(result.headline(self.scene)) if result else self.title.text())
         if self._shown == before:
@@ -127,7 +129,7 @@ class CloudPanel(Panel):
         return text.format(count=len(self.arrows)) if self.latest.result else ""
 
     def numbers(self) -> list[Row]:
-        return [[self.tr("along the true gradient"), self.tr("across it")], *self.arrows.tolist()]
+        return [[self.tr("along the true gradient"), self.tr("off to one side")], *self.arrows.tolist()]
 
 
 class NoisePanel(Panel):

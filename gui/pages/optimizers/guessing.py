@@ -196,7 +196,7 @@ class GuessControls(Controls):
     def __init__(self, store: Store) -> None:
         super().__init__(store)
         self.title.setText(self.tr("Searches"))
-        self.hint.say(self.tr("Reach is how far local search guesses from its best."))
+        self.hint.say(self.tr("Reach is local search's hop, as a share of the map."))
         change = self.setter(self.tr("the setting"), partial(edits.set_view, section="race"), "reach")
         self.reach = self.wired(Setting(self.tr("Reach"), Scale(0.01, 1), change))
         self.again = button(self.tr("New guesses"), self._guess_again, "small")

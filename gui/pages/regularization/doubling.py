@@ -40,7 +40,7 @@ class DoublingPanel(PenaltyPanel):
         self.factor = self.wired(Setting(self.tr("factor k"), Scale(0, MOST_FACTOR, 0.05), self._set_factor))
         self.factor.setProperty(SCREEN_ONLY, True)
         self.plot = self.wired(Plot(self._draw, self.tr("W and 2W")))
-        self.plot.x_title = self.tr("factor k, in kW and kb")
+        self.plot.x_title = self.tr("factor k, which multiplies every weight and bias")
         self.plot.y_title = self.tr("data loss + penalty")
         self.plot.dragged.connect(lambda x, _: self._set_factor(round(x * 20) / 20))
         self.plot.nudged.connect(lambda across, up: self._nudge(across + up))

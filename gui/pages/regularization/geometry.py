@@ -130,8 +130,8 @@ class GeometryPanel(PenaltyPanel):
         if relief.is_flat:
             return self.tr("The data loss is flat here, so the penalty alone decides.")
         return self.tr(
-            "With other weights held, the best pair lies where a contour of the data loss just touches the penalty's"
-            " shape. Drag λ, or either dot."
+            "Lighter means less data loss, with other weights held. The dot is the lightest place that the penalty's"
+            " shape reaches. Drag λ, or either dot."
         )
 
     def numbers(self) -> list[Row]:

@@ -35,7 +35,11 @@ class OverfittingPanel(PenaltyPanel):
     def __init__(self, store: Store) -> None:
         super().__init__(store, "")
         self.title.setText(self.tr("Overfitting"))
-        self.hint.say(self.tr("Drag a point. Raise λ or lower the degree to calm the curve."))
+        self.hint.say(
+            self.tr(
+                "λ is a penalty on large coefficients. Raise it, or lower the degree, to calm the curve. Or drag a point."
+            )
+        )
         self._chosen, self._background = 0, Layer()
         self._before: Floats = np.zeros(len(ACROSS))  # the curve as it was when a drag began
         self.fields = [NumberField(name, partial(self._set_coordinate, axis), 52) for axis, name in enumerate("xy")]

@@ -233,7 +233,7 @@ class AccuracyPanel(AgainstStrength):
     def describe(self, path: Path, at: int) -> str:
         verdict = worded(headlines.choosing(path, self.objective, at))
         self.headline.say(verdict)
-        advice = self.tr("Drag the upright line.") if self.leading else verdict
+        advice = self.tr("Drag the upright line to set the penalty's strength.") if self.leading else verdict
         if path.validation is None:
             return advice
         counts = self.tr("Trained on {train:,} examples, and validated on {held:,} others.")

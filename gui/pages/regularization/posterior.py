@@ -42,7 +42,7 @@ class PosteriorPanel(PenaltyPanel):
         self._before: Curves | None = None
         self.best: float | None = None
         self.plot = self.wired(Plot(self._draw, self.title.text()))
-        self.plot.y_title = self.tr("how plausible the weight is, as a share of each curve's peak")
+        self.plot.y_title = self.tr("how plausible each value is (every curve is stretched to peak at 1)")
         self.plot.dragged.connect(self._drag)
         self.plot.nudged.connect(lambda across, up: self.move_strength(stop_after(self._strength, across + up)))
         self.plot.navigation.describe = self._describe
@@ -90,15 +90,19 @@ class PosteriorPanel(PenaltyPanel):
         if not self.store.dragging:
             self._before = self.curves
         advice = self.tr(
-            "The penalty is a belief, held before seeing any data, that weights are small."
-            " Drag the large dot to change its strength."
+            "A penalty is a belief that weights are small. The best weight suits both that belief and the data."
+            " Drag the large dot towards 0 to strengthen the penalty."
         )
         caveat = self.tr("Only softmax gives a true likelihood: this one is exp(−N × data loss).")
         basis = self.basis_note(len(self._plane.scores), training_count(self.scene))
         self.hint.say(sentences(advice, caveat * self.objective.L.has_margin, basis))
 
     def _names(self) -> tuple[str, str, str]:
-        return self.tr("prior: the penalty's belief"), self.tr("likelihood: the data"), self.tr("prior × likelihood")
+        return (
+            self.tr("prior: the penalty's belief"),
+            self.tr("likelihood: how well it fits the data"),
+            self.tr("both: prior × likelihood"),
+        )
 
     def _draw(self, chart: Chart) -> None:
         if not (curves := self.curves) or not (found := self._evidence.result):

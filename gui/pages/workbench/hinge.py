@@ -8,9 +8,10 @@ from losslab.core.base.files import Row
 from losslab.core.base.numerals import brief, short
 from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.painter import CENTRE
+from losslab.gui.kit.pictures import rows_in
 from losslab.gui.kit.theme import blend, grown_theme
 from losslab.gui.kit.words import worded
-from losslab.gui.pages.workbench.score_plot import ScorePlot, draw_fence, stripes, write_beside
+from losslab.gui.pages.workbench.score_plot import ScorePlot, draw_fence, write_beside
 from losslab.gui.panels.panel import Panel
 from losslab.gui.panels.scores import ScoresSheet
 
@@ -53,7 +54,7 @@ class HingePanel(Panel):
         chart.clip(False)
         if roomy:
             chart.theme = grown_theme(self)
-        for klass, row in zip(rows, stripes(area, len(rows)), strict=True):
+        for klass, row in zip(rows, rows_in(area, len(rows)), strict=True):
             self._draw_row(chart, klass, row, roomy)
 
     def _draw_margin(self, chart: Chart) -> None:

@@ -14,12 +14,13 @@ from losslab.gui.kit.canvas import Note
 from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.controls import row, switch
 from losslab.gui.kit.painter import CENTRE
+from losslab.gui.kit.pictures import rows_in
 from losslab.gui.kit.plot import Plot
 from losslab.gui.kit.ranges import SteadyRange
 from losslab.gui.kit.slider import Scale, Setting
 from losslab.gui.kit.theme import blend, grown_theme, theme_of
 from losslab.gui.kit.words import worded
-from losslab.gui.pages.workbench.score_plot import ScorePlot, draw_fence, stripes, write_beside
+from losslab.gui.pages.workbench.score_plot import ScorePlot, draw_fence, write_beside
 from losslab.gui.panels.export import SCREEN_ONLY
 from losslab.gui.panels.panel import Panel
 from losslab.gui.panels.scores import ScoresSheet
@@ -162,7 +163,7 @@ class JigglePanel(Panel):
         result = self.result
         text = {
             Footing.SAFE: self.tr(
-                "Slack to spare. A shake can cost the lead twice its size, so the SVM is sure to ignore up to ±{sure}."
+                "Slack to spare. The line trembles too, in its darker band, so the SVM is sure to ignore up to ±{sure}."
             ),
             Footing.NARROW: self.tr(
                 "Too little slack. The SVM is sure to ignore only up to ±{sure}, so ±{size} can cross the margin."
@@ -201,7 +202,7 @@ class JigglePanel(Panel):
             x, y = chart.px(resting), area.top() - chart.theme.px(8)
             write_beside(chart, (x - 8, x + 8), y, text, chart.theme.bold, chart.colors.text, after=False)
         type_, radius = (chart.theme.large_bold, 8) if roomy else (chart.theme.small_bold, 5)
-        for klass, stripe in zip(rows, stripes(area, len(rows)), strict=True):
+        for klass, stripe in zip(rows, rows_in(area, len(rows)), strict=True):
             score, y, ink = plot.scores[klass], stripe.center().y(), chart.colors.of(klass)
             left, right, half = plot.pixel(score - size), plot.pixel(score + size), chart.theme.px(radius)
             tint = blend(ink, chart.colors.card, 0.55 if plot.lit(klass) else 0.28)

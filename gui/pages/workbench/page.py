@@ -59,7 +59,7 @@ class Workbench(Page):
                 first_example,
                 stacked(beside(self.side, four, shares=(0, 1)), self.formula, shares=(1, 0)),
                 controls=[self.origin, self.scores, self.weights, self.examples, self.objective],
-                folded=["margin", "penalty", "scaling", "gradients"],
+                folded=["margin", "penalty", "scaling", "gradients", "temperature"],
                 foot=self.descent,
                 least_room=(1080, 620),
             ),
@@ -116,9 +116,8 @@ class Workbench(Page):
         self.axis.refresh()
         self.scores.sheet.follow()
         rows = 2 * len(self.store.scene.examples) + len(self.store.scene.classes)
-        others = (
-            540 if self.more.unfolded else 330 if self.topic.lead is self.hinge else 450
-        )  # the rest of the side card
+        # The height of the rest of the side card:
+        others = 540 if self.more.unfolded else 330 if self.topic.lead is self.hinge else 450
         self.examples.use_room(self.height() >= theme_of(self).px(others + 35 * rows))
         self.weights.plotted = bool(self.scope.only) or self.bowl in leaves(self.topic.plan)
         super().refresh()

@@ -23,11 +23,12 @@ from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.controls import button
 from losslab.gui.kit.grid import Grid
 from losslab.gui.kit.painter import CENTRE, RIGHT
+from losslab.gui.kit.pictures import rows_in
 from losslab.gui.kit.ranges import Span, SteadyRange
 from losslab.gui.kit.slider import Scale, Setting
 from losslab.gui.kit.theme import Type, blend, grown_theme
 from losslab.gui.kit.words import worded
-from losslab.gui.pages.workbench.score_plot import ScorePlot, stripes
+from losslab.gui.pages.workbench.score_plot import ScorePlot
 from losslab.gui.pages.workbench.target import TargetSheet
 from losslab.gui.panels.panel import Panel
 from losslab.gui.panels.scores import ScoresSheet
@@ -97,6 +98,7 @@ class ProbabilitiesPanel(Panel):
         self._share_room()
         self._say()
         self.temperature.show_value(view.temperature)
+        self.temperature.setHidden("temperature" in self.folded)
         self.one_hot.setVisible(view.show_target and view.target is not None)
         self.grid.setVisible(view.show_target)
         if view.show_target:
@@ -171,7 +173,7 @@ class ProbabilitiesPanel(Panel):
         if len(rows) < count:
             some = self.tr("{shown} of {count}").format(shown=len(rows), count=count)
             chart.text(0, px(10), some, theme.small, colors.muted)
-        for klass, row in zip(rows, stripes(area, len(rows)), strict=True):
+        for klass, row in zip(rows, rows_in(area, len(rows)), strict=True):
             y, type_ = row.center().y(), bold if klass == plot.right else plain
             if plot.lit(klass) or klass == plot.right:
                 chart.qt.fillRect(row, colors.glow if plot.lit(klass) else colors.wash)

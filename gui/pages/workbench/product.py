@@ -18,7 +18,7 @@ from losslab.gui.kit.spots import Sketch
 from losslab.gui.kit.theme import Type, blend, type_of
 from losslab.gui.panels.panel import Panel
 from losslab.gui.panels.scores import ScoresSheet
-from losslab.gui.panels.weight_templates import template_image
+from losslab.gui.panels.signed_pictures import limit_of, weights_picture
 from losslab.gui.state.store import Link
 
 LEAST_ROW, LEAST_CELL, SIGN, NAMES = 24, 54, 0.55, 1.3  # unscaled pixels; the last two are widths in cells
@@ -155,7 +155,7 @@ class ProductPanel(Panel):
                 painter.text(x, y, brief(part, 3), large, painter.colors.of(klass), CENTRE)
             else:
                 box = QRectF(x - side / 2, y - side / 2, side, side)
-                draw_picture(painter, box, template_image(part, scene.data, painter.colors))
+                draw_picture(painter, box, weights_picture(part, scene.data, limit_of(part), painter.colors))
 
     def numbers(self) -> list[Row]:
         scene, example = self.scene, self.scene.view.example

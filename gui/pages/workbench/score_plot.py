@@ -120,9 +120,3 @@ def write_beside(chart: Chart, span: Span, y: float, text: str, type_: Type, col
     if type_.width(text) > rooms[after]:
         after = rooms[1] > rooms[0]
     chart.text(span[after], y, type_.elided(text, rooms[after]), type_, color, LEFT if after else RIGHT)
-
-
-def stripes(area: QRectF, count: int) -> list[QRectF]:
-    """Cut an area into equal rows."""
-    pitch = area.height() / count
-    return [QRectF(area.left(), area.top() + index * pitch, area.width(), pitch) for index in range(count)]

@@ -8,9 +8,9 @@ from losslab.core.base.files import Row
 from losslab.core.base.numerals import fixed
 from losslab.gui.kit.canvas import Canvas
 from losslab.gui.kit.painter import CENTRE, RIGHT
+from losslab.gui.kit.pictures import rows_in
 from losslab.gui.kit.spots import Sketch
 from losslab.gui.kit.theme import blend
-from losslab.gui.pages.workbench.score_plot import stripes
 from losslab.gui.panels.panel import Panel
 from losslab.gui.panels.side import GROWS
 from losslab.gui.state.store import Link, Store
@@ -50,7 +50,7 @@ class SharesPanel(Panel):
     def _draw(self, painter: Sketch) -> None:
         scene, theme, colors, px = self.scene, painter.theme, painter.colors, painter.theme.px
         area = QRectF(0, 0, painter.bounds.width(), min(painter.bounds.height(), px(130) * len(self._shares)))
-        for example, row in zip(self._shares, stripes(area, len(self._shares)), strict=True):
+        for example, row in zip(self._shares, rows_in(area, len(self._shares)), strict=True):
             right, selected = int(scene.examples.y[example]), example == scene.view.example
             if selected:
                 painter.box(row.adjusted(0, 1, 0, -1), colors.wash)

@@ -8,6 +8,7 @@ from losslab.gui.kit.sheet import HEADING
 
 @pytest.fixture
 def user(preset_user):
+    preset_user.click(preset_user.window.page.examples.fold)
     return preset_user
 
 

@@ -83,7 +83,8 @@ def test_every_licence_can_be_read_by_keyboard(user):
         read.add(licences.text.toPlainText())
         reader.keys("Down")
     assert len(read) >= 6
-    assert {file.read_text("utf-8")[:40] for file in resources.FOLDER.glob("*/*.txt")} == {text[:40] for text in read}
+    files = [file for file in resources.FOLDER.glob("*/*.txt") if file.parent.name != "samples"]
+    assert {file.read_text("utf-8")[:40] for file in files} == {text[:40] for text in read}
 
 
 def test_it_follows_the_window_and_does_not_block_it(user):
