@@ -48,7 +48,7 @@ class UnitsPanel(Panel):
         else:
             self.units = first_units(scene, frame.plane, frame.box)
             text = self.tr(
-                "{shown} of {count} hidden units. Each tile is the same plane, dark where the unit is active. "
+                "{shown} of {count} hidden units. Each tile is the same plane, coloured where the unit is active. "
                 "Under it are the class that weighs it most, and that weight."
             )
             self.hint.say(text.format(shown=len(self.units.values), count=scene.model.units))
