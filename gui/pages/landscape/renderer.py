@@ -14,6 +14,7 @@ from losslab.core.analysis.landscape.survey import Place
 from losslab.core.base.arrays import Floats, Ints
 from losslab.gui.kit.heat import Relief, height_colors
 from losslab.gui.kit.painter import LEFT, RIGHT, Painter
+from losslab.gui.kit.pictures import rows_in
 from losslab.gui.kit.polygons import polygon_of
 from losslab.gui.kit.ranges import Span, ticks
 from losslab.gui.kit.theme import Colors, faded
@@ -118,8 +119,9 @@ class SurfaceRenderer:
             painter.text(x, min(y, painter.bounds.bottom() - px(8)), name, type_, colors.muted, align)
         key = QRectF(0, px(22), px(10), min(px(110), painter.bounds.height() / 4))
         if key.height() > px(40):
-            shades = lit_colors(np.linspace(1, LIFT, 32)[:, None], np.full((32, 1), 0.9), colors)
-            painter.qt.drawImage(key, QImage(shades.tobytes(), 1, 32, 3, QImage.Format.Format_RGB888).copy())
+            shades = lit_colors(np.linspace(1, LIFT, 24), np.full(24, 0.9), colors).tolist()
+            for band, channels in zip(rows_in(key, len(shades)), shades, strict=True):
+                painter.qt.fillRect(band.toAlignedRect(), QColor(*channels))
             painter.text(0, px(8), title, type_, colors.muted)
             for value, text in ticks(self.relief.span, key.height() / px(26)):
                 y = float(np.interp(value, self.relief.span, (key.bottom(), key.top())))

@@ -43,8 +43,8 @@ def test_the_curve_follows_a_descent_and_its_reset(user, store):
 def test_the_headline_over_the_rivals_tells_a_safe_drag_from_one_into_the_margin(user):
     page = user.topic("classifier", "svm-beside-softmax")
     plot, headline = page.svm.plot, page.over_rivals.headline
-    assert headline.text.startswith("The SVM ignores the circled point")
-    assert "with the circled point ignored" in page.softmax.plot.written
+    assert headline.text.startswith("The SVM ignores the selected point")
+    assert "without the selected point" in page.softmax.plot.written
     user.drag(user.point(plot, 1.4, 3), user.point(plot, 2, -0.8))
     user.idle()
     assert headline.text.startswith("The SVM did not move at all. Softmax's weights moved by")

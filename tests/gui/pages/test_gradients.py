@@ -113,7 +113,7 @@ def test_the_check_tells_a_kink_from_a_bug(user, page):
     assert verdicts(page)[0].startswith("A kink, not a bug")
     user.click(page.suspects.bugs["penalty_factor"])
     assert verdicts(page)[0].startswith("A kink or bend could hide a bug")
-    assert verdicts(page)[1] == "Wrong at 9 of 9 weights: error up to 0.5."
+    assert verdicts(page)[1] == "Wrong at 9 of 9 weights: relative error up to 0.5."
 
 
 def test_a_secret_bug_is_named_only_once_found(user, page, store):

@@ -157,7 +157,7 @@ def test_a_scene_with_nowhere_to_go_says_so(on_page):
 def test_huge_examples_have_a_loss_and_a_spread(on_page):
     user = on_page(edits.set_objective(ODD["huge examples"](), loss="softmax"), "minibatches")
     page = user.window.page
-    assert page.cloud.headline.text.startswith("Batches") and "∞" not in page.cloud.headline.text
+    assert page.cloud.headline.text.startswith("A batch") and "∞" not in page.cloud.headline.text
     user.click(user.topic("optimizers", "step-size").more.switch)
     assert "2.5e299" in fill_with(user, page.strides).hint.text
 

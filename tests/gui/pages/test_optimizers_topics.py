@@ -55,7 +55,7 @@ def test_a_larger_batch_tightens_the_ring_and_leaves_the_old_one(user):
     user.enter(page.cloud.batch.field, "32")
     (after,) = page.noise.plot.chart.labelled
     assert float(after) == pytest.approx(before / 2, abs=0.01)
-    assert page.cloud.headline.text.startswith(f"Batches of 32 are typically {after} off")
+    assert page.cloud.headline.text.startswith(f"A batch of 32 is only an estimate: typically {after} off")
     assert {"typical error, batches of 8", "typical error, batches of 32"} <= set(page.cloud.plot.chart.labelled)
 
 

@@ -64,6 +64,7 @@ def test_softmax_goes_from_score_to_exp_to_share(user):
 
 
 def test_temperature_changes_the_view_but_not_the_loss(user, page):
+    user.click(page.more.switch)
     user.enter(page.probabilities.temperature.field, "2")
     assert {"0.65", "2.45", "0.714"} <= set(page.probabilities.plot.written)  # 11.59 / (1.92 + 11.59 + 2.72)
     assert page.scores.grid.written[-1] == "2.76"
@@ -82,7 +83,7 @@ def test_cross_entropy_against_an_edited_target(user, page):
 @pytest.mark.parametrize(
     ("scores", "verdict", "svm"),
     [
-        ([10, -2, 3], "Slack to spare. A shake can cost the lead twice its size", "SVM: never moves"),
+        ([10, -2, 3], "Slack to spare. The line trembles too", "SVM: never moves"),
         ([10, -100, -100], "Slack to spare.", "SVM: never moves"),
         ([900, 0, 0], "Slack to spare.", "SVM: never moves"),
         ([10, 8.1, 0], "Too little slack. The SVM is sure to ignore only up to ±0.45,", "SVM: moved in"),
