@@ -9,7 +9,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QWidget
 from results import STALL_MS, Results
 from scenes import sizes
-from timing import discard, longest_stall, open_window, settle, wait
+from timing import discard, flush, longest_stall, open_window, settle, wait
 
 from losslab.core.scene import edits, layers
 from losslab.core.teaching.lessons.course import course
@@ -31,6 +31,18 @@ def stall(results: Results, window, name: str, *acts, patience: float = 3) -> No
     longest = longest_stall(work)
     still = "still working after" if window.session.worker.busy() else "done in"
     results.at_most(f"Stall, {name}", longest, STALL_MS, "ms", f"{still} {max(seconds):.2f} s")
+
+
+def first_picture(results: Results, window, name: str, show) -> None:
+    """Time a topic from the click to the first frame on its own example, which may be a coarse one."""
+    start = time.perf_counter()
+    show()
+    while window.session.scenes.loading:
+        wait(1)
+    flush()
+    results.at_most(f"First picture, {name}", 1000 * (time.perf_counter() - start), STALL_MS, "ms")
+    window.session.runner.stop()
+    settle(window, 10)
 
 
 def on_scene(results: Results, size: str, scene, folder: Path) -> None:
@@ -74,10 +86,10 @@ def on_the_window(results: Results) -> None:
     window = open_window()
     stage, time_it = window.stage, partial(stall, results, window)
     for page in PAGES:
-        time_it(f"first showing {page}", partial(window.show_page, page))
+        first_picture(results, window, page, partial(window.show_page, page))
         for key in list(window.page.topics)[1:]:
-            time_it(f"first showing {page}/{key}", partial(window.show_topic, key))
-    window.show_page("workbench", window.pages["workbench"].first_topic)
+            first_picture(results, window, f"{page}/{key}", partial(window.show_topic, key))
+    window.show_page("workbench", window.pages["workbench"].topics["all-four"])
     time_it("opening the lessons", partial(window.show_lessons, True))
     tutor = window.dock.tutor
     time_it("the first step of a lesson", partial(tutor.start, course()[0]))

@@ -1,4 +1,4 @@
-"""Slices and random search on CIFAR-10, beside plain loops."""
+"""Slices and random search on CIFAR-10, beside plain loops, and the regularization path."""
 
 import time
 
@@ -9,7 +9,9 @@ from results import Results
 from losslab.core.analysis.landscape.directions import cut_through, fitting_spans
 from losslab.core.analysis.landscape.sample import sample, scores_in_hand
 from losslab.core.analysis.optimizers.protocols import protocol
+from losslab.core.analysis.regularization.path import trace
 from losslab.core.io.opening import open_scene
+from losslab.core.scene import edits
 from losslab.core.scene.objective import ObjectiveSettings
 from losslab.core.training import fit
 
@@ -44,7 +46,7 @@ def looped(loss, plane, x, y, a, b):
     """The baseline: the three tables of scores are cached, and each point of the grid is one vectorized loss."""
     start, first, second, rows = (
         x @ plane.W.T + plane.b,
-        x @ plane.first.model.W.T,
+        x @ plane.first.W.T,
         x @ plane.second.W.T,
         np.arange(len(y)),
     )
@@ -71,7 +73,15 @@ def slices(results, scene) -> None:
         results.faster(f"101x101 slice, 1,000 images, {plain.__name__}", ours, baseline, 50, "ms")
 
 
+def path(results: Results) -> None:
+    scene = edits.set_objective(open_scene("fashion-mnist"), loss="svm", penalty="l2")
+    ms, found = best_ms(3, lambda: list(trace(scene, scene.objective))[-1])
+    assert found.converged.all()
+    results.at_most(f"The SVM's L2 path on Fashion-MNIST, {len(found.strengths)} strengths", ms / 1000, 15 / 4, "s")
+
+
 def measure(results: Results, cifar: str) -> None:
     scene = open_scene(cifar)
     slices(results, scene)
     searches(results, scene)
+    path(results)

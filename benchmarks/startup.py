@@ -11,14 +11,15 @@ from results import Results
 # Both programs end as soon as their fourth plot has been painted.
 STOP_AT_FIRST_FRAME = """
 import os, pyqtgraph as pg
-from PySide6.QtCore import QTimer
-painted, paint = set(), pg.GraphicsView.paintEvent
+from PySide6.QtCore import QEvent, QTimer
+painted, handle = set(), pg.GraphicsView.viewportEvent
 def counted(view, event):
-    paint(view, event)
-    painted.add(id(view))
-    if len(painted) == 4:
-        QTimer.singleShot(0, lambda: os._exit(0))
-pg.GraphicsView.paintEvent = counted
+    if event.type() == QEvent.Type.Paint:
+        painted.add(id(view))
+        if len(painted) == 4:
+            QTimer.singleShot(0, lambda: os._exit(0))
+    return handle(view, event)
+pg.GraphicsView.viewportEvent = counted
 """
 BARE = """
 from PySide6.QtWidgets import QGridLayout, QWidget

@@ -1,5 +1,7 @@
 """One prediction, explained as picture times template."""
 
+from functools import partial
+
 import numpy as np
 from PySide6.QtCore import QRectF
 
@@ -10,6 +12,8 @@ from losslab.core.data.dataset import Dataset
 from losslab.core.data.feature_images import FeatureImage, feature_image
 from losslab.core.data.features import FEATURES
 from losslab.core.data.pipeline import Prepared
+from losslab.core.scene import edits
+from losslab.core.scene.scene import Weight
 from losslab.gui.kit.canvas import Canvas, Note
 from losslab.gui.kit.controls import button
 from losslab.gui.kit.painter import CENTRE
@@ -56,6 +60,7 @@ class OnePicturePanel(Panel):
         self.canvas = Canvas(self._draw)
         self.canvas.grows = True
         self.canvas.pointed.connect(self._hover)
+        self.canvas.picked.connect(partial(self._plot_weight, session))
         self.canvas.navigation.walk(self._name_of)
         self.canvas.navigation.describe = self._describe
         self.columns, self.steps, self.strip = Note(), Note(), ExampleStrip(self.store, controller)
@@ -123,14 +128,31 @@ class OnePicturePanel(Panel):
         elif not self.scene.run.steps:
             self.hint.say(self.tr("No step has been taken yet. Press Train, and then click an example below."))
         elif pixels:
-            self.hint.say(self.tr("Click another picture in the strip below. Hover over a pixel to read its product."))
+            self.hint.say(
+                self.tr(
+                    "Click another picture below. Hover over a pixel for its product, or click it to plot its weight."
+                )
+            )
         else:
             self.hint.say(self.tr("Click another example in the strip below."))
 
+    def _weight_of(self, pixel: Pixel) -> Weight:
+        """Of a pixel in colour, it is the first channel's."""
+        assert self.scene.data
+        _, _, width, channels = self.scene.data.dataset.x.shape
+        return Weight(self.explanation.pair[pixel.line], (pixel.row * width + pixel.column) * channels)
+
+    def _plot_weight(self, session: Session, pixel: Pixel) -> None:
+        self.store.select(partial(edits.select_weight, weight=self._weight_of(pixel)))
+        open_on_workbench(session)
+
     def _name_of(self, pixel: Pixel) -> str:
         assert self.scene.data
-        explanation, (_, _, width, channels) = self.explanation, self.scene.data.dataset.x.shape
-        klass, start = explanation.pair[pixel.line], (pixel.row * width + pixel.column) * channels
+        explanation, channels, (klass, start) = (
+            self.explanation,
+            self.scene.data.dataset.x.shape[3],
+            self._weight_of(pixel),
+        )
         x, weights = explanation.x[start : start + channels], explanation.W[klass, start : start + channels]
         return self.tr("Row {row}, column {column}, for {name}: x × weight = {terms} = {product}").format(
             row=pixel.row,

@@ -87,3 +87,10 @@ def test_colour_pictures_are_explained_through_any_features_and_model(open_windo
     assert np.sum(products, axis=0) + biases == pytest.approx(shown)
     assert shown[0] == pytest.approx(scores.max())
     assert panel.explanation.written(scores.max()) in panel.canvas.written
+
+
+def test_a_click_on_a_pixel_plots_its_weight_on_the_workbench(user):
+    panel = user.topic("images", "one-picture").prediction
+    panel.canvas.grab()
+    user.click(user.at(panel.canvas, panel.canvas.painter.spots()[14 * 28 + 9].box.center()))
+    assert user.window.page.bowl.plot.x_title == "weight W[sneaker, 14,9]"
