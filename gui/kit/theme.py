@@ -100,7 +100,7 @@ class Type:
         self._metrics = QFontMetricsF(self.font)
         self.height = self._metrics.height()
         self.drop = self._metrics.capHeight() / 2 + 0.5  # from a line's middle to its baseline
-        self._advance = lru_cache(maxsize=1024)(self._metrics.horizontalAdvance)
+        self._advance = lru_cache(maxsize=1024)(lambda text: self._metrics.horizontalAdvance(text))
         self._lines = lru_cache(maxsize=64)(self._break_lines)
         self.elided = lru_cache(maxsize=512)(self._elided)
         self.width = lru_cache(maxsize=4096)(self._width)

@@ -1,5 +1,6 @@
 """Opening the window, and saying why if it never appears. Only Qt is imported here, since any import may fail."""
 
+import builtins
 import logging
 import sys
 import traceback
@@ -14,6 +15,8 @@ log = logging.getLogger("losslab")
 
 
 def launch(scene: Scene | None = None, path: Path | None = None) -> int:
+    # PySide reads the source of every module that is imported, for a feature that LossLab does not use.
+    builtins.__import__ = getattr(builtins, "__orig_import__", builtins.__import__)
     try:
         from losslab.gui.shell.app import start
 
