@@ -87,10 +87,16 @@ class Relief:
         chart.picture(self.image_for(chart.theme), _cells(self.surface.across), _cells(self.surface.up))
 
     def trace(self, chart: Chart, color: QColor, dashed: bool = False, labelled: bool = True) -> None:
-        for index, (level, lines) in enumerate(self.lines.items()):
+        for lines in self.lines.values():
             for line in lines:
                 chart.path(line[:, 0], line[:, 1], faded(color, 0.6), dashed=dashed)
-            if labelled and lines and (len(self.lines) <= 6 or index % 2 == 0):
+        if labelled:
+            self.label(chart, color)
+
+    def label(self, chart: Chart, color: QColor) -> None:
+        """Write the contours' heights on them."""
+        for index, (level, lines) in enumerate(self.lines.items()):
+            if lines and (len(self.lines) <= 6 or index % 2 == 0):
                 longest = max(lines, key=len)
                 x, y = longest[len(longest) * 2 // 5]
                 chart.tag(x, y, brief(level, 6), color)

@@ -9,6 +9,7 @@ from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPen, QResizeEvent
 
 from losslab.core.base.arrays import Floats
 from losslab.gui.kit.chart import Chart
+from losslab.gui.kit.painter import Painter
 from losslab.gui.kit.plot import Plot
 from losslab.gui.kit.polygons import polygon_of
 from losslab.gui.kit.ranges import Span
@@ -30,9 +31,16 @@ def paint_lines(chart: Chart, lines: list[Floats], color: QColor, width: float =
             chart.curve(piece[:, 0], piece[:, 1], color, width, dashed)
 
 
+def hairline_pen(painter: Painter, color: QColor) -> None:
+    """Draw one pixel of the screen wide, which on a dense screen is many times quicker than any other width."""
+    painter.qt.setPen(QPen(color, 0 if painter.on_screen else 1))
+
+
 def paint_hairlines(chart: Chart, lines: list[Floats], color: QColor) -> None:
-    """Draw lines one pixel of the device wide, which on a dense screen is many times quicker than any other width."""
-    chart.qt.setPen(QPen(color, 0 if chart.on_screen else 1))
+    if chart.theme.projected:  # a projector would lose them
+        paint_lines(chart, lines, color)
+        return
+    hairline_pen(chart, color)
     for line in lines:
         chart.qt.drawPolyline(polygon_of(chart.px(line[:, 0]), chart.py(line[:, 1])))
 

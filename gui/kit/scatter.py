@@ -8,12 +8,14 @@ from functools import lru_cache
 
 import numpy as np
 from pyqtgraph.Qt.internals import PrimitiveArray
-from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QPainter, QPen, QPixmap
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen, QPixmap
 
 from losslab.core.base.arrays import Flags, Floats, Ints
 from losslab.gui.kit.chart import Chart
+from losslab.gui.kit.painter import Painter
 from losslab.gui.kit.shapes import shape_of
+from losslab.gui.kit.stamps import stamp_of
 from losslab.gui.kit.theme import Theme, blend, faded
 
 HALO = 1.9  # times the radius
@@ -62,12 +64,40 @@ def scatter(chart: Chart, places: Floats, labels: Ints, fills: Ints, ringed: Fla
         for x, y, label, fill, ring in zip(xs, ys, labels.tolist(), fills.tolist(), ringed, strict=True):
             stamp(qt, chart.theme, QPointF(x, y), label, fill, ring, radius)
         return
-    sprites, copies = _sprites(chart.theme, classes, radius, ratio), PrimitiveArray(QPainter.PixmapFragment, 10)
-    side = sprites.height() // classes
-    copies.resize(len(places))
+    sprites = _sprites(chart.theme, classes, radius, ratio)
+    _copy_cells(qt, sprites, sprites.height() // classes, xs, ys, labels, fills + classes * ringed)
+
+
+def paint_dots(chart: Chart, places: Floats, radius: float, color: QColor) -> None:
+    """Draw many plain dots alike."""
+    xs, ys = chart.px(places[:, 0]), chart.py(places[:, 1])
+    if not chart.on_screen:
+        for x, y in zip(xs.tolist(), ys.tolist(), strict=True):
+            chart.disc(x, y, radius, color)
+    elif len(places):
+        sprite = _dot(chart.theme, radius, color.rgba(), chart.qt.deviceTransform().m11())
+        _copy_cells(chart.qt, sprite, sprite.height(), xs, ys)
+
+
+@lru_cache(maxsize=64)
+def _dot(theme: Theme, radius: float, rgba: int, ratio: float) -> QPixmap:
+    half = math.ceil(radius * theme.scale * ratio) + 1
+
+    def draw(qt: QPainter) -> None:
+        Painter(qt, theme, QRectF()).disc(half, half, radius * ratio, QColor.fromRgba(rgba))
+
+    return QPixmap.fromImage(stamp_of(2 * half, 2 * half, 1, draw))
+
+
+def _copy_cells(
+    qt: QPainter, sprites: QPixmap, side: int, xs: Floats, ys: Floats, rows: Ints | int = 0, columns: Ints | int = 0
+) -> None:
+    """Centre a square cell of the sprites on each point, pixel for pixel."""
+    copies, ratio = PrimitiveArray(QPainter.PixmapFragment, 10), qt.deviceTransform().m11()
+    copies.resize(len(xs))
     table = copies.ndarray()
     table[:, 0], table[:, 1] = np.rint(xs * ratio) / ratio, np.rint(ys * ratio) / ratio
-    table[:, 2], table[:, 3] = side * (fills + classes * ringed), side * labels
+    table[:, 2], table[:, 3] = side * columns, side * rows
     table[:, 4:] = side, side, 1 / ratio, 1 / ratio, 0, 1
     qt.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)
     qt.drawPixmapFragments(*copies.drawargs(), sprites)  # type: ignore[call-arg]

@@ -1,11 +1,15 @@
 """The loss over the plane, from above: shades, contours, the last run and the marker."""
 
+from functools import partial
+
 import numpy as np
 
 from losslab.core.analysis.landscape.survey import ALONE
 from losslab.core.base.files import Row
 from losslab.core.base.numerals import brief
 from losslab.gui.kit.chart import Chart
+from losslab.gui.kit.heat import Relief
+from losslab.gui.kit.kept import Kept
 from losslab.gui.kit.probe import ProbedPlot
 from losslab.gui.kit.theme import faded
 from losslab.gui.pages.landscape.controller import SliceController
@@ -13,6 +17,13 @@ from losslab.gui.pages.landscape.picture import Picture, loss_color, map_rows
 from losslab.gui.pages.landscape.terrain import Terrain
 from losslab.gui.panels import summaries
 from losslab.gui.state.store import Store
+
+
+def _draw_map(relief: Relief, fine: bool, which: int, chart: Chart) -> None:
+    chart.qt.setClipRect(chart.area)
+    relief.shade(chart)
+    if fine:
+        relief.trace(chart, loss_color(chart.colors, which), labelled=False)
 
 
 class MapPanel(Picture):
@@ -39,6 +50,9 @@ class MapPanel(Picture):
 
     def refresh(self) -> None:
         self.plot.x_title, self.plot.y_title = self.axis_title(0), self.axis_title(1)
+        controller = self.controller
+        subject = controller.reliefs[self.index], controller.fine, controller.survey.chosen
+        self.plot.still = Kept(subject, partial(_draw_map, *subject))
         self.plot.redraw(*self.terrain.spans)
 
     def entitle(self, title: str, hint: str) -> None:
@@ -51,9 +65,8 @@ class MapPanel(Picture):
         controller, terrain, colors = self.controller, self.terrain, chart.colors
         relief, (a, b), chosen = controller.reliefs[self.index], terrain.place, controller.survey.chosen
         chart.qt.setClipRect(chart.area)
-        relief.shade(chart)
         if controller.fine:
-            relief.trace(chart, loss_color(colors, chosen))
+            relief.label(chart, loss_color(colors, chosen))
         chart.path(np.array(chart.x_span), np.array([b, b]), faded(colors.accent, 0.8), dashed=True)
         if len(path := terrain.cut.path):
             chart.path(np.append(path[:, 0], 0), np.append(path[:, 1], 0), colors.accent, 2)

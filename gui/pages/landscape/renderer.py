@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QBrush, QColor, QImage, QPainter, QPen, QTransform
+from PySide6.QtGui import QBrush, QColor, QImage, QPainter, QTransform
 
 from losslab.core.analysis.landscape.projection import Camera
 from losslab.core.analysis.landscape.raster import Cuts, cut_up, height_at, point_under, seen
@@ -14,6 +14,7 @@ from losslab.core.analysis.landscape.survey import Place
 from losslab.core.base.arrays import Floats, Ints
 from losslab.gui.kit.heat import Relief, height_colors
 from losslab.gui.kit.painter import CENTRE, LEFT, RIGHT, Painter
+from losslab.gui.kit.plane_plot import hairline_pen
 from losslab.gui.kit.polygons import polygon_of
 from losslab.gui.kit.ranges import Span, ticks
 from losslab.gui.kit.theme import Colors, faded
@@ -98,11 +99,11 @@ class SurfaceRenderer:
         qt.setRenderHints(_SMOOTH | QPainter.RenderHint.Antialiasing, fine)
         qt.drawPolygon(polygon_of(xs, ys))
         qt.setRenderHint(QPainter.RenderHint.Antialiasing)
-        _hairline(painter, colors.card if painter.on_screen else colors.outline)
+        hairline_pen(painter, colors.card if painter.on_screen else colors.outline)
         for lines in self.relief.lines.values() if fine else ():
             for line in lines:
                 qt.drawPolyline(polygon_of(*self.on_floor(*line.T)))
-        _hairline(painter, colors.border)
+        hairline_pen(painter, colors.border)
         qt.setBrush(Qt.BrushStyle.NoBrush)
         qt.drawPolygon(polygon_of(xs, ys))
 
@@ -197,16 +198,11 @@ class SurfaceRenderer:
             painter.qt.drawConvexPolygon(corners[4 * index : 4 * index + 4])
 
 
-def _hairline(painter: Painter, color: QColor) -> None:
-    """One pixel of the screen, which at 200% is many times quicker than a width of 1."""
-    painter.qt.setPen(QPen(color, 0))
-
-
 def _line_pen(painter: Painter, color: QColor, fine: bool) -> None:
     if fine:
         painter.pen(color, 1.2)
     else:
-        _hairline(painter, color)
+        hairline_pen(painter, color)
 
 
 def _stretched(image: QImage, transform: QTransform) -> QBrush:

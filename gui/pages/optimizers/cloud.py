@@ -12,12 +12,13 @@ from losslab.core.scene import edits
 from losslab.core.scene.scene import Scene
 from losslab.core.training.descent import training_size
 from losslab.gui.kit.chart import Chart
+from losslab.gui.kit.plane_plot import paint_hairlines
 from losslab.gui.kit.plot import Plot
 from losslab.gui.kit.ranges import SteadyRange
 from losslab.gui.kit.slider import Scale, Setting
 from losslab.gui.kit.theme import faded
 from losslab.gui.kit.words import worded
-from losslab.gui.pages.optimizers.marks import paint_arrow, paint_hairline
+from losslab.gui.pages.optimizers.marks import paint_arrow
 from losslab.gui.panels.panel import Panel
 from losslab.gui.panels.side import GROWS
 from losslab.gui.state.latest import Latest
@@ -105,7 +106,7 @@ class CloudPanel(Panel):
         colors, origin = chart.colors, QPointF(chart.px(0), chart.py(0))
         spokes = np.zeros((2 * len(self.arrows), 2))
         spokes[1::2] = self.arrows
-        paint_hairline(chart, spokes, faded(colors.accent, 0.35))
+        paint_hairlines(chart, [spokes], faded(colors.accent, 0.35))
         for x, y in self.arrows.tolist():
             chart.arrowhead(QPointF(chart.px(x), chart.py(y)), origin, faded(colors.accent, 0.75), 7)
         x, y = result.true.tolist()

@@ -18,7 +18,7 @@ from losslab.gui.kit.ranges import SteadyRange
 from losslab.gui.kit.theme import faded
 from losslab.gui.kit.words import worded
 from losslab.gui.pages.optimizers.controller import RaceController
-from losslab.gui.pages.optimizers.marks import paint_hairline
+from losslab.gui.kit.plane_plot import paint_hairlines
 from losslab.gui.panels.panel import Panel
 from losslab.gui.panels.side import GROWS
 from losslab.gui.state.store import Store
@@ -104,7 +104,7 @@ class CurvesPanel(Panel):
             color = controller.tint(key, colors)
             skipped = int(self.plot.x_powers)  # step 0 has no logarithm
             first, ahead = min(skipped, end - 1), max(skipped, end - 1)
-            paint_hairline(chart, np.column_stack([across, track.loss])[ahead:], faded(color, 0.4))
+            paint_hairlines(chart, [np.column_stack([across, track.loss])[ahead:]], faded(color, 0.4))
             chart.curve(across[first:end], track.loss[first:end], color, 1.8, link=key, jagged=True)
             ends.append((float(across[end - 1]), float(track.loss[end - 1]), worded(RACERS[key].title), color, key))
         chart.clip(False)

@@ -16,6 +16,7 @@ from losslab.core.base.numerals import brief
 from losslab.core.scene import edits
 from losslab.core.scene.views.race import MOST_GUESSES
 from losslab.gui.kit.chart import Chart
+from losslab.gui.kit.scatter import paint_dots
 from losslab.gui.kit.controls import button, row
 from losslab.gui.kit.heat import Relief
 from losslab.gui.kit.painter import RIGHT
@@ -24,7 +25,7 @@ from losslab.gui.kit.ranges import Span, SteadyRange, snapped
 from losslab.gui.kit.slider import Scale, Setting
 from losslab.gui.kit.theme import Colors, faded
 from losslab.gui.kit.words import worded
-from losslab.gui.pages.optimizers.marks import BackdropPlot, paint_dots, paint_map
+from losslab.gui.pages.optimizers.marks import still_map
 from losslab.gui.panels.panel import Controls, Panel
 from losslab.gui.panels.side import GROWS
 from losslab.gui.state.latest import Latest, loss_inputs
@@ -87,11 +88,9 @@ class GuessesPanel(Panel):
             "random": self.tr("Random search: guess anywhere"),
             "local": self.tr("Local search: guess near the best"),
         }
-        self.plots = {
-            key: BackdropPlot(partial(self._draw, key), title, paint_map) for key, title in self._titles.items()
-        }
+        self.plots = {key: Plot(partial(self._draw, key), title) for key, title in self._titles.items()}
         for plot in self.plots.values():
-            plot.headroom = 14
+            plot.headroom, plot.grid = 14, False
             plot.dragging.connect(store.set_dragging)
             plot.dragged.connect(self._move_start)
             plot.nudged.connect(self._nudge)
@@ -107,7 +106,7 @@ class GuessesPanel(Panel):
         self._move_start(*(self.scene.value(weight) + step * (high - low) / 50 for weight, step, (low, high) in axes))
 
     def refresh(self) -> None:
-        scene, found = self.scene, self._controller.searches.result
+        scene, found, relief = self.scene, self._controller.searches.result, self._controller.map.result
         self.headline.say(worded(guessing_headline(found, scene.views.race.guesses)) if found else self.title.text())
         hint = self.tr(
             "Each dot is a guess at two weights, on a map of the loss: lighter is lower. Drag the start, or Guesses."
@@ -115,7 +114,7 @@ class GuessesPanel(Panel):
         self.hint.say(" ".join([hint, *map(worded, caveats(scene, len(scene.examples)))]))
         for plot in self.plots.values():
             plot.x_title, plot.y_title = (worded(scene.described(weight)) for weight in guessed_weights(scene))
-            plot.set_backdrop(self._controller.map.result)
+            plot.still = relief and still_map(relief)
             plot.redraw(*self._controller.spans)
 
     def _draw(self, key: str, chart: Chart) -> None:

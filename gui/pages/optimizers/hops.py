@@ -14,11 +14,14 @@ from losslab.core.base.numerals import rounded
 from losslab.core.scene import edits
 from losslab.core.scene.views.race import MOST_HOPS
 from losslab.gui.kit.chart import Chart
+from losslab.gui.kit.plane_plot import paint_hairlines
+from losslab.gui.kit.plot import Plot
+from losslab.gui.kit.kept import Kept
 from losslab.gui.kit.slider import Scale, Setting
 from losslab.gui.kit.theme import blend, faded
 from losslab.gui.kit.words import worded
 from losslab.gui.pages.optimizers.controller import ground_of
-from losslab.gui.pages.optimizers.marks import BackdropPlot, paint_arrow, paint_hairline
+from losslab.gui.pages.optimizers.marks import paint_arrow
 from losslab.gui.panels.panel import Controls, Panel
 from losslab.gui.state.latest import Latest
 from losslab.gui.state.session import Session
@@ -39,7 +42,7 @@ class FinePowers(Scale):
         return rounded(self.low * 10 ** min(stop / STOPS_A_DECADE, 200), 3)
 
 
-def _paint_slice(chart: Chart, cut: Slice) -> None:
+def _paint_slice(cut: Slice, chart: Chart) -> None:
     chart.fill(cut.t, np.full_like(cut.t, chart.y_span[0]), cut.loss, chart.colors.wash)
     chart.path(cut.t, cut.loss, chart.colors.text, 2.4)
 
@@ -55,7 +58,8 @@ class HopsPanel(Panel):
         self._cut_at: tuple[object, object] = (None, None)  # the ground and the model that the slice is through
         self._ghost: tuple[Slice, Hops] | None = None  # as it was when the drag began
         self._let_go = True
-        self.plot = BackdropPlot(self._draw, self.title.text(), _paint_slice)
+        self.plot = Plot(self._draw, self.title.text())
+        self.plot.grid = False
         self.plot.x_title, self.plot.y_title = self.tr("distance along the slice"), self.tr("loss")
         self.plot.dragging.connect(self.store.set_dragging)
         self.plot.dragged.connect(self._move_start)
@@ -110,9 +114,10 @@ class HopsPanel(Panel):
             self.headline.say(worded(hops_headline(hops, cut)))
             low, high = float(cut.loss.min()), float(cut.loss[[0, -1]].max())
             self.plot.redraw((cut.t[0], cut.t[-1]), (low - 0.1 * (high - low), high))
+            self.plot.still = Kept(cut, partial(_paint_slice, cut))
         else:
             self.headline.say(self.title.text())
-        self.plot.set_backdrop(self.hops.result[0] if self.hops.result else None)
+            self.plot.still = None
         self.plot.x_ticks = self.plot.y_ticks = bool(self.hops.result)
         self.plot.redraw()
 
@@ -122,7 +127,8 @@ class HopsPanel(Panel):
             return
         (cut, hops), colors = self.hops.result, chart.colors
         if self._ghost and self._ghost[0] is cut:
-            paint_hairline(chart, np.column_stack([self._ghost[1].t, self._ghost[1].loss]), faded(colors.muted, 0.7))
+            before = self._ghost[1]
+            paint_hairlines(chart, [np.column_stack([before.t, before.loss])], faded(colors.muted, 0.7))
         balls = list(zip(hops.t.tolist(), hops.loss.tolist(), strict=True))
         tints = [colors.alarm if after > before else colors.accent for before, after in pairwise(hops.loss.tolist())]
         for (old, new), color in zip(pairwise(balls), tints, strict=True):

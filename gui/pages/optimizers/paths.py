@@ -10,12 +10,15 @@ from losslab.core.base.arrays import Floats
 from losslab.core.base.files import Row
 from losslab.core.scene import edits
 from losslab.gui.kit.chart import Chart
+from losslab.gui.kit.plane_plot import paint_hairlines
+from losslab.gui.kit.scatter import paint_dots
+from losslab.gui.kit.plot import Plot
 from losslab.gui.kit.heat import Relief
 from losslab.gui.kit.ranges import SteadyRange
 from losslab.gui.kit.spots import spot_at
 from losslab.gui.kit.words import worded
 from losslab.gui.pages.optimizers.controller import RaceController
-from losslab.gui.pages.optimizers.marks import BackdropPlot, paint_dots, paint_hairline, paint_map
+from losslab.gui.pages.optimizers.marks import still_map
 from losslab.gui.panels.panel import Panel
 from losslab.gui.state.store import Store
 
@@ -32,7 +35,8 @@ class PathsPanel(Panel):
         self.title.setText(self.tr("Paths"))
         self._ranges = (SteadyRange(), SteadyRange())
         self._mapped: object = None
-        self.plot = BackdropPlot(self._draw, self.tr("The paths of the optimizers"), paint_map)
+        self.plot = Plot(self._draw, self.tr("The paths of the optimizers"))
+        self.plot.grid = False
         self._places: dict[str, Floats] = {}
         self.plot.dragging.connect(store.set_dragging)
         self.plot.dragged.connect(self._move_start)
@@ -69,13 +73,13 @@ class PathsPanel(Panel):
             across, up = (each.fit(span, plane, hold) for each, span in zip(self._ranges, needed, strict=True))
             if (mapped := (plane, across, up)) != self._mapped:
                 self._mapped = mapped
-                self.plot.set_backdrop(Relief(map_of(self.scene, plane, (across, up))))
+                self.plot.still = still_map(Relief(map_of(self.scene, plane, (across, up))))
             self._places = shadow.label_places((across, up))
             self.plot.redraw(across, up)
             self.hint.say(self._share_in_words(shadow.held))
         elif not plane:
             self._mapped = None
-            self.plot.set_backdrop(None)
+            self.plot.still = None
             if self.store.running:
                 self.hint.say(self.tr("The weights are being trained. Pause (Ctrl+R) to race from them."))
             else:
@@ -109,7 +113,7 @@ class PathsPanel(Panel):
 
     def _draw(self, chart: Chart) -> None:
         controller, colors = self._controller, chart.colors
-        if not (self.plot.backdrop and controller.plane):
+        if not (self.plot.still and controller.plane):
             chart.placeholder(self.tr("Each racer's path will be drawn here"))
             return
         start = self._start()
@@ -125,7 +129,7 @@ class PathsPanel(Panel):
         for key, path in reversed(paths.items()):  # plain descent goes on top, as momentum sets out along its path
             color, ahead = controller.tint(key, colors), whole[key][len(path) - 1 :]
             descends = RACERS[key].uses_gradient
-            paint_hairline(chart, ahead, color)
+            paint_hairlines(chart, [ahead], color)
             chart.path(path[:, 0], path[:, 1], color, 2 if descends else 1, not descends, jagged=True)
             if dotted:
                 paint_dots(chart, path, 2.6, color)

@@ -16,7 +16,7 @@ from losslab.gui.kit.canvas import Note
 from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.controls import button, caption, row
 from losslab.gui.kit.entry import NumberField
-from losslab.gui.kit.layer import Layer
+from losslab.gui.kit.kept import Kept
 from losslab.gui.kit.plot import Plot
 from losslab.gui.kit.slider import Scale, Setting
 from losslab.gui.kit.theme import faded
@@ -36,7 +36,7 @@ class OverfittingPanel(PenaltyPanel):
         super().__init__(store, "")
         self.title.setText(self.tr("Overfitting"))
         self.hint.say(self.tr("Drag a point. Raise λ or lower the degree to calm the curve."))
-        self._chosen, self._background = 0, Layer()
+        self._chosen = 0
         self._before: Floats = np.zeros(len(ACROSS))  # the curve as it was when a drag began
         self.fields = [NumberField(name, partial(self._set_coordinate, axis), 52) for axis, name in enumerate("xy")]
         restore = partial(store.attempt, self.tr("the point"), partial(set_page, points=POINTS))
@@ -106,6 +106,7 @@ class OverfittingPanel(PenaltyPanel):
         self._curve = np.clip(self.fit(ACROSS), -2 * HIGHEST_POINT, 2 * HIGHEST_POINT)
         if not self.store.dragging:
             self._before = self._curve
+        self.plot.still = Kept(self._before.tobytes(), self._draw_still)
         self.headline.say(worded(headlines.overfitting(study)))
         self.errors.setHidden(self.leading)
         self.degree.show_value(view.degree)
@@ -121,7 +122,6 @@ class OverfittingPanel(PenaltyPanel):
         if not self.ready:
             return
         colors = chart.colors
-        self._background.paint(chart, self.plot, (chart.area, self._before.tobytes()), partial(self._draw_still, chart))
         chart.curve(ACROSS, self._curve, colors.accent, jagged=True)
         new, first = int(NEW_Y.argmin()), len(self._y) // 3
         chart.label(self._x[first], self._y[first], self.tr("its own points"), colors.text)

@@ -14,7 +14,7 @@ from losslab.core.base.arrays import Flags, Floats
 from losslab.core.base.files import Row
 from losslab.core.base.numerals import brief, percent
 from losslab.gui.kit.chart import Chart
-from losslab.gui.kit.layer import Layer
+from losslab.gui.kit.kept import Kept
 from losslab.gui.kit.painter import LEFT, RIGHT
 from losslab.gui.kit.plot import Plot
 from losslab.gui.kit.ranges import Span, round_step
@@ -112,6 +112,7 @@ class AgainstStrength(PenaltyPanel):
     def refresh(self) -> None:
         self.plot.x_title = self.strength_name()
         self.plot.x_ticks = self.plot.y_ticks = self.path is not None
+        self.plot.still = self.path and Kept(self.path, partial(self.draw_background, path=self.path))
         if path := self.path:
             self.hint.say(self.describe(path, path.nearest(strength_of(self.objective))))
             self.plot.redraw((math.log10(path.strengths[0]), math.log10(path.strengths[-1])), self.heights(path))
@@ -123,7 +124,6 @@ class AgainstStrength(PenaltyPanel):
         if not (path := self.path):
             return
         colors, powers = chart.colors, np.log10(path.strengths)
-        self.draw_background(chart, path)
         if chart.x_span[0] <= self._power <= chart.x_span[1]:
             chart.upright(self._power, colors.accent)
         self.draw_curves(chart, path, path.nearest(strength_of(self.objective)))
@@ -155,7 +155,7 @@ class PathPanel(AgainstStrength):
         super().__init__(session, tracer)
         self.entitle(self.tr("The best weights"))
         self.plot.navigation.describe = self._weights_here
-        self.plot.grid, self._lines = False, Layer()
+        self.plot.grid = False
 
     def _weights_here(self) -> str:
         if not (path := self.path) or not path.converged[at := path.nearest(strength_of(self.objective))]:
@@ -189,9 +189,6 @@ class PathPanel(AgainstStrength):
         return -reach, reach
 
     def draw_background(self, chart: Chart, path: Path) -> None:
-        self._lines.paint(chart, self.plot, (path, self.plot.spans, chart.area), partial(self._draw_lines, chart, path))
-
-    def _draw_lines(self, chart: Chart, path: Path) -> None:
         super().draw_background(chart, path)
         powers, few, named = np.log10(path.strengths), len(path.drawn) <= FEW_CURVES, _outermost(path)
         chart.path(np.array(chart.x_span), np.zeros(2), chart.colors.border)

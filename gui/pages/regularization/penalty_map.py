@@ -18,7 +18,7 @@ from losslab.core.base.numerals import brief, fixed
 from losslab.core.scene.objective import PENALTIES, ObjectiveSettings
 from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.heat import Relief
-from losslab.gui.kit.layer import Layer
+from losslab.gui.kit.kept import Kept
 from losslab.gui.kit.painter import RIGHT
 from losslab.gui.kit.plane_plot import paint_lines
 from losslab.gui.kit.plot import Plot
@@ -47,7 +47,7 @@ class PenaltyMap(QObject):
         super().__init__()
         self._move, self._cornered = move, cornered
         self._picture: Picture | None = None
-        self._aspect, self._background = 1.5, Layer()
+        self._aspect = 1.5
         self.optimum: Floats | None = None
         self.plot = Plot(self._draw, "")
         self.plot.grid = False
@@ -79,6 +79,8 @@ class PenaltyMap(QObject):
         self._heading = self._formula(picture.objective, *picture.symbols)
         self.plot.setAccessibleName(self._heading)
         self.plot.x_title, self.plot.y_title = map("{} = {}".format, picture.symbols, picture.names)
+        subject = picture.relief, picture.track and picture.track.points.tobytes()
+        self.plot.still = Kept(subject, partial(self._draw_map, picture))
         self.plot.redraw(*picture.window.spans(self._aspect))
 
     def _formula(self, objective: ObjectiveSettings, u: str, v: str) -> str:
@@ -90,16 +92,17 @@ class PenaltyMap(QObject):
             penalty=worded(PENALTIES[objective.penalty].title), formula=formula
         )
 
+    def _color(self, chart: Chart) -> QColor:
+        return chart.colors.softmax if self._cornered else chart.colors.accent
+
     def _draw(self, chart: Chart) -> None:
         if not (picture := self._picture):
             return
-        color, area = chart.colors.softmax if self._cornered else chart.colors.accent, chart.area
+        color, area = self._color(chart), chart.area
         if abs(math.log((aspect := area.width() / area.height()) / self._aspect)) > 0.02:  # a circle must look like one
             self._aspect = aspect
             self.plot.redraw(*picture.window.spans(aspect))
         chart.qt.setClipRect(area)
-        subject = (picture.relief, self.plot.spans, area, picture.track and picture.track.points.tobytes())
-        self._background.paint(chart, self.plot, subject, partial(self._draw_map, chart, picture, color))
         if self.optimum is not None:
             self._draw_optimum(chart, self.optimum, color)
         if picture.free is not None and chart.shows(*picture.free):
@@ -114,7 +117,8 @@ class PenaltyMap(QObject):
         if self.optimum is not None:
             self._draw_bars(chart, picture, self.optimum, color)
 
-    def _draw_map(self, chart: Chart, picture: Picture, color: QColor) -> None:
+    def _draw_map(self, picture: Picture, chart: Chart) -> None:
+        chart.qt.setClipRect(chart.area)
         picture.relief.shade(chart)
         if picture.track:  # until then the map may change in every frame
             picture.relief.trace(chart, chart.colors.card, labelled=False)
@@ -122,7 +126,7 @@ class PenaltyMap(QObject):
         chart.path(np.array(chart.x_span), np.zeros(2), axis)
         chart.path(np.zeros(2), np.array(chart.y_span), axis)
         if picture.track:
-            chart.path(picture.track.points[:, 0], picture.track.points[:, 1], color, 1.3, dashed=True)
+            chart.path(picture.track.points[:, 0], picture.track.points[:, 1], self._color(chart), 1.3, dashed=True)
 
     def _draw_optimum(self, chart: Chart, optimum: Floats, color: QColor) -> None:
         chart.qt.setPen(Qt.PenStyle.NoPen)

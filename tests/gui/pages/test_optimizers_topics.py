@@ -25,10 +25,10 @@ def test_guesses_land_one_by_one_and_the_start_drags_over_a_still_map(user, stor
     user.enter(page.guess_count.moment.field, "60")
     assert page.guesses.headline.text.startswith("By guess 60, local search") and not store.unsaved
     assert len(page.guesses.numbers()) == 1 + 2 * 61
-    relief = plot.backdrop
+    relief = plot.still.subject
     user.drag(user.point(plot, -2, -3), user.point(plot, 1, 2))
     assert (store.scene.W[1, 0], store.scene.b[1]) == pytest.approx((1, 2), abs=0.05)
-    assert plot.backdrop is relief
+    assert plot.still.subject is relief
 
 
 def test_one_slider_goes_from_creeping_to_blowing_up_on_the_same_axes(user):
@@ -42,11 +42,11 @@ def test_one_slider_goes_from_creeping_to_blowing_up_on_the_same_axes(user):
 
 def test_the_ball_drags_along_a_slice_that_stays(user, store):
     panel = user.topic("optimizers", "step-size").hops
-    cut = panel.plot.backdrop
+    cut = panel.plot.still.subject
     user.drag(user.point(panel.plot, 0, store.scene.result.total), user.point(panel.plot, 2, 5))
     _, (_, place, loss, _), *_ = panel.numbers()
     assert place == pytest.approx(2, abs=0.02) and loss == pytest.approx(store.scene.result.total)
-    assert panel.plot.backdrop is cut
+    assert panel.plot.still.subject is cut
 
 
 def test_a_larger_batch_tightens_the_ring_and_leaves_the_old_one(user):
