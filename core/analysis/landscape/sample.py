@@ -34,6 +34,8 @@ def _own_order(scene: Scene) -> Ints:
 def _rows(scene: Scene, count: int) -> Ints:
     assert scene.data and scene.examples.rows is not None
     own, train = scene.examples.rows[_own_order(scene)], scene.data.parts.train
+    if count <= len(own):
+        return own[:count]
     others = train[_shuffled(len(train))[: count + len(own)]]
     return np.concatenate([own, others[~np.isin(others, own)]])[:count]
 

@@ -1,6 +1,7 @@
 """Single examples' losses along a line, under their mean."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QRectF
@@ -11,6 +12,7 @@ from losslab.core.analysis.landscape.singles import Single, singles_along
 from losslab.core.base.arrays import Floats
 from losslab.core.base.files import Row
 from losslab.gui.kit.chart import Chart
+from losslab.gui.kit.kept import Kept
 from losslab.gui.kit.theme import faded
 from losslab.gui.kit.words import worded
 from losslab.gui.pages.landscape.controller import ALONG, SliceController
@@ -62,28 +64,35 @@ class ExampleLines(LinePanel):
         self.singles = self._measured[1][: survey.count]
         self._ghost = self._rested if self.store.dragging else None
         self._rested = self._ghost if self.store.dragging else self._mean()
+        moved = self._ghost and not np.array_equal(self._ghost[1], self._mean()[1])
+        ghost = self._ghost if moved else None
+        subject = few, b, len(self.singles), scene.classes, ghost and ghost[1].tobytes()
+        self.plot.still = Kept(subject, partial(self._draw_still, ghost))
         super().refresh()
         hint = self.tr("Thin lines are single examples. Drag the ball to move W; slide Mean of to add examples.")
         self.entitle(self.plain_title(), hint)
         self.headline.say(worded(headlines.along_a_line(scene, survey, b, self._mean()[1])))
 
-    def _draw_curves(self, chart: Chart) -> None:
-        colors, (a, mean) = chart.colors, self._mean()
+    def _draw_still(self, ghost: tuple[Floats, Floats] | None, chart: Chart) -> None:
+        colors = chart.colors
         for single, klass in zip(self.singles, self._classes, strict=False):
             if np.isfinite(single.loss).all():
                 chart.curve(single.a, single.loss, colors.of(klass), 1.4)
                 for x, y in single.kinks.tolist():
                     chart.dot(x, y, 3, colors.of(klass))
-        if self._ghost and not np.array_equal(self._ghost[1], mean) and np.isfinite(self._ghost[1]).all():
-            chart.path(*self._ghost, colors.outline, dashed=True)
+        if ghost and np.isfinite(ghost[1]).all():
+            chart.path(*ghost, colors.outline, dashed=True)
+        chart.clip(False)
+        self._name_ends(chart)
+
+    def _draw_curves(self, chart: Chart) -> None:
+        colors, (a, mean) = chart.colors, self._mean()
         if (finite := np.isfinite(mean)).any():
             a, mean, survey = a[finite], mean[finite], self.controller.survey
             stride = 3 if len(a) == ALONG and survey.count >= MANY else 1  # a thick line is slow
             color, named = loss_color(colors, survey.chosen), len(a) * 15 // 16
             chart.curve(a[::stride], mean[::stride], color, 4)
             chart.label(a[named], mean[named], self.tr("mean of {count}").format(count=f"{survey.count:,}"), color)
-        chart.clip(False)
-        self._name_ends(chart)
 
     def _name_ends(self, chart: Chart) -> None:
         """Show each example beside the end of its line, in the order of their heights."""
