@@ -23,10 +23,19 @@ def _channels(color: QColor) -> Floats:
 
 def shaded(shares: Floats, low: QColor, high: QColor) -> QImage:
     """Return an image, with the first row at the bottom, that runs from `low` at 0 to `high` at 1."""
-    ends = _channels(low), _channels(high)
-    pixels = (ends[0] + np.nan_to_num(shares[::-1, :, None]).clip(0, 1) * (ends[1] - ends[0])).astype(np.uint8)
+    levels = (255 * np.fmin(np.fmax(shares[::-1], 0), 1)).astype(np.uint8)
     height, width = shares.shape
-    return QImage(pixels.tobytes(), width, height, 3 * width, QImage.Format.Format_RGB888).copy()
+    return QImage(_ramp(low.rgb(), high.rgb()).take(levels).tobytes(), width, height, QImage.Format.Format_RGB32).copy()
+
+
+@lru_cache(maxsize=32)
+def _ramp(low: int, high: int) -> NDArray[np.uint32]:
+    return _packed(np.linspace(_channels(QColor(low)), _channels(QColor(high)), 256).astype(np.uint8))
+
+
+def _packed(channels: NDArray[np.uint8]) -> NDArray[np.uint32]:
+    """Return colours (..., 3) as Qt's opaque pixels."""
+    return np.asarray(0xFF000000 + channels @ np.array([1 << 16, 1 << 8, 1], np.int64), np.uint32)
 
 
 def signed(values: Floats, limit: float, colors: Colors) -> NDArray[np.uint8]:
@@ -75,7 +84,7 @@ class Relief:
         rows, columns = pixels.shape
         large = QImage(pixels.data, columns, rows, columns, QImage.Format.Format_Indexed8)
         palette = height_colors(np.arange(BANDS + 1) / (BANDS - 1), colors)
-        large.setColorTable((0xFF000000 + palette @ np.array([1 << 16, 1 << 8, 1], np.int64)).tolist())
+        large.setColorTable(_packed(palette).tolist())
         return large.convertedTo(QImage.Format.Format_RGB32)
 
     def image_for(self, theme: Theme) -> QImage:

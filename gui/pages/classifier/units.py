@@ -3,7 +3,7 @@
 import math
 
 from PySide6.QtCore import QRectF
-from PySide6.QtGui import QImage, QPainter
+from PySide6.QtGui import QPainter
 
 from losslab.core.analysis.classifier.units import Units, first_units
 from losslab.core.base.files import Row
@@ -70,7 +70,7 @@ class UnitsPanel(Panel):
             left = (width + gap) * (unit % columns + 0.5) / columns - (side + gap) / 2
             tile = QRectF(int(left), int(unit // columns * pitch + gap / 2), side, side)
             image = shaded(values / (values.max() or 1), colors.card, blend(colors.of(klass), colors.card, 0.9))
-            painter.qt.drawImage(tile, image.convertedTo(QImage.Format.Format_RGB32))
+            painter.qt.drawImage(tile, image)
             painter.box(tile.adjusted(0.5, 0.5, -0.5, -0.5), None, colors.border, radius=0)
             y = tile.bottom() + caption / 2
             used = painter.text(tile.left(), y, self.scene.examples.features[unit], theme.small, colors.muted)
