@@ -53,7 +53,7 @@ class SurfaceRenderer:
 
     def height(self, loss: Any) -> Any:
         low, high = self.relief.span
-        return LIFT + (1 - LIFT) * np.nan_to_num((loss - low) / (high - low), nan=1).clip(0, 1)
+        return LIFT + (1 - LIFT) * np.fmax(np.fmin((loss - low) / (high - low), 1), 0)  # NaN goes to the top
 
     def pixels(self, right: Any, up: Any) -> tuple[Any, Any]:
         return self._middle.x() + self._wide * right, self._middle.y() - self._tall * up
@@ -148,9 +148,11 @@ class SurfaceRenderer:
         pixels = texture.take(texels).take(depths + cuts.x.shape[1] * np.arange(columns)[:, None])
         underside = np.arange(most_rows) < rim[:, None]
         pixels[underside] -= (pixels[underside] >> 2) & 0x3F3F3F  # a quarter darker
-        image = QImage(pixels.tobytes(), most_rows, columns, QImage.Format.Format_RGB32).copy()
+        # Qt stretches an upright image much faster than one that it must turn.
+        image = QImage(pixels.T[::-1].tobytes(), columns, most_rows, QImage.Format.Format_RGB32).copy()
 
-        placing = QTransform(0, -pitch * self._tall, 2 * half * self._wide / columns, 0, *self.pixels(-half, bottom))
+        corner = self.pixels(-half, bottom + pitch * most_rows)
+        placing = QTransform(2 * half * self._wide / columns, 0, 0, pitch * self._tall, *corner)
         outline = self.pixels(np.append(rights, rights[::-1]), np.append(highest, lowest[::-1]))
         qt.setPen(Qt.PenStyle.NoPen)
         qt.setBrush(_stretched(image, placing))
@@ -169,8 +171,8 @@ class SurfaceRenderer:
         """Draw the stretches of each crease that nothing is in front of."""
         a, b = np.linspace(creases[:, 0], creases[:, 1], 80 if fine else 16).T
         (x, y), (xs, ys) = self._in_box(a, b), self.on_surface(a, b)
-        column = ((xs - placing.dx()) / placing.m21()).clip(0, depths.shape[0] - 1).astype(int)
-        row = ((ys - placing.dy()) / placing.m12()).clip(0, depths.shape[1] - 1).astype(int)
+        column = ((xs - placing.dx()) / placing.m11()).clip(0, depths.shape[0] - 1).astype(int)
+        row = (depths.shape[1] - (ys - placing.dy()) / placing.m22()).clip(0, depths.shape[1] - 1).astype(int)
         depth = depths[column, row]
         shown = np.hypot(cuts.x[column, depth] - x, cuts.y[column, depth] - y) < 0.15
         both = shown[:, :-1] & shown[:, 1:]
