@@ -15,7 +15,6 @@ from losslab.core.fast.network import Network
 from losslab.core.ml.layers import BatchNorm
 from losslab.core.ml.losses import Loss
 
-_POWERS = np.array([(0, 0), (1, 0), (0, 1), (2, 0), (1, 1), (0, 2)])  # of a and b, in each term
 _BLOCK = 8_000  # hidden values of one point that are worked on at once
 
 
@@ -73,7 +72,7 @@ class UnitPlane:
 
     def _means(self, losses: Sequence[Loss], a: Floats, b: Floats, check_cancelled: CancelCheck) -> Floats:
         _, classes, units = self.W.shape
-        terms = (np.column_stack([a, b])[:, None] ** _POWERS[: len(self.inputs)]).prod(axis=2)
+        terms = np.column_stack([np.ones(len(a)), a, b, a * a, a * b, b * b][: len(self.inputs)])
         sums, size = np.zeros((len(losses), len(a))), max(1, _BLOCK // units)
         for start in range(0, len(self), size):
             some = self.take(slice(start, start + size))

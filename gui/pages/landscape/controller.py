@@ -19,6 +19,7 @@ from losslab.gui.state.latest import CancelCheck, Job, Latest
 from losslab.gui.state.session import Session
 
 COARSE, FINE, ALONG = 25, 121, 241  # points along the side of a map, and along a curve
+COARSER = 17  # for a network, which makes a pass through its last layer at every point
 SKETCH_SCORES = 3_000  # examples times classes that a sketch can average within a frame
 CURVE_SCORES = 120  # and that curves can be redone for on every move of the marker
 FINE_UNITS = 20_000  # examples times hidden units beyond which a map has half the points each way
@@ -69,7 +70,7 @@ class SliceController(QObject):
             scores = self._pool[1] if self._pool and self._pool[0] is terrain.scores else terrain.scores
             sketch = replace(asked, scores=scores).of_fewer(min(len(scores), sketched(scene)))
             self._asked = asked
-            self._show(sketch, sketch.maps(COARSE), fine=False)
+            self._show(sketch, sketch.maps(COARSE if scene.kind.cheap else COARSER), fine=False)
         if (self.survey, terrain.place) != self._measured:
             self._follow_marker()
         moving = store.running and not self._session.runner.resting
