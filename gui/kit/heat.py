@@ -115,7 +115,7 @@ class Relief:
 def _stretcher(count: int, factor: int) -> NDArray[np.float32]:
     """Return the matrix that turns so many values into `factor` times as many, by linear interpolation."""
     places = ((np.arange(count * factor) + 0.5) / factor - 0.5).clip(0, count - 1)
-    return np.maximum(0, 1 - np.abs(places[:, None] - np.arange(count))).astype(np.float32)
+    return np.asarray(np.maximum(0, 1 - np.abs(places[:, None] - np.arange(count))), np.float32)
 
 
 def _cells(points: Floats) -> tuple[float, float]:

@@ -114,7 +114,7 @@ class GuessesPanel(Panel):
         self.hint.say(" ".join([hint, *map(worded, caveats(scene, len(scene.examples)))]))
         for plot in self.plots.values():
             plot.x_title, plot.y_title = (worded(scene.described(weight)) for weight in guessed_weights(scene))
-            plot.still = relief and still_map(relief)
+            plot.still = still_map(relief) if relief else None
             plot.redraw(*self._controller.spans)
 
     def _draw(self, key: str, chart: Chart) -> None:

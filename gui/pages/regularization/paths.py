@@ -112,11 +112,12 @@ class AgainstStrength(PenaltyPanel):
     def refresh(self) -> None:
         self.plot.x_title = self.strength_name()
         self.plot.x_ticks = self.plot.y_ticks = self.path is not None
-        self.plot.still = self.path and Kept(self.path, partial(self.draw_background, path=self.path))
         if path := self.path:
+            self.plot.still = Kept(path, partial(self.draw_background, path=path))
             self.hint.say(self.describe(path, path.nearest(strength_of(self.objective))))
             self.plot.redraw((math.log10(path.strengths[0]), math.log10(path.strengths[-1])), self.heights(path))
         else:
+            self.plot.still = None
             self.hint.say(self.tr("Solving…"))
             self.plot.redraw()
 
