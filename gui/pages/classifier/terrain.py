@@ -24,6 +24,7 @@ from losslab.gui.state.worker import Worker
 
 COARSE, FINE = 48, 200  # points along each side of a grid
 FRAME_WORK = 150_000  # how many numbers a grid may work out within a frame
+REST_SECONDS = 0.05  # refining between the moves of a pan would only slow it
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +38,7 @@ class Terrain:
 
     def __init__(self, store: Store, worker: Worker, lane: str, ready: Callable[[], None]) -> None:
         self._store, self._worker = store, worker
-        self._latest = Latest[Ground](lane, store, worker, ready)
+        self._latest = Latest[Ground](lane, store, worker, ready, delay=REST_SECONDS)
 
     def follow(self, model: Scene, plane: Plane, box: Box) -> None:
         """`model` lends its weights, its transform and its loss."""
