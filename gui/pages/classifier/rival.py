@@ -5,6 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import Signal
 
+from losslab.core.analysis.classifier.plane import Verdicts
 from losslab.core.analysis.classifier.regions import Lines, Regions, linear_regions
 from losslab.core.analysis.classifier.rivals import (
     NOISE,
@@ -53,7 +54,7 @@ class RivalPanel(Board):
         self._before: Optimum | None = None  # the optimum before the latest edit, or the whole of the latest drag
         self._old_borders: Lines = []
         self._view: object = None  # in which the borders were last found
-        self._seen: object = None
+        self._seen: tuple[object, object] = (None, None)  # the examples and the objective
         self._in_drag = False
         self._solved: tuple[ObjectiveSettings, Examples] | None = None  # what `best` is the optimum of
         self._ignoring = Latest[Optimum | None](lane + "-ignoring", self.store, session.worker, self.catch_up)
@@ -70,6 +71,8 @@ class RivalPanel(Board):
         if (subject := (self.store.document, scene.transform, shape)) != self._subject:
             self._optimum.forget()
             self._subject, self.best, self._before, self._solved = subject, None, None, None
+        same_points = self._seen[0] is scene.raw_examples
+        sliding = self.store.dragging and same_points and self._seen[1] != scene.objective
         self._note_before(scene)
         text = self.tr("The best linear model, with an L2 penalty of λ = {strength}.")
         self.hint.say(text.format(strength=brief(objective.lambda_)))
@@ -88,16 +91,21 @@ class RivalPanel(Board):
             inputs=inputs,
             objective=objective,
         )
-        self.show_plane(verdicts := verdicts_at(self.best, objective, scene.network_input))
+        verdicts = verdicts_at(self.best, objective, scene.network_input)
+        if not (sliding and self._optimum.busy):  # or else the picture changes only when the solver answers
+            self._show_picture(model, verdicts, cost)
+        outcome = outcome_of(model, self.best, self._before, verdicts)
+        untold = self._optimum.stale and not outcome.moved  # weights that are yet to be found may well move
+        self._sum_up(self.best, outcome, untold)
+        self.compared.emit(self.key, None if untold else outcome)
+
+    def _show_picture(self, model: Scene, verdicts: Verdicts, cost: float) -> None:
+        self.show_plane(verdicts)
         self.terrain.follow(model, self.frame.plane, self.plot.spans)
         if self._before:
             self._ghost = [] if self._before is self.best else self._old_borders
         else:
             self._ghost = self._borders_ignoring(model) if cost <= WITHIN_A_FRAME["svm"] else []
-        outcome = outcome_of(model, self.best, self._before, verdicts)
-        untold = self._optimum.stale and not outcome.moved  # weights that are yet to be found may well move
-        self._sum_up(self.best, outcome, untold)
-        self.compared.emit(self.key, None if untold else outcome)
 
     def _borders_ignoring(self, model: Scene) -> Lines:
         """Return where the borders would be if the selected point had no say."""

@@ -4,9 +4,11 @@ import numpy as np
 import onscreen
 import pytest
 from driver import settle, wait_for
+from PySide6.QtCore import QPoint
 
 from losslab.core.io.presets import preset
 from losslab.core.teaching.lessons.course import course
+from losslab.gui.kit.slider import Slider
 
 
 def test_boundaries_opens_plain_and_shows_a_classs_details_under_the_mouse(user):
@@ -53,6 +55,20 @@ def test_the_headline_over_the_rivals_tells_a_safe_drag_from_one_into_the_margin
     assert "did not move" not in headline.text  # not even while the solver trails
     wait_for(lambda: headline.text.startswith("The SVM's weights moved by"))
     user.release(inside)
+
+
+def test_the_svms_picture_follows_its_strength_before_the_slider_is_let_go(user):
+    page = user.topic("classifier", "svm-beside-softmax")
+    slider = next(each for each in page.findChildren(Slider) if each.isVisible() and "λ" in each.accessibleName())
+    before = page.svm.regions().borders
+    user.press(user.at(slider, QPoint(round(slider.x_of(slider.value())), 10)))
+    for stop in (slider.maximum() - 8, slider.maximum() - 6):
+        user.move(end := user.at(slider, QPoint(round(slider.x_of(stop)), 10)))
+    user.idle()
+    held = page.svm.regions().borders
+    user.release(end)
+    user.idle()
+    assert not np.array_equal(held, before) and np.array_equal(held, page.svm.regions().borders)
 
 
 def test_the_rings_are_parted_only_by_their_new_features(user):
