@@ -13,12 +13,12 @@ from losslab.core.base.files import Row
 from losslab.core.scene import edits
 from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.controls import switch
+from losslab.gui.kit.plane_plot import paint_hairlines
 from losslab.gui.kit.plot import Plot
 from losslab.gui.kit.ranges import SteadyRange
 from losslab.gui.kit.theme import faded
 from losslab.gui.kit.words import worded
 from losslab.gui.pages.optimizers.controller import RaceController
-from losslab.gui.kit.plane_plot import paint_hairlines
 from losslab.gui.panels.panel import Panel
 from losslab.gui.panels.side import GROWS
 from losslab.gui.state.store import Store

@@ -16,12 +16,12 @@ from losslab.core.base.numerals import brief
 from losslab.core.scene import edits
 from losslab.core.scene.views.race import MOST_GUESSES
 from losslab.gui.kit.chart import Chart
-from losslab.gui.kit.scatter import paint_dots
 from losslab.gui.kit.controls import button, row
 from losslab.gui.kit.heat import Relief
 from losslab.gui.kit.painter import RIGHT
 from losslab.gui.kit.plot import Plot
 from losslab.gui.kit.ranges import Span, SteadyRange, snapped
+from losslab.gui.kit.scatter import paint_dots
 from losslab.gui.kit.slider import Scale, Setting
 from losslab.gui.kit.theme import Colors, faded
 from losslab.gui.kit.words import worded

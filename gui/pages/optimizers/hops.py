@@ -14,9 +14,9 @@ from losslab.core.base.numerals import rounded
 from losslab.core.scene import edits
 from losslab.core.scene.views.race import MOST_HOPS
 from losslab.gui.kit.chart import Chart
+from losslab.gui.kit.kept import Kept
 from losslab.gui.kit.plane_plot import paint_hairlines
 from losslab.gui.kit.plot import Plot
-from losslab.gui.kit.kept import Kept
 from losslab.gui.kit.slider import Scale, Setting
 from losslab.gui.kit.theme import blend, faded
 from losslab.gui.kit.words import worded

@@ -10,11 +10,11 @@ from losslab.core.base.arrays import Floats
 from losslab.core.base.files import Row
 from losslab.core.scene import edits
 from losslab.gui.kit.chart import Chart
-from losslab.gui.kit.plane_plot import paint_hairlines
-from losslab.gui.kit.scatter import paint_dots
-from losslab.gui.kit.plot import Plot
 from losslab.gui.kit.heat import Relief
+from losslab.gui.kit.plane_plot import paint_hairlines
+from losslab.gui.kit.plot import Plot
 from losslab.gui.kit.ranges import SteadyRange
+from losslab.gui.kit.scatter import paint_dots
 from losslab.gui.kit.spots import spot_at
 from losslab.gui.kit.words import worded
 from losslab.gui.pages.optimizers.controller import RaceController
