@@ -33,15 +33,9 @@ BETWEEN_PAUSES = 50
 HUNG_SECONDS = 90
 UNREPEATABLE = {"cost", "paths", "directions"}  # timings, and planes that are held still while the weights move
 UNREPEATABLE |= {"rivals-headline"}  # after an edit it says only how far the weights moved
-UNREPEATABLE |= {"line", "surface", "ridges"}  # their headlines measure such a plane
-WITH_A_PAST = {
-    "svm",
-    "softmax",
-    "example-line",
-    "mean-line",
-    "example-map",
-    "mean-map",
-}  # also say how far things moved
+UNREPEATABLE |= {"line", "surface", "ridges"}  # their headlines measure a plane that is held still
+# These also say how far things moved, or what they were before.
+WITH_A_PAST = {"svm", "softmax", "example-line", "mean-line", "example-map", "mean-map", "cloud"}
 
 
 def describe(scene):
@@ -90,7 +84,7 @@ def differences_from_a_fresh_window(window):
     for panel in (each for each in window.page.shown if each.key not in UNREPEATABLE):
         if fresh.session.scenes.objection or fresh.session.scenes.loading:  # a lesson's scene on any topic
             break
-        if panel.key == "sweep" and panel.result:  # no part of the scene
+        if panel.key in ("sweep", "features") and window.page_key == "images":  # their runs are no part of the scene
             continue
         if not panels[panel.key].isVisible():
             fresh.stage.spotlight(panel.key)
@@ -115,6 +109,9 @@ def check_against_plain_loops(window):
 def stop_training(window):
     """The monkey may have asked for a billion steps."""
     window.session.runner.stop()
+    if optimizers := window.pages.get("optimizers"):
+        optimizers.scrubber.pause()
+        optimizers.guess_count.pause()
     if images := window.pages.get("images"):
         for lane, stop in (("sweep", images.sweep.start), ("compare", images.features.compare)):
             if window.session.worker.busy(lane):

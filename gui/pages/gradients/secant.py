@@ -138,8 +138,8 @@ class SecantPanel(Panel):
         if math.isfinite(line.slope) and chart.px(end) - chart.px(start) > chart.theme.px(24):
             run = self.tr("run {name} = {run}").format(name="2h" if line.back else "h", run=brief(end - start))
             rise = self.tr("rise {rise}").format(rise=brief(line.after - line.before))
-            chart.label((start + end) / 2, line.before, run, colors.accent)
-            chart.label(end, (line.before + line.after) / 2, rise, colors.accent)
+            chart.label((start + end) / 2, line.before, run, colors.accent, optional=True)
+            chart.label(end, (line.before + line.after) / 2, rise, colors.accent, optional=True)
         at = start + 0.6 * (end - start) if long else min(end + 0.15 * (high - low), high)
         height = line.before + line.slope * (at - start) if math.isfinite(line.slope) else total
         chart.label(at, height, self.tr("secant {slope}").format(slope=written(line.slope)), colors.accent)
