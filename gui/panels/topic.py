@@ -25,6 +25,7 @@ class Topic:
     more: Sequence[Panel] = ()  # further controls, and pictures that can fill the window
     folded: Sequence[str] = ()  # parts of its controls that also wait under More, such as "margin"
     foot: Panel | None = None  # controls that stay in reach at the bottom of the side card
+    summary: str = ""  # if it has no headline, this stands beside the row of topics
     columns: int = 1  # more than one makes the side card a wide strip
     objection: Callable[[Scene], Message | None] = lambda scene: None  # why it cannot show a scene
     slow: bool = False  # whether its example must be made on the worker

@@ -41,7 +41,8 @@ class TopicBar(QWidget):
         self.share = button("", self._switch_sharing)
         self.reason = caption("")
         self.reason.setWordWrap(True)
-        top = row(*self.pills, self.topic_menu, None, self.presets, self.share, spacing=SPACING)
+        self.summary = caption("", "title")
+        top = row(*self.pills, self.topic_menu, None, self.summary, None, self.presets, self.share, spacing=SPACING)
         layout = column(top, self.reason, spacing=SPACING)
         layout.setContentsMargins(GAP, GAP - 2, GAP, 0)
         self.setLayout(layout)
@@ -88,6 +89,9 @@ class TopicBar(QWidget):
         self.topic_menu.show_choice(page.topic.title)
         room -= self.topic_menu.sizeHint().width() if folded else pills
         self.presets.show_choice("…" if scenes.loading else theme.body.elided(self.name, min(room, theme.px(260))))
+        self.summary.setText(page.topic.summary)
+        room -= self.presets.sizeHint().width() + self.summary.sizeHint().width()
+        self.summary.setVisible(room > 0 and bool(page.topic.summary))
 
     def resizeEvent(self, event: object) -> None:
         self.refresh()

@@ -45,4 +45,4 @@ def facets_example() -> Scene:
 
 
 def network_example() -> Scene:
-    return edits.set_view(preset("network-spirals"), "landscape", draw=1, reach=0.6, turn=33, tilt=36)
+    return edits.set_view(preset("network-spirals"), "landscape", draw=1, reach=0.6, turn=10, tilt=20)

@@ -1,4 +1,7 @@
-"""A bundled solution with one slip in it, which shows what the check does before a student has chosen a file."""
+"""A bundled solution with one slip in it, which shows what the check does before a student has chosen a file.
+
+It has no gradient, so that it gives no homework away.
+"""
 
 from functools import cache
 from typing import Any
@@ -6,7 +9,7 @@ from typing import Any
 from losslab import resources
 from losslab.core.teaching.checking.marking import FUNCTIONS, Mark, mark
 
-SLIP_LINE = 12  # counted from 1
+SLIP_LINE = 8  # counted from 1
 
 
 @cache

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QPlainTextEdit, QTextEdit
 
 from losslab.gui.kit.theme import theme_of
 
-LINES, COLUMNS = 26, 66  # the type grows until this much fills the room
+LINES, COLUMNS = 22, 62  # the type grows until this much fills the room
 
 
 class Listing(QPlainTextEdit):

@@ -41,7 +41,7 @@ def left_out_of(preview: Preview) -> Message:
 
 
 class DataControls(Controls):
-    """A topic can fold away the settings of a "generator", or all the "data" but a table's columns and any caveats."""
+    """A topic can fold away all the "data" but a table's columns and any caveats."""
 
     key = "data"
 
@@ -125,7 +125,7 @@ class DataControls(Controls):
         self.steps.say(text.format(count=f"{data.raw.shape[1]:,}", steps=worded(data.described())))
         for note in (self.label, self.left_out, self.hint, self.notes, self.steps):
             note.shrink()
-        self._generator.setVisible(dataset.source.name in GENERATED and "generator" not in self.folded)
+        self._generator.setVisible(dataset.source.name in GENERATED)
         self.noise.show_value(dataset.source.noise)
         self.seed.show_number(str(dataset.source.seed))
 

@@ -12,6 +12,7 @@ from losslab.core.base.numerals import percent
 from losslab.core.data.feature_images import FeatureImage, feature_image
 from losslab.core.data.features import FEATURES
 from losslab.core.data.pipeline import Prepared
+from losslab.core.data.reading import GENERATED
 from losslab.core.scene import layers, recipes
 from losslab.core.scene.scene import Scene
 from losslab.core.training import fit, metrics
@@ -129,6 +130,8 @@ class FeaturesPanel(Panel):
             self.hint.say(self.tr("There are no validation examples to choose by."))
         elif not (self._trained or busy):
             self.hint.say(self.tr("Click one to use it. Compare fills in each “?”."))
+        elif "hue" in self._images and self.leading and data.dataset.source.name in GENERATED:
+            self.hint.say(self.tr("HOG sees which way edges run, and hue sees colours. Drag Noise to make it harder."))
         elif "hue" in self._images:
             self.hint.say(
                 self.tr(

@@ -96,7 +96,6 @@ class ImagesPage(Page):
                 self.features,
                 [self.data, self.model],
                 more=[self.objective, self.training, self.confusion],
-                folded=("generator",),
                 columns=3,
                 objection=examples.without_pictures,
             ),

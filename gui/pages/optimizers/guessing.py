@@ -109,7 +109,7 @@ class GuessesPanel(Panel):
         scene, found, relief = self.scene, self._controller.searches.result, self._controller.map.result
         self.headline.say(worded(guessing_headline(found, scene.views.race.guesses)) if found else self.title.text())
         hint = self.tr(
-            "Each dot is a guess at two weights, on a map of the loss: lighter is lower. Drag the start, or Guesses."
+            "The simplest optimizer guesses, and keeps its best guess. Each dot is one: lighter is a lower loss. Press Play."
         )
         self.hint.say(" ".join([hint, *map(worded, caveats(scene, len(scene.examples)))]))
         for plot in self.plots.values():
@@ -160,7 +160,7 @@ class BestGuessPanel(Panel):
         super().__init__(store, "", framed=False)
         self._controller, self._height = controller, SteadyRange()
         self.title.setText(self.tr("The best so far"))
-        self.hint.say(self.tr("A guess is kept only if it lowers the loss."))
+        self.hint.say(self.tr("Guessing suits two weights, but not thousands."))
         self.setProperty(GROWS, True)
         self._best: dict[str, Floats] = {}
         self.plot = Plot(self._draw, self.title.text())

@@ -285,7 +285,7 @@ def test_the_bug_that_is_planted_at_first_can_be_guessed_and_mended(visit):
 def test_a_dropped_solution_takes_the_place_of_the_sample(visit, tmp_path):
     user = visit(None, "check-your-code")
     panel, path, data = user.window.page.own_code, tmp_path / "mine.py", QMimeData()
-    assert panel.results.written[:2] == ["wrong", "svm_loss_vectorized"]
+    assert panel.results.written[:2] == ["wrong", "svm_loss_naive"]
     path.write_text(HALF_DONE)
     data.setUrls([QUrl.fromLocalFile(path)])
     for kind in (QDragEnterEvent, QDropEvent):

@@ -94,3 +94,13 @@ def test_a_click_on_a_pixel_plots_its_weight_on_the_workbench(user):
     panel.canvas.grab()
     user.click(user.at(panel.canvas, panel.canvas.painter.spots()[14 * 28 + 9].box.center()))
     assert user.window.page.bowl.plot.x_title == "weight W[sneaker, 14,9]"
+
+
+def test_more_noise_compares_the_features_again(user):
+    page = user.topic("images", "features")
+    before = dict(page.features.numbers()[1:])
+    user.enter(page.data.noise.field, "0.9")
+    wait_for(lambda: user.window.store.scene.data.dataset.source.noise == 0.9)
+    user.idle()
+    assert dict(page.features.numbers()[1:])["hog"] < before["hog"]
+    assert user.window.page.topic.key == "features" and not user.window.session.scenes.sharing
