@@ -10,6 +10,7 @@ from PySide6.QtGui import QColor, QImage, QPainter
 
 MOST_STAMPS = 1000
 PATIENCE = 2  # how often a mark is drawn before it is worth keeping
+TEXT_PATIENCE = 20  # a stamp of text costs as much as writing it many times, and most numbers soon change
 
 
 def stamp_of(width: int, height: int, zoom: float, draw: Callable[[QPainter], None]) -> QImage:
@@ -50,7 +51,7 @@ class Stamps:
     def __init__(self) -> None:
         self._kept: OrderedDict[Hashable, QImage | int] = OrderedDict()
 
-    def find(self, key: Hashable) -> QImage | bool:
+    def find(self, key: Hashable, patience: int = PATIENCE) -> QImage | bool:
         """Return a mark's image, or else whether it is time to `keep` one."""
         found = self._kept.get(key, 0)
         if found:
@@ -59,7 +60,7 @@ class Stamps:
             self._kept.popitem(last=False)
         if isinstance(found, int):
             self._kept[key] = found + 1
-            return found >= PATIENCE
+            return found >= patience
         return found
 
     def keep(self, key: Hashable, image: QImage) -> QImage:

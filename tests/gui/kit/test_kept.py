@@ -27,7 +27,7 @@ def test_stamps_look_like_the_marks_that_they_stand_for(name, zoom, monkeypatch)
         painter._stamps, "keep", lambda *given: made.append(1) or stamps.Stamps.keep(painter._stamps, *given)
     )
     theme, frames = theme_for(name, 1.25), []
-    for _ in range(stamps.PATIENCE + 2):
+    for _ in range(stamps.TEXT_PATIENCE + 2):
         image = QImage(260 * zoom, 80 * zoom, QImage.Format.Format_RGB32)
         image.setDevicePixelRatio(zoom)
         image.fill(theme.colors.card)
