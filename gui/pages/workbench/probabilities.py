@@ -22,6 +22,7 @@ from losslab.core.scene import edits
 from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.controls import button
 from losslab.gui.kit.grid import Grid
+from losslab.gui.kit.kept import Kept
 from losslab.gui.kit.painter import CENTRE, RIGHT
 from losslab.gui.kit.ranges import Span, SteadyRange
 from losslab.gui.kit.slider import Scale, Setting
@@ -92,6 +93,7 @@ class ProbabilitiesPanel(Panel):
         loss = parts.total if parts else -float(steps.log_p[plot.right])
         span = self._losses.fit((0, max(3.0, 1.25 * loss)), steady[0], store.dragging and loss < self._losses.span[1])
         plot.y_ticks = parts is None
+        plot.still = None if parts else Kept("−ln p", self._draw_curve)
         plot.x_title = self.tr("loss") if parts else self.tr("share p of the right class")
         plot.redraw(*((span, (0, 1)) if parts else ((0, 1), span)))
         self._share_room()
@@ -143,7 +145,7 @@ class ProbabilitiesPanel(Panel):
         if self._parts:
             self._draw_parts(chart, self._parts)
         else:
-            self._draw_curve(chart)
+            self._draw_loss(chart)
 
     def _columns(self, chart: Chart, rows: list[int], type_: Type) -> list[Span]:
         """Return the room for each stage's picture. Its numbers end just before that."""
@@ -201,11 +203,15 @@ class ProbabilitiesPanel(Panel):
             chart.line(x, row.top() + 1, x, row.bottom() - 1, colors.accent, 3)
 
     def _draw_curve(self, chart: Chart) -> None:
-        colors, log_p = chart.colors, float(self.steps.log_p[self.plot.right])
-        p, ink, wide = float(np.exp(log_p)), colors.of(self.plot.right), chart.bounds.width() >= chart.theme.px(WIDE)
+        colors, wide = chart.colors, chart.bounds.width() >= chart.theme.px(WIDE)
+        chart.clip(False)
         chart.text(0, chart.area.top() - chart.theme.px(14), self.tr("loss"), chart.theme.small, colors.muted)
         chart.curve(*_minus_log(chart.y_span[1], 60 if wide else 22), colors.softmax)
-        if wide:
+
+    def _draw_loss(self, chart: Chart) -> None:
+        colors, log_p = chart.colors, float(self.steps.log_p[self.plot.right])
+        p, ink = float(np.exp(log_p)), colors.of(self.plot.right)
+        if chart.bounds.width() >= chart.theme.px(WIDE):
             chart.path(np.array([p, p, 0]), np.array([0, -log_p, -log_p]), ink, dashed=True)
             chart.qt.fillRect(QRectF(chart.area.left(), chart.area.bottom() - 3, p * chart.area.width(), 6), ink)
         if self._log_p_before != log_p:
