@@ -41,8 +41,9 @@ class WeightsSheet(SceneSheet):
 
     def cell(self, row: int, column: int, colors: Colors) -> Cell:
         scene, weight = self.store.scene, self.weight(row, column)
-        slope = "?" if self.store.withholding else fixed(scene.gradient(weight))
-        cell = Cell(short(scene.value(weight)), slope * self._with_gradients, boxed=True)
+        cell = Cell(short(scene.value(weight)), boxed=True)
+        if self._with_gradients:
+            cell.under = "?" if self.store.withholding else fixed(scene.gradient(weight))
         if weight == scene.view.weight:
             cell.outline, cell.fill = colors.accent, colors.wash
         elif scene.view.contour and weight == scene.view.second_weight:

@@ -40,13 +40,16 @@ class Trace(Plot):
         self.caption, self.latest, self.shaking = "", TRACED - 1, False
 
     def show_losses(self, losses: Floats, caption: str, subject: object) -> None:
-        self.losses, self.caption = losses, caption
         low, high = float(losses.min()), float(losses.max())
-        self.redraw((0, TRACED), self._height.fit((low if low > high / 2 else 0, high), subject))
+        span = self._height.fit((low if low > high / 2 else 0, high), subject)
+        if (caption, span) != (self.caption, self.spans[1]) or not np.array_equal(losses, self.losses):
+            self.losses, self.caption = losses, caption
+            self.redraw((0, TRACED), span)
 
     def show_shake(self, latest: int, shaking: bool) -> None:
-        self.latest, self.shaking = latest, shaking
-        self.redraw()
+        if (latest, shaking) != (self.latest, self.shaking):
+            self.latest, self.shaking = latest, shaking
+            self.redraw()
 
     @property
     def in_view(self) -> Floats:
