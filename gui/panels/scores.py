@@ -22,6 +22,8 @@ from losslab.gui.panels.score_bars import ScoreBars
 from losslab.gui.panels.tables import ClassThings, ExampleThings, PicturedTablePanel, SceneSheet
 from losslab.gui.state.store import Link, Store
 
+BLOCK = 16  # rows whose terms are worked out together, which takes no longer than one
+
 
 class SideEffects(NamedTuple):
     """The other scores that an edit of one has moved. They stay marked for as long as the weights stay."""
@@ -51,14 +53,21 @@ class ScoresSheet(SceneSheet):
         if scene.result is self._followed:
             return
         self._followed = scene.result
-        self._scores, self._y = scene.result.scores, scene.examples.y
-        self._terms = cache(lambda row: scene.objective.hinge.terms(self._scores[[row]], self._y[[row]])[0].tolist())
+        self._scores, self._y, self._hinge = scene.result.scores, scene.examples.y, scene.objective.hinge
+        self._block_terms = cache(self._terms_from)
         self._losses = {"svm": scene.svm_losses, "softmax": scene.softmax_losses}
         self._losses[scene.objective.loss] = scene.result.losses
         self._columns = list(self._losses.items())
         self._titles = [self._short_titles.get(key) or worded(LOSSES[key].title) for key in self._losses]
         if (effects := self._side_effects) and (effects.W is not scene.W or len(effects.moved) != len(self._y)):
             self._side_effects = None
+
+    def _terms_from(self, first: int) -> Floats:
+        rows = slice(first, first + BLOCK)
+        return self._hinge.terms(self._scores[rows], self._y[rows])
+
+    def _term(self, row: int, column: int) -> float:
+        return float(self._block_terms(row - row % BLOCK)[row % BLOCK, column])
 
     @property
     def others_moved(self) -> bool:
@@ -85,7 +94,7 @@ class ScoresSheet(SceneSheet):
         cell = Cell(short(readable(self.store.scene, float(self._scores[row, column]))), boxed=True)
         if column == self._y[row]:
             cell.bold, cell.outline = True, colors.text
-        if self._has_term(row, column) and not self.store.withholding and (term := self._terms(row)[column]) >= 0:
+        if self._has_term(row, column) and not self.store.withholding and (term := self._term(row, column)) >= 0:
             cell.underline, cell.dashed = colors.alarm, bool(term == 0)
             cell.fill = colors.alarm_wash if term else None
         if (effects := self._side_effects) and column == effects.klass and effects.moved[row]:
@@ -114,7 +123,7 @@ class ScoresSheet(SceneSheet):
         value = exact(rounded(self.value(row, column), 10))
         if not self.editable(row, column):
             return value
-        term = self._terms(row)[column]
+        term = self._term(row, column)
         if not self._has_term(row, column):
             text = self.tr("{value}: the score of the right class")
         elif term > 0:
