@@ -122,7 +122,12 @@ class WeightsPanel(PicturedTablePanel):
         return row, self.scene.W.shape[1] if column == BIAS else column
 
     def subject(self) -> object:
-        return self.numbers_and_names(), self.scene.view.contour, self.scene.view.second_weight, self.plotted
+        scene, view = self.scene, self.scene.view
+        if "gradients" in self.folded and not self.pictured:  # the table then owes nothing to the examples' numbers
+            shown: object = id(scene.W), id(scene.b), scene.classes, scene.examples.features, scene.objective.svm
+        else:
+            shown = self.numbers_and_names()
+        return shown, view.weight, view.contour, view.second_weight, self.plotted
 
     def _sanity_values(self) -> str:
         svm = self.scene.objective.svm
