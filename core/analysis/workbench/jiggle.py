@@ -34,7 +34,6 @@ class Response:
     shaken: Floats  # (SHAKES,)
     moved: int  # how many shakes moved it by more than rounding
     always: bool  # whether every shake must move it, however slightly
-    slope: float  # as the right class's score rises
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,8 +80,7 @@ def jiggle(scene: Scene) -> Jiggle:
         losses = loss(rows, np.full(len(rows), right))
         resting, losses = float(losses[0]), losses[1:]
         moved = int(np.count_nonzero(zero_if_rounding(losses - resting, resting)))
-        slope = float(loss.with_gradient(scores, label)[1][0, right])
-        return Response(resting, losses, moved, sloping and view.jiggle > 0, slope)
+        return Response(resting, losses, moved, sloping and view.jiggle > 0)
 
     slack, softmax, ratios = slack_of(scene), response(Softmax(), True), None
     if softmax.shaken.max() < 1e20 * FAINT:  # so small a loss is the sum of exp(s_j - s_y) over the wrong classes
@@ -100,6 +98,13 @@ def jiggle_headline(result: Jiggle) -> Message:
         Footing.ON_KINK: Message("A wrong score is on the line, so the SVM feels shakes that push it over."),
         Footing.VIOLATED: Message("A wrong score is past the line, so both losses feel the shake."),
     }[result.footing]
+
+
+def right_score_slope(scene: Scene, loss: Loss) -> float:
+    """Return the slope of the selected example's loss as its right class's score rises."""
+    row = [scene.view.example]
+    label = scene.examples.y[row]
+    return float(loss.with_gradient(scene.result.scores[row], label)[1][0, label[0]])
 
 
 def along_right_score(scene: Scene, loss: Loss, reach: float) -> Line:

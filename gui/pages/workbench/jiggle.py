@@ -5,10 +5,19 @@ from PySide6.QtCore import QRectF, QTimer
 from PySide6.QtGui import QColor, QHideEvent, QResizeEvent
 
 from losslab.core.analysis.underflow import FAINT, loss_text
-from losslab.core.analysis.workbench.jiggle import SHAKES, Footing, Jiggle, Response, jiggle, jiggle_headline
+from losslab.core.analysis.workbench.jiggle import (
+    SHAKES,
+    Footing,
+    Jiggle,
+    Response,
+    jiggle,
+    jiggle_headline,
+    right_score_slope,
+)
 from losslab.core.base.arrays import Floats
 from losslab.core.base.files import Row
 from losslab.core.base.numerals import MINUS, brief, rounded_down
+from losslab.core.ml.losses import Softmax
 from losslab.core.scene import edits
 from losslab.gui.kit.canvas import Note
 from losslab.gui.kit.chart import Chart
@@ -162,7 +171,7 @@ class JigglePanel(Panel):
         return text.format(loss=name, share=brief(100 * response.moved / SHAKES))
 
     def _verdict(self) -> str:
-        result = self.result
+        scene, result = self.scene, self.result
         text = {
             Footing.SAFE: self.tr(
                 "Slack to spare. A shake can cost the lead twice its size, so the SVM is sure to ignore up to ±{sure}."
@@ -178,16 +187,13 @@ class JigglePanel(Panel):
                 "the slope is {svm} for the SVM and {softmax} for softmax."
             ),
         }[result.footing]
-        softmax = brief(result.softmax.slope, 2)
-        if -result.softmax.slope < FAINT:  # so slight a slope is minus the loss itself
-            softmax = MINUS + loss_text(self.scene, self.scene.view.example, "softmax", result.softmax.resting)
-        return text.format(
-            sure=brief(rounded_down(result.sure_size, 3), 3),
-            size=brief(result.size, 12),
-            short=brief(abs(result.slack), 3),
-            svm=brief(result.svm.slope, 3),
-            softmax=softmax,
-        )
+        if result.footing is not Footing.VIOLATED:
+            return text.format(sure=brief(rounded_down(result.sure_size, 3), 3), size=brief(result.size, 12))
+        svm, slope = (right_score_slope(scene, loss) for loss in (scene.objective.svm, Softmax()))
+        softmax = brief(slope, 2)
+        if -slope < FAINT:  # so slight a slope is minus the loss itself
+            softmax = MINUS + loss_text(scene, scene.view.example, "softmax", result.softmax.resting)
+        return text.format(short=brief(abs(result.slack), 3), svm=brief(svm, 3), softmax=softmax)
 
     def _draw(self, chart: Chart) -> None:
         plot, area, size, shaking = self.plot, chart.area, self.result.size, self.timer.isActive()

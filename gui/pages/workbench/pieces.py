@@ -11,7 +11,7 @@ from losslab.core.analysis.underflow import loss_text
 from losslab.core.analysis.workbench.headline import pieces_headline
 from losslab.core.analysis.workbench.profile import Line, Piece, Profile
 from losslab.core.base.files import Row
-from losslab.core.base.numerals import brief_pair
+from losslab.core.base.numerals import brief, brief_pair
 from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.kept import Kept
 from losslab.gui.kit.painter import RIGHT
@@ -206,9 +206,10 @@ class PiecesPanel(Panel):
         self._write_mean(chart)
 
     def _slope_text(self, left: float, right: float) -> str:
-        text = self.tr("slope {left}") if left == right else self.tr("slopes {left} to {right}")
+        if left == right:
+            return self.tr("slope {left}").format(left=brief(left, 3))
         least, most = brief_pair(left, right)
-        return text.format(left=least, right=most)
+        return self.tr("slopes {left} to {right}").format(left=least, right=most)
 
     def _write_mean(self, chart: Chart) -> None:
         """Finish the sum that runs down the side."""

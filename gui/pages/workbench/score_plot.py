@@ -62,7 +62,8 @@ class ScorePlot(Plot):
         return self._rows
 
     def pixel(self, score: float) -> float:
-        return float(np.interp(score, self.span, self.track))
+        (low, high), (left, right) = self.span, self.track
+        return left + (right - left) * min(max((float(score) - low) / (high - low), 0.0), 1.0)
 
     def mark(self, chart: Chart, klass: int, row: QRectF, radius: float, shown_at: float | None = None) -> None:
         """Draw a class's score as a handle, with a ghost where the drag began."""
