@@ -4,6 +4,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QRegion
 
 from losslab.core.analysis.workbench.scores import on_pictures, ranked_classes, readable_scores, worked_score
 from losslab.core.base.files import Row
@@ -31,6 +32,9 @@ class Number(NamedTuple):
     row: int
     column: int
 
+    def text(self) -> str:
+        return short(float(self.sheet.value(self.row, self.column)))
+
 
 class ProductPanel(Panel):
     key = "product"
@@ -46,6 +50,9 @@ class ProductPanel(Panel):
         self.body.addWidget(self.canvas, 1)
         self._ranked: list[int] = []
         self._handles: list[Number] = []
+        self._written: list[tuple[QRectF, Number, str]] = []  # each cell as it was last painted
+        self._sum_top = 0
+        self._setting: object = None  # if this changes, everything is painted again
         self._start: tuple[float, float] | None = None  # the value and the step of the number being dragged
 
     def subject(self) -> object:
@@ -60,7 +67,19 @@ class ProductPanel(Panel):
             self.hint.say(self.tr("Multiply a class's template by the example, place by place, and add it all up."))
         else:
             self.hint.say(self.tr("Each row of W makes one score. Point at a row, or drag a number."))
-        self.canvas.update()
+        self.canvas.update(self._changed_region())
+
+    def _changed_region(self) -> QRegion:
+        """The cells are large and a drag changes few of them, so the others are left on the screen."""
+        scene, whole, before = self.scene, self.canvas.rect(), self._setting
+        self._setting = scene.view.example, scene.classes, scene.W.shape, scene.run.steps, self.store.dragging
+        if self._setting != before or not self.store.dragging or on_pictures(scene):
+            return QRegion(whole)
+        region = QRegion(whole.adjusted(0, self._sum_top, 0, 0))
+        for box, number, text in self._written:
+            if number.text() != text:
+                region += box.toAlignedRect()
+        return region
 
     @property
     def _worked(self) -> int:
@@ -76,7 +95,7 @@ class ProductPanel(Panel):
             sheet.set_value(row, column, stepped(value, step, int((moved.x() - moved.y()) / PIXELS_PER_STEP)), True)
 
     def _draw(self, painter: Sketch) -> None:
-        self._handles = []
+        self._handles, self._written = [], []
         if len(self._ranked) == len(self.scene.classes):
             (self._draw_pictures if on_pictures(self.scene) else self._draw_numbers)(painter)
 
@@ -114,6 +133,7 @@ class ProductPanel(Panel):
             painter.text(cell(across, 0).center().x(), top - 0.4 * height, title, small, muted, CENTRE)
         for across, sign in zip((at_x, at_b, at_s), "×+=", strict=True):
             painter.text(left + (across - SIGN / 2) * width, top + len(rows) * height / 2, sign, type_, muted, CENTRE)
+        self._sum_top = int(top + count * height)
         self._write_sum(painter, top + (count + 0.55) * height, shown, bold)
 
     def _draw_number(self, painter: Sketch, box: QRectF, number: Number, type_: Type) -> None:
@@ -123,7 +143,8 @@ class ProductPanel(Panel):
         painter.cell_box(
             int(box.left()), int(box.top()), int(box.width()), int(box.height()), fill, outline, type_.bold
         )
-        text = short(float(sheet.value(*place)))
+        text = number.text()
+        self._written.append((box, number, text))
         painter.text(box.center().x(), box.center().y(), text, type_.fitted(text, box.width() - 8), colors.text, CENTRE)
         if sheet.editable(*place):
             painter.handles.append((box, box.center()))
