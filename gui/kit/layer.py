@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from PySide6.QtGui import QPainter, QPixmap
 from PySide6.QtWidgets import QWidget
 
-from losslab.gui.kit.painter import ANTIALIASING, RASTER, Painter
+from losslab.gui.kit.painter import ANTIALIASING, Painter
 
 
 class Layer:
@@ -25,7 +25,7 @@ class Layer:
                 draw()
 
     def _key_for(self, painter: Painter, widget: QWidget, subject: object) -> object:
-        if exporting(painter.qt, widget):
+        if exporting(painter, widget):
             return object()
         return subject, painter.theme, painter.bounds, widget.devicePixelRatioF()
 
@@ -34,7 +34,7 @@ class Layer:
         """Let the painter paint on the kept pixels, and then show them. Yield whether they are blank."""
         screen, key, ratio = painter.qt, self._key_for(painter, widget, subject), widget.devicePixelRatioF()
         blank, self._key = key != self._key, None
-        if exporting(screen, widget):
+        if exporting(painter, widget):
             yield True
             return
         if self._pixels.size() != (size := painter.bounds.size().toSize() * ratio):
@@ -52,6 +52,6 @@ class Layer:
         screen.drawPixmap(0, 0, self._pixels)
 
 
-def exporting(qt: QPainter, widget: QWidget) -> bool:
+def exporting(painter: Painter, widget: QWidget) -> bool:
     """A saved picture gets the shapes themselves, as sharp as it can show them."""
-    return qt.paintEngine().type() != RASTER or qt.deviceTransform().m11() != widget.devicePixelRatioF()
+    return not painter.on_screen or painter.zoom != widget.devicePixelRatioF()

@@ -72,7 +72,7 @@ class KeyboardNavigation:
         return True
 
     def shows_focus(self, painter: Painter) -> bool:
-        return self._by_keys and self._widget.hasFocus() and not exporting(painter.qt, self._widget)
+        return self._by_keys and self._widget.hasFocus() and not exporting(painter, self._widget)
 
     def paint_focus(self, sketch: Sketch) -> None:
         """Ring the spot that the keys are on, or else the whole drawing."""

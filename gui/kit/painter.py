@@ -35,8 +35,8 @@ class Painter:
         self._targets: list[Callable[[QPointF], Hashable]] = []
         qt.setRenderHint(ANTIALIASING)
         self.on_screen = qt.paintEngine().type() == RASTER  # or at least in pixels
-        self._zoom = qt.deviceTransform().m11()
-        self._stamping = self.on_screen and self._zoom in (1, 2, 3)  # at any other zoom a stamp would be blurred
+        self.zoom = qt.deviceTransform().m11()
+        self._stamping = self.on_screen and self.zoom in (1, 2, 3)  # at any other zoom a stamp would be blurred
 
     def pen(self, color: QColor, width: float = 1, dashed: bool = False, capped: bool = False) -> None:
         """Widths scale with the theme, except for hairlines, which are many times quicker to draw."""
@@ -46,12 +46,12 @@ class Painter:
         """Write plain text with its middle at height y, and return its width."""
         width = type_.width(text)
         left, base = int(x - align * width + 0.5), int(y + type_.drop)
-        key, pad = (text, type_, color.rgba(), self._zoom), type_.pixels // 3
+        key, pad = (text, type_, color.rgba(), self.zoom), type_.pixels // 3
         stamp, above = self._stamping and _stamps.find(key, TEXT_PATIENCE), type_.pixels + pad
         if stamp is True and self._can_stamp(color, width * above):
             size = int(width) + 2 * pad, above + 2 * pad
             image = text_stamp(
-                *size, self._zoom, color, self.colors.card, lambda qt: _write(qt, pad, above, text, type_, color)
+                *size, self.zoom, color, self.colors.card, lambda qt: _write(qt, pad, above, text, type_, color)
             )
             stamp = _stamps.keep(key, image)
         if isinstance(stamp, bool):
@@ -63,7 +63,7 @@ class Painter:
 
     def _can_stamp(self, color: QColor, area: float) -> bool:
         stands_out = color.alpha() == 255 and abs(color.green() - self.colors.card.green()) >= 64
-        return stands_out and area * self._zoom**2 <= LARGEST_TEXT
+        return stands_out and area * self.zoom**2 <= LARGEST_TEXT
 
     def line(self, x0: float, y0: float, x1: float, y1: float, color: QColor, width: float = 1) -> None:
         self.pen(color, width)
@@ -89,7 +89,7 @@ class Painter:
             self.box(QRectF(left + 2.5, top + 2.5, width - 5, height - 5), fill, outline, 1.5 if thick else 1)
             return
         stamp = _cell_stamp(
-            self.theme, self._zoom, width, height, fill.rgba(), outline.rgba() if outline else None, thick
+            self.theme, self.zoom, width, height, fill.rgba(), outline.rgba() if outline else None, thick
         )
         self.qt.drawImage(left, top, stamp)
 
@@ -121,10 +121,10 @@ class Painter:
             return
         reach = int(size + self.theme.stroke) + 2
         (left, across), (top, down) = divmod(round(x * _PHASES), _PHASES), divmod(round(y * _PHASES), _PHASES)
-        key = (look, size, across, down, self.theme, self._zoom)
+        key = (look, size, across, down, self.theme, self.zoom)
         if (stamp := _stamps.find(key)) is True:
             middle = reach + across / _PHASES, reach + down / _PHASES
-            image = stamp_of(2 * reach, 2 * reach, self._zoom, lambda qt: draw(_direct(qt, self.theme), *middle))
+            image = stamp_of(2 * reach, 2 * reach, self.zoom, lambda qt: draw(_direct(qt, self.theme), *middle))
             stamp = _stamps.keep(key, image)
         if isinstance(stamp, bool):
             draw(self, left + across / _PHASES, top + down / _PHASES)
