@@ -149,6 +149,11 @@ class Setting(QWidget):
         self.slider.sliderReleased.connect(lambda: self.dragging.emit(False))
         self.field.nudged.connect(lambda stops: self._slide(self._scale.nudged(self._value or 0.0, stops)))
         self._value: float | None = None
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)  # or each new number repaints all that lies behind it
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as qt:
+            qt.fillRect(event.rect(), theme_of(self).colors.card)
 
     def _slide(self, value: float) -> None:
         with suppress(Refusal):  # the slider just stays where it was
