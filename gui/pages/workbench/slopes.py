@@ -29,7 +29,9 @@ class SlopesPanel(Panel):
         self._width, self._height = SteadyRange(), SteadyRange()
 
     def subject(self) -> object:
-        return self.numbers_and_names(), self.scene.view.jiggle
+        scene, store, example = self.scene, self.store, self.scene.view.example
+        shaken = example, scene.result.scores[example].tolist(), int(scene.examples.y[example]), scene.view.jiggle
+        return shaken, scene.objective.svm, store.document, store.dragging, store.running
 
     def refresh(self) -> None:
         scene, store, size = self.scene, self.store, self.scene.view.jiggle
