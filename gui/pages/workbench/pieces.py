@@ -101,7 +101,7 @@ class PiecesPanel(Panel):
 
     def _keep_curves(self) -> None:
         axis, link = self._axis, None if self.store.dragging else self.store.link
-        shown = link and link.example in self.scene.few
+        shown = link and link.example in axis.profile.bowl.scene.few  # a hidden page is behind the store
         self._terms = axis.profile.terms(link.example, MOST_DASHED, link.klass) if link and shown else {}
         self._slopes = Profile(axis.bowl, axis.profile.span).piece_slopes if self.leading or shown else []
         subject = (axis.profile, axis.overlay, self.scene.examples, self.store.link, bool(self._terms))
