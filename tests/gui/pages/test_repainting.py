@@ -36,7 +36,9 @@ def test_the_screen_keeps_up_with_a_dragged_cell(open_window, topic, table):
     for _ in dragging_a_cell(user, getattr(page, table), 1, 1):
         shown = [on_screen(window, part) for part in parts]
         seen.add(b"".join(pixels.tobytes() for pixels in shown))
-        window.repaint()
+        for part in parts:
+            getattr(part, "redraw", part.update)()
+        settle()
         for part, pixels in zip(parts, shown, strict=True):
             assert np.abs(on_screen(window, part) - pixels).max() <= 16, part  # text may have become a stamp
     assert len(seen) == 4
