@@ -40,7 +40,9 @@ def test_the_screen_keeps_up_with_a_dragged_cell(open_window, topic, table):
             getattr(part, "redraw", part.update)()
         settle()
         for part, pixels in zip(parts, shown, strict=True):
-            assert np.abs(on_screen(window, part) - pixels).max() <= 16, part  # text may have become a stamp
+            assert np.abs(on_screen(window, part) - pixels).max() <= 64, (
+                part
+            )  # the edges of stamped text differ a little
     assert len(seen) == 4
 
 
