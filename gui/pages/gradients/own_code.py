@@ -147,7 +147,8 @@ class OwnCodePanel(Panel):
         else:
             self.hint.say(
                 self.tr(
-                    "Doing the course's assignment? Drop your linear_svm.py or softmax.py here. It runs on this computer."
+                    "Doing the course's assignment? Drop your linear_svm.py or softmax.py here. "
+                    "It runs on this computer."
                 )
             )
 

@@ -135,7 +135,8 @@ class FeaturesPanel(Panel):
         elif "hue" in self._images:
             self.hint.say(
                 self.tr(
-                    "HOG (histograms of oriented gradients) sees which way edges run, and hue sees colours. Click a row."
+                    "HOG (histograms of oriented gradients) sees which way edges run, and hue sees colours. "
+                    "Click a row."
                 )
             )
         else:

@@ -109,7 +109,7 @@ class SurfaceRenderer:
         qt.drawPolygon(polygon_of(xs, ys))
 
     def draw_axes(self, painter: Painter, names: tuple[str, str], title: str) -> None:
-        """Name the floor's two near edges, and give a key to the colours, since heights cannot be read off a slanted view."""
+        """Name the floor's two near edges, and give a key to the colours: a slanted view hides heights."""
         colors, px, type_ = painter.colors, painter.theme.px, painter.theme.small
         for name, across, up in zip(names, (0, 1), (1, 0), strict=True):
             near = -1 if self.camera.distance(across, up) > 0 else 1

@@ -109,7 +109,8 @@ class GuessesPanel(Panel):
         scene, found, relief = self.scene, self._controller.searches.result, self._controller.map.result
         self.headline.say(worded(guessing_headline(found, scene.views.race.guesses)) if found else self.title.text())
         hint = self.tr(
-            "The simplest optimizer guesses, and keeps its best guess. Each dot is one: lighter is a lower loss. Press Play."
+            "The simplest optimizer guesses, and keeps its best guess. "
+            "Each dot is one: lighter is a lower loss. Press Play."
         )
         self.hint.say(" ".join([hint, *map(worded, caveats(scene, len(scene.examples)))]))
         for plot in self.plots.values():

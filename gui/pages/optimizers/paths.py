@@ -102,7 +102,8 @@ class PathsPanel(Panel):
             return self.tr("Each path is a shadow on this plane. Drag the start.")
         if held is not None and held > 1 - 1e-9 and has_weight_axes(self.scene):
             return self.tr(
-                "Each optimizer takes its own way down; a thin line is the way still to go. Drag the start, or the step size."
+                "Each optimizer takes its own way down; a thin line is the way still to go. "
+                "Drag the start, or the step size."
             )
         if held is None and any(track.diverged for track in self._controller.race.values()):
             return self.tr("The descents diverge at once. Try a smaller step size.")
