@@ -22,6 +22,7 @@ from losslab.core.scene.objective import ObjectiveSettings
 from losslab.core.scene.optimizer_settings import OptimizerSettings
 from losslab.core.scene.transforms import Transform
 from losslab.core.scene.views.classifier import ClassifierView
+from losslab.core.scene.views.compare import CompareView
 from losslab.core.scene.views.gradients import GradientsView
 from losslab.core.scene.views.landscape import LandscapeView
 from losslab.core.scene.views.race import RaceView
@@ -32,7 +33,7 @@ FEW = 5  # how many examples are drawn one by one
 MOST_ON_DATA = 1e15
 MOST_CLASSES = 1_000
 # The fields that hold a page's own settings.
-PAGE_VIEWS = ("classifier", "regularization", "landscape", "gradients", "race")
+PAGE_VIEWS = ("compare", "classifier", "regularization", "landscape", "gradients", "race")
 
 
 class Weight(NamedTuple):
@@ -105,6 +106,7 @@ class Views:
     """What the pages show of the scene. Nothing here changes a score or a loss."""
 
     shared: View = field(default_factory=View)
+    compare: CompareView = field(default_factory=CompareView)
     classifier: ClassifierView = field(default_factory=ClassifierView)
     regularization: RegularizationView = field(default_factory=RegularizationView)
     landscape: LandscapeView = field(default_factory=LandscapeView)
