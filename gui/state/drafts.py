@@ -121,6 +121,11 @@ def write_draft(scene: Scene, document: Document, suffix: str) -> None:
     write_atomically(_folder() / f"{document.key}{suffix}", archivefile.encoded(head | scenefile.with_arrays(scene)))
 
 
+def forget_kept(document: Document) -> None:
+    with suppress(OSError):
+        (_folder() / f"{document.key}.kept").unlink()
+
+
 def _forget_oldest(examples: bool) -> None:
     """Topics' examples are counted apart, so that playing with them never pushes the user's own work out."""
     kept = [draft for draft in free_drafts() if not draft.crashed]

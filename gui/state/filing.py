@@ -19,12 +19,13 @@ from losslab.gui.kit.controls import add_action
 from losslab.gui.kit.entry import commit_typing
 from losslab.gui.kit.words import worded
 from losslab.gui.state import dialogs
-from losslab.gui.state.drafts import Autosave, Draft, free_drafts, write_draft
+from losslab.gui.state.drafts import Autosave, Draft, forget_kept, free_drafts, write_draft
 from losslab.gui.state.places import settings
 from losslab.gui.state.session import Session
-from losslab.gui.state.store import Document, Notice
+from losslab.gui.state.store import Document, Moment, Notice
 
 MOST_RECENT = 10
+Button = QMessageBox.StandardButton
 
 
 def stamp_of(path: Path) -> int | None:
@@ -56,7 +57,7 @@ class Filing(QObject):
     def __init__(self, window: QWidget, session: Session) -> None:
         super().__init__(window)
         self._window, self._store, self._opener = window, session.store, session.opener
-        self._autosave = Autosave(session.store, session.worker)
+        self._scenes, self._autosave = session.scenes, Autosave(session.store, session.worker)
         self._opener.opened.connect(self.show)
 
     @property
@@ -127,17 +128,22 @@ class Filing(QObject):
 
     def save_to(self, path: Path) -> bool:
         commit_typing(self._window)
-        document = self._store.document
+        if saved := self._write(self._store.now, path):
+            self._store.mark_saved(path)
+        return saved
+
+    def _write(self, moment: Moment, path: Path) -> bool:
+        document = moment.document
         try:
             if path == document.path and stamp_of(path) not in (None, document.stamp):
                 self._keep_other_version(path)
-            scenefile.save(self._store.scene, path)
+            scenefile.save(moment.scene, path)
         except Refusal as refusal:
             text = self.tr("Not saved. {cause}").format(cause=worded(refusal))
-            self._store.noticed.emit(Notice(text, ((self.tr("Save As…"), self.save_as),), alarm=True))
+            on_show = document is self._store.document
+            self._store.noticed.emit(Notice(text, ((self.tr("Save As…"), self.save_as),) * on_show, alarm=True))
             return False
-        document.stamp = stamp_of(path)
-        self._store.mark_saved(path)
+        document.stamp, document.saved = stamp_of(path), moment.revision
         remember_file(path)
         return True
 
@@ -155,14 +161,29 @@ class Filing(QObject):
         commit_typing(self._window)
         if (danger := self._danger()) and not dialogs.ask_to_discard(self._window, danger):
             return False
+        waiting = self._scenes.changed_files
+        if not (all(map(self._may_leave, waiting)) and self._may_leave_scene_on_show()):
+            return False
+        for moment in waiting:
+            forget_kept(moment.document)
+        return True
+
+    def _may_leave(self, moment: Moment) -> bool:
+        path = moment.document.path
+        assert path
+        answer = self._ask_to_save(path.name)
+        return answer == Button.Discard or (answer == Button.Save and self._write(moment, path))
+
+    def _may_leave_scene_on_show(self) -> bool:
         if not (self._store.unsaved and self._store.document.path) and self._autosave.put_aside() is None:
             return True
-        Button = QMessageBox.StandardButton
-        question = self.tr("Save your changes to “{name}” before closing?").format(name=self.name.replace("<", "‹"))
-        answer = QMessageBox.question(self._window, "LossLab", question, Button.Save | Button.Discard | Button.Cancel)
-        if answer == Button.Discard:
+        if (answer := self._ask_to_save(self.name)) == Button.Discard:
             self._autosave.discard()
         return answer == Button.Discard or (answer == Button.Save and self.save())
+
+    def _ask_to_save(self, name: str) -> Button:
+        question = self.tr("Save your changes to “{name}” before closing?").format(name=name.replace("<", "‹"))
+        return QMessageBox.question(self._window, "LossLab", question, Button.Save | Button.Discard | Button.Cancel)
 
     def fill_recent(self, menu: QMenu) -> None:
         for path in recent_files():

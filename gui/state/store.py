@@ -254,11 +254,20 @@ def begun(scene: Scene, document: Document) -> History:
 
 
 def copied(history: History) -> History:
-    """Return the same history on documents of its own, so that the two never write the same draft."""
+    """Return the same history on documents of its own, so that the two never write the same file or draft."""
     moments = (*history.past, history.now, *history.future)
-    twins = {each: replace(each, key=Document().key) for each in {moment.document for moment in moments}}
+    documents = {moment.document for moment in moments}
+    twins = {each: replace(each, path=None, stamp=None, key=Document().key) for each in documents}
     moments, now = tuple(replace(moment, document=twins[moment.document]) for moment in moments), len(history.past)
     return History(moments[:now], moments[now], moments[now + 1 :])
+
+
+def joined(earlier: History, later: History, label: str) -> History:
+    """Return the later history, from whose beginning Undo leads on into the earlier."""
+    first, *rest = *later.past, later.now
+    last = replace(earlier.now, size=bytes_beyond(earlier.now.scene, first.scene))
+    *past, now = *earlier.past, last, replace(first, label=label), *rest
+    return History(tuple(past), now, later.future)
 
 
 def borrowed(scene: Scene) -> History:

@@ -12,7 +12,7 @@ from losslab.core.base.messages import Message
 from losslab.core.io import presets
 from losslab.core.scene.scene import Scene
 from losslab.gui.kit.words import worded
-from losslab.gui.state.store import Document, History, Store, begun, borrowed, copied
+from losslab.gui.state.store import Document, History, Moment, Notice, Store, begun, borrowed, copied, joined
 from losslab.gui.state.worker import Worker
 
 LANE = "example"
@@ -49,6 +49,11 @@ class TopicScenes(QObject):
         history = self._store.history if self._showing == SHARED else self._waiting.get(SHARED)
         return history.now.scene if history else None
 
+    @property
+    def changed_files(self) -> list[Moment]:
+        """The scenes that are not on show, belong to a file, and have changes to save."""
+        return [each.now for each in self._waiting.values() if each.now.unsaved and each.now.document.path]
+
     def show(self, request: Request) -> None:
         self.stop_loading()
         self._request, shared = request, self.shared if self.sharing else None
@@ -83,14 +88,17 @@ class TopicScenes(QObject):
         self.stop_loading()
         if self._showing != SHARED:
             self._waiting[self._showing], self._showing = copied(self._store.history), SHARED
-            self._waiting.pop(SHARED, None)
             self._store.document.example = False
+            if earlier := self._waiting.pop(SHARED, None):
+                self._store.resume(joined(earlier, self._store.history, self.tr("sharing a scene")))
+                if not earlier.is_fresh:
+                    self._store.noticed.emit(Notice(self.tr("Undo leads back to the scene that was shared before.")))
         self.sharing, self.objection = True, None
         self.changed.emit()
 
     def make_way(self) -> None:
         """A scene is about to be opened. It will be shared, and Undo will lead back to the one shared before."""
-        if self.sharing and SHARED in self._waiting:
+        if SHARED in self._waiting:
             self._swap(SHARED, self._waiting.pop(SHARED))
         self.share()
 
@@ -107,4 +115,4 @@ class TopicScenes(QObject):
         self._store.resume(borrowed(self._store.scene))  # leaves this window nothing to ask about
         if other._showing in kept:
             other._store.resume(kept.pop(other._showing))
-        other._waiting, other.sharing = kept, self.sharing
+        self._waiting, other._waiting, other.sharing = {}, kept, self.sharing

@@ -1,7 +1,9 @@
 """Topics: each has its own example, edits and undo, until a scene is shared."""
 
 import numpy as np
+import pytest
 from driver import settle
+from PySide6.QtWidgets import QMessageBox
 
 from losslab import cli
 from losslab.core.io import presets, scenefile
@@ -66,6 +68,53 @@ def test_save_saves_the_scene_on_show(user, store, answer_with, tmp_path):
     store.edit("", lambda scene: edits.set_seed(scene, 7))
     user.keys("Ctrl+S")
     assert scenefile.load(path).seed == 7
+
+
+def changed_file(user, answer_with, path):
+    answer_with(path)
+    user.keys("Ctrl+S")
+    user.window.store.edit("", lambda scene: edits.set_seed(scene, 7))
+    return path
+
+
+@pytest.mark.parametrize(
+    "answer, closes, seed, kept", [("Save", True, 7, 0), ("Discard", True, 0, 0), ("Cancel", False, 0, 1)]
+)
+def test_closing_asks_about_a_changed_file_on_another_topic(
+    user, answer_with, tmp_path, monkeypatch, answer, closes, seed, kept
+):
+    path, asked = changed_file(user, answer_with, tmp_path / "mine.losslab"), []
+    user.click(user.window.tabs["gradients"])
+    button = getattr(QMessageBox.StandardButton, answer)
+    monkeypatch.setattr(QMessageBox, "question", lambda *given: asked.append(given[2]) or button)
+    assert user.window.close() == closes
+    assert asked == ["Save your changes to “mine.losslab” before closing?"]
+    assert (scenefile.load(path).seed, len(drafts.free_drafts())) == (seed, kept)
+
+
+@pytest.mark.parametrize("by_opening", [False, True])
+def test_undo_leads_back_to_the_scene_that_was_shared_before(user, store, by_opening):
+    bar = user.window.topic_bar
+    user.choose(bar.presets, "Three 1-D examples")
+    store.edit("", lambda scene: edits.set_seed(scene, 99))
+    user.click(bar.share)
+    user.click(user.window.tabs["gradients"])
+    if by_opening:
+        user.choose(bar.presets, "Cat, car")
+    else:
+        user.click(bar.share)
+        assert "Undo leads back" in user.notice
+    assert store.scene.seed == 0
+    user.keys("Ctrl+Z")
+    assert store.scene.seed == 99
+
+
+def test_a_file_belongs_to_one_scene_only(user, store, answer_with, tmp_path):
+    path = changed_file(user, answer_with, tmp_path / "mine.losslab")
+    user.click(user.window.topic_bar.share)
+    assert store.document.path == path
+    user.click(user.window.topic_bar.share)
+    assert (store.document.path, store.scene.seed) == (None, 7)
 
 
 def test_playing_with_examples_never_pushes_out_other_unsaved_work(user, store, monkeypatch):
