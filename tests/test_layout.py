@@ -45,7 +45,7 @@ def test_no_module_is_loose_and_no_imports_go_round():
 
 def test_the_textbook_knows_no_scene_message_or_file():
     outside = {other for each in MODULES if package_of(each) == "core.ml" for other in imports_of(each)}
-    assert {each for each in outside if package_of(each) != "core.ml"} == {"core.base.arrays"}
+    assert {each for each in outside if package_of(each) != "core.ml"} == {"core.base.arrays", "core.base.formula"}
 
 
 def test_a_page_imports_no_other_page():

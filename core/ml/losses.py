@@ -5,7 +5,7 @@ example's right class. `dscores` is the derivative of the loss by each score. A 
 """
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import ClassVar
 
 import numpy as np
@@ -34,6 +34,31 @@ def softmax_loss(scores: Floats, y: Ints) -> tuple[Floats, Floats]:
     return 0.0 - log_p[right], dscores
 
 
+def logistic_loss(scores: Floats, y: Ints) -> tuple[Floats, Floats]:
+    """Binary cross-entropy for each class, L = sum over j of ln(1 + exp(-t_j s_j)), and dscores.
+
+    t is +1 for the right class and -1 for the others, so dscores = sigmoid(s) - one_hot(y).
+    """
+    t = np.where(one_hot(y, scores.shape[1]), 1, -1).astype(scores.dtype)
+    return softplus(-t * scores).sum(axis=1), -t * sigmoid(-t * scores)
+
+
+def squared_error_loss(scores: Floats, y: Ints) -> tuple[Floats, Floats]:
+    """The squared error of each example, L = sum over j of (s_j - one_hot_j)^2, and dscores."""
+    misses = scores - one_hot(y, scores.shape[1])
+    return (misses**2).sum(axis=1), 2 * misses
+
+
+def softplus(z: Floats) -> Floats:
+    """Return ln(1 + exp(z)), in a form that cannot overflow."""
+    return np.asarray(np.maximum(z, 0) + np.log1p(np.exp(-np.abs(z))))
+
+
+def sigmoid(z: Floats) -> Floats:
+    """Return 1 / (1 + exp(-z)), in a form that cannot overflow."""
+    return np.asarray(np.exp(np.minimum(z, 0)) / (1 + np.exp(-np.abs(z))))
+
+
 def log_softmax(scores: Floats) -> Floats:
     """Return ln p, where p_j = exp(s_j) / sum_k exp(s_k), by the log-sum-exp trick."""
     shifted = scores - scores.max(axis=1, keepdims=True)  # the same p, and now exp cannot overflow
@@ -60,14 +85,39 @@ def right_scores(scores: Floats, y: Ints) -> Floats:
     return scores[np.arange(len(y)), y][:, None]
 
 
+@dataclass(frozen=True)
 class Loss(ABC):
-    """A convex function of each example's scores, which is never negative."""
+    """A function L_i of each example's scores. The data loss is their mean, weighted by class if there are weights."""
+
+    class_weights: tuple[float, ...] = field(default=(), kw_only=True)  # one for each class, or none
 
     shift_invariant: ClassVar[bool] = False  # whether adding one number to all the scores changes nothing
-    smooth: ClassVar[bool] = True  # whether it has derivatives of every order, everywhere
     never_zero: ClassVar[bool] = False  # whether every example always has some loss, and some gradient
     has_margin: ClassVar[bool] = False  # whether it is made of hinges, which are zero once past the `margin`
-    margin: float = 0.0
+    margin = 0.0
+
+    @property
+    def smooth(self) -> bool:
+        """Whether it has derivatives of every order, everywhere."""
+        return True
+
+    @property
+    def defined(self) -> bool:
+        """Whether it has a finite value for all scores."""
+        return True
+
+    @property
+    def convex(self) -> bool:
+        return True
+
+    @property
+    def never_negative(self) -> bool:
+        return True
+
+    @property
+    def is_bowl(self) -> bool:
+        """Whether it is convex and has a floor. Only then does going downhill lead to the best weights."""
+        return self.convex and self.never_negative
 
     @property
     def piecewise_linear(self) -> bool:
@@ -79,6 +129,24 @@ class Loss(ABC):
 
     def __call__(self, scores: Floats, y: Ints) -> Floats:
         return self.with_gradient(scores, y)[0]
+
+    def weights(self, y: Ints) -> Floats:
+        """Return how many times each example counts in the mean: w[y_i], scaled to average 1."""
+        if not self.class_weights:
+            return np.ones(len(y))
+        w = np.array(self.class_weights)[y]
+        return np.asarray(w / w.mean())
+
+    def weighted(self, values: Floats, y: Ints) -> Floats:
+        """Multiply each example's values (..., N) by its weight."""
+        return values * self.weights(y).astype(values.dtype) if self.class_weights else values
+
+    def mean(self, values: Floats, y: Ints) -> Floats:
+        """Average over the examples (..., N): sum(w[y_i] L_i) / sum(w[y_i])."""
+        return np.asarray(self.weighted(values, y).mean(axis=-1, dtype=float))
+
+    def data_loss(self, scores: Floats, y: Ints) -> float:
+        return float(self.mean(self(scores, y), y))
 
     def hessian(self, scores: Floats, y: Ints) -> Floats:
         """Return each example's second derivatives (N, C, C), here by centred differences of the gradient."""
@@ -112,3 +180,52 @@ class Softmax(Loss):
 
     def curvature(self, classes: int) -> float:
         return 0.0  # however large the scores, the gradient stays between -1 and 1
+
+
+@dataclass(frozen=True)
+class SmoothedSoftmax(Loss):
+    """Cross-entropy with label smoothing: the target is (1 - smoothing) one_hot + smoothing / C."""
+
+    shift_invariant = True
+
+    smoothing: float = 0.1
+
+    def target(self, y: Ints, classes: int) -> Floats:
+        return np.where(one_hot(y, classes), 1 - self.smoothing, 0) + self.smoothing / classes
+
+    def with_gradient(self, scores: Floats, y: Ints) -> tuple[Floats, Floats]:
+        log_p, target = log_softmax(scores), self.target(y, scores.shape[1]).astype(scores.dtype)
+        return -(target * log_p).sum(axis=1), np.exp(log_p) - target
+
+    def hessian(self, scores: Floats, y: Ints) -> Floats:
+        return Softmax().hessian(scores, y)  # the target only tilts the loss
+
+    def curvature(self, classes: int) -> float:
+        return 0.0
+
+
+@dataclass(frozen=True)
+class Logistic(Loss):
+    """One-vs-all logistic regression: a sigmoid for each class."""
+
+    never_zero = True
+
+    def with_gradient(self, scores: Floats, y: Ints) -> tuple[Floats, Floats]:
+        return logistic_loss(scores, y)
+
+    def hessian(self, scores: Floats, y: Ints) -> Floats:
+        return (sigmoid(scores) * sigmoid(-scores))[:, :, None] * np.eye(scores.shape[1])
+
+    def curvature(self, classes: int) -> float:
+        return 0.0
+
+
+@dataclass(frozen=True)
+class SquaredError(Loss):
+    """Least squares on one-hot targets. It charges even for a right score that is too high."""
+
+    def with_gradient(self, scores: Floats, y: Ints) -> tuple[Floats, Floats]:
+        return squared_error_loss(scores, y)
+
+    def hessian(self, scores: Floats, y: Ints) -> Floats:
+        return np.tile(2 * np.eye(scores.shape[1]), (len(y), 1, 1))

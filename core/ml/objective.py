@@ -55,7 +55,7 @@ class Objective:
         """Go forward to the loss, and backward to its gradient. With a generator this is a training step."""
         scores, caches = model.forward(x, rng)
         losses, dscores = self.L.with_gradient(scores, y)
-        dscores = dscores / len(y)  # the data loss is their mean
+        dscores = self.L.weighted(dscores.T, y).T / len(y)  # the data loss is their mean
         gradients = model.backward(dscores, caches)
 
         penalty = 0.0
@@ -63,4 +63,4 @@ class Objective:
             if is_weight and self.penalized:
                 penalty += self.cost(W)
                 dW += self.R.gradient(W, self.lambda_)
-        return Evaluation(scores, losses, float(losses.sum()) / len(y), penalty, dscores, gradients, caches)
+        return Evaluation(scores, losses, float(self.L.mean(losses, y)), penalty, dscores, gradients, caches)

@@ -1,20 +1,25 @@
 """What is being minimized: the chosen loss and penalty. A new one of either is an entry in a table here."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import InitVar, dataclass, field, replace
 from functools import cached_property
 from typing import Generic, NamedTuple, TypeVar
 
+import numpy as np
+
 from losslab.core.base import check
-from losslab.core.base.arrays import Floats
+from losslab.core.base.arrays import Floats, Ints
+from losslab.core.base.formula import parse
 from losslab.core.base.messages import Message
 from losslab.core.fast.rounding import GuardedHinge, GuardedOneVsAll
 from losslab.core.ml.hinges import Hinge
-from losslab.core.ml.losses import Loss, Softmax, softmax
+from losslab.core.ml.losses import Logistic, Loss, SmoothedSoftmax, Softmax, SquaredError, sigmoid, softmax
+from losslab.core.ml.margins import MarginLoss
 from losslab.core.ml.objective import Objective
 from losslab.core.ml.penalties import L1, L2, ElasticNet, MaxNorm, Penalty
 
 Made = TypeVar("Made")
+AnyLoss = TypeVar("AnyLoss", bound=Loss)
 
 
 class Reading(NamedTuple):
@@ -43,6 +48,9 @@ class Choice(Generic[Made]):
         return self.make(**self.fixed, **{name: getattr(source, name) for name in self.settings})
 
 
+BALANCED = "balanced"
+FIRST_FORMULA = "log(1 + exp(-m))"
+WEIGHT_RANGE = 1e-9, 1e9
 _HINGE_SETTINGS = ("margin", "include_correct", "mean_over_classes")
 
 LOSSES: dict[str, Choice[Loss]] = {
@@ -55,7 +63,8 @@ LOSSES: dict[str, Choice[Loss]] = {
     ),
     "softmax": Choice(
         Message("Softmax"),
-        Softmax,
+        lambda smoothing: SmoothedSoftmax(smoothing) if smoothing else Softmax(),
+        ("smoothing",),
         gradient_rule=Message("s is the “{name}” score, and ∂Lᵢ/∂s is its p minus one-hot."),
         reading=Reading("p", softmax),
         at_zero="ln\u00a0C",
@@ -87,6 +96,26 @@ LOSSES: dict[str, Choice[Loss]] = {
         gradient_scale=lambda classes: 2,
         work=8,
     ),
+    "logistic": Choice(
+        Message("Logistic"),
+        Logistic,
+        gradient_rule=Message("s is the “{name}” score, and ∂Lᵢ/∂s is its sigmoid σ minus one-hot."),
+        reading=Reading("σ", sigmoid),
+        at_zero="C\u00a0ln\u00a02",
+        work=8,
+    ),
+    "squared_error": Choice(
+        Message("Squared error"),
+        SquaredError,
+        gradient_rule=Message("s is the “{name}” score, and ∂Lᵢ/∂s is 2 × (s minus one-hot)."),
+    ),
+    "custom": Choice(
+        Message("Your formula"),
+        lambda formula: MarginLoss(parse(formula)),
+        ("formula",),
+        gradient_rule=Message("s is the “{name}” score: −f′(m) of its margin; if right, the sum of every f′(m)."),
+        work=8,
+    ),
 }
 
 PENALTIES: dict[str, Choice[Penalty]] = {
@@ -111,8 +140,13 @@ class ObjectiveSettings(Objective):
     penalty: str = "none"
     beta: float = 1.0
     radius: float = 3.0
+    formula: str = FIRST_FORMULA
+    smoothing: float = 0.0
+    class_weights: tuple[float, ...] | str | None = None  # one for each class, or BALANCED
+    class_sizes: InitVar[tuple[int, ...]] = ()  # in the training examples; the scene fills it in for BALANCED
+    weights: tuple[float, ...] = field(init=False, repr=False)  # the class weights as numbers, if there are any
 
-    def __post_init__(self) -> None:
+    def __post_init__(self, class_sizes: tuple[int, ...]) -> None:
         check.choose(self, "loss", LOSSES)
         check.number("margin", self.margin, least=0)
         check.flag("include_correct", self.include_correct)
@@ -121,8 +155,24 @@ class ObjectiveSettings(Objective):
         object.__setattr__(self, "lambda_", check.number("lambda", self.lambda_, least=0))
         check.number("beta", self.beta, least=0)
         check.positive("radius", self.radius)
-        object.__setattr__(self, "L", LOSSES[self.loss].made_from(self))
+        parse(check.spelt("formula", self.formula))
+        check.number("smoothing", self.smoothing, least=0, most=1)
+        object.__setattr__(self, "class_weights", given := _checked_weights(self.class_weights))
+        object.__setattr__(self, "class_sizes", class_sizes)
+        object.__setattr__(self, "weights", balanced(class_sizes) if isinstance(given, str) else given or ())
+        object.__setattr__(self, "L", self.weighing(LOSSES[self.loss].made_from(self)))
         object.__setattr__(self, "R", PENALTIES[self.penalty].made_from(self))
+
+    def weighing(self, loss: AnyLoss) -> AnyLoss:
+        """Return a loss with these settings' class weights."""
+        return replace(loss, class_weights=self.weights) if self.weights else loss
+
+    def balanced_for(self, y: Callable[[], Ints], classes: int) -> "ObjectiveSettings":
+        """Bring balanced weights up to date with the training labels."""
+        if self.class_weights != BALANCED:
+            return self
+        sizes = tuple(np.bincount(y(), minlength=classes).tolist())
+        return self if balanced(sizes) == self.weights else replace(self, class_sizes=sizes)
 
     @property
     def entry(self) -> Choice[Loss]:
@@ -131,7 +181,12 @@ class ObjectiveSettings(Objective):
     @cached_property
     def svm(self) -> Hinge:
         """The SVM loss under these settings, whichever loss is chosen."""
-        return GuardedHinge(self.margin, "sum", self.include_correct, self.mean_over_classes)
+        return self.weighing(GuardedHinge(self.margin, "sum", self.include_correct, self.mean_over_classes))
+
+    @cached_property
+    def softmax(self) -> Loss:
+        """The softmax loss under these settings, whichever loss is chosen."""
+        return self.weighing(LOSSES["softmax"].made_from(self))
 
     @property
     def hinge(self) -> Hinge:
@@ -146,3 +201,18 @@ class ObjectiveSettings(Objective):
     def square_strength(self) -> float:
         """The factor in front of sum(W^2) in the total."""
         return self.R.square_share * self.lambda_
+
+
+def balanced(sizes: tuple[int, ...]) -> tuple[float, ...]:
+    """Return N / (C n_c), as scikit-learn does, so that every class weighs the same in all. An empty one gets 1."""
+    present = sum(map(bool, sizes))
+    return tuple(sum(sizes) / (present * size) if size else 1.0 for size in sizes)
+
+
+def _checked_weights(given: object) -> tuple[float, ...] | str | None:
+    if given is None:
+        return None
+    if isinstance(given, str):
+        return check.choice("class_weights", given, [BALANCED])
+    entries = enumerate(check.vector("class_weights", given).tolist())
+    return tuple(check.number(f"class_weights[{i}]", weight, *WEIGHT_RANGE) for i, weight in entries)
