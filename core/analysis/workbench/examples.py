@@ -1,8 +1,9 @@
-"""The examples that the Workbench's topics open on: the lecture's cat, car and frog, each seen in its own way."""
+"""The examples that the Workbench's topics open on: mostly the lecture's cat, car and frog."""
 
 from dataclasses import replace
 
-from losslab.core.io import presets
+from losslab.core.base.messages import Message
+from losslab.core.io import presets, scenefile
 from losslab.core.scene import edits
 from losslab.core.scene.scene import BIAS, Scene, Weight
 
@@ -28,3 +29,12 @@ def hinge_example() -> Scene:
 
 def softmax_example() -> Scene:
     return edits.set_objective(_lecture(CAT), loss="softmax")
+
+
+def outlier_example() -> Scene:
+    """Twenty points mirror each other, so any tilt of a boundary is due to the outlier, which comes first."""
+    quarter = (1, 0.3), (1, 1), (1.4, 0.65), (1.8, 0.25), (1.7, 1.1)
+    mirrored = [[side * x, up * y] for side in (1, -1) for up in (1, -1) for x, y in quarter]
+    points = {"classes": ["A", "B"], "x": [[-2.5, 1], *mirrored], "y": [0] * 11 + [1] * 10}
+    model = {"W": [[0.4, 0], [-0.4, 0]], "penalty": "l2", "lambda": 0.01}
+    return scenefile.from_document({"title": Message("Twenty points and an outlier").template, **points, **model})

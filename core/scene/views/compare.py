@@ -2,7 +2,20 @@
 
 from dataclasses import dataclass
 
+from losslab.core.base import check
+from losslab.core.base.formula import parse
+
+TYPED = "typed"
+CURVES = ("zero_one", "hinge", "squared_hinge", "logistic", "exponential", "squared", TYPED)
+
 
 @dataclass(frozen=True)
 class CompareView:
-    pass
+    curves: tuple[str, ...] = ("zero_one", "hinge", "logistic", "exponential")  # those on show
+    formula: str | None = None  # of the typed curve; until one is typed, the scene's own or a suggestion
+
+    def __post_init__(self) -> None:
+        chosen = {check.choice("curves", key, CURVES) for key in check.items("curves", self.curves)}
+        object.__setattr__(self, "curves", tuple(key for key in CURVES if key in chosen))
+        if self.formula is not None:
+            parse(check.spelt("formula", self.formula))

@@ -2,7 +2,7 @@
 
 PANELS = {
     "workbench": "origin scores weights examples loss shares slopes descent product hinge pieces bowl probabilities "
-    "jiggle formula",
+    "jiggle formula curves outlier margins boundaries losses-headline",
     "classifier": "compare point weights scores features model loss descent plane svm softmax transformed units "
     "point-losses run-loss rivals-headline features-headline",
     "regularization": "loss strength shapes spread leads doubling geometry overfitting coefficients fit-errors path "

@@ -1,12 +1,17 @@
 """The Workbench page: how scores become a loss, in four plots at once or one idea at a time."""
 
-from losslab.core.analysis.workbench.examples import first_example, hinge_example, softmax_example
+from losslab.core.analysis.workbench.boundaries import no_boundaries
+from losslab.core.analysis.workbench.examples import first_example, hinge_example, outlier_example, softmax_example
 from losslab.gui.kit.theme import theme_of
+from losslab.gui.pages.workbench.boundaries import BoundariesPanel
 from losslab.gui.pages.workbench.bowl import BowlPanel
+from losslab.gui.pages.workbench.compare_controls import CurveControls, OutlierControls
+from losslab.gui.pages.workbench.comparison import Fits, LossesBanner
 from losslab.gui.pages.workbench.examples import ExamplesPanel
 from losslab.gui.pages.workbench.formula import FormulaStrip
 from losslab.gui.pages.workbench.hinge import HingePanel
 from losslab.gui.pages.workbench.jiggle import JigglePanel
+from losslab.gui.pages.workbench.margins import MarginsPanel
 from losslab.gui.pages.workbench.origin import OriginPanel
 from losslab.gui.pages.workbench.pieces import PiecesPanel
 from losslab.gui.pages.workbench.probabilities import ProbabilitiesPanel
@@ -47,8 +52,15 @@ class Workbench(Page):
         self.formula, self.origin = FormulaStrip(store), OriginPanel(store)
         sections = [self.origin, self.scores, self.weights, self.examples, self.objective, self.shares, self.slopes]
         pictures = [self.product, self.hinge, self.pieces, self.bowl, self.probabilities, self.jiggle]
+        self.fits = Fits(store, session.worker, self)
+        self.banner, self.margins = LossesBanner(store, self.fits), MarginsPanel(store)
+        self.boundaries = BoundariesPanel(store, self.fits)
+        self.curves, self.outlier = CurveControls(store), OutlierControls(store)
+        sections += [self.curves, self.outlier]
+        pictures += [self.banner, self.margins, self.boundaries]
         self.compose(sections, pictures, self._topics(), self.descent, self.formula)
         self.axis.moved.connect(self.refresh)
+        self.fits.arrived.connect(self._follow)
 
     def _topics(self) -> list[Topic]:
         four = stacked(beside(self.pieces, self.bowl), beside(self.probabilities, self.jiggle), shares=(10, 11))
@@ -108,9 +120,21 @@ class Workbench(Page):
                 folded=["loss", "penalty", "step-size"],
                 foot=self.descent,
             ),
+            Topic(
+                "compare-losses",
+                self.tr("Compare losses"),
+                outlier_example,
+                stacked(self.banner, beside(self.margins, self.boundaries), self.side, shares=(0, 1, 0)),
+                self.banner,
+                controls=[self.curves, self.outlier],
+                more=[self.objective, self.descent],
+                columns=2,
+            ),
         ]
 
     def suits(self, panel: Panel) -> bool:
+        if panel is self.boundaries:
+            return not no_boundaries(self.store.scene)
         return panel is not self.origin or bool(self.store.scene.data or self.store.scene.kind.says.last_layer_note)
 
     def refresh(self) -> None:
