@@ -103,8 +103,17 @@ class Page(QWidget):
     def more(self) -> More:
         if self.topic not in self._more:
             pictures = [panel for panel in self.topic.more if panel not in self._sections]
-            self._more[self.topic] = More(self, pictures, self._follow)
+            self._more[self.topic] = More(self, pictures, self._unfold)
         return self._more[self.topic]
+
+    def _unfold(self) -> None:
+        self._follow()
+        QTimer.singleShot(0, self, self._scroll_to_more)  # once the side card has been laid out
+
+    def _scroll_to_more(self) -> None:
+        unfolded = [panel for panel in self.topic.more if panel in self.shown and panel in self._sections]
+        for each in (*unfolded, self.more) if unfolded else ():
+            self.side.scroller.ensureWidgetVisible(each, 0, 0)
 
     def fitting_side_width(self) -> int:
         return theme_of(self).px(SIDE_WIDTH)

@@ -56,12 +56,12 @@ def tuning_example() -> Scene:
 
 
 def without_data(scene: Scene) -> Message | None:
-    return None if scene.data else Message("It needs a data set, and the shared scene has none.")
+    return None if scene.data else Message("It needs a data set, and your scene has none.")
 
 
 def without_pictures(scene: Scene) -> Message | None:
     if scene.data and not scene.data.dataset.has_pictures:
-        return Message("HOG and hue need pictures, and the shared scene is a table.")
+        return Message("HOG and hue need pictures, and your scene is a table.")
     return without_data(scene)
 
 

@@ -93,4 +93,4 @@ def convexity(scene: Scene, surface: LossMap, chord: Chord | None) -> Message:
 
 
 def needs_network(scene: Scene) -> Message | None:
-    return Message("This topic needs a network, and the shared scene is linear.") if scene.kind.convex else None
+    return Message("This topic needs a network, and your scene is linear.") if scene.kind.convex else None

@@ -46,7 +46,10 @@ def doubling(scene: Scene, losses: Sequence[float], costs: Sequence[float]) -> M
 def sparsity(rivals: Sequence[ObjectiveSettings], optima: Sequence[Floats], sizes: Floats | None) -> Message:
     """`sizes` are those of the two features, or None if both weights are of one feature."""
     first, second = (_choice(rival, optimum, sizes) for rival, optimum in zip(rivals, optima, strict=True))
-    return Message("At λ = {value}, {first}. {second}.", value=brief(rivals[1].lambda_), first=first, second=second)
+    text = Message("At λ = {value}, {first}. {second}.")
+    if not rivals[0].uses_lambda:
+        text = Message("With a radius of {radius}, {first}. At λ = {value}, {second}.", radius=brief(rivals[0].radius))
+    return text.given(value=brief(rivals[1].lambda_), first=first, second=second)
 
 
 def _choice(objective: ObjectiveSettings, optimum: Floats, sizes: Floats | None) -> Message:

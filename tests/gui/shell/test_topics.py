@@ -141,6 +141,14 @@ def test_the_window_fits_a_1080p_screen_at_200_per_cent(open_window):
         )
 
 
+def test_more_scrolls_what_it_unfolds_into_view(open_window):
+    user = open_window(size=(1366, 768))
+    page = user.topic("workbench", "jiggle")
+    user.click(page.more.switch)
+    for part in (page.weights.grid, page.more.switch):
+        assert part.visibleRegion().boundingRect() == part.rect()
+
+
 def test_render_lists_the_topics_for_a_wrong_name(tmp_path, capsys):
     assert cli.main(["render", "--topic", "all-four", "--out", str(tmp_path / "a.svg")]) == 0
     assert "5.27" in (tmp_path / "a.svg").read_text("utf-8")

@@ -99,6 +99,11 @@ def test_the_sparsity_headline_counts_the_zeros(seed, loss):
         assert np.count_nonzero(optimum == 0) == ("one weight to" in sentence) + 2 * ("both weights to" in sentence)
 
 
+def test_max_norm_is_told_by_its_radius():
+    rivals = rivals_of(edits.set_objective(examples.similar_features(), penalty="max_norm", radius=2).objective)
+    assert str(headlines.sparsity(rivals, np.ones((2, 2)), None)).startswith("With a radius of 2, Max norm keeps")
+
+
 def test_a_penalty_of_no_strength_gets_no_credit_for_zeros():
     rivals = rivals_of(edits.set_objective(examples.similar_features(), lambda_=0).objective)
     assert str(headlines.sparsity(rivals, np.zeros((2, 2)), None)) == "At λ = 0, L2 has no effect. L1 has no effect."
