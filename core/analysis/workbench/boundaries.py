@@ -1,6 +1,7 @@
 """Each loss's best boundary in the plane, with and without the selected point, and what to say of them."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -127,7 +128,7 @@ def _of_pushes(scene: Scene) -> Message:
     ).given(margin=brief(margin, 3))
 
 
-def _extremes(values: list[tuple[float, Curve]], apart: Message, alone: Message, equal: Message) -> Message:
+def _extremes(values: Sequence[tuple[float, Curve]], apart: Message, alone: Message, equal: Message) -> Message:
     (most, first), (least, last) = (pick(values, key=lambda each: each[0]) for pick in (max, min))
     sentence = alone if len(values) == 1 else equal if brief(most, 3) == brief(least, 3) else apart
     return sentence.given(most=brief(most, 3), first=first.name, least=brief(least, 3), last=last.name)

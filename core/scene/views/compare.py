@@ -15,7 +15,8 @@ class CompareView:
     formula: str | None = None  # of the typed curve; until one is typed, the scene's own or a suggestion
 
     def __post_init__(self) -> None:
-        chosen = {check.choice("curves", key, CURVES) for key in check.items("curves", self.curves)}
+        given = [] if self.curves in ((), []) else check.items("curves", self.curves)
+        chosen = {check.choice("curves", key, CURVES) for key in given}
         object.__setattr__(self, "curves", tuple(key for key in CURVES if key in chosen))
         if self.formula is not None:
             parse(check.spelt("formula", self.formula))

@@ -16,6 +16,7 @@ from losslab.core.ml.losses import Softmax
 from losslab.core.scene import edits
 from losslab.gui.kit.canvas import Note
 from losslab.gui.kit.chart import Chart
+from losslab.gui.kit.kept import Kept
 from losslab.gui.kit.navigation import STRIDES
 from losslab.gui.kit.painter import CENTRE
 from losslab.gui.kit.plane_plot import Grip, PlanePlot
@@ -65,7 +66,7 @@ class BoundariesPanel(Panel):
         if reason := no_boundaries(scene):  # it was asked for by name
             self._places = np.zeros((0, 2))
             self.hint.say(worded(reason))
-            self.plot.redraw()
+            self._show_box()
             return
         plane = plane_of(scene)
         self._places = plane.flatten(scene.raw_examples.x)
@@ -99,15 +100,16 @@ class BoundariesPanel(Panel):
         self.plot.redraw(*(self.plot.squared(*self._box) if self._to_scale else self._box))
         scene, shaded = self.scene, self._shaded and not no_boundaries(self.scene)
         self._areas = linear_regions(scene.W, scene.b, self.plot.spans, Softmax()).areas if shaded else []
+        ghosts = [(each.curve, *each.ghost.w.tolist(), each.ghost.b) for each in self._boundaries if each.ghost]
+        self.plot.still = Kept((shaded and scene.model, ghosts), self._draw_ground)
 
     def _refit(self) -> None:
         self._framed_for = None
         self.refresh()
 
-    def _draw(self, chart: Chart) -> None:
-        if not len(self._places):
-            return
-        colors, labels, selected = chart.colors, self.scene.raw_examples.y, self.scene.view.example
+    def _draw_ground(self, chart: Chart) -> None:
+        """A drag changes neither the shading nor the ghosts."""
+        colors = chart.colors
         for klass, outlines in enumerate(self._areas):
             for outline in outlines:
                 shape = QPainterPath()
@@ -116,6 +118,11 @@ class BoundariesPanel(Panel):
         for each in self._boundaries:
             for ends in self._on_show(each.ghost):
                 chart.path(ends[:, 0], ends[:, 1], blend(color_of(each.curve, colors), colors.card, 0.25), 8)
+
+    def _draw(self, chart: Chart) -> None:
+        if not len(self._places):
+            return
+        colors, labels, selected = chart.colors, self.scene.raw_examples.y, self.scene.view.example
         above = []
         for each in self._boundaries:
             color, turn = color_of(each.curve, colors), each.turn if self._to_scale else None

@@ -136,13 +136,11 @@ class MarginsPanel(Panel):
             chart.spot(*spot_at(xs[example], ys[example], reach, Link(example)))
 
     def _in_words(self, link: Link) -> str:
-        margin, text = self._margins[link.example], self.tr("{name}: loss {loss}, push {push}")
-        parts = (
-            text.format(
-                name=worded(curve.name), loss=brief(float(curve(margin)), 3), push=brief(float(curve.push(margin)), 3)
-            )
-            for curve in self._curves
-        )
+        margin, parts = self._margins[link.example], []
+        for curve in self._curves:
+            loss, push = float(curve(margin)), float(curve.push(margin))
+            text = self.tr("{name}: undefined") if math.isnan(push) else self.tr("{name}: loss {loss}, push {push}")
+            parts.append(text.format(name=worded(curve.name), loss=brief(loss, 3), push=brief(push, 3)))
         return listed([f"{self.scene.examples.names[link.example]}: m = {brief(margin, 3)}", *parts])
 
     def numbers(self) -> list[Row]:

@@ -1,13 +1,20 @@
 """The Workbench's Compare losses, worked with the mouse and the keys."""
 
+from itertools import cycle
+
 import numpy as np
+import onscreen
 import pytest
-from driver import settle
+from odd import ODD
 
 import losslab
 from losslab import cli
+from losslab.core.analysis.workbench.curves import type_formula as with_formula
 from losslab.core.io import presets
+from losslab.core.scene import edits
+from losslab.core.scene.views.compare import CURVES
 from losslab.gui.panels.summaries import summary
+from losslab.gui.state.store import borrowed
 
 
 @pytest.fixture
@@ -87,17 +94,30 @@ def test_any_curve_with_a_slope_becomes_the_scenes_loss(user, store, topic):
     ]
 
 
-def test_a_shared_scene_shows_what_it_can(user, topic):
-    user.show(presets.preset("cat-car-frog"), "workbench")
+def test_a_shared_scene_shows_what_it_can(user, store, topic):
+    def show(scene):
+        store.resume(borrowed(scene))
+        user.idle()
+
+    show(presets.preset("cat-car-frog"))
     assert "this scene has 3" in topic.banner.hint.text
     assert (topic.margins.isVisible(), topic.boundaries.isVisible()) == (True, False)
-    user.show(presets.preset("polar-rings"), "workbench")
+    show(presets.preset("polar-rings"))
     assert "only these points and features" in topic.boundaries.hint.text
-    user.show(losslab.scene(x=[[1, 1e4], [2, 3e4], [3, 2e4]], y=[0, 1, 1], W=[[0, 0], [0, 0]]), "workbench")
-    settle()
+    show(losslab.scene(x=[[1, 1e4], [2, 3e4], [3, 2e4]], y=[0, 1, 1], W=[[0, 0], [0, 0]]))
     assert topic.banner.headline.text == "Each boundary gets 0 of 3 points wrong."
 
 
 def test_it_is_rendered(tmp_path):
     assert cli.main(["render", "--topic", "compare-losses", "--out", str(tmp_path / "a.svg")]) == 0
     assert "Logistic 25°" in (tmp_path / "a.svg").read_text("utf-8")
+
+
+def test_odd_scenes_and_formulas_make_no_nonsense(user, store, topic):
+    planes = [[[1, 1], [1, 1], [1, 1]], [[1e90, 1], [-1e90, 2], [0, 3]], [[1e-200, 0], [0, 1e-200], [0, 0]]]
+    scenes = [losslab.scene(x=x, y=[0, 1, 1], W=[[1, 0], [0, 1]]) for x in planes] + [make() for make in ODD.values()]
+    for scene, text in zip(scenes, cycle(["1", "sqrt(abs(m))", "1/m", "exp(m^2)", "-log(m)", "m", "sin(m)^2"])):
+        store.resume(borrowed(edits.set_view(with_formula(scene, text), "compare", curves=CURVES)))
+        user.idle()
+        assert topic.margins.plot.written
+        assert onscreen.nonsense([*onscreen.texts(topic), *map(summary, topic.shown)]) == [], text

@@ -22,7 +22,14 @@ def drag_score(user, plot, klass, score):
 
 def test_every_topic_fits_a_small_laptop(open_window):
     user = open_window(size=(1366, 768))
-    assert list(user.window.page.topics) == ["all-four", "scores-to-loss", "pieces-and-bowl", "softmax", "jiggle"]
+    assert list(user.window.page.topics) == [
+        "all-four",
+        "scores-to-loss",
+        "pieces-and-bowl",
+        "softmax",
+        "jiggle",
+        "compare-losses",
+    ]
     for key in user.window.page.topics:
         user.topic("workbench", key)
         assert onscreen.clipped(user.window) == [], key
