@@ -15,8 +15,23 @@ from losslab.core.scene.scene import BIAS, Weight
 setcontext(Context(prec=60, Emin=MIN_EMIN, Emax=MAX_EMAX))
 
 ZERO = Decimal(0)
-LOSS_NAMES = ["svm", "softmax", "squared_hinge", "one_vs_all", "structured"]
+LOSS_NAMES = ["svm", "softmax", "squared_hinge", "one_vs_all", "structured", "logistic", "squared_error", "custom"]
 PENALTY_NAMES = list(PENALTIES)
+
+
+# Typed losses that make a bowl, each with its definition.
+FORMULAS = {
+    "log(1 + exp(-m))": lambda m: log1p((-m).exp()),
+    "exp(-m)": lambda m: (-m).exp(),
+    "(1 - m)^2": lambda m: (1 - m) ** 2,
+    "max(0, 1 - m)": lambda m: max(ZERO, 1 - m),
+    "max(0, 0.3 - m)^2": lambda m: max(ZERO, Decimal("0.3") - m) ** 2,
+    "abs(m - 2) + max(0, -3*m)": lambda m: abs(m - 2) + max(ZERO, -3 * m),
+}
+
+
+def log1p(value):
+    return value if value < 1e-30 else (1 + value).ln()
 
 
 def exact(value):
@@ -27,8 +42,15 @@ def example_loss(objective, scores, label):
     scores, margin = [exact(score) for score in scores], exact(objective.margin)
     if objective.loss == "softmax":
         *lesser, top = sorted(scores)
-        rest = sum((score - top).exp() for score in lesser)
-        return top - scores[label] + (rest if rest < 1e-30 else (1 + rest).ln())
+        log_sum, smoothing = log1p(sum((score - top).exp() for score in lesser)), exact(objective.smoothing)
+        targets = [(1 - smoothing) * (j == label) + smoothing / len(scores) for j in range(len(scores))]
+        return sum(target * (top - score + log_sum) for target, score in zip(targets, scores, strict=True))
+    if objective.loss == "logistic":
+        return sum(log1p((-score if j == label else score).exp()) for j, score in enumerate(scores))
+    if objective.loss == "squared_error":
+        return sum((score - (j == label)) ** 2 for j, score in enumerate(scores))
+    if objective.loss == "custom":
+        return sum(FORMULAS[objective.formula](scores[label] - score) for j, score in enumerate(scores) if j != label)
     hinges = []
     for j, score in enumerate(scores):
         if objective.loss == "one_vs_all":
@@ -70,7 +92,14 @@ def penalty(scene, changed=None):
 
 
 def total(scene, changed=None):
-    return sum(losses(scene, changed)) / len(scene.examples) + penalty(scene, changed)
+    return mean(scene, losses(scene, changed)) + penalty(scene, changed)
+
+
+def mean(scene, values):
+    """Balanced weights make every class count the same in all."""
+    given, y = scene.objective.class_weights, scene.examples.y.tolist()
+    counts = [1 / Decimal(y.count(k)) if given == "balanced" else exact(given[k] if given else 1) for k in y]
+    return sum(count * value for count, value in zip(counts, values, strict=True)) / sum(counts)
 
 
 def slope(scene, weight, at, side, h=Decimal("1e-20")):

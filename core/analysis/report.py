@@ -69,11 +69,13 @@ def _model_note(scene: Scene) -> list[str]:
 
 
 def _kink_note(scene: Scene) -> list[str]:
-    on_kink = Subgradients(scene, scene.objective.penalized).on_kink
+    slopes = Subgradients(scene, scene.objective.penalized)
+    if slopes.on_formula_kink:
+        return ["", "A margin is exactly at a kink of the formula, which has no one slope there."]
     return [
         "",
         "A hinge or a penalized weight is exactly at its kink, so the gradient is one of the subgradients.",
-    ] * on_kink
+    ] * slopes.on_kink
 
 
 def settings_text(scene: Scene) -> str:
@@ -81,13 +83,27 @@ def settings_text(scene: Scene) -> str:
     loss, penalty = LOSSES[objective.loss], PENALTIES[objective.penalty]
 
     def described(names: Iterable[str]) -> str:
-        values = ((name.rstrip("_"), getattr(objective, name)) for name in names)
-        return "".join(
-            f", {name}" if value is True else f", {name} {brief(value)}" for name, value in values if value is not False
-        )
+        return "".join(_setting_text(name.rstrip("_"), getattr(objective, name)) for name in names)
 
     strength = ("lambda_",) * objective.uses_lambda + penalty.settings
-    return f"Loss: {loss.title}{described(loss.settings)}. Penalty: {penalty.title}{described(strength)}."
+    weights = ", ".join(map(brief, objective.weights[:MOST_COLUMNS])) + ", ..." * (
+        len(objective.weights) > MOST_COLUMNS
+    )
+    sentences = [
+        f"Loss: {loss.title}{described(loss.settings)}.",
+        str(objective.flaw or ""),
+        f"Class weights: {weights}." * bool(weights),
+        f"Penalty: {penalty.title}{described(strength)}.",
+    ]
+    return " ".join(filter(None, sentences))
+
+
+def _setting_text(name: str, value: str | float) -> str:
+    if isinstance(value, str):
+        return f", f(m) = {' '.join(value.split())}"
+    if value is False or (name == "smoothing" and not value):
+        return ""
+    return f", {name}" if value is True else f", {name} {brief(value)}"
 
 
 def _text(parts: list[Part]) -> str:

@@ -15,6 +15,7 @@ import numpy as np
 from losslab.core.base.arrays import Flags, Floats, largest, zero_if_rounding
 from losslab.core.ml.layers import ReLU
 from losslab.core.ml.losses import one_hot
+from losslab.core.ml.margins import MarginLoss
 from losslab.core.scene.scene import BIAS, Scene, Weight
 
 FEWEST_ROUNDS, MOST_ROUNDS = 3, 60
@@ -34,7 +35,9 @@ def steepest_descent(
 ) -> Floats | NoDescent:
     """Return a unit vector over all the flattened weights, or over those in `among`. A network is at evaluation."""
     slopes = Subgradients(scene, with_penalty and scene.objective.penalized, among)
-    if slopes.on_relu_kink:  # not convex, so the shortest subgradient need not lead down
+    if (
+        slopes.on_relu_kink or slopes.on_formula_kink
+    ):  # perhaps not convex, so the shortest subgradient need not lead down
         return NoDescent.KINK
     shortest = _shortest(slopes.first(), slopes.steepest_along) if slopes.on_kink else slopes.first()
     if shortest is None:
@@ -92,6 +95,11 @@ class Subgradients:
         return self._ties is not None or not np.array_equal(*self._penalty_slopes)
 
     @property
+    def on_formula_kink(self) -> bool:
+        loss = self.scene.objective.L
+        return isinstance(loss, MarginLoss) and loss.on_kink(self.scene.result.scores, self.scene.examples.y)
+
+    @property
     def on_relu_kink(self) -> bool:
         layers = zip(self.scene.model.layers, self._caches, strict=True) if self.among is None else ()
         return any(isinstance(layer, ReLU) and not x.all() for layer, x in layers)
@@ -118,7 +126,7 @@ class Subgradients:
             active = one_hot(leader, classes)
         else:
             active = np.where(ties[:, :-1], rates > 0, loss.hinges(scene.result.scores, y) > 0)
-        return loss.share(classes) * loss.gaps_backward(active.astype(float), y) / len(y)
+        return loss.share(classes) * loss.weighted(loss.gaps_backward(active.astype(float), y).T, y).T / len(y)
 
     @cached_property
     def _caches(self) -> list[Any]:

@@ -1,37 +1,46 @@
-"""A softmax loss is never zero, but a float can underflow. Such a loss is written from its logarithm."""
-
-import math
+"""A softmax or logistic loss is never zero, but a float can underflow. Such a loss is written from its logarithm."""
 
 import numpy as np
 
 from losslab.core.base.arrays import Floats, Ints
 from losslab.core.base.numerals import fixed, from_logarithm
-from losslab.core.ml.losses import one_hot, right_scores
+from losslab.core.ml.losses import Loss, one_hot, right_scores
 from losslab.core.scene.scene import Scene
 
 FAINT = 1e-300
 
 
-def softmax_text(value: float, scores: Floats, y: Ints, summed: bool = False) -> str:
-    """Write `value`, the mean or sum of softmax losses. When tiny, each is the sum of exp(s_j - s_y), j != y."""
-    if value >= FAINT:
+def faint_text(loss: Loss, value: float, scores: Floats, y: Ints, weights: Floats) -> str:
+    """Write `value`, a weighted sum of losses. When tiny, each is a sum of exp(s_j - s_y), or of exp(-t_j s_j)."""
+    if value >= FAINT or not loss.never_zero:
         return fixed(value)
-    gaps = (scores - right_scores(scores, y))[~one_hot(y, scores.shape[1])]
-    return from_logarithm(float(np.logaddexp.reduce(gaps)) - (0 if summed else math.log(len(y))))
+    right = one_hot(y, scores.shape[1])
+    if loss.shift_invariant:
+        exponents = np.where(right, -np.inf, scores - right_scores(scores, y))
+    else:
+        exponents = np.where(right, -scores, scores)
+    return from_logarithm(float(np.logaddexp.reduce(exponents + np.log(weights)[:, None], axis=None)))
 
 
 def loss_text(scene: Scene, example: int | None = None, loss: str | None = None, value: float | None = None) -> str:
     """Write one example's loss, or the mean of all. For a `loss` other than the scene's, give its `value`."""
-    result, rows = scene.result, slice(None) if example is None else slice(example, example + 1)
-    value = float(result.losses[rows].mean()) if value is None else value
-    if (loss or scene.objective.loss) != "softmax":
+    result, objective, rows = scene.result, scene.objective, slice(None) if example is None else [example]
+    if value is None:
+        value = result.data_loss if example is None else float(result.losses[example])
+    if value >= FAINT:
         return fixed(value)
-    return softmax_text(value, result.scores[rows], scene.examples.y[rows])
+    L, y = {"svm": objective.svm, "softmax": objective.softmax}.get(loss or "", objective.L), scene.examples.y[rows]
+    return faint_text(L, value, result.scores[rows], y, L.weights(y) / len(y))
+
+
+def weights_of(scene: Scene) -> Floats:
+    """Return each example's class weight, as it was given."""
+    return np.array(scene.objective.weights or [1.0] * len(scene.classes))[scene.examples.y]
 
 
 def sum_text(scene: Scene) -> str:
-    value, is_softmax = float(scene.result.losses.sum()), scene.objective.loss == "softmax"
-    return softmax_text(value, scene.result.scores, scene.examples.y, summed=True) if is_softmax else fixed(value)
+    result, weights = scene.result, weights_of(scene)
+    return faint_text(scene.objective.L, float(weights @ result.losses), result.scores, scene.examples.y, weights)
 
 
 def total_text(scene: Scene) -> str:

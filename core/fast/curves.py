@@ -15,13 +15,18 @@ import numpy as np
 
 from losslab.core.base.arrays import Floats, Ints, zero_if_rounding
 from losslab.core.ml.hinges import Hinge
-from losslab.core.ml.losses import Loss, Softmax, log_softmax
+from losslab.core.ml.losses import Logistic, Loss, Softmax, log_softmax, one_hot, softplus
 
 
 class Curves(ABC):
-    """G convex curves of one variable t. The points `ts` are always in rising order."""
+    """G curves of one variable t. The points `ts` are always in rising order."""
 
-    smooth: ClassVar[bool] = True  # whether it bends everywhere, with no straight stretch
+    steep: ClassVar[bool] = False  # whether it may grow too fast, or too far, for a plot to hold it all
+
+    @property
+    def smooth(self) -> bool:
+        """Whether it bends everywhere, with no straight stretch."""
+        return True
 
     @abstractmethod
     def values(self, ts: Floats) -> Floats:
@@ -32,8 +37,8 @@ class Curves(ABC):
         """Return (G, T): the slopes just left (side -1) or just right (+1) of each point."""
 
     @abstractmethod
-    def averaged(self, groups: int = 1) -> "Curves":
-        """Cut the curves into equal runs, and return the mean of each run."""
+    def averaged(self, weights: Floats | None = None) -> "Curves":
+        """Return the mean curve. Any weights (G,) must average 1."""
 
     def knees(self, curve: int | None = None) -> Floats:
         """Return where one curve, or any, changes most, in rising order."""
@@ -75,7 +80,7 @@ def running_sums(totals: Floats, ts: Floats, *extra: Floats) -> Floats:
 class Ramps(Curves):
     """Curve g is share * (level[g] + tilt[g] t + the sum of its ramps, each raised to `power`)."""
 
-    smooth: ClassVar[bool] = False
+    smooth = False
     level: Floats  # (G,)
     tilt: Floats  # (G,)
     owner: Ints  # (K,) the curve that each ramp belongs to
@@ -83,6 +88,7 @@ class Ramps(Curves):
     rate: Floats  # (K,) never zero
     power: int = 1
     share: float = 1.0
+    gain: Floats | None = None  # (K,) a factor for each ramp
 
     @staticmethod
     def summed(offsets: Floats, rates: Floats, power: int = 1, share: float = 1.0) -> "Ramps":
@@ -147,6 +153,8 @@ class Ramps(Curves):
         return self._polynomial(ts, side, coefficients, self.tilt[:, None])
 
     def _polynomial(self, ts: Floats, side: int, coefficients: tuple[Floats, ...], *extra: Floats) -> Floats:
+        if self.gain is not None:
+            coefficients = tuple(self.gain * each for each in coefficients)
         return self.share * running_sums(self._binned(ts, side, coefficients), self._speed * ts, *extra)
 
     def _binned(self, ts: Floats, side: int, coefficients: tuple[Floats, ...]) -> Floats:
@@ -158,18 +166,22 @@ class Ramps(Curves):
             np.add.at(total.ravel(), bins, coefficient)
         return totals
 
-    def averaged(self, groups: int = 1) -> "Ramps":
+    def grouped(self, groups: int) -> "Ramps":
+        """Cut the curves into equal runs, and return the mean of each run."""
         size = len(self.level) // groups
         level, tilt = (part.reshape(groups, size).sum(axis=1) for part in (self.level, self.tilt))
-        if groups > 1:
-            return Ramps(level, tilt, self.owner // size, self.offset, self.rate, self.power, self.share / size)
+        return Ramps(level, tilt, self.owner // size, self.offset, self.rate, self.power, self.share / size)
+
+    def averaged(self, weights: Floats | None = None) -> "Ramps":
+        level, tilt = ((part if weights is None else weights * part).sum()[None] for part in (self.level, self.tilt))
         points, ways = self._switch_points, (np.flatnonzero(self.rate > 0), np.flatnonzero(self.rate < 0))
         order = np.concatenate([way[np.argsort(points[way])] for way in ways])
-        owner = np.zeros(len(order), int)
-        return _InOrder(level, tilt, owner, self.offset[order], self.rate[order], self.power, self.share / size)
+        owner, share = np.zeros(len(order), int), self.share / len(self.level)
+        gain = None if weights is None else weights[self.owner[order]]
+        return _InOrder(level, tilt, owner, self.offset[order], self.rate[order], self.power, share, gain)
 
     def knees(self, curve: int | None = None) -> Floats:
-        return _switches(self.offset, self.rate, None if curve is None else self.owner == curve)
+        return switches(self.offset, self.rate, None if curve is None else self.owner == curve)
 
     def kinks(self, curve: int | None = None) -> Floats:
         return self.knees(curve) if self.straight else np.empty(0)
@@ -196,11 +208,12 @@ class _InOrder(Ramps):
 
 @dataclass(frozen=True, eq=False)
 class SoftRamps(Curves):
-    """Curve g is the mean over k of level + ln(1 + exp(offset + rate t)): a ramp with a rounded corner."""
+    """Curve g is the mean over k of level + gain ln(1 + exp(offset + rate t)): a ramp with a rounded corner."""
 
     level: Floats  # each (G, K)
     offset: Floats
     rate: Floats
+    gain: Floats  # (K,)
 
     def _inside(self, ts: Floats) -> Iterator[Floats]:
         """Yield offset + rate t (G, T, K) for a few points at a time. Worked on in place, they stay in the cache."""
@@ -216,7 +229,7 @@ class SoftRamps(Curves):
             corner = np.copysign(z, -1)
             np.log1p(_exp_in_place(corner), out=corner)
             corner += np.maximum(z, 0, out=z)
-            sums.append(corner.sum(axis=2))
+            sums.append(corner @ self.gain)
         return np.asarray(np.hstack(sums) / self.rate.shape[1] + self.level.mean(axis=1, keepdims=True))
 
     def slopes(self, ts: Floats, side: int) -> Floats:
@@ -224,7 +237,7 @@ class SoftRamps(Curves):
         for z in self._inside(ts):  # the slope of each is exp(z) / (1 + exp(z))
             _exp_in_place(np.minimum(z, _UNDERFLOW, out=z))
             z /= 1 + z
-            sums.append((z @ self.rate[:, :, None])[:, :, 0])
+            sums.append((z @ (self.gain * self.rate)[:, :, None])[:, :, 0])
         return np.asarray(np.hstack(sums) / self.rate.shape[1])
 
     def saturated(self, t: float) -> bool:
@@ -233,22 +246,23 @@ class SoftRamps(Curves):
 
     def balance(self, low: float, high: float) -> float:
         """Find where one curve's slope is zero, keeping the straight parts apart from the corners' tiny tails."""
-        offset, rate = self.offset[self.rate != 0], self.rate[self.rate != 0]
+        offset, rate, slope = (part[self.rate != 0] for part in (self.offset, self.rate, self.gain * self.rate))
         for _ in range(80):
             middle = low / 2 + high / 2
             z = offset + rate * middle
-            straight = float(zero_if_rounding(np.asarray(rate[z > 0].sum()), np.abs(rate[z > 0]).sum()))
+            straight = float(zero_if_rounding(np.asarray(slope[z > 0].sum()), np.abs(slope[z > 0]).sum()))
             log_tails = -np.logaddexp(0, np.abs(z))
-            tails = np.exp(log_tails if straight else log_tails - log_tails.max()) @ np.where(z > 0, -rate, rate)
+            tails = np.exp(log_tails if straight else log_tails - log_tails.max()) @ np.where(z > 0, -slope, slope)
             low, high = (low, middle) if straight + tails > 0 else (middle, high)
         return float(zero_if_rounding(np.asarray(low), float(np.abs(offset / rate).min())))
 
-    def averaged(self, groups: int = 1) -> "SoftRamps":
-        return SoftRamps(*(part.reshape(groups, -1) for part in (self.level, self.offset, self.rate)))
+    def averaged(self, weights: Floats | None = None) -> "SoftRamps":
+        gain = np.ones(len(self.level)) if weights is None else weights
+        return SoftRamps(gain * self.level.T, self.offset.T, self.rate.T, gain)
 
     def knees(self, curve: int | None = None) -> Floats:
         rows = slice(None) if curve is None else curve
-        return _switches(self.offset[rows], self.rate[rows], self.rate[rows] != 0)
+        return switches(self.offset[rows], self.rate[rows], self.rate[rows] != 0)
 
 
 _UNDERFLOW = 700.0  # beyond this exp(-z) is as good as zero, and very slow to compute
@@ -271,25 +285,32 @@ class Evaluated(Curves):
     scores: Floats
     direction: Floats
     y: Ints
-    groups: int
+    shares: Floats | None = None  # (N,) of each example, if the one curve is their mean
 
-    def _at(self, ts: Floats) -> list[tuple[Floats, Floats]]:
-        return [self.loss.with_gradient(self.scores + t * self.direction, self.y) for t in ts]
+    def _at(self, ts: Floats) -> Iterator[tuple[Floats, Ints]]:
+        """To the loss, the examples at a few points are just more examples."""
+        few = max(1, _CACHED // self.scores.size)
+        for start in range(0, len(ts), few):
+            some = ts[start : start + few]
+            scores = self.scores.T[:, None] + some[:, None] * self.direction.T[:, None]
+            yield scores.reshape(len(scores), -1).T, np.tile(self.y, len(some))
 
-    def _means(self, columns: list[Floats]) -> Floats:
-        return np.asarray(np.column_stack(columns).reshape(self.groups, -1, len(columns)).mean(axis=1))
+    def _curves(self, parts: list[Floats]) -> Floats:
+        each = np.concatenate(parts).reshape(-1, len(self.y)).T
+        return each if self.shares is None else (self.shares @ each)[None]
 
     def values(self, ts: Floats) -> Floats:
-        return self._means([losses for losses, _ in self._at(ts)])
+        return self._curves([self.loss(*part) for part in self._at(ts)])
 
     def slopes(self, ts: Floats, side: int) -> Floats:
-        return self._means([(gradient * self.direction).sum(axis=1) for _, gradient in self._at(ts)])
+        dscores = (self.loss.with_gradient(*part)[1].reshape(-1, *self.scores.shape) for part in self._at(ts))
+        return self._curves([(each * self.direction).sum(axis=2).ravel() for each in dscores])
 
-    def averaged(self, groups: int = 1) -> "Evaluated":
-        return replace(self, groups=groups)
+    def averaged(self, weights: Floats | None = None) -> "Evaluated":
+        return replace(self, shares=(np.ones(len(self.y)) if weights is None else weights) / len(self.y))
 
 
-def _switches(offset: Floats, rate: Floats, chosen: np.ndarray | None) -> Floats:
+def switches(offset: Floats, rate: Floats, chosen: np.ndarray | None) -> Floats:
     points = -offset / rate if chosen is None else -offset[chosen] / rate[chosen]
     if len(points) <= _SHORT:
         return np.array(sorted({point + 0.0 for point in points.tolist() if math.isfinite(point)}), points.dtype)
@@ -312,11 +333,13 @@ def along(loss: Loss, scores: Floats, y: Ints, klass: int, rates: Floats) -> Cur
         return Ramps.summed(*terms, loss.power, loss.share(scores.shape[1]))
     if isinstance(loss, Softmax):
         return _soft_ramps(scores, y, klass, rates)
-    return Evaluated(loss, scores, score_rates(scores.shape[1], klass, rates), y, len(y))
+    if isinstance(loss, Logistic):
+        return _sigmoid_ramps(scores, y, klass, rates)
+    return Evaluated(loss, scores, score_rates(scores.shape[1], klass, rates), y)
 
 
 def scaled(loss: Hinge, scores: Floats, y: Ints) -> Curves:
-    """Return the mean loss as every score is multiplied by t, for t >= 0. Each term is then margin + gap * t."""
+    """Return the plain mean loss as every score is multiplied by t, for t >= 0. Each term is then margin + gap * t."""
     gaps, counted = loss.gaps(scores, y), loss.counted(y, scores.shape[1])
     rates = gaps.max(axis=1, where=counted, initial=-np.inf) if loss.combine == "largest" else gaps.T[counted.T]
     return Ramps.fanned(float(loss.margin), rates, loss.power, loss.share(scores.shape[1]) / len(y))
@@ -337,4 +360,11 @@ def _soft_ramps(scores: Floats, y: Ints, klass: int, rates: Floats) -> SoftRamps
     right = y == klass
     level = np.where(right, 0.0, -among_others[np.arange(len(y)), np.maximum(0, y - (y >= klass))])
     sign = np.where(right, -1.0, 1.0)
-    return SoftRamps(level[:, None], (sign * lead)[:, None], (sign * rates)[:, None])
+    return SoftRamps(level[:, None], (sign * lead)[:, None], (sign * rates)[:, None], np.ones(1))
+
+
+def _sigmoid_ramps(scores: Floats, y: Ints, klass: int, rates: Floats) -> SoftRamps:
+    """Each class has a term of its own, and only one of them moves."""
+    signs = np.where(one_hot(y, scores.shape[1]), -1.0, 1.0)
+    level = np.delete(softplus(signs * scores), klass, axis=1).sum(axis=1, keepdims=True)
+    return SoftRamps(level, (signs * scores)[:, [klass]], signs[:, [klass]] * rates[:, None], np.ones(1))

@@ -82,7 +82,7 @@ def largest_sum(terms: Affine, a: Floats, b: Floats, check_cancelled: CancelChec
     for part in chunks(len(b), terms.start.size, check_cancelled):
         offsets = terms.start + b[part, None, None] * terms.second
         lines = Ramps.largest(np.vstack(list(offsets)), np.tile(terms.first, (len(offsets), 1)))
-        total[part] = lines.averaged(len(offsets)).values(a) * len(terms.start)
+        total[part] = lines.grouped(len(offsets)).values(a) * len(terms.start)
     return total.T
 
 

@@ -110,7 +110,7 @@ class Network(Model):
 
     def total(self, objective: Objective, batch: Batch) -> float:
         """Return the loss at test time."""
-        return float(objective.L(self.scores(batch), batch.y).mean(dtype=float)) + objective.cost(*self.weights)
+        return objective.L.data_loss(self.scores(batch), batch.y) + objective.cost(*self.weights)
 
     def astype(self, kind: type) -> "Network":
         def converted(layer: Layer) -> Layer:

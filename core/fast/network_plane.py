@@ -74,6 +74,7 @@ class UnitPlane:
         _, classes, units = self.W.shape
         terms = np.column_stack([np.ones(len(a)), a, b, a * a, a * b, b * b][: len(self.inputs)])
         sums, size = np.zeros((len(losses), len(a))), max(1, _BLOCK // units)
+        weights = np.array([loss.weights(self.y) for loss in losses])
         for start in range(0, len(self), size):
             some = self.take(slice(start, start + size))
             inputs = some.inputs.swapaxes(1, 2).reshape(len(some.inputs), -1)
@@ -82,6 +83,6 @@ class UnitPlane:
                 values = np.maximum(values, 0, out=values).reshape(len(values), units, -1)
                 W = (linear @ self.W.reshape(3, -1)).reshape(-1, classes, units)
                 scores = (W @ values + (linear @ self.b)[:, :, None]).swapaxes(0, 1).reshape(classes, -1).T
-                for total, loss in zip(sums, losses, strict=True):
-                    total[part] += loss(scores, np.tile(some.y, len(values))).reshape(len(values), -1).sum(axis=1)
+                for total, loss, counts in zip(sums, losses, weights[:, start : start + size], strict=True):
+                    total[part] += loss(scores, np.tile(some.y, len(values))).reshape(len(values), -1) @ counts
         return sums / len(self)

@@ -4,14 +4,14 @@ Scores are linear in the weights, so three tables of scores describe the whole p
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from losslab.core.base.arrays import Floats, Ints
 from losslab.core.fast.grid_sums import Affine, CancelCheck, chunks, largest_sum, log_sum_exp_sum, ramp_sum
 from losslab.core.ml.hinges import Hinge
-from losslab.core.ml.losses import Loss, Softmax, right_scores
+from losslab.core.ml.losses import Logistic, Loss, SmoothedSoftmax, Softmax, SquaredError, one_hot, right_scores
 
 _DOUBTFUL = 1e-5  # a sum this much smaller than its parts has lost too many digits
 
@@ -50,26 +50,50 @@ class ScorePlane:
         for part in chunks(len(a), self.start.size, check_cancelled):
             scores = self.start + a[part, None, None] * self.first + b[part, None, None] * self.second
             losses = loss(scores.reshape(-1, scores.shape[2]), np.tile(self.y, len(scores)))
-            means[part] = losses.reshape(len(scores), -1).mean(axis=1)
+            means[part] = loss.mean(losses.reshape(len(scores), -1), self.y)
         return means
 
     def mean_loss(self, loss: Loss, a: Floats, b: Floats, check_cancelled: CancelCheck = lambda: None) -> Floats:
         """Return the mean loss (A, B) over a grid, whose points are in rising order."""
+        if loss.class_weights:  # a weighted mean of each class's plain mean
+            plain, shares = replace(loss, class_weights=()), np.bincount(self.y, loss.weights(self.y)) / len(self)
+            parts = ((shares[klass], self.take(np.flatnonzero(self.y == klass))) for klass in np.unique(self.y))
+            return np.asarray(sum(share * part.mean_loss(plain, a, b, check_cancelled) for share, part in parts))
         if isinstance(loss, Hinge):
             means = self._hinges(loss, a, b, check_cancelled)
             if loss.combine == "sum":  # no more is cancelled there than in the definition
                 return means
             doubtful = (means != 0) & (means < _DOUBTFUL * self._sizes(a, b) ** loss.power)
-        elif isinstance(loss, Softmax):
-            gaps = Affine(*(part - right_scores(part, self.y) for part in (self.start, self.first, self.second)))
-            means = log_sum_exp_sum(gaps, a, b, check_cancelled) / len(self)
+        elif isinstance(loss, Softmax | SmoothedSoftmax | Logistic):
+            means = log_sum_exp_sum(self._exponents(loss), a, b, check_cancelled) / len(self)
             doubtful = means < _DOUBTFUL * (1 + np.minimum(self._sizes(a, b), 300))
+        elif isinstance(loss, SquaredError):
+            means = self._squares(a, b)
+            doubtful = ~(means > _DOUBTFUL * (1 + self._sizes(a, b)) ** 2)
         else:
             means = np.empty((len(a), len(b)))
             doubtful = np.ones(means.shape, bool)
         i, j = np.nonzero(doubtful)
         means[i, j] = self.at_points(loss, a[i], b[j], check_cancelled)
         return means
+
+    def _exponents(self, loss: Loss) -> Affine:
+        """Write the loss as a sum over rows of ln(sum(exp(term)))."""
+        parts, classes = (self.start, self.first, self.second), self.start.shape[1]
+        if isinstance(loss, Logistic):  # a row for each score, whose terms are 0 and -t s
+            signs = np.where(one_hot(self.y, classes), -1.0, 1.0)
+            return Affine(*(np.stack([np.zeros(part.size), (signs * part).ravel()]).T for part in parts))
+        if isinstance(loss, SmoothedSoftmax):
+            target = loss.target(self.y, classes)
+            return Affine(*(part - (target * part).sum(axis=1, keepdims=True) for part in parts))
+        return Affine(*(part - right_scores(part, self.y) for part in parts))
+
+    def _squares(self, a: Floats, b: Floats) -> Floats:
+        """The squared error is a quadratic form in (1, a, b)."""
+        misses = self.start - one_hot(self.y, self.start.shape[1])
+        parts = np.array([part.ravel() for part in (misses, self.first, self.second)])
+        points = np.stack(np.broadcast_arrays(1.0, a[:, None], b), axis=-1)
+        return np.asarray((points @ (parts @ parts.T) * points).sum(axis=-1) / len(self))
 
     def _hinges(self, loss: Hinge, a: Floats, b: Floats, check_cancelled: CancelCheck) -> Floats:
         classes = self.start.shape[1]

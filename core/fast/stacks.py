@@ -40,7 +40,7 @@ def costs_of(objective: Objective, W: Floats) -> Floats:
 
 
 def totals_of(objective: Objective, scores: Floats, y: Ints, W: Floats) -> Floats:
-    return np.asarray(losses_of(objective.L, scores, y)[0].mean(axis=1, dtype=float) + costs_of(objective, W))
+    return objective.L.mean(losses_of(objective.L, scores, y)[0], y) + costs_of(objective, W)
 
 
 def accuracies_of(scores: Floats, y: Ints) -> Floats:

@@ -6,8 +6,9 @@ Only a key that is left out is ever filled in. A saved scene has them all, so it
 from losslab.core.base import check
 from losslab.core.base.jsonfile import Document
 from losslab.core.base.messages import Refusal
-from losslab.core.scene.objective import ObjectiveSettings
+from losslab.core.scene.objective import FIRST_FORMULA, ObjectiveSettings
 
+_LOSS_OF = {"formula": "custom", "smoothing": "softmax"}
 _PENALTY_OF = {"radius": "max_norm", "beta": "elastic", "lambda": "l2"}
 
 
@@ -15,9 +16,20 @@ def completed(document: Document) -> Document:
     implied: Document = {}
     if "penalty" not in document:
         implied["penalty"] = _penalty(document)
+    if "loss" not in document:
+        implied |= _loss(document)
+    if str(document.get("loss")).casefold() == "custom" and "formula" not in document:
+        raise Refusal('The loss "custom" needs a "formula" in m, such as "{formula}".', formula=FIRST_FORMULA)
     if "degree" in document:
         implied["features"] = "polynomial"
     return implied | document
+
+
+def _loss(document: Document) -> Document:
+    given = [key for key in _LOSS_OF if key in document and (key != "smoothing" or document[key] != 0)]
+    if len(given) > 1:
+        raise Refusal('"formula" and "smoothing" belong to different losses. Choose one with "loss".')
+    return {"loss": _LOSS_OF[given[0]]} if given else {}
 
 
 def _penalty(document: Document) -> str:

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from losslab.core.base.arrays import ROUNDING_STEPS, largest
 from losslab.core.base.files import write_atomically
 from losslab.core.base.messages import Refusal
+from losslab.core.io.script_losses import WRITERS, data_loss_lines, relu
 from losslab.core.ml.layers import BatchNorm, Dropout, Linear, ReLU
 from losslab.core.ml.transforms import monomials
 from losslab.core.scene.objective import LOSSES, PENALTIES
@@ -17,7 +17,6 @@ from losslab.core.scene.scene import Scene
 
 MOST_WRITTEN = 700  # numbers in the script itself
 MOST_ROWS = 12  # that each get a line
-HINGES = ("svm", "squared_hinge", "one_vs_all", "structured")
 # R(W), and its derivative. Both libraries understand R as it is written here.
 COSTS = {
     "l2": ("({W}**2).sum()", "2 * {W}"),
@@ -45,13 +44,13 @@ def save_arrays(scene: Scene, path: Path) -> None:
 def script(scene: Scene, torch: bool = False, file: Path | None = None) -> str:
     """With a `file`, the script loads its numbers from there, where `save_arrays` must put them."""
     objective, arrays = scene.objective, arrays_of(scene)
-    known_loss = objective.loss in (*HINGES, "softmax")
+    known_loss = objective.loss in WRITERS
     if not known_loss or (objective.penalized and objective.penalty not in COSTS):
         title = PENALTIES[objective.penalty].title if known_loss else LOSSES[objective.loss].title
         raise Refusal("There is no code to copy for {name}.", name=title)
     learned = [name for name in arrays if not name.startswith(("X", "y", "mean", "var"))]
     _, layers, layers_backward = _model(scene, torch)
-    forward, backward = _softmax(torch) if objective.loss == "softmax" else _hinge(scene, torch)
+    forward, backward = data_loss_lines(scene, torch)
     penalty, penalty_backward = _penalty(scene, [name for name in learned if name.startswith("W")])
     if torch:
         gradients = ", ".join(f"d{name}" for name in learned)
@@ -115,10 +114,6 @@ def _transform(scene: Scene, torch: bool) -> list[str]:
     return []
 
 
-def _relu(value: str, torch: bool) -> str:
-    return f"torch.relu({value})" if torch else f"np.maximum(0, {value})"
-
-
 def _model(scene: Scene, torch: bool) -> tuple[dict[str, Any], list[str], list[str]]:
     """Return the layers' arrays, the lines that go forward through them, and those that go backward."""
     arrays: dict[str, Any] = {}
@@ -143,7 +138,7 @@ def _model(scene: Scene, torch: bool) -> tuple[dict[str, Any], list[str], list[s
             back += [f"d{x} = d{out} * gamma{n} / {spread}"]
         elif isinstance(layer, ReLU):
             out = f"h{n}"
-            forward += [f"{out} = {_relu(x, torch)}"]
+            forward += [f"{out} = {relu(x, torch)}"]
             back = [f"d{x} = d{out} * ({x} > 0)"]
         elif isinstance(layer, Dropout):
             out, back = x, []
@@ -152,47 +147,6 @@ def _model(scene: Scene, torch: bool) -> tuple[dict[str, Any], list[str], list[s
             raise Refusal("There is no code to copy for {name}.", name=type(layer).__name__)
         x, backward = out, back + backward
     return arrays, forward, backward
-
-
-def _softmax(torch: bool) -> tuple[list[str], list[str]]:
-    if torch:
-        return ["loss = torch.nn.functional.cross_entropy(scores, y)"], []
-    forward = [
-        "shifted = scores - scores.max(axis=1, keepdims=True)  # so that exp cannot overflow",
-        "log_p = shifted - np.log(np.exp(shifted).sum(axis=1, keepdims=True))",
-        "loss = -log_p[range(N), y].mean()",
-    ]
-    return forward, ["dscores = (np.exp(log_p) - np.eye(C)[y]) / N"]
-
-
-def _hinge(scene: Scene, torch: bool) -> tuple[list[str], list[str]]:
-    objective, name = scene.objective, scene.objective.loss
-    every_class = name == "one_vs_all" or objective.include_correct
-    averaged = objective.mean_over_classes and name != "structured"
-    count = "N" if not averaged else "(N * C)" if every_class else "(N * (C - 1))"
-    one_hot = "torch.eye(C)[y]" if torch else "np.eye(C)[y]"
-
-    forward = [f"margin = {objective.margin}", f"right = {one_hot}  # 1 at each example's own class"]
-    if name == "one_vs_all":
-        forward += ["t = 2 * right - 1", "terms = margin - t * scores"]
-    else:
-        forward += ["terms = scores - scores[range(N), y][:, None] + margin"]
-    scores, y = scene.result.scores, scene.examples.y
-    if ((objective.hinge.terms(scores, y) == 0) & objective.hinge.counted(y, scores.shape[1])).any():
-        rounding = ROUNDING_STEPS * np.finfo(float).eps * (largest(scores) + objective.margin)
-        forward += [f"terms = terms * (abs(terms) > {rounding:.0e})  # rounding must not push a term off its kink"]
-    forward += [f"hinges = {_relu('terms', torch)}" + " * (1 - right)" * (not every_class)]
-
-    total, slopes = {
-        "squared_hinge": ("(hinges**2).sum()", "2 * hinges"),
-        "structured": (
-            f"hinges.max(axis=1){'.values' * torch}.sum()",
-            "np.eye(C)[hinges.argmax(axis=1)] * (hinges > 0)",
-        ),
-    }.get(name, ("hinges.sum()", "(hinges > 0)"))
-    dscores = "dterms - right * dterms.sum(axis=1, keepdims=True)  # the right score is in every term"
-    backward = [f"dterms = {slopes} / {count}", f"dscores = {'-t * dterms' if name == 'one_vs_all' else dscores}"]
-    return [*forward, f"loss = {total} / {count}"], backward
 
 
 def _penalty(scene: Scene, weights: list[str]) -> tuple[list[str], list[str]]:

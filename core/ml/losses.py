@@ -130,6 +130,10 @@ class Loss(ABC):
     def __call__(self, scores: Floats, y: Ints) -> Floats:
         return self.with_gradient(scores, y)[0]
 
+    def target(self, y: Ints, classes: int) -> Floats:
+        """Return (N, C): how much of each example is taken to belong to each class."""
+        return one_hot(y, classes).astype(float)
+
     def weights(self, y: Ints) -> Floats:
         """Return how many times each example counts in the mean: w[y_i], scaled to average 1."""
         if not self.class_weights:

@@ -7,7 +7,9 @@ import numpy as np
 
 from losslab.core.base import check
 from losslab.core.base.arrays import Flags, Floats, zero_if_rounding
+from losslab.core.base.messages import Refusal
 from losslab.core.fast.network import Network
+from losslab.core.scene.objective import FIRST_FORMULA
 from losslab.core.scene.scene import BIAS, FEW, Run, Scene, Weight
 from losslab.core.scene.tuning import tuned
 
@@ -99,11 +101,25 @@ def tiny_weights(scene: Scene, rng: np.random.Generator) -> Scene:
 
 
 def set_objective(scene: Scene, **settings: Any) -> Scene:
-    objective = replace(scene.objective, **settings)
-    history = scene.run.history
-    if objective.L != scene.objective.L:  # one curve of two losses would mislead
+    changed, history = replace(scene, objective=replace(scene.objective, **settings)), scene.run.history
+    if changed.objective.L != scene.objective.L:  # one curve of two losses would mislead
         history = tuple(record._replace(data_loss=None) for record in history)
-    return tuned(replace(scene, objective=objective).with_run(history=history))
+    return tuned(changed.with_run(history=history))
+
+
+def choose_loss(scene: Scene, loss: str) -> Scene:
+    """Choose a loss. A formula left from earlier gives way if it is undefined here, or it could never be retyped."""
+    try:
+        return set_objective(scene, loss=loss).checked()
+    except Refusal:
+        return set_objective(scene, loss=loss, formula=FIRST_FORMULA)
+
+
+def set_class_weight(scene: Scene, klass: int, value: float) -> Scene:
+    """Set one class's weight. The others keep theirs, even if they were balanced."""
+    weights = list(scene.objective.weights or [1.0] * len(scene.classes))
+    weights[klass] = value
+    return set_objective(scene, class_weights=weights)
 
 
 def choose_penalty(scene: Scene, penalty: str) -> Scene:
@@ -147,7 +163,7 @@ def target_of(scene: Scene) -> Floats:
     """Return the distribution P that the selected example's probabilities are compared with."""
     if scene.view.target is not None:
         return np.array(scene.view.target)
-    return np.asarray(np.arange(len(scene.classes)) == scene.examples.y[scene.view.example], float)
+    return scene.objective.L.target(scene.examples.y[[scene.view.example]], len(scene.classes)).ravel()
 
 
 def set_target(scene: Scene, klass: int, share: float) -> Scene:

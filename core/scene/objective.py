@@ -1,6 +1,6 @@
 """What is being minimized: the chosen loss and penalty. A new one of either is an entry in a table here."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import InitVar, dataclass, field, replace
 from functools import cached_property
 from typing import Generic, NamedTuple, TypeVar
@@ -10,11 +10,12 @@ import numpy as np
 from losslab.core.base import check
 from losslab.core.base.arrays import Floats, Ints
 from losslab.core.base.formula import parse
-from losslab.core.base.messages import Message
+from losslab.core.base.messages import Message, Refusal
+from losslab.core.base.numerals import brief
 from losslab.core.fast.rounding import GuardedHinge, GuardedOneVsAll
 from losslab.core.ml.hinges import Hinge
-from losslab.core.ml.losses import Logistic, Loss, SmoothedSoftmax, Softmax, SquaredError, sigmoid, softmax
-from losslab.core.ml.margins import MarginLoss
+from losslab.core.ml.losses import Logistic, Loss, SmoothedSoftmax, Softmax, SquaredError, one_hot, sigmoid, softmax
+from losslab.core.ml.margins import MarginLoss, margins
 from losslab.core.ml.objective import Objective
 from losslab.core.ml.penalties import L1, L2, ElasticNet, MaxNorm, Penalty
 
@@ -26,7 +27,8 @@ class Reading(NamedTuple):
     """What a loss makes of a score, and its symbol."""
 
     symbol: str = "s"
-    of: Callable[[Floats], Floats] = lambda scores: scores
+    of: Callable[[Floats, Ints], Floats] = lambda scores, y: scores
+    probability: Message | None = None  # its name, if it is one
 
 
 @dataclass(frozen=True)
@@ -66,7 +68,7 @@ LOSSES: dict[str, Choice[Loss]] = {
         lambda smoothing: SmoothedSoftmax(smoothing) if smoothing else Softmax(),
         ("smoothing",),
         gradient_rule=Message("s is the “{name}” score, and ∂Lᵢ/∂s is its p minus one-hot."),
-        reading=Reading("p", softmax),
+        reading=Reading("p", lambda scores, y: softmax(scores), Message("softmax")),
         at_zero="ln\u00a0C",
         gradient_scale=lambda classes: 1,
     ),
@@ -100,9 +102,9 @@ LOSSES: dict[str, Choice[Loss]] = {
         Message("Logistic"),
         Logistic,
         gradient_rule=Message("s is the “{name}” score, and ∂Lᵢ/∂s is its sigmoid σ minus one-hot."),
-        reading=Reading("σ", sigmoid),
+        reading=Reading("σ", lambda scores, y: sigmoid(scores), Message("sigmoid")),
         at_zero="C\u00a0ln\u00a02",
-        work=8,
+        work=4,
     ),
     "squared_error": Choice(
         Message("Squared error"),
@@ -110,10 +112,11 @@ LOSSES: dict[str, Choice[Loss]] = {
         gradient_rule=Message("s is the “{name}” score, and ∂Lᵢ/∂s is 2 × (s minus one-hot)."),
     ),
     "custom": Choice(
-        Message("Your formula"),
+        Message("Custom"),
         lambda formula: MarginLoss(parse(formula)),
         ("formula",),
         gradient_rule=Message("s is the “{name}” score: −f′(m) of its margin; if right, the sum of every f′(m)."),
+        reading=Reading("m", lambda scores, y: np.where(one_hot(y, scores.shape[1]), np.nan, margins(scores, y))),
         work=8,
     ),
 }
@@ -167,12 +170,35 @@ class ObjectiveSettings(Objective):
         """Return a loss with these settings' class weights."""
         return replace(loss, class_weights=self.weights) if self.weights else loss
 
-    def balanced_for(self, y: Callable[[], Ints], classes: int) -> "ObjectiveSettings":
-        """Bring balanced weights up to date with the training labels."""
-        if self.class_weights != BALANCED:
-            return self
-        sizes = tuple(np.bincount(y(), minlength=classes).tolist())
-        return self if balanced(sizes) == self.weights else replace(self, class_sizes=sizes)
+    def fitted(self, classes: int, training_labels: Callable[[], Ints]) -> "ObjectiveSettings":
+        """Make sure that there is a weight for each of a scene's classes, and bring balanced ones up to date."""
+        if self.class_weights == BALANCED:
+            sizes = tuple(np.bincount(training_labels(), minlength=classes).tolist())
+            return self if balanced(sizes) == self.weights else replace(self, class_sizes=sizes)
+        if self.weights:
+            check.items("class_weights", self.weights, classes)
+        return self
+
+    def require_defined(self, scores: Floats, y: Ints, names: Sequence[str]) -> None:
+        """Refuse scores at which a typed formula has no value or no slope."""
+        if not (isinstance(self.L, MarginLoss) and np.isfinite(scores).all()):
+            return
+        m, wrong = margins(scores, y), ~one_hot(y, scores.shape[1])
+        for values, text in (
+            (self.L.f(m), Message("The formula has no finite value at m = {m}, a margin of “{name}”.")),
+            (self.L.df(m), Message("The formula has no finite slope at m = {m}, a margin of “{name}”.")),
+        ):
+            for example, klass in np.argwhere(wrong & ~np.isfinite(values))[:1].tolist():
+                raise Refusal(text.template, m=brief(m[example, klass], 3), name=names[example])
+
+    @property
+    def flaw(self) -> Message | None:
+        """Why the loss makes no bowl, if it does not."""
+        if not self.L.defined:
+            return Message("This formula is undefined at some margins.")
+        if not self.L.convex:
+            return Message("This formula is not convex.")
+        return None if self.L.never_negative else Message("This formula goes below zero, and may fall for ever.")
 
     @property
     def entry(self) -> Choice[Loss]:
@@ -185,8 +211,8 @@ class ObjectiveSettings(Objective):
 
     @cached_property
     def softmax(self) -> Loss:
-        """The softmax loss under these settings, whichever loss is chosen."""
-        return self.weighing(LOSSES["softmax"].made_from(self))
+        """The softmax loss to set beside the SVM's. It is smoothed only while it is the chosen one."""
+        return self.L if self.loss == "softmax" else self.weighing(Softmax())
 
     @property
     def hinge(self) -> Hinge:

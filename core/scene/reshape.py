@@ -53,7 +53,8 @@ def add_class(scene: Scene, count: int = 1) -> Scene:
         raise Refusal("A scene can have at most {most} classes.", most=MOST_CLASSES)
     classes = _extended(scene.classes, count, lambda number: f"class {number}")
     W, b = np.pad(scene.W, ((0, count), (0, 0))), np.pad(scene.b, (0, count))
-    return set_view(_reshaped(replace(scene, classes=classes), W, b), target=None)
+    scene = _with_classes(scene, classes, lambda weights: (*weights, *[1.0] * count))
+    return set_view(_reshaped(scene, W, b), target=None)
 
 
 def add_feature(scene: Scene, count: int = 1) -> Scene:
@@ -81,7 +82,8 @@ def remove_class(scene: Scene, klass: int) -> Scene:
     scene = _keep_examples(scene, kept)
     scene = _with_examples(scene, y=scene.raw_examples.y - (scene.raw_examples.y > klass))
     W, b = np.delete(scene.W, klass, axis=0), np.delete(scene.b, klass)
-    scene = set_view(_reshaped(replace(scene, classes=_without(scene.classes, klass)), W, b), target=None)
+    scene = _with_classes(scene, _without(scene.classes, klass), lambda weights: _without(weights, klass))
+    scene = set_view(_reshaped(scene, W, b), target=None)
     return _reselect(scene, lambda weight: Weight(_after_removal(weight.row, klass), weight.column))
 
 
@@ -127,6 +129,14 @@ def _with_examples(scene: Scene, **changes: Any) -> Scene:
     return scene.with_examples(replace(scene.raw_examples, **changes))
 
 
+def _with_classes(scene: Scene, classes: tuple[str, ...], follow: Callable[[Any], tuple[float, ...]]) -> Scene:
+    """`follow` makes the same change to a list of class weights."""
+    objective = scene.objective
+    if isinstance(objective.class_weights, tuple):
+        objective = replace(objective, class_weights=follow(objective.class_weights))
+    return replace(scene, classes=classes, objective=objective)
+
+
 def _reshaped(scene: Scene, W: Floats, b: Floats) -> Scene:
     """Earlier steps and momentum belong to the old shape of W, so they go."""
     scene.require_own_examples()
@@ -161,8 +171,8 @@ def _extended(names: tuple[str, ...], count: int, name_for: Callable[[int], str]
     return (*names, *itertools.islice(fresh, count))
 
 
-def _without(names: tuple[str, ...], index: int) -> tuple[str, ...]:
-    return names[:index] + names[index + 1 :]
+def _without(items: tuple[Any, ...], index: int) -> tuple[Any, ...]:
+    return items[:index] + items[index + 1 :]
 
 
 def _renamed(names: tuple[str, ...], index: int, name: str) -> tuple[str, ...]:

@@ -1,5 +1,6 @@
 """Metrics of weights on a split of the data: accuracy, confusion, and the points of the learning curves."""
 
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -11,6 +12,7 @@ from losslab.core.ml.losses import Loss
 from losslab.core.scene.heldout import WITHHELD
 from losslab.core.scene.objective import ObjectiveSettings
 from losslab.core.scene.scene import Record, Scene, Step
+from losslab.core.training.recall import confusion
 
 CLOSE = 0.02  # a first loss within this share of the value at zero scores agrees with it
 
@@ -41,8 +43,7 @@ class Metrics:
 
     def confusion(self) -> Ints:
         """Return how many examples of each class (rows) were taken for each class (columns)."""
-        classes = self.scores.shape[1]
-        return np.bincount(self.y * classes + self.guesses, minlength=classes**2).reshape(classes, classes)
+        return confusion(self.y, self.guesses, self.scores.shape[1])
 
     def hardest_first(self, losses: Floats) -> Ints:
         """Order by loss. Where a hinge loss ties at zero, the longer lead is the easier."""
@@ -70,7 +71,9 @@ def record(scene: Scene, step: Step, watched: bool = True) -> Record:
 
 
 def record_of(objective: ObjectiveSettings, step: Step, train: Metrics, validation: Metrics | None = None) -> Record:
-    data_loss, accuracy = float(train.losses(objective.L).mean()), validation.accuracy if validation else None
+    with np.errstate(all="ignore"):
+        loss = objective.L.data_loss(train.scores.astype(float), train.y)
+    data_loss, accuracy = loss if math.isfinite(loss) else None, validation.accuracy if validation else None
     return Record(step.count, data_loss, objective.cost(*step.model.weights), train.accuracy or 0.0, accuracy)
 
 
@@ -93,6 +96,8 @@ def _loss_at_zero(objective: ObjectiveSettings, classes: int) -> float:
 def first_loss_verdict(scene: Scene, first: Record) -> Message:
     """Set the first data loss beside its value at zero scores."""
     objective, classes, at_zero = scene.objective, len(scene.classes), loss_at_zero(scene)
+    if not math.isfinite(at_zero):
+        return Message("At zero scores this loss is undefined.")
     if first.step or first.data_loss is None:
         return Message("At zero scores this loss is {expected}.", expected=fixed(at_zero))
     formula = objective.entry.at_zero or "C\u00a0−\u00a01" * (objective.L.has_margin and at_zero == classes - 1)
@@ -100,7 +105,7 @@ def first_loss_verdict(scene: Scene, first: Record) -> Message:
     values = {"first": fixed(first.data_loss), "expected": fixed(at_zero), "formula": formula}
     # A small margin shrinks the loss at zero, but not what tiny scores add to it.
     scale = _loss_at_zero(replace(objective, margin=max(objective.margin, 1.0)), classes)
-    if abs(first.data_loss - at_zero) <= CLOSE * max(at_zero, scale / 2):
+    if abs(first.data_loss - at_zero) <= CLOSE * max(abs(at_zero), (scale or 1) / 2):
         return Message("First data loss {first}. Zero scores give {expected}{formula}.", **values)
     return Message("First data loss {first}, not {expected}{formula}: the first scores were not near zero.", **values)
 

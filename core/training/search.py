@@ -39,16 +39,17 @@ def _start(scene: Scene, batch: Batch) -> tuple[Floats, float]:
 def random_search(scene: Scene, batch: Batch) -> Iterator[Step]:
     """Draw W afresh at each step, with the step size as its weight scale.
 
-    The loss is convex, so a class's mean loss is at least the loss of its mean example (Jensen's inequality).
+    If the loss is convex, a class's mean loss is at least the loss of its mean example (Jensen's inequality).
     A try whose floor is already above the best so far cannot win, and need not be shown the data.
     """
     objective, (_, least) = scene.objective, _start(scene, batch)
-    means, shares = _class_means(batch, len(scene.classes))
+    means = _class_means(batch, len(scene.classes))
+    shares = np.bincount(batch.y, objective.L.weights(batch.y), len(means)) / len(batch.y)
     best = scene.model
     for counts, W, b in _tries(scene):
         W = objective.R.project(W)
         floors = stacks.losses_of(objective.L, stacks.scores_of(means, W, b), means.y)[0] @ shares
-        hopeful = floors + stacks.costs_of(objective, W) < least * (1 + 1e-4)
+        hopeful = (floors + stacks.costs_of(objective, W) < least + 1e-4 * abs(least)) | (not objective.L.convex)
         totals = np.full(len(W), np.inf)
         if hopeful.any():
             scores = stacks.scores_of(batch, W[hopeful], b[hopeful])
@@ -59,12 +60,12 @@ def random_search(scene: Scene, batch: Batch) -> Iterator[Step]:
             yield Step(count, best, history=scene.run.history, loss=least)
 
 
-def _class_means(batch: Batch, classes: int) -> tuple[Examples, Floats]:
-    """Return the mean example of each class, and each class's share of the examples."""
+def _class_means(batch: Batch, classes: int) -> Examples:
+    """Return the mean example of each class."""
     counts = np.bincount(batch.y, minlength=classes)
     members = (batch.y[:, None] == np.arange(classes)) / np.maximum(counts, 1)
     means, _ = batch.backward(members)
-    return Examples(means, np.arange(classes), (), ()), counts / len(batch.y)
+    return Examples(means, np.arange(classes), (), ())
 
 
 def local_search(scene: Scene, batch: Batch) -> Iterator[Step]:
@@ -81,7 +82,7 @@ def local_search(scene: Scene, batch: Batch) -> Iterator[Step]:
             allowed = objective.R.project(tried)
             if allowed is not tried:
                 tried_scores = stacks.scores_of(batch, allowed[None], (b + bias_change)[None])
-            total = float(objective.L(tried_scores[0].T, batch.y).mean(dtype=float)) + objective.cost(allowed)
+            total = objective.L.data_loss(tried_scores[0].T, batch.y) + objective.cost(allowed)
             if total < least:
                 W, b, scores, least = allowed, b + bias_change, tried_scores, total
             yield Step(count, linear(W, b), history=scene.run.history, loss=least)

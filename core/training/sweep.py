@@ -94,10 +94,10 @@ class _Stack:
         """The parameters are W and b themselves, since they are stepped in place."""
         objective, batch = self._scene.objective, next(self._batches)
         losses, dscores = stacks.losses_of(objective.L, stacks.scores_of(batch, self.W, self.b), batch.y)
-        dW, db = stacks.gradients_of(batch, dscores / len(batch.y))
+        dW, db = stacks.gradients_of(batch, objective.L.weighted(dscores, batch.y) / len(batch.y))
         gradient = objective.R.gradient(self.W, self._lambdas)
         gradient += dW
-        data_loss = losses.mean(axis=1)
+        data_loss = objective.L.mean(losses, batch.y)
         self._ceiling = BLOWN_UP * np.maximum(data_loss, 1) if self._ceiling is None else self._ceiling
         self._drop(~(data_loss <= self._ceiling), gradient, db)
         return float(data_loss.min()), [gradient, db[..., None]]

@@ -109,7 +109,8 @@ class Chart(Sketch):
     ) -> None:
         """Draw through points in rising order of x. Labels keep off a curve, unless it is a hairline."""
         xs, ys = self.px(x), self.py(y)
-        self._stroke(xs, ys, color, width, dashed, jagged)
+        for part in _stretches(y):
+            self._stroke(xs[part], ys[part], color, width, dashed, jagged)
         if width > 1:
             self._placer.avoid_curve(xs, ys)
         if link is not None:
@@ -119,7 +120,8 @@ class Chart(Sketch):
         self, x: Floats, y: Floats, color: QColor, width: float = 1, dashed: bool = False, jagged: bool = False
     ) -> None:
         """Draw through points in any order."""
-        self._stroke(self.px(x), self.py(y), color, width, dashed, jagged)
+        for part in _stretches(y):
+            self._stroke(self.px(x[part]), self.py(y[part]), color, width, dashed, jagged)
 
     def _stroke(self, xs: Floats, ys: Floats, color: QColor, width: float, dashed: bool, jagged: bool) -> None:
         if len(xs) < 2:
@@ -136,13 +138,15 @@ class Chart(Sketch):
             self.qt.drawPolyline(polygon_of(xs, ys))
 
     def fill(self, x: Floats, lower: Floats, upper: Floats, color: QColor, link: Hashable = None) -> None:
-        xs, bottom, top = self.px(x), self.py(lower), self.py(upper)
-        self._fill(polygon_of(np.concatenate([xs, xs[::-1]]), np.concatenate([top, bottom[::-1]])), color, link)
+        for part in _stretches(np.maximum(lower, upper)):
+            xs, bottom, top = self.px(x[part]), self.py(lower[part]), self.py(upper[part])
+            self._fill(polygon_of(np.concatenate([xs, xs[::-1]]), np.concatenate([top, bottom[::-1]])), color, link)
 
     def fill_under(self, x: Floats, y: Floats, floor: float, color: QColor, link: Hashable = None) -> None:
         """Fill from a curve down to a level."""
-        xs, ys, bottom = self.px(x).tolist(), self.py(y).tolist(), self.py(floor)
-        self._fill(QPolygonF([QPointF(xs[0], bottom), *map(QPointF, xs, ys), QPointF(xs[-1], bottom)]), color, link)
+        for part in _stretches(y):
+            xs, ys, bottom = self.px(x[part]).tolist(), self.py(y[part]).tolist(), self.py(floor)
+            self._fill(QPolygonF([QPointF(xs[0], bottom), *map(QPointF, xs, ys), QPointF(xs[-1], bottom)]), color, link)
 
     def _fill(self, outline: QPolygonF, color: QColor, link: Hashable) -> None:
         self._fill_and_outline(color, None, 1)
@@ -311,6 +315,14 @@ class Chart(Sketch):
                 self.link(box.contains, label.link)
         if self._tags:
             self._place_tags()
+
+
+def _stretches(y: Floats) -> list[slice]:
+    """Return the stretches of a curve that lie between its NaNs, where it has gaps."""
+    if not (gaps := np.isnan(y)).any():
+        return [slice(None)]
+    edges = np.flatnonzero(np.diff(gaps, prepend=True, append=True)).tolist()
+    return list(map(slice, edges[::2], edges[1::2]))
 
 
 def _near(pixels: Any) -> Any:

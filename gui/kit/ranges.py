@@ -3,6 +3,9 @@
 import math
 from functools import lru_cache
 
+import numpy as np
+
+from losslab.core.base.arrays import Floats
 from losslab.core.base.numerals import brief
 
 Span = tuple[float, float]
@@ -40,6 +43,12 @@ def sound(span: Span) -> Span:
     if high - low > max(1e-9 * max(abs(low), abs(high)), 1e-290):
         return low, high
     return low, low + max(1.0, abs(low) * 1e-3)
+
+
+def from_zero(values: Floats) -> Span:
+    """Return the least span that holds zero and all the finite values."""
+    values = values[np.isfinite(values)]
+    return float(values.min(initial=0)), float(values.max(initial=0))
 
 
 def snapped(value: float, span: Span, parts: int) -> float:

@@ -7,19 +7,23 @@ from PySide6.QtWidgets import QMenu, QWidget
 from losslab.core.analysis.classifier.rivals import rival_objective
 from losslab.core.base.files import Row
 from losslab.core.scene import edits
-from losslab.core.scene.objective import LOSSES, PENALTIES
+from losslab.core.scene.objective import BALANCED, LOSSES, PENALTIES
 from losslab.core.scene.scene import Scene
 from losslab.gui.kit.controls import MenuButton, add_action, caption, column, row, switch
+from losslab.gui.kit.formula_field import FormulaField
+from losslab.gui.kit.grid import Grid
 from losslab.gui.kit.slider import Scale, Setting
 from losslab.gui.kit.words import worded
+from losslab.gui.panels.class_weights import ClassWeightsSheet
 from losslab.gui.panels.panel import Controls
 from losslab.gui.state.store import Store
 
 MAIN_LOSSES = ("svm", "softmax")
+FIRST_SMOOTHING = 0.1
 
 
 class ObjectiveControls(Controls):
-    """A topic can fold away its "loss", "margin" or "penalty"."""
+    """A topic can fold away its "loss", "margin" or "penalty". A formula, smoothing and weights show when used."""
 
     key = "loss"
 
@@ -40,8 +44,14 @@ class ObjectiveControls(Controls):
         self.strength = self._setting("lambda_", self.tr("Strength λ"), Scale(1e-5, 100), "λ")
         self.beta = self._setting("beta", self.tr("L2 share β"), Scale(0, 5, 0.1))
         self.radius = self._setting("radius", self.tr("Radius"), Scale(0.01, 100))
+        self.smoothing = self._setting("smoothing", self.tr("Smoothing"), Scale(0.01, 0.5, 0.01))
+        self.formula = FormulaField(self.tr("The loss's formula in the margin m"), self._type_formula, "f(m) =")
+        self.formula.line.setToolTip(self.tr("m is the right score minus a wrong one. Each wrong class adds f(m)."))
+        self.weights = self.wired(Grid(ClassWeightsSheet(store), self.tr("Class weights"), least_rows=1))
         self.body.setSpacing(4)
-        self.body.addWidget(self.margin)
+        self.body.insertWidget(1, self.formula)
+        for part in (self.margin, self.smoothing, self.weights):
+            self.body.addWidget(part)
         penalty_row = row(caption(self.tr("Penalty")), self.penalty, self.strength, self.radius, spacing=8)
         penalty_row.addStretch()
         for stretched in (self.strength, self.radius):
@@ -61,8 +71,12 @@ class ObjectiveControls(Controls):
 
     def _choose(self, loss: str, _: bool = True) -> None:
         if loss != self.scene.objective.loss:
-            self._set(loss=loss)
+            self.store.attempt(self.tr("the choice of loss"), partial(edits.choose_loss, loss=loss))
         self._show_loss()
+
+    def _type_formula(self, text: str) -> None:
+        if text != self.scene.objective.formula:
+            self.store.edit(self.tr("the formula"), partial(edits.set_objective, formula=text), "formula", patient=True)
 
     def _set(self, **settings: object) -> None:
         self.store.attempt(self.tr("the choice of loss"), lambda scene: edits.set_objective(scene, **settings))
@@ -86,6 +100,23 @@ class ObjectiveControls(Controls):
                 partial(self._set, **{name: not getattr(objective, name)}),
                 getattr(objective, name),
             )
+        menu.addSeparator()
+        smoothed, balanced = self._smoothed(), objective.class_weights == BALANCED
+        listed, each = bool(objective.weights) and not balanced, objective.weights or [1.0] * len(self.scene.classes)
+        for text, on, settings in (
+            (
+                self.tr("Label smoothing"),
+                smoothed,
+                {"loss": "softmax", "smoothing": 0.0 if smoothed else FIRST_SMOOTHING},
+            ),
+            (self.tr("Balanced class weights"), balanced, {"class_weights": None if balanced else BALANCED}),
+            (self.tr("A weight for each class"), listed, {"class_weights": None if listed else each}),
+        ):
+            add_action(menu, text, partial(self._set, **settings), on)
+
+    def _smoothed(self) -> bool:
+        objective = self.scene.objective
+        return "smoothing" in objective.entry.settings and objective.smoothing > 0
 
     def _fill_penalties(self, menu: QMenu) -> None:
         for key, choice in PENALTIES.items():
@@ -101,7 +132,16 @@ class ObjectiveControls(Controls):
 
     def refresh(self) -> None:
         objective = rival_objective(self.scene.objective, "svm") if self.for_rivals else self.scene.objective
-        if (shown := (objective, self.beside_svm, self.for_rivals, self.folded)) == self._shown:
+        if (
+            shown := (
+                objective,
+                self.scene.objective,
+                self.scene.classes,
+                self.beside_svm,
+                self.for_rivals,
+                self.folded,
+            )
+        ) == self._shown:
             return
         self._shown = shown
         for choice in (self.title, *self.losses.values(), self.variants):
@@ -113,18 +153,25 @@ class ObjectiveControls(Controls):
         used = PENALTIES[objective.penalty].settings
         for setting, value, wanted in (
             (self.margin, objective.margin, self.beside_svm or "margin" in LOSSES[objective.loss].settings),
+            (self.smoothing, objective.smoothing, self._smoothed()),
             (self.strength, objective.lambda_, objective.uses_lambda),
             (self.beta, objective.beta, "beta" in used),
             (self.radius, objective.radius, "radius" in used),
         ):
             setting.show_value(value)
             setting.setVisible(wanted and not (setting is self.margin and "margin" in self.folded))
+        self.formula.setVisible("formula" in objective.entry.settings)
+        self.formula.show_formula(objective.formula)
+        self.weights.setVisible(bool(objective.weights))
+        if objective.weights:
+            self.weights.refresh()
         notes = [
             self.tr("j = y is included.") * objective.include_correct,
             self.tr("Hinges are averaged, not summed.") * objective.mean_over_classes,
         ]
-        self.hint.setVisible(any(notes))
-        self.hint.say(self.tr("What if: {notes}").format(notes=" ".join(notes).strip()), strong=True)
+        what_if = self.tr("What if: {notes}").format(notes=" ".join(notes).strip()) * any(notes)
+        self.hint.setVisible(bool(what_if or objective.flaw))
+        self.hint.say(worded(objective.flaw) if objective.flaw else what_if, strong=True)
 
     def numbers(self) -> list[Row]:
         result = self.scene.result

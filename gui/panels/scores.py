@@ -44,6 +44,7 @@ class ScoresSheet(SceneSheet):
             "squared_hinge": self.tr("Hinge²"),
             "one_vs_all": self.tr("1-vs-all"),
             "structured": self.tr("Struct."),
+            "squared_error": self.tr("Error²"),
         }
         self._followed: object = None
         self.follow()
@@ -110,9 +111,14 @@ class ScoresSheet(SceneSheet):
 
     def footer(self, column: int, colors: Colors) -> Cell | None:
         extra, count = column - self._scores.shape[1], len(self._y)
+        loss = self.store.scene.objective.L
+        if column == HEADING and loss.class_weights:
+            return Cell(self.tr("weighted mean"))
         if column == HEADING:
             return Cell(self.tr("mean") if count <= 4 else self.tr("mean of {count}").format(count=f"{count:,}"))
-        return self._loss_cell(float(self._columns[extra][1].mean()), None, extra, colors) if extra >= 0 else None
+        if extra < 0:
+            return None
+        return self._loss_cell(float(loss.mean(self._columns[extra][1], self._y)), None, extra, colors)
 
     def link(self, row: int, column: int) -> Link:
         return Link(row, column if 0 <= column < self._scores.shape[1] else None)

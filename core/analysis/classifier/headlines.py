@@ -16,6 +16,8 @@ def of_boundaries(scene: Scene, verdicts: Verdicts) -> Message:
     loss, short = scene.objective.L, int(verdicts.costly.sum())
     if not scene.kind.has_templates:
         sentence = Message("Hidden units let the boundaries bend. This network gets {right} of {count} points right.")
+    elif loss.class_weights:
+        sentence = Message("{right} of {count} right, with a weighted mean loss of {loss}.")
     elif loss.never_zero:
         sentence = Message("{right} of {count} right, and every point has some loss: {loss} on average.")
     elif not loss.has_margin or verdicts.threshold:

@@ -26,7 +26,8 @@ CLEARANCE = 1e-3  # of the margin: a point that is less far past it may be resti
 def rival_objective(objective: ObjectiveSettings, loss: str) -> ObjectiveSettings:
     """Both rivals get an L2 penalty. Without one, separable points have no single best W."""
     strength = objective.lambda_ if objective.R.quadratic and objective.lambda_ > 0 else USUAL_LAMBDA
-    return replace(objective, loss=loss, penalty="l2", lambda_=strength)
+    smoothing = objective.smoothing * (objective.loss == "softmax")
+    return replace(objective, loss=loss, smoothing=smoothing, penalty="l2", lambda_=strength)
 
 
 def best_model(
@@ -99,7 +100,8 @@ def best_ignoring(example: int, objective: ObjectiveSettings, examples: Examples
     others = examples.take(np.delete(np.arange(len(examples)), example))
     if examples.y[example] not in others.y:
         return None
-    strength = objective.lambda_ * len(examples) / len(others)  # the mean is now over one fewer
+    weights = objective.L.weights(examples.y)
+    strength = objective.lambda_ * len(examples) / np.delete(weights, example).sum()  # the mean is now over one fewer
     best = best_model(replace(objective, lambda_=strength), others, classes)
     return best if best.converged else None
 

@@ -40,7 +40,7 @@ def audit(scene: Scene, check_cancelled: Callable[[], None] = lambda: None) -> A
     def data_loss(parameters: Sequence[Floats]) -> float:
         check_cancelled()
         scores = _training_step(scene, model.with_parameters(parameters))[0]
-        return float(objective.L(scores, scene.examples.y).sum()) / len(scores)
+        return objective.L.data_loss(scores, scene.examples.y)
 
     def penalty(parameters: Sequence[Floats]) -> float:
         check_cancelled()
@@ -50,7 +50,8 @@ def audit(scene: Scene, check_cancelled: Callable[[], None] = lambda: None) -> A
     selected = [place_of(scene, scene.view.weight), *[Place(1, (_unit(scene),))] * len(model.weights[1:])]
     places = sorted({*selected, *drawn})
     by_data, by_penalty = claimed_gradient(scene, scene.views.gradients.bug)
-    data = check_gradient(data_loss, model.parameters, by_data, places, _cancelling(scene), convex=scene.kind.convex)
+    convex = scene.kind.convex and objective.L.convex
+    data = check_gradient(data_loss, model.parameters, by_data, places, _cancelling(scene), convex=convex)
     if objective.L.smooth and not model.find(ReLU):
         data = _without_kinks(data)
     if not objective.penalized:
@@ -79,8 +80,10 @@ def _cancelling(scene: Scene) -> float:
             sizes = sizes * np.abs(layer.gamma) / np.sqrt(cache.variance + layer.eps) + np.abs(layer.beta)
         elif isinstance(layer, Dropout):
             sizes = sizes / (1 - layer.p)
-    dscores = scene.objective.L.with_gradient(scores, scene.examples.y)[1]
-    return float((np.abs(dscores) * sizes).sum()) / len(sizes) / 4  # roundings partly cancel
+    loss, y = scene.objective.L, scene.examples.y
+    return (
+        float(loss.mean((np.abs(loss.with_gradient(scores, y)[1]) * sizes).sum(axis=1), y)) / 4
+    )  # roundings partly cancel
 
 
 def _unit(scene: Scene) -> int:

@@ -42,7 +42,7 @@ def claimed_gradient(scene: Scene, bug: str) -> tuple[list[Floats], list[Floats]
 
     def gradients(objective: ObjectiveSettings, bug: str) -> list[Floats]:
         planted, batch = (
-            Objective(_Slipped(objective.L, bug), objective.R, lambda_=objective.lambda_),
+            Objective(objective.weighing(_Slipped(objective.L, bug)), objective.R, lambda_=objective.lambda_),
             scene.network_input,
         )
         x = batch if batch is scene.examples else batch.x

@@ -13,11 +13,11 @@ from losslab.core.scene.scene import BIAS, Scene, Weight
 class BuildUp:
     """Each array has an entry for each example."""
 
-    reasons: tuple[Floats, Floats]  # class j's term and the count of violated margins, or its reading and one-hot
+    reasons: tuple[Floats, Floats]  # class j's term and the count of violated margins, or its reading and target
     dscores: Floats  # dL_i/ds_j
     x: Floats
     products: Floats
-    data: float  # their mean
+    data: float  # their mean, weighted like the loss's
 
 
 def build_up(scene: Scene, weight: Weight) -> BuildUp:
@@ -28,10 +28,10 @@ def build_up(scene: Scene, weight: Weight) -> BuildUp:
         violated = counted & (terms > 0) & ~(one_hot(y, classes) & loss.shift_invariant)  # s_y - s_y has no slope
         reasons = np.where(counted[:, j], terms[:, j], np.nan), violated.sum(axis=1).astype(float)
     else:
-        reasons = objective.entry.reading.of(scores)[:, j], one_hot(y, classes)[:, j].astype(float)
+        reasons = objective.entry.reading.of(scores, y)[:, j], loss.target(y, classes)[:, j]
     dscores, x = loss.with_gradient(scores, y)[1][:, j], scene.rates(weight)
     products = dscores * x
-    data = zero_if_rounding(np.asarray(products.mean()), float(np.abs(products).mean()))
+    data = zero_if_rounding(loss.mean(products, y), float(loss.mean(np.abs(products), y)))
     return BuildUp(reasons, dscores, x, products, float(data))
 
 

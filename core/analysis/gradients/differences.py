@@ -74,7 +74,7 @@ def losses_after(scene: Scene, weight: Weight, steps: Floats) -> Floats:
         scores = np.tile(result.scores.T.astype(precision), len(some))
         scores[weight.row] = (others + some[:, None] * x.astype(precision)).ravel()
         losses = objective.L(scores.T, np.tile(scene.examples.y, len(some)))
-        means.append(losses.reshape(len(some), -1).mean(axis=1))
+        means.append(objective.L.weighted(losses.reshape(len(some), -1), scene.examples.y).mean(axis=1))
     data_loss: Floats = np.concatenate(means)
     if weight.column == BIAS or not objective.penalized:
         return data_loss + result.penalty
@@ -120,10 +120,10 @@ class Secant:
     def drowns(self, bowl: Bowl) -> bool:
         """Return whether the loss moves over this step, but by less than its rounding.
 
-        It is convex, so it is steepest at one of the ends.
+        If it is convex, it is steepest at one of the ends.
         """
         least = ROUNDING * abs(self.before) / (self.h - self.back)
-        if not 0 < abs(bowl.scene.gradient(bowl.weight)) <= least:
+        if not (bowl.loss.convex and 0 < abs(bowl.scene.gradient(bowl.weight)) <= least):
             return False
         ends = bowl.slopes(np.array([self.back], float), 1), bowl.slopes(np.array([self.h], float), -1)
         return bool(np.abs(ends).max() <= least)

@@ -12,13 +12,14 @@ from losslab.core.scene.scene import Scene
 from losslab.core.scene.views.gradients import BUGS, GradientsView
 
 TOO_LARGE = Message("The loss is too large here for its slope to be measured.")
+UNDEFINED = Message("This h reaches a margin where the formula is undefined.")
 CLEARLY = 10  # how many times worse than the best an error must be for h to be blamed
 
 
 def secant_headline(scene: Scene, bowl: Bowl) -> Message:
     line, (left, right) = secant(scene, bowl.weight), bowl.subgradients
     if not math.isfinite(line.slope):
-        return TOO_LARGE
+        return TOO_LARGE if scene.objective.L.defined else UNDEFINED
     tangent = scene.gradient(bowl.weight)
     gap, noise = abs(line.slope - tangent), rounding_bound(scene, bowl.weight) / line.h
     if left != right:
@@ -39,7 +40,7 @@ def error_headline(scene: Scene, curve: ErrorCurve | None) -> Message:
     weight = scene.view.weight
     line = secant(scene, weight)
     if not math.isfinite(error := abs(line.slope - scene.gradient(weight))):
-        return TOO_LARGE
+        return TOO_LARGE if scene.objective.L.defined else UNDEFINED
     text = Message("With h = {h}, the numerical slope is off by {error}.")
     if curve and (turn := curve.turn) is not None and error > CLEARLY * curve.envelope[turn]:
         beyond_rounding = error > rounding_bound(scene, weight) / line.h

@@ -27,7 +27,14 @@ def _smooth(scene: Scene, survey: Survey, loss: Loss) -> bool:
     return scene.kind.convex and loss.smooth and not survey.with_penalty
 
 
-def _extent(losses: Floats) -> Message:
+def _extent(scene: Scene, losses: Floats) -> Message:
+    flaw = scene.objective.flaw
+    if not (np.isfinite(losses).all() or scene.objective.L.defined):
+        return Message("In part of this slice, the formula is undefined.")
+    return Message("{extent} {flaw}", extent=_range(losses), flaw=flaw) if flaw else _range(losses)
+
+
+def _range(losses: Floats) -> Message:
     if not np.isfinite(losses).all():
         return Message("In part of this slice, the loss is too large to compute.")
     low, high = fixed(float(losses.min())), fixed(float(losses.max()))
@@ -38,11 +45,11 @@ def _extent(losses: Floats) -> Message:
 
 def along_a_line(scene: Scene, survey: Survey, b: float, mean: Floats) -> Message:
     loss, count, span = survey.objective.L, survey.count, survey.spans[0]
-    if _smooth(scene, survey, loss):
+    if _smooth(scene, survey, loss) and loss.is_bowl:
         return Message("Each example's loss is a smooth curve, and so is their mean.")
     places, jumps = kinks(survey.scores.head(count), loss, span, b)
     if not (_faceted(scene, survey, loss) and len(places)):
-        return _extent(mean)
+        return _extent(scene, mean)
     if count == 1:
         return Message("One example's loss is straight between its kinks.")
     if looks_smooth(places, jumps, span):
@@ -56,8 +63,8 @@ def over_a_plane(scene: Scene, survey: Survey, surface: LossMap) -> Message:
     count, faceted = survey.count, _faceted(scene, survey, survey.objective.L)
     if faceted and count == 1 and 0 < np.ptp(surface.loss) < math.inf:
         return Message("One example's loss is made of flat facets.")
-    if not (scene.kind.convex and is_bowl(surface)):
-        return _extent(surface.loss)
+    if not (scene.kind.convex and survey.objective.L.is_bowl and is_bowl(surface)):
+        return _extent(scene, surface.loss)
     if not faceted:
         return Message("Over this plane, the loss is a bowl: it rises on every side.")
     if has_pictures(scene):
@@ -70,7 +77,7 @@ def side_by_side(scene: Scene, survey: Survey, here: list[float]) -> Message:
         name = LOSSES["svm" if survey.chosen else survey.objective.loss].title
         return Message("The {loss} loss is made of flat facets. Softmax is smooth everywhere.", loss=name)
     if not np.isfinite(here[:2]).all():
-        return _extent(np.array(here[:2]))
+        return _extent(scene, np.array(here[:2]))
     return Message(
         "At the ball, the loss is {left} on the left and {right} on the right.",
         left=fixed(here[0]),
@@ -79,10 +86,10 @@ def side_by_side(scene: Scene, survey: Survey, here: list[float]) -> Message:
 
 
 def convexity(scene: Scene, surface: LossMap, chord: Chord | None) -> Message:
-    if scene.kind.convex:
+    if scene.kind.convex and scene.objective.L.convex:
         return Message("A linear model's loss is convex: no slice of it has a ridge.")
-    if chord is None:
-        return _extent(surface.loss)
+    if chord is None or scene.kind.convex:
+        return _extent(scene, surface.loss)
     one, middle, other = map(fixed, chord.losses)
     return Message(
         "Not convex: halfway between losses of {one} and {other}, a network's loss is {middle}.",

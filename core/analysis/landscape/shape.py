@@ -41,6 +41,8 @@ def kinks(scores: Scores, loss: Loss, span: Span, b: float) -> tuple[Floats, Flo
     moving = along_a != 0
     places = -(start + b * along_b)[moving] / along_a[moving]
     inside = (span[0] < places) & (places < span[1])
+    if loss.class_weights and len(start):
+        along_a = along_a * np.repeat(loss.weights(scores.y), len(start) // len(scores))
     return places[inside], np.abs(along_a[moving][inside])
 
 

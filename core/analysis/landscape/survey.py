@@ -11,7 +11,7 @@ from losslab.core.analysis.workbench.lossmap import LossMap
 from losslab.core.analysis.workbench.profile import Span
 from losslab.core.base.arrays import Floats
 from losslab.core.fast.grid_sums import CancelCheck
-from losslab.core.ml.losses import Loss, Softmax
+from losslab.core.ml.losses import Loss
 from losslab.core.scene.objective import ObjectiveSettings
 
 Place = tuple[float, float]
@@ -33,7 +33,7 @@ class Survey:
     @cached_property
     def losses(self) -> tuple[Loss, Loss]:
         """The pair to compare: the chosen loss and softmax, or if softmax is chosen, the SVM and softmax."""
-        return self.objective.svm if self.chosen else self.objective.L, Softmax()
+        return self.objective.svm if self.chosen else self.objective.L, self.objective.softmax
 
     @property
     def chosen(self) -> int:

@@ -12,20 +12,25 @@ from losslab.core.scene.scene import Scene
 from losslab.core.training.descent import whole_batch
 
 ARROWS = 40
+DRAWS = 20_000  # examples
 
 
 @dataclass(frozen=True, eq=False)
 class Cloud:
     each: Floats  # (N, 2): every example's gradient of the data loss
+    weights: Floats | None = None  # (N,), if the classes have any
 
     @property
     def true(self) -> Floats:
-        return np.asarray(self.each.mean(axis=0))
+        return np.asarray(np.average(self.each, 0, self.weights))
 
-    def arrows(self, size: int, seed: int) -> Floats:
+    def arrows(self, size: int, seed: int, count: int = ARROWS) -> Floats:
         """Return the gradients of batches drawn with replacement. A larger batch begins with the smaller one."""
-        rows = np.random.default_rng(seed).integers(len(self.each), size=(size, ARROWS))
-        return np.asarray(self.each[rows].mean(axis=0))
+        rows = np.random.default_rng(seed).integers(len(self.each), size=(size, count))
+        if self.weights is None:
+            return np.asarray(self.each[rows].mean(axis=0))
+        weights = self.weights[rows, None]
+        return np.asarray((weights / weights.sum(axis=0) * self.each[rows]).sum(axis=0))
 
     def verdict(self, scene: Scene) -> Message:
         """Say how far off the scene's minibatch gradients are, and what they are gradients of."""
@@ -50,6 +55,9 @@ class Cloud:
 
     def spread(self, size: int) -> float:
         """Return how far, in this plane, a batch's gradient typically is from the true one."""
+        if self.weights is not None:  # a ratio of two random sums has no simple formula, so draw many batches
+            count = max(10 * ARROWS, DRAWS // size)
+            return _length(self.arrows(size, 0, count) - self.true) / math.sqrt(count)
         return _length(self.each - self.true) / math.sqrt(len(self.each) * size)
 
 
@@ -71,11 +79,12 @@ def cloud(scene: Scene) -> Cloud:
 
     # A random mix of the examples' gradients leans towards where they disagree most.
     count, rng = len(batch.y), np.random.default_rng(scene.seed)
-    along, across = _unit(mixed(np.full(count, 1 / count))), _unit(mixed(rng.standard_normal(count) / count))
+    weights = scene.objective.L.weights(batch.y)
+    along, across = _unit(mixed(weights / count)), _unit(mixed(rng.standard_normal(count) / count))
     across = across - along * (across * along).sum()
     across = _unit(across) if np.abs(across).max() > 1e-6 else np.zeros_like(across)
     parts = [(dscores * batch.scores(axis[:, :-1], axis[:, -1])).sum(axis=1) for axis in (along, across)]
-    return Cloud(np.column_stack(parts).astype(float))
+    return Cloud(np.column_stack(parts).astype(float), weights if scene.objective.weights else None)
 
 
 def _length(vector: Floats) -> float:

@@ -86,7 +86,7 @@ def guessing_headline(found: Searches, count: int) -> Message:
     random, local = (float(found[key].best_so_far[count]) for key in ("random", "local"))
     if count == 0:
         return Message("No guesses yet: both searches start at a loss of {loss}.", loss=brief(random, 3))
-    if abs(random - local) <= 1e-9 * random:
+    if abs(random - local) <= 1e-9 * abs(random):
         return Message("By guess {count}, both searches have a best loss of {loss}.", count=count, loss=brief(local, 3))
     low, high = brief_pair(min(random, local), max(random, local))
     blanks = {"count": count, "low": low, "high": high}

@@ -47,6 +47,12 @@ class Slice:
     loss: Floats
     usual_step: float  # the step size whose first hop goes about half way across the bowl
 
+    @property
+    def heights(self) -> tuple[float, float]:
+        """From the lowest point to the higher end, or to the highest point if the loss makes no bowl."""
+        tops = self.loss if self.line.objective.flaw else self.loss[[0, -1]]
+        return float(np.fmin.reduce(self.loss)), float(np.fmax.reduce(tops))
+
     def place_of(self, model: Network) -> float | None:
         """Return where a model is on the slice, if it is on it."""
         if model.size != self.line.origin.size:
@@ -82,13 +88,17 @@ def slice_of(scene: Scene, check_cancelled: Callable[[], None] = lambda: None) -
     downhill = perpendicular_pair([-gradient], model.size, np.random.default_rng(scene.seed))[0]
     line = Line(model, downhill, scene.objective, batch)
     loss, slope = line.loss_and_slope(0)
-    width = _bowl_width(line, loss, float(np.clip(np.nan_to_num(loss / -slope), 1e-100, 1e100)) if slope < 0 else 1.0)
+    width = _bowl_width(
+        line, loss, float(np.clip(np.nan_to_num((abs(loss) or 1) / -slope), 1e-100, 1e100)) if slope < 0 else 1.0
+    )
     t, losses = np.linspace(-MARGIN, 1 + MARGIN, POINTS) * width, []
     for each in t.tolist():
         check_cancelled()
         losses.append(line.loss(each))
     usual = float(np.clip(width / 2 / -slope, 1e-100, 1e100)) if slope < 0 else scene.optimizer.step_size
-    return Slice(line, t, np.nan_to_num(losses, nan=np.inf, posinf=np.inf), usual)
+    return Slice(
+        line, t, np.nan_to_num(losses, nan=np.inf if scene.objective.L.defined else np.nan, posinf=np.inf), usual
+    )
 
 
 def _bowl_width(line: Line, loss: float, guess: float) -> float:
@@ -121,10 +131,15 @@ def hops_headline(hops: Hops, cut: Slice) -> Message:
     first, last, size = float(hops.loss[0]), float(hops.loss[-1]), brief(hops.step_size)
     if hops.slope[0] == 0:
         return Message("The slope here is zero, so no step size moves the ball.")
+    if hops.overflowed and not cut.line.objective.L.defined:
+        return Message("A step size of {size} lands where the formula is undefined.", size=size)
     if hops.overflowed:
         return Message("A step size of {size} blows up: the numbers overflow.", size=size)
-    before, after = brief_pair(first, last) if abs(first - last) > 1e-9 * first else (brief(first, 3),) * 2
+    before, after = brief_pair(first, last) if abs(first - last) > 1e-9 * abs(first) else (brief(first, 3),) * 2
     blanks = {"size": size, "first": before, "last": after}
+    plain = Message("A step size of {size} takes the loss from {first} to {last}.", **blanks)
+    if flaw := cut.line.objective.flaw:
+        return Message("{text} {flaw}", text=plain, flaw=flaw)
     lowest = min(float(cut.loss.min()), float(hops.loss.min()))
     drop = first - lowest if first - lowest > 1e-6 * first else np.nan
     if last > BLOWN_UP * first and (np.diff(hops.loss) > 0).all():
@@ -135,4 +150,4 @@ def hops_headline(hops: Hops, cut: Slice) -> Message:
         return Message("A step size of {size} creeps: the loss only falls from {first} to {last}.", **blanks)
     if last - lowest <= SETTLED * drop:
         return Message("A step size of {size} settles near the bottom: from {first} to {last}.", **blanks)
-    return Message("A step size of {size} takes the loss from {first} to {last}.", **blanks)
+    return plain

@@ -46,10 +46,10 @@ class Strides:
         return (power, loss) if self.helps(loss) else None
 
     def helps(self, loss: float) -> bool:
-        return loss < self.before * (1 - self.rounding)
+        return loss < self.before - self.rounding * abs(self.before)
 
     def harms(self, loss: float) -> bool:
-        return loss > self.before * (1 + self.rounding)
+        return loss > self.before + self.rounding * abs(self.before)
 
     @property
     def decimals(self) -> int:

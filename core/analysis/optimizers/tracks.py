@@ -57,7 +57,7 @@ def race_headline(race: Race, step: int) -> Message:
     blanks = {"step": step, "loss": brief(least, 3)}
     if len(sound) == 1:
         return Message("At step {step}, {name} has a loss of {loss}.", name=name, **blanks)
-    if losses[sound[1]] - least <= 1e-6 * least:
+    if losses[sound[1]] - least <= 1e-6 * abs(least):
         return Message("At step {step}, the lead is shared, at a loss of {loss}.", **blanks)
     blanks["loss"], blanks["worst"] = brief_pair(least, most)
     blanks |= {"name": name, "last": RACERS[sound[-1]].title}

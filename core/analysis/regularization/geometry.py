@@ -14,6 +14,7 @@ from losslab.core.base.arrays import Floats, root_mean_square
 from losslab.core.data.splits import stratified_sample
 from losslab.core.fast.curves import score_rates
 from losslab.core.fast.grid_sums import CancelCheck
+from losslab.core.fast.margin_curves import for_searching
 from losslab.core.fast.score_plane import ScorePlane
 from losslab.core.fast.stacks import losses_of
 from losslab.core.ml.penalties import Penalty
@@ -33,7 +34,9 @@ _AROUND = np.column_stack([np.cos(_TURN), np.sin(_TURN)])
 
 
 def is_solvable(scene: Scene) -> bool:
-    """Return whether the numbers are of a size for a penalty to be weighed against the data loss."""
+    """Return whether the loss is a bowl, and the numbers are of a size for a penalty to be weighed against it."""
+    if not scene.objective.L.is_bowl:
+        return False
     scores, W, x = (max(each.max(), -each.min()) for each in (scene.result.scores, scene.W, scene.examples.x))
     return bool(scores <= LARGEST_SCORE and max(W, x) <= LARGEST_NUMBER and not 0 < x < 1 / LARGEST_NUMBER)
 
@@ -115,14 +118,17 @@ class Plane:
         self, spans: tuple[Span, Span], points: tuple[int, int], check_cancelled: CancelCheck = lambda: None
     ) -> LossMap:
         across, up = (np.linspace(*span, count) for span, count in zip(spans, points, strict=True))
-        return LossMap(across, up, self.scores.mean_loss(self.objective.L, across, up, check_cancelled).T)
+        return LossMap(
+            across, up, self.scores.mean_loss(for_searching(self.objective.L), across, up, check_cancelled).T
+        )
 
     def data_loss(self, points: Floats) -> tuple[Floats, Floats]:
         """Return the mean loss at each point (M,), and its gradient (M, 2)."""
-        plane = self.scores
+        plane, loss = self.scores, for_searching(self.objective.L)
         rates = np.stack([plane.first.T, plane.second.T])
-        losses, dscores = losses_of(self.objective.L, plane.start.T + np.tensordot(points, rates, 1), plane.y)
-        return losses.mean(axis=1), np.tensordot(dscores, rates, ((1, 2), (1, 2))) / len(plane)
+        losses, dscores = losses_of(loss, plane.start.T + np.tensordot(points, rates, 1), plane.y)
+        gradients = np.tensordot(loss.weighted(dscores, plane.y), rates, ((1, 2), (1, 2))) / len(plane)
+        return loss.mean(losses, plane.y), gradients
 
     def rooms(self, radii: Floats) -> Floats:
         """Return how long a max-norm limit lets the pair be, or -1 where the held weights already break it."""

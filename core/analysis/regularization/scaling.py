@@ -36,7 +36,7 @@ class Ray:
     @cached_property
     def data_losses(self) -> Floats:
         loss, scores, y = self.scene.objective.L, self.scene.result.scores, self.scene.examples.y
-        if isinstance(loss, Hinge):
+        if isinstance(loss, Hinge) and not loss.class_weights:
             return np.asarray(scaled(loss, scores, y).values(self.factors)[0])
         still = np.zeros_like(scores)
         return ScorePlane(y, still, scores, still).mean_loss(loss, self.factors, np.zeros(1))[:, 0]
@@ -45,7 +45,7 @@ class Ray:
         known = self.data_losses[np.abs(self.factors - factor) < 1e-12]
         if self.scene.result.scores.size > FEW_SCORES and known.size and known[0] > 1e-6:  # a zero must be exact
             return float(known[0])
-        return float(self.scene.objective.L(factor * self.scene.result.scores, self.scene.examples.y).mean())
+        return self.scene.objective.L.data_loss(factor * self.scene.result.scores, self.scene.examples.y)
 
     def penalties(self, objective: ObjectiveSettings, factors: Floats) -> Floats:
         """Return lambda R(k W). Each penalty is part linear and part quadratic in k, so two values settle it."""

@@ -57,7 +57,9 @@ class Admm:
                     along /= rho * singular**2 + 2 * problem.l2 / self._sizes[0] ** 2
                 scores, old = _product(along * singular, self._left.T) * root + b, self._scores
                 target = RELAXATION * scores + (1 - RELAXATION) * old + self._slopes / rho
-                self._scores, tangents = proximal_scores(problem.loss, target, problem.y, rho, old, self._slopes)
+                self._scores, tangents = proximal_scores(  # an example that counts for more is held less hard
+                    problem.loss, target, problem.y, rho / problem.weights, old, self._slopes / problem.weights
+                )
                 self._slopes = rho * (target - self._scores)
             fading = 1 / (1 + (rounds / 10) ** 2)  # it only converges once the step parameters settle
             self._rho *= _rebalance(scores, self._scores, old, self._slopes / rho) ** fading

@@ -38,19 +38,19 @@ class Smooth(Term):
     """A loss with no kinks needs no barrier."""
 
     def __init__(self, loss: Loss, y: Ints, classes: int) -> None:
-        self._loss, self._y = loss, y
+        self._loss, self._y, self._shares = loss, y, loss.weights(y)[:, None] / len(y)
         self._scores: Floats = np.zeros((classes, len(y))).T
 
     def newton(self, mu: float) -> tuple[Floats, Floats]:
-        count = len(self._y)
-        return self.tangents().slopes / count, self._loss.hessian(self._scores, self._y) / count
+        hessian = self._loss.hessian(self._scores, self._y)
+        return self._shares * self.tangents().slopes, self._shares[:, None] * hessian
 
     def aim(self, move: Floats, mu: float) -> tuple[float, float]:
         self._move = move
         return np.inf, np.inf
 
     def value(self, step: float, mu: float) -> float:
-        return float(self._loss(self._scores + step * self._move, self._y).mean())
+        return self._loss.data_loss(self._scores + step * self._move, self._y)
 
     def advance(self, step: float, dual_step: float) -> None:
         self._scores = self._scores + step * self._move
@@ -66,11 +66,11 @@ class Maxima(Term):
     itself, or times its square.
     """
 
-    def __init__(self, rates: Floats, offsets: Floats, price: Floats | float, room: Floats | float, squared: bool):
+    def __init__(self, rates: Floats, offsets: Floats, price: Floats, room: Floats | float, squared: bool):
         """The input starts at zero, and each top starts `room` above its pieces."""
         self._rates, self._offsets = rates, offsets
         self._flat_rates = rates.reshape(len(rates), -1, rates.shape[-1])
-        self._linear, self._curvature = price * (not squared), 2 * price * squared
+        self._price, self._linear, self._curvature = price[:, 0], price * (not squared), 2 * price * squared
         self._tops = np.zeros((*rates.shape[:2], 1)) + offsets.max() + room
         self.slacks = self._tops - offsets
         self.multipliers = (self._linear + self._curvature * self._tops) / len(offsets) * np.ones_like(self.slacks)
@@ -84,7 +84,7 @@ class Maxima(Term):
         offsets = np.full(rates.shape[2], hinge.margin, float)
         if hinge.power == 1:  # the 0 in max(0, ...); a square is least at 0 by itself
             rates, offsets = np.concatenate([rates, 0 * rates[:, :, :1]], axis=2), np.append(offsets, 0)
-        return Maxima(rates[y], offsets, 1 / len(y), hinge.margin, hinge.power == 2)
+        return Maxima(rates[y], offsets, hinge.weights(y)[:, None, None] / len(y), hinge.margin, hinge.power == 2)
 
     @staticmethod
     def of_absolute_values(prices: Floats, room: Floats) -> "Maxima":
@@ -119,13 +119,14 @@ class Maxima(Term):
         self.multipliers = self.multipliers + dual_step * self._dmultipliers
 
     def tangents(self) -> Tangents:
-        count, total = len(self._rates), _sums(self.multipliers)
+        multipliers: Floats
+        total = _sums(self.multipliers)
         if np.any(self._curvature):
             multipliers, conjugate = self.multipliers, total**2 / (2 * self._curvature)
         else:
             multipliers, conjugate = self.multipliers / np.maximum(1, total / self._linear), 0 * total
         heights = (_sums(multipliers * self._offsets) - conjugate).sum(axis=(1, 2))
-        return Tangents(count * heights, count * self._by_input(multipliers))
+        return Tangents(heights / self._price[:, 0], self._by_input(multipliers) / self._price)
 
     def _by_input(self, by_piece: Floats) -> Floats:
         return np.asarray(np.einsum("npk,np->nk", self._flat_rates, by_piece.reshape(len(by_piece), -1)))

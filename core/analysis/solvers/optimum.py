@@ -10,6 +10,7 @@ from losslab.core.analysis.solvers import interior_point
 from losslab.core.analysis.solvers.admm import Admm
 from losslab.core.analysis.solvers.problem import Iterate, Problem
 from losslab.core.base.arrays import Floats, Ints, root_mean_square
+from losslab.core.fast.margin_curves import for_searching
 from losslab.core.ml.hinges import Hinge
 from losslab.core.ml.losses import Loss
 from losslab.core.scene.objective import ObjectiveSettings
@@ -44,15 +45,18 @@ class Solver:
     def __init__(self, x: Floats, y: Ints, classes: int, check_cancelled: Callable[[], None] = lambda: None) -> None:
         self._mean, self._classes, self._check_cancelled = x.mean(axis=0), classes, check_cancelled
         self._x = np.where(np.ptp(x, axis=0) > 0, x - self._mean, 0)  # the bias is free, so centring changes no W
-        self._present, self._y = np.unique(y, return_inverse=True)
+        self._y = y
         self._admm: Admm | None = None
 
     def solve(self, objective: ObjectiveSettings) -> Optimum:
         """The objective must have a penalty with some strength, or separable examples would have no optimum."""
         problem = self._problem(objective)
-        b = np.full(problem.classes, float(objective.margin) * (problem.classes == 1))
+        lead = float(objective.margin) if objective.L.has_margin else FAR_BEHIND
+        b = np.full(problem.classes, lead * (problem.classes == 1))
         best = Optimum(np.zeros((problem.classes, problem.x.shape[1])), b, 0.0)
-        if problem.classes > 1 and problem.total(best.W, best.b) > 0:
+        if not objective.L.is_bowl:  # the certificate holds only for a convex loss that is never negative
+            best = replace(best, gap=1.0)
+        elif problem.classes > 1 and problem.total(best.W, best.b) > 0:
             best = replace(best, gap=1.0)
             cost = newton_cost(problem.x, problem.classes)
             with np.errstate(all="ignore"):
@@ -65,28 +69,32 @@ class Solver:
                     best = _with_exact_zeros(problem, best) if problem.l1 else best
         return self._for_all_classes(objective, best)
 
+    def _solved_for(self, loss: Loss) -> Ints:
+        """A class with no examples is left out, if the loss only wants its score far behind."""
+        return np.unique(self._y) if loss.has_margin or loss.never_zero else np.arange(self._classes)
+
     def _problem(self, objective: ObjectiveSettings) -> Problem:
-        """Leave out the classes with no examples, and the what-ifs, which only scale or shift the loss."""
-        loss: Loss = objective.L
-        share = 1.0
+        """Leave out the what-ifs, which only scale or shift the loss."""
+        loss, classes, share = for_searching(objective.L), self._solved_for(objective.L), 1.0
+        if loss.class_weights:
+            loss = replace(loss, class_weights=tuple(loss.class_weights[klass] for klass in classes))
         if isinstance(loss, Hinge):
             share, margin = loss.share(self._classes), loss.margin
             margin *= not (loss.include_correct and loss.combine == "largest")  # max(m, gap + m) = m + max(0, gap)
             loss = replace(loss, margin=margin, include_correct=False, mean_over_classes=False)
         l1 = objective.lambda_ * objective.R.abs_share
         radius = objective.radius if objective.R.is_constraint else np.inf
-        return Problem(
-            loss, self._x, self._y, len(self._present), l1 / share, objective.square_strength / share, radius
-        )
+        y = np.searchsorted(classes, self._y)
+        return Problem(loss, self._x, y, len(classes), l1 / share, objective.square_strength / share, radius)
 
     def _for_all_classes(self, objective: ObjectiveSettings, best: Optimum) -> Optimum:
-        W, b = best.W, best.b
+        W, b, classes = best.W, best.b, self._solved_for(objective.L)
         if objective.L.shift_invariant:  # rounding lets the solvers drift where the loss is flat
             W, b = W - W.mean(axis=0) * objective.R.quadratic, b - b.mean()
         lowest = min(0.0, float((self._x @ W.T + b).min())) if len(W) < self._classes else 0.0
         all_W = np.zeros((self._classes, W.shape[1]))
         all_b = np.full(self._classes, 2 * lowest - objective.margin - FAR_BEHIND)
-        all_W[self._present], all_b[self._present] = W, b - W @ self._mean
+        all_W[classes], all_b[classes] = W, b - W @ self._mean
         return Optimum(all_W, all_b, best.gap)
 
 

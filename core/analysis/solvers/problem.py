@@ -46,7 +46,12 @@ class Problem:
         return float(self.l1 * np.abs(W).sum() + (self.l2 * W * W).sum())
 
     def total(self, W: Floats, b: Floats) -> float:
-        return float(self.loss((W @ self.x.T).T + b, self.y).mean()) + self.penalty(W)
+        return self.loss.data_loss((W @ self.x.T).T + b, self.y) + self.penalty(W)
+
+    @cached_property
+    def weights(self) -> Floats:
+        """How many times each example counts in the mean."""
+        return self.loss.weights(self.y)
 
     @cached_property
     def _sizes(self) -> Floats:
@@ -57,7 +62,7 @@ class Problem:
 
         This is weak duality. No loss is negative, so a tangent scaled by a factor from 0 to 1 is still under it.
         """
-        heights, slopes = _balanced(tangents)
+        heights, slopes = _balanced(Tangents(self.weights * tangents.heights, self.weights[:, None] * tangents.slopes))
         height = float(heights.mean())
         gradient = np.abs(slopes.T @ self.x) - ROUNDING * (np.abs(slopes).T @ self._sizes)
         gradient = np.maximum(gradient, 0) / len(slopes)

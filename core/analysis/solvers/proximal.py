@@ -1,6 +1,6 @@
 """A loss's proximal map: for each example, the scores s that make L(s) + rho |s - target|^2 / 2 least.
 
-Scores here are (C, N). A few Newton steps from the last answer are enough, since the target moves little.
+Scores here are (C, N), and rho is (N,). A few Newton steps from the last answer will do: the target moves little.
 """
 
 import numpy as np
@@ -14,28 +14,29 @@ NEWTON_STEPS = 3
 
 
 def proximal_scores(
-    loss: Loss, target: Floats, y: Ints, rho: float, scores: Floats, slopes: Floats
+    loss: Loss, target: Floats, y: Ints, rho: Floats, scores: Floats, slopes: Floats
 ) -> tuple[Floats, Tangents]:
     """Return the new scores, and the loss's tangents there. `scores` and `slopes` are the last answer."""
     if isinstance(loss, Hinge):
         tangents = _hinge(loss, target, y, rho, -slopes[y, np.arange(len(y))])
         return target - tangents.slopes.T / rho, tangents
     for _ in range(NEWTON_STEPS - 1):
+        move: Floats
         gradient = loss.with_gradient(scores.T, y)[1].T + rho * (scores - target)
         if isinstance(loss, Softmax):  # its Hessian is diagonal but for one outer product: Sherman-Morrison
             p = softmax(scores.T).T
             move, shares = gradient / (p + rho), p / (p + rho)
             move += shares * (p * move).sum(axis=0) / (rho * shares.sum(axis=0))
         else:
-            hessian = loss.hessian(scores.T, y) + rho * np.eye(len(scores))
+            hessian = loss.hessian(scores.T, y) + rho[:, None, None] * np.eye(len(scores))
             move = np.linalg.solve(hessian, gradient.T[..., None])[..., 0].T
         scores = scores - move / np.maximum(1, np.ptp(move, axis=0) / 2)  # far from here, the curvature is another
     return scores, Tangents.at(loss, scores.T, y)
 
 
-def _hinge(hinge: Hinge, target: Floats, y: Ints, rho: float, level: Floats) -> Tangents:
+def _hinge(hinge: Hinge, target: Floats, y: Ints, rho: Floats, level: Floats) -> Tangents:
     """Each term has a multiplier clip(rho term - level), where the level is their sum, as s_y is in every term."""
-    terms = np.where(hinge.counted(y, len(target)), rho * (hinge.gaps(target.T, y) + hinge.margin), 0).T
+    terms = np.where(hinge.counted(y, len(target)), rho[:, None] * (hinge.gaps(target.T, y) + hinge.margin), 0).T
     rate, most = (2 / (2 + rho) if hinge.power == 2 else 1.0), (1.0 if hinge.combine == "sum" else np.inf)
     if isinstance(hinge, OneVsAll):
         level = np.zeros(1)

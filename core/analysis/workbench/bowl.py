@@ -7,7 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from losslab.core.base.arrays import Floats, zero_if_rounding
-from losslab.core.fast.curves import Curves, SoftRamps, along
+from losslab.core.fast.curves import Curves, SoftRamps
+from losslab.core.fast.margin_curves import curves_along
 from losslab.core.ml.losses import Loss
 from losslab.core.scene.scene import BIAS, Scene, Weight
 
@@ -41,12 +42,12 @@ class Bowl:
     def each(self) -> Curves:
         """A curve for every example."""
         scores, y = self.scene.result.scores, self.scene.examples.y
-        return along(self.loss, scores, y, self.weight.row, self.scene.rates(self.weight))
+        return curves_along(self.loss, scores, y, self.weight.row, self.scene.rates(self.weight))
 
     @cached_property
     def data(self) -> Curves:
         """The mean over every example."""
-        return self.each.averaged()
+        return self.each.averaged(self.loss.weights(self.scene.examples.y) if self.loss.class_weights else None)
 
     @cached_property
     def unit(self) -> float:
@@ -111,8 +112,8 @@ class Bowl:
 
     @cached_property
     def lowest(self) -> Lowest | None:
-        """Where the loss is least among the allowed weights, or None if none is allowed or it falls for ever."""
-        if self.allowed is None:
+        """Where the loss is least among the allowed weights, or None if there is no such place or no bowl."""
+        if self.allowed is None or not self.loss.is_bowl:
             return None
         least, most = np.array(self.allowed) - self.now
         start, end = np.clip(self._level_stretch(), least, most)
@@ -145,7 +146,9 @@ class Bowl:
         else:
             left, right = self._either_side(ts)
         falling, rising = np.flatnonzero(right < 0), np.flatnonzero(left > 0)
-        if self.data.smooth and bool(len(falling)) != bool(len(rising)):
+        # A level stretch begins at a knee. If the slope gives out only beyond them all, it has merely underflowed.
+        endless = (falling >= len(ts) - len(far) - 1).any() or (rising <= len(far)).any()
+        if (self.data.smooth or (self.data.steep and endless)) and bool(len(falling)) != bool(len(rising)):
             return (np.inf, np.inf) if len(falling) else (-np.inf, -np.inf)
         first = falling[-1] + 1 if len(falling) else None
         last = rising[0] - 1 if len(rising) else None

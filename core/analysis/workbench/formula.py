@@ -1,13 +1,16 @@
 """The calculation written out with its numbers, in parts that know what they stand for."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
-from losslab.core.analysis.underflow import loss_text, sum_text, total_text
-from losslab.core.base.numerals import brief, fixed, within
+from losslab.core.analysis.underflow import loss_text, sum_text, total_text, weights_of
+from losslab.core.base.arrays import Floats
+from losslab.core.base.numerals import brief, fixed, from_logarithm, within
 from losslab.core.ml.hinges import Hinge
-from losslab.core.ml.losses import Softmax
+from losslab.core.ml.losses import Logistic, SmoothedSoftmax, Softmax, SquaredError, log_softmax, one_hot, softplus
+from losslab.core.ml.margins import MarginLoss
 from losslab.core.scene.scene import Scene
 
 DIGIT = 0.0051  # how far a written score may be off. Large scores that nearly cancel then get more digits
@@ -30,24 +33,62 @@ def example_formula(scene: Scene, example: int, most_terms: int | None = None) -
         parts = [*_hinge_parts(scene, loss, example, most_terms), Part(" = ")]
     elif isinstance(loss, Softmax):
         parts = [*_softmax_parts(scene, example, most_terms), Part(" = ")]
+    elif summands := _summands(scene, example):
+        parts = [*_sum_parts(*summands, example, most_terms), Part(" = ")]
     return [*parts, Part(loss_text(scene, example), example, result=True)]
 
 
 def total_formula(scene: Scene, most_terms: int | None = None) -> list[Part]:
     """Return the right-hand side of L = ..."""
     result, objective = scene.result, scene.objective
-    count = len(result.losses)
-    if most_terms is None or count <= most_terms:
-        losses = [
-            Part(loss_text(scene, example, value=value), example)
-            for example, value in enumerate(result.losses.tolist())
-        ]
+    count = brief(weights_of(scene).sum()) if objective.weights else len(result.losses)
+    if most_terms is None or len(result.losses) <= most_terms:
+        losses = [_weighted_loss(scene, example) for example in range(len(result.losses))]
         parts = [Part("("), *_joined(losses, " + "), Part(f") / {count}")]
     else:
         parts = [Part(f"{sum_text(scene)} / {count}")]
     if objective.penalized:
         parts.append(Part(f" + {brief(objective.lambda_)} × {fixed(result.penalty / objective.lambda_)}"))
     return [*parts, Part(" = "), Part(total_text(scene), result=True)]
+
+
+def _weighted_loss(scene: Scene, example: int) -> Part:
+    value, weights = float(scene.result.losses[example]), scene.objective.weights
+    text = f"({fixed(value)})" if value < 0 else loss_text(scene, example, value=value)
+    return Part(f"{brief(weights[scene.examples.y[example]])} × {text}" if weights else text, example)
+
+
+def _summands(scene: Scene, example: int) -> tuple[dict[int, float], Callable[[int], str]] | None:
+    """For a loss that is a plain sum over classes, return each class's term, and a way to write it."""
+    loss, scores, y = scene.objective.L, scene.result.scores[[example]], scene.examples.y[[example]]
+    s, label, right = scores[0], int(y[0]), one_hot(y, scores.shape[1])[0]
+
+    def by_class(terms: Floats) -> dict[int, float]:
+        return dict(enumerate(terms.tolist()))
+
+    if isinstance(loss, Logistic):
+        z = np.where(right, -s, s)
+        return by_class(softplus(z)), lambda j: f"ln(1 + exp({within(z[j], DIGIT)}))"
+    if isinstance(loss, SquaredError):
+        return by_class((s - right) ** 2), lambda j: f"({within(s[j], DIGIT / 10)} − {right[j]:d})²"
+    if isinstance(loss, SmoothedSoftmax):
+        target, log_p = loss.target(y, len(s))[0], log_softmax(scores)[0]
+        return by_class(-target * log_p), lambda j: f"{brief(target[j], 3)} (−ln {_probability(log_p[j])})"
+    if isinstance(loss, MarginLoss):
+        terms = {j: term for j, term in by_class(loss.terms(scores, y)[0]).items() if j != label}
+        return terms, lambda j: f"f({within(s[label], DIGIT / 10)} − {_operand(s[j], DIGIT / 10)})"
+    return None
+
+
+def _probability(log_p: float) -> str:
+    return brief(float(np.exp(log_p)), 3) if log_p > -700 else from_logarithm(log_p)
+
+
+def _sum_parts(terms: dict[int, float], write: Callable[[int], str], example: int, most: int | None) -> list[Part]:
+    written = sorted(sorted(terms, key=lambda j: -abs(terms[j]))[:most])
+    rest = [term for j, term in terms.items() if j not in written]
+    gathered = [Part(f"[… {fixed(sum(rest))}]")] * bool(rest)
+    return _joined([Part(write(j), example, j) for j in written] + gathered, " + ")
 
 
 def _hinge_parts(scene: Scene, loss: Hinge, example: int, most_terms: int | None) -> list[Part]:

@@ -9,6 +9,8 @@ from losslab.core.scene.scene import Scene
 
 def pieces_headline(scene: Scene, bowl: Bowl) -> Message:
     """`bowl` may be about any point of the scene's curve."""
+    if flaw := scene.objective.flaw:
+        return Message("The loss is {loss} here. {flaw}", loss=total_text(scene), flaw=flaw)
     if scene.objective.penalized:
         sentence = Message("The pieces and the penalty make a bowl: {height}")
     else:

@@ -11,7 +11,7 @@ from losslab.core.analysis.workbench.profile import SAMPLES, Line
 from losslab.core.base.arrays import Floats, zero_if_rounding
 from losslab.core.base.messages import Message
 from losslab.core.fast.curves import along
-from losslab.core.ml.losses import Loss, Softmax
+from losslab.core.ml.losses import Loss
 from losslab.core.scene.scene import Scene
 
 SHAKES = 1000
@@ -82,7 +82,7 @@ def jiggle(scene: Scene) -> Jiggle:
         moved = int(np.count_nonzero(zero_if_rounding(losses - resting, resting)))
         return Response(resting, losses, moved, sloping and view.jiggle > 0)
 
-    slack, softmax, ratios = slack_of(scene), response(Softmax(), True), None
+    slack, softmax, ratios = slack_of(scene), response(scene.objective.softmax, True), None
     if softmax.shaken.max() < 1e20 * FAINT:  # so small a loss is the sum of exp(s_j - s_y) over the wrong classes
         logs = np.logaddexp.reduce(np.delete(rows, right, axis=1) - rows[:, [right]], axis=1)
         ratios = np.exp(np.minimum(logs[1:] - logs[0], 700))

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from losslab.core.analysis.underflow import FAINT, softmax_text
+from losslab.core.analysis.underflow import FAINT, faint_text
 from losslab.core.base.arrays import Floats
 from losslab.core.base.messages import Message
 from losslab.core.base.numerals import brief, fixed
-from losslab.core.ml.losses import log_softmax
+from losslab.core.ml.losses import Softmax, log_softmax
 from losslab.core.scene.scene import Scene
 
 EXPONENTS = np.log([np.finfo(float).tiny, np.finfo(float).max])  # beyond these, exp underflows or overflows
@@ -57,7 +57,7 @@ def share_and_loss(steps: SoftmaxSteps, right: int) -> tuple[str, str]:
     """Write p and -ln p so that one can be checked from the other, even where p would round to 0 or 1."""
     log_p = float(steps.log_p[right])
     if -log_p < FAINT:
-        loss = softmax_text(-log_p, steps.log_p[None], np.array([right]))
+        loss = faint_text(Softmax(), -log_p, steps.log_p[None], np.array([right]), np.ones(1))
         return f"(1 − {loss})", loss
     loss = fixed(-log_p, 3)
     if log_p > -5e-4:
@@ -69,6 +69,8 @@ def softmax_headline(scene: Scene, steps: SoftmaxSteps) -> Message:
     right = int(scene.examples.y[scene.view.example])
     share, loss = share_and_loss(steps, right)
     said = Message("The right class, {name}, gets a share of {share}, so the softmax loss is {loss}.")
+    if scene.objective.softmax.target(np.array([right]), len(scene.classes)).all():
+        said = Message("The right class, {name}, gets a share of {share}. Without smoothing, that would cost {loss}.")
     if steps.tempered is not None:
         said = Message("At this temperature {name} gets a share of {share}, which would cost {loss}.")
     return said.given(name=scene.classes[right], share=share, loss=loss)

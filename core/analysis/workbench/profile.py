@@ -8,12 +8,14 @@ import numpy as np
 
 from losslab.core.analysis.workbench.bowl import Bowl
 from losslab.core.base.arrays import Floats, zero_if_rounding
-from losslab.core.fast.curves import Curves, Ramps, along, hinge_terms
+from losslab.core.fast.curves import Curves, Ramps, hinge_terms
+from losslab.core.fast.margin_curves import curves_along
 from losslab.core.ml.hinges import Hinge
-from losslab.core.ml.losses import Loss, Softmax
+from losslab.core.ml.losses import Loss
 from losslab.core.scene.scene import FEW, Scene, Weight
 
 SAMPLES = 61  # points on a curve that bends
+STEEP = 5  # a steep curve is shown up to about this many times its height now
 MOST_KINKS = 40  # more than this are neither marked nor snapped to
 MOST_VERTICES = 200  # more kinks than this lie closer together than the eye can tell
 
@@ -42,7 +44,7 @@ class Stack:
     """The total loss, and the layers that add up to it."""
 
     w: Floats
-    shares: Floats  # (few, T): L_i / N for each example that is drawn
+    shares: Floats  # (few, T): L_i / N, or its weighted share, for each example that is drawn
     data_loss: Floats
     total: Floats
     kinks: Line
@@ -50,12 +52,12 @@ class Stack:
     @property
     def others(self) -> Floats:
         """The share of the examples that are not drawn."""
-        return np.asarray(np.maximum(self.data_loss - self.shares.sum(axis=0), 0))
+        return zero_if_rounding(self.data_loss - self.shares.sum(axis=0), np.abs(self.data_loss))
 
 
 def other_loss(scene: Scene) -> Loss:
     """Return the loss to lay over the chosen one: softmax, or over softmax the SVM."""
-    return scene.objective.svm if scene.objective.loss == "softmax" else Softmax()
+    return scene.objective.svm if scene.objective.loss == "softmax" else scene.objective.softmax
 
 
 def differ_only_in(weights: Sequence[Weight], a: Scene, b: Scene) -> bool:
@@ -70,7 +72,8 @@ def _few_curves(bowl: Bowl) -> Curves:
     scene, weight, few = bowl.scene, bowl.weight, bowl.scene.few
     if len(few) == len(scene.examples):
         return bowl.each
-    return along(bowl.loss, scene.result.scores[few], scene.examples.y[few], weight.row, scene.rates(weight)[few])
+    scores, y = scene.result.scores[few], scene.examples.y[few]
+    return curves_along(bowl.loss, scores, y, weight.row, scene.rates(weight)[few])
 
 
 def fitting_span(bowl: Bowl) -> Span:
@@ -98,6 +101,14 @@ class Profile:
     def _curves(self) -> Curves:
         return _few_curves(self.bowl)
 
+    def heights(self, losses: Floats, now: Floats | float) -> Span:
+        """Return a range that holds zero and some losses on this curve, but for those near a pole or far up a wall."""
+        losses = losses[np.isfinite(losses)]
+        if self._curves.steep and len(losses):
+            most = max(STEEP * (1 + float(np.abs(now).max())), 4 * float(np.quantile(np.abs(losses), 0.25)))
+            losses = losses.clip(-most, most)
+        return float(losses.min(initial=0)), float(losses.max(initial=0))
+
     def _inside(self, ts: Floats) -> Floats:
         low, high = (end - self.bowl.now for end in self.span)
         return np.asarray(ts[(low <= ts) & (ts <= high)])
@@ -112,7 +123,11 @@ class Profile:
         if len(knees) > MOST_VERTICES:
             knees, straight = knees[:0], False
         low, high = (end - self.bowl.now for end in self.span)
-        even = [low, high] if straight else np.linspace(low, high, SAMPLES).tolist()
+        even = (
+            [low, high]
+            if straight
+            else np.linspace(low, high, SAMPLES if self.bowl.loss.convex else 4 * SAMPLES).tolist()
+        )
         return np.array(sorted({*even, *knees.tolist(), *[0.0] * (low <= 0 <= high and not straight)}))
 
     @cached_property
@@ -178,7 +193,7 @@ class Profile:
             knees = bowl.kinks if bowl.data.smooth or bowl.data.straight else np.union1d(bowl.kinks, bowl.knees)
             ts = self._vertices(knees, straight)
             values = self._curves.values(ts)
-        shares = values / count
+        shares = values * bowl.loss.weights(bowl.scene.examples.y)[bowl.scene.few, None] / count
         data_loss = shares.sum(axis=0) if count <= FEW else bowl.data.values(ts)[0]
         total = data_loss + bowl.penalty(ts)
         marked = bowl.kinks.searchsorted(ts, "right") > bowl.kinks.searchsorted(ts)

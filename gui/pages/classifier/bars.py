@@ -7,7 +7,7 @@ from losslab.core.analysis.underflow import loss_text
 from losslab.core.base.files import Row
 from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.plot import Plot
-from losslab.gui.kit.ranges import SteadyRange
+from losslab.gui.kit.ranges import SteadyRange, from_zero
 from losslab.gui.kit.theme import faded
 from losslab.gui.panels.panel import Panel
 from losslab.gui.panels.side import GROWS
@@ -39,17 +39,20 @@ class BarsPanel(Panel):
     def refresh(self) -> None:
         scene, losses = self.scene, self.scene.result.losses[:MOST_BARS]
         self._bars = list(zip(scene.examples.y.tolist(), losses.tolist(), strict=False))
-        self._mean, self._label = scene.result.data_loss, self.tr("mean {loss}").format(loss=loss_text(scene))
+        label = self.tr("weighted mean {loss}") if scene.objective.weights else self.tr("mean {loss}")
+        self._mean, self._label = scene.result.data_loss, label.format(loss=loss_text(scene))
         self.hint.setVisible(len(scene.examples) > MOST_BARS)
-        needed, moving = (0, max(1.0, self._mean, float(losses.max()))), self.store.dragging or self.store.running
+        needed, moving = from_zero(np.append(losses, [1.0, self._mean])), self.store.dragging or self.store.running
         self.plot.redraw((-0.5, len(losses) - 0.5), self._heights.fit(needed, self.store.document, moving))
 
     def _draw(self, chart: Chart) -> None:
         colors, area = chart.colors, chart.area
         chart.clip(False)
         for example, (label, loss) in enumerate(self._bars):
-            top = max(area.top(), chart.py(loss))
-            bar = QRectF(QPointF(chart.px(example - 0.3), top), QPointF(chart.px(example + 0.3), area.bottom()))
+            top = min(max(area.top(), chart.py(loss)), area.bottom())
+            bar = QRectF(
+                QPointF(chart.px(example - 0.3), top), QPointF(chart.px(example + 0.3), chart.py(0))
+            ).normalized()
             lit = example == self.scene.view.example or self.store.lights(example)
             chart.qt.fillRect(bar, colors.accent if lit else faded(colors.alarm, 0.75))
             chart.marker(bar.center().x(), area.bottom() + chart.theme.px(10), label)

@@ -12,6 +12,7 @@ from losslab.gui.kit.controls import row
 from losslab.gui.kit.words import worded
 from losslab.gui.pages.classifier.board import Board
 from losslab.gui.pages.classifier.frame import Frame
+from losslab.gui.pages.classifier.recall import RecallNote
 from losslab.gui.pages.classifier.terrain import Terrain
 from losslab.gui.state import runner
 from losslab.gui.state.session import Session
@@ -33,10 +34,11 @@ class PlanePanel(Board):
                 ("margins", self.tr("Margins"), self.tr("Show where each class's points clear the margin")),
             )
         }
-        self._worker, self.summary = session.worker, Note()
+        self._worker, self.summary, self.recall = session.worker, Note(), RecallNote()
         for each in self.switches.values():  # the headline needs the whole of the title line
             self.tools.removeWidget(each)
         self.body.addLayout(row(self.summary, *self.switches.values(), spacing=4))
+        self.body.addWidget(self.recall)
 
     def subject(self) -> object:
         """The picture owes nothing to the penalty or the optimizer."""
@@ -52,6 +54,7 @@ class PlanePanel(Board):
     def refresh(self) -> None:
         scene, linear = self.scene, self.scene.inputs is None
         self.show_plane(verdicts := verdicts_of(scene))
+        self.recall.tell(scene, verdicts)
         self.tethers = tethers_of(scene, self.frame.plane, verdicts)
         self.headline.say(worded(headlines.of_boundaries(scene, verdicts)))
         self.terrain.follow(scene, self.frame.plane, self.plot.spans)

@@ -31,6 +31,7 @@ from losslab.gui.kit.plane_plot import paint_lines
 from losslab.gui.kit.theme import faded, theme_of
 from losslab.gui.pages.classifier.board import Board
 from losslab.gui.pages.classifier.frame import Frame
+from losslab.gui.pages.classifier.recall import RecallNote
 from losslab.gui.pages.classifier.terrain import Terrain
 from losslab.gui.state.latest import Latest
 from losslab.gui.state.session import Session
@@ -59,8 +60,9 @@ class RivalPanel(Board):
         self._solved: tuple[ObjectiveSettings, Examples] | None = None  # what `best` is the optimum of
         self._ignoring = Latest[Optimum | None](lane + "-ignoring", self.store, session.worker, self.catch_up)
         self._ghost: Lines = []  # the borders before the last edit, or else with the selected point ignored
-        self.summary = Note()
+        self.summary, self.recall = Note(), RecallNote()
         self.body.insertWidget(2, self.summary)
+        self.body.insertWidget(3, self.recall)
 
     def refresh(self) -> None:
         scene = self.scene
@@ -79,6 +81,7 @@ class RivalPanel(Board):
         self._solve(scene, objective, cost := newton_cost(scene.network_input.x, len(scene.classes)))
         if self.best is None:
             self.verdicts = None
+            self.recall.tell(scene, None)
             self.summary.say(self.tr("Solving…"))
             self.compared.emit(self.key, None)
             self.plot.redraw()
@@ -94,6 +97,7 @@ class RivalPanel(Board):
         verdicts = verdicts_at(self.best, objective, scene.network_input)
         if not (sliding and self._optimum.busy):  # or else the picture changes only when the solver answers
             self._show_picture(model, verdicts, cost)
+        self.recall.tell(scene, verdicts)
         outcome = outcome_of(model, self.best, self._before, verdicts)
         untold = self._optimum.stale and not outcome.moved  # weights that are yet to be found may well move
         self._sum_up(self.best, outcome, untold)

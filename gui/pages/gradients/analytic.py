@@ -44,6 +44,10 @@ class BuildUpSheet(QObject, Sheet):
     def hinged(self) -> bool:
         return self.store.scene.objective.L.has_margin
 
+    @property
+    def smoothed(self) -> bool:
+        return bool(self.store.scene.objective.L.target(np.zeros(1, int), 2).all())
+
     def shape(self) -> tuple[int, int]:
         return len(self.parts.x), PRODUCT + 1
 
@@ -52,8 +56,9 @@ class BuildUpSheet(QObject, Sheet):
         return Heading(examples.names[row], int(examples.y[row]))
 
     def column_heading(self, column: int) -> Heading:
-        symbol = self.store.scene.objective.entry.reading.symbol
-        reasons = (self.tr("its term"), self.tr("violated")) if self.hinged else (symbol, self.tr("one-hot"))
+        symbol, target = self.store.scene.objective.entry.reading.symbol, self.tr("one-hot")
+        target = self.tr("target") if self.smoothed else target
+        reasons = (self.tr("its term"), self.tr("violated")) if self.hinged else (symbol, target)
         return Heading((*reasons, "∂Lᵢ/∂s", "× x", self.tr("= product"))[column])
 
     def value(self, row: int, column: int) -> float | str:
@@ -73,7 +78,7 @@ class BuildUpSheet(QObject, Sheet):
 
     def footer(self, column: int, colors: Colors) -> Cell | None:
         if column == HEADING:
-            return Cell(self.tr("mean"))
+            return Cell(self.tr("weighted mean") if self.store.scene.objective.weights else self.tr("mean"))
         return Cell(written(self.parts.data), bold=True) if column == PRODUCT else None
 
     def selected_row(self) -> int:
@@ -99,6 +104,10 @@ class AnalyticPanel(Panel):
     def _rule(self) -> str:
         objective, theme, name = self.scene.objective, theme_of(self), self.scene.classes[self.scene.view.weight.row]
         text = worded(objective.entry.gradient_rule.given(name=theme.small.elided(name, theme.px(WIDEST_NAME))))
+        if self.sheet.smoothed:
+            text += " " + self.tr("Smoothing puts the target in one-hot's place.")
+        if objective.weights:
+            text += " " + self.tr("The class weights multiply the products.")
         if not objective.L.has_margin:
             return text
         hinge = objective.hinge
@@ -124,7 +133,8 @@ class AnalyticPanel(Panel):
             slopes = [Slope(self.tr("data loss"), parts.data), penalty, *slopes]
         shares: list[Slope] = []
         if len(examples) <= MOST_SHARES:
-            for name, klass, product in zip(examples.names, examples.y.tolist(), parts.products.tolist(), strict=True):
+            products = scene.objective.L.weighted(parts.products, examples.y).tolist()
+            for name, klass, product in zip(examples.names, examples.y.tolist(), products, strict=True):
                 shares.append(Slope(name, product / len(examples), shares[-1].end if shares else 0.0, klass))
         self.bars.show_slopes(shares, slopes, hold=self.store.dragging)
 

@@ -90,6 +90,7 @@ class SecantPanel(Panel):
         self._bowl, self._stack = bowl, self._profile.stack
         if not store.dragging:
             totals = np.append(self._stack.total[np.isfinite(self._stack.total)], scene.result.total)
+            totals = totals.clip(*self._profile.heights(totals, scene.result.total))
             low, high = float(totals.min()), float(totals.max())
             pad = 0.1 * (high - low) or 1.0
             height = self._height.fit(

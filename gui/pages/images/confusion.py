@@ -5,12 +5,14 @@ from PySide6.QtCore import QRectF
 
 from losslab.core.base.arrays import Ints
 from losslab.core.base.files import Row
+from losslab.core.training.recall import ClassResult, by_class, class_sentence, is_unbalanced, share_text
 from losslab.gui.kit.canvas import Canvas
 from losslab.gui.kit.heat import shaded
 from losslab.gui.kit.painter import CENTRE, RIGHT
 from losslab.gui.kit.spoken import lines
 from losslab.gui.kit.spots import Sketch, Spot
 from losslab.gui.kit.theme import blend, faded, theme_of
+from losslab.gui.kit.words import worded
 from losslab.gui.pages.images.controller import MetricsController
 from losslab.gui.panels.panel import Panel
 from losslab.gui.state.store import Store
@@ -22,6 +24,7 @@ FULLEST = 0.55  # the share of accent in a full cell: any more, and its count fa
 class ConfusionPanel(Panel):
     key = "confusion"
     _counts: Ints
+    _results: list[ClassResult]  # none while accuracy tells the whole story
 
     def __init__(self, store: Store, controller: MetricsController) -> None:
         super().__init__(store, "")
@@ -51,13 +54,16 @@ class ConfusionPanel(Panel):
         mistakes = counts - np.diag(counts.diagonal())
         worst = [divmod(int(at), len(counts)) for at in np.argsort(-mistakes, axis=None, kind="stable")[:MOST_TOLD]]
         tally = self.tr("{right} of {count} right").format(right=counts.trace(), count=counts.sum())
-        return lines([tally, *(self._name_of(cell) for cell in worst if mistakes[cell])])
+        classes = (worded(class_sentence(*each)) for each in zip(self.scene.classes, self._results, strict=False))
+        return lines([tally, *classes, *(self._name_of(cell) for cell in worst if mistakes[cell])])
 
     def subject(self) -> object:
-        return self._controller.marks, self.scene.classes
+        return self._controller.marks, self.scene.classes, bool(self.scene.objective.weights)
 
     def refresh(self) -> None:
         self._counts, classes = self._controller.marks.confusion(), self.scene.classes
+        wanted = self.scene.objective.weights or is_unbalanced(self._controller.marks.y)
+        self._results = by_class(self._counts) if wanted else []
         if self._hovered and max(self._hovered) < len(classes):
             self.hint.say(self._name_of(self._hovered))
         elif self._controller.validating:
@@ -74,7 +80,9 @@ class ConfusionPanel(Panel):
         widest = max(theme.px(76), painter.bounds.width() / 4)
         left = min(widest, max(map(label.width, classes)) + theme.px(20)) if named else 0
         top = theme.px(14) if named else 0
-        area = QRectF(left, top, painter.bounds.width() - left, painter.bounds.height() - top)
+        titles = (self.tr("precision"), self.tr("recall")) if named and self._results else ()
+        pitches = [max(theme.tiny.width(title), label.width("100.0%")) + theme.px(8) for title in titles]
+        area = QRectF(left, top, painter.bounds.width() - left - sum(pitches), painter.bounds.height() - top)
         width, height = area.width() / count, area.height() / count
         shares = np.sqrt(counts / np.maximum(counts.sum(axis=1, keepdims=True), 1))
         painter.qt.drawImage(area, shaded(shares[::-1], colors.card, blend(colors.accent, colors.card, FULLEST)))
@@ -96,6 +104,12 @@ class ConfusionPanel(Panel):
                 left - theme.px(4), top + (klass + 0.5) * height, name, label, klass, left - theme.px(4), RIGHT
             )
             painter.marker(left + (klass + 0.5) * width, theme.px(7), klass, 4)
+        for index, title in enumerate(titles):
+            x = area.right() + sum(pitches[: index + 1])
+            painter.text(x, theme.px(7), title, theme.tiny, colors.muted, RIGHT)
+            for klass, result in enumerate(self._results):
+                text = share_text((result.precision, result.recall)[index])
+                painter.text(x, top + (klass + 0.5) * height, text, label, colors.text, RIGHT)
         type_ = label if label.width(str(counts.max())) <= width - 2 else theme.tiny
         if type_.width(str(counts.max())) > width:  # the shades must do, with the counts on hover
             return
@@ -105,4 +119,7 @@ class ConfusionPanel(Panel):
 
     def numbers(self) -> list[Row]:
         classes = self.scene.classes
-        return [["", *classes], *([name, *counts] for name, counts in zip(classes, self._counts.tolist(), strict=True))]
+        rows = [[name, *counts] for name, counts in zip(classes, self._counts.tolist(), strict=True)]
+        for row, result in zip(rows, self._results, strict=False):
+            row += ["" if share is None else share for share in (result.precision, result.recall)]
+        return [["", *classes, *["precision", "recall"] * bool(self._results)], *rows]

@@ -13,7 +13,7 @@ from losslab.core.scene.scene import Record
 from losslab.core.training import metrics
 from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.plot import Plot
-from losslab.gui.kit.ranges import SteadyRange
+from losslab.gui.kit.ranges import SteadyRange, from_zero
 from losslab.gui.kit.spoken import lines
 from losslab.gui.kit.theme import theme_of
 from losslab.gui.kit.words import worded
@@ -36,9 +36,9 @@ class CurvePanel(Panel):
         index = Record._fields.index(name)
         return np.array([each[index] for each in self._controller.history], float)
 
-    def _show_up_to(self, top: float) -> None:
+    def _show_up_to(self, top: float, low: float = 0) -> None:
         scene = self.scene
-        self.plot.redraw((0, max(scene.optimizer.iterations, scene.run.steps, 1)), (0, top))
+        self.plot.redraw((0, max(scene.optimizer.iterations, scene.run.steps, 1)), (low, top))
 
     def _trace(self, chart: Chart, curves: list[tuple[Floats, QColor, str]]) -> None:
         """Draw curves, and name them beside the axes in the order of their heights."""
@@ -88,14 +88,14 @@ class LossPanel(CurvePanel):
         verdict = worded(metrics.first_loss_verdict(scene, history[0]))
         self.hint.say(self.tr("Drag the step size and train again.") + " " + verdict if self.leading else verdict)
         self.headline.say(worded(training_headline(history)))
-        subject, (old_subject, old) = (scene.data, scene.objective.loss, self.store.document), self._run
+        subject, (old_subject, old) = (scene.data, scene.objective.L, self.store.document), self._run
         if subject != old_subject:
             self._ghost = None
         elif history[-1].step == 0 < old[0, -1]:
             self._ghost = old[:, np.isfinite(old[1])]
         self._run = subject, np.array([self._column("step"), total])
-        top = 1.05 * float(np.nanmax(np.append(total, 0)))
-        self._show_up_to(self._height.fit((0, top), subject, hold=self.store.dragging)[1])
+        low, top = from_zero(1.05 * np.append(total, self._column("data_loss")))
+        self._show_up_to(*self._height.fit((low, top), subject, hold=self.store.dragging)[::-1])
 
     def _courses(self) -> dict[str, Floats]:
         return {self.tr("total"): self._column("data_loss") + self._column("penalty")}

@@ -10,7 +10,6 @@ from losslab.core.analysis.images.explanation import Explanation
 from losslab.core.base.messages import Message
 from losslab.core.base.numerals import percent
 from losslab.core.data.feature_images import FeatureImage
-from losslab.core.ml.losses import softmax
 from losslab.core.scene.scene import Scene
 from losslab.gui.kit.painter import CENTRE, RIGHT
 from losslab.gui.kit.pictures import rows_in
@@ -125,7 +124,8 @@ def draw_scores(painter: Sketch, box: QRectF, scene: Scene, explanation: Explana
         order[-1] = explanation.truth
     height = min(box.height() - head, theme.px(MOST_ROW) * len(order))
     top = box.top() + head + (box.height() - head - height) / 2
-    shares = None if scene.objective.L.has_margin else softmax(scores[None])[0]
+    reading = scene.objective.entry.reading
+    shares = reading.of(scores[None], np.array([explanation.truth]))[0] if reading.probability else None
     names, numbers = [scene.classes[klass] for klass in order], [explanation.written(scores[klass]) for klass in order]
     left = box.left() + min(box.width() / 3, max(map(theme.bold.width, names)) + theme.px(8))
     end = box.right() - theme.px(68) * (shares is not None)
@@ -134,8 +134,8 @@ def draw_scores(painter: Sketch, box: QRectF, scene: Scene, explanation: Explana
     unit = max(1.0, right - left) / (high - low or 1)
     zero = left - low * unit
     painter.text(end, top - head / 2, worded(Message("score")), theme.small, colors.muted, RIGHT)
-    if shares is not None:
-        painter.text(box.right(), top - head / 2, worded(Message("softmax")), theme.small, colors.muted, RIGHT)
+    if reading.probability:
+        painter.text(box.right(), top - head / 2, worded(reading.probability), theme.small, colors.muted, RIGHT)
     rows = rows_in(QRectF(box.left(), top, box.width(), height), len(order))
     for row, klass, name, number in zip(rows, order, names, numbers, strict=True):
         marked, y = klass in (explanation.truth, explanation.guess), row.center().y()

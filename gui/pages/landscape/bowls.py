@@ -40,7 +40,9 @@ class SurfacePanel(Picture):
 
     def _mean_of(self, which: int) -> str:
         count = f"{self.controller.survey.count:,}"
-        return self.tr("{loss}, mean of {count}").format(loss=self.loss_name(which), count=count)
+        weighted = self.scene.objective.weights
+        text = self.tr("{loss}, weighted mean of {count}") if weighted else self.tr("{loss}, mean of {count}")
+        return text.format(loss=self.loss_name(which), count=count)
 
     def refresh(self) -> None:
         for surface, which in zip(self.surfaces, self._shown(), strict=True):
@@ -60,7 +62,7 @@ class HingeBowl(SurfacePanel):
 
     def _remark(self) -> str:
         loss = self.controller.survey.losses[0]
-        if not (loss.has_margin or loss.piecewise_linear):
+        if not (loss.has_margin or (loss.piecewise_linear and loss.is_bowl)):
             return self.tr("Drag to turn.")
         if not loss.piecewise_linear:
             return self.tr("Squaring rounds off each hinge. Drag to turn.")

@@ -13,6 +13,7 @@ from losslab.core.analysis.steepest import NoDescent
 from losslab.core.base.files import Row
 from losslab.core.base.numerals import brief, percent
 from losslab.core.scene import edits
+from losslab.core.scene.kinds import LINEAR
 from losslab.core.scene.objective import LOSSES
 from losslab.core.scene.scene import BIAS, Weight
 from losslab.core.scene.views.landscape import MOST_EXAMPLES
@@ -127,7 +128,7 @@ class DirectionControls(Controls):
         if cut.kind == "random":
             return worded(scene.kind.says.random_plane.given(count=f"{planes_of(scene.model).dimensions:,}"))
         if cut.kind == "weights":
-            return worded(scene.kind.says.two_weights)
+            return worded((scene.kind if scene.objective.L.convex else LINEAR).says.two_weights)
         text = self.tr("The plane that best holds the run: {share} of its squared distance from the end.")
         return text.format(share=percent(cut.share))
 

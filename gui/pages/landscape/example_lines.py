@@ -78,7 +78,7 @@ class ExampleLines(LinePanel):
     def _draw_still(self, ghost: tuple[Floats, Floats] | None, chart: Chart) -> None:
         colors = chart.colors
         for single, klass in zip(self.singles, self._classes, strict=False):
-            if np.isfinite(single.loss).all():
+            if not np.isinf(single.loss).any():
                 chart.curve(single.a, single.loss, colors.of(klass), 1.4)
                 for x, y in single.kinks.tolist():
                     chart.dot(x, y, 3, colors.of(klass))
@@ -89,12 +89,13 @@ class ExampleLines(LinePanel):
 
     def _draw_curves(self, chart: Chart) -> None:
         colors, (a, mean) = chart.colors, self._mean()
-        if (finite := np.isfinite(mean)).any():
-            a, mean, survey = a[finite], mean[finite], self.controller.survey
+        if np.isfinite(mean).any():
+            a, mean, survey = a[~np.isinf(mean)], mean[~np.isinf(mean)], self.controller.survey
             stride = 3 if len(a) == ALONG and survey.count >= MANY else 1  # a thick line is slow
             color, named = loss_color(colors, survey.chosen), len(a) * 15 // 16
             chart.curve(a[::stride], mean[::stride], color, 4)
-            chart.label(a[named], mean[named], self.tr("mean of {count}").format(count=f"{survey.count:,}"), color)
+            text = self.tr("weighted mean of {count}") if survey.objective.weights else self.tr("mean of {count}")
+            chart.label(a[named], mean[named], text.format(count=f"{survey.count:,}"), color)
 
     def _name_ends(self, chart: Chart) -> None:
         """Show each example beside the end of its line, in the order of their heights."""

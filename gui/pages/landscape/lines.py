@@ -8,7 +8,7 @@ from losslab.core.base.files import Row
 from losslab.core.base.numerals import brief
 from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.probe import ProbedPlot
-from losslab.gui.kit.ranges import SteadyRange
+from losslab.gui.kit.ranges import SteadyRange, from_zero
 from losslab.gui.kit.spoken import lines
 from losslab.gui.kit.words import worded
 from losslab.gui.pages.landscape.controller import SliceController
@@ -54,15 +54,12 @@ class LinePanel(Picture):
     def _draw_curves(self, chart: Chart) -> None:
         a, curves = self.controller.curves
         for index, which in self.shown().items():
-            if (finite := np.isfinite(curves[index])).any():
-                chart.curve(a[finite], curves[index][finite], loss_color(chart.colors, which))
+            chart.curve(a, np.where(np.isfinite(curves[index]), curves[index], np.nan), loss_color(chart.colors, which))
 
     def refresh(self) -> None:
         terrain, survey = self.terrain, self.controller.survey
-        losses = self._all_losses()
-        top = float(losses[np.isfinite(losses)].max(initial=0))
         subject = self.store.document, survey.objective.loss, survey.with_penalty
-        heights = self._heights.fit((0, top), subject, hold=self.store.dragging)
+        heights = self._heights.fit(from_zero(self._all_losses()), subject, hold=self.store.dragging)
         self.plot.x_title, self.plot.y_title = self.axis_title(0), self.with_penalty(self.tr("loss"))
         self.plot.redraw(terrain.spans[0], heights)
 
@@ -128,4 +125,4 @@ class MeanLine(LinePanel):
     def refresh(self) -> None:
         super().refresh()
         title = self.tr("Mean of {count}, along a line").format(count=f"{self.controller.survey.count:,}")
-        self.entitle(title, worded(self.scene.kind.says.convexity))
+        self.entitle(title, worded(self.scene.objective.flaw or self.scene.kind.says.convexity))

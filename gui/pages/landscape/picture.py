@@ -76,7 +76,9 @@ class Picture(Panel):
         return self.tr("{axis}: random direction {direction}").format(axis=name, direction=("W₁", "W₂")[axis])
 
     def figure(self, loss: float) -> str:
-        return fixed(loss) if math.isfinite(loss) else self.tr("too large")
+        if math.isfinite(loss):
+            return fixed(loss)
+        return self.tr("too large") if self.scene.objective.L.defined else self.tr("undefined")
 
 
 def loss_color(colors: Colors, which: int) -> QColor:

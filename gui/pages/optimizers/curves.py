@@ -83,9 +83,9 @@ class CurvesPanel(Panel):
             self.plot.redraw()
             return
         first = float(next(iter(race.values())).loss[0])
-        top = min(max(float(track.loss.max()) for track in race.values()), 1.5 * first)
+        top = min(max(float(track.loss.max()) for track in race.values()), first + abs(first) / 2)
         least = min(float(track.loss.min()) for track in race.values())
-        floor = max(0.0, least - 0.15 * (top - least)) if least > top / 2 else 0.0
+        floor = max(0.0, least - 0.15 * (top - least)) if least > max(0, top / 2) else min(0.0, least)
         height = self._height.fit(
             (floor, top + 0.05 * (top - floor)), (self.store.document, scene.objective.loss), self.store.dragging
         )

@@ -172,7 +172,7 @@ class BestGuessPanel(Panel):
         self._best = {key: each.best_so_far for key, each in (self._controller.searches.result or {}).items()}
         top = max((float(each[0]) for each in self._best.values()), default=1)
         least = min((float(each[-1]) for each in self._best.values()), default=0)
-        needed = max(0.0, least - 0.2 * (top - least)), top + 0.05 * (top - least)
+        needed = max(min(0.0, 1.2 * least), least - 0.2 * (top - least)), top + 0.05 * (top - least)
         self.plot.redraw((0, MOST_GUESSES), self._height.fit(needed, self.store.document, self.store.dragging))
 
     def _draw(self, chart: Chart) -> None:

@@ -112,7 +112,7 @@ class HopsPanel(Panel):
         if self.hops.result:
             cut, hops = self.hops.result
             self.headline.say(worded(hops_headline(hops, cut)))
-            low, high = float(cut.loss.min()), float(cut.loss[[0, -1]].max())
+            low, high = cut.heights
             self.plot.redraw((cut.t[0], cut.t[-1]), (low - 0.1 * (high - low), high))
             self.plot.still = Kept(cut, partial(_paint_slice, cut))
         else:

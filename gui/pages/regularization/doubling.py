@@ -15,7 +15,7 @@ from losslab.core.base.numerals import brief, fixed, stepped
 from losslab.core.scene.views.regularization import MOST_FACTOR
 from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.plot import Plot
-from losslab.gui.kit.ranges import SteadyRange
+from losslab.gui.kit.ranges import SteadyRange, from_zero
 from losslab.gui.kit.slider import Scale, Setting
 from losslab.gui.kit.spoken import lines
 from losslab.gui.kit.theme import faded
@@ -67,7 +67,7 @@ class DoublingPanel(PenaltyPanel):
         self._losses = [scene.result.data_loss, ray.data_loss(scene.views.regularization.factor)]
         self._costs = ray.penalties(objective, self._factors)
         self._totals = ray.data_losses + ray.penalties(objective, ray.factors)
-        top = 1.15 * float(self._totals[ray.factors <= max(2, *self._factors)].max())
+        top = 1.15 * from_zero(self._totals[ray.factors <= max(2, *self._factors)])[1]
         subject = (self.store.document, objective.loss, objective.penalty)
         self.plot.redraw((0, MOST_FACTOR), self._height.fit((0, top), subject, self.store.dragging))
         self.factor.show_value(scene.views.regularization.factor)

@@ -31,6 +31,8 @@ from losslab.gui.state.session import Session
 
 
 def _unsolvable(scene: Scene) -> Message | None:
+    if flaw := scene.objective.flaw:
+        return Message("{flaw} No weights can be called the best.", flaw=flaw)
     return None if is_solvable(scene) else Message("This scene's numbers are too large or too small for a penalty.")
 
 
@@ -130,7 +132,9 @@ class RegularizationPage(Page):
         else:
             self._tracer.rest()
         text = self.tr("No penalty is chosen. The plots preview L2 at λ = {value}.")
-        if not self._solvable:
+        if objective.flaw:
+            text = self.tr("No weights can be called the best, so the plots are left out.")
+        elif not self._solvable:
             text = self.tr("This scene's numbers are too large or too small for a penalty, so its plots are left out.")
         self.preview.setVisible(objective.penalty == "none" or not self._solvable)
         self.preview.say(text.format(value=brief(studied(objective).lambda_)), strong=True)

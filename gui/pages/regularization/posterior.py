@@ -94,8 +94,12 @@ class PosteriorPanel(PenaltyPanel):
             " Drag the large dot towards 0 to strengthen the penalty."
         )
         caveat = self.tr("Only softmax gives a true likelihood: this one is exp(−N × data loss).")
+        loss = self.objective.L
+        if not loss.has_margin:
+            is_likelihood = loss.never_zero and not loss.class_weights
+            caveat = "" if is_likelihood else self.tr("The likelihood is taken to be exp(−N × data loss).")
         basis = self.basis_note(len(self._plane.scores), training_count(self.scene))
-        self.hint.say(sentences(advice, caveat * self.objective.L.has_margin, basis))
+        self.hint.say(sentences(advice, caveat, basis))
 
     def _names(self) -> tuple[str, str, str]:
         return (

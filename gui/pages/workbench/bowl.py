@@ -6,17 +6,18 @@ import numpy as np
 from PySide6.QtCore import QPointF
 
 from losslab.core.analysis.steepest import NoDescent
-from losslab.core.analysis.underflow import total_text
+from losslab.core.analysis.underflow import total_text, weights_of
 from losslab.core.analysis.workbench.bowl import Bowl, Lowest
 from losslab.core.analysis.workbench.profile import Profile, Stack
 from losslab.core.base.arrays import Floats
 from losslab.core.base.files import Row
-from losslab.core.base.numerals import brief_pair, fixed, fixed_pair
+from losslab.core.base.numerals import brief, brief_pair, fixed, fixed_pair
 from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.kept import Kept
 from losslab.gui.kit.plot import Plot
 from losslab.gui.kit.ranges import SteadyRange
 from losslab.gui.kit.theme import blend, faded
+from losslab.gui.kit.words import worded
 from losslab.gui.pages.workbench.contour import ContourMap
 from losslab.gui.pages.workbench.pieces import tint
 from losslab.gui.pages.workbench.weight_axis import WeightAxis
@@ -58,9 +59,9 @@ class BowlPanel(Panel):
         self.map.plot.setVisible(scene.view.contour)
         if scene.view.contour:
             self.map.refresh()
-            self.hint.say(self._from_above())
+            self.hint.say(self._flaw() or self._from_above())
             return
-        self.hint.say(self.tr("The pieces stack into a convex bowl. Drag the ball."))
+        self.hint.say(self._flaw() or self.tr("The pieces stack into a convex bowl. Drag the ball."))
         self._slopes = axis.profile.subgradients(axis.bowl)
         self._lowest = axis.profile.bowl.lowest
         self._keep_curves()
@@ -77,6 +78,10 @@ class BowlPanel(Panel):
         subject = (axis.profile, axis.overlay, axis.ghost, self.scene.examples, link and link.example)
         self.plot.still = Kept(subject, self._draw_curves)
 
+    def _flaw(self) -> str:
+        flaw = self.scene.objective.flaw
+        return self.tr("{flaw} Drag the ball.").format(flaw=worded(flaw)) if flaw else ""
+
     def _from_above(self) -> str:
         if not isinstance(self.map.descent, NoDescent):
             return self.tr("The bowl from above; the arrow points downhill. Drag the ball.")
@@ -89,9 +94,9 @@ class BowlPanel(Panel):
     def _needed_height(self) -> tuple[float, float]:
         """Start at zero, unless the bowl would be a ripple on top of the many examples that are not drawn."""
         stacks = [profile.stack for profile in (self._axis.profile, self._axis.overlay) if profile]
-        top = max(float(stack.total.max()) for stack in stacks)
+        low, top = self._axis.profile.heights(np.concatenate([each.total for each in stacks]), self.scene.result.total)
         floor = min(float(stack.others.min()) for stack in stacks)
-        floor = max(0.0, floor - 0.3 * (top - floor)) if floor > top / 2 else 0.0
+        floor = max(0.0, floor - 0.3 * (top - floor)) if top > floor > top / 2 and not low else 1.1 * low
         return floor, top + 0.1 * (top - floor)
 
     def _draw_curves(self, chart: Chart) -> None:
@@ -99,7 +104,7 @@ class BowlPanel(Panel):
         axis, colors = self._axis, chart.colors
         bowl, stack = axis.profile.bowl, axis.profile.stack
         is_softmax = self.scene.objective.loss == "softmax"
-        layers = self._draw_layers(chart, stack)
+        layers = self._draw_layers(chart, stack) if bowl.loss.never_negative else []  # or else they would overlap
         if axis.overlay:
             other = axis.overlay.stack
             name, color = (self.tr("SVM"), colors.text) if is_softmax else (self.tr("softmax"), colors.softmax)
@@ -109,7 +114,9 @@ class BowlPanel(Panel):
             self._draw_ghost(chart, axis.ghost)
         chart.curve(stack.w, stack.total, colors.softmax if is_softmax else colors.text, 2.6)
         self._draw_limits(chart, bowl)
-        self._draw_lowest(chart, bowl)
+        if bowl.loss.is_bowl:
+            self._draw_lowest(chart, bowl)
+        self._draw_gaps(chart, stack)
         chart.clip(False)
         if lowest := self._lowest:
             for end in {lowest.start, lowest.end}:
@@ -154,7 +161,11 @@ class BowlPanel(Panel):
     def _name_share(self, chart: Chart, example: int, w: Floats, lower: Floats, upper: Floats) -> None:
         """Write an example's name inside its layer, at whichever side has room for it."""
         examples, type_ = self.scene.examples, chart.theme.small
-        text = f"{type_.elided(examples.names[example], chart.theme.px(90))} ÷ {len(examples):,}"
+        text, weights = type_.elided(examples.names[example], chart.theme.px(90)), weights_of(self.scene)
+        if self.scene.objective.weights:
+            text += f" × {brief(weights[example])} ÷ {brief(weights.sum())}"
+        else:
+            text += f" ÷ {len(examples):,}"
         width, inset = type_.width(text), chart.theme.px(5)
         for left in (chart.area.right() - inset - width, chart.area.left() + inset):
             under, over = (np.interp([left, left + width], chart.px(w), chart.py(edge)) for edge in (lower, upper))
@@ -169,8 +180,12 @@ class BowlPanel(Panel):
         """Label a layer near whichever side it is thicker on."""
         places = w[0] + (w[-1] - w[0]) * np.array([0.04, 0.96])
         low, high = (np.clip(np.interp(places, w, edge), *chart.y_span) for edge in (lower, upper))
-        side = int(np.argmax(high - low))
+        side = int(np.argmax(np.nan_to_num(high - low)))
         chart.label(places[side], (low[side] + high[side]) / 2, name, chart.colors.muted)
+
+    def _draw_gaps(self, chart: Chart, stack: Stack) -> None:
+        for w in stack.w[np.isnan(stack.total)][[0, -1]] if np.isnan(stack.total).any() else ():
+            chart.label(w, chart.y_span[0], self.tr("undefined"), chart.colors.alarm, optional=True)
 
     def _draw_limits(self, chart: Chart, bowl: Bowl) -> None:
         """Veil the weights that a max-norm limit forbids."""
@@ -197,7 +212,9 @@ class BowlPanel(Panel):
                 chart.path(now + ts, total + slope * ts, accent)
             text = self.tr("{loss}, kink: slopes {left} to {right}")
         least, most = fixed_pair(left, right)
-        if left == 0 and self._lowest is None and bowl.allowed:  # it does fall, but the slope has underflowed
+        if (
+            left == 0 and self._lowest is None and bowl.allowed and bowl.loss.is_bowl
+        ):  # it does fall, but the slope has underflowed
             least = "≈ 0"
         chart.label(now, total, text.format(loss=total_text(self.scene), left=least, right=most), accent)
 

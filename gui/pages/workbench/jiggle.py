@@ -17,7 +17,6 @@ from losslab.core.analysis.workbench.jiggle import (
 from losslab.core.base.arrays import Floats
 from losslab.core.base.files import Row
 from losslab.core.base.numerals import MINUS, brief, rounded_down
-from losslab.core.ml.losses import Softmax
 from losslab.core.scene import edits
 from losslab.gui.kit.canvas import Note
 from losslab.gui.kit.chart import Chart
@@ -130,7 +129,8 @@ class JigglePanel(Panel):
 
     def subject(self) -> object:
         scene = self.scene
-        return self.plot.subject(), scene.objective.svm, scene.view.jiggle, scene.view.shakes, scene.seed
+        losses = scene.objective.svm, scene.objective.softmax
+        return self.plot.subject(), losses, scene.view.jiggle, scene.view.shakes, scene.seed
 
     def refresh(self) -> None:
         scene, size = self.scene, self.scene.view.jiggle
@@ -190,9 +190,9 @@ class JigglePanel(Panel):
         }[result.footing]
         if result.footing is not Footing.VIOLATED:
             return text.format(sure=brief(rounded_down(result.sure_size, 3), 3), size=brief(result.size, 12))
-        svm, slope = (right_score_slope(scene, loss) for loss in (scene.objective.svm, Softmax()))
+        svm, slope = (right_score_slope(scene, loss) for loss in (scene.objective.svm, scene.objective.softmax))
         softmax = brief(slope, 2)
-        if -slope < FAINT:  # so slight a slope is minus the loss itself
+        if -slope < FAINT and scene.objective.softmax.never_zero:  # so slight a slope is minus the loss itself
             softmax = MINUS + loss_text(scene, scene.view.example, "softmax", result.softmax.resting)
         return text.format(short=brief(abs(result.slack), 3), svm=brief(svm, 3), softmax=softmax)
 

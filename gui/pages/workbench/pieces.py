@@ -75,15 +75,17 @@ class PiecesPanel(Panel):
             self.headline.say(worded(pieces_headline(scene, axis.profile.bowl)))
 
         pieces = axis.profile.pieces + (axis.overlay.pieces if axis.overlay else [])
-        top = float(max(max(piece.line.loss[0], piece.line.loss[-1]) for piece in pieces))  # each is convex
-        self._height.fit((0, top), axis.subject, hold=store.dragging, shrink=not store.running)
+        needed = axis.profile.heights(
+            np.concatenate([each.line.loss for each in pieces]), scene.result.losses[scene.few]
+        )
+        low, top = self._height.fit(needed, axis.subject, hold=store.dragging, shrink=not store.running)
         names = [scene.examples.names[example] for example in scene.few]
         widest = max(map(theme_for("light", 1.0).bold.width, names))
         self.plot.leftroom = PLUS_WIDTH + round(min(max(widest + 4, NAME_WIDTHS[0]), NAME_WIDTHS[1])) + TICK_WIDTH
         self.plot.x_title = axis.title(scene.view.weight)
         self.plot.more_axes = Kept((names, scene.few, scene.view.example, self._height.span), self._draw_axes)
         self._keep_curves()
-        self.plot.redraw(axis.profile.span, (0, len(names) * self._height.span[1] / (1 - GAP)))
+        self.plot.redraw(axis.profile.span, (0, len(names) * (top - low) / (1 - GAP)))
 
     def _advice(self) -> str:
         scene, loss = self.scene, self.scene.objective.L
@@ -110,8 +112,8 @@ class PiecesPanel(Panel):
     def _bands(self, chart: Chart) -> Iterator[Band]:
         pieces, pitch = self._axis.profile.pieces, self.pitch
         for row, piece in enumerate(pieces):
-            floor = (len(pieces) - 1 - row) * pitch
-            yield Band(row, piece, floor, chart.py(floor + pitch), chart.py(floor))
+            base = (len(pieces) - 1 - row) * pitch
+            yield Band(row, piece, base - self._height.span[0], chart.py(base + pitch), chart.py(base))
 
     @property
     def pitch(self) -> float:
@@ -168,7 +170,7 @@ class PiecesPanel(Panel):
             chart.curve(piece.line.w, y, colors.softmax if is_softmax else colors.text, 2.2)
             chart.clip(False)
             for w, loss in zip(piece.kinks.w.tolist(), piece.kinks.loss.tolist(), strict=True):
-                if loss <= self.pitch:
+                if 0 <= loss - self._height.span[0] <= self.pitch:
                     chart.dot(w, band.floor + loss, 3.4, colors.card, colors.text)
         if overlay:
             text = self.tr("pale: SVM") if is_softmax else self.tr("pale: softmax")
@@ -185,21 +187,21 @@ class PiecesPanel(Panel):
 
     def _draw(self, chart: Chart) -> None:
         scene, colors, px, now = self.scene, chart.colors, chart.theme.px, self._axis.bowl.now
-        losses = scene.result.losses
+        losses, low = scene.result.losses, self._height.span[0]
         chart.clip(False)
         if self._axis.offer_handle(chart):
             chart.upright(now, colors.accent)
         for band in self._bands(chart):
             example, (_, type_, _, below) = band.piece.example, self._types(chart, band)
             loss = float(losses[example])
-            text, y = loss_text(scene, example, value=loss), band.floor + min(loss, self.pitch)
+            text, y = loss_text(scene, example, value=loss), band.floor + min(max(loss, low), low + self.pitch)
             middle = (band.top + band.bottom) / 2 + below
             chart.reading(px(PLUS_WIDTH), middle, scene.examples.names[example], text, type_, colors.accent)
             chart.dot(now, y, 5.5, colors.accent, colors.card)
             if self._slopes and (self.leading or self.store.lights(example)) and chart.shows(now, y):
                 chart.label(
                     now,
-                    max(y, band.floor + 0.14 * self.pitch),
+                    max(y, band.floor + low + 0.14 * self.pitch),
                     self._slope_text(*self._slopes[band.row]),
                     colors.accent,
                 )
@@ -219,7 +221,8 @@ class PiecesPanel(Panel):
             chart.text(0, y - px(15), "+ …", theme.bold, chart.colors.muted)
         else:
             chart.line(0, y - px(13), px(self.plot.leftroom - TICK_WIDTH), y - px(13), chart.colors.outline)
-        x = chart.text(0, y, f"÷ {count:,} = ", theme.body, chart.colors.muted)
+        lead = self.tr("weighted mean") if scene.objective.weights else f"÷ {count:,}"
+        x = chart.text(0, y, lead + " = ", theme.body, chart.colors.muted)
         mean = "?" if self.store.withholding else loss_text(scene, value=scene.result.data_loss)
         chart.text(x, y, mean, theme.bold, chart.colors.accent)
 

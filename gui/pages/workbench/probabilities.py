@@ -78,7 +78,7 @@ class ProbabilitiesPanel(Panel):
 
     def subject(self) -> object:
         view = self.scene.view
-        return self.plot.subject(), view.temperature, view.show_target, view.target
+        return self.plot.subject(), view.temperature, view.show_target, view.target, self.scene.objective.softmax
 
     def refresh(self) -> None:
         scene, store, view, plot = self.scene, self.store, self.scene.view, self.plot

@@ -5,7 +5,6 @@ import numpy as np
 from losslab.core.analysis.workbench.jiggle import along_right_score, slack_of
 from losslab.core.base.files import Row
 from losslab.core.base.numerals import brief
-from losslab.core.ml.losses import Softmax
 from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.plot import Plot
 from losslab.gui.kit.ranges import SteadyRange
@@ -31,7 +30,7 @@ class SlopesPanel(Panel):
     def subject(self) -> object:
         scene, store, example = self.scene, self.store, self.scene.view.example
         shaken = example, scene.result.scores[example].tolist(), int(scene.examples.y[example]), scene.view.jiggle
-        return shaken, scene.objective.svm, store.document, store.dragging, store.running
+        return shaken, scene.objective.svm, scene.objective.softmax, store.document, store.dragging, store.running
 
     def refresh(self) -> None:
         scene, store, size = self.scene, self.store, self.scene.view.jiggle
@@ -40,7 +39,8 @@ class SlopesPanel(Panel):
         to_kink = 1.3 * abs(self._slack)
         reach = max(1.5, 2.4 * size, to_kink if to_kink <= max(4.0, 8 * size) else 0)
         across = self._width.fit((-reach, reach), *steady)
-        self._lines = [along_right_score(scene, loss, across[1]) for loss in (scene.objective.svm, Softmax())]
+        losses = scene.objective.svm, scene.objective.softmax
+        self._lines = [along_right_score(scene, loss, across[1]) for loss in losses]
         heights = np.concatenate([line.loss for line in self._lines])
         low, high = float(heights.min()), max(float(heights.max()), 1.0)
         self.plot.redraw(across, self._height.fit((low if low > high / 2 else 0, high), *steady))

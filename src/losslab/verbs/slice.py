@@ -53,6 +53,8 @@ def run(options: argparse.Namespace) -> None:
     if options.with_penalty:
         loss += plane.penalty(objective, a, b)
     seconds = time.perf_counter() - began
+    if not (np.isfinite(loss).all() or objective.L.defined):
+        raise Refusal("{name}: the formula is undefined on part of this slice.", name=options.file)
     if not np.isfinite(loss).all():
         raise Refusal("{name}: the loss overflows on this slice. Try a smaller --range.", name=options.file)
 
