@@ -30,7 +30,7 @@ from losslab.gui.panels.panel import Panel
 from losslab.gui.state.store import Store
 
 ROOM = 0.3  # round the points, as a share of their range: there must be somewhere to drag to
-IN_A_ROW = 3  # names over the plot
+IN_A_ROW = 4  # names over the plot
 MOST_AVOIDED = 60  # points that labels keep off
 
 

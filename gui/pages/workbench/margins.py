@@ -78,6 +78,8 @@ class MarginsPanel(Panel):
                 near = heights[run].clip(-50 * chart.y_span[1], 50 * chart.y_span[1])
                 chart.curve(self._m[run], near, color, 2.8 if curve.formula else 1.8)
             seen = np.flatnonzero((heights >= self._floor) & (heights <= chart.y_span[1]))
+            for sample in seen[:36:2].tolist():  # where the names go, steep curves run close together
+                chart.keep_clear(self._m[sample], heights[sample], 1)
             m, height = (self._m[seen[0]], heights[seen[0]]) if len(seen) else (0, chart.y_span[1])
             chart.label(m, height, worded(curve.name), color)
 
@@ -116,8 +118,10 @@ class MarginsPanel(Panel):
                 name = type_.elided(f"{worded(curve.name)} = {curve.printed}", 0.45 * area.width())
                 rows.append((name, "–" if math.isnan(push) else brief(push, 3), color_of(curve, chart.colors)))
         column, pitch = type_.width("−0.0000e0"), 1.1 * type_.height
+        if not rows or pitch * (len(rows) + 3) > area.height() * (1 - FOOT):
+            return  # it would hide the curves
         y = area.top() + max(1.5 * pitch, 0.42 * area.height() - pitch * len(rows) / 2)
-        for name, value, color in [("", self.tr("push"), chart.colors.muted), *rows] if rows else []:
+        for name, value, color in [("", self.tr("push"), chart.colors.muted), *rows]:
             width = type_.width(name) + column
             chart.box(QRectF(area.right() - width, y - pitch / 2, width, pitch), faded(chart.colors.card, BACKING))
             chart.text(area.right() - column, y, name, type_, color, RIGHT)

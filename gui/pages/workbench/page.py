@@ -22,12 +22,14 @@ from losslab.gui.pages.workbench.weight_axis import WeightAxis
 from losslab.gui.panels.arrangement import beside, leaves, stacked
 from losslab.gui.panels.descent_controls import DescentControls
 from losslab.gui.panels.objective_controls import ObjectiveControls
-from losslab.gui.panels.page import Page
+from losslab.gui.panels.page import Page, Scope
 from losslab.gui.panels.panel import Panel
 from losslab.gui.panels.scores import ScoresPanel
 from losslab.gui.panels.topic import Topic
 from losslab.gui.panels.weights import WeightsPanel
 from losslab.gui.state.session import Session
+
+LEAST_FOR_NOTES = 450  # unscaled pixels: in a lower page, the pictures of Compare losses need all their room
 
 
 class Workbench(Page):
@@ -144,6 +146,8 @@ class Workbench(Page):
         # The height of the rest of the side card:
         others = 540 if self.more.unfolded else 330 if self.topic.lead is self.hinge else 450
         self.examples.use_room(self.height() >= theme_of(self).px(others + 35 * rows))
+        for note in (self.margins.hint, self.boundaries.hint, self.boundaries.tally):
+            note.setVisible(self.height() >= theme_of(self).px(LEAST_FOR_NOTES) or self.scope != Scope())
         self.weights.plotted = bool(self.scope.only) or self.bowl in leaves(self.topic.plan)
         super().refresh()
 
