@@ -8,7 +8,7 @@ from losslab.core.base.arrays import Floats
 from losslab.core.base.formula import Formula, parse
 from losslab.core.base.messages import Message
 from losslab.core.ml.losses import one_hot, right_scores
-from losslab.core.ml.margins import shape_of
+from losslab.core.ml.shapes import shape_of
 from losslab.core.scene import edits
 from losslab.core.scene.scene import Scene
 from losslab.core.scene.views.compare import TYPED

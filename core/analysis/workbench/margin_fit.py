@@ -16,7 +16,7 @@ import numpy as np
 from losslab.core.base.arrays import Floats, root_mean_square
 from losslab.core.base.expression import compiled
 from losslab.core.base.formula import Formula, parse
-from losslab.core.ml.margins import shape_of
+from losslab.core.ml.shapes import shape_of
 
 TOLERANCE = 1e-6  # of the gap, as a share of the total
 ROUNDING = 1e-13  # a smaller share is lost in the sums

@@ -32,6 +32,7 @@ class CurveControls(Controls):
             for curve in curves.every_curve(self.scene)
         }
         self.field = FormulaField(self.tr("A formula in m"), self._type, "f(m) =")
+        store.jumped.connect(self.field.line.discard)  # refused text was meant for the scene that is going
         self.body.setSpacing(6)
         self.body.insertLayout(1, row(*(self.switches[curve.key] for curve in curves.USUAL), None, spacing=4))
         self.body.insertLayout(2, row(self.switches[TYPED], self.field))
