@@ -31,6 +31,7 @@ class Diverged(Message, Exception):
 
 def descend(scene: Scene) -> Iterator[Step]:
     """Yield step after step from where the scene stands. Every step yielded has a finite loss."""
+    scene.optimizer.require_classifier_method()
     return _follow_gradient(scene) if scene.optimizer.uses_gradient else search(scene, whole_batch(scene))
 
 
@@ -53,7 +54,7 @@ def _follow_gradient(scene: Scene) -> Iterator[Step]:
         loss_and_gradients,
         model.parameters,
         settings.rule if scene.data else GuardedOptimizer(settings.rule),
-        (settings.step_size * settings.schedule(taken) for taken in itertools.count(scene.run.steps)),
+        (settings.step_size * settings.step_share(taken) for taken in itertools.count(scene.run.steps)),
         scene.run.states,
         lambda moved: [
             objective.R.project(each) if weight else each for each, weight in zip(moved, is_weight, strict=True)
@@ -112,7 +113,7 @@ def _diagnosis(scene: Scene, count: int, blown_up: bool) -> Diverged:
     product = step_size * scene.objective.square_strength
     if not blown_up:
         error = Diverged("Stopped before step {count}: the scores would be too large to calculate with.", count=count)
-    elif product * optimizer.schedule(count - 1) > limit:
+    elif product * optimizer.step_share(count - 1) > limit:
         error = Diverged(
             "Stopped before step {count}: the loss was blowing up. The step size times the strength of the "
             "L2 term is {product}. Above {limit}, that term alone throws the weights past zero and further out.",
@@ -151,7 +152,7 @@ def at_rest(scene: Scene, before: Step, after: Step) -> bool:
 def advance(scene: Scene, step: Step) -> Scene:
     """Move the scene on to a later step, remembering where it was. A long trail is thinned, except at its end."""
     room = max(8, min(TRAIL_STEPS, TRAIL_NUMBERS // scene.model.size))
-    size = sum(array.nbytes for arrays in (scene.model.parameters, *step.states) for array in arrays)
+    size = sum(np.asarray(array).nbytes for arrays in (scene.model.parameters, *step.states) for array in arrays)
     room = min(room, max(3, TRAIL_BYTES // size))
     trail = (*scene.run.trail, scene.step)
     if len(trail) > room:

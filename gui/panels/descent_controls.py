@@ -46,7 +46,7 @@ class DescentControls(Controls):
         self.back.setEnabled(bool(scene.run.trail))
         self.reset.setEnabled(bool(scene.run.trail))
         notes = [self.tr("step {count}").format(count=f"{scene.run.steps:,}")]
-        if (slowing := scene.optimizer.schedule(scene.run.steps)) < 1:
+        if (slowing := scene.optimizer.step_share(scene.run.steps)) < 1:
             notes.append(self.tr("size decayed to {size}").format(size=brief(scene.optimizer.step_size * slowing, 2)))
         if self._runner.resting:
             notes.append(self.tr("at rest until you edit"))

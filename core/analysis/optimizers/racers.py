@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from losslab.core.base.messages import Message
-from losslab.core.scene.optimizer_settings import METHODS, OptimizerSettings
+from losslab.core.scene.optimizer_settings import METHODS, OptimizerSettings, classifier_methods
 from losslab.core.scene.scene import Run, Scene
 from losslab.core.scene.tuning import search_spread, tuned
 from losslab.core.training.descent import training_size
@@ -40,7 +40,7 @@ _USUAL = {
 def all_racers() -> dict[str, Racer]:
     """Return the usual racers, and one for every other method."""
     raced = {racer.method for racer in _USUAL.values()}
-    others = {key: method for key, method in METHODS.items() if key not in raced}
+    others = {key: method for key, method in classifier_methods().items() if key not in raced}
     return _USUAL | {key: Racer(method.title, key, MINIBATCH * method.uses_gradient) for key, method in others.items()}
 
 
@@ -48,9 +48,9 @@ RACERS = all_racers()
 
 
 def racers_of(scene: Scene) -> dict[str, Racer]:
-    """Return those that the scene has chosen, or all."""
-    chosen = scene.views.race.racers
-    return {key: racer for key, racer in RACERS.items() if chosen is None or key in chosen}
+    """Return those that the scene has chosen, or else the usual ones."""
+    chosen = scene.views.race.racers or _USUAL
+    return {key: racer for key, racer in RACERS.items() if key in chosen}
 
 
 def minibatch_size(scene: Scene) -> int:

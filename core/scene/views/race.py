@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from losslab.core.base import check
-from losslab.core.scene.optimizer_settings import METHODS
+from losslab.core.scene.optimizer_settings import classifier_methods
 
 AXES = ("steps", "examples", "seconds")
 PLAIN_RACERS = ("full", "minibatch", "single")  # plain descent races once for each kind of batch
@@ -16,7 +16,7 @@ class RaceView:
     steps: int = 50
     moment: float = 1.0  # how far through the race the picture is, from 0 to 1
     axis: str = "steps"  # what the loss is plotted against
-    racers: tuple[str, ...] | None = None  # None means all
+    racers: tuple[str, ...] | None = None  # None means the usual ones
     weight_axes: bool = False  # whether two classes and one feature are mapped by weight and bias
     cloud_batch: int = 4
     guesses: int = 60
@@ -32,6 +32,6 @@ class RaceView:
         check.flag("weight_axes", self.weight_axes)
         check.choose(self, "axis", AXES)
         if self.racers is not None:
-            known = [*PLAIN_RACERS, *(key for key in METHODS if key != "sgd")]
+            known = [*PLAIN_RACERS, *(key for key in classifier_methods() if key != "sgd")]
             chosen = {check.choice("racers", key, known) for key in check.items("racers", self.racers)}
             object.__setattr__(self, "racers", tuple(key for key in known if key in chosen))

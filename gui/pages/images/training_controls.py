@@ -9,7 +9,7 @@ from losslab.core.base import check
 from losslab.core.base.files import Row
 from losslab.core.data.dataset import Progress
 from losslab.core.scene import edits, layers, recipes
-from losslab.core.scene.optimizer_settings import METHODS
+from losslab.core.scene.optimizer_settings import METHODS, classifier_methods
 from losslab.core.scene.scene import Scene
 from losslab.core.training import fit
 from losslab.core.training.descent import takes_minibatches
@@ -99,7 +99,7 @@ class TrainingControls(Controls):
         return titles.get(size, self.tr("Batches of {size}").format(size=size))
 
     def _fill_methods(self, menu: QMenu) -> None:
-        for key, method in METHODS.items():
+        for key, method in classifier_methods().items():
             add_action(menu, worded(method.title), partial(self._set, method=key), key == self.scene.optimizer.method)
 
     def _fill_batches(self, menu: QMenu) -> None:
