@@ -1,7 +1,7 @@
 """How a scene is optimized: the method by name, and its settings. A new method is an entry in the table here."""
 
 from dataclasses import dataclass, fields, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from losslab.core.base import check
 from losslab.core.base.messages import Message, Refusal
@@ -12,7 +12,7 @@ from losslab.core.ml.optimizers import SGD, AdaGrad, Adam, AdamW, Momentum, Nest
 @dataclass(frozen=True)
 class Hyperparameter:
     title: Message
-    symbol: str
+    symbol: str  # if it has a usual one
     meaning: Message
     low: float  # the ends of its slider
     high: float
@@ -64,7 +64,7 @@ HYPERPARAMETERS = {
     ),
     "weight_decay": Hyperparameter(
         Message("Weight decay"),
-        "wd",
+        "",
         Message("Pulls every weight and bias towards zero. It is not counted in the loss"),
         1e-5,
         10,
@@ -171,7 +171,7 @@ class OptimizerSettings:
         return self.entry.uses_gradient
 
     @property
-    def given_hyperparameters(self) -> dict[str, float]:
+    def given_hyperparameters(self) -> dict[str, Any]:
         return {name: value for name in HYPERPARAMETERS if (value := getattr(self, name)) is not None}
 
     @property
@@ -191,6 +191,10 @@ class OptimizerSettings:
     @property
     def schedule_name(self) -> str:
         return self.schedule or ("linear" if self.decay else "constant")
+
+    @property
+    def decays(self) -> bool:
+        return SCHEDULES[self.schedule_name].shape(1) < 1
 
     def step_share(self, count: int) -> float:
         """Return the share of the step size that the schedule allows after `count` steps."""

@@ -86,5 +86,6 @@ def _descend_together(entries: list[Scene], steps: int) -> Floats:
     start = np.tile(np.column_stack([entries[0].W, entries[0].b]), (len(entries), 1, 1))
     optimizer = stacks.OneEach([entry.optimizer.rule for entry in entries])
     step_sizes = np.array([entry.optimizer.step_size for entry in entries])[:, None, None]
-    iterates = gradient_descent(loss_and_gradients, [start], optimizer, [step_sizes] * steps, project=project)
+    schedule = (step_sizes * entries[0].optimizer.step_share(count) for count in range(steps))
+    iterates = gradient_descent(loss_and_gradients, [start], optimizer, schedule, project=project)
     return np.stack([start, *(each.parameters[0] for each in iterates)], axis=1)

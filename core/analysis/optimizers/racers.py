@@ -19,7 +19,7 @@ class Racer:
     title: Message
     method: str
     batch: int
-    step_share: float = 1.0  # an automatic step size counts on decay, and a race has none
+    step_share: float = 1.0  # an automatic step size counts on decay, and a race has none unless it is chosen
 
     @property
     def uses_gradient(self) -> bool:
@@ -59,13 +59,20 @@ def minibatch_size(scene: Scene) -> int:
     return size if 1 < size < count else min(max(2, count // 3), count, 200)
 
 
+def race_settings(scene: Scene) -> OptimizerSettings:
+    """Return what the racers share: the scene's hyperparameters, and the race's own length and schedule."""
+    view = scene.views.race
+    shared = OptimizerSettings(iterations=view.steps, schedule=view.schedule, warmup=view.warmup)
+    return replace(shared, **scene.optimizer.given_hyperparameters)
+
+
 def entrant(scene: Scene, racer: Racer) -> Scene:
-    """Return the scene as one racer runs it: from the weights now, at step 0, with a steady step size.
+    """Return the scene as one racer runs it: from the weights now, at step 0, on the race's schedule.
 
     On a data set each gets the step size that suits it, scaled as the scene's is from its own automatic one.
     """
     batch = minibatch_size(scene) if racer.batch == MINIBATCH else racer.batch
-    optimizer = OptimizerSettings(racer.method, scene.optimizer.step_size, batch)
+    optimizer = replace(race_settings(scene), method=racer.method, batch=batch)
     if not racer.uses_gradient:
         present = float(np.hypot.reduce(np.abs(scene.model.flat()))) / math.sqrt(scene.model.size)
         gentler = min(1.0, 15 / math.sqrt(scene.model.size))  # among many weights, only a small try has a chance

@@ -9,7 +9,6 @@ from losslab.core.base import check
 from losslab.core.base.files import Row
 from losslab.core.data.dataset import Progress
 from losslab.core.scene import edits, layers, recipes
-from losslab.core.scene.optimizer_settings import METHODS, classifier_methods
 from losslab.core.scene.scene import Scene
 from losslab.core.training import fit
 from losslab.core.training.descent import takes_minibatches
@@ -17,6 +16,7 @@ from losslab.gui.kit.controls import Button, MenuButton, add_action, button, cap
 from losslab.gui.kit.entry import NumberField, commit_typing
 from losslab.gui.kit.slider import Scale, Setting
 from losslab.gui.kit.words import worded
+from losslab.gui.panels.hyperparameters import HyperparameterControls, add_methods
 from losslab.gui.panels.panel import Controls
 from losslab.gui.state.session import Session
 
@@ -70,8 +70,7 @@ class TrainingControls(Controls):
         change = self.setter(self.tr("the step size"), edits.set_optimizer, "step_size")
         self.step_size = self.wired(Setting(self.tr("Step size"), Scale(1e-9, 100), change))
         self.iterations = NumberField(self.tr("Steps"), self._set_iterations, width=92)
-        tip = self.tr("Shrink the step size steadily towards the end of the run")
-        self.decay = switch(self.tr("Decay"), lambda on: self._set(decay=on), "", tip)
+        self.hyperparameters = HyperparameterControls(self.store)
         tip = self.tr("Fit the step size and the number of steps to the data, the loss and the method")
         self.automatic = switch(self.tr("Automatic"), lambda on: self._set(automatic=on), "", tip)
         self.train = TrainButton(session)
@@ -83,9 +82,9 @@ class TrainingControls(Controls):
         self.body.setSpacing(5)
         self._method, self._length, self._buttons = QWidget(), QWidget(), QWidget()
         self._method.setLayout(row(self.method, self.batch, None))
-        self._length.setLayout(row(caption(self.tr("Steps")), self.iterations, None, self.decay, self.automatic))
+        self._length.setLayout(row(caption(self.tr("Steps")), self.iterations, None, self.automatic))
         self._buttons.setLayout(buttons)
-        for part in (self._method, self.step_size, self._length, self._buttons):
+        for part in (self._method, self.step_size, self.hyperparameters, self._length, self._buttons):
             self.body.addWidget(part)
 
     def _set(self, **settings: object) -> None:
@@ -99,8 +98,7 @@ class TrainingControls(Controls):
         return titles.get(size, self.tr("Batches of {size}").format(size=size))
 
     def _fill_methods(self, menu: QMenu) -> None:
-        for key, method in classifier_methods().items():
-            add_action(menu, worded(method.title), partial(self._set, method=key), key == self.scene.optimizer.method)
+        add_methods(menu, self.scene.optimizer, lambda method: self._set(method=method))
 
     def _fill_batches(self, menu: QMenu) -> None:
         for size in BATCHES:
@@ -120,16 +118,17 @@ class TrainingControls(Controls):
 
     def refresh(self) -> None:
         scene, optimizer = self.scene, self.scene.optimizer
-        self.method.show_choice(worded(METHODS[optimizer.method].title))
+        self.method.show_choice(worded(optimizer.entry.title))
         in_batches = takes_minibatches(scene) and optimizer.uses_gradient
         self.batch.show_choice(self._batch_title(optimizer.batch if in_batches else 0))
         self.step_size.show_value(optimizer.step_size)
         self.iterations.show_number(str(optimizer.iterations))
-        self.decay.setChecked(optimizer.decay)
         self.automatic.setChecked(optimizer.automatic)
         self.train.refresh()
-        for part in (self.recipes, self._method, self._length):
+        for part in (self.recipes, self._method, self.hyperparameters, self._length):
             part.setHidden("method" in self.folded)
+        if "method" not in self.folded:
+            self.hyperparameters.show_settings(optimizer)
         for part in (self._buttons, self.hint):
             part.setHidden("train" in self.folded)
         within_plan = optimizer.iterations >= max(scene.run.steps, 1)

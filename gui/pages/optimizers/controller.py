@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor
 from losslab.core.analysis.landscape.plane import Plane
 from losslab.core.analysis.optimizers.course import Shadow, plane_for, shadow_of
 from losslab.core.analysis.optimizers.quick import is_quick, quick_race
-from losslab.core.analysis.optimizers.racers import RACERS
+from losslab.core.analysis.optimizers.racers import RACERS, race_settings
 from losslab.core.analysis.optimizers.tracks import Race, run_race
 from losslab.core.base.numerals import fixed, percent
 from losslab.core.scene.scene import Scene
@@ -21,12 +21,14 @@ from losslab.gui.state.latest import CancelCheck, Job, Latest
 from losslab.gui.state.session import Session
 
 UNASKED_WORK = 3e9  # a longer race waits for its button
-_PALETTE = (9, 5, 1, 4, 0, 3, 2, 6, 7, 8)
+_PALETTE = (9, 5, 1, 4, 0, 3, 2, 6, 8, 7)
 Progress = tuple[Race, Plane, Shadow]
 
 
 def color_of(key: str, colors: Colors) -> QColor:
-    return colors.of(_PALETTE[list(RACERS).index(key) % len(_PALETTE)])
+    """The racer after those that the palette has room for is drawn in the colour of text."""
+    index = list(RACERS).index(key)
+    return colors.text if index == len(_PALETTE) else colors.of(_PALETTE[index % len(_PALETTE)])
 
 
 def ground_of(scene: Scene) -> object:
@@ -101,7 +103,7 @@ class RaceController(QObject):
         if old and (old.views.race.racers, old.views.race.weight_axes) != (view.racers, view.weight_axes):
             same_ground = False
         same_start = old and same_ground and old.model == scene.model and old.views.race.steps == view.steps
-        if not (old and same_start and old.optimizer == scene.optimizer):
+        if not (old and same_start and old.optimizer == scene.optimizer and race_settings(old) == race_settings(scene)):
             self._raced = scene
             known = {key: self.race[key] for key in SEARCHES if key in self.race} if same_start else None
             self.race = quick_race(scene, known) if is_quick(scene) else {}

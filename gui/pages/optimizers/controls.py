@@ -2,23 +2,24 @@
 
 from functools import partial
 
-from PySide6.QtWidgets import QGridLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
-from losslab.core.analysis.optimizers.racers import RACERS, minibatch_size, racers_of
+from losslab.core.analysis.optimizers.racers import RACERS, minibatch_size, race_settings, racers_of
 from losslab.core.base.files import Row
 from losslab.core.scene import edits, layers
-from losslab.gui.kit.controls import button, caption, row, switch
+from losslab.gui.kit.controls import button, caption, column, row, switch
 from losslab.gui.kit.entry import NumberField
 from losslab.gui.kit.slider import Scale, Setting
 from losslab.gui.kit.theme import theme_of
 from losslab.gui.kit.words import worded
 from losslab.gui.pages.optimizers.controller import RaceController, color_of
+from losslab.gui.panels.hyperparameters import HyperparameterControls
 from losslab.gui.panels.panel import Controls
 from losslab.gui.state.store import Store
 
 
 class RaceControls(Controls):
-    """A topic can fold away its "setup": the number of steps, the seed and starting over."""
+    """A topic can fold away its "setup": the hyperparameters, the number of steps, the seed and starting over."""
 
     key = "race"
 
@@ -36,6 +37,8 @@ class RaceControls(Controls):
         self.start = button("", controller.toggle, "primary")
         self.body.setSpacing(4)
         self.body.addWidget(self.step_size)
+        self.hyperparameters = HyperparameterControls(store, partial(edits.set_view, section="race"))
+        self.body.addWidget(self.hyperparameters)
         self._setup = QWidget()
         self._setup.setLayout(row(caption(self.tr("Steps")), self.steps, caption(self.tr("Seed")), self.seed))
         self.body.addLayout(row(self._setup, None, self.start))
@@ -53,7 +56,8 @@ class RaceControls(Controls):
         scene, controller = self.scene, self._controller
         return (
             scene.optimizer,
-            scene.views.race.steps,
+            race_settings(scene),
+            scene.views.race.racers,
             scene.seed,
             scene.data,
             scene.raw_examples,
@@ -63,8 +67,11 @@ class RaceControls(Controls):
 
     def refresh(self) -> None:
         scene = self.scene
-        for part in (self._setup, self.restart):
+        for part in (self._setup, self.restart, self.hyperparameters):
             part.setHidden("setup" in self.folded)
+        if "setup" not in self.folded:
+            methods = [racer.method for racer in racers_of(scene).values()]
+            self.hyperparameters.show_settings(race_settings(scene), methods)
         self.step_size.show_value(scene.optimizer.step_size)
         self.steps.show_number(str(scene.views.race.steps))
         self.seed.show_number(str(scene.seed))
@@ -87,11 +94,9 @@ class RacerChoice(Controls):
         self.title.setText(self.tr("Who races"))
         self.hint.hide()
         self.switches = {key: switch(worded(racer.title), partial(self._flip, key)) for key, racer in RACERS.items()}
-        grid = QGridLayout()
-        grid.setSpacing(4)
-        for index, each in enumerate(self.switches.values()):
-            grid.addWidget(each, *divmod(index, 3))
-        self.body.addLayout(grid)
+        each = list(self.switches.values())
+        rows = each[:3], each[3:6], each[6:]  # the last have short names
+        self.body.addLayout(column(*(row(*some, spacing=4) for some in rows)))
 
     def _flip(self, key: str, on: bool) -> None:
         racing = racers_of(self.scene)

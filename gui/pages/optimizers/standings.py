@@ -39,6 +39,7 @@ class StandingsPanel(Panel):
             self.hint.say(self.tr("Loss and accuracy on all the examples."))
         if (lines := len(racers_of(self.scene)) + 1) != self._lines:
             self._lines = lines
+            self.canvas.setMinimumHeight(theme_of(self).px(21 * lines))
             self.canvas.setMaximumHeight(theme_of(self).px(35 * lines))
         self.canvas.update()
 
