@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from functools import partial
 
-from PySide6.QtWidgets import QMenu, QWidget
+from PySide6.QtWidgets import QMenu, QPushButton, QWidget
 
 from losslab.core.base.numerals import brief, rounded
 from losslab.core.scene import edits
@@ -18,14 +18,14 @@ from losslab.core.scene.optimizer_settings import (
     classifier_methods,
 )
 from losslab.core.scene.scene import Scene
-from losslab.gui.kit.controls import MenuButton, add_action, button, caption, column, row
+from losslab.gui.kit.controls import MenuButton, add_action, button, caption, column, row, switch
 from losslab.gui.kit.entry import NumberField
 from losslab.gui.kit.slider import Scale, Setting
 from losslab.gui.kit.theme import theme_of
 from losslab.gui.kit.words import worded
 from losslab.gui.state.store import Store
 
-CAPTION_WIDTH = 112  # unscaled pixels, so that the sliders line up
+CAPTION_WIDTH = 118  # unscaled pixels, so that the sliders line up
 
 
 @dataclass(frozen=True)
@@ -79,6 +79,11 @@ class HyperparameterControls(QWidget):
         self.last_row = QWidget()
         self.last_row.setLayout(row(self.schedule, caption(self.tr("Warm-up")), self.warmup, None, self.defaults))
         self.setLayout(column(*self.sliders.values(), self.last_row, spacing=3))
+
+    def unfolder(self, refresh: Callable[[], None], style: str = "") -> QPushButton:
+        """Return a switch for a panel that has no room to keep these on show."""
+        tip = self.tr("Hyperparameters and schedule")
+        return switch(self.tr("Hyperparameters") + " ▾", lambda _: refresh(), style, tip)
 
     def _slider(self, name: str, each: Hyperparameter) -> Setting:
         def change(value: float) -> None:

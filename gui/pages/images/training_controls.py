@@ -69,8 +69,9 @@ class TrainingControls(Controls):
         self.batch = MenuButton("", self._fill_batches, name=self.tr("Batch"))
         change = self.setter(self.tr("the step size"), edits.set_optimizer, "step_size")
         self.step_size = self.wired(Setting(self.tr("Step size"), Scale(1e-9, 100), change))
-        self.iterations = NumberField(self.tr("Steps"), self._set_iterations, width=92)
+        self.iterations = NumberField(self.tr("Steps"), self._set_iterations, width=70)
         self.hyperparameters = HyperparameterControls(self.store)
+        self.unfolder = self.hyperparameters.unfolder(self.refresh)
         tip = self.tr("Fit the step size and the number of steps to the data, the loss and the method")
         self.automatic = switch(self.tr("Automatic"), lambda on: self._set(automatic=on), "", tip)
         self.train = TrainButton(session)
@@ -82,9 +83,9 @@ class TrainingControls(Controls):
         self.body.setSpacing(5)
         self._method, self._length, self._buttons = QWidget(), QWidget(), QWidget()
         self._method.setLayout(row(self.method, self.batch, None))
-        self._length.setLayout(row(caption(self.tr("Steps")), self.iterations, None, self.automatic))
+        self._length.setLayout(row(caption(self.tr("Steps")), self.iterations, None, self.unfolder, self.automatic))
         self._buttons.setLayout(buttons)
-        for part in (self._method, self.step_size, self.hyperparameters, self._length, self._buttons):
+        for part in (self._method, self.step_size, self._length, self.hyperparameters, self._buttons):
             self.body.addWidget(part)
 
     def _set(self, **settings: object) -> None:
@@ -125,9 +126,10 @@ class TrainingControls(Controls):
         self.iterations.show_number(str(optimizer.iterations))
         self.automatic.setChecked(optimizer.automatic)
         self.train.refresh()
-        for part in (self.recipes, self._method, self.hyperparameters, self._length):
+        for part in (self.recipes, self._method, self._length):
             part.setHidden("method" in self.folded)
-        if "method" not in self.folded:
+        self.hyperparameters.setVisible(self.unfolder.isChecked() and "method" not in self.folded)
+        if self.unfolder.isChecked():
             self.hyperparameters.show_settings(optimizer)
         for part in (self._buttons, self.hint):
             part.setHidden("train" in self.folded)

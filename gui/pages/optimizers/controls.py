@@ -19,7 +19,7 @@ from losslab.gui.state.store import Store
 
 
 class RaceControls(Controls):
-    """A topic can fold away its "setup": the hyperparameters, the number of steps, the seed and starting over."""
+    """A topic can fold away its "setup": the number of steps, the seed and starting over."""
 
     key = "race"
 
@@ -38,10 +38,12 @@ class RaceControls(Controls):
         self.body.setSpacing(4)
         self.body.addWidget(self.step_size)
         self.hyperparameters = HyperparameterControls(store, partial(edits.set_view, section="race"))
-        self.body.addWidget(self.hyperparameters)
+        self.unfolder = self.hyperparameters.unfolder(self.refresh, "small")
+        self.tools.insertWidget(0, self.unfolder)
         self._setup = QWidget()
         self._setup.setLayout(row(caption(self.tr("Steps")), self.steps, caption(self.tr("Seed")), self.seed))
         self.body.addLayout(row(self._setup, None, self.start))
+        self.body.addWidget(self.hyperparameters)
 
     def _start_over(self) -> None:
         self.store.attempt(self.tr("starting over"), layers.started)
@@ -67,9 +69,10 @@ class RaceControls(Controls):
 
     def refresh(self) -> None:
         scene = self.scene
-        for part in (self._setup, self.restart, self.hyperparameters):
+        for part in (self._setup, self.restart):
             part.setHidden("setup" in self.folded)
-        if "setup" not in self.folded:
+        self.hyperparameters.setVisible(self.unfolder.isChecked())
+        if self.unfolder.isChecked():
             methods = [racer.method for racer in racers_of(scene).values()]
             self.hyperparameters.show_settings(race_settings(scene), methods)
         self.step_size.show_value(scene.optimizer.step_size)
