@@ -29,6 +29,11 @@ class Optimizer(ABC):
         return w - step_size * direction, state
 
     @property
+    def gain(self) -> float:
+        """How many times as far as without momentum it steps, after a long time on a steady slope."""
+        return 1.0
+
+    @property
     def l2_limit(self) -> float:
         """The step size times lambda above which an L2 penalty alone makes the weights grow."""
         return math.inf
@@ -63,15 +68,17 @@ class Momentum(Optimizer):
         return velocity, (velocity,)
 
     @property
+    def gain(self) -> float:
+        return 1 / (1 - self.momentum)
+
+    @property
     def l2_limit(self) -> float:
         return 1 + self.momentum
 
 
 @dataclass(frozen=True)
-class Nesterov(Optimizer):
+class Nesterov(Momentum):
     """Nesterov momentum (Nesterov, 1983; Sutskever et al., 2013): step by the velocity as it will be a step ahead."""
-
-    momentum: float = 0.9
 
     def direction(self, dw: Value, state: State) -> tuple[Value, State]:
         (velocity,) = state or (0.0,)

@@ -89,7 +89,7 @@ SCHEDULES = {
 class Method:
     title: Message
     optimizer: Optimizer | None = None  # with its defaults; a search has none, as it uses no gradient
-    step_factor: float = 1.0  # its automatic step size, times the curvature
+    step_factor: float = 1.0  # its automatic step size times the curvature, or times its root if scale-invariant
     is_local: bool = False  # whether a search tries changes to the best weights, not new ones
 
     @property
@@ -113,8 +113,8 @@ METHODS = {
     "sgd": Method(Message("Plain descent"), SGD(), step_factor=20),
     "momentum": Method(Message("Momentum"), Momentum(), step_factor=4),
     "nesterov": Method(Message("Nesterov"), Nesterov(), step_factor=4),
-    "adagrad": Method(Message("AdaGrad"), AdaGrad()),
-    "rmsprop": Method(Message("RMSProp"), RMSProp()),
+    "adagrad": Method(Message("AdaGrad"), AdaGrad(), step_factor=5),
+    "rmsprop": Method(Message("RMSProp"), RMSProp(), step_factor=0.5),
     "adam": Method(Message("Adam"), Adam()),
     "adamw": Method(Message("AdamW"), AdamW()),
     "newton": Method(Message("Newton's method"), Newton()),

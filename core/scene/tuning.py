@@ -7,6 +7,7 @@ import numpy as np
 
 from losslab.core.base.numerals import rounded
 from losslab.core.data.pipeline import Prepared
+from losslab.core.ml.losses import Loss
 from losslab.core.scene.kinds import LINEAR, ModelKind
 from losslab.core.scene.objective import ObjectiveSettings
 from losslab.core.scene.optimizer_settings import METHODS
@@ -16,6 +17,7 @@ EXAMPLES_TO_SEE = 300_000
 FULL_BATCH_NUMBERS = 2e10  # how many inputs a full-batch run may read in all
 # This and the step factors were fitted on CIFAR-10 and the bundled sets. A third or three times does nearly as well.
 BATCH_NOISE = 20
+SATISFIED_SLACK = 8  # how much longer a step may be if examples stop pushing once they are right
 
 
 def usual_lambda(data: Prepared, kind: ModelKind = LINEAR) -> float:
@@ -38,7 +40,7 @@ def tuned(scene: Scene) -> Scene:
     else:
         iterations = int(rounded(min(max(FULL_BATCH_NUMBERS / (count * features), 100), 1_000), 1))
     iterations *= scene.kind.run_length
-    return replace(scene, optimizer=replace(optimizer, step_size=_step_size(scene), iterations=iterations))
+    return replace(scene, optimizer=replace(optimizer, step_size=suited_step_size(scene), iterations=iterations))
 
 
 def search_spread(scene: Scene) -> float:
@@ -48,25 +50,59 @@ def search_spread(scene: Scene) -> float:
     return rounded(0.35 / math.hypot(1, float(np.hypot.reduce(np.abs(scene.network_input.x), axis=1).mean())), 2)
 
 
-def _step_size(scene: Scene) -> float:
-    """A step must be short beside 1 / curvature, and shorter still when batches are noisy."""
+def suited_step_size(scene: Scene, share: float = 1.0) -> float:
+    """Return the automatic step size. It counts on decay to settle the noise, so a run with none takes a `share`."""
+    optimizer = scene.optimizer
+    rule, entry, curvature = optimizer.rule, optimizer.entry, _input_curvature(scene)
+    if rule.scale_invariant:
+        step_size = entry.step_factor / math.sqrt(curvature * scene.W.shape[1])
+        return share * rounded(min(step_size, 0.5 / rule.weight_decay if rule.weight_decay else math.inf), 2)
+    assert entry.optimizer
+    loss, classes = scene.objective.L, len(scene.classes)
+    shrinking = 2 * (2 * scene.objective.square_strength + rule.weight_decay)
+    factor = entry.step_factor * entry.optimizer.gain / rule.gain  # more momentum goes further on the same step size
+    factor = min(factor, METHODS["sgd"].step_factor, scene.kind.most_step_factor)
+    usual = share * rounded(1 / (curvature * _gradient_scale(scene.objective, classes) / factor + shrinking), 2)
+    if not (growth := _gradient_growth(loss, classes)):
+        return usual
+    # Where the gradient grows with the scores, too long a step blows up. Momentum raises that limit, as it does L2's.
+    return min(usual, rounded(1 / (curvature * growth / rule.l2_limit + shrinking), 2))
+
+
+def _input_curvature(scene: Scene) -> float:
+    """A step must be short beside 1 / curvature, and shorter still when batches are noisy or classes weigh unevenly."""
     assert scene.data
-    objective, optimizer, kind, units = scene.objective, scene.optimizer, scene.kind, scene.model.units
-    strongest, total = (kind.input_curvature * each for each in scene.data.curvature)
+    units, train, loss = scene.model.units, scene.data.parts.train, scene.objective.L
+    strongest, total = (scene.kind.input_curvature * each for each in scene.data.curvature)
     strongest, total = max(strongest, 0.3 * units), max(total, units)  # hidden values are about 1, and all positive
-    curvature = strongest + BATCH_NOISE * total / min(optimizer.batch or math.inf, len(scene.data.parts.train))
-    if optimizer.rule.scale_invariant:
-        return rounded(1 / math.sqrt(curvature * scene.W.shape[1]), 2)
-    curvature *= _gradient_scale(objective, len(scene.classes)) / min(
-        optimizer.entry.step_factor, kind.most_step_factor
-    )
-    return rounded(1 / (curvature + 4 * objective.square_strength), 2)
+    unevenness = float(np.mean(loss.weights(scene.data.dataset.y[train]) ** 2)) if loss.class_weights else 1
+    return strongest + BATCH_NOISE * unevenness * total / min(scene.optimizer.batch or math.inf, len(train))
 
 
 def _gradient_scale(objective: ObjectiveSettings, classes: int) -> float:
     """Return how much shorter than softmax's a loss's steps must be."""
     loss, fitted = objective.L, objective.entry.gradient_scale
-    if fitted is None:  # plain descent then steps by 1 / curvature, which is safe on a quadratic
-        return max(1.0, METHODS["sgd"].step_factor * loss.curvature(classes))
+    if fitted is None:  # half the gradient's length at zero scores is close to what was fitted for the others
+        return _gradient_length(loss, classes, 0) / 2 or 1.0
     against_rivals = loss.has_margin and loss.shift_invariant  # the right class then gets the sum of the hinges
     return fitted(classes) * (objective.hinge.share(classes) if against_rivals else 1)
+
+
+def _gradient_growth(loss: Loss, classes: int) -> float:
+    """Return the curvature in the scores that a step must respect, from the gradient where an example is far out."""
+    if not (curvature := loss.curvature(classes)):
+        return 0.0
+    far = 10 * (1 + loss.margin)
+    right, level, wrong, worse = (_gradient_length(loss, classes, lead) for lead in (far, 0, -far, -2 * far))
+    if 0 < worse < 1.1 * wrong:  # it levels off, as softmax's does
+        return 0.0
+    like_squared_hinge = right < 1e-3 * level and 0 < worse < 3 * wrong
+    return curvature / SATISFIED_SLACK if like_squared_hinge else curvature
+
+
+def _gradient_length(loss: Loss, classes: int, lead: float) -> float:
+    """Return the length of dscores when the right class leads the others by so much, or 0 if there is none."""
+    scores = np.where(np.arange(classes) == 0, lead, -lead)[None] / 2
+    with np.errstate(all="ignore"):
+        length = float(np.linalg.norm(loss.with_gradient(scores, np.zeros(1, int))[1]))
+    return length if math.isfinite(length) else 0.0

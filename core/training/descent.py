@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from losslab.core.base.messages import Message
 from losslab.core.fast.network import Batch, Network
 from losslab.core.fast.rounding import GuardedOptimizer
 from losslab.core.ml.descent import Parameters, gradient_descent
+from losslab.core.ml.optimizers import State
 from losslab.core.scene.scene import Scene, Step
 from losslab.core.training.search import search
 
@@ -27,6 +28,19 @@ class Diverged(Message, Exception):
 
     count: int  # of the step that was not taken
     safer_step_size: float
+
+
+class MethodStates(list[State]):
+    """Optimizer states that know whose they are: Back can return to a step that another method took."""
+
+    def __init__(self, states: Sequence[State], method: str) -> None:
+        super().__init__(states)
+        self.method = method
+
+
+def _own_states(scene: Scene) -> Sequence[State]:
+    states = scene.run.states
+    return states if isinstance(states, MethodStates) and states.method == scene.optimizer.method else ()
 
 
 def descend(scene: Scene) -> Iterator[Step]:
@@ -55,7 +69,7 @@ def _follow_gradient(scene: Scene) -> Iterator[Step]:
         model.parameters,
         settings.rule if scene.data else GuardedOptimizer(settings.rule),
         (settings.step_size * settings.step_share(taken) for taken in itertools.count(scene.run.steps)),
-        scene.run.states,
+        _own_states(scene),
         lambda moved: [
             objective.R.project(each) if weight else each for each, weight in zip(moved, is_weight, strict=True)
         ],
@@ -65,7 +79,7 @@ def _follow_gradient(scene: Scene) -> Iterator[Step]:
             _, states, loss = next(iterates)
         if not (loss <= min(ceiling, LARGEST) and float(np.abs(here.scores).max()) < LARGEST):
             raise _diagnosis(scene, count, blown_up=not loss <= ceiling)
-        yield Step(count, model, states, scene.run.history, loss)
+        yield Step(count, model, MethodStates(states, settings.method), scene.run.history, loss)
 
 
 def noise_of(model: Network, *seed: int) -> np.random.Generator | None:
@@ -109,17 +123,25 @@ def draws(scene: Scene) -> Iterator[Ints]:
 
 def _diagnosis(scene: Scene, count: int, blown_up: bool) -> Diverged:
     optimizer = scene.optimizer
-    step_size, limit = optimizer.step_size, optimizer.rule.l2_limit
-    product = step_size * scene.objective.square_strength
+    rule, step_size = optimizer.rule, optimizer.step_size * optimizer.step_share(count - 1)
+    product, decay_product = step_size * scene.objective.square_strength, step_size * rule.weight_decay
     if not blown_up:
         error = Diverged("Stopped before step {count}: the scores would be too large to calculate with.", count=count)
-    elif product * optimizer.step_share(count - 1) > limit:
+    elif product > rule.l2_limit:
         error = Diverged(
             "Stopped before step {count}: the loss was blowing up. The step size times the strength of the "
             "L2 term is {product}. Above {limit}, that term alone throws the weights past zero and further out.",
             count=count,
             product=numerals.brief(min(product, 1e308)),
-            limit=numerals.brief(limit),
+            limit=numerals.brief(rule.l2_limit),
+        )
+    elif decay_product > rule.weight_decay_limit:
+        error = Diverged(
+            "Stopped before step {count}: the loss was blowing up. The step size times the weight decay "
+            "is {product}. Above {limit}, the decay alone throws the weights past zero and further out.",
+            count=count,
+            product=numerals.brief(min(decay_product, 1e308)),
+            limit=numerals.brief(rule.weight_decay_limit),
         )
     else:
         error = Diverged(
@@ -136,7 +158,7 @@ def _safer_step_size(scene: Scene) -> float:
     """Return a power of ten, at most a tenth of the present step, that the bowl's curvature allows."""
     objective = scene.objective
     with np.errstate(all="ignore"):
-        curvature = 2 * objective.square_strength
+        curvature = 2 * objective.square_strength + scene.optimizer.rule.weight_decay
         if by_scores := objective.L.curvature(len(scene.classes)):
             curvature += by_scores * (1 + float((scene.examples.x**2).sum(axis=1).mean()))
     safe = min(scene.optimizer.step_size / 10, 1 / curvature if curvature else 1.0)
@@ -146,7 +168,8 @@ def _safer_step_size(scene: Scene) -> float:
 def at_rest(scene: Scene, before: Step, after: Step) -> bool:
     """Return whether a step changed nothing, so that no later one will."""
     by_chance = not scene.optimizer.uses_gradient or takes_minibatches(scene) or scene.model.differs_in_training
-    return not by_chance and all(map(np.array_equal, before.model.parameters, after.model.parameters))
+    warming_up = before.count < scene.optimizer.warmup
+    return not (by_chance or warming_up) and all(map(np.array_equal, before.model.parameters, after.model.parameters))
 
 
 def advance(scene: Scene, step: Step) -> Scene:

@@ -8,7 +8,7 @@ import numpy as np
 from losslab.core.base.messages import Message
 from losslab.core.scene.optimizer_settings import METHODS, OptimizerSettings, classifier_methods
 from losslab.core.scene.scene import Run, Scene
-from losslab.core.scene.tuning import search_spread, tuned
+from losslab.core.scene.tuning import search_spread, suited_step_size
 from losslab.core.training.descent import training_size
 
 MINIBATCH = -1  # stands for the size that suits the scene
@@ -26,7 +26,8 @@ class Racer:
         return METHODS[self.method].uses_gradient
 
 
-_USUAL = {
+USUAL = ("random", "local", "full", "minibatch", "single", "momentum", "adam")  # if the scene makes no choice
+_FITTED = {
     "random": Racer(Message("Random search"), "random", 0),
     "local": Racer(Message("Local search"), "local", 0),
     "full": Racer(Message("Full batch"), "sgd", 0, 0.25),
@@ -34,14 +35,15 @@ _USUAL = {
     "single": Racer(Message("Single example"), "sgd", 1),
     "momentum": Racer(Message("Momentum"), "momentum", MINIBATCH, 0.5),
     "adam": Racer(Message("Adam"), "adam", MINIBATCH),
+    "nesterov": Racer(Message("Nesterov"), "nesterov", MINIBATCH, 0.5),
 }
 
 
 def all_racers() -> dict[str, Racer]:
-    """Return the usual racers, and one for every other method."""
-    raced = {racer.method for racer in _USUAL.values()}
+    """Return the racers above, and one for every other method."""
+    raced = {racer.method for racer in _FITTED.values()}
     others = {key: method for key, method in classifier_methods().items() if key not in raced}
-    return _USUAL | {key: Racer(method.title, key, MINIBATCH * method.uses_gradient) for key, method in others.items()}
+    return _FITTED | {key: Racer(method.title, key, MINIBATCH * method.uses_gradient) for key, method in others.items()}
 
 
 RACERS = all_racers()
@@ -49,7 +51,7 @@ RACERS = all_racers()
 
 def racers_of(scene: Scene) -> dict[str, Racer]:
     """Return those that the scene has chosen, or else the usual ones."""
-    chosen = scene.views.race.racers or _USUAL
+    chosen = scene.views.race.racers or USUAL
     return {key: racer for key, racer in RACERS.items() if key in chosen}
 
 
@@ -78,14 +80,18 @@ def entrant(scene: Scene, racer: Racer) -> Scene:
         gentler = min(1.0, 15 / math.sqrt(scene.model.size))  # among many weights, only a small try has a chance
         step_size = max(gentler * search_spread(scene), 0 if optimizer.entry.is_local else present)
     else:
-        step_size = _suited(scene, optimizer) * (scene.optimizer.step_size / _suited(scene, scene.optimizer))
-        step_size *= racer.step_share if scene.data and scene.kind.convex else 1  # otherwise it is short already
+        share = racer.step_share if scene.kind.convex else 1  # otherwise it is short already
+        step_size = _suited(scene, optimizer, share) * (scene.optimizer.step_size / _suited(scene, scene.optimizer))
     optimizer = replace(optimizer, step_size=min(max(step_size, 1e-300), 1e300))
     return replace(scene, optimizer=optimizer, run=Run())
 
 
-def _suited(scene: Scene, optimizer: OptimizerSettings) -> float:
+def _suited(scene: Scene, optimizer: OptimizerSettings, share: float = 1.0) -> float:
     """Return the automatic step size for this method and batch. Without a data set, all are treated alike."""
     if scene.data is None:
         return 1.0
-    return tuned(replace(scene, optimizer=replace(optimizer, automatic=True))).optimizer.step_size
+    return (
+        suited_step_size(replace(scene, optimizer=optimizer), share)
+        if optimizer.uses_gradient
+        else search_spread(scene)
+    )
