@@ -17,7 +17,9 @@ EXAMPLES_TO_SEE = 300_000
 FULL_BATCH_NUMBERS = 2e10  # how many inputs a full-batch run may read in all
 # This and the step factors were fitted on CIFAR-10 and the bundled sets. A third or three times does nearly as well.
 BATCH_NOISE = 20
-SATISFIED_SLACK = 8  # how much longer a step may be if examples stop pushing once they are right
+# Few hinges are on at once, so they allow longer steps than a quadratic: by this, times the root of the classes.
+HINGE_SLACK = 4.6
+NETWORK_SLACK_SHARE = 0.4
 
 
 def usual_lambda(data: Prepared, kind: ModelKind = LINEAR) -> float:
@@ -50,23 +52,25 @@ def search_spread(scene: Scene) -> float:
     return rounded(0.35 / math.hypot(1, float(np.hypot.reduce(np.abs(scene.network_input.x), axis=1).mean())), 2)
 
 
-def suited_step_size(scene: Scene, share: float = 1.0) -> float:
-    """Return the automatic step size. It counts on decay to settle the noise, so a run with none takes a `share`."""
+def suited_step_size(scene: Scene, shares: tuple[float, float] = (1, 1)) -> float:
+    """Return the automatic step size: one that suits the gradient's length, unless the loss's curvature forbids it.
+
+    It counts on decay, so a run with none takes only `shares`: of that step, and of a squared hinge's slack.
+    """
     optimizer = scene.optimizer
     rule, entry, curvature = optimizer.rule, optimizer.entry, _input_curvature(scene)
     if rule.scale_invariant:
         step_size = entry.step_factor / math.sqrt(curvature * scene.W.shape[1])
-        return share * rounded(min(step_size, 0.5 / rule.weight_decay if rule.weight_decay else math.inf), 2)
+        return shares[0] * rounded(min(step_size, 0.5 / rule.weight_decay if rule.weight_decay else math.inf), 2)
     assert entry.optimizer
-    loss, classes = scene.objective.L, len(scene.classes)
     shrinking = 2 * (2 * scene.objective.square_strength + rule.weight_decay)
     factor = entry.step_factor * entry.optimizer.gain / rule.gain  # more momentum goes further on the same step size
     factor = min(factor, METHODS["sgd"].step_factor, scene.kind.most_step_factor)
-    usual = share * rounded(1 / (curvature * _gradient_scale(scene.objective, classes) / factor + shrinking), 2)
-    if not (growth := _gradient_growth(loss, classes)):
-        return usual
-    # Where the gradient grows with the scores, too long a step blows up. Momentum raises that limit, as it does L2's.
-    return min(usual, rounded(1 / (curvature * growth / rule.l2_limit + shrinking), 2))
+    scale = _gradient_scale(scene.objective, len(scene.classes)) / factor
+    usual = shares[0] * rounded(1 / (curvature * scale + shrinking), 2)
+    if stiffness := _stiffness(scene, shares[1]):
+        return min(usual, rounded(1 / (curvature * stiffness + shrinking), 2))
+    return usual
 
 
 def _input_curvature(scene: Scene) -> float:
@@ -83,21 +87,28 @@ def _gradient_scale(objective: ObjectiveSettings, classes: int) -> float:
     """Return how much shorter than softmax's a loss's steps must be."""
     loss, fitted = objective.L, objective.entry.gradient_scale
     if fitted is None:  # half the gradient's length at zero scores is close to what was fitted for the others
-        return _gradient_length(loss, classes, 0) / 2 or 1.0
+        length = _gradient_length(loss, classes, 0)
+        return max(length / 2, min(length, 1)) or 1.0
     against_rivals = loss.has_margin and loss.shift_invariant  # the right class then gets the sum of the hinges
     return fitted(classes) * (objective.hinge.share(classes) if against_rivals else 1)
 
 
-def _gradient_growth(loss: Loss, classes: int) -> float:
-    """Return the curvature in the scores that a step must respect, from the gradient where an example is far out."""
+def _stiffness(scene: Scene, slack_share: float) -> float:
+    """Return 1 / the longest safe step, for inputs of curvature 1. It is 0 if the gradient is bounded.
+
+    A gradient that grows with the scores blows up as an L2 penalty's does, and momentum moves the limit alike.
+    """
+    loss, classes, limit = scene.objective.L, len(scene.classes), scene.optimizer.rule.l2_limit
     if not (curvature := loss.curvature(classes)):
         return 0.0
     far = 10 * (1 + loss.margin)
     right, level, wrong, worse = (_gradient_length(loss, classes, lead) for lead in (far, 0, -far, -2 * far))
     if 0 < worse < 1.1 * wrong:  # it levels off, as softmax's does
         return 0.0
-    like_squared_hinge = right < 1e-3 * level and 0 < worse < 3 * wrong
-    return curvature / SATISFIED_SLACK if like_squared_hinge else curvature
+    if right < 1e-3 * level and 0 < worse < 3 * wrong:  # like a squared hinge, it stops pushing what is right
+        slack = slack_share * HINGE_SLACK * math.sqrt(classes) * (1 if scene.kind.convex else NETWORK_SLACK_SHARE)
+        limit = max(limit, slack * min(limit, 1))
+    return curvature / limit
 
 
 def _gradient_length(loss: Loss, classes: int, lead: float) -> float:

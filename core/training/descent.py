@@ -78,7 +78,7 @@ def _follow_gradient(scene: Scene) -> Iterator[Step]:
         with np.errstate(all="ignore"):
             _, states, loss = next(iterates)
         if not (loss <= min(ceiling, LARGEST) and float(np.abs(here.scores).max()) < LARGEST):
-            raise _diagnosis(scene, count, blown_up=not loss <= ceiling)
+            raise _diagnosis(scene, count, loss, ceiling)
         yield Step(count, model, MethodStates(states, settings.method), scene.run.history, loss)
 
 
@@ -121,11 +121,13 @@ def draws(scene: Scene) -> Iterator[Ints]:
         skipped = 0
 
 
-def _diagnosis(scene: Scene, count: int, blown_up: bool) -> Diverged:
+def _diagnosis(scene: Scene, count: int, loss: float, ceiling: float) -> Diverged:
     optimizer = scene.optimizer
     rule, step_size = optimizer.rule, optimizer.step_size * optimizer.step_share(count - 1)
     product, decay_product = step_size * scene.objective.square_strength, step_size * rule.weight_decay
-    if not blown_up:
+    if math.isnan(loss) and not scene.objective.L.defined:
+        error = Diverged("Stopped before step {count}: the formula has no value where it would land.", count=count)
+    elif loss <= ceiling:
         error = Diverged("Stopped before step {count}: the scores would be too large to calculate with.", count=count)
     elif product > rule.l2_limit:
         error = Diverged(

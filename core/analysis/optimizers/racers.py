@@ -19,7 +19,7 @@ class Racer:
     title: Message
     method: str
     batch: int
-    step_share: float = 1.0  # an automatic step size counts on decay, and a race has none unless it is chosen
+    shares: tuple[float, float] = (1, 1)  # for `suited_step_size`, as a race usually has no decay
 
     @property
     def uses_gradient(self) -> bool:
@@ -30,12 +30,12 @@ USUAL = ("random", "local", "full", "minibatch", "single", "momentum", "adam")  
 _FITTED = {
     "random": Racer(Message("Random search"), "random", 0),
     "local": Racer(Message("Local search"), "local", 0),
-    "full": Racer(Message("Full batch"), "sgd", 0, 0.25),
-    "minibatch": Racer(Message("Minibatch"), "sgd", MINIBATCH, 0.25),
+    "full": Racer(Message("Full batch"), "sgd", 0, (0.25, 0.5)),
+    "minibatch": Racer(Message("Minibatch"), "sgd", MINIBATCH, (0.25, 0.5)),
     "single": Racer(Message("Single example"), "sgd", 1),
-    "momentum": Racer(Message("Momentum"), "momentum", MINIBATCH, 0.5),
+    "momentum": Racer(Message("Momentum"), "momentum", MINIBATCH, (0.5, 0.25)),
     "adam": Racer(Message("Adam"), "adam", MINIBATCH),
-    "nesterov": Racer(Message("Nesterov"), "nesterov", MINIBATCH, 0.5),
+    "nesterov": Racer(Message("Nesterov"), "nesterov", MINIBATCH, (0.5, 0.5)),
 }
 
 
@@ -80,18 +80,18 @@ def entrant(scene: Scene, racer: Racer) -> Scene:
         gentler = min(1.0, 15 / math.sqrt(scene.model.size))  # among many weights, only a small try has a chance
         step_size = max(gentler * search_spread(scene), 0 if optimizer.entry.is_local else present)
     else:
-        share = racer.step_share if scene.kind.convex else 1  # otherwise it is short already
-        step_size = _suited(scene, optimizer, share) * (scene.optimizer.step_size / _suited(scene, scene.optimizer))
+        shares = racer.shares if scene.kind.convex else (1, 1)  # otherwise it is short already
+        step_size = _suited(scene, optimizer, shares) * (scene.optimizer.step_size / _suited(scene, scene.optimizer))
     optimizer = replace(optimizer, step_size=min(max(step_size, 1e-300), 1e300))
     return replace(scene, optimizer=optimizer, run=Run())
 
 
-def _suited(scene: Scene, optimizer: OptimizerSettings, share: float = 1.0) -> float:
+def _suited(scene: Scene, optimizer: OptimizerSettings, shares: tuple[float, float] = (1, 1)) -> float:
     """Return the automatic step size for this method and batch. Without a data set, all are treated alike."""
     if scene.data is None:
         return 1.0
     return (
-        suited_step_size(replace(scene, optimizer=optimizer), share)
+        suited_step_size(replace(scene, optimizer=optimizer), shares)
         if optimizer.uses_gradient
         else search_spread(scene)
     )

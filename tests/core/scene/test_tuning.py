@@ -19,3 +19,39 @@ def test_a_small_network_learns_by_plain_descent():
     outcome = fit.fit(edits.set_optimizer(layers.with_hidden(open_scene("wine"), 4), method="sgd"))
     assert not outcome.diverged
     assert metrics.metrics_of(outcome.scene, "test").accuracy > 0.9
+
+
+@pytest.mark.parametrize("units", [0, 16])
+@pytest.mark.parametrize("method", ["nesterov", "adagrad", "rmsprop", "adamw"])
+def test_each_method_learns_at_the_first_try(method, units):
+    scene = edits.set_optimizer(layers.with_hidden(open_scene("wine"), units), method=method)
+    assert metrics.metrics_of(fit.fit(edits.set_optimizer(scene, iterations=150)).scene, "test").accuracy > 0.9
+
+
+@pytest.mark.parametrize(
+    "objective",
+    [
+        *({"loss": loss} for loss in ("squared_hinge", "logistic", "squared_error")),
+        *({"loss": "custom", "formula": each} for each in ("exp(-m)", "(1 - m)^2", "1000 * max(0, 1 - m)")),
+        {"smoothing": 0.1},
+        {"loss": "squared_error", "class_weights": [1] * 9 + [30]},
+    ],
+    ids=str,
+)
+@pytest.mark.parametrize("optimizer", [{"method": "sgd"}, {}, {"momentum": 0.98}], ids=str)
+def test_each_loss_learns_at_the_first_try(objective, optimizer):
+    scene = edits.set_optimizer(edits.set_objective(open_scene("digits"), **objective), **optimizer)
+    outcome = fit.fit(edits.set_optimizer(scene, iterations=300))
+    assert not outcome.diverged and metrics.metrics_of(outcome.scene, "test").accuracy > 0.7
+
+
+@pytest.mark.parametrize("name", ["iris", "digits"])
+def test_the_squared_hinge_s_step_is_not_far_short_of_blowing_up(name):
+    scene = edits.set_objective(open_scene(name), loss="squared_hinge")
+    assert not fit.fit(scene).diverged
+    assert fit.fit(edits.set_optimizer(scene, step_size=20 * scene.optimizer.step_size)).diverged
+
+
+def test_on_the_squared_hinge_descent_keeps_up_with_adam():
+    *_, race = run_race(edits.set_objective(open_scene("digits"), loss="squared_hinge"))
+    assert max(race[key].loss[-1] for key in ("full", "minibatch", "momentum")) < 1.6 * race["adam"].loss[-1]

@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose
 
 from losslab.core.io.presets import preset
 from losslab.core.scene.edits import set_objective, set_optimizer
-from losslab.core.scene.optimizer_settings import METHODS
+from losslab.core.scene.optimizer_settings import classifier_methods
 from losslab.core.training import descent
 from losslab.core.training.descent import Diverged, advance, back, descend, reset
 
@@ -41,7 +41,7 @@ def test_steps_follow_the_textbook_rules(method, rng):
         assert_allclose(table(scene), expected, atol=1e-9)
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", classifier_methods())
 @pytest.mark.parametrize("batch", [0, 1, 4])
 def test_a_resumed_run_equals_an_uninterrupted_one(method, batch):
     scene = set_optimizer(preset("nine-points"), method=method, batch=batch)

@@ -19,7 +19,7 @@ from losslab.core.io.reference import DataLost, Search
 from losslab.core.io.weightfile import save_weights
 from losslab.core.scene import edits, layers, recipes, reshape
 from losslab.core.scene.objective import LOSSES, PENALTIES, ObjectiveSettings
-from losslab.core.scene.optimizer_settings import METHODS
+from losslab.core.scene.optimizer_settings import classifier_methods
 from losslab.core.scene.scene import Weight
 from losslab.core.training import fit, metrics
 from losslab.core.training.descent import descend
@@ -118,7 +118,7 @@ def test_a_step_size_set_by_hand_is_left_alone():
     assert edits.set_objective(scene, loss="svm").optimizer.step_size == 0.123
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", classifier_methods())
 def test_a_resumed_run_equals_an_unbroken_one(method):
     scene = edits.set_optimizer(open_scene("digits"), method=method)
     steps = list(islice(descend(scene), 15))

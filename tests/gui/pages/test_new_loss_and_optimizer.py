@@ -43,7 +43,7 @@ class Squares(Loss):
 
 
 @dataclass(frozen=True)
-class RMSProp(Optimizer):
+class RootMean(Optimizer):
     scale_invariant = True
 
     def direction(self, dw, state):
@@ -54,12 +54,12 @@ class RMSProp(Optimizer):
 @pytest.fixture(autouse=True)
 def entries(monkeypatch):
     monkeypatch.setitem(LOSSES, "squares", Choice(Message("Squares"), Squares))
-    monkeypatch.setitem(METHODS, "rmsprop", Method(Message("RMSProp"), RMSProp()))
+    monkeypatch.setitem(METHODS, "root_mean", Method(Message("RootMean"), RootMean()))
     for key, racer in all_racers().items():  # as happens at import
         monkeypatch.setitem(RACERS, key, racer)
 
 
-def with_both(scene, method="rmsprop"):
+def with_both(scene, method="root_mean"):
     return edits.set_optimizer(edits.set_objective(scene, loss="squares"), method=method)
 
 
@@ -95,18 +95,18 @@ def test_the_gradient_is_built_up_from_the_scores_and_not_from_probabilities(ope
     assert slopes == pytest.approx(2 * (scores - target))
 
 
-def test_the_new_optimizer_is_an_eighth_racer(open_window):
-    scene = nine()
+def test_the_new_optimizer_can_race(open_window):
+    scene = edits.set_view(nine(), "race", racers=["adam", "root_mean"])
     user = open_window(scene, (1920, 1080))
     user.click(user.topic("optimizers", "race").more.switch)
     standings = panel_of(user, "standings")
     _, *rows = standings.numbers()
     name, steps, loss, *_ = rows[-1]
-    assert (len(rows), name, steps) == (8, "RMSProp", 50) and loss < scene.result.total
-    assert "RMSProp" in onscreen.texts(standings)
+    assert (len(rows), name, steps) == (2, "RootMean", 50) and loss < scene.result.total
+    assert "RootMean" in onscreen.texts(standings)
 
 
-@pytest.mark.parametrize("method", ["sgd", "momentum", "rmsprop"])
+@pytest.mark.parametrize("method", ["sgd", "momentum", "root_mean"])
 def test_automatic_training_reaches_the_ridge_solution(method):
     scene = edits.set_optimizer(with_both(open_scene("iris"), method), batch=0)
     outcome, train = fit(scene), scene.data.parts.train
@@ -134,7 +134,7 @@ def test_files_and_reports_hold_them(tmp_path):
     scene = advance(scene, next(descend(scene)))
     scenefile.save(scene, tmp_path / "a.json")
     again = scenefile.load(tmp_path / "a.json")
-    assert (again.objective.loss, again.optimizer.method) == ("squares", "rmsprop")
+    assert (again.objective.loss, again.optimizer.method) == ("squares", "root_mean")
     misses = scene.examples.x @ scene.W.T + scene.b - np.eye(3)[scene.examples.y]
     assert report_numbers(again)["losses"] == pytest.approx((misses**2).sum(axis=1))
     assert "Loss: Squares." in report_text(again)

@@ -135,7 +135,8 @@ def test_the_race_example_lies_in_its_map_whoever_races():
 @pytest.mark.parametrize("chosen", [("local",), ("adam", "random"), ("full", "single")])
 def test_a_racer_runs_the_same_race_in_any_company(chosen):
     scene = presets.preset("nine-points")
-    everyone, few = quick_race(scene), edits.set_view(scene, "race", racers=chosen)
+    everyone = quick_race(edits.set_view(scene, "race", racers=list(RACERS)))
+    few = edits.set_view(scene, "race", racers=chosen)
     assert list(everyone) == list(RACERS)
     for race in (quick_race(few), list(run_race(few))[-1]):
         assert set(race) == set(chosen)
