@@ -35,7 +35,7 @@ def _causes(before: Scene, after: Scene) -> list[Message]:
         (old.schedule_name != new.schedule_name, Message("the new schedule")),
     ]
     causes = [cause for differs, cause in differences if differs]
-    return causes or [Message("the data")] * (new.automatic and not old.automatic)
+    return causes or [Message("this data")] * (new.automatic and not old.automatic)
 
 
 def _data_of(scene: Scene) -> object:
@@ -50,14 +50,16 @@ def _changes(before: Scene, after: Scene) -> list[Message]:
     old, new = before.optimizer, after.optimizer
     automatic = new.automatic and after.data is not None
     rescheduled = old.schedule_name != new.schedule_name
+    lengths = old.iterations, new.iterations
+    lambdas = before.objective.lambda_, after.objective.lambda_
     settings = [
-        (Message("the step size"), old.step_size, new.step_size, automatic),
-        (Message("the number of steps"), old.iterations, new.iterations, automatic or rescheduled),
-        ("λ", before.objective.lambda_, after.objective.lambda_, _was_given_lambda(before, after)),
+        (Message("the step size changed from {old} to {new}"), old.step_size, new.step_size, automatic),
+        (Message("the number of steps changed from {old} to {new}"), *lengths, automatic or rescheduled),
+        (Message("λ changed from {old} to {new}"), *lambdas, _was_given_lambda(before, after)),
     ]
     return [
-        Message("{setting} changed from {old} to {new}", setting=name, old=brief(was), new=brief(now))
-        for name, was, now, by_itself in settings
+        words.given(old=brief(was), new=brief(now))
+        for words, was, now, by_itself in settings
         if by_itself and was != now
     ]
 

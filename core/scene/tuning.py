@@ -80,7 +80,7 @@ def _input_curvature(scene: Scene) -> float:
     strongest, total = (scene.kind.input_curvature * each for each in scene.data.curvature)
     strongest, total = max(strongest, 0.3 * units), max(total, units)  # hidden values are about 1, and all positive
     unevenness = float(np.mean(loss.weights(scene.data.dataset.y[train]) ** 2)) if loss.class_weights else 1
-    return strongest + BATCH_NOISE * unevenness * total / min(scene.optimizer.batch or math.inf, len(train))
+    return unevenness * (strongest + BATCH_NOISE * total / min(scene.optimizer.batch or math.inf, len(train)))
 
 
 def _gradient_scale(objective: ObjectiveSettings, classes: int) -> float:
@@ -98,6 +98,7 @@ def _stiffness(scene: Scene, slack_share: float) -> float:
 
     A gradient that grows with the scores blows up as an L2 penalty's does, and momentum moves the limit alike.
     """
+    assert scene.data
     loss, classes, limit = scene.objective.L, len(scene.classes), scene.optimizer.rule.l2_limit
     if not (curvature := loss.curvature(classes)):
         return 0.0
@@ -107,6 +108,8 @@ def _stiffness(scene: Scene, slack_share: float) -> float:
         return 0.0
     if right < 1e-3 * level and 0 < worse < 3 * wrong:  # like a squared hinge, it stops pushing what is right
         slack = slack_share * HINGE_SLACK * math.sqrt(classes) * (1 if scene.kind.convex else NETWORK_SLACK_SHARE)
+        strongest, total = scene.data.curvature
+        slack *= 0.5 if strongest > 0.8 * total else 1  # one direction seldom parts the classes, so hinges stay on
         limit = max(limit, slack * min(limit, 1))
     return curvature / limit
 

@@ -77,7 +77,7 @@ def _follow_gradient(scene: Scene) -> Iterator[Step]:
     while True:
         with np.errstate(all="ignore"):
             _, states, loss = next(iterates)
-        if not (loss <= min(ceiling, LARGEST) and float(np.abs(here.scores).max()) < LARGEST):
+        if not (loss <= ceiling and abs(loss) <= LARGEST and float(np.abs(here.scores).max()) < LARGEST):
             raise _diagnosis(scene, count, loss, ceiling)
         yield Step(count, model, MethodStates(states, settings.method), scene.run.history, loss)
 

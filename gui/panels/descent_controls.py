@@ -102,6 +102,8 @@ class DescentControls(Controls):
             notes += [self.tr("batches of {size}").format(size=optimizer.batch)] * (
                 takes_minibatches(scene) and optimizer.uses_gradient and share == 1
             )
+            if self._details.isHidden() and (decay := optimizer.hyperparameters.get("weight_decay")):
+                notes.append(self.tr("weight decay {value}").format(value=brief(decay)))  # the loss does not show it
         self.hint.say(" · ".join(notes))
 
     def numbers(self) -> list[Row]:

@@ -42,7 +42,7 @@ def quick_race(scene: Scene, searches: Race | None = None) -> Race:
 
 def _track(entry: Scene, W: Floats, b: Floats) -> Track:
     loss, accuracy = loss_and_accuracy(entry, W, b)
-    sound = np.append(loss <= min(BLOWN_UP * max(1.0, loss[0]), 1e300), False)
+    sound = np.append((loss <= BLOWN_UP * max(1.0, loss[0])) & (np.abs(loss) <= 1e300), False)
     end = max(1, int(sound.argmin()))
     settings = examples_a_step(entry), entry.optimizer.step_size
     return Track(np.arange(end), W[:end], b[:end], loss[:end], accuracy[:end], *settings, None, end * (end < len(W)))
@@ -69,6 +69,9 @@ def _descend_together(entries: list[Scene], steps: int) -> Floats:
         if takes_minibatches(entry):
             weights[:, model] = 0
             weights[np.arange(steps)[:, None], model, 0, _rows_drawn(entry, steps)] = 1 / entry.optimizer.batch
+    if objective.L.class_weights:  # each batch is a weighted mean of its own
+        weights = objective.L.weighted(weights, batch.y)
+        weights[:-1] /= weights[:-1].sum(axis=-1, keepdims=True)  # the last row is never stepped by
     weights_by_step = iter(weights)
 
     def loss_and_gradients(parameters: Parameters) -> tuple[float, Parameters]:

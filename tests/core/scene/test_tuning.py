@@ -1,10 +1,12 @@
 """The automatic step sizes must not overshoot, whichever method is picked."""
 
+from dataclasses import replace
+
 import pytest
 
 from losslab.core.analysis.optimizers.tracks import run_race
 from losslab.core.io.opening import open_scene
-from losslab.core.scene import edits, layers
+from losslab.core.scene import edits, layers, recipes
 from losslab.core.training import fit, metrics
 
 
@@ -55,3 +57,11 @@ def test_the_squared_hinge_s_step_is_not_far_short_of_blowing_up(name):
 def test_on_the_squared_hinge_descent_keeps_up_with_adam():
     *_, race = run_race(edits.set_objective(open_scene("digits"), loss="squared_hinge"))
     assert max(race[key].loss[-1] for key in ("full", "minibatch", "momentum")) < 1.6 * race["adam"].loss[-1]
+
+
+@pytest.mark.parametrize("method", ["sgd", "momentum", "nesterov"])
+@pytest.mark.parametrize("preprocessing", ["none", "centre"])
+def test_the_squared_hinge_learns_on_unscaled_features(preprocessing, method):
+    scene = edits.set_optimizer(edits.set_objective(open_scene("wine"), loss="squared_hinge"), method=method)
+    outcome = fit.fit(recipes.with_pipeline(scene, replace(scene.data.pipeline, preprocessing=preprocessing)))
+    assert not outcome.diverged and outcome.losses[-1] < 0.7 * outcome.losses[0]

@@ -181,6 +181,7 @@ def test_each_stated_limit_is_where_the_weights_begin_to_grow(method, term):
         ({}, {"method": "momentum", "weight_decay": 5}, "weight decay is 5. Above 3.8"),
         ({"loss": "squared_hinge"}, {"step_size": 1e9, "warmup": 10}, "Steps of 1e8 are"),
         ({"loss": "custom", "formula": "sqrt(100 - m)"}, {"step_size": 1e3}, "formula has no value"),
+        ({"loss": "custom", "formula": "-exp(m)"}, {}, "too large to calculate"),
     ],
 )
 def test_a_divergence_is_put_down_to_its_cause(objective, optimizer, words):
@@ -194,8 +195,10 @@ def test_a_scene_that_chooses_no_racers_gets_the_usual_seven():
 
 
 @pytest.mark.parametrize("given", [{}, GIVEN])
-def test_the_quick_race_equals_each_racer_alone(given):
-    scene = set_view(set_optimizer(preset("nine-points"), **given), "race", racers=list(RACERS), steps=20)
+@pytest.mark.parametrize("class_weights", [None, [1, 9, 2]])
+def test_the_quick_race_equals_each_racer_alone(given, class_weights):
+    scene = set_objective(preset("nine-points"), class_weights=class_weights)
+    scene = set_view(set_optimizer(scene, **given), "race", racers=list(RACERS), steps=20)
     steady = quick_race(scene)
     scene = set_view(scene, "race", schedule="cosine", warmup=3)
     quick, (*_, alone) = quick_race(scene), run_race(scene)

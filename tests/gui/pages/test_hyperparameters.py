@@ -35,6 +35,9 @@ def test_each_method_shows_its_own_hyperparameters(tuning):
     }.items():
         user.choose(descent.method, title)
         assert on_show(controls) == shown and controls.schedule.isVisible() == bool(shown)
+    user.choose(descent.method, "AdamW")
+    user.choose(descent.method, "Hyperparameters")
+    assert not controls.isVisible() and "weight decay 0.01" in descent.hint.text
     assert not any("Newton" in action.text() for action in descent.method.menu().actions())
 
 
@@ -124,7 +127,7 @@ def test_changes_to_the_automatic_step_size_are_told_but_not_their_undoing(open_
     user.keys("Ctrl+Z")
     user.enter(page.training.step_size.field, "0.5")
     assert user.notice == ""
-    assert told("the data", lambda: user.click(page.training.automatic))
+    assert told("this data", lambda: user.click(page.training.automatic))
 
 
 def test_every_setting_that_follows_is_named_and_a_recipe_is_not_explained():
