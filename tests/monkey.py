@@ -13,8 +13,10 @@ from losslab.core.teaching.lessons.course import course
 from losslab.gui.kit.canvas import Canvas
 from losslab.gui.kit.grid import Grid
 from losslab.gui.kit.plot import Plot
+from losslab.gui.panels.objective_controls import ObjectiveControls
 
 TYPED = ["0", "1", "2", "-3", "0,5", "7", "20", "1e-300", "1e9", "1e300", "nan", "<b>"]
+FORMULAS = ["sin(m)", "log(m)", "-m", "1/m", "exp(-m)", "max(0, 1 - m)", "sqrt(m + 9)", "0"]
 KEYS = [
     *(
         "Up",
@@ -50,6 +52,7 @@ class Monkey:
             self.drag: 26,
             self.scroll: 4,
             self.type: 12,
+            self.change_the_loss: 2,
             lambda: user.keys(self.rng.choice(KEYS)): 22,
             lambda: user.keys(self.rng.choice(RARE_KEYS)): 1.4,
         }
@@ -97,6 +100,17 @@ class Monkey:
     def take_a_lesson(self):
         lesson = self.rng.choice(course())
         self.window.dock.tutor.go(lesson, self.rng.randrange(len(lesson.steps)))
+
+    def change_the_loss(self):
+        """Few of the buttons lead to a formula, smoothing or class weights, so go there on purpose."""
+        for controls in self.window.page.findChildren(ObjectiveControls):
+            if controls.variants.isVisible() and self.rng.random() < 0.5:
+                controls.variants.menu().aboutToShow.emit()
+                self._choose_from(controls.variants.menu())
+            elif controls.variants.isVisible():
+                self.user.choose(controls.variants, "Custom")
+            if controls.formula.isVisible():
+                self.user.enter(controls.formula.line, self.rng.choice(FORMULAS))
 
     def press_a_button(self):
         button = self._any(QAbstractButton)

@@ -9,7 +9,7 @@ from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal, setcontext
 import numpy as np
 
 from losslab.core.io.scenefile import from_document
-from losslab.core.scene.objective import PENALTIES
+from losslab.core.scene.objective import FIRST_FORMULA, PENALTIES
 from losslab.core.scene.scene import BIAS, Weight
 
 setcontext(Context(prec=60, Emin=MIN_EMIN, Emax=MAX_EMAX))
@@ -120,11 +120,14 @@ def weights(scene):
 def scene_of(**keys):
     """Return the scene with these keys in its file, where `lambda_` stands for "lambda"."""
     plain = {key.rstrip("_"): np.asarray(v).tolist() if hasattr(v, "shape") else v for key, v in keys.items()}
-    return from_document(plain)
+    return from_document({"formula": FIRST_FORMULA} | plain if keys.get("loss") == "custom" else plain)
 
 
-def random_scene(rng, kind="normal", shape=None, **keys):
-    """Draw a small scene with random what-ifs. The kinds "whole" and "tenths" are full of ties."""
+def random_scene(rng, kind="normal", shape=None, varied=False, **keys):
+    """Draw a small scene with random what-ifs, and if `varied`, class weights, smoothing and a formula too.
+
+    The kinds "whole" and "tenths" are full of ties.
+    """
     count, classes, features = shape or rng.integers([1, 2, 1], [6, 5, 4]).tolist()
 
     def draw(*size):
@@ -140,17 +143,21 @@ def random_scene(rng, kind="normal", shape=None, **keys):
         "margin": rng.choice([0, 0.1, 0.3] if kind == "tenths" else [0, 1, 1, 2]),
         "include_correct": rng.random() < 0.3,
         "mean_over_classes": rng.random() < 0.3,
+        "loss": "svm",
         "penalty": "none",
         "lambda_": rng.choice([0.1, 0.5, 1]),
         "beta": rng.choice([0, 0.5, 2]),
         "radius": rng.choice([0.5, 2, 3]),
     }
+    if varied:
+        drawn["formula"], drawn["smoothing"] = str(rng.choice(list(FORMULAS))), rng.choice([0, 0, 0.1, 1])
+        drawn["class_weights"] = [None, "balanced", rng.choice([0.1, 1, 2, 9], classes)][rng.integers(3)]
     return scene_of(**(drawn | keys))
 
 
 def random_cases(rng, count, **keys):
     """Yield scenes of each kind, with one of their weights."""
     for index in range(count):
-        scene = random_scene(rng, ("whole", "tenths", "normal")[index % 3], **keys)
+        scene = random_scene(rng, ("whole", "tenths", "normal")[index % 3], varied=index % 2, **keys)
         choices = weights(scene)
         yield scene, choices[rng.integers(len(choices))]

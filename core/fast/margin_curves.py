@@ -5,7 +5,7 @@ from typing import ClassVar, overload
 
 import numpy as np
 
-from losslab.core.base.arrays import Floats, Ints
+from losslab.core.base.arrays import Flags, Floats, Ints, zero_if_rounding
 from losslab.core.fast.curves import Curves, along, score_rates, switches
 from losslab.core.ml.losses import Loss
 from losslab.core.ml.margins import MarginLoss, margins
@@ -54,15 +54,16 @@ class MarginCurves(Curves):
 
     def _sums(self, ts: Floats, side: int) -> Floats:
         """Add up the terms' values, or their slopes on one `side`."""
-        sums, few = np.zeros((len(self.level), len(ts))), max(1, AT_ONCE // max(1, len(self.m)))
+        count, few = len(self.level), max(1, AT_ONCE // max(1, len(self.m)))
+        sums, sizes = np.zeros((2, count, len(ts)))
         for start in range(0, len(ts), few):
             moves = self.rate * ts[start : start + few, None]
             terms = self._slopes(moves, side) if side else self._values(moves)
             for column, row in enumerate(self.gain * terms, start):
-                sums[:, column] = np.bincount(self.owner, row, len(self.level))
-        return sums
+                sums[:, column], sizes[:, column] = (np.bincount(self.owner, each, count) for each in (row, abs(row)))
+        return zero_if_rounding(sums, sizes)
 
-    def _at(self, m: float, moves: Floats) -> np.ndarray:
+    def _at(self, m: float, moves: Floats) -> Flags:
         return np.asarray(abs(self.m + moves - m) <= 1e-12 * (1 + abs(self.m) + abs(moves)))
 
     def _values(self, moves: Floats) -> Floats:

@@ -4,8 +4,9 @@ Only a key that is left out is ever filled in. A saved scene has them all, so it
 """
 
 from losslab.core.base import check
+from losslab.core.base.formula import parse
 from losslab.core.base.jsonfile import Document
-from losslab.core.base.messages import Refusal
+from losslab.core.base.messages import Refusal, concerning
 from losslab.core.scene.objective import FIRST_FORMULA, ObjectiveSettings
 
 _LOSS_OF = {"formula": "custom", "smoothing": "softmax"}
@@ -20,6 +21,9 @@ def completed(document: Document) -> Document:
         implied |= _loss(document)
     if str(document.get("loss")).casefold() == "custom" and "formula" not in document:
         raise Refusal('The loss "custom" needs a "formula" in m, such as "{formula}".', formula=FIRST_FORMULA)
+    if isinstance(formula := document.get("formula"), str):
+        with concerning('"formula"'):
+            parse(check.spelt("formula", formula))
     if "degree" in document:
         implied["features"] = "polynomial"
     return implied | document

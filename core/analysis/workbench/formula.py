@@ -73,7 +73,7 @@ def _summands(scene: Scene, example: int) -> tuple[dict[int, float], Callable[[i
         return by_class((s - right) ** 2), lambda j: f"({within(s[j], DIGIT / 10)} − {right[j]:d})²"
     if isinstance(loss, SmoothedSoftmax):
         target, log_p = loss.target(y, len(s))[0], log_softmax(scores)[0]
-        return by_class(-target * log_p), lambda j: f"{brief(target[j], 3)} (−ln {_probability(log_p[j])})"
+        return by_class(-target * log_p), lambda j: f"{brief(target[j])} × ln(1 / {_probability(log_p[j])})"
     if isinstance(loss, MarginLoss):
         terms = {j: term for j, term in by_class(loss.terms(scores, y)[0]).items() if j != label}
         return terms, lambda j: f"f({within(s[label], DIGIT / 10)} − {_operand(s[j], DIGIT / 10)})"

@@ -6,6 +6,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from losslab.core.fast.curves import Evaluated, along, scaled
+from losslab.core.fast.margin_curves import curves_along
 from losslab.core.ml.hinges import Hinge
 from losslab.core.ml.losses import Loss
 from losslab.core.scene.objective import ObjectiveSettings
@@ -30,7 +31,7 @@ def plain(objective, scores, label, klass, change):
 
 
 def curves_of(scene, weight, loss):
-    return along(loss, scene.result.scores, scene.examples.y, weight.row, scene.rates(weight))
+    return curves_along(loss, scene.result.scores, scene.examples.y, weight.row, scene.rates(weight))
 
 
 @pytest.mark.parametrize("disguised", [False, True])
@@ -39,27 +40,28 @@ def test_values_and_their_means_equal_the_plain_definition(loss, disguised, rng)
         curves = curves_of(scene, weight, Disguised(scene.objective.L) if disguised else scene.objective.L)
         now = scene.value(weight)
         expected = oracle.floats([oracle.losses(scene, {weight: now + t}) for t in TS]).T
-        assert isinstance(curves, Evaluated) == disguised
+        assert isinstance(curves, Evaluated) or not disguised
         assert_allclose(curves.values(TS), expected, atol=1e-12)
         assert_allclose(curves.averaged().values(TS), expected.mean(axis=0, keepdims=True), atol=1e-12)
-        assert_allclose(curves.averaged(2).values(TS), expected.reshape(2, 2, -1).mean(axis=1), atol=1e-12)
+        weights = np.array([0.1, 0.9, 1, 2])
+        assert_allclose(curves.averaged(weights).values(TS)[0], weights @ expected / 4, atol=1e-12)
 
 
 @pytest.mark.parametrize("side", [-1, 1])
 def test_slopes_are_one_sided_at_kinks(loss, side, rng):
     for _ in range(6):
-        scene = oracle.random_scene(rng, "whole", loss=loss)
-        weight = oracle.weights(scene)[0]
+        scene = oracle.random_scene(rng, "whole", varied=True, loss=loss)
+        weight, L = oracle.weights(scene)[0], scene.objective.L
         expected = [oracle.slope(scene, weight, scene.value(weight) + t, side) for t in TS]
-        slopes = curves_of(scene, weight, scene.objective.L).averaged().slopes(TS, side)[0]
+        slopes = curves_of(scene, weight, L).averaged(L.weights(scene.examples.y)).slopes(TS, side)[0]
         assert_allclose(slopes, expected, atol=1e-12)
 
 
 def test_the_fallback_has_the_slopes_of_a_smooth_loss(rng):
     for scene, weight in oracle.random_cases(rng, 3, loss="softmax"):
         expected = [oracle.slope(scene, weight, scene.value(weight) + t, 1) for t in TS]
-        slopes = curves_of(scene, weight, Disguised(scene.objective.L)).averaged().slopes(TS, 1)[0]
-        assert_allclose(slopes, expected, atol=1e-12)
+        slopes = curves_of(scene, weight, Disguised(scene.objective.L)).slopes(TS, 1)
+        assert_allclose(scene.objective.L.mean(slopes.T, scene.examples.y), expected, atol=1e-12)
 
 
 @pytest.mark.parametrize("name", ["svm", "one_vs_all", "structured"])

@@ -4,6 +4,7 @@ import itertools
 
 import numpy as np
 import pytest
+from formulas import random_formula
 
 import losslab
 from losslab.core.io.script import needs_file, save_arrays, script
@@ -46,6 +47,9 @@ def test_every_penalty_what_if_and_model(loss, torch):
             "beta": 0.4,
             "include_correct": correct,
             "mean_over_classes": mean,
+            "formula": "max(0, 1 - m)^2 + log(1 + exp(-m))",
+            "smoothing": 0.2 * mean,
+            "class_weights": [1, 9, 0.5] if correct else None,
         }
         assert_reproduced(
             losslab.scene(**numbers, **settings, **model, y=[0, 1, 2, 1, 0], loss=loss, margin=1.5), torch
@@ -55,7 +59,18 @@ def test_every_penalty_what_if_and_model(loss, torch):
 @pytest.mark.parametrize("loss", LOSSES)
 def test_kinks_and_ties(loss, torch):
     scores = [[0.3, 0.1, -0.2], [0, 0, 0]]
-    assert_reproduced(losslab.scene(scores=scores, y=[0, 1], margin=0.2, loss=loss, penalty="l1", lambda_=1), torch)
+    settings = {"margin": 0.2, "formula": "max(0, -m)", "penalty": "l1", "lambda_": 1}
+    assert_reproduced(losslab.scene(scores=scores, y=[0, 1], loss=loss, **settings), torch)
+
+
+def test_random_formulas(torch, rng):
+    for text in ["3", "m", *(random_formula(rng, depth=3) for _ in range(60))]:
+        try:
+            scene = losslab.scene(scores=rng.normal(size=(2, 3)), y=[0, 2], formula=text, class_weights="balanced")
+        except ValueError:
+            continue
+        with np.errstate(all="ignore"):
+            assert_reproduced(scene, torch)
 
 
 def test_many_numbers_come_from_a_file(torch, tmp_path):

@@ -21,6 +21,8 @@ from losslab.gui.kit.plot import Plot
 from losslab.gui.state import dialogs
 
 HALF_DONE = """
+from itertools import cycle
+
 import numpy as np
 def svm_loss_naive(W, X, y, reg):
     return 0.0, np.zeros(W.shape)
@@ -154,7 +156,7 @@ def test_every_kind_of_scene_draws_and_exports(user, page, store, tmp_path, topi
     scenes = [open_scene(name) for name in ("overflow", "jiggle-triples", "zero-loss")]
     scenes += [edits.scale_weights(store.scene, 1e150), oracle.scene_of(x=[[0]], y=[0], W=[[0], [0]])]
     for scene in scenes:
-        for loss, penalty in zip(oracle.LOSS_NAMES, oracle.PENALTY_NAMES, strict=True):
+        for loss, penalty in zip(oracle.LOSS_NAMES, oracle.PENALTY_NAMES * 2, strict=False):
             changed = edits.choose_penalty(edits.set_objective(scene, loss=loss), penalty)
             store.edit("", lambda _, changed=changed: changed)
             settle()

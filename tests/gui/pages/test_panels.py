@@ -1,4 +1,4 @@
-from itertools import combinations
+from itertools import combinations, cycle
 
 import numpy as np
 import pytest
@@ -133,7 +133,7 @@ ODD = {
 def test_odd_scenes_draw_without_nonsense(open_window, name):
     scene = scenefile.from_document(ODD[name])
     user = open_window(scene, (1280, 720))
-    for index, (loss, penalty) in enumerate(zip(LOSSES, PENALTIES, strict=True)):
+    for index, (loss, penalty) in enumerate(zip(LOSSES, cycle(PENALTIES))):
         changed = edits.choose_penalty(edits.set_objective(scene, loss=loss), penalty)
         changed = edits.set_view(changed, contour=index % 2 == 1, overlay=True)
         user.window.store.attempt("", lambda _, changed=changed: changed)

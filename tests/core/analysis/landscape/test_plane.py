@@ -12,7 +12,8 @@ from losslab.core.scene.objective import PENALTIES, Choice, ObjectiveSettings
 
 def plain(objective, examples, plane, a, b):
     def total(W, bias):
-        return objective.L(examples.x @ W.T + bias, examples.y).mean() + objective.cost(W)
+        weights = np.array(objective.weights)[examples.y] if objective.weights else None
+        return np.average(objective.L(examples.x @ W.T + bias, examples.y), weights=weights) + objective.cost(W)
 
     return np.array([[total(*plane.at(across, up)) for up in b] for across in a])
 
@@ -31,8 +32,9 @@ def test_heights_equal_the_plain_definition(loss, penalty, reach, rng):
         plane = random_plane(scene, rng, sparse=case % 2 and reach < 1e3)  # whole numbers give ties and level terms
         a = np.linspace(-reach, reach, 7) if case < 4 else rng.uniform(-reach, reach, 4)
         b = np.linspace(-reach / 2, reach, 4)
-        found = heights(scene.objective, scene.examples, plane, a, b, True)
-        assert_allclose(found, plain(scene.objective, scene.examples, plane, a, b), rtol=1e-9, atol=1e-12)
+        with np.errstate(over="ignore"):  # as exp(-m) does
+            found = heights(scene.objective, scene.examples, plane, a, b, True)
+            assert_allclose(found, plain(scene.objective, scene.examples, plane, a, b), rtol=1e-9, atol=1e-12)
 
 
 @pytest.mark.parametrize("reach", [0.1, 30, 300])
@@ -40,7 +42,7 @@ def test_many_examples_are_summed_in_parts_with_pauses(loss, reach, rng):
     scene, pauses = oracle.random_scene(rng, shape=(700, 10, 3), loss=loss), []
     plane, a = random_plane(scene, rng), np.linspace(-reach, reach, 41)
     found = heights(scene.objective, scene.examples, plane, a, a, True, lambda: pauses.append(True))
-    assert len(pauses) > 2
+    assert len(pauses) > 2 or loss == "squared_error"  # that is one small product
     assert_allclose(found[::8, ::5], plain(scene.objective, scene.examples, plane, a[::8], a[::5]), rtol=1e-9)
 
 

@@ -1,4 +1,4 @@
-from itertools import islice
+from itertools import cycle, islice
 
 import numpy as np
 import pytest
@@ -25,7 +25,7 @@ def total(scene, W, b):
     return scene.with_head(W, b).result.total
 
 
-@pytest.mark.parametrize(("loss", "penalty"), list(zip(LOSSES, PENALTIES, strict=True)))
+@pytest.mark.parametrize(("loss", "penalty"), list(zip(LOSSES, cycle(PENALTIES))))
 @pytest.mark.parametrize("method", search.SEARCHES)
 def test_a_search_equals_the_plain_loop(method, loss, penalty):
     scene = edits.set_optimizer(nine(loss, penalty), method=method, step_size=0.7)
@@ -49,7 +49,7 @@ def test_the_protocols_beat_guessing_and_use_every_training_example():
         assert metrics.metrics_of(fit.fit(scene).scene, "test").accuracy > 0.13
 
 
-@pytest.mark.parametrize(("loss", "penalty"), list(zip(LOSSES, PENALTIES, strict=True)))
+@pytest.mark.parametrize(("loss", "penalty"), list(zip(LOSSES, cycle(PENALTIES))))
 def test_the_quick_race_equals_each_racer_run_alone(loss, penalty):
     scene = nine(loss, penalty)
     *_, alone = run_race(scene)

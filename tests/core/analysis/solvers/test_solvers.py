@@ -1,10 +1,11 @@
 """The best linear model, against SciPy and scikit-learn."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import outside
 import pytest
+from scipy.optimize import minimize
 from sklearn.linear_model import LogisticRegression
 
 from losslab.core.analysis.regularization.strength import with_strength
@@ -23,7 +24,7 @@ X = 3 * (np.random.default_rng(0).normal(size=(45, 4)) + np.eye(3, 4)[Y]) + 1  #
 
 
 def total(objective, W, b, x=X, y=Y):
-    return objective.L(x @ W.T + b, y).mean() + objective.cost(W)
+    return objective.L.data_loss(x @ W.T + b, y) + objective.cost(W)
 
 
 @pytest.mark.parametrize("loss", KINDS)
@@ -136,5 +137,52 @@ def test_any_smooth_loss_is_solved():
     assert pytest.approx(ridge, abs=1e-5) == [next(rounds) for _ in range(4)][-1].W
 
 
+SMOOTH = [
+    {"loss": "logistic"},
+    {"loss": "squared_error"},
+    {"loss": "softmax", "smoothing": 0.1},
+    {"loss": "custom", "formula": "exp(-m)"},
+    {"loss": "custom", "formula": "max(0, 1 - m)^2"},
+]
+
+
+@pytest.mark.parametrize("settings", SMOOTH, ids=str)
+@pytest.mark.parametrize("weights", [None, (1, 9, 0.2, 3)])
+@pytest.mark.parametrize("present", [1, 3, 4])
+def test_smooth_losses_have_the_optimum_that_bfgs_finds(settings, weights, present):
+    objective, y = (
+        ObjectiveSettings(**settings, class_weights=weights, penalty="l2", lambda_=0.1),
+        np.arange(45) % present,
+    )
+    found = Solver(X, y, 4).solve(objective)
+    theirs = minimize(lambda v: total(objective, v[4:].reshape(4, 4), v[:4], X, y), np.zeros(20)).fun
+    assert found.converged or present < (4 if settings["loss"] == "custom" else 2)
+    assert not found.converged or total(objective, found.W, found.b, X, y) <= theirs * (1 + found.gap) + 1e-9
+
+
+@pytest.mark.parametrize("settings", [*({"loss": loss} for loss in KINDS), *SMOOTH[:3]], ids=str)
+@pytest.mark.parametrize("penalty", PENALTIES)
+@pytest.mark.parametrize("by_admm", [False, True])
+def test_a_class_weight_is_as_good_as_copies_of_its_examples(settings, penalty, by_admm, monkeypatch):
+    plain, rows = with_strength(ObjectiveSettings(**settings, penalty=penalty), 0.1), np.arange(45).repeat(1 + 2 * Y)
+    copied = Solver(X[rows], Y[rows], 3).solve(plain)
+    for name, value in (("QUICK_STEP", 0), ("SLOWEST_STEP", 0), ("MOST_ROUNDS", 600)) if by_admm else ():
+        monkeypatch.setattr(optimum, name, value)
+    found = Solver(X, Y, 3).solve(replace(plain, class_weights=(1, 3, 5)))
+    ours, least = (total(plain, each.W, each.b, X[rows], Y[rows]) for each in (found, copied))
+    assert found.converged and 1 - found.gap - 1e-7 <= least / ours <= 1 + 1e-7
+
+
+@pytest.mark.parametrize("formula", ["sin(m)", "sigmoid(-m)", "-m", "1/m", "log(m)", "m^2 - 1"])
+def test_a_formula_that_makes_no_bowl_has_no_best(formula):
+    assert not Solver(X, Y, 3).solve(ObjectiveSettings("custom", formula=formula, penalty="l2", lambda_=1)).converged
+
+
+def test_a_typed_hinge_is_certified_only_if_it_is_the_svms_optimum():
+    svm = ObjectiveSettings(penalty="l2", lambda_=0.1)
+    typed, best = (Solver(X, Y, 3).solve(each) for each in (replace(svm, loss="custom", formula="max(0, 1 - m)"), svm))
+    assert total(svm, best.W, best.b) >= (1 - typed.gap - 1e-9) * total(svm, typed.W, typed.b)
+
+
 def test_every_loss_is_covered():
-    assert set(KINDS) == set(LOSSES)
+    assert {*KINDS, *(each["loss"] for each in SMOOTH)} == set(LOSSES)

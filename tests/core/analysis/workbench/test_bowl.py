@@ -57,7 +57,8 @@ def test_lowest_is_all_of_the_minimum_and_no_more(loss, penalty, rng):
             continue
         if lowest is None:
             pulls = np.where(scene.examples.y == weight.row, 1, -1) * scene.rates(weight)
-            assert (loss, room) == ("softmax", inf)
+            assert loss in ("softmax", "logistic", "custom") and room == inf
+            assert loss != "custom" or "exp" in scene.objective.formula
             assert weight.column == BIAS or penalty in ("none", "max_norm")
             assert (pulls > 0).any() != (pulls < 0).any()
             continue

@@ -13,7 +13,7 @@ def text(parts):
 
 
 def both_sides(parts):
-    names = {"ln": math.log, "exp": math.exp}
+    names = {"ln": math.log, "exp": math.exp, "f": lambda m: math.log1p(math.exp(-m))}
     return [eval(side, names) for side in text(parts).translate(AS_PYTHON).split(" = ")]
 
 
@@ -61,3 +61,10 @@ def test_parts_know_their_example_and_class(lecture):
         ("12.90", 2, None),
     ]
     assert text(total_formula(lecture)) == "(2.90 + 0.00 + 12.90) / 3 = 5.27"
+
+
+def test_a_smoothed_formula_evaluates_to_its_loss(rng):
+    for most in (None, 2) * 5:
+        scene = oracle.random_scene(rng, "tenths", (1, 4, 2), loss="softmax", smoothing=0.2)
+        expected = float(oracle.losses(scene)[0])
+        assert both_sides(example_formula(scene, 0, most)) == pytest.approx([expected] * 2, abs=0.0101)

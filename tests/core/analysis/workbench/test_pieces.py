@@ -21,7 +21,7 @@ def test_the_headline_is_true_wherever_the_ball_has_moved(loss, penalty, rng):
         height, others = headline.values["height"], oracle.floats([oracle.total(scene, {weight: w}) for w in ws])
         assert parse(height.values["loss"]) == pytest.approx(total, abs=0.0051, rel=0.05 * (total > 1e6))
         if "penalty" not in headline.template:
-            assert total == pytest.approx(oracle.floats(oracle.losses(scene)).mean())
+            assert total == pytest.approx(float(oracle.mean(scene, oracle.losses(scene))))
         if "least" in height.values:
             least = parse(height.values["least"])
             reached = float(oracle.total(scene, {weight: float(np.clip(0, bowl.lowest.start, bowl.lowest.end))}))
@@ -46,7 +46,8 @@ def test_the_slopes_of_the_pieces_average_to_the_bowls(loss, rng):
     for scene, weight in oracle.random_cases(rng, 6, loss=loss, penalty="none"):
         bowl = Bowl(scene, weight, scene.objective.L)
         expected = [float(oracle.slope(scene, weight, bowl.now, side)) for side in (-1, 1)]
-        assert np.mean(Profile(bowl, (0, 1)).piece_slopes, axis=0) == pytest.approx(expected, abs=1e-8)
+        slopes = np.transpose(Profile(bowl, (0, 1)).piece_slopes)
+        assert bowl.loss.mean(slopes, scene.examples.y) == pytest.approx(expected, abs=1e-8)
 
 
 def test_only_a_move_of_its_own_weight_leaves_a_curve_as_it_was(lecture):
