@@ -99,7 +99,8 @@ def _stiffness(scene: Scene, slack_share: float) -> float:
     A gradient that grows with the scores blows up as an L2 penalty's does, and momentum moves the limit alike.
     """
     assert scene.data
-    loss, classes, limit = scene.objective.L, len(scene.classes), scene.optimizer.rule.l2_limit
+    loss, classes, rule = scene.objective.L, len(scene.classes), scene.optimizer.rule
+    limit = rule.l2_limit
     if not (curvature := loss.curvature(classes)):
         return 0.0
     far = 10 * (1 + loss.margin)
@@ -109,7 +110,8 @@ def _stiffness(scene: Scene, slack_share: float) -> float:
     if right < 1e-3 * level and 0 < worse < 3 * wrong:  # like a squared hinge, it stops pushing what is right
         slack = slack_share * HINGE_SLACK * math.sqrt(classes) * (1 if scene.kind.convex else NETWORK_SLACK_SHARE)
         strongest, total = scene.data.curvature
-        slack *= 0.5 if strongest > 0.8 * total else 1  # one direction seldom parts the classes, so hinges stay on
+        if strongest > 0.8 * total and rule.gain > 1:  # along one direction classes overlap, and momentum piles up
+            slack /= 2
         limit = max(limit, slack * min(limit, 1))
     return curvature / limit
 
