@@ -57,6 +57,9 @@ class InPlace(Optimizer):
         return self.inner.direction(dw, state)
 
     def step(self, w: Floats, dw: Floats, state: State, step_size: Floats | float) -> tuple[Floats, State]:
+        if self.inner.weight_decay:  # each rule has its own way with it
+            w[...], state = self.inner.step(w, dw, state, step_size)
+            return w, state
         direction, state = self.direction(dw, state)
         w -= np.multiply(direction, step_size, out=None if any(dw is each for each in state) else dw)
         return w, state
@@ -72,3 +75,10 @@ class OneEach(Optimizer):
         each = zip(self.optimizers, dw, state or [()] * len(dw), strict=True)
         directions, states = zip(*(optimizer.direction(*rest) for optimizer, *rest in each), strict=True)
         return np.array(directions), states
+
+    def step(self, w: Floats, dw: Floats, state: Any, step_size: Floats | float) -> tuple[Floats, Any]:
+        if not any(optimizer.weight_decay for optimizer in self.optimizers):
+            return super().step(w, dw, state, step_size)
+        each = zip(self.optimizers, w, dw, state or [()] * len(dw), np.broadcast_to(step_size, w.shape), strict=True)
+        moved, states = zip(*(optimizer.step(*rest) for optimizer, *rest in each), strict=True)
+        return np.array(moved), states

@@ -8,6 +8,7 @@ from losslab.core.base.formula import parse
 from losslab.core.base.jsonfile import Document
 from losslab.core.base.messages import Refusal, concerning
 from losslab.core.scene.objective import FIRST_FORMULA, ObjectiveSettings
+from losslab.core.scene.optimizer_settings import OptimizerSettings
 
 _LOSS_OF = {"formula": "custom", "smoothing": "softmax"}
 _PENALTY_OF = {"radius": "max_norm", "beta": "elastic", "lambda": "l2"}
@@ -56,6 +57,8 @@ def require_partners(optimizer: Document) -> None:
     for key, partner in (("decay", "iterations"), ("replacement", "batch")):
         if optimizer.get(key) is True and partner not in optimizer:
             raise alone(key, partner)
+    if "iterations" not in optimizer and OptimizerSettings(schedule=optimizer.get("schedule")).decays:
+        raise alone("schedule", "iterations")
     if optimizer.get("automatic") is True and "step_size" not in optimizer:
         raise alone("automatic", "data")
 

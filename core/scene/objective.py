@@ -78,7 +78,7 @@ LOSSES: dict[str, Choice[Loss]] = {
         _HINGE_SETTINGS,
         {"combine": "squares"},
         gradient_rule=Message("s is the “{name}” score: 2 × its violation; if right, −2 × all of them."),
-        gradient_scale=lambda classes: 5 * classes,
+        gradient_scale=lambda classes: classes / 2,
     ),
     "one_vs_all": Choice(
         Message("One-vs-all"),

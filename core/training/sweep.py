@@ -74,7 +74,7 @@ class _Stack:
         self._states: Sequence[State] = ()
         self._ceiling: Floats | None = None
         self._count = 0
-        schedule = (self._step_sizes * scene.optimizer.schedule(count) for count in itertools.count())
+        schedule = (self._step_sizes * scene.optimizer.step_share(count) for count in itertools.count())
         optimizer = stacks.InPlace(scene.optimizer.rule)
         self._iterates = gradient_descent(self._loss_and_gradients, [self.W, self.b[..., None]], optimizer, schedule)
 
@@ -107,7 +107,7 @@ class _Stack:
         if failed.any():
             self.diverged |= failed
             for array in (self.W, self.b, self._step_sizes, *gradients, *itertools.chain(*self._states)):
-                if array.ndim:
+                if np.ndim(array):
                     array[failed] = 0
 
 
