@@ -266,7 +266,7 @@ def joined(earlier: History, later: History, label: str) -> History:
     """Return the later history, from whose beginning Undo leads on into the earlier."""
     first, *rest = *later.past, later.now
     last = replace(earlier.now, size=bytes_beyond(earlier.now.scene, first.scene))
-    *past, now = *earlier.past, last, replace(first, label=label), *rest
+    *past, now = [*earlier.past, last, replace(first, label=label), *rest]
     return History(tuple(past), now, later.future)
 
 
