@@ -19,6 +19,7 @@ from losslab.core.io import implied
 from losslab.core.io.archivefile import encoded, listed, read_document
 from losslab.core.io.layerfile import layer_entries, with_layer
 from losslab.core.io.reference import Search, entries_for, prepared_from
+from losslab.core.io.surfacefile import surface_entry, surface_from
 from losslab.core.io.viewfile import view_entry, view_from
 from losslab.core.scene.edits import set_view
 from losslab.core.scene.heldout import guarded
@@ -41,7 +42,7 @@ _DATA_KEYS = ("data", "split", "preprocessing", "rows", "history")
 _KEYS = (
     *("format", "title", "classes", *_INLINE_KEYS, *_DATA_KEYS, "features", "hidden", "W", "b"),
     *OBJECTIVE_KEYS,
-    *("optimizer", "seed", "steps", "view", *PAGE_VIEWS),
+    *("surface", "optimizer", "seed", "steps", "view", *PAGE_VIEWS),
 )
 _HERE = Search()
 
@@ -74,6 +75,10 @@ def _real_folder(path: Path) -> Path:
 def from_document(document: Any, search: Search = _HERE) -> Scene:
     check.version(document, FORMAT)
     check.keys("scene", document, _KEYS)
+    if "surface" in document:
+        scene = _with_views(document, surface_from(document, _optimizer_entry(document)))
+        title = check.text("title", document.get("title", scene.title))
+        return replace(scene, title=title, seed=check.whole("seed", document.get("seed", 0)))
     for key in _INLINE_KEYS if "data" in document else _DATA_KEYS:
         if key in document and "data" in document:
             raise Refusal('Give either "data" or "{key}", not both.', key=key)
@@ -82,24 +87,32 @@ def from_document(document: Any, search: Search = _HERE) -> Scene:
     document = implied.completed(document)
     objective = ObjectiveSettings(**{name: document[key] for key, name in OBJECTIVE_KEYS.items() if key in document})
     implied.require_strength(document, objective)
-    optimizer = check.keys(
-        "optimizer", document.get("optimizer", {}), [each.name for each in fields(OptimizerSettings)]
-    )
+    optimizer = _optimizer_entry(document)
+    OptimizerSettings(**optimizer).require_classifier_method()
     seed = check.whole("seed", document.get("seed", 0))
     if "data" in document:
         scene = _on_data(document, objective, optimizer, seed, search)
     else:
         implied.require_partners(optimizer)
         scene = _inline(document, objective, OptimizerSettings(**optimizer), seed)
-    for section in PAGE_VIEWS:
-        known = [each.name for each in fields(getattr(scene.views, section))]
-        scene = set_view(scene, section, **check.keys(section, document.get(section, {}), known))
+    scene = _with_views(document, scene)
     if "b" in document:
         scene = scene.with_head(scene.W, check.vector("b", document["b"], len(scene.W)))
     scene = scene.with_views(shared=view_from(document.get("view", {}), len(scene.examples), scene.W.shape))
     scene = replace(scene, title=check.text("title", document.get("title", scene.title)))
     scene = scene.with_run(steps=check.whole("steps", document.get("steps", 0)))
     return guarded(scene, document).checked()
+
+
+def _optimizer_entry(document: Document) -> Document:
+    return check.keys("optimizer", document.get("optimizer", {}), [each.name for each in fields(OptimizerSettings)])
+
+
+def _with_views(document: Document, scene: Scene) -> Scene:
+    for section in PAGE_VIEWS:
+        known = [each.name for each in fields(getattr(scene.views, section))]
+        scene = set_view(scene, section, **check.keys(section, document.get(section, {}), known))
+    return scene
 
 
 def _inline(document: Document, objective: ObjectiveSettings, optimizer: OptimizerSettings, seed: int) -> Scene:
@@ -230,6 +243,9 @@ def to_document(scene: Scene, folder: Path | None = None) -> Document:
 
 def with_arrays(scene: Scene, folder: Path | None = None) -> Document:
     """Return the scene's document with its matrices still as arrays."""
+    if scene.surface:
+        entries = {"surface": surface_entry(scene.surface), "optimizer": asdict(scene.optimizer), "seed": scene.seed}
+        return {"format": FORMAT, "title": scene.title, **entries, "paths": asdict(scene.views.paths)}
     as_scores = _is_large_and_one_hot(scene)
     return {
         "format": FORMAT,

@@ -20,11 +20,13 @@ from losslab.core.ml.optimizers import State
 from losslab.core.scene.kinds import ModelKind, kind_of
 from losslab.core.scene.objective import ObjectiveSettings
 from losslab.core.scene.optimizer_settings import OptimizerSettings
+from losslab.core.scene.surface import Surface
 from losslab.core.scene.transforms import Transform
 from losslab.core.scene.views.classifier import ClassifierView
 from losslab.core.scene.views.compare import CompareView
 from losslab.core.scene.views.gradients import GradientsView
 from losslab.core.scene.views.landscape import LandscapeView
+from losslab.core.scene.views.paths import PathsView
 from losslab.core.scene.views.race import RaceView
 from losslab.core.scene.views.regularization import RegularizationView
 
@@ -33,7 +35,8 @@ FEW = 5  # how many examples are drawn one by one
 MOST_ON_DATA = 1e15
 MOST_CLASSES = 1_000
 # The fields that hold a page's own settings.
-PAGE_VIEWS = ("compare", "classifier", "regularization", "landscape", "gradients", "race")
+PAGE_VIEWS = ("compare", "classifier", "regularization", "landscape", "gradients", "paths", "race")
+NO_EXAMPLES = Message("The scene is a surface of two parameters, with no examples or weights.")
 
 
 class Weight(NamedTuple):
@@ -99,6 +102,7 @@ class Run:
     states: Sequence[State] = ()
     trail: tuple[Step, ...] = ()  # the steps shown since the descent began
     history: tuple[Record, ...] = ()
+    path: Floats | None = None  # on a surface: the start and every step
 
 
 @dataclass(frozen=True)
@@ -111,6 +115,7 @@ class Views:
     regularization: RegularizationView = field(default_factory=RegularizationView)
     landscape: LandscapeView = field(default_factory=LandscapeView)
     gradients: GradientsView = field(default_factory=GradientsView)
+    paths: PathsView = field(default_factory=PathsView)
     race: RaceView = field(default_factory=RaceView)
 
 
@@ -128,6 +133,7 @@ class Scene:
     data: Prepared | None = None  # the data set to train on, of which `examples` are then a sample
     inputs: Examples | None = None  # the examples before the transform and the hidden layers, if there are any
     transform: Transform = field(default_factory=Transform)
+    surface: Surface | None = None  # a loss of two parameters, which takes the place of examples
 
     def __post_init__(self) -> None:
         for examples in filter(None, (self.examples, self.inputs)):
@@ -136,6 +142,8 @@ class Scene:
             array.flags.writeable = False
 
     def __repr__(self) -> str:
+        if surface := self.surface:
+            return f"<Scene: surface {surface.name} from {surface.start}, {self.optimizer.method}>"
         shape = f"x {self.raw_examples.x.shape}, W {self.W.shape}"
         title = f" {self.title!r}" * bool(self.title)
         return f"<Scene{title}: {shape}, {self.objective.loss} loss {self.result.total:.4g}, step {self.run.steps}>"
@@ -148,6 +156,11 @@ class Scene:
     @property
     def b(self) -> Floats:
         return self.model.b
+
+    @property
+    def path(self) -> Floats | None:
+        """The start and every step, (steps + 1, 2), once a surface has been trained on."""
+        return self.run.path
 
     @property
     def kind(self) -> ModelKind:
@@ -243,6 +256,10 @@ class Scene:
         return Dataset(
             self.title, Source(), "", self.raw_examples.x, self.raw_examples.y, self.classes, self.raw_examples.features
         )
+
+    def require_examples(self) -> None:
+        if self.surface:
+            raise Refusal(NO_EXAMPLES.template)
 
     def require_direct_features(self) -> None:
         if self.inputs is not None:

@@ -1,0 +1,136 @@
+"""The way down a surface by each method. The rules run on Python floats, which for two numbers beats NumPy."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import repeat
+from typing import Literal
+
+import numpy as np
+
+from losslab.core.analysis.optimizers.guessing import map_spans
+from losslab.core.analysis.surfaces.functions import FormulaFunction, Function, TwoWeights
+from losslab.core.analysis.surfaces.line import LineFit
+from losslab.core.base.arrays import Floats
+from losslab.core.base.numerals import rounded
+from losslab.core.ml.optimizers import State, newton_direction
+from losslab.core.scene.optimizer_settings import OptimizerSettings
+from losslab.core.scene.scene import Scene
+from losslab.core.scene.surface import Point, Spans, Surface
+from losslab.core.scene.surface_edits import methods_of, settings_of, start_of, steps_of
+
+MOST_DRAWN = 5_000  # steps
+STEPS_BETWEEN_CHECKS = 100
+HUGE = 1e100  # a path that gets so far before its numbers give out has overflowed
+
+
+@dataclass(frozen=True, eq=False)
+class Path:
+    """The loss is defined at every point, so there are none if it is undefined at the start."""
+
+    settings: OptimizerSettings
+    points: Floats  # (1 + steps, 2)
+    losses: Floats
+    states: list[State]  # the rule's at each point, for x and then for y
+    noise: Floats  # what was added to each step's gradient
+    cut_short: Literal["", "overflow", "undefined"]
+
+    @property
+    def steps(self) -> int:
+        return max(len(self.points) - 1, 0)
+
+
+@dataclass(frozen=True, eq=False)
+class Paths:
+    function: Function
+    by_method: dict[str, Path]
+    steps: int  # that each was to take
+
+
+def function_of(scene: Scene) -> Function:
+    return _function_on(scene.surface.shape) if scene.surface else TwoWeights(scene)
+
+
+@lru_cache(maxsize=4)
+@np.errstate(all="ignore")
+def _function_on(surface: Surface) -> Function:
+    return FormulaFunction(surface, formula) if (formula := surface.parsed) else LineFit(surface)
+
+
+def noise_of(scene: Scene, steps: int) -> Floats:
+    """Every method meets the same noise."""
+    if not (size := scene.views.paths.noise):
+        return np.zeros((steps, 2))
+    return size * np.random.default_rng(scene.seed).standard_normal((steps, 2))
+
+
+@np.errstate(all="ignore")
+def descend(
+    function: Function,
+    start: Point,
+    settings: OptimizerSettings,
+    noise: Floats,
+    check_cancelled: Callable[[], None] = lambda: None,
+) -> Path:
+    """Take a step for each row of `noise`, or as many as the numbers allow."""
+    step, gradient, uses_hessian = settings.rule.step, function.gradient, settings.entry.uses_hessian
+    (x, y), size, noisy = start, settings.step_size, noise.any()
+    x_state: State = ()
+    y_state: State = ()
+    coordinates, states = [x, y], [x_state, y_state]
+    shares = _shares(settings.schedule_name, settings.iterations, settings.warmup, len(noise))
+    for begin in range(0, len(noise), STEPS_BETWEEN_CHECKS):
+        check_cancelled()
+        block = slice(begin, begin + STEPS_BETWEEN_CHECKS)
+        for share, added in zip(shares[block], noise[block].tolist() if noisy else repeat(None), strict=False):
+            gx, gy = gradient(x, y)
+            if added:
+                gx, gy = gx + added[0], gy + added[1]
+            if uses_hessian:
+                gx, gy = newton_direction((gx, gy), function.hessian(x, y))
+            x, x_state = step(x, gx, x_state, size * share)
+            y, y_state = step(y, gy, y_state, size * share)
+            coordinates += x, y
+            states += x_state, y_state
+        if not math.isfinite(x + y):
+            break
+    points = np.array(coordinates).reshape(-1, 2)
+    losses = function.loss(*points.T)
+    if (sound := np.isfinite(losses + points[:, 0] + points[:, 1])).all():
+        return Path(settings, points, losses, states, noise, "")
+    count = int(sound.argmin())
+    overflows = count and (np.abs([*points[count], *points[count - 1], losses[count - 1]]) > HUGE).any()
+    return Path(settings, points[:count], losses[:count], states, noise, "overflow" if overflows else "undefined")
+
+
+@lru_cache(maxsize=2)
+def _shares(schedule: str, iterations: int, warmup: int, steps: int) -> list[float]:
+    settings = OptimizerSettings(schedule=schedule, iterations=iterations, warmup=warmup)
+    return list(map(settings.step_share, range(steps)))
+
+
+def drawn_steps(scene: Scene) -> int:
+    return min(steps_of(scene), MOST_DRAWN)
+
+
+def paths_of(scene: Scene, function: Function, check_cancelled: Callable[[], None] = lambda: None) -> Paths:
+    start, noise = start_of(scene), noise_of(scene, drawn_steps(scene))
+    paths = {key: descend(function, start, settings_of(scene, key), noise, check_cancelled) for key in methods_of(scene)}
+    return Paths(function, paths, len(noise))
+
+
+def spans_of(scene: Scene) -> Spans:
+    """Return the ranges of the map: the user's, or else ones that hold the start."""
+    if scene.views.paths.range:
+        return scene.views.paths.range
+    if not scene.surface:
+        return map_spans(scene)
+    start = scene.surface.start
+    reach = [rounded(1.3 * max(abs(value), 0.4 * max(map(abs, start))), 2) or 2.0 for value in start]
+    usual = scene.surface.kind.spans or [(-each, each) for each in reach]
+    across, up = (
+        (low, high) if low <= value <= high else (min(low, -far), max(high, far))
+        for (low, high), value, far in zip(usual, start, reach, strict=True)
+    )
+    return across, up
