@@ -88,7 +88,6 @@ def from_document(document: Any, search: Search = _HERE) -> Scene:
     objective = ObjectiveSettings(**{name: document[key] for key, name in OBJECTIVE_KEYS.items() if key in document})
     implied.require_strength(document, objective)
     optimizer = _optimizer_entry(document)
-    OptimizerSettings(**optimizer).require_classifier_method()
     seed = check.whole("seed", document.get("seed", 0))
     if "data" in document:
         scene = _on_data(document, objective, optimizer, seed, search)

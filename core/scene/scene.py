@@ -303,7 +303,9 @@ class Scene:
         return self
 
     def checked(self) -> "Scene":
-        """Return the scene itself, unless its numbers are too large to calculate with."""
+        """Return the scene itself, unless its numbers are too large to calculate with, or its method cannot run."""
+        if not self.surface:
+            self.optimizer.require_classifier_method()
         with np.errstate(all="ignore"):
             result = self.result
             size = largest(result.scores)

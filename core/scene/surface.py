@@ -75,7 +75,7 @@ SURFACES = {
     "two-minima": SurfaceKind(
         Message("Two minima"),
         (-2.9, 1.2),
-        OptimizerSettings("momentum", 0.02, iterations=150, momentum=0.9),
+        OptimizerSettings("momentum", 0.02, iterations=200, momentum=0.9),
         PathsView(("sgd", "momentum"), adaptive_step_size=0.2, step=8),
         ((-3.1, 1.0), (-1.3, 1.5)),
         "x^2*((x + 2)^2 + 0.2)/2 + y^2",

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from PySide6.QtGui import QColor, QImage
 
 from losslab.core.analysis.workbench.lossmap import LossMap, contours
-from losslab.core.base.arrays import Floats
+from losslab.core.base.arrays import Flags, Floats
 from losslab.core.base.numerals import brief
 from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.ranges import sound
@@ -58,7 +58,7 @@ class Relief:
     def __init__(self, surface: LossMap) -> None:
         self.surface = surface
         finite = surface.loss[np.isfinite(surface.loss)]
-        self.span = sound((float(finite.min(initial=np.inf)), float(finite.max(initial=0))))
+        self.span = sound((float(finite.min(initial=np.inf)), float(finite.max(initial=-np.inf))))
         self.is_flat = bool(finite.size and np.ptp(finite) <= 1e-9 * abs(finite[0]))
         self._images: dict[str, QImage] = {}
 
@@ -92,8 +92,14 @@ class Relief:
             self._images[theme.name] = self.image(theme.colors)
         return self._images[theme.name]
 
-    def shade(self, chart: Chart) -> None:
-        chart.picture(self.image_for(chart.theme), _cells(self.surface.across), _cells(self.surface.up))
+    def shade(self, chart: Chart, smooth: bool = True) -> None:
+        chart.picture(self.image_for(chart.theme), _cells(self.surface.across), _cells(self.surface.up), smooth)
+
+    def blank_out(self, chart: Chart, where: Flags) -> None:
+        """Cover some of the map's cells with the colour of the page."""
+        pixels = np.where(where[::-1], chart.colors.page.rgba(), 0).astype(np.uint32)
+        image = QImage(pixels.tobytes(), where.shape[1], len(where), QImage.Format.Format_ARGB32_Premultiplied).copy()
+        chart.picture(image, _cells(self.surface.across), _cells(self.surface.up))
 
     def trace(self, chart: Chart, color: QColor, dashed: bool = False, labelled: bool = True) -> None:
         for lines in self.lines.values():

@@ -6,6 +6,7 @@ from importlib import import_module
 
 from PySide6.QtCore import QCoreApplication
 
+from losslab.core.scene.scene import Scene
 from losslab.gui.panels.page import Page
 from losslab.gui.state.session import Session
 
@@ -22,6 +23,11 @@ def _lazily(package: str, name: str) -> Callable[[Session], Page]:
         return page
 
     return build
+
+
+def home_of(scene: Scene) -> str:
+    """Return the page that can always show a scene."""
+    return "optimizers" if scene.surface else "workbench"
 
 
 PAGES = {

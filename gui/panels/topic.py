@@ -3,15 +3,25 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import Protocol
 
 from PySide6.QtWidgets import QWidget
 
 from losslab.core.base.messages import Message
-from losslab.core.scene.scene import Scene
+from losslab.core.scene.scene import NO_EXAMPLES, Scene
 from losslab.gui.kit.controls import button, column, row, switch
-from losslab.gui.panels.arrangement import Split
+from losslab.gui.panels.arrangement import Split, leaves
 from losslab.gui.panels.panel import Panel
 from losslab.gui.state.topic_scenes import Request
+
+
+class Player(Protocol):
+    """What the Run menu works."""
+
+    def toggle(self) -> None: ...
+    def step(self) -> None: ...
+    def back(self) -> None: ...
+    def reset(self) -> None: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +42,17 @@ class Topic:
     begin: Callable[[], None] = lambda: None  # called when its example is first shown, to set it playing
     finish: Callable[[], None] = lambda: None  # called instead for a still picture, to bring it to its end
     least_room: tuple[int, int] = (0, 0)  # unscaled pixels; in less, its pictures are shown in turns
+    shows_surfaces: bool = False  # whether it can show a scene that has no examples
+    player: Player | None = None  # takes the Run menu, in place of training the scene
+
+    def __post_init__(self) -> None:
+        if not self.shows_surfaces:
+            own = self.objection
+            object.__setattr__(self, "objection", lambda scene: NO_EXAMPLES if scene.surface else own(scene))
+
+    @property
+    def panels(self) -> list[Panel]:
+        return [each for each in (*self.controls, *self.more, self.foot, *leaves(self.plan)) if isinstance(each, Panel)]
 
     def request(self, page_key: str) -> Request:
         return Request(f"{page_key}/{self.key}", self.example, self.objection, self.slow, self.begin)

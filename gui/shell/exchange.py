@@ -23,6 +23,7 @@ class Exchange(QObject):
         if not (path := dialogs.ask_to_open(self._window, self.tr("Import Weights"), "NumPy (*.npz *.npy)")):
             return
         try:
+            self._store.scene.require_examples()
             imported, layout = import_weights(self._store.scene, path)
             self._store.edit(self.tr("the import"), lambda _: imported)
         except Refusal as refusal:
@@ -39,6 +40,7 @@ class Exchange(QObject):
 
     def _copy_code(self, torch: bool) -> None:
         scene, file, text = self._store.scene, None, self.tr("The script is on the clipboard.")
+        scene.require_examples()
         if needs_file(scene):
             title = self.tr("Save the Numbers That the Script Will Load")
             if not (file := dialogs.ask_to_save(self._window, title, "numbers.npz", "NumPy")):

@@ -8,10 +8,12 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QApplication, QMenu, QMenuBar, QSizePolicy, QWidget
 
 from losslab.core.io.weightfile import save_weights
+from losslab.core.scene.scene import NO_EXAMPLES
 from losslab.gui.kit.controls import add_action, filled_when_shown
 from losslab.gui.pages.catalogue import PAGES
 from losslab.gui.panels import export
 from losslab.gui.panels.page import Page
+from losslab.gui.panels.topic import Player
 from losslab.gui.shell.exchange import Exchange
 from losslab.gui.shell.stage import Stage
 from losslab.gui.state import dialogs
@@ -86,7 +88,9 @@ class Menus(QMenuBar):
             self._store.exported.emit(export.picture(self._commands.page(), path))
 
     def _export_weights(self) -> None:
-        if path := dialogs.ask_to_save(self._window, self.tr("Export Weights"), "weights.npz", "NumPy"):
+        if self._store.scene.surface:
+            self._store.warn(NO_EXAMPLES)
+        elif path := dialogs.ask_to_save(self._window, self.tr("Export Weights"), "weights.npz", "NumPy"):
             self._store.exported.emit(partial(save_weights, self._store.scene, path))
 
     def _add_edit_menu(self, menu: QMenu) -> None:
@@ -120,11 +124,15 @@ class Menus(QMenuBar):
             self._redo.setText(self.tr("Redo {edit}").format(edit=redo or "").strip())
 
     def _add_run_menu(self, menu: QMenu) -> None:
-        runner = self._session.runner
-        self._add(menu, self.tr("Run or Pause"), runner.toggle, "Ctrl+R")
-        self._add(menu, self.tr("Step"), runner.step, "Ctrl+.")
-        self._add(menu, self.tr("Back"), runner.back, "Ctrl+,")
-        self._add(menu, self.tr("Reset"), runner.reset, "Ctrl+Shift+R")
+        def player() -> Player:
+            """Training that was begun on another topic can be paused from any."""
+            own = None if self._store.running else self._commands.page().topic.player
+            return own or self._session.runner
+
+        self._add(menu, self.tr("Run or Pause"), lambda: player().toggle(), "Ctrl+R")
+        self._add(menu, self.tr("Step"), lambda: player().step(), "Ctrl+.")
+        self._add(menu, self.tr("Back"), lambda: player().back(), "Ctrl+,")
+        self._add(menu, self.tr("Reset"), lambda: player().reset(), "Ctrl+Shift+R")
 
     def _add_view_menu(self, menu: QMenu) -> None:
         commands, stage = self._commands, self._stage

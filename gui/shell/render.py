@@ -15,7 +15,7 @@ from losslab.gui.kit.controls import caption, column
 from losslab.gui.kit.style import dress
 from losslab.gui.kit.theme import scale_for, theme_for
 from losslab.gui.kit.words import worded
-from losslab.gui.pages.catalogue import PAGES
+from losslab.gui.pages.catalogue import PAGES, home_of
 from losslab.gui.panels import export
 from losslab.gui.panels.arrangement import GAP
 from losslab.gui.panels.page import Page, Scope
@@ -73,6 +73,8 @@ def render(
         panels = {panel.key: panel for panel in page.panels}
         if panel_key:
             panel_key = check.choice("--panel", panel_key, panels)
+            if not page.topic.shows_surfaces or panels[panel_key] not in page.topic.panels:
+                session.store.scene.require_examples()
             page.narrow(Scope(alone=panel_key))
             page.require_panels()
             page.setContentsMargins(-GAP, -GAP, -GAP, -GAP)
@@ -93,7 +95,8 @@ def render(
 
 def _page_for(page_key: str | None, topic_key: str | None, session: Session, stage: QWidget) -> tuple[str, Page]:
     """With a topic and no page, it is the first page that has that topic."""
-    keys = list(PAGES) if topic_key and not page_key else [check.choice("--page", page_key or "workbench", PAGES)]
+    home = home_of(session.store.scene)
+    keys = list(PAGES) if topic_key and not page_key else [check.choice("--page", page_key or home, PAGES)]
     pages = {key: PAGES[key].build(session) for key in keys}
     for page in pages.values():
         page.setParent(stage)

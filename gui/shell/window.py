@@ -15,7 +15,7 @@ from losslab.gui.kit.entry import commit_typing
 from losslab.gui.kit.style import dress, wear
 from losslab.gui.kit.theme import Theme
 from losslab.gui.kit.words import worded
-from losslab.gui.pages.catalogue import PAGES
+from losslab.gui.pages.catalogue import PAGES, home_of
 from losslab.gui.panels.arrangement import GAP
 from losslab.gui.panels.page import Page, Scope
 from losslab.gui.panels.topic import Topic
@@ -57,7 +57,7 @@ class Window(QMainWindow):
         dress(self, self.stage.theme(), ())
 
         self.pages: dict[str, Page] = {}
-        self.page_key = "images" if self.store.scene.data else "workbench"
+        self.page_key = "images" if self.store.scene.data else home_of(self.store.scene)
         self._dock: Dock | None = None
         self._switching = False
         self._own_page: tuple[str, Topic | None] = self.page_key, None  # where a lesson was begun from
@@ -178,11 +178,12 @@ class Window(QMainWindow):
         self._show_opened("images" if self.store.scene.data and self.page_key == "workbench" else self.page_key)
 
     def _show_opened(self, key: str) -> None:
-        """Show the scene in the store on this page if any of its topics can, and else on the Workbench."""
+        """Show the scene in the store on this page if any of its topics can, and else on its home page."""
         if topic := self.page_for(key).topic_for(self.store.scene):
             self.show_page(key, topic)
         else:
-            self.show_page("workbench", self.page_for("workbench").topic_for(self.store.scene))
+            home = home_of(self.store.scene)
+            self.show_page(home, self.page_for(home).topic_for(self.store.scene))
 
     def _open_preset(self, name: str) -> None:
         self.session.opener.open_preset(name)

@@ -28,7 +28,7 @@ FILE_HELP = "a scene, a data set (file, folder or archive), or a preset such as 
 
 # Each has a module in losslab.verbs, which is imported only when it is asked for.
 VERBS = {
-    "train": "train on a data set, and report the accuracy",
+    "train": "train on a data set and report the accuracy, or descend a surface",
     "slice": "compute the loss over a plane of weights",
     "check": "check the loss functions in an assignment file",
     "worksheet": "write a seeded problem sheet and its key, as PDF",
@@ -83,7 +83,7 @@ def _parser(wanted: str) -> tuple[argparse.ArgumentParser, list[str]]:
     render = verbs.add_parser("render", help="draw a page or one panel into a file")
     render.add_argument("file", nargs="?", metavar="FILE", help=FILE_HELP)
     render.add_argument("--out", type=Path, required=True, help="a .png, .svg or .pdf file, or .csv for a panel")
-    render.add_argument("--page", help="default: workbench")
+    render.add_argument("--page", help="default: workbench, or optimizers for a surface")
     render.add_argument("--topic", help="one topic of the page, such as jiggle; with no FILE, on its own example")
     render.add_argument("--panel", help="one panel of the page, such as pieces, bowl, probabilities or jiggle")
     render.add_argument("--size", type=_size, metavar="WxH", help="default: 1440x900, or 720x520 for a panel")
@@ -121,7 +121,7 @@ def _open(options: argparse.Namespace) -> int:
     scene, path = None, Path(options.file or "")
     retry = bool(options.file and (options.in_window or is_lesson_file(path)))  # the window is to read it
     try:
-        scene = open_for(options.file) if options.file and not retry else None
+        scene = open_for(options.file, any_scene=True) if options.file and not retry else None
     except (Unclear, DataLost) as question:  # the window can ask the user, if there is one
         print(f"losslab: {question}", file=sys.stderr)
         retry = True
@@ -142,7 +142,7 @@ def _render(options: argparse.Namespace) -> None:
     from losslab.qt_libraries import require_qt
 
     check_outputs(options.out)
-    scene = open_for(options.file, None, options.out) if options.file else None
+    scene = open_for(options.file, None, options.out, any_scene=True) if options.file else None
     require_qt(display=False)
     from losslab.gui.shell.render import render
 

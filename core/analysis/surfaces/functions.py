@@ -23,6 +23,7 @@ class Function(ABC):
     names: tuple[Message | str, Message | str] = ("x", "y")
     lowest_at: tuple[Point, ...] = ()  # where the loss is known to be at its lowest
     smooth = False  # whether its Hessian can be trusted to tell a minimum from a saddle
+    same_units = False  # whether its map must have one scale across and up, for its shape to be judged
     work = 1.0  # of one gradient, in about a microsecond
 
     @abstractmethod

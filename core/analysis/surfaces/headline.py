@@ -62,18 +62,18 @@ def outcome(function: Function, path: Path) -> Message:
         return Message("{name} blows up, and overflows after step {count}.", **blanks)
     if path.cut_short:
         return Message("{name} stops at step {count}: the next is undefined.", **blanks)
-    if loss > 1000 * max(abs(path.losses[0]), 1):
+    if path.diverged:
         return Message("{name} blows up, to a loss of {loss}.", **blanks)
     if lowest is not None and (count := arrival(path, lowest)) is not None:
         return _arrived(path, lowest, count)
     rising = upward_curvatures(function, path)
     if rising == 2 and lowest is not None:
-        return Message("{name} is caught in a higher minimum, at {loss}.", **blanks)
+        return Message("{name} is caught in a higher minimum, at a loss of {loss}.", **blanks)
     if rising is not None:
         return (
-            Message("{name} ends on a peak, at {loss}.", **blanks),
-            Message("{name} ends on a saddle, at {loss}.", **blanks),
-            Message("{name} ends in a minimum, at {loss}.", **blanks),
+            Message("{name} ends on a peak, at a loss of {loss}.", **blanks),
+            Message("{name} ends on a saddle, at a loss of {loss}.", **blanks),
+            Message("{name} ends in a minimum, at a loss of {loss}.", **blanks),
         )[rising]
     if lowest is not None and stalls(path, lowest):
         return Message("{name} stalls, and is at a loss of {loss} at step {count}.", **blanks)

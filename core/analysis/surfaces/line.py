@@ -32,6 +32,8 @@ MOST_REWEIGHTINGS = 60
 
 
 class LineFit(Function):
+    same_units = True
+
     def __init__(self, surface: Surface) -> None:
         x, self._y = np.array(surface.points).T
         spread = float(x.std()) if np.ptp(x) else 1.0
@@ -39,7 +41,10 @@ class LineFit(Function):
         self._x, self._error = (x - self.mean) / self.spread, _ERRORS[surface.error]
         self._design = np.column_stack([np.ones_like(x), self._x])
         self._pairs = list(zip(self._x.tolist(), self._y.tolist(), strict=True))
-        self.names = Message("intercept"), Message("slope on standardized x") if surface.standardize else Message("slope")
+        self.names = (
+            Message("intercept"),
+            Message("slope on standardized x") if surface.standardize else Message("slope"),
+        )
         self.work = len(x) / 5
         self.lowest_at = self._best_through_two() if not self._error.curvature(np.zeros(1))[0] else self._reweighted()
 

@@ -21,6 +21,7 @@ class Part(NamedTuple):
     values: Floats  # for each of the two weights
     # A piece is an arrow, and the pieces add up to the step. Downhill shows only the direction opposite its values.
     drawn: Literal["", "piece", "downhill"] = ""
+    label: Message | None = None  # of its arrow
 
 
 class Explained(NamedTuple):
@@ -45,11 +46,16 @@ class Taken:
 
     @property
     def push(self) -> Part:
-        return Part(Message("push = −{size} × g", size=_number(self.size)), -self.size * self.gradient.values, "piece")
+        return Part(
+            Message("push = −{size} × g", size=_number(self.size)),
+            -self.size * self.gradient.values,
+            "piece",
+            Message("push"),
+        )
 
     @property
     def downhill(self) -> Part:
-        return self.gradient._replace(drawn="downhill")
+        return self.gradient._replace(drawn="downhill", label=Message("along −g"))
 
     def update(self, direction: str) -> str:
         return f"w ← w − {_number(self.size)} {direction}"
@@ -62,6 +68,7 @@ def _number(number: float) -> str:
     return brief(number, 4)
 
 
+_CARRY = Message("carry")
 _OWN_SCALE = Message("Each weight's step is divided by its own root.")
 
 
@@ -82,13 +89,15 @@ def _carried(taken: Taken, carry: Part, direction: str, *more: Part) -> Explaine
 def _momentum(taken: Taken) -> Explained:
     last_step = -taken.last_size * taken.before[0] if len(taken.before) else np.zeros(2)
     kept = taken.rule.momentum * taken.size / taken.last_size
-    return _carried(taken, Part(Message("carry = {kept} × last step", kept=_number(kept)), kept * last_step, "piece"), "v")
+    return _carried(
+        taken, Part(Message("carry = {kept} × last step", kept=_number(kept)), kept * last_step, "piece", _CARRY), "v"
+    )
 
 
 def _nesterov(taken: Taken) -> Explained:
     momentum, velocity = taken.rule.momentum, taken.after[0]
     name = Message("carry = −{size} × {kept} × v", size=_number(taken.size), kept=_number(momentum))
-    carry = Part(name, -taken.size * momentum * velocity, "piece")
+    carry = Part(name, -taken.size * momentum * velocity, "piece", _CARRY)
     return _carried(taken, carry, f"({_number(momentum)} v + g)", Part(Message("new velocity v"), velocity))
 
 
@@ -110,7 +119,7 @@ def _adam(taken: Taken) -> Explained:
     (m, v, t), beta1, beta2 = taken.after, taken.rule.beta1, taken.rule.beta2
     m_share, v_share = 1 - beta1 ** t[0], 1 - beta2 ** t[0]
     rule = [_running_mean("m", beta1, "g"), _running_mean("v", beta2, "g²"), taken.update(taken.over_root("M", "V"))]
-    mean = Part(Message("mean M = m / {share}", share=brief(m_share, 3)), m / m_share, "downhill")
+    mean = Part(Message("mean M = m / {share}", share=brief(m_share, 3)), m / m_share, "downhill", Message("along −M"))
     root = Part(Message("root √V = √(v / {share})", share=brief(v_share, 3)), (v / v_share) ** 0.5)
     return Explained(rule, [taken.downhill, mean, root], _OWN_SCALE)
 
@@ -166,10 +175,13 @@ def taken_apart(function: Function, path: Path, index: int) -> Explained:
     if path.noise[index].any():
         name = Message("noisy gradient g")
     if (decay := settings.rule.weight_decay) and not decoupled:
-        name, gradient = Message("{gradient}, with {decay} w", gradient=name, decay=_number(decay)), gradient + decay * w
+        name, gradient = (
+            Message("{gradient}, with {decay} w", gradient=name, decay=_number(decay)),
+            gradient + decay * w,
+        )
     size, last_size = (settings.step_size * settings.step_share(count) for count in (index, max(index - 1, 0)))
     before, after = (np.array(path.states[2 * at : 2 * at + 2], float).T for at in (index, index + 1))
     step = path.points[index + 1] - w
     taken = Taken(settings.rule, function, size, w, Part(name, gradient), step, before, after, last_size or 1.0)
     rule, parts, remark = explain(taken)
-    return Explained(rule, [*parts, Part(Message("this step"), step)], remark)
+    return Explained(rule, [*parts, Part(Message("this step"), step, label=Message("step"))], remark)

@@ -9,15 +9,13 @@ from typing import Literal
 
 import numpy as np
 
-from losslab.core.analysis.optimizers.guessing import map_spans
 from losslab.core.analysis.surfaces.functions import FormulaFunction, Function, TwoWeights
 from losslab.core.analysis.surfaces.line import LineFit
 from losslab.core.base.arrays import Floats
-from losslab.core.base.numerals import rounded
 from losslab.core.ml.optimizers import State, newton_direction
 from losslab.core.scene.optimizer_settings import OptimizerSettings
 from losslab.core.scene.scene import Scene
-from losslab.core.scene.surface import Point, Spans, Surface
+from losslab.core.scene.surface import Point, Surface
 from losslab.core.scene.surface_edits import methods_of, settings_of, start_of, steps_of
 
 MOST_DRAWN = 5_000  # steps
@@ -39,6 +37,11 @@ class Path:
     @property
     def steps(self) -> int:
         return max(len(self.points) - 1, 0)
+
+    @property
+    def diverged(self) -> bool:
+        """Whether it overflowed, or ends at over a thousand times its first loss."""
+        return self.cut_short == "overflow" or bool(self.steps and self.losses[-1] / 1000 > max(abs(self.losses[0]), 1))
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,21 +119,7 @@ def drawn_steps(scene: Scene) -> int:
 
 def paths_of(scene: Scene, function: Function, check_cancelled: Callable[[], None] = lambda: None) -> Paths:
     start, noise = start_of(scene), noise_of(scene, drawn_steps(scene))
-    paths = {key: descend(function, start, settings_of(scene, key), noise, check_cancelled) for key in methods_of(scene)}
+    paths = {
+        key: descend(function, start, settings_of(scene, key), noise, check_cancelled) for key in methods_of(scene)
+    }
     return Paths(function, paths, len(noise))
-
-
-def spans_of(scene: Scene) -> Spans:
-    """Return the ranges of the map: the user's, or else ones that hold the start."""
-    if scene.views.paths.range:
-        return scene.views.paths.range
-    if not scene.surface:
-        return map_spans(scene)
-    start = scene.surface.start
-    reach = [rounded(1.3 * max(abs(value), 0.4 * max(map(abs, start))), 2) or 2.0 for value in start]
-    usual = scene.surface.kind.spans or [(-each, each) for each in reach]
-    across, up = (
-        (low, high) if low <= value <= high else (min(low, -far), max(high, far))
-        for (low, high), value, far in zip(usual, start, reach, strict=True)
-    )
-    return across, up

@@ -15,9 +15,9 @@ from losslab.gui.kit.painter import CENTRE, Painter
 from losslab.gui.kit.polygons import polygon_of
 from losslab.gui.kit.spoken import lines, told
 from losslab.gui.kit.spots import Sketch
+from losslab.gui.kit.surface_renderer import SurfaceRenderer
 from losslab.gui.kit.theme import faded
 from losslab.gui.pages.landscape.picture import Picture, loss_color
-from losslab.gui.pages.landscape.renderer import SurfaceRenderer
 from losslab.gui.panels import summaries
 
 

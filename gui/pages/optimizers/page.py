@@ -1,4 +1,4 @@
-"""The Optimizers page: guessing, the size of a step, the noise in a minibatch, and a race."""
+"""The Optimizers page: guessing, the size of a step, the noise in a minibatch, momentum and Adam, and a race."""
 
 from losslab.core.analysis.optimizers import examples
 from losslab.gui.pages.optimizers.cloud import CloudPanel, NoisePanel
@@ -12,10 +12,12 @@ from losslab.gui.pages.optimizers.playback import GuessCount, Scrubber
 from losslab.gui.pages.optimizers.protocols import ProtocolsPanel
 from losslab.gui.pages.optimizers.standings import StandingsPanel
 from losslab.gui.pages.optimizers.strides import StridesPanel
+from losslab.gui.pages.optimizers.surfaces.topic import SurfacePanels
 from losslab.gui.panels.arrangement import beside, stacked
 from losslab.gui.panels.model_controls import ModelControls
 from losslab.gui.panels.objective_controls import ObjectiveControls
 from losslab.gui.panels.page import Page
+from losslab.gui.panels.panel import Panel
 from losslab.gui.panels.topic import Topic
 from losslab.gui.state.session import Session
 
@@ -36,6 +38,8 @@ class OptimizersPage(Page):
         self.cloud = CloudPanel(session)
         self.noise = NoisePanel(session, self.cloud.latest)
 
+        self.surfaces = surfaces = SurfacePanels(session, self)
+
         self.controller = controller = RaceController(session, self)
         self.racers, self.controls = RacerChoice(store), RaceControls(store, controller)
         self.standings, self.scrubber = StandingsPanel(store, controller), Scrubber(store)
@@ -44,9 +48,10 @@ class OptimizersPage(Page):
         sections = [self.racers, self.controls, self.standings, self.model, self.objective, self.curves]
         sections += [self.guess_controls, self.guess_count, self.best_guess, self.hop_count, self.noise]
         pictures = [self.paths, self.strides, self.cloud, self.protocols, self.guesses, self.hops]
-        self.compose(sections, pictures, self._topics(), self.scrubber)
+        self.compose([*sections, *surfaces.sections], [*pictures, *surfaces.pictures], self._topics(), self.scrubber)
         self.scrubber.play_button.clicked.connect(controller.start_if_unraced)
         guessing.found.connect(self._follow)
+        surfaces.controller.found.connect(self._follow)
         self.cloud.found.connect(self.noise.show_result)
         controller.advanced.connect(self._follow)
         controller.pointed.connect(self._relight)
@@ -82,6 +87,7 @@ class OptimizersPage(Page):
                 controls=[self.noise],
                 more=[self.objective, self.model],
             ),
+            self.surfaces.topic(self.side),
             Topic(
                 "race",
                 self.tr("Race"),
@@ -96,11 +102,15 @@ class OptimizersPage(Page):
             ),
         ]
 
+    def suits(self, panel: Panel) -> bool:
+        return panel is not self.surfaces.fit or bool(self.surfaces.fit.points)
+
     def refresh(self) -> None:
         wanted = set(self._wanted())
         for controller, panels in (
             (self.controller, {self.paths, self.curves, self.standings}),
             (self.guessing, {self.guesses, self.best_guess}),
+            (self.surfaces.controller, set(self.surfaces.drawings)),
         ):
             (controller.refresh if wanted & panels else controller.rest)()
         super().refresh()

@@ -1,9 +1,12 @@
 """Sliders that go back in time, and play forwards again."""
 
 import time
+from collections.abc import Sequence
 
 from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QWidget
 
+from losslab.core.analysis.surfaces.paths import drawn_steps
 from losslab.core.base import check
 from losslab.core.base.files import Row
 from losslab.core.scene import edits
@@ -28,11 +31,20 @@ class Playback(Controls):
         self.hint.hide()
         self.moment = self.wired(Setting(label, Scale(0, 1, 1), self._set_by_hand))
         self.play_button = button("", self.toggle, "primary")
-        self.body.addLayout(row(self.play_button, self.moment, spacing=10))
+        self.lay_out()
         self._timer = QTimer(self, interval=FRAME_MS)
         self._timer.timeout.connect(self._tick)
         self._began = 0.0  # when the count would have been 0
         store.jumped.connect(self.pause)
+
+    def lay_out(self) -> None:
+        self.body.addLayout(row(self.play_button, self.moment, spacing=10))
+
+    def is_watched(self) -> bool:
+        return self.isVisible()
+
+    def play_text(self) -> str:
+        return self.tr("▶ Play")
 
     def names(self) -> tuple[str, str]:
         """Return the panel's name, and the slider's."""
@@ -67,7 +79,7 @@ class Playback(Controls):
 
     def _tick(self) -> None:
         share = min(1.0, (time.monotonic() - self._began) / PLAY_SECONDS)
-        if not self.isVisible():
+        if not self.is_watched():
             self.pause()
             return
         if share == 1:
@@ -85,7 +97,7 @@ class Playback(Controls):
         count, end = self.position()
         self.moment.rescale(Scale(0, end, 1))
         self.moment.show_value(count)
-        self.play_button.setText(self.tr("Pause") if self.playing else self.tr("▶ Play"))
+        self.play_button.setText(self.tr("Pause") if self.playing else self.play_text())
         self.play_button.setMinimumWidth(max(self.play_button.minimumWidth(), self.play_button.sizeHint().width()))
 
 
@@ -122,3 +134,59 @@ class GuessCount(Playback):
 
     def numbers(self) -> list[Row]:
         return [["guesses", self.scene.views.race.guesses]]
+
+
+class PathPlayer(Playback):
+    """Run, Step, Back and Reset, over paths that are already worked out."""
+
+    key = "surface-run"
+
+    def __init__(self, store: Store, pictures: Sequence[QWidget]) -> None:
+        super().__init__(store)
+        self._pictures = pictures
+
+    def lay_out(self) -> None:
+        self.play_button.setToolTip(self.tr("Play the paths (Ctrl+R)"))
+        self.step_button = button(self.tr("Step"), self.step, tip=self.tr("Take one step (Ctrl+.)"))
+        self.back_button = button(self.tr("Back"), self.back, tip=self.tr("Go back one step (Ctrl+,)"))
+        self.reset_button = button(self.tr("Reset"), self.reset, tip=self.tr("Go back to where the descent began"))
+        buttons = row(self.play_button, self.step_button, self.back_button, self.reset_button)
+        for index in range(buttons.count()):
+            buttons.setStretch(index, 1)
+        self.body.addWidget(self.moment)
+        self.body.addLayout(buttons)
+
+    def is_watched(self) -> bool:
+        return any(each.isVisible() for each in (self, *self._pictures))
+
+    def play_text(self) -> str:
+        return self.tr("▶ Run")
+
+    def names(self) -> tuple[str, str]:
+        return (self.tr("Play the paths"), self.tr("Steps taken"))
+
+    def position(self) -> tuple[int, int]:
+        steps = drawn_steps(self.scene)
+        return min(self.scene.views.paths.step, steps), steps
+
+    def go_to(self, count: float) -> None:
+        step = check.whole("step", count, 0, self.position()[1])
+        self.store.select(lambda scene: edits.set_view(scene, "paths", step=step, whole=False))
+
+    def play(self) -> None:
+        if self.scene.views.paths.whole:  # there is nothing left to reveal
+            self.go_to(0)
+        super().play()
+
+    def step(self) -> None:
+        count, end = self.position()
+        self._set_by_hand(min(count + 1, end))
+
+    def back(self) -> None:
+        self._set_by_hand(max(self.position()[0] - 1, 0))
+
+    def reset(self) -> None:
+        self._set_by_hand(0)
+
+    def numbers(self) -> list[Row]:
+        return [["step", self.position()[0]]]

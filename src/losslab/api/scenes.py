@@ -10,6 +10,8 @@ import numpy as np
 
 from losslab.api.arguments import path_of, plain, value_errors
 from losslab.core.analysis.report import report_numbers
+from losslab.core.analysis.surfaces import headline
+from losslab.core.analysis.surfaces.paths import function_of
 from losslab.core.base.files import check_outputs
 from losslab.core.io import scenefile
 from losslab.core.io.opening import open_scene, source_of
@@ -17,6 +19,7 @@ from losslab.core.io.weightfile import save_weights
 from losslab.core.scene.scene import Scene
 from losslab.core.training import fit, metrics
 from losslab.verbs import train as verb
+from losslab.verbs.surface import descend_surface
 
 _bare: WeakSet[Scene] = WeakSet()  # opened from a data set alone, so that none of their settings is the user's
 
@@ -51,17 +54,23 @@ def save(scene: Scene, path: str | Path) -> None:
 @value_errors()
 def report(scene: Scene) -> dict[str, Any]:
     """Return scores, probabilities, losses, data_loss, penalty, total, dW and db."""
-    numbers = report_numbers(required(scene))
+    required(scene).require_examples()
+    numbers = report_numbers(scene)
     return {key: np.array(value) if isinstance(value, list) else value for key, value in numbers.items()}
 
 
 @value_errors()
 def train(scene: Scene, **options: Any) -> Scene:
-    """Return a trained copy of the scene. The options are those of `losslab train`, as in step_size=0.1."""
+    """Return a trained copy of the scene. The options are those of `losslab train`, as in step_size=0.1.
+
+    On a surface, the copy's `path` holds the start and every step.
+    """
     parsed = _parsed(_renamed(options))
     verb.check_options(parsed)
     check_outputs(parsed.weights, scene=parsed.out)
-    start = verb.set_up(required(scene), parsed, bare=scene in _bare)
+    if required(scene).surface:
+        return _descended(scene, parsed)
+    start = verb.set_up(scene, parsed, bare=scene in _bare)
     outcome = fit.fit(start)
     if outcome.diverged:
         warnings.warn(f"{outcome.diverged} Try step_size={outcome.diverged.safer_step_size:g}.", stacklevel=3)
@@ -70,6 +79,15 @@ def train(scene: Scene, **options: Any) -> Scene:
         scenefile.save(trained, parsed.out)
     if parsed.weights:
         save_weights(trained, parsed.weights)
+    return trained
+
+
+def _descended(scene: Scene, parsed: argparse.Namespace) -> Scene:
+    trained, path = descend_surface(scene, parsed)
+    if path.diverged or path.cut_short:
+        warnings.warn(str(headline.outcome(function_of(scene), path)), stacklevel=4)
+    if parsed.out:
+        scenefile.save(trained, parsed.out)
     return trained
 
 

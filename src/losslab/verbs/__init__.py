@@ -3,15 +3,24 @@
 from pathlib import Path
 
 from losslab.core.base.files import check_outputs
+from losslab.core.base.messages import concerning
 from losslab.core.io.opening import open_scene
 from losslab.core.scene.scene import Scene
 from losslab.terminal import progress_bar
 
 
-def open_for(name: str, label: str | None = None, *outputs: Path | None, saved_as: Path | None = None) -> Scene:
-    """Open FILE, and make sure that the verb's outputs can be written. `saved_as` is the one that is a scene."""
+def open_for(
+    name: str, label: str | None = None, *outputs: Path | None, saved_as: Path | None = None, any_scene: bool = False
+) -> Scene:
+    """Open FILE, and make sure that the verb's outputs can be written. `saved_as` is the one that is a scene.
+
+    A surface is refused, unless the verb takes `any_scene`.
+    """
     check_outputs(*outputs, scene=saved_as)
     with progress_bar("Reading") as progress:
         scene = open_scene(name, progress, label)
     check_outputs(*outputs, scene=saved_as)  # only now are all the inputs known
+    if not any_scene:
+        with concerning(name):
+            scene.require_examples()
     return scene

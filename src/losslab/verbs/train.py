@@ -19,13 +19,13 @@ from losslab.core.io.opening import source_of
 from losslab.core.io.weightfile import save_weights
 from losslab.core.scene import edits, layers, recipes
 from losslab.core.scene.objective import LOSSES, PENALTIES, ObjectiveSettings
-from losslab.core.scene.optimizer_settings import METHODS
+from losslab.core.scene.optimizer_settings import HYPERPARAMETERS, METHODS, SCHEDULES
 from losslab.core.scene.scene import Scene
 from losslab.core.training import fit, metrics
 from losslab.core.training.descent import takes_minibatches
 from losslab.core.training.search import SEARCHES
 from losslab.terminal import progress_bar
-from losslab.verbs import open_for
+from losslab.verbs import open_for, surface
 
 STEPS_WITHOUT_DATA = 1000  # for a scene of its own examples, whose runs have no planned end
 
@@ -42,6 +42,10 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--penalty", type=str.lower, choices=PENALTIES)
     parser.add_argument("--batch", type=int, help="examples in a step; 0 means all")
     parser.add_argument("--iterations", type=int, help="steps to take")
+    for name, each in HYPERPARAMETERS.items():
+        parser.add_argument("--" + name.replace("_", "-"), type=float, help=str(each.meaning).lower())
+    parser.add_argument("--schedule", type=str.lower, choices=SCHEDULES)
+    parser.add_argument("--warmup", type=int, metavar="N", help="steps over which the step size first rises")
     parser.add_argument("--seed", type=int)
     parser.add_argument(
         "--recipe", type=str.lower, choices=("assignment",), help="the SVM run of the course's first assignment"
@@ -60,7 +64,10 @@ def check_options(options: argparse.Namespace) -> None:
 
 def run(options: argparse.Namespace) -> None:
     check_options(options)
-    scene = open_for(options.file, options.label, options.weights, saved_as=options.out)
+    scene = open_for(options.file, options.label, options.weights, saved_as=options.out, any_scene=True)
+    if scene.surface:
+        surface.run(scene, options)
+        return
 
     began = time.perf_counter()
     if scene.data and options.features:
@@ -119,6 +126,7 @@ def set_up(scene: Scene, options: argparse.Namespace, bare: bool) -> Scene:
         scene = edits.choose_penalty(scene, options.penalty or "l2")
     scene = edits.set_objective(scene, **given("loss", "lambda_"))
     scene = edits.set_optimizer(scene, **given("method", "batch"))
+    scene = edits.set_optimizer(scene, **given("schedule", "warmup", *HYPERPARAMETERS))
     scene = edits.set_optimizer(scene, **given("step_size", "iterations"))
     if options.iterations is None and fit.steps_left(scene):
         return scene.checked()
