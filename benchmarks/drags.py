@@ -70,6 +70,7 @@ def measure(results: Results, cifar: str, only: str = "") -> None:
         window.stage.changed.emit()
         for page, topic in (place for place in places if not place[1].objection(scene)):
             most = min(FRAME_MS, baseline / (4 if page == "workbench" and size != "CIFAR-10" else 2))
+            most = baseline / 5 if scene.surface else most
             for name, timed in drags_on(window, scene, page, topic):
                 record(results, f"{size}, {page}/{topic.key}: {name}", timed, most)
     discard(window)
@@ -102,17 +103,17 @@ def drags_on(window, scene, page: str, topic):
     """Each drag starts from the same scene. The topic's first is also timed during a run."""
 
     def start_afresh(running: bool, patience: float) -> None:
-        endless = edits.set_optimizer(scene, iterations=10**6, decay=False)
+        endless = scene if topic.player else edits.set_optimizer(scene, iterations=10**6, decay=False)
         window.session.scenes.make_way()
         window.store.resume(borrowed(endless if running else scene))
         window.show_page(page, topic)
-        if page == "optimizers" and window.page.controller.needs_asking and not running:
+        if page == "optimizers" and not topic.player and window.page.controller.needs_asking and not running:
             window.page.controller.start()
             settle(window)
         settle(window, patience)
         settle(window, 0)
         if running:
-            window.session.runner.toggle()
+            (topic.player or window.session.runner).toggle()
             settle(window, 0.1)
 
     start_afresh(False, 10)

@@ -9,7 +9,7 @@ from losslab.core.data.dataset import Source
 from losslab.core.data.generated import generate
 from losslab.core.io import presets, scenefile
 from losslab.core.io.opening import open_scene
-from losslab.core.scene import edits
+from losslab.core.scene import edits, surface_edits
 from losslab.core.scene.scene import Scene
 from losslab.core.teaching.lessons.changes import changed
 
@@ -30,6 +30,11 @@ def points(pattern: str, **settings: object) -> Scene:
     document = {"x": made.x.tolist(), "y": made.y.tolist(), "classes": list(made.classes), "features": "none"}
     training = {"penalty": "l2", "lambda": 0.001, "optimizer": {"method": "adam", "step_size": 0.05}}
     return changed(scenefile.from_document(document | training | settings), {"descend": 100})
+
+
+def six_optimizers(surface: str) -> Scene:
+    methods = ("sgd", "momentum", "nesterov", "adagrad", "rmsprop", "adam")
+    return surface_edits.set_steps(edits.set_view(surface_edits.built_in(surface), "paths", methods=methods), 500)
 
 
 def sizes(cifar: str) -> dict[str, Callable[[], Scene]]:
@@ -56,6 +61,10 @@ EXTRAS: dict[str, tuple[Callable[[], Scene], tuple[str, ...]]] = {
         ("workbench", "regularization", "landscape"),
     ),
     "contour map": (lambda: edits.set_view(crowd(**USUAL), contour=True), ("workbench",)),
+    **{
+        f"six optimizers of 500 steps, {surface}": (partial(six_optimizers, surface), ("optimizers",))
+        for surface in ("ravine", "rosenbrock", "line", "formula")
+    },
     "polar": (partial(points, "rings", features="polar"), ("classifier",)),
     "both losses": (partial(points, "blobs", classifier={"compare": True}), ("classifier",)),
     "network": (

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 from losslab.core.base import check
@@ -76,7 +77,7 @@ SURFACES = {
         Message("Two minima"),
         (-2.9, 1.2),
         OptimizerSettings("momentum", 0.02, iterations=200, momentum=0.9),
-        PathsView(("sgd", "momentum"), adaptive_step_size=0.2, step=8),
+        PathsView(("sgd", "momentum"), adaptive_step_size=0.2, step=6),
         ((-3.1, 1.0), (-1.3, 1.5)),
         "x^2*((x + 2)^2 + 0.2)/2 + y^2",
         lambda x, y, _: (x * ((x + 2) * (2 * x + 2) + 0.2), 2 * y),
@@ -144,7 +145,7 @@ class Surface:
             return None
         return parse(self.kind.formula.format(narrowness=self.narrowness) or self.formula, ("x", "y"))
 
-    @property
+    @cached_property
     def shape(self) -> "Surface":
         """All that the loss depends on."""
         return replace(self, start=(0.0, 0.0))

@@ -68,11 +68,11 @@ def outcome(function: Function, path: Path) -> Message:
         return _arrived(path, lowest, count)
     rising = upward_curvatures(function, path)
     if rising == 2 and lowest is not None:
-        return Message("{name} is caught in a higher minimum, at a loss of {loss}.", **blanks)
+        return Message("{name} is caught in a higher minimum.", **blanks)
     if rising is not None:
         return (
-            Message("{name} ends on a peak, at a loss of {loss}.", **blanks),
-            Message("{name} ends on a saddle, at a loss of {loss}.", **blanks),
+            Message("{name} ends on a peak.", **blanks),
+            Message("{name} ends on a saddle.", **blanks),
             Message("{name} ends in a minimum, at a loss of {loss}.", **blanks),
         )[rising]
     if lowest is not None and stalls(path, lowest):

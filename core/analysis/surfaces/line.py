@@ -12,22 +12,17 @@ from losslab.core.scene.surface import Point, Surface
 
 
 class Error(NamedTuple):
-    """What a residual r costs."""
+    """A residual r costs r^2 / 2 as far as `edge`, and beyond that its cost rises in a straight line."""
 
-    cost: Callable[[Floats], Floats]
-    slope: Callable[[float], float]
-    curvature: Callable[[Floats], Floats]
+    edge: float
+    slope: float  # of that line
+
+    def cost(self, r: Floats) -> Floats:
+        within = np.minimum(np.abs(r), self.edge)
+        return np.asarray(within**2 / 2 + self.slope * (np.abs(r) - within))
 
 
-_ERRORS = {
-    "squared": Error(lambda r: r * r / 2, lambda r: r, np.ones_like),
-    "absolute": Error(np.abs, lambda r: 1.0 if r > 0 else -1.0 if r < 0 else 0.0, np.zeros_like),
-    "huber": Error(
-        lambda r: np.where(np.abs(r) <= 1, r * r / 2, np.abs(r) - 0.5),
-        lambda r: 1.0 if r > 1 else -1.0 if r < -1 else r,
-        lambda r: 1.0 * (np.abs(r) <= 1),
-    ),
-}
+_ERRORS = {"squared": Error(np.inf, 0.0), "absolute": Error(0.0, 1.0), "huber": Error(1.0, 1.0)}
 MOST_REWEIGHTINGS = 60
 
 
@@ -45,8 +40,8 @@ class LineFit(Function):
             Message("intercept"),
             Message("slope on standardized x") if surface.standardize else Message("slope"),
         )
-        self.work = len(x) / 5
-        self.lowest_at = self._best_through_two() if not self._error.curvature(np.zeros(1))[0] else self._reweighted()
+        self.work = len(x) / 10
+        self.lowest_at = self._reweighted() if self._error.edge else self._best_through_two()
 
     def heights(self, parameters: Floats, x: Floats) -> Floats:
         """Return the line's height over each x, as the points give it."""
@@ -57,15 +52,16 @@ class LineFit(Function):
         return np.asarray(self._error.cost(residuals).mean(axis=-1))
 
     def gradient(self, x: float, y: float) -> Point:
-        by_intercept, by_slope, slope_of = 0.0, 0.0, self._error.slope
+        by_intercept, by_slope, (edge, slope) = 0.0, 0.0, self._error
         for across, height in self._pairs:
-            push = slope_of(x + y * across - height)
+            r = x + y * across - height
+            push = slope if r > edge else -slope if r < -edge else r
             by_intercept += push
             by_slope += push * across
         return by_intercept / len(self._pairs), by_slope / len(self._pairs)
 
     def hessian(self, x: float, y: float) -> Hessian:
-        curvatures = self._error.curvature(x + y * self._x - self._y) / len(self._x)
+        curvatures = (np.abs(x + y * self._x - self._y) < self._error.edge) / len(self._x)
         (xx, xy), (_, yy) = (self._design.T * curvatures @ self._design).tolist()
         return (xx, xy), (xy, yy)
 
@@ -87,5 +83,5 @@ class LineFit(Function):
             best = np.linalg.lstsq(weighted @ self._design, weighted @ self._y)[0]
             if (np.abs(self.gradient(*best.tolist())) <= 1e-7 * sizes).all():
                 return ((float(best[0]), float(best[1])),)
-            weights = np.array([self._error.slope(r) / r if r else 1 for r in (self._design @ best - self._y).tolist()])
+            weights = 1 / np.maximum(np.abs(self._design @ best - self._y) / self._error.edge, 1)
         return ()

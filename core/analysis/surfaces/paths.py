@@ -117,9 +117,20 @@ def drawn_steps(scene: Scene) -> int:
     return min(steps_of(scene), MOST_DRAWN)
 
 
-def paths_of(scene: Scene, function: Function, check_cancelled: Callable[[], None] = lambda: None) -> Paths:
-    start, noise = start_of(scene), noise_of(scene, drawn_steps(scene))
-    paths = {
-        key: descend(function, start, settings_of(scene, key), noise, check_cancelled) for key in methods_of(scene)
-    }
+def paths_of(
+    scene: Scene, function: Function, earlier: Paths | None = None, check_cancelled: Callable[[], None] = lambda: None
+) -> Paths:
+    """A slider moves only some of the paths, so the others are taken from the `earlier` ones."""
+    start, noise, paths = start_of(scene), noise_of(scene, drawn_steps(scene)), {}
+    for key in methods_of(scene):
+        settings, old = settings_of(scene, key), earlier and earlier.function is function and earlier.by_method.get(key)
+        same = old and old.points[:1].tolist() == [list(start)] and np.array_equal(old.noise, noise)
+        if old and same and _in_effect(old.settings) == _in_effect(settings):
+            paths[key] = old
+        else:
+            paths[key] = descend(function, start, settings, noise, check_cancelled)
     return Paths(function, paths, len(noise))
+
+
+def _in_effect(settings: OptimizerSettings) -> object:
+    return settings.step_size, settings.schedule_name, settings.iterations, settings.warmup, settings.rule

@@ -28,7 +28,7 @@ from losslab.core.teaching.lessons.lesson import (
 )
 from losslab.core.teaching.lessons.lessontext import FORMAT, Decoder, FromEditor
 from losslab.core.teaching.lessons.measures import mistake_in, quantity
-from losslab.core.teaching.lessons.panels import PANELS, RESULTS, panels_of, telling
+from losslab.core.teaching.lessons.panels import ON_SURFACES, PANELS, RESULTS, panels_of, telling
 
 MOST_STEPS, MOST_LETTERS, MOST_CHOICES = 500, 5_000, 8
 MOST_CONDITIONS = 50
@@ -84,11 +84,14 @@ def _step(entry: Document, last: Step | None) -> Step:
     if "question" in entry and "challenge" in entry:
         raise Refusal('Give either "question" or "challenge", not both.')
     scene, built_in = (last.scene, last.built_in) if last and "scene" not in entry else _scene(entry.get("scene"))
+    shown = _names(entry, "show", panels_of(page))
+    if "surface" in scene and (page != "optimizers" or not set(shown) <= set(ON_SURFACES)):
+        raise Refusal('A surface can be shown only on the page "optimizers", by {panels}.', panels=", ".join(ON_SURFACES))
     return Step(
         _text(entry, "title"),
         _text(entry, "text"),
         page,
-        _names(entry, "show", panels_of(page)),
+        shown,
         scene,
         built_in,
         _changes(entry, "set"),

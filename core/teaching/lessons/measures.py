@@ -185,6 +185,8 @@ class Quantity:
     def value(self, scene: Scene, before: Scene) -> float | None:
         """Return None if the scene has no such number, as when the example has been removed."""
         measure, scene = MEASURES[self.name], before if self.before else scene
+        if scene.surface:
+            return None
         with np.errstate(all="ignore"):
             found = measure.of(scene, before) if measure.compares else measure.of(scene)
         if found is None or any(index >= size for index, size in zip(self.indices, np.shape(found), strict=True)):

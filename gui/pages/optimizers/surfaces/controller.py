@@ -53,7 +53,7 @@ class PathsController(QObject):
         work = sum((1 + self.function.work) * (1 + 4 * each.entry.uses_hessian) for each in settings)
         self.latest.follow(
             (inputs, start_of(scene), settings, scene.views.paths.noise, scene.seed),
-            partial(paths_of, scene, self.function),
+            partial(paths_of, scene, self.function, self.latest.result),
             cheap=work * drawn_steps(scene) <= (FRAME_WORK if moving else CLICK_WORK),
             wait=False,
             finish=moving,

@@ -51,7 +51,6 @@ class SurfaceChoice(Controls):
         super().__init__(session.store)
         self._scenes = session.scenes
         self.title.setText(self.tr("Surface"))
-        self.hint.hide()
         self.choice = MenuButton("", self._fill, "small", self.tr("Surface"))
         self.tools.addWidget(self.choice)
         self.in_3d = self.view_switch("in_3d", self.tr("3-D"), self.tr("Show the loss as a surface"), "paths")
@@ -112,6 +111,9 @@ class SurfaceChoice(Controls):
         self.choice.show_choice(worded(surface.kind.title) if surface else self.tr("Two weights"))
         for setting, part in self._parts.items():
             part.setVisible(bool(surface and setting in surface.kind.settings))
+        formula = surface.parsed if surface and surface.kind.formula else None
+        self.hint.say(f"f(x, y) = {formula.text}" if formula else "")
+        self.hint.setVisible(bool(formula))
         if surface:
             self.narrowness.caption.setMinimumWidth(theme_of(self).px(CAPTION_WIDTH))
             self.narrowness.show_value(surface.narrowness)
@@ -132,7 +134,7 @@ class MethodControls(Controls):
         self.title.setText(self.tr("Methods"))
         self.title.hide()
         self.hint.hide()
-        self._hyperparameters, self._colored = hyperparameters, None
+        self._hyperparameters = hyperparameters
         short = {"sgd": self.tr("Plain"), "newton": self.tr("Newton")}
         self.switches = {
             key: switch(short.get(key) or name_of(key), partial(self._flip, key)) for key in gradient_methods()

@@ -102,6 +102,8 @@ class MapPanel(PathsPanel):
                 self.spans = sound(across), sound(up)
         self._follow_map()
         self.headline.say(worded(headline(found, picked_of(scene))) if found else self.tr("Working out the paths…"))
+        if not self.store.dragging:
+            self.headline.shrink()
         if in_3d:
             self.hint.say(
                 self.tr("Drag the start, or drag the surface to turn it. Click any dot to take that step apart.")

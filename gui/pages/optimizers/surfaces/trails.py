@@ -27,7 +27,9 @@ def spaced(pixels: Floats, gap: float) -> Flags:
 
 def paint_path(painter: Painter, pixels: Floats, color: QColor, width: float, coarse: bool) -> None:
     """Join up points (N, 2). A point that is NaN breaks the line."""
-    pixels = pixels[spaced(pixels, 4 if coarse else 2)] if painter.on_screen else pixels
+    if len(pixels) < 2:
+        return
+    pixels = pixels[spaced(pixels, 6 if coarse else 2)] if painter.on_screen else pixels
     ends, reach = np.hstack([pixels[:-1], pixels[1:]]), np.abs(pixels).max(axis=1)
     ends = ends[np.minimum(reach[:-1], reach[1:]) < FAR_OFF]
     if not len(ends):
