@@ -22,18 +22,18 @@ def surface_from(document: Document, optimizer: Document) -> Scene:
     if others := [key for key in document if key not in KEYS]:
         raise Refusal('Give either "surface" or "{key}", not both: a surface has no examples.', key=others[0])
     surface = _surface(document["surface"])
-    kind = surface.kind
+    kind, is_typed = surface.kind, isinstance(document["surface"], dict) and TYPED in document["surface"]
     scene = surface_scene(surface, kind.optimizer).with_views(paths=kind.view)
-    scene = replace(scene, title=kind.title.template if surface.name != TYPED else "")
-    if "optimizer" not in document and surface.name != TYPED:
+    scene = replace(scene, title="" if is_typed else kind.title.template)
+    if "optimizer" not in document and not is_typed:
         return scene
     asked = OptimizerSettings(**optimizer)
     require_gradient(asked)
     check.number("iterations", asked.iterations, most=MOST_STEPS)
     if asked.batch:
         raise Refusal('A surface has no examples to make a "batch" of. Give "noise" under "paths" instead.')
-    usual = {"iterations": kind.optimizer.iterations}
-    if surface.name != TYPED or asked.entry.uses_hessian:
+    usual: Document = {"iterations": kind.optimizer.iterations}
+    if not is_typed or asked.entry.uses_hessian:
         usual |= {"step_size": settings_of(scene, asked.method).step_size}
     return replace(scene, optimizer=OptimizerSettings(**usual | optimizer)).with_views(paths=PathsView())
 
@@ -49,7 +49,8 @@ def _surface(value: Any) -> Surface:
         raise Refusal('"{key}" does nothing on the surface "{name}".', key=unused[0], name=name)
     if name == TYPED and "formula" in entry and "start" not in entry:
         raise implied.alone("formula", "start")
-    return Surface(**{"start": SURFACES[name].start} | entry | {"name": name})
+    settings: Document = {"start": SURFACES[name].start} | entry | {"name": name}
+    return Surface(**settings)
 
 
 def surface_entry(surface: Surface) -> Document:

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
 
 from losslab.core.analysis.workbench.examples import first_example
 from losslab.core.io import presets
-from losslab.core.scene.scene import Scene
+from losslab.core.scene.scene import NO_EXAMPLES, Scene
 from losslab.gui.kit.controls import button, column, row
 from losslab.gui.kit.entry import commit_typing
 from losslab.gui.kit.style import dress, wear
@@ -27,6 +27,7 @@ from losslab.gui.shell.topic_bar import TopicBar
 from losslab.gui.state.filing import Filing
 from losslab.gui.state.progress_tasks import ProgressBar
 from losslab.gui.state.session import Session
+from losslab.gui.state.store import Notice
 from losslab.gui.state.topic_scenes import FIRST_TOPIC
 
 if TYPE_CHECKING:
@@ -132,6 +133,10 @@ class Window(QMainWindow):
 
     def show_page(self, key: str, topic: Topic | None = None) -> None:
         commit_typing(self)
+        if self.visit and self.store.scene.surface and not (topic or self.page_for(key).topic).shows_surfaces:
+            self.store.noticed.emit(Notice(worded(NO_EXAMPLES)))  # a lesson's scene goes to every topic
+            self._show_step_page(home_of(self.store.scene))
+            return
         self.stage.spotlight("")
         page, old = self.page_for(key), self.pages.get(self.page_key)
         topic, self.page_key = topic or page.topic, key

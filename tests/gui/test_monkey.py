@@ -112,6 +112,7 @@ def stop_training(window):
     if optimizers := window.pages.get("optimizers"):
         optimizers.scrubber.pause()
         optimizers.guess_count.pause()
+        optimizers.surfaces.player.pause()
     if images := window.pages.get("images"):
         for lane, stop in (("sweep", images.sweep.start), ("compare", images.features.compare)):
             if window.session.worker.busy(lane):

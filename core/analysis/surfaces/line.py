@@ -1,6 +1,5 @@
 """Fitting a line to points. The two parameters are its intercept and its slope, and the loss is the mean error."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -31,8 +30,7 @@ class LineFit(Function):
 
     def __init__(self, surface: Surface) -> None:
         x, self._y = np.array(surface.points).T
-        spread = float(x.std()) if np.ptp(x) else 1.0
-        self.mean, self.spread = (float(x.mean()), spread) if surface.standardize else (0.0, 1.0)
+        self.mean, self.spread = _mean_and_spread(x) if surface.standardize else (0.0, 1.0)
         self._x, self._error = (x - self.mean) / self.spread, _ERRORS[surface.error]
         self._design = np.column_stack([np.ones_like(x), self._x])
         self._pairs = list(zip(self._x.tolist(), self._y.tolist(), strict=True))
@@ -41,7 +39,7 @@ class LineFit(Function):
             Message("slope on standardized x") if surface.standardize else Message("slope"),
         )
         self.work = len(x) / 10
-        self.lowest_at = self._reweighted() if self._error.edge else self._best_through_two()
+        self.lowest_at = self._best()
 
     def heights(self, parameters: Floats, x: Floats) -> Floats:
         """Return the line's height over each x, as the points give it."""
@@ -65,23 +63,34 @@ class LineFit(Function):
         (xx, xy), (_, yy) = (self._design.T * curvatures @ self._design).tolist()
         return (xx, xy), (xy, yy)
 
-    def _best_through_two(self) -> tuple[Point, ...]:
-        """With least absolute deviations, some best line goes through two of the points."""
-        first, second = np.nonzero(self._x[:, None] < self._x)
-        if not len(first):
-            return ()
-        slopes = (self._y[second] - self._y[first]) / (self._x[second] - self._x[first])
-        intercepts = self._y[first] - slopes * self._x[first]
-        best = np.nanargmin(self.loss(intercepts, slopes))
-        return ((float(intercepts[best]), float(slopes[best])),)
+    def _best(self) -> tuple[Point, ...]:
+        """It is found on standardized x, where no scale of the points can spoil the arithmetic."""
+        mean, spread = _mean_and_spread(self._x)
+        z = (self._x - mean) / spread
+        found = (_reweighted if self._error.edge else _through_two)(z, self._y, self._error)
+        return () if found is None else ((float(found[0] - found[1] * mean / spread), float(found[1] / spread)),)
 
-    def _reweighted(self) -> tuple[Point, ...]:
-        """Iteratively reweighted least squares. Nothing is called lowest unless the gradient there is zero."""
-        weights, sizes = np.ones_like(self._x), np.abs(self._design).max(axis=0)
-        for _ in range(MOST_REWEIGHTINGS):
-            weighted = self._design.T * weights
-            best = np.linalg.lstsq(weighted @ self._design, weighted @ self._y)[0]
-            if (np.abs(self.gradient(*best.tolist())) <= 1e-7 * sizes).all():
-                return ((float(best[0]), float(best[1])),)
-            weights = 1 / np.maximum(np.abs(self._design @ best - self._y) / self._error.edge, 1)
-        return ()
+
+def _mean_and_spread(x: Floats) -> tuple[float, float]:
+    return float(x.mean()), float(x.std() if np.ptp(x) > 1e-100 else 1)
+
+
+def _through_two(x: Floats, y: Floats, error: Error) -> Floats | None:
+    """With least absolute deviations, some best line goes through two of the points."""
+    first, second = np.nonzero(x[:, None] + 1e-100 < x)
+    slopes = (y[second] - y[first]) / (x[second] - x[first])
+    lines = np.column_stack([y[first] - slopes * x[first], slopes])
+    return lines[error.cost(lines[:, :1] + lines[:, 1:] * x - y).sum(axis=1).argmin()] if len(lines) else None
+
+
+def _reweighted(x: Floats, y: Floats, error: Error) -> Floats | None:
+    """Iteratively reweighted least squares. No line is called best unless the gradient there is zero."""
+    design, weights = np.column_stack([np.ones_like(x), x]), np.ones_like(x)
+    for _ in range(MOST_REWEIGHTINGS):
+        weighted = design.T * weights
+        line = np.linalg.lstsq(weighted @ design, weighted @ y)[0]
+        residuals = design @ line - y
+        weights = 1 / np.maximum(np.abs(residuals) / error.edge, 1)
+        if np.abs(design.T @ (weights * residuals)).max() <= 1e-6:
+            return np.asarray(line)
+    return None

@@ -18,7 +18,7 @@ def gradient_methods() -> list[str]:
 def family_of(method: str) -> str | None:
     """Return which of `STEP_SIZES` a method takes. A search takes none."""
     rule = METHODS[method].optimizer
-    return rule and STEP_SIZES[2 if rule.uses_hessian else 1 if rule.scale_invariant else 0]
+    return STEP_SIZES[2 if rule.uses_hessian else 1 if rule.scale_invariant else 0] if rule else None
 
 
 @dataclass(frozen=True)

@@ -86,7 +86,9 @@ def _step(entry: Document, last: Step | None) -> Step:
     scene, built_in = (last.scene, last.built_in) if last and "scene" not in entry else _scene(entry.get("scene"))
     shown = _names(entry, "show", panels_of(page))
     if "surface" in scene and (page != "optimizers" or not set(shown) <= set(ON_SURFACES)):
-        raise Refusal('A surface can be shown only on the page "optimizers", by {panels}.', panels=", ".join(ON_SURFACES))
+        raise Refusal(
+            'A surface can be shown only on the page "optimizers", by {panels}.', panels=", ".join(ON_SURFACES)
+        )
     return Step(
         _text(entry, "title"),
         _text(entry, "text"),

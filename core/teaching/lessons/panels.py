@@ -11,14 +11,17 @@ PANELS = {
     "hinge-bowl softmax-bowl line surface both-bowls ridges",
     "gradients": "walk difference model loss closing digits suspects cost secant analytic errors check code",
     "optimizers": "racers race standings model loss race-loss guess-settings guess-count best-guess hop-count "
-    "batch-noise moment paths step-sizes cloud protocols guesses hops",
+    "batch-noise surface-choice surface-methods surface-settings surface-step surface-run moment "
+    "paths step-sizes cloud protocols guesses hops surface-map surface-losses surface-points",
     "images": "data model loss training features templates prediction loss-curve accuracy confusion gallery sweep",
 }
 
+ON_SURFACES = [key for key in PANELS["optimizers"].split() if key.startswith("surface-")]
 RESULTS = "results"  # not a panel: the losses and gradients inside the Workbench's tables
 _INPUTS = (
     "origin scores weights examples loss descent compare model strength shapes directions difference "
-    "race racers moment guess-settings guess-count hop-count data training"
+    "race racers moment guess-settings guess-count hop-count data training "
+    "surface-choice surface-methods surface-settings surface-run"
 )
 
 

@@ -28,7 +28,7 @@ class Descent(NamedTuple):
 
 def descend_surface(scene: Scene, options: argparse.Namespace) -> Descent:
     """The scene keeps its start, so that a saved copy shows the same path."""
-    given = {name: value for name, value in vars(options).items() if value is not None}
+    given = {name: value for name, value in vars(options).items() if value is not None and value is not False}
     if unusable := [name for name in given if name not in (*SETTINGS, *OTHER_OPTIONS)]:
         option = unusable[0].rstrip("_").replace("_", "-")
         raise Refusal("--{option} needs examples, and this scene is a surface.", option=option)

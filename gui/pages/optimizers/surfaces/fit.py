@@ -21,7 +21,7 @@ from losslab.gui.state.session import Session
 
 
 class FitPanel(PathsPanel):
-    key = "line-fit"
+    key = "surface-points"
 
     def __init__(self, session: Session, controller: PathsController) -> None:
         super().__init__(session, controller, "")

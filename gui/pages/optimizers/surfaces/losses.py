@@ -1,9 +1,11 @@
 """Each method's loss at each step. Where the lowest loss is known, it is the height above that, on a log scale."""
 
+from collections.abc import Hashable
 from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QRectF
+from PySide6.QtGui import QColor
 
 from losslab.core.analysis.surfaces.headline import TARGET
 from losslab.core.base.arrays import Floats
@@ -72,7 +74,8 @@ class LossesPanel(PathsPanel):
         return float(least) - 0.05 * fall, first + 0.2 * fall
 
     def _draw(self, chart: Chart) -> None:
-        colors, names, coarse = chart.colors, [], self.coarse
+        colors, coarse = chart.colors, self.coarse
+        names: list[tuple[float, float, str, QColor, Hashable]] = []
         if self._logarithmic:
             chart.path(np.array(chart.x_span), np.full(2, np.log10(TARGET)), colors.outline, dashed=True)
         for key, path in self.paths.items():
@@ -91,7 +94,7 @@ class LossesPanel(PathsPanel):
 
     def _describe(self) -> str:
         paths = self.paths.items()
-        return lines(summaries.course(name_of(key), np.arange(len(path.losses)), path.losses) for key, path in paths)
+        return lines(summaries.course(name_of(key), np.arange(path.steps + 1.0), path.losses) for key, path in paths)
 
     def numbers(self) -> list[Row]:
         rows: list[Row] = [["", self.tr("step"), self.tr("loss")]]

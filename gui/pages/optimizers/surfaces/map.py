@@ -117,12 +117,12 @@ class MapPanel(PathsPanel):
         )
         self.names = across_name, up_name
         self.plot.x_title, self.plot.y_title = self.names
-        self.plot.still = self.map.result and Kept(self.map.result, partial(_draw_map, self.map.result))
+        relief = self.map.result
+        self.plot.still = Kept(relief, partial(_draw_map, relief)) if relief else None
         self.plot.setHidden(in_3d)
         self.solid.setVisible(in_3d)
         self.plot.redraw(*self.spans)
-        relief = self.map.result
-        self.solid.show_surface(relief and Backdrop(relief, _is_fine(relief), self.names), self.places)
+        self.solid.show_surface(Backdrop(relief, _is_fine(relief), self.names) if relief else None, self.places)
 
     def _follow_map(self) -> None:
         scene, function, spans = self.scene, self._controller.function, self.spans
@@ -155,7 +155,7 @@ class MapPanel(PathsPanel):
             color, played = color_of(key, colors), self.played(path)
             paint_path(chart, pixels[key][played:], color, 1, coarse)
             paint_path(chart, pixels[key][: played + 1], color, 2, coarse)
-            chart.label(*self.places[key].tolist(), name_of(key), color)
+            chart.label(self.places[key][0], self.places[key][1], name_of(key), color)
             if not coarse:
                 dotted = spaced(pixels[key], chart.theme.px(7)) & inside(path.points, self.spans)
                 paint_dots(chart, path.points[: played + 1][dotted[: played + 1]], 3.6, colors.card)
@@ -166,7 +166,8 @@ class MapPanel(PathsPanel):
         for x, y in self._controller.function.lowest_at:
             self._draw_lowest(chart, x, y)
         for key, path in paths.items():
-            chart.dot(*path.points[self.played(path)].tolist(), 5, color_of(key, colors), colors.card)
+            x, y = path.points[self.played(path)].tolist()
+            chart.dot(x, y, 5, color_of(key, colors), colors.card)
         chart.clip(False)
         chart.dot(*start, 8, colors.text, colors.card)
         if (picked := paths.get(picked_of(self.scene))) and chart.shows(

@@ -5,7 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QMouseEvent
 
 from losslab.core.analysis.landscape.projection import Camera
@@ -49,7 +49,9 @@ class SolidView(OrbitView):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         link = self.painter.link_at(event.position()) if self.painter and not self._on_handle(event) else None
-        self.picked.emit(link) if link is not None else super().mousePressEvent(event)
+        if link is not None and event.button() == Qt.MouseButton.LeftButton:
+            self.picked.emit(link)
+        super().mousePressEvent(event)
 
     def _roll(self, _: int, x: float, y: float) -> None:
         if self._renderer:

@@ -118,7 +118,7 @@ class StepPanel(PathsPanel):
             )
             if (label := parts[row].label) and (tip != tail).any():
                 place = tip if parts[row].drawn == "downhill" else (tail + tip) / 2
-                chart.label(*place.tolist(), worded(label), inks[row])
+                chart.label(place[0], place[1], worded(label), inks[row])
         chart.dot(0, 0, 4.5, painter.colors.text)
         chart.place_labels()
 
