@@ -68,7 +68,7 @@ def _number(number: float) -> str:
     return brief(number, 4)
 
 
-_CARRY = Message("carry")
+_CARRY, _STEP = Message("carry"), Message("this step")
 _OWN_SCALE = Message("Each weight's step is divided by its own root.")
 
 
@@ -184,4 +184,4 @@ def taken_apart(function: Function, path: Path, index: int) -> Explained:
     step = path.points[index + 1] - w
     taken = Taken(settings.rule, function, size, w, Part(name, gradient), step, before, after, last_size or 1.0)
     rule, parts, remark = explain(taken)
-    return Explained(rule, [*parts, Part(Message("this step"), step, label=Message("step"))], remark)
+    return Explained(rule, [*parts, Part(_STEP, step, label=_STEP)], remark)

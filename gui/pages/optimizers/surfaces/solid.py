@@ -95,6 +95,8 @@ class SolidView(OrbitView):
             color, played, each = color_of(key, colors), panel.played(path), min(8, PIECES // len(path.points)) or 1
             draped = project(_divided(path.points, each)) if each > 1 else pixels[key]
             paint_path(painter, draped[played * each :], color, 1, panel.store.dragging)
+            if not panel.store.dragging:  # the lit colours are too strong for a bare line
+                paint_path(painter, draped[: played * each + 1], colors.card, 4, False)
             paint_path(painter, draped[: played * each + 1], color, 2, panel.store.dragging)
             dots = pixels[key][: played + 1]
             for place in () if coarse else dots[spaced(dots, painter.theme.px(9))]:
