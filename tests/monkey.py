@@ -108,7 +108,7 @@ class Monkey:
                 controls.variants.menu().aboutToShow.emit()
                 self._choose_from(controls.variants.menu())
             elif controls.variants.isVisible():
-                self.user.choose(controls.variants, "Custom")
+                controls._choose("custom")
             if controls.formula.isVisible():
                 self.user.enter(controls.formula.line, self.rng.choice(FORMULAS))
 

@@ -1,13 +1,15 @@
 """The syllabus's definitions in plain loops and 60-digit decimals, and scenes to try them on.
 
-Nothing here calculates with the code under test. A float stands for the decimal that it prints as,
-so 0.1 + 0.2 is exactly 0.3, and a tie that rounding blurs in the core is a true tie here.
+Nothing here calculates with the code under test, except for a formula that is not among FORMULAS.
+A float stands for the decimal that it prints as, so 0.1 + 0.2 is exactly 0.3,
+and a tie that rounding blurs in the core is a true tie here.
 """
 
 from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal, setcontext
 
 import numpy as np
 
+from losslab.core.base.formula import parse
 from losslab.core.io.scenefile import from_document
 from losslab.core.scene.objective import FIRST_FORMULA, PENALTIES
 from losslab.core.scene.scene import BIAS, Weight
@@ -50,7 +52,8 @@ def example_loss(objective, scores, label):
     if objective.loss == "squared_error":
         return sum((score - (j == label)) ** 2 for j, score in enumerate(scores))
     if objective.loss == "custom":
-        return sum(FORMULAS[objective.formula](scores[label] - score) for j, score in enumerate(scores) if j != label)
+        f = FORMULAS.get(objective.formula, lambda m: exact(parse(objective.formula)(float(m))))  # as the monkey types
+        return sum(f(scores[label] - score) for j, score in enumerate(scores) if j != label)
     hinges = []
     for j, score in enumerate(scores):
         if objective.loss == "one_vs_all":

@@ -81,6 +81,14 @@ class Shape:
         return self.defined and not self.formula.derivative("m").derivative("m")(MARGINS).any()
 
     @cached_property
+    def lines(self) -> tuple[Floats, Floats]:
+        """Of a piecewise linear formula: each piece's slope, and its height at m = 0."""
+        knees = np.sort([knee.m for knee in self.knees] or [0.0])
+        m = np.concatenate([knees[:1] - 1, (knees[:-1] + knees[1:]) / 2, knees[-1:] + 1])
+        slopes = self.formula.derivative("m")(m)
+        return slopes, self.formula(m) - slopes * m
+
+    @cached_property
     def knees(self) -> tuple[Knee, ...]:
         """Those nearest to zero, if there are many."""
         roots = {root for edge in self.formula.kinks for root in _roots(edge)}

@@ -12,7 +12,7 @@ from losslab.gui.state.store import Store
 
 
 class ClassWeightsSheet(QObject, Sheet):
-    column_width = 48
+    column_width = 72
 
     def __init__(self, store: Store) -> None:
         super().__init__(store)
@@ -23,7 +23,7 @@ class ClassWeightsSheet(QObject, Sheet):
 
     def row_heading(self, row: int) -> Heading:
         balanced = isinstance(self._store.scene.objective.class_weights, str)
-        return Heading(self.tr("balanced") if balanced else self.tr("weight"))
+        return Heading(self.tr("balanced") if balanced else self.tr("class weight"))
 
     def column_heading(self, column: int) -> Heading:
         return Heading(self._store.scene.classes[column], column)

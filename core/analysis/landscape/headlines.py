@@ -29,8 +29,8 @@ def _smooth(scene: Scene, survey: Survey, loss: Loss) -> bool:
 
 def _extent(scene: Scene, losses: Floats) -> Message:
     flaw = scene.objective.flaw
-    if not (np.isfinite(losses).all() or scene.objective.L.defined):
-        return Message("In part of this slice, the formula is undefined.")
+    if flaw and not scene.objective.L.defined:  # a pole can lie between the points, so they give no range
+        return flaw if np.isfinite(losses).all() else Message("In part of this slice, the formula is undefined.")
     return Message("{extent} {flaw}", extent=_range(losses), flaw=flaw) if flaw else _range(losses)
 
 

@@ -12,6 +12,7 @@ from losslab.core.analysis.solvers.problem import Tangents
 from losslab.core.base.arrays import Floats, Ints, laplacian
 from losslab.core.ml.hinges import Hinge
 from losslab.core.ml.losses import Loss
+from losslab.core.ml.margins import MarginLoss
 
 
 class Term(ABC):
@@ -87,6 +88,14 @@ class Maxima(Term):
         return Maxima(rates[y], offsets, hinge.weights(y)[:, None, None] / len(y), hinge.margin, hinge.power == 2)
 
     @staticmethod
+    def of_lines(loss: MarginLoss, y: Ints, classes: int) -> "Maxima":
+        """A convex formula of straight pieces is the largest of them."""
+        (slopes, heights), eye = loss.shape.lines, np.eye(classes)
+        margins = (eye[:, None] - eye)[eye == 0].reshape(classes, -1, 1, classes)
+        prices = loss.weights(y)[:, None, None] / len(y)
+        return Maxima((margins * slopes[:, None])[y], heights, prices, float(heights.max()), False)
+
+    @staticmethod
     def of_absolute_values(prices: Floats, room: Floats) -> "Maxima":
         """|w| = max(w, -w). Each weight is a row of its own."""
         rates = np.tile([[[[1.0], [-1.0]]]], (len(prices), 1, 1, 1))
@@ -119,7 +128,7 @@ class Maxima(Term):
         self.multipliers = self.multipliers + dual_step * self._dmultipliers
 
     def tangents(self) -> Tangents:
-        multipliers: Floats
+        conjugate: Floats
         total = _sums(self.multipliers)
         if np.any(self._curvature):
             multipliers, conjugate = self.multipliers, total**2 / (2 * self._curvature)

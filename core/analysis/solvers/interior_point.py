@@ -12,6 +12,7 @@ from losslab.core.analysis.solvers.barriers import Balls, Maxima, Smooth, Term
 from losslab.core.analysis.solvers.problem import Iterate, Problem
 from losslab.core.base.arrays import Floats, root_mean_square
 from losslab.core.ml.hinges import Hinge
+from losslab.core.ml.margins import MarginLoss
 
 MOST_STEPS = 300
 MOST_IDLE = 15  # steps near the optimum that get no nearer
@@ -77,6 +78,8 @@ def iterates(problem: Problem, check_cancelled: Callable[[], None]) -> Iterator[
 def _loss_term(problem: Problem) -> Maxima | Smooth:
     if isinstance(problem.loss, Hinge):
         return Maxima.of_hinge(problem.loss, problem.y, problem.classes)
+    if isinstance(problem.loss, MarginLoss) and problem.loss.piecewise_linear:
+        return Maxima.of_lines(problem.loss, problem.y, problem.classes)
     return Smooth(problem.loss, problem.y, problem.classes)
 
 

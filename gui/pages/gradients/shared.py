@@ -41,4 +41,6 @@ def is_negligible(value: float, largest: float) -> bool:
 
 
 def written(value: float, write: Callable[[float], str] = slope_text) -> str:
+    if math.isnan(value):
+        return QCoreApplication.translate("Gradients", "undefined")
     return write(value) if math.isfinite(value) else QCoreApplication.translate("Gradients", "too large")

@@ -92,7 +92,8 @@ class ExampleLines(LinePanel):
         if np.isfinite(mean).any():
             a, mean, survey = a[~np.isinf(mean)], mean[~np.isinf(mean)], self.controller.survey
             stride = 3 if len(a) == ALONG and survey.count >= MANY else 1  # a thick line is slow
-            color, named = loss_color(colors, survey.chosen), len(a) * 15 // 16
+            drawn = np.flatnonzero(np.isfinite(mean))
+            color, named = loss_color(colors, survey.chosen), drawn[len(drawn) * 15 // 16]
             chart.curve(a[::stride], mean[::stride], color, 4)
             text = self.tr("weighted mean of {count}") if survey.objective.weights else self.tr("mean of {count}")
             chart.label(a[named], mean[named], text.format(count=f"{survey.count:,}"), color)

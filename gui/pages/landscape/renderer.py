@@ -33,7 +33,8 @@ def lit_colors(z: Floats, light: Floats, colors: Colors) -> NDArray[np.uint8]:
     base = 255 * (colors.card.lightness() > 127)
     shares = ((z - LIFT) / (1 - LIFT)).clip(0, 1) ** 0.75
     strong = base + (2.0 if base else 2.6) * (height_colors(shares, colors).astype(float) - base)
-    return np.asarray((strong * (0.6 + 0.44 * light[..., None])).clip(0, 255), np.uint8)
+    lit = (strong * (0.6 + 0.44 * light[..., None])).clip(0, 255)
+    return np.asarray(np.where(z[..., None] > 0, lit, np.array(colors.page.getRgb())[:3]), np.uint8)
 
 
 class SurfaceRenderer:
@@ -50,7 +51,9 @@ class SurfaceRenderer:
 
     @cached_property
     def z(self) -> Floats:
-        return np.asarray(self.height(self.relief.surface.loss))
+        """Where the loss is undefined there is no surface, so it lies on the floor."""
+        loss = self.relief.surface.loss
+        return np.where(np.isnan(loss), 0, self.height(loss))
 
     def height(self, loss: Any) -> Any:
         low, high = self.relief.span

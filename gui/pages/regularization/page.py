@@ -1,6 +1,7 @@
 """The Regularization page: why to prefer some weights, what that does, and how strongly to prefer them."""
 
 from PySide6.QtGui import QHideEvent
+from PySide6.QtWidgets import QWidget
 
 from losslab.core.analysis.regularization import examples
 from losslab.core.analysis.regularization.geometry import is_solvable
@@ -21,10 +22,11 @@ from losslab.gui.pages.regularization.posterior import PosteriorPanel
 from losslab.gui.pages.regularization.prior import PriorPanel
 from losslab.gui.pages.regularization.regions import RegionsPanel
 from losslab.gui.pages.regularization.spread import SpreadPanel
-from losslab.gui.panels.arrangement import beside, stacked
+from losslab.gui.panels.arrangement import beside, leaves, stacked
 from losslab.gui.panels.objective_controls import ObjectiveControls
 from losslab.gui.panels.page import Page
 from losslab.gui.panels.panel import Panel
+from losslab.gui.panels.placeholders import Cover
 from losslab.gui.panels.side import GROWS
 from losslab.gui.panels.topic import Topic
 from losslab.gui.state.session import Session
@@ -40,6 +42,11 @@ def _unvalidated(scene: Scene) -> Message | None:
     if scene.data and len(scene.data.parts.validation):
         return _unsolvable(scene)
     return Message("This scene has no validation split. A data set can have one.")
+
+
+class NoBowl(Cover):
+    def _words(self) -> str:
+        return self.tr("This needs a loss that is convex and never negative.")
 
 
 class RegularizationPage(Page):
@@ -124,6 +131,18 @@ class RegularizationPage(Page):
         if panel is self.regions and not has_regions(self.store.scene):
             return False
         return self._solvable or panel in self._sceneless
+
+    def _arrange_topic(self, wanted: list[Panel]) -> None:
+        """Pictures that a formula rules out keep their places, so that the controls hold still as it is typed."""
+        cards = [each for each in leaves(self.topic.plan) if isinstance(each, Panel) and each not in wanted]
+        super()._arrange_topic(wanted + cards * bool(self.store.scene.objective.flaw))
+
+    def _face(self, panel: Panel, framed: bool) -> QWidget:
+        if self.suits(panel) or not self.store.scene.objective.flaw:
+            return super()._face(panel, framed)
+        if panel.title not in self.covers:  # the panel itself is the key of a lesson's cover
+            self.covers[panel.title] = NoBowl(self)
+        return self.covers[panel.title].standing_for(panel, framed, low=False)
 
     def refresh(self) -> None:
         objective, self._solvable = self.store.scene.objective, is_solvable(self.store.scene)

@@ -178,10 +178,21 @@ def test_a_formula_that_makes_no_bowl_has_no_best(formula):
     assert not Solver(X, Y, 3).solve(ObjectiveSettings("custom", formula=formula, penalty="l2", lambda_=1)).converged
 
 
-def test_a_typed_hinge_is_certified_only_if_it_is_the_svms_optimum():
-    svm = ObjectiveSettings(penalty="l2", lambda_=0.1)
-    typed, best = (Solver(X, Y, 3).solve(each) for each in (replace(svm, loss="custom", formula="max(0, 1 - m)"), svm))
-    assert total(svm, best.W, best.b) >= (1 - typed.gap - 1e-9) * total(svm, typed.W, typed.b)
+@pytest.mark.parametrize("penalty", PENALTIES)
+@pytest.mark.parametrize("formula", ["max(0, 1 - m)", "(abs(1 - m) + 1 - m) / 2"])
+def test_a_typed_hinge_has_the_svms_optimum(penalty, formula):
+    svm = with_strength(ObjectiveSettings(penalty=penalty, class_weights=(1, 2, 5)), 0.1)
+    typed, best = (Solver(X, Y, 3).solve(each) for each in (replace(svm, loss="custom", formula=formula), svm))
+    assert typed.gap < 1e-6 and total(svm, typed.W, typed.b) == pytest.approx(total(svm, best.W, best.b))
+
+
+@pytest.mark.parametrize("formula", ["abs(m - 2) + max(0, -3*m)", "abs(m) + (m - 1)^2", "3", "max(1, 2 - m)"])
+def test_other_kinked_formulas_are_certified_only_if_nothing_nearby_is_better(formula, rng):
+    objective = ObjectiveSettings("custom", formula=formula, penalty="l2", lambda_=0.1)
+    found, nudges = Solver(X, Y, 3).solve(objective), 1e-3 * rng.normal(size=(80, 3, 5))
+    nearby = min(total(objective, found.W + each[:, :4], found.b + each[:, 4]) for each in nudges)
+    assert found.converged or not objective.L.piecewise_linear
+    assert total(objective, found.W, found.b) * (1 - found.gap) <= nearby + 1e-12
 
 
 def test_every_loss_is_covered():
