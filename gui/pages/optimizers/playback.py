@@ -178,6 +178,10 @@ class PathPlayer(Playback):
             self.go_to(0)
         super().play()
 
+    def _tick(self) -> None:
+        if not self.store.held:  # a drag that reshapes the paths shows them whole, and needs the frames
+            super()._tick()
+
     def step(self) -> None:
         count, end = self.position()
         self._set_by_hand(min(count + 1, end))

@@ -46,7 +46,7 @@ class MapPanel(PathsPanel):
     def __init__(self, session: Session, controller: PathsController) -> None:
         super().__init__(session, controller, "")
         self.title.setText(self.tr("Paths down a surface"))
-        self.map = Latest[Relief]("surface-map", self.store, session.worker, self.refresh)
+        self.map = Latest[Relief]("surface-map", self.store, session.worker, self.refresh, delay=0.06)
         self.spans: Spans = ((-1.0, 1.0), (-1.0, 1.0))
         self.names = "", ""  # of the axes
         self.places: dict[str, Floats] = {}  # for the paths' names
