@@ -67,7 +67,7 @@ SURFACES = {
         Message("Plateau"),
         (-3.4, 1.1),
         OptimizerSettings("adam", 0.2, iterations=100, beta1=0.7),
-        PathsView(("sgd", "adam"), plain_step_size=0.2, step=6),
+        PathsView(("sgd", "adam"), plain_step_size=0.2, step=3),
         ((-4.4, 2.4), (-1.6, 1.6)),
         "1 - exp(-x^2/2 - y^2)",
         _plateau_gradient,
