@@ -9,6 +9,7 @@ from losslab.core.data.reading import NAMED
 from losslab.core.io import presets
 from losslab.core.teaching.lessons.lesson import Lesson
 from losslab.core.teaching.lessons.lessontext import content_of
+from losslab.core.teaching.lessons.panels import TEXT
 
 
 def save(document: Document, path: Path) -> None:
@@ -19,7 +20,8 @@ def standalone_steps(lesson: Lesson) -> list[Document]:
     """Return steps that owe nothing to their order or to the lesson's folder, so that they can be moved."""
     steps, scene = [], presets.DEFAULT
     for entry, step in zip(lesson.document["steps"], lesson.steps, strict=True):
-        scene = entry.get("scene", scene) or presets.DEFAULT
+        scene = step.example or entry.get("scene", scene) or presets.DEFAULT
+        entry = entry | {"show": [TEXT]} if step.text_alone else entry
         path = data_path(scene)
         steps.append(entry | {"page": step.page, "scene": with_path(scene, lesson.folder / path) if path else scene})
     return steps

@@ -10,8 +10,10 @@ from losslab.core.data.dataset import Progress, unwatched
 from losslab.core.io import scenefile
 from losslab.core.io.reference import Search
 from losslab.core.scene.scene import Scene
+from losslab.core.teaching.lessons import topics
 from losslab.core.teaching.lessons.changes import Changes, changed
 from losslab.core.teaching.lessons.measures import Quantity
+from losslab.core.teaching.lessons.pictures import Picture
 
 # Which orders of two numbers each comparison accepts: -1 is less, 0 equal up to rounding, 1 greater.
 COMPARISONS = {"<": (-1,), "<=": (-1, 0), "=": (0,), "!=": (-1, 1), ">=": (0, 1), ">": (1,)}
@@ -51,6 +53,7 @@ def all_hold(conditions: tuple[Condition, ...], scene: Scene, before: Scene) -> 
 class Choice:
     text: Text
     when: tuple[Condition, ...]  # none, for "otherwise"
+    right: bool = False  # ticked by the author, whatever the scene
 
 
 class Verdict(Enum):
@@ -61,19 +64,20 @@ class Verdict(Enum):
 
 @dataclass(frozen=True)
 class Question:
-    """Its answer is a number, or one of its choices. Either way the scene decides."""
+    """Its answer is a number, or one of its choices. The scene decides, unless a choice is ticked."""
 
     ask: Text
     answer: Quantity | None
     choices: tuple[Choice, ...]
     then: Changes  # made when the answer is asked for
     because: Text
-    hide: frozenset[str]
+    hide: frozenset[str]  # panels to cover
+    secret: tuple[Quantity, ...] = ()  # the numbers that read "?" until the answer is shown
 
     def right_choice(self, scene: Scene, before: Scene) -> int | None:
         """The first whose conditions hold, or else the one that has none. Of several with none, none is right."""
         for index, choice in enumerate(self.choices):
-            if choice.when and all_hold(choice.when, scene, before):
+            if choice.right or (choice.when and all_hold(choice.when, scene, before)):
                 return index
         otherwise = [index for index, choice in enumerate(self.choices) if not choice.when]
         return otherwise[0] if len(otherwise) == 1 else None
@@ -113,16 +117,35 @@ class Challenge:
 
 
 @dataclass(frozen=True)
+class Play:
+    """Changes that are made gradually, to be watched."""
+
+    changes: Changes
+    seconds: float
+
+
+@dataclass(frozen=True)
 class Step:
     title: Text
     text: Text
     page: str
-    show: tuple[str, ...]  # none means the whole page
-    scene: Document
+    show: tuple[str, ...]  # none means a whole topic
+    scene: Document  # empty if the scene is a topic's example
     built_in: bool  # whether the scene is one of the app's own, whose names can be translated
     changes: Changes
     question: Question | None
     challenge: Challenge | None
+    id: str = ""  # under which progress is remembered
+    topic: str = ""
+    example: str = ""  # "page/topic", if the scene is that topic's example
+    text_alone: bool = False  # whether it shows no panels
+    picture: Picture | None = None
+    listing: str = ""
+    notes: Text = Text()
+    footnote: Text = Text()
+    play: Play | None = None
+    without: tuple[str, ...] = ()
+    secret: tuple[Quantity, ...] = ()  # the numbers that read "?" throughout
 
     @property
     def has_task(self) -> bool:
@@ -130,7 +153,7 @@ class Step:
 
     @property
     def texts(self) -> list[Text]:
-        texts = [self.title, self.text]
+        texts = [self.title, self.text, self.footnote, self.notes]
         if question := self.question:
             texts += [question.ask, question.because, *(choice.text for choice in question.choices)]
         if challenge := self.challenge:
@@ -138,7 +161,13 @@ class Step:
         return texts
 
     def start(self, search: Search, progress: Progress = unwatched) -> Scene:
-        return changed(scenefile.from_document(self.scene, replace(search, progress=progress)), self.changes, progress)
+        search = replace(search, progress=progress)
+        scene = topics.example(self.example) if self.example else scenefile.from_document(self.scene, search)
+        return changed(scene, self.changes, progress)
+
+    def played(self, start: Scene, progress: Progress = unwatched) -> Scene:
+        """Return the scene after the step's "play", which is the one that its question is about."""
+        return changed(start, self.play.changes, progress) if self.play else start
 
 
 @dataclass(frozen=True, eq=False)
@@ -148,3 +177,8 @@ class Lesson:
     steps: tuple[Step, ...]
     document: Document  # as it was read, for editing
     folder: Path  # where the paths of its data start
+
+    @property
+    def step_keys(self) -> list[str]:
+        """A step with no id is known by its place."""
+        return [step.id or f"#{index}" for index, step in enumerate(self.steps)]

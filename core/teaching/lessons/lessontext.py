@@ -8,8 +8,8 @@ from typing import Any
 from losslab.core.base.jsonfile import Document, as_content
 from losslab.core.base.markup import formula_spans
 
-FORMAT = 1
-TEXT_KEYS = ("title", "text", "ask", "because", "task", "hint")
+FORMAT = 2
+TEXT_KEYS = ("title", "text", "ask", "because", "task", "hint", "notes", "footnote")
 
 _ESCAPE = re.compile(r'\\(?:(["\\/bfnrt]|u[0-9a-fA-F]{4})|(?=.))')
 _LETTERS = {"\b": "b", "\f": "f", "\n": "n", "\r": "r", "\t": "t"}

@@ -201,7 +201,8 @@ class Quantity:
         return numerals.percent(value) if self.kind == "share" else f"{round(value):,}"
 
 
-def quantity(key: str, text: object) -> Quantity:
+def quantity(key: str, text: object, whole: bool = False) -> Quantity:
+    """If `whole`, indices may be left off the end: "score[0]" is then all of one example's scores."""
     parts = _QUANTITY.fullmatch(check.text(key, text).strip())
     if not parts or parts["name"] not in MEASURES:
         from difflib import get_close_matches
@@ -214,7 +215,8 @@ def quantity(key: str, text: object) -> Quantity:
             guess=guess,
         )
     indices = tuple(map(int, parts["indices"].split(","))) if parts["indices"] else ()
-    if len(indices) != (wanted := MEASURES[parts["name"]].indices):
+    wanted = MEASURES[parts["name"]].indices
+    if len(indices) > wanted or (len(indices) < wanted and not whole):
         example = parts["name"] + ("", "[0]", "[0, 1]")[wanted]
         raise Refusal(
             '"{key}" is {value}, but must look like "{example}".', key=key, value=check.quoted(text), example=example

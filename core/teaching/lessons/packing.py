@@ -89,7 +89,7 @@ def _datasets(lesson: Lesson, progress: Progress) -> list[Dataset | None]:
             continue
         search = Search(lesson.folder, stage(progress, index / len(lesson.steps), (index + 1) / len(lesson.steps)))
         with lessonfile.in_step(index + 1):
-            data = scenefile.from_document(step.scene, search).data
+            data = None if step.example else scenefile.from_document(step.scene, search).data
         found.append(data.dataset if data else None)
     return found
 
@@ -159,7 +159,8 @@ def unpacked(lesson: Lesson, cache: Path) -> Lesson:
         else step
         for step in lesson.document["steps"]
     ]
-    return lessonfile.from_document({"title": lesson.document.get("title", ""), "steps": steps}, lesson.folder)
+    pictures = {step.picture.name: files[step.picture.name] for step in lesson.steps if step.picture}
+    return lessonfile.from_document(lesson.document | {"steps": steps, "files": pictures}, lesson.folder)
 
 
 def _put(path: Path, content: bytes) -> None:

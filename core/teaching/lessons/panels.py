@@ -16,6 +16,13 @@ PANELS = {
 }
 
 RESULTS = "results"  # not a panel: the losses and gradients inside the Workbench's tables
+TEXT = "text"  # not a panel either: a step that shows this has its words alone
+LISTINGS = ("hinge-loss", "descent", "minibatch-descent")
+# What a step can leave out of its panels: parts of the pictures and tables, and then parts of the controls.
+PARTS = (
+    *("margins", "gradients", "svm-column", "softmax-column", "loss-columns", "headline", "hints"),
+    *("loss-choice", "margin", "penalty", "scaling", "temperature", "step-size", "method"),
+)
 _INPUTS = (
     "origin scores weights examples loss descent compare model strength shapes directions difference "
     "race racers moment guess-settings guess-count hop-count data training"

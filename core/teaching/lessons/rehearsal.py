@@ -31,7 +31,7 @@ def rehearse(lesson: Lesson, progress: Progress = unwatched) -> None:
         progress(0)
         with in_step(number):
             task = step.question.then if step.question else step.challenge.solution if step.challenge else {}
-            for some in (step.changes, task):
+            for some in (step.changes, step.play.changes if step.play else {}, task):
                 changes.check_settings(stand_in, some)
             if "data" in step.scene:
                 _check_until_data(step, lesson.folder)
@@ -45,7 +45,7 @@ def rehearse(lesson: Lesson, progress: Progress = unwatched) -> None:
 
     with suppress(_LongEnough):
         for number, step in enumerate(lesson.steps, 1):
-            if "data" not in step.scene:
+            if "data" not in step.scene and not step.example.startswith("images/"):
                 with in_step(number):
                     _try_step(step, lesson.folder, partial(tick, number / len(lesson.steps)))
 
@@ -63,12 +63,13 @@ def _check_until_data(step: Step, folder: Path) -> None:
 def _try_step(step: Step, folder: Path, progress: Progress) -> None:
     progress(0)
     before = step.start(Search(folder), progress)
+    played = step.played(before, progress)
     if challenge := step.challenge:
         solved = changes.changed(before, challenge.solution, progress)
         if challenge.solution and not all(challenge.met(solved, before)):
             raise Refusal('The "solution" does not meet the goals.')
     if question := step.question:
-        after = changes.changed(before, question.then, progress)
+        after = changes.changed(played, question.then, progress)
         answer = question.answer.value if question.answer else question.right_choice
-        if answer(after, before) is None:
+        if answer(after, played) is None:
             raise Refusal("The question has no answer in this scene.")

@@ -63,7 +63,7 @@ def test_a_mistake_is_named_with_its_step(step, complaint):
 
 def test_a_newer_format_is_refused_before_its_keys():
     with pytest.raises(Refusal, match="newer LossLab"):
-        lesson_of({}, format=2, novelty=1)
+        lesson_of({}, format=3, novelty=1)
 
 
 def test_blanks_are_filled_and_other_braces_are_left():
