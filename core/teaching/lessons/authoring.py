@@ -36,3 +36,8 @@ def data_path(scene: Any) -> str | None:
 def with_path(scene: Any, path: Path | str) -> Document:
     data = scene["data"] if isinstance(scene["data"], dict) else {}
     return {**scene, "data": data | {"path": Path(path).as_posix()}}
+
+
+def packed_pictures(lesson: Lesson) -> dict[str, str]:
+    """Return those of the lesson's "files" that its steps show."""
+    return {step.picture.name: lesson.document["files"][step.picture.name] for step in lesson.steps if step.picture}

@@ -1,49 +1,40 @@
-"""Writing a lesson in the window. Every change is kept at once, in the app's own folder."""
+"""Writing a lesson in the window. The selected step is on show, and whatever is done there is kept in that step."""
 
-import os
-import re
 from collections.abc import Callable, Hashable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, QObject, QTimer, Signal
-from PySide6.QtGui import QHideEvent, QKeyEvent, QKeySequence, QShowEvent
-from PySide6.QtWidgets import QListWidget, QSizePolicy, QWidget
+from PySide6.QtCore import QModelIndex, QTimer, Signal
+from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtWidgets import QListWidget, QMenu, QSizePolicy, QWidget
 
 from losslab.core.base.jsonfile import Document
 from losslab.core.base.messages import Refusal, concerning
-from losslab.core.io.opening import LESSON_SUFFIX
-from losslab.core.teaching.lessons import authoring, lessonfile, packing
-from losslab.core.teaching.lessons.draft import Draft, reworded, words_in
+from losslab.core.scene.scene import Scene
+from losslab.core.teaching.lessons import pictures
+from losslab.core.teaching.lessons.changes import Changes
+from losslab.core.teaching.lessons.draft import Draft, amended, on_topic, reworded, with_value
 from losslab.core.teaching.lessons.lesson import Lesson
-from losslab.gui.kit.controls import button, column, row
-from losslab.gui.kit.words import worded
-from losslab.gui.panels.panel import Panel
+from losslab.core.teaching.lessons.outcome import Phase, task_keys
+from losslab.core.teaching.lessons.panels import TEXT
+from losslab.core.teaching.lessons.recording import scene_entries
+from losslab.core.teaching.lessons.topics import EXAMPLES
+from losslab.gui.kit.controls import MenuButton, add_action, button, column, row
+from losslab.gui.kit.entry import commit_typing
+from losslab.gui.pages.catalogue import home_of
+from losslab.gui.panels.page import Page
 from losslab.gui.state import dialogs
-from losslab.gui.state.filing import stamp_of
-from losslab.gui.state.language import spoken_language
-from losslab.gui.state.places import data_folder
-from losslab.gui.state.progress_tasks import ProgressTask
-from losslab.gui.state.store import Notice, Store
-from losslab.gui.teaching.lessons.form import StepForm, line_field
-from losslab.gui.teaching.lessons.handout import HandoutDialog
+from losslab.gui.state.language import LANGUAGES, spoken_language
+from losslab.gui.state.session import Session
+from losslab.gui.state.store import Notice
+from losslab.gui.teaching.lessons.fields import Line, OpenStep
+from losslab.gui.teaching.lessons.form import StepForm
 from losslab.gui.teaching.lessons.history import DraftHistory, Place
+from losslab.gui.teaching.lessons.keeping import Keeper, lessons_folder
+from losslab.gui.teaching.lessons.preview import Preview
+from losslab.gui.teaching.lessons.sources import Sources, numbered
 from losslab.gui.teaching.lessons.tutor import Tutor
-
-TYPING_MS = 400  # a pause in typing, after which the lesson is written
-
-
-def _folder() -> Path:
-    return data_folder() / "lessons"
-
-
-def own_lessons() -> list[Path]:
-    return sorted(_folder().glob("*" + LESSON_SUFFIX), key=lambda path: stamp_of(path) or 0)
-
-
-def _new_file() -> Path:
-    return _folder() / (os.urandom(6).hex() + LESSON_SUFFIX)
 
 
 class Editor(QWidget):
@@ -53,228 +44,94 @@ class Editor(QWidget):
     def __init__(
         self,
         tutor: Tutor,
-        store: Store,
-        progress_task: ProgressTask,
-        view_now: Callable[[], Document],
-        panels_on: Callable[[str], list[Panel]],
+        session: Session,
+        page_for: Callable[[str], Page],
+        page_key: Callable[[], str],
         leave: Callable[[], None],
     ) -> None:
+        """`page_key` names the page on show."""
         super().__init__()
-        self._tutor, self._store, self._view_now = tutor, store, view_now
-        self.draft = self._written = self._exported = Draft()
-        self._progress_task, self.history = progress_task, DraftHistory(store)
+        self._tutor, self._session, self._store = tutor, session, session.store
+        self._page_for, self._page_key = page_for, page_key
+        self.place, self.history = Place(Draft(), -1), DraftHistory()
         self.tried: Lesson | None = None
-        self._file = _new_file()
-        self._stamp: int | None = None
-        self.title = line_field(self.tr("The lesson's title"))
-        self.title.textEdited.connect(self._retitle)
-        self.add = button(self.tr("Add this view as a step"), lambda: self.add_view(view_now()), "primary")
+        self._alone: Lesson | None = None  # the selected step, as a lesson
+        self.keeper, self.preview = Keeper(self, session), Preview(self, session, tutor)
+        self.step = OpenStep(self, self.preview)
+        self.step.language = spoken_language()
+        self.contents = button("‹ " + self.tr("All lessons"), leave, "quiet", self.tr("Back to your own scene"))
+        self.language = MenuButton("", self._fill_languages, "quiet", self.tr("The language being written"))
+        self.title = Line(self.step, (), self.tr("The lesson's title"))
         self.list = QListWidget()
         self.list.setAccessibleName(self.tr("The lesson's steps"))
         self.list.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        self.list.currentRowChanged.connect(self._show_step)
+        self.list.setDragDropMode(QListWidget.DragDropMode.InternalMove)
+        self.add = button("+ " + self.tr("Step"), self.add_view, "primary", self.tr("Add this view as a step"))
+        self.others = MenuButton(self.tr("Add"), self._fill_additions, "small")
+        self.sources = Sources(self.others, session.opener.reading, self._copy)
         self.up, self.down = (button(arrow, partial(self._move, by), "small") for arrow, by in (("↑", -1), ("↓", 1)))
         self.up.setAccessibleName(self.tr("Move the step up"))
         self.down.setAccessibleName(self.tr("Move the step down"))
-        tip = self.tr("Give this step the scene and page that are on show")
-        self.retake = button(self.tr("Use this view"), self._retake, "small", tip)
         self.delete = button(self.tr("Delete"), self._delete, "small")
-        self.form = StepForm(panels_on)
-        self.form.amended.connect(self._amend)
-        self.form.typed.connect(self._amend)
+        self.form = StepForm(self.step, page_for)
+        self.form.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.play = button(self.tr("Try it"), self._try)
         self.export = button(self.tr("Save for students…"), self._export)
-        self.contents = button("‹ " + self.tr("All lessons"), leave, "quiet")
-        tools = row(self.up, self.down, None, self.retake, self.delete, spacing=4)
-        parts = (
-            row(self.contents, None),
-            self.title,
-            self.add,
-            self.list,
-            tools,
-            self.form,
-            row(self.play, self.export),
-        )
-        layout = column(*parts, spacing=6)
+        tools = row(self.add, self.others, None, self.up, self.down, self.delete, spacing=4)
+        top = row(self.contents, None, self.language)
+        layout = column(top, self.title, self.list, tools, self.form, row(self.play, self.export), spacing=6)
         layout.setStretchFactor(self.list, 1)
         layout.setStretchFactor(self.form, 3)
         self.setLayout(layout)
-        self._pause = QTimer(self, singleShot=True, interval=TYPING_MS)
-        self._pause.timeout.connect(self.keep)
-        for field in (self.title, self.form.title, self.form.text, self.form.ask, self.form.because):
-            field.installEventFilter(self)
-        self._show(0)
+        self._listen()
+        self._show()
+
+    def _listen(self) -> None:
+        self.title.textEdited.connect(self._retitle)
+        self.list.currentRowChanged.connect(self._select)
+        self.list.model().rowsMoved.connect(self._follow_drop)
+        self.step.changed.connect(self._amend)
+        self.step.phase_wanted.connect(lambda phase: self._select(self.place.step, phase))
+        self.form.picture_wanted.connect(self._choose_picture)
+        self.form.scene_wanted.connect(self._session.opener.choose_file)
+        self.form.last_scene_wanted.connect(self._take_last_scene)
+        self.preview.restarted.connect(lambda entries: self._keep_edit(partial(amended, entries=entries)))
+        self.preview.recorded.connect(self._record)
+        self.preview.worked_out.connect(self._show_form)
+        self._session.page_shown.connect(self._follow_page)
+        self._session.take_opened = self._take_opened
+
+    @property
+    def draft(self) -> Draft:
+        return self.place.draft
+
+    # Beginning and ending
 
     def open(self, draft: Draft, file: Path | None, index: int = 0) -> bool:
-        """With no `file`, the first change makes one, so the lesson that the draft came from is left alone."""
-        if not self._may_let_go():
+        self.preview.keep()
+        if not self.keeper.may_let_go():
             return False
-        self.draft = self._written = draft
-        self.history = DraftHistory(self._store)
-        self._file, self._stamp = file or _new_file(), stamp_of(file) if file else None
-        self._show(index)
+        self.keeper.begin(draft, file)
+        self.history, self.step.language = DraftHistory(), draft.language(spoken_language())
+        self._go(Place(draft, index))
         return True
 
+    def take_over(self, other: "Editor") -> None:
+        """Go on with the work of an editor whose window is closing."""
+        self.keeper.take_over(other.keeper)
+        self.history, self.tried, self.step.language = other.history, other.tried, other.step.language
+        self._go(other.place)
+
     def keep(self) -> None:
-        if danger := self._write():
-            self._store.noticed.emit(Notice(danger, alarm=True))
+        self.preview.keep()
+        self.keeper.keep()
 
-    def _may_let_go(self) -> bool:
-        """Write any changes. If they are then neither here nor in a file for students, ask before they are lost."""
-        danger = self._write()
-        return not danger or self.draft is self._exported or dialogs.ask_to_discard(self, danger)
-
-    def _write(self) -> str:
-        """Return a warning if the changes cannot be written."""
-        self._pause.stop()
-        if self.draft is self._written:
-            return ""
-        if stamp_of(self._file) != self._stamp:  # another window has changed it, and both versions must live
-            self._file = _new_file()
-        try:
-            with concerning(_folder()):
-                _folder().mkdir(parents=True, exist_ok=True)
-                if not self.draft.steps:
-                    self._file.unlink(missing_ok=True)
-            if self.draft.steps:
-                authoring.save(self.draft.document, self._file)
-        except Refusal as refusal:
-            text = self.tr("Your lesson cannot be kept safe. Use “Save for students” to save it elsewhere. {cause}")
-            return text.format(cause=worded(refusal))
-        self._written, self._stamp = self.draft, stamp_of(self._file)
-        return ""
-
-    def _change(self, label: str, draft: Draft, index: int, typing: Hashable = None) -> None:
-        try:
-            if draft.steps:
-                lessonfile.from_document(draft.document, _folder())
-        except Refusal as refusal:
-            self._store.warn(refusal)
-            return
-        if draft != self.draft:
-            self.history.record(label, Place(self.draft, self.list.currentRow()), Place(draft, index), typing)
-            self._go(Place(draft, index))
-
-    def undo(self) -> None:
-        self.jumped.emit()
-        self._go(self.history.undo())
-
-    def redo(self) -> None:
-        self.jumped.emit()
-        self._go(self.history.redo())
-
-    def _go(self, place: Place) -> None:
-        self.draft = place.draft
-        self._show(place.step)
-        self._pause.start()
-        self.window().installEventFilter(self)
-
-    def _show(self, index: int) -> None:
-        language, steps = spoken_language(), self.draft.steps
-        if self.title.text() != (title := words_in(self.draft.title, language)):
-            self.title.setText(title)
-        self.list.blockSignals(True)
-        self.list.clear()
-        names = (words_in(step.get("title"), language) or self.tr("Untitled") for step in steps)
-        self.list.addItems([f"{number}. {name}" for number, name in enumerate(names, 1)])
-        self.list.setCurrentRow(min(index, len(steps) - 1))
-        self.list.blockSignals(False)
-        self._show_step(self.list.currentRow())
-        self.history_changed.emit()
-
-    def _show_step(self, index: int) -> None:
-        for control in (self.retake, self.delete, self.form, self.play, self.export):
-            control.setEnabled(index >= 0)
-        self.up.setEnabled(index > 0)
-        self.down.setEnabled(0 <= index < len(self.draft.steps) - 1)
-        self.form.show_step(self.draft.steps[index] if index >= 0 else {})
-
-    def add_view(self, view: Document) -> None:
-        index = self.list.currentRow() + 1
-        self._change(self.tr("adding a step"), self.draft.inserted(index, {"title": "", "text": "", **view}), index)
-        self.form.title.setFocus()
-
-    def _retitle(self, words: str) -> None:
-        title = reworded(self.draft.title, spoken_language(), words)
-        self._change(
-            self.tr("the lesson's title"), replace(self.draft, title=title), self.list.currentRow(), self.title
-        )
-
-    def _amend(self, entries: Document, field: str = "") -> None:
-        index = self.list.currentRow()
-        typing = (index, field) if field else None
-        self._change(self.tr("the change to the step"), self.draft.amended(index, **entries), index, typing)
-
-    def _retake(self) -> None:
-        view, step = self._view_now() | {"set": None}, self.draft.steps[self.list.currentRow()]
-        if view["page"] == step["page"] and not view["show"]:
-            del view["show"]
-        self._offer_undo(self.tr("The step now has this view."))
-        self._amend(view)
-
-    def _move(self, by: int) -> None:
-        index = self.list.currentRow()
-        self._change(self.tr("moving a step"), self.draft.moved(index, index + by), index + by)
-
-    def _delete(self) -> None:
-        self._offer_undo(self.tr("The step was deleted."))
-        index = self.list.currentRow()
-        self._change(self.tr("deleting a step"), self.draft.without(index), index)
-
-    def _offer_undo(self, text: str) -> None:
-        draft, index, file = self.draft, self.list.currentRow(), self._file
-
-        def undo() -> None:
-            if file == self._file or self.open(Draft(), file):
-                self._change(self.tr("bringing a step back"), draft, index)
-
-        self._store.noticed.emit(Notice(text, ((self.tr("Undo"), undo),)))
-
-    def _try(self) -> None:
-        self.tried = lessonfile.from_document(self.draft.document, _folder())
-        self._tutor.go(self.tried, self.list.currentRow())
-
-    def _export(self) -> None:
-        name = re.sub(r"\W+", "-", self.title.text()).strip("-").lower()[:60] or "lesson"
-        if not (
-            path := dialogs.ask_to_save(self, self.tr("Save for Students"), name + LESSON_SUFFIX, self.tr("Lessons"))
-        ):
-            return
-        draft = self.draft
-
-        def show_first(handout: packing.Handout) -> None:
-            save = partial(self._hand_out, draft, handout, path)
-            if not handout.data:
-                save()
-                return
-            dialog = HandoutDialog(self.window(), handout)
-            dialog.accepted.connect(save)
-            dialog.open()
-
-        lesson = lessonfile.from_document(draft.document, _folder())
-        self._progress_task.run(self.tr("Packing the lesson"), partial(packing.pack, lesson), show_first)
-
-    def _hand_out(self, draft: Draft, handout: packing.Handout, path: Path) -> None:
-        try:
-            handout.write(path)
-        except Refusal as refusal:
-            self._store.warn(refusal)
-            return
-        self._exported = draft
-        text = self.tr("Saved. Students open {name} as they would a scene.").format(name=path.name)
-        if handout.apart:
-            extra = self.tr("They also need {names}, which cannot go inside it.")
-            text += " " + extra.format(names=", ".join(each.name for each in handout.apart))
-        self._store.noticed.emit(Notice(text, stays=bool(handout.apart)))
-
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        """Leave a field's Undo and Redo to the menu. Keep the window open while the lesson would be lost with it."""
-        if isinstance(event, QKeyEvent):
-            return event.matches(QKeySequence.StandardKey.Undo) or event.matches(QKeySequence.StandardKey.Redo)
-        if event.type() == QEvent.Type.Close and not self._may_let_go():
-            event.ignore()
-            return True
-        return False
+    def show_step(self) -> None:
+        """Put the selected step on show, if the editor is."""
+        if self._alone and self.isVisible():
+            self.preview.show(self._alone, self.place.phase)
+        else:
+            self.preview.close()
 
     def hideEvent(self, event: QHideEvent) -> None:
         self.keep()
@@ -282,3 +139,200 @@ class Editor(QWidget):
 
     def showEvent(self, event: QShowEvent) -> None:
         self.history_changed.emit()
+        QTimer.singleShot(0, self, self.show_step)
+
+    def _try(self) -> None:
+        self.preview.keep()
+        self.tried = self.draft.lesson(lessons_folder())
+        self._tutor.go(self.tried, self.place.step)
+
+    def _export(self) -> None:
+        self.preview.keep()
+        self.keeper.export()
+
+    # Every change goes through here
+
+    def _change(self, label: str, change: Callable[[Place], Place], typing: Hashable = None) -> None:
+        self.preview.keep()
+        before = self.place
+        try:
+            after = change(before)
+            if len(after.draft.steps) > len(before.draft.steps):
+                after.draft.lesson(lessons_folder())
+            if after.draft != before.draft:
+                self._go(after)
+                self.history.record(label, before, after, typing)
+                self.history_changed.emit()
+        except Refusal as refusal:
+            self._store.warn(refusal)
+            self._show()
+
+    def undo(self) -> None:
+        self._session.runner.stop()
+        self.preview.keep()
+        self.jumped.emit()
+        self._go(self.history.undo())
+
+    def redo(self) -> None:
+        self.preview.keep()
+        if self.history.redo_label:
+            self.jumped.emit()
+            self._go(self.history.redo())
+
+    def _go(self, place: Place) -> None:
+        """A step that a file could not hold is refused here, before anything has changed."""
+        draft, index = place.draft, min(place.step, len(place.draft.steps) - 1)
+        self._alone = draft.only(index).lesson(lessons_folder()) if draft.steps else None
+        self.place = place._replace(step=index)
+        self.step.entry, self.step.phase = draft.steps[index] if draft.steps else {}, place.phase
+        self.keeper.follow(draft)
+        self.show_step()
+        self._show()
+
+    def _show(self) -> None:
+        (draft, index, _), language = self.place, self.step.language
+        self.language.show_choice(self.tr("Writing in {language}").format(language=LANGUAGES[language]))
+        self.title.show_text(draft.title)
+        self.list.blockSignals(True)
+        while self.list.count() > len(draft.steps):
+            self.list.takeItem(0)
+        self.list.addItems([""] * (len(draft.steps) - self.list.count()))
+        for at, name in enumerate(numbered([step.get("title") for step in draft.steps], language)):
+            self.list.item(at).setText(name)
+        self.list.setCurrentRow(index)
+        self.list.blockSignals(False)
+        for control in (self.delete, self.form, self.play, self.export):
+            control.setEnabled(index >= 0)
+        self.up.setEnabled(index > 0)
+        self.down.setEnabled(0 <= index < len(draft.steps) - 1)
+        self._show_form()
+        self.history_changed.emit()
+
+    def _show_form(self) -> None:
+        self.form.refresh(self._alone.steps[0] if self._alone else None)
+
+    # The lesson and its list of steps
+
+    def _select(self, index: int, phase: Phase = Phase.START) -> None:
+        commit_typing()
+        self._session.runner.stop()
+        self.preview.keep()
+        self._go(Place(self.draft, max(index, 0), phase))
+
+    def _fill_languages(self, menu: QMenu) -> None:
+        def choose(code: str) -> None:
+            self.step.language = code
+            self._show()
+
+        for code, name in LANGUAGES.items():
+            add_action(menu, name, partial(choose, code), code == self.step.language)
+
+    def _retitle(self, words: str) -> None:
+        title = reworded(self.draft.title, self.step.language, words)
+        label = self.tr("the lesson's title")
+        self._change(label, lambda place: place._replace(draft=replace(place.draft, title=title)), self.title)
+
+    def _fill_additions(self, menu: QMenu) -> None:
+        add_action(menu, self.tr("A step of words alone"), partial(self.add_view, words_alone=True))
+        add_action(menu, self.tr("A copy of this step"), self._duplicate, enabled=bool(self.draft.steps))
+        menu.addSeparator()
+        self.sources.offer(menu)
+
+    def add_view(self, words_alone: bool = False) -> None:
+        """Add a step with the scene and the panels on show."""
+        self.preview.keep()
+        page, scene = self._page_for(self._page_key()), self._store.scene
+        step = on_topic({"title": "", "text": ""}, self._page_key(), page.topic.key) | scene_entries(scene)
+        if self.preview.ready and self.place.phase is Phase.START:
+            step |= {key: self.step.at(key) for key in ("scene", "set", "without")}
+        shown = [TEXT] if words_alone else [page.scope.alone] if page.scope.alone else list(page.scope.only)
+        self._copy(Draft(steps=(amended(step, {"show": shown or None}),)))
+        self.form.title.setFocus()
+
+    def _duplicate(self) -> None:
+        self.preview.keep()
+        self._copy(self.draft.only(self.place.step))
+
+    def _copy(self, source: Draft) -> None:
+        def insert(place: Place) -> Place:
+            return Place(place.draft.with_copies(place.step + 1, source), place.step + len(source.steps))
+
+        self._change(self.tr("adding a step"), insert)
+
+    def _move(self, by: int) -> None:
+        self._change(self.tr("moving a step"), lambda at: Place(at.draft.moved(at.step, at.step + by), at.step + by))
+
+    def _follow_drop(self, _: QModelIndex, start: int, __: int, ___: QModelIndex, before: int) -> None:
+        QTimer.singleShot(0, self, partial(self._move, before - (before > start) - start))
+
+    def _delete(self) -> None:
+        self.preview.keep()
+        place, file = self.place, self.keeper.file
+
+        def bring_back() -> None:
+            if file == self.keeper.file or self.open(Draft(), file):
+                self._change(self.tr("bringing a step back"), lambda _: place)
+
+        self._store.noticed.emit(Notice(self.tr("The step was deleted."), ((self.tr("Undo"), bring_back),)))
+        self._change(self.tr("deleting a step"), lambda at: Place(at.draft.without(at.step), at.step))
+
+    # The selected step
+
+    def _amend(self, change: Callable[[Document], Document], field: Hashable = None, label: str = "") -> None:
+        def amend(place: Place) -> Place:
+            return place._replace(draft=place.draft.with_step(place.step, change(place.draft.steps[place.step])))
+
+        self._change(label or self.tr("the change to the step"), amend, field and (self.place.step, field))
+
+    def _keep_edit(self, change: Callable[[Document], Document]) -> None:
+        self._amend(change, label=self._store.undo_label or "")
+
+    def _record(self, changes: Changes) -> None:
+        assert self._alone
+        keys = ("play",) if self.place.phase is Phase.PLAYED else task_keys(self._alone.steps[0])
+        if changes and keys == ("play",):
+            changes = amended(changes, {"seconds": self.step.at("play", "seconds")})
+        self._keep_edit(partial(with_value, keys=keys, value=changes or None))
+
+    def _follow_page(self) -> None:
+        """The step goes to the topic that the user chose. It keeps numbers of its own, if the topic can show them."""
+        if self.preview.busy or not (self.preview.ready and self.isVisible()):
+            return
+        key, topic = self._page_key(), self._page_for(self._page_key()).topic
+
+        def move(step: Document) -> Document:
+            untouched = isinstance(step["scene"], str) and step["scene"] in EXAMPLES and not step.get("set")
+            if (untouched or topic.objection(self._store.scene)) and f"{key}/{topic.key}" in EXAMPLES:
+                step = amended(step, {"scene": f"{key}/{topic.key}", "set": None})
+            return on_topic(step, key, topic.key)
+
+        self._amend(move)
+
+    def _take_opened(self, scene: Scene) -> bool:
+        """A scene that is opened while a step is being edited becomes that step's."""
+        if not (self._alone and self.isVisible()):
+            return False
+        key = self.step.at("page")
+        key = key if self._page_for(key).topic_for(scene) else home_of(scene)
+        page = self._page_for(key)
+        topic, stays = page.topic_for(scene) or page.topic, key == self.step.at("page")
+
+        def restart(step: Document) -> Document:
+            moved = step if stays and topic is page.topic else on_topic(step, key, topic.key)
+            return amended(moved, scene_entries(scene))
+
+        self._amend(restart, label=self.tr("opening a scene"))
+        return True
+
+    def _take_last_scene(self) -> None:
+        last = self.draft.steps[max(self.place.step - 1, 0)]
+        self._amend(partial(amended, entries={"scene": last["scene"], "set": last.get("set")}))
+
+    def _choose_picture(self) -> None:
+        def add(path: Path, place: Place) -> Place:
+            with concerning(path), path.open("rb") as file:
+                picture = pictures.checked_picture(path.name, file.read(pictures.MOST_BYTES + 1))
+            return place._replace(draft=place.draft.with_picture(place.step, *picture))
+
+        if path := dialogs.ask_to_open(self, self.tr("Open"), self.tr("Pictures") + " (*.png *.jpg *.jpeg)"):
+            self._change(self.tr("adding a picture"), partial(add, path))

@@ -1,87 +1,151 @@
-"""The fields of one step in the lesson editor."""
+"""The fields of one step in the lesson editor: the common ones in sight, and the rest under More."""
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
 
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QLineEdit, QMenu, QPlainTextEdit, QSizePolicy, QWidget
+from PySide6.QtCore import QTimer, Signal
+from PySide6.QtWidgets import QMenu, QWidget
 
-from losslab.core.base.jsonfile import Document
+from losslab.core.base import numerals
 from losslab.core.base.markup import runs
 from losslab.core.base.messages import Message
-from losslab.core.teaching.lessons.draft import reworded, words_in
-from losslab.core.teaching.lessons.lessonfile import MOST_LETTERS
-from losslab.core.teaching.lessons.measures import MEASURES, mistake_in
+from losslab.core.io import presets
+from losslab.core.teaching.lessons.draft import amended, on_topic
+from losslab.core.teaching.lessons.lesson import Step
+from losslab.core.teaching.lessons.lessonfile import PLAY_SECONDS
+from losslab.core.teaching.lessons.measures import mistake_in
+from losslab.core.teaching.lessons.outcome import Phase
+from losslab.core.teaching.lessons.panels import LISTINGS, PARTS, RESULTS, TEXT, panels_of
+from losslab.core.teaching.lessons.topics import EXAMPLES
 from losslab.gui.kit.canvas import Note
-from losslab.gui.kit.controls import MenuButton, add_action, column
+from losslab.gui.kit.controls import MenuButton, add_action, column, row, switch
+from losslab.gui.kit.entry import NumberField
 from losslab.gui.kit.prose import formula
 from losslab.gui.kit.theme import theme_of
 from losslab.gui.kit.words import worded
-from losslab.gui.panels.panel import Panel
-from losslab.gui.state.language import spoken_language
+from losslab.gui.panels.page import Page
+from losslab.gui.panels.side import Scroller
+from losslab.gui.teaching.lessons.fields import Line, OpenStep, Paragraphs, chooser
+from losslab.gui.teaching.lessons.measure_menu import add_submenu, fill_measures
+from losslab.gui.teaching.lessons.task_form import Recorder, TaskForm, fill_secrets
+
+_TITLES = {
+    "hinge-loss": Message("Code: the hinge loss"),
+    "descent": Message("Code: gradient descent"),
+    "minibatch-descent": Message("Code: minibatch descent"),
+    "margins": Message("The margins"),
+    "gradients": Message("The gradients"),
+    "svm-column": Message("The column of SVM losses"),
+    "softmax-column": Message("The column of softmax losses"),
+    "loss-columns": Message("All columns of losses"),
+    "headline": Message("The headline"),
+    "hints": Message("The panels' hints"),
+    "loss-choice": Message("The choice of loss"),
+    "margin": Message("The margin's control"),
+    "penalty": Message("The penalty's controls"),
+    "scaling": Message("The scaling of W"),
+    "temperature": Message("Temperature"),
+    "step-size": Message("Step size"),
+    "method": Message("The choice of optimizer"),
+    RESULTS: Message("The losses and gradients in tables"),
+}
+# What Insert puts before and after the selected words.
+_MARKUP = (
+    (Message("Bold"), "**", "**"),
+    (Message("A formula"), "$", "$"),
+    (Message("A formula on its own line"), "\n$$", "$$\n"),
+    (Message("A list item"), "\n- ", ""),
+    (Message("A numbered item"), "\n1. ", ""),
+    (Message("Code in a sentence"), "`", "`"),
+    (Message("A block of code"), "\n```\n", "\n```\n"),
+)
 
 
-def line_field(name: str) -> QLineEdit:
-    field = QLineEdit(placeholderText=name, maxLength=MOST_LETTERS)
-    field.setAccessibleName(name)
-    return field
+def _title(name: str) -> str:
+    return worded(_TITLES[name]) if name in _TITLES else name
 
 
-class StepForm(QWidget):
-    amended = Signal(object)  # the keys of the step that have changed
-    typed = Signal(object, str)  # the same, and the field in which they were typed
+class StepForm(Scroller):
+    picture_wanted = Signal()
+    scene_wanted = Signal()  # from a file
+    last_scene_wanted = Signal()
 
-    def __init__(self, panels_on: Callable[[str], list[Panel]]) -> None:
+    def __init__(self, step: OpenStep, page_for: Callable[[str], Page]) -> None:
         super().__init__()
-        self._panels_on = panels_on
-        self._step: Document = {}
-        self.title = line_field(self.tr("The step's title"))
-        self.text = QPlainTextEdit(tabChangesFocus=True)
-        self.text.setPlaceholderText(
-            self.tr("What to try. Write **bold**, a $formula$ in LaTeX, or a live number: {total}")
-        )
-        self.text.setAccessibleName(self.tr("The step's text"))
-        self.text.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        self.shows, self.answer = MenuButton("", self._fill_panels), MenuButton("", self._fill_answers)
-        self.ask, self.because = line_field(self.tr("The question")), line_field(self.tr("The reason for the answer"))
-        for wide in (self.shows, self.answer):
-            wide.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self._step, self._page_for = step, page_for
+        self.title = Line(step, ("title",), self.tr("The step's title"))
+        hint = self.tr("What to try. Write **bold**, a $formula$ in LaTeX, or a live number: {total}")
+        self.text = Paragraphs(step, ("text",), self.tr("The step's text"), 5, hint)
+        self.insert = MenuButton(self.tr("Insert"), self._fill_insert, "small")
         self.mistake = Note()
-        layout = column(self.title, self.text, self.mistake, self.shows, self.answer, self.ask, self.because, spacing=5)
-        layout.setStretchFactor(self.text, 1)
-        self.setLayout(layout)
-        self.title.textEdited.connect(partial(self._reword, "title"))
-        self.text.textChanged.connect(lambda: self._reword("text", self.text.toPlainText()))
-        self.ask.textEdited.connect(partial(self._reword_question, "ask"))
-        self.because.textEdited.connect(partial(self._reword_question, "because"))
-
-    def show_step(self, step: Document) -> None:
-        self._step = step
-        question, language = step.get("question", {}), spoken_language()
-        for field, text in (
-            (self.title, step.get("title")),
-            (self.ask, question.get("ask")),
-            (self.because, question.get("because")),
-        ):
-            if field.text() != words_in(text, language):
-                field.setText(words_in(text, language))
-        if self.text.toPlainText() != (words := words_in(step.get("text"), language)):
-            self.text.blockSignals(True)
-            self.text.setPlainText(words)
-            self.text.blockSignals(False)
-        self._show_mistake("\n".join([self.title.text(), words, self.ask.text(), self.because.text()]))
-        count = len(step.get("show", ()))
-        self.shows.show_choice(
-            self.tr("Panels shown: {count}").format(count=count) if count else self.tr("Shows the whole page")
+        self.shows = chooser(self.tr("What the step shows"), self._fill_shows)
+        self.scene = MenuButton(self.tr("Scene"), self._fill_scenes)
+        self.task = TaskForm(step)
+        self.more = switch(self.tr("More") + " ▾", self._unfold)
+        self.contents = Note()
+        self.figure = chooser(self.tr("A picture or a code listing"), self._fill_figures)
+        self.without = chooser(self.tr("What to leave out"), self._fill_without)
+        self.secrets = chooser(self.tr("What to keep back"), self._fill_secrets)
+        self.play = Recorder(step, ("play",), Phase.PLAYED, self.tr("Record what Page Down plays"))
+        self.seconds = NumberField(self.tr("Seconds"), partial(step.put, ("play", "seconds")))
+        self.seconds.setToolTip(self.tr("Seconds"))
+        self.play.line.insertWidget(1, self.seconds)
+        self.footnote = Line(step, ("footnote",), self.tr("A footnote"))
+        self.notes = Paragraphs(step, ("notes",), self.tr("Speaker's notes, which students do not see"), 3)
+        self._folded = QWidget()
+        self._folded.setLayout(
+            column(self.figure, row(self.without, self.secrets), self.play, self.footnote, self.notes)
         )
-        measure = MEASURES.get(question.get("answer", ""))
-        by_hand = "challenge" in step or (bool(question) and not (measure and measure.title))
-        self.answer.setEnabled(not by_hand)
-        usual = self.tr("Its task is written in the file") if by_hand else self.tr("Asks no question")
-        self.answer.show_choice(worded(measure.title) if measure and measure.title else usual)
-        self.ask.setVisible(bool(question))
-        self.because.setVisible(bool(question))
+        self._folded.hide()
+        words = (row(self.title, self.insert), self.text, self.mistake)
+        more = row(self.more, self.contents)
+        more.setStretch(1, 1)
+        layout = column(*words, row(self.shows, self.scene), self.task, more, self._folded, None, spacing=5)
+        layout.setContentsMargins(0, 0, 2, 0)
+        self.inside.setLayout(layout)
+
+    def _unfold(self, unfolded: bool) -> None:
+        self._folded.setVisible(unfolded)
+        if not unfolded and self._step.phase is Phase.PLAYED:
+            self._step.phase_wanted.emit(Phase.START)
+        QTimer.singleShot(0, self, lambda: self.ensureWidgetVisible(self.notes if unfolded else self.title))
+
+    @property
+    def _page(self) -> Page:
+        return self._page_for(self._step.at("page"))
+
+    def refresh(self, parsed: Step | None) -> None:
+        step = self._step
+        for field in (self.title, self.text, self.task, self.play, self.footnote, self.notes):
+            field.refresh()
+        self._show_mistake("\n".join(text.said(step.language) for text in parsed.texts) if parsed else "")
+        self.shows.show_choice(self._what_shows(parsed) if parsed else self.tr("Words alone"))
+        figure = step.at("picture") or _title(step.at("listing") or "")
+        self.figure.show_choice(figure or self.tr("No picture or code listing"))
+        kept_back = sum(len(step.at(*keys) or ()) for keys in (["secret"], ["question", "secret"], ["question", "hide"]))
+        self.without.show_choice(self.tr("Left out: {count}").format(count=len(step.at("without") or ())))
+        self.secrets.show_choice(self.tr("Kept back: {count}").format(count=kept_back))
+        self.seconds.setVisible(bool(step.at("play")))
+        self.seconds.show_number(numerals.brief(step.at("play", "seconds") or PLAY_SECONDS))
+        folded = {
+            self.tr("picture"): step.at("picture"),
+            self.tr("code"): step.at("listing"),
+            self.tr("parts left out"): step.at("without") or kept_back,
+            self.tr("play"): step.at("play"),
+            self.tr("footnote"): step.at("footnote"),
+            self.tr("notes"): step.at("notes"),
+        }
+        used = " · ".join(name for name, value in folded.items() if value)
+        self.contents.say(used or self.tr("A picture, code, a run to play, notes…"), strong=bool(used))
+        if step.phase is Phase.PLAYED and not self.more.isChecked():
+            self.more.click()
+
+    def _what_shows(self, step: Step) -> str:
+        if step.text_alone:
+            return self.tr("Words alone")
+        if step.show:
+            return self.tr("Panels shown: {count}").format(count=len(step.show))
+        return self._page.topics.get(step.topic, self._page.topic).title
 
     def _show_mistake(self, words: str) -> None:
         """Such text shows as typed, which is seldom what was meant."""
@@ -92,29 +156,83 @@ class StepForm(QWidget):
         self.mistake.say(worded(mistake) if mistake else "", theme_of(self).colors.alarm)
         self.mistake.setVisible(mistake is not None)
 
-    def _reword(self, key: str, words: str) -> None:
-        self.typed.emit({key: reworded(self._step.get(key), spoken_language(), words)}, key)
+    def _fill_insert(self, menu: QMenu) -> None:
+        numbers = partial(fill_measures, self._step.preview.start, lambda name: self._insert(f"{{{name}}}", ""))
+        add_submenu(menu, self.tr("A live number"), numbers)
+        for title, before, after in _MARKUP:
+            add_action(menu, worded(title), partial(self._insert, before, after))
 
-    def _reword_question(self, key: str, words: str) -> None:
-        question = self._step["question"]
-        self.typed.emit({"question": question | {key: reworded(question.get(key), spoken_language(), words)}}, key)
+    def _insert(self, before: str, after: str) -> None:
+        cursor = self.text.textCursor()
+        cursor.insertText((before.lstrip("\n") if cursor.atBlockStart() else before) + cursor.selectedText() + after)
+        cursor.setPosition(cursor.position() - len(after))
+        self.text.setTextCursor(cursor)
+        self.text.setFocus()
 
-    def _amend_question(self, **entries: Any) -> None:
-        self.amended.emit({"question": self._step.get("question", {"ask": self.tr("What do you predict?")}) | entries})
+    def _panel_titles(self, only_shown: bool = False) -> list[tuple[str, str]]:
+        page, known = self._page, panels_of(self._step.at("page"))
+        panels = page.topic.panels if only_shown and not self._step.at("show") else page.panels
+        return [(panel.key, panel.called or panel.key) for panel in panels if panel.key in known and page.suits(panel)]
 
-    def _fill_panels(self, menu: QMenu) -> None:
-        shown = list(self._step.get("show", ()))
-        add_action(menu, self.tr("Shows the whole page"), partial(self.amended.emit, {"show": None}), not shown)
+    def _fill_shows(self, menu: QMenu) -> None:
+        step, page = self._step, self._page
+        shown = [key for key in step.at("show") or () if key != TEXT]
+        alone = step.at("show") == [TEXT]
+        add_action(menu, self.tr("Words alone"), partial(step.put, ("show",), [TEXT]), alone)
         menu.addSeparator()
-        for panel in self._panels_on(self._step["page"]):
-            toggled = [key for key in shown if key != panel.key] if panel.key in shown else [*shown, panel.key]
-            add_action(menu, panel.called, partial(self.amended.emit, {"show": toggled}), panel.key in shown)
+        for key, topic in page.topics.items():
+            whole = partial(on_topic, page=step.at("page"), topic=key)
+            chosen = topic is page.topic and not (shown or alone)
+            suits = not (step.preview.start and topic.objection(step.preview.start))
+            add_action(menu, topic.title, partial(step.changed.emit, whole, None), chosen, suits)
 
-    def _fill_answers(self, menu: QMenu) -> None:
-        chosen = self._step.get("question", {}).get("answer")
-        add_action(menu, self.tr("Asks no question"), partial(self.amended.emit, {"question": None}), not chosen)
+        def fill_panels(submenu: QMenu) -> None:
+            for key, title in self._panel_titles():
+                toggled = [each for each in shown if each != key] if key in shown else [*shown, key]
+                add_action(submenu, title, partial(step.put, ("show",), toggled or None), key in shown)
+
         menu.addSeparator()
-        add_action(menu, self.tr("Asks students to predict:"), lambda: None, enabled=False)
-        for name, measure in MEASURES.items():
-            if measure.title:
-                add_action(menu, worded(measure.title), partial(self._amend_question, answer=name), name == chosen)
+        add_submenu(menu, self.tr("Only these panels"), fill_panels)
+
+    def _fill_scenes(self, menu: QMenu) -> None:
+        def add(menu: QMenu, title: str, name: str) -> None:
+            entries = {"scene": name, "set": None}
+            add_action(menu, title, partial(self._step.changed.emit, partial(amended, entries=entries), None))
+
+        def fill_presets(submenu: QMenu) -> None:
+            for name, title in presets.PRESETS.items():
+                add(submenu, worded(title), name)
+
+        if (example := f"{self._step.at('page')}/{self._page.topic.key}") in EXAMPLES:
+            add(menu, self.tr("This topic's example"), example)
+        add_action(menu, self.tr("The scene of the step before"), self.last_scene_wanted.emit)
+        add_submenu(menu, self.tr("A preset"), fill_presets)
+        add_action(menu, self.tr("Open a scene or a data set…"), self.scene_wanted.emit)
+
+    def _fill_figures(self, menu: QMenu) -> None:
+        def add(title: str, listing: str | None, chosen: bool) -> None:
+            change = partial(amended, entries={"picture": None, "listing": listing})
+            add_action(menu, title, partial(self._step.changed.emit, change, None), chosen)
+
+        picture, listing = self._step.at("picture"), self._step.at("listing")
+        add(self.tr("No picture or code listing"), None, not (picture or listing))
+        add_action(menu, self.tr("A picture from a file…"), self.picture_wanted.emit, bool(picture))
+        for name in LISTINGS:
+            add(_title(name), name, name == listing)
+
+    def _fill_without(self, menu: QMenu) -> None:
+        titles = {name: _title(name) for name in PARTS}
+        self._step.add_toggles(menu, ("without",), titles.items())
+        panels = [(key, title) for key, title in self._panel_titles(only_shown=True) if key not in titles]
+        menu.addSeparator()
+        add_submenu(menu, self.tr("A whole panel"), lambda each: self._step.add_toggles(each, ("without",), panels))
+
+    def _fill_secrets(self, menu: QMenu) -> None:
+        step = self._step
+        add_submenu(menu, self.tr("A number, all through the step"), partial(fill_secrets, step, ("secret",)))
+        if step.at("question"):
+            covers = partial(
+                step.add_toggles, keys=("question", "hide"), titles=[(RESULTS, _title(RESULTS)), *self._panel_titles()]
+            )
+            add_submenu(menu, self.tr("A number, until the answer"), partial(fill_secrets, step, ("question", "secret")))
+            add_submenu(menu, self.tr("A panel, until the answer"), covers)

@@ -1,4 +1,4 @@
-"""Undo and redo in the lesson editor, taking turns with the scene's in the order in which things were done."""
+"""Undo and redo in the lesson editor. A step's scene is part of the draft, so one history holds everything."""
 
 import time
 from collections import deque
@@ -6,7 +6,7 @@ from collections.abc import Hashable
 from typing import NamedTuple
 
 from losslab.core.teaching.lessons.draft import Draft
-from losslab.gui.state.store import Store
+from losslab.core.teaching.lessons.outcome import Phase
 
 MOST_CHANGES = 500
 TYPING_SECONDS = 2.0  # after a longer pause, typing is a new change
@@ -15,52 +15,44 @@ TYPING_SECONDS = 2.0  # after a longer pause, typing is a new change
 class Place(NamedTuple):
     draft: Draft
     step: int
+    phase: Phase = Phase.START
 
 
 class Change(NamedTuple):
     label: str
     before: Place
     after: Place
-    revisions: frozenset[object]  # of the scene, from before this change
 
 
 class DraftHistory:
-    def __init__(self, store: Store) -> None:
-        self._store = store
+    def __init__(self) -> None:
         self._past: deque[Change] = deque(maxlen=MOST_CHANGES)
-        self._future: list[tuple[Change, object]] = []  # each with the scene's revision when it was undone
+        self._future: list[Change] = []
         self._typing: Hashable = None
         self._typing_until = 0.0
 
     def record(self, label: str, before: Place, after: Place, typing: Hashable = None) -> None:
         """Changes with the same `typing`, in quick succession, are one."""
-        now, history = time.monotonic(), self._store.history
-        if typing is not None and typing == self._typing and now < self._typing_until and self.undo_label:
+        now = time.monotonic()
+        if typing is not None and typing == self._typing and now < self._typing_until:
             before = self._past.pop().before
-        revisions = frozenset(moment.revision for moment in (*history.past, history.now))
-        self._past.append(Change(label, before, after, revisions))
+        self._past.append(Change(label, before, after))
         self._future.clear()
         self._typing, self._typing_until = typing, now + TYPING_SECONDS
 
     @property
     def undo_label(self) -> str | None:
-        """None if there is nothing to undo, or if the scene has been changed since."""
-        if self._past and (self._store.undo_label is None or self._store.now.revision in self._past[-1].revisions):
-            return self._past[-1].label
-        return None
+        return self._past[-1].label if self._past else None
 
     @property
     def redo_label(self) -> str | None:
-        if self._future and (self._store.redo_label is None or self._store.now.revision is self._future[-1][1]):
-            return self._future[-1][0].label
-        return None
+        return self._future[-1].label if self._future else None
 
     def undo(self) -> Place:
-        change, self._typing = self._past.pop(), None
-        self._future.append((change, self._store.now.revision))
-        return change.before
+        self._typing = None
+        self._future.append(self._past.pop())
+        return self._future[-1].before
 
     def redo(self) -> Place:
-        change, _ = self._future.pop()
-        self._past.append(change)
-        return change.after
+        self._past.append(self._future.pop())
+        return self._past[-1].after
