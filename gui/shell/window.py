@@ -9,13 +9,13 @@ from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
 
 from losslab.core.analysis.workbench.examples import first_example
 from losslab.core.io import presets
-from losslab.core.scene.scene import Scene
+from losslab.core.scene.scene import NO_EXAMPLES, Scene
 from losslab.gui.kit.controls import button, column, row
 from losslab.gui.kit.entry import commit_typing
 from losslab.gui.kit.style import dress, wear
 from losslab.gui.kit.theme import Theme
 from losslab.gui.kit.words import worded
-from losslab.gui.pages.catalogue import PAGES
+from losslab.gui.pages.catalogue import PAGES, home_of
 from losslab.gui.panels.arrangement import GAP
 from losslab.gui.panels.page import Page, Scope
 from losslab.gui.panels.topic import Topic
@@ -27,6 +27,7 @@ from losslab.gui.shell.topic_bar import TopicBar
 from losslab.gui.state.filing import Filing
 from losslab.gui.state.progress_tasks import ProgressBar
 from losslab.gui.state.session import Session
+from losslab.gui.state.store import Notice
 from losslab.gui.state.topic_scenes import FIRST_TOPIC
 
 if TYPE_CHECKING:
@@ -57,7 +58,7 @@ class Window(QMainWindow):
         dress(self, self.stage.theme(), ())
 
         self.pages: dict[str, Page] = {}
-        self.page_key = "images" if self.store.scene.data else "workbench"
+        self.page_key = "images" if self.store.scene.data else home_of(self.store.scene)
         self._dock: Dock | None = None
         self._switching = False
         self._own_page: tuple[str, Topic | None] = self.page_key, None  # where a lesson was begun from
@@ -132,6 +133,10 @@ class Window(QMainWindow):
 
     def show_page(self, key: str, topic: Topic | None = None) -> None:
         commit_typing(self)
+        if self.visit and self.store.scene.surface and not (topic or self.page_for(key).topic).shows_surfaces:
+            self.store.noticed.emit(Notice(worded(NO_EXAMPLES)))  # a lesson's scene goes to every topic
+            self._show_step_page(home_of(self.store.scene))
+            return
         self.stage.spotlight("")
         page, old = self.page_for(key), self.pages.get(self.page_key)
         topic, self.page_key = topic or page.topic, key
@@ -178,11 +183,12 @@ class Window(QMainWindow):
         self._show_opened("images" if self.store.scene.data and self.page_key == "workbench" else self.page_key)
 
     def _show_opened(self, key: str) -> None:
-        """Show the scene in the store on this page if any of its topics can, and else on the Workbench."""
+        """Show the scene in the store on this page if any of its topics can, and else on its home page."""
         if topic := self.page_for(key).topic_for(self.store.scene):
             self.show_page(key, topic)
         else:
-            self.show_page("workbench", self.page_for("workbench").topic_for(self.store.scene))
+            home = home_of(self.store.scene)
+            self.show_page(home, self.page_for(home).topic_for(self.store.scene))
 
     def _open_preset(self, name: str) -> None:
         self.session.opener.open_preset(name)
