@@ -141,7 +141,9 @@ class Driver:
         return self.window.page
 
     def idle(self):
-        wait_for(lambda: not self.window.session.worker.busy())
+        """Wait for the worker, and skip to the end of any animation."""
+        session = self.window.session
+        wait_for(lambda: session.animation.finish() or not session.worker.busy())
 
     @property
     def notice(self):

@@ -1,19 +1,21 @@
-"""The little markup of lessons and help: paragraphs, **bold**, $formulas$ and $$displayed formulas$$."""
+"""The little markup of lessons and help: paragraphs, lists, **bold**, `code`, $formulas$ and $$displayed formulas$$."""
 
 import re
 from typing import Literal, NamedTuple
 
 # As in Pandoc, a formula hugs its dollars and no digit follows, so "$5 or $6" is plain text.
-_MARKS = re.compile(r"\$\$(?P<display>[^$]+)\$\$|(?<!\\)\$(?!\s)(?P<formula>[^$\n]+)(?<![\s\\])\$(?!\d)|\*\*")
+CODE = r"(?m:^```\w*\n(?P<block>(?s:.*?))\n```$)|`(?P<code>[^`\n]+)`"
+ITEM = re.compile(r"(-|[0-9]{1,2}\.) +")  # at the start of a line
+_MARKS = re.compile(CODE + r"|\$\$(?P<display>[^$]+)\$\$|(?<!\\)\$(?!\s)(?P<formula>[^$\n]+)(?<![\s\\])\$(?!\d)|\*\*")
 
 
 class Run(NamedTuple):
     text: str
-    kind: Literal["plain", "bold", "formula", "display"]
+    kind: Literal["plain", "bold", "formula", "display", "code", "block"]
 
 
 def formula_spans(text: str) -> list[tuple[int, int]]:
-    return [mark.span() for mark in _MARKS.finditer(text) if mark.lastgroup]
+    return [mark.span() for mark in _MARKS.finditer(text) if mark.lastgroup in ("formula", "display")]
 
 
 def runs(text: str) -> list[Run]:
@@ -29,7 +31,9 @@ def runs(text: str) -> list[Run]:
         if mark is None:
             break
         start = mark.end()
-        if mark.lastgroup:
+        if mark.lastgroup in ("code", "block"):
+            found.append(Run(mark[mark.lastgroup], "code" if mark["code"] else "block"))
+        elif mark.lastgroup:
             found.append(Run(mark[mark.lastgroup].strip(), "display" if mark["display"] else "formula"))
         else:
             bold = not bold

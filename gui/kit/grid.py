@@ -26,6 +26,7 @@ from losslab.gui.kit.grid_view import GridView, Place
 from losslab.gui.kit.navigation import asks_for_menu, open_menu
 from losslab.gui.kit.sheet import HEADING, Sheet
 from losslab.gui.kit.spoken import announce, listed
+from losslab.gui.kit.theme import mask_of
 
 PIXELS_PER_STEP = 4
 _SHIFT, _CONTROL = Qt.KeyboardModifier.ShiftModifier, Qt.KeyboardModifier.ControlModifier
@@ -76,7 +77,7 @@ class Grid(GridView):
         elif fill := self.sheet.choices(row, column):
             self._pop_up(fill, self.mapToGlobal(self.frame.box(row, column).bottomLeft().toPoint()))
         elif self.sheet.editable(row, column):
-            old = numerals.exact(numerals.rounded(float(self.sheet.value(row, column)), 12))
+            old = mask_of(self)(numerals.exact(numerals.rounded(float(self.sheet.value(row, column)), 12)))
             self._open_editor((row, column), lambda text: self.sheet.set_value(row, column, numerals.parse(text)), old)
             if typed:
                 self.editor.insert(typed)
@@ -147,7 +148,9 @@ class Grid(GridView):
         elif event.matches(QKeySequence.StandardKey.Paste):
             self.paste()
         elif event.matches(QKeySequence.StandardKey.Copy):
-            QGuiApplication.clipboard().setText(table_text([[self.sheet.value(row, column)]]).strip())
+            QGuiApplication.clipboard().setText(
+                table_text(mask_of(self).rows([[self.sheet.value(row, column)]])).strip()
+            )
         elif asks_for_menu(event):
             open_menu(self, self.rect().center())
         elif up and event.modifiers() & Qt.KeyboardModifier.AltModifier:
@@ -225,7 +228,7 @@ class Grid(GridView):
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:
             place = self.frame.place_at(QPointF(event.pos()))
-            tip = self.sheet.tip(*place) if place else ""
+            tip = mask_of(self)(self.sheet.tip(*place)) if place else ""
             QToolTip.showText(event.globalPos(), f"<qt>{html.escape(tip)}</qt>" if tip else "", self)
             return True
         return super().event(event)
@@ -239,7 +242,7 @@ class Grid(GridView):
             complain(self, refusal)
 
     def copy(self) -> None:
-        QGuiApplication.clipboard().setText(table_text(self.sheet.block(), "\t"))
+        QGuiApplication.clipboard().setText(table_text(mask_of(self).rows(self.sheet.block()), "\t"))
 
     def fill_menu(self, menu: QMenu) -> None:
         self.sheet.fill_menu(menu, *self.current, self.activate)

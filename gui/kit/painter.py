@@ -44,6 +44,7 @@ class Painter:
 
     def text(self, x: float, y: float, text: str, type_: Type, color: QColor, align: float = LEFT) -> float:
         """Write plain text with its middle at height y, and return its width."""
+        text = self.theme.mask(text)
         width = type_.width(text)
         left, base = int(x - align * width + 0.5), int(y + type_.drop)
         key, pad = (text, type_, color.rgba(), self.zoom), type_.pixels // 3

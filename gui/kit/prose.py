@@ -17,11 +17,12 @@ from PySide6.QtGui import (
     QTextCursor,
     QTextDocument,
     QTextFormat,
+    QTextOption,
 )
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from losslab.core.base.markup import Run, runs
-from losslab.gui.kit.theme import Type, theme_of, type_of
+from losslab.core.base.markup import ITEM, Run, runs
+from losslab.gui.kit.theme import Type, code_type, faded, theme_of, type_of
 
 LONGEST_FORMULA = 400  # characters; a longer one is shown as typed
 TALLEST_FORMULA = 40  # ems
@@ -114,6 +115,11 @@ def typeset(text: str, type_: Type, color: QColor, width: float) -> QTextDocumen
         block.setLineHeight(1.42 * type_.pixels, QTextBlockFormat.LineHeightTypes.MinimumHeight.value)
         if paragraph[0].kind == "display":
             block.setAlignment(Qt.AlignmentFlag.AlignHCenter)
+        if paragraph[0].kind == "block":
+            block.setBackground(faded(color, 0.07))
+        if item := paragraph[0].kind == "plain" and ITEM.match(paragraph[0].text):
+            _hang(block, 1.5 * type_.pixels)
+            paragraph[0] = Run(f"{item[1].replace('-', '•')}\t{paragraph[0].text[item.end() :]}", "plain")
         cursor.insertBlock(block) if index else cursor.setBlockFormat(block)
         for run in paragraph:
             _write(cursor, run, type_, color)
@@ -122,10 +128,18 @@ def typeset(text: str, type_: Type, color: QColor, width: float) -> QTextDocumen
     return document
 
 
+def _hang(block: QTextBlockFormat, indent: float) -> None:
+    """Set an item of a list, with its mark out in the margin."""
+    block.setLeftMargin(indent)
+    block.setTextIndent(-indent)
+    block.setTabPositions([QTextOption.Tab(indent, QTextOption.TabType.LeftTab)])
+    block.setTopMargin(block.topMargin() / 2)
+
+
 def _paragraphs(text: str) -> list[list[Run]]:
     paragraphs: list[list[Run]] = [[]]
     for run in runs(text):
-        if run.kind == "display":
+        if run.kind in ("display", "block"):
             paragraphs += [[run], []]
             continue
         for index, line in enumerate(run.text.split("\n")):
@@ -144,6 +158,9 @@ def _write(cursor: QTextCursor, run: Run, type_: Type, color: QColor) -> None:
         style.setObjectType(_FORMULA)
         style.setProperty(_SOURCE, [run.text, run.kind == "display"])
         cursor.insertText("\N{OBJECT REPLACEMENT CHARACTER}", style)
+    elif run.kind in ("code", "block"):
+        style.setFont(code_type(max(12, round(0.92 * type_.pixels))).font)
+        cursor.insertText(run.text.replace("\n", "\N{LINE SEPARATOR}"), style)
     else:
         cursor.insertText(run.text, style)
 

@@ -6,6 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from losslab.core.base.arrays import Floats
+from losslab.core.base.mask import Unmasked
 from losslab.core.base.numerals import brief
 
 Span = tuple[float, float]
@@ -26,7 +27,7 @@ def ticks(span: Span, most: float) -> list[tuple[float, str]]:
     step = round_step((high - low) / max(most, 2))
     first, last = math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9)
     digits = len(str(max(abs(first), abs(last)))) + 1
-    return [(count * step, brief(count * step, digits)) for count in range(first, min(last, first + 50) + 1)]
+    return [(count * step, Unmasked(brief(count * step, digits))) for count in range(first, min(last, first + 50) + 1)]
 
 
 @lru_cache(maxsize=64)
@@ -34,7 +35,7 @@ def power_ticks(span: Span, most: float) -> list[tuple[float, str]]:
     """Return ticks for an axis that holds logarithms: whole powers of ten, labelled with their values."""
     stride = max(1, math.ceil((span[1] - span[0]) / max(most, 1)))
     powers = range(math.ceil(max(span[0], -300) / stride) * stride, math.floor(min(span[1], 300)) + 1, stride)
-    return [(power, brief(10.0**power)) for power in powers]
+    return [(power, Unmasked(brief(10.0**power))) for power in powers]
 
 
 def sound(span: Span) -> Span:
@@ -56,7 +57,18 @@ def snapped(value: float, span: Span, parts: int) -> float:
     return round(value, -math.floor(math.log10((span[1] - span[0]) / parts))) + 0.0
 
 
-class SteadyRange:
+def spanning(one: Span, other: Span) -> Span:
+    return min(one[0], other[0]), max(one[1], other[1])
+
+
+class Axis:
+    """A range that can be made to hold several scenes, so that the change from one to the next is seen."""
+
+    widening = False  # while it is shown those scenes, it only grows
+    kept = False  # and then it does not shrink, until its subject changes
+
+
+class SteadyRange(Axis):
     """A range that follows its content only when it must."""
 
     def __init__(self) -> None:
@@ -67,10 +79,17 @@ class SteadyRange:
         """Keep the range while it suits the content, or under `hold` while any shows. A new subject starts afresh."""
         low, high = sound(needed)
         start, end = self.span
-        suits = start <= low and high <= end and (not shrink or high - low >= 0.45 * (end - start))
+        suits = start <= low and high <= end and (not shrink or self.kept or high - low >= 0.45 * (end - start))
         in_sight = low < end and start < high
-        if subject != self._subject or not ((hold and in_sight) or suits):
-            step = round_step((high - low) / 8)
-            self.span = math.floor(low / step + 1e-9) * step, math.ceil(high / step - 1e-9) * step
+        if self.widening and self._subject is not None:
+            if not (start <= low and high <= end):
+                self.span = spanning(self.span, _rounded_out(low, high))
             self._subject = subject
+        elif subject != self._subject or not ((hold and in_sight) or suits):
+            self.span, self._subject, self.kept = _rounded_out(low, high), subject, False
         return self.span
+
+
+def _rounded_out(low: float, high: float) -> Span:
+    step = round_step((high - low) / 8)
+    return math.floor(low / step + 1e-9) * step, math.ceil(high / step - 1e-9) * step

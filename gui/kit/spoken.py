@@ -7,6 +7,8 @@ from PySide6.QtCore import QCoreApplication, QObject
 from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent, QAccessibleInterface
 from PySide6.QtWidgets import QAccessibleWidget, QWidget
 
+from losslab.gui.kit.theme import mask_of
+
 
 class Spoken:
     """Mixed into a widget that paints itself."""
@@ -32,13 +34,13 @@ class Spoken:
 class _Interface(QAccessibleWidget):
     def text(self, kind: QAccessible.Text) -> str:
         widget = self.object()
-        if isinstance(widget, Spoken):  # while it is being destroyed, it is a plain widget again
+        if isinstance(widget, Spoken) and isinstance(widget, QWidget):  # one being destroyed is no longer Spoken
             if kind == QAccessible.Text.Name:
-                return widget.spoken_name()
+                return mask_of(widget)(widget.spoken_name())
             if kind == QAccessible.Text.Value:
-                return widget.spoken_value()
+                return mask_of(widget)(widget.spoken_value())
             if kind == QAccessible.Text.Description:
-                return widget.spoken_summary()
+                return mask_of(widget)(widget.spoken_summary())
         return super().text(kind)
 
 
@@ -54,7 +56,7 @@ def serve_screen_readers() -> None:
 def announce(widget: QWidget) -> None:
     """Have a screen reader, if one is listening, say where a key has led."""
     if QAccessible.isActive() and isinstance(widget, Spoken) and (value := widget.spoken_value()):
-        QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(widget, value))
+        QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(widget, mask_of(widget)(value)))
 
 
 def listed(parts: Iterable[str]) -> str:

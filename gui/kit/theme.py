@@ -1,6 +1,7 @@
 """Colours and type. Everything that paints asks for its window's theme each time, so a change is instant."""
 
 from collections.abc import Callable
+from copy import copy
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
@@ -9,8 +10,10 @@ from PySide6.QtGui import QColor, QFont, QFontDatabase, QFontMetricsF, QTextLayo
 from PySide6.QtWidgets import QWidget
 
 from losslab import resources
+from losslab.core.base.mask import NO_MASK, Mask
 
 FAMILIES = ["Inter", "LossLab Hans", "Noto Sans CJK SC", "Microsoft YaHei UI", "PingFang SC"]
+CODE_FAMILIES = ["Menlo", "Consolas", "DejaVu Sans Mono", "Liberation Mono", "Noto Sans Mono", "monospace"]
 _ZEROS = str.maketrans("123456789", "0" * 9)
 
 
@@ -87,9 +90,9 @@ def load_fonts() -> None:
 class Type:
     """A font, and the measurements that placing text needs."""
 
-    def __init__(self, pixels: int, bold: bool) -> None:
+    def __init__(self, pixels: int, bold: bool, code: bool = False) -> None:
         self.pixels, self.bold = pixels, bold
-        self.font = QFont(FAMILIES)
+        self.font = QFont([*CODE_FAMILIES, *FAMILIES] if code else FAMILIES)
         self.font.setPixelSize(pixels)
         self.font.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
         self.font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)  # the same widths in every export
@@ -141,8 +144,14 @@ class Type:
 type_of = cache(Type)
 
 
+def code_type(pixels: int) -> Type:
+    return type_of(pixels, False, True)
+
+
 class Theme:
     """A theme at a size."""
+
+    mask = NO_MASK  # is applied to all that is written, so that a question's answer reads "?"
 
     def __init__(self, name: str, scale: float, projected: bool = False) -> None:
         self.name, self.scale, self.projected = name, scale, projected
@@ -159,14 +168,37 @@ theme_for = cache(Theme)
 
 
 def theme_of(widget: QWidget) -> Theme:
-    return getattr(widget.window(), "theme", None) or theme_for("light", 1.0)
+    return masked(getattr(widget.window(), "theme", None) or theme_for("light", 1.0), mask_of(widget))
+
+
+def mask_within(area: QWidget, mask: Mask) -> None:
+    """Mask one part of a window. As that changes its theme, nothing painted before is used again."""
+    if mask != mask_of(area):
+        area.window().masked_area = (area, mask) if mask else None  # type: ignore[attr-defined]
+        area.update()
+
+
+def mask_of(widget: QWidget) -> Mask:
+    area, mask = getattr(widget.window(), "masked_area", None) or (None, NO_MASK)
+    return mask if area and area.isAncestorOf(widget) else NO_MASK
+
+
+def masked(theme: Theme, mask: Mask) -> Theme:
+    return theme if mask is NO_MASK else _with_mask(theme, mask)
+
+
+@lru_cache(maxsize=32)
+def _with_mask(theme: Theme, mask: Mask) -> Theme:
+    theme = copy(theme)
+    theme.mask = mask
+    return theme
 
 
 def grown_theme(widget: QWidget, width: int = 440) -> Theme:
     """Return the theme for a drawing. Its type and marks grow with its room, once it is over `width` wide."""
     theme = theme_of(widget)
     scale = int(min(widget.width() / width, widget.height() / 290, 1.375 * theme.scale) * 8) / 8
-    return theme_for(theme.name, scale, theme.projected) if scale > theme.scale else theme
+    return masked(theme_for(theme.name, scale, theme.projected), theme.mask) if scale > theme.scale else theme
 
 
 def scale_for(width: int, height: int) -> float:

@@ -145,7 +145,7 @@ class ObjectiveControls(Controls):
             return
         self._shown = shown
         for choice in (self.title, *self.losses.values(), self.variants):
-            choice.setHidden(self.for_rivals or "loss" in self.folded)
+            choice.setHidden(self.for_rivals or bool({"loss", "loss-choice"} & set(self.folded)))
         self._penalty_part.setHidden("penalty" in self.folded)
         self.penalty.setDisabled(self.for_rivals)
         self._show_loss()

@@ -14,7 +14,8 @@ from PySide6.QtWidgets import QLayout, QWidget
 from losslab.core.scene.scene import Scene
 from losslab.gui.kit.controls import column
 from losslab.gui.kit.entry import Entry
-from losslab.gui.kit.theme import theme_of
+from losslab.gui.kit.theme import mask_within, theme_of
+from losslab.gui.panels import axes
 from losslab.gui.panels.arrangement import GAP, Room, Split, beside, layout_of, leaves, pruned, stacked
 from losslab.gui.panels.panel import Panel
 from losslab.gui.panels.placeholders import Cover, Pager, Waiting
@@ -33,6 +34,7 @@ class Scope(NamedTuple):
     covered: frozenset[str] = frozenset()  # these would give an answer away
     alone: str = ""
     waiting: bool = False  # for the topic's example to be made
+    without: frozenset[str] = frozenset()  # panels, and parts of panels, that are left out
 
 
 class Page(QWidget):
@@ -58,6 +60,7 @@ class Page(QWidget):
         store.changed.connect(self._follow)
         store.hovered.connect(self._relight)
         store.jumped.connect(self._drop_typing)
+        store.foreseen.connect(self._foresee)
 
     def compose(
         self,
@@ -130,13 +133,16 @@ class Page(QWidget):
             return []
         if scope.alone:
             return [panel for panel in self.panels if panel.key == scope.alone]
-        if scope.only:
-            return [panel for key in scope.only for panel in self.panels if panel.key == key and self.suits(panel)]
         more = [panel for panel in topic.more if panel in self._sections and self.more.unfolded]
-        panels = (*topic.controls, *more, topic.foot, *leaves(topic.plan))
-        return [panel for panel in panels if isinstance(panel, Panel) and self.suits(panel)]
+        controls = () if "controls" in scope.without else (*topic.controls, *more, topic.foot)
+        named = [panel for key in scope.only for panel in self.panels if panel.key == key]
+        panels = [
+            each for each in (named if scope.only else (*controls, *leaves(topic.plan))) if isinstance(each, Panel)
+        ]
+        return [panel for panel in panels if panel.key not in scope.without and self.suits(panel)]
 
     def refresh(self) -> None:
+        mask_within(self, self.store.mask)
         wanted, topic = self._wanted(), self.topic
         offered = [panel for panel in topic.more if self.suits(panel)] if self.more.unfolded else None
         state = (
@@ -154,7 +160,7 @@ class Page(QWidget):
             for panel in wanted:
                 whole = not (self.scope.only or self.scope.alone)
                 panel.lead(whole and panel is topic.lead)
-                panel.folded = topic.folded if whole and offered is None else ()
+                panel.put_away((*(topic.folded if whole and offered is None else ()), *sorted(self.scope.without)))
                 if panel not in self.shown:
                     panel.follow()  # it is measured as it is placed, so it must not be behind the scene
             self.more.offer(offered or ())
@@ -185,8 +191,9 @@ class Page(QWidget):
         strip, side = topic.columns > 1, self.fitting_side_width()
         columns = packed([*controls, *filter(None, [foot])], topic.columns) if strip else (tuple(controls),)
         self._size_side(None if strip else side, int(0.45 * self.height()) if strip else NO_LIMIT)
-        plan, left_out = pruned(topic.plan, {self.side: self.side, **faces}), set[Panel]()
-        if self.width() < topic.least_room[0] * scale or self.height() < topic.least_room[1] * scale:
+        sides: dict[QWidget, QWidget] = {} if "controls" in self.scope.without else {self.side: self.side}
+        plan, left_out = pruned(topic.plan, sides | faces), set[Panel]()
+        if sides and (self.width() < topic.least_room[0] * scale or self.height() < topic.least_room[1] * scale):
             low = [each for each in cards if each is self._strip]
             room = self._room(faces[each] for each in low).less(side, 0)
             pictures = [each for each in cards if each not in low]
@@ -267,6 +274,15 @@ class Page(QWidget):
         elif self.isVisible():
             self._later.stop()
             self.refresh()
+
+    def _foresee(self, scenes: Sequence[Scene]) -> None:
+        """Fit the axes to all of these scenes at once. Nothing is painted meanwhile."""
+        if self.isVisible():
+            with axes.widening(self):
+                for scene in scenes:
+                    with self.store.pretending(scene):
+                        self.refresh()
+                self.refresh()
 
     def _drop_typing(self) -> None:
         """What is half typed was meant for the scene that is going."""

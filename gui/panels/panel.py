@@ -27,6 +27,21 @@ from losslab.gui.state.store import Link, Notice, Store
 Part = TypeVar("Part", bound=QWidget)
 
 
+class Hint(Note):
+    """A panel's line of advice. A lesson can leave it out, whatever the panel wants."""
+
+    _wanted, _left_out = True, False
+
+    def setVisible(self, visible: bool) -> None:
+        self._wanted = visible
+        super().setVisible(visible and not self._left_out)
+
+    def leave_out(self, left_out: bool) -> None:
+        if left_out != self._left_out:
+            self._left_out = left_out
+            super().setVisible(self._wanted and not left_out)
+
+
 class Panel(QFrame):
     """A card with a title, a line that says what to look at or do, and a menu for copying it."""
 
@@ -41,8 +56,8 @@ class Panel(QFrame):
         self.headline = Headline()  # takes the title's place while the panel leads a topic
         self.headline.hide()
         self.leading = False
-        self.folded: Sequence[str] = ()  # its parts that wait under the topic's More
-        self.hint = Note(hint)
+        self.folded: Sequence[str] = ()  # its parts that wait under the topic's More, or that a lesson leaves out
+        self.hint = Hint(hint)
         self.more = more_button(self.fill_menu)
         self.more.setToolTip(self.tr("Copy or save this panel"))
         self.more.setProperty(export.SCREEN_ONLY, True)
@@ -76,6 +91,13 @@ class Panel(QFrame):
             self.headline.setVisible(leading)
             self.hint.enlarge(leading)
 
+    def put_away(self, parts: Sequence[str]) -> None:
+        self.folded = parts
+        self.hint.leave_out("hints" in parts)
+        if self.leading:
+            self.title.setVisible("headline" in parts)
+            self.headline.setHidden("headline" in parts)
+
     @property
     def called(self) -> str:
         return self.title.text() or self.accessibleName()
@@ -96,6 +118,9 @@ class Panel(QFrame):
     def numbers(self) -> list[Row]:
         """Return what the panel shows, as the rows of a table."""
         raise NotImplementedError
+
+    def _told_numbers(self) -> list[Row]:
+        return self.store.mask.rows(self.numbers())
 
     def wired(self, part: Part) -> Part:
         """Connect a plot, table or slider to the store's hovering, selecting and dragging."""
@@ -159,7 +184,7 @@ class Panel(QFrame):
         add_action(menu, self.tr("Describe it in words"), self._tell_in_words)
         menu.addSeparator()
         add_action(menu, self.tr("Copy picture"), lambda: clipboard.setImage(export.image_of(self)))
-        add_action(menu, self.tr("Copy numbers"), lambda: clipboard.setText(table_text(self.numbers(), "\t")))
+        add_action(menu, self.tr("Copy numbers"), lambda: clipboard.setText(table_text(self._told_numbers(), "\t")))
         menu.addSeparator()
         for suffix in export.PICTURES:
             text = self.tr("Save picture as {format}…").format(format=suffix[1:].upper())
@@ -177,7 +202,7 @@ class Panel(QFrame):
                 self.store.warn(refusal)
 
     def captured(self, path: Path) -> export.Writing:
-        return export.table(self.numbers(), path) if path.suffix.lower() == ".csv" else export.picture(self, path)
+        return export.table(self._told_numbers(), path) if path.suffix.lower() == ".csv" else export.picture(self, path)
 
     def hideEvent(self, event: QHideEvent) -> None:
         """Slow work for a panel that is out of sight would only hold up those on show."""

@@ -1,5 +1,6 @@
 """The table of scores, with each example's losses."""
 
+from collections.abc import Sequence
 from functools import cache, partial
 from typing import NamedTuple
 
@@ -47,19 +48,22 @@ class ScoresSheet(SceneSheet):
             "squared_error": self.tr("Error²"),
         }
         self._followed: object = None
+        self.without: Sequence[str] = ()  # the parts that a lesson leaves out
         self.follow()
 
     def follow(self) -> None:
         scene = self.store.scene
-        if scene.result is self._followed:
+        if (scene.result, self.without) == self._followed:
             return
-        self._followed = scene.result
+        self._followed = scene.result, self.without
         self._scores, self._y, self._hinge = scene.result.scores, scene.examples.y, scene.objective.hinge
         self._block_terms = cache(self._terms_from)
         self._losses = {"svm": scene.svm_losses, "softmax": scene.softmax_losses}
         self._losses[scene.objective.loss] = scene.result.losses
-        self._columns = list(self._losses.items())
-        self._titles = [self._short_titles.get(key) or worded(LOSSES[key].title) for key in self._losses]
+        self._columns = [
+            each for each in self._losses.items() if not {f"{each[0]}-column", "loss-columns"} & set(self.without)
+        ]
+        self._titles = [self._short_titles.get(key) or worded(LOSSES[key].title) for key, _ in self._columns]
         if (effects := self._side_effects) and (effects.W is not scene.W or len(effects.moved) != len(self._y)):
             self._side_effects = None
 
@@ -73,6 +77,10 @@ class ScoresSheet(SceneSheet):
     @property
     def others_moved(self) -> bool:
         return bool(self._side_effects and self._side_effects.moved.any())
+
+    @property
+    def marks_margins(self) -> bool:
+        return not (self.store.withholding or "margins" in self.without)
 
     def extra_columns(self) -> list[str]:
         return self._titles
@@ -95,7 +103,7 @@ class ScoresSheet(SceneSheet):
         cell = Cell(short(readable(self.store.scene, float(self._scores[row, column]))), boxed=True)
         if column == self._y[row]:
             cell.bold, cell.outline = True, colors.text
-        if self._has_term(row, column) and not self.store.withholding and (term := self._term(row, column)) >= 0:
+        if self._has_term(row, column) and self.marks_margins and (term := self._term(row, column)) >= 0:
             cell.underline, cell.dashed = colors.alarm, bool(term == 0)
             cell.fill = colors.alarm_wash if term else None
         if (effects := self._side_effects) and column == effects.klass and effects.moved[row]:
@@ -112,6 +120,8 @@ class ScoresSheet(SceneSheet):
     def footer(self, column: int, colors: Colors) -> Cell | None:
         extra, count = column - self._scores.shape[1], len(self._y)
         loss = self.store.scene.objective.L
+        if not self._columns:
+            return None
         if column == HEADING and loss.class_weights:
             return Cell(self.tr("weighted mean"))
         if column == HEADING:
@@ -127,7 +137,7 @@ class ScoresSheet(SceneSheet):
         if self.store.withholding:
             return ""
         value = exact(rounded(self.value(row, column), 10))
-        if not self.editable(row, column):
+        if not (self.editable(row, column) and self.marks_margins):
             return value
         term = self._term(row, column)
         if not self._has_term(row, column):
@@ -183,6 +193,7 @@ class ScoresPanel(PicturedTablePanel):
         return self.numbers_and_names()
 
     def refresh(self) -> None:
+        self.sheet.without = self.folded
         self.sheet.follow()
         super().refresh()
         self.add.setHidden(self.pictured)
@@ -191,7 +202,7 @@ class ScoresPanel(PicturedTablePanel):
             self.hint.say(self.tr("Pick a picture, or drag a bar. Its right class is in bold."))
         elif self.sheet.others_moved:
             self.hint.say(self.tr("The scores in blue use the same weights, so they moved too."))
-        elif self.store.withholding:
+        elif not self.sheet.marks_margins:
             self.hint.say(self.tr("A row for each example. The right class's score is in bold."))
         else:
             self.hint.say(self.tr("Type or drag a score. Solid underlines violate the margin."))

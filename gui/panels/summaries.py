@@ -13,13 +13,14 @@ from losslab.gui.kit.canvas import Note
 from losslab.gui.kit.entry import NumberField
 from losslab.gui.kit.slider import Setting
 from losslab.gui.kit.spoken import Spoken, lines, told
+from losslab.gui.kit.theme import mask_of
 
 
 def summary(panel: QWidget) -> str:
     """Return a panel's title, notes, drawings and settings as plain lines, from the top down."""
     title = panel.findChild(QLabel, "title")
     heading = (title.text() if title else "") or panel.accessibleName()
-    return lines([heading, *_said(panel.layout())])
+    return lines(map(mask_of(panel), [heading, *_said(panel.layout())]))
 
 
 def _said(part: QWidget | QLayout | None) -> Iterator[str]:

@@ -17,7 +17,7 @@ from losslab.gui.kit.theme import Theme
 from losslab.gui.kit.words import worded
 from losslab.gui.pages.catalogue import PAGES, home_of
 from losslab.gui.panels.arrangement import GAP
-from losslab.gui.panels.page import Page, Scope
+from losslab.gui.panels.page import NO_LIMIT, Page, Scope
 from losslab.gui.panels.topic import Topic
 from losslab.gui.shell.header import Header
 from losslab.gui.shell.menus import Commands, Menus
@@ -72,13 +72,19 @@ class Window(QMainWindow):
         self.setMenuWidget(self.header)
         self._stack, self._dock_slot = QStackedWidget(), QWidget()
         self._dock_slot.hide()
+        self._exhibit_slot, self._page_area = QWidget(), QWidget()
+        self._exhibit_slot.hide()
         self.way_back = button(self.tr("Back to the page (Esc)"), self.stage.step_back, "quiet")
         self.way_back.hide()
         body = QWidget()
-        pages = column(self.topic_bar, self._stack, spacing=0)
-        body.setLayout(column(row(pages, self._dock_slot, spacing=0), row(None, self.way_back, None), spacing=0))
+        self._pages = column(self.topic_bar, self._exhibit_slot, self._stack, spacing=0)
+        self._pages.setStretchFactor(self._stack, 1)
+        self._page_area.setLayout(self._pages)
+        body.setLayout(
+            column(row(self._page_area, self._dock_slot, spacing=0), row(None, self.way_back, None), spacing=0)
+        )
         self.setCentralWidget(body)
-        for part in (self.header, self.topic_bar, self._dock_slot, self.way_back):
+        for part in (self.header, self.topic_bar, self._exhibit_slot, self._dock_slot, self.way_back):
             wear(part, self.theme)
         self.notices = NoticeBar(self, self._stack)
         opener = self.session.opener
@@ -172,11 +178,28 @@ class Window(QMainWindow):
             return
         scope, scenes = self._dock.tutor.scope(self.page_key) if self._dock else Scope(), self.session.scenes
         self.topic_bar.in_lesson = bool(self.visit)
-        self.topic_bar.setHidden(bool(scope.only or self.stage.alone))
+        visit = self.visit if self.visit and self.visit.step.page == self.page_key else None
+        named = visit and not visit.whole_page and (visit.step.topic or visit.step.text_alone or visit.has_exhibit)
+        self.topic_bar.setHidden(bool(scope.only or self.stage.alone or named))
+        self._place_step(visit)
         self.topic_bar.refresh()
         self.page.narrow(scope._replace(alone=self.stage.alone, waiting=scenes.loading))
         data = scenes.shared.data if scenes.shared and scenes.sharing else None
         self.header.name_data_page(bool(data and not data.dataset.has_pictures))
+
+    def _place_step(self, visit: "Visit | None") -> None:
+        """A step's picture or listing stands over its panels, and with neither its words fill the window."""
+        panels, exhibit = not visit or visit.shows_panels, bool(visit and visit.has_exhibit and not self.stage.alone)
+        self._stack.setVisible(panels)
+        self._exhibit_slot.setVisible(exhibit)
+        self._page_area.setVisible(panels or exhibit)
+        self._pages.setStretchFactor(self._exhibit_slot, int(not panels or bool(visit and visit.step.picture)))
+        least, most = map(self.theme.px, DOCK_WIDTHS)
+        width = min(max(least, round(DOCK_SHARE * self.width())), most) + GAP
+        self._dock_slot.setMinimumWidth(width)
+        self._dock_slot.setMaximumWidth(width if panels or exhibit else NO_LIMIT)
+        self._dock_slot.setContentsMargins(0 if panels or exhibit else GAP, 0, 0, 0)
+        self._exhibit_slot.setContentsMargins(GAP, GAP, GAP, 0 if panels else GAP)
 
     def _show_fitting_page(self) -> None:
         """A data set is there to be trained on, and a handful of examples to be worked through."""
@@ -222,6 +245,7 @@ class Window(QMainWindow):
             layout = column(self._dock)
             layout.setContentsMargins(0, GAP, GAP, GAP)
             self._dock_slot.setLayout(layout)
+            self._exhibit_slot.setLayout(column(self._dock.exhibit))
             self._dock.tutor.moved.connect(self._set_stage)
             self._dock.tutor.began.connect(self._note_own_page)
             self._dock.tutor.ended.connect(self._show_own_page)
@@ -253,8 +277,10 @@ class Window(QMainWindow):
         self.dock.open_file(path)
 
     def _show_step_page(self, key: str) -> None:
-        """A step that names no panels shows the first topic that suits its scene."""
-        self.show_page(key, self.page_for(key).first_topic_for(self.store.scene))
+        """A step that names no topic, or one that cannot show its scene, gets the first that can."""
+        page, scene = self.page_for(key), self.store.scene
+        topic = page.topics.get(self.visit.step.topic if self.visit else "")
+        self.show_page(key, topic if topic and not topic.objection(scene) else page.first_topic_for(scene))
 
     def _note_own_page(self) -> None:
         self._own_page = self.page_key, self.page.topic
@@ -270,9 +296,9 @@ class Window(QMainWindow):
             floating = (
                 each for each in self.children() if isinstance(each, QWidget) and each is not self.centralWidget()
             )
-            dress(self, theme, (*floating, self.page, self.topic_bar, self._dock_slot, self.way_back))
-        least, most = map(theme.px, DOCK_WIDTHS)
-        self._dock_slot.setFixedWidth(min(max(least, round(DOCK_SHARE * self.width())), most) + GAP)
+            dress(
+                self, theme, (*floating, self.page, self.topic_bar, self._exhibit_slot, self._dock_slot, self.way_back)
+            )
         self._dock_slot.setVisible(self.header.lessons.isChecked() and not stage.alone)
         self.header.setHidden(bool(stage.alone or (stage.presenting and self.visit)))
         self.header.present.setChecked(stage.presenting)

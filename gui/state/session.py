@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from losslab.core.base.messages import Refusal
 from losslab.core.scene.scene import Scene
+from losslab.gui.state.animation import Animation
 from losslab.gui.state.announcer import Announcer
 from losslab.gui.state.opener import Opener
 from losslab.gui.state.runner import Runner
@@ -26,6 +27,7 @@ class Session(QObject):
         self.store.document.example = example_of != SHARED
         self.scenes = TopicScenes(self.store, self.worker, example_of)
         self.runner = Runner(self.store, self.worker)
+        self.animation = Animation(self.store)
         Announcer(self.store)
         self.opener = Opener(window, self.store, self.worker)
         self.store.exported.connect(self._write)
@@ -59,4 +61,5 @@ class Session(QObject):
 
     def close(self) -> None:
         self.runner.stop()
+        self.animation.stop()
         self.worker.close()

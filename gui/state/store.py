@@ -3,14 +3,15 @@
 import os
 import time
 from collections import deque
-from collections.abc import Callable, Hashable
-from contextlib import suppress
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
 from PySide6.QtCore import QObject, Signal
 
+from losslab.core.base.mask import NO_MASK, Mask
 from losslab.core.base.messages import Message, Refusal
 from losslab.core.scene.footprint import bytes_beyond
 from losslab.core.scene.scene import Scene
@@ -81,6 +82,7 @@ class Store(QObject):
     hovered = Signal()
     noticed = Signal(object)
     exported = Signal(object)  # a function that writes a file, for the worker to call
+    foreseen = Signal(object)  # scenes that are about to be shown in turn, for the axes to make room for
     spotlit = Signal(str)  # a panel, by its key, asks to fill the screen
 
     def __init__(self, scene: Scene, parent: QObject | None = None) -> None:
@@ -92,6 +94,7 @@ class Store(QObject):
         self.running = False
         self.proposing = False  # whether the change being announced is a step of a run
         self.withholding = False  # whether the tables keep their results back, until a question is answered
+        self.masking: Callable[[Scene], Mask] = lambda scene: NO_MASK  # what a lesson keeps back of a scene
         self._past: deque[Moment] = deque(maxlen=UNDO_STEPS)
         self._future: list[Moment] = []
         self._merging: Hashable = None
@@ -100,6 +103,19 @@ class Store(QObject):
     @property
     def scene(self) -> Scene:
         return self.now.scene
+
+    @property
+    def mask(self) -> Mask:
+        return self.masking(self.scene)
+
+    @contextmanager
+    def pretending(self, scene: Scene) -> Iterator[None]:
+        """Hold another scene for a moment, and tell nobody."""
+        now, self.now = self.now, replace(self.now, scene=scene)
+        try:
+            yield
+        finally:
+            self.now = now
 
     @property
     def document(self) -> Document:

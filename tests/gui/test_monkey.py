@@ -73,7 +73,7 @@ def differences_from_a_fresh_window(window):
     saved = scenefile.from_document(json.loads(jsonfile.layout(scenefile.to_document(scene))))
     assert np.allclose(saved.result.scores, scene.result.scores, rtol=1e-9, atol=0)
     fresh = Window(saved.with_run(trail=scene.run.trail), (window.width(), window.height()))
-    fresh.store.withholding = window.store.withholding
+    fresh.store.withholding, fresh.store.masking = window.store.withholding, window.store.masking
     page = fresh.page_for(window.page_key)
     fresh.show_page(window.page_key, page.topics[window.page.topic.key])
     fresh.show()

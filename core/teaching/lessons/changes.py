@@ -25,6 +25,7 @@ from losslab.core.training.descent import Diverged, advance, descend
 MOST_STEPS = 10_000
 
 Changes = dict[str, Any]
+Watch = Callable[[Scene], None]  # is shown each step of a descent
 
 
 def _objective(name: str, scene: Scene, value: Any) -> Scene:
@@ -78,13 +79,14 @@ def _features(scene: Scene, value: Any, progress: Progress) -> Scene:
     )
 
 
-def _descend(scene: Scene, value: Any, progress: Progress) -> Scene:
+def _descend(scene: Scene, value: Any, progress: Progress, watch: Watch) -> Scene:
     """Take steps as Run would. If they blow up, stop at the last finite one."""
     goal = scene.run.steps + check.whole("descend", value, 1, MOST_STEPS)
     try:
         for step in fit.watch(scene) if scene.data and goal == scene.optimizer.iterations else descend(scene):
             progress(step.count / goal)
             scene = advance(scene, step)
+            watch(scene)
             if step.count >= goal:
                 break
     except Diverged:
@@ -113,9 +115,8 @@ SLOW: dict[str, Callable[[Scene, Any, Progress], Scene]] = {
     "scores": partial(_each, _score, "scores"),
     "weights": partial(_each, _weight, "weights"),
     "features": _features,
-    "descend": _descend,
 }
-NAMES = (*QUICK, *SLOW)
+NAMES = (*QUICK, *SLOW, "descend")
 # The values of these can be checked on any scene.
 _SETTINGS = (*OBJECTIVE_KEYS, *PAGE_VIEWS, "optimizer", "scale", "add_to_scores", "tiny_weights", "hidden")
 _USUAL_PENALTY = {"radius": "max_norm", "beta": "elastic", "lambda": "l2"}
@@ -155,9 +156,12 @@ def _with_penalty(scene: Scene, changes: Changes) -> Changes:
     return changes
 
 
-def changed(scene: Scene, changes: Changes, progress: Progress = unwatched) -> Scene:
+def changed(scene: Scene, changes: Changes, progress: Progress = unwatched, watch: Watch = lambda _: None) -> Scene:
     """Make the changes in the order in which they are written."""
     with np.errstate(all="ignore"):
         for name, value in _with_penalty(scene, changes).items():
-            scene = (QUICK[name](scene, value) if name in QUICK else SLOW[name](scene, value, progress)).checked()
+            if name == "descend":
+                scene = _descend(scene, value, progress, watch).checked()
+            else:
+                scene = (QUICK[name](scene, value) if name in QUICK else SLOW[name](scene, value, progress)).checked()
     return scene

@@ -12,7 +12,7 @@ from losslab.core.io.reference import Search
 from losslab.core.scene.scene import Scene
 from losslab.core.teaching.lessons import topics
 from losslab.core.teaching.lessons.changes import Changes, changed
-from losslab.core.teaching.lessons.measures import Quantity
+from losslab.core.teaching.lessons.measures import Kind, Quantity
 from losslab.core.teaching.lessons.pictures import Picture
 
 # Which orders of two numbers each comparison accepts: -1 is less, 0 equal up to rounding, 1 greater.
@@ -62,6 +62,18 @@ class Verdict(Enum):
     WRONG = auto()
 
 
+def verdict_on(guess: float, value: float | None, kind: Kind) -> Verdict:
+    if value is None or not math.isfinite(value):
+        return Verdict.WRONG
+    miss = abs(guess - value * (100 if kind == "share" else 1))
+    right, close = {
+        "count": (0, 0.05 * value),
+        "share": (1, 5),
+        "number": (max(0.01 * abs(value), 0.00501), max(0.1 * abs(value), 0.02)),
+    }[kind]
+    return Verdict.RIGHT if miss <= right else Verdict.CLOSE if miss <= close else Verdict.WRONG
+
+
 @dataclass(frozen=True)
 class Question:
     """Its answer is a number, or one of its choices. The scene decides, unless a choice is ticked."""
@@ -71,7 +83,7 @@ class Question:
     choices: tuple[Choice, ...]
     then: Changes  # made when the answer is asked for
     because: Text
-    hide: frozenset[str]  # panels to cover
+    hide: frozenset[str]  # panels to cover, and parts to leave out, until the answer is shown
     secret: tuple[Quantity, ...] = ()  # the numbers that read "?" until the answer is shown
 
     def right_choice(self, scene: Scene, before: Scene) -> int | None:
@@ -86,16 +98,7 @@ class Question:
         """`guess` is the index of a choice, or a number; a share is given in per cent."""
         if self.answer is None:
             return Verdict.RIGHT if guess == self.right_choice(scene, before) else Verdict.WRONG
-        value = self.answer.value(scene, before)
-        if value is None or not math.isfinite(value):
-            return Verdict.WRONG
-        miss = abs(guess - value * (100 if self.answer.kind == "share" else 1))
-        right, close = {
-            "count": (0, 0.05 * value),
-            "share": (1, 5),
-            "number": (max(0.01 * abs(value), 0.00501), max(0.1 * abs(value), 0.02)),
-        }[self.answer.kind]
-        return Verdict.RIGHT if miss <= right else Verdict.CLOSE if miss <= close else Verdict.WRONG
+        return verdict_on(guess, self.answer.value(scene, before), self.answer.kind)
 
 
 @dataclass(frozen=True)
@@ -163,7 +166,8 @@ class Step:
     def start(self, search: Search, progress: Progress = unwatched) -> Scene:
         search = replace(search, progress=progress)
         scene = topics.example(self.example) if self.example else scenefile.from_document(self.scene, search)
-        return changed(scene, self.changes, progress)
+        unmarked = {"classifier": {"margins": False}} if "margins" in self.without else {}
+        return changed(changed(scene, unmarked), self.changes, progress)
 
     def played(self, start: Scene, progress: Progress = unwatched) -> Scene:
         """Return the scene after the step's "play", which is the one that its question is about."""

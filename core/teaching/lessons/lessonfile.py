@@ -262,7 +262,8 @@ def _question(value: Any, page: str) -> Question:
         then,
         _text(entry, "because"),
         frozenset(_names(entry, "hide", [RESULTS, *_parts_of(page)])),
-        (() if then or entry.get("hide") == [] else deciding) + _secret(entry),  # a "what if" has no answer on the page yet
+        (() if then or entry.get("hide") == [] else deciding)
+        + _secret(entry),  # a "what if" has no answer on the page yet
     )
 
 

@@ -16,6 +16,7 @@ from losslab.core.analysis.workbench.jiggle import slack_of
 from losslab.core.analysis.workbench.probabilities import CrossEntropy, cross_entropy, softmax_steps
 from losslab.core.base import check, numerals
 from losslab.core.base.arrays import Floats
+from losslab.core.base.markup import CODE
 from losslab.core.base.messages import Message, Refusal
 from losslab.core.scene import edits
 from losslab.core.scene.scene import Scene
@@ -32,6 +33,7 @@ class Measure:
     kind: Kind = "number"
     title: Message | None = None  # those with one are offered when a question is written in the window
     compares: bool = False  # whether `of` is also given the scene as it was before
+    on_surface: bool = False  # whether it is of a surface, and so of no scene with examples
 
 
 def _probabilities(scene: Scene, example: int) -> Floats:
@@ -91,6 +93,7 @@ MEASURES: dict[str, Measure] = {
     "svm_loss": Measure(lambda s: s.svm_losses, 1),
     "softmax_loss": Measure(lambda s: s.softmax_losses, 1),
     "loss": Measure(lambda s: s.result.losses, 1),
+    "term": Measure(lambda s: np.maximum(0, s.objective.hinge.terms(s.result.scores, s.examples.y)), 2),
     "violations": Measure(_violations, 1, "count"),
     "weight": Measure(lambda s: s.W, 2),
     "bias": Measure(lambda s: s.b, 1),
@@ -166,7 +169,8 @@ MEASURES: dict[str, Measure] = {
 }
 
 _QUANTITY = re.compile(r"(?P<before>before )?(?P<name>\w+)(\[(?P<indices>\d{1,9}(, ?\d{1,9})?)\])?(:(?P<decimals>\d))?")
-_BLANK = re.compile(r"\$\$[^$]+\$\$|\$[^$\s][^$\n]*\$|\{([^{}$]+)\}")  # braces in a formula are LaTeX's
+# Braces in a formula are LaTeX's, and those in code are the code's.
+_BLANK = re.compile(r"\$\$[^$]+\$\$|\$[^$\s][^$\n]*\$|\{([^{}$]+)\}|" + CODE)
 
 
 @dataclass(frozen=True)
@@ -184,15 +188,18 @@ class Quantity:
 
     def value(self, scene: Scene, before: Scene) -> float | None:
         """Return None if the scene has no such number, as when the example has been removed."""
+        return next(iter(self.values(scene, before)), None)
+
+    def values(self, scene: Scene, before: Scene) -> list[float]:
+        """Return every number that it names, which is many if indices were left off."""
         measure, scene = MEASURES[self.name], before if self.before else scene
-        if scene.surface:
-            return None
+        if bool(scene.surface) != measure.on_surface:
+            return []
         with np.errstate(all="ignore"):
             found = measure.of(scene, before) if measure.compares else measure.of(scene)
-        if found is None or any(index >= size for index, size in zip(self.indices, np.shape(found), strict=True)):
-            return None
-        value = float(np.asarray(found)[self.indices])
-        return None if math.isnan(value) else value
+        if found is None or any(index >= size for index, size in zip(self.indices, np.shape(found), strict=False)):
+            return []
+        return [value for value in np.ravel(np.asarray(found, float)[self.indices]).tolist() if not math.isnan(value)]
 
     def written(self, value: float | None) -> str:
         if value is None:

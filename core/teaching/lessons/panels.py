@@ -23,7 +23,7 @@ LISTINGS = ("hinge-loss", "descent", "minibatch-descent")
 # What a step can leave out of its panels: parts of the pictures and tables, and then parts of the controls.
 PARTS = (
     *("margins", "gradients", "svm-column", "softmax-column", "loss-columns", "headline", "hints"),
-    *("loss-choice", "margin", "penalty", "scaling", "temperature", "step-size", "method"),
+    *("controls", "loss-choice", "margin", "penalty", "scaling", "temperature", "step-size", "method"),
 )
 _INPUTS = (
     "origin scores weights examples loss descent compare model strength shapes directions difference "

@@ -12,14 +12,14 @@ from losslab.core.scene import edits
 from losslab.core.scene.scene import Weight
 from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.plot import Plot
-from losslab.gui.kit.ranges import round_step, snapped, sound
+from losslab.gui.kit.ranges import Axis, round_step, snapped, sound, spanning
 from losslab.gui.kit.words import worded
 from losslab.gui.state.store import Store
 
 SNAP_PIXELS = 4
 
 
-class WeightRange:
+class WeightRange(Axis):
     """The stretch of one weight that is on show. It holds still for as long as it will do."""
 
     def __init__(self) -> None:
@@ -38,7 +38,10 @@ class WeightRange:
         subject, (low, high) = (store.document, bowl.weight), self.span
         if subject == self._subject and store.dragging:
             return self.span
-        if subject == self._subject and (self._chosen or store.running):
+        if subject == self._subject and self.widening:
+            if not low <= bowl.now <= high:
+                self.span = spanning(self.span, sound(fitting_span(bowl)))
+        elif subject == self._subject and (self._chosen or self.kept or store.running):
             if not low <= bowl.now <= high and (store.running or bowl.now != self._now):
                 self.span = sound(fitting_span(bowl))
         else:
@@ -47,7 +50,7 @@ class WeightRange:
             suits = low <= min(start + slack, bowl.now) and max(end - slack, bowl.now) <= high
             if subject != self._subject or not suits or high - low > 3 * (end - start):
                 self.span = (start, end)
-            self._subject, self._chosen = subject, False
+            self._subject, self._chosen, self.kept = subject, False, False
         self._now = bowl.now
         return self.span
 
@@ -76,7 +79,7 @@ class WeightAxis(QObject):
         span = self.range.follow(store, self.bowl)
         same_axis = self._followed[1:3] == before[1:3]
         same_curve = same_axis and differ_only_in([view.weight], self.profile.bowl.scene, scene)
-        if not same_axis:
+        if not same_axis or self.range.widening:
             self.ghost = None
         elif not (same_curve or self._in_one_movement):
             self.ghost = self.profile

@@ -23,6 +23,7 @@ from losslab.gui.state.places import data_folder
 from losslab.gui.state.session import Session
 from losslab.gui.teaching.lessons.contents import Contents
 from losslab.gui.teaching.lessons.editor import Editor
+from losslab.gui.teaching.lessons.exhibit import Exhibit
 from losslab.gui.teaching.lessons.step import StepView
 from losslab.gui.teaching.lessons.tutor import Tutor
 
@@ -42,6 +43,7 @@ class Dock(QFrame):
         close = partial(self.wanted.emit, False)
         self.contents = Contents(self.tutor, session.opener, self.edit_file, self.practise, close)
         self.step = StepView(self.tutor, session.store, self._edit_lesson)
+        self.exhibit = Exhibit(self.tutor, session.store)  # the window places it
         self.editor = Editor(
             self.tutor, session.store, session.opener.reading, self._view_now, self._panels_on, self.show_contents
         )

@@ -22,6 +22,7 @@ from losslab.gui.teaching.lessons.tasks import ChallengeBox, QuestionBox
 from losslab.gui.teaching.lessons.tutor import Tutor
 
 SIZES = (18, 17, 16, 15, 14, 13, 12)  # of the type, unscaled: the largest that fits is used
+SIZES_ALONE, WIDEST_ALONE = (26, 23, 20), 860  # for words that fill the window
 LARGEST_AT_A_DESK = 15
 MOVING_MS = 120  # between updates of the live numbers, during a drag or a run
 
@@ -35,16 +36,20 @@ class StepView(QWidget):
         self.place, self.steps = Note(), Canvas(self._draw_steps, height=12)
         self.steps.picked.connect(self._jump)
         self.title, self.text = Prose(bold=True), Prose()
+        self.footnote = Prose(role="muted")
+        self.play = button("", lambda: tutor.play(), tip=self.tr("Play it (Page Down)"))
         self.question, self.challenge = QuestionBox(tutor, store), ChallengeBox(tutor, store)
         self.scroller = Scroller()
         self.scroller.setAccessibleName(self.tr("The step"))
-        self._words = column(self.title, self.text, self.question, self.challenge, None, spacing=9)
+        self._words = column(
+            self.title, self.text, row(self.play, None), self.question, self.challenge, None, self.footnote, spacing=9
+        )
         self.scroller.inside.setLayout(self._words)
         self.back = button("‹", partial(tutor.turn, -1), tip=self.tr("The step before (Page Up)"))
         self.back.setAccessibleName(self.tr("The step before"))
         self.restore = button(self.tr("Restore"), tutor.restore, tip=self.tr("Put this step back as it began (F9)"))
         self.next = button("", self._go_on, "primary")
-        way_on = row(self.back, self.restore, self.next)
+        way_on = self._way_on = row(self.back, self.restore, self.next)
         way_on.setStretch(2, 1)
         layout = column(row(self.contents, None, self.more), self.place, self.steps, self.scroller, way_on, spacing=5)
         layout.setStretchFactor(self.scroller, 1)
@@ -82,14 +87,26 @@ class StepView(QWidget):
         step, was_typing = visit.step, self.question.isAncestorOf(self.window().focusWidget() or self)
         self.title.say(tutor.words(step.title))
         self.text.say(tutor.words(step.text, as_asked=True))
+        self.footnote.say(tutor.words(step.footnote, as_asked=True))
+        self.footnote.setVisible(bool(self.footnote.text))
+        self.play.setVisible(step.play is not None and not visit.tried)
+        self.play.setText(self.tr("▶ Play again") if visit.unplayed else self.tr("▶ Play"))
         self.question.setVisible(step.question is not None)
         self.challenge.setVisible(step.challenge is not None)
         if step.question:
             self.question.show_for(visit, step.question)
         if step.challenge:
             self.challenge.show_for(visit, step.challenge)
-        shape = (id(visit), visit.revealed, self.challenge.because.isHidden(), self.challenge.hint.isHidden())
+        shape = (
+            id(visit),
+            visit.revealed,
+            visit.whole_page,
+            self.challenge.because.isHidden(),
+            self.challenge.hint.isHidden(),
+        )
         if shape != self._shape:
+            if self.question.guess.isVisibleTo(self):
+                QTimer.singleShot(0, self, self.question.guess.setFocus)  # once the step is on show
             self._shape, self._shown = shape, visit  # keeping the visit keeps its id from being reused
             self._show_place(visit.lesson, visit.index)
             self._fit()
@@ -110,12 +127,18 @@ class StepView(QWidget):
         self.next.setText(onward + " ›" if following else self.tr("Finish"))
 
     def _fit(self) -> None:
-        room = self.scroller.size()
-        for pixels in SIZES:
-            if pixels > LARGEST_AT_A_DESK and not theme_of(self).projected:
+        room, theme, visit = self.scroller.size(), theme_of(self), self._tutor.visit
+        alone = bool(visit and not (visit.shows_panels or visit.has_exhibit))
+        side = max(0, room.width() - theme.px(WIDEST_ALONE)) // 2 * alone
+        self._words.setContentsMargins(side, room.height() // 12 * alone, side, 0)
+        self._way_on.setContentsMargins(side, 0, side, 0)
+        for pixels in (*SIZES_ALONE * alone, *SIZES):
+            if pixels > LARGEST_AT_A_DESK and not (theme.projected or alone):
                 continue
+            sizes = {self.title: pixels * (1.4 if alone else 1.15), self.question.answer: pixels + 2}
+            sizes[self.footnote] = max(SIZES[-1], 0.75 * pixels)
             for prose in self.scroller.findChildren(Prose):
-                prose.say(prose.text, pixels=pixels + 2 * (prose in (self.title, self.question.answer)))
+                prose.say(prose.text, pixels=sizes.get(prose, pixels))
             for layout in self.scroller.findChildren(QLayout):
                 layout.invalidate()
             if self._words.heightForWidth(room.width()) <= room.height():

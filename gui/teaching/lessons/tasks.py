@@ -7,6 +7,7 @@ from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractButton, QSizePolicy, QWidget
 
 from losslab.core.base import numerals
+from losslab.core.teaching.lessons.guesses import read_guess
 from losslab.core.teaching.lessons.lesson import Challenge, Question, Verdict
 from losslab.core.teaching.lessons.lessonfile import MOST_CHOICES
 from losslab.gui.kit.controls import button, column, row
@@ -14,6 +15,7 @@ from losslab.gui.kit.entry import Entry
 from losslab.gui.kit.painter import Painter
 from losslab.gui.kit.prose import Prose
 from losslab.gui.kit.theme import theme_of
+from losslab.gui.kit.words import worded
 from losslab.gui.state.store import Store
 from losslab.gui.teaching.lessons.tutor import Tutor, Visit
 
@@ -75,6 +77,7 @@ class QuestionBox(QWidget):
         self.answer = Prose(role="accent", bold=True)
         self.guess = Entry(self._take)
         self.guess.setAccessibleName(self.tr("Your prediction"))
+        self.guess.setToolTip(self.tr("A number, or an expression such as ln(3) or 2/3"))
         self.guess.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.guess.finished.connect(lambda by_enter: self._reveal() if by_enter else None)
         self.reveal = button(self.tr("Reveal"), self._reveal, "primary", self.tr("Show the answer (Page Down)"))
@@ -86,19 +89,16 @@ class QuestionBox(QWidget):
         answering.setStretch(0, 1)
         self.setLayout(column(self.ask, *self.options, answering, self.answer, self.verdict, self.because, spacing=5))
         self._visit: Visit | None = None
-        self._typed: float | None = None
         self._judged: object = None
 
     def _take(self, text: str) -> None:
-        self._typed = None
-        answer = self._visit.step.question.answer if self._visit and self._visit.step.question else None
-        if answer and (digits := text.strip().rstrip("%％")):
-            value = numerals.parse(digits.replace(",", "") if answer.kind == "count" else digits)
-            self._typed = value / 100 if digits != text.strip() and answer.kind != "share" else value
+        if (visit := self._visit) and visit.step.question and visit.step.question.answer:
+            visit.typed = None
+            visit.typed = read_guess(text, visit.step.question.answer.kind)
 
     def _reveal(self) -> None:
         if self.guess.commit():
-            self._tutor.reveal(self._typed)
+            self._tutor.reveal()
 
     def _choose(self, index: int, _: bool = False) -> None:
         self._tutor.reveal(index)
@@ -106,7 +106,7 @@ class QuestionBox(QWidget):
     def show_for(self, visit: Visit, question: Question) -> None:
         scene, words = self._store.scene, self._tutor.words
         if visit is not self._visit:
-            self._visit, self._typed, self._judged = visit, None, None
+            self._visit, self._judged = visit, None
             self.guess.clear()
         self.ask.say(words(question.ask, as_asked=True))
         right = question.right_choice(scene, visit.before) if visit.revealed else None
@@ -137,11 +137,12 @@ class QuestionBox(QWidget):
     def _verdict(self, visit: Visit, question: Question) -> str:
         if visit.verdict is None or visit.guess is None or question.answer is None:
             return ""
-        return {
+        said = {
             Verdict.RIGHT: self.tr("✓ You said {guess}. That is right."),
             Verdict.CLOSE: self.tr("You said {guess}. That is close."),
             Verdict.WRONG: self.tr("✗ You said {guess}."),
         }[visit.verdict].format(guess=numerals.brief(visit.guess, 6) + "%" * (question.answer.kind == "share"))
+        return f"{said}\n{worded(visit.slip)}" if visit.slip else said
 
 
 class ChallengeBox(QWidget):
@@ -164,7 +165,7 @@ class ChallengeBox(QWidget):
 
     def show_for(self, visit: Visit, challenge: Challenge) -> None:
         words, met = self._tutor.words, challenge.met(self._store.scene, visit.before)
-        solved, hint = all(met), words(challenge.hint)
+        solved, hint = all(met) and self._tutor.solved, words(challenge.hint)
         if solved and visit is not self._credited:
             self._credited = visit
             self._tutor.note_solved()
