@@ -33,7 +33,7 @@ from losslab.core.teaching.lessons.lessontext import FORMAT, Decoder, FromEditor
 from losslab.core.teaching.lessons.measures import Quantity, mistake_in, quantity
 from losslab.core.teaching.lessons.panels import LISTINGS, ON_SURFACES, PANELS, PARTS, RESULTS, TEXT, panels_of
 from losslab.core.teaching.lessons.pictures import Picture, packed_picture
-from losslab.core.teaching.lessons.topics import EXAMPLES, TOPICS
+from losslab.core.teaching.lessons.topics import EXAMPLES, SURFACE_EXAMPLE, TOPICS
 
 MOST_STEPS, MOST_LETTERS, MOST_CHOICES = 500, 5_000, 8
 MOST_CONDITIONS = 50
@@ -107,11 +107,14 @@ def _step(entry: Document, last: Step | None, picture: Callable[[str], Picture])
     show = _names(entry, "show", [*panels_of(page), TEXT])
     if TEXT in show and len(show) > 1:
         raise Refusal('A step that shows "text" cannot show panels too.')
-    if "surface" in scene and (page != "optimizers" or not set(show) <= {TEXT, *ON_SURFACES}):
+    names_nothing = not (show or topic) and ("picture" in entry or "listing" in entry)
+    text_alone = TEXT in show or names_nothing or (entry.get("show") == [] and not ("scene" in entry or topic))
+    on_surface = "surface" in scene or example == SURFACE_EXAMPLE
+    fits = page == "optimizers" and set(show) <= set(ON_SURFACES) and f"{page}/{topic}" in (f"{page}/", SURFACE_EXAMPLE)
+    if on_surface and ("listing" in entry or not (fits or text_alone)):
         raise Refusal(
             'A surface can be shown only on the page "optimizers", by {panels}.', panels=", ".join(ON_SURFACES)
         )
-    names_nothing = not (show or topic) and ("picture" in entry or "listing" in entry)
     return Step(
         _text(entry, "title"),
         _text(entry, "text"),
@@ -125,15 +128,19 @@ def _step(entry: Document, last: Step | None, picture: Callable[[str], Picture])
         id=_id(entry),
         topic=topic,
         example=example,
-        text_alone=TEXT in show or names_nothing or (entry.get("show") == [] and not ("scene" in entry or topic)),
+        text_alone=text_alone,
         picture=picture(check.spelt("picture", entry["picture"])) if "picture" in entry else None,
         listing=check.choice("listing", entry["listing"], LISTINGS) if "listing" in entry else "",
         notes=_text(entry, "notes"),
         footnote=_text(entry, "footnote"),
         play=_play(entry["play"]) if "play" in entry else None,
-        without=_names(entry, "without", list(dict.fromkeys([*PARTS, *panels_of(page)]))),
+        without=_names(entry, "without", _parts_of(page)),
         secret=_secret(entry),
     )
+
+
+def _parts_of(page: str) -> list[str]:
+    return list(dict.fromkeys([*PARTS, *panels_of(page)]))
 
 
 def _id(entry: Document) -> str:
@@ -254,8 +261,9 @@ def _question(value: Any, page: str) -> Question:
         choices,
         then,
         _text(entry, "because"),
-        frozenset(_names(entry, "hide", [RESULTS, *panels_of(page)])),
-        (() if then or "hide" in entry else deciding) + _secret(entry),  # a "what if" has no answer on the page yet
+        frozenset(_names(entry, "hide", [RESULTS, *_parts_of(page)])),
+        (() if then or entry.get("hide") == [] else deciding)
+        + _secret(entry),  # a "what if" has no answer on the page yet
     )
 
 

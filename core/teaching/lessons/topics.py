@@ -3,6 +3,7 @@
 from importlib import import_module
 
 from losslab.core.scene.scene import Scene
+from losslab.core.scene.surface_edits import built_in
 
 # For each topic, the function in core/analysis/<page>/examples.py that makes its example.
 TOPICS = {
@@ -44,6 +45,7 @@ TOPICS = {
         "step-size": "step_size_example",
         "minibatches": "minibatch_example",
         "race": "race_example",
+        "momentum-and-adam": "ravine",
     },
     "images": {
         "templates": "templates_example",
@@ -53,6 +55,7 @@ TOPICS = {
         "tuning": "tuning_example",
     },
 }
+SURFACE_EXAMPLE = "optimizers/momentum-and-adam"  # which is a built-in surface instead
 EXAMPLES = tuple(f"{page}/{topic}" for page, topics in TOPICS.items() for topic in topics)
 
 
@@ -61,5 +64,7 @@ def example(name: str) -> Scene:
     page, topic = name.split("/")
     if (maker := TOPICS[page][topic]) in EXAMPLES:
         return example(maker)
+    if name == SURFACE_EXAMPLE:
+        return built_in(maker)
     scene: Scene = getattr(import_module(f"losslab.core.analysis.{page}.examples"), maker)()
     return scene
