@@ -65,6 +65,7 @@ PATTERNS = {
         Message("Coloured stripes"), ("warm level", "warm upright", "cool level", "cool upright"), stripes, 10_000
     ),
 }
+IN_A_PLANE = ("blobs", "rings", "xor", "spirals")  # the easiest first
 
 
 def generate(source: Source) -> Contents:

@@ -147,7 +147,7 @@ class Runner(QObject):
 
 
 def _same_weights(scene: Scene, step: Step) -> bool:
-    return np.array_equal(scene.W, step.model.W) and np.array_equal(scene.b, step.model.b)
+    return all(map(np.array_equal, scene.model.parameters, step.model.parameters))
 
 
 def _same_split(a: Scene, b: Scene) -> bool:

@@ -5,16 +5,18 @@ from itertools import islice
 
 import numpy as np
 
-from losslab.core.analysis.classifier import moves
+from losslab.core.analysis.classifier import moves, patterns
 from losslab.core.analysis.classifier.plane import plane_of
 from losslab.core.analysis.classifier.rivals import best_model
 from losslab.core.base.messages import Message
+from losslab.core.data.generated import PATTERNS
 from losslab.core.io.presets import preset
 from losslab.core.scene import edits
+from losslab.core.scene.layers import with_hidden
 from losslab.core.scene.scene import Scene
 from losslab.core.training.descent import advance, descend
 
-SPIRAL_STEPS, KEPT_EVERY = 300, 5
+SPIRAL_LAYERS, SPIRAL_SEED, SPIRAL_STEPS = (6, 6), 0, 30
 
 
 def _plain(scene: Scene, title: Message) -> Scene:
@@ -44,8 +46,10 @@ def rings() -> Scene:
 
 
 def spirals() -> Scene:
-    """The network is trained, and keeps its trail so that Reset goes back to the start."""
-    scene = preset("network-spirals")
-    for step in islice(descend(scene), KEPT_EVERY - 1, SPIRAL_STEPS, KEPT_EVERY):
+    """Training has begun, so that the features have some shape and Run has plenty left to do."""
+    scene = with_hidden(preset("network-spirals"), SPIRAL_LAYERS)
+    scene = edits.set_optimizer(edits.set_seed(scene, SPIRAL_SEED), step_size=0.03, spread=0.3)
+    scene = patterns.with_pattern(scene, "spirals")
+    for step in islice(descend(scene), SPIRAL_STEPS):
         scene = advance(scene, step)
-    return _plain(scene, Message("Three spirals, learned"))
+    return _plain(scene, PATTERNS["spirals"].title)

@@ -9,7 +9,7 @@ from losslab.core.base.files import Row
 from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.painter import CENTRE
 from losslab.gui.kit.plot import Plot
-from losslab.gui.kit.ranges import SteadyRange
+from losslab.gui.kit.ranges import Span, SteadyRange
 from losslab.gui.panels.panel import Panel
 from losslab.gui.panels.side import GROWS
 from losslab.gui.state.store import Store
@@ -17,6 +17,12 @@ from losslab.gui.state.store import Store
 LEAST_STEPS = 20
 LEAST_HEIGHT = 130
 MOST_DRAWN = 300
+
+
+def span_of_steps(rows: Floats) -> Span:
+    """Return the axis for rows that begin with a step. It grows by doubling, so it is mostly still."""
+    first, last = rows[[0, -1], 0].tolist()
+    return first, first + LEAST_STEPS * 2 ** np.ceil(np.log2(max(1, (last - first) / LEAST_STEPS)))
 
 
 class CurvePanel(Panel):
@@ -40,10 +46,8 @@ class CurvePanel(Panel):
 
     def refresh(self) -> None:
         self._rows, self._label = self._history.follow(self.scene), total_text(self.scene)
-        first, last = self._rows[[0, -1], 0].tolist()
-        width = LEAST_STEPS * 2 ** np.ceil(np.log2(max(1, (last - first) / LEAST_STEPS)))  # doubles, so mostly still
         top = 1.15 * float(self._rows[:, 1].max()) or 1
-        self.plot.redraw((first, first + width), self._heights.fit((0, top), self.store.document, self.store.dragging))
+        self.plot.redraw(span_of_steps(self._rows), self._heights.fit((0, top), self.store.document, self.store.dragging))
 
     def _draw(self, chart: Chart) -> None:
         if not len(rows := self._rows):

@@ -6,7 +6,7 @@ from weakref import WeakKeyDictionary
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame
 
-from losslab.core.analysis.classifier import examples
+from losslab.core.analysis.classifier import examples, units
 from losslab.core.analysis.classifier.plane import obstacle
 from losslab.core.base.files import Row
 from losslab.core.io import presets
@@ -20,9 +20,11 @@ from losslab.gui.pages.classifier.bars import MOST_BARS, BarsPanel
 from losslab.gui.pages.classifier.controls import FeatureControls, PointControls, WeightControls
 from losslab.gui.pages.classifier.curve import CurvePanel
 from losslab.gui.pages.classifier.frame import Frame
-from losslab.gui.pages.classifier.plane import PlanePanel
+from losslab.gui.pages.classifier.learning import LearningPanel
+from losslab.gui.pages.classifier.network_controls import PatternControls, TrainingControls
 from losslab.gui.pages.classifier.rival import SoftmaxPanel, SvmPanel
 from losslab.gui.pages.classifier.transformed import TransformedPanel
+from losslab.gui.pages.classifier.unit_plane import UnitPlanePanel
 from losslab.gui.pages.classifier.units import UnitsPanel
 from losslab.gui.panels.arrangement import beside, stacked
 from losslab.gui.panels.descent_controls import DescentControls
@@ -30,7 +32,6 @@ from losslab.gui.panels.model_controls import ModelControls
 from losslab.gui.panels.objective_controls import ObjectiveControls
 from losslab.gui.panels.page import Page
 from losslab.gui.panels.panel import Controls, Panel
-from losslab.gui.panels.side import GROWS
 from losslab.gui.panels.spare_scores import SpareScores
 from losslab.gui.panels.topic import Topic
 from losslab.gui.state.session import Session
@@ -49,16 +50,17 @@ class ClassifierPage(Page):
         self.point, self.weights = PointControls(store, frame), WeightControls(store)
         self.features, self.model = FeatureControls(store, frame), ModelControls(store)
         self.objective, self.descent = ObjectiveControls(store), DescentControls(store, session.runner)
-        self.plane, self.transformed = PlanePanel(session, frame), TransformedPanel(session, frame)
+        self.plane, self.transformed = UnitPlanePanel(session, frame), TransformedPanel(session, frame)
         self.svm = SvmPanel(session, frame, self.tr("SVM"))
         self.softmax = SoftmaxPanel(session, frame, self.tr("Softmax"))
-        self.units = UnitsPanel(store, frame)
+        self.units, self.learning = UnitsPanel(store, frame), LearningPanel(store)
+        self.pattern, self.training = PatternControls(store), TrainingControls(store)
         self.compare, self.scores = CompareSwitch(store), SpareScores(store)
         self.bars, self.curve = BarsPanel(store), CurvePanel(store)
         self.over_rivals, self.over_features = RivalsBanner(store), FeaturesBanner(store)
         for rival in (self.svm, self.softmax):
             rival.compared.connect(self.over_rivals.take)
-        self.model.hint.say(self.tr("Choose Two layers to see hidden units."))
+        self.units.pointed.connect(self.plane.show_unit)
 
         self.reason = caption("", "title")
         self.reason.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -70,8 +72,9 @@ class ClassifierPage(Page):
 
         sections = [self.compare, self.point, self.weights, self.scores, self.features, self.model, self.objective]
         pictures = [self.plane, self.svm, self.softmax, self.transformed, self.units, self.bars, self.curve]
-        banners = [self.over_rivals, self.over_features]
-        self.compose(sections, [*pictures, *banners], self._topics(), self.descent, apology=apology)
+        sections += [self.pattern, self.training]
+        pictures += [self.learning, self.over_rivals, self.over_features]
+        self.compose(sections, pictures, self._topics(), self.descent, apology=apology)
         frame.moved.connect(self._follow)
         self._met = WeakKeyDictionary[Document, bool]()  # each document, and whether it asked for the two rivals
         store.changed.connect(self._meet_scene)
@@ -116,16 +119,21 @@ class ClassifierPage(Page):
                 foot=self.descent,
                 columns=3,
             ),
-            topic(
+            Topic(
                 "a-network",
                 self.tr("A network"),
                 examples.spirals,
-                alone,
-                self.plane,
-                controls=[self.model, self.features, self.units, self.curve],
-                more=[self.point, self.weights, self.objective],
-                folded=["step-size"],
-                foot=self.descent,
+                beside(
+                    stacked(self.units, self.side, shares=(1, 0)),
+                    stacked(self.plane, self.learning, shares=(3, 1)),
+                    shares=(8, 5),
+                ),
+                self.units,
+                controls=[self.descent, self.pattern, self.features],
+                more=[self.training, self.objective, self.model, self.point],
+                folded=["draw"],
+                columns=2,
+                objection=units.objection,
                 slow=True,
             ),
         ]
@@ -138,9 +146,9 @@ class ClassifierPage(Page):
             return None
         if scene.views.classifier.compare:
             return self.topics["svm-beside-softmax"]
-        if scene.transform.kind != "none":
-            return self.topics["new-features"]
-        return self.topics["boundaries" if scene.kind.has_templates else "a-network"]
+        if not (scene.kind.has_templates or units.objection(scene)):
+            return self.topics["a-network"]
+        return self.topics["boundaries" if scene.transform.kind == "none" else "new-features"]
 
     def _meet_scene(self) -> None:
         """A scene that was opened on another page, or by a lesson, also finds its topic here."""
@@ -168,7 +176,7 @@ class ClassifierPage(Page):
             self.svm: both,
             self.softmax: both,
             self.transformed: not both and scene.transform.kind != "none",
-            self.units: not both and not scene.kind.has_templates,
+            self.units: not both and not units.objection(scene),
             # The two optima owe nothing to the scene's own weights.
             self.weights: not both,
             self.scores: not both and self.scores.fits(self.height(), TALL),
@@ -183,21 +191,15 @@ class ClassifierPage(Page):
         # The Features section also chooses the axes, and says what is held and how the data was preprocessed.
         explains = scene.raw_examples.x.shape[1] > 2 or scene.data is not None
         if panel is self.features:
-            return unfolded or explains or self.topic.lead is self.over_features
+            return unfolded or explains or self.topic.lead in (self.over_features, self.units)
         if panel is self.bars:
             return len(scene.examples) <= MOST_BARS and not unfolded and height >= (TALL if explains else LOW)
         if panel is self.curve and panel in self.topic.controls:
-            return height >= TALL or not (unfolded or self._shows_units)
+            return height >= TALL or not unfolded
         return True
 
-    @property
-    def _shows_units(self) -> bool:
-        return self.units in self.topic.controls and not (self.store.scene.kind.has_templates or self.scope.only)
-
     def _trim(self) -> None:
-        """The units take the room that the curve would share, and a low window has none for a pair's small print."""
-        self.curve.setProperty(GROWS, not self._shows_units)
-        self.model.hint.setVisible(self.units in self.topic.controls and not (self._shows_units or self.scope.only))
+        """A low window has no room for a pair's small print."""
         paired = self.topic.columns > 1 and not (self.scope.only or self.scope.alone)
         for note in (self.plane.hint, self.plane.summary, self.transformed.hint, self.svm.hint, self.softmax.hint):
             note.setHidden(paired and self.height() < theme_of(self).px(LOW))

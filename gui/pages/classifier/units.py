@@ -1,104 +1,188 @@
-"""The hidden units, each drawn as the feature that it has learned."""
+"""A network's diagram: each unit as the feature that it has learned, and each link as its weight."""
 
-import math
+from collections.abc import Hashable
+from functools import partial
 
-from PySide6.QtCore import QRectF
-from PySide6.QtGui import QPainter
+from PySide6.QtCore import QPointF, Qt, Signal
+from PySide6.QtGui import QContextMenuEvent
+from PySide6.QtWidgets import QMenu
 
-from losslab.core.analysis.classifier.units import Units, first_units
+from losslab.core.analysis.classifier import units
+from losslab.core.analysis.classifier.units import MOST_SHOWN, Column, Unit
+from losslab.core.base.arrays import largest
 from losslab.core.base.files import Row
-from losslab.core.base.numerals import fixed
-from losslab.gui.kit.canvas import Canvas
-from losslab.gui.kit.heat import shaded
-from losslab.gui.kit.painter import RIGHT, Painter
+from losslab.core.base.numerals import fixed, rounded
+from losslab.core.fast.examples import feature_name
+from losslab.core.scene import layers, network_edits
+from losslab.core.scene.network_edits import Parameter
+from losslab.gui.kit.controls import add_action, button, row
 from losslab.gui.kit.spoken import lines
-from losslab.gui.kit.theme import blend
+from losslab.gui.kit.words import worded
+from losslab.gui.pages.classifier.diagram import Picture, Resize
+from losslab.gui.pages.classifier.diagram_view import DiagramView, parameter_of
 from losslab.gui.pages.classifier.frame import Frame
+from losslab.gui.panels.export import SCREEN_ONLY
 from losslab.gui.panels.panel import Panel
-from losslab.gui.panels.side import GROWS
 from losslab.gui.state.store import Store
-
-LEAST_HEIGHT = 150
 
 
 class UnitsPanel(Panel):
     key = "units"
+    pointed = Signal(object, str)  # a unit and its name, or None
 
     def __init__(self, store: Store, frame: Frame) -> None:
-        super().__init__(store, "", framed=False)
+        super().__init__(store, "")
         self.title.setText(self.tr("Learned features"))
         self._frame_in_view = frame
-        self.units: Units | None = None
-        self.canvas = Canvas(self._draw)
-        self.canvas.setAccessibleName(self.title.text())
-        self.canvas.navigation.describe = self._describe
-        self.canvas.setMinimumHeight(LEAST_HEIGHT)
-        self.setProperty(GROWS, True)
-        self.body.addWidget(self.canvas, 1)
+        self.columns: list[Column] = []
+        self._limit = 1.0
+        self.canvas = canvas = DiagramView(self._value_of, self._enter, self._reading_of)
+        canvas.setAccessibleName(self.title.text())
+        canvas.navigation.walk(self._name_of)
+        canvas.navigation.describe = self._describe
+        canvas.dragging.connect(store.set_dragging)
+        canvas.pointed.connect(self._point)
+        canvas.picked.connect(self._press)
+        canvas.slid.connect(self._slide)
+        canvas.deleted.connect(self._remove)
+        store.jumped.connect(canvas.let_go)
+        start_over = partial(store.attempt, self.tr("starting over"), layers.started)
+        self.start_over = button(self.tr("Start over"), start_over, "small", self.tr("Go back to random weights"))
+        self.start_over.setProperty(SCREEN_ONLY, True)
+        self.body.removeWidget(self.hint)
+        self.body.addLayout(row(self.hint, self.start_over))
+        self.body.addWidget(canvas, 1)
 
     def subject(self) -> object:
         scene, frame = self.scene, self._frame_in_view
-        return scene.model, scene.classes, frame.plane, frame.box
+        points = scene.raw_examples, scene.data, scene.views.classifier, scene.classes
+        return scene.model, scene.transform, points, frame.plane, frame.box, self.store.dragging
 
     def refresh(self) -> None:
         scene, frame = self.scene, self._frame_in_view
-        if scene.kind.has_templates:
-            self.units = None
-            self.hint.say(self.tr("Choose Two layers to see hidden units."))
-        else:
-            self.units = first_units(scene, frame.plane, frame.box)
-            text = self.tr(
-                "{shown} of {count} hidden units. Each tile is the same plane, coloured where the unit is active. "
-                "Under it are the class that weighs it most, and that weight."
-            )
-            self.hint.say(text.format(shown=len(self.units.values), count=scene.model.units))
-        self.canvas.update()
-
-    def _draw(self, painter: Painter) -> None:
-        if (units := self.units) is None:
+        if objection := units.objection(scene):
+            self.columns = []
+            self.canvas.show_picture(None)
+            self.headline.say(self.called)
+            self.hint.say(worded(objection))
             return
-        theme, colors, count = painter.theme, painter.colors, len(units.values)
-        width, height, gap, caption = painter.bounds.width(), painter.bounds.height(), theme.px(8), theme.px(17)
+        self.columns = units.columns_of(scene, frame.plane, frame.box)
+        weights = [W[:MOST_SHOWN, :MOST_SHOWN] for W in scene.model.weights]
+        if not self.store.dragging:
+            self._limit = max(1.0, rounded(max(map(largest, weights)), 2))
+        self.canvas.show_picture(Picture(self.columns, weights, self._limit, self._buttons()))
+        if self.leading:
+            self.headline.say(worded(units.headline(scene, self.columns)))
+        self.hint.say(self.tr("Each tile is one unit's value over the plane. Point at a tile, or drag a link up or down."))
 
-        def side_with(columns: int) -> float:
-            return min((width + gap) / columns - gap, height / math.ceil(count / columns) - caption - gap / 2)
+    def _buttons(self) -> frozenset[Resize]:
+        depth = len(hidden := self.columns[1:-1])
+        allowed = {Resize(None, True): depth < layers.MOST_HIDDEN_LAYERS, Resize(None, False): depth > 0}
+        for index, column in enumerate(hidden, 1):
+            allowed |= {Resize(index, True): True, Resize(index, False): len(column) > 1}
+        return frozenset(filter(allowed.get, allowed))
 
-        columns = max(range(1, count + 1), key=side_with)
-        side, pitch = max(4, int(side_with(columns))), height / math.ceil(count / columns)
-        painter.qt.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-        for unit, (values, klass) in enumerate(zip(units.values, units.favourites.tolist(), strict=True)):
-            left = (width + gap) * (unit % columns + 0.5) / columns - (side + gap) / 2
-            tile = QRectF(int(left), int(unit // columns * pitch + gap / 2), side, side)
-            image = shaded(values / (values.max() or 1), colors.card, blend(colors.of(klass), colors.card, 0.9))
-            painter.qt.drawImage(tile, image)
-            painter.box(tile.adjusted(0.5, 0.5, -0.5, -0.5), None, colors.border, radius=0)
-            y = tile.bottom() + caption / 2
-            used = painter.text(tile.left(), y, self.scene.examples.features[unit], theme.small, colors.muted)
-            weight = fixed(units.weights[unit])
-            if used + theme.small.width(weight) + theme.px(16) <= side:
-                painter.name(tile.right(), y, weight, theme.small, klass, side, RIGHT)
-            else:
-                painter.marker(tile.right() - theme.px(5), y, klass)
+    # Edits
+
+    def _value_of(self, parameter: Parameter) -> float:
+        return network_edits.value_of(self.scene.model, parameter)
+
+    def _enter(self, parameter: Parameter, value: float) -> None:
+        self.store.edit(self.tr("the weights"), partial(network_edits.set_parameter, parameter=parameter, value=value))
+
+    def _slide(self, parameter: Parameter, value: float) -> None:
+        change = partial(network_edits.set_parameter, parameter=parameter, value=value)
+        self.store.slide(self.tr("the weights"), change, parameter)
+
+    def _press(self, part: Hashable) -> None:
+        if not isinstance(part, Resize) or self.store.dragging:
+            return
+        if part.column is None:
+            change = network_edits.add_layer if part.more else network_edits.remove_layer
+            self.store.attempt(self.tr("the model"), change)
+        elif part.more:
+            self.store.attempt(self.tr("the model"), partial(network_edits.add_unit, layer=part.column - 1))
+        else:
+            self._remove(Unit(part.column, len(self.columns[part.column]) - 1))
+
+    def _is_hidden(self, part: Hashable) -> bool:
+        return isinstance(part, Unit) and 0 < part.column < len(self.columns) - 1
+
+    def _remove(self, unit: Unit) -> None:
+        if self._is_hidden(unit) and unit.row < len(self.columns[unit.column]):
+            change = partial(network_edits.remove_unit, layer=unit.column - 1, unit=unit.row)
+            self.store.attempt(self.tr("the model"), change)
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        part = self.canvas.part_at(QPointF(self.canvas.mapFrom(self, event.pos())))
+        if self.store.dragging or not (isinstance(part, Unit) and self._is_hidden(part)):
+            super().contextMenuEvent(event)
+            return
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        add_action(menu, self.tr("Remove {unit}").format(unit=self._called(part)), partial(self._remove, part))
+        menu.addSeparator()
+        self.fill_menu(menu)
+        menu.popup(event.globalPos())
+
+    # Words
+
+    def _point(self, part: Hashable) -> None:
+        self.pointed.emit(*(part, self._called(part)) if isinstance(part, Unit) else (None, ""))
+
+    def _called(self, unit: Unit) -> str:
+        name = self.columns[unit.column].names[unit.row]
+        if self._is_hidden(unit) and len(self.columns) > 3:
+            return self.tr("{unit} of layer {layer}").format(unit=name, layer=unit.column)
+        return name
+
+    def _reading_of(self, part: Hashable) -> str:
+        if (parameter := parameter_of(part)) is None:
+            return ""
+        (layer, row, column), value = parameter, fixed(self._value_of(parameter))
+        name = self.columns[layer + 1].names[row]
+        if isinstance(part, Unit):
+            return self.tr("{unit}: bias {value}").format(unit=name, value=value)
+        return f"{self.columns[layer].names[column]} → {name}: {value}"
+
+    def _name_of(self, part: Unit | Parameter | Resize) -> str:
+        if isinstance(part, Resize):
+            if part.column is None:
+                return self.tr("Add a layer") if part.more else self.tr("Remove the last hidden layer")
+            text = self.tr("Add a unit to layer {layer}") if part.more else self.tr("Remove a unit from layer {layer}")
+            return text.format(layer=part.column)
+        if isinstance(part, Parameter):
+            start, end = self._called(Unit(part.layer, part.column)), self._called(Unit(part.layer + 1, part.row))
+            text = self.tr("Weight from {start} to {end}: {value}")
+            return text.format(start=start, end=end, value=fixed(self._value_of(part)))
+        if (bias := parameter_of(part)) is None:
+            return self.tr("Input {name}").format(name=self._called(part))
+        dead = self.columns[part.column].dead[part.row]
+        text = self.tr("{unit}: dead, bias {value}") if dead else self.tr("{unit}: bias {value}")
+        return text.format(unit=self._called(part), value=fixed(self._value_of(bias)))
 
     def _describe(self) -> str:
-        if (units := self.units) is None:
-            return ""
-        text, scene = self.tr("{unit}: highest weight {weight}, in {name}"), self.scene
+        if not self.columns:
+            return self.hint.text
+        inputs, *hidden, classes = self.columns
+        text = self.tr("Hidden layer {layer}: {count} units, {dead} dead")
         return lines(
-            text.format(unit=unit, name=scene.classes[klass], weight=fixed(weight))
-            for unit, klass, weight in zip(scene.examples.features, units.favourites, units.weights, strict=False)
+            [
+                self.tr("Inputs: {names}").format(names=", ".join(inputs.names) + "…" * (len(inputs) > MOST_SHOWN)),
+                *(text.format(layer=n, count=len(each), dead=each.dead.sum()) for n, each in enumerate(hidden, 1)),
+                self.tr("Classes: {names}").format(names=", ".join(self.scene.classes)),
+            ]
         )
 
     def numbers(self) -> list[Row]:
-        scene = self.scene
-        if scene.kind.has_templates:
-            return []
-        rows = zip(
-            scene.examples.features,
-            scene.model.first.W.tolist(),
-            scene.model.parameters[1],
-            scene.W.T.tolist(),
-            strict=True,
-        )
-        header: Row = ["unit", *scene.network_input.features, "bias", *scene.classes]
-        return [header, *([name, *into, float(b), *out] for name, into, b, out in rows)]
+        """A block of rows for each layer: a row for each unit, with its bias and a weight for each of its inputs."""
+        scene, rows = self.scene, list[Row]()
+        sources = scene.network_input.features
+        biases = network_edits.biases_of(scene.model) if self.columns else []
+        for layer, (W, b, column) in enumerate(zip(scene.model.weights, biases, self.columns[1:], strict=False), 1):
+            names = scene.classes if layer == len(biases) else tuple(feature_name(unit, "h") for unit in range(len(W)))
+            rows.append(["layer", "unit", "dead", "bias", *sources])
+            each = zip(names, column.dead.tolist(), b.tolist(), W.tolist(), strict=True)
+            rows += [[layer, name, int(dead), bias, *weights] for name, dead, bias, weights in each]
+            sources = names
+        return rows
