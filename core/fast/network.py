@@ -90,9 +90,14 @@ class Network(Model):
         return linear(self.W, self.b)
 
     @property
+    def widths(self) -> tuple[int, ...]:
+        """How many units each hidden layer has."""
+        return tuple(len(W) for W in self.weights[:-1])
+
+    @property
     def units(self) -> int:
-        """How many hidden units there are."""
-        return sum(len(layer.W) for layer in self.layers[:-1] if isinstance(layer, Linear))
+        """How many hidden units there are in all."""
+        return sum(self.widths)
 
     def with_head(self, W: Floats, b: Floats) -> "Network":
         return Network([*self.layers[:-1], type(self.layers[-1])(W, b)])  # type: ignore[call-arg]

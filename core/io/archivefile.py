@@ -4,7 +4,7 @@ import io
 import lzma
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tokenize import TokenError
@@ -19,8 +19,9 @@ from losslab.core.base.messages import Refusal
 
 MOST_AS_TEXT = 200_000  # numbers in all the matrices of a scene
 MOST_BYTES = 2_000_000_000
+MOST_MATRICES = 12  # beneath the last layer
 TEXT = "scene.json"
-MATRICES = ("x", "scores", "W", "hidden.W")
+MATRICES = ("x", "scores", "W", "hidden.W", *(f"hidden.layers.{depth}.W" for depth in range(MOST_MATRICES)))
 
 _ZIP = b"PK\x03\x04"
 _BAD_ZIP = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, KeyError, ValueError, RuntimeError, MemoryError)
@@ -30,14 +31,20 @@ DAMAGE = (*_BAD_ZIP, *_BAD_HEADER)
 
 def listed(document: Document) -> Document:
     """Return the document with lists in place of its arrays, as JSON needs."""
-    return {
-        key: value.tolist() if isinstance(value, np.ndarray) else listed(value) if isinstance(value, dict) else value
-        for key, value in document.items()
-    }
+    return _copied(document, np.ndarray.tolist)  # type: ignore[no-any-return]
+
+
+def _copied(value: Any, convert: Callable[[Floats], Any]) -> Any:
+    """Copy the objects, and the lists of objects, converting each array."""
+    if isinstance(value, dict):
+        return {key: _copied(each, convert) for key, each in value.items()}
+    if isinstance(value, list) and value and isinstance(value[0], dict):
+        return [_copied(each, convert) for each in value]
+    return convert(value) if isinstance(value, np.ndarray) else value
 
 
 def encoded(document: Document) -> bytes:
-    rest = {key: dict(value) if isinstance(value, dict) else value for key, value in document.items()}
+    rest = _copied(document, np.asarray)
     places = {name: _place(rest, name) for name in MATRICES}
     matrices = {name: entry.pop(key) for name, (entry, key) in places.items() if key in entry}
     if sum(matrix.size for matrix in matrices.values()) <= MOST_AS_TEXT:
@@ -99,8 +106,11 @@ def _add_matrix(document: Document, archive: zipfile.ZipFile, member: str) -> No
 
 def _place(document: Document, name: str) -> tuple[Document, str]:
     """Return the object that a matrix such as "hidden.W" belongs in, and its key there."""
-    section, _, key = name.rpartition(".")
-    entry = document.get(section) if section else document
+    *sections, key = name.split(".")
+    entry: Any = document
+    for section in sections:
+        entry = {str(place): each for place, each in enumerate(entry)} if isinstance(entry, list) else entry
+        entry = entry.get(section) if isinstance(entry, dict) else None
     return entry if isinstance(entry, dict) else {}, key
 
 

@@ -1,57 +1,77 @@
-"""The hidden layer's entry in a scene file."""
+"""The hidden layers' entry in a scene file."""
 
 from typing import Any
 
 import numpy as np
 
 from losslab.core.base import check
+from losslab.core.base.jsonfile import Document
 from losslab.core.base.messages import Refusal
 from losslab.core.fast.network import Network
 from losslab.core.ml.layers import BatchNorm, Linear
-from losslab.core.scene.layers import MOST_UNITS, set_hidden, switches_of, two_layer, with_hidden
+from losslab.core.scene.layers import Hidden, checked_widths, set_hidden, stacked, switches_of, unstacked, with_hidden
 from losslab.core.scene.scene import Scene
 
 _SWITCHES = ("dropout", "batch_norm")
 _VECTORS = ("b", "gain", "mean", "variance")  # with batch normalization: beta, gamma and the running statistics
+_ARRAYS = ("W", *_VECTORS)
 
 
 def with_layer(scene: Scene, entry: Any) -> Scene:
-    """Read a number of units, or an object. Weights that are left out are drawn from the seed."""
+    """Read a number of units, a list of them, or an object. Weights that are left out are drawn from the seed."""
     entry = entry if isinstance(entry, dict) else {"units": entry or 0}
-    check.keys("hidden", entry, ["units", "W", *_VECTORS, *_SWITCHES])
-    units = len(check.items("hidden.W", entry["W"])) if "W" in entry else entry.get("units")
-    units = check.whole("hidden.units", entry.get("units", units), most=MOST_UNITS)
-    scene = with_hidden(scene, units)
-    if not units:
+    check.keys("hidden", entry, ["units", *(["layers"] if "layers" in entry else _ARRAYS), *_SWITCHES])
+    given = _layers_in(entry, _ARRAYS) if "layers" in entry else {"hidden": entry}
+    rows = [len(check.items(f"{name}.W", each["W"])) if "W" in each else None for name, each in given.items()]
+    widths = checked_widths(entry.get("units", rows), "hidden.units")
+    scene = with_hidden(scene, widths)
+    if not widths:
         if idle := [key for key in entry if key != "units"]:
             raise Refusal('"hidden.{key}" does nothing with 0 units.', key=idle[0])
         return scene
-    given: dict[str, Any] = {"dropout": 0.0, "batch_norm": bool(entry.keys() & {"gain", "mean", "variance"})}
-    given |= {key: entry[key] for key in _SWITCHES if key in entry}
+    if len(given) != len(widths):
+        if entry.keys() & {"layers", *_ARRAYS}:
+            raise Refusal('"hidden.layers" must hold the weights of each of the {count} layers.', count=len(widths))
+        given = {str(depth): {} for depth in range(len(widths))}
+
+    normalized = any(each.keys() & _VECTORS[1:] for each in given.values())
+    switches = {"dropout": 0.0, "batch_norm": normalized} | {key: entry[key] for key in _SWITCHES if key in entry}
+    drawn = unstacked(set_hidden(scene, **switches).model)
+    hidden = [_read(name, each, layer) for (name, each), layer in zip(given.items(), drawn, strict=True)]
+    return scene.with_model(stacked(hidden, switches["dropout"], scene.model))
+
+
+def _layers_in(entry: Document, keys: tuple[str, ...]) -> dict[str, Document]:
+    """Return each layer's object, under the name by which a message calls it."""
+    layers = enumerate(check.items("hidden.layers", entry["layers"]))
+    return {(name := f"hidden.layers[{depth}]"): check.keys(name, each, keys) for depth, each in layers}
+
+
+def _read(name: str, entry: Document, drawn: Hidden) -> Hidden:
+    arrays = _arrays_of(drawn)
+    units, inputs = arrays["W"].shape
     if "W" in entry:
-        W = check.matrix("hidden.W", check.items("hidden.W", entry["W"], units), scene.network_input.x.shape[1])
-        layer = {
-            "W": W,
-            "b": np.zeros(units),
-            "gain": np.ones(units),
-            "mean": np.zeros(units),
-            "variance": np.ones(units),
-        }
-    else:
-        layer = layer_entries(set_hidden(scene, **given).model)["hidden"]
-    layer |= {key: check.vector(f"hidden.{key}", entry[key], units) for key in _VECTORS if key in entry}
-    if np.min(layer.get("variance", 0)) < 0:
-        raise Refusal('"hidden.variance" cannot be negative, as {value} is.', value=layer["variance"].min())
-    if not check.flag("batch_norm", given["batch_norm"]):
-        return scene.with_model(two_layer(Linear(layer["W"], layer["b"]), None, given["dropout"], scene.model))
-    norm = BatchNorm(layer["gain"], layer["b"], layer["mean"], layer["variance"])
-    return scene.with_model(two_layer(Linear(layer["W"]), norm, given["dropout"], scene.model))
+        arrays = {"b": np.zeros(units), "gain": np.ones(units), "mean": np.zeros(units), "variance": np.ones(units)}
+        arrays["W"] = check.matrix(f"{name}.W", check.items(f"{name}.W", entry["W"], units), inputs)
+    arrays |= {key: check.vector(f"{name}.{key}", entry[key], units) for key in _VECTORS if key in entry}
+    if np.min(arrays.get("variance", 0)) < 0:
+        raise Refusal('"hidden.variance" cannot be negative, as {value} is.', value=arrays["variance"].min())
+    if drawn[1] is None:
+        return Linear(arrays["W"], arrays["b"]), None
+    return Linear(arrays["W"]), BatchNorm(arrays["gain"], arrays["b"], arrays["mean"], arrays["variance"])
 
 
-def layer_entries(model: Network) -> dict[str, Any]:
-    if model.is_linear:
-        return {}
-    norm = model.find(BatchNorm)
-    vectors = (norm.beta, norm.gamma, norm.running_mean, norm.running_variance) if norm else (model.first.b,)
-    entry = {"units": model.units, **switches_of(model), "W": model.first.W}
-    return {"hidden": entry | dict(zip(_VECTORS, vectors, strict=False))}
+def _arrays_of(hidden: Hidden) -> Document:
+    layer, norm = hidden
+    vectors = (norm.beta, norm.gamma, norm.running_mean, norm.running_variance) if norm else (layer.b,)
+    return dict(zip(_ARRAYS, (layer.W, *vectors), strict=False))
+
+
+def layer_entries(model: Network) -> Document:
+    match [_arrays_of(each) for each in unstacked(model)]:
+        case []:
+            return {}
+        case [only]:
+            return {"hidden": {"units": model.units, **switches_of(model), **only}}
+        case layers:
+            return {"hidden": {"units": list(model.widths), **switches_of(model), "layers": layers}}

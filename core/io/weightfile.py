@@ -11,6 +11,8 @@ from losslab.core.base.files import write_atomically
 from losslab.core.scene.layers import hidden_layers
 from losslab.core.scene.scene import Scene
 
+HIDDEN_NAMES = ("hidden", "hidden2", "hidden3")
+
 
 def preprocessing_of(scene: Scene) -> tuple[Floats, Floats]:
     """Return what is subtracted from each feature, and what it is then divided by."""
@@ -22,12 +24,12 @@ def save_weights(scene: Scene, path: Path) -> None:
     """Write arrays such that scores = ((raw - mean) / spread) @ W.T + b.
 
     For a table, `fill` takes the place of a gap in raw, and a feature such as "sex = female" is 1 or 0.
-    With a hidden layer, max(0, x @ hidden_W.T + hidden_b) comes between. Batch normalization is folded into it.
+    With a hidden layer, max(0, x @ hidden_W.T + hidden_b) comes between, and then the same with hidden2 and
+    hidden3 if there are more. Batch normalization is folded into them.
     """
     mean, spread = preprocessing_of(scene)
     extras: dict[str, Any] = {}
-    for depth, layer in enumerate(hidden_layers(scene.model), 1):
-        name = "hidden" if depth == 1 else f"hidden{depth}"
+    for name, layer in zip(HIDDEN_NAMES, hidden_layers(scene.model), strict=False):
         extras |= {f"{name}_W": layer.W, f"{name}_b": layer.b}
     if scene.data and not scene.data.dataset.has_pictures:
         extras["fill"] = scene.data.fill

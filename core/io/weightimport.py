@@ -12,32 +12,31 @@ from losslab.core.base.arrays import Floats
 from losslab.core.base.inputs import protect
 from losslab.core.base.messages import Message, Refusal, concerning
 from losslab.core.io.archivefile import DAMAGE, MOST_BYTES
+from losslab.core.io.implied import alone
 from losslab.core.io.layerfile import with_layer
-from losslab.core.io.weightfile import preprocessing_of
+from losslab.core.io.weightfile import HIDDEN_NAMES, preprocessing_of
 from losslab.core.scene.heldout import WITHHELD
 from losslab.core.scene.layers import switches_of
 from losslab.core.scene.scene import Run, Scene
 
 Arrays = dict[str, Any]
-_KEYS = ("W", "b", "hidden_W", "hidden_b", "mean", "spread", "fill", "classes", "features", "trained_on")
+_HIDDEN_KEYS = [f"{name}_{part}" for name in HIDDEN_NAMES for part in "Wb"]
+_KEYS = ("W", "b", *_HIDDEN_KEYS, "mean", "spread", "fill", "classes", "features", "trained_on")
 
 
 def import_weights(scene: Scene, path: Path) -> tuple[Scene, Message]:
     """Return the scene with the file's model in place of its own, and how the file's layout was understood."""
     with concerning(path):
         arrays = _read(path)
-        features = scene.network_input.x.shape[1]
-        layers = []
-        if "hidden_W" in arrays:
-            W = _numbers(arrays, "hidden_W", (None, features))
-            layers.append((W, _numbers(arrays, "hidden_b", (len(W),))))
-        W, b, layout = _last_layer(arrays, len(scene.classes), len(layers[0][0]) if layers else features)
+        layers = _hidden_layers(arrays, features := scene.network_input.x.shape[1])
+        W, b, layout = _last_layer(arrays, len(scene.classes), len(layers[-1][0]) if layers else features)
         rows = _order(arrays, "classes", scene.classes)
         layers.append((W[rows], b[rows]))
         layers[0] = _on_own_features(scene, arrays, *layers[0])
 
         dropout = switches_of(scene.model)["dropout"]
-        scene = with_layer(scene, {"W": layers[0][0], "b": layers[0][1], "dropout": dropout} if layers[1:] else 0)
+        hidden = [{"W": W, "b": b} for W, b in layers[:-1]]
+        scene = with_layer(scene, {"layers": hidden, "dropout": dropout} if hidden else 0)
         scene = replace(scene.with_head(*layers[-1]), run=Run()).checked()
     protect(path, "weights")
     if scene.data and "trained_on" in arrays:
@@ -82,6 +81,17 @@ def _numbers(arrays: Arrays, key: str, shape: tuple[int | None, ...], usual: flo
             "{key} has the shape {found}, but this scene needs {needed}.", key=key, found=array.shape, needed=needed
         )
     return np.asarray(array, float)
+
+
+def _hidden_layers(arrays: Arrays, inputs: int) -> list[tuple[Floats, Floats]]:
+    layers = []
+    for depth, name in enumerate(HIDDEN_NAMES):
+        if f"{name}_W" in arrays:
+            W = _numbers(arrays, f"{name}_W", (None, inputs))
+            layers.append((W, _numbers(arrays, f"{name}_b", (inputs := len(W),))))
+        elif later := [key for key in _HIDDEN_KEYS[2 * depth :] if key in arrays]:
+            raise alone(later[0], f"{name}_W")
+    return layers
 
 
 def _last_layer(arrays: Arrays, classes: int, inputs: int) -> tuple[Floats, Floats, Message]:

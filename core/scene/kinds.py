@@ -1,7 +1,7 @@
 """The kinds of model, with the facts, constants and sentences that differ between them."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from losslab.core.base.messages import Message
 from losslab.core.fast.network import Network
@@ -88,8 +88,24 @@ NETWORK = ModelKind(
     most_step_factor=10,  # a network that overshoots does not come back
 )
 
+_OF_MANY_LAYERS = replace(
+    NETWORK.says,
+    first_layer=Message("First hidden layer"),
+    first_layer_note=Message("The first features that are learned: what each unit responds to."),
+    gradient_check=Message("Every layer, in one seeded training step. Centred, h = 1e−5."),
+    last_layer_note=Message("This is the network's last layer. Its x is the last hidden layer's values."),
+    in_report="This is the network's last layer: x is the last hidden layer's values. Any penalty covers every layer.",
+    in_slice="Only the network's last layer moves: x holds the last hidden layer's values.",
+)
+_BY_HIDDEN_LAYERS = (
+    LINEAR,
+    NETWORK,
+    replace(NETWORK, title=Message("Three layers"), says=_OF_MANY_LAYERS),
+    replace(NETWORK, title=Message("Four layers"), says=_OF_MANY_LAYERS),
+)
+
 KINDS = {"linear": LINEAR, "network": NETWORK}
 
 
 def kind_of(model: Network) -> ModelKind:
-    return LINEAR if model.is_linear else NETWORK
+    return _BY_HIDDEN_LAYERS[len(model.widths)]

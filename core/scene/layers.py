@@ -1,28 +1,45 @@
-"""Edits to what stands between the examples and the last layer: a transform, and a hidden layer."""
+"""Edits to what stands between the examples and the last layer: a transform, and hidden layers."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 from losslab.core.base import check
 from losslab.core.base.messages import Refusal
+from losslab.core.fast.examples import feature_name
 from losslab.core.fast.network import Network, linear
-from losslab.core.ml.layers import BatchNorm, Dropout, Linear, ReLU, he_initialized
+from losslab.core.ml.layers import BatchNorm, Dropout, Layer, Linear, ReLU, he_initialized
 from losslab.core.scene import edits
 from losslab.core.scene.scene import Scene, View
 from losslab.core.scene.transforms import Transform
 from losslab.core.scene.tuning import tuned, usual_lambda
 
-MOST_UNITS = 4096
+MOST_UNITS = 4096  # in one layer
+MOST_HIDDEN_LAYERS = 3
 QUIET_START = 100  # on pixels the first weights are a tenth as large, or their noise would hide what is learned
 
 
-def two_layer(first: Linear, norm: BatchNorm | None, dropout: float, last: Network) -> Network:
-    """Return the network that a scene can have: Linear, perhaps BatchNorm, ReLU, perhaps Dropout, and Linear."""
+Hidden = tuple[Linear, BatchNorm | None]  # what comes before one ReLU
+
+
+def stacked(hidden: Sequence[Hidden], dropout: float, last: Network) -> Network:
+    """Return a network whose every hidden layer is Linear, perhaps BatchNorm, ReLU and perhaps Dropout."""
     check.number("dropout", dropout, least=0, most=0.95)
-    middle = [norm, ReLU(), Dropout(dropout) if dropout else None]
-    return Network.of(first, *filter(None, middle), Linear(last.W, last.b))
+    body: list[Layer] = []
+    for layer, norm in hidden:
+        body += filter(None, [layer, norm, ReLU(), Dropout(dropout) if dropout else None])
+    return Network.of(*body, Linear(last.W, last.b))  # type: ignore[arg-type]
+
+
+def unstacked(model: Network) -> list[Hidden]:
+    return [
+        (layer, following if isinstance(following, BatchNorm) else None)
+        for layer, following in pairwise(model.layers)
+        if isinstance(layer, Linear)
+    ]
 
 
 def switches_of(model: Network) -> dict[str, Any]:
@@ -32,14 +49,12 @@ def switches_of(model: Network) -> dict[str, Any]:
 
 def hidden_layers(model: Network) -> list[Linear]:
     """Return each linear layer but the last, with any batch normalization folded into it as it acts at test time."""
-    found: list[Linear] = []
-    for layer in model.body.layers:
-        if isinstance(layer, Linear):
-            found.append(layer)
-        elif isinstance(layer, BatchNorm):
-            scale = layer.gamma / np.sqrt(layer.running_variance + layer.eps)
-            found[-1] = Linear(found[-1].W * scale[:, None], layer.beta - layer.running_mean * scale)
-    return found
+    return [_with_norm_folded(layer, norm) if norm else layer for layer, norm in unstacked(model)]
+
+
+def _with_norm_folded(layer: Linear, norm: BatchNorm) -> Linear:
+    scale = norm.gamma / np.sqrt(norm.running_variance + norm.eps)
+    return Linear(layer.W * scale[:, None], norm.beta - norm.running_mean * scale)
 
 
 def folded(model: Network) -> Linear:
@@ -47,19 +62,46 @@ def folded(model: Network) -> Linear:
     return hidden_layers(model)[0]
 
 
+def hidden_name(scene: Scene, array: int, at: Sequence[int]) -> str:
+    """Name one number of a parameter beneath the last layer, as an exported file names its array."""
+    model = scene.model
+    name = [name for layer in model.layers for name in layer.parameter_names][array]
+    depth = sum(model.is_weight[: array + 1])
+    number = str(depth) * (depth > 1)
+    title = f"gain{number}" if name == "gamma" else f"hidden{number}_{'W' if model.is_weight[array] else 'b'}"
+    reads_x = depth == 1 and isinstance(model.first, Linear)
+    inputs = [scene.network_input.features[column] if reads_x else feature_name(column, "h") for column in at[1:]]
+    return f"{title}[{', '.join([feature_name(at[0], 'h'), *inputs])}]"
+
+
 def started(scene: Scene) -> Scene:
     """Return the scene with fresh seeded weights in every layer, at step 0."""
-    return _restarted(scene, scene.model.units)
+    return _restarted(scene, scene.model.widths)
 
 
-def with_hidden(scene: Scene, units: int) -> Scene:
-    """Give the model a hidden layer of this many units, or with 0 none. Training starts over."""
-    if units == scene.model.units:
+def checked_widths(units: Any, key: str = "hidden") -> tuple[int, ...]:
+    """Read one layer's units, or a list with each layer's. No hidden layer is 0, or an empty list."""
+    listed = list(units) if isinstance(units, list | tuple) or np.ndim(units) else [units]
+    if len(listed) > MOST_HIDDEN_LAYERS:
+        raise Refusal(
+            "A network can have at most {most} hidden layers, not {count}.", most=MOST_HIDDEN_LAYERS, count=len(listed)
+        )
+    return tuple(filter(None, (check.whole(key, each, int(len(listed) > 1), MOST_UNITS) for each in listed)))
+
+
+def with_hidden(scene: Scene, units: int | Sequence[int]) -> Scene:
+    """Give the model hidden layers of these many units, or with 0 none. Training starts over."""
+    if (widths := checked_widths(units)) == scene.model.widths:
         return scene
-    fresh = _restarted(scene, units)
+    fresh = _restarted(scene, widths)
     if scene.data and scene.objective.lambda_ == usual_lambda(scene.data, scene.kind):
         fresh = replace(fresh, objective=replace(fresh.objective, lambda_=usual_lambda(scene.data, fresh.kind)))
     return tuned(fresh)
+
+
+def with_model_like(scene: Scene, other: Scene) -> Scene:
+    """Give the scene the other's layers and switches, with fresh weights."""
+    return set_hidden(with_hidden(scene, other.model.widths), **switches_of(other.model))
 
 
 def with_transform(scene: Scene, transform: Transform) -> Scene:
@@ -78,40 +120,42 @@ def set_hidden(scene: Scene, **switches: Any) -> Scene:
         raise Refusal("Dropout and batch normalization need a hidden layer.")
 
     def with_dropout(model: Network) -> Network:
-        return two_layer(model.first, model.find(BatchNorm), new["dropout"], model)
+        return stacked(unstacked(model), new["dropout"], model)
 
     if check.flag("batch_norm", new["batch_norm"]) == old["batch_norm"]:
         trail = tuple(replace(step, model=with_dropout(step.model)) for step in scene.run.trail)
         return scene.with_run(trail=trail).with_model(with_dropout(model))
-    first, norm = _normalized(scene) if new["batch_norm"] else (folded(model), None)
+    hidden = _normalized(scene) if new["batch_norm"] else [(layer, None) for layer in hidden_layers(model)]
     # Earlier steps and momentum are of another set of parameters.
-    return scene.with_run(states=(), trail=()).with_model(two_layer(first, norm, new["dropout"], model))
+    return scene.with_run(states=(), trail=()).with_model(stacked(hidden, new["dropout"], model))
 
 
-def _normalized(scene: Scene) -> tuple[Linear, BatchNorm]:
-    first = scene.model.first
-    products = scene.network_input.scores(first.W, np.zeros(len(first.W)))[scene.in_training]
-    mean, variance = products.mean(axis=0), products.var(axis=0)
-    return Linear(first.W), BatchNorm(np.sqrt(variance + BatchNorm.eps), first.b + mean, mean, variance)
+def _normalized(scene: Scene) -> list[Hidden]:
+    hidden: list[Hidden] = []
+    x = scene.network_input.x[scene.in_training]
+    for layer in hidden_layers(scene.model):
+        assert layer.b is not None
+        products = x @ layer.W.T
+        mean, variance = products.mean(axis=0), products.var(axis=0)
+        hidden.append((Linear(layer.W), BatchNorm(np.sqrt(variance + BatchNorm.eps), layer.b + mean, mean, variance)))
+        x = np.maximum(products + layer.b, 0)
+    return hidden
 
 
-def _restarted(scene: Scene, units: int) -> Scene:
+def _restarted(scene: Scene, widths: tuple[int, ...]) -> Scene:
     scene = replace(scene, data=scene.data and scene.data.released())
     rng, x = np.random.default_rng(scene.seed), scene.network_input.x
-    units = check.whole("hidden", units, most=MOST_UNITS)
-    check.room_for(len(x), units)
-    check.room_for(units, x.shape[1] + len(scene.classes))
-    if units:
+    for inputs, units in pairwise((x.shape[1], *widths)):
+        check.room_for(len(x), units)
+        check.room_for(units, inputs + len(scene.classes))
+    model, switches = linear(np.zeros((len(scene.classes), (x.shape[1], *widths)[-1]))), {}
+    if widths:
         mean_square = scene.data.curvature[1] if scene.data else 1 + float((x**2).sum(axis=1).mean())
         if scene.data and scene.data.dataset.has_pictures and scene.data.pipeline.features == "pixels":
             mean_square *= QUIET_START
-        last = linear(np.zeros((len(scene.classes), units)))
-        model, switches = (
-            two_layer(he_initialized(units, x.shape[1], mean_square, rng), None, 0, last),
-            switches_of(scene.model),
-        )
-    else:
-        model, switches = linear(np.zeros((len(scene.classes), x.shape[1]))), {}
+        hidden = [he_initialized(widths[0], x.shape[1], mean_square, rng)]
+        hidden += [he_initialized(units, inputs, inputs + 1, rng) for inputs, units in pairwise(widths)]
+        model, switches = stacked([(layer, None) for layer in hidden], 0, model), switches_of(scene.model)
     shape = model.W.shape
     if shape != scene.W.shape:
         scene = edits.set_view(scene, weight=View().weight, second_weight=View().second_weight)

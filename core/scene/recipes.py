@@ -10,7 +10,7 @@ from losslab.core.data.reading import read
 from losslab.core.data.splits import Split, stratified_sample
 from losslab.core.fast.network import linear
 from losslab.core.scene import edits
-from losslab.core.scene.layers import set_hidden, started, switches_of, with_hidden
+from losslab.core.scene.layers import started, with_model_like
 from losslab.core.scene.objective import ObjectiveSettings
 from losslab.core.scene.optimizer_settings import OptimizerSettings
 from losslab.core.scene.scene import Scene, View, Views, Weight
@@ -60,7 +60,7 @@ def with_pipeline(scene: Scene, pipeline: Pipeline, progress: Progress = unwatch
         objective = replace(objective, lambda_=usual_lambda(data))
     fresh = scene_on(data, objective, replace(scene.optimizer, automatic=True, spread=0), scene.seed)
     fresh = replace(fresh, classes=scene.classes, title=scene.title, views=replace(scene.views, shared=fresh.view))
-    fresh = set_hidden(with_hidden(fresh, scene.model.units), **switches_of(scene.model))
+    fresh = with_model_like(fresh, scene)
     assert scene.examples.rows is not None
     return with_example(fresh, int(scene.examples.rows[scene.view.example]))
 

@@ -212,7 +212,7 @@ class Scene:
     @property
     def model_kind(self) -> tuple[object, ...]:
         """What the model is, apart from its numbers."""
-        return self.transform, self.model.units, *map(type, self.model.layers)
+        return self.transform, self.model.widths, *map(type, self.model.layers)
 
     def scores_at(self, points: Floats) -> Floats:
         """Return the scores of any points (N, D), given like the scene's own examples."""

@@ -1,4 +1,4 @@
-"""The choice between the linear model and a two-layer network."""
+"""The choice between the linear model and a network of one to three hidden layers."""
 
 from functools import partial
 
@@ -8,8 +8,8 @@ from losslab.core.base import check
 from losslab.core.base.files import Row
 from losslab.core.scene import layers
 from losslab.core.scene.kinds import KINDS, ModelKind
-from losslab.core.scene.layers import MOST_UNITS
-from losslab.gui.kit.controls import caption, row, switch
+from losslab.core.scene.layers import MOST_HIDDEN_LAYERS, MOST_UNITS
+from losslab.gui.kit.controls import caption, column, row, switch
 from losslab.gui.kit.entry import NumberField
 from losslab.gui.kit.words import worded
 from losslab.gui.panels.panel import Controls
@@ -30,42 +30,73 @@ class ModelControls(Controls):
             key: switch(worded(kind.title), partial(self._choose, kind), "", worded(kind.tip) if kind.tip else "")
             for key, kind in KINDS.items()
         }
-        self.units = NumberField(self.tr("Hidden units"), self._set_units, width=48)
+        depths = range(1, MOST_HIDDEN_LAYERS + 1)
+        tip = self.tr("Hidden layers: {count}")
+        self.depths = [
+            switch(str(depth), partial(self._set_depth, depth), "", tip.format(count=depth)) for depth in depths
+        ]
+        name = self.tr("Units in hidden layer {number}")
+        self.widths = [
+            NumberField(name.format(number=depth), partial(self._set_units, depth - 1), width=48) for depth in depths
+        ]
+        self.units = self.widths[0]
         tip = self.tr("Drop a quarter of the units at random in each training step")
         self.dropout = switch(self.tr("Dropout"), lambda on: self._set(dropout=DROPOUT * on), "", tip)
         tip = self.tr("Standardize each unit's input over the batch")
         self.batch_norm = switch(self.tr("Batch norm"), lambda on: self._set(batch_norm=on), "", tip)
         self._details = QWidget()
         self._details.setLayout(
-            row(caption(self.tr("Units")), self.units, None, self.dropout, self.batch_norm, spacing=4)
+            column(
+                row(caption(self.tr("Hidden layers")), *self.depths, None, self.dropout, spacing=4),
+                row(caption(self.tr("Units")), *self.widths, None, self.batch_norm, spacing=4),
+                spacing=4,
+            )
         )
         for each in self.kinds.values():
             self.tools.addWidget(each)
         self.body.setSpacing(4)
         self.body.addWidget(self._details)
 
+    @property
+    def _chosen(self) -> ModelKind:
+        """A deeper network is shown on the same button as one of two layers."""
+        return self.scene.kind if self.scene.kind in KINDS.values() else KINDS["network"]
+
     def _choose(self, kind: ModelKind, _: bool) -> None:
-        if kind is not self.scene.kind:
+        if kind is not self._chosen:
             units = kind.usual_units[self.scene.raw_examples.x.shape[1] > FEW_FEATURES]
             self.store.attempt(self.tr("the model"), partial(layers.with_hidden, units=units))
         self.refresh()
 
-    def _set_units(self, units: float) -> None:
-        self.store.edit(
-            self.tr("the model"), partial(layers.with_hidden, units=check.whole("units", units, 1, MOST_UNITS))
+    def _set_depth(self, depth: int, _: bool) -> None:
+        """A new layer is as wide as the one before it."""
+        widths = self.scene.model.widths
+        self.store.attempt(
+            self.tr("the model"), partial(layers.with_hidden, units=(widths + widths[-1:] * depth)[:depth])
         )
+        self.refresh()
+
+    def _set_units(self, layer: int, units: float) -> None:
+        widths = list(self.scene.model.widths)
+        widths[layer : layer + 1] = [check.whole("units", units, 1, MOST_UNITS)]
+        self.store.edit(self.tr("the model"), partial(layers.with_hidden, units=widths))
 
     def _set(self, **switches: object) -> None:
         self.store.attempt(self.tr("the model"), lambda scene: layers.set_hidden(scene, **switches))
 
     def refresh(self) -> None:
-        units, switches = self.scene.model.units, layers.switches_of(self.scene.model)
+        widths, switches = self.scene.model.widths, layers.switches_of(self.scene.model)
         for key, each in self.kinds.items():
-            each.setChecked(KINDS[key] is self.scene.kind)
+            chosen = KINDS[key] is self._chosen
+            each.setChecked(chosen)
+            each.setText(worded((self.scene.kind if chosen else KINDS[key]).title))
         self._details.setVisible(bool(self.scene.kind.switches))
-        self.units.show_number(str(units))
+        for layer, (depth, field) in enumerate(zip(self.depths, self.widths, strict=True)):
+            depth.setChecked(layer + 1 == len(widths))
+            field.setVisible(layer < len(widths))
+            field.show_number(str(widths[layer]) if layer < len(widths) else "")
         self.dropout.setChecked(switches["dropout"] > 0)
         self.batch_norm.setChecked(switches["batch_norm"])
 
     def numbers(self) -> list[Row]:
-        return [["hidden", self.scene.model.units]]
+        return [["hidden", *(self.scene.model.widths or [0])]]

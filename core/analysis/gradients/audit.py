@@ -14,12 +14,12 @@ from losslab.core.base.messages import Refusal
 from losslab.core.fast.network import Network
 from losslab.core.ml.layers import BatchNorm, Dropout, Linear, ReLU
 from losslab.core.scene import edits
+from losslab.core.scene.layers import hidden_name
 from losslab.core.scene.scene import BIAS, Scene, Weight
 from losslab.core.training.descent import noise_of
 
 MOST_PLACES = 40  # of each array, shared out among the layers
 LAST_W, LAST_B = -2, -1
-NAMES = {"W": "hidden_W", "b": "hidden_b", "beta": "hidden_b", "gamma": "gain"}  # as in a scene file
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ def audit(scene: Scene, check_cancelled: Callable[[], None] = lambda: None) -> A
         return objective.cost(*model.with_parameters(parameters).weights)
 
     drawn = some_places(model.parameters, MOST_PLACES // len(model.weights), np.random.default_rng(scene.seed))
-    selected = [place_of(scene, scene.view.weight), *[Place(1, (_unit(scene),))] * len(model.weights[1:])]
+    selected = [place_of(scene, scene.view.weight), *[Place(1, (_unit(scene),))] * len(model.widths[:1])]
     places = sorted({*selected, *drawn})
     by_data, by_penalty = claimed_gradient(scene, scene.views.gradients.bug)
     data = check_gradient(data_loss, model.parameters, by_data, places, _cancelling(scene), convex=scene.kind.convex)
@@ -84,16 +84,14 @@ def _cancelling(scene: Scene) -> float:
 
 
 def _unit(scene: Scene) -> int:
-    """Return the hidden unit that the selected weight reads."""
-    return max(0, scene.view.weight.column)
+    """Return the hidden unit that the selected weight reads, or in a deeper network one of the first layer's."""
+    return max(0, scene.view.weight.column) % len(scene.model.first.W)
 
 
 def name_of(scene: Scene, place: Place) -> str:
     if weight := weight_of(scene, place):
         return scene.name(weight)
-    names = [scene.examples.features[place.at[0]], *(scene.network_input.features[column] for column in place.at[1:])]
-    arrays = [name for layer in scene.model.layers for name in layer.parameter_names]
-    return f"{NAMES[arrays[place.array]]}[{', '.join(names)}]"
+    return hidden_name(scene, place.array, place.at)
 
 
 def place_of(scene: Scene, weight: Weight) -> Place:

@@ -36,7 +36,7 @@ class _NetworkPlanes:
         return UnitPlane.of(self._parts(plane), x, y)
 
     def penalized(self, plane: Plane) -> Plane:
-        start, *axes = (np.append(part.W, part.first.W)[None] for part in self._parts(plane))
+        start, *axes = (np.concatenate(part.weights[::-1], axis=None)[None] for part in self._parts(plane))
         return Plane(start, np.zeros(1), *(Direction(axis, np.zeros(1)) for axis in axes))
 
     def heights(

@@ -14,7 +14,6 @@ from losslab.core.data.features import FEATURES
 from losslab.core.io.scenefile import OBJECTIVE_KEYS
 from losslab.core.io.viewfile import view_entry, view_from, weight_from
 from losslab.core.scene import edits, layers, recipes
-from losslab.core.scene.layers import MOST_UNITS
 from losslab.core.scene.objective import PENALTIES
 from losslab.core.scene.optimizer_settings import OptimizerSettings
 from losslab.core.scene.scene import PAGE_VIEWS, Scene, View
@@ -105,7 +104,7 @@ QUICK: dict[str, Callable[[Scene, Any], Scene]] = {
     "tiny_weights": lambda scene, value: edits.tiny_weights(
         scene, np.random.default_rng(check.whole("tiny_weights", value))
     ),
-    "hidden": lambda scene, value: layers.with_hidden(scene, check.whole("hidden", value, most=MOST_UNITS)),
+    "hidden": layers.with_hidden,
     "dropout": lambda scene, value: layers.set_hidden(scene, dropout=value),
     "batch_norm": lambda scene, value: layers.set_hidden(scene, batch_norm=value),
 }

@@ -13,12 +13,13 @@ from losslab.core.base.files import Row
 from losslab.core.base.numerals import brief
 from losslab.core.data.feature_images import FeatureImage, feature_image
 from losslab.core.data.pipeline import Prepared
+from losslab.core.fast.examples import feature_name
 from losslab.gui.kit.canvas import Canvas
 from losslab.gui.kit.painter import CENTRE
 from losslab.gui.kit.pictures import rows_in
 from losslab.gui.kit.spoken import lines
 from losslab.gui.kit.spots import Sketch
-from losslab.gui.kit.theme import theme_of
+from losslab.gui.kit.theme import Type, theme_of
 from losslab.gui.kit.words import worded
 from losslab.gui.pages.images.named_bars import LEAST_ROW, MOST_ROW, draw_names, draw_signed_bars
 from losslab.gui.pages.images.tiling import tiling
@@ -63,7 +64,8 @@ class TemplatesPanel(Panel):
 
     @property
     def _row_names(self) -> tuple[str, ...]:
-        return self.scene.classes if self.scene.kind.has_templates else self.scene.examples.features
+        units = (feature_name(unit, "h") for unit in range(len(self._rows)))
+        return self.scene.classes if self.scene.kind.has_templates else tuple(units)
 
     @property
     def _with_means(self) -> bool:
@@ -141,8 +143,14 @@ class TemplatesPanel(Panel):
         advice = self.tr("Drag λ and train again.") if self.scene.run.steps else self.tr("Press Train.")
         return " ".join([advice] * self.leading + [meaning, worded(legend(data))])
 
-    def _class_of(self, unit: int) -> int:
-        return unit if self.scene.kind.has_templates else int(self.scene.W[:, unit].argmax())
+    def _caption(self, painter: Sketch, x: float, y: float, unit: int, type_: Type, room: float) -> None:
+        """Name the class that a row is for, or helps most. A row that feeds other hidden layers has only a number."""
+        scene = self.scene
+        if scene.model.widths[1:]:
+            painter.text(x, y, feature_name(unit, "h"), type_, painter.colors.muted, CENTRE)
+        else:
+            klass = unit if scene.kind.has_templates else int(scene.W[:, unit].argmax())
+            painter.name(x, y, scene.classes[klass], type_, klass, room, CENTRE)
 
     def _draw(self, painter: Sketch) -> None:
         if (data := self.scene.data) and data is self._data:
@@ -154,10 +162,10 @@ class TemplatesPanel(Panel):
         captions, smooth = caption * (1 + 2 * paired), data.pipeline.features != "pixels"
         side = max(8.0, min((line - captions - 4) / (1 + paired), pitch - theme.px(6)))
         for place, unit in enumerate(unit for unit in self._in_view if unit in self._pictures):
-            klass, x = self._class_of(unit), (place % columns + 0.5) * pitch
+            x = (place % columns + 0.5) * pitch
             top = place // columns * line + (line - captions - side * (1 + paired)) / 2
             type_ = theme.large_bold if paired and side > theme.px(110) else theme.small
-            painter.name(x, top + caption / 2, self.scene.classes[klass], type_, klass, pitch, CENTRE)
+            self._caption(painter, x, top + caption / 2, unit, type_, pitch)
             tiles = [(self.tr("its mean"), self._mean_pictures.get(unit))] if paired else []
             for index, (title, picture) in enumerate([*tiles, (self.tr("its row of W"), self._pictures[unit])]):
                 box = QRectF(x - side / 2, top + caption + index * (side + caption), side, side)
@@ -183,8 +191,7 @@ class TemplatesPanel(Panel):
         pitch = (painter.bounds.width() - left) / len(units)
         tall = min(height / len(blocks) - caption, len(shown) * theme.px(MOST_ROW))
         for place, unit in enumerate(units):
-            klass, x = self._class_of(unit), left + (place + 0.5) * pitch
-            painter.name(x, caption / 2 + 2, self.scene.classes[klass], theme.bold, klass, pitch, CENTRE)
+            self._caption(painter, left + (place + 0.5) * pitch, caption / 2 + 2, unit, theme.bold, pitch)
         for index, (title, values) in enumerate(blocks):
             top, limit = 2 * caption + index * (tall + caption), float(np.abs(values).max())
             painter.text(left + 4, top - caption / 2, title, theme.body, painter.colors.muted)
