@@ -10,10 +10,18 @@ import numpy as np
 from losslab.core.base import check
 from losslab.core.base.arrays import Floats
 from losslab.core.base.messages import Refusal
-from losslab.core.fast.network import Network
-from losslab.core.ml.layers import Layer, Linear, ReLU, he_initialized
+from losslab.core.fast.network import Network, linear
+from losslab.core.ml.layers import Linear, he_initialized
 from losslab.core.scene import edits
-from losslab.core.scene.layers import MOST_HIDDEN_LAYERS, MOST_UNITS, hidden_layers, set_hidden, switches_of, with_hidden
+from losslab.core.scene.layers import (
+    MOST_HIDDEN_LAYERS,
+    MOST_UNITS,
+    hidden_layers,
+    set_hidden,
+    stacked,
+    switches_of,
+    with_hidden,
+)
 from losslab.core.scene.scene import BIAS, Scene, View
 
 FIRST_UNITS = 6  # in the hidden layer that a linear model gets
@@ -116,7 +124,7 @@ def _input_of(scene: Scene, linears: list[Linear], layer: int) -> Floats:
 
 def _rebuilt(scene: Scene, linears: list[Linear]) -> Scene:
     """Earlier steps and the optimizer's state belong to the old shapes, so they go."""
-    rest: list[Layer] = [layer for each in linears[1:] for layer in (ReLU(), each)]
-    switches = switches_of(scene.model)
+    *hidden, last = linears
+    model, switches = stacked([(each, None) for each in hidden], 0, linear(last.W, last.b)), switches_of(scene.model)
     scene = edits.set_view(scene, weight=View().weight, second_weight=View().second_weight)
-    return set_hidden(scene.with_run(states=(), trail=()).with_model(Network.of(linears[0], *rest)), **switches)
+    return set_hidden(scene.with_run(states=(), trail=()).with_model(model), **switches)

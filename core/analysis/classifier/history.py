@@ -23,6 +23,7 @@ class LossHistory:
     def __init__(self, measure: Measure = total_loss) -> None:
         self._measure = measure
         self._losses: dict[Step, tuple[float, ...]] = {}
+        self._latest: tuple[Network | None, tuple[float, ...]] = None, ()  # it is the next to join the trail
 
     def follow(self, scene: Scene) -> Floats:
         """Return rows of a step and its losses, ending with the scene's own."""
@@ -30,8 +31,9 @@ class LossHistory:
         new = [step for step in trail if step not in known]
         with np.errstate(all="ignore"):
             for step in new[:: 1 + len(new) // MOST_AT_ONCE]:
-                known[step] = self._measure(scene, step.model)
+                known[step] = self._latest[1] if step.model is self._latest[0] else self._measure(scene, step.model)
             now = self._measure(scene, scene.model)
+        self._latest = scene.model, now
         self._losses = {step: known.get(step, ()) for step in trail}
         rows = [(step.count, *losses) for step, losses in self._losses.items() if len(losses) == len(now)]
         past = np.reshape(rows, (-1, 1 + len(now)))

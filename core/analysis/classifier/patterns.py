@@ -36,7 +36,9 @@ def with_pattern(scene: Scene, pattern: str) -> Scene:
     scene = edits.set_view(reshape.detached(scene) if scene.data else scene, "classifier", pattern=pattern)
     view = scene.views.classifier
     points = _drawn(pattern, view.noise, 2 * view.draw)
-    scene = replace(scene, classes=PATTERNS[pattern].classes, title=PATTERNS[pattern].title.template, examples=points, inputs=points)
+    scene = replace(
+        scene, classes=PATTERNS[pattern].classes, title=PATTERNS[pattern].title.template, examples=points, inputs=points
+    )
     return layers.started(scene.with_views(shared=View()))
 
 
@@ -47,7 +49,9 @@ def redrawn(scene: Scene, **settings: float) -> Scene:
     scene = edits.set_view(scene, "classifier", **settings)
     view = scene.views.classifier
     selected = tuple(example for example in scene.view.examples if example < COUNT) or (0,)
-    return edits.set_view(scene, examples=selected).with_examples(_drawn(view.pattern, view.noise, 2 * view.draw))
+    points = _drawn(view.pattern, view.noise, 2 * view.draw)
+    names = names_by_class(points.y, scene.classes)  # which may have been renamed
+    return edits.set_view(scene, examples=selected).with_examples(replace(points, names=names))
 
 
 def validation_points(scene: Scene) -> Examples | None:

@@ -11,6 +11,7 @@ from losslab.core.base.arrays import Flags, Floats
 from losslab.core.base.messages import Message
 from losslab.core.base.numerals import percent
 from losslab.core.fast.examples import feature_name
+from losslab.core.fast.network import Network
 from losslab.core.ml.layers import BatchNorm, Dropout, Linear, ReLU
 from losslab.core.ml.losses import softmax
 from losslab.core.scene.scene import Scene
@@ -35,9 +36,13 @@ class Column:
         return len(self.dead)
 
 
+def is_drawable(model: Network) -> bool:
+    return all(isinstance(layer, Linear | BatchNorm | ReLU | Dropout) for layer in model.layers)
+
+
 def objection(scene: Scene) -> Message | None:
     """Say why the diagram cannot show this scene, if it cannot."""
-    if not all(isinstance(layer, Linear | BatchNorm | ReLU | Dropout) for layer in scene.model.layers):
+    if not is_drawable(scene.model):
         return Message("The diagram can show only fully connected layers, one after another.")
     return obstacle(scene)
 
@@ -65,7 +70,8 @@ def columns_of(scene: Scene, plane: Plane, box: Box) -> list[Column]:
     inputs, *hidden, classes = activations(scene, scene.network_input.x)
     numbered = tuple(feature_name(unit, "h") for unit in range(MOST_SHOWN))
     names = [scene.network_input.features, *[numbered] * len(hidden), scene.classes]
-    dead = [np.zeros(inputs.shape[1], bool), *(~each.any(axis=0) for each in hidden), np.zeros(classes.shape[1], bool)]
+    dead: list[Flags] = [np.asarray(~each.any(axis=0)) for each in hidden]
+    dead = [np.zeros(inputs.shape[1], bool), *dead, np.zeros(classes.shape[1], bool)]
     columns = zip(names, _maps(scene, plane, box, TILE_SIDE), dead, strict=True)
     return [Column(names[: len(maps)], maps, dead) for names, maps, dead in columns]
 
@@ -80,15 +86,16 @@ def headline(scene: Scene, columns: list[Column]) -> Message:
     hidden, verdicts, unseen = columns[1:-1], verdicts_of(scene), validation_verdicts(scene)
     count, dead = sum(map(len, hidden)), sum(int(column.dead.sum()) for column in hidden)
     if count == 0:
-        network = Message("With no hidden units")
+        network = Message("With no hidden units, the model gets")
     elif count == 1:
-        network = Message("With one hidden unit")
+        network = Message("One hidden unit gets")
     elif dead:
-        network = Message("With {count} hidden units, {dead} of them dead", count=f"{count:,}", dead=f"{dead:,}")
+        network = Message("{count} units ({dead} dead) get", count=f"{count:,}", dead=f"{dead:,}")
     else:
-        network = Message("With {count} hidden units", count=f"{count:,}")
-    values = {"network": network, "right": f"{verdicts.right:,}", "count": f"{len(verdicts.labels):,}"}
+        network = Message("{count} hidden units get", count=f"{count:,}")
     if unseen is None:
-        return Message("{network}, it gets {right} of {count} points right.", **values)
-    share = percent(unseen.right / len(unseen.labels))
-    return Message("{network}, it gets {right} of {count} points right, and {share} of unseen ones.", share=share, **values)
+        sentence = Message("{network} {right} of {count} points right.")
+    else:
+        share = percent(unseen.right / len(unseen.labels))
+        sentence = Message("{network} {right} of {count} points right, and {share} of unseen ones.", share=share)
+    return sentence.given(network=network, right=f"{verdicts.right:,}", count=f"{len(verdicts.labels):,}")

@@ -47,7 +47,9 @@ class CurvePanel(Panel):
     def refresh(self) -> None:
         self._rows, self._label = self._history.follow(self.scene), total_text(self.scene)
         top = 1.15 * float(self._rows[:, 1].max()) or 1
-        self.plot.redraw(span_of_steps(self._rows), self._heights.fit((0, top), self.store.document, self.store.dragging))
+        self.plot.redraw(
+            span_of_steps(self._rows), self._heights.fit((0, top), self.store.document, self.store.dragging)
+        )
 
     def _draw(self, chart: Chart) -> None:
         if not len(rows := self._rows):

@@ -15,13 +15,14 @@ from losslab.core.scene.network_edits import Parameter
 from losslab.gui.kit.heat import shaded, signed
 from losslab.gui.kit.painter import CENTRE, RIGHT
 from losslab.gui.kit.spots import Sketch
-from losslab.gui.kit.theme import Colors, Theme, blend, faded
+from losslab.gui.kit.theme import Colors, Theme, blend, faded, type_of
 from losslab.gui.pages.classifier.diagram_layout import NOTE, DiagramLayout
 
 TINT = 0.75  # of the full colour, where a feature is largest
+FOLD = 0.6  # a power below 1 shows where a ReLU starts to rise
 LEVELS = 24  # of a link's width and colour
 # Unscaled pixels
-WIDEST, BAR, BUTTON, LONGEST_NAME = 5, 28, 22, 90
+WIDEST, BAR, BUTTON, LONGEST_NAME = 5, 23, 18, 90
 
 
 class Resize(NamedTuple):
@@ -46,7 +47,8 @@ def feature_image(values: Floats, klass: int | None, colors: Colors, tint: float
     if klass is not None:
         return shaded(values, colors.card, blend(colors.of(klass), colors.card, tint))
     if values.min() >= 0:
-        return shaded(values / (values.max() or 1), colors.card, blend(colors.raises, colors.card, tint))
+        shares = (values / (values.max() or 1)) ** FOLD
+        return shaded(shares, colors.card, blend(colors.raises, colors.card, tint))
     pixels, side = signed(values[::-1] * tint, largest(values), colors), len(values)
     return QImage(pixels.tobytes(), side, side, 3 * side, QImage.Format.Format_RGB888).copy()
 
@@ -122,14 +124,16 @@ def _paint_unit(sketch: Sketch, columns: list[Column], unit: Unit, tile: QRectF,
     sketch.box(tile.adjusted(0.5, 0.5, -0.5, -0.5), None, colors.accent if lit else colors.outline, 3 if lit else 1, 0)
     sketch.spot(tile, unit)
     if is_class:
-        sketch.name(tile.right() + px(6), middle.y(), name, theme.bold, unit.row, sketch.bounds.right() - tile.right() - px(6))
+        left = tile.right() + px(6)
+        sketch.name(left, middle.y(), name, theme.bold, unit.row, sketch.bounds.right() - left)
     elif unit.column == 0:
         name = theme.bold.elided(name, tile.left() - px(6))
         sketch.text(tile.left() - px(6), middle.y(), name, theme.bold, colors.text, RIGHT)
-    elif tile.width() >= px(40):
-        label = QRectF(tile.left() + 2, tile.top() + 2, theme.small.width(name) + px(4), theme.small.height)
+    elif tile.width() >= px(34):
+        type_ = type_of(max(12, int(tile.width() / 5)), False)
+        label = QRectF(tile.left() + 2, tile.top() + 2, type_.width(name) + px(3), type_.height)
         sketch.qt.fillRect(label, faded(colors.card, 0.75))
-        sketch.text(label.center().x(), label.center().y() - px(1), name, theme.small, colors.text, CENTRE)
+        sketch.text(label.center().x(), label.center().y() - px(1), name, type_, colors.text, CENTRE)
 
 
 def _cross_out(sketch: Sketch, tile: QRectF) -> None:
@@ -144,7 +148,7 @@ def _cross_out(sketch: Sketch, tile: QRectF) -> None:
 def _paint_bars(sketch: Sketch, layout: DiagramLayout, picture: Picture, lit: Hashable, with_buttons: bool) -> None:
     """Write the columns' headings above them, and the key and the number of layers below."""
     theme, colors, px, bounds = sketch.theme, sketch.colors, sketch.theme.px, sketch.bounds
-    top, bottom, last = px(BAR) / 2 - 1, bounds.bottom() - px(BAR) / 2 + 2, len(picture.columns) - 1
+    top, bottom, last = px(BAR) / 2 - 1, bounds.bottom() - px(BAR) / 2 + 1, len(picture.columns) - 1
 
     def counter(x: float, y: float, text: str, column: int | None) -> None:
         reach = sketch.text(x, y, text, theme.bold, colors.text, CENTRE) / 2 + px(BUTTON / 2 + 5)
@@ -158,16 +162,19 @@ def _paint_bars(sketch: Sketch, layout: DiagramLayout, picture: Picture, lit: Ha
         elif index == last:
             sketch.text(x, top, QCoreApplication.translate("Diagram", "classes"), theme.body, colors.muted, CENTRE)
         else:
-            text = QCoreApplication.translate("Diagram", "units: {count}").format(count=f"{len(column):,}")
+            text = QCoreApplication.translate("Diagram", "{count} units").format(count=f"{len(column):,}")
+            text = QCoreApplication.translate("Diagram", "1 unit") if len(column) == 1 else text
             fits = theme.bold.width(text) + px(2 * BUTTON + 20) < layout.gap
             counter(x, top, text if fits else f"{len(column):,}", index)
         if left_out := len(column) - len(tiles):
             text = QCoreApplication.translate("Diagram", "and {count} more").format(count=f"{left_out:,}")
             x = min(max(x, theme.small.width(text) / 2), bounds.right() - theme.small.width(text) / 2)
             sketch.text(x, tiles[-1].bottom() + px(NOTE) * 0.7, text, theme.small, colors.muted, CENTRE)
-    text = QCoreApplication.translate("Diagram", "hidden layers: {count}").format(count=last - 1)
+    text = QCoreApplication.translate("Diagram", "{count} hidden layers").format(count=last - 1)
+    text = QCoreApplication.translate("Diagram", "1 hidden layer") if last == 2 else text
     half = theme.bold.width(text) / 2 + px(BUTTON + 6)
-    counter(max(bounds.center().x(), min(_paint_key(sketch, bottom, picture.limit) + half, bounds.right() - half)), bottom, text, None)
+    beside_key = _paint_key(sketch, bottom, picture.limit) + half
+    counter(max(bounds.center().x(), min(beside_key, bounds.right() - half)), bottom, text, None)
 
 
 def _paint_button(sketch: Sketch, at: QPointF, button: Resize, enabled: bool, lit: Hashable) -> None:

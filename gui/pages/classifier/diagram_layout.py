@@ -57,10 +57,10 @@ class DiagramLayout:
         nearest = int(distances.argmin())
         return list(self.links)[nearest] if distances[nearest] <= self._theme.px(REACH) else None
 
-    def anchor(self, link: Parameter) -> QPointF:
+    def _anchor(self, link: Parameter) -> QPointF:
         """Return a point so near the link's end that the links into one unit stand in order, clear of all others."""
         return self.links[link].pointAt(1 - 0.9 / max(4, len(self.tiles[link.layer])))
 
     def link_spots(self) -> list[Spot]:
-        places = ((self.anchor(link), link) for link in self.links)
+        places = ((self._anchor(link), link) for link in self.links)
         return [spot_at(at.x(), at.y(), self._theme.px(8), link) for at, link in places]

@@ -86,7 +86,7 @@ class DiagramView(Canvas):
 
     def _place_of(self, part: Hashable) -> QPointF | None:
         if self.places and isinstance(part, Parameter) and part in self.places.links:
-            return self.places.anchor(part)
+            return self.places.links[part].center()
         tiles = (tile for unit, tile in self.places.units() if unit == part) if self.places else ()
         return next((QPointF(tile.center().x(), tile.top()) for tile in tiles), None)
 

@@ -35,6 +35,7 @@ class Drawing(Panel):
         self.places: Floats = np.zeros((0, 2))
         self.verdicts: Verdicts | None = None
         self.tethers = NO_TETHERS
+        self.rings = True  # whether the points that carry loss are ringed
         self._homes: dict[int, Floats] = {}  # of the regions' names, which hold still through a drag if they can
         self._held: Part | None = None  # what the mouse and the arrow keys move, if not the selected point
         self.plot = plot = self.wired(PlanePlot(self._draw, title))
@@ -138,7 +139,7 @@ class Drawing(Panel):
             if not ((self.store.dragging or self.plot.panning) and regions.holds(self._homes)):
                 self._homes = regions.homes(taken)
             name_regions(chart, self._homes, self.scene.classes, taken)
-        ringed = verdicts.costly
+        ringed = verdicts.costly & self.rings
         ringed[self.tethers.examples] = False
         scatter(chart, self.places, verdicts.labels, verdicts.predictions, ringed, len(self.scene.classes))
         if len(self.places) <= 40:
@@ -187,7 +188,7 @@ class Drawing(Panel):
             strokes.insert(
                 0, (self.tr("loss > {least}: the way to its margin").format(least=least), colors.alarm, False)
             )
-        if rings.any() or not len(self.tethers.examples):
+        if rings.any() or (self.rings and not len(self.tethers.examples)):
             marks.append((self.tr("loss > {least}").format(least=least), 0, True))
         text = "".join(entry[0] for entry in (*marks, *strokes))
         type_ = theme.small.fitted(text, chart.bounds.width() - theme.px(31) * (len(marks) + len(strokes)))

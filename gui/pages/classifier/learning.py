@@ -1,6 +1,9 @@
 """The data loss on the training points and on the validation points, through a run."""
 
+from collections.abc import Hashable
+
 import numpy as np
+from PySide6.QtGui import QColor
 
 from losslab.core.analysis.classifier.history import LossHistory
 from losslab.core.analysis.classifier.patterns import data_losses
@@ -10,9 +13,11 @@ from losslab.core.base.numerals import fixed
 from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.plot import Plot
 from losslab.gui.kit.ranges import SteadyRange
-from losslab.gui.pages.classifier.curve import MOST_DRAWN, span_of_steps
+from losslab.gui.pages.classifier.curve import span_of_steps
 from losslab.gui.panels.panel import Panel
 from losslab.gui.state.store import Store
+
+MOST_DRAWN = 100  # points of a curve, which is small
 
 
 class LearningPanel(Panel):
@@ -36,7 +41,9 @@ class LearningPanel(Panel):
         self._rows = self._history.follow(self.scene)
         losses = self._rows[:, 1:]
         top = 1.05 * float(losses.max(where=np.isfinite(losses), initial=0)) or 1
-        self.plot.redraw(span_of_steps(self._rows), self._heights.fit((0, top), self.store.document, self.store.dragging))
+        self.plot.redraw(
+            span_of_steps(self._rows), self._heights.fit((0, top), self.store.document, self.store.dragging)
+        )
 
     def _draw(self, chart: Chart) -> None:
         if not len(rows := self._rows):
@@ -44,7 +51,7 @@ class LearningPanel(Panel):
         steps, *curves = rows[:: -1 - len(rows) // MOST_DRAWN][::-1].T
         texts = self.tr("training {loss}"), self.tr("validation {loss}")
         colors = chart.colors.accent, chart.colors.text
-        ends = []
+        ends: list[tuple[float, float, str, QColor, Hashable]] = []
         for losses, text, color in zip(curves, texts, colors, strict=False):
             if np.isfinite(losses[-1]):
                 chart.curve(steps, losses, color, 2, jagged=True)

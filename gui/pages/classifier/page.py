@@ -146,7 +146,7 @@ class ClassifierPage(Page):
             return None
         if scene.views.classifier.compare:
             return self.topics["svm-beside-softmax"]
-        if not (scene.kind.has_templates or units.objection(scene)):
+        if units.is_drawable(scene.model) and not scene.kind.has_templates:
             return self.topics["a-network"]
         return self.topics["boundaries" if scene.transform.kind == "none" else "new-features"]
 
@@ -176,7 +176,7 @@ class ClassifierPage(Page):
             self.svm: both,
             self.softmax: both,
             self.transformed: not both and scene.transform.kind != "none",
-            self.units: not both and not units.objection(scene),
+            self.units: not both and units.is_drawable(scene.model),
             # The two optima owe nothing to the scene's own weights.
             self.weights: not both,
             self.scores: not both and self.scores.fits(self.height(), TALL),
@@ -209,6 +209,7 @@ class ClassifierPage(Page):
         self.reason.setText(worded(self.frame.obstacle) if self.frame.obstacle else "")
         self.objective.for_rivals = self._shows_rivals
         self.objective.beside_svm = self.scores in self._wanted()  # the table has a column for the SVM
+        self.plane.rings = self.topic.lead is not self.units  # in training, they would hide the boundaries
         self._trim()
         super().refresh()
         self.point.scores.setVisible(not self._shows_rivals and self.scores not in self.shown)

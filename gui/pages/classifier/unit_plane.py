@@ -32,7 +32,7 @@ class UnitPlanePanel(PlanePanel):
             self.catch_up()
 
     def subject(self) -> object:
-        return super().subject(), self._unit, self.scene.data
+        return super().subject(), self._unit, self.rings, self.scene.data
 
     def refresh(self) -> None:
         super().refresh()
@@ -51,7 +51,7 @@ class UnitPlanePanel(PlanePanel):
         if klass is None:
             text = self.tr("{unit}: from {low} to {high}")
         else:
-            text = self.tr("Probability of {unit}: from {low} to {high}")
+            text = self.tr("Softmax for {unit}: from {low} to {high}")
         name = theme_of(self).bold.elided(self._name, self.width() / 3)
         self.title.setText(text.format(unit=name, low=fixed(values.min()), high=fixed(values.max())))
 

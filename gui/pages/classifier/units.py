@@ -73,7 +73,9 @@ class UnitsPanel(Panel):
         self.canvas.show_picture(Picture(self.columns, weights, self._limit, self._buttons()))
         if self.leading:
             self.headline.say(worded(units.headline(scene, self.columns)))
-        self.hint.say(self.tr("Each tile is one unit's value over the plane. Point at a tile, or drag a link up or down."))
+        self.hint.say(
+            self.tr("Each tile is one unit's value over the plane. Point at a tile, or drag a link up or down.")
+        )
 
     def _buttons(self) -> frozenset[Resize]:
         depth = len(hidden := self.columns[1:-1])
@@ -164,7 +166,7 @@ class UnitsPanel(Panel):
     def _describe(self) -> str:
         if not self.columns:
             return self.hint.text
-        inputs, *hidden, classes = self.columns
+        inputs, *hidden, _ = self.columns
         text = self.tr("Hidden layer {layer}: {count} units, {dead} dead")
         return lines(
             [

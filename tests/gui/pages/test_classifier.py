@@ -157,6 +157,7 @@ def test_real_data_says_how_it_is_sliced_and_is_copied_only_when_asked(show):
 def test_the_network_shows_its_units(show):
     user, page, _ = show("nine-points")
     user.topic("classifier", "a-network")
+    user.click(page.more.switch)
     user.click(page.model.kinds["network"])
     user.enter(page.model.units, "3")
     assert [text for text in page.units.canvas.written if text.startswith("h")] == ["h₀", "h₁", "h₂"]

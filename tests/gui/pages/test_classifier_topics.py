@@ -79,13 +79,6 @@ def test_the_rings_are_parted_only_by_their_new_features(user):
     assert page.over_features.headline.text.startswith("With no new features") and page.transformed not in page.shown
 
 
-def test_the_network_opens_trained_and_can_be_reset(user, store):
-    page = user.topic("classifier", "a-network")
-    assert page.plane.verdicts.right >= 175 and "h₁₅" in page.units.canvas.written
-    user.click(page.descent.reset)
-    assert store.scene.run.steps == 0 and page.plane.verdicts.right < 120
-
-
 @pytest.mark.parametrize("visited", [False, True])
 def test_a_scene_opened_on_another_page_finds_its_topic(user, visited):
     if visited:

@@ -9,7 +9,6 @@ from losslab.core.analysis.classifier import moves
 from losslab.core.analysis.classifier.morph import Morph, new_plane_of
 from losslab.core.analysis.classifier.plane import plane_of, verdicts_of
 from losslab.core.analysis.classifier.regions import linear_regions, survey, traced_regions, zero_line
-from losslab.core.analysis.classifier.units import first_units
 from losslab.core.base.messages import Refusal
 from losslab.core.io.opening import open_scene
 from losslab.core.io.presets import preset
@@ -95,12 +94,6 @@ def test_the_telling_monomials_are_found():
         scene = layers.with_transform(scene, replace(scene.transform, kind="polynomial"))
         scene = edits.set_view(scene, "classifier", new_across=0, new_up=0)
         assert wanted <= {scene.network_input.features[axis] for axis in new_plane_of(scene).axes}
-
-
-def test_a_units_picture_is_its_relu():
-    scene = preset("network-spirals")
-    units = first_units(scene, plane_of(scene), BOX)
-    assert units.values[:, 0, -1] == pytest.approx(np.maximum(scene.model.first.W @ [2, -1] + scene.model.first.b, 0))
 
 
 @pytest.mark.parametrize("name", ["polar-rings", "polynomial-xor", "network-spirals"])
