@@ -22,7 +22,7 @@ TINT = 0.75  # of the full colour, where a feature is largest
 FOLD = 0.6  # a power below 1 shows where a ReLU starts to rise
 LEVELS = 24  # of a link's width and colour
 # Unscaled pixels
-WIDEST, BAR, BUTTON, LONGEST_NAME = 5, 23, 18, 90
+WIDEST, BAR, BUTTON, LONGEST_NAME = 5, 23, 18, 120
 
 
 class Resize(NamedTuple):

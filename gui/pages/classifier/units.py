@@ -74,7 +74,7 @@ class UnitsPanel(Panel):
         if self.leading:
             self.headline.say(worded(units.headline(scene, self.columns)))
         self.hint.say(
-            self.tr("Each tile is one unit's value over the plane. Point at a tile, or drag a link up or down.")
+            self.tr("Each tile is one unit's value over the plane. Press Run, point at a tile, or drag a link.")
         )
 
     def _buttons(self) -> frozenset[Resize]:
