@@ -65,6 +65,11 @@ class Rows:
                 self._held = part
             yield part, raw
 
+    def inputs(self, part: slice) -> Floats:
+        table = self._table
+        raw = table.raw[self._rows[part]].astype(np.float32)
+        return np.asarray(((raw if table.stretch is None else raw * table.stretch) - table.mean) * table.scale)
+
     def scores(self, W: Floats, b: Floats) -> Floats:
         if len(W) <= FEW_CLASSES or W.dtype != np.float32:
             given, W = W, _workspace(*W.shape)

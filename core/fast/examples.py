@@ -23,6 +23,9 @@ class Examples:
     def __len__(self) -> int:
         return len(self.y)
 
+    def inputs(self, part: slice) -> Floats:
+        return self.x[part]
+
     def scores(self, W: Floats, b: Floats) -> Floats:
         scores = np.asarray((W @ self.x.T).T + b)
         if not could_be_rounding(scores, largest(W) * self._largest_sum + largest(b)):

@@ -1,5 +1,6 @@
 """A model as the app holds it: its first layer reads a `Batch`, and its last is linear and gives the class scores."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -9,19 +10,23 @@ import numpy as np
 from numpy.random import Generator
 
 from losslab.core.base.arrays import Floats, Ints
+from losslab.core.fast.pictures import NO_GRADIENT, InputPictures
 from losslab.core.ml.layers import Gradients, Layer, Linear
 from losslab.core.ml.model import Model
 from losslab.core.ml.objective import Objective
 
 Kind = TypeVar("Kind", bound=Layer)
-_NO_GRADIENT = np.zeros(0)
+PIXELS_AT_ONCE = 50_000
 
 
 class Batch(Protocol):
-    """Some examples, seen only through the two products that a linear layer needs."""
+    """Some examples, which a linear layer sees only through the two products that it needs."""
 
     @property
     def y(self) -> Ints: ...
+
+    def inputs(self, part: slice) -> Floats:
+        """Return x itself, for a first layer that is not linear."""
 
     def scores(self, W: Floats, b: Floats) -> Floats:
         """Return x W^T + b, (N, C)."""
@@ -41,7 +46,7 @@ class InputLinear(Linear):
 
     def backward(self, dout: Floats, x: Any) -> tuple[Floats, Gradients]:
         dW, db = (dout.T @ x, dout.sum(axis=0)) if isinstance(x, np.ndarray) else x.backward(dout)
-        return _NO_GRADIENT, (dW,) if self.b is None else (dW, db)
+        return NO_GRADIENT, (dW,) if self.b is None else (dW, db)
 
 
 def linear(W: Floats, b: Floats | None = None) -> "Network":
@@ -50,12 +55,25 @@ def linear(W: Floats, b: Floats | None = None) -> "Network":
 
 
 @dataclass(frozen=True)
-class Network(Model):
+class Stack(Model):
+    """Layers that score pictures a few at a time, since each makes many times its own size in feature maps."""
+
+    def scores(self, x: Any) -> Floats:
+        if not isinstance(first := next(iter(self.layers), None), InputPictures):
+            return super().scores(x)
+        inputs, count = (x.__getitem__, len(x)) if isinstance(x, np.ndarray) else (x.inputs, len(x.y))
+        size = max(1, PIXELS_AT_ONCE // math.prod(first.shape))
+        parts = [self.forward(inputs(slice(start, start + size)))[0] for start in range(0, count or 1, size)]
+        return np.concatenate(parts)
+
+
+@dataclass(frozen=True)
+class Network(Stack):
     """Two are equal if they have the very same layers, which is quicker to tell than whether their numbers agree."""
 
     @staticmethod
-    def of(first: Linear, *rest: Layer) -> "Network":
-        return Network([first if isinstance(first, InputLinear) else InputLinear(first.W, first.b), *rest])
+    def of(first: Layer, *rest: Layer) -> "Network":
+        return Network([InputLinear(first.W, first.b) if type(first) is Linear else first, *rest])
 
     @property
     def is_linear(self) -> bool:
@@ -68,7 +86,8 @@ class Network(Model):
 
     @property
     def first(self) -> Linear:
-        return self.layers[0]  # type: ignore[return-value]
+        """The first layer that has weights. In a convolution, a row of W is a filter."""
+        return next(layer for layer in self.layers if layer.parameter_names)  # type: ignore[return-value]
 
     @property
     def W(self) -> Floats:
@@ -82,7 +101,7 @@ class Network(Model):
     @cached_property
     def body(self) -> Model:
         """All but the last layer: what makes that layer's features. A linear model has none of it."""
-        return Model(self.layers[:-1])
+        return Stack(self.layers[:-1])
 
     @cached_property
     def head(self) -> "Network":

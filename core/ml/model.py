@@ -42,7 +42,7 @@ class Model:
     @property
     def is_weight(self) -> list[bool]:
         """Which of the parameters are weight matrices. Only those are regularized."""
-        return [name == "W" for layer in self.layers for name in layer.parameter_names]
+        return [name.startswith("W") for layer in self.layers for name in layer.parameter_names]
 
     def with_parameters(self, parameters: Iterable[Floats]) -> Self:
         values = iter(parameters)

@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 
 from losslab.core.base.messages import Message
 from losslab.core.fast.network import Network
+from losslab.core.ml.convolution import Convolution
+from losslab.core.ml.residual import Residual
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,10 +36,11 @@ class ModelKind:
     has_templates: bool  # whether each class has weights on the inputs themselves
     cheap: bool  # whether the scores cost so little that they can be found within a frame, or before they are needed
     tip: Message | None = None
+    name: str = ""  # of a ready model, in files and commands
     usual_units: tuple[int, int] = (0, 0)  # for few features, and for many
     switches: tuple[str, ...] = ()
     # For automatic training settings. These were fitted on CIFAR-10 and the bundled sets.
-    run_length: int = 1  # beside a linear model's
+    run_length: float = 1  # beside a linear model's
     input_curvature: float = 1.0  # the share of the inputs' curvature that the loss has
     most_step_factor: float = math.inf
     minibatch_threads: int | None = None  # None means every core
@@ -104,8 +107,35 @@ _BY_HIDDEN_LAYERS = (
     replace(NETWORK, title=Message("Four layers"), says=_OF_MANY_LAYERS),
 )
 
-KINDS = {"linear": LINEAR, "network": NETWORK}
+RESIDUAL = replace(
+    NETWORK,
+    title=Message("Residual"),
+    says=_OF_MANY_LAYERS,
+    tip=Message("A hidden layer, and then blocks that each add to its values"),
+    name="residual",
+    switches=("stochastic_depth",),
+)
+
+CONV = replace(
+    NETWORK,
+    title=Message("Convolutional"),
+    says=replace(
+        _OF_MANY_LAYERS,
+        x_size=Message("pooled feature maps, {count} × {features}"),
+        first_layer=Message("Learned filters"),
+        first_layer_note=Message("Under each filter is what it finds in one picture."),
+    ),
+    tip=Message("Two layers of small filters that slide over the picture, each followed by pooling"),
+    name="conv",
+    switches=("fractional_pooling",),
+    run_length=1,
+)
+
+READY = {kind.name: kind for kind in (RESIDUAL, CONV)}
+KINDS = {"linear": LINEAR, "network": NETWORK, **READY}
 
 
 def kind_of(model: Network) -> ModelKind:
-    return _BY_HIDDEN_LAYERS[len(model.widths)]
+    return (
+        CONV if model.find(Convolution) else RESIDUAL if model.find(Residual) else _BY_HIDDEN_LAYERS[len(model.widths)]
+    )

@@ -1,6 +1,6 @@
 """Edits to what stands between the examples and the last layer: a transform, and hidden layers."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import pairwise
 from typing import Any
@@ -8,11 +8,16 @@ from typing import Any
 import numpy as np
 
 from losslab.core.base import check
-from losslab.core.base.messages import Refusal
+from losslab.core.base.messages import Message, Refusal
 from losslab.core.fast.examples import feature_name
 from losslab.core.fast.network import Network, linear
+from losslab.core.ml.convolution import FractionalMaxPool
 from losslab.core.ml.layers import BatchNorm, Dropout, Layer, Linear, ReLU, he_initialized
+from losslab.core.ml.model import Model
+from losslab.core.ml.residual import Residual
 from losslab.core.scene import edits
+from losslab.core.scene.kinds import CONV, NETWORK, READY, kind_of
+from losslab.core.scene.ready import conv_body, residual_body
 from losslab.core.scene.scene import Scene, View
 from losslab.core.scene.transforms import Transform
 from losslab.core.scene.tuning import tuned, usual_lambda
@@ -21,7 +26,14 @@ MOST_UNITS = 4096  # in one layer
 MOST_HIDDEN_LAYERS = 3
 QUIET_START = 100  # on pixels the first weights are a tenth as large, or their noise would hide what is learned
 
+_NEEDS = {
+    "dropout": (_HIDDEN := Message("Dropout and batch normalization need a hidden layer.")),
+    "batch_norm": _HIDDEN,
+    "stochastic_depth": Message("Stochastic depth skips residual blocks, which only the residual model has."),
+    "fractional_pooling": Message("Fractional pooling needs the convolutional model."),
+}
 
+Design = str | tuple[int, ...]  # a ready model's name, or the units in each hidden layer
 Hidden = tuple[Linear, BatchNorm | None]  # what comes before one ReLU
 
 
@@ -31,7 +43,7 @@ def stacked(hidden: Sequence[Hidden], dropout: float, last: Network) -> Network:
     body: list[Layer] = []
     for layer, norm in hidden:
         body += filter(None, [layer, norm, ReLU(), Dropout(dropout) if dropout else None])
-    return Network.of(*body, Linear(last.W, last.b))  # type: ignore[arg-type]
+    return Network.of(*body, Linear(last.W, last.b))
 
 
 def unstacked(model: Network) -> list[Hidden]:
@@ -42,9 +54,20 @@ def unstacked(model: Network) -> list[Hidden]:
     ]
 
 
+def design_of(model: Network) -> Design:
+    return kind_of(model).name or model.widths
+
+
 def switches_of(model: Network) -> dict[str, Any]:
-    dropout = model.find(Dropout)
-    return {"dropout": dropout.p if dropout else 0.0, "batch_norm": model.find(BatchNorm) is not None}
+    """Return the switches that the model has. A linear one counts as a network with both of them off."""
+    dropout, block = model.find(Dropout), model.find(Residual)
+    values = {
+        "dropout": dropout.p if dropout else 0.0,
+        "batch_norm": model.find(BatchNorm) is not None,
+        "stochastic_depth": block.p if block else 0.0,
+        "fractional_pooling": model.find(FractionalMaxPool) is not None,
+    }
+    return {name: values[name] for name in kind_of(model).switches or NETWORK.switches}
 
 
 def hidden_layers(model: Network) -> list[Linear]:
@@ -76,7 +99,7 @@ def hidden_name(scene: Scene, array: int, at: Sequence[int]) -> str:
 
 def started(scene: Scene) -> Scene:
     """Return the scene with fresh seeded weights in every layer, at step 0."""
-    return _restarted(scene, scene.model.widths)
+    return _restarted(scene, design_of(scene.model), switches_of(scene.model))
 
 
 def checked_widths(units: Any, key: str = "hidden") -> tuple[int, ...]:
@@ -91,9 +114,18 @@ def checked_widths(units: Any, key: str = "hidden") -> tuple[int, ...]:
 
 def with_hidden(scene: Scene, units: int | Sequence[int]) -> Scene:
     """Give the model hidden layers of these many units, or with 0 none. Training starts over."""
-    if (widths := checked_widths(units)) == scene.model.widths:
+    return _with_design(scene, checked_widths(units))
+
+
+def with_ready(scene: Scene, name: str) -> Scene:
+    """Choose the ready model "residual" or "conv". Training starts over."""
+    return _with_design(scene, check.choice("model", name, READY))
+
+
+def _with_design(scene: Scene, design: Design) -> Scene:
+    if design == design_of(scene.model):
         return scene
-    fresh = _restarted(scene, widths)
+    fresh = _restarted(scene, design, switches_of(scene.model))
     if scene.data and scene.objective.lambda_ == usual_lambda(scene.data, scene.kind):
         fresh = replace(fresh, objective=replace(fresh.objective, lambda_=usual_lambda(scene.data, fresh.kind)))
     return tuned(fresh)
@@ -101,7 +133,7 @@ def with_hidden(scene: Scene, units: int | Sequence[int]) -> Scene:
 
 def with_model_like(scene: Scene, other: Scene) -> Scene:
     """Give the scene the other's layers and switches, with fresh weights."""
-    return set_hidden(with_hidden(scene, other.model.widths), **switches_of(other.model))
+    return set_hidden(_with_design(scene, design_of(other.model)), **switches_of(other.model))
 
 
 def with_transform(scene: Scene, transform: Transform) -> Scene:
@@ -112,22 +144,38 @@ def with_transform(scene: Scene, transform: Transform) -> Scene:
 
 
 def set_hidden(scene: Scene, **switches: Any) -> Scene:
-    """Set `dropout` or `batch_norm`. Normalization starts out changing nothing, so the scores stay as they are."""
+    """Set `dropout`, `batch_norm`, `stochastic_depth` or `fractional_pooling`, if the model has that switch.
+
+    Normalization starts out changing nothing, so the scores stay as they are. Another kind of pooling gives the last
+    layer another number of inputs, so training starts over.
+    """
     model, old = scene.model, switches_of(scene.model)
-    if (new := old | switches) == old:
+    if not (changed := {name: value for name, value in switches.items() if value != old.get(name, 0)}):
         return scene
-    if not switches.keys() <= set(scene.kind.switches):
-        raise Refusal("Dropout and batch normalization need a hidden layer.")
-
-    def with_dropout(model: Network) -> Network:
-        return stacked(unstacked(model), new["dropout"], model)
-
+    for name in changed.keys() - scene.kind.switches:
+        raise Refusal("{cause}", cause=_NEEDS[name])
+    if "fractional_pooling" in changed:
+        check.flag("fractional_pooling", changed["fractional_pooling"])
+        return tuned(_restarted(scene, design_of(model), changed))
+    if "stochastic_depth" in changed:
+        p = check.number("stochastic_depth", changed["stochastic_depth"], least=0, most=0.95)
+        return _throughout(scene, lambda model: _with_skipping(model, p))
+    new = old | changed
     if check.flag("batch_norm", new["batch_norm"]) == old["batch_norm"]:
-        trail = tuple(replace(step, model=with_dropout(step.model)) for step in scene.run.trail)
-        return scene.with_run(trail=trail).with_model(with_dropout(model))
+        return _throughout(scene, lambda model: stacked(unstacked(model), new["dropout"], model))
     hidden = _normalized(scene) if new["batch_norm"] else [(layer, None) for layer in hidden_layers(model)]
     # Earlier steps and momentum are of another set of parameters.
     return scene.with_run(states=(), trail=()).with_model(stacked(hidden, new["dropout"], model))
+
+
+def _throughout(scene: Scene, change: Callable[[Network], Network]) -> Scene:
+    """Change the model, and also those of the steps that Back leads to."""
+    trail = tuple(replace(step, model=change(step.model)) for step in scene.run.trail)
+    return scene.with_run(trail=trail).with_model(change(scene.model))
+
+
+def _with_skipping(model: Network, p: float) -> Network:
+    return Network([replace(layer, p=p) if isinstance(layer, Residual) else layer for layer in model.layers])
 
 
 def _normalized(scene: Scene) -> list[Hidden]:
@@ -142,24 +190,37 @@ def _normalized(scene: Scene) -> list[Hidden]:
     return hidden
 
 
-def _restarted(scene: Scene, widths: tuple[int, ...]) -> Scene:
+def _drawn(scene: Scene, design: Design, switches: dict[str, Any], rng: np.random.Generator) -> Network:
+    """Return a model whose hidden layers are seeded, and whose last layer is zero."""
+    x, data, classes = scene.network_input.x, scene.data, len(scene.classes)
+    if not design:
+        return linear(np.zeros((classes, x.shape[1])))
+    mean_square = data.curvature[1] if data else 1 + float((x**2).sum(axis=1).mean())
+    if data and data.dataset.has_pictures and data.pipeline.features == "pixels":
+        mean_square *= QUIET_START
+    if design == CONV.name:
+        body = conv_body(data, switches.get("fractional_pooling", False), rng)
+    elif isinstance(design, str):
+        body = residual_body(x.shape[1], mean_square, rng)
+    else:
+        body = []
+        for depth, (inputs, units) in enumerate(pairwise((x.shape[1], *design))):
+            check.room_for(len(x), units)
+            check.room_for(units, inputs + classes)
+            body += [he_initialized(units, inputs, inputs + 1 if depth else mean_square, rng), ReLU()]
+    check.room_for(classes, features := Model(body).scores(x[:1]).shape[1])
+    return Network.of(*body, Linear(np.zeros((classes, features)), np.zeros(classes)))
+
+
+def _restarted(scene: Scene, design: Design, switches: dict[str, Any]) -> Scene:
+    """Those of the switches that the new model has are kept."""
     scene = replace(scene, data=scene.data and scene.data.released())
-    rng, x = np.random.default_rng(scene.seed), scene.network_input.x
-    for inputs, units in pairwise((x.shape[1], *widths)):
-        check.room_for(len(x), units)
-        check.room_for(units, inputs + len(scene.classes))
-    model, switches = linear(np.zeros((len(scene.classes), (x.shape[1], *widths)[-1]))), {}
-    if widths:
-        mean_square = scene.data.curvature[1] if scene.data else 1 + float((x**2).sum(axis=1).mean())
-        if scene.data and scene.data.dataset.has_pictures and scene.data.pipeline.features == "pixels":
-            mean_square *= QUIET_START
-        hidden = [he_initialized(widths[0], x.shape[1], mean_square, rng)]
-        hidden += [he_initialized(units, inputs, inputs + 1, rng) for inputs, units in pairwise(widths)]
-        model, switches = stacked([(layer, None) for layer in hidden], 0, model), switches_of(scene.model)
+    rng = np.random.default_rng(scene.seed)
+    model = _drawn(scene, design, switches, rng)
     shape = model.W.shape
     if shape != scene.W.shape:
         scene = edits.set_view(scene, weight=View().weight, second_weight=View().second_weight)
     scene = edits.tiny_weights(replace(scene, model=model).with_examples(scene.raw_examples), rng)
     if scene.optimizer.spread:
         scene = scene.with_head(scene.optimizer.spread * rng.standard_normal(shape), scene.b)
-    return set_hidden(scene, **switches)
+    return set_hidden(scene, **{name: switches[name] for name in scene.kind.switches if name in switches})

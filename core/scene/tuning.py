@@ -41,7 +41,7 @@ def tuned(scene: Scene) -> Scene:
         iterations = min(max(EXAMPLES_TO_SEE // optimizer.batch, 500), 30_000)
     else:
         iterations = int(rounded(min(max(FULL_BATCH_NUMBERS / (count * features), 100), 1_000), 1))
-    iterations *= scene.kind.run_length
+    iterations = round(iterations * scene.kind.run_length)
     return replace(scene, optimizer=replace(optimizer, step_size=suited_step_size(scene), iterations=iterations))
 
 
