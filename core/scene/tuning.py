@@ -7,6 +7,7 @@ import numpy as np
 
 from losslab.core.base.numerals import rounded
 from losslab.core.data.pipeline import Prepared
+from losslab.core.ml.losses import Loss
 from losslab.core.scene.kinds import LINEAR, ModelKind
 from losslab.core.scene.objective import ObjectiveSettings
 from losslab.core.scene.optimizer_settings import METHODS
@@ -16,6 +17,9 @@ EXAMPLES_TO_SEE = 300_000
 FULL_BATCH_NUMBERS = 2e10  # how many inputs a full-batch run may read in all
 # This and the step factors were fitted on CIFAR-10 and the bundled sets. A third or three times does nearly as well.
 BATCH_NOISE = 20
+# Few hinges are on at once, so they allow longer steps than a quadratic: by this, times the root of the classes.
+HINGE_SLACK = 4.6
+NETWORK_SLACK_SHARE = 0.4
 
 
 def usual_lambda(data: Prepared, kind: ModelKind = LINEAR) -> float:
@@ -37,8 +41,8 @@ def tuned(scene: Scene) -> Scene:
         iterations = min(max(EXAMPLES_TO_SEE // optimizer.batch, 500), 30_000)
     else:
         iterations = int(rounded(min(max(FULL_BATCH_NUMBERS / (count * features), 100), 1_000), 1))
-    iterations *= scene.kind.run_length
-    return replace(scene, optimizer=replace(optimizer, step_size=_step_size(scene), iterations=iterations))
+    iterations = round(iterations * scene.kind.run_length)
+    return replace(scene, optimizer=replace(optimizer, step_size=suited_step_size(scene), iterations=iterations))
 
 
 def search_spread(scene: Scene) -> float:
@@ -48,25 +52,68 @@ def search_spread(scene: Scene) -> float:
     return rounded(0.35 / math.hypot(1, float(np.hypot.reduce(np.abs(scene.network_input.x), axis=1).mean())), 2)
 
 
-def _step_size(scene: Scene) -> float:
-    """A step must be short beside 1 / curvature, and shorter still when batches are noisy."""
+def suited_step_size(scene: Scene, shares: tuple[float, float] = (1, 1)) -> float:
+    """Return the automatic step size: one that suits the gradient's length, unless the loss's curvature forbids it.
+
+    It counts on decay, so a run with none takes only `shares`: of that step, and of a squared hinge's slack.
+    """
+    optimizer = scene.optimizer
+    rule, entry, curvature = optimizer.rule, optimizer.entry, _input_curvature(scene)
+    if rule.scale_invariant:
+        step_size = entry.step_factor / math.sqrt(curvature * scene.W.shape[1])
+        return shares[0] * rounded(min(step_size, 0.5 / rule.weight_decay if rule.weight_decay else math.inf), 2)
+    assert entry.optimizer
+    shrinking = 2 * (2 * scene.objective.square_strength + rule.weight_decay)
+    factor = entry.step_factor * entry.optimizer.gain / rule.gain  # more momentum goes further on the same step size
+    factor = min(factor, METHODS["sgd"].step_factor, scene.kind.most_step_factor)
+    scale = _gradient_scale(scene.objective, len(scene.classes)) / factor
+    usual = shares[0] * rounded(1 / (curvature * scale + shrinking), 2)
+    if stiffness := _stiffness(scene, shares[1]):
+        return min(usual, rounded(1 / (curvature * stiffness + shrinking), 2))
+    return usual
+
+
+def _input_curvature(scene: Scene) -> float:
+    """A step must be short beside 1 / curvature, and shorter still when batches are noisy or classes weigh unevenly."""
     assert scene.data
-    objective, optimizer, kind, units = scene.objective, scene.optimizer, scene.kind, scene.model.units
-    strongest, total = (kind.input_curvature * each for each in scene.data.curvature)
+    units, train, loss = scene.model.units, scene.data.parts.train, scene.objective.L
+    strongest, total = (scene.kind.input_curvature * each for each in scene.data.curvature)
     strongest, total = max(strongest, 0.3 * units), max(total, units)  # hidden values are about 1, and all positive
-    curvature = strongest + BATCH_NOISE * total / min(optimizer.batch or math.inf, len(scene.data.parts.train))
-    if optimizer.rule.scale_invariant:
-        return rounded(1 / math.sqrt(curvature * scene.W.shape[1]), 2)
-    curvature *= _gradient_scale(objective, len(scene.classes)) / min(
-        optimizer.entry.step_factor, kind.most_step_factor
-    )
-    return rounded(1 / (curvature + 4 * objective.square_strength), 2)
+    unevenness = float(np.mean(loss.weights(scene.data.dataset.y[train]) ** 2)) if loss.class_weights else 1
+    return strongest + BATCH_NOISE * unevenness * total / min(scene.optimizer.batch or math.inf, len(train))
 
 
 def _gradient_scale(objective: ObjectiveSettings, classes: int) -> float:
     """Return how much shorter than softmax's a loss's steps must be."""
     loss, fitted = objective.L, objective.entry.gradient_scale
-    if fitted is None:  # plain descent then steps by 1 / curvature, which is safe on a quadratic
-        return max(1.0, METHODS["sgd"].step_factor * loss.curvature(classes))
+    if fitted is None:  # half the gradient's length at zero scores is close to what was fitted for the others
+        length = _gradient_length(loss, classes, 0)
+        return max(length / 2, min(length, 1)) or 1.0
     against_rivals = loss.has_margin and loss.shift_invariant  # the right class then gets the sum of the hinges
     return fitted(classes) * (objective.hinge.share(classes) if against_rivals else 1)
+
+
+def _stiffness(scene: Scene, slack_share: float) -> float:
+    """Return 1 / the longest safe step, for inputs of curvature 1. It is 0 if the gradient is bounded.
+
+    A gradient that grows with the scores blows up as an L2 penalty's does, and momentum moves the limit alike.
+    """
+    loss, classes, limit = scene.objective.L, len(scene.classes), scene.optimizer.rule.l2_limit
+    if not (curvature := loss.curvature(classes)):
+        return 0.0
+    far = 10 * (1 + loss.margin)
+    right, level, wrong, worse = (_gradient_length(loss, classes, lead) for lead in (far, 0, -far, -2 * far))
+    if 0 < worse < 1.1 * wrong:  # it levels off, as softmax's does
+        return 0.0
+    if right < 1e-3 * level and 0 < worse < 3 * wrong:  # like a squared hinge, it stops pushing what is right
+        slack = slack_share * HINGE_SLACK * math.sqrt(classes) * (1 if scene.kind.convex else NETWORK_SLACK_SHARE)
+        limit = max(limit, slack * min(limit, 1))
+    return curvature / limit
+
+
+def _gradient_length(loss: Loss, classes: int, lead: float) -> float:
+    """Return the length of dscores when the right class leads the others by so much, or 0 if there is none."""
+    scores = np.where(np.arange(classes) == 0, lead, -lead)[None] / 2
+    with np.errstate(all="ignore"):
+        length = float(np.linalg.norm(loss.with_gradient(scores, np.zeros(1, int))[1]))
+    return length if math.isfinite(length) else 0.0
