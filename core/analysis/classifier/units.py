@@ -11,7 +11,6 @@ from losslab.core.base.arrays import Flags, Floats
 from losslab.core.base.messages import Message
 from losslab.core.base.numerals import percent
 from losslab.core.fast.examples import feature_name
-from losslab.core.fast.network import Network
 from losslab.core.ml.layers import BatchNorm, Dropout, Linear, ReLU
 from losslab.core.ml.losses import softmax
 from losslab.core.scene.scene import Scene
@@ -36,13 +35,9 @@ class Column:
         return len(self.dead)
 
 
-def is_drawable(model: Network) -> bool:
-    return all(isinstance(layer, Linear | BatchNorm | ReLU | Dropout) for layer in model.layers)
-
-
 def objection(scene: Scene) -> Message | None:
     """Say why the diagram cannot show this scene, if it cannot."""
-    if not is_drawable(scene.model):
+    if not all(isinstance(layer, Linear | BatchNorm | ReLU | Dropout) for layer in scene.model.layers):
         return Message("The diagram can show only fully connected layers, one after another.")
     return obstacle(scene)
 

@@ -9,7 +9,6 @@ from losslab.core.base.files import Row
 from losslab.core.data.generated import IN_A_PLANE, PATTERNS
 from losslab.core.io import presets
 from losslab.core.scene import edits, layers
-from losslab.core.scene.optimizer_settings import METHODS
 from losslab.core.scene.scene import Scene
 from losslab.core.training.descent import takes_minibatches
 from losslab.gui.kit.controls import MenuButton, add_action, button, caption, row
@@ -76,17 +75,15 @@ class TrainingControls(Controls):
 
     def __init__(self, store: Store) -> None:
         super().__init__(store)
-        self.setAccessibleName(self.tr("Training"))
-        for unused in (self.title, self.hint):
-            unused.hide()
-        self.method = MenuButton("", self._fill_methods, name=self.tr("Optimizer"))
+        self.title.setText(self.tr("Training"))
+        self.hint.hide()
         self.batch = MenuButton("", self._fill_batches, name=self.tr("Batch"))
         self.seed = NumberField(self.tr("Seed"), self._set_seed, width=44)
         self.seed.setToolTip(self.tr("Start over from other random weights"))
-        self.body.addLayout(row(self.method, self.batch, None, caption(self.tr("Seed")), self.seed))
+        self.tools.addLayout(row(self.batch, caption(self.tr("Seed")), self.seed))
 
-    def _set(self, **settings: object) -> None:
-        self.store.attempt(self.tr("the setting"), lambda scene: edits.set_optimizer(scene, **settings))
+    def _set_batch(self, size: int) -> None:
+        self.store.attempt(self.tr("the setting"), lambda scene: edits.set_optimizer(scene, batch=size))
 
     def _set_seed(self, seed: float) -> None:
         self.store.edit(self.tr("starting over"), lambda scene: layers.started(edits.set_seed(scene, seed)))
@@ -95,22 +92,16 @@ class TrainingControls(Controls):
         titles = {0: self.tr("Full batch"), 1: self.tr("Single examples")}
         return titles.get(size, self.tr("Batches of {size}").format(size=size))
 
-    def _fill_methods(self, menu: QMenu) -> None:
-        for key, method in METHODS.items():
-            add_action(menu, worded(method.title), partial(self._set, method=key), key == self.scene.optimizer.method)
-
     def _fill_batches(self, menu: QMenu) -> None:
         for size in BATCHES:
             chosen = size == self.scene.optimizer.batch
-            add_action(menu, self._batch_title(size), partial(self._set, batch=size), chosen)
+            add_action(menu, self._batch_title(size), partial(self._set_batch, size), chosen)
 
     def refresh(self) -> None:
         optimizer = self.scene.optimizer
-        self.method.show_choice(worded(optimizer.entry.title))
         in_batches = takes_minibatches(self.scene) and optimizer.uses_gradient
         self.batch.show_choice(self._batch_title(optimizer.batch if in_batches else 0))
         self.seed.show_number(str(self.scene.seed))
 
     def numbers(self) -> list[Row]:
-        optimizer = self.scene.optimizer
-        return [["method", optimizer.method], ["batch", optimizer.batch], ["seed", self.scene.seed]]
+        return [["batch", self.scene.optimizer.batch], ["seed", self.scene.seed]]

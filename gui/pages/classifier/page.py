@@ -146,7 +146,7 @@ class ClassifierPage(Page):
             return None
         if scene.views.classifier.compare:
             return self.topics["svm-beside-softmax"]
-        if units.is_drawable(scene.model) and not scene.kind.has_templates:
+        if not (scene.kind.has_templates or units.objection(scene)):
             return self.topics["a-network"]
         return self.topics["boundaries" if scene.transform.kind == "none" else "new-features"]
 
@@ -176,7 +176,7 @@ class ClassifierPage(Page):
             self.svm: both,
             self.softmax: both,
             self.transformed: not both and scene.transform.kind != "none",
-            self.units: not both and units.is_drawable(scene.model),
+            self.units: not both,
             # The two optima owe nothing to the scene's own weights.
             self.weights: not both,
             self.scores: not both and self.scores.fits(self.height(), TALL),

@@ -7,7 +7,8 @@ from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent
 from PySide6.QtWidgets import QMenu
 
-from losslab.core.analysis.classifier import units
+from losslab.core.analysis.classifier import headlines, units
+from losslab.core.analysis.classifier.plane import verdicts_of
 from losslab.core.analysis.classifier.units import MOST_SHOWN, Column, Unit
 from losslab.core.base.arrays import largest
 from losslab.core.base.files import Row
@@ -63,7 +64,7 @@ class UnitsPanel(Panel):
         if objection := units.objection(scene):
             self.columns = []
             self.canvas.show_picture(None)
-            self.headline.say(self.called)
+            self.headline.say(worded(headlines.of_boundaries(scene, verdicts_of(scene))))
             self.hint.say(worded(objection))
             return
         self.columns = units.columns_of(scene, frame.plane, frame.box)

@@ -148,6 +148,14 @@ def test_a_wide_layer_says_how_many_are_left_out(user, page, store):
     assert onscreen.clipped(user.window) == []
 
 
+def test_a_residual_network_trains_without_a_diagram(user, page, store):
+    store.edit("", lambda scene: layers.with_ready(scene, "residual"))
+    user.click(page.descent.step)
+    user.idle()
+    assert "only fully connected layers" in page.units.hint.text and page.units.canvas.written == []
+    assert f"training {fixed(store.scene.result.data_loss)}" in page.learning.plot.written
+
+
 def test_the_diagram_is_exported(tmp_path):
     for name in ("units.csv", "units.svg"):
         arguments = ["--page", "classifier", "--topic", "a-network", "--panel", "units", "--out", str(tmp_path / name)]

@@ -1,7 +1,6 @@
 """The diagram's features and headline, and the points that it trains and validates on."""
 
 import re
-from dataclasses import dataclass
 from itertools import islice
 
 import numpy as np
@@ -12,10 +11,8 @@ from losslab.core.analysis.classifier.history import LossHistory
 from losslab.core.analysis.classifier.plane import plane_of
 from losslab.core.base.messages import Refusal
 from losslab.core.data.generated import IN_A_PLANE
-from losslab.core.fast.network import Network
 from losslab.core.io import scenefile
 from losslab.core.io.opening import open_scene
-from losslab.core.ml.layers import Layer
 from losslab.core.scene import edits, layers, reshape
 from losslab.core.scene.transforms import Transform
 from losslab.core.training.descent import descend
@@ -96,15 +93,6 @@ def test_a_data_set_validates_on_its_own_split_until_a_pattern_replaces_it():
     assert (rings.data, rings.classes, rings.model.first.W.shape) == (None, ("inner", "outer"), (4, 2))
 
 
-def test_a_layer_that_cannot_be_drawn_is_objected_to():
-    @dataclass(frozen=True, eq=False)
-    class Doubling(Layer):
-        def forward(self, x, rng):
-            return 2 * x, None
-
-        def backward(self, dout, cache):
-            return 2 * dout, ()
-
-    *body, last = SPIRALS.model.layers
+def test_a_residual_network_is_objected_to():
     assert units.objection(SPIRALS) is None
-    assert "fully connected" in str(units.objection(SPIRALS.with_model(Network([*body, Doubling(), last]))))
+    assert "fully connected" in str(units.objection(layers.with_ready(SPIRALS, "residual")))
