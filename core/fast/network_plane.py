@@ -82,6 +82,7 @@ class UnitPlane:
         rows, numbers = sum(map(len, matrices)), sum(matrix.size for matrix in matrices)
         terms = np.column_stack([np.ones(len(a)), a, b, a * a, a * b, b * b][: len(self.inputs)])
         sums, size = np.zeros((len(losses), len(a))), max(1, _BLOCK // units)
+        weights = np.array([loss.weights(self.y) for loss in losses])
         for start in range(0, len(self), size):
             some = self.take(slice(start, start + size))
             inputs = some.inputs.swapaxes(1, 2).reshape(len(some.inputs), -1)
@@ -93,8 +94,8 @@ class UnitPlane:
                     values = _through(layers, linear, values)
                 W = (linear @ self.W.reshape(3, -1)).reshape(len(linear), classes, -1)
                 scores = (W @ values + (linear @ self.b)[:, :, None]).swapaxes(0, 1).reshape(classes, -1).T
-                for total, loss in zip(sums, losses, strict=True):
-                    total[part] += loss(scores, np.tile(some.y, len(values))).reshape(len(values), -1).sum(axis=1)
+                for total, loss, counts in zip(sums, losses, weights[:, start : start + size], strict=True):
+                    total[part] += loss(scores, np.tile(some.y, len(values))).reshape(len(values), -1) @ counts
         return sums / len(self)
 
 
