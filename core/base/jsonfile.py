@@ -68,7 +68,9 @@ def layout(document: Document) -> str:
     def text(value: Any) -> str:
         if isinstance(value, list) and value and isinstance(value[0], list):
             return "[\n" + ",\n".join(f"    {text(row)}" for row in value) + "\n  ]"
-        if isinstance(value, dict) and "W" in value:
+        if isinstance(value, list) and value and all(isinstance(each, dict) and "W" in each for each in value):
+            return "[" + ", ".join(map(text, value)) + "]"
+        if isinstance(value, dict) and value.keys() & {"W", "layers"}:
             return layout(value).rstrip().replace("\n", "\n  ")
         return json.dumps(value, ensure_ascii=False, allow_nan=False)
 

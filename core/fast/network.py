@@ -110,7 +110,7 @@ class Network(Stack):
 
     @property
     def widths(self) -> tuple[int, ...]:
-        """How many units each hidden layer has."""
+        """How many units, or filters, each layer beneath the last has."""
         return tuple(len(W) for W in self.weights[:-1])
 
     @property
@@ -121,8 +121,8 @@ class Network(Stack):
     def with_head(self, W: Floats, b: Floats) -> "Network":
         return Network([*self.layers[:-1], type(self.layers[-1])(W, b)])  # type: ignore[call-arg]
 
-    def find(self, kind: type[Kind]) -> Kind | None:
-        return next((layer for layer in self.layers if isinstance(layer, kind)), None)
+    def find(self, kind: type[Kind], start: int = 0) -> Kind | None:
+        return next((layer for layer in self.layers[start:] if isinstance(layer, kind)), None)
 
     @property
     def weights(self) -> list[Floats]:

@@ -15,6 +15,7 @@ from losslab.core.fast.network import Network
 from losslab.core.ml.layers import BatchNorm, Layer, Linear, ReLU
 from losslab.core.ml.losses import Loss
 from losslab.core.ml.model import Model
+from losslab.core.ml.residual import Residual
 
 _BLOCK = 8_000  # hidden values of one point that are worked on at once
 
@@ -112,5 +113,8 @@ def _through(layers: Sequence[Layer], linear: Floats, values: Floats) -> Floats:
         case BatchNorm(running_mean=mean, running_variance=variance, eps=eps):
             x_hat = (values - mean[:, None]) / np.sqrt(variance + eps)[:, None]
             return np.asarray(moved("gamma") * x_hat + moved("beta"))
+        case Residual(p=p):
+            hidden = np.maximum(moved("W1") @ values + moved("b1"), 0)
+            return np.asarray(values + (1 - p) * (moved("W2") @ hidden + moved("b2")))
         case other:
             return other.forward(values, None)[0]

@@ -49,8 +49,8 @@ class QuickConvolution(Convolution):
         strips = np.stack([x[i : i + height - size + 1] for i in range(size)], axis=2)
         shape = (height - size + 1, width - size + 1, size * size * channels, count)
         patches = as_strided(strips, shape, (*strips.strides[:2], count * x.itemsize, x.itemsize), writeable=False)
-        out = self._transposed(self.W) @ patches
-        out += np.repeat(self.b, count).reshape(-1, count)
+        out = self._transposed(self.W).astype(x.dtype) @ patches  # a data set stays in float32
+        out += np.repeat(self.b.astype(x.dtype), count).reshape(-1, count)
         return _examples_first(out), patches
 
     def backward(self, dout: Floats, patches: Floats) -> tuple[Floats, Gradients]:

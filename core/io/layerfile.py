@@ -9,7 +9,18 @@ from losslab.core.base.jsonfile import Document
 from losslab.core.base.messages import Refusal
 from losslab.core.fast.network import Network
 from losslab.core.ml.layers import BatchNorm, Linear
-from losslab.core.scene.layers import Hidden, checked_widths, set_hidden, stacked, switches_of, unstacked, with_hidden
+from losslab.core.scene.kinds import kind_of
+from losslab.core.scene.layers import (
+    Hidden,
+    checked_widths,
+    pairs_beneath,
+    set_hidden,
+    stacked,
+    switches_of,
+    unstacked,
+    with_hidden,
+    with_ready,
+)
 from losslab.core.scene.scene import Scene
 
 _SWITCHES = ("dropout", "batch_norm")
@@ -18,8 +29,11 @@ _ARRAYS = ("W", *_VECTORS)
 
 
 def with_layer(scene: Scene, entry: Any) -> Scene:
-    """Read a number of units, a list of them, or an object. Weights that are left out are drawn from the seed."""
-    entry = entry if isinstance(entry, dict) else {"units": entry or 0}
+    """Read a number of units, a list of them, a ready model's name, or an object. Missing weights are seeded."""
+    if not isinstance(entry, dict):
+        entry = {"model": entry} if isinstance(entry, str) and entry[:1].isalpha() else {"units": entry or 0}
+    if "model" in entry:
+        return _with_ready(scene, entry)
     check.keys("hidden", entry, ["units", *(["layers"] if "layers" in entry else _ARRAYS), *_SWITCHES])
     given = _layers_in(entry, _ARRAYS) if "layers" in entry else {"hidden": entry}
     rows = [len(check.items(f"{name}.W", each["W"])) if "W" in each else None for name, each in given.items()]
@@ -31,7 +45,7 @@ def with_layer(scene: Scene, entry: Any) -> Scene:
         return scene
     if len(given) != len(widths):
         if entry.keys() & {"layers", *_ARRAYS}:
-            raise Refusal('"hidden.layers" must hold the weights of each of the {count} layers.', count=len(widths))
+            raise _wrong_count(len(widths))
         given = {str(depth): {} for depth in range(len(widths))}
 
     normalized = any(each.keys() & _VECTORS[1:] for each in given.values())
@@ -39,6 +53,24 @@ def with_layer(scene: Scene, entry: Any) -> Scene:
     drawn = unstacked(set_hidden(scene, **switches).model)
     hidden = [_read(name, each, layer) for (name, each), layer in zip(given.items(), drawn, strict=True)]
     return scene.with_model(stacked(hidden, switches["dropout"], scene.model))
+
+
+def _with_ready(scene: Scene, entry: Document) -> Scene:
+    scene = with_ready(scene, entry["model"])
+    check.keys("hidden", entry, ["model", *scene.kind.switches, "layers"])
+    scene = set_hidden(scene, **{key: entry[key] for key in scene.kind.switches if key in entry})
+    if "layers" not in entry:
+        return scene
+    drawn, arrays = pairs_beneath(scene.model), []
+    if len(given := _layers_in(entry, ("W", "b"))) != len(drawn):
+        raise _wrong_count(len(drawn))
+    for (name, each), layer in zip(given.items(), drawn, strict=True):
+        arrays += _arrays_of(_read(name, each, (layer, None))).values()
+    return scene.with_model(scene.model.with_parameters([*arrays, scene.W, scene.b]))
+
+
+def _wrong_count(count: int) -> Refusal:
+    return Refusal('"hidden.layers" must hold the weights of each of the {count} layers.', count=count)
 
 
 def _layers_in(entry: Document, keys: tuple[str, ...]) -> dict[str, Document]:
@@ -68,6 +100,9 @@ def _arrays_of(hidden: Hidden) -> Document:
 
 
 def layer_entries(model: Network) -> Document:
+    if name := kind_of(model).name:
+        layers = [_arrays_of((layer, None)) for layer in pairs_beneath(model)]
+        return {"hidden": {"model": name, **switches_of(model), "layers": layers}}
     match [_arrays_of(each) for each in unstacked(model)]:
         case []:
             return {}

@@ -144,7 +144,7 @@ def _model(scene: Scene, torch: bool) -> tuple[dict[str, Any], list[str], list[s
             out, back = x, []
             forward[-1] += "  # dropout does nothing at test time"
         else:
-            raise Refusal("There is no code to copy for {name}.", name=type(layer).__name__)
+            raise Refusal("There is no code to copy for {name}.", name=scene.kind.title)
         x, backward = out, back + backward
     return arrays, forward, backward
 

@@ -14,14 +14,15 @@ from losslab.core.base.messages import Message, Refusal, concerning
 from losslab.core.io.archivefile import DAMAGE, MOST_BYTES
 from losslab.core.io.implied import alone
 from losslab.core.io.layerfile import with_layer
-from losslab.core.io.weightfile import HIDDEN_NAMES, preprocessing_of
+from losslab.core.io.weightfile import HIDDEN_NAMES, READY_NAMES, preprocessing_of
 from losslab.core.scene.heldout import WITHHELD
+from losslab.core.scene.kinds import CONV, READY
 from losslab.core.scene.layers import switches_of
 from losslab.core.scene.scene import Run, Scene
 
 Arrays = dict[str, Any]
-_HIDDEN_KEYS = [f"{name}_{part}" for name in HIDDEN_NAMES for part in "Wb"]
-_KEYS = ("W", "b", *_HIDDEN_KEYS, "mean", "spread", "fill", "classes", "features", "trained_on")
+_KEYS = ("W", "b", "hidden_W", "hidden_b", "mean", "spread", "fill", "classes", "features", "trained_on")
+_READY_KEYS = ("model", *(switch for kind in READY.values() for switch in kind.switches))
 
 
 def import_weights(scene: Scene, path: Path) -> tuple[Scene, Message]:
@@ -32,11 +33,15 @@ def import_weights(scene: Scene, path: Path) -> tuple[Scene, Message]:
         W, b, layout = _last_layer(arrays, len(scene.classes), len(layers[-1][0]) if layers else features)
         rows = _order(arrays, "classes", scene.classes)
         layers.append((W[rows], b[rows]))
-        layers[0] = _on_own_features(scene, arrays, *layers[0])
+        ready = {key: arrays[key].tolist() for key in _READY_KEYS if key in arrays}
+        if ready.get("model") == CONV.name:
+            _require_same_preprocessing(scene, arrays)
+        else:
+            layers[0] = _on_own_features(scene, arrays, *layers[0])
 
-        dropout = switches_of(scene.model)["dropout"]
+        entry = ready or {"dropout": switches_of(scene.model).get("dropout", 0.0)}
         hidden = [{"W": W, "b": b} for W, b in layers[:-1]]
-        scene = with_layer(scene, {"layers": hidden, "dropout": dropout} if hidden else 0)
+        scene = with_layer(scene, entry | {"layers": hidden} if hidden or ready else 0)
         scene = replace(scene.with_head(*layers[-1]), run=Run()).checked()
     protect(path, "weights")
     if scene.data and "trained_on" in arrays:
@@ -61,7 +66,12 @@ def _read(path: Path) -> Arrays:
             raise Refusal("This is not a .npy or .npz file of numbers, or it is damaged.") from error
     if list(arrays) == ["arr_0"]:
         return {"W": arrays["arr_0"]}
-    if "W" not in arrays or arrays.keys() - set(_KEYS):
+    known = [
+        *_KEYS,
+        *_READY_KEYS * ("model" in arrays),
+        *(f"{name}_{part}" for name in _names(arrays) for part in "Wb"),
+    ]
+    if "W" not in arrays or arrays.keys() - set(known):
         raise Refusal(
             "It holds {found}. Weights are an array called W, and perhaps {others}.",
             found=check.quoted(list(arrays)),
@@ -83,15 +93,27 @@ def _numbers(arrays: Arrays, key: str, shape: tuple[int | None, ...], usual: flo
     return np.asarray(array, float)
 
 
+def _names(arrays: Arrays) -> tuple[str, ...]:
+    return READY_NAMES if "model" in arrays else HIDDEN_NAMES
+
+
 def _hidden_layers(arrays: Arrays, inputs: int) -> list[tuple[Floats, Floats]]:
-    layers = []
-    for depth, name in enumerate(HIDDEN_NAMES):
+    layers, names = [], _names(arrays)
+    slides = str(arrays.get("model")) == CONV.name  # a filter's width is not the number of inputs
+    for depth, name in enumerate(names):
         if f"{name}_W" in arrays:
-            W = _numbers(arrays, f"{name}_W", (None, inputs))
+            W = _numbers(arrays, f"{name}_W", (None, None if slides else inputs))
             layers.append((W, _numbers(arrays, f"{name}_b", (inputs := len(W),))))
-        elif later := [key for key in _HIDDEN_KEYS[2 * depth :] if key in arrays]:
+        elif later := [key for key in arrays if key.partition("_")[0] in names[depth:]]:
             raise alone(later[0], f"{name}_W")
     return layers
+
+
+def _require_same_preprocessing(scene: Scene, arrays: Arrays) -> None:
+    """A filter is shared by all pixels, so a mean for each pixel cannot be folded into it."""
+    for key, own in zip(("mean", "spread"), preprocessing_of(scene), strict=True):
+        if key in arrays and not np.allclose(_numbers(arrays, key, own.shape), own):
+            raise Refusal("These filters were trained with another mean or spread. Use the same data and split.")
 
 
 def _last_layer(arrays: Arrays, classes: int, inputs: int) -> tuple[Floats, Floats, Message]:

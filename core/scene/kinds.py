@@ -24,6 +24,7 @@ class Sentences:
     gradient_check: Message | None = None
     last_layer_only: Message | None = None
     last_layer_note: Message | None = None
+    no_planes: Message | None = None  # why a page cannot show the loss over a plane of its weights
     in_report: str = ""
     in_slice: str = ""
 
@@ -39,7 +40,11 @@ class ModelKind:
     name: str = ""  # of a ready model, in files and commands
     usual_units: tuple[int, int] = (0, 0)  # for few features, and for many
     switches: tuple[str, ...] = ()
+    hand_numbers: int = 310_000  # in the examples that the Workbench gets from a data set: 100 of CIFAR-10's
+    slow_scores: bool = False  # whether a thousand examples take longer than a frame
+    limits_memory: bool = False  # whether a batch that needs too much is refused
     # For automatic training settings. These were fitted on CIFAR-10 and the bundled sets.
+    usual_batch: int = 200
     run_length: float = 1  # beside a linear model's
     input_curvature: float = 1.0  # the share of the inputs' curvature that the loss has
     most_step_factor: float = math.inf
@@ -100,35 +105,40 @@ _OF_MANY_LAYERS = replace(
     in_report="This is the network's last layer: x is the last hidden layer's values. Any penalty covers every layer.",
     in_slice="Only the network's last layer moves: x holds the last hidden layer's values.",
 )
-_BY_HIDDEN_LAYERS = (
-    LINEAR,
-    NETWORK,
-    replace(NETWORK, title=Message("Three layers"), says=_OF_MANY_LAYERS),
-    replace(NETWORK, title=Message("Four layers"), says=_OF_MANY_LAYERS),
-)
+_THREE_LAYERS = replace(NETWORK, title=Message("Three layers"), says=_OF_MANY_LAYERS, limits_memory=True)
+_BY_HIDDEN_LAYERS = LINEAR, NETWORK, _THREE_LAYERS, replace(_THREE_LAYERS, title=Message("Four layers"))
 
 RESIDUAL = replace(
-    NETWORK,
+    _THREE_LAYERS,
     title=Message("Residual"),
-    says=_OF_MANY_LAYERS,
+    says=replace(
+        _OF_MANY_LAYERS,
+        last_layer_note=Message("This is the network's last layer. Its x is what the last residual block gives."),
+        in_report="This is the network's last layer: x is what the last block gives. Any penalty covers every layer.",
+        in_slice="Only the network's last layer moves: x holds what the last block gives.",
+    ),
     tip=Message("A hidden layer, and then blocks that each add to its values"),
     name="residual",
     switches=("stochastic_depth",),
+    run_length=1,
 )
 
 CONV = replace(
-    NETWORK,
+    _THREE_LAYERS,
     title=Message("Convolutional"),
     says=replace(
         _OF_MANY_LAYERS,
-        x_size=Message("pooled feature maps, {count} × {features}"),
         first_layer=Message("Learned filters"),
-        first_layer_note=Message("Under each filter is what it finds in one picture."),
+        first_layer_note=Message("Under each filter is its output at every place in one picture."),
+        no_planes=Message("Each point of its picture would need a pass through your convolutions, which is too slow."),
     ),
     tip=Message("Two layers of small filters that slide over the picture, each followed by pooling"),
     name="conv",
     switches=("fractional_pooling",),
-    run_length=1,
+    hand_numbers=30_000,  # they go through every layer whenever the weights change
+    slow_scores=True,
+    usual_batch=50,
+    run_length=0.5,
 )
 
 READY = {kind.name: kind for kind in (RESIDUAL, CONV)}

@@ -8,7 +8,10 @@ from typing import Any
 import numpy as np
 
 from losslab.core.base import check
-from losslab.core.base.messages import Message, Refusal
+from losslab.core.base.arrays import Ints
+from losslab.core.base.messages import Refusal
+from losslab.core.data.pipeline import Prepared
+from losslab.core.data.splits import stratified_sample
 from losslab.core.fast.examples import feature_name
 from losslab.core.fast.network import Network, linear
 from losslab.core.ml.convolution import FractionalMaxPool
@@ -16,7 +19,7 @@ from losslab.core.ml.layers import BatchNorm, Dropout, Layer, Linear, ReLU, he_i
 from losslab.core.ml.model import Model
 from losslab.core.ml.residual import Residual
 from losslab.core.scene import edits
-from losslab.core.scene.kinds import CONV, NETWORK, READY, kind_of
+from losslab.core.scene.kinds import CONV, NETWORK, READY, RESIDUAL, ModelKind, kind_of
 from losslab.core.scene.ready import conv_body, residual_body
 from losslab.core.scene.scene import Scene, View
 from losslab.core.scene.transforms import Transform
@@ -26,12 +29,6 @@ MOST_UNITS = 4096  # in one layer
 MOST_HIDDEN_LAYERS = 3
 QUIET_START = 100  # on pixels the first weights are a tenth as large, or their noise would hide what is learned
 
-_NEEDS = {
-    "dropout": (_HIDDEN := Message("Dropout and batch normalization need a hidden layer.")),
-    "batch_norm": _HIDDEN,
-    "stochastic_depth": Message("Stochastic depth skips residual blocks, which only the residual model has."),
-    "fractional_pooling": Message("Fractional pooling needs the convolutional model."),
-}
 
 Design = str | tuple[int, ...]  # a ready model's name, or the units in each hidden layer
 Hidden = tuple[Linear, BatchNorm | None]  # what comes before one ReLU
@@ -85,16 +82,38 @@ def folded(model: Network) -> Linear:
     return hidden_layers(model)[0]
 
 
+def pairs_beneath(model: Network) -> list[Linear]:
+    """Return each W of a ready model with its b, but for the last layer's."""
+    arrays = model.body.parameters
+    return list(map(Linear, arrays[::2], arrays[1::2]))
+
+
 def hidden_name(scene: Scene, array: int, at: Sequence[int]) -> str:
     """Name one number of a parameter beneath the last layer, as an exported file names its array."""
     model = scene.model
     name = [name for layer in model.layers for name in layer.parameter_names][array]
     depth = sum(model.is_weight[: array + 1])
     number = str(depth) * (depth > 1)
-    title = f"gain{number}" if name == "gamma" else f"hidden{number}_{'W' if model.is_weight[array] else 'b'}"
-    reads_x = depth == 1 and isinstance(model.first, Linear)
-    inputs = [scene.network_input.features[column] if reads_x else feature_name(column, "h") for column in at[1:]]
+    layer = f"layer{depth}" if scene.kind.name else f"hidden{number}"
+    title = f"gain{number}" if name == "gamma" else f"{layer}_{'W' if model.is_weight[array] else 'b'}"
+    if scene.kind.name:
+        return f"{title}{list(at)}"
+    inputs = [scene.network_input.features[column] if depth == 1 else feature_name(column, "h") for column in at[1:]]
     return f"{title}[{', '.join([feature_name(at[0], 'h'), *inputs])}]"
+
+
+def described(model: Network) -> str:
+    """Say what a network is, for the command line."""
+    kind = kind_of(model)
+    if not kind.name:
+        count = "Hidden layers" if model.widths[1:] else "A hidden layer"
+        return f"{count} of {', '.join(map(str, model.widths))} ReLU units"
+    on = [
+        f", {name.replace('_', ' ')} {'on' if value is True else value}"
+        for name, value in switches_of(model).items()
+        if value
+    ]
+    return f"{kind.title} network of {model.size:,} parameters{''.join(on)}"
 
 
 def started(scene: Scene) -> Scene:
@@ -126,6 +145,8 @@ def _with_design(scene: Scene, design: Design) -> Scene:
     if design == design_of(scene.model):
         return scene
     fresh = _restarted(scene, design, switches_of(scene.model))
+    if scene.data and scene.optimizer.automatic and scene.optimizer.batch == scene.kind.usual_batch:
+        fresh = replace(fresh, optimizer=replace(fresh.optimizer, batch=fresh.kind.usual_batch))
     if scene.data and scene.objective.lambda_ == usual_lambda(scene.data, scene.kind):
         fresh = replace(fresh, objective=replace(fresh.objective, lambda_=usual_lambda(scene.data, fresh.kind)))
     return tuned(fresh)
@@ -152,8 +173,8 @@ def set_hidden(scene: Scene, **switches: Any) -> Scene:
     model, old = scene.model, switches_of(scene.model)
     if not (changed := {name: value for name, value in switches.items() if value != old.get(name, 0)}):
         return scene
-    for name in changed.keys() - scene.kind.switches:
-        raise Refusal("{cause}", cause=_NEEDS[name])
+    if lacking := [name for name in changed if name not in scene.kind.switches]:
+        raise _without_switch(lacking[0], scene.kind)
     if "fractional_pooling" in changed:
         check.flag("fractional_pooling", changed["fractional_pooling"])
         return tuned(_restarted(scene, design_of(model), changed))
@@ -166,6 +187,16 @@ def set_hidden(scene: Scene, **switches: Any) -> Scene:
     hidden = _normalized(scene) if new["batch_norm"] else [(layer, None) for layer in hidden_layers(model)]
     # Earlier steps and momentum are of another set of parameters.
     return scene.with_run(states=(), trail=()).with_model(stacked(hidden, new["dropout"], model))
+
+
+def _without_switch(name: str, kind: ModelKind) -> Refusal:
+    if name in RESIDUAL.switches:
+        return Refusal("Stochastic depth skips residual blocks, which only the residual model has.")
+    if name in CONV.switches:
+        return Refusal("Fractional pooling needs the convolutional model.")
+    if kind.name:
+        return Refusal("The residual and convolutional models have no dropout or batch normalization.")
+    return Refusal("Dropout and batch normalization need a hidden layer.")
 
 
 def _throughout(scene: Scene, change: Callable[[Network], Network]) -> Scene:
@@ -190,6 +221,12 @@ def _normalized(scene: Scene) -> list[Hidden]:
     return hidden
 
 
+def rows_in_hand(data: Prepared, kind: ModelKind) -> Ints:
+    """Return the sample of the training split that a scene holds as its examples."""
+    train, count = data.parts.train, min(max(kind.hand_numbers // data.raw.shape[1], 10), 1000)
+    return train[stratified_sample(data.dataset.y[train], count, data.pipeline.split.seed)]
+
+
 def _drawn(scene: Scene, design: Design, switches: dict[str, Any], rng: np.random.Generator) -> Network:
     """Return a model whose hidden layers are seeded, and whose last layer is zero."""
     x, data, classes = scene.network_input.x, scene.data, len(scene.classes)
@@ -208,7 +245,7 @@ def _drawn(scene: Scene, design: Design, switches: dict[str, Any], rng: np.rando
             check.room_for(len(x), units)
             check.room_for(units, inputs + classes)
             body += [he_initialized(units, inputs, inputs + 1 if depth else mean_square, rng), ReLU()]
-    check.room_for(classes, features := Model(body).scores(x[:1]).shape[1])
+    features = len(Model(body).parameters[-1])
     return Network.of(*body, Linear(np.zeros((classes, features)), np.zeros(classes)))
 
 
@@ -220,7 +257,12 @@ def _restarted(scene: Scene, design: Design, switches: dict[str, Any]) -> Scene:
     shape = model.W.shape
     if shape != scene.W.shape:
         scene = edits.set_view(scene, weight=View().weight, second_weight=View().second_weight)
-    scene = edits.tiny_weights(replace(scene, model=model).with_examples(scene.raw_examples), rng)
+    examples = scene.raw_examples
+    if scene.data and examples.rows is not None and kind_of(model).hand_numbers != scene.kind.hand_numbers:
+        rows, selected = rows_in_hand(scene.data, kind_of(model)), examples.rows[scene.view.example]
+        examples = scene.data.examples(np.append(selected, rows[rows != selected])[: len(rows)])
+        scene = scene.with_views(shared=replace(scene.view, examples=(0,)))
+    scene = edits.tiny_weights(replace(scene, model=model).with_examples(examples), rng)
     if scene.optimizer.spread:
         scene = scene.with_head(scene.optimizer.spread * rng.standard_normal(shape), scene.b)
     return set_hidden(scene, **{name: switches[name] for name in scene.kind.switches if name in switches})

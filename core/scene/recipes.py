@@ -7,31 +7,28 @@ import numpy as np
 from losslab.core.data.dataset import Dataset, Progress, Source, unwatched
 from losslab.core.data.pipeline import Pipeline, Prepared, prepare, usual_preprocessing
 from losslab.core.data.reading import read
-from losslab.core.data.splits import Split, stratified_sample
+from losslab.core.data.splits import Split
 from losslab.core.fast.network import linear
 from losslab.core.scene import edits
-from losslab.core.scene.layers import started, with_model_like
+from losslab.core.scene.kinds import LINEAR
+from losslab.core.scene.layers import rows_in_hand, started, with_model_like
 from losslab.core.scene.objective import ObjectiveSettings
 from losslab.core.scene.optimizer_settings import OptimizerSettings
 from losslab.core.scene.scene import Scene, View, Views, Weight
 from losslab.core.scene.tuning import tuned, usual_lambda
 
-USUAL_OPTIMIZER = OptimizerSettings("momentum", batch=200, decay=True, automatic=True)
+USUAL_OPTIMIZER = OptimizerSettings("momentum", batch=LINEAR.usual_batch, decay=True, automatic=True)
 
 # The SVM run of the course's first assignment.
 ASSIGNMENT_PIPELINE = Pipeline(Split(in_order=True), "pixels", "centre")
 ASSIGNMENT_OBJECTIVE = ObjectiveSettings("svm", penalty="l2", lambda_=2.5e4)
 ASSIGNMENT_OPTIMIZER = OptimizerSettings("sgd", 1e-7, batch=200, iterations=1500, replacement=True, spread=1e-3)
 
-HAND_NUMBERS = 310_000  # in the examples that the Workbench gets: 100 of CIFAR-10's
-
 
 def scene_on(data: Prepared, objective: ObjectiveSettings, optimizer: OptimizerSettings, seed: int = 0) -> Scene:
     """Return an untrained scene on this data."""
     classes, features = data.dataset.classes, data.raw.shape[1]
-    train, count = data.parts.train, min(max(HAND_NUMBERS // features, 10), 1000)
-    rows = train[stratified_sample(data.dataset.y[train], count, data.pipeline.split.seed)]
-    examples = data.examples(rows)
+    examples = data.examples(rows_in_hand(data, LINEAR))
     column = int(examples.x.var(axis=0).argmax()) if data.pipeline.preprocessing == "rescale" else 0
     view = View(weight=Weight(0, column), second_weight=Weight(1, column))  # a corner pixel may never change
     model = linear(np.zeros((len(classes), features)))
@@ -69,9 +66,9 @@ def with_source(scene: Scene, source: Source) -> Scene:
     """Generate the scene's data again, with other noise or another seed. The weights stay."""
     assert scene.data
     data = prepare(read(source), scene.data.pipeline)
-    fresh = scene_on(data, scene.objective, scene.optimizer, scene.seed)
+    examples = data.examples(rows_in_hand(data, scene.kind))
     data = data.withholding() if scene.data.withheld else data
-    return tuned(replace(scene, data=data).with_examples(fresh.examples))
+    return tuned(replace(scene, data=data).with_examples(examples))
 
 
 def with_features(scene: Scene, features: str, progress: Progress = unwatched) -> Scene:

@@ -20,6 +20,7 @@ from losslab.core.ml.optimizers import State
 from losslab.core.scene.kinds import ModelKind, kind_of
 from losslab.core.scene.objective import ObjectiveSettings
 from losslab.core.scene.optimizer_settings import OptimizerSettings
+from losslab.core.scene.ready import require_memory
 from losslab.core.scene.surface import Surface
 from losslab.core.scene.transforms import Transform
 from losslab.core.scene.views.classifier import ClassifierView
@@ -303,9 +304,11 @@ class Scene:
         return self
 
     def checked(self) -> "Scene":
-        """Return the scene itself, unless its numbers are too large to calculate with, or its method cannot run."""
+        """Return the scene itself, unless its numbers are too large to calculate with, or it cannot be trained."""
         if not self.surface:
             self.optimizer.require_classifier_method()
+        if self.data and self.kind.limits_memory and self.optimizer.uses_gradient:
+            require_memory(self.model, min(self.optimizer.batch or len(self.data.raw), len(self.data.parts.train)))
         with np.errstate(all="ignore"):
             result = self.result
             size = largest(result.scores)

@@ -13,6 +13,7 @@ from losslab.core.base.arrays import Floats
 from losslab.core.base.messages import Refusal
 from losslab.core.fast.network import Network
 from losslab.core.ml.layers import BatchNorm, Dropout, Linear, ReLU
+from losslab.core.ml.model import Model
 from losslab.core.scene import edits
 from losslab.core.scene.layers import hidden_name
 from losslab.core.scene.scene import BIAS, Scene, Weight
@@ -47,7 +48,7 @@ def audit(scene: Scene, check_cancelled: Callable[[], None] = lambda: None) -> A
         return objective.cost(*model.with_parameters(parameters).weights)
 
     drawn = some_places(model.parameters, MOST_PLACES // len(model.weights), np.random.default_rng(scene.seed))
-    selected = [place_of(scene, scene.view.weight), *[Place(1, (_unit(scene),))] * len(model.widths[:1])]
+    selected = [place_of(scene, scene.view.weight), *[_unit_bias(scene)] * len(model.widths[:1])]
     places = sorted({*selected, *drawn})
     by_data, by_penalty = claimed_gradient(scene, scene.views.gradients.bug)
     convex = scene.kind.convex and objective.L.convex
@@ -72,8 +73,9 @@ def _without_kinks(check: Check) -> Check:
 
 def _cancelling(scene: Scene) -> float:
     """Return the size of the products inside the scores, counting each as much as the loss depends on it."""
-    (scores, caches), sizes = _training_step(scene, scene.model), np.abs(scene.network_input.x)
-    for layer, cache in zip(scene.model.layers, caches, strict=True):
+    (scores, caches), start = _training_step(scene, scene.model), _first_linear(scene.model)
+    sizes = np.abs(caches[start])
+    for layer, cache in zip(scene.model.layers[start:], caches[start:], strict=True):
         if isinstance(layer, Linear):
             sizes = sizes @ np.abs(layer.W).T + (0 if layer.b is None else np.abs(layer.b))
         elif isinstance(layer, BatchNorm):
@@ -86,9 +88,15 @@ def _cancelling(scene: Scene) -> float:
     )  # roundings partly cancel
 
 
-def _unit(scene: Scene) -> int:
-    """Return the hidden unit that the selected weight reads, or in a deeper network one of the first layer's."""
-    return max(0, scene.view.weight.column) % len(scene.model.first.W)
+def _first_linear(model: Network) -> int:
+    """Any convolutions come before it."""
+    return next(index for index, layer in enumerate(model.layers) if isinstance(layer, Linear))
+
+
+def _unit_bias(scene: Scene) -> Place:
+    """Return the bias of the hidden unit that the selected weight reads, or if there are more layers, of the first."""
+    array = 1 + len(Model(scene.model.layers[: _first_linear(scene.model)]).parameters)
+    return Place(array, (max(0, scene.view.weight.column) % len(scene.model.parameters[array]),))
 
 
 def name_of(scene: Scene, place: Place) -> str:
@@ -110,7 +118,7 @@ def weight_of(scene: Scene, place: Place) -> Weight | None:
 
 def beside_kink(scene: Scene) -> Scene:
     """Move the selected weight so near a kink that the check's difference reaches across it."""
-    if relu := scene.model.find(ReLU):
+    if relu := scene.model.find(ReLU, _first_linear(scene.model)):
         return _beside_relu(scene, relu)
     bowl = Bowl(scene, scene.view.weight, scene.objective.L)
     if not len(bowl.kinks):
@@ -121,14 +129,15 @@ def beside_kink(scene: Scene) -> Scene:
 
 def _beside_relu(scene: Scene, relu: ReLU) -> Scene:
     """Move the selected unit's bias until it is about to switch, for an example that the loss then depends on."""
-    model, unit, batch = scene.model, _unit(scene), scene.network_input
+    model, place, batch = scene.model, _unit_bias(scene), scene.network_input
+    (unit,), bias = place.at, model.parameters[place.array]
     inputs = _training_step(scene, model)[1][model.layers.index(relu)][:, unit]
-    W, bias, *rest = model.parameters
+    before, rest = model.parameters[: place.array], model.parameters[place.array + 1 :]
     for value in inputs[np.argsort(np.abs(inputs))[:8]]:
         moves = ((np.arange(len(bias)) == unit) * (side * H - value) for side in (-0.3, 0.3))
-        sides = [model.with_parameters([W, bias + move, *rest]) for move in moves]
+        sides = [model.with_parameters([*before, bias + move, *rest]) for move in moves]
         steps = (scene.objective.evaluate(side, batch.x, batch.y, noise_of(side, scene.seed)) for side in sides)
-        off, on = (step.gradients[1][unit] for step in steps)
+        off, on = (step.gradients[place.array][unit] for step in steps)
         if abs(on - off) > 1e-3 * abs(on):
             return edits.set_model(scene, sides[0])
-    raise Refusal("The loss has no kink along {name}.", name=name_of(scene, Place(1, (unit,))))
+    raise Refusal("The loss has no kink along {name}.", name=name_of(scene, place))

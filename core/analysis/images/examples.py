@@ -6,6 +6,7 @@ from functools import cache
 from losslab.core.base.messages import Message
 from losslab.core.data.dataset import Source
 from losslab.core.data.reading import read
+from losslab.core.ml.convolution import Convolution
 from losslab.core.scene import edits, layers, recipes
 from losslab.core.scene.scene import Scene
 from losslab.core.training import fit, metrics
@@ -62,6 +63,8 @@ def without_data(scene: Scene) -> Message | None:
 def without_pictures(scene: Scene) -> Message | None:
     if scene.data and not scene.data.dataset.has_pictures:
         return Message("HOG and hue need pictures, and your scene is a table.")
+    if scene.model.find(Convolution):
+        return Message("A convolution slides over pixels, so it cannot read HOG or hue features.")
     return without_data(scene)
 
 

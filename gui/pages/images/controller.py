@@ -1,5 +1,7 @@
 """How the weights on screen are doing, worked out once for all the panels."""
 
+from functools import partial
+
 from PySide6.QtCore import QObject, Signal
 
 from losslab.core.scene.scene import Record
@@ -30,6 +32,8 @@ class MetricsController(QObject):
         self._store = store
         self._training: Metrics | None = None
         self._test = Latest[Metrics]("test", store, worker, self.tested.emit)
+        self._marks = Latest[Metrics]("marks", store, worker, self.tested.emit)
+        self._marked: object = None  # the data that the marks are of
 
     @property
     def test(self) -> Metrics | None:
@@ -42,7 +46,7 @@ class MetricsController(QObject):
         self.validating = len(scene.data.parts.validation) > 0
         if self._test.follow((scene.model, scene.data), lambda _: metrics.metrics_of(scene, "test")):
             self._training = None
-            self.marks = metrics.metrics_of(scene, "validation" if self.validating else "train", watched=True)
+        self._follow_marks()
         self.history = scene.run.history
         if not (store.running and scene.run.history):  # the weights or the loss may have been edited since
             self._training = self._training or metrics.metrics_of(scene, "train", watched=True)
@@ -50,3 +54,12 @@ class MetricsController(QObject):
                 scene.objective, scene.step, self._training, self.marks if self.validating else None
             )
             self.history = (*(each for each in scene.run.history if each.step < now.step), now)
+
+    def _follow_marks(self) -> None:
+        """While a slow model runs, they are found on the worker, for each new point of the learning curves."""
+        scene, part = self._store.scene, "validation" if self.validating else "train"
+        lag = scene.kind.slow_scores and self._store.running and self._marked is scene.data
+        subject = scene.run.history[-1:] if lag else scene.model, scene.data
+        job = partial(metrics.metrics_of, scene, part, watched=True)
+        self._marks.follow(subject, lambda _: job(), cheap=not lag, wait=False, finish=True)
+        self.marks, self._marked = self._marks.result or self.marks, scene.data

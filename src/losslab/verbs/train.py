@@ -18,6 +18,7 @@ from losslab.core.io import scenefile
 from losslab.core.io.opening import source_of
 from losslab.core.io.weightfile import save_weights
 from losslab.core.scene import edits, layers, recipes
+from losslab.core.scene.kinds import READY
 from losslab.core.scene.objective import LOSSES, PENALTIES, ObjectiveSettings
 from losslab.core.scene.optimizer_settings import HYPERPARAMETERS, METHODS, SCHEDULES
 from losslab.core.scene.scene import Scene
@@ -30,13 +31,21 @@ from losslab.verbs import open_for, surface
 STEPS_WITHOUT_DATA = 1000  # for a scene of its own examples, whose runs have no planned end
 
 
+def units(text: str) -> list[int]:
+    """Read 64 or 64,64, and also a list as Python writes it."""
+    return [int(each) for each in text.strip("[]").split(",")]
+
+
 def add_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--method", type=str.lower, choices=METHODS)
     parser.add_argument("--loss", type=str.lower, choices=LOSSES)
     parser.add_argument("--features", type=str.lower, choices=FEATURES)
-    parser.add_argument("--hidden", type=int, metavar="N", help="units in a hidden layer; 0 means none")
+    parser.add_argument("--hidden", type=units, metavar="N[,N]", help="units in each hidden layer; 0 means none")
+    parser.add_argument("--model", type=str.lower, choices=READY, help="a ready model")
+    parser.add_argument("--stochastic-depth", type=float, metavar="P", help="the chance that a block is skipped")
+    parser.add_argument("--fractional-pooling", action=argparse.BooleanOptionalAction, help="pool on a random grid")
     parser.add_argument("--dropout", type=float, metavar="P", help="the chance of dropping a hidden unit")
-    parser.add_argument("--batch-norm", action=argparse.BooleanOptionalAction, help="normalize the hidden layer")
+    parser.add_argument("--batch-norm", action=argparse.BooleanOptionalAction, help="normalize the hidden layers")
     parser.add_argument("--step-size", type=float, help="default: fitted to the data")
     parser.add_argument("--lambda", dest="lambda_", type=float, metavar="LAMBDA", help="L2 unless --penalty")
     parser.add_argument("--penalty", type=str.lower, choices=PENALTIES)
@@ -58,6 +67,8 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 def check_options(options: argparse.Namespace) -> None:
     if options.out:
         scenefile.require_suffix(options.out)
+    if options.model and options.hidden is not None:
+        raise Refusal("Give either --model or --hidden, not both.")
     if options.lambda_ and options.penalty and not ObjectiveSettings(penalty=options.penalty).uses_lambda:
         raise Refusal("--lambda does nothing with --penalty {penalty}.", penalty=options.penalty)
 
@@ -120,7 +131,9 @@ def set_up(scene: Scene, options: argparse.Namespace, bare: bool) -> Scene:
         scene = layers.started(scene) if scene.data and not scene.run.steps else scene
     if options.hidden is not None:
         scene = layers.with_hidden(scene, options.hidden)
-    if switches := given("dropout", "batch_norm"):
+    if options.model:
+        scene = layers.with_ready(scene, options.model)
+    if switches := given("dropout", "batch_norm", "stochastic_depth", "fractional_pooling"):
         scene = layers.set_hidden(scene, **switches)
     if options.penalty or (options.lambda_ is not None and not scene.objective.uses_lambda):
         scene = edits.choose_penalty(scene, options.penalty or "l2")
@@ -142,7 +155,7 @@ def _described(scene: Scene, outcome: fit.Outcome, numbers: dict[str, Any]) -> s
         lines.append(f"{data.raw.shape[1]:,} features; {data.described()}")
         lines += map(str, metrics.caveats(scene))
     if not scene.model.is_linear:
-        lines.append(f"A hidden layer of {scene.model.units} ReLU units")
+        lines.append(layers.described(scene.model))
     in_batches = takes_minibatches(scene) and optimizer.method not in SEARCHES
     batch = f"batches of {optimizer.batch}" if in_batches else "full batches"
     lines += [
