@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from losslab.core.base import check
+from losslab.core.base.arrays import Floats
 from losslab.core.base.jsonfile import Document
 from losslab.core.base.messages import Refusal
 from losslab.core.fast.network import Network
@@ -61,7 +62,7 @@ def _with_ready(scene: Scene, entry: Document) -> Scene:
     scene = set_hidden(scene, **{key: entry[key] for key in scene.kind.switches if key in entry})
     if "layers" not in entry:
         return scene
-    drawn, arrays = pairs_beneath(scene.model), []
+    drawn, arrays = pairs_beneath(scene.model), list[Floats]()
     if len(given := _layers_in(entry, ("W", "b"))) != len(drawn):
         raise _wrong_count(len(drawn))
     for (name, each), layer in zip(given.items(), drawn, strict=True):

@@ -138,7 +138,8 @@ CONV = replace(
     hand_numbers=30_000,  # they go through every layer whenever the weights change
     slow_scores=True,
     usual_batch=50,
-    run_length=0.5,
+    run_length=2 / 3,
+    input_curvature=0.2,
 )
 
 READY = {kind.name: kind for kind in (RESIDUAL, CONV)}

@@ -16,10 +16,10 @@ from losslab.core.ml.layers import Layer, ReLU, he_initialized
 from losslab.core.ml.model import Model
 
 WIDTH, BLOCKS = 64, 4
-FILTERS = ((5, 8), (3, 16))  # the size and the number of each convolution's
+FILTERS = ((3, 8), (3, 16))  # the size and the number of each convolution's
 MAP_COPIES = 4  # all the feature maps and their gradients come to about so many times the first layer's
 MOST_STEP_BYTES = 2_000_000_000
-SMALLEST_SIDE = 12  # of which the convolutions and the pooling leave one pixel
+SMALLEST_SIDE = 10  # of which the convolutions and the pooling leave one pixel
 
 
 def residual_body(inputs: int, mean_square: float, rng: Generator) -> list[Layer]:

@@ -1,4 +1,4 @@
-"""The choice between the linear model and a network of one to three hidden layers."""
+"""The choice between the linear model, a network of one to three hidden layers, and the ready models."""
 
 from functools import partial
 
@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 from losslab.core.base import check
 from losslab.core.base.files import Row
 from losslab.core.scene import layers
-from losslab.core.scene.kinds import KINDS, ModelKind
+from losslab.core.scene.kinds import KINDS, READY, ModelKind
 from losslab.core.scene.layers import MOST_HIDDEN_LAYERS, MOST_UNITS
 from losslab.gui.kit.controls import caption, column, row, switch
 from losslab.gui.kit.entry import NumberField
@@ -15,15 +15,16 @@ from losslab.gui.kit.words import worded
 from losslab.gui.panels.panel import Controls
 from losslab.gui.state.store import Store
 
-DROPOUT = 0.25
+DROPOUT, STOCHASTIC_DEPTH = 0.25, 0.2
 FEW_FEATURES = 3
 
 
 class ModelControls(Controls):
     key = "model"
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, offers_ready: bool = False) -> None:
         super().__init__(store)
+        self._offers_ready = offers_ready
         self.title.setText(self.tr("Model"))
         self.hint.hide()
         self.kinds = {
@@ -52,10 +53,23 @@ class ModelControls(Controls):
                 spacing=4,
             )
         )
-        for each in self.kinds.values():
-            self.tools.addWidget(each)
+        tip = self.tr("Skip each block in a fifth of the training steps, at random")
+        self.stochastic_depth = switch(
+            self.tr("Stochastic depth"), lambda on: self._set(stochastic_depth=STOCHASTIC_DEPTH * on), "", tip
+        )
+        tip = self.tr("Pool on a new uneven grid in each training step. Training starts over")
+        self.fractional_pooling = switch(
+            self.tr("Fractional pooling"), lambda on: self._set(fractional_pooling=on), "", tip
+        )
+        self._ready, self._noise = QWidget(), QWidget()
+        self._ready.setLayout(row(None, *(self.kinds[name] for name in READY), spacing=4))
+        self._noise.setLayout(row(None, self.stochastic_depth, self.fractional_pooling))
+        for key in KINDS:
+            if key not in READY:
+                self.tools.addWidget(self.kinds[key])
         self.body.setSpacing(4)
-        self.body.addWidget(self._details)
+        for part in (self._ready, self._details, self._noise):
+            self.body.addWidget(part)
 
     @property
     def _chosen(self) -> ModelKind:
@@ -63,7 +77,9 @@ class ModelControls(Controls):
         return self.scene.kind if self.scene.kind in KINDS.values() else KINDS["network"]
 
     def _choose(self, kind: ModelKind, _: bool) -> None:
-        if kind is not self._chosen:
+        if kind.name:
+            self.store.attempt(self.tr("the model"), partial(layers.with_ready, name=kind.name))
+        elif kind is not self._chosen:
             units = kind.usual_units[self.scene.raw_examples.x.shape[1] > FEW_FEATURES]
             self.store.attempt(self.tr("the model"), partial(layers.with_hidden, units=units))
         self.refresh()
@@ -83,6 +99,7 @@ class ModelControls(Controls):
 
     def _set(self, **switches: object) -> None:
         self.store.attempt(self.tr("the model"), lambda scene: layers.set_hidden(scene, **switches))
+        self.refresh()
 
     def refresh(self) -> None:
         widths, switches = self.scene.model.widths, layers.switches_of(self.scene.model)
@@ -90,13 +107,18 @@ class ModelControls(Controls):
             chosen = KINDS[key] is self._chosen
             each.setChecked(chosen)
             each.setText(worded((self.scene.kind if chosen else KINDS[key]).title))
-        self._details.setVisible(bool(self.scene.kind.switches))
+        kind = self.scene.kind
+        self._ready.setVisible(self._offers_ready or bool(kind.name))
+        self._noise.setVisible(bool(kind.name))
+        self._details.setVisible("dropout" in kind.switches)
         for layer, (depth, field) in enumerate(zip(self.depths, self.widths, strict=True)):
             depth.setChecked(layer + 1 == len(widths))
             field.setVisible(layer < len(widths))
             field.show_number(str(widths[layer]) if layer < len(widths) else "")
-        self.dropout.setChecked(switches["dropout"] > 0)
-        self.batch_norm.setChecked(switches["batch_norm"])
+        for name in ("dropout", "batch_norm", "stochastic_depth", "fractional_pooling"):
+            getattr(self, name).setVisible(name in switches)
+            getattr(self, name).setChecked(bool(switches.get(name)))
 
     def numbers(self) -> list[Row]:
-        return [["hidden", *(self.scene.model.widths or [0])]]
+        name = self.scene.kind.name
+        return [["hidden", name] if name else ["hidden", *(self.scene.model.widths or [0])]]

@@ -1,4 +1,6 @@
-"""The rows of W beside the classes' means."""
+"""The rows of W beside the classes' means, and a convolution's filters beside their outputs."""
+
+from typing import NamedTuple
 
 import numpy as np
 
@@ -6,7 +8,26 @@ from losslab.core.base.arrays import Floats
 from losslab.core.base.messages import Message
 from losslab.core.base.numerals import brief
 from losslab.core.data.pipeline import Prepared
+from losslab.core.ml.convolution import Convolution
+from losslab.core.ml.features import Pictures
 from losslab.core.scene.scene import Scene
+
+
+class Filters(NamedTuple):
+    picture: Pictures  # the selected example
+    x: Floats  # (height, width, channels): the same, as the model reads it
+    weights: Floats  # (filters, size, size, channels)
+    outputs: Floats  # (filters, rows, columns)
+
+
+def first_filters(scene: Scene) -> Filters | None:
+    if (layer := scene.model.find(Convolution)) is None:
+        return None
+    assert scene.data and scene.examples.rows is not None
+    picture = scene.data.pictures(scene.examples.rows[[scene.view.example]])[0]
+    x = scene.network_input.x[scene.view.example].reshape(picture.shape)
+    outputs = np.moveaxis(layer.forward(x[None], None)[0][0], 2, 0)
+    return Filters(picture, x, layer.W.reshape(len(layer.W), layer.size, layer.size, -1), outputs)
 
 
 def class_means(data: Prepared) -> Floats:
@@ -32,6 +53,17 @@ def count_alike(W: Floats, means: Floats) -> int:
 def templates_headline(scene: Scene, means: Floats) -> Message:
     assert scene.data
     step = f"{scene.run.steps:,}"
+    if layer := scene.model.find(Convolution):
+        return Message(
+            "The first layer has {count} filters of {size} × {size} pixels, and each slides over the whole picture.",
+            count=len(layer.W),
+            size=layer.size,
+        )
+    if scene.model.widths[1:]:
+        return Message(
+            "The templates belong to the first layer's {count} units, and the later layers combine them.",
+            count=len(scene.model.first.W),
+        )
     if not scene.kind.has_templates:
         return Message(
             "In a network the templates belong to hidden units, which the classes share. This one has {count}.",

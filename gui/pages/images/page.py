@@ -32,7 +32,7 @@ class ImagesPage(Page):
         store, worker = session.store, session.worker
         self.controller = controller = MetricsController(store, worker, self)
         self.data, self.objective = DataControls(session), ObjectiveControls(store)
-        self.model = ModelControls(store)
+        self.model = ModelControls(store, offers_ready=True)
         self.training = TrainingControls(session)
         self.templates, self.prediction = TemplatesPanel(store), OnePicturePanel(session, controller)
         self.loss, self.accuracy = LossPanel(store, controller), AccuracyPanel(store, controller)

@@ -7,13 +7,14 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QScrollBar
 
-from losslab.core.analysis.images.templates import class_means, templates_headline
+from losslab.core.analysis.images.templates import class_means, first_filters, templates_headline
 from losslab.core.base.arrays import Floats
 from losslab.core.base.files import Row
 from losslab.core.base.numerals import brief
 from losslab.core.data.feature_images import FeatureImage, feature_image
 from losslab.core.data.pipeline import Prepared
 from losslab.core.fast.examples import feature_name
+from losslab.core.ml.convolution import Convolution
 from losslab.gui.kit.canvas import Canvas
 from losslab.gui.kit.painter import CENTRE
 from losslab.gui.kit.pictures import rows_in
@@ -21,6 +22,7 @@ from losslab.gui.kit.spoken import lines
 from losslab.gui.kit.spots import Sketch
 from losslab.gui.kit.theme import Type, theme_of
 from losslab.gui.kit.words import worded
+from losslab.gui.pages.images.filters import Tile, draw_filters, filter_tiles
 from losslab.gui.pages.images.named_bars import LEAST_ROW, MOST_ROW, draw_names, draw_signed_bars
 from losslab.gui.pages.images.tiling import tiling
 from losslab.gui.panels.panel import Panel
@@ -52,6 +54,7 @@ class TemplatesPanel(Panel):
         self._data: Prepared | None = None  # that the means are of
         self._mean_pictures: dict[int, FeatureImage] = {}
         self._pictures: dict[int, FeatureImage] = {}
+        self._filters: list[tuple[Tile, Tile]] = []  # take the place of the templates, if the model has any
 
     @property
     def _rows(self) -> Floats:
@@ -64,8 +67,17 @@ class TemplatesPanel(Panel):
 
     @property
     def _row_names(self) -> tuple[str, ...]:
+        if self._filters:
+            return tuple(worded(upper.title) for upper, _ in self._filters[1:])
         units = (feature_name(unit, "h") for unit in range(len(self._rows)))
         return self.scene.classes if self.scene.kind.has_templates else tuple(units)
+
+    @property
+    def _column_names(self) -> tuple[str, ...]:
+        """A filter's weights are named by their row, column and channel."""
+        if layer := self.scene.model.find(Convolution):
+            return tuple(str(list(at)) for at in np.ndindex(layer.W[0].reshape(layer.size, layer.size, -1).shape))
+        return self.scene.network_input.features
 
     @property
     def _with_means(self) -> bool:
@@ -89,8 +101,12 @@ class TemplatesPanel(Panel):
 
     def _lay_out(self) -> None:
         px, count, data = theme_of(self).px, len(self._rows), self.scene.data
+        filters = first_filters(self.scene)
+        self._filters = filter_tiles(filters, theme_of(self).colors) if filters else []
         height = self.height() - self.canvas.y() - px(20)  # not the canvas's own, which the scroller changes
-        if data and not data.dataset.has_pictures:
+        if self._filters:
+            self._grid = count, 1
+        elif data and not data.dataset.has_pictures:
             self._grid = max(1, min(count, int(0.75 * self.canvas.width() // px(LEAST_COLUMN)))), 1
         else:
             pair = 1 + self._with_means  # a mean stands over its template
@@ -103,7 +119,7 @@ class TemplatesPanel(Panel):
 
     def _prepare(self) -> None:
         data, colors, self._pictures = self.scene.data, theme_of(self).colors, {}
-        if data and data is self._data and data.dataset.has_pictures:
+        if data and data is self._data and data.dataset.has_pictures and not self._filters:
             limit = limit_of(self._rows[self._in_view])
             for unit in self._in_view:
                 self._pictures[unit] = weights_picture(self._rows[unit], data, limit, colors)
@@ -113,7 +129,9 @@ class TemplatesPanel(Panel):
         self.canvas.update()
 
     def subject(self) -> object:
-        return self.scene.data, self.scene.classes, id(self.scene.W), id(self._rows)
+        scene = self.scene
+        pictured = scene.model.find(Convolution) and (scene.examples, scene.view.example)
+        return scene.data, scene.classes, id(scene.W), id(self._rows), pictured
 
     def refresh(self) -> None:
         scene, data = self.scene, self.scene.data
@@ -153,7 +171,9 @@ class TemplatesPanel(Panel):
             painter.name(x, y, scene.classes[klass], type_, klass, room, CENTRE)
 
     def _draw(self, painter: Sketch) -> None:
-        if (data := self.scene.data) and data is self._data:
+        if self._filters:
+            draw_filters(painter, self._filters)
+        elif (data := self.scene.data) and data is self._data:
             (self._draw_pictures if data.dataset.has_pictures else self._draw_bars)(painter, data)
 
     def _draw_pictures(self, painter: Sketch, data: Prepared) -> None:
@@ -204,8 +224,8 @@ class TemplatesPanel(Panel):
                         painter.spot(slot, (unit, feature))
 
     def _describe(self) -> str:
-        scene, text = self.scene, self.tr("{name}: weights from {least} at {weakest} to {most} at {strongest}")
-        names, features = self._row_names, scene.network_input.features
+        text = self.tr("{name}: weights from {least} at {weakest} to {most} at {strongest}")
+        names, features = self._row_names, self._column_names
         shown = self._in_view
         return lines(
             text.format(
@@ -220,7 +240,7 @@ class TemplatesPanel(Panel):
 
     def numbers(self) -> list[Row]:
         scene = self.scene
-        columns = zip(scene.network_input.features, self._rows.T.tolist(), strict=True)
+        columns = zip(self._column_names, self._rows.T.tolist(), strict=True)
         biases = scene.model.parameters[1]
         return [
             ["", *self._row_names],
