@@ -1,22 +1,39 @@
 """The syllabus's definitions in plain loops and 60-digit decimals, and scenes to try them on.
 
-Nothing here calculates with the code under test. A float stands for the decimal that it prints as,
-so 0.1 + 0.2 is exactly 0.3, and a tie that rounding blurs in the core is a true tie here.
+Nothing here calculates with the code under test, except for a formula that is not among FORMULAS.
+A float stands for the decimal that it prints as, so 0.1 + 0.2 is exactly 0.3,
+and a tie that rounding blurs in the core is a true tie here.
 """
 
 from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal, setcontext
 
 import numpy as np
 
+from losslab.core.base.formula import parse
 from losslab.core.io.scenefile import from_document
-from losslab.core.scene.objective import PENALTIES
+from losslab.core.scene.objective import FIRST_FORMULA, PENALTIES
 from losslab.core.scene.scene import BIAS, Weight
 
 setcontext(Context(prec=60, Emin=MIN_EMIN, Emax=MAX_EMAX))
 
 ZERO = Decimal(0)
-LOSS_NAMES = ["svm", "softmax", "squared_hinge", "one_vs_all", "structured"]
+LOSS_NAMES = ["svm", "softmax", "squared_hinge", "one_vs_all", "structured", "logistic", "squared_error", "custom"]
 PENALTY_NAMES = list(PENALTIES)
+
+
+# Typed losses that make a bowl, each with its definition.
+FORMULAS = {
+    "log(1 + exp(-m))": lambda m: log1p((-m).exp()),
+    "exp(-m)": lambda m: (-m).exp(),
+    "(1 - m)^2": lambda m: (1 - m) ** 2,
+    "max(0, 1 - m)": lambda m: max(ZERO, 1 - m),
+    "max(0, 0.3 - m)^2": lambda m: max(ZERO, Decimal("0.3") - m) ** 2,
+    "abs(m - 2) + max(0, -3*m)": lambda m: abs(m - 2) + max(ZERO, -3 * m),
+}
+
+
+def log1p(value):
+    return value if value < 1e-30 else (1 + value).ln()
 
 
 def exact(value):
@@ -27,8 +44,16 @@ def example_loss(objective, scores, label):
     scores, margin = [exact(score) for score in scores], exact(objective.margin)
     if objective.loss == "softmax":
         *lesser, top = sorted(scores)
-        rest = sum((score - top).exp() for score in lesser)
-        return top - scores[label] + (rest if rest < 1e-30 else (1 + rest).ln())
+        log_sum, smoothing = log1p(sum((score - top).exp() for score in lesser)), exact(objective.smoothing)
+        targets = [(1 - smoothing) * (j == label) + smoothing / len(scores) for j in range(len(scores))]
+        return sum(target * (top - score + log_sum) for target, score in zip(targets, scores, strict=True))
+    if objective.loss == "logistic":
+        return sum(log1p((-score if j == label else score).exp()) for j, score in enumerate(scores))
+    if objective.loss == "squared_error":
+        return sum((score - (j == label)) ** 2 for j, score in enumerate(scores))
+    if objective.loss == "custom":
+        f = FORMULAS.get(objective.formula, lambda m: exact(parse(objective.formula)(float(m))))  # as the monkey types
+        return sum(f(scores[label] - score) for j, score in enumerate(scores) if j != label)
     hinges = []
     for j, score in enumerate(scores):
         if objective.loss == "one_vs_all":
@@ -70,7 +95,14 @@ def penalty(scene, changed=None):
 
 
 def total(scene, changed=None):
-    return sum(losses(scene, changed)) / len(scene.examples) + penalty(scene, changed)
+    return mean(scene, losses(scene, changed)) + penalty(scene, changed)
+
+
+def mean(scene, values):
+    """Balanced weights make every class count the same in all."""
+    given, y = scene.objective.class_weights, scene.examples.y.tolist()
+    counts = [1 / Decimal(y.count(k)) if given == "balanced" else exact(given[k] if given else 1) for k in y]
+    return sum(count * value for count, value in zip(counts, values, strict=True)) / sum(counts)
 
 
 def slope(scene, weight, at, side, h=Decimal("1e-20")):
@@ -91,11 +123,14 @@ def weights(scene):
 def scene_of(**keys):
     """Return the scene with these keys in its file, where `lambda_` stands for "lambda"."""
     plain = {key.rstrip("_"): np.asarray(v).tolist() if hasattr(v, "shape") else v for key, v in keys.items()}
-    return from_document(plain)
+    return from_document({"formula": FIRST_FORMULA} | plain if keys.get("loss") == "custom" else plain)
 
 
-def random_scene(rng, kind="normal", shape=None, **keys):
-    """Draw a small scene with random what-ifs. The kinds "whole" and "tenths" are full of ties."""
+def random_scene(rng, kind="normal", shape=None, varied=False, **keys):
+    """Draw a small scene with random what-ifs, and if `varied`, class weights, smoothing and a formula too.
+
+    The kinds "whole" and "tenths" are full of ties.
+    """
     count, classes, features = shape or rng.integers([1, 2, 1], [6, 5, 4]).tolist()
 
     def draw(*size):
@@ -111,17 +146,21 @@ def random_scene(rng, kind="normal", shape=None, **keys):
         "margin": rng.choice([0, 0.1, 0.3] if kind == "tenths" else [0, 1, 1, 2]),
         "include_correct": rng.random() < 0.3,
         "mean_over_classes": rng.random() < 0.3,
+        "loss": "svm",
         "penalty": "none",
         "lambda_": rng.choice([0.1, 0.5, 1]),
         "beta": rng.choice([0, 0.5, 2]),
         "radius": rng.choice([0.5, 2, 3]),
     }
+    if varied:
+        drawn["formula"], drawn["smoothing"] = str(rng.choice(list(FORMULAS))), rng.choice([0, 0, 0.1, 1])
+        drawn["class_weights"] = [None, "balanced", rng.choice([0.1, 1, 2, 9], classes)][rng.integers(3)]
     return scene_of(**(drawn | keys))
 
 
 def random_cases(rng, count, **keys):
     """Yield scenes of each kind, with one of their weights."""
     for index in range(count):
-        scene = random_scene(rng, ("whole", "tenths", "normal")[index % 3], **keys)
+        scene = random_scene(rng, ("whole", "tenths", "normal")[index % 3], varied=index % 2, **keys)
         choices = weights(scene)
         yield scene, choices[rng.integers(len(choices))]

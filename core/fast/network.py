@@ -110,7 +110,7 @@ class Network(Stack):
 
     @property
     def widths(self) -> tuple[int, ...]:
-        """How many units each hidden layer has."""
+        """How many units, or filters, each layer beneath the last has."""
         return tuple(len(W) for W in self.weights[:-1])
 
     @property
@@ -121,8 +121,8 @@ class Network(Stack):
     def with_head(self, W: Floats, b: Floats) -> "Network":
         return Network([*self.layers[:-1], type(self.layers[-1])(W, b)])  # type: ignore[call-arg]
 
-    def find(self, kind: type[Kind]) -> Kind | None:
-        return next((layer for layer in self.layers if isinstance(layer, kind)), None)
+    def find(self, kind: type[Kind], start: int = 0) -> Kind | None:
+        return next((layer for layer in self.layers[start:] if isinstance(layer, kind)), None)
 
     @property
     def weights(self) -> list[Floats]:
@@ -134,7 +134,7 @@ class Network(Stack):
 
     def total(self, objective: Objective, batch: Batch) -> float:
         """Return the loss at test time."""
-        return float(objective.L(self.scores(batch), batch.y).mean(dtype=float)) + objective.cost(*self.weights)
+        return objective.L.data_loss(self.scores(batch), batch.y) + objective.cost(*self.weights)
 
     def astype(self, kind: type) -> "Network":
         def converted(layer: Layer) -> Layer:

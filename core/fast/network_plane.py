@@ -15,6 +15,7 @@ from losslab.core.fast.network import Network
 from losslab.core.ml.layers import BatchNorm, Layer, Linear, ReLU
 from losslab.core.ml.losses import Loss
 from losslab.core.ml.model import Model
+from losslab.core.ml.residual import Residual
 
 _BLOCK = 8_000  # hidden values of one point that are worked on at once
 
@@ -82,6 +83,7 @@ class UnitPlane:
         rows, numbers = sum(map(len, matrices)), sum(matrix.size for matrix in matrices)
         terms = np.column_stack([np.ones(len(a)), a, b, a * a, a * b, b * b][: len(self.inputs)])
         sums, size = np.zeros((len(losses), len(a))), max(1, _BLOCK // units)
+        weights = np.array([loss.weights(self.y) for loss in losses])
         for start in range(0, len(self), size):
             some = self.take(slice(start, start + size))
             inputs = some.inputs.swapaxes(1, 2).reshape(len(some.inputs), -1)
@@ -93,8 +95,8 @@ class UnitPlane:
                     values = _through(layers, linear, values)
                 W = (linear @ self.W.reshape(3, -1)).reshape(len(linear), classes, -1)
                 scores = (W @ values + (linear @ self.b)[:, :, None]).swapaxes(0, 1).reshape(classes, -1).T
-                for total, loss in zip(sums, losses, strict=True):
-                    total[part] += loss(scores, np.tile(some.y, len(values))).reshape(len(values), -1).sum(axis=1)
+                for total, loss, counts in zip(sums, losses, weights[:, start : start + size], strict=True):
+                    total[part] += loss(scores, np.tile(some.y, len(values))).reshape(len(values), -1) @ counts
         return sums / len(self)
 
 
@@ -111,5 +113,8 @@ def _through(layers: Sequence[Layer], linear: Floats, values: Floats) -> Floats:
         case BatchNorm(running_mean=mean, running_variance=variance, eps=eps):
             x_hat = (values - mean[:, None]) / np.sqrt(variance + eps)[:, None]
             return np.asarray(moved("gamma") * x_hat + moved("beta"))
+        case Residual(p=p):
+            hidden = np.maximum(moved("W1") @ values + moved("b1"), 0)
+            return np.asarray(values + (1 - p) * (moved("W2") @ hidden + moved("b2")))
         case other:
             return other.forward(values, None)[0]

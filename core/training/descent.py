@@ -77,7 +77,7 @@ def _follow_gradient(scene: Scene) -> Iterator[Step]:
     while True:
         with np.errstate(all="ignore"):
             _, states, loss = next(iterates)
-        if not (loss <= min(ceiling, LARGEST) and float(np.abs(here.scores).max()) < LARGEST):
+        if not (loss <= ceiling and abs(loss) <= LARGEST and float(np.abs(here.scores).max()) < LARGEST):
             raise _diagnosis(scene, count, loss, ceiling)
         yield Step(count, model, MethodStates(states, settings.method), scene.run.history, loss)
 
@@ -127,7 +127,7 @@ def _diagnosis(scene: Scene, count: int, loss: float, ceiling: float) -> Diverge
     product, decay_product = step_size * scene.objective.square_strength, step_size * rule.weight_decay
     if math.isnan(loss) and not scene.objective.L.defined:
         error = Diverged("Stopped before step {count}: the formula has no value where it would land.", count=count)
-    elif loss <= ceiling:
+    elif loss <= ceiling or (math.isnan(loss) and not scene.objective.L.never_negative):  # it may be falling
         error = Diverged("Stopped before step {count}: the scores would be too large to calculate with.", count=count)
     elif product > rule.l2_limit:
         error = Diverged(
