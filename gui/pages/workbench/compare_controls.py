@@ -32,6 +32,7 @@ class CurveControls(Controls):
             for curve in curves.every_curve(self.scene)
         }
         self.field = FormulaField(self.tr("A formula in m"), self._type, "f(m) =")
+        store.jumped.connect(self.field.line.discard)  # refused text was meant for the scene that is going
         self.body.setSpacing(6)
         self.body.insertLayout(1, row(*(self.switches[curve.key] for curve in curves.USUAL), None, spacing=4))
         self.body.insertLayout(2, row(self.switches[TYPED], self.field))
@@ -65,7 +66,7 @@ class OutlierControls(Controls):
         self.title.hide()
         self.hint.hide()
         self.loss = MenuButton("", self._fill_losses, name=self.tr("The scene's loss"))
-        self.name = caption(self.tr("Ringed point"))
+        self.name = caption(self.tr("Point"))
         self.fields = [NumberField("", partial(self._move, side), width=64) for side in (0, 1)]
         self.body.addLayout(row(caption(self.loss.name), self.loss, None, self.name, *self.fields))
 
