@@ -36,6 +36,8 @@ def with_pattern(scene: Scene, pattern: str) -> Scene:
     scene = edits.set_view(reshape.detached(scene) if scene.data else scene, "classifier", pattern=pattern)
     view = scene.views.classifier
     points = _drawn(pattern, view.noise, 2 * view.draw)
+    if isinstance(scene.objective.class_weights, tuple):  # they were for other classes
+        scene = edits.set_objective(scene, class_weights=None)
     scene = replace(
         scene, classes=PATTERNS[pattern].classes, title=PATTERNS[pattern].title.template, examples=points, inputs=points
     )

@@ -3,8 +3,8 @@
 PANELS = {
     "workbench": "origin scores weights examples loss shares slopes descent product hinge pieces bowl probabilities "
     "jiggle formula curves outlier margins boundaries losses-headline",
-    "classifier": "compare point weights scores features model loss descent plane svm softmax transformed units "
-    "point-losses run-loss rivals-headline features-headline pattern training learning-curves",
+    "classifier": "compare point weights scores features model loss pattern training descent plane svm softmax "
+    "transformed units point-losses run-loss learning-curves rivals-headline features-headline",
     "regularization": "loss strength shapes spread leads doubling geometry overfitting coefficients fit-errors path "
     "accuracy boundary posterior prior",
     "landscape": "directions examples scores model loss means descent example-line example-map mean-map mean-line "

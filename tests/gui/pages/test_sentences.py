@@ -353,4 +353,5 @@ def test_a_small_least_loss_is_not_rounded_away(show):
 
 def test_two_new_features_are_not_two_of_more(show):
     page = show(scene_of(**TWO, W=np.eye(2), features="polar", hidden=2), "classifier")
+    page.narrow(Scope(), page.topics["new-features"])
     assert page.transformed.hint.text.startswith("The hidden layer can bend")

@@ -93,6 +93,13 @@ def test_a_data_set_validates_on_its_own_split_until_a_pattern_replaces_it():
     assert (rings.data, rings.classes, rings.model.first.W.shape) == (None, ("inner", "outer"), (4, 2))
 
 
+@pytest.mark.parametrize(("given", "kept"), [((1, 2, 9), None), ("balanced", "balanced")])
+def test_class_weights_fit_a_new_pattern(given, kept):
+    scene = patterns.with_pattern(edits.set_objective(SPIRALS, class_weights=given), "rings").checked()
+    assert scene.objective.class_weights == kept
+    assert patterns.data_losses(scene, scene.model)[0] == pytest.approx(scene.result.data_loss)
+
+
 def test_a_residual_network_is_objected_to():
     assert units.objection(SPIRALS) is None
     assert "fully connected" in str(units.objection(layers.with_ready(SPIRALS, "residual")))
