@@ -9,6 +9,8 @@ from losslab.core.io.scenefile import from_document
 from losslab.core.scene import edits
 from losslab.core.scene.scene import Scene
 
+ROUND_W = np.array([[1, 0.3, 0.9], [2.6, 2.3, -2.4], [1.4, 0.6, -5.1]])
+
 
 def curved_loss() -> Scene:
     """A round bowl, with a step so long that the secant is three times as steep as the tangent."""
@@ -30,6 +32,22 @@ def curved_loss() -> Scene:
 def tiny_step() -> Scene:
     """The same bowl, with a step so short that rounding has eaten most of the slope's digits."""
     return edits.set_view(curved_loss(), "gradients", h=1e-12, centred=True, float32=False)
+
+
+def one_cat() -> Scene:
+    """One example and no penalty, so that its loss is the whole loss. Its scores are the lecture's."""
+    return from_document(
+        {
+            "title": Message("One cat").template,
+            "classes": ["cat", "car", "frog"],
+            "example_names": ["a cat"],
+            "x": [[2, 1, 1]],
+            "y": [0],
+            "W": ROUND_W.tolist(),
+            "loss": "softmax",
+            "view": {"weight": [1, 0]},
+        }
+    )
 
 
 def secret_bug() -> Scene:

@@ -9,7 +9,8 @@ PANELS = {
     "accuracy boundary posterior prior",
     "landscape": "directions examples scores model loss means descent example-line example-map mean-map mean-line "
     "hinge-bowl softmax-bowl line surface both-bowls ridges",
-    "gradients": "walk difference model loss closing digits suspects cost secant analytic errors check code",
+    "gradients": "walk difference model loss closing digits suspects chain-layers chain-stages cost "
+    "secant analytic errors chain check code",
     "optimizers": "racers race standings model loss race-loss guess-settings guess-count best-guess hop-count "
     "batch-noise moment paths step-sizes cloud protocols guesses hops",
     "images": "data model loss training features templates prediction loss-curve accuracy confusion gallery sweep",

@@ -1,8 +1,10 @@
-"""The Gradients page: measuring a slope, choosing h, and checking a gradient."""
+"""The Gradients page: measuring a slope, choosing h, following the chain rule, and checking a gradient."""
 
-from losslab.core.analysis.gradients.examples import curved_loss, secret_bug, tiny_step
+from losslab.core.analysis.gradients.examples import curved_loss, one_cat, secret_bug, tiny_step
 from losslab.core.analysis.workbench.examples import first_example
 from losslab.gui.pages.gradients.analytic import AnalyticPanel
+from losslab.gui.pages.gradients.chain import ChainPanel
+from losslab.gui.pages.gradients.chain_controls import LayerControls, StageControls
 from losslab.gui.pages.gradients.check import CheckPanel
 from losslab.gui.pages.gradients.closing import ClosingPanel
 from losslab.gui.pages.gradients.cost import CostPanel
@@ -14,7 +16,7 @@ from losslab.gui.pages.gradients.own_code import OwnCodePanel
 from losslab.gui.pages.gradients.secant import SecantPanel
 from losslab.gui.pages.gradients.suspects import SuspectsPanel
 from losslab.gui.pages.gradients.walk import WalkPanel
-from losslab.gui.panels.arrangement import beside
+from losslab.gui.panels.arrangement import beside, stacked
 from losslab.gui.panels.model_controls import ModelControls
 from losslab.gui.panels.objective_controls import ObjectiveControls
 from losslab.gui.panels.page import Page
@@ -33,6 +35,7 @@ class GradientsPage(Page):
         self.errors, self.digits = ErrorsPanel(store, worker), DigitsPanel(store)
         self.check, self.suspects = CheckPanel(store, worker, guessing), SuspectsPanel(store, guessing)
         self.own_code = OwnCodePanel(store, worker)
+        self.chain, self.layers, self.stages = ChainPanel(store), LayerControls(store), StageControls(store)
         topics = [
             Topic(
                 "secant",
@@ -55,6 +58,16 @@ class GradientsPage(Page):
                 folded=["margin"],
             ),
             Topic(
+                "chain-rule",
+                self.tr("Chain rule"),
+                one_cat,
+                stacked(self.chain, self.side, shares=(1, 0)),
+                lead=self.chain,
+                controls=[self.objective, self.layers, self.stages],
+                folded=["margin", "penalty", "example", "step-size"],
+                columns=4,
+            ),
+            Topic(
                 "find-the-bug",
                 self.tr("Find the bug"),
                 secret_bug,
@@ -66,7 +79,9 @@ class GradientsPage(Page):
             Topic("check-your-code", self.tr("Check your code"), first_example, beside(self.own_code), self.own_code),
         ]
         sections = [self.walk, self.difference, self.model, self.objective, self.closing, self.digits, self.suspects]
-        self.compose(sections, [self.secant, self.analytic, self.errors, self.check, self.own_code], topics, self.cost)
+        sections += [self.layers, self.stages]
+        pictures = [self.secant, self.analytic, self.errors, self.chain, self.check, self.own_code]
+        self.compose(sections, pictures, topics, self.cost)
 
     def suits(self, panel: Panel) -> bool:
         """The side card's small picture gives its room to the walk, which More unfolds."""

@@ -1,0 +1,86 @@
+"""Where the chain's cells go: a band of values above a band of gradients, with the same tables in both."""
+
+from typing import NamedTuple
+
+from PySide6.QtCore import QRectF
+
+from losslab.core.analysis.gradients.chain import INPUT, Node
+from losslab.core.analysis.gradients.tracing import Trace
+from losslab.core.scene.scene import BIAS
+from losslab.gui.kit.theme import Theme
+
+ELIDED = -2  # the row or column that stands for all those not on show
+# Widths, in cells: of the gap after each table, and of the names before a layer's rows.
+GAPS = {
+    1: {"W": 1.6, "s": 2.1, "middle": 2.1},
+    2: {"hidden_W": 1, "z": 1.15, "h": 0.3, "W": 0.9, "s": 1.85, "middle": 1.7},
+}
+NAMES = {"hidden_W": 0.5, "W": 1.05}
+NARROW = 0.3  # the width of the elided column
+LOW = 0.55  # the height of the elided row
+
+
+class Place(NamedTuple):
+    """A cell: a number's value in the upper band, or its gradient in the lower."""
+
+    node: Node
+    backward: bool
+
+
+class Layout:
+    def __init__(self, trace: Trace, bounds: QRectF, theme: Theme) -> None:
+        chain, shown = trace.chain, trace.shown
+        self.keys = chain.keys
+        self.rows: dict[str, tuple[int, ...]] = {}
+        self.columns: dict[str, tuple[int, ...]] = {}
+        self._lefts: dict[tuple[str, int], float] = {}
+        across = 0.0
+        for key in self.keys:
+            layer = chain.layers.get(key)
+            self.rows[key] = _with_elision(shown.rows(key), len((layer.out if layer else chain.stages[key]).values))
+            self.columns[key] = (*_with_elision(shown.columns(key), len(layer.columns)), BIAS) if layer else (0,)
+            across += NAMES.get(key, 0)
+            for column in self.columns[key]:
+                self._lefts[key, column] = across
+                across += NARROW if column == ELIDED else 1
+            across += GAPS[len(chain.layers)].get(key, 0.1)
+        self.width = min(bounds.width() / across, theme.px(130))
+        self._left = (bounds.width() - across * self.width) / 2
+
+        # Each band has two lines of headings, its rows, and a lane for the input and the arrow that passes under W2.
+        self._depth, lanes = max(map(_height, self.rows.values())), (1.2, 0.9 if len(chain.layers) > 1 else 0.0)
+        self.line = max(theme.px(17), min(bounds.height() / 23, theme.px(26)))
+        room = bounds.height() - 4.8 * self.line
+        self.height = max(1.0, min(room / (2 * self._depth + sum(lanes)), 0.8 * self.width))
+        spare = (room - self.height * (2 * self._depth + sum(lanes))) / 4
+        self.divider = 2 * spare + 2.4 * self.line + (self._depth + lanes[0]) * self.height
+        self._tops = spare + 2.1 * self.line, self.divider + spare + 2.3 * self.line
+
+    def top(self, backward: bool) -> float:
+        return self._tops[backward]
+
+    def bottom(self, backward: bool) -> float:
+        return self._tops[backward] + self._depth * self.height
+
+    def box(self, node: Node, backward: bool) -> QRectF:
+        key = self.keys[0] if node.key == INPUT else node.key
+        rows = self.rows[key]
+        if node.key == INPUT:
+            down = self._depth + 0.2
+        else:
+            down = (self._depth - _height(rows)) / 2 + rows.index(node.row)
+        left = self._left + self._lefts[key, node.column] * self.width
+        width, height = NARROW if node.column == ELIDED else 1, LOW if node.row == ELIDED else 1
+        return QRectF(left, self.top(backward) + down * self.height, width * self.width, height * self.height)
+
+    def table(self, key: str, backward: bool) -> QRectF:
+        rows, columns = self.rows[key], self.columns[key]
+        return self.box(Node(key, rows[0], columns[0]), backward) | self.box(Node(key, rows[-1], columns[-1]), backward)
+
+
+def _with_elision(shown: tuple[int, ...], count: int) -> tuple[int, ...]:
+    return shown + (ELIDED,) * (len(shown) < count)
+
+
+def _height(rows: tuple[int, ...]) -> float:
+    return len(rows) - (1 - LOW) * (ELIDED in rows)
