@@ -5,6 +5,7 @@ between them. The output of any earlier layers is its input x.
 """
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -12,8 +13,8 @@ import numpy as np
 from losslab.core.analysis.gradients.stages import Ending, Operation, Scored, Stage, ending_of
 from losslab.core.base.arrays import Floats, zero_if_rounding
 from losslab.core.base.messages import Message
-from losslab.core.fast.examples import feature_name
-from losslab.core.ml.layers import Dropout, Linear, ReLU
+from losslab.core.fast.examples import Examples, feature_name
+from losslab.core.ml.layers import Dropout, Layer, Linear, ReLU
 from losslab.core.ml.model import Model
 from losslab.core.scene.scene import BIAS, Scene
 
@@ -127,11 +128,11 @@ def chain_of(scene: Scene) -> Chain:
     stages = [s, ending.middle, Stage("L", "L", Message("loss L"), ("L",), loss, np.ones(1))]
 
     index, units = _hidden_index(scene), scene.examples.features
-    last = len(scene.model.layers) - 1
-    layers = [Weights("W", last, "" if index is None else "₂", W, b, classes, units, scene.examples.x, h, s)]
+    last, depth = len(scene.model.layers) - 1, feature_name(len(scene.model.weights), "")
+    layers = [Weights("W", last, "" if index is None else depth, W, b, classes, units, scene.examples.x, h, s)]
     if index is not None:
         dh = zero_if_rounding(s.gradients @ W, np.abs(s.gradients) @ np.abs(W))
-        onward = Operation("W₂ h + b₂", lambda h: W @ h + b, lambda k: W[:, k])
+        onward = Operation(f"W{depth} h + b{depth}", lambda h: W @ h + b, lambda k: W[:, k])
         hidden = Stage("h", "h", Message("hidden h"), units, h, dh, onward)
         layers.insert(0, _hidden_layer(scene, index, hidden))
         stages[:0] = layers[0].out, hidden
@@ -150,14 +151,21 @@ def _hidden_layer(scene: Scene, index: int, hidden: Stage) -> Weights:
     layer, inputs = scene.model.layers[index], scene.network_input
     assert isinstance(layer, Linear)
     assert layer.b is not None
-    all_inputs = Model(scene.model.layers[:index]).scores(inputs) if index else inputs.x
+    all_inputs = _output(tuple(scene.model.layers[:index]), inputs) if index else inputs.x
     columns = tuple(map(feature_name, range(all_inputs.shape[1]))) if index else inputs.features
     x, on = all_inputs[scene.view.example], hidden.values > 0
     z = np.where(on, hidden.values, np.minimum(layer.W @ x + layer.b, 0))
     relu = Operation("ReLU", lambda z: np.maximum(z, 0), lambda k: np.eye(1, len(on), k)[0] * on)
     names = tuple(feature_name(unit, "z") for unit in range(len(on)))
     out = Stage("z", "z", Message("sums z"), names, z, np.where(on, hidden.gradients, 0), relu)
-    return Weights("hidden_W", index, "₁", layer.W, layer.b, hidden.names, columns, all_inputs, x, out)
+    depth = feature_name(len(scene.model.weights) - 1, "")
+    return Weights("hidden_W", index, depth, layer.W, layer.b, hidden.names, columns, all_inputs, x, out)
+
+
+@lru_cache(maxsize=1)
+def _output(layers: tuple[Layer, ...], inputs: Examples) -> Floats:
+    """No edit on the chain changes the layers before it."""
+    return Model(layers).scores(inputs)
 
 
 @np.errstate(all="ignore")

@@ -37,7 +37,7 @@ def added(total: Sum) -> str:
 
 def product(trace: Trace) -> str:
     """Write the factors from the loss down to the traced number, or from the last place where several paths meet."""
-    factors, start = [], "1"
+    factors, start = list[str](), "1"
     for total, *_ in trace.sums.values():
         if not total.single:
             start = f"[{added(total)}]" if factors else added(total)
@@ -84,7 +84,7 @@ def _reason(trace: Trace) -> Message | None:
 
 
 def _stage_headline(trace: Trace) -> Message:
-    """Tell of one number that the latest step has made: a traced one if there is any, or else the largest gradient's."""
+    """Tell of one number that the latest step has made: a traced one, or else that with the largest gradient."""
     chain = trace.chain
     if not trace.stage:
         return Message("The weights and the input x are given. Press “Stage ›” to send values forward.")
@@ -145,7 +145,7 @@ def context(scene: Scene, trace: Trace) -> list[Message]:
         if trace.node.key in chain.layers and trace.knows(trace.node.key, backward=True):
             mean, penalty = in_training(scene, chain, trace.node)
             text = Message(
-                "This gradient's {mean} over the examples here (N = {count:,}) is {data}, and the penalty adds {penalty}."
+                "This gradient's {mean} over the examples (N = {count:,}) is {data}, and the penalty adds {penalty}."
             )
             kind = Message("weighted mean") if objective.L.class_weights else Message("mean")
             said.append(text.given(mean=kind, count=count, data=number(mean), penalty=number(penalty)))

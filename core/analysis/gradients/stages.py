@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from losslab.core.base.arrays import Floats, zero_if_rounding
+from losslab.core.base.arrays import Floats
 from losslab.core.base.messages import Message
-from losslab.core.base.numerals import percent
+from losslab.core.base.numerals import brief, percent
 from losslab.core.ml.losses import sigmoid, softmax
 from losslab.core.scene.objective import ObjectiveSettings
 
@@ -57,7 +57,7 @@ class Scored:
     dscores: Floats
 
     def one_hot(self, j: int) -> Floats:
-        return np.eye(1, len(self.scores), j)[0]
+        return np.asarray(np.arange(len(self.scores)) == j, float)
 
     def loss(self, scores: Floats) -> float:
         return float(self.objective.L(scores[None], np.array([self.y]))[0])
@@ -79,24 +79,26 @@ class Scored:
 
 
 def ending_of(scored: Scored) -> Ending:
-    loss, by_reading = scored.objective.L, _BY_READING.get(scored.objective.entry.reading.of)
+    """Probabilities that no common shift can change are a softmax, and others are sigmoids."""
+    loss = scored.objective.L
     if loss.has_margin:
         return _hinge_terms(scored)
-    return (by_reading and by_reading(scored)) or (_margins if loss.shift_invariant else _misses)(scored)
+    special, general = (_probabilities, _margins) if loss.shift_invariant else (_sigmoids, _residuals)
+    return (special(scored) if scored.objective.entry.reading.probability else None) or general(scored)
 
 
 def _probabilities(scored: Scored) -> Ending | None:
-    """Cross-entropy, L = -sum of t ln p. Its dscores is p - t, which gives away the target t."""
+    """Cross-entropy with a target t: L = -sum of t ln p."""
     classes, y, right = scored.classes, scored.y, scored.classes[scored.y]
     p = softmax(scored.scores[None])[0]
-    target = zero_if_rounding(p - scored.dscores, p)
+    target = scored.objective.L.target(np.array([y]), len(classes))[0]
     wanted = target > 0
     if p[wanted].min() < SMALLEST:
         return None
     one_hot = wanted.sum() == 1
 
     def slopes(j: int) -> Floats:
-        column = -p * p[j]
+        column: Floats = -p * p[j]
         column[j] = p[j] * np.delete(p, j).sum()  # p (1 - p), right even when p is nearly 1
         return column
 
@@ -109,7 +111,9 @@ def _probabilities(scored: Scored) -> Ending | None:
             return text.given(name=classes[j], share=percent(p[j]), target=percent(target[j]))
         if j == y:
             return Message(
-                "“{name}” is right, but {share} short of sure", name=right, share=percent(-scored.dscores[j])
+                "The right class, “{name}”, is {share} short of certainty",
+                name=right,
+                share=percent(-scored.dscores[j]),
             )
         text = Message("“{name}” took {share} of the probability from “{right}”")
         return text.given(name=classes[j], share=percent(p[j]), right=right)
@@ -159,7 +163,8 @@ def _hinge_terms(scored: Scored) -> Ending:
     def reason(j: int) -> Message | None:
         if j == scored.y and hinge.shift_invariant:
             count = int((np.delete(terms, j) > 0).sum())
-            return Message("The margin of “{name}” is violated by {count} of the others", name=classes[j], count=count)
+            text = Message("The margin of “{name}” is violated by {count} of the others", name=classes[j], count=count)
+            return None if largest_only and count > 1 else text
         if terms[j] <= 0:
             return Message("“{name}” keeps the margin", name=classes[j])
         if hinges[j]:
@@ -179,7 +184,9 @@ def _hinge_terms(scored: Scored) -> Ending:
         None if counted.all() else scored.y,
     )
     from_scores = Operation(
-        f"s − s[{classes[scored.y]}] + Δ" if hinge.shift_invariant else "Δ ± s",
+        f"s − s[{classes[scored.y]}] + {brief(hinge.margin)}"
+        if hinge.shift_invariant
+        else f"{brief(hinge.margin)} ± s",
         lambda s: hinge.terms(s[None], y)[0],
         lambda j: hinge.gaps(scored.one_hot(j)[None], y)[0],  # the gaps are linear
     )
@@ -206,13 +213,10 @@ def _margins(scored: Scored) -> Ending:
     return Ending(Operation(label, margins, lambda j: margins(scored.one_hot(j))), middle)
 
 
-def _misses(scored: Scored) -> Ending:
+def _residuals(scored: Scored) -> Ending:
     """Any loss at all is a function of how far each score is from its one-hot target."""
     target, title = scored.one_hot(scored.y), scored.objective.entry.title
     middle = scored.middle(
         "r", Message("residuals r"), scored.scores - target, scored.dscores, title, lambda r: scored.loss(r + target)
     )
     return Ending(Operation(Message("s − one-hot"), lambda s: s - target, scored.one_hot), middle)
-
-
-_BY_READING: dict[object, Callable[[Scored], Ending | None]] = {softmax: _probabilities, sigmoid: _sigmoids}

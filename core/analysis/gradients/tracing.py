@@ -85,7 +85,8 @@ def traced_node(scene: Scene, chain: Chain) -> Node:
 @np.errstate(all="ignore")
 def trace_of(scene: Scene, chain: Chain, shown: Shown | None = None) -> Trace:
     node, stage = traced_node(scene, chain), scene.views.gradients.stage
-    shown, sums, nodes = shown or _worth_showing(chain, node), {}, [node]
+    shown, nodes = shown or _worth_showing(chain, node), [node]
+    sums: dict[str, list[Sum]] = {}
     for following in chain.after(node.key):
         found = [sum_of(chain, each, shown) for each in nodes]
         sums |= {nodes[0].key: found} if nodes else {}

@@ -27,7 +27,7 @@ class Drawing:
         self.theme, self.colors, self.earlier = painter.theme, painter.colors, earlier
         self.layout = layout = Layout(trace, painter.bounds, painter.theme)
         least = self.theme.px(12)
-        self.digits = max(least, int(min(0.46 * layout.height, (layout.width - 10) / 3.75)))
+        self.digits = max(least, int(min(0.46 * layout.height, (layout.width - 10) / 3.9)))
         self.words = type_of(max(least, int(min(0.88 * self.digits, 0.8 * layout.line))), False)
         self.labels = type_of(self.words.pixels, True)
         self.inks = self.colors.raises, self.colors.softmax  # of the traced path, forward and backward
@@ -171,7 +171,7 @@ class Drawing:
             if sums:
                 room, text = points[1].x() - points[2].x() - 8, added(sums[0])
                 fits = self.labels.width(text) <= room
-                self._label(points[1:3], text if fits else f"Σ ∂L/∂s × W₂[·, {self.chain.name(sums[0].node)}]", ink)
+                self._label(points[1:3], text if fits else "Σ ∂L/∂s × ∂s/∂h", ink)
         elif not sums:
             self._arrow(_level(gap, gap.center().y())[::-1], self.colors.border)
         elif len(sums) == 1 and sums[0].single:

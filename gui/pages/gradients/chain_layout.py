@@ -65,10 +65,7 @@ class Layout:
     def box(self, node: Node, backward: bool) -> QRectF:
         key = self.keys[0] if node.key == INPUT else node.key
         rows = self.rows[key]
-        if node.key == INPUT:
-            down = self._depth + 0.2
-        else:
-            down = (self._depth - _height(rows)) / 2 + rows.index(node.row)
+        down = self._depth + 0.2 if node.key == INPUT else (self._depth - _height(rows)) / 2 + rows.index(node.row)
         left = self._left + self._lefts[key, node.column] * self.width
         width, height = NARROW if node.column == ELIDED else 1, LOW if node.row == ELIDED else 1
         return QRectF(left, self.top(backward) + down * self.height, width * self.width, height * self.height)
