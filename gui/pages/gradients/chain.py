@@ -3,6 +3,8 @@
 import math
 from functools import partial
 
+from PySide6.QtGui import QResizeEvent
+
 from losslab.core.analysis.gradients import chain_edits, chain_words
 from losslab.core.analysis.gradients.chain import INPUT, Node, chain_of
 from losslab.core.analysis.gradients.chain_words import derivative, number
@@ -18,10 +20,12 @@ from losslab.gui.kit.spots import Sketch
 from losslab.gui.kit.theme import theme_of
 from losslab.gui.kit.words import worded
 from losslab.gui.pages.gradients.chain_drawing import Drawing
-from losslab.gui.pages.gradients.chain_layout import Place
+from losslab.gui.pages.gradients.chain_layout import Place, fitting_theme
 from losslab.gui.pages.gradients.number_canvas import Editable, NumberCanvas
 from losslab.gui.panels.panel import Panel
 from losslab.gui.state.store import Store
+
+LEAST_FOR_HINT = 420  # unscaled pixels of height
 
 
 class ChainPanel(Panel):
@@ -70,11 +74,15 @@ class ChainPanel(Panel):
         self.context.say(" ".join(map(worded, chain_words.context(scene, trace))))
         self.canvas.update()
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.hint.setVisible(self.height() >= theme_of(self).px(LEAST_FOR_HINT))
+
     def _hold(self, dragging: bool) -> None:
         self._held = self.trace.shown if dragging else None
         self.store.set_dragging(dragging)
 
     def _draw(self, painter: Sketch) -> None:
+        painter.theme = fitting_theme(painter.theme, painter.bounds, len(self.trace.chain.layers))
         Drawing(painter, self.trace, self._own_input, self._earlier).draw()
 
     def _is_there(self, node: Node) -> bool:

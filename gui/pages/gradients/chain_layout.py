@@ -7,7 +7,7 @@ from PySide6.QtCore import QRectF
 from losslab.core.analysis.gradients.chain import INPUT, Node
 from losslab.core.analysis.gradients.tracing import Trace
 from losslab.core.scene.scene import BIAS
-from losslab.gui.kit.theme import Theme
+from losslab.gui.kit.theme import Theme, theme_for
 
 ELIDED = -2  # the row or column that stands for all those not on show
 # Widths, in cells: of the gap after each table, and of the names before a layer's rows.
@@ -18,6 +18,14 @@ GAPS = {
 NAMES = {"hidden_W": 0.5, "W": 1.05}
 NARROW = 0.3  # the width of the elided column
 LOW = 0.55  # the height of the elided row
+LEAST_ROOM = {1: (720, 310), 2: (1120, 340)}  # unscaled pixels
+
+
+def fitting_theme(theme: Theme, bounds: QRectF, layers: int) -> Theme:
+    """In a very small window everything shrinks together, so that nothing overlaps."""
+    width, height = LEAST_ROOM[layers]
+    scale = max(0.25, int(16 * min(bounds.width() / width, bounds.height() / height)) / 16)
+    return theme_for(theme.name, scale, theme.projected) if scale < theme.scale else theme
 
 
 class Place(NamedTuple):
