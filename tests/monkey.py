@@ -11,6 +11,7 @@ from losslab.core.data.dataset import Source
 from losslab.core.io import presets
 from losslab.core.teaching.lessons.course import course
 from losslab.gui.kit.canvas import Canvas
+from losslab.gui.kit.formula_field import FormulaField
 from losslab.gui.kit.grid import Grid
 from losslab.gui.kit.plot import Plot
 from losslab.gui.panels.objective_controls import ObjectiveControls
@@ -62,6 +63,8 @@ class Monkey:
         for menu in open_menu():
             self._choose_from(menu)
             menu.close()
+        for field in self.window.findChildren(FormulaField):
+            field.line.discard()  # refused text is no part of the scene, so a fresh window would not show it
         self.window.activateWindow()
         settle()
 
@@ -110,7 +113,9 @@ class Monkey:
             elif controls.variants.isVisible():
                 controls._choose("custom")
             if controls.formula.isVisible():
-                self.user.enter(controls.formula.line, self.rng.choice(FORMULAS))
+                self.user.click(controls.formula.line)
+                controls.formula.line.selectAll()
+                self.user.type(self.rng.choice(FORMULAS) * controls.formula.line.hasFocus())
 
     def press_a_button(self):
         button = self._any(QAbstractButton)

@@ -15,7 +15,7 @@ import numpy as np
 
 from losslab.core.base.arrays import Floats, Ints, zero_if_rounding
 from losslab.core.ml.hinges import Hinge
-from losslab.core.ml.losses import Logistic, Loss, Softmax, log_softmax, one_hot, softplus
+from losslab.core.ml.losses import Logistic, Loss, SmoothedSoftmax, Softmax, log_softmax, one_hot, softplus
 
 
 class Curves(ABC):
@@ -208,12 +208,13 @@ class _InOrder(Ramps):
 
 @dataclass(frozen=True, eq=False)
 class SoftRamps(Curves):
-    """Curve g is the mean over k of level + gain ln(1 + exp(offset + rate t)): a ramp with a rounded corner."""
+    """Curve g is tilt[g] t plus the mean over k of level + gain ln(1 + exp(offset + rate t)): a rounded ramp."""
 
     level: Floats  # each (G, K)
     offset: Floats
     rate: Floats
     gain: Floats  # (K,)
+    tilt: Floats | None = None  # (G, 1)
 
     def _inside(self, ts: Floats) -> Iterator[Floats]:
         """Yield offset + rate t (G, T, K) for a few points at a time. Worked on in place, they stay in the cache."""
@@ -230,7 +231,8 @@ class SoftRamps(Curves):
             np.log1p(_exp_in_place(corner), out=corner)
             corner += np.maximum(z, 0, out=z)
             sums.append(corner @ self.gain)
-        return np.asarray(np.hstack(sums) / self.rate.shape[1] + self.level.mean(axis=1, keepdims=True))
+        values = np.asarray(np.hstack(sums) / self.rate.shape[1] + self.level.mean(axis=1, keepdims=True))
+        return values if self.tilt is None else values + self.tilt * ts
 
     def slopes(self, ts: Floats, side: int) -> Floats:
         sums = []
@@ -238,11 +240,12 @@ class SoftRamps(Curves):
             _exp_in_place(np.minimum(z, _UNDERFLOW, out=z))
             z /= 1 + z
             sums.append((z @ (self.gain * self.rate)[:, :, None])[:, :, 0])
-        return np.asarray(np.hstack(sums) / self.rate.shape[1])
+        slopes = np.asarray(np.hstack(sums) / self.rate.shape[1])
+        return slopes if self.tilt is None else slopes + self.tilt
 
     def saturated(self, t: float) -> bool:
         """Return whether every corner is so far from t that rounding hides how the slope changes there."""
-        return bool((np.abs(self.offset + self.rate * t)[self.rate != 0] > 20).all())
+        return self.tilt is None and bool((np.abs(self.offset + self.rate * t)[self.rate != 0] > 20).all())
 
     def balance(self, low: float, high: float) -> float:
         """Find where one curve's slope is zero, keeping the straight parts apart from the corners' tiny tails."""
@@ -258,7 +261,8 @@ class SoftRamps(Curves):
 
     def averaged(self, weights: Floats | None = None) -> "SoftRamps":
         gain = np.ones(len(self.level)) if weights is None else weights
-        return SoftRamps(gain * self.level.T, self.offset.T, self.rate.T, gain)
+        tilt = None if self.tilt is None else (gain @ self.tilt)[None] / len(gain)
+        return SoftRamps(gain * self.level.T, self.offset.T, self.rate.T, gain, tilt)
 
     def knees(self, curve: int | None = None) -> Floats:
         rows = slice(None) if curve is None else curve
@@ -333,6 +337,13 @@ def along(loss: Loss, scores: Floats, y: Ints, klass: int, rates: Floats) -> Cur
         return Ramps.summed(*terms, loss.power, loss.share(scores.shape[1]))
     if isinstance(loss, Softmax):
         return _soft_ramps(scores, y, klass, rates)
+    if isinstance(loss, SmoothedSoftmax):  # it is softmax plus a part that is linear in the scores
+        ramps, extra = (
+            _soft_ramps(scores, y, klass, rates),
+            one_hot(y, scores.shape[1]) - loss.target(y, scores.shape[1]),
+        )
+        level = ramps.level + (extra * scores).sum(axis=1, keepdims=True)
+        return replace(ramps, level=level, tilt=extra[:, [klass]] * rates[:, None])
     if isinstance(loss, Logistic):
         return _sigmoid_ramps(scores, y, klass, rates)
     return Evaluated(loss, scores, score_rates(scores.shape[1], klass, rates), y)

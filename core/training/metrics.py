@@ -12,7 +12,7 @@ from losslab.core.ml.losses import Loss
 from losslab.core.scene.heldout import WITHHELD
 from losslab.core.scene.objective import ObjectiveSettings
 from losslab.core.scene.scene import Record, Scene, Step
-from losslab.core.training.recall import confusion
+from losslab.core.training.recall import class_table, confusion, is_unbalanced
 
 CLOSE = 0.02  # a first loss within this share of the value at zero scores agrees with it
 
@@ -62,6 +62,16 @@ def metrics_of(scene: Scene, part: str, watched: bool = False, step: Step | None
     rows = getattr(scene.data.watched if watched else scene.data.parts, part)
     batch = scene.data.batch(rows)
     return Metrics(rows, batch.y, step.model.scores(batch))
+
+
+def class_lines(scene: Scene) -> list[str]:
+    """Return a table of each class's precision and recall to print, if the classes are unbalanced or weighted."""
+    sizes = zip(("training", "validation", "test"), map(len, scene.data.parts), strict=True) if scene.data else ()
+    part = ["training", *(name for name, size in sizes if size)][-1]
+    found = metrics_of(scene, "train" if part == "training" else part)
+    if not (scene.objective.weights or is_unbalanced(found.y)):
+        return []
+    return [f"Each class, on the {part} examples:", *class_table(scene.classes, found.confusion())]
 
 
 def record(scene: Scene, step: Step, watched: bool = True) -> Record:

@@ -47,6 +47,7 @@ class ObjectiveControls(Controls):
         self.smoothing = self._setting("smoothing", self.tr("Smoothing"), Scale(0.01, 0.5, 0.01))
         self.formula = FormulaField(self.tr("The loss's formula in the margin m"), self._type_formula, "f(m) =")
         self.formula.line.setToolTip(self.tr("m is the right score minus a wrong one. Each wrong class adds f(m)."))
+        store.jumped.connect(self.formula.line.discard)  # refused text was meant for the scene that is going
         self.weights = self.wired(Grid(ClassWeightsSheet(store), self.tr("Class weights"), least_rows=1))
         self.body.setSpacing(4)
         self.body.insertWidget(1, self.formula)

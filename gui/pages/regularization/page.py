@@ -130,7 +130,8 @@ class RegularizationPage(Page):
     def suits(self, panel: Panel) -> bool:
         if panel is self.regions and not has_regions(self.store.scene):
             return False
-        return self._solvable or panel in self._sceneless
+        stays = panel in (self.strength, self.shapes) and bool(self.store.scene.objective.flaw)  # and so does More
+        return self._solvable or panel in self._sceneless or stays
 
     def _arrange_topic(self, wanted: list[Panel]) -> None:
         """Pictures that a formula rules out keep their places, so that the controls hold still as it is typed."""

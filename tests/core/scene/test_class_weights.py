@@ -126,6 +126,13 @@ def test_bad_weights_are_refused_by_name(weights):
         oracle.scene_of(scores=[[1, 2, 3]], y=[2], class_weights=weights)
 
 
+def test_the_table_to_print_is_of_the_test_split_and_only_when_it_is_needed(rng):
+    iris = losslab.load("iris")
+    title, _, *rows = metrics.class_lines(edits.set_objective(iris, class_weights="balanced"))
+    assert "test" in title and sum(int(row.split()[1]) for row in rows) == len(iris.data.parts.test)
+    assert metrics.class_lines(iris) == [] and "training" in metrics.class_lines(twins(rng)[1])[0]
+
+
 def test_precision_and_recall_are_scikit_learns(rng):
     y, guesses = rng.choice([0, 0, 0, 1, 3], 50), rng.choice([0, 0, 1, 2], 50)
     precision, found, _, examples = precision_recall_fscore_support(y, guesses, zero_division=np.nan)

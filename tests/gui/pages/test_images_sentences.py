@@ -66,7 +66,7 @@ def test_every_number_on_random_tables(user, show, loss):
         assert f"{right[validation].sum()} of {len(validation)} right" in summaries.summary(page.confusion)
         pairs = list(zip(y[validation], scores[validation].argmax(axis=1), strict=True))
         counts = [[pairs.count((truth, guess)) for guess in range(3)] for truth in range(3)]
-        assert [line[1:] for line in page.confusion.numbers()[1:]] == counts
+        assert [line[1:4] for line in page.confusion.numbers()[1:]] == counts
         assert numbers_in(show(scene, "templates").data.hint.text) == [len(train), len(validation), len(test)]
         user.window.stage.spotlight("gallery")
         user.idle()

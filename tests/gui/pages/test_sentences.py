@@ -14,6 +14,7 @@ from oracle import exact, scene_of
 
 from losslab.core.io.presets import preset
 from losslab.core.scene import edits
+from losslab.core.scene.objective import FIRST_FORMULA
 from losslab.core.scene.scene import BIAS, Weight
 from losslab.gui.kit.chart import Chart
 from losslab.gui.panels.page import Scope
@@ -125,7 +126,7 @@ def worked_out(formula):
     """Redo a written formula, as a student would."""
     code = re.sub(NUMBER, lambda found: f"Decimal('{found[0]}')", formula)
     code = code.replace("−", "-").replace("×", "*").replace("²", "**2")
-    return eval(code, {"Decimal": Decimal, "exp": Decimal.exp, "ln": Decimal.ln})
+    return eval(code, {"Decimal": Decimal, "exp": Decimal.exp, "ln": Decimal.ln, "f": oracle.FORMULAS[FIRST_FORMULA]})
 
 
 def check_formulas(page, scene):
@@ -247,7 +248,9 @@ def test_the_landscape_on_random_scenes(show):
             assert min(slope_along(side * axis) for axis in np.eye(scene.model.size) for side in (-1, 1)) > -1e-12
         assert numbers(page.mean_map.plot.chart.labelled[0])[-1] == near(oracle.total(drawn))
         assert ("smooth" in page.softmax_bowl.hint.text) == (drawn.objective.penalty not in ("l1", "elastic"))
-        assert ("facets" in page.hinge_bowl.hint.text) == (scene.objective.loss != "squared_hinge")
+        assert ("facets" in page.hinge_bowl.hint.text) == (
+            scene.objective.loss in ("svm", "softmax", "one_vs_all", "structured")
+        )
         assert ("Max norm" in page.examples.hint.text) == (with_penalty and scene.objective.penalty == "max_norm")
 
 
