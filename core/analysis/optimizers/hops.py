@@ -88,17 +88,15 @@ def slice_of(scene: Scene, check_cancelled: Callable[[], None] = lambda: None) -
     downhill = perpendicular_pair([-gradient], model.size, np.random.default_rng(scene.seed))[0]
     line = Line(model, downhill, scene.objective, batch)
     loss, slope = line.loss_and_slope(0)
-    width = _bowl_width(
-        line, loss, float(np.clip(np.nan_to_num((abs(loss) or 1) / -slope), 1e-100, 1e100)) if slope < 0 else 1.0
-    )
+    guess = float(np.clip(np.nan_to_num((abs(loss) or 1) / -slope), 1e-100, 1e100)) if slope < 0 else 1.0
+    width = _bowl_width(line, loss, guess)
     t, losses = np.linspace(-MARGIN, 1 + MARGIN, POINTS) * width, []
     for each in t.tolist():
         check_cancelled()
         losses.append(line.loss(each))
     usual = float(np.clip(width / 2 / -slope, 1e-100, 1e100)) if slope < 0 else scene.optimizer.step_size
-    return Slice(
-        line, t, np.nan_to_num(losses, nan=np.inf if scene.objective.L.defined else np.nan, posinf=np.inf), usual
-    )
+    no_number = np.inf if scene.objective.L.defined else np.nan  # an overflow, or else a gap
+    return Slice(line, t, np.nan_to_num(losses, nan=no_number, posinf=np.inf), usual)
 
 
 def _bowl_width(line: Line, loss: float, guess: float) -> float:

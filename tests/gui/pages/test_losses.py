@@ -91,6 +91,7 @@ def test_the_formula_keeps_its_place_while_the_penaltys_plots_are_ruled_out(open
     assert page.doubling in page.shown and page.objective.formula.line.text() == "(1 - m)^2"
     user.topic("regularization", "spread-or-sparse")
     user.window.store.edit("", lambda scene: edits.set_objective(scene, loss="custom", formula="sin(m)"))
+    page.grab()
     assert page.more.switch.isVisible() and any("convex" in text for text in onscreen.texts(page))
 
 
