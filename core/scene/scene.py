@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from losslab.core.base import check
-from losslab.core.base.arrays import Flags, Floats, largest
+from losslab.core.base.arrays import Flags, Floats, Ints, largest
 from losslab.core.base.messages import Message, Refusal
 from losslab.core.data.dataset import Dataset, Source
 from losslab.core.data.pipeline import Prepared
@@ -141,6 +141,10 @@ class Scene:
             examples.x.flags.writeable = examples.y.flags.writeable = False
         for array in self.model.parameters:
             array.flags.writeable = False
+        object.__setattr__(self, "objective", self.objective.fitted(len(self.classes), self._training_labels))
+
+    def _training_labels(self) -> Ints:
+        return self.data.dataset.y[self.data.parts.train] if self.data else self.examples.y
 
     def __repr__(self) -> str:
         if surface := self.surface:
@@ -316,5 +320,6 @@ class Scene:
             if max(size, self.objective.margin) > 1e290:  # only then can another loss overflow
                 numbers += [self.svm_losses.sum(), self.softmax_losses.sum()]
         if not all(np.isfinite(number).all() for number in numbers):
+            self.objective.require_defined(result.scores, self.examples.y, self.examples.names)
             raise Refusal("These numbers are too large: the scores or the loss would overflow.")
         return self

@@ -125,8 +125,10 @@ def _diagnosis(scene: Scene, count: int, loss: float, ceiling: float) -> Diverge
     optimizer = scene.optimizer
     rule, step_size = optimizer.rule, optimizer.step_size * optimizer.step_share(count - 1)
     product, decay_product = step_size * scene.objective.square_strength, step_size * rule.weight_decay
-    if math.isnan(loss) and not scene.objective.L.defined:
-        error = Diverged("Stopped before step {count}: the formula has no value where it would land.", count=count)
+    if not (math.isfinite(loss) or scene.objective.L.defined):
+        error = Diverged(
+            "Stopped before step {count}: it would reach a margin where the formula is undefined.", count=count
+        )
     elif loss <= ceiling or (math.isnan(loss) and not scene.objective.L.never_negative):  # it may be falling
         error = Diverged("Stopped before step {count}: the scores would be too large to calculate with.", count=count)
     elif product > rule.l2_limit:

@@ -81,10 +81,12 @@ class Relief:
         bands = np.interp(heights, edges, np.arange(len(edges))).astype(np.float32)
         factor = max(1, min(12, FINEST // max(bands.shape)))
         pixels = (_stretcher(len(bands), factor) @ bands @ _stretcher(bands.shape[1], factor).T).astype(np.uint8)
+        if (undefined := np.isnan(self.surface.loss[::-1])).any():
+            pixels[undefined.repeat(factor, axis=0).repeat(factor, axis=1)] = BANDS + 1
         rows, columns = pixels.shape
         large = QImage(pixels.data, columns, rows, columns, QImage.Format.Format_Indexed8)
         palette = height_colors(np.arange(BANDS + 1) / (BANDS - 1), colors)
-        large.setColorTable(_packed(palette).tolist())
+        large.setColorTable([*_packed(palette).tolist(), colors.page.rgb()])
         return large.convertedTo(QImage.Format.Format_RGB32)
 
     def image_for(self, theme: Theme) -> QImage:

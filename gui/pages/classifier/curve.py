@@ -9,7 +9,7 @@ from losslab.core.base.files import Row
 from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.painter import CENTRE
 from losslab.gui.kit.plot import Plot
-from losslab.gui.kit.ranges import Span, SteadyRange
+from losslab.gui.kit.ranges import Span, SteadyRange, from_zero
 from losslab.gui.panels.panel import Panel
 from losslab.gui.panels.side import GROWS
 from losslab.gui.state.store import Store
@@ -46,10 +46,8 @@ class CurvePanel(Panel):
 
     def refresh(self) -> None:
         self._rows, self._label = self._history.follow(self.scene), total_text(self.scene)
-        top = 1.15 * float(self._rows[:, 1].max()) or 1
-        self.plot.redraw(
-            span_of_steps(self._rows), self._heights.fit((0, top), self.store.document, self.store.dragging)
-        )
+        heights = self._heights.fit(from_zero(1.15 * self._rows[:, 1]), self.store.document, self.store.dragging)
+        self.plot.redraw(span_of_steps(self._rows), heights)
 
     def _draw(self, chart: Chart) -> None:
         if not len(rows := self._rows):

@@ -93,13 +93,15 @@ def run(options: argparse.Namespace) -> None:
 
     trained = outcome.scene
     first, last = (metrics.record(scene, each.step, watched=False) for each in (scene, trained))
+    if first.data_loss is None:
+        raise Refusal("{name}: the loss has no finite value on some of the training examples.", name=options.file)
     numbers = {
         "test_accuracy": metrics.metrics_of(trained, "test").accuracy,
         "validation_accuracy": last.validation_accuracy,
         "training_accuracy": last.training_accuracy,
         "first_loss": (first.data_loss or 0.0) + first.penalty,
         "first_data_loss": first.data_loss,
-        "final_loss": (last.data_loss or 0.0) + last.penalty,
+        "final_loss": None if last.data_loss is None else last.data_loss + last.penalty,
         "steps": trained.run.steps - scene.run.steps,
         "diverged": outcome.diverged is not None,
         "seconds": seconds,
@@ -148,7 +150,7 @@ def set_up(scene: Scene, options: argparse.Namespace, bare: bool) -> Scene:
 
 
 def _described(scene: Scene, outcome: fit.Outcome, numbers: dict[str, Any]) -> str:
-    optimizer, lines = scene.optimizer, []
+    optimizer, final, lines = scene.optimizer, numbers["final_loss"], []
     if data := scene.data:
         counts = "{:,} training, {:,} validation and {:,} test examples".format(*map(len, data.parts))
         lines += [f"{data.dataset.title}: {counts}", *(f"  {note}" for note in data.dataset.notes)]
@@ -164,7 +166,7 @@ def _described(scene: Scene, outcome: fit.Outcome, numbers: dict[str, Any]) -> s
         f"{numbers['steps']:,} steps in {numbers['seconds']:.2f} s",
         "",
         f"First data loss {brief(numbers['first_data_loss'])} (at zero scores: {brief(metrics.loss_at_zero(scene))})",
-        f"Total loss from {brief(numbers['first_loss'])} to {brief(numbers['final_loss'])}",
+        f"Total loss from {brief(numbers['first_loss'])} to {'no finite value' if final is None else brief(final)}",
         "Accuracy: "
         + ", ".join(
             f"{part} {percent(accuracy)}"
@@ -172,6 +174,7 @@ def _described(scene: Scene, outcome: fit.Outcome, numbers: dict[str, Any]) -> s
             if (accuracy := numbers[f"{part}_accuracy"]) is not None
         ),
     ]
+    lines += metrics.class_lines(outcome.scene)
     if outcome.diverged:
         lines.append(f"{outcome.diverged} Try --step-size {outcome.diverged.safer_step_size:g}.")
     return "\n".join(lines)
