@@ -28,14 +28,14 @@ def test_a_command_runs(command, tmp_path):
 
 
 def test_the_example_of_a_new_loss_shows_on_the_workbench(tmp_path):
-    (example,) = (block for block in blocks("python") if "class Squares" in block)
-    (tmp_path / "a.json").write_text('{"scores": [[3, 1]], "y": [0], "loss": "squares"}')
+    (example,) = (block for block in blocks("python") if "class LogCosh" in block)
+    (tmp_path / "a.json").write_text('{"scores": [[3, 1]], "y": [0], "loss": "log_cosh"}')
     imports = "".join(
         f"from losslab.{module} import *\n" for module in ("core.ml.losses", "core.scene.objective", "cli")
     )
     script = imports + example + "main(['render', 'a.json', '--out', 'a.svg'])"
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
-    assert "lowest 1.00 at 1" in (tmp_path / "a.svg").read_text("utf-8")
+    assert "lowest 0.43 at 1" in (tmp_path / "a.svg").read_text("utf-8")
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -19,7 +19,7 @@ def completed(document: Document) -> Document:
     if "penalty" not in document:
         implied["penalty"] = _penalty(document)
     if "loss" not in document:
-        implied |= _loss(document)
+        implied |= loss_of(document)
     if str(document.get("loss")).casefold() == "custom" and "formula" not in document:
         raise Refusal('The loss "custom" needs a "formula" in m, such as "{formula}".', formula=FIRST_FORMULA)
     if isinstance(formula := document.get("formula"), str):
@@ -30,7 +30,8 @@ def completed(document: Document) -> Document:
     return implied | document
 
 
-def _loss(document: Document) -> Document:
+def loss_of(document: Document) -> Document:
+    """Return the loss that a formula or a smoothing chooses."""
     given = [key for key in _LOSS_OF if key in document and (key != "smoothing" or document[key] != 0)]
     if len(given) > 1:
         raise Refusal('"formula" and "smoothing" belong to different losses. Choose one with "loss".')

@@ -3,6 +3,7 @@
 import argparse
 import json
 import time
+from collections.abc import Container, Iterable
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
@@ -10,16 +11,16 @@ from typing import Any
 
 from losslab.core.analysis.optimizers.protocols import protocol
 from losslab.core.analysis.report import settings_text
-from losslab.core.base.messages import Refusal
+from losslab.core.base.messages import Message, Refusal
 from losslab.core.base.numerals import brief, percent
 from losslab.core.data.features import FEATURES
 from losslab.core.data.pipeline import extract
-from losslab.core.io import scenefile
+from losslab.core.io import implied, scenefile
 from losslab.core.io.opening import source_of
 from losslab.core.io.weightfile import save_weights
 from losslab.core.scene import edits, layers, recipes
 from losslab.core.scene.kinds import READY
-from losslab.core.scene.objective import LOSSES, PENALTIES, ObjectiveSettings
+from losslab.core.scene.objective import BALANCED, LOSSES, PENALTIES, ObjectiveSettings
 from losslab.core.scene.optimizer_settings import HYPERPARAMETERS, METHODS, SCHEDULES
 from losslab.core.scene.scene import Scene
 from losslab.core.training import fit, metrics
@@ -36,9 +37,16 @@ def units(text: str) -> list[int]:
     return [int(each) for each in text.strip("[]").split(",")]
 
 
+def class_weights(text: str) -> str | list[float]:
+    return BALANCED if text.lower() == BALANCED else [float(each) for each in text.strip("[]").split(",")]
+
+
 def add_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--method", type=str.lower, choices=METHODS)
     parser.add_argument("--loss", type=str.lower, choices=LOSSES)
+    parser.add_argument("--formula", help="a loss of the margin m, such as 'exp(-m)'")
+    parser.add_argument("--smoothing", type=float, help="softmax's label smoothing")
+    parser.add_argument("--class-weights", type=class_weights, metavar="W,W|balanced")
     parser.add_argument("--features", type=str.lower, choices=FEATURES)
     parser.add_argument("--hidden", type=units, metavar="N[,N]", help="units in each hidden layer; 0 means none")
     parser.add_argument("--model", type=str.lower, choices=READY, help="a ready model")
@@ -139,14 +147,25 @@ def set_up(scene: Scene, options: argparse.Namespace, bare: bool) -> Scene:
         scene = layers.set_hidden(scene, **switches)
     if options.penalty or (options.lambda_ is not None and not scene.objective.uses_lambda):
         scene = edits.choose_penalty(scene, options.penalty or "l2")
-    scene = edits.set_objective(scene, **given("loss", "lambda_"))
+    loss = given("loss", "formula", "smoothing")
+    scene = edits.set_objective(scene, **implied.loss_of(loss) | loss, **given("lambda_", "class_weights"))
     scene = edits.set_optimizer(scene, **given("method", "batch"))
     scene = edits.set_optimizer(scene, **given("schedule", "warmup", *HYPERPARAMETERS))
     scene = edits.set_optimizer(scene, **given("step_size", "iterations"))
+    loss_entry, method = scene.objective.entry, scene.optimizer.entry
+    _require_used(given("formula", "smoothing"), loss_entry.settings, loss_entry.title)
+    schedule = ("schedule", "warmup") * method.uses_gradient
+    _require_used(given("schedule", "warmup", *HYPERPARAMETERS), (*method.hyperparameters, *schedule), method.title)
     if options.iterations is None and fit.steps_left(scene):
         return scene.checked()
     steps = (scene.optimizer.iterations or STEPS_WITHOUT_DATA) if options.iterations is None else options.iterations
     return replace(scene, optimizer=replace(scene.optimizer, iterations=scene.run.steps + steps)).checked()
+
+
+def _require_used(given: Iterable[str], used: Container[str], choice: Message) -> None:
+    for name in given:
+        if name not in used:
+            raise Refusal("--{option} does nothing with {method}.", option=name.replace("_", "-"), method=choice)
 
 
 def _described(scene: Scene, outcome: fit.Outcome, numbers: dict[str, Any]) -> str:
