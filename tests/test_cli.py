@@ -108,3 +108,20 @@ def test_train_reaches_the_demo_s_end_loss(capsys):
 def test_train_refuses_bad_settings(options, capsys):
     assert main(["train", "iris", *options]) == 2
     assert capsys.readouterr().err.startswith("losslab: ")
+
+
+def test_train_takes_the_settings_of_the_new_losses(tmp_path, capsys):
+    out = tmp_path / "a.json"
+    options = ["--formula", "max(0, 1 - m)^2", "--class-weights", "1,2,9", "--iterations", "2"]
+    assert cli.main(["train", "iris", *options, "--out", str(out)]) == 0
+    saved = json.loads(out.read_text("utf-8"))
+    assert (saved["loss"], saved["class_weights"]) == ("custom", [1, 2, 9])
+    assert "precision" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    "options", [["--loss", "svm", "--smoothing", "0.1"], ["--method", "adam", "--momentum", "0.5"]]
+)
+def test_train_refuses_an_option_that_would_do_nothing(options, capsys):
+    assert cli.main(["train", "iris", *options]) == 2
+    assert f"{options[2]} does nothing with" in capsys.readouterr().err
