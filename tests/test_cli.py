@@ -113,7 +113,7 @@ def test_train_refuses_bad_settings(options, capsys):
 def test_train_takes_the_settings_of_the_new_losses(tmp_path, capsys):
     out = tmp_path / "a.json"
     options = ["--formula", "max(0, 1 - m)^2", "--class-weights", "1,2,9", "--iterations", "2"]
-    assert cli.main(["train", "iris", *options, "--out", str(out)]) == 0
+    assert main(["train", "iris", *options, "--out", str(out)]) == 0
     saved = json.loads(out.read_text("utf-8"))
     assert (saved["loss"], saved["class_weights"]) == ("custom", [1, 2, 9])
     assert "precision" in capsys.readouterr().out
@@ -123,5 +123,5 @@ def test_train_takes_the_settings_of_the_new_losses(tmp_path, capsys):
     "options", [["--loss", "svm", "--smoothing", "0.1"], ["--method", "adam", "--momentum", "0.5"]]
 )
 def test_train_refuses_an_option_that_would_do_nothing(options, capsys):
-    assert cli.main(["train", "iris", *options]) == 2
+    assert main(["train", "iris", *options]) == 2
     assert f"{options[2]} does nothing with" in capsys.readouterr().err
