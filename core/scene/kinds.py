@@ -1,10 +1,12 @@
 """The kinds of model, with the facts, constants and sentences that differ between them."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from losslab.core.base.messages import Message
 from losslab.core.fast.network import Network
+from losslab.core.ml.convolution import Convolution
+from losslab.core.ml.residual import Residual
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +24,7 @@ class Sentences:
     gradient_check: Message | None = None
     last_layer_only: Message | None = None
     last_layer_note: Message | None = None
+    no_planes: Message | None = None  # why a page cannot show the loss over a plane of its weights
     in_report: str = ""
     in_slice: str = ""
 
@@ -34,10 +37,15 @@ class ModelKind:
     has_templates: bool  # whether each class has weights on the inputs themselves
     cheap: bool  # whether the scores cost so little that they can be found within a frame, or before they are needed
     tip: Message | None = None
+    name: str = ""  # of a ready model, in files and commands
     usual_units: tuple[int, int] = (0, 0)  # for few features, and for many
     switches: tuple[str, ...] = ()
+    hand_numbers: int = 310_000  # in the examples that the Workbench gets from a data set: 100 of CIFAR-10's
+    slow_scores: bool = False  # whether a thousand examples take longer than a frame
+    limits_memory: bool = False  # whether a batch that needs too much is refused
     # For automatic training settings. These were fitted on CIFAR-10 and the bundled sets.
-    run_length: int = 1  # beside a linear model's
+    usual_batch: int = 200
+    run_length: float = 1  # beside a linear model's
     input_curvature: float = 1.0  # the share of the inputs' curvature that the loss has
     most_step_factor: float = math.inf
     minibatch_threads: int | None = None  # None means every core
@@ -88,8 +96,57 @@ NETWORK = ModelKind(
     most_step_factor=10,  # a network that overshoots does not come back
 )
 
-KINDS = {"linear": LINEAR, "network": NETWORK}
+_OF_MANY_LAYERS = replace(
+    NETWORK.says,
+    first_layer=Message("First hidden layer"),
+    first_layer_note=Message("The first features that are learned: what each unit responds to."),
+    gradient_check=Message("Every layer, in one seeded training step. Centred, h = 1e−5."),
+    last_layer_note=Message("This is the network's last layer. Its x is the last hidden layer's values."),
+    in_report="This is the network's last layer: x is the last hidden layer's values. Any penalty covers every layer.",
+    in_slice="Only the network's last layer moves: x holds the last hidden layer's values.",
+)
+_THREE_LAYERS = replace(NETWORK, title=Message("Three layers"), says=_OF_MANY_LAYERS, limits_memory=True)
+_BY_HIDDEN_LAYERS = LINEAR, NETWORK, _THREE_LAYERS, replace(_THREE_LAYERS, title=Message("Four layers"))
+
+RESIDUAL = replace(
+    _THREE_LAYERS,
+    title=Message("Residual"),
+    says=replace(
+        _OF_MANY_LAYERS,
+        last_layer_note=Message("This is the network's last layer. Its x is what the last residual block gives."),
+        in_report="This is the network's last layer: x is what the last block gives. Any penalty covers every layer.",
+        in_slice="Only the network's last layer moves: x holds what the last block gives.",
+    ),
+    tip=Message("A hidden layer, and then blocks that each add to its values"),
+    name="residual",
+    switches=("stochastic_depth",),
+    run_length=1,
+)
+
+CONV = replace(
+    _THREE_LAYERS,
+    title=Message("Convolutional"),
+    says=replace(
+        _OF_MANY_LAYERS,
+        first_layer=Message("Learned filters"),
+        first_layer_note=Message("Under each filter is its output at every place in one picture."),
+        no_planes=Message("Each point of its picture would need a pass through your convolutions, which is too slow."),
+    ),
+    tip=Message("Two layers of small filters that slide over the picture, each followed by pooling"),
+    name="conv",
+    switches=("fractional_pooling",),
+    hand_numbers=30_000,  # they go through every layer whenever the weights change
+    slow_scores=True,
+    usual_batch=50,
+    run_length=2 / 3,
+    input_curvature=0.2,
+)
+
+READY = {kind.name: kind for kind in (RESIDUAL, CONV)}
+KINDS = {"linear": LINEAR, "network": NETWORK, **READY}
 
 
 def kind_of(model: Network) -> ModelKind:
-    return LINEAR if model.is_linear else NETWORK
+    return (
+        CONV if model.find(Convolution) else RESIDUAL if model.find(Residual) else _BY_HIDDEN_LAYERS[len(model.widths)]
+    )

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from losslab.core.base import check
-from losslab.core.base.arrays import Flags, Floats, largest
+from losslab.core.base.arrays import Flags, Floats, Ints, largest
 from losslab.core.base.messages import Message, Refusal
 from losslab.core.data.dataset import Dataset, Source
 from losslab.core.data.pipeline import Prepared
@@ -20,6 +20,7 @@ from losslab.core.ml.optimizers import State
 from losslab.core.scene.kinds import ModelKind, kind_of
 from losslab.core.scene.objective import ObjectiveSettings
 from losslab.core.scene.optimizer_settings import OptimizerSettings
+from losslab.core.scene.ready import require_memory
 from losslab.core.scene.surface import Surface
 from losslab.core.scene.transforms import Transform
 from losslab.core.scene.views.classifier import ClassifierView
@@ -140,6 +141,10 @@ class Scene:
             examples.x.flags.writeable = examples.y.flags.writeable = False
         for array in self.model.parameters:
             array.flags.writeable = False
+        object.__setattr__(self, "objective", self.objective.fitted(len(self.classes), self._training_labels))
+
+    def _training_labels(self) -> Ints:
+        return self.data.dataset.y[self.data.parts.train] if self.data else self.examples.y
 
     def __repr__(self) -> str:
         if surface := self.surface:
@@ -225,7 +230,7 @@ class Scene:
     @property
     def model_kind(self) -> tuple[object, ...]:
         """What the model is, apart from its numbers."""
-        return self.transform, self.model.units, *map(type, self.model.layers)
+        return self.transform, self.model.widths, *map(type, self.model.layers)
 
     def scores_at(self, points: Floats) -> Floats:
         """Return the scores of any points (N, D), given like the scene's own examples."""
@@ -303,9 +308,11 @@ class Scene:
         return self
 
     def checked(self) -> "Scene":
-        """Return the scene itself, unless its numbers are too large to calculate with, or its method cannot run."""
+        """Return the scene itself, unless its numbers are too large to calculate with, or it cannot be trained."""
         if not self.surface:
             self.optimizer.require_classifier_method()
+        if self.data and self.kind.limits_memory and self.optimizer.uses_gradient:
+            require_memory(self.model, min(self.optimizer.batch or len(self.data.raw), len(self.data.parts.train)))
         with np.errstate(all="ignore"):
             result = self.result
             size = largest(result.scores)
@@ -313,5 +320,6 @@ class Scene:
             if max(size, self.objective.margin) > 1e290:  # only then can another loss overflow
                 numbers += [self.svm_losses.sum(), self.softmax_losses.sum()]
         if not all(np.isfinite(number).all() for number in numbers):
+            self.objective.require_defined(result.scores, self.examples.y, self.examples.names)
             raise Refusal("These numbers are too large: the scores or the loss would overflow.")
         return self
