@@ -160,6 +160,7 @@ class Window(QMainWindow):
         self._stack.setCurrentWidget(page)
         page.setFocus()
         self.header.show_page(key)
+        self.session.page_shown.emit()
 
     def show_topic(self, key: str) -> None:
         self.show_page(self.page_key, self.page.topics[key])
@@ -180,7 +181,7 @@ class Window(QMainWindow):
         self.topic_bar.in_lesson = bool(self.visit)
         visit = self.visit if self.visit and self.visit.step.page == self.page_key else None
         named = visit and not visit.whole_page and (visit.step.topic or visit.step.text_alone or visit.has_exhibit)
-        self.topic_bar.setHidden(bool(scope.only or self.stage.alone or named))
+        self.topic_bar.setHidden(bool(self.stage.alone or (not self.editor and (scope.only or named))))
         self._place_step(visit)
         self.topic_bar.refresh()
         self.page.narrow(scope._replace(alone=self.stage.alone, waiting=scenes.loading))
@@ -304,7 +305,8 @@ class Window(QMainWindow):
         self.header.present.setChecked(stage.presenting)
         self.header.fit()
         self.way_back.setVisible(bool(stage.alone))
-        self.menus.allow_clicker(bool(self.visit or stage.presenting or stage.alone), bool(self.visit))
+        taking = bool(self.visit and not self.editor)
+        self.menus.allow_clicker(bool(taking or (not self.editor and (stage.presenting or stage.alone))), taking)
         self._narrow_page()
         self.notices.place()
 
@@ -323,8 +325,10 @@ class Window(QMainWindow):
 
     def renew(self) -> "Window":
         """Give way to a new window with the same work in it. That is how the language changes."""
-        visit, page, lessons = self.visit, self.page_key, self.header.lessons.isChecked()
         commit_typing(self)
+        if self.editor:
+            self.leave_lesson()
+        visit, page, lessons = self.visit, self.page_key, self.header.lessons.isChecked()
         worked_on = self.store.history if visit and (visit.revealed or not self.store.is_fresh) else None
         self.leave_lesson()
         twin = Window(None, (self.width(), self.height()))
@@ -334,6 +338,8 @@ class Window(QMainWindow):
         twin.show_page(key, twin.page_for(key).topics[self.pages[key].topic.key])
         twin.show()
         twin.show_lessons(lessons)
+        if self._dock:
+            twin.dock.take_over(self._dock)
         twin.stage.present(self.stage.presenting)
         if visit and worked_on:
             twin.dock.tutor.take_up(visit, worked_on)

@@ -56,7 +56,7 @@ class Filing(QObject):
 
     def __init__(self, window: QWidget, session: Session) -> None:
         super().__init__(window)
-        self._window, self._store, self._opener = window, session.store, session.opener
+        self._window, self._session, self._store, self._opener = window, session, session.store, session.opener
         self._scenes, self._autosave = session.scenes, Autosave(session.store, session.worker)
         self._opener.opened.connect(self.show)
 
@@ -70,6 +70,8 @@ class Filing(QObject):
 
     def show(self, scene: Scene, path: Path | None = None, first: bool = False) -> None:
         """Show a scene that has been opened, unless work that a crash took from the same file is newer."""
+        if self._session.take_opened(scene):
+            return
         if path and self._holds_recovered(path):
             text = self.tr("This is your unsaved work on that file, recovered after a crash.")
             saved = (self.tr("Open the saved version"), partial(self._show, scene, path))

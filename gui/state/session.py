@@ -18,6 +18,7 @@ from losslab.gui.state.worker import Worker
 
 class Session(QObject):
     page_wanted = Signal(str)
+    page_shown = Signal()
 
     def __init__(self, scene: Scene, window: QWidget, example_of: str = SHARED) -> None:
         """`example_of` is the topic whose example the scene is, if it is one."""
@@ -30,6 +31,7 @@ class Session(QObject):
         self.animation = Animation(self.store)
         Announcer(self.store)
         self.opener = Opener(window, self.store, self.worker)
+        self.take_opened: Callable[[Scene], bool] = lambda _: False  # the lesson editor may want a scene that is opened
         self.store.exported.connect(self._write)
 
     def _write(self, job: Callable[[], object]) -> None:

@@ -1,4 +1,4 @@
-"""A lesson being written. It is kept as its document, and each step has a scene of its own, so none depends on another."""
+"""A lesson being written, kept as its document. Each step names its own scene, so none depends on another."""
 
 import base64
 import hashlib
@@ -37,6 +37,11 @@ class Draft:
 
     def lesson(self, folder: Path) -> Lesson:
         return lessonfile.from_document(self.document, folder)
+
+    def language(self, preferred: str) -> str:
+        """Return the language to write in: the preferred one, unless the steps are only in the other."""
+        used = {code for step in self.steps for key in ("title", "text") for code in versions_of(step.get(key))}
+        return preferred if preferred in used else min(used & {"en", "zh"}, default=preferred)
 
     def only(self, index: int) -> "Draft":
         return replace(self, steps=(self.steps[index],))

@@ -186,6 +186,10 @@ def _secret(entry: Document) -> tuple[Quantity, ...]:
     return tuple(quantity("secret", name, whole=True) for name in names)
 
 
+def text_from(value: Any) -> Text:
+    return _text({"text": value}, "text")
+
+
 def _text(entry: Document, key: str, needed: bool = False) -> Text:
     value = entry.get(key, None if needed else "")
     versions = value if isinstance(value, dict) and value else {"en": value}

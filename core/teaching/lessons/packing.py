@@ -26,7 +26,7 @@ from losslab.core.data.watching import patiently, stage
 from losslab.core.io import scenefile
 from losslab.core.io.reference import Search
 from losslab.core.teaching.lessons import lessonfile
-from losslab.core.teaching.lessons.authoring import data_path, standalone_steps, with_path
+from losslab.core.teaching.lessons.authoring import data_path, packed_pictures, standalone_steps, with_path
 from losslab.core.teaching.lessons.lesson import Lesson
 from losslab.core.teaching.lessons.lessontext import content_of
 from losslab.core.teaching.lessons.rehearsal import rehearse
@@ -74,7 +74,9 @@ def pack(lesson: Lesson, progress: Progress = unwatched) -> Handout:
         entry = {"path": packed[dataset].name, "checksum": dataset.checksum}
         step["scene"] = {"title": dataset.title, **step["scene"], "data": entry}
     files = {each.name: base64.b64encode(each.content).decode() for each in packed.values() if each.inside}
-    document = {"title": lesson.document.get("title", ""), "steps": steps} | ({"files": files} if files else {})
+    files |= packed_pictures(lesson)
+    document = {key: lesson.document[key] for key in ("id", "title") if key in lesson.document}
+    document |= {"steps": steps} | ({"files": files} if files else {})
     handout = Handout(content_of(document), tuple(packed.values()))
     _reopen(handout, datasets, stage(progress, 0.6, 1))
     return handout
@@ -159,8 +161,7 @@ def unpacked(lesson: Lesson, cache: Path) -> Lesson:
         else step
         for step in lesson.document["steps"]
     ]
-    pictures = {step.picture.name: files[step.picture.name] for step in lesson.steps if step.picture}
-    return lessonfile.from_document(lesson.document | {"steps": steps, "files": pictures}, lesson.folder)
+    return lessonfile.from_document(lesson.document | {"steps": steps, "files": packed_pictures(lesson)}, lesson.folder)
 
 
 def _put(path: Path, content: bytes) -> None:

@@ -11,8 +11,8 @@ import numpy as np
 from losslab.core.base.jsonfile import Document
 from losslab.core.base.messages import Refusal
 from losslab.core.io import scenefile
-from losslab.core.io.layerfile import layer_entries
 from losslab.core.io.viewfile import view_entry
+from losslab.core.scene.layers import switches_of
 from losslab.core.scene.scene import PAGE_VIEWS, Scene
 from losslab.core.teaching.lessons.changes import Changes, changed
 
@@ -40,12 +40,10 @@ def _differing(old: Document, new: Document) -> Document:
 
 
 def _shape(scene: Scene) -> Document:
-    hidden = layer_entries(scene.model).get("hidden") or {}
     return {
         "features": scene.data.pipeline.features if scene.data else scene.transform.kind,
         "hidden": scene.model.units,
-        "dropout": hidden.get("dropout", 0),
-        "batch_norm": bool(hidden.get("batch_norm")),
+        **{key: switches_of(scene.model).get(key) for key in ("dropout", "batch_norm")},
     }
 
 

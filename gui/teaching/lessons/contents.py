@@ -19,7 +19,7 @@ from losslab.gui.kit.theme import theme_of
 from losslab.gui.state.filing import recent_files
 from losslab.gui.state.language import spoken_language
 from losslab.gui.state.opener import Opener
-from losslab.gui.teaching.lessons.editor import own_lessons
+from losslab.gui.teaching.lessons.keeping import own_lessons
 from losslab.gui.teaching.lessons.progress import forget_progress, is_finished, next_to_take, progress_in
 from losslab.gui.teaching.lessons.tutor import Tutor
 

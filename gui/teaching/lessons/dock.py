@@ -1,29 +1,29 @@
 """The panel beside the pages: the list of lessons, a step, the editor, or practice problems."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QFrame, QStackedLayout, QWidget
 
-from losslab.core.base.jsonfile import Document
 from losslab.core.base.messages import Refusal, concerning
 from losslab.core.data.dataset import Progress
-from losslab.core.teaching.lessons import lessonfile, packing
-from losslab.core.teaching.lessons.draft import Draft, view_entries
+from losslab.core.teaching.lessons.course import course
+from losslab.core.teaching.lessons.draft import Draft
 from losslab.core.teaching.lessons.lesson import Lesson
 from losslab.core.teaching.lessons.rehearsal import rehearse
 from losslab.gui.kit.controls import button, column, row
 from losslab.gui.panels.page import Page
-from losslab.gui.panels.panel import Panel
 from losslab.gui.state.filing import remember_file
-from losslab.gui.state.places import data_folder
 from losslab.gui.state.session import Session
 from losslab.gui.teaching.lessons.contents import Contents
 from losslab.gui.teaching.lessons.editor import Editor
 from losslab.gui.teaching.lessons.exhibit import Exhibit
+from losslab.gui.teaching.lessons.proof import EditorVisit
+from losslab.gui.teaching.lessons.sources import read_lesson
 from losslab.gui.teaching.lessons.step import StepView
 from losslab.gui.teaching.lessons.tutor import Tutor
 
@@ -37,16 +37,15 @@ class Dock(QFrame):
     def __init__(self, session: Session, page_for: Callable[[str], Page], page_key: Callable[[], str]) -> None:
         """`page_key` names the page on show."""
         super().__init__()
-        self._session, self._store, self._page_for, self._page_key = session, session.store, page_for, page_key
+        self._session, self._store = session, session.store
         self.setObjectName("card")
         self.tutor = Tutor(session)
         close = partial(self.wanted.emit, False)
         self.contents = Contents(self.tutor, session.opener, self.edit_file, self.practise, close)
         self.step = StepView(self.tutor, session.store, self._edit_lesson)
         self.exhibit = Exhibit(self.tutor, session.store)  # the window places it
-        self.editor = Editor(
-            self.tutor, session.store, session.opener.reading, self._view_now, self._panels_on, self.show_contents
-        )
+        self.editor = Editor(self.tutor, session, page_for, page_key, self.show_contents)
+        self.exhibit.body.addWidget(self.editor.proof)
         self._views = QStackedLayout()
         layout = column(self._views)
         layout.setContentsMargins(14, 9, 14, 12)
@@ -65,11 +64,17 @@ class Dock(QFrame):
         self.wanted.emit(True)
 
     def _follow_tutor(self) -> None:
-        if visit := self.tutor.visit:
+        visit = self.tutor.visit
+        proofing = isinstance(visit, EditorVisit) and visit.shows_proof
+        self.editor.proof.setVisible(proofing)
+        self.exhibit.canvas.setHidden(proofing)
+        if visit and not isinstance(visit, EditorVisit):
             self._trying = visit.lesson is self.editor.tried
             self._show(self.step)
-        elif self.view is self.step:
+        elif not visit and self.view is self.step:
             self._views.setCurrentWidget(self.editor if self._trying else self.contents)
+        elif not visit:  # the window may have been about to close, or to recover a scene
+            QTimer.singleShot(0, self, self.editor.show_step)
 
     def show_contents(self) -> None:
         self.tutor.leave()
@@ -77,9 +82,8 @@ class Dock(QFrame):
 
     def open_file(self, path: Path) -> None:
         def read(progress: Progress) -> Lesson:
-            lesson = lessonfile.load(path)
+            lesson = read_lesson(path)
             with concerning(path):
-                lesson = packing.unpacked(lesson, data_folder() / "data")
                 rehearse(lesson, progress)
             return lesson
 
@@ -91,34 +95,33 @@ class Dock(QFrame):
 
     def edit_file(self, path: Path | None) -> None:
         try:
-            self.editor.open(Draft.of(lessonfile.load(path)) if path else Draft(), path)
+            self.editor.open(Draft.of(read_lesson(path)) if path else Draft(), path)
         except Refusal as refusal:
             self._store.warn(refusal)
         else:
             self._show(self.editor)
 
     def _edit_lesson(self, lesson: Lesson, index: int) -> None:
-        if lesson is not self.editor.tried:
-            self.editor.open(Draft.of(lesson), None, index)
+        if lesson is self.editor.tried:
+            self.editor.select(index)
+        else:  # a copy of the course's lesson must not share its progress
+            draft = Draft.of(lesson)
+            self.editor.open(replace(draft, id="") if lesson in course() else draft, None, index)
         self.tutor.leave()
         self._show(self.editor)
 
     def add_view(self) -> None:
         """Add what is on show to the lesson that is being written, or to a new one."""
-        view = self._view_now()
-        self.tutor.leave()
-        self.editor.add_view(view)
+        self.editor.add_view()
         self._show(self.editor)
+        self.editor.show_step()
         self.editor.form.title.setFocus()
 
-    def _view_now(self) -> Document:
-        page = self._page_for(self._page_key())
-        is_whole = page.topic is page.first_topic_for(self._store.scene) and not page.scope.alone
-        shown = page.scope.only if is_whole else tuple(each.key for each in page.shown)
-        return view_entries(self._store.scene, self._page_key(), shown)
-
-    def _panels_on(self, page: str) -> list[Panel]:
-        return self._page_for(page).panels
+    def take_over(self, other: "Dock") -> None:
+        """Go on writing the lesson of a window that is closing."""
+        self.editor.take_over(other.editor)
+        if other.view is other.editor:
+            self._views.setCurrentWidget(self.editor)
 
     @cached_property
     def practice(self) -> "PracticePanel":

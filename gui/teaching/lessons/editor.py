@@ -33,6 +33,7 @@ from losslab.gui.teaching.lessons.form import StepForm
 from losslab.gui.teaching.lessons.history import DraftHistory, Place
 from losslab.gui.teaching.lessons.keeping import Keeper, lessons_folder
 from losslab.gui.teaching.lessons.preview import Preview
+from losslab.gui.teaching.lessons.proof import Proof
 from losslab.gui.teaching.lessons.sources import Sources, numbered
 from losslab.gui.teaching.lessons.tutor import Tutor
 
@@ -57,6 +58,7 @@ class Editor(QWidget):
         self.tried: Lesson | None = None
         self._alone: Lesson | None = None  # the selected step, as a lesson
         self.keeper, self.preview = Keeper(self, session), Preview(self, session, tutor)
+        self.proof = Proof()  # the dock places it
         self.step = OpenStep(self, self.preview)
         self.step.language = spoken_language()
         self.contents = button("‹ " + self.tr("All lessons"), leave, "quiet", self.tr("Back to your own scene"))
@@ -88,10 +90,11 @@ class Editor(QWidget):
 
     def _listen(self) -> None:
         self.title.textEdited.connect(self._retitle)
-        self.list.currentRowChanged.connect(self._select)
+        self.list.currentRowChanged.connect(self.select)
         self.list.model().rowsMoved.connect(self._follow_drop)
         self.step.changed.connect(self._amend)
-        self.step.phase_wanted.connect(lambda phase: self._select(self.place.step, phase))
+        self.step.phase_wanted.connect(lambda phase: self.select(self.place.step, phase))
+        self.form.topic_wanted.connect(lambda name: self._move_to_topic(self.step.at("page"), name))
         self.form.picture_wanted.connect(self._choose_picture)
         self.form.scene_wanted.connect(self._session.opener.choose_file)
         self.form.last_scene_wanted.connect(self._take_last_scene)
@@ -209,11 +212,14 @@ class Editor(QWidget):
         self.history_changed.emit()
 
     def _show_form(self) -> None:
-        self.form.refresh(self._alone.steps[0] if self._alone else None)
+        step = self._alone.steps[0] if self._alone else None
+        self.form.refresh(step)
+        if step and step.text_alone and self.preview.ready:
+            self.proof.show_words(step, self._store.scene, self.step.language)
 
     # The lesson and its list of steps
 
-    def _select(self, index: int, phase: Phase = Phase.START) -> None:
+    def select(self, index: int, phase: Phase = Phase.START) -> None:
         commit_typing()
         self._session.runner.stop()
         self.preview.keep()
@@ -295,10 +301,12 @@ class Editor(QWidget):
         self._keep_edit(partial(with_value, keys=keys, value=changes or None))
 
     def _follow_page(self) -> None:
-        """The step goes to the topic that the user chose. It keeps numbers of its own, if the topic can show them."""
-        if self.preview.busy or not (self.preview.ready and self.isVisible()):
-            return
-        key, topic = self._page_key(), self._page_for(self._page_key()).topic
+        if self.preview.ready and self.isVisible() and not self.preview.busy:
+            self._move_to_topic(self._page_key(), self._page_for(self._page_key()).topic.key)
+
+    def _move_to_topic(self, key: str, name: str) -> None:
+        """A step keeps numbers of its own, if the topic can show them. Otherwise it takes the topic's example."""
+        topic = self._page_for(key).topics[name]
 
         def move(step: Document) -> Document:
             untouched = isinstance(step["scene"], str) and step["scene"] in EXAMPLES and not step.get("set")

@@ -54,9 +54,9 @@ class Exhibit(QFrame):
         self.setObjectName("card")
         self.canvas = Canvas(self._draw)
         self.canvas.navigation.describe = lambda: lines(f"{code} — {values[0]}" for code, values in self._rows)
-        layout = column(self.canvas)
-        layout.setContentsMargins(13, 11, 13, 11)
-        self.setLayout(layout)
+        self.body = column(self.canvas)
+        self.body.setContentsMargins(13, 11, 13, 11)
+        self.setLayout(self.body)
         self._picture: Picture | None = None
         self._image = QImage()
         self._rows: list[tuple[str, list[str]]] = []

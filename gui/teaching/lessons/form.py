@@ -10,7 +10,7 @@ from losslab.core.base import numerals
 from losslab.core.base.markup import runs
 from losslab.core.base.messages import Message
 from losslab.core.io import presets
-from losslab.core.teaching.lessons.draft import amended, on_topic
+from losslab.core.teaching.lessons.draft import amended
 from losslab.core.teaching.lessons.lesson import Step
 from losslab.core.teaching.lessons.lessonfile import PLAY_SECONDS
 from losslab.core.teaching.lessons.measures import mistake_in
@@ -66,6 +66,7 @@ def _title(name: str) -> str:
 
 
 class StepForm(Scroller):
+    topic_wanted = Signal(str)
     picture_wanted = Signal()
     scene_wanted = Signal()  # from a file
     last_scene_wanted = Signal()
@@ -122,7 +123,9 @@ class StepForm(Scroller):
         self.shows.show_choice(self._what_shows(parsed) if parsed else self.tr("Words alone"))
         figure = step.at("picture") or _title(step.at("listing") or "")
         self.figure.show_choice(figure or self.tr("No picture or code listing"))
-        kept_back = sum(len(step.at(*keys) or ()) for keys in (["secret"], ["question", "secret"], ["question", "hide"]))
+        kept_back = sum(
+            len(step.at(*keys) or ()) for keys in (["secret"], ["question", "secret"], ["question", "hide"])
+        )
         self.without.show_choice(self.tr("Left out: {count}").format(count=len(step.at("without") or ())))
         self.secrets.show_choice(self.tr("Kept back: {count}").format(count=kept_back))
         self.seconds.setVisible(bool(step.at("play")))
@@ -181,10 +184,8 @@ class StepForm(Scroller):
         add_action(menu, self.tr("Words alone"), partial(step.put, ("show",), [TEXT]), alone)
         menu.addSeparator()
         for key, topic in page.topics.items():
-            whole = partial(on_topic, page=step.at("page"), topic=key)
             chosen = topic is page.topic and not (shown or alone)
-            suits = not (step.preview.start and topic.objection(step.preview.start))
-            add_action(menu, topic.title, partial(step.changed.emit, whole, None), chosen, suits)
+            add_action(menu, topic.title, partial(self.topic_wanted.emit, key), chosen)
 
         def fill_panels(submenu: QMenu) -> None:
             for key, title in self._panel_titles():
@@ -234,5 +235,7 @@ class StepForm(Scroller):
             covers = partial(
                 step.add_toggles, keys=("question", "hide"), titles=[(RESULTS, _title(RESULTS)), *self._panel_titles()]
             )
-            add_submenu(menu, self.tr("A number, until the answer"), partial(fill_secrets, step, ("question", "secret")))
+            add_submenu(
+                menu, self.tr("A number, until the answer"), partial(fill_secrets, step, ("question", "secret"))
+            )
             add_submenu(menu, self.tr("A panel, until the answer"), covers)

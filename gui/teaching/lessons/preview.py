@@ -17,7 +17,8 @@ from losslab.gui.kit.words import worded
 from losslab.gui.state.progress_tasks import ProgressTask
 from losslab.gui.state.session import Session
 from losslab.gui.state.store import borrowed
-from losslab.gui.teaching.lessons.tutor import Tutor, Visit
+from losslab.gui.teaching.lessons.proof import EditorVisit
+from losslab.gui.teaching.lessons.tutor import Tutor
 
 SETTLE_MS = 120  # after which an edit joins the step, and between updates of the answer during a drag or a run
 
@@ -49,11 +50,11 @@ class Preview(QObject):
         self._start: Scene | None = None
         self._outcome: Outcome | None = None
         self._shown: Scene | None = None  # the scene on show, as far as the step accounts for it
-        self._keeping = False
+        self._keeping = self._leaving = False
         self._soon = QTimer(self, singleShot=True, interval=SETTLE_MS)
         self._soon.timeout.connect(self._settle)
         self._store.changed.connect(self._follow)
-        self._store.jumped.connect(self.keep)
+        self._store.jumped.connect(self._let_go)
 
     @property
     def ready(self) -> bool:
@@ -77,7 +78,7 @@ class Preview(QObject):
         return Outcome(step, scenes)
 
     def _is_visiting(self) -> bool:
-        return bool(self._tutor.visit and self._tutor.visit.lesson is self.lesson)
+        return isinstance(self._tutor.visit, EditorVisit)
 
     def show(self, lesson: Lesson, phase: Phase) -> None:
         """Show the only step of `lesson`. Only what has changed since the last call is worked out again."""
@@ -99,8 +100,6 @@ class Preview(QObject):
             self._tutor.visit.lesson = self.lesson
         if self._shown and old and _look(old) != _look(step):
             self._present(None)
-        elif self._shown:
-            self._tutor.moved.emit()
         self._go_on()
 
     def close(self) -> None:
@@ -156,11 +155,20 @@ class Preview(QObject):
     def _present(self, scene: Scene | None) -> None:
         """With no scene, only the panels change."""
         assert self.lesson and self._start
+        if self._leaving:
+            return
         focus, self.busy = self._editor.window().focusWidget(), True
-        self._tutor.take_up(Visit(self.lesson, 0, self._start), borrowed(scene) if scene else self._store.history)
+        self._tutor.take_up(EditorVisit(self.lesson, 0, self._start), borrowed(scene) if scene else self._store.history)
         self._shown, self.busy = self._store.scene, False
         if focus and self._editor.isAncestorOf(focus):
             focus.setFocus()
+
+    def _let_go(self) -> None:
+        """The store is about to hold another scene. If that is because the visit is over, this is the last chance."""
+        if not self._is_visiting():
+            self._leaving = True
+            self.keep()
+            self._leaving, self._shown = False, None
 
     def _follow(self) -> None:
         if self.ready and not (self.busy or self._soon.isActive()) and self._store.scene is not self._shown:
@@ -174,7 +182,7 @@ class Preview(QObject):
     def keep(self) -> None:
         """Make whatever has been done to the scene part of the step."""
         step, reached, now = self._step, self._shown, self._store.scene
-        if not (step and reached and self.ready) or self.busy or now is reached:
+        if not (step and reached) or self.busy or now is reached:
             return
         if self._phase and not (self._outcome or self.fault):  # the scene to compare with is still being made
             self._soon.start()

@@ -162,7 +162,9 @@ class CaseRow(QWidget):
         if outcome and not by_hand:
             challenge, scenes = outcome.step.challenge, outcome.scenes
             ticked = (
-                challenge.met(scenes[step.phase], scenes[0])[self._index] if challenge else outcome.answer == self._index
+                challenge.met(scenes[step.phase], scenes[0])[self._index]
+                if challenge
+                else outcome.answer == self._index
             )
         self.tick.setChecked(ticked)
         self.tick.setText("✓" * ticked)

@@ -5,8 +5,10 @@ import json
 from pathlib import Path
 
 from losslab.core.base import check
+from losslab.core.io.opening import is_lesson_file
 from losslab.core.teaching.checking.marking import STATUSES
 from losslab.core.teaching.checking.submission import SECONDS, check_file
+from losslab.verbs.check_lesson import check_lesson
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -20,6 +22,8 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
+    if is_lesson_file(options.file):
+        return check_lesson(options.file, options.json)
     seconds = check.number("--time-limit", options.time_limit, least=0.1, most=3600)
     marks = check_file(options.file, seconds, check.whole("--seed", options.seed))
     passed = all(mark.status == "right" for mark in marks)

@@ -30,7 +30,7 @@ from losslab.gui.state.filing import recent_files
 from losslab.gui.state.places import last_folder, settings
 from losslab.gui.state.store import Document
 from losslab.gui.teaching.lessons import progress
-from losslab.gui.teaching.lessons.editor import own_lessons
+from losslab.gui.teaching.lessons.keeping import own_lessons
 
 Button = QMessageBox.StandardButton
 SCENE = presets.preset("cat-car-frog")

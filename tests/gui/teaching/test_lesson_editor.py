@@ -5,8 +5,8 @@ from driver import settle
 
 from losslab.core.io import scenefile
 from losslab.core.teaching.lessons import lessonfile
-from losslab.gui.teaching.lessons.editor import own_lessons
 from losslab.gui.teaching.lessons.handout import HandoutDialog
+from losslab.gui.teaching.lessons.keeping import own_lessons
 
 
 @pytest.fixture

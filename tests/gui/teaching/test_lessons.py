@@ -12,8 +12,8 @@ from losslab.core.teaching.lessons.course import course
 from losslab.gui.shell.window import Window
 from losslab.gui.state.drafts import free_drafts
 from losslab.gui.state.language import use_language
-from losslab.gui.teaching.lessons.editor import own_lessons
 from losslab.gui.teaching.lessons.handout import HandoutDialog
+from losslab.gui.teaching.lessons.keeping import own_lessons
 
 
 def go(user, lesson, step):
