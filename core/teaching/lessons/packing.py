@@ -75,7 +75,7 @@ def pack(lesson: Lesson, progress: Progress = unwatched) -> Handout:
         step["scene"] = {"title": dataset.title, **step["scene"], "data": entry}
     files = {each.name: base64.b64encode(each.content).decode() for each in packed.values() if each.inside}
     files |= packed_pictures(lesson)
-    document = {key: lesson.document[key] for key in ("id", "title") if key in lesson.document}
+    document: dict[str, Any] = {key: lesson.document[key] for key in ("id", "title") if key in lesson.document}
     document |= {"steps": steps} | ({"files": files} if files else {})
     handout = Handout(content_of(document), tuple(packed.values()))
     _reopen(handout, datasets, stage(progress, 0.6, 1))

@@ -249,8 +249,9 @@ class Editor(QWidget):
         self.preview.keep()
         page, scene = self._page_for(self._page_key()), self._store.scene
         step = on_topic({"title": "", "text": ""}, self._page_key(), page.topic.key) | scene_entries(scene)
-        if self.preview.ready and self.place.phase is Phase.START:
-            step |= {key: self.step.at(key) for key in ("scene", "set", "without")}
+        if self.preview.ready:
+            kept = ("without",) if self.place.phase else ("without", "scene", "set")
+            step |= {key: self.step.at(key) for key in kept}
         shown = [TEXT] if words_alone else [page.scope.alone] if page.scope.alone else list(page.scope.only)
         self._copy(Draft(steps=(amended(step, {"show": shown or None}),)))
         self.form.title.setFocus()

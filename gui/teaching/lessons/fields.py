@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QEvent, QObject, QSize, Signal
-from PySide6.QtGui import QKeyEvent, QKeySequence
+from PySide6.QtCore import QEvent, QObject, QSize, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QLineEdit, QMenu, QPlainTextEdit, QSizePolicy, QWidget
 
 from losslab.core.base.jsonfile import Document
@@ -13,6 +13,7 @@ from losslab.core.teaching.lessons.draft import Keys, reworded, value_at, versio
 from losslab.core.teaching.lessons.lessonfile import MOST_LETTERS
 from losslab.core.teaching.lessons.outcome import Phase
 from losslab.gui.kit.controls import MenuButton, add_action, button, column
+from losslab.gui.kit.spoken import told
 from losslab.gui.kit.theme import theme_of
 from losslab.gui.teaching.lessons.preview import Preview
 
@@ -101,12 +102,23 @@ class Paragraphs(QPlainTextEdit):
             self.blockSignals(False)
 
 
-def chooser(name: str, fill: Callable[[QMenu], None]) -> MenuButton:
-    """Return a menu button that shares the width of its row, whatever it says."""
-    made = MenuButton("", fill, name=name)
-    made.setToolTip(name)
-    made.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-    return made
+class Chooser(MenuButton):
+    """A menu button that shares the width of its row, and shortens its choice to fit."""
+
+    def __init__(self, name: str, fill: Callable[[QMenu], None], style: str = "") -> None:
+        self.choice = ""
+        super().__init__("", fill, style, name)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+
+    def show_choice(self, text: str) -> None:
+        self.choice = text
+        room = self.width() - theme_of(self).px(26)
+        super().show_choice(self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, room))
+        self.setAccessibleName(told(self.name, text))
+        self.setToolTip(self.accessibleName())
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.show_choice(self.choice)
 
 
 def remover(name: str, remove: Callable[[], object]) -> QWidget:

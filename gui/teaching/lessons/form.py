@@ -25,10 +25,11 @@ from losslab.gui.kit.theme import theme_of
 from losslab.gui.kit.words import worded
 from losslab.gui.panels.page import Page
 from losslab.gui.panels.side import Scroller
-from losslab.gui.teaching.lessons.fields import Line, OpenStep, Paragraphs, chooser
+from losslab.gui.teaching.lessons.fields import Chooser, Line, OpenStep, Paragraphs
 from losslab.gui.teaching.lessons.measure_menu import add_submenu, fill_measures
 from losslab.gui.teaching.lessons.task_form import Recorder, TaskForm, fill_secrets
 
+_SECRET, _UNTIL_ANSWERED, _COVERED = ("secret",), ("question", "secret"), ("question", "hide")
 _TITLES = {
     "hinge-loss": Message("Code: the hinge loss"),
     "descent": Message("Code: gradient descent"),
@@ -76,17 +77,17 @@ class StepForm(Scroller):
         self._step, self._page_for = step, page_for
         self.title = Line(step, ("title",), self.tr("The step's title"))
         hint = self.tr("What to try. Write **bold**, a $formula$ in LaTeX, or a live number: {total}")
-        self.text = Paragraphs(step, ("text",), self.tr("The step's text"), 5, hint)
+        self.text = Paragraphs(step, ("text",), self.tr("The step's text"), 4, hint)
         self.insert = MenuButton(self.tr("Insert"), self._fill_insert, "small")
         self.mistake = Note()
-        self.shows = chooser(self.tr("What the step shows"), self._fill_shows)
+        self.shows = Chooser(self.tr("What the step shows"), self._fill_shows)
         self.scene = MenuButton(self.tr("Scene"), self._fill_scenes)
         self.task = TaskForm(step)
         self.more = switch(self.tr("More") + " ▾", self._unfold)
         self.contents = Note()
-        self.figure = chooser(self.tr("A picture or a code listing"), self._fill_figures)
-        self.without = chooser(self.tr("What to leave out"), self._fill_without)
-        self.secrets = chooser(self.tr("What to keep back"), self._fill_secrets)
+        self.figure = Chooser(self.tr("A picture or a code listing"), self._fill_figures)
+        self.without = Chooser(self.tr("What to leave out"), self._fill_without)
+        self.secrets = Chooser(self.tr("What to keep back"), self._fill_secrets)
         self.play = Recorder(step, ("play",), Phase.PLAYED, self.tr("Record what Page Down plays"))
         self.seconds = NumberField(self.tr("Seconds"), partial(step.put, ("play", "seconds")))
         self.seconds.setToolTip(self.tr("Seconds"))
@@ -123,9 +124,7 @@ class StepForm(Scroller):
         self.shows.show_choice(self._what_shows(parsed) if parsed else self.tr("Words alone"))
         figure = step.at("picture") or _title(step.at("listing") or "")
         self.figure.show_choice(figure or self.tr("No picture or code listing"))
-        kept_back = sum(
-            len(step.at(*keys) or ()) for keys in (["secret"], ["question", "secret"], ["question", "hide"])
-        )
+        kept_back = sum(len(step.at(*keys) or ()) for keys in (_SECRET, _UNTIL_ANSWERED, _COVERED))
         self.without.show_choice(self.tr("Left out: {count}").format(count=len(step.at("without") or ())))
         self.secrets.show_choice(self.tr("Kept back: {count}").format(count=kept_back))
         self.seconds.setVisible(bool(step.at("play")))
@@ -230,12 +229,10 @@ class StepForm(Scroller):
 
     def _fill_secrets(self, menu: QMenu) -> None:
         step = self._step
-        add_submenu(menu, self.tr("A number, all through the step"), partial(fill_secrets, step, ("secret",)))
+        add_submenu(menu, self.tr("A number, all through the step"), partial(fill_secrets, step, _SECRET))
         if step.at("question"):
             covers = partial(
-                step.add_toggles, keys=("question", "hide"), titles=[(RESULTS, _title(RESULTS)), *self._panel_titles()]
+                step.add_toggles, keys=_COVERED, titles=[(RESULTS, _title(RESULTS)), *self._panel_titles()]
             )
-            add_submenu(
-                menu, self.tr("A number, until the answer"), partial(fill_secrets, step, ("question", "secret"))
-            )
+            add_submenu(menu, self.tr("A number, until the answer"), partial(fill_secrets, step, _UNTIL_ANSWERED))
             add_submenu(menu, self.tr("A panel, until the answer"), covers)

@@ -6,18 +6,18 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from losslab.core.base import numerals
 from losslab.core.base.jsonfile import Document
-from losslab.core.base.messages import Refusal
+from losslab.core.base.messages import Message, Refusal
 from losslab.core.teaching.lessons.changes import Changes
 from losslab.core.teaching.lessons.draft import Keys, amended
 from losslab.core.teaching.lessons.lesson import COMPARISONS
-from losslab.core.teaching.lessons.measures import filled, quantity
+from losslab.core.teaching.lessons.measures import filled
 from losslab.core.teaching.lessons.outcome import Outcome, Phase
 from losslab.gui.kit.canvas import Note
 from losslab.gui.kit.controls import MenuButton, add_action, button, column, row, switch
-from losslab.gui.kit.entry import Entry
+from losslab.gui.kit.entry import NumberField
 from losslab.gui.kit.theme import theme_of
 from losslab.gui.kit.words import worded
-from losslab.gui.teaching.lessons.fields import Line, OpenStep, Paragraphs, Rows, chooser, remover
+from losslab.gui.teaching.lessons.fields import Chooser, Line, OpenStep, Paragraphs, Rows, remover
 from losslab.gui.teaching.lessons.measure_menu import add_submenu, fill_for_measure, fill_measures, measure_title
 
 CHOICES, GOALS, ANSWER = ("question", "choices"), ("challenge", "goals"), ("question", "answer")
@@ -50,12 +50,14 @@ def _with_kind(kind: str, step: Document) -> Document:
 def _summary(changes: Changes) -> str:
     def told(value: object) -> str:
         if isinstance(value, dict):
-            return _summary(value)
+            return _summary(value) if value.keys() - {"examples"} else ""
         if isinstance(value, list):
             return f"({len(value)})"
         return numerals.brief(value) if isinstance(value, float) else str(value)
 
-    return ", ".join(f"{key} {told(value)}" for key, value in changes.items() if key not in ("automatic", "seconds"))
+    plain = {key: value for key, value in changes.items() if key not in ("automatic", "seconds", "examples")}
+    parts = [told(value) if isinstance(value, dict) else f"{key} {told(value)}" for key, value in plain.items()]
+    return ", ".join(filter(None, parts)) or worded(Message("the selection"))
 
 
 class Recorder(QWidget):
@@ -63,20 +65,21 @@ class Recorder(QWidget):
 
     def __init__(self, step: OpenStep, keys: Keys, phase: Phase, title: str) -> None:
         super().__init__()
-        self._step, self._keys, self._phase = step, keys, phase
-        self.switch = switch("● " + title, lambda on: step.phase_wanted.emit(phase if on else Phase.START), "")
+        self._step, self._keys, self._phase, self._title = step, keys, phase, title
+        self.switch = switch("", lambda on: step.phase_wanted.emit(phase if on else Phase.START), "")
         self.clear = remover(self.tr("Clear what was recorded"), partial(step.put, keys, None))
         self.note = Note()
         self.line = row(self.switch, self.clear, spacing=4)
         self.line.setStretch(0, 1)
-        self.setLayout(column(self.line, self.note, spacing=2))
+        self.setLayout(column(self.note, self.line, spacing=2))
 
     def refresh(self) -> None:
         changes, on = self._step.at(*self._keys), self._step.phase is self._phase
         self.switch.setChecked(on)
+        self.switch.setText("■ " + self.tr("Stop recording") if on else "● " + self._title)
         self.clear.setVisible(bool(changes))
         told = self.tr("Recorded: {changes}").format(changes=_summary(changes)) if changes else ""
-        self.note.say(told or self.tr("Make the change in the window, then press this again."))
+        self.note.say(told or self.tr("Make the change in the window."))
         self.note.setVisible(on or bool(changes))
 
 
@@ -84,14 +87,14 @@ class ConditionRow(QWidget):
     def __init__(self, step: OpenStep, keys: Keys) -> None:
         super().__init__()
         self._step, self._keys = step, keys
-        self.measure = chooser(self.tr("What is compared"), self._fill_measures)
+        self.measure = Chooser(self.tr("What is compared"), self._fill_measures, "small")
+        self.other = Chooser(self.tr("What it is compared with"), self._fill_others, "small")
         self.comparison = MenuButton("", self._fill_comparisons, "small", self.tr("Comparison"))
-        self.value = Entry(self._take)
-        self.value.setAccessibleName(self.tr("A number, or the name of a measure"))
-        self.value.setFixedWidth(theme_of(self).px(72))
+        self.comparison.setFixedWidth(theme_of(self).px(38))
+        self.value = NumberField(self.tr("What it is compared with"), partial(self._put, 2))
         self.remove = remover(self.tr("Remove this condition"), partial(step.put, keys, None))
-        layout = row(self.measure, self.comparison, self.value, self.remove, spacing=3)
-        layout.setContentsMargins(theme_of(self).px(26), 0, 0, 0)
+        layout = row(self.measure, self.comparison, self.value, self.other, self.remove, spacing=3)
+        layout.setContentsMargins(theme_of(self).px(10), 0, 0, 0)
         self.setLayout(layout)
 
     def _put(self, part: int, value: object) -> None:
@@ -101,27 +104,28 @@ class ConditionRow(QWidget):
         fill_for_measure(self._step.at(*self._keys, 0), self._step.preview.start, partial(self._put, 0), menu)
 
     def _fill_comparisons(self, menu: QMenu) -> None:
-        left, chosen, right = self._step.at(*self._keys)
         for sign in COMPARISONS:
-            add_action(menu, _SIGNS.get(sign, sign), partial(self._put, 1, sign), sign == chosen)
-        other = right if isinstance(right, str) else left
-        fill = partial(fill_for_measure, other, self._step.preview.start, partial(self._put, 2))
-        add_submenu(menu, self.tr("Compare with a measure"), fill)
+            add_action(menu, _SIGNS.get(sign, sign), partial(self._put, 1, sign), sign == self._step.at(*self._keys, 1))
+        menu.addSeparator()
+        add_submenu(menu, self.tr("Compare with"), self._fill_others)
 
-    def _take(self, text: str) -> None:
-        try:
-            self._put(2, numerals.parse(text))
-        except Refusal:
-            quantity("when", text)
-            self._put(2, text.strip())
+    def _fill_others(self, menu: QMenu) -> None:
+        left, _, right = self._step.at(*self._keys)
+        if isinstance(right, str):
+            add_action(menu, self.tr("A number"), partial(self._put, 2, 0))
+        other = right if isinstance(right, str) else left
+        fill_for_measure(other, self._step.preview.start, partial(self._put, 2), menu)
 
     def refresh(self) -> None:
-        left, sign, right = self._step.at(*self._keys)
-        self.measure.show_choice(measure_title(left, self._step.preview.start))
+        (left, sign, right), scene = self._step.at(*self._keys), self._step.preview.start
+        self.measure.show_choice(measure_title(left, scene))
         self.comparison.show_choice(_SIGNS.get(sign, sign))
-        if not self.value.isModified():
-            self.value.setText(right if isinstance(right, str) else numerals.brief(right, 12))
-            self.value.setCursorPosition(0)
+        self.other.setVisible(isinstance(right, str))
+        self.value.setHidden(isinstance(right, str))
+        if isinstance(right, str):
+            self.other.show_choice(measure_title(right, scene))
+        else:
+            self.value.show_number(numerals.brief(right, 12))
 
 
 class CaseRow(QWidget):
@@ -161,11 +165,8 @@ class CaseRow(QWidget):
         ticked = bool(step.at(*self._keys, "right"))
         if outcome and not by_hand:
             challenge, scenes = outcome.step.challenge, outcome.scenes
-            ticked = (
-                challenge.met(scenes[step.phase], scenes[0])[self._index]
-                if challenge
-                else outcome.answer == self._index
-            )
+            met = challenge.met(scenes[step.phase], scenes[0]) if challenge else None
+            ticked = met[self._index] if met else outcome.answer == self._index
         self.tick.setChecked(ticked)
         self.tick.setText("✓" * ticked)
         self.add.setVisible(not by_hand)
@@ -185,10 +186,10 @@ class TaskForm(QWidget):
             "conditions": self.tr("Choices: the scene decides"),
             "challenge": self.tr("Sets a challenge"),
         }
-        self.kind = chooser(self.tr("What students do"), self._fill_kinds)
+        self.kind = Chooser(self.tr("What students do"), self._fill_kinds)
         self.ask = Paragraphs(step, ("question", "ask"), self.tr("The question"))
         self.task = Paragraphs(step, ("challenge", "task"), self.tr("The task"))
-        self.measure = chooser(self.tr("The number to predict"), self._fill_measures)
+        self.measure = Chooser(self.tr("The number to predict"), self._fill_measures)
         self.choices, self.goals = (Rows(step, keys, partial(CaseRow, step)) for keys in (CHOICES, GOALS))
         self.add = button("", self._add_case, "small")
         self.what_if = Recorder(step, ("question", "then"), Phase.ANSWERED, self.tr("Record a “what if”"))

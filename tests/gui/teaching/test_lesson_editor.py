@@ -1,86 +1,222 @@
-"""Undo in the lesson editor, and what it shows before saving for students."""
+"""The lesson editor: each step's own scene, recording, undo, and that no work is lost."""
+
+import json
 
 import pytest
-from driver import settle
+from driver import Driver, settle, wait_for
+from PySide6.QtCore import QModelIndex
+from writer import Writer
 
 from losslab.core.io import scenefile
 from losslab.core.teaching.lessons import lessonfile
+from losslab.core.teaching.lessons.course import course
+from losslab.core.teaching.lessons.draft import Draft
+from losslab.core.teaching.lessons.validation import findings
 from losslab.gui.teaching.lessons.handout import HandoutDialog
 from losslab.gui.teaching.lessons.keeping import own_lessons
 
 
 @pytest.fixture
-def editor(user):
+def writer(user):
     user.keys("Ctrl+Shift+L")
     user.type("First")
-    return user.window.dock.editor
+    writer = Writer(user)
+    writer.wait()
+    return writer
 
 
-def listed(editor):
-    return [editor.list.item(row).text() for row in range(editor.list.count())]
+@pytest.fixture
+def editing(user, tmp_path):
+    def opened(*steps):
+        (tmp_path / "mine.losslesson").write_text(json.dumps({"steps": steps}))
+        user.window.dock.edit_file(tmp_path / "mine.losslesson")
+        writer = Writer(user)
+        writer.wait()
+        return writer
+
+    return opened
 
 
-def set_score(user, text):
-    user.enter(user.cell(user.window.page.scores.grid, 0, 0), text)
+def first_score(writer):
+    return pytest.approx(writer.scores[0, 0])
 
 
-def score(user):
-    return pytest.approx(user.window.store.scene.result.scores[0, 0])
-
-
-@pytest.mark.parametrize("focus", ["list", "title"])
-def test_undo_brings_a_deleted_step_back_and_leaves_the_scene(user, editor, focus):
-    set_score(user, "7")
-    user.click(editor.delete)
-    getattr(editor, focus).setFocus()
-    assert listed(editor) == [] and user.window.menus._undo.text() == "Undo deleting a step"
+def test_a_change_stays_in_its_step_and_the_users_scene_comes_back(user, editing):
+    own = user.window.store.history
+    writer = editing({"scene": "cat-car-frog"}, {"set": {"margin": 2}})
+    writer.set_score(0, 0, "7")
+    writer.select(1)
+    assert first_score(writer) == 3.2 and user.window.store.scene.objective.margin == 2
+    writer.select(0)
+    assert first_score(writer) == 7 and user.window.store.scene.objective.margin == 1
+    writer.click(writer.editor.contents)
+    assert user.window.store.history == own and user.window.visit is None
     user.keys("Ctrl+Z")
-    assert listed(editor) == ["1. First"] and score(user) == 7 and user.notice == ""
-    editor.keep()
-    assert lessonfile.load(own_lessons()[0]).steps[0].title.said("en") == "First"
+    assert writer.editor.history.undo_label and first_score(writer) == 3.2
 
 
-def test_every_change_is_undone_and_redone_in_turn_with_the_scenes(user, editor):
-    def typing(field, words):
-        user.click(field)
-        user.type(words)
+def test_the_answer_follows_the_selection_and_is_the_one_that_students_get(writer, tmp_path):
+    user, task = writer.user, writer.form.task
+    writer.choose(task.kind, "Asks for a number")
+    writer.choose(task.measure, "The selected example's loss")
+    for example, answer in ((2, "12.9"), (0, "2.9")):
+        writer.click(user.window.page.scores.grid)
+        user.click(user.cell(user.window.page.scores.grid, example, 0))
+        writer.wait()
+        assert task.answer.text == f"Answer: {answer}"
+        assert findings(writer.editor.draft.lesson(tmp_path))[0].answer == answer
+
+
+def test_every_change_is_undone_and_redone(writer):
+    user, editor, form = writer.user, writer.editor, writer.form
 
     def state():
-        form = editor.form
-        texts = (editor.title.text(), form.text.toPlainText(), form.ask.text(), form.shows.text(), form.answer.text())
-        return editor.draft, listed(editor), texts, user.window.store.scene.result.total
+        texts = (editor.title.text(), form.text.toPlainText(), form.task.ask.toPlainText(), form.task.kind.choice)
+        return editor.draft, writer.listed, texts
 
     states = [state()]
     for act in (
-        lambda: typing(editor.title, "Week 3"),
-        lambda: set_score(user, "7"),
-        lambda: user.click(editor.retake),
-        lambda: typing(editor.form.text, "Look"),
-        lambda: user.choose(editor.form.shows, "Scores"),
-        lambda: user.choose(editor.form.answer, "The data loss"),
-        lambda: typing(editor.form.ask, "Well?"),
-        lambda: user.click(editor.add),
-        lambda: set_score(user, "1"),
-        lambda: user.click(editor.up),
-        lambda: user.click(editor.delete),
+        lambda: writer.fill(editor.title, "Week 3"),
+        lambda: writer.set_score(0, 0, "7"),
+        lambda: writer.fill(form.text, "Look"),
+        lambda: writer.choose(form.shows, "Only these panels", "Scores"),
+        lambda: writer.choose(form.task.kind, "Asks for a number"),
+        lambda: writer.fill(form.task.ask, "Well?"),
+        lambda: (writer.click(form.task.what_if.switch), writer.set_score(0, 0, "8")),
+        lambda: writer.click(editor.add),
+        lambda: writer.keys("Ctrl+2"),
+        lambda: writer.click(editor.up),
+        lambda: writer.choose(editor.others, "Copy from the course", "2.", "1."),
+        lambda: writer.click(editor.delete),
     ):
         act()
+        assert state() != states[-1]
         states.append(state())
-    editor.form.text.setFocus()
+    form.text.setFocus()
+    scores = []
     for expected in states[-2::-1]:
-        user.keys("Ctrl+Z")
+        writer.keys("Ctrl+Z")
         assert state() == expected
+        scores.append(writer.scores[0, 0])
+    assert scores[-8:] == pytest.approx([8, 7, 7, 7, 7, 7, 3.2, 3.2]) and user.window.page_key == "workbench"
     for expected in states[1:]:
-        user.keys("Ctrl+Shift+Z")
+        writer.keys("Ctrl+Shift+Z")
         assert state() == expected
 
 
-def test_undo_is_the_scenes_alone_once_the_editor_is_left(user, editor):
-    set_score(user, "7")
-    user.click(editor.add)
-    user.click(editor.contents)
-    user.keys("Ctrl+Z")
-    assert len(editor.draft.steps) == 2 and score(user) == 3.2 and not user.window.menus._undo.isEnabled()
+def test_the_last_step_can_be_deleted_and_brought_back(writer):
+    writer.set_score(0, 0, "7")
+    writer.click(writer.editor.delete)
+    assert writer.listed == [] and first_score(writer) == 3.2
+    assert writer.user.window.menus._undo.text() == "Undo deleting a step"
+    writer.keys("Ctrl+Z")
+    assert writer.listed == ["1. First"] and first_score(writer) == 7 and writer.user.notice == ""
+
+
+def test_a_step_that_is_dragged_keeps_its_scene(editing):
+    writer = editing({"title": "A", "scene": "jiggle-triples"}, {"title": "B"}, {"title": "C", "scene": "overflow"})
+    before = writer.editor.draft.steps
+    writer.editor.list.model().moveRow(QModelIndex(), 0, QModelIndex(), 3)
+    writer.wait()
+    assert writer.listed == ["1. B", "2. C", "3. A"] and writer.editor.draft.steps == (*before[1:], before[0])
+    assert before[1]["scene"] == "jiggle-triples"
+
+
+@pytest.mark.parametrize("ending", ["closing", "a crash", "leaving"])
+def test_the_very_last_edit_is_kept(writer, ending):
+    user = writer.user
+    user.enter(user.cell(user.window.page.scores.grid, 0, 0), "7")
+    if ending != "a crash":
+        user.window.close() if ending == "closing" else user.keys("Ctrl+L")
+        settle()
+    wait_for(
+        lambda: own_lessons() and "7" in [each.answer for each in _asked("score[0, 0]")], 2 * (ending == "a crash")
+    )
+
+
+def _asked(measure):
+    draft = Draft.of(lessonfile.load(own_lessons()[0]))
+    asking = draft.with_step(0, draft.steps[0] | {"question": {"ask": "", "answer": measure}})
+    return findings(asking.lesson(own_lessons()[0].parent))
+
+
+def test_a_change_of_language_keeps_the_editor_with_its_undo(writer):
+    user = writer.user
+    user.enter(user.cell(user.window.page.scores.grid, 0, 0), "7")
+    twin = Writer(Driver(user.window.renew()))
+    twin.wait()
+    assert twin.editor.isVisible() and twin.listed == ["1. First"] and first_score(twin) == 7
+    twin.user.window.menus._undo.trigger()
+    twin.wait()
+    twin.editor.keep()
+    assert first_score(twin) == 3.2 and [each.answer for each in _asked("score[0, 0]")] == ["3.2"]
+    assert len(own_lessons()) == 1
+
+
+def test_trying_a_step_changes_nothing_and_leads_back_to_the_editor(writer):
+    user, draft = writer.user, writer.editor.draft
+    writer.click(writer.editor.play)
+    assert user.window.dock.step.isVisible()
+    writer.set_score(0, 0, "7")
+    writer.click(user.window.dock.step.contents)
+    assert writer.editor.isVisible() and writer.editor.draft == draft and first_score(writer) == 3.2
+
+
+def test_an_opened_scene_becomes_the_steps(writer):
+    user = writer.user
+    user.window.session.opener.open_preset("overflow")
+    writer.wait()
+    assert first_score(writer) == 123
+    user.window.session.opener.open_own(scenefile.from_document({"surface": "ravine"}))
+    writer.wait()
+    assert user.window.page_key == "optimizers" and user.window.store.scene.surface
+    writer.click(writer.editor.contents)
+    assert first_score(writer) == 3.2
+
+
+def test_an_untouched_example_follows_the_topic(editing):
+    writer = editing({"topic": "softmax", "without": ["shares", "hints"]})
+    writer.keys("Ctrl+2")
+    step = writer.editor.draft.steps[0]
+    assert (step["scene"], step["without"], len(writer.scores)) == ("classifier/boundaries", ["hints"], 9)
+
+
+def test_what_cannot_be_recorded_is_put_back_and_told(writer):
+    user = writer.user
+    writer.choose(writer.form.shows, "Only these panels", "Examples")
+    writer.choose(writer.form.task.kind, "Asks for a number")
+    writer.click(writer.form.task.what_if.switch)
+    x = user.window.store.scene.examples.x
+    user.enter(user.cell(user.window.page.shown[0].grid, 0, 0), "5")
+    writer.wait()
+    assert "can be recorded" in user.notice and (user.window.store.scene.examples.x == x).all()
+
+
+def test_a_what_if_that_no_longer_fits_its_scene_is_pointed_out(editing):
+    writer = editing({"question": {"ask": "?", "answer": "total", "then": {"scores": [[2, 2, 1]]}}})
+    writer.choose(writer.form.scene, "A preset", "Overflow")
+    assert writer.form.task.answer.text.startswith('"then": ')
+    writer.click(writer.form.task.what_if.clear)
+    assert writer.form.task.answer.text.startswith("Answer")
+
+
+def test_a_change_that_a_file_could_not_hold_is_refused(writer):
+    writer.choose(writer.form.task.kind, "Sets a challenge")
+    draft = writer.editor.draft
+    writer.click(writer.form.task.goals.rows[0].conditions.rows[0].remove)
+    assert writer.editor.draft == draft and "Every goal needs" in writer.user.notice
+
+
+def test_looking_through_a_lesson_changes_nothing(user, tmp_path):
+    lesson = course()[1]
+    user.window.dock._edit_lesson(lesson, 0)
+    writer = Writer(user)
+    for index, finding in enumerate(findings(lesson)):
+        writer.select(index)
+        assert (
+            not finding.answer or "{" in finding.answer or writer.form.task.answer.text == f"Answer: {finding.answer}"
+        )
+    assert writer.editor.history.undo_label is None and own_lessons() == []
 
 
 def test_the_data_is_listed_before_anything_is_saved(user, tmp_path, answer_with):

@@ -4,6 +4,7 @@ import onscreen
 import pytest
 from driver import Driver, settle
 from PySide6.QtTest import QTest
+from writer import Writer
 
 from losslab.core.io import scenefile
 from losslab.core.scene import edits, reshape
@@ -164,19 +165,18 @@ def test_page_up_takes_back_a_reveal_and_then_a_step(user):
 def test_an_instructor_writes_a_lesson_and_a_student_opens_it(user, open_window, tmp_path, answer_with):
     set_score(user, 0, 0, "4")
     user.keys("Ctrl+Shift+L")
-    editor = user.window.dock.editor
     user.type("<b>Mine</b>")
-    user.click(editor.form.text)
-    user.type("The loss $L$ is the mean of {examples}.")
-    user.choose(editor.form.shows, "Scores")
-    user.choose(editor.form.answer, "The data loss")
-    user.keys("Ctrl+5")
-    user.click(editor.add)
-    user.click(editor.up)
-    user.click(editor.down)
+    writer = Writer(user)
+    editor = writer.editor
+    writer.fill(editor.form.text, "The loss $L$ is the mean of {examples}.")
+    writer.choose(editor.form.shows, "Only these panels", "Scores")
+    writer.choose(editor.form.task.kind, "Asks for a number")
+    writer.click(editor.add)
+    writer.keys("Ctrl+5")
+    writer.click(editor.up)
+    writer.click(editor.down)
     answer_with(tmp_path / "week 3.losslesson")
-    user.click(editor.export)
-    user.idle()
+    writer.click(editor.export)
 
     student = open_window()
     student.keys("Ctrl+O")

@@ -11,6 +11,7 @@ from writer import Writer
 
 from losslab import cli
 from losslab.core.teaching.lessons import lessonfile
+from losslab.gui.kit.prose import Prose
 
 SCORES = np.array([[4, 5.1, -1.7], [1.3, 4.9, 2], [2.2, 2.5, 1]])  # the first and the last are the instructor's
 
@@ -158,7 +159,8 @@ def test_a_lecture_is_written_checked_and_given(open_window, answer_with, tmp_pa
         lecturer.idle()
         wait_for(lambda: not window.session.animation.playing)
         scene, view = window.store.scene, window.dock.step
-        answer = view.question.answer.text if window.visit.revealed and window.visit.step.question else ""
+        shown = [each for each in view.question.findChildren(Prose) if each.isVisible()]
+        answer = "".join(each.text for each in shown if each.text.startswith(("Answer", "✓")))
         stops.append((view.title.text, answer, scene.result.data_loss, scene.run.steps))
         look(window, f"stop-{len(stops):02}")
         lecturer.keys("PgDown")
@@ -167,7 +169,7 @@ def test_a_lecture_is_written_checked_and_given(open_window, answer_with, tmp_pa
         *("Today", "My numbers", "Predict", "Predict", "What if", "What if", "Your turn", "Your turn"),
         *("In code", "Descend", "Descend", "A picture", "Borders", "Quiz", "Quiz"),
     )
-    assert ["4.7" in answers[3], "It rises" in answers[5], "Zero" in answers[14]] == [True] * 3
+    assert {at: each for at, each in enumerate(answers) if each} == {3: "Answer: 4.7", 5: "✓ It rises", 14: "✓ Zero"}
     mine, what_if, solved = (hinge(SCORES + np.outer([1, 0, 0], by)) for by in ([0, 0, 0], [0, 3.9, 0], [3, 0, 0]))
     assert losses[1:10] == pytest.approx([mine] * 4 + [what_if, mine, solved, mine, mine])
     assert runs[9:11] == (0, 3) and losses[10] < mine and window.size().toTuple() == (1024, 768)
