@@ -24,6 +24,11 @@ def number(value: float, places: int = WORKING_PLACES) -> str:
     return text.replace("-", MINUS)
 
 
+def answer_text(value: float) -> str:
+    """Write an answer to just the decimals that the sheet asks for: 3.00, −0.13."""
+    return f"{to_places(value, ANSWER_PLACES):.{ANSWER_PLACES}f}".replace("-", MINUS)
+
+
 def operand(value: float) -> str:
     return f"({number(value)})" if number(value).startswith(MINUS) else number(value)
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from losslab.core.base.messages import Message
 from losslab.core.scene.scene import Scene
-from losslab.core.teaching.worksheet.arithmetic import ANSWER_PLACES, equation, to_places
+from losslab.core.teaching.worksheet.arithmetic import ANSWER_PLACES, answer_text, to_places
 
 # How far an answer may be off. The odd last digits keep short decimals off the boundary, where machines could disagree.
 ROUNDED_AT_THE_END = 0.00501
@@ -42,7 +42,8 @@ class Problem:
 
     @property
     def solution(self) -> str:
-        return equation(self.symbol, value=self.answer, places=ANSWER_PLACES)
+        sign = "=" if abs(self.answer - to_places(self.answer, ANSWER_PLACES)) < 1e-10 else "≈"
+        return f"${self.symbol}$ {sign}\N{NO-BREAK SPACE}{answer_text(self.answer)}"
 
     @property
     def tolerance(self) -> float:

@@ -11,17 +11,15 @@ from losslab.core.base import check
 from losslab.core.base.messages import Refusal
 from losslab.core.base.numerals import parse
 from losslab.core.teaching.worksheet.kinds import KINDS
-from losslab.core.teaching.worksheet.pair import check_destination, key_path
-from losslab.core.teaching.worksheet.plan import MOST_PROBLEMS, MOST_VARIANTS, Plan
+from losslab.core.teaching.worksheet.outputs import check_destination, key_paths
+from losslab.core.teaching.worksheet.plan import LONGEST_TITLE, MOST_PROBLEMS, MOST_VARIANTS, SEEDS, Plan, secret_seed
 from losslab.gui.kit.controls import MenuButton, add_action, button, caption, column, row
 from losslab.gui.kit.entry import restyle
 from losslab.gui.kit.theme import theme_of
 from losslab.gui.kit.words import worded
 from losslab.gui.state import dialogs
 from losslab.gui.state.language import LANGUAGES, spoken_language
-from losslab.gui.teaching.worksheet.sheets import write_worksheet
-
-MOST_SEED = 999_999_999
+from losslab.gui.teaching.worksheet.sheets import TITLE, write_worksheet
 
 
 class Choice(MenuButton):
@@ -55,9 +53,9 @@ class WorksheetDialog(QDialog):
         self.topics = {topic: QCheckBox(worded(kind.title)) for topic, kind in KINDS.items()}
         for box in self.topics.values():
             box.setChecked(True)
-        self.problems, self.variants, self.seed = (
-            QLineEdit(str(value)) for value in (usual.problems, usual.variants, usual.seed)
-        )
+        self.problems, self.variants = QLineEdit(str(usual.problems)), QLineEdit(str(usual.variants))
+        self.seed = QLineEdit(placeholderText=self.tr("A new secret one"))
+        self.heading = QLineEdit(placeholderText=worded(TITLE), maxLength=LONGEST_TITLE)
         self.language = Choice(LANGUAGES, spoken_language(), self.tr("Language"))
         self.paper = Choice({"a4": "A4", "letter": "Letter"}, "a4", self.tr("Paper"))
         self.findings = caption("", "findings")
@@ -69,13 +67,14 @@ class WorksheetDialog(QDialog):
         self.save = button(self.tr("Save…"), self._save, "primary")
         self.save.setDefault(True)
         self.leave = button(self.tr("Close"), self.reject)
-        self._arrange(theme_of(window).px(480))
+        self._arrange(theme_of(window).px(560))
         self._stop()
 
     def _arrange(self, width: int) -> None:
         form = QFormLayout()
         form.setSpacing(8)
         for label, field in (
+            (self.tr("Title"), self.heading),
             (self.tr("Problems"), self.problems),
             (self.tr("Variants to print"), self.variants),
             (self.tr("Seed"), self.seed),
@@ -88,8 +87,8 @@ class WorksheetDialog(QDialog):
         settings = column(caption(self.tr("Sheet"), "title"), form, None, spacing=6)
         note = caption(
             self.tr(
-                "Variants ask the same questions with other numbers. The same seed always gives the same sheet. "
-                "The key is saved beside the sheet, as a separate file."
+                "Variants ask the same questions with other numbers. The key is saved beside the sheet, "
+                "as PDF and CSV. Only the key shows the seed, from which both can be made again."
             )
         )
         note.setWordWrap(True)
@@ -113,21 +112,22 @@ class WorksheetDialog(QDialog):
             topics=tuple(topic for topic, box in self.topics.items() if box.isChecked()),
             problems=_whole(self.problems, 1, MOST_PROBLEMS),
             variants=_whole(self.variants, 1, MOST_VARIANTS),
-            seed=_whole(self.seed, 0, MOST_SEED),
+            seed=_whole(self.seed, 0, SEEDS) if self.seed.text().strip() else secret_seed(),
+            title=self.heading.text(),
         )
 
     def _save(self) -> None:
         self._report("")
         try:
             plan = self.plan()
-            path = dialogs.ask_to_save(self, self.tr("Save the Worksheet"), f"worksheet-{plan.seed}.pdf", "PDF")
+            path = dialogs.ask_to_save(self, self.tr("Save the Worksheet"), "worksheet.pdf", "PDF")
             if not path:
                 return
             check_destination(path)
         except Refusal as refusal:
             self._report(worded(refusal), alarm=True)
             return
-        if key_path(path).exists() and not self._may_replace(key_path(path)):
+        if (taken := next(filter(Path.exists, key_paths(path)), None)) and not self._may_replace(taken):
             return
         self._job = write_worksheet(path, plan, self.language.key, self.paper.key), path
         self.save.setEnabled(False)
@@ -156,7 +156,7 @@ class WorksheetDialog(QDialog):
             self.bar.setValue(round(100 * share))
         except StopIteration:
             saved = self.tr("Saved “{sheet}”, and its key “{key}”.")
-            self._report(saved.format(sheet=path.name, key=key_path(path).name))
+            self._report(saved.format(sheet=path.name, key=key_paths(path)[0].name))
         except Refusal as refusal:
             self._report(worded(refusal), alarm=True)
         finally:

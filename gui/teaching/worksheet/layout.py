@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from PySide6.QtCore import QLineF
-from PySide6.QtGui import QColor, QPainter, QPen, QTextBlockFormat, QTextCursor
+from PySide6.QtGui import QColor, QPainter, QPen, QTextBlockFormat, QTextCharFormat, QTextCursor
 
 from losslab.core.base.messages import Message
 from losslab.core.teaching.worksheet.problem import Block, Table
@@ -86,6 +86,14 @@ class Setter:
             indented.setLeftMargin(2 * self.pixels)
             indented.setTextIndent(-1.2 * self.pixels)
             QTextCursor(document).mergeBlockFormat(indented)
+        return Piece(document.idealWidth(), document.size().height(), document.drawContents)
+
+    def literal(self, text: str, width: float) -> Piece:
+        """Set the user's own words in bold. Nothing in them is markup."""
+        document = typeset("", type_of(self.pixels, True), self.painter, width)
+        style = QTextCharFormat()
+        style.setForeground(self.painter)
+        QTextCursor(document).insertText(text, style)
         return Piece(document.idealWidth(), document.size().height(), document.drawContents)
 
     def blocks(self, blocks: Sequence[Block], width: float) -> Piece:

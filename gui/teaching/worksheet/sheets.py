@@ -6,10 +6,11 @@ from pathlib import Path
 
 from PySide6.QtGui import QColor
 
+from losslab.core.base.files import Row
 from losslab.core.base.messages import Message
-from losslab.core.teaching.worksheet.arithmetic import ANSWER_PLACES, number
+from losslab.core.teaching.worksheet.arithmetic import ANSWER_PLACES, answer_text, to_places
 from losslab.core.teaching.worksheet.kinds import KINDS, conventions_for
-from losslab.core.teaching.worksheet.pair import save_pair
+from losslab.core.teaching.worksheet.outputs import save_sheet
 from losslab.core.teaching.worksheet.plan import Plan, problem_for
 from losslab.core.teaching.worksheet.problem import Problem
 from losslab.core.teaching.worksheet.slips import SLIPS
@@ -18,7 +19,6 @@ from losslab.gui.teaching.worksheet.layout import Piece, Setter, flowed, gap, pl
 from losslab.gui.teaching.worksheet.printing import Booklet, Section
 
 TITLE = Message("Loss functions and optimization")
-KEY_TITLE = Message("Key: {title}", title=TITLE)
 ROUNDING = Message("Keep three decimals as you work, and give each answer to two.")
 SHEET_TYPE, KEY_TYPE = 14, 12  # pixels, at 96 to the inch
 ROOM_PER_LINE, LEAST_ROOM = 16, 60  # to write in, for each line of arithmetic in the key
@@ -30,25 +30,31 @@ def write_worksheet(path: Path, plan: Plan, language: str, paper: str) -> Genera
     large = Setter(word, SHEET_TYPE, QColor("black"), QColor("#999999"))
     small = replace(large, pixels=KEY_TYPE)
     topics = [topic for topic, _ in plan.places]
-    with Booklet(word(TITLE), paper, large) as sheet, Booklet(word(KEY_TITLE), paper, small) as key:
+    title = plan.title or word(TITLE)
+    key_title = word(Message("Key: {title}", title=title))
+    answers: list[Row] = [["variant", "problem", "topic", "answer", "tolerance", "seed"]]
+    with Booklet(title, paper, large) as sheet, Booklet(key_title, paper, small) as key:
         for variant in range(1, plan.variants + 1):
             problems, asked, solved = [], [], []
             for index, (topic, turn) in enumerate(plan.places):
                 problem = problem_for(topic, plan.seed, turn, variant)
                 heading = f"{index + 1}.  {word(KINDS[topic].title)}"
                 problems.append(problem)
+                answer = to_places(problem.answer, ANSWER_PLACES)
+                answers.append([variant, index + 1, topic, answer, round(problem.tolerance, 3), plan.seed])
                 asked.append(_asked(large, sheet.width, heading, problem))
                 solved.append(_solved(small, key.width, heading, problem))
                 yield (variant - 1 + index / plan.problems / 2) / plan.variants
-            footer = Message("LossLab · seed {seed} · variant {variant}", seed=plan.seed, variant=variant)
-            for booklet, sections in (
-                (sheet, [_sheet_head(small, sheet.width, variant, topics), *asked]),
-                (key, [_key_head(small, key.width, variant, problems), *solved]),
+            footer = Message("LossLab · variant {variant}", variant=variant)
+            key_footer = Message("LossLab · seed {seed} · variant {variant}", seed=plan.seed, variant=variant)
+            for booklet, sections, foot in (
+                (sheet, [_sheet_head(small, sheet.width, title, variant, topics), *asked], footer),
+                (key, [_key_head(small, key.width, key_title, variant, problems), *solved], key_footer),
             ):
-                for page in booklet.pages(sections, footer):
+                for page in booklet.pages(sections, foot):
                     booklet.add(page)
                     yield (variant - 0.5) / plan.variants
-    save_pair(path, sheet.content, key.content)
+    save_sheet(path, sheet.content, key.content, answers)
 
 
 def wording(language: str) -> Callable[[Message], str]:
@@ -57,9 +63,9 @@ def wording(language: str) -> Callable[[Message], str]:
     return lambda message: message.worded(lambda template: sentences.get(template) or template)
 
 
-def _title(setter: Setter, width: float, title: Message, variant: int) -> Piece:
-    left = replace(setter, pixels=22).text(title, bold=True)
+def _title(setter: Setter, width: float, title: str, variant: int) -> Piece:
     right = replace(setter, pixels=16).text(Message("Variant {number}", number=variant), bold=True)
+    left = replace(setter, pixels=22).literal(title, width - right.width - 16)
     return placed((0, 0, left), (width - right.width, 7, right))
 
 
@@ -68,20 +74,20 @@ def _blank(setter: Setter, label: Message | str, length: float) -> Piece:
     return placed((0, 0, text), (text.width + 6, text.height - 3, rule(length, 0, setter.painter)))
 
 
-def _sheet_head(setter: Setter, width: float, variant: int, topics: list[str]) -> Section:
+def _sheet_head(setter: Setter, width: float, title: str, variant: int, topics: list[str]) -> Section:
     larger = replace(setter, pixels=SHEET_TYPE)
     name, date = _blank(larger, Message("Name:"), 0.5 * width), _blank(larger, Message("Date:"), 0.22 * width)
     conventions = setter.blocks([*conventions_for(topics), ROUNDING], width)
     who = placed((0, 0, name), (width - date.width, 0, date))
-    return Section(stacked([_title(setter, width, TITLE, variant), who, conventions], 16))
+    return Section(stacked([_title(setter, width, title, variant), who, conventions], 16))
 
 
-def _key_head(setter: Setter, width: float, variant: int, problems: list[Problem]) -> Section:
+def _key_head(setter: Setter, width: float, title: str, variant: int, problems: list[Problem]) -> Section:
     answers = [
-        setter.text(f"**{index}.**  {number(problem.answer, ANSWER_PLACES)}")._replace(width=width / 8)
+        setter.text(f"**{index}.**  {answer_text(problem.answer)}")._replace(width=width / 8)
         for index, problem in enumerate(problems, 1)
     ]
-    return Section(stacked([_title(setter, width, KEY_TITLE, variant), flowed(answers, width + 1, 0, 2)], 10))
+    return Section(stacked([_title(setter, width, title, variant), flowed(answers, width + 1, 0, 2)], 10))
 
 
 def _headed(setter: Setter, width: float, heading: str, *body: Piece) -> Piece:
@@ -111,6 +117,6 @@ def _slips(setter: Setter, width: float, problem: Problem) -> Piece:
     setter, indent = replace(setter, pixels=setter.pixels - 1), 44
     lines = [setter.text(Message("Answers that likely slips give"), bold=True)]
     for slip in problem.slips:
-        value, sentence = setter.text(number(slip.value, ANSWER_PLACES)), setter.text(SLIPS[slip.name], width - indent)
+        value, sentence = setter.text(answer_text(slip.value)), setter.text(SLIPS[slip.name], width - indent)
         lines.append(placed((indent - 8 - value.width, 0, value), (indent, 0, sentence)))
     return stacked(lines)

@@ -1,3 +1,4 @@
+import csv
 import re
 import subprocess
 import sys
@@ -12,6 +13,7 @@ from PySide6.QtWidgets import QApplication, QMessageBox, QWidget
 from losslab.core.base.markup import runs
 from losslab.core.teaching.worksheet.dice import Dice
 from losslab.core.teaching.worksheet.kinds import CONVENTIONS, KINDS
+from losslab.core.teaching.worksheet.plan import Plan, problem_for
 from losslab.core.teaching.worksheet.slips import SLIPS
 from losslab.gui.kit.controls import column
 from losslab.gui.kit.prose import formula
@@ -19,7 +21,7 @@ from losslab.gui.state import dialogs
 from losslab.gui.teaching.worksheet.dialog import WorksheetDialog
 from losslab.gui.teaching.worksheet.layout import Piece, Setter
 from losslab.gui.teaching.worksheet.practice import PracticePanel
-from losslab.gui.teaching.worksheet.printing import Section, paginate
+from losslab.gui.teaching.worksheet.printing import Booklet, Section, paginate
 from losslab.gui.teaching.worksheet.sheets import wording
 
 
@@ -132,6 +134,30 @@ def test_the_dialog_saves_a_pair_in_another_language(teacher, tmp_path):
         assert page_sizes(path) == [(612, 792)] * 3
         assert b"LossLabHans" in path.read_bytes()
     assert dialog.save.text() == "Save…"
+
+
+def test_only_the_key_shows_a_secret_seed_and_the_title_stays_text(teacher, tmp_path, monkeypatch):
+    pages, real = {}, Booklet.pages
+
+    def noted(booklet, sections, footer):
+        pages.setdefault(booklet._writer.title(), []).append(str(footer))
+        return real(booklet, sections, footer)
+
+    monkeypatch.setattr(Booklet, "pages", noted)
+    dialog, title = teacher.window, "**Week $3$** <b>{x}"
+    dialog.heading.setText(title)
+    dialog.problems.setText("2")
+    assert dialog.plan().seed != dialog.plan().seed
+    teacher.click(dialog.save)
+    wait_for(lambda: "week-key.pdf" in dialog.findings.text())
+    with (tmp_path / "week-key.csv").open(encoding="utf-8-sig") as file:
+        rows = list(csv.DictReader(file))
+    seed = int(rows[0]["seed"])
+    assert pages == {title: ["LossLab · variant 1"], f"Key: {title}": [f"LossLab · seed {seed} · variant 1"]}
+    remade = [problem_for(topic, seed, turn).answer for topic, turn in Plan(seed, problems=2).places]
+    assert [float(row["answer"]) for row in rows] == pytest.approx(remade, abs=0.00501)
+    setter = Setter(str, 14, QColor("black"), QColor("gray"))
+    assert setter.literal("**a**", 500).width > 2 * setter.literal("a", 500).width
 
 
 def test_the_dialog_asks_before_replacing_a_key(teacher, tmp_path):

@@ -160,7 +160,8 @@ def test_the_working_adds_up_as_printed(topic):
             *stages, result = map(calculated, re.split("[=≈]", line.split("$")[2])[1:])
             for stage in stages:
                 assert (stage.quantize(result, ROUND_HALF_UP) if "≈" in line else stage) == result, line
-        assert lines[-1].split()[-2:] == problem.solution.split()[-2:]
+        worked, given = (Decimal(line.split()[-1].replace("−", "-")) for line in (lines[-1], problem.solution))
+        assert str(given) == str(worked.quantize(Decimal("0.01"), ROUND_HALF_UP) + 0)
 
 
 @every_topic

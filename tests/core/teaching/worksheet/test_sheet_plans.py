@@ -6,7 +6,7 @@ import pytest
 
 from losslab.cli import main
 from losslab.core.base.messages import Refusal
-from losslab.core.teaching.worksheet import pair
+from losslab.core.teaching.worksheet import outputs
 from losslab.core.teaching.worksheet.kinds import KINDS
 from losslab.core.teaching.worksheet.plan import Plan, problem_for
 
@@ -47,7 +47,7 @@ def test_a_failed_sheet_leaves_the_key_as_it_was(tmp_path, monkeypatch, old_key)
 
     monkeypatch.setattr(os, "fsync", fill_up)
     with pytest.raises(Refusal, match="full"):
-        pair.save_pair(sheet, b"sheet", b"key")
+        outputs.save_sheet(sheet, b"sheet", b"key", [])
     assert {each: each.read_bytes() for each in tmp_path.iterdir()} == ({key: old_key} if old_key else {})
 
 
@@ -60,7 +60,7 @@ def test_a_failed_sheet_leaves_the_key_as_it_was(tmp_path, monkeypatch, old_key)
         ("--out a.pdf --topics hinge,softmx", '"softmx"'),
         ("--out a.pdf --topics ,", "at least one topic"),
         ("--out a.pdf --problems 0", "at least 1"),
-        ("--out a.pdf --variants 101", "at most 100"),
+        ("--out a.pdf --variants 501", "at most 500"),
         ("--out a.pdf --seed -1", "at least 0"),
     ],
 )
