@@ -49,6 +49,11 @@ def little_evidence() -> Scene:
     return _two_classes(Message("Twenty examples, one feature"), x[:, None], y, 0.04)
 
 
+def garments() -> Scene:
+    """The experiment takes its own few pictures from the whole set."""
+    return open_data(Source(name="fashion-mnist"))
+
+
 def _two_classes(title: Message, x: Floats, y: Ints, strength: float) -> Scene:
     """Class A's weights are zero, so B's alone decide."""
     document = {

@@ -6,7 +6,7 @@ PANELS = {
     "classifier": "compare point weights scores features model loss descent plane svm softmax transformed units "
     "point-losses run-loss rivals-headline features-headline",
     "regularization": "loss strength shapes spread leads doubling geometry overfitting coefficients fit-errors path "
-    "accuracy boundary posterior prior",
+    "accuracy boundary posterior prior noise noise-run noise-draw noise-curves",
     "landscape": "directions examples scores model loss means descent example-line example-map mean-map mean-line "
     "hinge-bowl softmax-bowl line surface both-bowls ridges",
     "gradients": "walk difference model loss closing digits suspects cost secant analytic errors check code",
@@ -19,7 +19,7 @@ PANELS = {
 ON_SURFACES = [key for key in PANELS["optimizers"].split() if key.startswith("surface-")]
 RESULTS = "results"  # not a panel: the losses and gradients inside the Workbench's tables
 _INPUTS = (
-    "origin scores weights examples loss descent compare model strength shapes directions difference "
+    "origin scores weights examples loss descent compare model strength shapes noise noise-run directions difference "
     "race racers moment guess-settings guess-count hop-count data training "
     "surface-choice surface-methods surface-settings surface-run"
 )

@@ -2,7 +2,7 @@
 
 from PySide6.QtGui import QHideEvent
 
-from losslab.core.analysis.regularization import examples
+from losslab.core.analysis.regularization import examples, noise
 from losslab.core.analysis.regularization.geometry import is_solvable
 from losslab.core.analysis.regularization.regions import has_regions
 from losslab.core.analysis.regularization.strength import studied
@@ -15,6 +15,9 @@ from losslab.gui.pages.regularization.doubling import DoublingPanel
 from losslab.gui.pages.regularization.fit_plots import CoefficientsPanel, ErrorsPanel
 from losslab.gui.pages.regularization.geometry import GeometryPanel
 from losslab.gui.pages.regularization.leads import LeadsPanel
+from losslab.gui.pages.regularization.noise_controls import NoiseControls, NoiseRunControls
+from losslab.gui.pages.regularization.noise_curves import NoiseCurvesPanel
+from losslab.gui.pages.regularization.noise_draw import NoiseDrawPanel
 from losslab.gui.pages.regularization.overfitting import OverfittingPanel
 from losslab.gui.pages.regularization.paths import AccuracyPanel, PathPanel, Tracer
 from losslab.gui.pages.regularization.posterior import PosteriorPanel
@@ -55,13 +58,17 @@ class RegularizationPage(Page):
         self.path, self.accuracy = PathPanel(session, self._tracer), AccuracyPanel(session, self._tracer)
         self.regions = RegionsPanel(store, self._tracer)
         self.posterior, self.prior = PosteriorPanel(store, worker), PriorPanel(store)
+        self.noise, self.noise_run = NoiseControls(store), NoiseRunControls(store)
+        self.noise_draw, self.noise_curves = NoiseDrawPanel(store), NoiseCurvesPanel(session)
         self._solvable = True
         self._traced = (self.path, self.accuracy, self.regions)
         self._sceneless = (self.objective, self.spread, self.overfitting, self.coefficients, self.errors)
+        self._noisy = (self.noise, self.noise_run, self.noise_draw, self.noise_curves)
         self.leads.setProperty(GROWS, True)
-        sections = [self.objective, self.strength, self.shapes, self.spread, self.leads]
+        sections = [self.objective, self.strength, self.shapes, self.spread, self.leads, self.noise, self.noise_run]
         pictures = [self.doubling, self.geometry_panel, self.overfitting, self.coefficients, self.errors]
-        self.compose(sections, [*pictures, *self._traced, self.posterior, self.prior], self._topics())
+        later = [*self._traced, self.posterior, self.prior, self.noise_draw, self.noise_curves]
+        self.compose(sections, [*pictures, *later], self._topics())
 
     def _topics(self) -> list[Topic]:
         return [
@@ -118,12 +125,23 @@ class RegularizationPage(Page):
                 columns=2,
                 objection=_unsolvable,
             ),
+            Topic(
+                "noise",
+                self.tr("Noise"),
+                examples.garments,
+                stacked(beside(self.noise_draw, self.noise_curves, shares=(3, 2)), self.side, shares=(1, 0)),
+                self.noise_curves,
+                controls=[self.noise, self.noise_run],
+                columns=2,
+                objection=noise.objection,
+                slow=True,
+            ),
         ]
 
     def suits(self, panel: Panel) -> bool:
         if panel is self.regions and not has_regions(self.store.scene):
             return False
-        return self._solvable or panel in self._sceneless
+        return self._solvable or panel in (*self._sceneless, *self._noisy)
 
     def refresh(self) -> None:
         objective, self._solvable = self.store.scene.objective, is_solvable(self.store.scene)
