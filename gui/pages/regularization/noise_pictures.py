@@ -125,14 +125,19 @@ def draw_statistics(painter: Painter, box: QRectF, statistics: Statistics, draw:
 
 
 def draw_grid(painter: Painter, box: QRectF, grid: Grid, draw: Draw) -> None:
-    colors, gap = painter.colors, painter.theme.px(8)
+    colors, gap, steady = painter.colors, painter.theme.px(8), draw.test.choices
+    assert isinstance(steady, Grid)
     height, width, _ = draw.example.shape
     upper = QRectF(box.left(), box.top(), box.width(), 0.7 * box.height())
     place = draw_picture(painter, upper, np.asarray(draw.example, np.uint8))
     ys = (place.top() + place.height() * np.append(grid.rows, grid.rows[-1] + 2) / height).tolist()
     xs = (place.left() + place.width() * np.append(grid.columns, grid.columns[-1] + 2) / width).tolist()
-    painter.pen(colors.lowers, 1.5)
-    painter.qt.drawLines([*(QLineF(xs[0], y, xs[-1], y) for y in ys), *(QLineF(x, ys[0], x, ys[-1]) for x in xs)])
+    across, down = [QLineF(xs[0], y, xs[-1], y) for y in ys], [QLineF(x, ys[0], x, ys[-1]) for x in xs]
+    painter.pen(colors.lowers, 1.2)
+    painter.qt.drawLines(across + down)
+    painter.pen(colors.accent, 3)
+    for lines, starts, usual in ((across, grid.rows, steady.rows), (down, grid.columns, steady.columns)):
+        painter.qt.drawLines([lines[index] for index in np.flatnonzero(starts != usual)])
     side = min(box.bottom() - upper.bottom() - gap, place.width() / 2)
     small = draw_picture(painter, QRectF(place.right() - side, upper.bottom() + gap, side, side), grid.pooled)
     text = QCoreApplication.translate("NoisePictures", "pooled to {width} × {height}")

@@ -141,7 +141,9 @@ class RegularizationPage(Page):
     def suits(self, panel: Panel) -> bool:
         if panel is self.regions and not has_regions(self.store.scene):
             return False
-        return self._solvable or panel in (*self._sceneless, *self._noisy)
+        if panel in self._noisy:
+            return noise.objection(self.store.scene) is None
+        return self._solvable or panel in self._sceneless
 
     def refresh(self) -> None:
         objective, self._solvable = self.store.scene.objective, is_solvable(self.store.scene)
