@@ -8,6 +8,8 @@ from losslab.core.fast.network import Network
 from losslab.core.ml.convolution import Convolution
 from losslab.core.ml.residual import Residual
 
+NO_PLANES = Message("A convolutional network is too slow to score at every point of a slice.")
+
 
 @dataclass(frozen=True, eq=False)
 class Sentences:
@@ -45,6 +47,7 @@ class ModelKind:
     limits_memory: bool = False  # whether a batch that needs too much is refused
     # For automatic training settings. These were fitted on CIFAR-10 and the bundled sets.
     usual_batch: int = 200
+    lambda_factor: float = 1
     run_length: float = 1  # beside a linear model's
     input_curvature: float = 1.0  # the share of the inputs' curvature that the loss has
     most_step_factor: float = math.inf
@@ -130,7 +133,7 @@ CONV = replace(
         _OF_MANY_LAYERS,
         first_layer=Message("Learned filters"),
         first_layer_note=Message("Under each filter is its output at every place in one picture."),
-        no_planes=Message("Each point of its picture would need a pass through your convolutions, which is too slow."),
+        no_planes=NO_PLANES,
     ),
     tip=Message("Two layers of small filters that slide over the picture, each followed by pooling"),
     name="conv",
@@ -138,8 +141,9 @@ CONV = replace(
     hand_numbers=30_000,  # they go through every layer whenever the weights change
     slow_scores=True,
     usual_batch=50,
+    lambda_factor=2,
     run_length=2 / 3,
-    input_curvature=0.2,
+    input_curvature=0.28,
 )
 
 READY = {kind.name: kind for kind in (RESIDUAL, CONV)}

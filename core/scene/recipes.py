@@ -10,8 +10,8 @@ from losslab.core.data.reading import read
 from losslab.core.data.splits import Split
 from losslab.core.fast.network import linear
 from losslab.core.scene import edits
-from losslab.core.scene.kinds import LINEAR
-from losslab.core.scene.layers import rows_in_hand, started, with_model_like
+from losslab.core.scene.kinds import LINEAR, READY
+from losslab.core.scene.layers import rows_in_hand, started, with_model_like, with_ready
 from losslab.core.scene.objective import ObjectiveSettings
 from losslab.core.scene.optimizer_settings import OptimizerSettings
 from losslab.core.scene.scene import Scene, View, Views, Weight
@@ -82,6 +82,15 @@ def with_features(scene: Scene, features: str, progress: Progress = unwatched) -
 
 def assignment(dataset: Dataset, seed: int = 0, progress: Progress = unwatched) -> Scene:
     return scene_on(prepare(dataset, ASSIGNMENT_PIPELINE, progress), ASSIGNMENT_OBJECTIVE, ASSIGNMENT_OPTIMIZER, seed)
+
+
+def with_ready_recipe(scene: Scene, name: str) -> Scene:
+    """Choose a ready model with the λ and the steps that suit it, since another model's may teach it nothing."""
+    if not scene.data or name == scene.kind.name:
+        return with_ready(scene, name)
+    objective = replace(scene.objective, lambda_=usual_lambda(scene.data, READY[name]))
+    optimizer = replace(scene.optimizer, automatic=True, spread=0)
+    return with_ready(replace(scene, objective=objective, optimizer=optimizer), name)
 
 
 def with_example(scene: Scene, row: int) -> Scene:

@@ -26,7 +26,7 @@ def usual_lambda(data: Prepared, kind: ModelKind = LINEAR) -> float:
     """Many classes need long weights to tell them apart. Pixels can bear more, and their templates come out cleaner."""
     classes = max(10, len(data.dataset.classes))
     templates = data.dataset.has_pictures and data.pipeline.features == "pixels" and kind.has_templates
-    return rounded(0.1 / classes if templates else 0.1 / classes**2, 1)
+    return rounded(0.1 / classes if templates else 0.1 * kind.lambda_factor / classes**2, 1)
 
 
 def tuned(scene: Scene) -> Scene:

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from losslab.core.base import check
 from losslab.core.base.files import Row
-from losslab.core.scene import layers
+from losslab.core.scene import layers, recipes
 from losslab.core.scene.kinds import KINDS, READY, ModelKind
 from losslab.core.scene.layers import MOST_HIDDEN_LAYERS, MOST_UNITS
 from losslab.gui.kit.controls import caption, column, row, switch
@@ -78,7 +78,7 @@ class ModelControls(Controls):
 
     def _choose(self, kind: ModelKind, _: bool) -> None:
         if kind.name:
-            self.store.attempt(self.tr("the model"), partial(layers.with_ready, name=kind.name))
+            self.store.attempt(self.tr("the model"), partial(recipes.with_ready_recipe, name=kind.name))
         elif kind is not self._chosen:
             units = kind.usual_units[self.scene.raw_examples.x.shape[1] > FEW_FEATURES]
             self.store.attempt(self.tr("the model"), partial(layers.with_hidden, units=units))
@@ -106,6 +106,7 @@ class ModelControls(Controls):
         for key, each in self.kinds.items():
             chosen = KINDS[key] is self._chosen
             each.setChecked(chosen)
+            each.setVisible(chosen or self._offers_ready or key not in READY)
             each.setText(worded((self.scene.kind if chosen else KINDS[key]).title))
         kind = self.scene.kind
         self._ready.setVisible(self._offers_ready or bool(kind.name))

@@ -4,12 +4,15 @@ import numpy as np
 
 from losslab.core.analysis.landscape.plane import Direction, Plane, flat, heights, perpendicular_pair
 from losslab.core.base.arrays import Floats, Ints
+from losslab.core.base.messages import Message
 from losslab.core.fast.examples import Examples
 from losslab.core.fast.grid_sums import CancelCheck
 from losslab.core.fast.network import Network
 from losslab.core.fast.network_plane import UnitPlane
 from losslab.core.fast.score_plane import ScorePlane
+from losslab.core.ml.convolution import Convolution
 from losslab.core.scene.objective import ObjectiveSettings
+from losslab.core.scene.scene import Scene
 
 Scores = ScorePlane | UnitPlane
 
@@ -49,7 +52,11 @@ class _NetworkPlanes:
         with_penalty: bool,
         check_cancelled: CancelCheck,
     ) -> Floats:
-        loss = self.scores(plane, inputs.x, inputs.y).mean_loss(objective.L, a, b, check_cancelled)
+        if self.like.find(Convolution):  # there is no quick form
+            rows = [[from_pair(self.like, *plane.at(p, q)).scores(inputs) for q in b] for p in a]
+            loss = np.array([[objective.L.mean(objective.L(each, inputs.y), inputs.y) for each in row] for row in rows])
+        else:
+            loss = self.scores(plane, inputs.x, inputs.y).mean_loss(objective.L, a, b, check_cancelled)
         return loss + self.penalized(plane).penalty(objective, a, b, check_cancelled) if with_penalty else loss
 
     def work(self, objective: ObjectiveSettings) -> int:
@@ -105,6 +112,10 @@ class _LinearPlanes(_NetworkPlanes):
     def random_pair(self, rng: np.random.Generator) -> list[Floats]:
         """As in the course's notes, the biases stay put."""
         return [flat(each, np.zeros_like(self.like.b)) for each in perpendicular_pair([], self.like.W.size, rng)]
+
+
+def without_planes(scene: Scene) -> Message | None:
+    return scene.kind.says.no_planes
 
 
 def planes_of(like: Network) -> _NetworkPlanes:

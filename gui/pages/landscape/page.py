@@ -1,14 +1,20 @@
 """The Landscape page: the loss along a line and over a plane, for a linear model and for a network."""
 
 import time
+from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QHideEvent
 
 from losslab.core.analysis.landscape import examples
 from losslab.core.analysis.landscape.headlines import needs_network
+from losslab.core.analysis.landscape.whole import without_planes
+from losslab.core.base.messages import Refusal
+from losslab.core.scene.kinds import NO_PLANES
+from losslab.gui.kit.controls import caption
 from losslab.gui.kit.theme import theme_of
+from losslab.gui.kit.words import worded
 from losslab.gui.pages.landscape.bowls import BothBowls, ChosenBowl, HingeBowl, Ridges, SoftmaxBowl
 from losslab.gui.pages.landscape.controller import SliceController
 from losslab.gui.pages.landscape.controls import DirectionControls, ExampleControls
@@ -49,7 +55,9 @@ class LandscapePage(Page):
         sections = [self.directions, self.examples, self.scores, self.model, self.objective, self.means]
         pictures: list[Panel] = [self.example_line, self.example_map, self.mean_map, self.mean_line]
         pictures += [self.hinge_bowl, self.softmax_bowl, self.line, self.surface, self.both_bowls, self.ridges]
-        self.compose(sections, pictures, self._topics(), self.descent)
+        self._apology_note = caption(worded(NO_PLANES))
+        self._apology_note.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.compose(sections, pictures, self._topics(), self.descent, apology=self._apology_note)
         for signal in (self.terrain.moved, self.terrain.probed, self.controller.refined):
             signal.connect(self.refresh)
         self._next_cut = 0.0
@@ -58,8 +66,9 @@ class LandscapePage(Page):
 
     def _topics(self) -> list[Topic]:
         folded, settings = ("directions", "example"), (self.objective, self.descent)
+        topic = partial(Topic, objection=without_planes)
         return [
-            Topic(
+            topic(
                 "along-a-line",
                 self.tr("Along a line"),
                 examples.line_example,
@@ -71,7 +80,7 @@ class LandscapePage(Page):
                 columns=3,
                 slow=True,
             ),
-            Topic(
+            topic(
                 "over-a-plane",
                 self.tr("Over a plane"),
                 examples.plane_example,
@@ -82,7 +91,7 @@ class LandscapePage(Page):
                 folded=folded,
                 slow=True,
             ),
-            Topic(
+            topic(
                 "svm-and-softmax",
                 self.tr("SVM and softmax"),
                 examples.facets_example,
@@ -93,7 +102,7 @@ class LandscapePage(Page):
                 folded=folded,
                 columns=3,
             ),
-            Topic(
+            topic(
                 "a-network",
                 self.tr("A network"),
                 examples.network_example,
@@ -102,9 +111,16 @@ class LandscapePage(Page):
                 controls=(self.model, self.examples, self.directions),
                 more=(*settings, self.mean_line),
                 folded=folded,
-                objection=needs_network,
+                objection=lambda scene: needs_network(scene) or without_planes(scene),
             ),
         ]
+
+    def is_blocked(self) -> bool:
+        return without_planes(self.store.scene) is not None
+
+    def require_panels(self) -> None:
+        if self.is_blocked():
+            raise Refusal(NO_PLANES.template)
 
     def suits(self, panel: Panel) -> bool:
         if panel is self.mean_map and panel in leaves(self.topic.plan) and not self.scope.only:
@@ -113,6 +129,9 @@ class LandscapePage(Page):
 
     def refresh(self) -> None:
         """Steps of a run that come faster than they can be drawn are skipped, so that the window keeps answering."""
+        if self.is_blocked():
+            super().refresh()
+            return
         if self.store.proposing and self.store.running and self.store.scene.data:
             if not self._catch_up.isActive():
                 self._catch_up.start()

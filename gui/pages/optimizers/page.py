@@ -1,5 +1,6 @@
 """The Optimizers page: guessing, the size of a step, the noise in a minibatch, momentum and Adam, and a race."""
 
+from losslab.core.analysis.landscape.whole import without_planes
 from losslab.core.analysis.optimizers import examples
 from losslab.gui.pages.optimizers.cloud import CloudPanel, NoisePanel
 from losslab.gui.pages.optimizers.controller import RaceController
@@ -76,6 +77,7 @@ class OptimizersPage(Page):
                 self.hops,
                 controls=[self.hop_count],
                 more=[self.strides, self.objective, self.model],
+                objection=without_planes,
                 columns=3,
             ),
             Topic(
@@ -99,6 +101,7 @@ class OptimizersPage(Page):
                 folded=["setup"],
                 foot=self.scrubber,
                 begin=self.scrubber.play,
+                objection=without_planes,
             ),
         ]
 
