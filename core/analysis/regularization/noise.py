@@ -16,6 +16,8 @@ from losslab.core.data.pipeline import Pipeline, Prepared, prepare, usual_prepro
 from losslab.core.fast.network import Network
 from losslab.core.fast.pictures import QuickFractionalMaxPool
 from losslab.core.ml.convolution import MaxPool
+from losslab.core.ml.layers import Linear
+from losslab.core.ml.model import Model
 from losslab.core.scene import edits, layers, recipes
 from losslab.core.scene.objective import ObjectiveSettings
 from losslab.core.scene.optimizer_settings import OptimizerSettings
@@ -25,6 +27,7 @@ MOST_TRAINING, MOST_VALIDATION = 300, 2_000
 FEWEST = 20  # examples to train on, and as many to validate on
 MOST_FEATURES = 4_096
 WIDTHS = (64, 64)
+POOLING_RATIO = 2**0.5  # the paper's. A simple fraction such as 3/2 can allow only two grids along a side
 OBJECTIVE = ObjectiveSettings("softmax")  # with no penalty, so that the noise is the only regularizer
 OPTIMIZER = OptimizerSettings("adam", 0.002, batch=30, decay=True)
 
@@ -38,15 +41,16 @@ class FixedGrid(QuickFractionalMaxPool):
 
 
 def _with_fixed_grids(scene: Scene) -> Scene:
-    scene = layers.set_hidden(layers.with_ready(scene, "conv"), fractional_pooling=True)
-    return scene.with_model(
-        Network([FixedGrid() if isinstance(each, MaxPool) else each for each in scene.model.layers])
-    )
+    """The convolutional model, with a last layer that fits its larger feature maps."""
+    *ready, _ = layers.with_ready(scene, "conv").model.layers
+    body = [FixedGrid(POOLING_RATIO) if isinstance(each, MaxPool) else each for each in ready]
+    classes, features = len(scene.classes), Model(body).scores(scene.raw_examples.x[:1]).shape[1]
+    return scene.with_model(Network([*body, Linear(np.zeros((classes, features)), np.zeros(classes))]))
 
 
 def _with_random_grids(scene: Scene, _: float) -> Scene:
-    body = [QuickFractionalMaxPool() if isinstance(each, FixedGrid) else each for each in scene.model.layers]
-    return replace(scene, model=Network(body))
+    noisy = [QuickFractionalMaxPool(each.ratio) if isinstance(each, FixedGrid) else each for each in scene.model.layers]
+    return replace(scene, model=Network(noisy))
 
 
 @dataclass(frozen=True)

@@ -153,7 +153,9 @@ def pooling_grid(scene: Scene, step: int) -> Draw:
     inner = picture[None, edge:-edge, edge:-edge]
     passes = (pool.forward(inner, rng) for rng in (noise_of(scene.model, scene.seed, step), None))
     drawn, fixed = (Grid(cache.rows + edge, cache.columns + edge, pooled[0]) for pooled, cache in passes)
-    uneven = Message("A 2 × 2 window starts at each crossing. Lines are 1 or 2 apart, and chance has moved any thick ones.")
+    uneven = Message(
+        "A 2 × 2 window starts at each crossing. Lines are 1 or 2 apart, and chance has moved any thick ones."
+    )
     steady = Message("One fixed grid is used. The run without the noise trains on this grid too.")
     note = Message("Each window keeps its largest value. The network pools its filters' outputs; here it is a picture.")
     return Draw(step, picture, Side(drawn, uneven), Side(fixed, steady), note)

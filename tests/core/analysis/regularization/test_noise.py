@@ -65,7 +65,12 @@ def test_both_runs_start_alike_and_only_one_is_noisy(garments, noise):
     [
         ("dropout", Dropout, lambda masks: [mask[0] for mask in masks], lambda drawn: drawn.factors),
         ("stochastic_depth", Residual, lambda caches: [each.share for each in caches], lambda drawn: drawn.shares),
-        ("fractional_pooling", FractionalMaxPool, lambda caches: caches[0][:2], lambda drawn: np.array(drawn[:2]) - 2),
+        (
+            "fractional_pooling",
+            FractionalMaxPool,
+            lambda caches: caches[0][:2],
+            lambda drawn: np.array(drawn[:2]) - drawn.rows[0],
+        ),
     ],
 )
 def test_the_picture_shows_the_choices_that_the_run_makes(garments, monkeypatch, noise, kind, read, shown):
@@ -91,6 +96,11 @@ def test_batch_statistics_and_their_running_averages(garments):
         assert np.allclose(draw.training.choices[:2], [batch.mean(axis=0), batch.std(axis=0)])
         assert np.allclose(draw.test.choices[:2], [mean, np.sqrt(variance)])
         assert "the 8 examples" in str(draw.training.says)
+
+
+def test_the_pooling_grid_varies_widely(garments):
+    grids = (draw_of(asking(garments, noise="fractional_pooling", noise_draw=step)) for step in range(12))
+    assert len({tuple(each.training.choices.rows) for each in grids}) > 5
 
 
 def test_a_pooled_pixel_is_the_largest_in_its_window(garments):
