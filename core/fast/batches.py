@@ -76,7 +76,7 @@ class Rows:
             W[:] = given
         scores = np.empty((len(self.y), len(W)), np.float32, order="F")  # see `one_hot`
         for part, raw in self._chunks():
-            products = np.empty((len(raw), len(W)), np.float32)
+            products = np.empty((len(raw), len(W)), np.float32, order="C" if len(W) <= FEW_CLASSES else "F")
             for block in _blocks(len(raw), raw.shape[1], len(W)):
                 np.matmul(raw[block], W.T, out=products[block])
             scores[part] = (products[1:] - products[0]) * self._table.scale + b

@@ -49,7 +49,7 @@ class Objective:
 
     def cost(self, *weights: Floats) -> float:
         """Return lambda R(W), summed over these weight matrices."""
-        return sum(self.lambda_ * float(self.R.cost(W).sum()) for W in weights) if self.penalized else 0.0
+        return sum(self.lambda_ * self.R.total(W) for W in weights) if self.penalized else 0.0
 
     def evaluate(self, model: Model, x: Any, y: Ints, rng: Generator | None = None) -> Evaluation:
         """Go forward to the loss, and backward to its gradient. With a generator this is a training step."""

@@ -29,6 +29,9 @@ class Penalty:
         """Return each weight's part of R."""
         return np.zeros_like(w)
 
+    def total(self, W: Floats) -> float:
+        return float(self.cost(W).sum())
+
     def derivative(self, w: Floats, side: int = 0) -> Floats:
         """Return the derivative of each cost. At a kink, `side` picks left (-1), middle or right (+1)."""
         return np.zeros_like(w)
@@ -60,11 +63,14 @@ class L2(Penalty):
     def cost(self, w: Floats) -> Floats:
         return w * w
 
+    def total(self, W: Floats) -> float:
+        return float(np.vdot(W, W))
+
     def derivative(self, w: Floats, side: int = 0) -> Floats:
         return 2 * w
 
     def gradient(self, w: Floats, strength: Floats | float) -> Floats:
-        return 2 * np.asarray(strength, w.dtype) * w
+        return np.asarray(2 * strength, w.dtype) * w
 
     def prox(self, w: Floats, amount: Floats | float) -> Floats:
         return w / (1 + 2 * amount)

@@ -123,7 +123,11 @@ RESIDUAL = replace(
     tip=Message("A hidden layer, and then blocks that each add to its values"),
     name="residual",
     switches=("stochastic_depth",),
-    run_length=1,
+    usual_batch=100,
+    lambda_factor=2,
+    run_length=2 / 3,
+    input_curvature=0.3,
+    minibatch_threads=1,
 )
 
 CONV = replace(
@@ -144,6 +148,7 @@ CONV = replace(
     lambda_factor=2,
     run_length=2 / 3,
     input_curvature=0.28,
+    minibatch_threads=1,
 )
 
 READY = {kind.name: kind for kind in (RESIDUAL, CONV)}

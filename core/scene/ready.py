@@ -15,7 +15,8 @@ from losslab.core.ml.convolution import Reshape
 from losslab.core.ml.layers import Layer, ReLU, he_initialized
 from losslab.core.ml.model import Model
 
-WIDTH, BLOCKS = 64, 4
+WIDTH, BLOCKS = 48, 4
+DENSE = 64  # units in the hidden layer after the convolutions
 FILTERS = ((3, 8), (3, 16))  # the size and the number of each convolution's
 MAP_COPIES = 4  # all the feature maps and their gradients come to about so many times the first layer's
 MOST_STEP_BYTES = 2_000_000_000
@@ -45,8 +46,8 @@ def conv_body(data: Prepared | None, fractional: bool, rng: Generator) -> list[L
         body += [QuickConvolution(W, np.zeros(count), size, needs_dx=depth > 0), pool, ReLU()]
         channels, mean_square = count, 1.0
     body.append(Reshape((-1,)))
-    check.room_for(WIDTH, inputs := Model(body).scores(np.zeros((1, *shape))).shape[1])
-    return [*body, he_initialized(WIDTH, inputs, 2 * inputs, rng), ReLU()]
+    check.room_for(DENSE, inputs := Model(body).scores(np.zeros((1, *shape))).shape[1])
+    return [*body, he_initialized(DENSE, inputs, 2 * inputs, rng), ReLU()]
 
 
 def step_bytes(model: Network, examples: int) -> int:

@@ -31,9 +31,10 @@ def watch(scene: Scene, patience: Callable[[], float] = lambda: math.inf) -> Ite
     Where steps are slow, one is also yielded whenever `patience()` seconds have passed.
     """
     history = scene.run.history or (record(scene, scene.step),)
-    stride, shown = max(1, scene.optimizer.iterations // 100), time.monotonic()
+    records, early = (40, 2) if scene.kind.slow_scores else (100, 8)  # or scoring would take as long as training
+    stride, shown = max(1, scene.optimizer.iterations // records), time.monotonic()
     for step in planned(scene):
-        due = step.count - history[-1].step >= min(stride, max(1, step.count // 8))
+        due = step.count - history[-1].step >= min(stride, max(1, step.count // early))
         if due or step.count == scene.optimizer.iterations:
             history = (*(history if len(history) < MOST_RECORDS else history[::2]), record(scene, step))
         elif time.monotonic() - shown < patience():
