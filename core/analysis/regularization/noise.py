@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
+from itertools import takewhile
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -24,7 +25,7 @@ from losslab.core.scene.optimizer_settings import OptimizerSettings
 from losslab.core.scene.scene import Scene
 
 MOST_TRAINING, MOST_VALIDATION = 300, 2_000
-FEWEST = 20  # examples to train on, and as many to validate on
+FEWEST = 10  # examples to train on, and as many to validate on
 MOST_FEATURES = 4_096
 WIDTHS = (64, 64)
 POOLING_RATIO = 2**0.5  # the paper's. A simple fraction such as 3/2 can allow only two grids along a side
@@ -41,8 +42,8 @@ class FixedGrid(QuickFractionalMaxPool):
 
 
 def _with_fixed_grids(scene: Scene) -> Scene:
-    """The convolutional model, with a last layer that fits its larger feature maps."""
-    *ready, _ = layers.with_ready(scene, "conv").model.layers
+    """The convolutional model's filters and pooling, read directly by the last layer."""
+    ready = takewhile(lambda layer: not isinstance(layer, Linear), layers.with_ready(scene, "conv").model.layers)
     body = [FixedGrid(POOLING_RATIO) if isinstance(each, MaxPool) else each for each in ready]
     classes, features = len(scene.classes), Model(body).scores(scene.raw_examples.x[:1]).shape[1]
     return scene.with_model(Network([*body, Linear(np.zeros((classes, features)), np.zeros(classes))]))
@@ -90,7 +91,7 @@ NOISES = {
     ),
     "fractional_pooling": Noise(
         Message("Fractional pooling"),
-        Message("random pooling grids"),
+        Message("random grids"),
         "",
         _with_fixed_grids,
         _with_random_grids,

@@ -77,12 +77,13 @@ class NoiseCurvesPanel(Panel):
         if not comparison:
             return
         plain, noisy, steps = chart.colors.muted, chart.colors.accent, comparison.steps.astype(float)
-        for shares, text, color, dashed in (
+        curves = (
             (comparison.validation[:, 0], self.tr("validation, without: {share}"), plain, False),
             (comparison.validation[:, 1], self.tr("validation, with: {share}"), noisy, False),
             (comparison.training[:, 0], self.tr("training, without: {share}"), plain, True),
             (comparison.training[:, 1], self.tr("training, with: {share}"), noisy, True),
-        ):
+        )
+        for shares, text, color, dashed in sorted(curves, key=lambda curve: -curve[0][-1]):  # labels in their order
             chart.curve(steps, 100 * shares, color, 2 if dashed else 3, dashed, jagged=not dashed)
             chart.label(steps[-1], 100 * shares[-1], text.format(share=percent(shares[-1])), color)
 

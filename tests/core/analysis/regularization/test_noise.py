@@ -148,7 +148,7 @@ def test_only_a_difference_beyond_sampling_error_is_called_one(rings):
 def test_what_cannot_be_used_is_refused_with_its_cause(rings):
     assert objection(rings) is None
     assert "needs a data set" in str(objection(presets.preset(presets.DEFAULT)))
-    assert "20 examples" in str(objection(open_data(Source(name="rings", count=40))))
+    assert "10 examples" in str(objection(open_data(Source(name="rings", count=40))))
     with pytest.raises(Refusal, match="not pictures"):
         measured(asking(rings, noise="fractional_pooling"))
     for name, value in {"noise": "x", "drop_chance": 1, "norm_batch": 1, "noise_steps": 0, "noise_draw": -1}.items():
