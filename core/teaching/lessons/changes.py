@@ -14,9 +14,12 @@ from losslab.core.data.features import FEATURES
 from losslab.core.io.scenefile import OBJECTIVE_KEYS
 from losslab.core.io.viewfile import view_entry, view_from, weight_from
 from losslab.core.scene import edits, layers, recipes
+from losslab.core.scene.kinds import READY
 from losslab.core.scene.objective import PENALTIES
 from losslab.core.scene.optimizer_settings import OptimizerSettings
-from losslab.core.scene.scene import PAGE_VIEWS, Scene, View
+from losslab.core.scene.scene import NO_EXAMPLES, PAGE_VIEWS, Scene, View
+from losslab.core.scene.surface import SURFACES, Surface
+from losslab.core.scene.surface_edits import built_in, set_surface
 from losslab.core.scene.transforms import TRANSFORMS, Transform
 from losslab.core.training import fit
 from losslab.core.training.descent import Diverged, advance, descend
@@ -47,6 +50,19 @@ def _view(scene: Scene, value: Any) -> Scene:
     return scene.with_views(
         shared=view_from(entry | check.keys("view", value, entry), len(scene.examples), scene.W.shape)
     )
+
+
+def _surface(scene: Scene, value: Any) -> Scene:
+    if not scene.surface:
+        raise Refusal('"surface" changes a surface, and this scene is not one.')
+    settings = dict(check.keys("surface", value, [each.name for each in fields(Surface)]))
+    if "name" in settings:
+        scene = built_in(check.choice("name", settings.pop("name"), SURFACES), scene)
+    return set_surface(scene, **settings)
+
+
+def _switch(name: str, scene: Scene, value: Any) -> Scene:
+    return layers.set_hidden(scene, **{name: value})
 
 
 def _score(scene: Scene, value: Any) -> Scene:
@@ -107,8 +123,10 @@ QUICK: dict[str, Callable[[Scene, Any], Scene]] = {
         scene, np.random.default_rng(check.whole("tiny_weights", value))
     ),
     "hidden": layers.with_hidden,
-    "dropout": lambda scene, value: layers.set_hidden(scene, dropout=value),
-    "batch_norm": lambda scene, value: layers.set_hidden(scene, batch_norm=value),
+    "model": layers.with_ready,
+    **{name: partial(_switch, name) for name in ("dropout", "batch_norm", "stochastic_depth", "fractional_pooling")},
+    "seed": edits.set_seed,
+    "surface": _surface,
 }
 SLOW: dict[str, Callable[[Scene, Any, Progress], Scene]] = {
     "scores": partial(_each, _score, "scores"),
@@ -117,7 +135,8 @@ SLOW: dict[str, Callable[[Scene, Any, Progress], Scene]] = {
 }
 NAMES = (*QUICK, *SLOW, "descend")
 # The values of these can be checked on any scene.
-_SETTINGS = (*OBJECTIVE_KEYS, *PAGE_VIEWS, "optimizer", "scale", "add_to_scores", "tiny_weights", "hidden")
+_SETTINGS = (*OBJECTIVE_KEYS, *PAGE_VIEWS, "optimizer", "scale", "add_to_scores", "tiny_weights", "hidden", "seed")
+_ON_SURFACES = ("surface", "optimizer", "seed", *PAGE_VIEWS)
 _USUAL_PENALTY = {"radius": "max_norm", "beta": "elastic", "lambda": "l2"}
 
 
@@ -129,6 +148,14 @@ def check_settings(stand_in: Scene, changes: Changes) -> None:
             QUICK[name](stand_in, value)
         elif name in ("dropout", "batch_norm"):
             QUICK[name](layers.with_hidden(stand_in, 1), value)
+        elif name == "surface":
+            _surface(built_in("ravine"), value)
+        elif name == "model":
+            check.choice(name, value, READY)
+        elif name == "stochastic_depth":
+            check.number(name, value, 0, 1)
+        elif name == "fractional_pooling":
+            check.flag(name, value)
         elif name == "view":
             check.keys(name, value, [each.name for each in fields(View)])
         elif name == "features":
@@ -159,6 +186,8 @@ def changed(scene: Scene, changes: Changes, progress: Progress = unwatched, watc
     """Make the changes in the order in which they are written."""
     with np.errstate(all="ignore"):
         for name, value in _with_penalty(scene, changes).items():
+            if scene.surface and name not in _ON_SURFACES:
+                raise Refusal(NO_EXAMPLES.template)
             if name == "descend":
                 scene = _descend(scene, value, progress, watch).checked()
             else:

@@ -4,13 +4,17 @@ import math
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache, partial
 from typing import Literal
 
 import numpy as np
 
 from losslab.core.analysis.gradients import differences
+from losslab.core.analysis.gradients.chain import chain_of
 from losslab.core.analysis.optimizers.cloud import cloud
 from losslab.core.analysis.regularization import polynomial, prior, spread
+from losslab.core.analysis.surfaces.headline import arrival
+from losslab.core.analysis.surfaces.paths import Path, function_of, paths_of
 from losslab.core.analysis.workbench.bowl import Bowl
 from losslab.core.analysis.workbench.jiggle import slack_of
 from losslab.core.analysis.workbench.probabilities import CrossEntropy, cross_entropy, softmax_steps
@@ -20,6 +24,7 @@ from losslab.core.base.markup import CODE
 from losslab.core.base.messages import Message, Refusal
 from losslab.core.scene import edits
 from losslab.core.scene.scene import Scene
+from losslab.core.scene.surface_edits import picked_of
 from losslab.core.training import metrics
 from losslab.core.training.descent import Diverged, descend
 
@@ -33,7 +38,7 @@ class Measure:
     kind: Kind = "number"
     title: Message | None = None  # those with one are offered when a question is written in the window
     compares: bool = False  # whether `of` is also given the scene as it was before
-    on_surface: bool = False  # whether it is of a surface, and so of no scene with examples
+    scenes: Literal["examples", "surface", "any"] = "examples"  # which have it
 
 
 def _probabilities(scene: Scene, example: int) -> Floats:
@@ -87,6 +92,23 @@ def _differing(now: Floats, before: Floats) -> float | None:
     return int((~np.isclose(now, before, rtol=1e-9, atol=1e-12)).sum()) if now.shape == before.shape else None
 
 
+def _in_chain(scene: Scene, stage: str, part: str) -> Floats | None:
+    found = chain_of(scene).stages.get(stage)
+    return getattr(found, part) if found else None
+
+
+def _example_gradient(scene: Scene) -> Floats:
+    return np.outer(chain_of(scene).stages["s"].gradients, scene.examples.x[scene.view.example])
+
+
+@lru_cache(maxsize=2)
+def _path(scene: Scene) -> Path:
+    return paths_of(scene, function_of(scene)).by_method[picked_of(scene)]
+
+
+_of_surface = partial(Measure, scenes="surface")
+_of_any = partial(Measure, scenes="any")
+
 MEASURES: dict[str, Measure] = {
     "score": Measure(lambda s: s.result.scores, 2),
     "probability": Measure(lambda s: np.array([_probabilities(s, i) for i in range(len(s.examples))]), 2),
@@ -120,6 +142,9 @@ MEASURES: dict[str, Measure] = {
     ),
     "test_accuracy": Measure(
         lambda s: metrics.metrics_of(s, "test").accuracy, 0, "share", Message("The test accuracy")
+    ),
+    "validation_accuracy": Measure(
+        lambda s: metrics.metrics_of(s, "validation").accuracy if s.data else None, 0, "share"
     ),
     "selected_weight": Measure(lambda s: s.value(s.view.weight)),
     "slope": Measure(lambda s: s.gradient(s.view.weight), title=Message("The gradient by the selected weight")),
@@ -158,7 +183,23 @@ MEASURES: dict[str, Measure] = {
     "steps": Measure(lambda s: s.run.steps, kind="count"),
     "margin": Measure(lambda s: s.objective.margin),
     "lambda": Measure(lambda s: s.objective.lambda_),
-    "step_size": Measure(lambda s: s.optimizer.step_size),
+    "smoothing": Measure(lambda s: s.objective.smoothing),
+    "step_size": _of_any(lambda s: s.optimizer.step_size),
+    "next_step_size": Measure(lambda s: s.optimizer.step_size * s.optimizer.step_share(s.run.steps)),
+    "momentum": _of_any(lambda s: s.optimizer.momentum),
+    "weight_decay": _of_any(lambda s: s.optimizer.rule.weight_decay),
+    "score_gradient": Measure(partial(_in_chain, stage="s", part="gradients"), 1),
+    "example_gradient": Measure(_example_gradient, 2),
+    "unit": Measure(partial(_in_chain, stage="h", part="values"), 1),
+    "unit_gradient": Measure(partial(_in_chain, stage="z", part="gradients"), 1),
+    "path_point": _of_surface(lambda s: _path(s).points, 2),
+    "path_loss": _of_surface(lambda s: _path(s).losses, 1),
+    "final_loss": _of_surface(lambda s: _path(s).losses[-1] if _path(s).steps else None),
+    "arrival": _of_surface(
+        lambda s: arrival(_path(s), function_of(s).lowest) if _path(s).steps else None, kind="count"
+    ),
+    "diverged": _of_surface(lambda s: _path(s).diverged, kind="count"),
+    "narrowness": _of_surface(lambda s: s.surface.narrowness),
     "scores_changed": Measure(lambda s, old: _differing(s.result.scores, old.result.scores), 0, "count", compares=True),
     "weights_changed": Measure(lambda s, old: _differing(s.model.flat(), old.model.flat()), 0, "count", compares=True),
     "points_changed": Measure(
@@ -193,7 +234,7 @@ class Quantity:
     def values(self, scene: Scene, before: Scene) -> list[float]:
         """Return every number that it names, which is many if indices were left off."""
         measure, scene = MEASURES[self.name], before if self.before else scene
-        if bool(scene.surface) != measure.on_surface:
+        if measure.scenes not in ("any", "surface" if scene.surface else "examples"):
             return []
         with np.errstate(all="ignore"):
             found = measure.of(scene, before) if measure.compares else measure.of(scene)

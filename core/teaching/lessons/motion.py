@@ -12,7 +12,7 @@ from losslab.core.teaching.lessons.changes import Changes, changed
 
 MOST_NUMBERS = 20_000_000  # in the models of all the frames
 # Whole numbers that are amounts. The others are places or seeds, with nothing in between.
-AMOUNTS = ("degree", "guesses", "hops", "cloud_batch", "step")
+AMOUNTS = ("degree", "guesses", "hops", "cloud_batch", "step", "stage")
 
 
 def frames(before: Scene, changes: Changes, count: int, progress: Progress = unwatched) -> list[Scene]:
@@ -64,7 +64,7 @@ def _glided(old: Any, new: Any, share: float) -> Any:
             continue
         if field.type in (float, float | None):
             moved[field.name] = _number(start, end, share)
-        elif field.type is int and field.name in AMOUNTS:
+        elif field.type in (int, int | None) and field.name in AMOUNTS:
             moved[field.name] = round(start + share * (end - start))
         elif (inner := _glided(start, end, share)) is not end:
             moved[field.name] = inner

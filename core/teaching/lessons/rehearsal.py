@@ -13,6 +13,7 @@ from losslab.core.scene.scene import PAGE_VIEWS
 from losslab.core.teaching.lessons import changes
 from losslab.core.teaching.lessons.lesson import Lesson, Step
 from losslab.core.teaching.lessons.lessonfile import in_step
+from losslab.core.teaching.lessons.topics import ON_DATA
 
 REHEARSAL_SECONDS = 5.0
 
@@ -45,7 +46,7 @@ def rehearse(lesson: Lesson, progress: Progress = unwatched) -> None:
 
     with suppress(_LongEnough):
         for number, step in enumerate(lesson.steps, 1):
-            if "data" not in step.scene and not step.example.startswith("images/"):
+            if "data" not in step.scene and not step.example.startswith(ON_DATA):
                 with in_step(number):
                     _try_step(step, lesson.folder, partial(tick, number / len(lesson.steps)))
 

@@ -27,6 +27,7 @@ TOPICS = {
         "overfitting": "noisy_points",
         "choosing-lambda": "noisy_rings",
         "as-a-prior": "little_evidence",
+        "noise": "garments",
     },
     "landscape": {
         "along-a-line": "line_example",
@@ -37,6 +38,7 @@ TOPICS = {
     "gradients": {
         "secant": "curved_loss",
         "how-small-an-h": "tiny_step",
+        "chain-rule": "one_cat",
         "find-the-bug": "secret_bug",
         "check-your-code": "workbench/all-four",
     },
@@ -56,6 +58,7 @@ TOPICS = {
     },
 }
 SURFACE_EXAMPLE = "optimizers/momentum-and-adam"  # which is a built-in surface instead
+ON_DATA = ("images/", "regularization/noise")  # how the names of examples that need a data set begin
 EXAMPLES = tuple(f"{page}/{topic}" for page, topics in TOPICS.items() for topic in topics)
 
 

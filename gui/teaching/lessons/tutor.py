@@ -314,7 +314,7 @@ class Tutor(QObject):
     @property
     def solved(self) -> bool:
         visit = self.visit
-        if not (visit and visit.step.challenge) or self._session.animation.playing:
+        if not (visit and visit.step.challenge) or visit.moving or self._session.animation.playing:
             return False
         return all(visit.step.challenge.met(self._store.scene, visit.before))
 

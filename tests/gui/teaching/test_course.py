@@ -8,8 +8,10 @@ import onscreen
 import pytest
 
 from losslab.core.base import numerals
+from losslab.core.io.scenefile import to_document
 from losslab.core.teaching.lessons.course import course
 from losslab.core.teaching.lessons.panels import PANELS, panels_of
+from losslab.core.teaching.lessons.topics import TOPICS, example
 from losslab.gui.state.language import use_language
 
 X, Y = [[2, 1, 1], [1, 1, 0], [1, 1, 1]], [0, 1, 2]
@@ -209,7 +211,7 @@ def test_a_clicker_walks_the_whole_course_on_a_small_projector(language, open_wi
             if step.question:
                 check_the_answer(user, place)
                 assert window.dock.step.question.because.isVisible()
-                if hidden and isinstance(ANSWERS[place], float):
+                if not step.question.then and isinstance(ANSWERS[place], float):
                     assert not any(numerals.fixed(ANSWERS[place]) in text for text in unrevealed), place
             elif step.challenge:
                 assert window.dock.step.challenge.praise.isVisible() and SOLVED[place](window.store.scene), place
@@ -238,4 +240,8 @@ def test_every_text_has_both_languages_with_the_same_numbers_and_formulas():
 def test_lessons_know_the_real_pages_and_panels(user):
     for page in PANELS:
         assert [panel.key for panel in user.window.page_for(page).panels] == panels_of(page)
+        assert list(user.window.page_for(page).topics) == list(TOPICS[page])
+        for key, topic in user.window.page_for(page).topics.items():
+            if getattr(topic.example, "__name__", "") != TOPICS[page][key]:
+                assert to_document(topic.example()) == to_document(example(f"{page}/{key}"))
     assert list(PANELS) == list(user.window.tabs)
