@@ -257,7 +257,7 @@ class Window(QMainWindow):
     @property
     def editor(self) -> "Editor | None":
         """The lesson editor, while it is on show."""
-        return self._dock.editor if self._dock and self._dock.editor.isVisible() else None
+        return self._dock.editor if self._dock and self._dock.editor.in_use else None
 
     @property
     def visit(self) -> "Visit | None":

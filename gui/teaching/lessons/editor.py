@@ -108,6 +108,11 @@ class Editor(QWidget):
     def draft(self) -> Draft:
         return self.place.draft
 
+    @property
+    def in_use(self) -> bool:
+        """It still is while one panel fills the window."""
+        return self.isVisible() or self.preview.visiting
+
     # Beginning and ending
 
     def open(self, draft: Draft, file: Path | None, index: int = 0) -> bool:
@@ -131,7 +136,7 @@ class Editor(QWidget):
 
     def show_step(self) -> None:
         """Put the selected step on show, if the editor is."""
-        if self._alone and self.isVisible():
+        if self._alone and self.in_use:
             self.preview.show(self._alone, self.place.phase)
         else:
             self.preview.close()
@@ -292,7 +297,9 @@ class Editor(QWidget):
         self._change(label or self.tr("the change to the step"), amend, field and (self.place.step, field))
 
     def _keep_edit(self, change: Callable[[Document], Document]) -> None:
-        self._amend(change, label=self._store.undo_label or "")
+        """What the store would undo in one go, such as a run of nudges, is one change here too."""
+        past = self._store.history.past
+        self._amend(change, past[-1].revision if past else self._store.document, self._store.undo_label or "")
 
     def _record(self, changes: Changes) -> None:
         assert self._alone
@@ -302,7 +309,7 @@ class Editor(QWidget):
         self._keep_edit(partial(with_value, keys=keys, value=changes or None))
 
     def _follow_page(self) -> None:
-        if self.preview.ready and self.isVisible() and not self.preview.busy:
+        if self.preview.ready and not self.preview.busy:
             self._move_to_topic(self._page_key(), self._page_for(self._page_key()).topic.key)
 
     def _move_to_topic(self, key: str, name: str) -> None:
@@ -319,7 +326,7 @@ class Editor(QWidget):
 
     def _take_opened(self, scene: Scene) -> bool:
         """A scene that is opened while a step is being edited becomes that step's."""
-        if not (self._alone and self.isVisible()):
+        if not (self._alone and self.in_use):
             return False
         key = self.step.at("page")
         key = key if self._page_for(key).topic_for(scene) else home_of(scene)

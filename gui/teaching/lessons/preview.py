@@ -20,6 +20,7 @@ from losslab.gui.state.store import borrowed
 from losslab.gui.teaching.lessons.proof import EditorVisit
 from losslab.gui.teaching.lessons.tutor import Tutor
 
+LANE = "editor"
 SETTLE_MS = 120  # after which an edit joins the step, and between updates of the answer during a drag or a run
 
 
@@ -41,7 +42,7 @@ class Preview(QObject):
     def __init__(self, editor: QWidget, session: Session, tutor: Tutor) -> None:
         super().__init__(editor)
         self._editor, self._session, self._store, self._tutor = editor, session, session.store, tutor
-        self._working = ProgressTask("editor", session.store, session.worker)
+        self._working = ProgressTask(LANE, session.store, session.worker)
         self.lesson: Lesson | None = None  # of the step alone, with nothing kept back or played
         self.fault: Refusal | None = None
         self.busy = False  # putting a scene or a page on show, which is not the user's doing
@@ -50,15 +51,16 @@ class Preview(QObject):
         self._start: Scene | None = None
         self._outcome: Outcome | None = None
         self._shown: Scene | None = None  # the scene on show, as far as the step accounts for it
-        self._keeping = self._leaving = False
+        self._loading = self._keeping = self._leaving = False
         self._soon = QTimer(self, singleShot=True, interval=SETTLE_MS)
         self._soon.timeout.connect(self._settle)
         self._store.changed.connect(self._follow)
         self._store.jumped.connect(self._let_go)
+        session.opener.reading.ended.connect(self._stop_loading)
 
     @property
     def ready(self) -> bool:
-        return self._shown is not None and self._is_visiting()
+        return self._shown is not None and self.visiting
 
     @property
     def start(self) -> Scene | None:
@@ -77,12 +79,13 @@ class Preview(QObject):
             scenes = (scenes[0] if phase else now, scenes[1] if phase is Phase.ANSWERED else now, now)
         return Outcome(step, scenes)
 
-    def _is_visiting(self) -> bool:
+    @property
+    def visiting(self) -> bool:
         return isinstance(self._tutor.visit, EditorVisit)
 
     def show(self, lesson: Lesson, phase: Phase) -> None:
         """Show the only step of `lesson`. Only what has changed since the last call is worked out again."""
-        old, step, visiting = self._step, lesson.steps[0], self._is_visiting()
+        old, step, visiting = self._step, lesson.steps[0], self.visiting
 
         def differs(phase: Phase) -> bool:
             return not old or _recipe(old, phase) != _recipe(step, phase)
@@ -90,7 +93,7 @@ class Preview(QObject):
         if not (self._keeping or (visiting and phase is self._phase and not differs(phase))):
             self._shown = None
         if differs(Phase.START):
-            self._start = self._shown if self._keeping else None
+            self._start, self._loading = self._shown if self._keeping else None, False
         if differs(Phase.ANSWERED):
             self._outcome = self.fault = None
             self._working.cancel()
@@ -105,34 +108,37 @@ class Preview(QObject):
     def close(self) -> None:
         """The user's own scene comes back."""
         self.keep()
-        if self._step and not self._start:
-            self._session.opener.reading.cancel()
         self._working.cancel()
         self._step = self._start = self._outcome = self._shown = self.fault = None
-        if self._is_visiting():
+        if self.visiting:
             self._tutor.leave()
 
     def _go_on(self) -> None:
-        """Take the next stride: make the first scene, work out the rest, or put the phase on show."""
-        if not (step := self._step) or not self.lesson:
+        """Do what is still to do: make the first scene, work out the rest, and put the phase on show."""
+        step, start = self._step, self._start
+        if not (step and self.lesson):
             return
-        if not (start := self._start):
-            self._session.opener.find_data(
-                self.tr("the step's scene"),
-                partial(_loaded, step),
-                partial(self._arrive, step),
-                Search(self.lesson.folder),
-            )
-        elif not (self._outcome or self.fault):
+        if not (start or self.fault or self._loading):
+            load, arrive, search = partial(_loaded, step), partial(self._arrive, step), Search(self.lesson.folder)
+            self._session.opener.find_data(self.tr("the step's scene"), load, arrive, search, self._fail_to_load)
+            self._loading = True
+        if start and not (self._outcome or self.fault or self._session.worker.busy(LANE)):
             self._working.run("", partial(Outcome.of, step, start), self._finish, self._fail)
-        if start and not self._shown and (self._phase is Phase.START or self._outcome):
+        if start and not self._shown and (self._phase is Phase.START or self._outcome or self.fault):
             self._present(self._outcome.scenes[self._phase] if self._outcome else start)
         self.worked_out.emit()
+
+    def _stop_loading(self) -> None:
+        self._loading = False
+
+    def _fail_to_load(self) -> None:
+        if not self._start:
+            self._fail(Refusal("This step's scene could not be made, so the window shows another."))
 
     def _arrive(self, step: Step, loaded: tuple[Scene, bool]) -> None:
         if self._step and not self._start and _recipe(step, Phase.START) == _recipe(self._step, Phase.START):
             scene, data_moved = loaded
-            self._start = presets.translated(scene, worded) if step.built_in else scene
+            self._start, self.fault = presets.translated(scene, worded) if step.built_in else scene, None
             self._go_on()
             if data_moved:
                 self.restarted.emit(recording.scene_entries(scene))
@@ -149,13 +155,13 @@ class Preview(QObject):
     def _fail(self, refusal: Refusal) -> None:
         self.fault = refusal
         if self._phase:
-            self._present(self._start)
-        self.worked_out.emit()
+            self._shown = None
+        self._go_on()
 
     def _present(self, scene: Scene | None) -> None:
         """With no scene, only the panels change."""
         assert self.lesson and self._start
-        if self._leaving:
+        if self._leaving or not (self.visiting or self._editor.isVisible()):
             return
         focus, self.busy = self._editor.window().focusWidget(), True
         self._tutor.take_up(EditorVisit(self.lesson, 0, self._start), borrowed(scene) if scene else self._store.history)
@@ -165,7 +171,7 @@ class Preview(QObject):
 
     def _let_go(self) -> None:
         """The store is about to hold another scene. If that is because the visit is over, this is the last chance."""
-        if not self._is_visiting():
+        if not self.visiting:
             self._leaving = True
             self.keep()
             self._leaving, self._shown = False, None

@@ -8,6 +8,7 @@ from PySide6.QtCore import QModelIndex
 from writer import Writer
 
 from losslab.core.io import scenefile
+from losslab.core.scene import edits
 from losslab.core.teaching.lessons import lessonfile
 from losslab.core.teaching.lessons.course import course
 from losslab.core.teaching.lessons.draft import Draft
@@ -129,9 +130,8 @@ def test_the_very_last_edit_is_kept(writer, ending):
     if ending != "a crash":
         user.window.close() if ending == "closing" else user.keys("Ctrl+L")
         settle()
-    wait_for(
-        lambda: own_lessons() and "7" in [each.answer for each in _asked("score[0, 0]")], 2 * (ending == "a crash")
-    )
+    seconds = 2 if ending == "a crash" else 0
+    wait_for(lambda: own_lessons() and _asked("score[0, 0]")[0].answer == "7", seconds)
 
 
 def _asked(measure):
@@ -162,6 +162,24 @@ def test_trying_a_step_changes_nothing_and_leads_back_to_the_editor(writer):
     assert writer.editor.isVisible() and writer.editor.draft == draft and first_score(writer) == 3.2
 
 
+def test_a_panel_that_fills_the_window_still_edits_the_step(writer):
+    writer.user.window.stage.spotlight("scores")
+    settle()
+    writer.set_score(0, 0, "7")
+    writer.editor.keep()
+    assert first_score(writer) == 7 and _asked("score[0, 0]")[0].answer == "7"
+
+
+def test_a_step_whose_data_is_lost_says_so_and_keeps_the_data_that_is_found(user, tmp_path, answer_with):
+    (tmp_path / "a.losslesson").write_text('{"steps": [{"scene": {"data": "lost.csv"}}]}')
+    user.window.dock.edit_file(tmp_path / "a.losslesson")
+    writer = Writer(user)
+    wait_for(lambda: "could not be made" in writer.form.task.answer.text)
+    answer_with(tmp_path / "found.csv").write_text("a,kind\n" + "".join(f"{i}.5,{'xy'[i % 2]}\n" for i in range(60)))
+    writer.click(user.window.notices.buttons[0])
+    assert writer.editor.draft.steps[0]["scene"]["data"]["path"].endswith("found.csv") and user.window.store.scene.data
+
+
 def test_an_opened_scene_becomes_the_steps(writer):
     user = writer.user
     user.window.session.opener.open_preset("overflow")
@@ -183,11 +201,10 @@ def test_an_untouched_example_follows_the_topic(editing):
 
 def test_what_cannot_be_recorded_is_put_back_and_told(writer):
     user = writer.user
-    writer.choose(writer.form.shows, "Only these panels", "Examples")
     writer.choose(writer.form.task.kind, "Asks for a number")
     writer.click(writer.form.task.what_if.switch)
     x = user.window.store.scene.examples.x
-    user.enter(user.cell(user.window.page.shown[0].grid, 0, 0), "5")
+    user.window.store.edit("a feature", lambda scene: edits.set_feature(scene, 0, 0, 5))
     writer.wait()
     assert "can be recorded" in user.notice and (user.window.store.scene.examples.x == x).all()
 
@@ -213,9 +230,8 @@ def test_looking_through_a_lesson_changes_nothing(user, tmp_path):
     writer = Writer(user)
     for index, finding in enumerate(findings(lesson)):
         writer.select(index)
-        assert (
-            not finding.answer or "{" in finding.answer or writer.form.task.answer.text == f"Answer: {finding.answer}"
-        )
+        if finding.answer and "{" not in finding.answer:
+            assert writer.form.task.answer.text == f"Answer: {finding.answer}"
     assert writer.editor.history.undo_label is None and own_lessons() == []
 
 
