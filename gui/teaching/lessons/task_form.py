@@ -250,7 +250,7 @@ class TaskForm(QWidget):
         challenge, (start, _, end) = outcome.step.challenge, outcome.scenes
         if not challenge:
             answer = filled(outcome.answer_in(self._step.language), end, outcome.origin(Phase.ANSWERED))
-            return self.tr("Answer: {answer}").format(answer=answer)
+            return self.tr("Answer: {value}").format(value=answer)
         if all(challenge.met(start, start)):
             raise Refusal("Every goal is met before students begin.")
         return self.tr("The solution meets every goal.") if challenge.solution else self.tr("It has no solution yet.")

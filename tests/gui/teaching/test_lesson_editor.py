@@ -171,11 +171,11 @@ def test_a_panel_that_fills_the_window_still_edits_the_step(writer):
 
 
 def test_a_step_whose_data_is_lost_says_so_and_keeps_the_data_that_is_found(user, tmp_path, answer_with):
+    answer_with(tmp_path / "found.csv").write_text("a,kind\n" + "".join(f"{i}.5,{'xy'[i % 2]}\n" for i in range(60)))
     (tmp_path / "a.losslesson").write_text('{"steps": [{"scene": {"data": "lost.csv"}}]}')
     user.window.dock.edit_file(tmp_path / "a.losslesson")
     writer = Writer(user)
     wait_for(lambda: "could not be made" in writer.form.task.answer.text)
-    answer_with(tmp_path / "found.csv").write_text("a,kind\n" + "".join(f"{i}.5,{'xy'[i % 2]}\n" for i in range(60)))
     writer.click(user.window.notices.buttons[0])
     assert writer.editor.draft.steps[0]["scene"]["data"]["path"].endswith("found.csv") and user.window.store.scene.data
 
