@@ -92,7 +92,7 @@ def test_elastic_net_and_max_norm_take_the_places_of_the_diamond_and_the_circle(
     user.enter(page.strength.strength.field, "0.123")
     user.idle()
     assert np.hypot(*circle.optimum) == pytest.approx(1.5, rel=1e-4)
-    assert page.geometry_panel.headline.text.startswith("At λ = 0.123, Max norm") and diamond.optimum[1] == 0
+    assert page.geometry_panel.headline.text.startswith("With a radius of 1.5, Max norm") and diamond.optimum[1] == 0
 
 
 def test_the_path_is_dragged_to_where_every_weight_is_zero(visit):
