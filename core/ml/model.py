@@ -47,7 +47,9 @@ class Model:
     def with_parameters(self, parameters: Iterable[Floats]) -> Self:
         values = iter(parameters)
         changes = [{name: next(values) for name in layer.parameter_names} for layer in self.layers]
-        return type(self)([replace(layer, **new) if new else layer for layer, new in zip(self.layers, changes, strict=True)])
+        return type(self)(
+            [replace(layer, **new) if new else layer for layer, new in zip(self.layers, changes, strict=True)]
+        )
 
     def after(self, caches: list[Any]) -> Self:
         """Return the model with any running statistics brought up to date."""

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.random import Generator
 
 from losslab.core.base import check
-from losslab.core.base.messages import Refusal
+from losslab.core.base.messages import Message, Refusal
 from losslab.core.data.pipeline import Prepared
 from losslab.core.fast.network import Network
 from losslab.core.fast.pictures import InputPictures, QuickConvolution, QuickFractionalMaxPool, QuickMaxPool
@@ -20,6 +20,7 @@ DENSE = 64  # units in the hidden layer after the convolutions
 FILTERS = ((3, 8), (3, 16))  # the size and the number of each convolution's
 MAP_COPIES = 4  # all the feature maps and their gradients come to about so many times the first layer's
 MOST_STEP_BYTES = 2_000_000_000
+NEEDS_PIXELS = Message("A convolution slides over pixels, so it cannot read HOG or hue features.")
 SMALLEST_SIDE = 10  # of which the convolutions and the pooling leave one pixel
 
 
@@ -76,7 +77,7 @@ def _with_pixels(data: Prepared | None) -> Prepared:
     if data is None or not data.dataset.has_pictures:
         raise Refusal("A convolution slides over pictures, and these examples are not pictures.")
     if data.pipeline.features != "pixels":
-        raise Refusal("A convolution slides over pixels, so it cannot read HOG or hue features.")
+        raise Refusal(NEEDS_PIXELS.template)
     _, height, width, _ = data.dataset.x.shape
     if min(height, width) < SMALLEST_SIDE:
         raise Refusal(

@@ -8,6 +8,7 @@ from losslab.core.data.dataset import Source
 from losslab.core.data.reading import read
 from losslab.core.ml.convolution import Convolution
 from losslab.core.scene import edits, layers, recipes
+from losslab.core.scene.ready import NEEDS_PIXELS
 from losslab.core.scene.scene import Scene
 from losslab.core.training import fit, metrics
 
@@ -64,7 +65,7 @@ def without_pictures(scene: Scene) -> Message | None:
     if scene.data and not scene.data.dataset.has_pictures:
         return Message("HOG and hue need pictures, and your scene is a table.")
     if scene.model.find(Convolution):
-        return Message("A convolution slides over pixels, so it cannot read HOG or hue features.")
+        return NEEDS_PIXELS
     return without_data(scene)
 
 

@@ -19,6 +19,7 @@ def starts_unasked(panel: Panel) -> bool:
     """Return whether a panel that compares many runs should begin now. It does so only as its topic's main picture."""
     scene, store = panel.scene, panel.store
     possible = scene.data and len(scene.data.parts.validation) and scene.optimizer.iterations <= MOST_UNASKED
+    possible = possible and not scene.kind.slow_scores
     return bool(possible) and panel.leading and not (store.dragging or store.running)
 
 

@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import QRectF, Qt
 
+from losslab.core.analysis.images.examples import without_pictures
 from losslab.core.analysis.images.headlines import features_headline
 from losslab.core.base.files import Row
 from losslab.core.base.numerals import percent
@@ -121,11 +122,14 @@ class FeaturesPanel(Panel):
         if (data := self.scene.data) is None:
             return
         validating, busy = len(data.parts.validation) > 0, self._comparison.busy
-        self.compare.setEnabled(data.dataset.has_pictures and validating)
+        objection = without_pictures(self.scene)
+        self.compare.setEnabled(validating and not objection)
         self.compare.setText(self.tr("Stop") if busy else self.tr("Compare"))
         self.headline.say(worded(features_headline(self._accuracies)))
         if not data.dataset.has_pictures:
             self.hint.say(self.tr("HOG and hue need pictures. This is a table, so its columns are the features."))
+        elif objection:
+            self.hint.say(worded(objection))
         elif not validating:
             self.hint.say(self.tr("There are no validation examples to choose by."))
         elif not (self._trained or busy):

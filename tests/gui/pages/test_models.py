@@ -2,8 +2,8 @@
 
 import numpy as np
 import pytest
-
 from driver import wait_for
+
 from losslab.core.io.opening import open_scene
 from losslab.core.scene import edits, layers
 from losslab.core.training import metrics
