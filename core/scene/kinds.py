@@ -147,7 +147,7 @@ CONV = replace(
     usual_batch=50,
     lambda_factor=2,
     run_length=2 / 3,
-    input_curvature=0.28,
+    input_curvature=0.2,
     minibatch_threads=1,
 )
 

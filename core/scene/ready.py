@@ -16,7 +16,7 @@ from losslab.core.ml.layers import Layer, ReLU, he_initialized
 from losslab.core.ml.model import Model
 
 WIDTH, BLOCKS = 48, 4
-DENSE = 64  # units in the hidden layer after the convolutions
+DENSE = 128  # units in the hidden layer after the convolutions
 FILTERS = ((3, 8), (3, 16))  # the size and the number of each convolution's
 MAP_COPIES = 4  # all the feature maps and their gradients come to about so many times the first layer's
 MOST_STEP_BYTES = 2_000_000_000

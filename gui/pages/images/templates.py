@@ -26,7 +26,7 @@ from losslab.gui.pages.images.filters import Tile, draw_filters, filter_tiles
 from losslab.gui.pages.images.named_bars import LEAST_ROW, MOST_ROW, draw_names, draw_signed_bars
 from losslab.gui.pages.images.tiling import tiling
 from losslab.gui.panels.panel import Panel
-from losslab.gui.panels.signed_pictures import draw_framed, legend, limit_of, weights_picture
+from losslab.gui.panels.signed_pictures import draw_framed, in_colour, legend, limit_of, weights_picture
 from losslab.gui.state.store import Store
 
 SMALLEST, CAPTION, WIDEST_NAME, LEAST_COLUMN = 72, 22, 110, 120  # unscaled pixels
@@ -159,7 +159,10 @@ class TemplatesPanel(Panel):
                 "hog+hue": self.tr("A template has weights for edges and for hues."),
             }[data.pipeline.features]
         advice = self.tr("Drag λ and train again.") if self.scene.run.steps else self.tr("Press Train.")
-        return " ".join([advice] * self.leading + [meaning, worded(legend(data))])
+        colours = worded(legend(data))
+        if self.scene.model.find(Convolution) and in_colour(data):
+            colours = self.tr("In a filter grey is zero. In an output blue is above zero.")
+        return " ".join([advice] * self.leading + [meaning, colours])
 
     def _caption(self, painter: Sketch, x: float, y: float, unit: int, type_: Type, room: float) -> None:
         """Name the class that a row is for, or helps most. A row that feeds other hidden layers has only a number."""
