@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QFrame, QPushButton, QWidget
 from losslab.gui.kit.controls import button, caption, row
 from losslab.gui.kit.entry import restyle
 from losslab.gui.kit.theme import theme_of
+from losslab.gui.panels.side import SideCard
 from losslab.gui.state.store import Notice
 
 QUIET_MS = 9000  # how long a notice stays if it is no alarm
@@ -69,4 +70,9 @@ class NoticeBar(QFrame):
             max(right - theme.px(420), theme.px(440)),
         )
         height = max(self.heightForWidth(width), theme.px(46))
-        self.setGeometry(right - width - 16, window.height() - height - theme.px(62), width, height)
+        bottom = window.height() - theme.px(62)
+        for card in self._page.findChildren(SideCard):
+            top = card.mapTo(window, card.rect().topLeft()).y()
+            if card.isVisible() and card.width() > window.width() / 2 and top > window.height() / 2:  # along the bottom
+                bottom = min(bottom, top - theme.px(16))
+        self.setGeometry(right - width - 16, bottom - height, width, height)

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+import numpy as np
 from PySide6.QtCore import QRectF
 
 from losslab.core.analysis.images.templates import Filters
@@ -28,7 +29,7 @@ def filter_tiles(filters: Filters, colors: Colors) -> list[tuple[Tile, Tile]]:
 
     def drawn(values: Floats, limit: float) -> FeatureImage:
         if values.shape[2:] == (3,):
-            return (127.5 * (1 + (values / limit).clip(-1, 1))).astype("uint8")
+            return np.asarray(127.5 * (1 + (values / limit).clip(-1, 1)), np.uint8)
         return signed(values.reshape(*values.shape[:2], -1).sum(axis=2), limit, colors)
 
     x = drawn(filters.x, limit_of(filters.x))
