@@ -31,7 +31,7 @@ def _causes(before: Scene, after: Scene) -> list[Message]:
         (_penalty_of(before) != _penalty_of(after) and not remodelled, Message("the new penalty")),
         (old.method != new.method, Message("the new optimizer")),
         (old.given_hyperparameters != new.given_hyperparameters, Message("the new hyperparameters")),
-        (old.batch != new.batch, Message("the new batch size")),
+        (old.batch != new.batch and not remodelled, Message("the new batch size")),
         (old.schedule_name != new.schedule_name, Message("the new schedule")),
     ]
     causes = [cause for differs, cause in differences if differs]
@@ -55,6 +55,7 @@ def _changes(before: Scene, after: Scene) -> list[Message]:
     settings = [
         (Message("the step size changed from {old} to {new}"), old.step_size, new.step_size, automatic),
         (Message("the number of steps changed from {old} to {new}"), *lengths, automatic or rescheduled),
+        (Message("the batch size changed from {old} to {new}"), old.batch, new.batch, before.kind is not after.kind),
         (Message("λ changed from {old} to {new}"), *lambdas, _was_given_lambda(before, after)),
     ]
     return [

@@ -33,6 +33,7 @@ def test_the_convolutional_model_brings_its_settings_and_shows_its_filters(open_
     user, page, store = on_images(open_window, scene)
     user.click(page.model.kinds["conv"])
     assert store.scene.objective.lambda_ < 0.01 and store.scene.optimizer.automatic
+    assert "the batch size changed from 200 to 50" in user.notice
     assert {"the picture", "filter 7", "its output"} <= set(page.templates.canvas.written)
     assert np.array_equal([line[1:] for line in page.templates.numbers()[1:-1]], store.scene.model.first.W.T)
     user.click(page.model.fractional_pooling)
