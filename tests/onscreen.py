@@ -12,6 +12,7 @@ from losslab.core.base.markup import runs
 from losslab.gui.kit.canvas import Note
 from losslab.gui.kit.prose import Prose, formula
 from losslab.gui.panels.side import Scroller
+from losslab.gui.teaching.lessons.exhibit import Exhibit
 
 # What stays in Latin letters in Chinese too.
 UNTRANSLATED = {"losslab", "svm", "softmax", "hog", "sgd", "adam", "relu", "cifar", "fashion", "mnist", "nan", "esc"}
@@ -37,8 +38,11 @@ def texts(root):
 
 
 def english_in(root):
+    code = {text for each in root.findChildren(Exhibit) for text in each.canvas.written}
     words = {
-        word.lower() for text in texts(root) for word in re.findall(r"[A-Za-z]{3,}", re.sub(r"[a-z_]+\.py", "", text))
+        word.lower()
+        for text in set(texts(root)) - code
+        for word in re.findall(r"[A-Za-z]{3,}", re.sub(r"[a-z_]+\.py", "", text))
     }
     return words - UNTRANSLATED - NOTATION
 

@@ -1,8 +1,8 @@
 """The pages and panels that a lesson can name. A test holds this to the real window."""
 
 PANELS = {
-    "workbench": "origin scores weights examples loss shares slopes descent product hinge pieces bowl probabilities "
-    "jiggle formula curves outlier margins boundaries losses-headline",
+    "workbench": "origin scores weights examples loss shares slopes curves outlier descent product hinge pieces bowl "
+    "probabilities jiggle losses-headline margins boundaries formula",
     "classifier": "compare point weights scores features model loss pattern training descent plane svm softmax "
     "transformed units point-losses run-loss learning-curves rivals-headline features-headline",
     "regularization": "loss strength shapes spread leads doubling geometry overfitting coefficients fit-errors path "

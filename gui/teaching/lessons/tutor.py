@@ -270,7 +270,7 @@ class Tutor(QObject):
             visit.verdict = visit.slip = None
             if question and guess is not None:
                 visit.verdict = question.judge(guess, scene, before)
-                visit.slip = question.answer and slip_in(guess, question.answer, scene, before)
+                visit.slip = slip_in(guess, question.answer, scene, before) if question.answer else None
             if question:
                 keep_work(visit.lesson, visit.index, guess=guess, verdict=visit.verdict and visit.verdict.name.lower())
             remember(visit.lesson, visit.index, done=True)

@@ -212,7 +212,8 @@ def test_a_clicker_walks_the_whole_course_on_a_small_projector(language, open_wi
                 check_the_answer(user, place)
                 assert window.dock.step.question.because.isVisible()
                 if not step.question.then and isinstance(ANSWERS[place], float):
-                    assert not any(numerals.fixed(ANSWERS[place]) in text for text in unrevealed), place
+                    numbers = re.findall(r"−?[\d.]*\d", " ".join(unrevealed))
+                    assert numerals.fixed(ANSWERS[place]) not in numbers, place
             elif step.challenge:
                 assert window.dock.step.challenge.praise.isVisible() and SOLVED[place](window.store.scene), place
             user.keys("PgDown")
