@@ -30,6 +30,7 @@ class Mask:
     givens: frozenset[str] = frozenset()  # the spellings of inputs that happen to look like a secret
     labels: tuple[str, ...] = ()  # what an input is written after, such as the name of a class
     names: frozenset[str] = frozenset()  # whole texts that only look like numbers
+    inputs: tuple[float, ...] = ()  # those of the numbers that are themselves inputs, such as a score
 
     def __bool__(self) -> bool:
         return bool(self.numbers or self.counts)
@@ -38,6 +39,10 @@ class Mask:
         if not self or isinstance(text, Unmasked) or text in self.names:
             return text
         return _NUMERAL.sub(self._written, text)
+
+    def given(self, text: str) -> str:
+        """Return text that is known to hold only inputs, so that no result is mistaken for one."""
+        return Unmasked(Mask(self.inputs)(text)) if self else text
 
     def rows(self, rows: Iterable[Row]) -> list[Row]:
         """Mask a table of plain numbers. Nothing there tells an input from a result, so the secret wins."""

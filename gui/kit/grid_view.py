@@ -284,7 +284,8 @@ class GridView(Canvas):
             y -= theme.px(6)
         roomy = self._roomy
         type_ = (theme.large_bold if roomy else theme.bold) if cell.bold else (theme.large if roomy else theme.body)
-        length = painter.text(x, y, cell.text, type_.fitted(cell.text, room), cell.color or colors.text, RIGHT)
+        text = theme.mask.given(cell.text) if cell.boxed else cell.text
+        length = painter.text(x, y, text, type_.fitted(text, room), cell.color or colors.text, RIGHT)
         if cell.underline is not None:
             painter.pen(cell.underline, 1, cell.dashed)
             below = round(y + theme.px(8)) + 0.5

@@ -5,8 +5,8 @@ PANELS = {
     "probabilities jiggle losses-headline margins boundaries formula",
     "classifier": "compare point weights scores features model loss pattern training descent plane svm softmax "
     "transformed units point-losses run-loss learning-curves rivals-headline features-headline",
-    "regularization": "loss strength shapes spread leads doubling geometry overfitting coefficients fit-errors path "
-    "accuracy boundary posterior prior noise noise-run noise-draw noise-curves",
+    "regularization": "loss strength shapes spread leads noise noise-run doubling geometry overfitting "
+    "coefficients fit-errors path accuracy boundary posterior prior noise-draw noise-curves",
     "landscape": "directions examples scores model loss means descent example-line example-map mean-map mean-line "
     "hinge-bowl softmax-bowl line surface both-bowls ridges",
     "gradients": "walk difference model loss closing digits suspects chain-layers chain-stages cost "

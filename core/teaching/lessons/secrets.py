@@ -27,6 +27,7 @@ def mask_for(secrets: Iterable[Quantity], scene: Scene, before: Scene, worded: C
     return replace(
         mask,
         givens=mask.clashing(inputs) - asked.clashing(inputs),
+        inputs=asked.numbers,
         labels=(*scene.classes, *_SYMBOLS, worded(Message("margin"))),
         names=frozenset((*scene.classes, *scene.examples.names[:MOST_NUMBERS])),
     )

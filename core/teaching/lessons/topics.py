@@ -46,8 +46,8 @@ TOPICS = {
         "guessing": "guessing_example",
         "step-size": "step_size_example",
         "minibatches": "minibatch_example",
-        "race": "race_example",
         "momentum-and-adam": "ravine",
+        "race": "race_example",
     },
     "images": {
         "templates": "templates_example",

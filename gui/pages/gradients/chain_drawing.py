@@ -123,6 +123,7 @@ class Drawing:
             if "e" in text and self.theme.small_bold.width(text) > box.width() - 6:
                 text = brief(value, 1)
             type_ = type_of(self.digits, lit).fitted(text, box.width() - 6)
+            text = self.theme.mask.given(text) if editable else text
             self._write(box.center(), text, type_, ink if backward else colors.text)
 
     def _is_factor(self, node: Node) -> bool:

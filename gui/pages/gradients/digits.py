@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from losslab.core.analysis.gradients.differences import secant
 from losslab.core.base.files import Row
+from losslab.core.base.mask import Unmasked
 from losslab.core.base.numerals import MINUS
 from losslab.gui.kit.canvas import Canvas
 from losslab.gui.kit.painter import Painter
@@ -85,9 +86,10 @@ class DigitsPanel(Panel):
             painter.text(0, top + names.height / 2, line.name, names, colors.muted)
             if index in (2, 3):
                 painter.line(0, round(index * pitch) + 0.5, bounds.width(), round(index * pitch) + 0.5, colors.border)
+            text = theme.mask(line.text)  # its halves are not numbers
             y, (head, tail) = (
                 top + names.height + type_.height / 2,
-                (line.text[: line.shared], line.text[line.shared :]),
+                (Unmasked(text[: line.shared]), Unmasked(text[line.shared :])),
             )
             first, second = (colors.good, colors.text) if line.kind == SLOPES else (colors.muted, colors.accent)
             x = painter.text(0, y, head, type_ if line.kind == SLOPES else type_of(type_.pixels, False), first)

@@ -78,10 +78,10 @@ class Exhibit(QFrame):
 
     def _rows_of(self, listing: str) -> list[tuple[str, list[str]]]:
         trace, mask = listings.trace(listing, self._store.scene), self._store.mask
-        given = listings.Line("# " + self.tr("given"), trace.inputs)
+        rows = [("# " + self.tr("given"), trace.inputs, mask.given), *((*line, mask) for line in trace.lines)]
         return [
-            (code, [mask(listings.written(values, most)) for most in range(MOST_ENTRIES, 0, -1)])
-            for code, values in (given, *trace.lines)
+            (code, [hide(listings.written(values, most)) for most in range(MOST_ENTRIES, 0, -1)])
+            for code, values, hide in rows
         ]
 
     def sizeHint(self) -> QSize:

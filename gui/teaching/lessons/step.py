@@ -129,7 +129,7 @@ class StepView(QWidget):
     def _fit(self) -> None:
         room, theme, visit = self.scroller.size(), theme_of(self), self._tutor.visit
         alone = bool(visit and not (visit.shows_panels or visit.has_exhibit))
-        side = max(0, room.width() - theme.px(WIDEST_ALONE)) // 2 * alone
+        side = max(room.width() // 16, room.width() - theme.px(WIDEST_ALONE)) // 2 * alone
         self._words.setContentsMargins(side, room.height() // 12 * alone, side, 0)
         self._way_on.setContentsMargins(side, 0, side, 0)
         for pixels in (*SIZES_ALONE * alone, *SIZES):

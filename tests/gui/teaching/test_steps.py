@@ -58,6 +58,27 @@ def test_a_question_keeps_its_pictures_and_givens_and_tells_its_answer_nowhere(u
     assert "2.9 past the line" in on_page(user)
 
 
+def test_the_answer_stays_hidden_in_a_panel_that_fills_the_window_or_is_saved(user, store, tmp_path):
+    show(user, {"show": ["scores", "hinge"], **asking("loss[2]")})
+    user.window.page.scores.captured(tmp_path / "a.svg")()
+    assert ">?<" in (svg := (tmp_path / "a.svg").read_text("utf-8")) and ">12.90<" not in svg
+    store.spotlit.emit("scores")
+    settle()
+    assert "2.90" in on_page(user) and "12.9" not in on_page(user)
+
+
+def test_inputs_that_equal_the_answer_stay_in_their_table(user):
+    show(user, {"page": "regularization", "show": ["spread"], **asking("rival_l2[1]")})
+    assert onscreen.texts(user.window.page.spread).count("0.25") == 4 and "?" in on_page(user)
+
+
+def test_a_number_that_is_written_in_two_colours_is_masked_whole(user):
+    show(user, {"topic": "how-small-an-h", **asking("secant", secret=["slope"])})
+    assert "0.54" not in on_page(user)
+    press(user)
+    assert "0.54" in on_page(user)
+
+
 def test_a_steps_secret_outlasts_its_reveal_but_not_the_lesson(user):
     view = show(user, {"show": ["scores"], "secret": ["data_loss"], **asking("loss[0]")})
     press(user)
