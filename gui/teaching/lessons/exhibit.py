@@ -78,10 +78,11 @@ class Exhibit(QFrame):
 
     def _rows_of(self, listing: str) -> list[tuple[str, list[str]]]:
         trace, mask = listings.trace(listing, self._store.scene), self._store.mask
-        rows = [("# " + self.tr("given"), trace.inputs, mask.given), *((*line, mask) for line in trace.lines)]
+        lengths = range(MOST_ENTRIES, 0, -1)
+        given = "# " + self.tr("given"), [mask.given(listings.written(trace.inputs, most)) for most in lengths]
         return [
-            (code, [hide(listings.written(values, most)) for most in range(MOST_ENTRIES, 0, -1)])
-            for code, values, hide in rows
+            given,
+            *((code, [mask(listings.written(each, most)) for most in lengths]) for code, each in trace.lines),
         ]
 
     def sizeHint(self) -> QSize:
