@@ -5,6 +5,7 @@ from functools import reduce
 from losslab.core.base.messages import Message
 from losslab.core.base.numerals import brief
 from losslab.core.scene.edits import FIRST_LAMBDA
+from losslab.core.scene.layers import design_of
 from losslab.core.scene.scene import Scene
 from losslab.core.scene.tuning import usual_lambda
 
@@ -24,7 +25,7 @@ def _causes(before: Scene, after: Scene) -> list[Message]:
         if before.objective.L != after.objective.L or old.method != new.method:
             return []
         return [Message("the data as it is now prepared")]
-    remodelled = before.model.units != after.model.units
+    remodelled = design_of(before.model) != design_of(after.model)
     differences = [
         (remodelled, Message("the new model")),
         (before.objective.L != after.objective.L, Message("the new loss")),
@@ -68,7 +69,7 @@ def _changes(before: Scene, after: Scene) -> list[Message]:
 def _was_given_lambda(before: Scene, after: Scene) -> bool:
     """Return whether lambda is one that came with new data, a new model or a first penalty."""
     lambda_ = after.objective.lambda_
-    if after.data and (_data_of(before) != _data_of(after) or before.model.units != after.model.units):
+    if after.data and (_data_of(before) != _data_of(after) or design_of(before.model) != design_of(after.model)):
         return lambda_ == usual_lambda(after.data, after.kind)
     return before.objective.penalty != after.objective.penalty and (before.objective.lambda_, lambda_) == (
         0,

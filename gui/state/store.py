@@ -280,7 +280,7 @@ def copied(history: History) -> History:
 
 def joined(earlier: History, later: History, label: str) -> History:
     """Return the later history, from whose beginning Undo leads on into the earlier."""
-    first, *rest = *later.past, later.now
+    first, *rest = [*later.past, later.now]
     last = replace(earlier.now, size=bytes_beyond(earlier.now.scene, first.scene))
     *past, now = [*earlier.past, last, replace(first, label=label), *rest]
     return History(tuple(past), now, later.future)

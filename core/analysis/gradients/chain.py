@@ -70,10 +70,14 @@ class Chain:
         """Each stage is reached once on the way forward, and left once on the way back."""
         return 2 * len(self.stages)
 
+    def is_matrix(self, key: str) -> bool:
+        """Return whether a key names a layer's weights, and not a stage."""
+        return key in self.layers
+
     def after(self, key: str) -> list[Stage]:
         """Return the stages that a layer's weights or a stage lead on to."""
         keys = list(self.stages)
-        start = keys.index(self.layers[key].out.key) if key in self.layers else keys.index(key) + 1
+        start = keys.index(self.layers[key].out.key) if self.is_matrix(key) else keys.index(key) + 1
         return [self.stages[each] for each in keys[start:]]
 
     def has(self, node: Node) -> bool:

@@ -24,7 +24,7 @@ def can_set(scene: Scene, chain: Chain, node: Node) -> bool:
     """An input can be set only if it is as the user gave it."""
     if node.key == INPUT:
         return not (scene.data or chain.first.index or node.column == BIAS) and scene.transform.kind == "none"
-    return node.key in chain.layers
+    return chain.is_matrix(node.key)
 
 
 def set_number(scene: Scene, node: Node, value: float) -> Scene:

@@ -90,7 +90,7 @@ def _stage_headline(trace: Trace) -> Message:
         return Message("The weights and the input x are given. Press “Stage ›” to send values forward.")
     backward = trace.stage > len(chain.stages)
     key = next(key for key in (*chain.stages, *chain.layers) if trace.step_of(key, backward) == trace.stage)
-    if trace.node.key in chain.layers and trace.step_of(trace.node.key, backward) == trace.stage:
+    if chain.is_matrix(trace.node.key) and trace.step_of(trace.node.key, backward) == trace.stage:
         key = trace.node.key
     if key in trace.sums:
         node = trace.sums[key][0].node
@@ -142,7 +142,7 @@ def context(scene: Scene, trace: Trace) -> list[Message]:
         said = [Message("L is the loss of “{name}”. With no other example and no penalty, it is the whole loss.")]
     else:
         said = [Message("L is the loss of “{name}” alone, without the penalty.")]
-        if trace.node.key in chain.layers and trace.knows(trace.node.key, backward=True):
+        if chain.is_matrix(trace.node.key) and trace.knows(trace.node.key, backward=True):
             mean, penalty = in_training(scene, chain, trace.node)
             text = Message(
                 "This gradient's {mean} over the examples (N = {count:,}) is {data}, and the penalty adds {penalty}."

@@ -115,7 +115,7 @@ def sum_of(chain: Chain, node: Node, shown: Shown) -> Sum:
 
 def _worth_showing(chain: Chain, node: Node) -> Shown:
     """The right class and the traced number come first, and then the largest gradients and inputs."""
-    rows, columns = [node.row] * (node.key != "L"), [node.column] * (node.key in chain.layers and node.column != BIAS)
+    rows, columns = [node.row] * (node.key != "L"), [node.column] * (chain.is_matrix(node.key) and node.column != BIAS)
     hidden, most_features = chain.stages.get("h"), MOST_FEATURES[len(chain.layers)]
     of_a_unit = node.key in ("hidden_W", "z", "h")
     classes = _largest(chain.stages["s"].gradients, MOST_CLASSES, [chain.y, *rows * (not of_a_unit)])

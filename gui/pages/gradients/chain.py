@@ -112,7 +112,7 @@ class ChainPanel(Panel):
         chain, shown = self.trace.chain, self.trace.shown
         nodes = [Node(INPUT, 0, column) for column in shown.features]
         for key in chain.keys:
-            columns = (*shown.columns(key), BIAS) if key in chain.layers else (0,)
+            columns = (*shown.columns(key), BIAS) if chain.is_matrix(key) else (0,)
             nodes += filter(chain.has, (Node(key, row, column) for row in shown.rows(key) for column in columns))
         return nodes
 

@@ -180,7 +180,7 @@ def test_each_stated_limit_is_where_the_weights_begin_to_grow(method, term):
         ({}, {"method": "adamw", "weight_decay": 3}, "weight decay is 3. Above 2"),
         ({}, {"method": "momentum", "weight_decay": 5}, "weight decay is 5. Above 3.8"),
         ({"loss": "squared_hinge"}, {"step_size": 1e9, "warmup": 10}, "Steps of 1e8 are"),
-        ({"loss": "custom", "formula": "sqrt(100 - m)"}, {"step_size": 1e3}, "formula has no value"),
+        ({"loss": "custom", "formula": "sqrt(100 - m)"}, {"step_size": 1e3}, "the formula is undefined"),
         ({"loss": "custom", "formula": "-exp(m)"}, {}, "too large to calculate"),
     ],
 )
