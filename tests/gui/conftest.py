@@ -1,6 +1,7 @@
 """Every GUI test gets a home folder of its own, and fails if it leaks a thread or a widget."""
 
 import gc
+import itertools
 import threading
 
 import numpy as np
@@ -13,6 +14,8 @@ from losslab.core.io import presets
 from losslab.gui.shell.app import application
 from losslab.gui.shell.window import Window
 from losslab.gui.state import dialogs
+
+TESTS = itertools.count(1)
 
 
 @pytest.fixture(autouse=True)
@@ -27,7 +30,7 @@ def no_leaks(qtbot, monkeypatch):
         for window in list(Window.opened):
             window.close()
         settle()
-    gc.collect(1)
+    gc.collect(1 if next(TESTS) % 10 else 2)  # a full collection is slow, but without any the pixmaps fill gigabytes
     settle()
     gc.enable()
     assert set(threading.enumerate()) <= threads, "a thread outlived its window"
