@@ -17,6 +17,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from losslab.gui.kit.drag import Drag
+from losslab.gui.kit.instructions import facts_of
 from losslab.gui.kit.navigation import KeyboardNavigation
 from losslab.gui.kit.painter import Painter
 from losslab.gui.kit.spoken import Spoken, announce, listed
@@ -174,7 +175,7 @@ class Note(Canvas):
 
     def _wrapped(self) -> list[str]:
         theme = theme_of(self)
-        return self._type(theme).wrapped(self.text, self.width())
+        return self._type(theme).wrapped(facts_of(self.text) if theme.figure else self.text, self.width())
 
     def _type(self, theme: Theme) -> Type:
         bold, plain = (theme.large_bold, theme.large) if self._large else (theme.small_bold, theme.small)

@@ -10,6 +10,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPolygonF
 
 from losslab.core.base.arrays import Floats
+from losslab.gui.kit.instructions import facts_of
 from losslab.gui.kit.painter import ANTIALIASING, CENTRE
 from losslab.gui.kit.placement import LabelCache, Placer
 from losslab.gui.kit.polygons import polygon_of
@@ -31,6 +32,15 @@ class _Label(NamedTuple):
     link: Hashable
     lit: bool
     optional: bool
+
+
+class Name(NamedTuple):
+    """An entry of a legend."""
+
+    text: str
+    color: QColor
+    klass: int | None = None
+    dashed: bool = False
 
 
 class Chart(Sketch):
@@ -55,6 +65,7 @@ class Chart(Sketch):
         self._x_scale = area.width() / (self.x_span[1] - self.x_span[0])
         self._y_scale = area.height() / (self.y_span[1] - self.y_span[0])
         self.label_boxes: list[QRectF] = []
+        self.legend: list[Name] = []  # what a figure names under its plots
         self._labels: list[_Label] = []
         self._tags: list[tuple[float, float, str, QColor]] = []
         self._kept_labels: list[_Label] = []  # placed last: the marks that move have the first choice
@@ -71,6 +82,7 @@ class Chart(Sketch):
         self.written += other.written
         self._targets += other._targets
         self._spots += other._spots
+        self.legend += other.legend
         self._kept_labels += other._labels
         self._placer.take_over(other._placer)
 
@@ -165,6 +177,7 @@ class Chart(Sketch):
     def placeholder(self, text: str) -> None:
         """Stand in for a picture that is not there yet."""
         self.box(self.area, self.colors.page)
+        text = facts_of(text) if self.theme.figure else text
         type_, middle = self.theme.body.fitted(text, self.area.width() - 8), self.area.center()
         self.text(middle.x(), middle.y(), text, type_, self.colors.muted, CENTRE)
 
@@ -248,6 +261,10 @@ class Chart(Sketch):
         ys = min(max(self.py(y), self._top), self._bottom)
         self._labels.append(_Label(xs, ys, text, color, klass, link, lit, optional))
 
+    def key(self, text: str, color: QColor, klass: int | None = None, dashed: bool = False) -> None:
+        """Name in a figure's legend what the screen names elsewhere, or only under the mouse."""
+        self.legend.append(Name(text, color, klass, dashed))
+
     @property
     def labelled(self) -> list[str]:
         """Every label that was asked for, in full, whether or not there was room for it."""
@@ -297,6 +314,10 @@ class Chart(Sketch):
             text = type_.elided(label.text, self.area.width() - marker - 2 * pad)
             width = type_.width(text) + 2 * pad + (0 if label.klass is None else marker)
             place = self._placer.place(index, label.x, label.y, width, type_.height, label.optional)
+            if self.theme.figure and (place is None or any(map(place.box.intersects, self.label_boxes))):
+                if [each.color for each in self._labels].count(label.color) == 1:  # or a colour would not tell which
+                    self.key(label.text, label.color, label.klass)
+                    continue
             if place is None:
                 continue
             box = place.box

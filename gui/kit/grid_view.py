@@ -181,7 +181,7 @@ class GridView(Canvas):
             return
         cells = {(row, column): sheet.cell(row, column, colors) for row in rows for column in columns}
         self._roomy = self._fits_large_type(painter.theme, cells.values(), frame.box(rows[0], columns[0]))
-        selected = sheet.selected_row()
+        selected = None if painter.theme.figure else sheet.selected_row()
         headings = {(row, HEADING): sheet.row_heading(row) for row in rows}
         headings |= {(HEADING, column): sheet.column_heading(column) for column in columns if sheet.show_columns}
         # In a large table most drags change only a column or two, so the other cells are left as they were painted.

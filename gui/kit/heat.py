@@ -4,14 +4,17 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
-from PySide6.QtGui import QColor, QImage
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QColor, QImage, QPainter
 
 from losslab.core.analysis.workbench.lossmap import LossMap, contours
 from losslab.core.base.arrays import Floats
 from losslab.core.base.numerals import brief
+from losslab.gui.kit.bands import paint_bands
 from losslab.gui.kit.chart import Chart
+from losslab.gui.kit.painter import Painter
 from losslab.gui.kit.ranges import sound
-from losslab.gui.kit.theme import Colors, Theme, faded
+from losslab.gui.kit.theme import Colors, Theme, blend, faded
 
 BANDS = 12
 FINEST = 900  # pixels across a picture of bands
@@ -26,6 +29,23 @@ def shaded(shares: Floats, low: QColor, high: QColor) -> QImage:
     levels = (255 * np.fmin(np.fmax(shares[::-1], 0), 1)).astype(np.uint8)
     height, width = shares.shape
     return QImage(_ramp(low.rgb(), high.rgb()).take(levels).tobytes(), width, height, QImage.Format.Format_RGB32).copy()
+
+
+def paint_shades(painter: Painter, box: QRectF, shares: Floats, color: QColor, smooth: bool) -> None:
+    """Tint a box by a table, with its first row at the bottom: as a smooth field, or else cell by cell."""
+    card, (rows, columns) = painter.colors.card, shares.shape
+    if painter.on_screen:
+        painter.qt.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, smooth)
+        painter.qt.drawImage(box, shaded(shares, card, color))
+    elif smooth:
+        xs, ys = np.linspace(box.left(), box.right(), columns), np.linspace(box.bottom(), box.top(), rows)
+        levels = (np.arange(BANDS) + 0.5) / BANDS
+        paint_bands(painter, xs, ys, shares, ((level, blend(color, card, level)) for level in levels))
+    else:
+        width, height = box.width() / columns, box.height() / rows
+        for row, column in np.argwhere(shares > 0).tolist():
+            cell = QRectF(box.left() + column * width, box.bottom() - (row + 1) * height, width, height)
+            painter.qt.fillRect(cell, blend(color, card, min(1, shares[row, column])))
 
 
 @lru_cache(maxsize=32)

@@ -54,4 +54,4 @@ class Layer:
 
 def exporting(painter: Painter, widget: QWidget) -> bool:
     """A saved picture gets the shapes themselves, as sharp as it can show them."""
-    return not painter.on_screen or painter.zoom != widget.devicePixelRatioF()
+    return painter.theme.figure or not painter.on_screen or painter.zoom != widget.devicePixelRatioF()

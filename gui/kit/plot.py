@@ -54,7 +54,9 @@ class Plot(pg.GraphicsView, Spoken):  # type: ignore[misc]
         self._draw = draw
         self.chart: Chart | None = None  # what was painted last
         self.spans: tuple[Span, Span] = ((0.0, 1.0), (0.0, 1.0))
+        self.pinned: tuple[Span, Span] | None = None  # spans that hold, whatever the panel asks for, as in a film
         self.x_title = self.y_title = ""
+        self.figure_titles = ("", "")  # across and up, for axes that on screen are plain from what is round them
         self.x_ticks = self.y_ticks = self.grid = True
         self.x_powers = False  # whether x is a logarithm
         self.headroom, self.footroom = 9, 0  # unscaled pixels above and below the axes, for the panel to draw in
@@ -91,6 +93,11 @@ class Plot(pg.GraphicsView, Spoken):  # type: ignore[misc]
         """The text on show."""
         return self.chart.written if self.chart else []
 
+    @property
+    def titles(self) -> tuple[str, str]:
+        across, up = self.figure_titles if theme_of(self).figure else ("", "")
+        return self.x_title or across, self.y_title or up
+
     def sizeHint(self) -> QSize:
         return self.minimumSizeHint()
 
@@ -98,7 +105,7 @@ class Plot(pg.GraphicsView, Spoken):  # type: ignore[misc]
         return QSize(100, theme_of(self).px(84))
 
     def redraw(self, x: Span | None = None, y: Span | None = None) -> None:
-        self.spans = (sound(x) if x else self.spans[0], sound(y) if y else self.spans[1])
+        self.spans = self.pinned or (sound(x) if x else self.spans[0], sound(y) if y else self.spans[1])
         self.viewport().update()
 
     def allow_zoom(self, x: bool, y: bool = False) -> None:
@@ -115,7 +122,7 @@ class Plot(pg.GraphicsView, Spoken):  # type: ignore[misc]
     def _paint(self, qt: QPainter) -> None:
         theme, bounds = grown_theme(self, self.plain_width), QRectF(self.viewport().rect())
         rooms = (self.headroom, self.footroom, self.sideroom, self.leftroom)
-        axes = (self.spans, theme, bounds, rooms, self.x_title, self.y_title, self.x_ticks, self.y_ticks)
+        axes = (self.spans, theme, bounds, rooms, self.titles, self.x_ticks, self.y_ticks)
         if self._laid_out is None or self._laid_out[0] != axes:
             self._laid_out = axes, *self._lay_out(theme, bounds)
         _, area, up = self._laid_out
@@ -135,9 +142,9 @@ class Plot(pg.GraphicsView, Spoken):  # type: ignore[misc]
 
     def _lay_out(self, theme: Theme, bounds: QRectF) -> tuple[QRectF, Ticks]:
         """Return the area inside the axes, and the ticks up its side."""
-        type_, px = theme.small, theme.px
-        top = px(self.headroom + 15 * bool(self.y_title))
-        below = px(self.footroom + 20 * self.x_ticks + 18 * bool(self.x_title)) or px(8)
+        type_, px, (x_title, y_title) = theme.small, theme.px, self.titles
+        top = px(self.headroom + 15 * bool(y_title))
+        below = px(self.footroom + 20 * self.x_ticks + 18 * bool(x_title)) or px(8)
         height = max(10.0, bounds.height() - top - below)
         up = ticks(self.spans[1], height / px(34)) if self.y_ticks else []
         if len(up) == 1:
@@ -171,11 +178,12 @@ class Plot(pg.GraphicsView, Spoken):  # type: ignore[misc]
             chart.text(area.left() - px(7), y, text, type_, colors.muted, RIGHT)
         if self.x_ticks:
             self._write_x_ticks(chart)
-        if self.x_title:
-            title = type_.elided(self.x_title, area.width() + 2 * px(self.sideroom))
+        x_title, y_title = self.titles
+        if x_title:
+            title = type_.elided(x_title, area.width() + 2 * px(self.sideroom))
             chart.text(area.center().x(), area.bottom() + px(28), title, type_, colors.muted, CENTRE)
-        if self.y_title:
-            chart.text(0, px(8), type_.elided(self.y_title, chart.bounds.width()), type_, colors.muted)
+        if y_title:
+            chart.text(0, px(8), type_.elided(y_title, chart.bounds.width()), type_, colors.muted)
         if self.more_axes:
             self.more_axes.draw(chart)
 

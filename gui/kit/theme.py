@@ -1,6 +1,7 @@
 """Colours and type. Everything that paints asks for its window's theme each time, so a change is instant."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
@@ -25,7 +26,7 @@ class Colors:
     muted: QColor
     accent: QColor
     on_accent: QColor
-    wash: QColor  # behind what is selected
+    wash: QColor  # a pale tint of the accent
     glow: QColor  # behind what is hovered
     alarm: QColor
     alarm_wash: QColor
@@ -144,10 +145,12 @@ type_of = cache(Type)
 class Theme:
     """A theme at a size."""
 
-    def __init__(self, name: str, scale: float, projected: bool = False) -> None:
+    def __init__(self, name: str, scale: float, projected: bool = False, figure: bool = False) -> None:
         self.name, self.scale, self.projected = name, scale, projected
+        self.figure = figure  # whether this is for a figure, which shows no selection and asks for nothing
         self.stroke = scale * (1.5 if projected else 1)  # what the widths of lines are multiplied by
         self.colors = THEMES[name]
+        self.selection = self.colors.card if figure else self.colors.wash  # behind what is selected
         self.px: Callable[[float], int] = lru_cache(maxsize=512)(lambda length: round(length * scale))
         self.tiny = type_of(self.px(12), False)
         self.small, self.small_bold = type_of(self.px(12), False), type_of(self.px(12), True)
@@ -156,9 +159,23 @@ class Theme:
 
 
 theme_for = cache(Theme)
+_own_themes: dict[QWidget, Theme] = {}
+
+
+@contextmanager
+def own_theme(widget: QWidget, theme: Theme) -> Iterator[None]:
+    """For a while, give one widget and its children a theme that is not their window's."""
+    _own_themes[widget] = theme
+    try:
+        yield
+    finally:
+        del _own_themes[widget]
 
 
 def theme_of(widget: QWidget) -> Theme:
+    for owner, theme in _own_themes.items():
+        if owner.isAncestorOf(widget):
+            return theme
     return getattr(widget.window(), "theme", None) or theme_for("light", 1.0)
 
 
@@ -166,7 +183,7 @@ def grown_theme(widget: QWidget, width: int = 440) -> Theme:
     """Return the theme for a drawing. Its type and marks grow with its room, once it is over `width` wide."""
     theme = theme_of(widget)
     scale = int(min(widget.width() / width, widget.height() / 290, 1.375 * theme.scale) * 8) / 8
-    return theme_for(theme.name, scale, theme.projected) if scale > theme.scale else theme
+    return theme_for(theme.name, scale, theme.projected, theme.figure) if scale > theme.scale else theme
 
 
 def scale_for(width: int, height: int) -> float:

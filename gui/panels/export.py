@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
-from PySide6.QtCore import QBuffer, QMarginsF, QPoint, QRect, QSizeF
+from PySide6.QtCore import QBuffer, QMarginsF, QPoint, QRect, QSize, QSizeF
 from PySide6.QtGui import QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter, QPicture
 from PySide6.QtWidgets import QWidget
 
@@ -32,60 +33,84 @@ def _tidied(widget: QWidget) -> Iterator[None]:
             each.show()
 
 
-def _paint(widget: QWidget, device: QPaintDevice) -> None:
-    with _tidied(widget), QPainter(device) as qt:
-        qt.fillRect(widget.rect(), theme_of(widget).colors.card)
-        widget.render(qt, QPoint(), renderFlags=QWidget.RenderFlag.DrawChildren)
+class Shot(NamedTuple):
+    """Something that can be painted, in any format."""
+
+    size: QSize
+    paint: Callable[[QPainter], None]
 
 
-def image_of(widget: QWidget, zoom: float = 2) -> QImage:
-    image = QImage(widget.size() * zoom, QImage.Format.Format_RGB32)
+def shot_of(widget: QWidget) -> Shot:
+    def paint(qt: QPainter) -> None:
+        with _tidied(widget):
+            qt.fillRect(widget.rect(), theme_of(widget).colors.card)
+            widget.render(qt, QPoint(), renderFlags=QWidget.RenderFlag.DrawChildren)
+
+    return Shot(widget.size(), paint)
+
+
+def _paint(shot: Shot, device: QPaintDevice) -> None:
+    with QPainter(device) as qt:
+        shot.paint(qt)
+
+
+def image_of(subject: QWidget | Shot, zoom: float = 2) -> QImage:
+    shot = subject if isinstance(subject, Shot) else shot_of(subject)
+    image = QImage(shot.size * zoom, QImage.Format.Format_RGB32)
     image.setDevicePixelRatio(zoom)
-    _paint(widget, image)
+    _paint(shot, image)
     return image
 
 
-def _svg(widget: QWidget, buffer: QBuffer) -> None:
+def _svg(shot: Shot, buffer: QBuffer) -> None:
     from PySide6.QtSvg import QSvgGenerator
 
     recording = QPicture()  # painted directly, the generator puts the clips of child widgets in the wrong place
-    _paint(widget, recording)
+    _paint(shot, recording)
     generator = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)  # the first version with clipping
     generator.setOutputDevice(buffer)
     generator.setResolution(recording.logicalDpiX())
-    generator.setSize(widget.size())
-    generator.setViewBox(QRect(QPoint(), widget.size()))
+    generator.setSize(shot.size)
+    generator.setViewBox(QRect(QPoint(), shot.size))
     generator.setTitle("LossLab")
     generator.setDescription("")
     with QPainter(generator) as qt:
         recording.play(qt)
 
 
-def _pdf(widget: QWidget, buffer: QBuffer) -> None:
+def _pdf(shot: Shot, buffer: QBuffer) -> None:
     writer = QPdfWriter(buffer)
     writer.setCreator("LossLab")
     writer.setResolution(DOTS_PER_INCH)
-    inches, exactly = QSizeF(widget.size()) / DOTS_PER_INCH, QPageSize.SizeMatchPolicy.ExactMatch
+    inches, exactly = QSizeF(shot.size) / DOTS_PER_INCH, QPageSize.SizeMatchPolicy.ExactMatch
     writer.setPageSize(QPageSize(inches, QPageSize.Unit.Inch, "", exactly))
     writer.setPageMargins(QMarginsF())
-    _paint(widget, writer)
+    with QPainter(writer) as qt:
+        qt.setRenderHint(QPainter.RenderHint.LosslessImageRendering)  # or a template would become a JPEG
+        shot.paint(qt)
 
 
 PICTURES = (".png", ".svg", ".pdf")
 Writing = Callable[[], None]
 
 
-def picture(widget: QWidget, path: Path, zoom: float = 2) -> Writing:
+def encoding(shot: Shot, path: Path, zoom: float) -> Callable[[], bytes]:
     """Take a picture in the format that the suffix names. `zoom` is a PNG's pixels per screen pixel.
 
-    Compressing and writing it take longer, so they are left for any thread to do.
+    Compressing it takes longer, so that is left for any thread to do.
     """
     if (suffix := path.suffix.lower()) not in PICTURES:
         raise Refusal("{path}: the name of a picture must end in .png, .svg or .pdf.", path=path)
     if suffix == ".png":
-        image = image_of(widget, zoom)
-        return lambda: write_atomically(path, _bytes_of(lambda buffer: image.save(buffer, "PNG")))  # type: ignore[call-overload]
-    return partial(write_atomically, path, _bytes_of(partial(_svg if suffix == ".svg" else _pdf, widget)))
+        image = image_of(shot, zoom)
+        return lambda: _bytes_of(lambda buffer: image.save(buffer, "PNG"))  # type: ignore[call-overload]
+    content = _bytes_of(partial(_svg if suffix == ".svg" else _pdf, shot))
+    return lambda: content
+
+
+def picture(subject: QWidget | Shot, path: Path, zoom: float = 2) -> Writing:
+    encode = encoding(subject if isinstance(subject, Shot) else shot_of(subject), path, zoom)
+    return lambda: write_atomically(path, encode())
 
 
 def _bytes_of(write: Callable[[QBuffer], object]) -> bytes:

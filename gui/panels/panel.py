@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import ClassVar, TypeVar
 
 from PySide6.QtGui import QContextMenuEvent, QGuiApplication, QHideEvent
-from PySide6.QtWidgets import QFrame, QMenu, QPushButton, QWidget
+from PySide6.QtWidgets import QMenu, QPushButton, QWidget
 
 from losslab.core.base.files import Row, table_text
 from losslab.core.base.messages import Refusal
@@ -19,6 +19,8 @@ from losslab.gui.kit.plot import Plot
 from losslab.gui.kit.slider import Setting
 from losslab.gui.kit.theme import theme_of
 from losslab.gui.panels import export
+from losslab.gui.panels.figure import Look, Posable, figure_of
+from losslab.gui.panels.figure_dialog import FigureDialog
 from losslab.gui.panels.summaries import summary
 from losslab.gui.state import dialogs
 from losslab.gui.state.latest import Latest
@@ -27,7 +29,7 @@ from losslab.gui.state.store import Link, Notice, Store
 Part = TypeVar("Part", bound=QWidget)
 
 
-class Panel(QFrame):
+class Panel(Posable):
     """A card with a title, a line that says what to look at or do, and a menu for copying it."""
 
     key: ClassVar[str]  # its name on the command line, in lessons and in file names
@@ -158,13 +160,19 @@ class Panel(QFrame):
         add_action(menu, self.tr("Fill the screen, or go back"), partial(self.store.spotlit.emit, self.key))
         add_action(menu, self.tr("Describe it in words"), self._tell_in_words)
         menu.addSeparator()
-        add_action(menu, self.tr("Copy picture"), lambda: clipboard.setImage(export.image_of(self)))
+        add_action(menu, self.tr("Copy picture"), self._copy_picture)
         add_action(menu, self.tr("Copy numbers"), lambda: clipboard.setText(table_text(self.numbers(), "\t")))
         menu.addSeparator()
         for suffix in export.PICTURES:
             text = self.tr("Save picture as {format}…").format(format=suffix[1:].upper())
             add_action(menu, text, partial(self.save_as, suffix))
+        add_action(menu, self.tr("Save with a title and size…"), lambda: FigureDialog(self, self.key).open())
+        add_action(menu, self.tr("Record a film…"), partial(self.store.film_wanted.emit, self.key))
         add_action(menu, self.tr("Save numbers as CSV…"), partial(self.save_as, ".csv"))
+
+    def _copy_picture(self) -> None:
+        with figure_of(self, Look()) as shot:
+            QGuiApplication.clipboard().setImage(export.image_of(shot))
 
     def _tell_in_words(self) -> None:
         self.store.noticed.emit(Notice(summary(self), stays=True))
@@ -177,7 +185,10 @@ class Panel(QFrame):
                 self.store.warn(refusal)
 
     def captured(self, path: Path) -> export.Writing:
-        return export.table(self.numbers(), path) if path.suffix.lower() == ".csv" else export.picture(self, path)
+        if path.suffix.lower() == ".csv":
+            return export.table(self.numbers(), path)
+        with figure_of(self, Look()) as shot:
+            return export.picture(shot, path)
 
     def hideEvent(self, event: QHideEvent) -> None:
         """Slow work for a panel that is out of sight would only hold up those on show."""

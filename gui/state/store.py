@@ -81,6 +81,7 @@ class Store(QObject):
     hovered = Signal()
     noticed = Signal(object)
     exported = Signal(object)  # a function that writes a file, for the worker to call
+    film_wanted = Signal(str)  # a panel, by its key, asks to be filmed
     spotlit = Signal(str)  # a panel, by its key, asks to fill the screen
 
     def __init__(self, scene: Scene, parent: QObject | None = None) -> None:

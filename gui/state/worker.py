@@ -12,7 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QObject, Qt, QTimer, Signal
+from PySide6.QtCore import QCoreApplication, QEventLoop, QObject, Qt, QTimer, Signal
 
 
 class Cancelled(Exception):
@@ -97,6 +97,15 @@ class Worker(QObject):
 
     def busy(self, lane: str | None = None) -> bool:
         return bool(self._jobs) if lane is None else lane in self._jobs
+
+    def wait(self, meanwhile: Callable[[], None] | None = None) -> None:
+        """Deliver results until no job is left. The user is heard only if `meanwhile` is there to give up."""
+        flags = QEventLoop.ProcessEventsFlag
+        deaf = flags.AllEvents if meanwhile else flags.ExcludeUserInputEvents
+        while self.busy():
+            QCoreApplication.processEvents(flags.WaitForMoreEvents | deaf)
+            if meanwhile:
+                meanwhile()
 
     def cancel(self, lane: str, wait: bool = False) -> None:
         self._waiting.pop(lane, None)

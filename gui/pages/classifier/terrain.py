@@ -12,6 +12,7 @@ from losslab.core.analysis.classifier.plane import Box, Plane
 from losslab.core.analysis.classifier.regions import Regions, Survey, linear_regions, survey, traced_regions
 from losslab.core.base.arrays import Floats
 from losslab.core.scene.scene import Scene
+from losslab.gui.kit.bands import paint_bands
 from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.painter import CENTRE
 from losslab.gui.kit.plane_plot import paint_lines
@@ -24,6 +25,7 @@ from losslab.gui.state.worker import Worker
 
 COARSE, FINE = 48, 200  # points along each side of a grid
 FRAME_WORK = 150_000  # how many numbers a grid may work out within a frame
+STRONGEST, SHADES = 0.45, 16  # the tint of a certain class, and the steps up to it in a figure
 REST_SECONDS = 0.05  # refining between the moves of a pan would only slow it
 
 
@@ -120,6 +122,13 @@ def brief_name(theme: Theme, name: str, room: int = 90) -> str:
 
 
 def _shade(chart: Chart, grid: Survey) -> None:
+    if not chart.on_screen:
+        p, colors, shares = grid.probabilities, chart.colors, np.arange(1, SHADES) / SHADES
+        for klass, lead in enumerate((p - 1 / len(p)) / (1 - 1 / len(p)) * (p == p.max(axis=0))):
+            tints = (blend(colors.of(klass), colors.card, STRONGEST * share) for share in shares)
+            bands = zip(shares - 0.5 / SHADES, tints, strict=True)
+            paint_bands(chart, chart.px(grid.across), chart.py(grid.up), lead, bands)
+        return
     across, up = ((1.5 * at[0] - at[1] / 2, 1.5 * at[-1] - at[-2] / 2) for at in (grid.across, grid.up))
     chart.picture(_shades(grid, chart.theme), across, up)
 
@@ -130,6 +139,6 @@ def _shades(grid: Survey, theme: Theme) -> QImage:
     p, colors = grid.probabilities[:, ::-1], theme.colors
     tints = np.array([colors.of(klass).getRgb() for klass in range(len(p))], float)
     card, lead = np.array(colors.card.getRgb(), float), (p.max(axis=0) - 1 / len(p)) / (1 - 1 / len(p))
-    pixels = (card + 0.45 * lead[:, :, None] * (np.tensordot(p, tints, (0, 0)) - card)).round().astype(np.uint8)
+    pixels = (card + STRONGEST * lead[:, :, None] * (np.tensordot(p, tints, (0, 0)) - card)).round().astype(np.uint8)
     image = QImage(pixels.tobytes(), len(grid.across), len(grid.up), QImage.Format.Format_RGBX8888)
     return image.convertedTo(QImage.Format.Format_RGB32)

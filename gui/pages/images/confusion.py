@@ -7,7 +7,7 @@ from losslab.core.base.arrays import Ints
 from losslab.core.base.files import Row
 from losslab.core.training.recall import ClassResult, by_class, class_sentence, is_unbalanced, share_text
 from losslab.gui.kit.canvas import Canvas
-from losslab.gui.kit.heat import shaded
+from losslab.gui.kit.heat import paint_shades
 from losslab.gui.kit.painter import CENTRE, RIGHT
 from losslab.gui.kit.spoken import lines
 from losslab.gui.kit.spots import Sketch, Spot
@@ -85,7 +85,7 @@ class ConfusionPanel(Panel):
         area = QRectF(left, top, painter.bounds.width() - left - sum(pitches), painter.bounds.height() - top)
         width, height = area.width() / count, area.height() / count
         shares = np.sqrt(counts / np.maximum(counts.sum(axis=1, keepdims=True), 1))
-        painter.qt.drawImage(area, shaded(shares[::-1], colors.card, blend(colors.accent, colors.card, FULLEST)))
+        paint_shades(painter, area, shares[::-1], blend(colors.accent, colors.card, FULLEST), smooth=False)
         painter.locate(
             lambda at: (int((at.y() - top) / height), int((at.x() - left) / width)) if area.contains(at) else None
         )

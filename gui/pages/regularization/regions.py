@@ -7,6 +7,7 @@ from losslab.core.analysis.regularization.regions import SIDE, RegionGrid, has_r
 from losslab.core.analysis.regularization.strength import strength_of
 from losslab.core.base.arrays import Floats, Ints
 from losslab.core.base.files import Row
+from losslab.gui.kit.bands import paint_bands
 from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.plot import Plot
 from losslab.gui.kit.theme import blend
@@ -53,9 +54,16 @@ class RegionsPanel(PenaltyPanel):
             chart.placeholder("")
             return
         (winners, lines), colors, points = self._drawn, chart.colors, self._grid.points
-        tints = [blend(colors.of(klass), colors.card, 0.18).rgb() for klass in range(int(winners.max()) + 1)]
-        pixels = np.array(tints, np.uint32)[winners[::-1]]
-        chart.picture(QImage(pixels.tobytes(), SIDE, SIDE, QImage.Format.Format_RGB32).copy(), *self.plot.spans)
+        classes = self.scene.classes
+        tints = [blend(colors.of(klass), colors.card, 0.18) for klass in range(max(len(classes), winners.max() + 1))]
+        if chart.on_screen:
+            pixels = np.array([tint.rgb() for tint in tints], np.uint32)[winners[::-1]]
+            chart.picture(QImage(pixels.tobytes(), SIDE, SIDE, QImage.Format.Format_RGB32).copy(), *self.plot.spans)
+        for klass, name in enumerate(classes):
+            chart.key(name, colors.of(klass), klass)
+            if not chart.on_screen:
+                across, up = self._grid.axes
+                paint_bands(chart, chart.px(across), chart.py(up), 1.0 * (winners == klass), [(0.5, tints[klass])])
         for line in lines:
             chart.path(line[:, 0], line[:, 1], colors.text, 1.6, jagged=True)
         for x, y, klass in zip(chart.px(points.x[:, 0]), chart.py(points.x[:, 1]), points.y.tolist(), strict=True):
