@@ -20,6 +20,7 @@ from losslab.core.ml.optimizers import State
 from losslab.core.scene.kinds import ModelKind, kind_of
 from losslab.core.scene.objective import ObjectiveSettings
 from losslab.core.scene.optimizer_settings import OptimizerSettings
+from losslab.core.scene.ready import require_memory
 from losslab.core.scene.surface import Surface
 from losslab.core.scene.transforms import Transform
 from losslab.core.scene.views.classifier import ClassifierView
@@ -225,7 +226,7 @@ class Scene:
     @property
     def model_kind(self) -> tuple[object, ...]:
         """What the model is, apart from its numbers."""
-        return self.transform, self.model.units, *map(type, self.model.layers)
+        return self.transform, self.model.widths, *map(type, self.model.layers)
 
     def scores_at(self, points: Floats) -> Floats:
         """Return the scores of any points (N, D), given like the scene's own examples."""
@@ -303,9 +304,11 @@ class Scene:
         return self
 
     def checked(self) -> "Scene":
-        """Return the scene itself, unless its numbers are too large to calculate with, or its method cannot run."""
+        """Return the scene itself, unless its numbers are too large to calculate with, or it cannot be trained."""
         if not self.surface:
             self.optimizer.require_classifier_method()
+        if self.data and self.kind.limits_memory and self.optimizer.uses_gradient:
+            require_memory(self.model, min(self.optimizer.batch or len(self.data.raw), len(self.data.parts.train)))
         with np.errstate(all="ignore"):
             result = self.result
             size = largest(result.scores)
