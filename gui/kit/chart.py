@@ -12,7 +12,7 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPolygonF
 from losslab.core.base.arrays import Floats
 from losslab.gui.kit.instructions import facts_of
 from losslab.gui.kit.painter import ANTIALIASING, CENTRE
-from losslab.gui.kit.placement import LabelCache, Placer
+from losslab.gui.kit.placement import LabelCache, Place, Placer
 from losslab.gui.kit.polygons import polygon_of
 from losslab.gui.kit.ranges import Span
 from losslab.gui.kit.spots import Sketch
@@ -305,6 +305,11 @@ class Chart(Sketch):
                 self.text(x, y, text, type_, color, CENTRE)
                 taken.append(box)
 
+    def _goes_to_legend(self, label: _Label, place: Place | None) -> bool:
+        """Return whether a label has found no room, and its colour alone would tell what it names."""
+        crowded = place is None or any(map(place.box.intersects, self.label_boxes))
+        return crowded and [each.color for each in self._labels].count(label.color) == 1
+
     def place_labels(self) -> None:
         self._labels += self._kept_labels
         self.clip(False)
@@ -314,10 +319,9 @@ class Chart(Sketch):
             text = type_.elided(label.text, self.area.width() - marker - 2 * pad)
             width = type_.width(text) + 2 * pad + (0 if label.klass is None else marker)
             place = self._placer.place(index, label.x, label.y, width, type_.height, label.optional)
-            if self.theme.figure and (place is None or any(map(place.box.intersects, self.label_boxes))):
-                if [each.color for each in self._labels].count(label.color) == 1:  # or a colour would not tell which
-                    self.key(label.text, label.color, label.klass)
-                    continue
+            if self.theme.figure and self._goes_to_legend(label, place):
+                self.key(label.text, label.color, label.klass)
+                continue
             if place is None:
                 continue
             box = place.box

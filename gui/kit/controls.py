@@ -1,6 +1,7 @@
 """Small makers for buttons, menus, captions and rows."""
 
 from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QAction, QPainter, QPaintEvent
@@ -94,6 +95,24 @@ class MenuButton(QPushButton):
         if (shown := literal(text) + " ▾") != self.text():
             self.setText(shown)
             self.setAccessibleName(told(self.name, text))
+
+
+class Choice(MenuButton):
+    """One of a few keys, shown by its title."""
+
+    def __init__(self, titles: dict[str, str], key: str, name: str, chosen: Callable[[], None] = lambda: None) -> None:
+        super().__init__(titles[key], self._fill, name=name)
+        self._titles, self.key, self._chosen = titles, key, chosen
+        self.setAutoDefault(False)
+
+    def _fill(self, menu: QMenu) -> None:
+        for key, title in self._titles.items():
+            add_action(menu, title, partial(self._choose, key), key == self.key)
+
+    def _choose(self, key: str) -> None:
+        self.key = key
+        self.show_choice(self._titles[key])
+        self._chosen()
 
 
 def more_button(fill: Callable[[QMenu], None]) -> MenuButton:

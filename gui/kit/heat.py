@@ -1,5 +1,6 @@
 """A table of heights, drawn as bands of colour with contour lines."""
 
+from collections.abc import Iterable
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -72,6 +73,10 @@ def height_colors(shares: Floats, colors: Colors) -> NDArray[np.uint8]:
     return np.stack([np.interp(shares, places, channel) for channel in stops.T], axis=-1).astype(np.uint8)
 
 
+def _palette(colors: Colors) -> NDArray[np.uint8]:
+    return height_colors(np.arange(BANDS + 1) / (BANDS - 1), colors)
+
+
 class Relief:
     """A loss map made ready to draw."""
 
@@ -103,8 +108,7 @@ class Relief:
         pixels = (_stretcher(len(bands), factor) @ bands @ _stretcher(bands.shape[1], factor).T).astype(np.uint8)
         rows, columns = pixels.shape
         large = QImage(pixels.data, columns, rows, columns, QImage.Format.Format_Indexed8)
-        palette = height_colors(np.arange(BANDS + 1) / (BANDS - 1), colors)
-        large.setColorTable(_packed(palette).tolist())
+        large.setColorTable(_packed(_palette(colors)).tolist())
         return large.convertedTo(QImage.Format.Format_RGB32)
 
     def image_for(self, theme: Theme) -> QImage:
@@ -113,10 +117,22 @@ class Relief:
         return self._images[theme.name]
 
     def shade(self, chart: Chart, smooth: bool = True) -> None:
-        chart.picture(self.image_for(chart.theme), _cells(self.surface.across), _cells(self.surface.up), smooth)
+        if chart.on_screen:
+            chart.picture(self.image_for(chart.theme), _cells(self.surface.across), _cells(self.surface.up), smooth)
+            return
+        low, high = self.span
+        heights = np.nan_to_num(self.surface.loss, nan=high).clip(low, high)
+        tints = (QColor(*channels) for channels in _palette(chart.colors).tolist())
+        self._paint_bands(chart, heights, zip([low - (high - low), *self.levels], tints, strict=False))
+
+    def _paint_bands(self, chart: Chart, values: Floats, bands: Iterable[tuple[float, QColor]]) -> None:
+        paint_bands(chart, chart.px(self.surface.across), chart.py(self.surface.up), values, bands)
 
     def blank_out(self, chart: Chart, where: Flags) -> None:
         """Cover some of the map's cells with the colour of the page."""
+        if not chart.on_screen:
+            self._paint_bands(chart, where.astype(float), [(0.5, chart.colors.page)])
+            return
         pixels = np.where(where[::-1], chart.colors.page.rgba(), 0).astype(np.uint32)
         image = QImage(pixels.tobytes(), where.shape[1], len(where), QImage.Format.Format_ARGB32_Premultiplied).copy()
         chart.picture(image, _cells(self.surface.across), _cells(self.surface.up))

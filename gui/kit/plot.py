@@ -48,12 +48,13 @@ class Plot(pg.GraphicsView, Spoken):  # type: ignore[misc]
     nudged = Signal(int, int)  # arrow keys: steps across and up
     moved = Signal()  # the user panned or zoomed
     refit = Signal()  # the user asked for the automatic range again
+    UNSET = ((0.0, 1.0), (0.0, 1.0))  # the spans of a plot that has had nothing to show
 
     def __init__(self, draw: Callable[[Chart], None], name: str) -> None:
         super().__init__(background=None)
         self._draw = draw
         self.chart: Chart | None = None  # what was painted last
-        self.spans: tuple[Span, Span] = ((0.0, 1.0), (0.0, 1.0))
+        self.spans: tuple[Span, Span] = self.UNSET
         self.pinned: tuple[Span, Span] | None = None  # spans that hold, whatever the panel asks for, as in a film
         self.x_title = self.y_title = ""
         self.figure_titles = ("", "")  # across and up, for axes that on screen are plain from what is round them

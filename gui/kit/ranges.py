@@ -1,6 +1,8 @@
 """Axis ranges and ticks: round numbers that change as seldom as they can."""
 
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import lru_cache
 
 import numpy as np
@@ -59,6 +61,18 @@ def snapped(value: float, span: Span, parts: int) -> float:
 class SteadyRange:
     """A range that follows its content only when it must."""
 
+    _growing = False
+
+    @staticmethod
+    @contextmanager
+    def only_growing() -> Iterator[None]:
+        """For a while, let no range give up what it holds, even for a new subject. A film needs this."""
+        SteadyRange._growing = True
+        try:
+            yield
+        finally:
+            SteadyRange._growing = False
+
     def __init__(self) -> None:
         self.span: Span = (0.0, 1.0)
         self._subject: object = None
@@ -67,6 +81,8 @@ class SteadyRange:
         """Keep the range while it suits the content, or under `hold` while any shows. A new subject starts afresh."""
         low, high = sound(needed)
         start, end = self.span
+        if self._growing and self._subject is not None:
+            low, high, self._subject = min(low, start), max(high, end), subject
         suits = start <= low and high <= end and (not shrink or high - low >= 0.45 * (end - start))
         in_sight = low < end and start < high
         if subject != self._subject or not ((hold and in_sight) or suits):

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 
+import numpy as np
 from PySide6.QtCore import QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QAccessible, QHideEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import QHBoxLayout, QSlider, QWidget
@@ -41,6 +42,16 @@ class Scale:
         if self.step:
             return round(self.low + stop * self.step, 10)
         return numerals.rounded(self.low * 10 ** min(stop / 10, 300), 2)
+
+    def sweep(self, count: int, ends: tuple[float, float] | None = None) -> list[float]:
+        """Return values that go evenly from one end to the other, as the handle would."""
+        start, end = ends or (self.low, self.high)
+        if self.step:
+            values = np.linspace(start, end, count).tolist()
+            return [round(value) if self.step >= 1 else numerals.rounded(value, 3) for value in values]
+        if min(start, end) <= 0:
+            raise Refusal("This slider is logarithmic, so both ends of its sweep must be above 0.")
+        return [numerals.rounded(value, 3) for value in np.geomspace(start, end, count).tolist()]
 
     def nudged(self, value: float, stops: int) -> float:
         """Return the value some stops on, even beyond the ends."""
@@ -159,6 +170,25 @@ class Setting(QWidget):
         with suppress(Refusal):  # the slider just stays where it was
             self._change(value)
         self._place_slider()
+
+    @property
+    def name(self) -> str:
+        return self.slider.accessibleName()
+
+    @property
+    def scale(self) -> Scale:
+        return self._scale
+
+    def sweep_to(self, value: float) -> None:
+        """Set the number as typing it would, or the nearest whole number if it takes no other."""
+        try:
+            self._change(value)
+        except Refusal:
+            if self._scale.low < 1 or value == round(value):
+                raise
+            self._change(value := round(value))
+        if not self.isVisible():  # its panel is not following the scene
+            self.show_value(value)
 
     def rescale(self, scale: Scale) -> None:
         if scale != self._scale:

@@ -40,13 +40,16 @@ class Shot(NamedTuple):
     paint: Callable[[QPainter], None]
 
 
-def shot_of(widget: QWidget) -> Shot:
+def shot_of(widget: QWidget, zoom: float = 1) -> Shot:
+    """Return a widget as the screen shows it."""
+
     def paint(qt: QPainter) -> None:
         with _tidied(widget):
+            qt.scale(zoom, zoom)
             qt.fillRect(widget.rect(), theme_of(widget).colors.card)
             widget.render(qt, QPoint(), renderFlags=QWidget.RenderFlag.DrawChildren)
 
-    return Shot(widget.size(), paint)
+    return Shot(widget.size() * zoom, paint)
 
 
 def _paint(shot: Shot, device: QPaintDevice) -> None:

@@ -12,6 +12,7 @@ from PySide6.QtCore import QCoreApplication, QEvent, QLineF, QRectF, QSize, Qt
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QAbstractButton, QAbstractSlider, QBoxLayout, QFrame, QLabel, QLineEdit, QWidget
 
+from losslab.core.io.films import Size
 from losslab.gui.kit.canvas import Canvas, Note
 from losslab.gui.kit.chart import Name
 from losslab.gui.kit.grid import Grid
@@ -24,9 +25,6 @@ from losslab.gui.panels.export import SCREEN_ONLY, Shot, image_of
 from losslab.gui.state.store import Store
 from losslab.gui.state.worker import Worker
 
-Size = tuple[int, int]
-
-SIZE = (720, 520)
 LEAST_ROOM = (440, 330)  # a smaller figure is one of this size, shrunk
 MARGIN, TITLE_LINE, LINE, SWATCH = 13, 22, 17, 24  # unscaled pixels
 _CONTROLS = QAbstractButton | QAbstractSlider | QLineEdit | Setting
@@ -93,8 +91,9 @@ class Figure:
         caption = self._panel.figure_caption() if self._look.caption is None else self._look.caption
         return caption if self.moment in caption else f"{self.moment} {caption}"
 
-    def shot(self, settle: Callable[[], None] = lambda: None) -> Shot:
+    def shot(self, settle: Callable[[], None] = lambda: None, moment: str = "") -> Shot:
         """Lay the figure out as it is now. `settle` waits for any work that its new shape sets off."""
+        self.moment = moment
         for _ in range(3):  # only painting tells which names find no room, and a legend then takes some more
             self._lay_out()
             settle()
@@ -173,7 +172,7 @@ def _lay_out_now() -> None:
 
 def reading_of(setting: Setting) -> str:
     text = QCoreApplication.translate("Figure", "{name}: {value}.")
-    return text.format(name=setting.slider.accessibleName(), value=setting.slider.reading)
+    return text.format(name=setting.name, value=setting.slider.reading)
 
 
 def zoom_for(size: Size, least: Size) -> float:

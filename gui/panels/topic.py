@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QWidget
 from losslab.core.base.messages import Message
 from losslab.core.scene.scene import NO_EXAMPLES, Scene
 from losslab.gui.kit.controls import button, column, row, switch
+from losslab.gui.kit.slider import Setting
 from losslab.gui.panels.arrangement import Split, leaves
 from losslab.gui.panels.panel import Panel
 from losslab.gui.state.topic_scenes import Request
@@ -44,6 +45,7 @@ class Topic:
     least_room: tuple[int, int] = (0, 0)  # unscaled pixels; in less, its pictures are shown in turns
     shows_surfaces: bool = False  # whether it can show a scene that has no examples
     player: Player | None = None  # takes the Run menu, in place of training the scene
+    clock: Setting | None = None  # the slider that goes through its own run, which a film then sweeps
 
     def __post_init__(self) -> None:
         if not self.shows_surfaces:

@@ -37,6 +37,7 @@ class Commands(NamedTuple):
     show_page: Callable[[str], None]
     turn_topic: Callable[[int], None]
     page: Callable[[], Page]
+    page_key: Callable[[], str]
     switch_lessons: Callable[[], None]
     click: Callable[[int], None]
     dock: Callable[[], "Dock"]
@@ -49,6 +50,7 @@ class Menus(QMenuBar):
         self._window, self._session, self._store = window, session, session.store
         self._filing, self._stage, self._commands = filing, stage, commands
         self._exchange = Exchange(window, session.store)
+        session.store.film_wanted.connect(self._record)
         self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         self._add_file_menu(self.addMenu(self.tr("&File")))
         self._add_edit_menu(self.addMenu(self.tr("&Edit")))
@@ -77,6 +79,7 @@ class Menus(QMenuBar):
         pictures = menu.addMenu(self.tr("Save Page as Picture"))
         for suffix in export.PICTURES:
             self._add(pictures, suffix[1:].upper() + "…", partial(self._save_page, suffix))
+        self._add(menu, self.tr("Record Page as Film…"), self._record)
         self._add(menu, self.tr("Import Weights…"), self._exchange.import_weights)
         self._add(menu, self.tr("Export Weights…"), self._export_weights)
         menu.addSeparator()
@@ -86,6 +89,11 @@ class Menus(QMenuBar):
     def _save_page(self, suffix: str) -> None:
         if path := dialogs.ask_to_save(self._window, self.tr("Save"), "page" + suffix, suffix[1:].upper()):
             self._store.exported.emit(export.picture(self._commands.page(), path))
+
+    def _record(self, panel_key: str | None = None) -> None:
+        from losslab.gui.shell.film_dialog import ask_to_record
+
+        ask_to_record(self._commands.page_key(), self._commands.page(), panel_key)
 
     def _export_weights(self) -> None:
         if self._store.scene.surface:

@@ -4,7 +4,6 @@ import argparse
 import io
 import json
 import os
-import re
 import sys
 from collections.abc import Sequence
 from dataclasses import replace
@@ -15,7 +14,6 @@ from typing import Any
 import numpy as np
 
 from losslab import __version__
-from losslab.core.base.files import check_outputs
 from losslab.core.base.messages import Refusal
 from losslab.core.data.dataset import Unclear
 from losslab.core.data.reading import read
@@ -28,6 +26,7 @@ FILE_HELP = "a scene, a data set (file, folder or archive), or a preset such as 
 
 # Each has a module in losslab.verbs, which is imported only when it is asked for.
 VERBS = {
+    "render": "draw a page, one panel or a film into a file",
     "train": "train on a data set and report the accuracy, or descend a surface",
     "slice": "compute the loss over a plane of weights",
     "check": "check the loss functions in an assignment file",
@@ -80,17 +79,6 @@ def _parser(wanted: str) -> tuple[argparse.ArgumentParser, list[str]]:
     report.add_argument("--json", action="store_true", help="print every number as JSON")
     report.set_defaults(run=_report)
 
-    render = verbs.add_parser("render", help="draw a page or one panel into a file")
-    render.add_argument("file", nargs="?", metavar="FILE", help=FILE_HELP)
-    render.add_argument("--out", type=Path, required=True, help="a .png, .svg or .pdf file, or .csv for a panel")
-    render.add_argument("--page", help="default: workbench, or optimizers for a surface")
-    render.add_argument("--topic", help="one topic of the page, such as jiggle; with no FILE, on its own example")
-    render.add_argument("--panel", help="one panel of the page, such as pieces, bowl, probabilities or jiggle")
-    render.add_argument("--size", type=_size, metavar="WxH", help="default: 1440x900, or 720x520 for a panel")
-    render.add_argument("--theme", type=str.lower, choices=("light", "dark"), default="light")
-    render.add_argument("--language", type=str.lower, choices=("en", "zh"), default="en")
-    render.set_defaults(run=_render)
-
     data = _verb_on_data(verbs, "data", "say what was read from a data set, and what was left out")
     data.set_defaults(run=_data)
     for name, purpose in VERBS.items():
@@ -106,13 +94,6 @@ def _verb_on_data(verbs: Any, name: str, purpose: str) -> argparse.ArgumentParse
     parser.add_argument("--label", metavar="COLUMN", help="the name or number of a table's class column")
     parser.add_argument("--json", action="store_true", help="print only JSON")
     return parser
-
-
-def _size(text: str) -> tuple[int, int]:
-    match = re.fullmatch(r"(\d{1,5})[xX×](\d{1,5})", text)
-    if not match or not all(100 <= int(side) <= 8000 for side in match.groups()):
-        raise argparse.ArgumentTypeError(f'"{text}" is not a size such as 1440x900, with sides from 100 to 8000')
-    return int(match[1]), int(match[2])
 
 
 def _open(options: argparse.Namespace) -> int:
@@ -136,19 +117,6 @@ def _report(options: argparse.Namespace) -> None:
 
     scene = open_for(options.file)
     print(json.dumps(report_numbers(scene)) if options.json else report_text(scene))
-
-
-def _render(options: argparse.Namespace) -> None:
-    from losslab.qt_libraries import require_qt
-
-    check_outputs(options.out)
-    scene = open_for(options.file, None, options.out, any_scene=True) if options.file else None
-    require_qt(display=False)
-    from losslab.gui.shell.render import render
-
-    built_in = not (options.file and Path(options.file).exists())
-    look = options.size, options.theme, options.language
-    render(scene, options.out, options.page, options.panel, *look, built_in, options.topic)
 
 
 def _data(options: argparse.Namespace) -> None:

@@ -67,6 +67,7 @@ class OptimizersPage(Page):
                 controls=[self.guess_controls, self.best_guess],
                 more=[self.protocols, self.objective],
                 foot=self.guess_count,
+                clock=self.guess_count.moment,
             ),
             Topic(
                 "step-size",
@@ -77,6 +78,7 @@ class OptimizersPage(Page):
                 controls=[self.hop_count],
                 more=[self.strides, self.objective, self.model],
                 columns=3,
+                clock=self.hop_count.count,
             ),
             Topic(
                 "minibatches",
@@ -99,6 +101,7 @@ class OptimizersPage(Page):
                 folded=["setup"],
                 foot=self.scrubber,
                 begin=self.scrubber.play,
+                clock=self.scrubber.moment,
             ),
         ]
 

@@ -1,11 +1,10 @@
 """Choosing what goes on a worksheet, and saving it with its key."""
 
 from collections.abc import Generator
-from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QEvent, Qt, QTimer
-from PySide6.QtWidgets import QCheckBox, QDialog, QFormLayout, QLineEdit, QMenu, QMessageBox, QProgressBar, QWidget
+from PySide6.QtWidgets import QCheckBox, QDialog, QFormLayout, QLineEdit, QMessageBox, QProgressBar, QWidget
 
 from losslab.core.base import check
 from losslab.core.base.messages import Refusal
@@ -13,7 +12,7 @@ from losslab.core.base.numerals import parse
 from losslab.core.teaching.worksheet.kinds import KINDS
 from losslab.core.teaching.worksheet.pair import check_destination, key_path
 from losslab.core.teaching.worksheet.plan import MOST_PROBLEMS, MOST_VARIANTS, Plan
-from losslab.gui.kit.controls import MenuButton, add_action, button, caption, column, row
+from losslab.gui.kit.controls import Choice, button, caption, column, row
 from losslab.gui.kit.entry import restyle
 from losslab.gui.kit.theme import theme_of
 from losslab.gui.kit.words import worded
@@ -22,23 +21,6 @@ from losslab.gui.state.language import LANGUAGES, spoken_language
 from losslab.gui.teaching.worksheet.sheets import write_worksheet
 
 MOST_SEED = 999_999_999
-
-
-class Choice(MenuButton):
-    """One of a few keys, shown by its title."""
-
-    def __init__(self, titles: dict[str, str], key: str, name: str) -> None:
-        super().__init__(titles[key], self._fill, name=name)
-        self._titles, self.key = titles, key
-        self.setAutoDefault(False)
-
-    def _fill(self, menu: QMenu) -> None:
-        for key, title in self._titles.items():
-            add_action(menu, title, partial(self._choose, key), key == self.key)
-
-    def _choose(self, key: str) -> None:
-        self.key = key
-        self.show_choice(self._titles[key])
 
 
 class WorksheetDialog(QDialog):

@@ -50,6 +50,8 @@ def figure(
     page: str | None = None,
     topic: str | None = None,
     size: tuple[int, int] | None = None,
+    title: str | None = None,
+    caption: str | None = None,
     theme: str = "light",
     language: str = "en",
 ) -> Figure:
@@ -60,6 +62,7 @@ def figure(
         page, panel = (places[panel], panel) if panel in places else (panel, None)
     pixels = None if size is None else "x".join(map(str, check.items("size", plain(size), 2)))
     given = {"page": page, "topic": topic, "panel": panel, "size": pixels, "theme": theme, "language": language}
+    given |= {"title": title, "caption": caption}
     options = tuple(f"--{name}={value}" for name, value in given.items() if value is not None)
     return Figure(scene, options, _rendered(required(scene), options, ".png"))
 

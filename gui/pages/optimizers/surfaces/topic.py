@@ -45,4 +45,5 @@ class SurfacePanels:
             foot=self.player,
             shows_surfaces=True,
             player=self.player,
+            clock=self.player.moment,
         )
