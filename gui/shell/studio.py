@@ -31,9 +31,7 @@ from losslab.gui.state.session import Session
 from losslab.gui.state.topic_scenes import FIRST_TOPIC
 
 PAGE_ROOM = (1180, 660)  # the least room that a page is laid out in
-_SPELT = str.maketrans(
-    {"λ": "lambda", "δ": "delta", "α": "alpha", "β": "beta", "ε": "eps", "σ": "sigma", "₁": "1", "₂": "2"}
-)
+_SPELT = str.maketrans(dict(zip("λδαβε₁₂", ("lambda", "delta", "alpha", "beta", "eps", "1", "2"), strict=True)))
 
 
 class Subject(NamedTuple):

@@ -112,7 +112,7 @@ class Window(QMainWindow):
             show_page=self.show_page,
             turn_topic=self.turn_topic,
             page=lambda: self.page,
-            lambda: self.page_key,
+            page_key=lambda: self.page_key,
             switch_lessons=lambda: self.header.lessons.click(),
             click=self.click,
             dock=lambda: self.dock,

@@ -20,9 +20,7 @@ from losslab.core.data.reading import read
 from losslab.core.io.opening import is_lesson_file, is_scene_file, source_of
 from losslab.core.io.reference import DataLost
 from losslab.terminal import progress_bar
-from losslab.verbs import open_for
-
-FILE_HELP = "a scene, a data set (file, folder or archive), or a preset such as cat-car-frog or iris"
+from losslab.verbs import FILE_HELP, open_for
 
 # Each has a module in losslab.verbs, which is imported only when it is asked for.
 VERBS = {

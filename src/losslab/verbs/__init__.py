@@ -8,6 +8,8 @@ from losslab.core.io.opening import open_scene
 from losslab.core.scene.scene import Scene
 from losslab.terminal import progress_bar
 
+FILE_HELP = "a scene, a data set (file, folder or archive), or a preset such as cat-car-frog or iris"
+
 
 def open_for(
     name: str, label: str | None = None, *outputs: Path | None, saved_as: Path | None = None, any_scene: bool = False

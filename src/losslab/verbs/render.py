@@ -3,14 +3,13 @@
 import argparse
 from pathlib import Path
 
-from losslab.cli import FILE_HELP
 from losslab.core.base import check, numerals
 from losslab.core.base.files import check_outputs
 from losslab.core.base.messages import Refusal
 from losslab.core.io import films
 from losslab.qt_libraries import require_qt
 from losslab.terminal import progress_bar
-from losslab.verbs import open_for
+from losslab.verbs import FILE_HELP, open_for
 
 
 def add_options(render: argparse.ArgumentParser) -> None:
