@@ -142,7 +142,7 @@ class Figure:
         qt.scale(self._size[0] / panel.width(), self._size[0] / panel.width())
         for part in panel.findChildren(QWidget, options=Qt.FindChildOption.FindDirectChildrenOnly):
             if part.isVisible() and not (part.isWindow() or part.size().isEmpty()):
-                part.render(qt, part.pos(), renderFlags=QWidget.RenderFlag.DrawChildren)
+                QWidget.render(part, qt, part.pos(), renderFlags=QWidget.RenderFlag.DrawChildren)
         painter, (title, caption), left = Painter(qt, theme, QRectF(panel.rect())), self._lines(), px(MARGIN)
         for index, line in enumerate(title):
             painter.text(left, left / 2 + px(TITLE_LINE) * (index + 0.5), line, theme.large_bold, theme.colors.text)
