@@ -24,6 +24,8 @@ from losslab.gui.kit.spoken import Spoken, announce, listed
 from losslab.gui.kit.spots import Sketch
 from losslab.gui.kit.theme import Theme, Type, grown_theme, theme_of, type_of
 
+PLAIN_WIDTH, FIGURE_WIDTH = 440, 700  # pixels: in a wider canvas the type may grow
+
 
 class Canvas(QWidget, Spoken):
     """To make a mark draggable, call `sketch.handle(x, y)` while drawing it, and connect `dragged`."""
@@ -63,7 +65,8 @@ class Canvas(QWidget, Spoken):
         super().changeEvent(event)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        theme = grown_theme(self) if self.grows else theme_of(self)
+        theme = theme_of(self)
+        theme = grown_theme(self, FIGURE_WIDTH if theme.figure else PLAIN_WIDTH) if self.grows else theme
         with QPainter(self) as qt:
             qt.fillRect(self.rect(), theme.colors.card)
             self.painter = Sketch(qt, theme, QRectF(self.rect()))

@@ -41,6 +41,7 @@ class Name(NamedTuple):
     color: QColor
     klass: int | None = None
     dashed: bool = False
+    filled: bool = False  # whether it names an area
 
 
 class Chart(Sketch):
@@ -83,6 +84,7 @@ class Chart(Sketch):
         self._targets += other._targets
         self._spots += other._spots
         self.legend += other.legend
+        self._tags += other._tags if self.theme.figure else []
         self._kept_labels += other._labels
         self._placer.take_over(other._placer)
 
@@ -261,9 +263,11 @@ class Chart(Sketch):
         ys = min(max(self.py(y), self._top), self._bottom)
         self._labels.append(_Label(xs, ys, text, color, klass, link, lit, optional))
 
-    def key(self, text: str, color: QColor, klass: int | None = None, dashed: bool = False) -> None:
+    def key(
+        self, text: str, color: QColor, klass: int | None = None, dashed: bool = False, filled: bool = False
+    ) -> None:
         """Name in a figure's legend what the screen names elsewhere, or only under the mouse."""
-        self.legend.append(Name(text, color, klass, dashed))
+        self.legend.append(Name(text, color, klass, dashed, filled))
 
     @property
     def labelled(self) -> list[str]:
@@ -285,7 +289,8 @@ class Chart(Sketch):
         wanted = np.clip(self.py(np.array([label[1] for label in labels])), self._top, self._bottom)
         places = np.minimum(np.maximum.accumulate(wanted - gaps), self._bottom - gaps[-1]) + gaps
         for (x, _, text, color, link), y, place in zip(labels, wanted.tolist(), places.tolist(), strict=True):
-            self.line(self.px(x), y, self._right, y, faded(color, 0.3))
+            if abs(self.px(x) - self._right) > 0.5:  # in a PDF, a line of no length is an error
+                self.line(self.px(x), y, self._right, y, faded(color, 0.3))
             self.line(self._right, y, left - 3, place, faded(color, 0.6))
             width = self.text(left, place, text, type_.fitted(text, self.bounds.right() - left), color)
             self.spot(QRectF(left - 4, place - type_.height / 2 - 2, width + 8, type_.height + 4), link)

@@ -106,9 +106,11 @@ class Relief:
         bands = np.interp(heights, edges, np.arange(len(edges))).astype(np.float32)
         factor = max(1, min(12, FINEST // max(bands.shape)))
         pixels = (_stretcher(len(bands), factor) @ bands @ _stretcher(bands.shape[1], factor).T).astype(np.uint8)
+        if (undefined := np.isnan(self.surface.loss[::-1])).any():
+            pixels[undefined.repeat(factor, axis=0).repeat(factor, axis=1)] = BANDS + 1
         rows, columns = pixels.shape
         large = QImage(pixels.data, columns, rows, columns, QImage.Format.Format_Indexed8)
-        large.setColorTable(_packed(_palette(colors)).tolist())
+        large.setColorTable([*_packed(_palette(colors)).tolist(), colors.page.rgb()])
         return large.convertedTo(QImage.Format.Format_RGB32)
 
     def image_for(self, theme: Theme) -> QImage:
@@ -124,6 +126,7 @@ class Relief:
         heights = np.nan_to_num(self.surface.loss, nan=high).clip(low, high)
         tints = (QColor(*channels) for channels in _palette(chart.colors).tolist())
         self._paint_bands(chart, heights, zip([low - (high - low), *self.levels], tints, strict=False))
+        self.blank_out(chart, np.isnan(self.surface.loss))
 
     def _paint_bands(self, chart: Chart, values: Floats, bands: Iterable[tuple[float, QColor]]) -> None:
         paint_bands(chart, chart.px(self.surface.across), chart.py(self.surface.up), values, bands)
@@ -141,8 +144,8 @@ class Relief:
         for lines in self.lines.values():
             for line in lines:
                 chart.path(line[:, 0], line[:, 1], faded(color, 0.6), dashed=dashed)
-        if labelled:
-            self.label(chart, color)
+        if labelled or chart.theme.figure:  # a figure has no hint that says what its colours mean
+            self.label(chart, color if labelled else chart.colors.muted)
 
     def label(self, chart: Chart, color: QColor) -> None:
         """Write the contours' heights on them."""

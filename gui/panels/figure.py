@@ -4,7 +4,7 @@ The panel itself is drawn, so the figure has what the screen has, such as the zo
 moment it takes the figure's size and a theme that says so, and its controls are given no room.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import NamedTuple
 
@@ -46,6 +46,7 @@ class Posable(QFrame):
     headline: Note
     hint: Note
     body: QBoxLayout
+    not_in_figures: Sequence[QWidget] = ()  # besides its controls
 
     def follow(self) -> None:
         raise NotImplementedError
@@ -69,7 +70,7 @@ class Posable(QFrame):
                 rows, columns = table.sheet.shape()
                 text = self.tr("This is part of a table of {rows} by {columns}.")
                 said.append(text.format(rows=f"{rows:,}", columns=f"{columns:,}"))
-        return " ".join(filter(None, said))
+        return " ".join(each if each[-1] in ".?!。？！" else each + "." for each in said if each)
 
 
 class Figure:
@@ -157,7 +158,9 @@ class Figure:
 
 def _paint_name(painter: Painter, x: float, y: float, name: Name) -> None:
     px = painter.theme.px
-    if name.klass is None:
+    if name.filled:
+        painter.box(QRectF(x, y - px(6), px(SWATCH - 6), px(12)), name.color, radius=0)
+    elif name.klass is None:
         painter.pen(name.color, 2.2, name.dashed)
         painter.qt.drawLine(QLineF(x, y, x + px(SWATCH - 6), y))
     else:
@@ -188,7 +191,7 @@ def _left_out(panel: Posable) -> list[QWidget]:
     """A panel that has no drawing is nothing but its controls, so it keeps them."""
     controls = _CONTROLS if panel.drawings else ()
     parts = (each for each in panel.findChildren(QWidget) if each.property(SCREEN_ONLY) or isinstance(each, controls))
-    return [panel.title, panel.headline, panel.hint, *parts]
+    return list(dict.fromkeys([panel.title, panel.headline, panel.hint, *panel.not_in_figures, *parts]))
 
 
 @contextmanager

@@ -41,12 +41,12 @@ class WeightTemplates(Canvas):
             x, top = (place % across + 0.5) * pitch, place // across * line + px(2)
             box = self.boxes[klass] = QRectF(QPointF(x - size.width() / 2, top), size)
             draw_picture(painter, box, image)
-            picked = klass == chosen.row
+            picked = klass == chosen.row and not painter.theme.figure
             painter.box(box, None, painter.colors.accent if picked else painter.colors.border, 1 + picked, radius=0)
             name = painter.theme.small.elided(scene.classes[klass], pitch - 2)
             painter.text(x, box.bottom() + px(9), name, painter.theme.small, painter.colors.of(klass), CENTRE)
             painter.spot(box, Weight(klass, int(np.abs(scene.result.dW[klass]).argmax())))
-        if scene.data.pipeline.features == "pixels":
+        if scene.data.pipeline.features == "pixels" and not painter.theme.figure:
             self._mark_pixels(painter, chosen, *scene.data.dataset.x.shape[1:3])
 
     def _mark_pixels(self, painter: Sketch, chosen: Weight, height: int, width: int) -> None:

@@ -139,7 +139,7 @@ class WeightControls(TablePanel):
         super().__init__(store, "", "", WeightsSheet(store))
         self.title.setText(self.tr("Weights"))
         self.grid.setAccessibleName(self.title.text())
-        self.hint.say(self.tr("Type or drag one. Its gradient is underneath."))
+        self.hint.say(self.tr("Under each weight is its gradient. Type or drag a weight."))
         start_over = button(
             self.tr("Start over"), partial(store.attempt, self.tr("the weights"), layers.started), "small"
         )

@@ -31,6 +31,7 @@ class LearningPanel(Panel):
         self._rows: Floats = np.zeros((0, 2))  # the step, the training loss, and any validation loss
         self.plot = Plot(self._draw, self.title.text())
         self.plot.x_title, self.plot.sideroom = self.tr("step"), 124
+        self.plot.figure_titles = "", self.tr("data loss")
         self.body.addWidget(self.plot, 1)
 
     def subject(self) -> object:

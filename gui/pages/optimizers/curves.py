@@ -61,6 +61,9 @@ class CurvesPanel(Panel):
         seconds = track.steps * self._pace.get(key, 0.0) if track.seconds is None else track.seconds
         return np.asarray(np.log10(np.maximum(seconds, 1e-5)))
 
+    def figure_title(self) -> str:
+        return self.tr("Each racer's loss")
+
     def refresh(self) -> None:
         scene, race, axis = self.scene, self._controller.race, self.scene.views.race.axis
         for key, each in self.axes.items():

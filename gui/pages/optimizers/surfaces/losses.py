@@ -37,6 +37,7 @@ class LossesPanel(PathsPanel):
         self._logarithmic: bool | None = None
         self.plot = Plot(self._draw, self.tr("The loss at each step"))
         self.plot.x_title, self.plot.grid, self.plot.headroom, self.plot.sideroom = self.tr("step"), False, 6, 124
+        self.plot.figure_titles = "", self.tr("loss")
         self.plot.dragging.connect(self.store.set_dragging)
         self.plot.dragged.connect(lambda step, _: self._go_to(round(step)))
         self.plot.nudged.connect(lambda across, up: self._go_to(self._step() + across + up))
@@ -78,6 +79,7 @@ class LossesPanel(PathsPanel):
         names: list[tuple[float, float, str, QColor, Hashable]] = []
         if self._logarithmic:
             chart.path(np.array(chart.x_span), np.full(2, np.log10(TARGET)), colors.outline, dashed=True)
+            chart.key(self.tr("the target, {loss}").format(loss=TARGET), colors.outline, dashed=True)
         for key, path in self.paths.items():
             heights, color, played = self._heights[key], color_of(key, colors), self.played(path)
             with np.errstate(all="ignore"):
@@ -86,9 +88,12 @@ class LossesPanel(PathsPanel):
             paint_path(chart, pixels[played:], color, 1, coarse)
             paint_path(chart, pixels[: played + 1], color, 2, coarse)
             names.append((chart.x_span[1], float(np.clip(heights[-1], *chart.y_span)), name_of(key), color, key))
-        chart.upright(self._step(), colors.text)
+        if not chart.theme.figure:
+            chart.upright(self._step(), colors.text)
         chart.handle(self._step())
         chart.clip(False)
+        for _, _, name, color, _ in names[: -1 - int(chart.area.height() // chart.theme.small_bold.height)]:
+            chart.key(name, color)
         if fitting := names[-1 - int(chart.area.height() // chart.theme.small_bold.height) :]:
             chart.side_labels(fitting)
 
