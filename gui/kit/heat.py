@@ -9,7 +9,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QImage, QPainter
 
 from losslab.core.analysis.workbench.lossmap import LossMap, contours
-from losslab.core.base.arrays import Flags, Floats
+from losslab.core.base.arrays import Floats
 from losslab.core.base.numerals import brief
 from losslab.gui.kit.bands import paint_bands
 from losslab.gui.kit.chart import Chart
@@ -126,19 +126,10 @@ class Relief:
         heights = np.nan_to_num(self.surface.loss, nan=high).clip(low, high)
         tints = (QColor(*channels) for channels in _palette(chart.colors).tolist())
         self._paint_bands(chart, heights, zip([low - (high - low), *self.levels], tints, strict=False))
-        self.blank_out(chart, np.isnan(self.surface.loss))
+        self._paint_bands(chart, np.isnan(self.surface.loss).astype(float), [(0.5, chart.colors.page)])
 
     def _paint_bands(self, chart: Chart, values: Floats, bands: Iterable[tuple[float, QColor]]) -> None:
         paint_bands(chart, chart.px(self.surface.across), chart.py(self.surface.up), values, bands)
-
-    def blank_out(self, chart: Chart, where: Flags) -> None:
-        """Cover some of the map's cells with the colour of the page."""
-        if not chart.on_screen:
-            self._paint_bands(chart, where.astype(float), [(0.5, chart.colors.page)])
-            return
-        pixels = np.where(where[::-1], chart.colors.page.rgba(), 0).astype(np.uint32)
-        image = QImage(pixels.tobytes(), where.shape[1], len(where), QImage.Format.Format_ARGB32_Premultiplied).copy()
-        chart.picture(image, _cells(self.surface.across), _cells(self.surface.up))
 
     def trace(self, chart: Chart, color: QColor, dashed: bool = False, labelled: bool = True) -> None:
         for lines in self.lines.values():

@@ -7,11 +7,13 @@ its first clause holds one.
 import re
 
 _VERBS = (
-    "[Dd]rag|[Cc]lick|[Pp]ress|[Pp]ick|[Cc]hoose|[Ss]croll|[Hh]over|[Ss]lide|(?:[Dd]ouble-|[Rr]ight-|Shift\\+)click"
-    "|Type|Point at|Raise|Try|Pause|See which|Switch|Turn|Tick|Paste|Drop (?:a|your)|Compare fills|Sweep trains|Read the|Add h"
+    "(?i:drag|click|press|pick|choose|scroll|hover|slide|(?:double-|right-|shift.)click)"
+    "|Type|Point at|Raise|Try|Pause|See which|Switch|Turn|Tick|Paste|Drop (?:a|your)|Read the|Add h"
+    "|Compare fills|Sweep trains"
 )
 _CHINESE_VERBS = (
-    "拖|点击|单击|双击|右键|[点按]“|选择“|选中|指向一|鼠标|滚动|试试|请|看看|增大它|选一张|暂停|观察|加上 h，"
+    "拖|点击|单击|双击|右键|[点按]“|选择“|选中|选一张|选 L1|指向一|鼠标|滚动|试试|请|看看|观察|增大它|暂停"
+    "|加上 h，|扫描会"
 )
 _INSTRUCTION = re.compile(
     rf"(?:^|(?<=[.?!] )|(?P<joint>; ))(?:{_VERBS})\b(?:“[^”]*”|[^.]|\.(?! |$))*(?:\. ?|$)"

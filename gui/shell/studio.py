@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from PySide6.QtCore import QCoreApplication, Qt
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QLayout, QWidget
 
 from losslab.core.analysis.workbench.examples import first_example
 from losslab.core.base import check
@@ -84,7 +84,7 @@ class Studio(QWidget):
             page.narrow(Scope(alone=self.panel.key))
             page.require_panels()
             page.setContentsMargins(-GAP, -GAP, -GAP, -GAP)
-        self.setFixedSize(*(round(side / self.zoom) for side in self.pixels))
+        self.resize(*(round(side / self.zoom) for side in self.pixels))
         self.show()
         self.setFocus()  # so that nothing in the picture wears a focus ring
         page.refresh()
@@ -93,7 +93,9 @@ class Studio(QWidget):
         title, reason = Headline(self._look.title or ""), caption(self.reason)
         heading = column(title, reason)
         heading.setContentsMargins(*(2 * GAP, GAP, GAP, 0) if title.text or self.reason else (0, 0, 0, 0))
-        self.setLayout(column(heading, self.page, spacing=0))
+        layout = column(heading, self.page, spacing=0)
+        layout.setSizeConstraint(QLayout.SizeConstraint.SetNoConstraint)
+        self.setLayout(layout)
         title.setVisible(bool(title.text) and not self.panel)
         reason.setVisible(bool(self.reason))
 
@@ -121,14 +123,14 @@ class Studio(QWidget):
         """Return the topic's sliders, those under More too, by their English names in lower case with hyphens."""
         page, scope, size = self.page, self.page.scope, self.size()
         english = {said: source for source, said in sentences_in(spoken_language()).items()}
-        self.setFixedSize(*map(theme_of(self).px, PAGE_SIZE))
+        self.resize(*map(theme_of(self).px, PAGE_SIZE))
         found = [each for each in page.findChildren(Setting) if each.isVisible()]
         page.more.switch.setChecked(True)
         page.narrow(Scope())
         page.refresh()
         found += [each for each in page.findChildren(Setting) if each.isVisible()]
         page.more.switch.setChecked(False)
-        self.setFixedSize(size)
+        self.resize(size)
         page.narrow(scope)
         page.refresh()
         sliders: dict[str, Setting] = {}

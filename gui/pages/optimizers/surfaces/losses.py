@@ -37,7 +37,6 @@ class LossesPanel(PathsPanel):
         self._logarithmic: bool | None = None
         self.plot = Plot(self._draw, self.tr("The loss at each step"))
         self.plot.x_title, self.plot.grid, self.plot.headroom, self.plot.sideroom = self.tr("step"), False, 6, 124
-        self.plot.figure_titles = "", self.tr("loss")
         self.plot.dragging.connect(self.store.set_dragging)
         self.plot.dragged.connect(lambda step, _: self._go_to(round(step)))
         self.plot.nudged.connect(lambda across, up: self._go_to(self._step() + across + up))
@@ -60,6 +59,7 @@ class LossesPanel(PathsPanel):
             self._heights = {key: np.log10(np.fmax(each - lowest, 1e-30)) for key, each in self._heights.items()}
         above = self.tr("Loss above the lowest, {lowest}, at each step").format(lowest=brief(lowest or 0, 3))
         self.title.setText(above if lowest else self.tr("Loss at each step"))
+        plot.figure_titles = "", self.tr("loss above the lowest") if lowest else self.tr("loss")
         hold = self.store.dragging and self._logarithmic == (lowest is not None)
         self._logarithmic = lowest is not None
         plot.y_ticks, plot.leftroom = not self._logarithmic, 48 * self._logarithmic

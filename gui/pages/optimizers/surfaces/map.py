@@ -208,7 +208,6 @@ def _draw_map(relief: Relief, chart: Chart) -> None:
     chart.qt.setClipRect(chart.area)
     relief.shade(chart, smooth=fine)
     if (undefined := np.isnan(surface.loss)).any():
-        relief.blank_out(chart, undefined)
         rows, columns = np.nonzero(undefined)
         middle = np.hypot(rows - rows.mean(), columns - columns.mean()).argmin()
         place = float(surface.across[columns[middle]]), float(surface.up[rows[middle]])
