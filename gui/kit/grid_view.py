@@ -180,6 +180,9 @@ class GridView(Canvas):
         if not rows:
             return
         cells = {(row, column): sheet.cell(row, column, colors) for row in rows for column in columns}
+        for cell in cells.values() if painter.theme.figure else ():
+            if cell.outline == colors.accent:  # it is selected
+                cell.outline = cell.fill = None
         self._roomy = self._fits_large_type(painter.theme, cells.values(), frame.box(rows[0], columns[0]))
         selected = None if painter.theme.figure else sheet.selected_row()
         headings = {(row, HEADING): sheet.row_heading(row) for row in rows}

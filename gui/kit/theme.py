@@ -26,7 +26,7 @@ class Colors:
     muted: QColor
     accent: QColor
     on_accent: QColor
-    wash: QColor  # a pale tint of the accent
+    wash: QColor  # behind what is selected
     glow: QColor  # behind what is hovered
     alarm: QColor
     alarm_wash: QColor
@@ -150,7 +150,6 @@ class Theme:
         self.figure = figure  # whether this is for a figure, which shows no selection and asks for nothing
         self.stroke = scale * (1.5 if projected else 1)  # what the widths of lines are multiplied by
         self.colors = THEMES[name]
-        self.selection = self.colors.card if figure else self.colors.wash  # behind what is selected
         self.px: Callable[[float], int] = lru_cache(maxsize=512)(lambda length: round(length * scale))
         self.tiny = type_of(self.px(12), False)
         self.small, self.small_bold = type_of(self.px(12), False), type_of(self.px(12), True)

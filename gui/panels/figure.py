@@ -4,7 +4,7 @@ The panel itself is drawn, so the figure has what the screen has, such as the zo
 moment it takes the figure's size and a theme that says so, and its controls are given no room.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ from PySide6.QtCore import QCoreApplication, QEvent, QLineF, QRectF, QSize, Qt
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QAbstractButton, QAbstractSlider, QBoxLayout, QFrame, QLabel, QLineEdit, QWidget
 
+from losslab.core.io.films import Size
 from losslab.gui.kit.canvas import Canvas, Note
 from losslab.gui.kit.chart import Name
 from losslab.gui.kit.grid import Grid
@@ -24,9 +25,6 @@ from losslab.gui.panels.export import SCREEN_ONLY, Shot, image_of
 from losslab.gui.state.store import Store
 from losslab.gui.state.worker import Worker
 
-Size = tuple[int, int]
-
-SIZE = (720, 520)
 LEAST_ROOM = (440, 330)  # a smaller figure is one of this size, shrunk
 MARGIN, TITLE_LINE, LINE, SWATCH = 13, 22, 17, 24  # unscaled pixels
 _CONTROLS = QAbstractButton | QAbstractSlider | QLineEdit | Setting
@@ -48,6 +46,7 @@ class Posable(QFrame):
     headline: Note
     hint: Note
     body: QBoxLayout
+    not_in_figures: Sequence[QWidget] = ()  # besides its controls
 
     def follow(self) -> None:
         raise NotImplementedError
@@ -71,7 +70,7 @@ class Posable(QFrame):
                 rows, columns = table.sheet.shape()
                 text = self.tr("This is part of a table of {rows} by {columns}.")
                 said.append(text.format(rows=f"{rows:,}", columns=f"{columns:,}"))
-        return " ".join(filter(None, said))
+        return " ".join(each if each[-1] in ".?!。？！" else each + "." for each in said if each)
 
 
 class Figure:
@@ -93,8 +92,9 @@ class Figure:
         caption = self._panel.figure_caption() if self._look.caption is None else self._look.caption
         return caption if self.moment in caption else f"{self.moment} {caption}"
 
-    def shot(self, settle: Callable[[], None] = lambda: None) -> Shot:
+    def shot(self, settle: Callable[[], None] = lambda: None, moment: str = "") -> Shot:
         """Lay the figure out as it is now. `settle` waits for any work that its new shape sets off."""
+        self.moment = moment
         for _ in range(3):  # only painting tells which names find no room, and a legend then takes some more
             self._lay_out()
             settle()
@@ -143,7 +143,7 @@ class Figure:
         qt.scale(self._size[0] / panel.width(), self._size[0] / panel.width())
         for part in panel.findChildren(QWidget, options=Qt.FindChildOption.FindDirectChildrenOnly):
             if part.isVisible() and not (part.isWindow() or part.size().isEmpty()):
-                part.render(qt, part.pos(), renderFlags=QWidget.RenderFlag.DrawChildren)
+                QWidget.render(part, qt, part.pos(), renderFlags=QWidget.RenderFlag.DrawChildren)
         painter, (title, caption), left = Painter(qt, theme, QRectF(panel.rect())), self._lines(), px(MARGIN)
         for index, line in enumerate(title):
             painter.text(left, left / 2 + px(TITLE_LINE) * (index + 0.5), line, theme.large_bold, theme.colors.text)
@@ -158,7 +158,9 @@ class Figure:
 
 def _paint_name(painter: Painter, x: float, y: float, name: Name) -> None:
     px = painter.theme.px
-    if name.klass is None:
+    if name.filled:
+        painter.box(QRectF(x, y - px(6), px(SWATCH - 6), px(12)), name.color, radius=0)
+    elif name.klass is None:
         painter.pen(name.color, 2.2, name.dashed)
         painter.qt.drawLine(QLineF(x, y, x + px(SWATCH - 6), y))
     else:
@@ -173,7 +175,7 @@ def _lay_out_now() -> None:
 
 def reading_of(setting: Setting) -> str:
     text = QCoreApplication.translate("Figure", "{name}: {value}.")
-    return text.format(name=setting.slider.accessibleName(), value=setting.slider.reading)
+    return text.format(name=setting.name, value=setting.slider.reading)
 
 
 def zoom_for(size: Size, least: Size) -> float:
@@ -189,7 +191,7 @@ def _left_out(panel: Posable) -> list[QWidget]:
     """A panel that has no drawing is nothing but its controls, so it keeps them."""
     controls = _CONTROLS if panel.drawings else ()
     parts = (each for each in panel.findChildren(QWidget) if each.property(SCREEN_ONLY) or isinstance(each, controls))
-    return [panel.title, panel.headline, panel.hint, *parts]
+    return list(dict.fromkeys([panel.title, panel.headline, panel.hint, *panel.not_in_figures, *parts]))
 
 
 @contextmanager

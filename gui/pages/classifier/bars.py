@@ -53,7 +53,7 @@ class BarsPanel(Panel):
             bar = QRectF(
                 QPointF(chart.px(example - 0.3), top), QPointF(chart.px(example + 0.3), chart.py(0))
             ).normalized()
-            lit = example == self.scene.view.example or self.store.lights(example)
+            lit = (example == self.scene.view.example and not chart.theme.figure) or self.store.lights(example)
             chart.qt.fillRect(bar, colors.accent if lit else faded(colors.alarm, 0.75))
             chart.marker(bar.center().x(), area.bottom() + chart.theme.px(10), label)
             chart.link(QRectF(bar.left(), 0, bar.width(), chart.bounds.height()).contains, Link(example))

@@ -64,6 +64,7 @@ class OnePicturePanel(Panel):
         self.canvas.navigation.walk(self._name_of)
         self.canvas.navigation.describe = self._describe
         self.columns, self.steps, self.strip = Note(), Note(), ExampleStrip(self.store, controller)
+        self.not_in_figures = [self.strip]
         self.body.addWidget(self.canvas, 1)
         for part in (self.columns, self.steps, self.strip):
             self.body.addWidget(part)

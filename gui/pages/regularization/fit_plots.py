@@ -48,6 +48,7 @@ class CoefficientsPanel(FitPlot):
         super().__init__(store)
         self.title.setText(self.tr("Its coefficients, on a log scale"))
         self.plot.x_title = self.tr("power of x")
+        self.plot.figure_titles = "", self.tr("coefficient")
         self.plot.y_ticks = self.plot.x_ticks = False
         self.plot.footroom = 20
         self._height = SteadyRange()
@@ -96,6 +97,7 @@ class ErrorsPanel(FitPlot):
         super().__init__(store)
         self.title.setText(self.tr("Mean squared error at each λ"))
         self.plot.x_title, self.plot.x_powers = "λ", True
+        self.plot.figure_titles = "", self.tr("mean squared error")
         self.plot.dragged.connect(lambda power, _: self._move(stop_near(power)))
         self.plot.nudged.connect(lambda across, up: self._move(stop_after(self.study.strength, across + up)))
         self.plot.navigation.describe = lambda: course(self.tr("new points"), STRENGTHS, self.study.error_curves[1])
