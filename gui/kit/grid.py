@@ -26,6 +26,7 @@ from losslab.gui.kit.grid_view import GridView, Place
 from losslab.gui.kit.navigation import asks_for_menu, open_menu
 from losslab.gui.kit.sheet import HEADING, Sheet
 from losslab.gui.kit.spoken import announce, listed
+from losslab.gui.kit.theme import theme_of
 
 PIXELS_PER_STEP = 4
 _SHIFT, _CONTROL = Qt.KeyboardModifier.ShiftModifier, Qt.KeyboardModifier.ControlModifier
@@ -93,6 +94,8 @@ class Grid(GridView):
         self.editor.setAccessibleName(
             listed([down, "" if column == HEADING else self.sheet.column_heading(column).text])
         )
+        theme = self.drawing_theme()
+        self.editor.setStyleSheet(f"font-size: {theme.large.pixels}px" if theme is not theme_of(self) else "")
         self.editor.setText(text)
         self.editor.selectAll()
         self.editor.show()

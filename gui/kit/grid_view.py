@@ -15,13 +15,14 @@ from losslab.gui.kit.painter import RIGHT, Painter
 from losslab.gui.kit.sheet import HEADING, Cell, Heading, Sheet
 from losslab.gui.kit.spoken import lines, listed, told
 from losslab.gui.kit.spots import Sketch
-from losslab.gui.kit.theme import Theme, theme_of
+from losslab.gui.kit.theme import Theme, theme_for, theme_of
 
 Place = tuple[int, int]
 Track = dict[int, tuple[float, float]]  # for each row or column in view: where it starts, and its size
 
 _UNIT = re.compile(r"(?<=\w) \([^\d()]{1,6}\)$")  # as in "length (cm)": the first thing to go
 WIDEST_COLUMN = 160
+LARGEST_SHARE = 110  # a table that fills its room has at most the scale of the window's height over this
 MOST_TOLD = 12  # rows, and columns, in a summary; the keys reach the rest
 
 
@@ -56,6 +57,7 @@ class GridView(Canvas):
         self._outline: object = None
         self._size = QSize()
         self._roomy = True
+        self._fills = False
         self._layer = Layer()
         self._painted: dict[Place, tuple[Cell | None, list[str]]] = {}  # each with the text that it came to
         self.down = QScrollBar(Qt.Orientation.Vertical, self)
@@ -70,11 +72,30 @@ class GridView(Canvas):
         self._fit()
         self.update()
 
+    def fill(self, fills: bool) -> None:
+        """Let the type and the cells grow with the room, or stop."""
+        if fills != self._fills:
+            self._fills = fills
+            self.updateGeometry()
+
+    def drawing_theme(self) -> Theme:
+        return self._grown(self.height()) if self._fills else theme_of(self)
+
+    def _grown(self, height: int) -> Theme:
+        """Return the largest theme in which the whole table fits its width and this height."""
+        theme, (rows, columns) = theme_of(self), self.sheet.shape()
+        wide = self._heading_width(theme) + columns * theme.px(self.sheet.column_width + 4)
+        tall = sum(self._margins(theme)) + rows * theme.px(self.sheet.row_heights[0] + 1)
+        scale = theme.scale * min(self.width() / wide, height / tall)
+        scale = int(min(scale, self.window().height() / LARGEST_SHARE) * 8) / 8
+        return theme_for(theme.name, scale, theme.projected, theme.figure) if scale > theme.scale else theme
+
     def _fit(self) -> None:
         sheet = self.sheet
         rows, columns = sheet.shape()
         self.current = (min(self.current[0], rows - 1), min(self.current[1], columns - 1))
-        outline = (rows, columns, self.least_rows, sheet.pinned(), self._heading_width(), theme_of(self))
+        theme, width = self.drawing_theme(), self._fills and self.width()
+        outline = (rows, columns, self.least_rows, sheet.pinned(), self._heading_width(theme), theme, width)
         if outline != self._outline:
             self._outline = outline
             self.updateGeometry()
@@ -100,43 +121,45 @@ class GridView(Canvas):
     def scrolls(self) -> bool:
         return bool(self.down.maximum() or self.across.maximum())
 
-    def _heading_width(self) -> int:
-        theme, rows = theme_of(self), self.sheet.shape()[0]
+    def _heading_width(self, theme: Theme) -> int:
+        rows = self.sheet.shape()[0]
         headings = map(self.sheet.row_heading, {*range(min(rows, 12)), rows - 1})
         widest = max(theme.bold.width(text) + theme.px(14) * (klass is not None) for text, klass in headings)
         return int(min(max(widest + theme.px(10), theme.px(56)), theme.px(112)))
 
-    def _margins(self) -> tuple[int, int]:
+    def _margins(self, theme: Theme) -> tuple[int, int]:
         """Return the heights of the column headings and of the footer."""
-        theme = theme_of(self)
         has_footer = self.sheet.footer(HEADING, theme.colors) is not None
         return theme.px(20) * self.sheet.show_columns, theme.px(22) * has_footer
 
     def full_width(self) -> int:
         """Return the width at which no column has to scroll."""
         theme = theme_of(self)
-        return self._heading_width() + self.sheet.shape()[1] * theme.px(self.sheet.column_width) + theme.px(10)
+        return self._heading_width(theme) + self.sheet.shape()[1] * theme.px(self.sheet.column_width) + theme.px(10)
 
-    def _height_of(self, rows: int, row_height: int) -> QSize:
-        px = theme_of(self).px
+    def _height_of(self, rows: int, row_height: int, theme: Theme) -> QSize:
+        px = theme.px
         bar = px(8) * bool(self.across.maximum())
-        return QSize(0, sum(self._margins()) + min(rows, self.sheet.shape()[0]) * px(row_height) + bar)
+        return QSize(0, sum(self._margins(theme)) + min(rows, self.sheet.shape()[0]) * px(row_height) + bar)
 
     def sizeHint(self) -> QSize:
+        if self._fills:
+            return self._height_of(self.sheet.shape()[0], self.sheet.row_heights[1], self._grown(self.window().height()))
         crowded = self.sheet.shape()[0] > 4
-        return self._height_of(self._most_rows, self.sheet.row_heights[0 if crowded else 1])
+        return self._height_of(self._most_rows, self.sheet.row_heights[0 if crowded else 1], theme_of(self))
 
     def minimumSizeHint(self) -> QSize:
-        return self._height_of(self.least_rows, self.sheet.row_heights[0])
+        return self._height_of(self.least_rows, self.sheet.row_heights[0], theme_of(self))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         if self.isVisible():  # while it is only about to be shown, its sheet may be behind the scene
             self.refresh()
 
     def _lay_out(self) -> None:
-        px, sheet = theme_of(self).px, self.sheet
+        theme, sheet = self.drawing_theme(), self.sheet
+        px = theme.px
         (rows, columns), pinned = sheet.shape(), sheet.pinned()
-        (top, foot), left, bar = self._margins(), self._heading_width(), px(8)
+        (top, foot), left, bar = self._margins(theme), self._heading_width(theme), px(8)
         least_height, scrolled_across = px(sheet.row_heights[0]), bool(self.across.maximum())
 
         def fitting_columns(room: int) -> int:

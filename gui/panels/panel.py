@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import ClassVar, TypeVar
+from typing import ClassVar, NamedTuple, TypeVar
 
 from PySide6.QtGui import QContextMenuEvent, QGuiApplication, QHideEvent
 from PySide6.QtWidgets import QMenu, QPushButton, QWidget
@@ -60,6 +60,8 @@ class Panel(Posable):
 
     def stand(self, framed: bool, chosen: bool = False) -> None:
         """Stand as a card of its own or as a section of one. It is `chosen` if it was asked for by name."""
+        for table in self.tables:
+            table.fill(framed and chosen)
         if framed != self._framed:
             self._framed = framed
             self.setObjectName("card" * framed)
@@ -86,6 +88,14 @@ class Panel(Posable):
     def is_plot(self) -> bool:
         """Whether it is a picture that fills the room it is given, as tables and controls do not."""
         return any(self.body.stretch(index) for index in range(self.body.count())) or bool(self.findChild(Plot))
+
+    @property
+    def tables(self) -> list[Grid]:
+        """Its tables, without any single row of settings."""
+        return [each for each in self.findChildren(Grid) if each.least_rows > 1]
+
+    def animation(self) -> Animation | None:
+        return None
 
     @property
     def scene(self) -> Scene:

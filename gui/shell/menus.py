@@ -15,6 +15,7 @@ from losslab.gui.panels import export
 from losslab.gui.panels.page import Page
 from losslab.gui.panels.topic import Player
 from losslab.gui.shell.exchange import Exchange
+from losslab.gui.shell.pointer import Pointer
 from losslab.gui.shell.stage import Stage
 from losslab.gui.state import dialogs
 from losslab.gui.state.filing import Filing
@@ -40,6 +41,10 @@ class Commands(NamedTuple):
     page_key: Callable[[], str]
     switch_lessons: Callable[[], None]
     click: Callable[[int], None]
+    pointer: Pointer
+    blank: Callable[[], None]
+    swap_screens: Callable[[], None]
+    export_handout: Callable[[], None]
     dock: Callable[[], "Dock"]
     editor: Callable[[], "Editor | None"]
 
@@ -152,6 +157,12 @@ class Menus(QMenuBar):
         self._add(menu, self.tr("One Panel, or the Whole Page"), stage.spotlight_nearest, "Ctrl+M")
         self._add(menu, self.tr("Full Screen"), self._toggle_full_screen, Keys.FullScreen, "F11")
         menu.addSeparator()
+        pointer = commands.pointer
+        pointing = self._add(menu, self.tr("Pointer"), lambda: pointer.switch(not pointer.on), "Ctrl+P")
+        pointing.setCheckable(True)
+        menu.aboutToShow.connect(lambda: pointing.setChecked(pointer.on))
+        self._add(menu, self.tr("Clear the Rings"), pointer.clear, "Ctrl+E")
+        menu.addSeparator()
         self._add(menu, self.tr("Larger Text"), partial(stage.resize_text, 1), "Ctrl++", "Ctrl+=")
         self._add(menu, self.tr("Smaller Text"), partial(stage.resize_text, -1), "Ctrl+-")
         self._add(menu, self.tr("Usual Text"), partial(stage.choose_text_size, 100), "Ctrl+0")
@@ -189,8 +200,13 @@ class Menus(QMenuBar):
             self._add(menu, self.tr("Go Back"), partial(commands.click, -1), "PgUp"),
         ]
         self._restore = self._add(menu, self.tr("Restore the Step"), lambda: commands.dock().tutor.restore(), "F9")
+        self._presenting = [
+            self._add(menu, self.tr("Blank the Screen"), commands.blank, "B", "."),
+            self._add(menu, self.tr("Swap Screens"), commands.swap_screens, "Ctrl+F5"),
+        ]
         menu.addSeparator()
         self._add(menu, self.tr("Add This View to a Lesson"), lambda: commands.dock().add_view(), "Ctrl+Shift+L")
+        self._add(menu, self.tr("Export a Handout…"), commands.export_handout)
         self._add(menu, self.tr("Make a Worksheet…"), self._make_worksheet)
         self._add(menu, self.tr("Practise Problems"), lambda: commands.dock().practise())
 
@@ -199,6 +215,10 @@ class Menus(QMenuBar):
         for action in self._clicks:
             action.setEnabled(clicks)
         self._restore.setEnabled(restoring)
+
+    def allow_presenting(self, presenting: bool) -> None:
+        for action in self._presenting:
+            action.setEnabled(presenting)
 
     def _make_worksheet(self) -> None:
         from losslab.gui.teaching.worksheet.dialog import WorksheetDialog

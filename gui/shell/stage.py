@@ -29,7 +29,7 @@ class Stage(QObject):
         self.presenting = False
         self.alone = ""  # the key of the panel that fills the window
         self._alone_room = PLOT_ALONE_ROOM
-        self._was = Qt.WindowState.WindowNoState
+        self._was = window.windowState(), window.screen(), window.geometry()
         store.spotlit.connect(self.spotlight)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self.changed)
 
@@ -49,8 +49,15 @@ class Stage(QObject):
     def present(self, on: bool) -> None:
         if on != self.presenting:
             self.presenting = on
-            self._was = self._window.windowState() if on else self._was
-            self._window.setWindowState(Qt.WindowState.WindowFullScreen if on else self._was)
+            window = self._window
+            if on:
+                self._was = window.windowState(), window.screen(), window.normalGeometry()
+            state, screen, place = self._was
+            if not on and screen is not window.screen() and screen in QGuiApplication.screens():
+                window.setWindowState(Qt.WindowState.WindowNoState)  # it was moved to the projector
+                window.setScreen(screen)
+                window.setGeometry(place)
+            window.setWindowState(Qt.WindowState.WindowFullScreen if on else state)
             self.changed.emit()
 
     def spotlight(self, key: str) -> None:

@@ -19,6 +19,9 @@ from losslab.gui.pages.catalogue import PAGES, home_of
 from losslab.gui.panels.arrangement import GAP
 from losslab.gui.panels.page import Page, Scope
 from losslab.gui.panels.topic import Topic
+from losslab.gui.shell.clicker import Clicker
+from losslab.gui.shell.pointer import Blank, Pointer
+from losslab.gui.shell.screens import Screens
 from losslab.gui.shell.header import Header
 from losslab.gui.shell.menus import Commands, Menus
 from losslab.gui.shell.notices import NoticeBar
@@ -31,6 +34,7 @@ from losslab.gui.state.store import Notice
 from losslab.gui.state.topic_scenes import FIRST_TOPIC
 
 if TYPE_CHECKING:
+    from losslab.gui.shell.lesson_render import HandoutExport
     from losslab.gui.teaching.lessons.dock import Dock
     from losslab.gui.teaching.lessons.editor import Editor
     from losslab.gui.teaching.lessons.tutor import Visit
@@ -62,6 +66,9 @@ class Window(QMainWindow):
         self._dock: Dock | None = None
         self._switching = False
         self._own_page: tuple[str, Topic | None] = self.page_key, None  # where a lesson was begun from
+        self._handout: HandoutExport | None = None
+        self.clicker, self.screens = Clicker(self), Screens(self)
+        self.pointer, self.blank = Pointer(self), Blank(self)
         self.header = Header(self.stage, self._menus())
         self.header.page_chosen.connect(self.show_page)
         self.header.lessons_switched.connect(self.show_lessons)
@@ -98,6 +105,7 @@ class Window(QMainWindow):
         self.filing.opening.connect(self.session.scenes.make_way)
         self.filing.shown.connect(self._show_fitting_page)
         self.stage.changed.connect(self._set_stage)
+        self.stage.changed.connect(self.pointer.clear)
         self.store.jumped.connect(self.notices.hide)
         self.store.noticed.connect(self.notices.tell)
         self.store.changed.connect(self._show_name)
@@ -115,6 +123,10 @@ class Window(QMainWindow):
             page_key=lambda: self.page_key,
             switch_lessons=lambda: self.header.lessons.click(),
             click=self.click,
+            pointer=self.pointer,
+            blank=self.blank.switch,
+            swap_screens=self.screens.swap,
+            export_handout=self._export_handout,
             dock=lambda: self.dock,
             editor=lambda: self.editor,
         )
@@ -139,6 +151,7 @@ class Window(QMainWindow):
             self._show_step_page(home_of(self.store.scene))
             return
         self.stage.spotlight("")
+        self.pointer.clear()
         page, old = self.page_for(key), self.pages.get(self.page_key)
         topic, self.page_key = topic or page.topic, key
         self._switching = True  # neither topic should be drawn with the other's scene
@@ -159,14 +172,16 @@ class Window(QMainWindow):
     def show_topic(self, key: str) -> None:
         self.show_page(self.page_key, self.page.topics[key])
 
+    def neighbouring_topic(self, direction: int) -> tuple[str, Topic]:
+        """Return the next or the previous topic with its page's key, running on from page to page."""
+        topics = list(self.page.topics.values())
+        if 0 <= (place := topics.index(self.page.topic) + direction) < len(topics):
+            return self.page_key, topics[place]
+        key = list(PAGES)[(list(PAGES).index(self.page_key) + direction) % len(PAGES)]
+        return key, list(self.page_for(key).topics.values())[0 if direction > 0 else -1]
+
     def turn_topic(self, direction: int) -> None:
-        """Go to the next or the previous topic, running on from page to page."""
-        keys = list(self.page.topics)
-        if 0 <= (place := keys.index(self.page.topic.key) + direction) < len(keys):
-            self.show_topic(keys[place])
-        else:
-            key = list(PAGES)[(list(PAGES).index(self.page_key) + direction) % len(PAGES)]
-            self.show_page(key, list(self.page_for(key).topics.values())[0 if direction > 0 else -1])
+        self.show_page(*self.neighbouring_topic(direction))
 
     def _narrow_page(self) -> None:
         if self._switching:
@@ -198,18 +213,8 @@ class Window(QMainWindow):
 
     def click(self, direction: int) -> None:
         """Page Down or Page Up: on through a lesson, or else through the panels and the topics."""
-        page = self.page
-        if self.visit:
-            self.dock.tutor.click(direction)
-        elif self.stage.alone:
-            keys = [
-                each.key for each in page.panels if each.key == self.stage.alone or (page.suits(each) and each.is_plot)
-            ]
-            self.stage.spotlight(keys[(keys.index(self.stage.alone) + direction) % len(keys)])
-        elif 0 <= page.pager.turn + direction < page.pager.turns:
-            page.pager.go(direction)
-        else:
-            self.turn_topic(direction)
+        if not self.blank.step_back():
+            self.clicker.click(direction)
 
     # Lessons
 
@@ -224,6 +229,8 @@ class Window(QMainWindow):
             layout.setContentsMargins(0, GAP, GAP, GAP)
             self._dock_slot.setLayout(layout)
             self._dock.tutor.moved.connect(self._set_stage)
+            self._dock.tutor.moved.connect(self.clicker.moved)
+            self._dock.tutor.ended.connect(self.clicker.forget_steps)
             self._dock.tutor.began.connect(self._note_own_page)
             self._dock.tutor.ended.connect(self._show_own_page)
             self._dock.editor.history_changed.connect(self.menus.name_history)
@@ -249,6 +256,12 @@ class Window(QMainWindow):
     def leave_lesson(self) -> None:
         if self._dock:
             self._dock.tutor.leave()
+
+    def _export_handout(self) -> None:
+        from losslab.gui.shell.lesson_render import HandoutExport
+
+        self._handout = self._handout or HandoutExport(self)
+        self._handout.ask()
 
     def _open_lesson(self, path: Path) -> None:
         self.dock.open_file(path)
@@ -280,6 +293,10 @@ class Window(QMainWindow):
         self.header.fit()
         self.way_back.setVisible(bool(stage.alone))
         self.menus.allow_clicker(bool(self.visit or stage.presenting or stage.alone), bool(self.visit))
+        self.menus.allow_presenting(stage.presenting)
+        self.pointer.setGeometry(self.rect().adjusted(0, 0 if self.header.isHidden() else self.header.height(), 0, 0))
+        self.blank.setGeometry(self.rect())
+        self.blank.setVisible(self.blank.isVisible() and stage.presenting)
         self._narrow_page()
         self.notices.place()
 
@@ -324,10 +341,12 @@ class Window(QMainWindow):
         super().childEvent(event)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        self.pointer.clear()
         self._set_stage()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if not (event.key() == Qt.Key.Key_Escape and self.stage.step_back()):
+        layers = (self.blank, self.pointer, self.stage)
+        if not (event.key() == Qt.Key.Key_Escape and any(each.step_back() for each in layers)):
             super().keyPressEvent(event)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
@@ -343,6 +362,9 @@ class Window(QMainWindow):
         if not self.filing.may_close():
             event.ignore()
             return
+        self.screens.close()
+        if self._handout:
+            self._handout.cancel()
         self.session.close()
         if self in Window.opened:
             Window.opened.remove(self)

@@ -27,6 +27,10 @@ class ProgressTask(QObject):
         super().__init__(store)
         self._lane, self._store, self._worker = lane, store, worker
 
+    @property
+    def busy(self) -> bool:
+        return self._worker.busy(self._lane)
+
     def run(
         self,
         doing: str,

@@ -1,6 +1,7 @@
 """The lessons that ship with the app."""
 
 from functools import cache
+from pathlib import Path
 
 from losslab import resources
 from losslab.core.io.opening import LESSON_SUFFIX
@@ -11,3 +12,13 @@ from losslab.core.teaching.lessons.lesson import Lesson
 @cache
 def course() -> tuple[Lesson, ...]:
     return tuple(map(lessonfile.load, sorted((resources.FOLDER / "lessons").glob("*" + LESSON_SUFFIX))))
+
+
+def course_lesson(name: str) -> Lesson | None:
+    """Find a lesson by its number or by its file's name, as in 2, hinge or 02-hinge. A file wins over such a name."""
+    if Path(name).exists():
+        return None
+    for index, file in enumerate(sorted((resources.FOLDER / "lessons").glob("*" + LESSON_SUFFIX))):
+        if name.lower() in (str(index + 1), file.stem, *file.stem.split("-", 1)):
+            return course()[index]
+    return None

@@ -1,5 +1,6 @@
 """The formula strip: the selected example's loss and the total, with the live numbers in."""
 
+import math
 from itertools import groupby
 
 from PySide6.QtCore import QRectF
@@ -18,6 +19,8 @@ from losslab.gui.state.store import Link, Store
 # How many terms of each formula to write out: the first pair that fits is used.
 DETAIL = ((10, 9), (10, 0), (6, 0), (4, 0), (3, 0), (2, 0), (1, 0))
 LINE, NARROW = 28, 820  # unscaled pixels: a narrower strip gives each formula a line
+LARGE_DETAIL, LONG_LINE = 4, 16  # terms, and letters
+TALL = 5  # lines; with this much room the formulas are written large, a line for each "="
 
 
 class FormulaStrip(Panel):
@@ -26,7 +29,7 @@ class FormulaStrip(Panel):
     def __init__(self, store: Store) -> None:
         super().__init__(store, "")
         self.setAccessibleName(self.tr("The calculation"))
-        self._detail = 0
+        self._detail, self._zoom = 0, math.inf
         self.title.hide()
         self.hint.hide()
         self.canvas = self.wired(Canvas(self._draw, height=LINE))
@@ -40,7 +43,9 @@ class FormulaStrip(Panel):
 
     def refresh(self) -> None:
         px = theme_of(self).px
-        self.canvas.setFixedHeight(px(2 * LINE - 4 if self.width() < px(NARROW) else LINE))
+        strip = px(2 * LINE - 4 if self.width() < px(NARROW) else LINE)
+        tall = self.height() > px(TALL * LINE)
+        self.canvas.setFixedHeight(self.height() - px(LINE) if tall else strip)
         self.canvas.update()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -54,6 +59,9 @@ class FormulaStrip(Panel):
             else scene.view.example
         )
         name = theme.small.elided(scene.examples.names[example], theme.px(120))
+        if painter.bounds.height() > theme.px(3 * LINE):
+            self._draw_large(painter, example, name)
+            return
         lead = theme.large.width("L") + theme.small.width(name) + 1
         two_lines = painter.bounds.height() > theme.px(LINE + 8)
         if not (self.store.dragging or self.store.running):
@@ -74,9 +82,27 @@ class FormulaStrip(Panel):
         left = 0 if two_lines else painter.bounds.right() - widths[1] * shrink - 4
         self._write(painter, left, painter.bounds.height() - middle, total, shrink)
 
+    def _draw_large(self, painter: Sketch, example: int, name: str) -> None:
+        theme, bounds, color = painter.theme, painter.bounds, painter.colors.text
+        own, total = example_formula(self.scene, example, LARGE_DETAIL), total_formula(self.scene, LARGE_DETAIL)
+        rows = [*_broken(own), [], *_broken(total)]
+        lead = theme.large.width("L") + 0.7 * theme.large.width(name) + 2
+        widest = lead + max(sum(_type(theme, part).width(part.text) for part in parts) for parts in rows)
+        zoom = min(0.96 * bounds.width() / widest, bounds.height() / (len(rows) * theme.px(LINE)))
+        if self.store.dragging or self.store.running:
+            zoom = min(zoom, self._zoom)  # in a movement it only ever shrinks, so that it does not flicker
+        self._zoom, pitch = zoom, zoom * theme.px(LINE)
+        left, top = (bounds.width() - zoom * widest) / 2, (bounds.height() - pitch * (len(rows) - 1)) / 2
+        large = _type(theme, Part("L"), zoom)
+        x = left + painter.text(left, top, "L", large, color)
+        painter.text(x, top + pitch / 7, name, type_of(int(0.7 * large.pixels), False), color)
+        painter.text(left, top + pitch * (rows.index([]) + 1), "L", large, color)
+        for index, parts in enumerate(rows):
+            self._write(painter, left + zoom * lead, top + index * pitch, parts, zoom)
+
     def _write(self, painter: Sketch, x: float, y: float, parts: list[Part], shrink: float) -> None:
         colors = painter.colors
-        start, half = x, painter.theme.px(12)
+        start, half = x, painter.theme.px(12) * max(1.0, shrink)
         for part in parts:
             width = _type(painter.theme, part, shrink).width(part.text)
             if part.example is not None:
@@ -112,6 +138,17 @@ class FormulaStrip(Panel):
             (self.tr("penalty"), result.penalty),
             (self.tr("total"), result.total),
         ]
+
+
+def _broken(parts: list[Part]) -> list[list[Part]]:
+    """Break a formula into lines: at each "=", and at a "+" once a line is long."""
+    rows = [[Part(" = ")]]
+    for part in parts:
+        long = sum(len(each.text) for each in rows[-1]) > LONG_LINE
+        if part.text.startswith(" = ") or (long and part.text.startswith(" + ")):
+            rows.append([])
+        rows[-1].append(part)
+    return rows
 
 
 def _type(theme: Theme, part: Part, shrink: float = 1.0) -> Type:
