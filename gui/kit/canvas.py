@@ -64,9 +64,12 @@ class Canvas(QWidget, Spoken):
             self.updateGeometry()
         super().changeEvent(event)
 
-    def paintEvent(self, event: QPaintEvent) -> None:
+    def drawing_theme(self) -> Theme:
         theme = theme_of(self)
-        theme = grown_theme(self, FIGURE_WIDTH if theme.figure else PLAIN_WIDTH) if self.grows else theme
+        return grown_theme(self, FIGURE_WIDTH if theme.figure else PLAIN_WIDTH) if self.grows else theme
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        theme = self.drawing_theme()
         with QPainter(self) as qt:
             qt.fillRect(self.rect(), theme.colors.card)
             self.painter = Sketch(qt, theme, QRectF(self.rect()))

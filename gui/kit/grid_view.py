@@ -15,14 +15,14 @@ from losslab.gui.kit.painter import RIGHT, Painter
 from losslab.gui.kit.sheet import HEADING, Cell, Heading, Sheet
 from losslab.gui.kit.spoken import lines, listed, told
 from losslab.gui.kit.spots import Sketch
-from losslab.gui.kit.theme import Theme, theme_for, theme_of
+from losslab.gui.kit.theme import Theme, enlarged, theme_of
 
 Place = tuple[int, int]
 Track = dict[int, tuple[float, float]]  # for each row or column in view: where it starts, and its size
 
 _UNIT = re.compile(r"(?<=\w) \([^\d()]{1,6}\)$")  # as in "length (cm)": the first thing to go
 WIDEST_COLUMN = 160
-LARGEST_SHARE = 110  # a table that fills its room has at most the scale of the window's height over this
+LEAST_HEIGHT = 200  # unscaled pixels: a table grows no larger than it would be in a window of this height
 MOST_TOLD = 12  # rows, and columns, in a summary; the keys reach the rest
 
 
@@ -87,8 +87,7 @@ class GridView(Canvas):
         wide = self._heading_width(theme) + columns * theme.px(self.sheet.column_width + 4)
         tall = sum(self._margins(theme)) + rows * theme.px(self.sheet.row_heights[0] + 1)
         scale = theme.scale * min(self.width() / wide, height / tall)
-        scale = int(min(scale, self.window().height() / LARGEST_SHARE) * 8) / 8
-        return theme_for(theme.name, scale, theme.projected, theme.figure) if scale > theme.scale else theme
+        return enlarged(theme, int(min(scale, self.window().height() / LEAST_HEIGHT) * 8) / 8)
 
     def _fit(self) -> None:
         sheet = self.sheet
@@ -144,7 +143,9 @@ class GridView(Canvas):
 
     def sizeHint(self) -> QSize:
         if self._fills:
-            return self._height_of(self.sheet.shape()[0], self.sheet.row_heights[1], self._grown(self.window().height()))
+            return self._height_of(
+                self.sheet.shape()[0], self.sheet.row_heights[1], self._grown(self.window().height())
+            )
         crowded = self.sheet.shape()[0] > 4
         return self._height_of(self._most_rows, self.sheet.row_heights[0 if crowded else 1], theme_of(self))
 

@@ -14,7 +14,7 @@ from losslab.gui.kit.entry import NumberField
 from losslab.gui.kit.slider import Scale, Setting
 from losslab.gui.kit.words import worded
 from losslab.gui.panels.hyperparameters import HyperparameterControls, add_methods
-from losslab.gui.panels.panel import Animation, Controls
+from losslab.gui.panels.panel import Controls, Playable
 from losslab.gui.state.runner import Runner
 from losslab.gui.state.store import Store
 
@@ -76,8 +76,8 @@ class DescentControls(Controls):
         self._unfolded = unfolded
         self.refresh()
 
-    def animation(self) -> Animation:
-        return Animation(self.run.click, self._runner.stop, self.store.running and not self._runner.resting)
+    def playable(self) -> Playable:
+        return Playable(self.run.click, self._runner.stop, self.store.running and not self._runner.resting)
 
     def refresh(self) -> None:
         scene, optimizer, folded = self.scene, self.scene.optimizer, "step-size" in self.folded

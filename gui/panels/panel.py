@@ -44,6 +44,14 @@ class Hint(Note):
             super().setVisible(self._wanted and not left_out)
 
 
+class Playable(NamedTuple):
+    """A run or a morph that a clicker can play."""
+
+    start: Callable[[], object]
+    finish: Callable[[], object]  # goes to its end, or stops one that has none
+    playing: bool
+
+
 class Panel(Posable):
     """A card with a title, a line that says what to look at or do, and a menu for copying it."""
 
@@ -116,7 +124,7 @@ class Panel(Posable):
         """Its tables, without any single row of settings."""
         return [each for each in self.findChildren(Grid) if each.least_rows > 1]
 
-    def animation(self) -> Animation | None:
+    def playable(self) -> Playable | None:
         return None
 
     @property

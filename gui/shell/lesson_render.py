@@ -14,11 +14,9 @@ from PySide6.QtGui import QCloseEvent
 from losslab.core.base import check
 from losslab.core.base.files import write_atomically
 from losslab.core.base.messages import Refusal, concerning
-from losslab.core.io.opening import LESSON_SUFFIX
-from losslab.core.teaching.lessons.course import course_lesson
-from losslab.gui.state.places import data_folder
-from losslab.gui.state.store import Notice
 from losslab.core.data.dataset import Progress, unwatched
+from losslab.core.io.opening import LESSON_SUFFIX
+from losslab.core.io.reference import Search
 from losslab.core.scene.scene import Scene
 from losslab.core.teaching.lessons import lessonfile, packing, script
 from losslab.core.teaching.lessons.lesson import Lesson
@@ -28,10 +26,12 @@ from losslab.gui.shell.app import application
 from losslab.gui.shell.window import Window
 from losslab.gui.state import dialogs
 from losslab.gui.state.language import spoken_language, use_language
+from losslab.gui.state.places import data_folder
 from losslab.gui.state.progress_tasks import ProgressBar, ProgressTask
+from losslab.gui.state.store import Notice
 from losslab.gui.teaching.lessons.booklet import Booklet
 
-STEP_SIZE, HANDOUT_SIZE = (1440, 900), (1240, 640)
+STEP_SIZE, HANDOUT_SIZE = (1440, 900), (1240, 500)
 POLL_MS = 5
 Waiting = Generator[None, None, Any]  # work that yields while it waits for the worker or for layouts
 
@@ -46,17 +46,20 @@ class Backstage(Window):
         self.setAttribute(Qt.WidgetAttribute.WA_QuitOnClose, False)
         self.stage.theme_name, self.stage.text_size = theme, 100
         self.dock.tutor.remembers = False
-        self.header.setFixedHeight(0)
         self.show()
 
     def show_lessons(self, shown: bool) -> None:
         self.header.lessons.setChecked(shown)
         self._set_stage()
 
+    def _set_stage(self) -> None:
+        super()._set_stage()
+        self.header.hide()
+
     def show_step(self, lesson: Lesson, index: int) -> Waiting:
-        tutor = self.dock.tutor
-        scene = yield from self.worked_out(partial(tutor.scene_of, lesson, index))
-        tutor.arrive(lesson, index, scene)
+        with in_step(index + 1):
+            scene = yield from self.worked_out(partial(lesson.steps[index].start, Search(lesson.folder)))
+        self.dock.tutor.arrive(lesson, index, scene)
         self.setFocus()  # so that nothing in the picture wears a focus ring
         yield from self.settled()
 
@@ -93,10 +96,12 @@ def _handout(lesson: Lesson, out: Path, progress: Progress) -> Waiting:
             progress(index / len(lesson.steps))
             yield from window.show_step(lesson, index)
             start = window.store.scene
-            booklet.add_step(index + 1, script.wording(step, start, language), not step.text_alone)
-            for _ in range(0 if step.text_alone else window.page.pager.turns):
-                booklet.add_picture(export.shot_of(window.page))
-                window.page.pager.go(1)
+            area, pager = window.page_area, window.page.pager
+            turns = pager.turns if pager.isVisible() else int(area.isVisible())
+            booklet.add_step(index + 1, script.wording(step, start, language), turns * area.height() / area.width())
+            for _ in range(turns):
+                booklet.add_picture(export.shot_of(area))
+                pager.go(1)
                 yield from window.settled()
             booklet.end_step()
             if step.has_task:
@@ -157,7 +162,7 @@ class HandoutExport(ProgressTask):
             lesson = window.visit.lesson
         elif file := dialogs.ask_to_open(window, title, self.tr("Lessons") + f" (*{LESSON_SUFFIX})"):
             try:
-                lesson = lesson_named(str(file))
+                lesson = unpacked_lesson(file)
             except Refusal as refusal:
                 self._store.warn(refusal)
                 return
@@ -191,10 +196,7 @@ class HandoutExport(ProgressTask):
         self.ended.emit()
 
 
-def lesson_named(name: str) -> Lesson:
-    """Read a lesson's file, with any data packed in it, or find a lesson of the course."""
-    if lesson := course_lesson(name):
-        return lesson
-    lesson = lessonfile.load(Path(name))
-    with concerning(Path(name)):
+def unpacked_lesson(path: Path) -> Lesson:
+    lesson = lessonfile.load(path)
+    with concerning(path):
         return packing.unpacked(lesson, data_folder() / "data")

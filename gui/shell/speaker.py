@@ -123,12 +123,15 @@ class SpeakerView(QWidget):
 
     def _find_answer(self, visit: "Visit") -> None:
         step, language, now = visit.step, spoken_language(), self._main.store.scene
-        revealed, before = visit.revealed, visit.before
+        revealed, before, unplayed = visit.revealed, visit.before, self._main.dock.tutor.will_play
 
         def job(task: Task) -> None:
+            def tick(_: float) -> None:
+                task.check_cancelled()
+
             with suppress(Refusal):  # revealing it will say why
-                asked = before if revealed or step.challenge else now
-                scene = now if revealed else script.outcome(step, asked, lambda _: task.check_cancelled())
+                asked = before if revealed or step.challenge else step.played(now, tick) if unplayed else now
+                scene = now if revealed else script.outcome(step, asked, tick)
                 task.publish(script.answer(step, scene, asked, language))
 
         self._main.session.worker.submit(ANSWER_LANE, job, lambda answer: self.answer.say(*answer))

@@ -20,11 +20,11 @@ from losslab.gui.panels.arrangement import GAP
 from losslab.gui.panels.page import NO_LIMIT, Page, Scope
 from losslab.gui.panels.topic import Topic
 from losslab.gui.shell.clicker import Clicker
-from losslab.gui.shell.pointer import Blank, Pointer
-from losslab.gui.shell.screens import Screens
 from losslab.gui.shell.header import Header
 from losslab.gui.shell.menus import Commands, Menus
 from losslab.gui.shell.notices import NoticeBar
+from losslab.gui.shell.pointer import Blank, Pointer
+from losslab.gui.shell.screens import Screens
 from losslab.gui.shell.stage import Stage
 from losslab.gui.shell.topic_bar import TopicBar
 from losslab.gui.state.filing import Filing
@@ -79,16 +79,16 @@ class Window(QMainWindow):
         self.setMenuWidget(self.header)
         self._stack, self._dock_slot = QStackedWidget(), QWidget()
         self._dock_slot.hide()
-        self._exhibit_slot, self._page_area = QWidget(), QWidget()
+        self._exhibit_slot, self.page_area = QWidget(), QWidget()
         self._exhibit_slot.hide()
         self.way_back = button(self.tr("Back to the page (Esc)"), self.stage.step_back, "quiet")
         self.way_back.hide()
         body = QWidget()
         self._pages = column(self.topic_bar, self._exhibit_slot, self._stack, spacing=0)
         self._pages.setStretchFactor(self._stack, 1)
-        self._page_area.setLayout(self._pages)
+        self.page_area.setLayout(self._pages)
         body.setLayout(
-            column(row(self._page_area, self._dock_slot, spacing=0), row(None, self.way_back, None), spacing=0)
+            column(row(self.page_area, self._dock_slot, spacing=0), row(None, self.way_back, None), spacing=0)
         )
         self.setCentralWidget(body)
         for part in (self.header, self.topic_bar, self._exhibit_slot, self._dock_slot, self.way_back):
@@ -208,7 +208,7 @@ class Window(QMainWindow):
         panels, exhibit = not visit or visit.shows_panels, bool(visit and visit.has_exhibit and not self.stage.alone)
         self._stack.setVisible(panels)
         self._exhibit_slot.setVisible(exhibit)
-        self._page_area.setVisible(panels or exhibit)
+        self.page_area.setVisible(panels or exhibit)
         self._pages.setStretchFactor(self._exhibit_slot, int(not panels or bool(visit and visit.step.picture)))
         least, most = map(self.theme.px, DOCK_WIDTHS)
         width = min(max(least, round(DOCK_SHARE * self.width())), most) + GAP

@@ -18,7 +18,7 @@ from losslab.gui.pages.classifier.controls import AxisButtons
 from losslab.gui.pages.classifier.frame import Frame
 from losslab.gui.pages.classifier.terrain import Terrain, paint_regions
 from losslab.gui.panels import export
-from losslab.gui.panels.panel import Animation
+from losslab.gui.panels.panel import Playable
 from losslab.gui.state.session import Session
 
 MORPH_MS = 2200
@@ -54,9 +54,9 @@ class TransformedPanel(Board):
     def _set_morph(self, share: float) -> None:
         self.store.select(lambda scene: edits.set_view(scene, "classifier", morph=share))
 
-    def animation(self) -> Animation:
+    def playable(self) -> Playable:
         playing = self.film.state() == self.film.State.Running
-        return Animation(self.film.start, lambda: self.film.setCurrentTime(MORPH_MS), playing)
+        return Playable(self.film.start, lambda: self.film.setCurrentTime(MORPH_MS), playing)
 
     def hideEvent(self, event: QHideEvent) -> None:
         self.film.stop()

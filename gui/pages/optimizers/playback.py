@@ -13,7 +13,7 @@ from losslab.core.scene import edits
 from losslab.core.scene.views.race import MOST_GUESSES
 from losslab.gui.kit.controls import button, row
 from losslab.gui.kit.slider import Scale, Setting
-from losslab.gui.panels.panel import Animation, Controls
+from losslab.gui.panels.panel import Controls, Playable
 from losslab.gui.state.store import Store
 
 PLAY_SECONDS = 4.0  # from the beginning to the end
@@ -77,8 +77,8 @@ class Playback(Controls):
     def toggle(self) -> None:
         (self.pause if self.playing else self.play)()
 
-    def animation(self) -> Animation:
-        return Animation(self.play_button.click, lambda: self._set_by_hand(self.position()[1]), self.playing)
+    def playable(self) -> Playable:
+        return Playable(self.play_button.click, lambda: self._set_by_hand(self.position()[1]), self.playing)
 
     def _tick(self) -> None:
         share = min(1.0, (time.monotonic() - self._began) / PLAY_SECONDS)

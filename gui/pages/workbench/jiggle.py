@@ -30,7 +30,7 @@ from losslab.gui.kit.theme import blend, grown_theme, theme_of
 from losslab.gui.kit.words import worded
 from losslab.gui.pages.workbench.score_plot import ScorePlot, draw_fence, write_beside
 from losslab.gui.panels.export import SCREEN_ONLY
-from losslab.gui.panels.panel import Animation, Panel
+from losslab.gui.panels.panel import Panel, Playable
 from losslab.gui.panels.scores import ScoresSheet
 
 SHAKE_MS = 70
@@ -118,8 +118,8 @@ class JigglePanel(Panel):
         (self.timer.start if shaking else self.timer.stop)()
         self._show_shake(self._latest)
 
-    def animation(self) -> Animation | None:
-        return Animation(self.shake.click, self.shake.click, self.timer.isActive()) if self.leading else None
+    def playable(self) -> Playable | None:
+        return Playable(self.shake.click, self.shake.click, self.timer.isActive()) if self.leading else None
 
     def _show_shake(self, latest: int) -> None:
         self._latest = latest % SHAKES

@@ -119,7 +119,7 @@ class StepView(QWidget):
             name = self.tr("Lesson {number}: {title}").format(number=course().index(lesson) + 1, title=name)
         self.place.say(f"{name} · {index + 1}/{len(lesson.steps)}")
         self.place.shrink()
-        self._done = progress_in(lesson).done
+        self._done = progress_in(lesson).done if self._tutor.remembers else frozenset()
         self.steps.update()
         self.back.setEnabled(self._tutor.neighbour(-1) is not None)
         following = self._tutor.neighbour(1)

@@ -88,6 +88,7 @@ class Tutor(QObject):
         super().__init__(session)
         self._session, self._store = session, session.store
         self.visit: Visit | None = None
+        self.remembers = True  # whether the visits count towards the user's progress
         self._own: History | None = None
         self._wanted: tuple[Lesson, int] | None = None  # the step whose scene is being made
         self._revealing = False  # whether the scenes of an animation are being made
@@ -130,16 +131,18 @@ class Tutor(QObject):
                 return step.start(search, search.progress)
 
         self._session.opener.find_data(
-            self.tr("the step's scene"), load, partial(self._arrive, lesson, index), Search(lesson.folder)
+            self.tr("the step's scene"), load, partial(self.arrive, lesson, index), Search(lesson.folder)
         )
 
-    def _arrive(self, lesson: Lesson, index: int, scene: Scene) -> None:
+    def arrive(self, lesson: Lesson, index: int, scene: Scene) -> None:
         step = lesson.steps[index]
         scene = presets.translated(scene, worded) if step.built_in or lesson in course() else scene
         scene = replace(scene, title=scene.title or lesson.title.said(spoken_language()))
-        remember(lesson, index, done=not step.has_task)
+        if self.remembers:
+            remember(lesson, index, done=not step.has_task)
         self.take_up(Visit(lesson, index, scene), borrowed(scene))
-        self._warn_if_unsaved()
+        if self.remembers:
+            self._warn_if_unsaved()
 
     def take_up(self, visit: Visit, history: History) -> None:
         if self._own is None:
@@ -320,7 +323,7 @@ class Tutor(QObject):
 
     def note_solved(self) -> None:
         """Keep the entries of the scene file that the student changed, unless they were shown how."""
-        if not (visit := self.visit):
+        if not ((visit := self.visit) and self.remembers):
             return
         remember(visit.lesson, visit.index, done=True)
         if not visit.revealed:

@@ -9,15 +9,16 @@ from losslab.core.base.messages import Refusal
 from losslab.core.io import films
 from losslab.qt_libraries import require_qt
 from losslab.terminal import progress_bar
-from losslab.verbs import FILE_HELP, open_for
+from losslab.verbs import FILE_HELP, lesson_render, open_for
 
 
 def add_options(render: argparse.ArgumentParser) -> None:
-    render.add_argument("file", nargs="?", metavar="FILE", help=FILE_HELP)
+    render.add_argument("file", nargs="?", metavar="FILE", help=FILE_HELP + "; or a lesson")
     render.add_argument("--out", type=Path, required=True, help="a .png, .svg, .pdf or .gif file, or .csv for a panel")
     render.add_argument("--page", help="default: workbench, or optimizers for a surface")
     render.add_argument("--topic", help="one topic of the page, such as jiggle; with no FILE, on its own example")
     render.add_argument("--panel", help="one panel of the page, such as pieces, bowl, probabilities or jiggle")
+    render.add_argument("--step", type=int, metavar="N", help="a step of a lesson, from 1; with none, its .pdf handout")
     render.add_argument("--size", type=_size, metavar="WxH", help="default: 1440x900, or 720x520 for a panel")
     render.add_argument("--title", metavar="TEXT", help="a title of your own; an empty one leaves a panel's out")
     render.add_argument("--caption", metavar="TEXT", help="the same for the caption under a panel")
@@ -44,6 +45,9 @@ def _sweep(text: str) -> tuple[str, tuple[float, float] | None]:
 
 
 def _render(options: argparse.Namespace) -> None:
+    if lesson_render.is_wanted(options):
+        lesson_render.run(options)
+        return
     is_film = options.out.suffix.lower() == ".gif" or options.frames is not None or options.sweep is not None
     frames = films.FRAMES if options.frames is None else options.frames
     sweep = (None, None) if options.sweep is None else _sweep(options.sweep)
