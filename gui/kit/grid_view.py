@@ -21,7 +21,7 @@ Place = tuple[int, int]
 Track = dict[int, tuple[float, float]]  # for each row or column in view: where it starts, and its size
 
 _UNIT = re.compile(r"(?<=\w) \([^\d()]{1,6}\)$")  # as in "length (cm)": the first thing to go
-WIDEST_COLUMN = 160
+WIDEST_COLUMN, TALLEST_ROW = 160, 64
 LEAST_HEIGHT = 200  # unscaled pixels: a table grows no larger than it would be in a window of this height
 MOST_TOLD = 12  # rows, and columns, in a summary; the keys reach the rest
 
@@ -143,9 +143,7 @@ class GridView(Canvas):
 
     def sizeHint(self) -> QSize:
         if self._fills:
-            return self._height_of(
-                self.sheet.shape()[0], self.sheet.row_heights[1], self._grown(self.window().height())
-            )
+            return self._height_of(self.sheet.shape()[0], TALLEST_ROW, self._grown(self.window().height()))
         crowded = self.sheet.shape()[0] > 4
         return self._height_of(self._most_rows, self.sheet.row_heights[0 if crowded else 1], theme_of(self))
 
@@ -180,7 +178,7 @@ class GridView(Canvas):
             scroll.blockSignals(False)
             scroll.setVisible(hidden > 0)
 
-        row_height = min(height // shown_rows, px(sheet.row_heights[1]))
+        row_height = min(height // shown_rows, px(TALLEST_ROW if self._fills else sheet.row_heights[1]))
         column_width = min(width // shown_columns, px(WIDEST_COLUMN))
         first_row, first_column = self.down.value(), self.across.value()
         in_view = [

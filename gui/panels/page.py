@@ -209,9 +209,10 @@ class Page(QWidget):
         """Lay out panels that were asked for by name: the controls across the top if they fit, and the rest tiled."""
         alone = bool(self.scope.alone)
         sections = [each for each in wanted if each in self._sections and not (alone or each.property(GROWS))]
-        strips = [each for each in wanted if each is self._strip and len(wanted) > 1]
-        if len(sections) + len(strips) == len(wanted):  # with no picture, the tables take the room
-            sections = [each for each in sections if not each.tables]
+        strips = [each for each in wanted if each is self._strip and not alone]
+        if len(sections) + len(strips) == len(wanted):  # with no picture, the tables take the room, or else the strip
+            tables = [each for each in sections if each.tables]
+            sections, strips = [each for each in sections if each not in tables], strips if tables else []
         cards = [each for each in wanted if each not in (*sections, *strips)]
         for panel in wanted:
             panel.stand(framed=panel not in sections, chosen=True)

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from losslab.gui.kit.theme import faded, theme_of
 
-SPOT, RING, STROKE = 20, 36, 4  # unscaled pixels: the radius of the pointer and of a click's ring, and their line
+SPOT, RING, STROKE = 20, 36, 5  # unscaled pixels: the radius of the pointer and of a click's ring, and their line
 CLICK = 8  # a drag that stays within this is a click
 
 

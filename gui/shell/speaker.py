@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from losslab.gui.teaching.lessons.tutor import Visit
 
 ANSWER_LANE, NEXT_LANE = "speaker-answer", "speaker-next"
-ROOM = (1000, 600)  # unscaled pixels
+ROOM = (900, 540)  # unscaled pixels
 REST_MS = 150  # after an edit, before the answer is worked out again
 
 

@@ -66,7 +66,7 @@ class Window(QMainWindow):
         self._dock: Dock | None = None
         self._switching = False
         self._own_page: tuple[str, Topic | None] = self.page_key, None  # where a lesson was begun from
-        self._handout: HandoutExport | None = None
+        self.handout: HandoutExport | None = None
         self.clicker, self.screens = Clicker(self), Screens(self)
         self.pointer, self.blank = Pointer(self), Blank(self)
         self.header = Header(self.stage, self._menus())
@@ -284,8 +284,8 @@ class Window(QMainWindow):
     def _export_handout(self) -> None:
         from losslab.gui.shell.lesson_render import HandoutExport
 
-        self._handout = self._handout or HandoutExport(self)
-        self._handout.ask()
+        self.handout = self.handout or HandoutExport(self)
+        self.handout.ask()
 
     def _open_lesson(self, path: Path) -> None:
         self.dock.open_file(path)
@@ -389,8 +389,8 @@ class Window(QMainWindow):
             event.ignore()
             return
         self.screens.close()
-        if self._handout:
-            self._handout.cancel()
+        if self.handout:
+            self.handout.cancel()
         self.session.close()
         if self in Window.opened:
             Window.opened.remove(self)

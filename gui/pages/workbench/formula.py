@@ -3,8 +3,9 @@
 import math
 from itertools import groupby
 
-from PySide6.QtCore import QRectF
+from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QSizePolicy
 
 from losslab.core.analysis.underflow import loss_text
 from losslab.core.analysis.workbench.formula import Part, example_formula, total_formula
@@ -20,7 +21,7 @@ from losslab.gui.state.store import Link, Store
 DETAIL = ((10, 9), (10, 0), (6, 0), (4, 0), (3, 0), (2, 0), (1, 0))
 LINE, NARROW = 28, 820  # unscaled pixels: a narrower strip gives each formula a line
 LARGE_DETAIL, LONG_LINE = 4, 16  # terms, and letters
-TALL = 5  # lines; with this much room the formulas are written large, a line for each "="
+TALL = 4  # lines; with this much room the formulas are written large, a line for each "="
 
 
 class FormulaStrip(Panel):
@@ -33,6 +34,7 @@ class FormulaStrip(Panel):
         self.title.hide()
         self.hint.hide()
         self.canvas = self.wired(Canvas(self._draw, height=LINE))
+        self.canvas.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         self.canvas.navigation.describe = self._describe
         self.canvas.navigation.walk(self._name_of)
         self.heading.insertWidget(0, self.canvas, 1000)
@@ -43,9 +45,9 @@ class FormulaStrip(Panel):
 
     def refresh(self) -> None:
         px = theme_of(self).px
-        strip = px(2 * LINE - 4 if self.width() < px(NARROW) else LINE)
-        tall = self.height() > px(TALL * LINE)
-        self.canvas.setFixedHeight(self.height() - px(LINE) if tall else strip)
+        self.canvas.setMinimumHeight(px(2 * LINE - 4 if self.width() < px(NARROW) else LINE))
+        tall, Align = self.height() > px(TALL * LINE), Qt.AlignmentFlag
+        self.heading.setAlignment(self.more, Align.AlignTop if tall else Align.AlignVCenter)
         self.canvas.update()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -59,7 +61,7 @@ class FormulaStrip(Panel):
             else scene.view.example
         )
         name = theme.small.elided(scene.examples.names[example], theme.px(120))
-        if painter.bounds.height() > theme.px(3 * LINE):
+        if painter.bounds.height() > theme.px(TALL * LINE):
             self._draw_large(painter, example, name)
             return
         lead = theme.large.width("L") + theme.small.width(name) + 1
