@@ -31,7 +31,8 @@ from losslab.gui.state.progress_tasks import ProgressBar, ProgressTask
 from losslab.gui.state.store import Notice
 from losslab.gui.teaching.lessons.booklet import Booklet
 
-STEP_SIZE, HANDOUT_SIZE = (1440, 900), (1240, 500)
+STEP_SIZE, HANDOUT_SIZE = (1440, 900), (1140, 660)
+LEAST_SIZE = (1024, 660)  # in which a step is laid out
 POLL_MS = 5
 Waiting = Generator[None, None, Any]  # work that yields while it waits for the worker or for layouts
 
@@ -46,6 +47,7 @@ class Backstage(Window):
         self.setAttribute(Qt.WidgetAttribute.WA_QuitOnClose, False)
         self.stage.theme_name, self.stage.text_size = theme, 100
         self.dock.tutor.remembers = False
+        self.centralWidget().setAutoFillBackground(True)
         self.show()
 
     def show_lessons(self, shown: bool) -> None:
@@ -84,9 +86,10 @@ class Backstage(Window):
 
 
 def _step_picture(lesson: Lesson, index: int, size: tuple[int, int], theme: str, out: Path) -> Waiting:
-    with closing(Backstage(size, theme)) as window:
+    zoom = min(1.0, size[0] / LEAST_SIZE[0], size[1] / LEAST_SIZE[1])  # a small picture is a larger one, shrunk
+    with closing(Backstage((round(size[0] / zoom), round(size[1] / zoom)), theme)) as window:
         yield from window.show_step(lesson, index)
-        export.picture(window, out, min(size[0] / window.width(), size[1] / window.height()))()
+        export.picture(window, out, zoom)()
 
 
 def _handout(lesson: Lesson, out: Path, progress: Progress) -> Waiting:

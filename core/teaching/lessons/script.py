@@ -61,4 +61,4 @@ def answer(step: Step, scene: Scene, before: Scene, language: str) -> Answer:
 
 
 def _lettered(index: int, choice: str) -> str:
-    return f"({ascii_uppercase[index]}) {choice}"
+    return f"{ascii_uppercase[index]}. {choice}"

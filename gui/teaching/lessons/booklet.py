@@ -35,7 +35,7 @@ class Booklet:
         return typeset(text, type_of(pixels, bold), getattr(COLORS, role), self._width)
 
     def _number_page(self) -> None:
-        self._qt.setFont(type_of(12, False).font)
+        self._qt.setFont(type_of(12, False).prose_font)
         self._qt.setPen(COLORS.muted)
         foot = QRectF(MARGIN, self._bottom, self._width, MARGIN)
         self._qt.drawText(foot, Qt.AlignmentFlag.AlignCenter, str(self._page))
@@ -61,7 +61,7 @@ class Booklet:
 
     def add_step(self, number: int, words: Wording, picture_shape: float) -> None:
         """Begin a step, on a new page if it would not fit. `picture_shape` is a picture's height over its width."""
-        before = [self._set(f"{number}\N{EN SPACE}{words.title}", 17, bold=True), self._set(words.text)]
+        before = [self._set(f"{_step(number)} · {words.title}", 17, bold=True), self._set(words.text)]
         ask, _, choices = words.task.partition("\n")
         self._after = [self._set(ask, bold=True), self._set(choices), self._set(words.footnote, 12, role="muted")]
         heights = (each.size().height() + GAP for each in (*before, *self._after) if not each.isEmpty())
@@ -91,8 +91,8 @@ class Booklet:
             self._make_room(math.inf)
             self._write(self._set(QCoreApplication.translate("Booklet", "Answers"), 24, bold=True))
         for number, answer in answers:
-            step = QCoreApplication.translate("Booklet", "Step {number}").format(number=number)
-            heading, because = self._set(f"{step}\N{EM SPACE}{answer.result}", 14, bold=True), self._set(answer.because)
+            heading = self._set(" · ".join(filter(None, (_step(number), answer.result))), 14, bold=True)
+            because = self._set(answer.because)
             self._make_room(heading.size().height() + because.size().height() + GAP)
             self._write(heading)
             self._write(because)
@@ -106,6 +106,10 @@ class Booklet:
     def close(self) -> None:
         if self._qt.isActive():
             self._qt.end()
+
+
+def _step(number: int) -> str:
+    return QCoreApplication.translate("Booklet", "Step {number}").format(number=number)
 
 
 def _breaks(document: QTextDocument) -> list[float]:

@@ -7,7 +7,6 @@ import pytest
 from driver import settle, wait_for
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QColor
-from test_presenting import projector
 
 from losslab.core.teaching.lessons import lessonfile
 from losslab.core.teaching.lessons.course import course
@@ -18,7 +17,11 @@ QUESTION = {"ask": "And with a margin of 5?", "answer": "data_loss", "then": {"m
 
 @pytest.fixture
 def hall(open_window):
-    return projector(open_window)
+    user = open_window(size=(1024, 768))
+    user.window.stage.presenting = True  # as F5 does, on a screen of this size
+    user.window.stage.changed.emit()
+    settle()
+    return user
 
 
 @pytest.fixture

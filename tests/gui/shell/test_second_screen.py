@@ -20,7 +20,14 @@ SCREENS = [
 ]
 QUESTION = {"ask": "And with a margin of 2?", "answer": "data_loss", "then": {"margin": 2}}
 STEPS = [
-    {"title": "First", "text": "Look.", "notes": "Pause at {data_loss}.", "scene": "cat-car-frog", "question": QUESTION},
+    {
+        "title": "First",
+        "text": "Look.",
+        "notes": "Pause at {data_loss}.",
+        "scene": "cat-car-frog",
+        "show": ["scores"],
+        "question": QUESTION,
+    },
     {"title": "Second", "text": "Now it is {data_loss}.", "set": {"margin": 0}},
 ]
 

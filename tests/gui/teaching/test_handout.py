@@ -1,10 +1,11 @@
 """Drawing a lesson's step, or its handout, from the command line and from the window."""
 
 import json
+import shutil
+import subprocess
 
 import pytest
 from driver import wait_for
-from pypdf import PdfReader
 from PySide6.QtGui import QImage
 
 from losslab.cli import main
@@ -12,6 +13,7 @@ from losslab.core.teaching.lessons import lessonfile
 from losslab.core.teaching.lessons.course import course
 from losslab.gui.state.places import settings
 
+TABULAR = {0xE071 + digit: str(digit) for digit in range(10)} | {0xE094: "."}  # the font's codes for even figures
 NUMBER = {"ask": "What is the mean?", "answer": "data_loss", "because": "Add and divide."}
 CHOICES = {"ask": "Which is worst?", "choices": [{"text": "The cat"}, {"text": "The frog", "right": True}]}
 STEPS = [
@@ -30,17 +32,20 @@ def lecture(tmp_path):
 
 
 def pages_of(path):
-    return [" ".join(page.extract_text().split()) for page in PdfReader(path).pages]
+    if not shutil.which("pdftotext"):
+        pytest.skip("reading a PDF needs Poppler")
+    text = subprocess.run(["pdftotext", "-raw", path, "-"], capture_output=True, encoding="utf-8", check=True).stdout
+    return [" ".join(page.translate(TABULAR).split()) for page in text.split("\f")[:-1]]
 
 
 def test_a_handout_has_every_step_and_keeps_the_answers_for_the_end(lecture, tmp_path):
     assert main(["render", str(lecture), "--out", str(tmp_path / "out.pdf")]) == 0
     *steps, answers = pages_of(tmp_path / "out.pdf")
     text = " ".join(steps)
-    for said in ("There are 3 classes.", "What is the mean?", "(B) The frog", "4.9", "Line number 89."):
+    for said in ("There are 3 classes.", "What is the mean?", "B. The frog", "4.9", "Line number 89."):
         assert said in text
     assert "5.27" not in text and "joke" not in text + answers
-    assert all(said in answers for said in ("5.27", "Add and divide.", "(B) The frog"))
+    assert all(said in answers for said in ("5.27", "Add and divide.", "B. The frog"))
     assert settings().allKeys() == []
 
 
