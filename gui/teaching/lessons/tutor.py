@@ -273,7 +273,7 @@ class Tutor(QObject):
             visit.verdict = visit.slip = None
             if question and guess is not None:
                 visit.verdict = question.judge(guess, scene, before)
-                visit.slip = question.answer and slip_in(guess, question.answer, scene, before)
+                visit.slip = slip_in(guess, question.answer, scene, before) if question.answer else None
             if question:
                 keep_work(visit.lesson, visit.index, guess=guess, verdict=visit.verdict and visit.verdict.name.lower())
             remember(visit.lesson, visit.index, done=True)
@@ -317,7 +317,7 @@ class Tutor(QObject):
     @property
     def solved(self) -> bool:
         visit = self.visit
-        if not (visit and visit.step.challenge) or self._session.animation.playing:
+        if not (visit and visit.step.challenge) or visit.moving or self._session.animation.playing:
             return False
         return all(visit.step.challenge.met(self._store.scene, visit.before))
 
