@@ -9,10 +9,12 @@ ROOT = Path(__file__).parent.parent
 os.environ |= {"QT_QPA_PLATFORM": "offscreen", "LOSSLAB_HOME": tempfile.mkdtemp()}
 sys.path.append(str(ROOT / "tests"))
 
+import numpy as np  # noqa: E402
 from driver import Driver, settle, wait_for  # noqa: E402
-from PIL import Image, ImageDraw, ImageQt  # noqa: E402
+from PIL import ImageDraw, ImageQt  # noqa: E402
 from PySide6.QtCore import QPoint  # noqa: E402
 
+from losslab.core.io.films import Gif  # noqa: E402
 from losslab.core.io.opening import open_scene  # noqa: E402
 from losslab.gui.shell.app import application  # noqa: E402
 from losslab.gui.shell.window import Window  # noqa: E402
@@ -24,16 +26,14 @@ FRAME_MS = 60
 class Film:
     def __init__(self, user: Driver) -> None:
         self.user, self.mouse = user, QPoint(700, 380)
-        self.frames: list[Image.Image] = []
-        self.milliseconds: list[int] = []
+        self.gif = Gif()
 
     def shoot(self, milliseconds: int = FRAME_MS) -> None:
         settle()
         frame = ImageQt.fromqpixmap(self.user.window.grab()).convert("RGB")
         arrow = [(self.mouse.x() + x, self.mouse.y() + y) for x, y in POINTER]
         ImageDraw.Draw(frame).polygon(arrow, "black", "white")
-        self.frames.append(frame)
-        self.milliseconds.append(milliseconds)
+        self.gif.add(np.asarray(frame), milliseconds)
 
     def glide(self, end: QPoint, frames: int) -> None:
         start = self.mouse
@@ -59,16 +59,6 @@ class Film:
         self.user.window.session.runner.stop()
         self.shoot(1200)
 
-    def save(self, path: Path) -> None:
-        """One palette for all frames lets each be stored as its difference from the last."""
-        width, height = self.frames[0].size
-        samples = Image.new("RGB", (width, 2 * height))
-        for place, frame in enumerate((self.frames[10], self.frames[-1])):
-            samples.paste(frame, (0, place * height))
-        palette = samples.quantize(255, Image.Quantize.MEDIANCUT)
-        first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in self.frames)
-        first.save(path, save_all=True, append_images=rest, duration=self.milliseconds, loop=0)
-
 
 def main() -> None:
     application()
@@ -88,7 +78,7 @@ def main() -> None:
     window.show_page("classifier")
     user.idle()
     film.click_and_watch(window.page.descent.run, 14, 3)
-    film.save(ROOT / "docs" / "losslab.gif")
+    (ROOT / "docs" / "losslab.gif").write_bytes(film.gif.content())
 
     user.topic("images", "one-picture")
     window.grab().save(str(ROOT / "docs" / "images.png"))

@@ -24,6 +24,7 @@ from losslab.gui.kit.words import worded
 from losslab.gui.panels import export
 from losslab.gui.panels.figure import reading_of
 from losslab.gui.shell.studio import Studio
+from losslab.gui.state.store import borrowed
 from losslab.gui.state.worker import Task
 
 Frame = Callable[[], str]  # brings the studio to one moment, and returns the words that say which
@@ -58,15 +59,22 @@ def record(studio: Studio, script: Script, out: Path, progress: Callable[[float]
             studio.settle()
             return shoot(moment)
 
-        frames[0]()
-        studio.settle()
+        _rewind(studio, frames[0])
         with _still_axes(studio, map(take, rehearsed)):
+            _rewind(studio, frames[0])
             for index, shot in enumerate(map(take, frames), 1):
                 if paths == [out]:
                     gif.add(pixels_of(export.image_of(shot, 1)), films.pause_after(index, len(frames)))
                 else:
                     pictures.append(export.encoding(shot, out, 1)())
     return Film(partial(films.write_together, paths, pictures or [gif.content()]), remark)
+
+
+def _rewind(studio: Studio, first: Frame) -> None:
+    """Open the first frame's scene afresh, so that no panel shows what came before it."""
+    first()
+    studio.session.store.resume(borrowed(studio.session.store.scene))
+    studio.settle()
 
 
 @contextmanager

@@ -59,8 +59,9 @@ class FilmDialog(LookDialog):
 
     def _show_ends(self) -> None:
         scale = self._scales.get(self.what.key)
-        for field, text in zip((self.start, self.end), (scale.low, scale.high) if scale else ("", ""), strict=True):
-            field.setText(text if isinstance(text, str) else brief(text))
+        ends = (brief(scale.low), brief(scale.high)) if scale else ("", "")
+        for field, text in zip((self.start, self.end), ends, strict=True):
+            field.setText(text)
             field.setEnabled(scale is not None)
 
     def _cancel(self) -> None:

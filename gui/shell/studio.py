@@ -31,7 +31,7 @@ from losslab.gui.state.session import Session
 from losslab.gui.state.topic_scenes import FIRST_TOPIC
 
 PAGE_ROOM = (1180, 660)  # the least room that a page is laid out in
-_SPELT = str.maketrans(dict(zip("λδαβε₁₂", ("lambda", "delta", "alpha", "beta", "eps", "1", "2"), strict=True)))
+_SPELT = str.maketrans(dict(zip("λδαβερ₁₂", ("lambda", "delta", "alpha", "beta", "eps", "rho", "1", "2"), strict=True)))
 
 
 class Subject(NamedTuple):
@@ -135,7 +135,8 @@ class Studio(QWidget):
         page.refresh()
         sliders: dict[str, Setting] = {}
         for each in filter(Setting.isEnabled, found):
-            sliders.setdefault(_plain(english.get(each.name, each.name)), each)
+            name = english.get(each.name) or " ".join(english.get(word, word) for word in each.name.split())
+            sliders.setdefault(_plain(name), each)
         return sliders
 
     @contextmanager
