@@ -54,7 +54,6 @@ class FilmDialog(LookDialog):
         self.numbered = button(self.tr("Numbered frames…"), lambda: self._save(".png"))
         self.gif.setDefault(True)
         self.lay_out(self.bar, self.numbered, self.gif)
-        self.finished.connect(self._cancel)
         self._show_ends()
 
     def _show_ends(self) -> None:
@@ -64,7 +63,10 @@ class FilmDialog(LookDialog):
             field.setText(text)
             field.setEnabled(scale is not None)
 
-    def _cancel(self) -> None:
+    def reject(self) -> None:
+        """In a recording, this only asks it to stop. The dialog closes once it has."""
+        if self.gif.isEnabled():
+            super().reject()
         self._cancelled = True
 
     def _heed(self) -> None:
@@ -102,6 +104,7 @@ class FilmDialog(LookDialog):
                 film = record(studio, script, out, self._advance)
             self._heed()
         except Cancelled:
+            super().reject()
             return
         finally:
             self._set_busy(False)

@@ -1,5 +1,6 @@
 """The Optimizers page: guessing, the size of a step, the noise in a minibatch, momentum and Adam, and a race."""
 
+from losslab.core.analysis.landscape.whole import without_planes
 from losslab.core.analysis.optimizers import examples
 from losslab.gui.pages.optimizers.cloud import CloudPanel, NoisePanel
 from losslab.gui.pages.optimizers.controller import RaceController
@@ -77,6 +78,7 @@ class OptimizersPage(Page):
                 self.hops,
                 controls=[self.hop_count],
                 more=[self.strides, self.objective, self.model],
+                objection=without_planes,
                 columns=3,
                 clock=self.hop_count.count,
             ),
@@ -102,6 +104,7 @@ class OptimizersPage(Page):
                 foot=self.scrubber,
                 begin=self.scrubber.play,
                 clock=self.scrubber.moment,
+                objection=without_planes,
             ),
         ]
 
