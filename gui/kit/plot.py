@@ -127,7 +127,8 @@ class Plot(pg.GraphicsView, Spoken):  # type: ignore[misc]
         if self._laid_out is None or self._laid_out[0] != axes:
             self._laid_out = axes, *self._lay_out(theme, bounds)
         _, area, up = self._laid_out
-        chart = self.chart = Chart(qt, theme, QRectF(bounds), QRectF(area), self.spans, self._label_cache)
+        label_cache = LabelCache() if theme.figure else self._label_cache  # a figure owes nothing to the last frame
+        chart = self.chart = Chart(qt, theme, QRectF(bounds), QRectF(area), self.spans, label_cache)
         self._label_cache.next_frame()
 
         self._paint_background(chart, (axes, self.x_powers, self.grid, self.more_axes and self.more_axes.subject), up)

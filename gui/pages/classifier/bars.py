@@ -30,6 +30,7 @@ class BarsPanel(Panel):
         self._mean, self._label = 0.0, ""
         self.plot = self.wired(Plot(self._draw, self.title.text()))
         self.plot.x_ticks, self.plot.footroom, self.plot.y_title = False, 18, self.tr("loss")
+        self.plot.figure_titles = self.tr("each point, marked with its class"), ""
         self.plot.setMinimumHeight(LEAST_HEIGHT)
         self.body.addWidget(self.plot, 1)
 
@@ -48,6 +49,8 @@ class BarsPanel(Panel):
     def _draw(self, chart: Chart) -> None:
         colors, area = chart.colors, chart.area
         chart.clip(False)
+        for klass in sorted({label for label, _ in self._bars}) if chart.theme.figure else ():
+            chart.key(self.scene.classes[klass], colors.of(klass), klass)
         for example, (label, loss) in enumerate(self._bars):
             top = min(max(area.top(), chart.py(loss)), area.bottom())
             bar = QRectF(

@@ -10,7 +10,7 @@ from losslab.core.base.arrays import Floats
 from losslab.core.base.numerals import fixed
 from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.theme import theme_of
-from losslab.gui.pages.classifier.diagram import feature_image
+from losslab.gui.pages.classifier.diagram import feature_image, paint_feature
 from losslab.gui.pages.classifier.frame import Frame
 from losslab.gui.pages.classifier.plane import PlanePanel
 from losslab.gui.state.session import Session
@@ -47,6 +47,7 @@ class UnitPlanePanel(PlanePanel):
             self.title.setText(self._usual_title)
 
     def _show_feature(self, values: Floats, klass: int | None) -> None:
+        self._values = values, klass
         self.feature = feature_image(values, klass, theme_of(self).colors, TINT)
         if klass is None:
             text = self.tr("{unit}: from {low} to {high}")
@@ -64,7 +65,9 @@ class UnitPlanePanel(PlanePanel):
     def paint_ground(self, chart: Chart) -> None:
         if self.feature is None:
             super().paint_ground(chart)
-        else:
+        elif chart.on_screen:
             chart.picture(self.feature, *self.plot.spans)
+        else:
+            paint_feature(chart, chart.area, *self._values, TINT)
         for x, y, klass in self._unseen:
             chart.marker(round(chart.px(x)), round(chart.py(y)), klass, 2.5)

@@ -14,6 +14,7 @@ from losslab.core.analysis.optimizers.examples import race_example
 from losslab.core.analysis.optimizers.racers import RACERS
 from losslab.core.io import presets
 from losslab.core.scene import edits
+from losslab.core.scene.scene import Weight
 from losslab.gui.kit.instructions import facts_of
 from losslab.gui.kit.plot import Plot
 from losslab.gui.pages.catalogue import PAGES
@@ -26,9 +27,13 @@ from losslab.gui.shell.studio import Subject, studio_for
 from losslab.gui.state.language import sentences_in
 from losslab.gui.state.store import Link
 
-WITH_REAL_PICTURES = {"line", "means", "templates", "prediction", "gallery", "features", "filters"}
+WITH_REAL_PICTURES = {"line", "means", "templates", "prediction", "gallery", "features", "filters", "noise-draw"}
 ROWS_OF_NAMES = {"hinge", "leads", "jiggle"}  # up these plots are classes or examples, each named where it stands
-OWN_TITLES = {"errors": ("Step h", "error: |numerical − analytic|"), "probabilities": ("", "loss")}
+OWN_TITLES = {
+    "errors": ("Step h", "error: |numerical − analytic|"),
+    "probabilities": ("", "loss"),
+    "jiggle": ("shake after shake", ""),
+}
 
 
 def svg_of(shot, tmp_path):
@@ -146,15 +151,11 @@ def test_a_figure_shows_no_selection_hover_or_focus(open_window, page_key, key):
 
     plain = picture()
     store.select(lambda scene: edits.select_example(scene, 2))
-    store.select(lambda scene: edits.select_weight(scene, replace_column(scene.view.weight)))
+    store.select(lambda scene: edits.select_weight(scene, Weight(1, 2)))
     store.hover(Link(1))
     panel.drawings[0].setFocus()
     assert picture() == plain
     assert panel.drawings[0].hasFocus()
-
-
-def replace_column(weight):
-    return type(weight)(weight.row, 1 if weight.column != 1 else 0)
 
 
 def test_the_dialog_previews_and_saves_and_leaves_the_window_as_it_was(user, page, tmp_path, answer_with):
