@@ -36,8 +36,12 @@ def size_of(text: str) -> Size:
 def check_length(frames: float, size: Size) -> int:
     frames = check.whole("frames", frames, 1, MOST_FRAMES)
     if frames > (most := MOST_PIXELS // (size[0] * size[1])):
-        text = "A film of {width}x{height} can have at most {most} frames. Ask for fewer, or for a smaller size."
-        raise Refusal(text, width=size[0], height=size[1], most=most)
+        raise Refusal(
+            "A film of {width}x{height} can have at most {most} frames. Ask for fewer, or for a smaller size.",
+            width=size[0],
+            height=size[1],
+            most=most,
+        )
     return frames
 
 

@@ -70,7 +70,8 @@ class Posable(QFrame):
                 rows, columns = table.sheet.shape()
                 text = self.tr("This is part of a table of {rows} by {columns}.")
                 said.append(text.format(rows=f"{rows:,}", columns=f"{columns:,}"))
-        return " ".join(each if each[-1] in ".?!。？！" else each + "." for each in said if each)
+        *sentences, last = [each for each in said if each] or [""]
+        return " ".join([*(each if each[-1] in ".?!。？！" else each + "." for each in sentences), last])
 
 
 class Figure:

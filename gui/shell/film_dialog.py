@@ -47,7 +47,7 @@ class FilmDialog(LookDialog):
         self.start.setAccessibleName(self.tr("From"))
         self.end.setAccessibleName(self.tr("To"))
         self.form.insertRow(0, caption(self.what.name, ""), self.what)
-        self.form.insertRow(1, caption(self.tr("From"), ""), row(self.start, caption("→", ""), self.end))
+        self.form.insertRow(1, caption(self.tr("Range"), ""), row(self.start, caption("→", ""), self.end))
         self.add_field(self.tr("Frames"), self.frames)
         self.bar = QProgressBar(maximum=1000, textVisible=False)
         self.gif = button("GIF…", lambda: self._save(".gif"), "primary")
@@ -58,10 +58,10 @@ class FilmDialog(LookDialog):
 
     def _show_ends(self) -> None:
         scale = self._scales.get(self.what.key)
-        ends = (brief(scale.low), brief(scale.high)) if scale else ("", "")
-        for field, text in zip((self.start, self.end), ends, strict=True):
-            field.setText(text)
-            field.setEnabled(scale is not None)
+        self.form.setRowVisible(1, scale is not None)
+        if scale:
+            self.start.setText(brief(scale.low))
+            self.end.setText(brief(scale.high))
 
     def reject(self) -> None:
         """In a recording, this only asks it to stop. The dialog closes once it has."""
@@ -82,7 +82,8 @@ class FilmDialog(LookDialog):
     def _save(self, suffix: str) -> None:
         with self.complaining():
             look = Look(self.pixels, self.title.text() or None)
-            script = Script(films.check_length(parse(self.frames.text()), self.pixels))
+            frames = parse(self.frames.text())
+            script = Script(films.check_length(int(frames) if frames.is_integer() else frames, self.pixels))
             if self.what.key != RUN:
                 script = script._replace(slider=self.what.key, ends=(parse(self.start.text()), parse(self.end.text())))
             name = (self._subject.panel or self._subject.topic or "film") + suffix

@@ -122,7 +122,8 @@ class Studio(QWidget):
     def sliders(self) -> dict[str, Setting]:
         """Return the topic's sliders, those under More too, by their English names in lower case with hyphens."""
         page, scope, size = self.page, self.page.scope, self.size()
-        english = {said: source for source, said in sentences_in(spoken_language()).items()}
+        longest_first = sorted(sentences_in(spoken_language()).items(), key=lambda pair: -len(pair[0]))
+        english = {said: source for source, said in longest_first}
         self.resize(*map(theme_of(self).px, PAGE_SIZE))
         found = [each for each in page.findChildren(Setting) if each.isVisible()]
         page.more.switch.setChecked(True)

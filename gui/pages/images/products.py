@@ -49,7 +49,8 @@ def draw_products(
             (worded(Message("the {name} row of W", name=name)), theme.small, colors.muted),
             (sums, theme.small_bold, color),
         )
-        if crowded := theme.small_bold.width(sums) > side + theme.px(56):
+        touching = sum(type_.width(title) for title, type_, _ in titles) > 2 * (half - theme.px(6))
+        if crowded := touching or theme.small_bold.width(sums) > side + theme.px(56):
             painter.text(band.center().x(), top - above / 2, f"{name}: {sums}", theme.small_bold, color, CENTRE)
         for place, (sign, picture, (title, type_, ink)) in enumerate(zip("×=", pictures[line], titles, strict=True)):
             frame = QRectF(band.left() + (place + 1) * half - side - theme.px(4), top, side, side)

@@ -10,6 +10,7 @@ from PySide6.QtGui import QImage
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QWidget
 
+from losslab.cli import main
 from losslab.core.analysis.optimizers.examples import race_example
 from losslab.core.analysis.optimizers.racers import RACERS
 from losslab.core.io import presets
@@ -178,3 +179,15 @@ def test_the_dialog_previews_and_saves_and_leaves_the_window_as_it_was(user, pag
     root = ET.parse(out).getroot()
     assert root.get("viewBox") == "0 0 900 300" and "Figure 2" in [each.text for each in root.iterfind(".//{*}text")]
     assert layout() == before and page.store.history == history
+
+
+@pytest.mark.parametrize(
+    ("options", "instructed"), [(["--panel", "bowl"], False), (["--topic", "pieces-and-bowl"], True)]
+)
+def test_render_takes_a_title_for_a_figure_and_for_a_picture_of_the_screen(options, instructed, tmp_path):
+    out = tmp_path / "a.svg"
+    assert main(["render", *options, "--title", "A & <B>", "--size", "1200x700", "--out", str(out)]) == 0
+    root = ET.parse(out).getroot()
+    texts = [each.text or "" for each in root.iterfind(".//{*}text")]
+    assert root.get("viewBox") == "0 0 1200 700" and "A & <B>" in texts
+    assert any("Drag" in text for text in texts) == instructed
