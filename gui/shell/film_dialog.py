@@ -47,23 +47,26 @@ class FilmDialog(LookDialog):
         self.start.setAccessibleName(self.tr("From"))
         self.end.setAccessibleName(self.tr("To"))
         self.form.insertRow(0, caption(self.what.name, ""), self.what)
-        self.form.insertRow(1, caption(self.tr("From"), ""), row(self.start, caption("→", ""), self.end))
+        self.form.insertRow(1, caption(self.tr("Range"), ""), row(self.start, caption("→", ""), self.end))
         self.add_field(self.tr("Frames"), self.frames)
         self.bar = QProgressBar(maximum=1000, textVisible=False)
         self.gif = button("GIF…", lambda: self._save(".gif"), "primary")
         self.numbered = button(self.tr("Numbered frames…"), lambda: self._save(".png"))
         self.gif.setDefault(True)
         self.lay_out(self.bar, self.numbered, self.gif)
-        self.finished.connect(self._cancel)
         self._show_ends()
 
     def _show_ends(self) -> None:
         scale = self._scales.get(self.what.key)
-        for field, text in zip((self.start, self.end), (scale.low, scale.high) if scale else ("", ""), strict=True):
-            field.setText(text if isinstance(text, str) else brief(text))
-            field.setEnabled(scale is not None)
+        self.form.setRowVisible(1, scale is not None)
+        if scale:
+            self.start.setText(brief(scale.low))
+            self.end.setText(brief(scale.high))
 
-    def _cancel(self) -> None:
+    def reject(self) -> None:
+        """In a recording, this only asks it to stop. The dialog closes once it has."""
+        if self.gif.isEnabled():
+            super().reject()
         self._cancelled = True
 
     def _heed(self) -> None:
@@ -79,7 +82,8 @@ class FilmDialog(LookDialog):
     def _save(self, suffix: str) -> None:
         with self.complaining():
             look = Look(self.pixels, self.title.text() or None)
-            script = Script(films.check_length(parse(self.frames.text()), self.pixels))
+            frames = parse(self.frames.text())
+            script = Script(films.check_length(int(frames) if frames.is_integer() else frames, self.pixels))
             if self.what.key != RUN:
                 script = script._replace(slider=self.what.key, ends=(parse(self.start.text()), parse(self.end.text())))
             name = (self._subject.panel or self._subject.topic or "film") + suffix
@@ -101,6 +105,7 @@ class FilmDialog(LookDialog):
                 film = record(studio, script, out, self._advance)
             self._heed()
         except Cancelled:
+            super().reject()
             return
         finally:
             self._set_busy(False)

@@ -31,7 +31,7 @@ from losslab.gui.state.session import Session
 from losslab.gui.state.topic_scenes import FIRST_TOPIC
 
 PAGE_ROOM = (1180, 660)  # the least room that a page is laid out in
-_SPELT = str.maketrans(dict(zip("λδαβε₁₂", ("lambda", "delta", "alpha", "beta", "eps", "1", "2"), strict=True)))
+_SPELT = str.maketrans(dict(zip("λδαβερ₁₂", ("lambda", "delta", "alpha", "beta", "eps", "rho", "1", "2"), strict=True)))
 
 
 class Subject(NamedTuple):
@@ -122,7 +122,8 @@ class Studio(QWidget):
     def sliders(self) -> dict[str, Setting]:
         """Return the topic's sliders, those under More too, by their English names in lower case with hyphens."""
         page, scope, size = self.page, self.page.scope, self.size()
-        english = {said: source for source, said in sentences_in(spoken_language()).items()}
+        longest_first = sorted(sentences_in(spoken_language()).items(), key=lambda pair: -len(pair[0]))
+        english = {said: source for source, said in longest_first}
         self.resize(*map(theme_of(self).px, PAGE_SIZE))
         found = [each for each in page.findChildren(Setting) if each.isVisible()]
         page.more.switch.setChecked(True)
@@ -135,7 +136,8 @@ class Studio(QWidget):
         page.refresh()
         sliders: dict[str, Setting] = {}
         for each in filter(Setting.isEnabled, found):
-            sliders.setdefault(_plain(english.get(each.name, each.name)), each)
+            name = english.get(each.name) or " ".join(english.get(word, word) for word in each.name.split())
+            sliders.setdefault(_plain(name), each)
         return sliders
 
     @contextmanager
