@@ -62,7 +62,7 @@ class SpeakerView(QWidget):
         self.place, self.clock = Prose(pixels=19, bold=True), caption("", "brand")
         self.swap = button(self.tr("Swap screens"), lambda: QTimer.singleShot(0, main, main.screens.swap))
         self.notes, self.answer = Card(self.tr("Notes"), 20), Card(self.tr("Answer"), 16)
-        self.next = Card(self.tr("Next"), 14)
+        self.next = Card(self.tr("Up next"), 14)
         top, right = row(self.place, self.clock, self.swap, spacing=20), column(self.answer, self.next, spacing=GAP)
         cards = row(self.notes, right, spacing=GAP)
         layout = column(top, cards, spacing=GAP)
