@@ -7,11 +7,11 @@ from PySide6.QtCore import QObject, QTimer
 
 from losslab.gui.panels.panel import Playable
 from losslab.gui.panels.topic import Topic
+from losslab.gui.shell.host import Host
 from losslab.gui.state.store import History, Moment
 
 if TYPE_CHECKING:
     from losslab.core.teaching.lessons.lesson import Lesson
-    from losslab.gui.shell.window import Window
     from losslab.gui.teaching.lessons.tutor import Visit
 
     Stop = tuple[Lesson, int, bool]  # a step, before or after its answer
@@ -23,7 +23,7 @@ class Played(NamedTuple):
 
 
 class Clicker(QObject):
-    def __init__(self, window: "Window") -> None:
+    def __init__(self, window: Host) -> None:
         super().__init__(window)
         self._window, self._session, self._store = window, window.session, window.store
         self._played: dict[Topic, Played] = {}

@@ -7,15 +7,15 @@ from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QGuiApplication, QScreen
 from PySide6.QtWidgets import QWidget
 
+from losslab.gui.shell.host import Host
 from losslab.gui.state.places import settings
 
 if TYPE_CHECKING:
     from losslab.gui.shell.speaker import SpeakerView
-    from losslab.gui.shell.window import Window
 
 
 class Screens(QObject):
-    def __init__(self, window: "Window") -> None:
+    def __init__(self, window: Host) -> None:
         super().__init__(window)
         self._window = window
         self.speaker: SpeakerView | None = None
@@ -49,10 +49,15 @@ class Screens(QObject):
 
         other = window.screen() if window.screen() in others else others[0]
         room, desk = (primary, other) if _swapped() else (other, primary)
-        self.speaker = self.speaker or SpeakerView(window, self._began)
+        if not self.speaker:
+            self.speaker = SpeakerView(window, self._began, self.swap)
+            self.speaker.closed.connect(self._forget_speaker)
         _fill(room, window)
         _fill(desk, self.speaker)
         window.activateWindow()
+
+    def _forget_speaker(self) -> None:
+        self.speaker = None
 
     def close(self) -> None:
         if self.speaker:

@@ -1,10 +1,11 @@
 """The speaker's own screen: the notes, the answer, what comes next, and a clock."""
 
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt, QTime, QTimer
+from PySide6.QtCore import Qt, QTime, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
@@ -18,11 +19,11 @@ from losslab.gui.kit.style import dress
 from losslab.gui.kit.theme import Theme, theme_for
 from losslab.gui.panels.arrangement import GAP
 from losslab.gui.panels.side import Scroller
+from losslab.gui.shell.host import Host
 from losslab.gui.state.language import spoken_language
 from losslab.gui.state.worker import Task
 
 if TYPE_CHECKING:
-    from losslab.gui.shell.window import Window
     from losslab.gui.teaching.lessons.tutor import Visit
 
 ANSWER_LANE, NEXT_LANE = "speaker-answer", "speaker-next"
@@ -48,9 +49,10 @@ class Card(QFrame):
 
 
 class SpeakerView(QWidget):
+    closed = Signal()
     theme: Theme
 
-    def __init__(self, main: "Window", began: float) -> None:
+    def __init__(self, main: Host, began: float, swap: Callable[[], None]) -> None:
         """`began` is when presenting did, by the monotonic clock."""
         super().__init__()
         self._main, self._began = main, began
@@ -60,7 +62,7 @@ class SpeakerView(QWidget):
             self.setAttribute(getattr(Qt.WidgetAttribute, attribute))
         self.addActions(main.actions())  # so that the clicker works whichever window has the focus
         self.place, self.clock = Prose(pixels=19, bold=True), caption("", "brand")
-        self.swap = button(self.tr("Swap screens"), lambda: QTimer.singleShot(0, main, main.screens.swap))
+        self.swap = button(self.tr("Swap screens"), lambda: QTimer.singleShot(0, main, swap))
         self.notes, self.answer = Card(self.tr("Notes"), 20), Card(self.tr("Answer"), 16)
         self.next = Card(self.tr("Up next"), 14)
         top, right = row(self.place, self.clock, self.swap, spacing=20), column(self.answer, self.next, spacing=GAP)
@@ -160,4 +162,4 @@ class SpeakerView(QWidget):
         self._later.timeout.disconnect()
         for lane in (ANSWER_LANE, NEXT_LANE):
             self._main.session.worker.cancel(lane)
-        self._main.screens.speaker = None
+        self.closed.emit()

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, ClassVar
 
 from PySide6.QtCore import QChildEvent, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent, QResizeEvent
-from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
+from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from losslab.core.analysis.workbench.examples import first_example
 from losslab.core.io import presets
@@ -13,7 +13,6 @@ from losslab.core.scene.scene import NO_EXAMPLES, Scene
 from losslab.gui.kit.controls import button, column, row
 from losslab.gui.kit.entry import commit_typing
 from losslab.gui.kit.style import dress, wear
-from losslab.gui.kit.theme import Theme
 from losslab.gui.kit.words import worded
 from losslab.gui.pages.catalogue import PAGES, home_of
 from losslab.gui.panels.arrangement import GAP
@@ -21,6 +20,7 @@ from losslab.gui.panels.page import NO_LIMIT, Page, Scope
 from losslab.gui.panels.topic import Topic
 from losslab.gui.shell.clicker import Clicker
 from losslab.gui.shell.header import Header
+from losslab.gui.shell.host import Host
 from losslab.gui.shell.menus import Commands, Menus
 from losslab.gui.shell.notices import NoticeBar
 from losslab.gui.shell.pointer import Blank, Pointer
@@ -34,7 +34,7 @@ from losslab.gui.state.store import Notice
 from losslab.gui.state.topic_scenes import FIRST_TOPIC
 
 if TYPE_CHECKING:
-    from losslab.gui.shell.lesson_render import HandoutExport
+    from losslab.gui.shell.handout_export import HandoutExport
     from losslab.gui.teaching.lessons.dock import Dock
     from losslab.gui.teaching.lessons.editor import Editor
     from losslab.gui.teaching.lessons.tutor import Visit
@@ -45,9 +45,9 @@ DOCK_SHARE = 0.285
 LEAST_SIZE = (900, 470)  # fits a 1080p screen at 200%, with a task bar
 
 
-class Window(QMainWindow):
+class Window(Host):
     opened: ClassVar[list["Window"]] = []  # keeps each window alive until it is closed
-    theme: Theme
+    _unseen = False
 
     def __init__(self, scene: Scene | None = None, size: tuple[int, int] | None = None) -> None:
         super().__init__()
@@ -118,6 +118,20 @@ class Window(QMainWindow):
         self._named: object = None
         self._show_name()
         Window.opened.append(self)
+
+    @classmethod
+    def unseen(cls, size: tuple[int, int], theme: str) -> "Window":
+        """Return a window for drawing a lesson's steps into files. It leaves no trace in the user's settings."""
+        window = cls(None, size)
+        cls.opened.remove(window)
+        window._unseen, window.stage.theme_name, window.stage.text_size = True, theme, 100
+        window.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
+        window.setAttribute(Qt.WidgetAttribute.WA_QuitOnClose, False)
+        window.dock.tutor.remembers = False
+        window.dock.wanted.disconnect()
+        window.header.lessons.setChecked(True)
+        window.show()
+        return window
 
     def _menus(self) -> Menus:
         commands = Commands(
@@ -282,9 +296,9 @@ class Window(QMainWindow):
             self._dock.tutor.leave()
 
     def _export_handout(self) -> None:
-        from losslab.gui.shell.lesson_render import HandoutExport
+        from losslab.gui.shell.handout_export import HandoutExport
 
-        self.handout = self.handout or HandoutExport(self)
+        self.handout = self.handout or HandoutExport(self, Window.unseen, len(self.progress_bars))
         self.handout.ask()
 
     def _open_lesson(self, path: Path) -> None:
@@ -314,7 +328,7 @@ class Window(QMainWindow):
                 self, theme, (*floating, self.page, self.topic_bar, self._exhibit_slot, self._dock_slot, self.way_back)
             )
         self._dock_slot.setVisible(self.header.lessons.isChecked() and not stage.alone)
-        self.header.setHidden(bool(stage.alone or (stage.presenting and self.visit)))
+        self.header.setHidden(bool(self._unseen or stage.alone or (stage.presenting and self.visit)))
         self.header.present.setChecked(stage.presenting)
         self.header.fit()
         self.way_back.setVisible(bool(stage.alone))
@@ -385,7 +399,7 @@ class Window(QMainWindow):
     def closeEvent(self, event: QCloseEvent) -> None:
         self.session.runner.stop()
         self.leave_lesson()
-        if not self.filing.may_close():
+        if not (self._unseen or self.filing.may_close()):
             event.ignore()
             return
         self.screens.close()
