@@ -55,7 +55,7 @@ def test_render_draws_the_file_s_own_numbers(tmp_path, home):
         (["--panel", "nope"], "pieces, bowl"),
         (["--page", "nope"], "workbench"),
         (["--size", "big"], "1440x900"),
-        (["--out", "x.gif"], ".svg"),
+        (["--out", "x.bmp"], ".svg"),
     ],
 )
 def test_render_refuses_bad_options(tmp_path, options, words):

@@ -12,6 +12,7 @@ from PySide6.QtCore import QCoreApplication, QEvent, QLineF, QRectF, QSize, Qt
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QAbstractButton, QAbstractSlider, QBoxLayout, QFrame, QLabel, QLineEdit, QWidget
 
+from losslab.core.base.messages import Refusal
 from losslab.core.io.films import Size
 from losslab.gui.kit.canvas import Canvas, Note
 from losslab.gui.kit.chart import Name
@@ -27,6 +28,7 @@ from losslab.gui.state.worker import Worker
 
 LEAST_ROOM = (440, 330)  # a smaller figure is one of this size, shrunk
 MARGIN, TITLE_LINE, LINE, SWATCH = 13, 22, 17, 24  # unscaled pixels
+MOST_WORDS = 0.7  # of the height
 _CONTROLS = QAbstractButton | QAbstractSlider | QLineEdit | Setting
 
 
@@ -134,6 +136,8 @@ class Figure:
 
     def _lay_out(self) -> None:
         self._above, self._below = self._room()
+        if (self._look.title or self._look.caption) and self._above + self._below > MOST_WORDS * self._panel.height():
+            raise Refusal("The title and the caption leave no room for the figure. Shorten them, or make it larger.")
         margin = self._theme.px(MARGIN)
         self._panel.body.setContentsMargins(margin, margin // 2 + self._above, margin, margin + self._below)
         _lay_out_now()
@@ -195,6 +199,12 @@ def _left_out(panel: Posable) -> list[QWidget]:
     return list(dict.fromkeys([panel.title, panel.headline, panel.hint, *panel.not_in_figures, *parts]))
 
 
+def _follow_theme(panel: Posable) -> None:
+    for canvas in panel.findChildren(Canvas):
+        canvas.updateGeometry()
+    panel.follow()
+
+
 @contextmanager
 def posed(panel: Posable, look: Look) -> Iterator[Figure]:
     """Make a panel ready to be drawn as a figure, and afterwards put everything back."""
@@ -215,7 +225,7 @@ def posed(panel: Posable, look: Look) -> Iterator[Figure]:
             drawing.pointed.emit(None)
         panel.store.hover(None)
         undo.callback(_lay_out_now)
-        undo.callback(panel.follow)
+        undo.callback(_follow_theme, panel)
         if (parent := panel.parentWidget()) and (around := parent.layout()):
             undo.callback(around.invalidate)
             undo.callback(around.setEnabled, True)
@@ -225,9 +235,7 @@ def posed(panel: Posable, look: Look) -> Iterator[Figure]:
         for each in _left_out(panel):
             fix_size(each, 0, 0)
         fix_size(panel, round(size[0] / zoom), round(size[1] / zoom))
-        for drawing in panel.findChildren(Canvas):
-            drawing.updateGeometry()
-        panel.follow()
+        _follow_theme(panel)
         yield Figure(panel, look, size)
 
 

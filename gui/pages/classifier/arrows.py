@@ -94,7 +94,7 @@ class Arrows(QObject):
         for klass, arrow in self._drawn(hovered):
             color, foot, tip = chart.colors.of(klass), _pixel(chart, arrow.foot), _pixel(chart, arrow.tip)
             lit = held == Part(klass, True)
-            if self.shown:
+            if self.shown and not chart.theme.figure:
                 rim = chart.colors.accent if lit else chart.colors.outline
                 chart.disc(tip.x(), tip.y(), 9, faded(chart.colors.card, 0.6), rim)
             neck = chart.arrowhead(tip, foot, color, 13)
