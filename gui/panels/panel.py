@@ -56,6 +56,7 @@ class Panel(Posable):
     """A card with a title, a line that says what to look at or do, and a menu for copying it."""
 
     key: ClassVar[str]  # its name on the command line, in lessons and in file names
+    hint: Hint
 
     def __init__(self, store: Store, title: str, hint: str = "", framed: bool = True) -> None:
         super().__init__()
