@@ -104,7 +104,7 @@ def test_a_run_that_diverges_ends_its_film_and_says_so(tmp_path, capsys):
         ("--sweep nothing --out a.gif", "step-size"),
         ("--sweep step-size=1 --out a.gif", "its ends"),
         ("--sweep step-size=0:1 --out a.gif", "above 0"),
-        (f"--panel bowl --title {'x' * 3000} --out a.gif", "no room"),
+        (f"--panel bowl --title {'长' * 3000} --out a.gif", "no room"),
         ("--out nowhere/a.gif", "no such folder"),
     ],
     ids=lambda text: text[:30],
