@@ -1,17 +1,21 @@
 """A table of heights, drawn as bands of colour with contour lines."""
 
+from collections.abc import Iterable
 from functools import cached_property, lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
-from PySide6.QtGui import QColor, QImage
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QColor, QImage, QPainter
 
 from losslab.core.analysis.workbench.lossmap import LossMap, contours
-from losslab.core.base.arrays import Flags, Floats
+from losslab.core.base.arrays import Floats
 from losslab.core.base.numerals import brief
+from losslab.gui.kit.bands import paint_bands
 from losslab.gui.kit.chart import Chart
+from losslab.gui.kit.painter import Painter
 from losslab.gui.kit.ranges import sound
-from losslab.gui.kit.theme import Colors, Theme, faded
+from losslab.gui.kit.theme import Colors, Theme, blend, faded
 
 BANDS = 12
 FINEST = 900  # pixels across a picture of bands
@@ -26,6 +30,23 @@ def shaded(shares: Floats, low: QColor, high: QColor) -> QImage:
     levels = (255 * np.fmin(np.fmax(shares[::-1], 0), 1)).astype(np.uint8)
     height, width = shares.shape
     return QImage(_ramp(low.rgb(), high.rgb()).take(levels).tobytes(), width, height, QImage.Format.Format_RGB32).copy()
+
+
+def paint_shades(painter: Painter, box: QRectF, shares: Floats, color: QColor, smooth: bool) -> None:
+    """Tint a box by a table, with its first row at the bottom: as a smooth field, or else cell by cell."""
+    card, (rows, columns) = painter.colors.card, shares.shape
+    if painter.on_screen:
+        painter.qt.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, smooth)
+        painter.qt.drawImage(box, shaded(shares, card, color))
+    elif smooth:
+        xs, ys = np.linspace(box.left(), box.right(), columns), np.linspace(box.bottom(), box.top(), rows)
+        levels = (np.arange(BANDS) + 0.5) / BANDS
+        paint_bands(painter, xs, ys, shares, ((level, blend(color, card, level)) for level in levels))
+    else:
+        width, height = box.width() / columns, box.height() / rows
+        for row, column in np.argwhere(shares > 0).tolist():
+            cell = QRectF(box.left() + column * width, box.bottom() - (row + 1) * height, width, height)
+            painter.qt.fillRect(cell, blend(color, card, min(1, shares[row, column])))
 
 
 @lru_cache(maxsize=32)
@@ -50,6 +71,10 @@ def height_colors(shares: Floats, colors: Colors) -> NDArray[np.uint8]:
     stops = np.array([_channels(color) for color in colors.heights])
     places = np.linspace(0, 1, len(stops))
     return np.stack([np.interp(shares, places, channel) for channel in stops.T], axis=-1).astype(np.uint8)
+
+
+def _palette(colors: Colors) -> NDArray[np.uint8]:
+    return height_colors(np.arange(BANDS + 1) / (BANDS - 1), colors)
 
 
 class Relief:
@@ -85,8 +110,7 @@ class Relief:
             pixels[undefined.repeat(factor, axis=0).repeat(factor, axis=1)] = BANDS + 1
         rows, columns = pixels.shape
         large = QImage(pixels.data, columns, rows, columns, QImage.Format.Format_Indexed8)
-        palette = height_colors(np.arange(BANDS + 1) / (BANDS - 1), colors)
-        large.setColorTable([*_packed(palette).tolist(), colors.page.rgb()])
+        large.setColorTable([*_packed(_palette(colors)).tolist(), colors.page.rgb()])
         return large.convertedTo(QImage.Format.Format_RGB32)
 
     def image_for(self, theme: Theme) -> QImage:
@@ -95,20 +119,24 @@ class Relief:
         return self._images[theme.name]
 
     def shade(self, chart: Chart, smooth: bool = True) -> None:
-        chart.picture(self.image_for(chart.theme), _cells(self.surface.across), _cells(self.surface.up), smooth)
+        if chart.on_screen:
+            chart.picture(self.image_for(chart.theme), _cells(self.surface.across), _cells(self.surface.up), smooth)
+            return
+        low, high = self.span
+        heights = np.nan_to_num(self.surface.loss, nan=high).clip(low, high)
+        tints = (QColor(*channels) for channels in _palette(chart.colors).tolist())
+        self._paint_bands(chart, heights, zip([low - (high - low), *self.levels], tints, strict=False))
+        self._paint_bands(chart, np.isnan(self.surface.loss).astype(float), [(0.5, chart.colors.page)])
 
-    def blank_out(self, chart: Chart, where: Flags) -> None:
-        """Cover some of the map's cells with the colour of the page."""
-        pixels = np.where(where[::-1], chart.colors.page.rgba(), 0).astype(np.uint32)
-        image = QImage(pixels.tobytes(), where.shape[1], len(where), QImage.Format.Format_ARGB32_Premultiplied).copy()
-        chart.picture(image, _cells(self.surface.across), _cells(self.surface.up))
+    def _paint_bands(self, chart: Chart, values: Floats, bands: Iterable[tuple[float, QColor]]) -> None:
+        paint_bands(chart, chart.px(self.surface.across), chart.py(self.surface.up), values, bands)
 
     def trace(self, chart: Chart, color: QColor, dashed: bool = False, labelled: bool = True) -> None:
         for lines in self.lines.values():
             for line in lines:
                 chart.path(line[:, 0], line[:, 1], faded(color, 0.6), dashed=dashed)
-        if labelled:
-            self.label(chart, color)
+        if labelled or chart.theme.figure:  # a figure has no hint that says what its colours mean
+            self.label(chart, color if labelled else chart.colors.muted)
 
     def label(self, chart: Chart, color: QColor) -> None:
         """Write the contours' heights on them."""

@@ -82,6 +82,7 @@ class Store(QObject):
     hovered = Signal()
     noticed = Signal(object)
     exported = Signal(object)  # a function that writes a file, for the worker to call
+    film_wanted = Signal(str)  # a panel, by its key, asks to be filmed
     foreseen = Signal(object)  # scenes that are about to be shown in turn, for the axes to make room for
     spotlit = Signal(str)  # a panel, by its key, asks to fill the screen
 

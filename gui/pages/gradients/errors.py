@@ -151,7 +151,8 @@ class ErrorsPanel(Panel):
         top = chart.area.top() + chart.theme.px(44)  # below the names of the causes
         chart.line(chart.px(at), top, chart.px(at), chart.area.bottom(), colors.accent, 1.6)
         chart.handle(at)
-        chart.dot(at, self._floor, 7, colors.accent, colors.card)
+        if not chart.theme.figure:
+            chart.dot(at, self._floor, 7, colors.accent, colors.card)
         chart.label(at, self._floor, self.tr("h = {h}").format(h=brief(h)), colors.accent)
         if chosen is None:
             text, middle = self.tr("Measured when the weights come to rest…"), chart.area.center()

@@ -110,6 +110,7 @@ class WalkPanel(Panel):
         self.grid = self.wired(Grid(self.sheet, self.title.text(), most_rows=18))
         self.difference = Difference(store)
         self.difference.hide()
+        self.not_in_figures = [self.difference]
         self.body.addWidget(self.sample)
         self.body.addWidget(self.grid)
         self.body.addSpacing(6)

@@ -68,6 +68,7 @@ class OptimizersPage(Page):
                 controls=[self.guess_controls, self.best_guess],
                 more=[self.protocols, self.objective],
                 foot=self.guess_count,
+                clock=self.guess_count.moment,
             ),
             Topic(
                 "step-size",
@@ -79,6 +80,7 @@ class OptimizersPage(Page):
                 more=[self.strides, self.objective, self.model],
                 objection=without_planes,
                 columns=3,
+                clock=self.hop_count.count,
             ),
             Topic(
                 "minibatches",
@@ -101,6 +103,7 @@ class OptimizersPage(Page):
                 folded=["setup"],
                 foot=self.scrubber,
                 begin=self.scrubber.play,
+                clock=self.scrubber.moment,
                 objection=without_planes,
             ),
         ]

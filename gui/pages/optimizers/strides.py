@@ -34,6 +34,7 @@ class StridesPanel(Panel):
         self.table = Canvas(self._draw_table)
         self.plot = Plot(self._draw_curve, self.tr("The loss after one step"))
         self.plot.x_title, self.plot.x_powers = self.tr("step size"), True
+        self.plot.figure_titles = "", self.tr("loss after one step")
         self.table.navigation.describe = self._describe
         parts = row(self.table, self.plot)
         parts.setStretch(0, 3)
@@ -90,6 +91,7 @@ class StridesPanel(Panel):
             return
         colors = chart.colors
         chart.curve(np.array(chart.x_span), np.full(2, result.before), colors.muted, 1, dashed=True)
+        chart.key(self.tr("with no step"), colors.muted, dashed=True)
         chart.curve(result.powers, result.after, colors.text, 2)
         chart.clip(False)
         for point in result.table:

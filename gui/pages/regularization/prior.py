@@ -24,6 +24,7 @@ class PriorPanel(PenaltyPanel):
         self._width = SteadyRange()
         self.plot = self.wired(Plot(self._draw, self.title.text()))
         self.plot.y_ticks = False
+        self.plot.figure_titles = "", self.tr("density")
         self.plot.headroom = 4
         self.body.addWidget(self.plot, 1)
 

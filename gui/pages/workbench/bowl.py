@@ -149,6 +149,7 @@ class BowlPanel(Panel):
         for row, (example, share) in enumerate(zip(scene.few, stack.shares, strict=True)):
             upper, top = upper - share, upper
             chart.fill(stack.w, upper, top, tint(colors, self.store, row, example), Link(example))
+            chart.key(scene.examples.names[example], tint(colors, self.store, row, example), filled=True)
             if chart.area.height() >= chart.theme.px(NAMING_HEIGHT):
                 self._name_share(chart, example, stack.w, upper, top)
         if others := len(scene.examples) - len(scene.few):
