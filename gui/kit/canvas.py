@@ -17,11 +17,14 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from losslab.gui.kit.drag import Drag
+from losslab.gui.kit.instructions import facts_of
 from losslab.gui.kit.navigation import KeyboardNavigation
 from losslab.gui.kit.painter import Painter
 from losslab.gui.kit.spoken import Spoken, announce, listed
 from losslab.gui.kit.spots import Sketch
 from losslab.gui.kit.theme import Theme, Type, grown_theme, theme_of, type_of
+
+PLAIN_WIDTH, FIGURE_WIDTH = 440, 700  # pixels: in a wider canvas the type may grow
 
 
 class Canvas(QWidget, Spoken):
@@ -61,8 +64,12 @@ class Canvas(QWidget, Spoken):
             self.updateGeometry()
         super().changeEvent(event)
 
+    def drawing_theme(self) -> Theme:
+        theme = theme_of(self)
+        return grown_theme(self, FIGURE_WIDTH if theme.figure else PLAIN_WIDTH) if self.grows else theme
+
     def paintEvent(self, event: QPaintEvent) -> None:
-        theme = grown_theme(self) if self.grows else theme_of(self)
+        theme = self.drawing_theme()
         with QPainter(self) as qt:
             qt.fillRect(self.rect(), theme.colors.card)
             self.painter = Sketch(qt, theme, QRectF(self.rect()))
@@ -174,7 +181,7 @@ class Note(Canvas):
 
     def _wrapped(self) -> list[str]:
         theme = theme_of(self)
-        return self._type(theme).wrapped(self.text, self.width())
+        return self._type(theme).wrapped(facts_of(self.text) if theme.figure else self.text, self.width())
 
     def _type(self, theme: Theme) -> Type:
         bold, plain = (theme.large_bold, theme.large) if self._large else (theme.small_bold, theme.small)

@@ -82,6 +82,7 @@ class Store(QObject):
     hovered = Signal()
     noticed = Signal(object)
     exported = Signal(object)  # a function that writes a file, for the worker to call
+    film_wanted = Signal(str)  # a panel, by its key, asks to be filmed
     foreseen = Signal(object)  # scenes that are about to be shown in turn, for the axes to make room for
     spotlit = Signal(str)  # a panel, by its key, asks to fill the screen
 
@@ -280,7 +281,7 @@ def copied(history: History) -> History:
 
 def joined(earlier: History, later: History, label: str) -> History:
     """Return the later history, from whose beginning Undo leads on into the earlier."""
-    first, *rest = *later.past, later.now
+    first, *rest = [*later.past, later.now]
     last = replace(earlier.now, size=bytes_beyond(earlier.now.scene, first.scene))
     *past, now = [*earlier.past, last, replace(first, label=label), *rest]
     return History(tuple(past), now, later.future)

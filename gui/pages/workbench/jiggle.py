@@ -30,7 +30,7 @@ from losslab.gui.kit.theme import blend, grown_theme, theme_of
 from losslab.gui.kit.words import worded
 from losslab.gui.pages.workbench.score_plot import ScorePlot, draw_fence, write_beside
 from losslab.gui.panels.export import SCREEN_ONLY
-from losslab.gui.panels.panel import Panel
+from losslab.gui.panels.panel import Panel, Playable
 from losslab.gui.panels.scores import ScoresSheet
 
 SHAKE_MS = 70
@@ -44,6 +44,7 @@ class Trace(Plot):
     def __init__(self, name: str, is_softmax: bool) -> None:
         super().__init__(self._draw_trace, name)
         self.x_ticks, self.headroom, self.footroom = False, 28, 18
+        self.figure_titles = "", self.tr("loss")
         self._is_softmax, self._height = is_softmax, SteadyRange()
         self.losses: Floats = np.zeros(SHAKES)
         self.caption, self.latest, self.shaking = "", TRACED - 1, False
@@ -75,7 +76,13 @@ class Trace(Plot):
         if self.shaking:
             chart.dot(TRACED - 1, losses[-1], 4, color)
         type_ = chart.theme.large_bold if chart.bounds.width() > chart.theme.px(330) else chart.theme.small_bold
-        chart.text(0, chart.theme.px(12), type_.elided(self.caption, chart.bounds.width()), type_, color)
+        chart.text(
+            0,
+            chart.theme.px(12 + 15 * chart.theme.figure),
+            type_.elided(self.caption, chart.bounds.width()),
+            type_,
+            color,
+        )
 
 
 class JigglePanel(Panel):
@@ -87,6 +94,7 @@ class JigglePanel(Panel):
         self.title.setText(self.tr("Jiggle test"))
         self.plot = self.wired(ScorePlot(sheet, self._draw, self.tr("The scores, and how far a shake can take them")))
         self.plot.headroom = 4
+        self.plot.figure_titles = self.tr("score"), ""
         self.svm = Trace(self.tr("The SVM loss under the shakes"), is_softmax=False)
         self.softmax = Trace(self.tr("The softmax loss under the shakes"), is_softmax=True)
         self.verdict = Note()
@@ -109,6 +117,9 @@ class JigglePanel(Panel):
         self.shake.setChecked(shaking)
         (self.timer.start if shaking else self.timer.stop)()
         self._show_shake(self._latest)
+
+    def playable(self) -> Playable | None:
+        return Playable(self.shake.click, self.shake.click, self.timer.isActive()) if self.leading else None
 
     def _show_shake(self, latest: int) -> None:
         self._latest = latest % SHAKES
@@ -209,7 +220,8 @@ class JigglePanel(Panel):
             area = area.adjusted(0, chart.theme.px(18), 0, 0)
             text = self.tr("The line is a margin of {margin} behind the right score").format(margin=brief(margin))
             x, y = chart.px(resting), area.top() - chart.theme.px(8)
-            write_beside(chart, (x - 8, x + 8), y, text, chart.theme.bold, chart.colors.text, after=False)
+            type_ = theme_of(self).bold if chart.theme.figure else chart.theme.bold
+            write_beside(chart, (x - 8, x + 8), y, text, type_, chart.colors.text, after=False)
         type_, radius = (chart.theme.large_bold, 8) if roomy else (chart.theme.small_bold, 5)
         for klass, stripe in zip(rows, rows_in(area, len(rows)), strict=True):
             score, y, ink = plot.scores[klass], stripe.center().y(), chart.colors.of(klass)
