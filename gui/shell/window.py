@@ -112,7 +112,7 @@ class Window(Host):
         self.filing.shown.connect(self._show_fitting_page)
         self.stage.changed.connect(self._set_stage)
         self.stage.changed.connect(self.pointer.clear)
-        self.store.jumped.connect(self.notices.hide)
+        self.store.jumped.connect(self._hide_notice)
         self.store.noticed.connect(self.notices.tell)
         self.store.changed.connect(self._show_name)
         self._named: object = None
@@ -341,6 +341,11 @@ class Window(Host):
         self.blank.setVisible(self.blank.isVisible() and stage.presenting)
         self._narrow_page()
         self.notices.place()
+
+    def _hide_notice(self) -> None:
+        """A notice is about the scene on show. The editor swaps scenes by itself, and says when one is out of date."""
+        if not (self.editor and self.editor.preview.busy):
+            self.notices.hide()
 
     def _show_name(self) -> None:
         named = (self.store.document.path, self.store.scene.title, self.store.unsaved)

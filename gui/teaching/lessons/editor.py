@@ -40,7 +40,7 @@ from losslab.gui.teaching.lessons.tutor import Tutor
 
 class Editor(QWidget):
     history_changed = Signal()
-    jumped = Signal()  # by undo or redo
+    jumped = Signal()  # by undo or redo, or to another step
 
     def __init__(
         self,
@@ -228,6 +228,7 @@ class Editor(QWidget):
         commit_typing()
         self._session.runner.stop()
         self.preview.keep()
+        self.jumped.emit()
         self._go(Place(self.draft, max(index, 0), phase))
 
     def _fill_languages(self, menu: QMenu) -> None:
@@ -285,8 +286,8 @@ class Editor(QWidget):
             if file == self.keeper.file or self.open(Draft(), file):
                 self._change(self.tr("bringing a step back"), lambda _: place)
 
-        self._store.noticed.emit(Notice(self.tr("The step was deleted."), ((self.tr("Undo"), bring_back),)))
         self._change(self.tr("deleting a step"), lambda at: Place(at.draft.without(at.step), at.step))
+        self._store.noticed.emit(Notice(self.tr("The step was deleted."), ((self.tr("Undo"), bring_back),)))
 
     # The selected step
 
