@@ -27,7 +27,8 @@ SETTLE_MS = 120  # after which an edit joins the step, and between updates of th
 def _recipe(step: Step, phase: Phase) -> object:
     """All that decides the scene in a phase."""
     from_start = phase is Phase.ANSWERED and bool(step.challenge)
-    return step.scene, step.example, phase, from_start, [changes_in(step, each) for each in Phase if each <= phase]
+    changes = [changes_in(step, each) for each in Phase if each <= phase]
+    return step.scene, step.example, "margins" in step.without, phase, from_start, changes
 
 
 def _look(step: Step) -> object:
