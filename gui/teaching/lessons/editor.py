@@ -68,7 +68,7 @@ class Editor(QWidget):
         self.list.setAccessibleName(self.tr("The lesson's steps"))
         self.list.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.list.setDragDropMode(QListWidget.DragDropMode.InternalMove)
-        self.add = button("+ " + self.tr("Step"), self.add_view, "primary", self.tr("Add this view as a step"))
+        self.add = button(self.tr("+ Step"), self.add_view, "primary", self.tr("Add this view as a step"))
         self.others = MenuButton(self.tr("Add"), self._fill_additions, "small")
         self.sources = Sources(self.others, session.opener.reading, self._copy)
         self.up, self.down = (button(arrow, partial(self._move, by), "small") for arrow, by in (("↑", -1), ("↓", 1)))

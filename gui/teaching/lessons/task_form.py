@@ -94,6 +94,8 @@ class ConditionRow(QWidget):
         self.value = NumberField(self.tr("What it is compared with"), partial(self._put, 2))
         self.remove = remover(self.tr("Remove this condition"), partial(step.put, keys, None))
         layout = row(self.measure, self.comparison, self.value, self.other, self.remove, spacing=3)
+        layout.setStretchFactor(self.measure, 4)
+        layout.setStretchFactor(self.other, 5)
         layout.setContentsMargins(theme_of(self).px(10), 0, 0, 0)
         self.setLayout(layout)
 
