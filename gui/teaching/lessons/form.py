@@ -40,6 +40,7 @@ _TITLES = {
     "softmax-column": Message("The column of softmax losses"),
     "loss-columns": Message("All columns of losses"),
     "headline": Message("The headline"),
+    "controls": Message("The whole card of controls"),
     "hints": Message("The panels' hints"),
     "loss-choice": Message("The choice of loss"),
     "margin": Message("The margin's control"),

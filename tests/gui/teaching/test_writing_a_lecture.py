@@ -41,7 +41,7 @@ def write(writer, answer_with, folder):
     look(user.window, "editor-words")
 
     writer.add("My numbers")
-    writer.choose(form.shows, "Scores to loss")
+    writer.choose(form.shows, "Only these panels", "Scores")
     writer.set_score(0, 0, "4")
     writer.set_score(2, 2, "1")
     writer.fill(form.text, "The loss is ")
@@ -91,7 +91,6 @@ def write(writer, answer_with, folder):
     writer.set_score(0, 0, "4")
     writer.click(form.more)
     writer.choose(form.figure, "Code: the hinge loss")
-    writer.choose(form.shows, "Only these panels", "Scores")
 
     writer.add("Descend")
     writer.choose(form.shows, "Pieces and bowl")
@@ -101,6 +100,7 @@ def write(writer, answer_with, folder):
         user.idle()
     writer.click(form.play.switch)
     user.enter(form.seconds, "0.2")
+    writer.choose(form.without, "The whole card of controls")
     look(user.window, "editor-play")
 
     writer.choose(editor.others, "A step of words alone")
@@ -123,6 +123,8 @@ def write(writer, answer_with, folder):
     writer.choose(editor.others, "Copy from a file")
     wait_for(open_menu)
     user.pick(editor.sources, "2. Borders")
+    writer.click(form.more)
+    writer.choose(form.without, "The whole card of controls")
     writer.click(editor.up)
     path = answer_with(folder / "week 3.losslesson")
     writer.click(editor.export)
