@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import NamedTuple
 
-from PySide6.QtCore import QCoreApplication, QEvent, QLineF, QRectF, QSize, Qt
+from PySide6.QtCore import QCoreApplication, QEvent, QLineF, QMargins, QRectF, QSize, Qt
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QAbstractButton, QAbstractSlider, QBoxLayout, QFrame, QLabel, QLineEdit, QWidget
 
@@ -27,7 +27,10 @@ from losslab.gui.state.store import Store
 from losslab.gui.state.worker import Worker
 
 LEAST_ROOM = (440, 330)  # a smaller figure is one of this size, shrunk
-MARGIN, TITLE_LINE, LINE, SWATCH = 13, 22, 17, 24  # unscaled pixels
+MARGINS = (13, 7, 13, 7)  # unscaled pixels
+TITLE_LINE, LINE, SWATCH = 22, 17, 24
+MOST_TRIES = 10
+MOST_GROWTH = 6  # lines
 MOST_WORDS = 0.7  # of the height
 _CONTROLS = QAbstractButton | QAbstractSlider | QLineEdit | Setting
 
@@ -68,7 +71,7 @@ class Posable(QFrame):
         said = [facts_of(self.hint.text)] * self.hint.isVisibleTo(self)
         said += [reading_of(each) for each in self.findChildren(Setting) if drawings and each.isVisibleTo(self)]
         for table in drawings:
-            if isinstance(table, Grid) and (table.down.maximum() or table.across.maximum()):
+            if isinstance(table, Grid) and table.scrolls:
                 rows, columns = table.sheet.shape()
                 text = self.tr("This is part of a table of {rows} by {columns}.")
                 said.append(text.format(rows=f"{rows:,}", columns=f"{columns:,}"))
@@ -79,16 +82,20 @@ class Posable(QFrame):
 class Figure:
     """A panel while it is posed."""
 
-    def __init__(self, panel: Posable, look: Look, size: Size) -> None:
+    def __init__(self, panel: Posable, look: Look, size: Size, whole: Sequence[Grid]) -> None:
+        """The figure grows, if it must, to keep all the rows of the `whole` tables."""
+        self._whole = whole
         self._panel, self._look, self._size, self._theme = panel, look, size, theme_of(panel)
-        self._width = panel.width() - 2 * self._theme.px(MARGIN)
+        self._margins = QMargins(*map(self._theme.px, MARGINS)) if look.size else panel.body.contentsMargins()
+        self._width = panel.width() - self._margins.left() - self._margins.right()
+        self._titled = bool(look.size) or panel.title.isVisibleTo(panel) or panel.headline.isVisibleTo(panel)
         self._above = self._below = 0  # these only grow, so that the drawing holds still through a film
         self.moment = ""  # which frame of a film this is
         self.legend: list[Name] = []
 
     @property
     def title(self) -> str:
-        return self._panel.figure_title() if self._look.title is None else self._look.title
+        return self._panel.figure_title() * self._titled if self._look.title is None else self._look.title
 
     @property
     def caption(self) -> str:
@@ -97,14 +104,14 @@ class Figure:
 
     def shot(self, settle: Callable[[], None] = lambda: None, moment: str = "") -> Shot:
         """Lay the figure out as it is now. `settle` waits for any work that its new shape sets off."""
-        self.moment = moment
-        for _ in range(3):  # only painting tells which names find no room, and a legend then takes some more
+        self.moment, self.legend = moment, []
+        for _ in range(MOST_TRIES):  # only painting tells which names find no room, and a legend then takes some more
             self._lay_out()
             settle()
             image_of(self._panel, 1)
             plots = [each for each in self._panel.drawings if isinstance(each, Plot) and each.chart]
             names = (name for plot in plots if plot.chart for name in plot.chart.legend)
-            self.legend = list({name.text: name for name in names}.values())
+            self.legend = list({name.text: name for name in (*self.legend, *names)}.values())
             if self._room() == (self._above, self._below):
                 break
         self._lay_out()
@@ -138,9 +145,13 @@ class Figure:
         self._above, self._below = self._room()
         if (self._look.title or self._look.caption) and self._above + self._below > MOST_WORDS * self._panel.height():
             raise Refusal("The title and the caption leave no room for the figure. Shorten them, or make it larger.")
-        margin = self._theme.px(MARGIN)
-        self._panel.body.setContentsMargins(margin, margin // 2 + self._above, margin, margin + self._below)
+        self._panel.body.setContentsMargins(self._margins + QMargins(0, self._above, 0, self._below))
         _lay_out_now()
+        for _ in range(MOST_GROWTH):
+            if any(table.down.maximum() for table in self._whole):
+                self._size = self._size[0], self._size[1] + self._theme.px(LINE)
+                self._panel.setFixedSize(*self._size)
+                _lay_out_now()
 
     def _paint(self, qt: QPainter) -> None:
         panel, theme, px = self._panel, self._theme, self._theme.px
@@ -149,10 +160,11 @@ class Figure:
         for part in panel.findChildren(QWidget, options=Qt.FindChildOption.FindDirectChildrenOnly):
             if part.isVisible() and not (part.isWindow() or part.size().isEmpty()):
                 QWidget.render(part, qt, part.pos(), renderFlags=QWidget.RenderFlag.DrawChildren)
-        painter, (title, caption), left = Painter(qt, theme, QRectF(panel.rect())), self._lines(), px(MARGIN)
+        painter, (title, caption), left = Painter(qt, theme, QRectF(panel.rect())), self._lines(), self._margins.left()
         for index, line in enumerate(title):
-            painter.text(left, left / 2 + px(TITLE_LINE) * (index + 0.5), line, theme.large_bold, theme.colors.text)
-        y = panel.height() - self._below
+            y = self._margins.top() + px(TITLE_LINE) * (index + 0.5)
+            painter.text(left, y, line, theme.large_bold, theme.colors.text)
+        y = panel.height() - self._margins.bottom() - self._below + px(LINE) / 2
         for row in self._legend_rows():
             for x, name in row:
                 _paint_name(painter, left + x, y, name)
@@ -210,6 +222,7 @@ def posed(panel: Posable, look: Look) -> Iterator[Figure]:
     """Make a panel ready to be drawn as a figure, and afterwards put everything back."""
     theme, size = theme_of(panel), look.size or (panel.width(), panel.height())
     zoom, scale = (zoom_for(size, LEAST_ROOM), figure_scale(size)) if look.size else (1, theme.scale)
+    whole = [each for each in panel.drawings if isinstance(each, Grid) and not (each.scrolls or look.size)]
     with ExitStack() as undo:
 
         def fix_size(widget: QWidget, width: int, height: int) -> None:
@@ -236,7 +249,7 @@ def posed(panel: Posable, look: Look) -> Iterator[Figure]:
             fix_size(each, 0, 0)
         fix_size(panel, round(size[0] / zoom), round(size[1] / zoom))
         _follow_theme(panel)
-        yield Figure(panel, look, size)
+        yield Figure(panel, look, size, whole)
 
 
 @contextmanager

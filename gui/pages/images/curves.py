@@ -89,7 +89,7 @@ class LossPanel(CurvePanel):
         self.hint.say(self.tr("Drag the step size and train again.") + " " + verdict if self.leading else verdict)
         self.headline.say(worded(training_headline(history)))
         subject, (old_subject, old) = (scene.data, scene.objective.L, self.store.document), self._run
-        if subject != old_subject:
+        if subject != old_subject or self._height.widening:
             self._ghost = None
         elif history[-1].step == 0 < old[0, -1]:
             self._ghost = old[:, np.isfinite(old[1])]

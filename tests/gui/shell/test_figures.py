@@ -191,3 +191,14 @@ def test_render_takes_a_title_for_a_figure_and_for_a_picture_of_the_screen(optio
     texts = [each.text or "" for each in root.iterfind(".//{*}text")]
     assert root.get("viewBox") == "0 0 1200 700" and "A & <B>" in texts
     assert any("Drag" in text for text in texts) == instructed
+
+
+@pytest.mark.parametrize("key", ["scores", "weights", "formula"])
+def test_a_low_panel_saved_at_its_own_size_loses_nothing(page, key):
+    panel = next(each for each in page.shown if each.key == key)
+    (drawing,) = panel.drawings
+    drawing.grab()
+    written = drawing.written
+    with figure_of(panel, Look()):
+        assert drawing.written == written and panel.rect().contains(drawing.geometry())
+        assert drawing.height() >= drawing.minimumSizeHint().height()
