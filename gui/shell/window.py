@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, ClassVar
 
 from PySide6.QtCore import QChildEvent, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent, QResizeEvent
-from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
+from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from losslab.core.analysis.workbench.examples import first_example
 from losslab.core.io import presets
@@ -13,15 +13,18 @@ from losslab.core.scene.scene import NO_EXAMPLES, Scene
 from losslab.gui.kit.controls import button, column, row
 from losslab.gui.kit.entry import commit_typing
 from losslab.gui.kit.style import dress, wear
-from losslab.gui.kit.theme import Theme
 from losslab.gui.kit.words import worded
 from losslab.gui.pages.catalogue import PAGES, home_of
 from losslab.gui.panels.arrangement import GAP
 from losslab.gui.panels.page import NO_LIMIT, Page, Scope
 from losslab.gui.panels.topic import Topic
+from losslab.gui.shell.clicker import Clicker
 from losslab.gui.shell.header import Header
+from losslab.gui.shell.host import Host
 from losslab.gui.shell.menus import Commands, Menus
 from losslab.gui.shell.notices import NoticeBar
+from losslab.gui.shell.pointer import Blank, Pointer
+from losslab.gui.shell.screens import Screens
 from losslab.gui.shell.stage import Stage
 from losslab.gui.shell.topic_bar import TopicBar
 from losslab.gui.state.filing import Filing
@@ -31,6 +34,7 @@ from losslab.gui.state.store import Notice
 from losslab.gui.state.topic_scenes import FIRST_TOPIC
 
 if TYPE_CHECKING:
+    from losslab.gui.shell.handout_export import HandoutExport
     from losslab.gui.teaching.lessons.dock import Dock
     from losslab.gui.teaching.lessons.editor import Editor
     from losslab.gui.teaching.lessons.tutor import Visit
@@ -41,9 +45,9 @@ DOCK_SHARE = 0.285
 LEAST_SIZE = (900, 470)  # fits a 1080p screen at 200%, with a task bar
 
 
-class Window(QMainWindow):
+class Window(Host):
     opened: ClassVar[list["Window"]] = []  # keeps each window alive until it is closed
-    theme: Theme
+    _unseen = False
 
     def __init__(self, scene: Scene | None = None, size: tuple[int, int] | None = None) -> None:
         super().__init__()
@@ -62,6 +66,9 @@ class Window(QMainWindow):
         self._dock: Dock | None = None
         self._switching = False
         self._own_page: tuple[str, Topic | None] = self.page_key, None  # where a lesson was begun from
+        self.handout: HandoutExport | None = None
+        self.clicker, self.screens = Clicker(self), Screens(self)
+        self.pointer, self.blank = Pointer(self), Blank(self)
         self.header = Header(self.stage, self._menus())
         self.header.page_chosen.connect(self.show_page)
         self.header.lessons_switched.connect(self.show_lessons)
@@ -72,16 +79,16 @@ class Window(QMainWindow):
         self.setMenuWidget(self.header)
         self._stack, self._dock_slot = QStackedWidget(), QWidget()
         self._dock_slot.hide()
-        self._exhibit_slot, self._page_area = QWidget(), QWidget()
+        self._exhibit_slot, self.page_area = QWidget(), QWidget()
         self._exhibit_slot.hide()
         self.way_back = button(self.tr("Back to the page (Esc)"), self.stage.step_back, "quiet")
         self.way_back.hide()
         body = QWidget()
         self._pages = column(self.topic_bar, self._exhibit_slot, self._stack, spacing=0)
         self._pages.setStretchFactor(self._stack, 1)
-        self._page_area.setLayout(self._pages)
+        self.page_area.setLayout(self._pages)
         body.setLayout(
-            column(row(self._page_area, self._dock_slot, spacing=0), row(None, self.way_back, None), spacing=0)
+            column(row(self.page_area, self._dock_slot, spacing=0), row(None, self.way_back, None), spacing=0)
         )
         self.setCentralWidget(body)
         for part in (self.header, self.topic_bar, self._exhibit_slot, self._dock_slot, self.way_back):
@@ -104,12 +111,27 @@ class Window(QMainWindow):
         self.filing.opening.connect(self.session.scenes.make_way)
         self.filing.shown.connect(self._show_fitting_page)
         self.stage.changed.connect(self._set_stage)
+        self.stage.changed.connect(self.pointer.clear)
         self.store.jumped.connect(self.notices.hide)
         self.store.noticed.connect(self.notices.tell)
         self.store.changed.connect(self._show_name)
         self._named: object = None
         self._show_name()
         Window.opened.append(self)
+
+    @classmethod
+    def unseen(cls, size: tuple[int, int], theme: str) -> "Window":
+        """Return a window for drawing a lesson's steps into files. It leaves no trace in the user's settings."""
+        window = cls(None, size)
+        cls.opened.remove(window)
+        window._unseen, window.stage.theme_name, window.stage.text_size = True, theme, 100
+        window.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
+        window.setAttribute(Qt.WidgetAttribute.WA_QuitOnClose, False)
+        window.dock.tutor.remembers = False
+        window.dock.wanted.disconnect()
+        window.header.lessons.setChecked(True)
+        window.show()
+        return window
 
     def _menus(self) -> Menus:
         commands = Commands(
@@ -121,6 +143,10 @@ class Window(QMainWindow):
             page_key=lambda: self.page_key,
             switch_lessons=lambda: self.header.lessons.click(),
             click=self.click,
+            pointer=self.pointer,
+            blank=self.blank.switch,
+            swap_screens=self.screens.swap,
+            export_handout=self._export_handout,
             dock=lambda: self.dock,
             editor=lambda: self.editor,
         )
@@ -145,6 +171,7 @@ class Window(QMainWindow):
             self._show_step_page(home_of(self.store.scene))
             return
         self.stage.spotlight("")
+        self.pointer.clear()
         page, old = self.page_for(key), self.pages.get(self.page_key)
         topic, self.page_key = topic or page.topic, key
         self._switching = True  # neither topic should be drawn with the other's scene
@@ -165,14 +192,16 @@ class Window(QMainWindow):
     def show_topic(self, key: str) -> None:
         self.show_page(self.page_key, self.page.topics[key])
 
+    def neighbouring_topic(self, direction: int) -> tuple[str, Topic]:
+        """Return the next or the previous topic with its page's key, running on from page to page."""
+        topics = list(self.page.topics.values())
+        if 0 <= (place := topics.index(self.page.topic) + direction) < len(topics):
+            return self.page_key, topics[place]
+        key = list(PAGES)[(list(PAGES).index(self.page_key) + direction) % len(PAGES)]
+        return key, list(self.page_for(key).topics.values())[0 if direction > 0 else -1]
+
     def turn_topic(self, direction: int) -> None:
-        """Go to the next or the previous topic, running on from page to page."""
-        keys = list(self.page.topics)
-        if 0 <= (place := keys.index(self.page.topic.key) + direction) < len(keys):
-            self.show_topic(keys[place])
-        else:
-            key = list(PAGES)[(list(PAGES).index(self.page_key) + direction) % len(PAGES)]
-            self.show_page(key, list(self.page_for(key).topics.values())[0 if direction > 0 else -1])
+        self.show_page(*self.neighbouring_topic(direction))
 
     def _narrow_page(self) -> None:
         if self._switching:
@@ -193,7 +222,7 @@ class Window(QMainWindow):
         panels, exhibit = not visit or visit.shows_panels, bool(visit and visit.has_exhibit and not self.stage.alone)
         self._stack.setVisible(panels)
         self._exhibit_slot.setVisible(exhibit)
-        self._page_area.setVisible(panels or exhibit)
+        self.page_area.setVisible(panels or exhibit)
         self._pages.setStretchFactor(self._exhibit_slot, int(not panels or bool(visit and visit.step.picture)))
         least, most = map(self.theme.px, DOCK_WIDTHS)
         width = min(max(least, round(DOCK_SHARE * self.width())), most) + GAP
@@ -221,18 +250,8 @@ class Window(QMainWindow):
 
     def click(self, direction: int) -> None:
         """Page Down or Page Up: on through a lesson, or else through the panels and the topics."""
-        page = self.page
-        if self.visit:
-            self.dock.tutor.click(direction)
-        elif self.stage.alone:
-            keys = [
-                each.key for each in page.panels if each.key == self.stage.alone or (page.suits(each) and each.is_plot)
-            ]
-            self.stage.spotlight(keys[(keys.index(self.stage.alone) + direction) % len(keys)])
-        elif 0 <= page.pager.turn + direction < page.pager.turns:
-            page.pager.go(direction)
-        else:
-            self.turn_topic(direction)
+        if not self.blank.step_back():
+            self.clicker.click(direction)
 
     # Lessons
 
@@ -248,6 +267,8 @@ class Window(QMainWindow):
             self._dock_slot.setLayout(layout)
             self._exhibit_slot.setLayout(column(self._dock.exhibit))
             self._dock.tutor.moved.connect(self._set_stage)
+            self._dock.tutor.moved.connect(self.clicker.moved)
+            self._dock.tutor.ended.connect(self.clicker.forget_steps)
             self._dock.tutor.began.connect(self._note_own_page)
             self._dock.tutor.ended.connect(self._show_own_page)
             self._dock.editor.history_changed.connect(self.menus.name_history)
@@ -273,6 +294,12 @@ class Window(QMainWindow):
     def leave_lesson(self) -> None:
         if self._dock:
             self._dock.tutor.leave()
+
+    def _export_handout(self) -> None:
+        from losslab.gui.shell.handout_export import HandoutExport
+
+        self.handout = self.handout or HandoutExport(self, Window.unseen, len(self.progress_bars))
+        self.handout.ask()
 
     def _open_lesson(self, path: Path) -> None:
         self.dock.open_file(path)
@@ -301,11 +328,15 @@ class Window(QMainWindow):
                 self, theme, (*floating, self.page, self.topic_bar, self._exhibit_slot, self._dock_slot, self.way_back)
             )
         self._dock_slot.setVisible(self.header.lessons.isChecked() and not stage.alone)
-        self.header.setHidden(bool(stage.alone or (stage.presenting and self.visit)))
+        self.header.setHidden(bool(self._unseen or stage.alone or (stage.presenting and self.visit)))
         self.header.present.setChecked(stage.presenting)
         self.header.fit()
         self.way_back.setVisible(bool(stage.alone))
         self.menus.allow_clicker(bool(self.visit or stage.presenting or stage.alone), bool(self.visit))
+        self.menus.allow_presenting(stage.presenting)
+        self.pointer.setGeometry(self.rect().adjusted(0, 0 if self.header.isHidden() else self.header.height(), 0, 0))
+        self.blank.setGeometry(self.rect())
+        self.blank.setVisible(self.blank.isVisible() and stage.presenting)
         self._narrow_page()
         self.notices.place()
 
@@ -350,10 +381,12 @@ class Window(QMainWindow):
         super().childEvent(event)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        self.pointer.clear()
         self._set_stage()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if not (event.key() == Qt.Key.Key_Escape and self.stage.step_back()):
+        layers = (self.blank, self.pointer, self.stage)
+        if not (event.key() == Qt.Key.Key_Escape and any(each.step_back() for each in layers)):
             super().keyPressEvent(event)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
@@ -366,9 +399,12 @@ class Window(QMainWindow):
     def closeEvent(self, event: QCloseEvent) -> None:
         self.session.runner.stop()
         self.leave_lesson()
-        if not self.filing.may_close():
+        if not (self._unseen or self.filing.may_close()):
             event.ignore()
             return
+        self.screens.close()
+        if self.handout:
+            self.handout.cancel()
         self.session.close()
         if self in Window.opened:
             Window.opened.remove(self)
