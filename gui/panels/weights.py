@@ -156,4 +156,4 @@ class WeightsPanel(PicturedTablePanel):
         elif "gradients" in self.folded:
             self.hint.say(self.tr("A row for each class. Pick a weight to plot along it."))
         else:
-            self.hint.say(self.tr("Pick one to plot along it. Its gradient is underneath."))
+            self.hint.say(self.tr("Under each weight is its gradient. Pick one to plot along it."))
