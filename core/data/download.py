@@ -74,7 +74,8 @@ def _download(remote: Remote, part: Path, progress: Progress) -> None:
     elif not response.headers.get("Content-Range", "").startswith(f"bytes {have}-"):
         part.unlink(missing_ok=True)
         raise Refusal("The server sent the wrong part of the file. Try again.")
-    if response.length is not None and have + response.length != remote.size:
+    is_page = response.headers.get_content_type() == "text/html"  # a network's login page need not give its length
+    if is_page or (response.length is not None and have + response.length != remote.size):
         raise Refusal(
             "{url} offers a different file from the one expected. The network may need a login.", url=remote.url
         )

@@ -21,6 +21,12 @@ class Handler(BaseHTTPRequestHandler):
         if server.manner == "gone":
             self.send_error(404)
             return
+        if server.manner == "login page":
+            self.send_response(200)
+            self.send_header("Content-Type", "text/html; charset=utf-8")
+            self.end_headers()
+            self.wfile.write(b"<html>Please sign in</html>")
+            return
         start = int(asked[6:-1]) if asked and server.manner != "no ranges" else 0
         self.send_response(206 if start else 200)
         self.send_header("Content-Length", str(len(CONTENT) - start))
@@ -71,6 +77,15 @@ def test_it_resumes_after_a_dropped_connection(tmp_path, server, manner):
     server.manner = manner
     assert fetch_cifar10(tmp_path, remote=server.remote).read_bytes() == CONTENT
     assert server.ranges == [None, f"bytes={HALF}-"]
+
+
+@pytest.mark.parametrize("have", [0, HALF])
+def test_a_login_page_is_named_and_leaves_what_has_arrived(tmp_path, server, have):
+    part, server.manner = tmp_path / "set.tar.gz.part", "login page"
+    part.write_bytes(CONTENT[:have])
+    with pytest.raises(Refusal, match="may need a login"):
+        fetch_cifar10(tmp_path, remote=server.remote)
+    assert part.read_bytes() == CONTENT[:have]
 
 
 def test_a_stalled_download_can_be_cancelled(tmp_path, server):
