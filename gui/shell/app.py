@@ -9,6 +9,7 @@ import sys
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from threading import Thread
 from types import TracebackType
 
 import numpy as np
@@ -44,9 +45,15 @@ class Application(QApplication):
         return True
 
 
+def _qt_arguments() -> list[str]:
+    """macOS sends each launch argument back as a file to open, even Python's script, unless Qt was given it too."""
+    given = sys.orig_argv[1:] if sys.platform == "darwin" else []
+    return ["losslab", *(each for each in given if not each.startswith("-"))]  # our options are not Qt's
+
+
 def application() -> QApplication:
     """Return the application, set up for drawing."""
-    app = QApplication.instance() or Application(["losslab"])
+    app = QApplication.instance() or Application(_qt_arguments())
     assert isinstance(app, QApplication)
     np.seterr(all="ignore")  # a curve that leaves the range of floats is just off the plot
     if app.applicationName() != "LossLab":
@@ -155,7 +162,10 @@ class Housekeeping(QObject):
         """Do what can wait until the first frame is up."""
         from threadpoolctl import threadpool_limits
 
-        threadpool_limits(max(1, (os.cpu_count() or 2) - 1))  # leave the window a core
+        # Leave the window a core. While the thread that set this limit lives, no other can change it, as sweeps must.
+        limiting = Thread(target=threadpool_limits, args=[max(1, (os.cpu_count() or 2) - 1)])
+        limiting.start()
+        limiting.join()
         sys.setswitchinterval(0.001)
         gc.freeze()  # so that later collections need not walk through the libraries
 

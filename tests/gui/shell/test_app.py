@@ -1,0 +1,34 @@
+import os
+import subprocess
+import sys
+
+from losslab.gui.shell import app
+
+LIMIT_FROM_A_WORKER = """
+from concurrent.futures import ThreadPoolExecutor
+from threadpoolctl import threadpool_info, threadpool_limits
+from losslab.gui.shell import app
+
+def threads():
+    return {each["num_threads"] for each in threadpool_info()}
+
+def limited():
+    with threadpool_limits(1):
+        return threads()
+
+app.os.cpu_count = lambda: 3
+app.Housekeeping(app.application())._settle()
+print(threads(), ThreadPoolExecutor().submit(limited).result(), threads())
+"""
+
+
+def test_a_worker_can_limit_blas_after_the_window_has():
+    env = os.environ | {"OPENBLAS_NUM_THREADS": "2"}
+    done = subprocess.run([sys.executable, "-c", LIMIT_FROM_A_WORKER], capture_output=True, text=True, env=env)
+    assert done.stdout.strip() in ("{2} {1} {2}", "set() set() set()"), done.stderr  # Apple's BLAS has no such limit
+
+
+def test_on_a_mac_qt_is_told_the_launch_arguments_but_not_our_options(monkeypatch):
+    monkeypatch.setattr(sys, "platform", "darwin")
+    monkeypatch.setattr(sys, "orig_argv", ["python", "/bin/losslab", "marks.csv", "--label", "grade"])
+    assert app._qt_arguments() == ["losslab", "/bin/losslab", "marks.csv", "grade"]
