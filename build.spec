@@ -52,7 +52,7 @@ if sys.platform == "darwin":
         info_plist={
             "CFBundleVersion": __version__,
             "CFBundleLocalizations": ["en", "zh-Hans"],
-            "LSMinimumSystemVersion": "14.0",
+            "LSMinimumSystemVersion": "14.4",
             "NSHighResolutionCapable": True,
             "CFBundleDocumentTypes": [
                 {"CFBundleTypeName": name, "CFBundleTypeExtensions": [suffix], "CFBundleTypeRole": "Editor"}

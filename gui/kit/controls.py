@@ -20,7 +20,7 @@ from losslab.gui.kit.entry import commit_typing
 from losslab.gui.kit.painter import Painter
 from losslab.gui.kit.spoken import told
 from losslab.gui.kit.theme import theme_of
-from losslab.gui.kit.words import literal
+from losslab.gui.kit.words import literal, natively
 
 Item = QWidget | QLayout | None  # None is a stretch
 
@@ -54,7 +54,7 @@ class Button(QPushButton):
 def button(text: str, act: Callable[[], object], style: str = "", tip: str = "") -> QPushButton:
     made = Button(text)
     made.setObjectName(style)
-    made.setToolTip(tip)
+    made.setToolTip(natively(tip))
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     made.clicked.connect(lambda: _after_typing(act))
     return made

@@ -1,5 +1,6 @@
 """The menu bar and its shortcuts."""
 
+import sys
 from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
@@ -154,7 +155,8 @@ class Menus(QMenuBar):
             self._add(pages, kind.title(), partial(commands.show_page, key), f"Ctrl+{number}")
         self._add(menu, self.tr("Next Topic"), partial(commands.turn_topic, 1), "Ctrl+]")
         self._add(menu, self.tr("Previous Topic"), partial(commands.turn_topic, -1), "Ctrl+[")
-        self._add(menu, self.tr("One Panel, or the Whole Page"), stage.spotlight_nearest, "Ctrl+M")
+        one_panel = "Ctrl+Shift+M" if sys.platform == "darwin" else "Ctrl+M"  # there, ⌘M minimizes the window
+        self._add(menu, self.tr("One Panel, or the Whole Page"), stage.spotlight_nearest, one_panel)
         self._add(menu, self.tr("Full Screen"), self._toggle_full_screen, Keys.FullScreen, "F11")
         menu.addSeparator()
         pointer = commands.pointer

@@ -16,7 +16,7 @@ from losslab.gui.kit.plot import Plot
 from losslab.gui.kit.ranges import SteadyRange
 from losslab.gui.kit.scatter import paint_dots
 from losslab.gui.kit.spots import spot_at
-from losslab.gui.kit.words import worded
+from losslab.gui.kit.words import natively, worded
 from losslab.gui.pages.optimizers.controller import RaceController
 from losslab.gui.pages.optimizers.marks import still_map
 from losslab.gui.panels.panel import Panel
@@ -81,7 +81,7 @@ class PathsPanel(Panel):
             self._mapped = None
             self.plot.still = None
             if self.store.running:
-                self.hint.say(self.tr("The weights are being trained. Pause (Ctrl+R) to race from them."))
+                self.hint.say(natively(self.tr("The weights are being trained. Pause (Ctrl+R) to race from them.")))
             else:
                 waiting = controller.needs_asking and not controller.busy
                 self.hint.say(self.tr("Press Race: this one takes a few seconds.") if waiting else self.tr("Racing…"))

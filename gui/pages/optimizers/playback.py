@@ -13,6 +13,7 @@ from losslab.core.scene import edits
 from losslab.core.scene.views.race import MOST_GUESSES
 from losslab.gui.kit.controls import button, row
 from losslab.gui.kit.slider import Scale, Setting
+from losslab.gui.kit.words import natively
 from losslab.gui.panels.panel import Controls, Playable
 from losslab.gui.state.store import Store
 
@@ -149,7 +150,7 @@ class PathPlayer(Playback):
         self._pictures = pictures
 
     def lay_out(self) -> None:
-        self.play_button.setToolTip(self.tr("Play the paths (Ctrl+R)"))
+        self.play_button.setToolTip(natively(self.tr("Play the paths (Ctrl+R)")))
         self.step_button = button(self.tr("Step"), self.step, tip=self.tr("Take one step (Ctrl+.)"))
         self.back_button = button(self.tr("Back"), self.back, tip=self.tr("Go back one step (Ctrl+,)"))
         self.reset_button = button(self.tr("Reset"), self.reset, tip=self.tr("Go back to where the descent began"))

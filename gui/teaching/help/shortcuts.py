@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QMenuBar, QWidget
 
+from losslab.gui.kit.words import natively
 from losslab.gui.teaching.help import texts
 from losslab.gui.teaching.help.texts import Entry, Section
 
@@ -16,7 +17,7 @@ def shortcuts(window: QWidget, language: str) -> list[Section]:
     menus = [action for bar in window.findChildren(QMenuBar) for action in bar.actions()]
     in_menus = [Section(_plain(menu.text()), list(_entries(menu))) for menu in menus]
     inside = [
-        Section(section.title, [each._replace(name=_natively(each.name)) for each in section.entries])
+        Section(section.title, [each._replace(name=natively(each.name)) for each in section.entries])
         for section in texts.read("keys", language)
     ]
     return [section for section in in_menus + inside if section.entries]
@@ -38,8 +39,3 @@ def _is_on_a_keyboard(keys: QKeySequence) -> bool:
 def _plain(text: str) -> str:
     """Drop the mark of an Alt key: &File, or in Chinese 文件(&F)."""
     return re.sub(r"\(&\w\)|&(.)", r"\1", text).rstrip("…")
-
-
-def _natively(keys: str) -> str:
-    """Write Ctrl+, Alt+ and Shift+ as this system does: on a Mac, they are symbols."""
-    return re.sub(r"(Ctrl|Alt|Shift)\+", lambda found: QKeySequence(found[0] + "A").toString(_NATIVE)[:-1], keys)
