@@ -26,8 +26,11 @@ jobs:
     env:
       LANG: C.UTF-8
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v5
+      - uses: actions/setup-python@v6
+        env:
+          # The host's cached Pythons need a newer C library than the container's, so Linux starts from an empty cache.
+          AGENT_TOOLSDIRECTORY: ${{ matrix.container && '/opt/python' || '' }}
         with:
           python-version: "3.11"
 
@@ -68,7 +71,7 @@ jobs:
           cd "$(mktemp -d)"
           bash "$GITHUB_WORKSPACE/packaging/check_app.sh" /Volumes/LossLab/LossLab.app/Contents/MacOS/losslab
 
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         with:
           name: ${{ matrix.system }}
           if-no-files-found: error
@@ -86,7 +89,7 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v7
         with:
           merge-multiple: true
       - name: Attach the installers to a draft release
