@@ -283,8 +283,8 @@ def joined(earlier: History, later: History, label: str) -> History:
     """Return the later history, from whose beginning Undo leads on into the earlier."""
     first, *rest = [*later.past, later.now]
     last = replace(earlier.now, size=bytes_beyond(earlier.now.scene, first.scene))
-    *past, now = [*earlier.past, last, replace(first, label=label), *rest]
-    return History(tuple(past), now, later.future)
+    moments = (*earlier.past, last, replace(first, label=label), *rest)
+    return History(moments[:-1], moments[-1], later.future)
 
 
 def borrowed(scene: Scene) -> History:

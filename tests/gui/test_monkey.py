@@ -19,6 +19,7 @@ from losslab.core.base import jsonfile
 from losslab.core.base.numerals import fixed
 from losslab.core.io import scenefile
 from losslab.gui.kit.canvas import Canvas, Note
+from losslab.gui.kit.formula_field import FormulaField
 from losslab.gui.kit.grid import Grid
 from losslab.gui.kit.plane_plot import PlanePlot
 from losslab.gui.kit.plot import Plot
@@ -59,7 +60,7 @@ def shown_by(panel, like):
                 for place in places
             ]
             texts += [text for cell in cells for text in (cell.text, cell.under)]
-        elif isinstance(part, Note) and twin.isVisible():
+        elif isinstance(part, Note) and twin.isVisible() and not isinstance(part.parentWidget(), FormulaField):
             texts.append(part.text)
     for plot in (each for each in panel.findChildren(Plot) if each.isVisible() and each.chart):
         if not isinstance(plot, PlanePlot):  # there, what is labelled depends on where the user has panned to

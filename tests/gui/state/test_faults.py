@@ -21,7 +21,7 @@ from losslab.core.scene import edits
 from losslab.core.scene.scene import Weight
 from losslab.core.teaching.lessons import lessonfile
 from losslab.core.teaching.lessons.course import course
-from losslab.core.teaching.worksheet.pair import save_pair
+from losslab.core.teaching.worksheet.outputs import save_sheet
 from losslab.gui.kit.prose import formula
 from losslab.gui.shell import app
 from losslab.gui.shell.window import Window
@@ -134,11 +134,12 @@ def test_a_failed_save_or_export_keeps_the_old_file(user, store, page, tmp_path,
     assert store.unsaved and len(list(tmp_path.iterdir())) == 4
 
 
-def test_a_worksheet_that_does_not_fit_keeps_the_old_pair(tmp_path):
-    save_pair(tmp_path / "a.pdf", b"old sheet", b"old key")
+def test_a_worksheet_that_does_not_fit_keeps_the_old_sheet_and_keys(tmp_path):
+    save_sheet(tmp_path / "a.pdf", b"old sheet", b"old key", [["old answers"]])
+    before = {each: each.read_bytes() for each in tmp_path.iterdir()}
     with full_disk(100), pytest.raises(Refusal, match=FULL):
-        save_pair(tmp_path / "a.pdf", bytes(200), b"new key")
-    assert sorted(each.read_bytes() for each in tmp_path.iterdir()) == [b"old key", b"old sheet"]
+        save_sheet(tmp_path / "a.pdf", bytes(200), b"new key", [["new answers"]])
+    assert {each: each.read_bytes() for each in tmp_path.iterdir()} == before and len(before) == 3
 
 
 @failing_disks
@@ -219,7 +220,7 @@ def test_progress_outlives_a_full_disk(home):
         progress.remember(lesson, 1, done=True)
     assert (home / "settings.ini").read_bytes() == before
     progress.remember(lesson, 2, done=True)
-    assert f"{lesson.key}=2 0 1 2" in (home / "settings.ini").read_text()
+    assert all(step.key in (home / "settings.ini").read_text() for step in lesson.steps[:3])
 
 
 @pytest.mark.parametrize(
