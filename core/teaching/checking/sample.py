@@ -4,22 +4,19 @@ It has no gradient, so that it gives no homework away.
 """
 
 from functools import cache
-from typing import Any
 
 from losslab import resources
-from losslab.core.teaching.checking.marking import FUNCTIONS, Mark, mark
+from losslab.core.teaching.checking.marking import FUNCTIONS, mark
+from losslab.core.teaching.checking.marks import Report
+from losslab.core.teaching.checking.solution import Solution
+from losslab.core.teaching.checking.source import read_source
 
 SLIP_LINE = 8  # counted from 1
 
 
 @cache
-def sample_source() -> str:
-    return (resources.FOLDER / "samples" / "solution.txt").read_text(encoding="utf-8")
-
-
-@cache
-def sample_marks() -> tuple[Mark, ...]:
+def sample_report() -> Report:
     """The sample is the app's own code, so it needs no child process."""
-    names: dict[str, Any] = {}
-    exec(sample_source(), names)
-    return tuple(mark(name, names[name]) for name in FUNCTIONS if name in names)
+    source = read_source(resources.FOLDER / "samples" / "solution.txt", FUNCTIONS)
+    solution = Solution(source, FUNCTIONS, {})
+    return Report(tuple(mark(name, solution) for name in source.defines(FUNCTIONS)), texts={"": source.text})

@@ -1,107 +1,131 @@
-"""Checking a student's file. It runs in a child process, so that nothing it does can hang or end LossLab.
+"""Checking a student's file, notebook, folder or zip. Its code runs in a child process, so that nothing it does can
+hang or end LossLab.
 
-This guards against accidents. It is no sandbox: the file can do whatever its owner can.
+This guards against accidents. It is no sandbox: the code can do whatever its owner can.
 """
 
-import os
-import pickle
-import signal
-import subprocess
-import sys
+import re
 import tempfile
-import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Self
 
 from losslab.core.base.messages import Message, Refusal, concerning
-from losslab.core.base.numerals import brief
-from losslab.core.teaching.checking.child import LOADED
-from losslab.core.teaching.checking.marking import FUNCTIONS, Mark
+from losslab.core.teaching.checking.child import LOADED, Job
+from losslab.core.teaching.checking.marking import FUNCTIONS, with_penalties_compared
+from losslab.core.teaching.checking.marks import Finding, Mark, Report
+from losslab.core.teaching.checking.server import Server
+from losslab.core.teaching.checking.source import DEFINITIONS, Source, imported_by, needed_for, read_source
+from losslab.core.teaching.checking.unpacking import code_files, is_archive
 
-CHILD_FLAG = "--run-solution"  # makes the frozen app, which has no python to call, act as the child
-SECONDS = 10.0  # for loading the file, and for each function
-STARTED_WITHIN = 3.0  # loading includes starting Python, which a short limit should not cut off
-MOST_BYTES = 1_000_000
+SECONDS = 10.0  # for loading a file, and for each function
+LOADED_WITHIN = 3.0  # a short limit should not cut off the file's imports
 
 
-def check_file(
-    path: Path, seconds: float = SECONDS, seed: int = 0, check_cancelled: Callable[[], None] = lambda: None
-) -> list[Mark]:
-    """Mark those of the four functions that the file defines. `check_cancelled` may raise, to give up."""
-    marks: list[Mark] = []
-    with concerning(path):
-        require_source(path)
-        waiting = list(FUNCTIONS)
+class Checker:
+    """Checks submissions one after another, and starts Python and NumPy only once. Give each thread its own.
+
+    `check_cancelled` may raise, to give up.
+    """
+
+    def __init__(
+        self, seconds: float = SECONDS, seed: int = 0, check_cancelled: Callable[[], None] = lambda: None
+    ) -> None:
+        self._seconds, self._seed, self._check_cancelled = seconds, seed, check_cancelled
+        self._server = Server()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._server.close()
+
+    def check(self, path: Path) -> Report:
+        """Raise a Refusal if the submission cannot be read, has no code, or has only files that cannot be run."""
+        with concerning(path):
+            if path.is_dir() or is_archive(path):
+                with tempfile.TemporaryDirectory(prefix="losslab-zip-", ignore_cleanup_errors=True) as scratch:
+                    return self._check_files(code_files(path, Path(scratch)))
+            source = read_source(path, FUNCTIONS)
+            if source.cells and (imported := _files_imported_by(source)):
+                return self._check_files({path.name: path} | imported, used_in=source.text)
+            report = Report(self._marks(path.name, source), _others(source), {path.name: source.text})
+            if not report.marks and not report.others:
+                raise Refusal("it defines none of the assignment's functions, such as softmax_loss_naive.")
+            return report
+
+    def _check_files(self, files: dict[str, Path], used_in: str = "") -> Report:
+        """A file that cannot be run does not stop the others. `used_in` keeps to the functions that a text names."""
+        if not files:
+            raise Refusal("it holds no Python file or notebook.")
+        wanted = [name for name in FUNCTIONS if not used_in or re.search(rf"\b{name}\b", used_in)]
+        marks: list[Mark] = []
+        others: list[str] = []
+        texts, refusals = {}, []
+        for name, file in files.items():
+            self._check_cancelled()
+            defined = []
+            with suppress(Refusal, OSError):
+                source = read_source(file, FUNCTIONS)
+                defined = source.defines(wanted)
+            if not defined:
+                others += [file.name] * (file.name != "__init__.py")
+                continue
+            texts[name] = source.text
+            try:
+                with concerning(name):
+                    marks += self._marks(name, source, defined)
+                    others += _others(source)
+            except Refusal as refusal:
+                refusals.append(refusal)
+                cause = Finding("cannot-run", Message(refusal.template, **refusal.values))
+                marks += (Mark(each, "not checked", (cause,), file=name) for each in defined)
+        if refusals and len(refusals) == len(texts):
+            raise refusals[0]
+        return Report(tuple(marks), tuple(dict.fromkeys(others)), texts)
+
+    def _marks(self, name: str, source: Source, wanted: list[str] | None = None) -> tuple[Mark, ...]:
+        source.statements()  # a syntax error needs no process
+        marks: list[Mark] = []
+        waiting = wanted or source.defines(FUNCTIONS)
         while waiting:  # a function that hangs or crashes takes its process along; the others get a new one
-            with _child(path, waiting, seconds, seed) as (process, folder):
-                loaded = _await(process, folder / LOADED, max(seconds, STARTED_WITHIN), check_cancelled)
-                if isinstance(loaded, Message):
-                    raise Refusal("{cause}", cause=loaded)
-                waiting = loaded
-                while waiting:
-                    name = waiting.pop(0)
-                    result = _await(process, folder / name, seconds, check_cancelled)
-                    if isinstance(result, Message):
-                        marks.append(Mark(name, "wrong", (result,)))
-                        break
-                    marks.append(result)
-        if not marks:
-            raise Refusal("it defines none of {names}.", names=", ".join(FUNCTIONS))
-    return marks
+            marks += self._run(source, waiting)
+        return tuple(replace(mark, file=name) for mark in with_penalties_compared(marks))
+
+    def _run(self, source: Source, waiting: list[str]) -> Iterator[Mark]:
+        """Mark functions, and take them off the list, for as long as one process lasts."""
+        patience = max(self._seconds, LOADED_WITHIN)
+        with self._server.running(Job(source, waiting, self._seed, patience)) as folder:
+            loaded = self._server.result(folder / LOADED, patience, self._check_cancelled)
+            if not isinstance(loaded, list):
+                raise Refusal("{cause}", cause=loaded.message if isinstance(loaded, Finding) else loaded)
+            waiting[:] = loaded
+            while waiting:
+                name = waiting.pop(0)
+                result = self._server.result(folder / name, self._seconds, self._check_cancelled)
+                if isinstance(result, Finding):
+                    yield Mark(name, "wrong", (result,))
+                    return
+                yield result
 
 
-def require_source(path: Path) -> None:
-    if path.suffix.lower() == ".ipynb":
-        raise Refusal("this is a notebook. Choose the .py file that it imports, such as linear_svm.py.")
-    if path.stat().st_size > MOST_BYTES or not path.is_file() or b"\0" in path.read_bytes():
-        raise Refusal("this is not a Python source file.")
+def check_submission(
+    path: Path, seconds: float = SECONDS, seed: int = 0, check_cancelled: Callable[[], None] = lambda: None
+) -> Report:
+    with Checker(seconds, seed, check_cancelled) as checker:
+        return checker.check(path)
 
 
-@contextmanager
-def _child(path: Path, names: list[str], seconds: float, seed: int) -> Iterator[tuple[subprocess.Popen[bytes], Path]]:
-    start = [CHILD_FLAG] if getattr(sys, "frozen", False) else ["-m", "losslab.core.teaching.checking.child"]
-    with tempfile.TemporaryDirectory(prefix="losslab-check-", ignore_cleanup_errors=True) as folder:
-        limit = max(seconds, STARTED_WITHIN)
-        process = subprocess.Popen(
-            [sys.executable, *start, str(path.resolve()), folder, str(seed), str(limit), *names],
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            cwd=folder,
-            env=os.environ | {"OPENBLAS_NUM_THREADS": "1", "MPLBACKEND": "agg"},
-            start_new_session=True,
-            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-        )
-        try:
-            yield process, Path(folder)
-        finally:
-            _end(process)
+def _others(source: Source) -> tuple[str, ...]:
+    """Name the functions and classes that are neither checked nor helpers of one that is."""
+    statements = source.statements()
+    needed = needed_for(FUNCTIONS, statements)
+    return tuple(dict.fromkeys(s.name for s in statements if isinstance(s, DEFINITIONS) and s not in needed))
 
 
-def _end(process: subprocess.Popen[bytes]) -> None:
-    """End the child, and whatever it started."""
-    with suppress(OSError):
-        if sys.platform != "win32":
-            os.killpg(process.pid, signal.SIGKILL)
-        elif process.poll() is None:
-            command = ["taskkill", "/F", "/T", "/PID", str(process.pid)]
-            subprocess.run(command, capture_output=True, creationflags=subprocess.CREATE_NO_WINDOW)
-    process.kill()
-    process.wait()
-
-
-def _await(process: subprocess.Popen[bytes], result: Path, seconds: float, check_cancelled: Callable[[], None]) -> Any:
-    """Return what the child leaves in this file, or a message that says why it never did."""
-    deadline = time.monotonic() + seconds
-    while True:
-        check_cancelled()
-        ended = process.poll() is not None  # asked first: it may leave the result and end at any moment
-        if result.exists():
-            return pickle.loads(result.read_bytes())
-        if time.monotonic() > deadline:
-            return Message("It did not finish in {seconds} s. Is there an endless loop?", seconds=brief(seconds))
-        if ended:
-            return Message("It crashed Python (exit status {status}).", status=process.returncode)
-        time.sleep(0.01)
+def _files_imported_by(notebook: Source) -> dict[str, Path]:
+    """The assignment's notebooks only call the functions, which are in files beside them."""
+    names = (module.replace(".", "/") + ".py" for module in imported_by(notebook.statements()))
+    return {name: file for name in names if (file := notebook.path.parent / name).is_file()}

@@ -5,12 +5,15 @@ import json
 from pathlib import Path
 
 from losslab.core.base import check
-from losslab.core.teaching.checking.marking import STATUSES
-from losslab.core.teaching.checking.submission import SECONDS, check_file
+from losslab.core.base.messages import Refusal
+from losslab.core.teaching.checking import feedback
+from losslab.core.teaching.checking.submission import SECONDS, check_submission
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", type=Path, metavar="SOLUTION.py", help="such as linear_svm.py; it will be run")
+    parser.add_argument(
+        "file", type=Path, metavar="SOLUTION", help="a .py file, notebook, folder or zip; it will be run"
+    )
     parser.add_argument("--json", action="store_true", help="print only JSON")
     parser.add_argument("--seed", type=int, default=0, help="of the test problems")
     parser.add_argument(
@@ -21,12 +24,11 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     seconds = check.number("--time-limit", options.time_limit, least=0.1, most=3600)
-    marks = check_file(options.file, seconds, check.whole("--seed", options.seed))
-    passed = all(mark.status == "right" for mark in marks)
+    report = check_submission(options.file, seconds, check.whole("--seed", options.seed))
     if options.json:
-        functions = {mark.function: {"status": mark.status, "remarks": list(map(str, mark.remarks))} for mark in marks}
-        print(json.dumps({"passed": passed, "functions": functions}))
+        print(json.dumps(feedback.as_document(report)))
     else:
-        for mark in marks:
-            print(f"{mark.function}: {STATUSES[mark.status]}", *mark.remarks, sep="\n  ")
-    return 0 if passed else 1
+        print(*("  " * depth + str(line) for depth, line in feedback.lines(report)), sep="\n")
+    if not report.checked:
+        raise Refusal("{place}: nothing was checked. {cause}", place=options.file, cause=feedback.why_nothing(report))
+    return 0 if report.passed else 1
