@@ -12,7 +12,7 @@ from results import Results
 from startup import OURS, STOP_AT_FIRST_FRAME
 
 HERE = Path(__file__).resolve().parent
-# Both can run a file of ours, as they do for `losslab check`.
+# Both can run a file of ours, through the entry that `losslab check` uses.
 FROZEN = [HERE.parent / "dist" / "losslab" / "losslab", "--run-solution"]
 SOURCE = [sys.executable, "-m", "losslab.core.teaching.checking.child"]
 DRAG = f"""
@@ -31,8 +31,7 @@ def run(command: list, program: str) -> tuple[float, str]:
         file = Path(folder, "program.py")
         file.write_text(program, "utf-8")
         start = time.perf_counter()
-        done = subprocess.run([*command, file, folder, "0", "60"], env=environment, check=True, capture_output=True)
-        assert not (program.startswith(STOP_AT_FIRST_FRAME) and Path(folder, "loaded").exists()), "it did not start"
+        done = subprocess.run([*command, file], env=environment, check=True, capture_output=True)
     return time.perf_counter() - start, done.stdout.decode()
 
 

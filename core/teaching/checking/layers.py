@@ -44,7 +44,7 @@ class Passes:
 
     def back(self) -> Any:
         """It may write into dout and the cache, but not into the parameters that the cache holds."""
-        before = {key: self._inputs[key].copy() for key in ("w", "b", "gamma", "beta") if key in self._inputs}
+        before: Inputs = {key: self._inputs[key].copy() for key in ("w", "b", "gamma", "beta") if key in self._inputs}
         returned = self._solution.call(self._name, {"dout": self._dout, "cache": self._cache}, ("dout", "cache"))
         require_unchanged(before, self._inputs)
         return returned
@@ -146,9 +146,9 @@ def dropout_forward(solution: Solution, name: str, rng: Generator) -> Iterator[M
         text = Message("It takes p as the chance of {meaning} a unit, but its docstring says the opposite.")
         raise wrong("dropout-meaning", text.given(meaning=meaning))
     small = rng.standard_normal((4, 5, 3, 6))  # the input may have any shape
-    if np.array_equal(*(mask(small, p=0.5, mode="train") for _ in range(2))):
+    if np.array_equal(mask(small, p=0.5, mode="train"), mask(small, p=0.5, mode="train")):
         raise wrong("same-mask", Message("It drops the same units in every call: draw a new mask each time."))
-    if not np.array_equal(*(mask(small, p=0.5, mode="train", seed=1) for _ in range(2))):
+    if not np.array_equal(mask(small, p=0.5, mode="train", seed=1), mask(small, p=0.5, mode="train", seed=1)):
         raise wrong(
             "ignores-seed", Message("The same seed must give the same mask, or the gradient check cannot work.")
         )
@@ -158,13 +158,12 @@ def dropout_forward(solution: Solution, name: str, rng: Generator) -> Iterator[M
 def _p_keeps(mask: Floats, p: float) -> bool:
     """Return whether p is the chance of keeping a unit, as since 2018, or of dropping it, as before."""
     kept = mask != 0
-    share = float(kept.mean())
+    if 0 < (share := float(kept.mean())) < 1 and any((each == each[0]).all() for each in (kept, kept.T)):
+        raise wrong("shared-mask", Message("Whole rows or columns share one draw: the mask must have the shape of x."))
     chance = min((p, 1 - p), key=lambda each: abs(each - share))
     if abs(share - chance) > 6 * np.sqrt(p * (1 - p) / mask.size):  # by luck, once in 500 million times
         text = Message("With p = {p} it keeps {share}% of the units. Compare p with np.random.rand, which is uniform.")
         raise wrong("dropout-share", text.given(p=p, share=brief(100 * share, 2)))
-    if (kept == kept[0]).all() or (kept.T == kept[:, 0]).all():
-        raise wrong("shared-mask", Message("Whole rows or columns share one draw: the mask must have the shape of x."))
     if not close(mask[kept], 1 / chance):
         text = Message("It keeps {share}% of the units, so it must multiply those by {ours}, not by {theirs}.")
         values = {"share": brief(100 * chance), "ours": brief(1 / chance), "theirs": brief(mask[kept].mean())}

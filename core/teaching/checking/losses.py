@@ -71,6 +71,8 @@ class _Judge:
         if self.name.endswith("_loss"):
             return
         docstring = self.solution.docstring(self.name)
+        if "W: " not in docstring:  # the vectorized function's only refers to the naive one's
+            docstring = self.solution.source.text
         layouts: list[Layout] = ["rows", "columns"]
         if re.search(r"W: C x D|W: [\w ]*\(C, ?D\)", docstring):
             layouts.reverse()
@@ -107,6 +109,9 @@ class _Judge:
         if first_passed and len(problem.y) > len(problem.W):
             text = Message("It is right when N < D, as in the notebook, but it fails when N > D.")
             return *found, Finding("needs-few-examples", text)
+        if first_passed and len(set(problem.y)) < problem.W.shape[1]:
+            text = Message("It is right on larger batches, but it fails on one in which some classes have no example.")
+            return *found, Finding("needs-every-class", text)
         return found
 
     def _solve(self, problem: Problem, reg: float = 0.0) -> Answer:

@@ -52,12 +52,18 @@ def mark(name: str, solution: Solution, seed: int = 0) -> Mark:
     try:
         solution.require(name, FUNCTIONS[name].parameters.split())
         with np.errstate(all="ignore"):
-            return FUNCTIONS[name].judge(solution, name, np.random.default_rng(seed))
+            found = FUNCTIONS[name].judge(solution, name, np.random.default_rng(seed))
     except Verdict as verdict:
-        return Mark(name, verdict.status, verdict.findings, verdict.example)
+        found = Mark(name, verdict.status, verdict.findings, verdict.example)
     except Exception as error:  # whatever it returned, a failure of ours is no mistake of theirs
         text = Message("The check could not make sense of what it returns ({kind}).", kind=type(error).__name__)
         return Mark(name, "not checked", (Finding("unexpected", text),))
+    if found.status == "wrong" and (excuse := solution.old_indexing(name)):
+        return Mark(name, "not checked", (excuse,))
+    if solution.lacks_numpy:
+        text = Message("The check supplied `import numpy as np`, which your file lacks.")
+        return replace(found, findings=(*found.findings, remark(text)))
+    return found
 
 
 def with_penalties_compared(marks: Sequence[Mark]) -> list[Mark]:

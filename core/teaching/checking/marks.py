@@ -1,5 +1,6 @@
 """What a check finds: a mark for each function, and a report on the whole submission."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
@@ -102,6 +103,11 @@ class Report:
     @property
     def passed(self) -> bool:
         return bool(self.marks) and all(mark.status == "right" for mark in self.marks)
+
+    def line_of(self, mark: Mark) -> int:
+        """Return where the function begins in its file's text, counted from 1."""
+        lines = enumerate(self.texts[mark.file].split("\n"), 1)
+        return max((n for n, line in lines if re.match(rf"(def\s+)?{mark.function}\s*[(=]", line)), default=1)
 
     def labelled(self) -> dict[str, Mark]:
         """Name each mark by its function, and by its file too if several define that function."""

@@ -33,6 +33,10 @@ MISTAKES = {
     "right-class-violates": Message("Your gradient counts j = y as a violated margin."),
     "right-class-sign": Message("Your right-class term has its sign flipped."),
     "gradient-no-margin": Message("Your gradient counts s[j] > s[y], but a margin is violated when s[j] + 1 > s[y]."),
+    "every-margin": Message("Your gradient counts every margin as violated: after max(0, …), test > 0, not >= 0."),
+    "margins-not-count": Message(
+        "Your gradient uses the sizes of the margins, where it should count the violated ones."
+    ),
     "boolean-mask": Message("Your mask is boolean, so −count is stored as True: convert it to float first."),
     "no-minus-one": Message("Your gradient forgets the right-class term: it needs p − 1 there."),
     "minus-one-per-class": Message("The right class's −{x} is applied C times: move it out of the class loop."),
@@ -175,6 +179,10 @@ def _gradient_slips(problem: Problem) -> Slips:
             yield slip, named("right-class-violates")
         yield np.abs(dscores), named("right-class-sign")
         yield Hinge(margin=0).with_gradient(problem.scores, problem.y)[1], named("gradient-no-margin")
+        yield 1 - right.shape[1] * right, named("every-margin")
+        hinges = problem.loss.hinges(problem.scores, problem.y)
+        for slip in (others, hinges):
+            yield slip - right * hinges.sum(axis=1, keepdims=True), named("margins-not-count")
         yield others + (right & (dscores < 0)), named("boolean-mask")
     else:
         for slip in (dscores + right, others):

@@ -33,6 +33,8 @@ class Solution:
         imported = {name.partition(".")[0] for name in imported_by(statements)}
         self._has_tensors = not imported.isdisjoint(FRAMEWORKS)
         self._only_tensors = self._has_tensors and "numpy" not in imported
+        self.lacks_numpy = "np." in source.text and not any({"np", "*"} & bound_by(each) for each in statements)
+        self._statements = statements
         names.update(OLD_NAMES, np=np)
         flags = 0
         for statement in needed_for(wanted, statements) if source.cells else statements:
@@ -67,6 +69,18 @@ class Solution:
     def docstring(self, name: str) -> str:
         return " ".join((inspect.getdoc(self.names.get(name)) or "").split())
 
+    def old_indexing(self, name: str) -> Finding | None:
+        """NumPy once read a[[range(N), y]] as a[range(N), y], so such code may have been right when it was written."""
+        nodes = [node for each in needed_for([name], self._statements) for node in ast.walk(each)]
+        indices = {ast.unparse(node.slice) for node in nodes if isinstance(node, ast.Subscript)}
+        lists = [n.slice for n in nodes if isinstance(n, ast.Subscript)]
+        lists += [n.value for n in nodes if isinstance(n, ast.Assign) and ast.unparse(n.targets[0]) in indices]
+        for index in lists:
+            if isinstance(index, ast.List) and len(index.elts) == 2 and "range(" in (code := ast.unparse(index)):
+                text = Message("Only an old NumPy reads `{code}` as a pair of indices. Use round brackets ({place}).")
+                return Finding("old-numpy", text.given(code=code, place=self.source.place(index.lineno)))
+        return None
+
     def require(self, name: str, parameters: Sequence[str]) -> None:
         """Decline to judge a function that only shares its name with the assignment's."""
         if self._only_tensors:
@@ -78,7 +92,8 @@ class Solution:
         except (TypeError, ValueError):
             theirs = []
         reordered = theirs != list(parameters) and sorted(theirs) == sorted(parameters)
-        if not theirs or reordered:
+        settings = parameters[-1].endswith(("config", "_param"))  # its keys are the assignment's only under that name
+        if not theirs or reordered or (settings and not theirs[-1].endswith(("config", "_param", "_params"))):
             text = Message("Only the assignment's {call} is checked.", call=f"{name}({', '.join(parameters)})")
             raise Verdict("not checked", Finding("other-signature", text))
 
@@ -94,6 +109,10 @@ class Solution:
         except BaseException as error:
             if excuse := self._excuse(error):
                 raise Verdict("not checked", excuse) from error
+            if (
+                isinstance(error, AttributeError) and error.obj is None and error.name == "astype"
+            ):  # dropout's last line
+                raise unfinished(Message("Not implemented yet: {name} is still None.", name="out")) from error
             cause = self._described(error)
             raise wrong("error", Message("It stopped with an error ({cause}).", cause=cause)) from error
         if returned is None or (isinstance(returned, tuple) and all(part is None for part in returned)):

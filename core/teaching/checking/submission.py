@@ -118,6 +118,13 @@ def check_submission(
         return checker.check(path)
 
 
+def preview(path: Path) -> str:
+    """Return the code of a single file, to show while it runs and if it is refused."""
+    with suppress(Refusal, OSError):
+        return read_source(path, FUNCTIONS).text
+    return ""
+
+
 def _others(source: Source) -> tuple[str, ...]:
     """Name the functions and classes that are neither checked nor helpers of one that is."""
     statements = source.statements()

@@ -12,7 +12,15 @@ from losslab.core.base.arrays import Floats
 from losslab.core.base.messages import Message
 from losslab.core.base.numerals import brief
 from losslab.core.ml.optimizers import SGD, Adam, Momentum, Nesterov, RMSProp
-from losslab.core.teaching.checking.comparing import Slips, as_array, close, expect, parts, round_numbers
+from losslab.core.teaching.checking.comparing import (
+    Slips,
+    as_array,
+    close,
+    expect,
+    factor_between,
+    parts,
+    round_numbers,
+)
 from losslab.core.teaching.checking.marks import Finding, Verdict, unfinished, wrong
 from losslab.core.teaching.checking.solution import Solution
 
@@ -79,7 +87,8 @@ RULES = {
     "rmsprop": Rule(
         _rmsprop,
         {"learning_rate": 1e-2, "decay_rate": 0.99, "epsilon": 1e-8},
-        "cache = decay_rate * cache + (1 - decay_rate) * dw**2; next_w = w - learning_rate * dw / (sqrt(cache) + epsilon)",
+        "cache = decay_rate * cache + (1 - decay_rate) * dw**2; "
+        "next_w = w - learning_rate * dw / (sqrt(cache) + epsilon)",
         {"decay_rate": 0.8, "epsilon": TINY},
     ),
     "adam": Rule(
@@ -158,6 +167,8 @@ def _try_defaults(solution: Solution, name: str, w: Floats, dw: Floats) -> Itera
     rule = RULES[name]
     next_w, after = _theirs(solution, name, w, dw, None)
     settings = dict(rule.defaults)
+    if "learning_rate" not in after and (factor := factor_between(next_w - w, rule.step(dw, settings)[0])):
+        after["learning_rate"] = round(factor * settings["learning_rate"], 7)  # a default that it does not store
     for key, ours in rule.defaults.items():
         if (theirs := float(as_array(key, after.get(key, ours), ()))) != ours:
             changed = _named("default", name=key, theirs=brief(theirs), ours=brief(ours))
@@ -177,7 +188,7 @@ def _try_epsilon(solution: Solution, name: str, w: Floats, dw: Floats, config: C
     ours, state = RULES[name].step(dw, config)
     if close(change, ours):
         return
-    square, corrected = state.get("cache", state.get("v")), 1 - config.get("beta2", 0)
+    square, corrected = state["v" if "v" in state else "cache"], 1 - config.get("beta2", 0)
     top = RULES[name].step(dw, config | {"epsilon": 0})[0] * np.sqrt(square / corrected)
     places = [np.sqrt(square / corrected + LARGE), (np.sqrt(square) + LARGE) / np.sqrt(corrected)]
     places += [np.sqrt((square + LARGE) / corrected)]

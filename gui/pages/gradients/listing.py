@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QPlainTextEdit, QTextEdit
 
 from losslab.gui.kit.theme import theme_of
 
-LINES, COLUMNS = 22, 62  # the type grows until this much fills the room
+LINES, COLUMNS = 19, 62  # the type grows until this much fills the room
 
 
 class Listing(QPlainTextEdit):
@@ -28,6 +28,9 @@ class Listing(QPlainTextEdit):
             marks.append(mark)
         self.setExtraSelections(marks)
         self._restyle()
+
+    def scroll_to(self, line: int) -> None:
+        self.verticalScrollBar().setValue(line - 1)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

@@ -34,7 +34,7 @@ class GradientsPage(Page):
         self.secant, self.closing, self.analytic = SecantPanel(store), ClosingPanel(store, worker), AnalyticPanel(store)
         self.errors, self.digits = ErrorsPanel(store, worker), DigitsPanel(store)
         self.check, self.suspects = CheckPanel(store, worker, guessing), SuspectsPanel(store, guessing)
-        self.own_code = OwnCodePanel(store, worker)
+        self.own_code = OwnCodePanel(session)
         self.chain, self.layers, self.stages = ChainPanel(store), LayerControls(store), StageControls(store)
         topics = [
             Topic(

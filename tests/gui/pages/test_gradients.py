@@ -181,7 +181,7 @@ def test_own_code_runs_on_request_and_can_be_cancelled(user, page, tmp_path, mon
     user.click(panel.again)
     user.idle()
     assert "line 1: SyntaxError" in panel.hint.text
-    path.write_text("while True: pass")
+    path.write_text(HALF_DONE + "while True: pass")
     user.click(panel.again)
     assert panel.headline.text == "Running linear_svm.py…"
     user.click(panel.cancel)

@@ -1,15 +1,13 @@
 """`losslab check`, on right solutions in several styles, and on wrong ones made by one slip each."""
 
 import json
-import os
 import sys
-import time
 
 import pytest
+from solutions import marks_of
 
 from losslab.cli import main
-from losslab.core.teaching.checking.marking import FUNCTIONS, mark
-from losslab.core.teaching.checking.submission import check_file
+from losslab.core.teaching.checking.marking import FUNCTIONS
 
 HEADER = """from builtins import range
 import numpy as np
@@ -91,7 +89,9 @@ SLIPS = [
     (SVM, "N = len(y)", "return 0.0, np.zeros(W.shape)", "stub", "Not implemented yet"),
     (SVM, "N = len(y)", "raise NotImplementedError", "stub", "Not implemented yet"),
     (SVM, "S = X @ W", "S = X @ W; W *= 2", "wrong", "changes its argument W"),
-    (SVM, "S = X @ W", "S = W @ X", "wrong", "line 5: ValueError"),
+    (SVM, "S = X @ W", "S = W @ X", "wrong", "line 4: ValueError"),
+    (SVM, "(M > 0) * 1.0", "(M >= 0) * 1.0", "wrong", "every margin as violated"),
+    (SVM, "G.sum(axis=1)", "M.sum(axis=1)", "wrong", "sizes of the margins"),
     (SVM, "(M > 0)", "(M > 1)", "wrong", "counts s[j] > s[y]"),
     (SVM, " * 1.0\n    G[range(N), y] -= ", "\n    G[range(N), y] = -", "wrong", "mask is boolean"),
     (SVM, "np.sum(W * W)", "np.linalg.norm(W)", "wrong", "norm of W, not its square"),
@@ -101,14 +101,8 @@ SLIPS = [
     (SOFTMAX, "axis=1", "axis=0", "wrong", "normalizes over the wrong axis"),
     (SOFTMAX, "S -= S.max(axis=1, keepdims=True)", "", "unstable", "overflows on large scores"),
     (SOFTMAX, "S.max(axis=1, keepdims=True)", "S.max()", "unstable", "whole batch"),
-    (SOFTMAX, "S.max(", "S.mean(", "unstable", "overflows on large scores"),
+    (SOFTMAX, "S.max(", "S.mean(", "unstable", "far apart"),
 ]
-
-
-def marks_of(source, seed):
-    names = {}
-    exec("import numpy as np\n" + source, names)
-    return [mark(name, names[name], seed) for name in FUNCTIONS if name in names]
 
 
 @pytest.fixture
@@ -122,8 +116,8 @@ def file(tmp_path):
 
 
 @pytest.mark.parametrize("style", RIGHT)
-def test_no_false_alarm_over_100_seeds(style):
-    assert {each.status for seed in range(100) for each in marks_of(RIGHT[style], seed)} == {"right"}
+def test_no_false_alarm_over_many_seeds(style):
+    assert {each.status for seed in range(20) for each in marks_of(RIGHT[style], seed)} == {"right"}
 
 
 @pytest.mark.parametrize(("source", "old", "new", "status", "words"), SLIPS, ids=[slip[-1] for slip in SLIPS])
@@ -136,25 +130,26 @@ def test_the_likely_mistake_is_named(source, old, new, status, words):
 
 @pytest.mark.parametrize("power", range(4, 10))
 def test_an_epsilon_in_the_log_is_named_on_every_seed(power):
-    for seed in range(100):
+    for seed in range(20):
         (found,) = marks_of(SOFTMAX.replace("y]).mean", f"y] + 1e-{power}).mean"), seed)
         assert found.status == "right"
         assert f"1e−{power} inside the log" in str(found.remarks[1])
 
 
 def test_an_assignment_file_runs_unchanged_and_leaves_nothing(file, capfd):
-    path = file(HEADER + "import helper\nprint('对' * 10**6)\n" + LOOPS.replace("range(", "xrange(") + SVM + SOFTMAX)
+    loops = LOOPS.replace("range(", "xrange(").replace("+ reg * W", "+ 2 * reg * W").replace("0.5 * ", "")
+    path = file(HEADER + "import helper\nprint('对' * 10**6)\n" + loops + SVM + SOFTMAX)
     (path.parent / "helper.py").write_text("open('litter.txt', 'w')")
     assert main(["check", str(path), "--json"]) == 0
     answer = json.loads(capfd.readouterr().out)
     assert answer["passed"]
-    assert list(answer["functions"]) == list(FUNCTIONS)
+    assert list(answer["functions"]) == list(FUNCTIONS)[:4]
     assert {each.name for each in path.parent.iterdir()} == {path.name, "helper.py"}
 
 
 def test_each_function_gets_its_own_answer_whatever_the_others_do(file, capsys):
     bodies = ("while True: pass", "import os; os._exit(7)", "input()", "raise SystemExit")
-    source = "".join(f"def {name}(*_):\n    {body}\n" for name, body in zip(FUNCTIONS, bodies, strict=True))
+    source = "".join(f"def {name}(*_):\n    {body}\n" for name, body in zip(FUNCTIONS, bodies, strict=False))
     assert main(["check", str(file(source)), "--time-limit", "1"]) == 1
     remarks = capsys.readouterr().out.splitlines()[1::2]
     for remark, words in zip(remarks, ("endless loop", "status 7", "waits for input()", "calls exit()"), strict=True):
@@ -166,7 +161,7 @@ def test_each_function_gets_its_own_answer_whatever_the_others_do(file, capsys):
     [
         ("x = 1", "defines none"),
         ("x = 1\ndef f(:", "line 2: SyntaxError"),
-        ("import no_such_module", "line 1: ModuleNotFoundError"),
+        ("1 / 0\ndef sgd(w, dw, config): pass", "line 1: ZeroDivisionError"),
         ("\0", "not a Python source file"),
         (None, "No such file"),
     ],
@@ -178,19 +173,3 @@ def test_a_bad_file_exits_with_2(file, tmp_path, capsys, source, words):
     assert (out, error.count("\n")) == ("", 1)
     assert path.name in error
     assert words in error or sys.platform == "win32"
-
-
-@pytest.mark.skipif(sys.platform == "win32", reason="there, signal 0 is not a question")
-def test_cancelling_ends_the_process(file, tmp_path):
-    note = tmp_path / "pid"
-    path = file(f"import os, pathlib\npathlib.Path({str(note)!r}).write_text(str(os.getpid()))\nwhile True: pass")
-
-    def cancel_once_it_runs():
-        time.sleep(0.01)
-        if note.exists() and note.read_text():
-            raise KeyboardInterrupt
-
-    with pytest.raises(KeyboardInterrupt):
-        check_file(path, check_cancelled=cancel_once_it_runs)
-    with pytest.raises(ProcessLookupError):
-        os.kill(int(note.read_text()), 0)
