@@ -11,7 +11,7 @@ from losslab.core.base.messages import Message
 from losslab.core.ml.layers import BatchNorm, Normalized
 from losslab.core.teaching.checking.comparing import as_array, close, expect, parts, round_numbers
 from losslab.core.teaching.checking.layers import Inputs, Passes, agrees, forward
-from losslab.core.teaching.checking.marks import Finding, Verdict, wrong
+from losslab.core.teaching.checking.marks import Finding, Verdict
 from losslab.core.teaching.checking.solution import Solution
 
 TINY, PLAIN, LARGE = 1e-12, 1e-5, 0.3  # for eps: hidden while all else is checked, the default, and plain to see
@@ -110,7 +110,7 @@ def _try_eps(solution: Solution, batch: Inputs, rng: Generator) -> Iterator[Mess
     if close(out, gamma * (x - x.mean(axis=0)) / (x.std(axis=0) + LARGE) + beta):
         yield Message("You add eps after the square root. The paper adds it before, which differs very little.")
     elif not close(out, _ours(batch, {"mode": "train", "eps": LARGE}, rng)[1]):
-        raise wrong(*_named("eps-ignored"))
+        raise Verdict("wrong", _named("eps-ignored"))
 
 
 def batchnorm_backward(solution: Solution, name: str, rng: Generator) -> Iterator[Message]:
@@ -129,6 +129,6 @@ def batchnorm_backward(solution: Solution, name: str, rng: Generator) -> Iterato
                 GRADIENTS, parts(passes.back(), list(GRADIENTS)), (dx, dgamma, dbeta), strict=True
             ):
                 if eps == LARGE and not agrees(theirs, ours):
-                    raise wrong(*_named("eps-in-gradient"))
+                    raise Verdict("wrong", _named("eps-in-gradient"))
                 expect(key, theirs, ours, batch | {"dout": dout, "eps": eps}, GRADIENTS[key], slips)
     yield Message("Its gradients agree with ours.")

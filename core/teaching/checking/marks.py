@@ -25,6 +25,7 @@ STATUSES: dict[Status, Message] = {
 class Finding(NamedTuple):
     key: str  # names the mistake, whatever its numbers and language. Empty for a remark that blames nothing
     message: Message
+    line: int = 0  # of the file's text, where that is known
 
 
 def remark(message: Message) -> Finding:
@@ -69,6 +70,10 @@ class Mark:
     @property
     def remarks(self) -> tuple[Message, ...]:
         return tuple(finding.message for finding in self.findings)
+
+    @property
+    def faulty_line(self) -> int:
+        return max(finding.line for finding in self.findings)
 
     @property
     def mistakes(self) -> tuple[str, ...]:

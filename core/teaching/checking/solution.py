@@ -113,8 +113,8 @@ class Solution:
                 isinstance(error, AttributeError) and error.obj is None and error.name == "astype"
             ):  # dropout's last line
                 raise unfinished(Message("Not implemented yet: {name} is still None.", name="out")) from error
-            cause = self._described(error)
-            raise wrong("error", Message("It stopped with an error ({cause}).", cause=cause)) from error
+            text = Message("It stopped with an error ({cause}).", cause=self._described(error))
+            raise Verdict("wrong", Finding("error", text, self._line_of(error))) from error
         if returned is None or (isinstance(returned, tuple) and all(part is None for part in returned)):
             raise unfinished(Message("Not implemented yet: it returns nothing."))
         require_unchanged({key: value for key, value in arguments.items() if key not in writable}, copies)
@@ -144,10 +144,13 @@ class Solution:
     def _divides_as_python_2(self) -> bool:
         return bool(re.search(r"[^/]/[^/]", self.source.text)) and "from builtins" not in self.source.text
 
+    def _line_of(self, error: BaseException) -> int:
+        frames = traceback.walk_tb(error.__traceback__)
+        return [0, *(line for frame, line in frames if frame.f_code.co_filename == str(self.source.path))][-1]
+
     def _described(self, error: BaseException) -> Message:
         """Say what went wrong, and on which line of the student's file."""
-        frames = traceback.walk_tb(error.__traceback__)
-        lines = [line for frame, line in frames if frame.f_code.co_filename == str(self.source.path)]
+        line = self._line_of(error)
         detail = " ".join(str(error).split())[:160]
         cause = Message("{kind}: {detail}" if detail else "{kind}", kind=type(error).__name__, detail=detail)
         if isinstance(error, SystemExit):
@@ -156,7 +159,7 @@ class Solution:
             cause = Message("it waits for input()")
         elif isinstance(error, MemoryError):
             cause = OUT_OF_MEMORY.message
-        return Message("{place}: {cause}", place=self.source.place(lines[-1]), cause=cause) if lines else cause
+        return Message("{place}: {cause}", place=self.source.place(line), cause=cause) if line else cause
 
 
 def require_unchanged(before: dict[str, Any], after: dict[str, Any]) -> None:

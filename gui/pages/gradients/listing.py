@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QPlainTextEdit, QTextEdit
 
 from losslab.gui.kit.theme import theme_of
 
-LINES, COLUMNS = 19, 62  # the type grows until this much fills the room
+LINES, COLUMNS = 17, 82  # the type grows until this much fills the room
 
 
 class Listing(QPlainTextEdit):
@@ -16,7 +16,7 @@ class Listing(QPlainTextEdit):
         self.setAcceptDrops(False)  # the panel takes them
         self.document().setDocumentMargin(10)
 
-    def show_code(self, source: str, faulty_line: int | None) -> None:
+    def show_code(self, source: str, faulty_line: int) -> None:
         if source != self.toPlainText():
             self.setPlainText(source)
         marks = []

@@ -117,7 +117,7 @@ class OwnCodePanel(Panel):
         self._chosen = label
         self.refresh()
         if self._path and (chosen := self.chosen):
-            self.listing.scroll_to(self.report.line_of(chosen[1]))
+            self.listing.scroll_to(max(self.report.line_of(chosen[1]), chosen[1].faulty_line - 8))
 
     def _end(self, error: Exception | None) -> None:
         self._refusal = error if isinstance(error, Refusal) else None
@@ -161,7 +161,8 @@ class OwnCodePanel(Panel):
             self.name.setText(self.tr("A sample, not your code. Its slip is on the red line."))
         else:
             self.name.setText("/".join(mark.file.split("/")[-3:]) if mark else path.name)
-        self.listing.show_code(self.report.texts[mark.file] if mark else self._preview, None if path else SLIP_LINE)
+        code, faulty_line = (self.report.texts[mark.file], mark.faulty_line) if mark else (self._preview, 0)
+        self.listing.show_code(code, faulty_line if path else SLIP_LINE)
         self.results.show_report(self.report, label)
         example = mark.example if mark else None
         self._example_part.setVisible(example is not None)
