@@ -33,6 +33,7 @@ MISTAKES = {
     "nesterov": Message("This is Nesterov's rule. Plain momentum steps by the new velocity alone."),
     "velocity-convention": Message("The assignment's velocity holds the learning rate and the minus sign."),
     "no-bias-correction": Message("It leaves out the bias correction of m and v."),
+    "no-power": Message("The bias correction lacks the power t: divide by 1 − beta ** t."),
     "late-t": Message("The bias correction uses the old t: add 1 to t first."),
     "stores-corrected": Message("It stores the bias-corrected {name}. Keep the uncorrected one in config."),
     "state-not-stored": Message("It does not store the new {name} in config, so the next step starts from the old."),
@@ -107,16 +108,20 @@ def update_rule(solution: Solution, name: str, rng: Generator) -> Iterator[Messa
     w, dw = round_numbers(rng, 3), round_numbers(rng, 3)
     state = {key: 2 if key == "t" else np.abs(round_numbers(rng, 3)) for key in rule.step(dw, settings)[1]}
     _compare(solution, name, w, dw, settings | state, settings | state)  # in the middle of a run, as the notebook does
+    # The 2017 handout starts Adam's t at 1, and its notebook still expects t to be raised before it is used.
+    start = {"t": 1} if "t" in state and _theirs(solution, name, w, dw, settings)[1].get("t") == 2 else {}
     for shape in ((4, 5), (2, 3, 2, 2)):
-        theirs = ours = settings
+        theirs, ours = settings, settings | start
         for _ in range(3):
             theirs, ours = _compare(
                 solution, name, rng.standard_normal(shape), rng.standard_normal(shape), theirs, ours
             )
     yield Message("Its steps agree with ours.")
-    yield from _try_defaults(solution, name, w, dw)
+    if start:
+        yield Message("Its t starts at 1, as in the 2017 handout, so its first step uses t = 2. The paper starts at 0.")
+    yield from _try_defaults(solution, name, w, dw, start)
     if "epsilon" in settings:
-        yield from _try_epsilon(solution, name, w, dw, settings | {"epsilon": LARGE})
+        yield from _try_epsilon(solution, name, w, dw, settings | start | {"epsilon": LARGE})
 
 
 def _theirs(solution: Solution, name: str, w: Floats, dw: Floats, config: Config | None) -> tuple[Floats, Config]:
@@ -160,13 +165,14 @@ def _slips(name: str, dw: Floats, config: Config, change: Floats, state: Config)
         yield -rate * dw / np.sqrt(config["cache"]), _named("old-state", name="cache")
     if "t" in config:
         yield -rate * state["m"] / np.sqrt(state["v"]), _named("no-bias-correction")
+        yield _adam(dw, config | {"t": 0})[0], _named("no-power")
         yield _adam(dw, config | {"t": config["t"] - 1})[0], _named("late-t")
 
 
-def _try_defaults(solution: Solution, name: str, w: Floats, dw: Floats) -> Iterator[Message]:
+def _try_defaults(solution: Solution, name: str, w: Floats, dw: Floats, start: Config) -> Iterator[Message]:
     rule = RULES[name]
     next_w, after = _theirs(solution, name, w, dw, None)
-    settings = dict(rule.defaults)
+    settings = rule.defaults | start
     if "learning_rate" not in after and (factor := factor_between(next_w - w, rule.step(dw, settings)[0])):
         after["learning_rate"] = round(factor * settings["learning_rate"], 7)  # a default that it does not store
     for key, ours in rule.defaults.items():
@@ -188,7 +194,7 @@ def _try_epsilon(solution: Solution, name: str, w: Floats, dw: Floats, config: C
     ours, state = RULES[name].step(dw, config)
     if close(change, ours):
         return
-    square, corrected = state["v" if "v" in state else "cache"], 1 - config.get("beta2", 0)
+    square, corrected = state["v" if "v" in state else "cache"], 1 - config.get("beta2", 0) ** state.get("t", 1)
     top = RULES[name].step(dw, config | {"epsilon": 0})[0] * np.sqrt(square / corrected)
     places = [np.sqrt(square / corrected + LARGE), (np.sqrt(square) + LARGE) / np.sqrt(corrected)]
     places += [np.sqrt((square + LARGE) / corrected)]

@@ -17,6 +17,7 @@ RIGHT = {
     "eps in the running variance": LAYERS.replace("(1 - keep) * x.var(0)", "(1 - keep) * (x.var(0) + eps)"),
     "epsilon under the root": OPTIM.replace(') + c["epsilon"])', ' + c["epsilon"]))'),
     "the paper's quicker Adam": OPTIM.replace('v) + c["epsilon"]', 'v) + c["epsilon"] / (1 - c["beta2"] ** t) ** 0.5'),
+    "t from 1, as in 2017": OPTIM.replace('"t": 0', '"t": 1'),
     "another learning rate": OPTIM.replace("1e-3", "1e-4"),
 }
 SLIPS = [
@@ -51,6 +52,7 @@ SLIPS = [
     ('["cache"]) + c["epsilon"]', '["cache"])', "rmsprop", "no-epsilon"),
     ('["cache"]) + c["epsilon"]', '["cache"]) + 1e-8', "rmsprop", "epsilon-ignored"),
     ('t = c["t"] = c["t"] + 1', 't = c["t"]; c["t"] += 1', "adam", "late-t"),
+    (" ** t", "", "adam", "no-power"),
     ("m / (np.sqrt(v)", 'c["m"] / (np.sqrt(c["v"])', "adam", "no-bias-correction"),
     ("    m, v = c", '    m, v = c["m"], c["v"] = c', "adam", "stores-corrected"),
 ]
