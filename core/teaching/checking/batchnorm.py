@@ -41,7 +41,7 @@ def _named(key: str) -> Finding:
 
 
 def _batches(rng: Generator) -> Iterator[Inputs]:
-    yield {"x": np.array([[1.0, -2], [3, 0], [8, 5]]), "gamma": np.array([2.0, -3]), "beta": np.array([1.0, 4])}
+    yield {"x": np.array([[1.0, -2], [3, 0], [8, 2]]), "gamma": np.array([2.0, -3]), "beta": np.array([1.0, 4])}
     for count, features in ((12, 7), (5, 9)):
         x = rng.standard_normal((count, features)) * rng.uniform(0.5, 4, features) + rng.uniform(-3, 3, features)
         yield {"x": x, "gamma": rng.standard_normal(features), "beta": rng.standard_normal(features)}
@@ -96,7 +96,7 @@ def _compare(solution: Solution, batch: Inputs, settings: Inputs, rng: Generator
         working = AVERAGE.format(key, formula) if training else f"{key} = {key}"
         stored: Any = after.get(key, old)
         stored = stored[0] if getattr(stored, "shape", ()) == (1, *old.shape) else stored  # keepdims does no harm here
-        expect(key, stored, average, shown | {"momentum": 1 - share}, working, slips)
+        expect(key, stored, average, shown | {key: old, "momentum": 1 - share}, working, slips)
 
 
 def _try_eps(solution: Solution, batch: Inputs, rng: Generator) -> Iterator[Message]:

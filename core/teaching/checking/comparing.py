@@ -63,7 +63,8 @@ def expect(name: str, value: Any, ours: Floats, inputs: dict[str, Any], working:
     if not close(theirs, ours):
         finding = matching(theirs, slips) or Finding("differs", difference(name, theirs, ours))
         tiny = all(np.size(each) <= 12 for each in inputs.values())
-        raise Verdict("wrong", finding, example=Example(inputs, name, theirs, ours, (working,)) if tiny else None)
+        example = Example(inputs, name, theirs, ours, tuple(working.split("; ")))
+        raise Verdict("wrong", finding, example=example if tiny else None)
 
 
 def round_numbers(rng: np.random.Generator, *shape: int) -> Floats:

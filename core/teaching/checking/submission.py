@@ -50,14 +50,15 @@ class Checker:
                     return self._check_files(code_files(path, Path(scratch)))
             source = read_source(path, FUNCTIONS)
             if source.cells and (imported := _files_imported_by(source)):
-                return self._check_files({path.name: path} | imported, used_in=source.text)
+                report = self._check_files({path.name: path} | imported, used_in=source.text)
+                return report if report.marks else replace(report, others=(path.name, *report.others))
             report = Report(self._marks(path.name, source), _others(source), {path.name: source.text})
             if not report.marks and not report.others:
                 raise Refusal("it defines none of the assignment's functions, such as softmax_loss_naive.")
             return report
 
     def _check_files(self, files: dict[str, Path], used_in: str = "") -> Report:
-        """A file that cannot be run does not stop the others. `used_in` keeps to the functions that a text names."""
+        """A file that cannot be run does not stop the others. `used_in` keeps to what a text names."""
         if not files:
             raise Refusal("it holds no Python file or notebook.")
         wanted = [name for name in FUNCTIONS if not used_in or re.search(rf"\b{name}\b", used_in)]
@@ -71,13 +72,14 @@ class Checker:
                 source = read_source(file, FUNCTIONS)
                 defined = source.defines(wanted)
             if not defined:
-                others += [file.name] * (file.name != "__init__.py")
+                if file.name != "__init__.py" and (not used_in or file.stem in used_in):
+                    others.append(file.name)
                 continue
             texts[name] = source.text
             try:
                 with concerning(name):
                     marks += self._marks(name, source, defined)
-                    others += _others(source)
+                    others += (each for each in _others(source) if not used_in or each in used_in)
             except Refusal as refusal:
                 refusals.append(refusal)
                 cause = Finding("cannot-run", Message(refusal.template, **refusal.values))
@@ -133,6 +135,9 @@ def _others(source: Source) -> tuple[str, ...]:
 
 
 def _files_imported_by(notebook: Source) -> dict[str, Path]:
-    """The assignment's notebooks only call the functions, which are in files beside them."""
-    names = (module.replace(".", "/") + ".py" for module in imported_by(notebook.statements()))
-    return {name: file for name in names if (file := notebook.path.parent / name).is_file()}
+    """The assignment's notebooks only call the functions, which are somewhere in the package beside them."""
+    folder, files = notebook.path.parent, []
+    for top in sorted({module.partition(".")[0] for module in imported_by(notebook.statements())}):
+        files += [*folder.glob(f"{top}.py"), *sorted(folder.glob(f"{top}/**/*.py"))]
+    names = {file.relative_to(folder).as_posix(): file for file in files}
+    return {name: file for name, file in names.items() if "/." not in name}

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QPlainTextEdit, QTextEdit
 
 from losslab.gui.kit.theme import theme_of
 
-LINES, COLUMNS = 17, 82  # the type grows until this much fills the room
+LINES, COLUMNS = 18, 82  # the type grows until this much fills the room
 
 
 class Listing(QPlainTextEdit):
