@@ -50,8 +50,7 @@ class Checker:
                     return self._check_files(code_files(path, Path(scratch)))
             source = read_source(path, FUNCTIONS)
             if source.cells and (imported := _files_imported_by(source)):
-                report = self._check_files({path.name: path} | imported, used_in=source.text)
-                return report if report.marks else replace(report, others=(path.name, *report.others))
+                return self._check_files({path.name: path} | imported, used_in=f"{path.name} {source.text}")
             report = Report(self._marks(path.name, source), _others(source), {path.name: source.text})
             if not report.marks and not report.others:
                 raise Refusal("it defines none of the assignment's functions, such as softmax_loss_naive.")
