@@ -77,10 +77,23 @@ def _input_curvature(scene: Scene) -> float:
     """A step must be short beside 1 / curvature, and shorter still when batches are noisy or classes weigh unevenly."""
     assert scene.data
     units, train, loss = scene.model.units, scene.data.parts.train, scene.objective.L
-    strongest, total = (scene.kind.input_curvature * each for each in scene.data.curvature)
+    strongest, total = (scene.kind.input_curvature * each / _pixel_size(scene) for each in scene.data.curvature)
     strongest, total = max(strongest, 0.3 * units), max(total, units)  # hidden values are about 1, and all positive
     unevenness = float(np.mean(loss.weights(scene.data.dataset.y[train]) ** 2)) if loss.class_weights else 1
     return unevenness * (strongest + BATCH_NOISE * total / min(scene.optimizer.batch or math.inf, len(train)))
+
+
+def _pixel_size(scene: Scene) -> float:
+    """Return the typical size of a network's unscaled pixels, and else 1.
+
+    Its first layer would need steps shorter by the square of this, and the others none shorter. Halfway, all learn.
+    """
+    assert scene.data
+    data = scene.data
+    unscaled = data.pipeline.features == "pixels" and data.pipeline.preprocessing in ("centre", "none")
+    if scene.model.is_linear or not (unscaled and data.dataset.has_pictures):
+        return 1.0
+    return max(1.0, math.sqrt(data.curvature[1] / data.raw.shape[1]))
 
 
 def _gradient_scale(objective: ObjectiveSettings, classes: int) -> float:

@@ -2,9 +2,11 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from losslab.core.analysis.optimizers.tracks import run_race
+from losslab.core.io import scenefile
 from losslab.core.io.opening import open_scene
 from losslab.core.scene import edits, layers, recipes
 from losslab.core.training import fit, metrics
@@ -65,3 +67,12 @@ def test_the_squared_hinge_learns_on_unscaled_features(preprocessing, method):
     scene = edits.set_optimizer(edits.set_objective(open_scene("wine"), loss="squared_hinge"), method=method)
     outcome = fit.fit(recipes.with_pipeline(scene, replace(scene.data.pipeline, preprocessing=preprocessing)))
     assert not outcome.diverged and outcome.losses[-1] < 0.7 * outcome.losses[0]
+
+
+@pytest.mark.parametrize("preprocessing", ["centre", "none"])
+def test_a_network_learns_on_unscaled_pixels(preprocessing):
+    scene = scenefile.from_document(
+        {"data": "fashion-mnist", "preprocessing": preprocessing, "loss": "softmax", "hidden": 32}
+    )
+    outcome = fit.fit(replace(scene, optimizer=replace(scene.optimizer, automatic=False, iterations=300)))
+    assert not outcome.diverged and np.mean(outcome.losses[-20:]) < 1  # guessing gives ln 10 = 2.3
