@@ -12,7 +12,7 @@ from losslab.core.scene import edits
 from losslab.core.scene.optimizer_settings import OptimizerSettings
 from losslab.core.scene.scene import Scene
 from losslab.core.scene.surface import SURFACES, Point, Surface
-from losslab.core.scene.views.paths import family_of, gradient_methods
+from losslab.core.scene.views.paths import STEP_SIZES, family_of, gradient_methods
 
 USUAL_METHODS = ("sgd", "momentum", "adam")
 USUAL_STEPS = 100  # on a surface, in a run that has no planned end
@@ -82,6 +82,8 @@ def step_size_of(scene: Scene, family: str | None) -> float:
 
 def set_step_size(scene: Scene, family: str, size: float) -> Scene:
     if family == family_of(scene.optimizer.method):
+        others = {each: step_size_of(scene, each) for each in STEP_SIZES if each != family}
+        scene = edits.set_view(scene, "paths", **others)  # or one that was never set would follow
         return edits.set_optimizer(scene, step_size=size)
     return edits.set_view(scene, "paths", **{family: size})
 

@@ -12,8 +12,9 @@ from losslab.core.analysis.surfaces.headline import headline, outcome
 from losslab.core.analysis.surfaces.parts import taken_apart
 from losslab.core.analysis.surfaces.paths import function_of, paths_of
 from losslab.core.base.numerals import brief
+from losslab.core.io import scenefile
 from losslab.core.io.scenefile import from_document
-from losslab.core.scene import edits
+from losslab.core.scene import edits, surface_edits
 from losslab.core.scene.surface import ERRORS, SURFACES
 from losslab.core.scene.surface_edits import built_in, picked_of, set_start, set_step_size, set_surface, switch_method
 from losslab.core.scene.views.paths import gradient_methods
@@ -171,3 +172,11 @@ def test_switching_a_method_off_moves_no_other_path():
         scene = switch_method(scene, method, False)
         assert all(np.array_equal(each.points, before[key].points) for key, each in paths(scene).by_method.items())
     assert list(paths(scene).by_method) == [scene.optimizer.method] == ["sgd"]
+
+
+def test_one_step_size_leaves_the_others_alone():
+    scene = scenefile.from_document(
+        {"surface": {"formula": "x^2 + y^2", "start": [1, 1]}, "optimizer": {"method": "adam", "step_size": 0.5}}
+    )
+    scene = surface_edits.set_step_size(scene, "adaptive_step_size", 0.05)
+    assert [surface_edits.settings_of(scene, each).step_size for each in ("sgd", "adam")] == [0.5, 0.05]
