@@ -284,10 +284,11 @@ class Chart(Sketch):
     def side_labels(self, labels: list[tuple[float, float, str, QColor, Hashable]]) -> None:
         """Name points (x, y, text, colour, link) to the right of the axes, in the order of their heights."""
         type_, left = self.theme.small_bold, self._right + self.theme.px(14)
+        bottom = min(self._bottom + max(0, type_.height * len(labels) - self._bottom), self.bounds.bottom())
         labels = sorted(labels, key=lambda label: -label[1])
         gaps = type_.height * np.arange(len(labels))
         wanted = np.clip(self.py(np.array([label[1] for label in labels])), self._top, self._bottom)
-        places = np.minimum(np.maximum.accumulate(wanted - gaps), self._bottom - gaps[-1]) + gaps
+        places = np.minimum(np.maximum.accumulate(wanted - gaps), bottom - gaps[-1]) + gaps
         for (x, _, text, color, link), y, place in zip(labels, wanted.tolist(), places.tolist(), strict=True):
             if abs(self.px(x) - self._right) > 0.5:  # in a PDF, a line of no length is an error
                 self.line(self.px(x), y, self._right, y, faded(color, 0.3))

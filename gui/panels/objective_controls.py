@@ -172,7 +172,8 @@ class ObjectiveControls(Controls):
         ]
         what_if = self.tr("What if: {notes}").format(notes=" ".join(notes).strip()) * any(notes)
         self.hint.setVisible(bool(what_if or objective.flaw))
-        self.hint.say(worded(objective.flaw) if objective.flaw else what_if, strong=True)
+        flaw = objective.flaw  # the field above may show other text, which was refused
+        self.hint.say(f"f(m) = {objective.formula}: {worded(flaw)}" if flaw else what_if, strong=True)
 
     def numbers(self) -> list[Row]:
         result = self.scene.result

@@ -11,7 +11,7 @@ from losslab.core.ml.losses import one_hot, right_scores
 from losslab.core.ml.shapes import shape_of
 from losslab.core.scene import edits
 from losslab.core.scene.scene import Scene
-from losslab.core.scene.views.compare import TYPED
+from losslab.core.scene.views.compare import FIRST_CURVES, TYPED
 
 SUGGESTION = "sigmoid(-2*m)"
 
@@ -81,7 +81,10 @@ def every_curve(scene: Scene) -> tuple[Curve, ...]:
 
 
 def shown_curves(scene: Scene) -> tuple[Curve, ...]:
-    return tuple(curve for curve in every_curve(scene) if curve.key in scene.views.compare.curves)
+    keys = scene.views.compare.curves
+    if keys is None:
+        keys = FIRST_CURVES + ((own.key,) if (own := own_curve(scene)) else ())
+    return tuple(curve for curve in every_curve(scene) if curve.key in keys)
 
 
 def own_curve(scene: Scene) -> Curve | None:
@@ -91,7 +94,7 @@ def own_curve(scene: Scene) -> Curve | None:
 
 
 def show_curve(scene: Scene, key: str, shown: bool = True) -> Scene:
-    others = [each for each in scene.views.compare.curves if each != key]
+    others = [each.key for each in shown_curves(scene) if each.key != key]
     return edits.set_view(scene, "compare", curves=others + [key] * shown)
 
 

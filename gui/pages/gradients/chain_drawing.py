@@ -81,7 +81,7 @@ class Drawing:
             y = layout.box(Node(key, row, BIAS), backward).center().y()
             if row == ELIDED:
                 more = f"+{len(layer.rows) - len(layout.rows[key]) + 1:,}"
-                painter.text(table.left() - 4, y, more, small, self.colors.muted, RIGHT)
+                painter.text(max(table.left() - 4, small.width(more)), y, more, small, self.colors.muted, RIGHT)
             elif layer.out.key == "s":
                 painter.name(table.left() - 4, y, layer.rows[row], self.labels, row, room - 6, RIGHT)
             else:

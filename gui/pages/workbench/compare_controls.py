@@ -44,11 +44,12 @@ class CurveControls(Controls):
         self.store.edit(self.tr("the formula"), partial(curves.type_formula, text=text), "typed curve", patient=True)
 
     def subject(self) -> object:
-        return self.scene.views.compare, curves.typed_formula(self.scene), bool(no_boundaries(self.scene))
+        return curves.shown_curves(self.scene), curves.typed_formula(self.scene), bool(no_boundaries(self.scene))
 
     def refresh(self) -> None:
+        shown = [curve.key for curve in curves.shown_curves(self.scene)]
         for key, each in self.switches.items():
-            each.setChecked(key in self.scene.views.compare.curves)
+            each.setChecked(key in shown)
         self.field.show_formula(curves.typed_formula(self.scene))
         caveats = [curve.caveat for curve in curves.shown_curves(self.scene) if curve.caveat]
         self.hint.say(worded(caveats[-1]) if caveats else "")
@@ -87,7 +88,8 @@ class OutlierControls(Controls):
 
     def refresh(self) -> None:
         scene, own = self.scene, curves.own_curve(self.scene)
-        self.loss.show_choice(worded(own.name if own else scene.objective.entry.title))
+        other = self.tr("{loss}, not drawn here").format(loss=worded(scene.objective.entry.title))
+        self.loss.show_choice(worded(own.name) if own else other)
         movable = moves.is_editable(scene) and not no_boundaries(scene)
         for each in (self.name, *self.fields):
             each.setVisible(movable)

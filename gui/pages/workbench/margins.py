@@ -25,6 +25,7 @@ from losslab.gui.state.store import Link, Store
 
 SAMPLES = 281
 FOOT = 0.14  # the room under the curves for the examples, as a share of their height
+UNDERLAID = "squared_hinge"  # least squares runs along it, so it is wider
 UNIT_PUSH, LONGEST_PUSH = 0.07, 0.45  # the length of an arrow, as a share of the plot's width
 
 
@@ -55,7 +56,7 @@ class MarginsPanel(Panel):
         )
         needed = min(-4, 1.1 * self._margins.min()), max(3, 1.1 * self._margins.max())
         left, right = self._across.fit(needed, store.document, store.dragging, not store.running)
-        top = -2.25 * left
+        top = -2.6 * left
         self._m = np.union1d(np.linspace(left, right, SAMPLES), [0, 1e-9, 1])  # 0-1 jumps, and the hinge bends
         self._heights = [curve(self._m) for curve in self._curves]
         lowest = min((float(each[np.isfinite(each)].min(initial=0)) for each in self._heights), default=0)
@@ -76,7 +77,7 @@ class MarginsPanel(Panel):
             color = color_of(curve, colors)
             for run in _finite_runs(heights):
                 near = heights[run].clip(-50 * chart.y_span[1], 50 * chart.y_span[1])
-                chart.curve(self._m[run], near, color, 2.8 if curve.formula else 1.8)
+                chart.curve(self._m[run], near, color, 5.5 if curve.key == UNDERLAID else 2.8 if curve.formula else 1.8)
             seen = np.flatnonzero((heights >= self._floor) & (heights <= chart.y_span[1]))
             for sample in seen[:36:2].tolist():  # where the names go, steep curves run close together
                 chart.keep_clear(self._m[sample], heights[sample], 1)
@@ -118,9 +119,10 @@ class MarginsPanel(Panel):
                 name = type_.elided(f"{worded(curve.name)} = {curve.printed}", 0.45 * area.width())
                 rows.append((name, "–" if math.isnan(push) else brief(push, 3), color_of(curve, chart.colors)))
         column, pitch = type_.width("−0.0000e0"), 1.1 * type_.height
-        if not rows or pitch * (len(rows) + 3) > area.height() * (1 - FOOT):
+        last = chart.py(0) - pitch * (len(rows) + 2)  # the lowest place for its heading
+        if not rows or last < area.top() + 0.5 * pitch:
             return  # it would hide the curves
-        y = area.top() + max(1.5 * pitch, 0.42 * area.height() - pitch * len(rows) / 2)
+        y = min(last, area.top() + max(1.5 * pitch, 0.42 * area.height() - pitch * len(rows) / 2))
         for name, value, color in [("", self.tr("push"), chart.colors.muted), *rows]:
             width = type_.width(name) + column
             chart.box(QRectF(area.right() - width, y - pitch / 2, width, pitch), faded(chart.colors.card, BACKING))

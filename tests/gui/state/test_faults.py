@@ -220,7 +220,7 @@ def test_progress_outlives_a_full_disk(home):
         progress.remember(lesson, 1, done=True)
     assert (home / "settings.ini").read_bytes() == before
     progress.remember(lesson, 2, done=True)
-    assert all(step.key in (home / "settings.ini").read_text() for step in lesson.steps[:3])
+    assert all(key in (home / "settings.ini").read_text() for key in lesson.step_keys[:3])
 
 
 @pytest.mark.parametrize(

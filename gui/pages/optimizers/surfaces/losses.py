@@ -92,9 +92,10 @@ class LossesPanel(PathsPanel):
             chart.upright(self._step(), colors.text)
         chart.handle(self._step())
         chart.clip(False)
-        for _, _, name, color, _ in names[: -1 - int(chart.area.height() // chart.theme.small_bold.height)]:
+        room = max(1, int(chart.bounds.height() // chart.theme.small_bold.height) - 1)
+        for _, _, name, color, _ in names[:-room]:
             chart.key(name, color)
-        if fitting := names[-1 - int(chart.area.height() // chart.theme.small_bold.height) :]:
+        if fitting := names[-room:]:
             chart.side_labels(fitting)
 
     def _describe(self) -> str:

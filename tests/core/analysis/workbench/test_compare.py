@@ -182,3 +182,9 @@ def test_a_scenes_own_formula_is_the_typed_curve_and_outlives_another_choice():
     scene = edits.set_objective(outlier_example(), loss="custom", formula="abs(1 - m)")
     assert curves.own_curve(scene).key == "typed"
     assert curves.typed_formula(curves.train_with(scene, curves.USUAL[-1])) == "abs(1 - m)"
+
+
+def test_a_scenes_own_formula_is_drawn_until_it_is_switched_off():
+    scene = edits.set_objective(presets.preset("cat-car-frog"), loss="custom", formula="sigmoid(-3*m)")
+    assert curves.shown_curves(scene)[-1].printed == "sigmoid(-3*m)"
+    assert "typed" not in [each.key for each in curves.shown_curves(curves.show_curve(scene, "typed", False))]
