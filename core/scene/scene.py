@@ -56,6 +56,7 @@ class View:
     second_weight: Weight = Weight(1, 0)  # noqa: RUF009
     contour: bool = False
     overlay: bool = False
+    chord: bool = False
     temperature: float = 1.0
     show_target: bool = False
     target: tuple[float, ...] | None = None  # None means all on the right class
@@ -63,7 +64,7 @@ class View:
     shakes: int = 0  # how often Shake was pressed: each press draws new noise
 
     def __post_init__(self) -> None:
-        for name in ("contour", "overlay", "show_target"):
+        for name in ("contour", "overlay", "chord", "show_target"):
             check.flag(name, getattr(self, name))
         check.number("temperature", self.temperature, least=0.001, most=1000)
         check.number("jiggle", self.jiggle, least=0, most=1_000_000)

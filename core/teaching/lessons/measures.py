@@ -61,6 +61,11 @@ def _bowl(scene: Scene) -> Bowl:
     return Bowl(scene, scene.view.weight, scene.objective.L)
 
 
+def _penalty_slope(scene: Scene) -> float:
+    weight = scene.view.weight
+    return scene.gradient(weight) - edits.set_objective(scene, penalty="none").gradient(weight)
+
+
 def _lowest_loss(scene: Scene) -> float | None:
     lowest = _bowl(scene).lowest
     return lowest.loss if lowest else None
@@ -148,6 +153,8 @@ MEASURES: dict[str, Measure] = {
     ),
     "selected_weight": Measure(lambda s: s.value(s.view.weight)),
     "slope": Measure(lambda s: s.gradient(s.view.weight), title=Message("The gradient by the selected weight")),
+    "penalty_slope": Measure(_penalty_slope),
+    "data_slope": Measure(lambda s: s.gradient(s.view.weight) - _penalty_slope(s)),
     "left_slope": Measure(lambda s: _bowl(s).subgradients[0]),
     "right_slope": Measure(lambda s: _bowl(s).subgradients[1]),
     "lowest_loss": Measure(_lowest_loss, title=Message("The lowest loss along that weight")),
@@ -170,6 +177,7 @@ MEASURES: dict[str, Measure] = {
     "rival_l2": Measure(lambda s: _rivals(s)[:, 2], 1),
     "fit_error": Measure(lambda s: _fit_error(s, on_truth=False)),
     "truth_error": Measure(lambda s: _fit_error(s, on_truth=True)),
+    "new_error": Measure(lambda s: polynomial.study_of(s.views.regularization).errors[1]),
     "prior_sigma": Measure(lambda s: prior.sigma(s.objective.square_strength, prior.training_count(s))),
     "batch": Measure(lambda s: s.views.race.cloud_batch, kind="count"),
     "batch_noise": Measure(lambda s: cloud(s).spread(s.views.race.cloud_batch)),

@@ -6,7 +6,7 @@ PANELS = {
     "classifier": "compare point weights scores features model loss pattern training descent plane svm softmax "
     "transformed units point-losses run-loss learning-curves rivals-headline features-headline",
     "regularization": "loss strength shapes spread leads doubling geometry overfitting coefficients fit-errors path "
-    "accuracy boundary posterior prior noise noise-run noise-draw noise-curves",
+    "accuracy boundary posterior prior noise noise-run noise-draw noise-curves squares lengths",
     "landscape": "directions examples scores model loss means descent example-line example-map mean-map mean-line "
     "hinge-bowl softmax-bowl line surface both-bowls ridges",
     "gradients": "walk difference model loss closing digits suspects chain-layers chain-stages cost "
@@ -23,7 +23,8 @@ TEXT = "text"  # not a panel either: a step that shows this has its words alone
 LISTINGS = ("hinge-loss", "descent", "minibatch-descent")
 # What a step can leave out of its panels: parts of the pictures and tables, and then parts of the controls.
 PARTS = (
-    *("margins", "gradients", "svm-column", "softmax-column", "loss-columns", "headline", "hints"),
+    *("margins", "gradients", "svm-column", "softmax-column", "loss-columns", "log-curve", "areas", "widths"),
+    *("headline", "hints"),
     *("controls", "loss-choice", "margin", "penalty", "scaling", "temperature", "step-size", "method"),
 )
 _INPUTS = (

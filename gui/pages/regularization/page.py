@@ -16,6 +16,7 @@ from losslab.gui.pages.regularization.doubling import DoublingPanel
 from losslab.gui.pages.regularization.fit_plots import CoefficientsPanel, ErrorsPanel
 from losslab.gui.pages.regularization.geometry import GeometryPanel
 from losslab.gui.pages.regularization.leads import LeadsPanel
+from losslab.gui.pages.regularization.lengths import LengthsPanel
 from losslab.gui.pages.regularization.noise_controls import NoiseControls, NoiseRunControls
 from losslab.gui.pages.regularization.noise_curves import NoiseCurvesPanel
 from losslab.gui.pages.regularization.noise_draw import NoiseDrawPanel
@@ -25,6 +26,7 @@ from losslab.gui.pages.regularization.posterior import PosteriorPanel
 from losslab.gui.pages.regularization.prior import PriorPanel
 from losslab.gui.pages.regularization.regions import RegionsPanel
 from losslab.gui.pages.regularization.spread import SpreadPanel
+from losslab.gui.pages.regularization.squares import SquaresPanel
 from losslab.gui.panels.arrangement import beside, leaves, stacked
 from losslab.gui.panels.objective_controls import ObjectiveControls
 from losslab.gui.panels.page import Page
@@ -67,14 +69,16 @@ class RegularizationPage(Page):
         self.posterior, self.prior = PosteriorPanel(store, worker), PriorPanel(store)
         self.noise, self.noise_run = NoiseControls(store), NoiseRunControls(store)
         self.noise_draw, self.noise_curves = NoiseDrawPanel(store), NoiseCurvesPanel(session)
+        self.squares, self.lengths = SquaresPanel(store), LengthsPanel(store)
         self._solvable = True
         self._traced = (self.path, self.accuracy, self.regions)
-        self._sceneless = (self.objective, self.spread, self.overfitting, self.coefficients, self.errors)
+        self._sceneless = (self.objective, self.spread, self.squares, self.overfitting, self.coefficients, self.errors)
         self._noisy = (self.noise, self.noise_run, self.noise_draw, self.noise_curves)
         self.leads.setProperty(GROWS, True)
         sections = [self.objective, self.strength, self.shapes, self.spread, self.leads, self.noise, self.noise_run]
         pictures = [self.doubling, self.geometry_panel, self.overfitting, self.coefficients, self.errors]
         later = [*self._traced, self.posterior, self.prior, self.noise_draw, self.noise_curves]
+        later += [self.squares, self.lengths]
         self.compose(sections, [*pictures, *later], self._topics())
 
     def _topics(self) -> list[Topic]:
@@ -96,7 +100,7 @@ class RegularizationPage(Page):
                 stacked(self.geometry_panel, self.side, shares=(1, 0)),
                 self.geometry_panel,
                 controls=[self.strength, self.shapes],
-                more=[self.spread, self.objective, self.path, self.accuracy],
+                more=[self.spread, self.objective, self.path, self.accuracy, self.squares, self.lengths],
                 columns=3,
                 objection=_unsolvable,
             ),
@@ -147,6 +151,8 @@ class RegularizationPage(Page):
 
     def suits(self, panel: Panel) -> bool:
         if panel is self.regions and not has_regions(self.store.scene):
+            return False
+        if panel is self.lengths and self.store.scene.W.shape[1] != 2:
             return False
         if panel in self._noisy:
             return noise.objection(self.store.scene) is None

@@ -1,9 +1,11 @@
 """Average loss: the pieces stacked into a bowl, with a ball to roll in it."""
 
 import math
+from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QPointF
+from PySide6.QtWidgets import QMenu
 
 from losslab.core.analysis.steepest import NoDescent
 from losslab.core.analysis.underflow import total_text, weights_of
@@ -12,7 +14,9 @@ from losslab.core.analysis.workbench.profile import Profile, Stack
 from losslab.core.base.arrays import Floats
 from losslab.core.base.files import Row
 from losslab.core.base.numerals import brief, brief_pair, fixed, fixed_pair
+from losslab.core.scene import edits
 from losslab.gui.kit.chart import Chart
+from losslab.gui.kit.controls import add_action
 from losslab.gui.kit.kept import Kept
 from losslab.gui.kit.plot import Plot
 from losslab.gui.kit.ranges import SteadyRange
@@ -27,6 +31,7 @@ from losslab.gui.state.store import Link, Store
 from losslab.gui.state.worker import Worker
 
 NAMING_HEIGHT = 240  # unscaled pixels: in a plot so high, each example's layer is named
+CHORD_INSET = 0.06  # of the plot's width, from its right edge
 TANGENT_SHARE = 0.16  # of the plot's width, on each side of the ball
 
 
@@ -51,7 +56,7 @@ class BowlPanel(Panel):
     def subject(self) -> object:
         if self.scene.view.contour:  # the map has a range of its own, and knows when it has changed
             return super().subject()
-        return self.numbers_and_names(), self._axis.profile, self._axis.overlay, self._axis.ghost
+        return self.numbers_and_names(), self._axis.profile, self._axis.overlay, self._axis.ghost, self.scene.view.chord
 
     def refresh(self) -> None:
         scene, axis, store = self.scene, self._axis, self.store
@@ -128,9 +133,30 @@ class BowlPanel(Panel):
         now, total, colors = self._axis.bowl.now, self.scene.result.total, chart.colors
         if self._axis.offer_handle(chart):  # the same line as in the pieces, as high as the ball
             chart.line(chart.px(now), chart.area.bottom(), chart.px(now), chart.py(total), colors.accent, 1.2)
-        self._draw_slopes(chart, self._axis.profile.bowl)
+        if self.scene.view.chord:
+            self._draw_chord(chart, now, total)
+        else:
+            self._draw_slopes(chart, self._axis.profile.bowl)
         chart.clip(False)
         chart.dot(now, total, 9, colors.accent, colors.card)
+
+    def _draw_chord(self, chart: Chart, now: float, total: float) -> None:
+        """Join the ball to a fixed point of the curve, and shade the gap between them."""
+        stack, accent, (low, high) = self._axis.profile.stack, chart.colors.accent, chart.x_span
+        w = np.linspace(now, high - CHORD_INSET * (high - low), 200)
+        curve = np.interp(w, stack.w, stack.total)
+        chord = np.linspace(total, curve[-1], len(w))
+        chart.fill(w, curve, chord, faded(accent, 0.18))
+        chart.curve(w, chord, accent, 2.6)
+        chart.dot(w[-1], chord[-1], 5, accent, chart.colors.card)
+        chart.label(w.mean(), chord.mean(), self.tr("chord"), accent)
+
+    def fill_menu(self, menu: QMenu) -> None:
+        shown = self.scene.view.chord
+        flip = partial(self.store.select, partial(edits.set_view, chord=not shown))
+        add_action(menu, self.tr("Draw a chord from the ball"), flip, shown)
+        menu.addSeparator()
+        super().fill_menu(menu)
 
     def _draw_ghost(self, chart: Chart, ghost: Profile) -> None:
         w, total = ghost.stack.w, ghost.stack.total

@@ -73,12 +73,24 @@ class ProbabilitiesPanel(Panel):
         self._parts: CrossEntropy | None = None
         self.result = ""
 
+    @property
+    def _bare(self) -> bool:
+        """Whether a lesson wants the rows alone, with no loss under them."""
+        return "log-curve" in self.folded and not self.scene.view.show_target
+
     def _clear_target(self) -> None:
         self.store.attempt(self.tr("the target"), partial(edits.set_view, target=None))
 
     def subject(self) -> object:
         view = self.scene.view
-        return self.plot.subject(), view.temperature, view.show_target, view.target, self.scene.objective.softmax
+        return (
+            self.plot.subject(),
+            view.temperature,
+            view.show_target,
+            view.target,
+            self.scene.objective.softmax,
+            self._bare,
+        )
 
     def refresh(self) -> None:
         scene, store, view, plot = self.scene, self.store, self.scene.view, self.plot
@@ -93,9 +105,9 @@ class ProbabilitiesPanel(Panel):
         self._exps.fit((0, 1.3 * float(steps.exps.max())), *steady)
         loss = parts.total if parts else -float(steps.log_p[plot.right])
         span = self._losses.fit((0, max(3.0, 1.25 * loss)), steady[0], store.dragging and loss < self._losses.span[1])
-        plot.y_ticks = parts is None
-        plot.still = None if parts else Kept("−ln p", self._draw_curve)
-        plot.x_title = self.tr("loss") if parts else self.tr("share p of the right class")
+        plot.x_ticks, plot.y_ticks = not self._bare, not (parts or self._bare)
+        plot.still = Kept("−ln p", self._draw_curve) if plot.y_ticks else None
+        plot.x_title = "" if self._bare else self.tr("loss") if parts else self.tr("share p of the right class")
         plot.redraw(*((span, (0, 1)) if parts else ((0, 1), span)))
         self._share_room()
         self._say()
@@ -135,7 +147,11 @@ class ProbabilitiesPanel(Panel):
     def _share_room(self) -> None:
         """The rows stand above the plot's axes."""
         height, count = self.plot.height() / grown_theme(self.plot).scale, len(self.scene.classes)
-        wanted = HEADINGS + LOSS_TITLE + count * min(ROW, max(LEAST_ROW + 4, height / 10))
+        wanted = (
+            HEADINGS
+            + LOSS_TITLE
+            + count * min(ROW * (1 + self._bare), max(LEAST_ROW + 4, height / (5 if self._bare else 10)))
+        )
         self.plot.headroom = round(min(wanted, height - (62 if self._parts else max(92, 0.36 * height))))
 
     def _draw(self, chart: Chart) -> None:
@@ -146,7 +162,7 @@ class ProbabilitiesPanel(Panel):
         )
         if self._parts:
             self._draw_parts(chart, self._parts)
-        else:
+        elif not self._bare:
             self._draw_loss(chart)
 
     def _columns(self, chart: Chart, rows: list[int], type_: Type) -> list[Span]:

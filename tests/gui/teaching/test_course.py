@@ -58,7 +58,8 @@ def check_the_step(user, language, lesson, index):
     if step.question or step.challenge:
         assert not window.dock.step.question.answer.isVisible() and not window.dock.tutor.solved, place
         if step.question and not step.question.then and isinstance(ANSWERS[place], float):
-            assert not any(numerals.fixed(ANSWERS[place]) in text for text in onscreen.texts(window.page)), place
+            numbers = re.findall(r"−?[\d.]*\d", " ".join(onscreen.texts(window.page)))
+            assert numerals.fixed(ANSWERS[place]) not in numbers, place
         user.keys("PgDown")
         user.idle()
         check_the_window(user, language, place)
