@@ -13,6 +13,19 @@ from losslab.core.teaching.lessons.changes import Changes, changed
 MOST_NUMBERS = 20_000_000  # in the models of all the frames
 # Whole numbers that are amounts. The others are places or seeds, with nothing in between.
 AMOUNTS = ("degree", "guesses", "hops", "cloud_batch", "step", "stage")
+# Changes that only move numbers, and so take no time.
+_PLAIN = {"scale", "margin", "scores", "weights", "add_to_scores", "add_to_classes"}
+MOST_PLAIN_NUMBERS = 1_000
+
+
+def outcome(before: Scene, changes: Changes) -> Scene | None:
+    """Return the changed scene if it can be made at once, so that the axes can have room for it from the start."""
+    if not changes or changes.keys() - _PLAIN or before.data or before.model.size > MOST_PLAIN_NUMBERS:
+        return None
+    try:
+        return changed(before, changes)
+    except Refusal:  # it is reported when the change is asked for
+        return None
 
 
 def frames(before: Scene, changes: Changes, count: int, progress: Progress = unwatched) -> list[Scene]:

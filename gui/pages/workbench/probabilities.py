@@ -147,12 +147,9 @@ class ProbabilitiesPanel(Panel):
     def _share_room(self) -> None:
         """The rows stand above the plot's axes."""
         height, count = self.plot.height() / grown_theme(self.plot).scale, len(self.scene.classes)
-        wanted = (
-            HEADINGS
-            + LOSS_TITLE
-            + count * min(ROW * (1 + self._bare), max(LEAST_ROW + 4, height / (5 if self._bare else 10)))
-        )
-        self.plot.headroom = round(min(wanted, height - (62 if self._parts else max(92, 0.36 * height))))
+        wanted = HEADINGS + LOSS_TITLE + count * min(ROW, max(LEAST_ROW + 4, height / 10))
+        fitting = min(wanted, height - (62 if self._parts else max(92, 0.36 * height)))
+        self.plot.headroom = round(height - 20 if self._bare else fitting)
 
     def _draw(self, chart: Chart) -> None:
         px = chart.theme.px

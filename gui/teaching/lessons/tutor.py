@@ -139,6 +139,9 @@ class Tutor(QObject):
         scene = replace(scene, title=scene.title or lesson.title.said(spoken_language()))
         remember(lesson, index, done=not step.has_task)
         self.take_up(Visit(lesson, index, scene), borrowed(scene))
+        ahead = step.play.changes if step.play else step.question.then if step.question else {}
+        if after := motion.outcome(scene, ahead):
+            self._store.foreseen.emit([after])
         self._warn_if_unsaved()
 
     def take_up(self, visit: Visit, history: History) -> None:
