@@ -37,7 +37,8 @@ class LengthsPanel(PenaltyPanel):
         needed = 1.2 * max(float(np.abs(scene.W).max()), self._radius or 0) or 1.0
         self._reach.fit((0, needed), store.document, store.dragging, not store.running)
         self.plot.x_title, self.plot.y_title = self.tr("first weight"), self.tr("second weight")
-        self.hint.say("" if self._start is None else self.tr("The dashed lines are the rows before the first step."))
+        moved = self.tr("The dashed lines are the rows before the first step.")
+        self.hint.say(self.tr("Each arrow is one class's two weights.") if self._start is None else moved)
         self.plot.redraw((-1, 1), (-1, 1))
 
     def _draw(self, chart: Chart) -> None:

@@ -79,6 +79,7 @@ def test_a_clicker_walks_a_lesson_on_a_small_projector(number, language, open_wi
     for index in range(len(lesson.steps)):
         check_the_step(user, language, lesson, index)
         user.keys("PgDown")
+    user.idle()
     assert is_finished(lesson)
     assert lesson is course()[-1] or user.window.visit.lesson == course()[number + 1]
 

@@ -39,7 +39,7 @@ def test_a_lesson_gives_back_the_users_scene_with_its_history_and_page(user, sto
     set_score(user, 0, 0, "7")
     user.keys("Ctrl+5")
     own = store.scene
-    view = go(user, 3, 1)
+    view = go(user, 12, 1)
     assert [draft.read()[0].result.scores[0, 0] for draft in free_drafts()] == [pytest.approx(7)]  # in case of a crash
     set_score(user, 1, 1, "9")
     user.keys("Ctrl+Z", "Ctrl+Z")
@@ -112,7 +112,7 @@ def test_a_what_if_is_tried_on_the_page_and_its_question_stays_as_asked(user, st
 
 
 def test_the_scene_decides_which_choice_is_right(user):
-    view = go(user, 3, 2)
+    view = go(user, 12, 2)
     set_score(user, 0, 0, "9")
     set_score(user, 2, 2, "9")  # now the loss is zero, so doubling leaves it alone
     user.click(view.question.options[0])
@@ -249,7 +249,7 @@ def test_a_broken_lesson_names_its_step_and_changes_nothing(user, store, tmp_pat
 
 def test_the_language_changes_at_once_and_keeps_the_work_and_the_step(user):
     set_score(user, 0, 0, "7")
-    go(user, 5, 2)
+    go(user, 3, 2)
     try:
         user.window.menus._choose_language("zh")
         settle()
