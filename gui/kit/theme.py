@@ -1,6 +1,7 @@
 """Colours and type. Everything that paints asks for its window's theme each time, so a change is instant."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from copy import copy
 from dataclasses import dataclass
 from functools import cache, lru_cache
@@ -153,8 +154,9 @@ class Theme:
 
     mask = NO_MASK  # is applied to all that is written, so that a question's answer reads "?"
 
-    def __init__(self, name: str, scale: float, projected: bool = False) -> None:
+    def __init__(self, name: str, scale: float, projected: bool = False, figure: bool = False) -> None:
         self.name, self.scale, self.projected = name, scale, projected
+        self.figure = figure  # whether this is for a figure, which shows no selection and asks for nothing
         self.stroke = scale * (1.5 if projected else 1)  # what the widths of lines are multiplied by
         self.colors = THEMES[name]
         self.px: Callable[[float], int] = lru_cache(maxsize=512)(lambda length: round(length * scale))
@@ -165,9 +167,23 @@ class Theme:
 
 
 theme_for = cache(Theme)
+_own_themes: dict[QWidget, Theme] = {}
+
+
+@contextmanager
+def own_theme(widget: QWidget, theme: Theme) -> Iterator[None]:
+    """For a while, give one widget and its children a theme that is not their window's."""
+    _own_themes[widget] = theme
+    try:
+        yield
+    finally:
+        del _own_themes[widget]
 
 
 def theme_of(widget: QWidget) -> Theme:
+    for owner, theme in _own_themes.items():
+        if owner.isAncestorOf(widget):
+            return masked(theme, mask_of(widget))
     return masked(getattr(widget.window(), "theme", None) or theme_for("light", 1.0), mask_of(widget))
 
 
@@ -198,7 +214,13 @@ def grown_theme(widget: QWidget, width: int = 440) -> Theme:
     """Return the theme for a drawing. Its type and marks grow with its room, once it is over `width` wide."""
     theme = theme_of(widget)
     scale = int(min(widget.width() / width, widget.height() / 290, 1.375 * theme.scale) * 8) / 8
-    return masked(theme_for(theme.name, scale, theme.projected), theme.mask) if scale > theme.scale else theme
+    return enlarged(theme, scale)
+
+
+def enlarged(theme: Theme, scale: float) -> Theme:
+    if scale <= theme.scale:
+        return theme
+    return masked(theme_for(theme.name, scale, theme.projected, theme.figure), theme.mask)
 
 
 def scale_for(width: int, height: int) -> float:

@@ -56,7 +56,7 @@ class CurvePanel(Panel):
         color, middle = chart.colors.accent, chart.area.center()
         chart.curve(steps, losses, color, 2, jagged=True)
         if len(rows) == 1:
-            text = self.tr("Press Run to draw the curve.")
+            text = "" if chart.theme.figure else self.tr("Press Run to draw the curve.")
             chart.text(middle.x(), middle.y(), text, chart.theme.small, chart.colors.muted, CENTRE)
         chart.clip(False)
         chart.dot(steps[-1], losses[-1], 5, color, chart.colors.card)

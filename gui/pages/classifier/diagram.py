@@ -12,8 +12,8 @@ from losslab.core.analysis.classifier.units import Column, Unit
 from losslab.core.base.arrays import Floats, largest
 from losslab.core.base.numerals import brief
 from losslab.core.scene.network_edits import Parameter
-from losslab.gui.kit.heat import shaded, signed
-from losslab.gui.kit.painter import CENTRE, RIGHT
+from losslab.gui.kit.heat import paint_shades, shaded, signed
+from losslab.gui.kit.painter import CENTRE, RIGHT, Painter
 from losslab.gui.kit.spots import Sketch
 from losslab.gui.kit.theme import Colors, Theme, blend, faded, type_of
 from losslab.gui.pages.classifier.diagram_layout import NOTE, DiagramLayout
@@ -53,6 +53,19 @@ def feature_image(values: Floats, klass: int | None, colors: Colors, tint: float
     return QImage(pixels.tobytes(), side, side, 3 * side, QImage.Format.Format_RGB888).copy()
 
 
+def paint_feature(painter: Painter, box: QRectF, values: Floats, klass: int | None, tint: float = TINT) -> None:
+    """Draw what `feature_image` would, as filled contours."""
+    colors, shares = painter.colors, values / (largest(values) or 1)
+    if klass is not None:
+        layers = [(values, colors.of(klass))]
+    elif values.min() >= 0:
+        layers = [(shares**FOLD, colors.raises)]
+    else:
+        layers = [(shares, colors.raises), (-shares, colors.lowers)]
+    for strength, color in layers:
+        paint_shades(painter, box, strength, blend(color, colors.card, tint), smooth=True)
+
+
 def paint_diagram(sketch: Sketch, picture: Picture, lit: Hashable, with_buttons: bool) -> DiagramLayout:
     """`lit` is the unit, the link or the button that is pointed at."""
     theme, columns = sketch.theme, picture.columns
@@ -68,7 +81,7 @@ def paint_diagram(sketch: Sketch, picture: Picture, lit: Hashable, with_buttons:
     sketch.qt.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
     for unit, tile in layout.units():
         _paint_unit(sketch, columns, unit, tile, unit == lit)
-    _paint_bars(sketch, layout, picture, lit, with_buttons)
+    _paint_bars(sketch, layout, picture, lit, with_buttons and not theme.figure)
     return layout
 
 
@@ -119,8 +132,10 @@ def _paint_unit(sketch: Sketch, columns: list[Column], unit: Unit, tile: QRectF,
     if column.dead[unit.row]:
         sketch.qt.fillRect(tile, colors.alarm_wash)
         _cross_out(sketch, tile)
-    else:
+    elif sketch.on_screen:
         sketch.qt.drawImage(tile, feature_image(column.maps[unit.row], unit.row if is_class else None, colors))
+    else:
+        paint_feature(sketch, tile, column.maps[unit.row], unit.row if is_class else None)
     sketch.box(tile.adjusted(0.5, 0.5, -0.5, -0.5), None, colors.accent if lit else colors.outline, 3 if lit else 1, 0)
     sketch.spot(tile, unit)
     if is_class:

@@ -146,10 +146,11 @@ class Drawing(Panel):
             for x, y in self.places.tolist():
                 chart.keep_clear(x, y, 9)
         hovered = [self.store.link.example] if self.store.link else []
-        for example in dict.fromkeys([self.points.selected, *hovered]):
+        singled = [] if chart.theme.figure and not self.tells_of_selected else [self.points.selected, *hovered]
+        for example in dict.fromkeys(singled):
             self._single_out(chart, verdicts, example)
         if len(tethered := set(self.tethers.examples.tolist())) <= MOST_LABELLED:
-            for example in sorted(tethered - {self.points.selected, *hovered}):
+            for example in sorted(tethered - set(singled)):
                 x, y = self.places[example].tolist()
                 if chart.shows(x, y):
                     chart.label(x, y, self._loss_text(verdicts, example), chart.colors.alarm)
@@ -157,6 +158,11 @@ class Drawing(Panel):
         chart.locate(lambda point: None if (example := self._point_at(chart, point)) is None else Link(example))
         chart.clip(False)
         self._draw_key(chart, verdicts, ringed)
+
+    @property
+    def tells_of_selected(self) -> bool:
+        """Whether the picture is about the selected point, so that even a figure must ring it."""
+        return False
 
     def _loss_text(self, verdicts: Verdicts, example: int) -> str:
         return self.tr("loss {loss}").format(loss=fixed(verdicts.losses[example]))

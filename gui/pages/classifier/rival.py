@@ -121,6 +121,10 @@ class RivalPanel(Board):
             return []
         return linear_regions(*self.frame.plane.restrict(best.W, best.b), self.plot.spans, model.objective.L).borders
 
+    @property
+    def tells_of_selected(self) -> bool:
+        return bool(self._ghost) and not self._before
+
     def _note_before(self, scene: Scene) -> None:
         edited = (seen := (scene.raw_examples, scene.objective)) != self._seen
         if edited and not self._in_drag:

@@ -59,6 +59,7 @@ class LossesPanel(PathsPanel):
             self._heights = {key: np.log10(np.fmax(each - lowest, 1e-30)) for key, each in self._heights.items()}
         above = self.tr("Loss above the lowest, {lowest}, at each step").format(lowest=brief(lowest or 0, 3))
         self.title.setText(above if lowest else self.tr("Loss at each step"))
+        plot.figure_titles = "", self.tr("loss above the lowest") if lowest else self.tr("loss")
         hold = self.store.dragging and self._logarithmic == (lowest is not None)
         self._logarithmic = lowest is not None
         plot.y_ticks, plot.leftroom = not self._logarithmic, 48 * self._logarithmic
@@ -78,6 +79,7 @@ class LossesPanel(PathsPanel):
         names: list[tuple[float, float, str, QColor, Hashable]] = []
         if self._logarithmic:
             chart.path(np.array(chart.x_span), np.full(2, np.log10(TARGET)), colors.outline, dashed=True)
+            chart.key(self.tr("the target, {loss}").format(loss=TARGET), colors.outline, dashed=True)
         for key, path in self.paths.items():
             heights, color, played = self._heights[key], color_of(key, colors), self.played(path)
             with np.errstate(all="ignore"):
@@ -86,9 +88,12 @@ class LossesPanel(PathsPanel):
             paint_path(chart, pixels[played:], color, 1, coarse)
             paint_path(chart, pixels[: played + 1], color, 2, coarse)
             names.append((chart.x_span[1], float(np.clip(heights[-1], *chart.y_span)), name_of(key), color, key))
-        chart.upright(self._step(), colors.text)
+        if not chart.theme.figure:
+            chart.upright(self._step(), colors.text)
         chart.handle(self._step())
         chart.clip(False)
+        for _, _, name, color, _ in names[: -1 - int(chart.area.height() // chart.theme.small_bold.height)]:
+            chart.key(name, color)
         if fitting := names[-1 - int(chart.area.height() // chart.theme.small_bold.height) :]:
             chart.side_labels(fitting)
 
