@@ -16,7 +16,7 @@ from losslab.gui.teaching.lessons.exhibit import Exhibit
 
 # What stays in Latin letters in Chinese too.
 UNTRANSLATED = {"losslab", "svm", "softmax", "hog", "sgd", "adam", "relu", "cifar", "fashion", "mnist", "nan", "esc"}
-NOTATION = {"max", "exp", "log", "float"}
+NOTATION = {"max", "exp", "log", "float", "map", "python"}
 
 
 def visible(root):

@@ -26,8 +26,8 @@ from losslab.gui.state.latest import Latest
 from losslab.gui.state.store import Store
 from losslab.gui.state.worker import Worker
 
-WIDEST, TALLEST = 3.5, 0.8  # the shapes of plot that the map covers
-COARSE, FINE = (21, 11), (179, 99)
+WIDEST, TALLEST = 3.5, 0.5  # the shapes of plot that the map covers
+COARSE, FINE = (21, 17), (179, 159)
 MOST_PAIRS = 28  # in the menu
 
 

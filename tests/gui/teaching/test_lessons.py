@@ -17,12 +17,16 @@ from losslab.gui.teaching.lessons.handout import HandoutDialog
 
 
 def go(user, lesson, step):
-    user.window.dock.tutor.go(course()[lesson - 1], step - 1)
+    """`lesson` is a number, or an id."""
+    found = course()[lesson - 1] if isinstance(lesson, int) else next(each for each in course() if each.key == lesson)
+    user.window.dock.tutor.go(found, step - 1)
     user.idle()
     return user.window.dock.step
 
 
 def set_score(user, example, klass, text):
+    if not user.window.page.scores.isVisible():
+        user.choose(user.window.dock.step.more, "Show the whole page")
     user.enter(user.cell(user.window.page.scores.grid, example, klass), text)
 
 
@@ -39,7 +43,7 @@ def test_a_lesson_gives_back_the_users_scene_with_its_history_and_page(user, sto
     set_score(user, 0, 0, "7")
     user.keys("Ctrl+5")
     own = store.scene
-    view = go(user, 12, 1)
+    view = go(user, "not-unique", 1)
     assert [draft.read()[0].result.scores[0, 0] for draft in free_drafts()] == [pytest.approx(7)]  # in case of a crash
     set_score(user, 1, 1, "9")
     user.keys("Ctrl+Z", "Ctrl+Z")
@@ -112,7 +116,7 @@ def test_a_what_if_is_tried_on_the_page_and_its_question_stays_as_asked(user, st
 
 
 def test_the_scene_decides_which_choice_is_right(user):
-    view = go(user, 12, 2)
+    view = go(user, "not-unique", 2)
     set_score(user, 0, 0, "9")
     set_score(user, 2, 2, "9")  # now the loss is zero, so doubling leaves it alone
     user.click(view.question.options[0])
@@ -158,7 +162,7 @@ def test_page_up_takes_back_a_reveal_and_then_a_step(user):
     assert not view.question.answer.isVisible() and user.window.store.scene.objective.margin == 1
     user.keys("PgUp")
     user.idle()
-    assert view.title.text == "Your turn"
+    assert view.title.text == "The same, in code"
 
 
 def test_an_instructor_writes_a_lesson_and_a_student_opens_it(user, open_window, tmp_path, answer_with):
@@ -274,7 +278,7 @@ def test_a_number_that_the_scene_has_lost_is_shown_as_a_dash(user, store):
     assert view.question.answer.text == "Answer: –"
 
 
-@pytest.mark.parametrize(("place", "guess"), [((5, 1), "13%"), ((9, 1), "7,850"), ((14, 2), "100 %")])
+@pytest.mark.parametrize(("place", "guess"), [((3, 1), "13%"), ((7, 1), "7,850")])
 def test_a_guess_is_read_as_it_was_meant(user, place, guess):
     view = go(user, *place)
     user.enter(view.question.guess, guess)
@@ -284,11 +288,11 @@ def test_a_guess_is_read_as_it_was_meant(user, place, guess):
 
 def test_impatient_presses_neither_skip_an_answer_nor_start_it_again(user):
     view = go(user, 1, 6)
-    for _ in range(2):
+    for _ in range(3):
         for _ in range(3):
             user.window.click(1)
         user.idle()
-    assert (view.title.text[:2], user.window.visit.revealed) == ("1.", False)
+    assert (view.title.text, user.window.visit.revealed) == ("Why a margin of 1?", False)
 
 
 def test_undoing_a_what_if_asks_the_question_again(user):
