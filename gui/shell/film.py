@@ -18,13 +18,12 @@ from losslab.core.scene.scene import Scene
 from losslab.core.training.descent import Diverged
 from losslab.core.training.moments import moments
 from losslab.gui.kit.plot import Plot
-from losslab.gui.kit.ranges import Span, SteadyRange
+from losslab.gui.kit.ranges import Span
 from losslab.gui.kit.slider import Setting
 from losslab.gui.kit.words import worded
-from losslab.gui.panels import export
+from losslab.gui.panels import axes, export
 from losslab.gui.panels.figure import reading_of
 from losslab.gui.shell.studio import Studio
-from losslab.gui.state.store import borrowed
 from losslab.gui.state.worker import Task
 
 Frame = Callable[[], str]  # brings the studio to one moment, and returns the words that say which
@@ -59,9 +58,9 @@ def record(studio: Studio, script: Script, out: Path, progress: Callable[[float]
             studio.settle()
             return shoot(moment)
 
-        _rewind(studio, frames[0])
+        frames[0]()
+        studio.settle()
         with _still_axes(studio, map(take, rehearsed)):
-            _rewind(studio, frames[0])
             for index, shot in enumerate(map(take, frames), 1):
                 if paths == [out]:
                     gif.add(pixels_of(export.image_of(shot, 1)), films.pause_after(index, len(frames)))
@@ -70,17 +69,10 @@ def record(studio: Studio, script: Script, out: Path, progress: Callable[[float]
     return Film(partial(films.write_together, paths, pictures or [gif.content()]), remark)
 
 
-def _rewind(studio: Studio, first: Frame) -> None:
-    """Open the first frame's scene afresh, so that no panel shows what came before it."""
-    first()
-    studio.session.store.resume(borrowed(studio.session.store.scene))
-    studio.settle()
-
-
 @contextmanager
 def _still_axes(studio: Studio, rehearsal: Iterator[object]) -> Iterator[None]:
     """Pin each plot to the least spans that hold all that it showed in the rehearsal."""
-    with SteadyRange.only_growing():
+    with axes.widening(studio.page):
         seen: dict[Plot, list[tuple[Span, Span]]] = {}
         for _ in rehearsal:
             for plot in filter(Plot.isVisible, studio.findChildren(Plot)):
