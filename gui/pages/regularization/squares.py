@@ -57,4 +57,5 @@ class SquaresPanel(PenaltyPanel):
 
     def numbers(self) -> list[Row]:
         rivals = zip(NAMES, self.scene.views.regularization.rivals, strict=True)
-        return [["", "L1", "L2"], *([name, *tally(weights)[1:]] for name, weights in rivals)]
+        rows: list[Row] = [[name, *map(float, tally(weights)[1:])] for name, weights in rivals]
+        return [["", "L1", "L2"], *rows]

@@ -96,8 +96,9 @@ def test_a_scene_opened_on_another_page_finds_its_topic(user, visited):
 
 
 def test_a_lessons_step_that_names_no_panels_still_shows_the_rivals(user):
-    lesson, index = next((each, i) for each in course() for i, step in enumerate(each.steps) if "svm" in step.show)
-    user.window.dock.tutor.go(replace(lesson, steps=tuple(replace(step, show=()) for step in lesson.steps)), index)
+    lesson = next(each for each in course() if each.key == "jiggle")
+    steps = tuple(replace(step, show=(), topic="") for step in lesson.steps)
+    user.window.dock.tutor.go(replace(lesson, steps=steps), lesson.step_keys.index("who-listens-to"))
     user.idle()
     assert {"svm", "softmax"} <= {panel.key for panel in user.window.page.shown}
 
