@@ -141,6 +141,9 @@ class Tutor(QObject):
         if self.remembers:
             remember(lesson, index, done=not step.has_task)
         self.take_up(Visit(lesson, index, scene), borrowed(scene))
+        ahead = step.play.changes if step.play else step.question.then if step.question else {}
+        if after := motion.outcome(scene, ahead):
+            self._store.foreseen.emit([after])
         if self.remembers:
             self._warn_if_unsaved()
 
