@@ -81,12 +81,16 @@ class Hops:
         return int((signs[1:] * signs[:-1] < 0).sum())
 
 
-def slice_of(scene: Scene, check_cancelled: Callable[[], None] = lambda: None) -> Slice:
-    """Cut the loss straight downhill from the scene's weights, far enough to show the opposite wall."""
+def downhill_line(scene: Scene) -> Line:
     batch, model = evaluation_batches(scene)[0], scene.model
     gradient = model.flat(scene.objective.evaluate(model, batch, batch.y).gradients).astype(float)
     downhill = perpendicular_pair([-gradient], model.size, np.random.default_rng(scene.seed))[0]
-    line = Line(model, downhill, scene.objective, batch)
+    return Line(model, downhill, scene.objective, batch)
+
+
+def slice_of(scene: Scene, check_cancelled: Callable[[], None] = lambda: None) -> Slice:
+    """Cut the loss straight downhill from the scene's weights, far enough to show the opposite wall."""
+    line = downhill_line(scene)
     loss, slope = line.loss_and_slope(0)
     guess = float(np.clip(np.nan_to_num((abs(loss) or 1) / -slope), 1e-100, 1e100)) if slope < 0 else 1.0
     width = _bowl_width(line, loss, guess)

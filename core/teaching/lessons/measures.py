@@ -25,6 +25,7 @@ from losslab.core.base.messages import Message, Refusal
 from losslab.core.scene import edits
 from losslab.core.scene.scene import Scene
 from losslab.core.scene.surface_edits import picked_of
+from losslab.core.teaching.lessons.optimizer_measures import best_guesses, hops_of
 from losslab.core.training import metrics
 from losslab.core.training.descent import Diverged, descend
 
@@ -171,6 +172,13 @@ MEASURES: dict[str, Measure] = {
     "fit_error": Measure(lambda s: _fit_error(s, on_truth=False)),
     "truth_error": Measure(lambda s: _fit_error(s, on_truth=True)),
     "prior_sigma": Measure(lambda s: prior.sigma(s.objective.square_strength, prior.training_count(s))),
+    "guesses": Measure(lambda s: s.views.race.guesses, kind="count"),
+    "best_guess": Measure(best_guesses, 1),
+    "hop_place": Measure(lambda s: hops_of(s).t, 1),
+    "hop_loss": Measure(lambda s: hops_of(s).loss, 1),
+    "hop_slope": Measure(lambda s: hops_of(s).slope, 1),
+    "drop_chance": Measure(lambda s: s.views.regularization.drop_chance, kind="share"),
+    "drop_factor": Measure(lambda s: 1 / (1 - s.views.regularization.drop_chance)),
     "batch": Measure(lambda s: s.views.race.cloud_batch, kind="count"),
     "batch_noise": Measure(lambda s: cloud(s).spread(s.views.race.cloud_batch)),
     "longest_weights": Measure(lambda s: np.hypot.reduce(np.abs(s.W), axis=1).max()),

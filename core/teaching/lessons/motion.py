@@ -12,7 +12,7 @@ from losslab.core.teaching.lessons.changes import Changes, changed
 
 MOST_NUMBERS = 20_000_000  # in the models of all the frames
 # Whole numbers that are amounts. The others are places or seeds, with nothing in between.
-AMOUNTS = ("degree", "guesses", "hops", "cloud_batch", "step", "stage")
+AMOUNTS = ("degree", "guesses", "hops", "cloud_batch", "step", "stage", "noise_draw")
 
 
 def frames(before: Scene, changes: Changes, count: int, progress: Progress = unwatched) -> list[Scene]:
