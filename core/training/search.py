@@ -1,7 +1,8 @@
 """Optimizing without a gradient: try random weights, and keep the best."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from losslab.core.fast import stacks
 from losslab.core.fast.examples import Examples
 from losslab.core.fast.network import Batch, linear
 from losslab.core.scene.optimizer_settings import METHODS
-from losslab.core.scene.scene import Scene, Step
+from losslab.core.scene.scene import Run, Scene, Step
 
 BLOCK = 16  # tries that share one product
 
@@ -58,6 +59,17 @@ def random_search(scene: Scene, batch: Batch) -> Iterator[Step]:
             if totals[index] < least:
                 least, best = float(totals[index]), linear(W[index].copy(), b[index].copy())
             yield Step(count, best, history=scene.run.history, loss=least)
+
+
+def losses_of_draws(scene: Scene, batch: Batch, check_cancelled: Callable[[], None] = lambda: None) -> Floats:
+    """Return the loss of every draw in a linear model's planned random search, including those that it skips."""
+    objective, count = scene.objective, scene.optimizer.iterations
+    totals = [np.zeros(0)]
+    for _, W, b in itertools.islice(_tries(replace(scene, run=Run())), -(-count // BLOCK)):
+        check_cancelled()
+        W = objective.R.project(W)
+        totals.append(stacks.totals_of(objective, stacks.scores_of(batch, W, b), batch.y, W))
+    return np.concatenate(totals)[:count]
 
 
 def _class_means(batch: Batch, classes: int) -> Examples:

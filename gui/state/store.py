@@ -83,6 +83,7 @@ class Store(QObject):
     noticed = Signal(object)
     exported = Signal(object)  # a function that writes a file, for the worker to call
     foreseen = Signal(object)  # scenes that are about to be shown in turn, for the axes to make room for
+    pretends = False  # whether the scene is only being foreseen
     spotlit = Signal(str)  # a panel, by its key, asks to fill the screen
 
     def __init__(self, scene: Scene, parent: QObject | None = None) -> None:
@@ -112,10 +113,11 @@ class Store(QObject):
     def pretending(self, scene: Scene) -> Iterator[None]:
         """Hold another scene for a moment, and tell nobody."""
         now, self.now = self.now, replace(self.now, scene=scene)
+        self.pretends = True
         try:
             yield
         finally:
-            self.now = now
+            self.now, self.pretends = now, False
 
     @property
     def document(self) -> Document:

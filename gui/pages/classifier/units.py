@@ -51,7 +51,9 @@ class UnitsPanel(Panel):
         self.start_over = button(self.tr("Start over"), start_over, "small", self.tr("Go back to random weights"))
         self.start_over.setProperty(SCREEN_ONLY, True)
         self.body.removeWidget(self.hint)
-        self.body.addLayout(row(self.hint, self.start_over))
+        line = row(self.hint, self.start_over)
+        line.setAlignment(self.start_over, Qt.AlignmentFlag.AlignRight)  # also when a lesson leaves the hint out
+        self.body.addLayout(line)
         self.body.addWidget(canvas, 1)
 
     def subject(self) -> object:

@@ -4,15 +4,18 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
+from losslab.core.base.arrays import Floats
 from losslab.core.scene.scene import Record
 from losslab.core.training import metrics
 from losslab.core.training.metrics import Metrics
+from losslab.core.training.search import losses_of_draws
 from losslab.gui.panels.panel import Panel
 from losslab.gui.state.latest import Latest
 from losslab.gui.state.store import Store
 from losslab.gui.state.worker import Worker
 
 MOST_UNASKED = 10_000  # steps in each run of a comparison that starts by itself
+MOST_DRAWS = 2_000  # of a random search, for each to have a dot
 
 
 def starts_unasked(panel: Panel) -> bool:
@@ -34,6 +37,7 @@ class MetricsController(QObject):
         self._training: Metrics | None = None
         self._test = Latest[Metrics]("test", store, worker, self.tested.emit)
         self._marks = Latest[Metrics]("marks", store, worker, self.tested.emit)
+        self.draws = Latest[Floats]("draws", store, worker, self.tested.emit)
         self._marked: object = None  # the data that the marks are of
 
     @property
@@ -48,6 +52,7 @@ class MetricsController(QObject):
         if self._test.follow((scene.model, scene.data), lambda _: metrics.metrics_of(scene, "test")):
             self._training = None
         self._follow_marks()
+        self._follow_draws()
         self.history = scene.run.history
         if not (store.running and scene.run.history):  # the weights or the loss may have been edited since
             self._training = self._training or metrics.metrics_of(scene, "train", watched=True)
@@ -55,6 +60,19 @@ class MetricsController(QObject):
                 scene.objective, scene.step, self._training, self.marks if self.validating else None
             )
             self.history = (*(each for each in scene.run.history if each.step < now.step), now)
+
+    def _follow_draws(self) -> None:
+        scene = self._store.scene
+        data, optimizer = scene.data, scene.optimizer
+        afresh = not (optimizer.uses_gradient or optimizer.entry.is_local)
+        if data and afresh and scene.model.is_linear and optimizer.iterations <= MOST_DRAWS:
+            self.draws.follow(
+                (data, scene.objective, optimizer, scene.seed),
+                lambda check_cancelled: losses_of_draws(scene, data.batch(data.watched.train), check_cancelled),
+                wait=self._store.dragging,
+            )
+        else:
+            self.draws.forget()
 
     def _follow_marks(self) -> None:
         """While a slow model runs, they are found on the worker, for each new point of the learning curves."""

@@ -14,8 +14,9 @@ from losslab.core.training import metrics
 from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.plot import Plot
 from losslab.gui.kit.ranges import SteadyRange, from_zero
+from losslab.gui.kit.scatter import paint_dots
 from losslab.gui.kit.spoken import lines
-from losslab.gui.kit.theme import theme_of
+from losslab.gui.kit.theme import faded, theme_of
 from losslab.gui.kit.words import worded
 from losslab.gui.pages.images.controller import MetricsController
 from losslab.gui.panels.panel import Panel
@@ -93,9 +94,15 @@ class LossPanel(CurvePanel):
             self._ghost = None
         elif history[-1].step == 0 < old[0, -1]:
             self._ghost = old[:, np.isfinite(old[1])]
-        self._run = subject, np.array([self._column("step"), total])
-        low, top = from_zero(1.05 * np.append(total, self._column("data_loss")))
+        if not self.store.pretends:
+            self._run = subject, np.array([self._column("step"), total])
+        low, top = from_zero(1.05 * np.concatenate([total, self._column("data_loss"), self._draws]))
         self._show_up_to(*self._height.fit((low, top), subject, hold=self.store.dragging)[::-1])
+
+    @property
+    def _draws(self) -> Floats:
+        """The loss of each draw, if the run is a random search."""
+        return np.zeros(0) if self._controller.draws.result is None else self._controller.draws.result
 
     def _courses(self) -> dict[str, Floats]:
         return {self.tr("total"): self._column("data_loss") + self._column("penalty")}
@@ -110,6 +117,9 @@ class LossPanel(CurvePanel):
             chart.curve(steps, totals, chart.colors.outline, 1, dashed=True)
             middle = len(steps) // 2
             chart.label(steps[middle], totals[middle], self.tr("the run before"), chart.colors.muted, optional=True)
+        if len(draws := self._draws[: self.scene.run.steps]):
+            paint_dots(chart, np.column_stack([1 + np.arange(len(draws)), draws]), 2.5, faded(chart.colors.muted, 0.5))
+            chart.label(1 + int(draws.argmax()), draws.max(), self.tr("each dot is one draw"), chart.colors.muted)
         curves: list[tuple[Floats, QColor, str]] = [
             (total, chart.colors.accent, self.tr("total {loss}").format(loss=fixed(total[-1])))
         ]

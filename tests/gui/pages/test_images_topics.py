@@ -104,3 +104,27 @@ def test_more_noise_compares_the_features_again(user):
     user.idle()
     assert dict(page.features.numbers()[1:])["hog"] < before["hog"]
     assert user.window.page.topic.key == "features" and not user.window.session.scenes.sharing
+
+
+def test_a_random_search_shows_every_draw_and_its_curve_is_the_best_so_far(open_window):
+    scene = edits.set_optimizer(open_scene("wine"), method="random", step_size=0.3, iterations=40, automatic=False)
+    user = open_window(trained(scene))
+    page = user.topic("images", "training")
+    user.idle()
+    draws, history = page.controller.draws.result, page.controller.history
+    best = np.minimum.accumulate([history[0].data_loss + history[0].penalty, *draws])
+    assert len(draws) == 40 and best[-1] < best[0] and (draws > best[1:]).sum() > 30
+    assert [each.data_loss + each.penalty for each in history] == pytest.approx(
+        [best[each.step] for each in history], rel=1e-5
+    )
+    page.loss.plot.grab()
+    assert "each dot is one draw" in page.loss.plot.chart.labelled
+
+
+def test_a_run_that_is_only_foreseen_is_not_the_run_before(open_window):
+    start = edits.set_optimizer(open_scene("wine"), iterations=5)
+    user = open_window(start)
+    page = user.topic("images", "training")
+    user.window.store.foreseen.emit([trained(start)])
+    page.loss.plot.grab()
+    assert "the run before" not in page.loss.plot.chart.labelled
