@@ -62,6 +62,11 @@ def _bowl(scene: Scene) -> Bowl:
     return Bowl(scene, scene.view.weight, scene.objective.L)
 
 
+def _penalty_slope(scene: Scene) -> float:
+    weight = scene.view.weight
+    return scene.gradient(weight) - edits.set_objective(scene, penalty="none").gradient(weight)
+
+
 def _lowest_loss(scene: Scene) -> float | None:
     lowest = _bowl(scene).lowest
     return lowest.loss if lowest else None
@@ -149,6 +154,8 @@ MEASURES: dict[str, Measure] = {
     ),
     "selected_weight": Measure(lambda s: s.value(s.view.weight)),
     "slope": Measure(lambda s: s.gradient(s.view.weight), title=Message("The gradient by the selected weight")),
+    "penalty_slope": Measure(_penalty_slope),
+    "data_slope": Measure(lambda s: s.gradient(s.view.weight) - _penalty_slope(s)),
     "left_slope": Measure(lambda s: _bowl(s).subgradients[0]),
     "right_slope": Measure(lambda s: _bowl(s).subgradients[1]),
     "lowest_loss": Measure(_lowest_loss, title=Message("The lowest loss along that weight")),
@@ -171,6 +178,7 @@ MEASURES: dict[str, Measure] = {
     "rival_l2": Measure(lambda s: _rivals(s)[:, 2], 1),
     "fit_error": Measure(lambda s: _fit_error(s, on_truth=False)),
     "truth_error": Measure(lambda s: _fit_error(s, on_truth=True)),
+    "new_error": Measure(lambda s: polynomial.study_of(s.views.regularization).errors[1]),
     "prior_sigma": Measure(lambda s: prior.sigma(s.objective.square_strength, prior.training_count(s))),
     "guesses": Measure(lambda s: s.views.race.guesses, kind="count"),
     "best_guess": Measure(best_guesses, 1),
