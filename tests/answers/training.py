@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from answers.plain import CAT, change, hinge, softmax
+from losslab.core.analysis.gradients.bugs import claimed_gradient
 from losslab.core.analysis.optimizers import guessing, tracks
 from losslab.core.analysis.optimizers.cloud import cloud
 from losslab.core.analysis.regularization.noise_runs import measured
@@ -48,6 +49,12 @@ def secant(loss, low, high):
 
 def slope(loss, w):
     return secant(loss, w - 1e-5, w + 1e-5)
+
+
+def planted_bug(scene):
+    """Which of a flipped sign, a sum and zeros the checked gradient is."""
+    right, wrong = scene.result.dW, claimed_gradient(scene, scene.views.gradients.bug)[0][0]
+    return [np.allclose(wrong, -right), np.allclose(wrong, 3 * right), not wrong.all()].index(True)
 
 
 def parabola(t):
@@ -133,6 +140,7 @@ ANSWERS = {
     "gradients/price": 3 * (3 + 1) + 1,
     "gradients/looking-both-ways": change(*(abs(secant(bowl, low, 2.5) - slope(bowl, 0.5)) for low in (0.5, -1.5))),
     "gradients/what-hinge-counts": round(slope(lambda w: hinge([2.5 * w, 2.7, 2.3], 0), 1.2), 6),
+    "gradients/catch-bug": planted_bug,
     "step-size/one-step-downhill": hopped(0.15, 1),
     "step-size/longer-stride": 1 + np.sign(hopped(0.9, 1) - 3),
     "step-size/blowing-up-without": 1 + np.sign(parabola(hopped(1.03, 4)) - parabola(0)),
@@ -154,7 +162,6 @@ SOLVED = {
     "gradients/not-too-small": lambda scene: (
         abs(secant(bowl, 0.5 - scene.views.gradients.h, 0.5 + scene.views.gradients.h) - scene.result.dW[0, 0]) < 1e-9
     ),
-    "gradients/catch-bug": lambda scene: not scene.views.gradients.secret,
     "step-size/pick-your-step": lambda scene: parabola(hopped(scene.optimizer.step_size, 1)) < 0.1,
     "features/learning-features": lambda scene: accuracy(scene) >= 95,
     "momentum/tune-momentum": lambda scene: max(ravine(0.075, 60, scene.optimizer.momentum)[19:]) < 0.01,
