@@ -135,6 +135,7 @@ class AccuracyPanel(CurvePanel):
         super().__init__(store, controller, "")
         self.title.setText(self.tr("Accuracy, %"))
         self.plot.sideroom = 126
+        self.plot.figure_titles = "", self.tr("accuracy, %")
         self.plot.setAccessibleName(self.title.text())
 
     def refresh(self) -> None:

@@ -130,7 +130,7 @@ class OverfittingPanel(PenaltyPanel):
         chart.label(-0.48, -1, self.tr("the truth"), colors.muted, optional=True)
         chart.clip(False)
         for index, (x, y) in enumerate(zip(self._x.tolist(), self._y.tolist(), strict=True)):
-            chosen = index == self._chosen
+            chosen = index == self._chosen and not chart.theme.figure
             chart.dot(x, y, 6.5 if chosen else 5, colors.accent if chosen else colors.text, colors.card)
             chart.handle(x, y)
 

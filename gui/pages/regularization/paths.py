@@ -154,6 +154,7 @@ class PathPanel(AgainstStrength):
 
     def __init__(self, session: Session, tracer: Tracer) -> None:
         super().__init__(session, tracer)
+        self.plot.figure_titles = "", self.tr("weight")
         self.entitle(self.tr("The best weights"))
         self.plot.navigation.describe = self._weights_here
         self.plot.grid = False
@@ -175,7 +176,7 @@ class PathPanel(AgainstStrength):
         elif self.objective.R.abs_share:
             text = self.tr("Retrained at {strength}, {zeros:,} of {all:,} are exactly 0.")
         else:
-            text = self.tr("W retrained at each strength. For exact zeros, choose L1.")
+            text = self.tr("W retrained at each strength. Choose L1 for exact zeros.")
         subset = self.tr("The {count} largest are drawn.").format(count=len(path.drawn))
         return sentences(
             text.format(strength=strength, zeros=int(np.nan_to_num(path.zeros[at])), all=size),
@@ -203,10 +204,13 @@ class PathPanel(AgainstStrength):
         for weight, value in zip(path.drawn, np.nan_to_num(path.values[at]).tolist(), strict=True):
             if value:
                 chart.marker(chart.px(powers[at]), chart.py(value), weight.row, 3.5)
-        for index in _outermost(path):
+        named_all = chart.theme.figure and len(path.drawn) <= FEW_CURVES
+        for klass in sorted({weight.row for weight in path.drawn} if not named_all else ()):
+            chart.key(self.scene.classes[klass], chart.colors.of(klass))
+        for index in range(len(path.drawn)) if named_all else _outermost(path):
             name, color = self.scene.name(path.drawn[index]), chart.colors.of(path.drawn[index].row)
             beside = powers[min(first + 1, len(powers) - 1)]
-            chart.label(beside, HEADROOM * path.values[first, index], name, color, optional=True)
+            chart.label(beside, HEADROOM * path.values[first, index], name, color, optional=not named_all)
 
     def numbers(self) -> list[Row]:
         if not (path := self.path):

@@ -58,6 +58,7 @@ class PiecesPanel(Panel):
         self.overlay = self.view_switch("overlay", "", self.tr("Lay the other loss over both upper plots"))
         self.plot = self.wired(Plot(self._draw, self.tr("Each example's loss along one weight")))
         self.plot.y_ticks, self.plot.headroom = False, 2
+        self.plot.figure_titles = "", self.tr("loss")
         self.plot.navigation.describe = self._describe
         self.plot.navigation.walk(self._name_of)
         self.body.addWidget(self.plot, 1)

@@ -51,7 +51,7 @@ class SharesPanel(Panel):
         scene, theme, colors, px = self.scene, painter.theme, painter.colors, painter.theme.px
         area = QRectF(0, 0, painter.bounds.width(), min(painter.bounds.height(), px(130) * len(self._shares)))
         for example, row in zip(self._shares, rows_in(area, len(self._shares)), strict=True):
-            right, selected = int(scene.examples.y[example]), example == scene.view.example
+            right, selected = int(scene.examples.y[example]), example == scene.view.example and not theme.figure
             if selected:
                 painter.box(row.adjusted(0, 1, 0, -1), colors.wash)
             painter.link(row.contains, Link(example))

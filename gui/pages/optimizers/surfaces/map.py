@@ -170,9 +170,8 @@ class MapPanel(PathsPanel):
             chart.dot(x, y, 5, color_of(key, colors), colors.card)
         chart.clip(False)
         chart.dot(*start, 8, colors.text, colors.card)
-        if (picked := paths.get(picked_of(self.scene))) and chart.shows(
-            *(at := picked.points[self.cursor_on(picked)].tolist())
-        ):
+        picked = None if chart.theme.figure else paths.get(picked_of(self.scene))
+        if picked and chart.shows(*(at := picked.points[self.cursor_on(picked)].tolist())):
             chart.disc(chart.px(at[0]), chart.py(at[1]), 9.5, None, colors.text)
         chart.handle(*start)
 
@@ -209,7 +208,6 @@ def _draw_map(relief: Relief, chart: Chart) -> None:
     chart.qt.setClipRect(chart.area)
     relief.shade(chart, smooth=fine)
     if (undefined := np.isnan(surface.loss)).any():
-        relief.blank_out(chart, undefined)
         rows, columns = np.nonzero(undefined)
         middle = np.hypot(rows - rows.mean(), columns - columns.mean()).argmin()
         place = float(surface.across[columns[middle]]), float(surface.up[rows[middle]])
