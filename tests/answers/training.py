@@ -92,8 +92,9 @@ def parting_feature(scene):
 
 
 def mixed_up(scene):
-    guesses, truth = (np.array([name.split() for name in scene.classes])[each] for each in guesses_and_truth(scene))
-    return (guesses != truth).sum(axis=0).argmax()  # the names are a colour and then a direction
+    """Whether it gets the colour or the direction wrong more often. The classes go by colour, and then direction."""
+    guesses, truth = (np.divmod(each, 2) for each in guesses_and_truth(scene))
+    return np.not_equal(guesses, truth).sum(axis=1).argmax()
 
 
 def ravine(step_size, steps, momentum=0):
