@@ -14,6 +14,7 @@ from losslab.gui.kit.prose import Prose, formula
 from losslab.gui.panels.side import Scroller
 from losslab.gui.teaching.lessons.exhibit import Exhibit
 
+OPTIMIZERS = {"nesterov", "adagrad", "rmsprop", "adamw"}  # which have no Chinese names
 # What stays in Latin letters in Chinese too.
 UNTRANSLATED = {"losslab", "svm", "softmax", "hog", "sgd", "adam", "relu", "cifar", "fashion", "mnist", "nan", "esc"}
 NOTATION = {"max", "exp", "log", "float"}
@@ -44,7 +45,7 @@ def english_in(root):
         for text in set(texts(root)) - code
         for word in re.findall(r"[A-Za-z]{3,}", re.sub(r"[a-z_]+\.py", "", text))
     }
-    return words - UNTRANSLATED - NOTATION
+    return words - UNTRANSLATED - NOTATION - OPTIMIZERS
 
 
 @cache
