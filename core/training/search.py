@@ -64,7 +64,7 @@ def random_search(scene: Scene, batch: Batch) -> Iterator[Step]:
 def losses_of_draws(scene: Scene, batch: Batch, check_cancelled: Callable[[], None] = lambda: None) -> Floats:
     """Return the loss of every draw in a linear model's planned random search, including those that it skips."""
     objective, count = scene.objective, scene.optimizer.iterations
-    totals = [np.zeros(0)]
+    totals: list[Floats] = [np.zeros(0)]
     for _, W, b in itertools.islice(_tries(replace(scene, run=Run())), -(-count // BLOCK)):
         check_cancelled()
         W = objective.R.project(W)
