@@ -31,6 +31,7 @@ VERBS = {
     "train": "train on a data set and report the accuracy, or descend a surface",
     "slice": "compute the loss over a plane of weights",
     "check": "check the loss functions in an assignment file",
+    "mark": "mark a class's code, or the answers that it handed in",
     "worksheet": "write a seeded problem sheet and its key, as PDF",
 }
 ON_DATA = ("train", "slice")

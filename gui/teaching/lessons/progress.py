@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from losslab.core.base.jsonfile import Document
 from losslab.core.teaching.lessons.former import carried_over, former_key
 from losslab.core.teaching.lessons.lesson import Lesson
+from losslab.core.teaching.marking.handin import version_of
 from losslab.gui.state.places import settings
 
 
@@ -48,13 +49,22 @@ def remember(lesson: Lesson, at: int, done: bool) -> None:
 
 
 def work_in(lesson: Lesson) -> Document:
-    """Return, by the key of each step, its first "guess" and "verdict", or the "changes" that solved it."""
-    return _read(f"work/{lesson.key}")
+    """Return, by the key of each step, its first "guess" and "verdict", or the "changes" that solved it.
+
+    Work on a step that has since been changed is left out, so that the step can be answered afresh.
+    """
+    kept = _read(f"work/{lesson.key}")
+    return {
+        key: work
+        for key, step in zip(lesson.step_keys, lesson.steps, strict=True)
+        if isinstance(work := kept.get(key), dict) and work.pop("version", None) == version_of(step)
+    }
 
 
 def keep_work(lesson: Lesson, at: int, **work: Any) -> None:
     """Only the first counts: a second answer is given by someone who has seen the right one."""
-    if (key := lesson.step_keys[at]) not in (kept := work_in(lesson)):
+    if (key := lesson.step_keys[at]) not in work_in(lesson):
+        kept, work = _read(f"work/{lesson.key}"), work | {"version": version_of(lesson.steps[at])}
         settings().setValue(f"progress/work/{lesson.key}", json.dumps(kept | {key: work}))
 
 

@@ -17,9 +17,11 @@ from losslab.gui.kit.theme import blend, theme_of
 from losslab.gui.panels.side import Scroller
 from losslab.gui.state.language import spoken_language
 from losslab.gui.state.store import Store
+from losslab.gui.state.worker import Worker
 from losslab.gui.teaching.lessons.progress import progress_in
 from losslab.gui.teaching.lessons.tasks import ChallengeBox, QuestionBox
-from losslab.gui.teaching.lessons.tutor import Tutor
+from losslab.gui.teaching.lessons.tutor import Tutor, Visit
+from losslab.gui.teaching.marking.result import HandInDialog, Tally
 
 SIZES = (18, 17, 16, 15, 14, 13, 12)  # of the type, unscaled: the largest that fits is used
 SIZES_ALONE, WIDEST_ALONE = (26, 23, 20), 860  # for words that fill the window
@@ -28,9 +30,9 @@ MOVING_MS = 120  # between updates of the live numbers, during a drag or a run
 
 
 class StepView(QWidget):
-    def __init__(self, tutor: Tutor, store: Store, edit: Callable[[Lesson, int], None]) -> None:
+    def __init__(self, tutor: Tutor, store: Store, worker: Worker, edit: Callable[[Lesson, int], None]) -> None:
         super().__init__()
-        self._tutor, self._store, self._edit = tutor, store, edit
+        self._tutor, self._store, self._worker, self._edit = tutor, store, worker, edit
         self.contents = button("‹ " + self.tr("All lessons"), tutor.leave, "quiet", self.tr("Back to your own scene"))
         self.more = more_button(self._fill_menu)
         self.place, self.steps = Note(), Canvas(self._draw_steps, height=12)
@@ -51,7 +53,11 @@ class StepView(QWidget):
         self.next = button("", self._go_on, "primary")
         way_on = self._way_on = row(self.back, self.restore, self.next)
         way_on.setStretch(2, 1)
-        layout = column(row(self.contents, None, self.more), self.place, self.steps, self.scroller, way_on, spacing=5)
+        self.tally, self.hand_in = Tally(worker, "result"), button(self.tr("Hand In…"), self._hand_in)
+        self._ending = row(self.tally, self.hand_in)
+        self._ending.setStretch(0, 1)
+        heading = row(self.contents, None, self.more)
+        layout = column(heading, self.place, self.steps, self.scroller, self._ending, way_on, spacing=5)
         layout.setStretchFactor(self.scroller, 1)
         self.setLayout(layout)
         self._done: frozenset[int] = frozenset()
@@ -66,6 +72,19 @@ class StepView(QWidget):
             whole = partial(self._tutor.show_whole_page, not visit.whole_page)
             add_action(menu, self.tr("Show the whole page"), whole, visit.whole_page)
             add_action(menu, self.tr("Edit this lesson"), partial(self._edit, visit.lesson, visit.index))
+            add_action(menu, self.tr("Hand In…"), self._hand_in, enabled=_has_tasks(visit.lesson))
+
+    def _hand_in(self) -> None:
+        if visit := self._tutor.visit:
+            HandInDialog(self.window(), self._worker, visit.lesson).open()
+
+    def _show_result(self, visit: Visit) -> None:
+        """It waits for the last step's own task, and is no business of an audience."""
+        at_end = visit.index == len(visit.lesson.steps) - 1 and visit.index in self._done
+        shown = at_end and _has_tasks(visit.lesson) and not theme_of(self).projected
+        self.tally.show_for(visit.lesson) if shown else self.tally.stop()
+        self.tally.setVisible(shown)
+        self.hand_in.setVisible(shown)
 
     def _jump(self, index: int) -> None:
         if self._tutor.visit:
@@ -109,6 +128,7 @@ class StepView(QWidget):
                 QTimer.singleShot(0, self, self.question.guess.setFocus)  # once the step is on show
             self._shape, self._shown = shape, visit  # keeping the visit keeps its id from being reused
             self._show_place(visit.lesson, visit.index)
+            self._show_result(visit)
             self._fit()
         if was_typing and visit.revealed:  # or the focus would fall on Restore
             self.next.setFocus()
@@ -131,7 +151,8 @@ class StepView(QWidget):
         alone = bool(visit and not (visit.shows_panels or visit.has_exhibit))
         side = max(room.width() // 16, room.width() - theme.px(WIDEST_ALONE)) // 2 * alone
         self._words.setContentsMargins(side, room.height() // 12 * alone, side, 0)
-        self._way_on.setContentsMargins(side, 0, side, 0)
+        for line in (self._ending, self._way_on):
+            line.setContentsMargins(side, 0, side, 0)
         for pixels in (*SIZES_ALONE * alone, *SIZES):
             if pixels > LARGEST_AT_A_DESK and not (theme.projected or alone):
                 continue
@@ -169,4 +190,10 @@ class StepView(QWidget):
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.StyleChange:
+            if self._tutor.visit:
+                self._show_result(self._tutor.visit)
             self._fit()
+
+
+def _has_tasks(lesson: Lesson) -> bool:
+    return any(step.has_task for step in lesson.steps)

@@ -1,0 +1,195 @@
+"""Working out the marks of a lesson from the first answers and solutions that were handed in."""
+
+import tempfile
+import time
+from collections import Counter
+from collections.abc import Callable
+from contextlib import nullcontext
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from losslab.core.base import check, numerals
+from losslab.core.base.jsonfile import Document
+from losslab.core.base.messages import Message, Refusal
+from losslab.core.data.dataset import Progress, unwatched
+from losslab.core.data.watching import patiently, stage
+from losslab.core.io import scenefile
+from losslab.core.io.reference import Search
+from losslab.core.scene.scene import Scene
+from losslab.core.teaching.checking.unpacking import is_archive
+from losslab.core.teaching.lessons.changes import changed
+from losslab.core.teaching.lessons.guesses import slip_in
+from losslab.core.teaching.lessons.lesson import Challenge, Lesson, Question, Text, Verdict
+from losslab.core.teaching.lessons.lessonfile import in_step
+from losslab.core.teaching.lessons.measures import filled
+from losslab.core.teaching.marking import handin
+from losslab.core.teaching.marking.gradebook import Gradebook, Line, Mistake, Result, mark_all, not_checked_note
+from losslab.core.teaching.marking.handin import HandIn, Work, version_of
+from losslab.core.teaching.marking.submissions import Export, unzip
+
+SECONDS = 10.0  # for trying one solution
+STATUSES = {
+    "right": Message("right"),
+    "close": Message("close"),
+    "wrong": Message("wrong"),
+    "unanswered": Message("unanswered"),
+    "unsolved": Message("unsolved"),
+    "not checked": Message("not checked"),
+}
+
+
+class StepMark(NamedTuple):
+    status: str
+    remark: Message | None = None
+    mistake: Message | None = None  # in words that are the same for everyone who made it
+
+
+def task_name(index: int) -> str:
+    return f"step {index + 1}"
+
+
+class AnswerKey:
+    """Marks hand-ins from one copy of a lesson. Each step's scenes are made once, when they are first needed."""
+
+    def __init__(self, lesson: Lesson, language: str = "en", seconds: float = SECONDS) -> None:
+        self.lesson, self._language, self._seconds = lesson, language, seconds
+        self.tasks = {index: step for index, step in enumerate(lesson.steps) if step.has_task}
+        self._scenes: dict[int, tuple[Scene, Scene]] = {}
+
+    def scenes(self, index: int, progress: Progress) -> tuple[Scene, Scene]:
+        """Return the scene of a step's answer, and the one before its "what if"."""
+        if index not in self._scenes:
+            step = self.tasks[index]
+            with in_step(index + 1):
+                after = before = step.start(Search(self.lesson.folder), progress)
+                if step.question:
+                    before = step.played(before, progress)
+                    after = changed(before, step.question.then, progress)
+            self._scenes[index] = after, before
+        return self._scenes[index]
+
+    def mark(self, handed: HandIn, progress: Progress = unwatched) -> Result:
+        keys, marks, differing = self.lesson.step_keys, {}, []
+        for index, step in self.tasks.items():
+            work = handed.steps.get(keys[index], Work(""))
+            marks[index] = self._mark_step(index, work, progress)
+            if work.version != version_of(step):
+                differing.append(index)
+                if marks[index].status != "right":
+                    marks[index] = StepMark("not checked", Message("This step was different in the student's copy."))
+        notes = []
+        if differing or len(handed.steps) != len(self.tasks):
+            notes.append(Message("It was made with another version of the lesson."))
+        if unchecked := [task_name(index) for index, mark in marks.items() if mark.status == "not checked"]:
+            notes.append(not_checked_note(", ".join(unchecked)))
+        mistakes = (
+            Mistake((index, str(mark.mistake)), task_name(index), mark.mistake)
+            for index, mark in marks.items()
+            if mark.mistake
+        )
+        statuses = {task_name(index): mark.status for index, mark in marks.items()}
+        lines = (line for index, mark in marks.items() for line in self._lines(index, mark))
+        return Result(statuses, tuple(notes), tuple(mistakes), tuple(lines), handed.name)
+
+    def _lines(self, index: int, mark: StepMark) -> list[Line]:
+        title, status = self.tasks[index].title.said(self._language), STATUSES[mark.status]
+        step = Message("Step {number}, {title}" if title else "Step {number}", number=index + 1, title=title)
+        return [(0, Message("{place}: {cause}", place=step, cause=status)), *([(1, mark.remark)] if mark.remark else [])]
+
+    def _mark_step(self, index: int, work: Work, progress: Progress) -> StepMark:
+        step = self.tasks[index]
+        if step.question and work.guess is not None:
+            return self._mark_guess(step.question, work.guess, *self.scenes(index, progress))
+        if step.challenge and work.changes is not None:
+            return self._mark_solution(step.challenge, work.changes, self.scenes(index, progress)[1], progress)
+        return StepMark("unanswered" if step.question else "unsolved")
+
+    def _mark_guess(self, question: Question, guess: float, scene: Scene, before: Scene) -> StepMark:
+        def words(text: Text) -> str:
+            return filled(text.said(self._language), scene, before)
+
+        answer = question.answer
+        truth = answer.value(scene, before) if answer else question.right_choice(scene, before)
+        if truth is None:
+            return StepMark("not checked", Message("The question has no answer in this scene."))
+        if (verdict := question.judge(guess, scene, before)) is Verdict.RIGHT:
+            return StepMark("right")
+        if answer:
+            said, right = numerals.brief(guess, 6) + "%" * (answer.kind == "share"), answer.written(truth)
+            slip = slip_in(guess, answer, scene, before)
+            mistake = slip or Message("They missed the answer, {right}.", right=right)
+        else:
+            choices = {float(index): f"“{words(choice.text)}”" for index, choice in enumerate(question.choices)}
+            said, right, slip = choices.get(guess, numerals.brief(guess)), choices[truth], None
+            mistake = Message("They chose {said}, not {right}.", said=said, right=right)
+        remark = Message("You said {said}. The answer is {right}. {slip}", said=said, right=right, slip=slip or "")
+        return StepMark(verdict.name.lower(), remark, mistake)
+
+    def _mark_solution(self, challenge: Challenge, changes: Document, start: Scene, progress: Progress) -> StepMark:
+        deadline = time.monotonic() + self._seconds
+
+        def tick(_: float) -> None:
+            progress(0)
+            if time.monotonic() > deadline:
+                raise Refusal("Trying it took over {seconds:g} s.", seconds=self._seconds)
+
+        try:
+            met = patiently(partial(_goals_met, challenge, changes, start, tick), tick)
+        except Refusal as refusal:
+            return StepMark("not checked", Message("The solution could not be tried. {cause}", cause=refusal))
+        if all(met):
+            return StepMark("right")
+        if "data" in changes:
+            return StepMark("not checked", Message("The solution uses other data than the lesson's."))
+        goal = filled(challenge.goals[met.index(False)].text.said(self._language), start, start)
+        unmet = Message("The solution does not meet this goal: {goal}", goal=goal)
+        return StepMark("wrong", unmet, unmet)
+
+
+@np.errstate(all="ignore")
+def _goals_met(challenge: Challenge, changes: Document, start: Scene, progress: Progress) -> list[bool]:
+    """The data is always the lesson's, so that a hand-in can make the marker open no file."""
+    document = scenefile.to_document(start) | {key: value for key, value in changes.items() if key != "data"}
+    document = {key: value for key, value in document.items() if value is not None}
+    return challenge.met(scenefile.from_document(document, Search(progress=progress)), start)
+
+
+def mark_answers(export: Export, key: AnswerKey, progress: Progress = unwatched) -> Gradebook:
+    if not key.tasks:
+        raise Refusal("The lesson has no question or challenge to mark.")
+    for done, index in enumerate(key.tasks):  # a fault in the lesson is no student's
+        key.scenes(index, lambda _, done=done: progress(0.5 * done / len(key.tasks)))  # type: ignore[misc]
+
+    def mark(check_cancelled: Callable[[], None], path: Path) -> Result:
+        return key.mark(_hand_in_at(path, key.lesson), lambda _: check_cancelled())
+
+    results = mark_all(export, lambda cancel: nullcontext(partial(mark, cancel)), stage(progress, 0.5, 1))
+    names, twice = Counter(each.student.casefold() for each in results), Message("Another hand-in has the same name.")
+    results = tuple(
+        replace(each, notes=(*each.notes, twice)) if each.student and names[each.student.casefold()] > 1 else each
+        for each in results
+    )
+    return Gradebook(tuple(map(task_name, key.tasks)), results, tuple(export.ignored))
+
+
+def _hand_in_at(path: Path, lesson: Lesson) -> HandIn:
+    """A student's folder or zip may hold the hand-ins of other lessons too."""
+    if is_archive(path):
+        with tempfile.TemporaryDirectory(prefix="losslab-zip-", ignore_cleanup_errors=True) as folder:
+            if unzip(path, Path(folder), 10 * handin.MOST_BYTES):
+                raise Refusal("this zip is damaged, or needs a password.")
+            return _hand_in_at(Path(folder), lesson)
+    files = sorted(path.rglob(f"[!.]*{handin.SUFFIX}")) if path.is_dir() else [path]
+    if not files:
+        raise Refusal("it holds no {suffix} file.", suffix=handin.SUFFIX)
+    found = [handin.read(file) for file in files]
+    fitting = [each for each in found if each.lesson == lesson.key]
+    if not fitting:
+        raise Refusal("it is for another lesson, {title}.", title=check.quoted(found[0].title or found[0].lesson))
+    if any(each != fitting[0] for each in fitting):
+        raise Refusal("it holds {count} hand-ins for this lesson, which differ.", count=len(fitting))
+    return fitting[0]

@@ -1,0 +1,1 @@
+"""Handing in a lesson, and marking a class."""
