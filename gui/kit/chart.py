@@ -10,8 +10,9 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPolygonF
 
 from losslab.core.base.arrays import Floats
+from losslab.gui.kit.instructions import facts_of
 from losslab.gui.kit.painter import ANTIALIASING, CENTRE
-from losslab.gui.kit.placement import LabelCache, Placer
+from losslab.gui.kit.placement import LabelCache, Place, Placer
 from losslab.gui.kit.polygons import polygon_of
 from losslab.gui.kit.ranges import Span
 from losslab.gui.kit.spots import Sketch
@@ -31,6 +32,16 @@ class _Label(NamedTuple):
     link: Hashable
     lit: bool
     optional: bool
+
+
+class Name(NamedTuple):
+    """An entry of a legend."""
+
+    text: str
+    color: QColor
+    klass: int | None = None
+    dashed: bool = False
+    filled: bool = False  # whether it names an area
 
 
 class Chart(Sketch):
@@ -55,6 +66,7 @@ class Chart(Sketch):
         self._x_scale = area.width() / (self.x_span[1] - self.x_span[0])
         self._y_scale = area.height() / (self.y_span[1] - self.y_span[0])
         self.label_boxes: list[QRectF] = []
+        self.legend: list[Name] = []  # what a figure names under its plots
         self._labels: list[_Label] = []
         self._tags: list[tuple[float, float, str, QColor]] = []
         self._kept_labels: list[_Label] = []  # placed last: the marks that move have the first choice
@@ -71,6 +83,8 @@ class Chart(Sketch):
         self.written += other.written
         self._targets += other._targets
         self._spots += other._spots
+        self.legend += other.legend
+        self._tags += other._tags if self.theme.figure else []
         self._kept_labels += other._labels
         self._placer.take_over(other._placer)
 
@@ -165,6 +179,7 @@ class Chart(Sketch):
     def placeholder(self, text: str) -> None:
         """Stand in for a picture that is not there yet."""
         self.box(self.area, self.colors.page)
+        text = facts_of(text) if self.theme.figure else text
         type_, middle = self.theme.body.fitted(text, self.area.width() - 8), self.area.center()
         self.text(middle.x(), middle.y(), text, type_, self.colors.muted, CENTRE)
 
@@ -248,6 +263,12 @@ class Chart(Sketch):
         ys = min(max(self.py(y), self._top), self._bottom)
         self._labels.append(_Label(xs, ys, text, color, klass, link, lit, optional))
 
+    def key(
+        self, text: str, color: QColor, klass: int | None = None, dashed: bool = False, filled: bool = False
+    ) -> None:
+        """Name in a figure's legend what the screen names elsewhere, or only under the mouse."""
+        self.legend.append(Name(text, color, klass, dashed, filled))
+
     @property
     def labelled(self) -> list[str]:
         """Every label that was asked for, in full, whether or not there was room for it."""
@@ -268,7 +289,8 @@ class Chart(Sketch):
         wanted = np.clip(self.py(np.array([label[1] for label in labels])), self._top, self._bottom)
         places = np.minimum(np.maximum.accumulate(wanted - gaps), self._bottom - gaps[-1]) + gaps
         for (x, _, text, color, link), y, place in zip(labels, wanted.tolist(), places.tolist(), strict=True):
-            self.line(self.px(x), y, self._right, y, faded(color, 0.3))
+            if abs(self.px(x) - self._right) > 0.5:  # in a PDF, a line of no length is an error
+                self.line(self.px(x), y, self._right, y, faded(color, 0.3))
             self.line(self._right, y, left - 3, place, faded(color, 0.6))
             width = self.text(left, place, text, type_.fitted(text, self.bounds.right() - left), color)
             self.spot(QRectF(left - 4, place - type_.height / 2 - 2, width + 8, type_.height + 4), link)
@@ -288,6 +310,11 @@ class Chart(Sketch):
                 self.text(x, y, text, type_, color, CENTRE)
                 taken.append(box)
 
+    def _goes_to_legend(self, label: _Label, place: Place | None) -> bool:
+        """Return whether a label has found no room, and its colour alone would tell what it names."""
+        crowded = place is None or any(map(place.box.intersects, self.label_boxes))
+        return crowded and [each.color for each in self._labels].count(label.color) == 1
+
     def place_labels(self) -> None:
         self._labels += self._kept_labels
         self.clip(False)
@@ -297,6 +324,9 @@ class Chart(Sketch):
             text = type_.elided(label.text, self.area.width() - marker - 2 * pad)
             width = type_.width(text) + 2 * pad + (0 if label.klass is None else marker)
             place = self._placer.place(index, label.x, label.y, width, type_.height, label.optional)
+            if self.theme.figure and self._goes_to_legend(label, place):
+                self.key(label.text, label.color, label.klass)
+                continue
             if place is None:
                 continue
             box = place.box

@@ -220,7 +220,7 @@ class CheckPanel(Panel):
             chart.dot(x, y, 4, colors.card, colors.text)
         else:
             chart.dot(x, y, 5, colors.good, colors.card)
-        if entry.place == place_of(self.scene, self.scene.view.weight):
+        if entry.place == place_of(self.scene, self.scene.view.weight) and not chart.theme.figure:
             chart.dot(x, y, 8, faded(colors.card, 0), colors.accent)
 
     def numbers(self) -> list[Row]:

@@ -167,7 +167,7 @@ class FeaturesPanel(Panel):
         painter.text(bars + theme.px(12), head / 2, self.tr("validation accuracy"), theme.small, colors.muted)
         for key, band in self.bands.items():
             y = band.center().y()
-            if key == self.scene.data.pipeline.features:
+            if key == self.scene.data.pipeline.features and not theme.figure:
                 painter.box(band, colors.wash)
             painter.text(theme.px(8), y - theme.px(9), worded(FEATURES[key].title), theme.large_bold, colors.text)
             size = self.tr("{count} numbers").format(count=f"{self._sizes[key]:,}")
