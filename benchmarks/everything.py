@@ -12,7 +12,7 @@ from pathlib import Path
 
 from results import Gap, Results
 
-PARTS = ("drags", "doubled", "actions", "commands", "training", "networks", "searching", "startup", "frozen")
+PARTS = ("drags", "doubled", "actions", "commands", "training", "networks", "searching", "marking", "startup", "frozen")
 
 
 def measured(part: str, *arguments: str) -> list[Gap]:

@@ -208,7 +208,7 @@ class Menus(QMenuBar):
         self._add(menu, self.tr("Add This View to a Lesson"), lambda: commands.dock().add_view(), "Ctrl+Shift+L")
         self._add(menu, self.tr("Export a Handout…"), commands.export_handout)
         self._add(menu, self.tr("Make a Worksheet…"), self._make_worksheet)
-        self._add(menu, self.tr("Practise Problems"), lambda: commands.dock().practise())
+        self._add(menu, self.tr("Mark a Class…"), self._mark_class)
 
     def allow_clicker(self, clicks: bool, restoring: bool) -> None:
         """At other times Page Up and Page Down belong to the tables."""
@@ -224,6 +224,11 @@ class Menus(QMenuBar):
         from losslab.gui.teaching.worksheet.dialog import WorksheetDialog
 
         (self._window.findChild(WorksheetDialog) or WorksheetDialog(self._window)).show()
+
+    def _mark_class(self) -> None:
+        from losslab.gui.teaching.marking.dialog import MarkingDialog
+
+        (self._window.findChild(MarkingDialog) or MarkingDialog(self._window, self._session.worker)).show()
 
     def _add_help_menu(self, menu: QMenu) -> None:
         self._add(menu, self.tr("Conventions"), partial(self._help, "conventions"), "F1")

@@ -14,6 +14,7 @@ import numpy as np
 
 from losslab.core.base import check, numerals
 from losslab.core.base.jsonfile import Document
+from losslab.core.base.markup import runs
 from losslab.core.base.messages import Message, Refusal
 from losslab.core.data.dataset import Progress, unwatched
 from losslab.core.data.watching import patiently, stage
@@ -46,6 +47,17 @@ class StepMark(NamedTuple):
     status: str
     remark: Message | None = None
     mistake: Message | None = None  # in words that are the same for everyone who made it
+
+
+class Unmarked(Message):
+    """A sentence in the lessons' markup, for a text file."""
+
+    def worded(self, translate: Callable[[str], str]) -> str:
+        return _plain(super().worded(translate))
+
+
+def _plain(text: str) -> str:
+    return " ".join("".join(run.text for run in runs(text)).split())
 
 
 def task_name(index: int) -> str:
@@ -96,9 +108,12 @@ class AnswerKey:
         return Result(statuses, tuple(notes), tuple(mistakes), tuple(lines), handed.name)
 
     def _lines(self, index: int, mark: StepMark) -> list[Line]:
-        title, status = self.tasks[index].title.said(self._language), STATUSES[mark.status]
-        step = Message("Step {number}, {title}" if title else "Step {number}", number=index + 1, title=title)
-        return [(0, Message("{place}: {cause}", place=step, cause=status)), *([(1, mark.remark)] if mark.remark else [])]
+        title, status = _plain(self.tasks[index].title.said(self._language)), STATUSES[mark.status]
+        step = Message("Step {number}, {title}", title=title) if title else Message("Step {number}")
+        return [
+            (0, Message("{place}: {cause}", place=step.given(number=index + 1), cause=status)),
+            *([(1, mark.remark)] if mark.remark else []),
+        ]
 
     def _mark_step(self, index: int, work: Work, progress: Progress) -> StepMark:
         step = self.tasks[index]
@@ -110,7 +125,7 @@ class AnswerKey:
 
     def _mark_guess(self, question: Question, guess: float, scene: Scene, before: Scene) -> StepMark:
         def words(text: Text) -> str:
-            return filled(text.said(self._language), scene, before)
+            return _plain(filled(text.said(self._language), scene, before))
 
         answer = question.answer
         truth = answer.value(scene, before) if answer else question.right_choice(scene, before)
@@ -121,6 +136,7 @@ class AnswerKey:
         if answer:
             said, right = numerals.brief(guess, 6) + "%" * (answer.kind == "share"), answer.written(truth)
             slip = slip_in(guess, answer, scene, before)
+            slip = slip and Unmarked(slip.template, **slip.values)
             mistake = slip or Message("They missed the answer, {right}.", right=right)
         else:
             choices = {float(index): f"“{words(choice.text)}”" for index, choice in enumerate(question.choices)}
@@ -138,31 +154,32 @@ class AnswerKey:
                 raise Refusal("Trying it took over {seconds:g} s.", seconds=self._seconds)
 
         try:
-            met = patiently(partial(_goals_met, challenge, changes, start, tick), tick)
+            unmet = patiently(partial(_goals_unmet, challenge, changes, start, self._language, tick), tick)
         except Refusal as refusal:
             return StepMark("not checked", Message("The solution could not be tried. {cause}", cause=refusal))
-        if all(met):
+        if not unmet:
             return StepMark("right")
         if "data" in changes:
             return StepMark("not checked", Message("The solution uses other data than the lesson's."))
-        goal = filled(challenge.goals[met.index(False)].text.said(self._language), start, start)
-        unmet = Message("The solution does not meet this goal: {goal}", goal=goal)
-        return StepMark("wrong", unmet, unmet)
+        remark = Message("The solution does not meet this goal: {goal}", goal=unmet[0])
+        return StepMark("wrong", remark, Message("Their solution does not meet the goals."))
 
 
 @np.errstate(all="ignore")
-def _goals_met(challenge: Challenge, changes: Document, start: Scene, progress: Progress) -> list[bool]:
+def _goals_unmet(challenge: Challenge, changes: Document, start: Scene, language: str, progress: Progress) -> list[str]:
     """The data is always the lesson's, so that a hand-in can make the marker open no file."""
     document = scenefile.to_document(start) | {key: value for key, value in changes.items() if key != "data"}
     document = {key: value for key, value in document.items() if value is not None}
-    return challenge.met(scenefile.from_document(document, Search(progress=progress)), start)
+    scene = scenefile.from_document(document, Search(progress=progress))
+    unmet = (goal for goal, met in zip(challenge.goals, challenge.met(scene, start), strict=True) if not met)
+    return [_plain(filled(goal.text.said(language), scene, start)) for goal in unmet]
 
 
 def mark_answers(export: Export, key: AnswerKey, progress: Progress = unwatched) -> Gradebook:
     if not key.tasks:
         raise Refusal("The lesson has no question or challenge to mark.")
     for done, index in enumerate(key.tasks):  # a fault in the lesson is no student's
-        key.scenes(index, lambda _, done=done: progress(0.5 * done / len(key.tasks)))  # type: ignore[misc]
+        key.scenes(index, stage(progress, done / len(key.tasks) / 2, done / len(key.tasks) / 2))
 
     def mark(check_cancelled: Callable[[], None], path: Path) -> Result:
         return key.mark(_hand_in_at(path, key.lesson), lambda _: check_cancelled())

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from losslab.core.base.messages import Message, Refusal
 from losslab.core.data.dataset import Progress, unwatched
 from losslab.core.teaching.checking import feedback
 from losslab.core.teaching.checking.marking import FUNCTIONS
-from losslab.core.teaching.checking.marks import Report
+from losslab.core.teaching.checking.marks import STATUSES, Report
 from losslab.core.teaching.checking.submission import SECONDS, Checker
 from losslab.core.teaching.marking.gradebook import Gradebook, MarkOne, Mistake, Result, mark_all, not_checked_note
 from losslab.core.teaching.marking.handin import SUFFIX
@@ -19,6 +20,7 @@ NOT_SANDBOXED = Message(
 )
 # If several files define a function, the first of these counts: a starter file that was left as it came does no harm.
 _PRECEDENCE = ("wrong", "unstable", "right", "not checked", "stub")
+_UNNAMED = ("differs", "error", "shape", "returns")  # in two functions, these need not be the same mistake
 
 
 def mark_code(export: Export, progress: Progress = unwatched, seconds: float = SECONDS, seed: int = 0) -> Gradebook:
@@ -44,7 +46,6 @@ def _as_code(path: Path) -> Path:
 
 
 def _result(report: Report) -> Result:
-    lines = tuple(feedback.lines(report))
     if not report.marks:
         raise Refusal("{cause}", cause=feedback.why_nothing(report))
     ranked = sorted(report.marks, key=lambda mark: _PRECEDENCE.index(mark.status), reverse=True)
@@ -53,17 +54,24 @@ def _result(report: Report) -> Result:
     notes = []
     if unchecked := [mark for mark in marks if mark.status == "not checked"]:
         notes += [not_checked_note(", ".join(mark.function for mark in unchecked)), *unchecked[0].remarks[:1]]
-    if stopped := [mark for mark in marks if {"endless", "crash", "memory"} & set(mark.mistakes)]:
+    if stopped := [mark for mark in marks if {"endless", "crash", "out-of-memory"} & set(mark.mistakes)]:
         names = ", ".join(mark.function for mark in stopped)
         notes.append(Message("{place}: {cause}", place=names, cause=stopped[0].remarks[0]))
     passed = {mark.function for mark in report.marks if mark.status == "right"}
     if mixed := [mark.function for mark in marks if mark.status != "right" and mark.function in passed]:
-        notes.append(Message("Right in one file but not in another, which counts: {tasks}.", tasks=", ".join(mixed)))
+        notes.append(Message("Right in one file, but counted as wrong for another: {tasks}.", tasks=", ".join(mixed)))
     mistakes = (
-        Mistake(finding.key, mark.function, finding.message)
+        Mistake(
+            (finding.key, mark.function) if finding.key.endswith(_UNNAMED) else finding.key,
+            mark.function,
+            finding.message,
+        )
         for mark in marks
         for finding in mark.findings
         if finding.key and mark.status in ("wrong", "unstable")
     )
     statuses = {mark.function: "unfinished" if mark.status == "stub" else mark.status for mark in marks}
-    return Result(dict(statuses), tuple(notes), tuple(mistakes), lines)
+    right = [name for name, status in statuses.items() if status == "right"]
+    lines = [(0, Message("{place}: {cause}", place=", ".join(right), cause=STATUSES["right"]))] if right else []
+    lines += feedback.lines(replace(report, marks=tuple(mark for mark in report.marks if mark.function not in right)))
+    return Result(dict(statuses), tuple(notes), tuple(mistakes), tuple(lines))

@@ -83,7 +83,7 @@ def unzip(path: Path, folder: Path, most_bytes: int, progress: Progress = unwatc
     damaged = []
     with archive:
         members = archive.infolist()
-        wanted = {each for each in members if each.filename.lower().endswith(MARKABLE)}
+        wanted = {each for each in members if each.filename.lower().endswith((*MARKABLE, GRADESCOPE_INDEX))}
         if len(members) > MOST_FILES or sum(each.file_size for each in wanted) > most_bytes:
             raise Refusal("this zip is too large to unpack here. Unpack it yourself.")
         for member in members:

@@ -61,7 +61,10 @@ class MarkingDialog(QDialog):
         form.setSpacing(8)
         form.addRow(caption(self.folder.accessibleName(), ""), row(self.folder, self.choose_folder, self.choose_zip))
         form.addRow(caption(self.kind.name, ""), row(self.kind, None))
-        starting, ending = row(self.warning, self.bar, self.cancel, self.start), row(self.findings, self.save, self.leave)
+        starting, ending = (
+            row(self.warning, self.bar, self.cancel, self.start),
+            row(self.findings, self.save, self.leave),
+        )
         for line, label in ((starting, self.warning), (ending, self.findings)):
             label.setWordWrap(True)
             line.setStretchFactor(label, 1)

@@ -16,14 +16,18 @@ class Results(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._book = Gradebook((), (), ())
-        self.table = QTreeWidget(rootIsDecorated=False, allColumnsShowFocus=True, uniformRowHeights=True)
+        self.table = QTreeWidget()
+        self.table.setRootIsDecorated(False)
+        self.table.setAllColumnsShowFocus(True)
         self.table.setHeaderLabels([self.tr("Student"), self.tr("Score"), self.tr("Right"), self.tr("Notes")])
         self.table.setSortingEnabled(True)
         self.table.sortByColumn(0, Qt.SortOrder.AscendingOrder)
         self.table.currentItemChanged.connect(self._show_feedback)
         self.feedback = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
         self.mistakes = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
-        side = column(*_titled(self.tr("Feedback"), self.feedback), *_titled(self.tr("Commonest mistakes"), self.mistakes))
+        side = column(
+            *_titled(self.tr("Feedback"), self.feedback), *_titled(self.tr("Commonest mistakes"), self.mistakes)
+        )
         layout = row(column(*_titled(self.tr("Marks"), self.table)), side, spacing=12)
         for index in range(2):
             layout.setStretch(index, 1)

@@ -20,7 +20,9 @@ MOST_PRINTED = 5  # mistakes
 
 def add_options(parser: argparse.ArgumentParser) -> None:
     parser.description = f"Mark a class. {NOT_SANDBOXED}"
-    parser.add_argument("folder", type=Path, metavar="FOLDER", help="or its zip: a file, folder or zip for each student")
+    parser.add_argument(
+        "folder", type=Path, metavar="FOLDER", help="or its zip: a file, folder or zip for each student"
+    )
     parser.add_argument(
         "--out", type=Path, required=True, metavar="F.csv", help="the gradebook, beside F-mistakes.csv and F-feedback/"
     )
