@@ -35,7 +35,7 @@ from losslab.core.teaching.marking.submissions import Export, unzip
 SECONDS = 10.0  # for trying one solution
 STATUSES = {
     "right": Message("right"),
-    "close": Message("close"),
+    "close": Message("close, but not right"),
     "wrong": Message("wrong"),
     "unanswered": Message("unanswered"),
     "unsolved": Message("unsolved"),

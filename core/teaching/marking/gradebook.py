@@ -133,7 +133,7 @@ def _result_of(submission: Submission, mark: MarkOne) -> Result:
         cause = legible(error.strerror or str(error))
     except Exception as error:
         cause = Message("LossLab failed on it ({kind}).", kind=type(error).__name__)
-    return Result(notes=(Message("Not marked, so it scores 0 until someone looks: {cause}", cause=cause),))
+    return Result(notes=(Message("Not marked, so 0: {cause}", cause=cause),))
 
 
 def not_checked_note(tasks: str) -> Message:

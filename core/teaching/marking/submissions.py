@@ -23,12 +23,10 @@ GRADESCOPE_INDEX = "submission_metadata.yml"
 
 _HIDDEN = re.compile(r"(\.|~\$).*|__MACOSX|__pycache__|Thumbs\.db|desktop\.ini", re.IGNORECASE | re.DOTALL)
 _INDEX = re.compile(r"(index|readme|manifest)(\.(html?|md|txt|xml|json))?|.*\.(csv|xlsx|ya?ml)", re.IGNORECASE)
-# What Moodle, Blackboard and Canvas put in front of the name of each of a student's files.
-_PREFIXES = (
-    re.compile(r"(?P<prefix>(?P<student>.+)_\d+)_assignsubmission_[a-z]+_?"),
-    re.compile(r"(?P<prefix>.+?_(?P<student>[^_]+)_attempt_\d{4}(-\d\d){5})_?"),
-    re.compile(r"(?P<prefix>(?P<student>[^\W\d][^.]*?)(_(?:LATE|late))?_\d{3,})_\d{3,}_"),
-)
+# What each site puts in front of the name of each of a student's files.
+_MOODLE = re.compile(r"(?P<prefix>(?P<student>.+)_\d+)_assignsubmission_[a-z]+_?")
+_BLACKBOARD = re.compile(r"(?P<prefix>.+?_(?P<student>[^_]+)_attempt_\d{4}(-\d\d){5})_?")
+_CANVAS = re.compile(r"(?P<prefix>(?P<student>[^\d.]+?)(_LATE|_late)?_\d+)_\d{3,}_")
 
 
 class Submission(NamedTuple):
@@ -101,7 +99,7 @@ def unzip(path: Path, folder: Path, most_bytes: int, progress: Progress = unwatc
     return damaged
 
 
-def visible_in(folder: Path) -> list[Path]:
+def _visible_in(folder: Path) -> list[Path]:
     return sorted((each for each in folder.iterdir() if not _HIDDEN.fullmatch(each.name)), key=_alphabetical)
 
 
@@ -110,12 +108,12 @@ def _alphabetical(path: Path) -> tuple[str, str]:
 
 
 def _site_name(path: Path) -> re.Match[str] | None:
-    return next(filter(None, (pattern.match(path.name) for pattern in _PREFIXES)), None)
+    return next(filter(None, (pattern.match(path.name) for pattern in (_MOODLE, _BLACKBOARD, _CANVAS))), None)
 
 
 def _unwrapped(folder: Path, zipped: bool) -> Path:
     """A zip often holds one folder with the class inside, as Gradescope's export does."""
-    match visible_in(folder):
+    match _visible_in(folder):
         case [only] if only.is_dir() and (not _site_name(only) if zipped else (only / GRADESCOPE_INDEX).is_file()):
             return only
     return folder
@@ -124,8 +122,10 @@ def _unwrapped(folder: Path, zipped: bool) -> Path:
 def _export(folder: Path, damaged: list[Path]) -> Export:
     groups: dict[str, list[Path]] = {}
     students, ignored = _gradescope_names(folder), []
-    for path in visible_in(folder):
-        if site := _site_name(path):
+    sites = {path: _site_name(path) for path in _visible_in(folder)}
+    varied = len({site["prefix"] for site in sites.values() if site}) > 1  # as week_3_1001_ann.py and the like are not
+    for path, site in sites.items():
+        if site and (varied or site.re is not _CANVAS):
             groups.setdefault(site["prefix"], []).append(path)
             students[site["prefix"]] = site["student"]
         elif _INDEX.fullmatch(path.name) and not os.path.isdir(path):  # noqa: PTH112 (Path.is_dir can raise)

@@ -18,6 +18,7 @@ class Results(QWidget):
         self._book = Gradebook((), (), ())
         self.table = QTreeWidget()
         self.table.setRootIsDecorated(False)
+        self.table.setUniformRowHeights(True)
         self.table.setAllColumnsShowFocus(True)
         self.table.setHeaderLabels([self.tr("Student"), self.tr("Score"), self.tr("Right"), self.tr("Notes")])
         self.table.setSortingEnabled(True)
@@ -37,7 +38,8 @@ class Results(QWidget):
         self.table.clear()
         self._book, px = book, theme_of(self).px
         for place, result in enumerate(book.results):
-            right = f"{result.count('right')}/{len(book.tasks)}" if result.statuses else "–"
+            count = str(result.count("right")).rjust(len(str(len(book.tasks))), "\N{FIGURE SPACE}")  # to sort as text
+            right = f"{count}/{len(book.tasks)}" if result.statuses else "–"
             notes = " ".join(map(worded, result.notes))
             item = QTreeWidgetItem([result.student or result.submission, f"{book.score(result):.2f}", right, notes])
             item.setData(0, _PLACE, place)

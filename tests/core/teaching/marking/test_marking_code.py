@@ -87,6 +87,10 @@ SITES = {
         {"liwei_LATE_1234_567_layers.py": RELU, "liwei_LATE_1234_568_optim.py": RIGHT_SGD, "ann_222_333_a.pdf": ""},
         {"ann_222_333_a.pdf": ("ann", "0"), "liwei_LATE_1234": ("liwei", "1")},
     ),
+    "none": (
+        {"week_3_1001_a.py": RELU, "week_3_1002_b.py": RELU},
+        {"week_3_1001_a.py": ("", "1"), "week_3_1002_b.py": ("", "1")},
+    ),
     "moodle": (
         {"Li Wei_12_assignsubmission_file_/a1.zip": zipped({"layers.py": RELU})},
         {"Li Wei_12_assignsubmission_file_": ("Li Wei", "1")},
