@@ -112,7 +112,7 @@ class Window(Host):
         self.filing.shown.connect(self._show_fitting_page)
         self.stage.changed.connect(self._set_stage)
         self.stage.changed.connect(self.pointer.clear)
-        self.store.jumped.connect(self.notices.hide)
+        self.store.jumped.connect(self._hide_notice)
         self.store.noticed.connect(self.notices.tell)
         self.store.changed.connect(self._show_name)
         self._named: object = None
@@ -188,6 +188,7 @@ class Window(Host):
         self._stack.setCurrentWidget(page)
         page.setFocus()
         self.header.show_page(key)
+        self.session.page_shown.emit()
 
     def show_topic(self, key: str) -> None:
         self.show_page(self.page_key, self.page.topics[key])
@@ -210,7 +211,7 @@ class Window(Host):
         self.topic_bar.in_lesson = bool(self.visit)
         visit = self.visit if self.visit and self.visit.step.page == self.page_key else None
         named = visit and not visit.whole_page and (visit.step.topic or visit.step.text_alone or visit.has_exhibit)
-        self.topic_bar.setHidden(bool(scope.only or self.stage.alone or named))
+        self.topic_bar.setHidden(bool(self.stage.alone or (not self.editor and (scope.only or named))))
         self._place_step(visit)
         self.topic_bar.refresh()
         self.page.narrow(scope._replace(alone=self.stage.alone, waiting=scenes.loading))
@@ -278,7 +279,7 @@ class Window(Host):
     @property
     def editor(self) -> "Editor | None":
         """The lesson editor, while it is on show."""
-        return self._dock.editor if self._dock and self._dock.editor.isVisible() else None
+        return self._dock.editor if self._dock and self._dock.editor.in_use else None
 
     @property
     def visit(self) -> "Visit | None":
@@ -332,13 +333,19 @@ class Window(Host):
         self.header.present.setChecked(stage.presenting)
         self.header.fit()
         self.way_back.setVisible(bool(stage.alone))
-        self.menus.allow_clicker(bool(self.visit or stage.presenting or stage.alone), bool(self.visit))
+        taking = bool(self.visit and not self.editor)
+        self.menus.allow_clicker(bool(taking or (not self.editor and (stage.presenting or stage.alone))), taking)
         self.menus.allow_presenting(stage.presenting)
         self.pointer.setGeometry(self.rect().adjusted(0, 0 if self.header.isHidden() else self.header.height(), 0, 0))
         self.blank.setGeometry(self.rect())
         self.blank.setVisible(self.blank.isVisible() and stage.presenting)
         self._narrow_page()
         self.notices.place()
+
+    def _hide_notice(self) -> None:
+        """A notice is about the scene on show. The editor swaps scenes by itself, and says when one is out of date."""
+        if not (self.editor and self.editor.preview.busy):
+            self.notices.hide()
 
     def _show_name(self) -> None:
         named = (self.store.document.path, self.store.scene.title, self.store.unsaved)
@@ -355,8 +362,10 @@ class Window(Host):
 
     def renew(self) -> "Window":
         """Give way to a new window with the same work in it. That is how the language changes."""
-        visit, page, lessons = self.visit, self.page_key, self.header.lessons.isChecked()
         commit_typing(self)
+        if self.editor:
+            self.leave_lesson()
+        visit, page, lessons = self.visit, self.page_key, self.header.lessons.isChecked()
         worked_on = self.store.history if visit and (visit.revealed or not self.store.is_fresh) else None
         self.leave_lesson()
         twin = Window(None, (self.width(), self.height()))
@@ -366,6 +375,8 @@ class Window(Host):
         twin.show_page(key, twin.page_for(key).topics[self.pages[key].topic.key])
         twin.show()
         twin.show_lessons(lessons)
+        if self._dock:
+            twin.dock.take_over(self._dock)
         twin.stage.present(self.stage.presenting)
         if visit and worked_on:
             twin.dock.tutor.take_up(visit, worked_on)

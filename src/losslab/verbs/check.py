@@ -6,8 +6,10 @@ from pathlib import Path
 
 from losslab.core.base import check
 from losslab.core.base.messages import Refusal
+from losslab.core.io.opening import is_lesson_file
 from losslab.core.teaching.checking import feedback
 from losslab.core.teaching.checking.submission import SECONDS, check_submission
+from losslab.verbs.check_lesson import check_lesson
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -23,6 +25,8 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
+    if is_lesson_file(options.file):
+        return check_lesson(options.file, options.json)
     seconds = check.number("--time-limit", options.time_limit, least=0.1, most=3600)
     report = check_submission(options.file, seconds, check.whole("--seed", options.seed))
     if options.json:
