@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from dataclasses import astuple, dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -86,7 +87,7 @@ def read(path: Path) -> HandIn:
 
 
 def checked_name(value: Any) -> str:
-    name = " ".join("".join(each if each.isprintable() else " " for each in check.text("name", value)).split())
+    name = re.sub(r"[\s\x00-\x1f\x7f-\x9f]+", " ", check.text("name", value)).strip()
     if not 0 < len(name) <= LONGEST_NAME:
         raise Refusal("A name is needed, of at most {most} letters.", most=LONGEST_NAME)
     return name

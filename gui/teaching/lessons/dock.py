@@ -42,7 +42,7 @@ class Dock(QFrame):
         self.tutor = Tutor(session)
         close = partial(self.wanted.emit, False)
         self.contents = Contents(self.tutor, session.opener, self.edit_file, self.practise, close)
-        self.step = StepView(self.tutor, session.store, self._edit_lesson)
+        self.step = StepView(self.tutor, session.store, session.worker, self._edit_lesson)
         self.exhibit = Exhibit(self.tutor, session.store)  # the window places it
         self.editor = Editor(self.tutor, session, page_for, page_key, self.show_contents)
         self.exhibit.body.addWidget(self.editor.proof)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import cast
 
 from PySide6.QtCore import QEvent, QRectF, Qt, QTimer
 from PySide6.QtGui import QResizeEvent
@@ -17,12 +16,12 @@ from losslab.gui.kit.prose import Prose
 from losslab.gui.kit.theme import blend, theme_of
 from losslab.gui.panels.side import Scroller
 from losslab.gui.state.language import spoken_language
-from losslab.gui.state.session import Session
 from losslab.gui.state.store import Store
+from losslab.gui.state.worker import Worker
+from losslab.gui.teaching.lessons.handing_in import HandInDialog, Tally
 from losslab.gui.teaching.lessons.progress import progress_in
 from losslab.gui.teaching.lessons.tasks import ChallengeBox, QuestionBox
 from losslab.gui.teaching.lessons.tutor import Tutor, Visit
-from losslab.gui.teaching.marking.result import HandInDialog, Tally
 
 SIZES = (18, 17, 16, 15, 14, 13, 12)  # of the type, unscaled: the largest that fits is used
 SIZES_ALONE, WIDEST_ALONE = (26, 23, 20), 860  # for words that fill the window
@@ -31,10 +30,9 @@ MOVING_MS = 120  # between updates of the live numbers, during a drag or a run
 
 
 class StepView(QWidget):
-    def __init__(self, tutor: Tutor, store: Store, edit: Callable[[Lesson, int], None]) -> None:
+    def __init__(self, tutor: Tutor, store: Store, worker: Worker, edit: Callable[[Lesson, int], None]) -> None:
         super().__init__()
-        self._tutor, self._store, self._edit = tutor, store, edit
-        self._worker = cast(Session, tutor.parent()).worker
+        self._tutor, self._store, self._worker, self._edit = tutor, store, worker, edit
         self.contents = button("‹ " + self.tr("All lessons"), tutor.leave, "quiet", self.tr("Back to your own scene"))
         self.more = more_button(self._fill_menu)
         self.place, self.steps = Note(), Canvas(self._draw_steps, height=12)
@@ -55,7 +53,7 @@ class StepView(QWidget):
         self.next = button("", self._go_on, "primary")
         way_on = self._way_on = row(self.back, self.restore, self.next)
         way_on.setStretch(2, 1)
-        self.tally, self.hand_in = Tally(self._worker, "result"), button(self.tr("Hand In…"), self._hand_in)
+        self.tally, self.hand_in = Tally(worker, "result"), button(self.tr("Hand In…"), self._hand_in)
         self._ending = row(self.tally, self.hand_in)
         self._ending.setStretch(0, 1)
         heading = row(self.contents, None, self.more)

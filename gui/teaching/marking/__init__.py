@@ -1,1 +1,1 @@
-"""Handing in a lesson, and marking a class."""
+"""Marking a class in the window."""

@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QDialog, QFormLayout, QLineEdit, QMenu, QProgressB
 
 from losslab.core.base.messages import Refusal
 from losslab.core.io.opening import LESSON_SUFFIX
-from losslab.core.teaching.lessons import lessonfile, packing
 from losslab.core.teaching.lessons.course import course
 from losslab.core.teaching.lessons.lesson import Lesson
 from losslab.core.teaching.marking import outputs
@@ -22,8 +21,8 @@ from losslab.gui.kit.theme import theme_of
 from losslab.gui.kit.words import worded
 from losslab.gui.state import dialogs
 from losslab.gui.state.language import spoken_language
-from losslab.gui.state.places import data_folder
 from losslab.gui.state.worker import Task, Worker
+from losslab.gui.teaching.lessons.sources import read_lesson
 from losslab.gui.teaching.marking.results import Results
 
 LANE = "marking"
@@ -109,10 +108,10 @@ class MarkingDialog(QDialog):
             self._report(self.tr("First choose the folder, or the zip, of submissions."), alarm=True)
             return
         folder, lesson, language = Path(self.folder.text().strip()), self._lesson, spoken_language()
-        cache, books = data_folder() / "data", list[Gradebook]()
+        books: list[Gradebook] = []
 
         def mark(task: Task) -> None:
-            own = packing.unpacked(lessonfile.load(lesson), cache) if isinstance(lesson, Path) else lesson
+            own = read_lesson(lesson) if isinstance(lesson, Path) else lesson
             with opened_export(folder, task.publish) as export:
                 key = own and AnswerKey(own, language)
                 books.append(mark_answers(export, key, task.publish) if key else mark_code(export, task.publish))

@@ -6,9 +6,9 @@ from pathlib import Path
 from driver import Driver, settle, wait_for
 
 from losslab.core.teaching.lessons import lessonfile
+from losslab.gui.teaching.lessons.handing_in import HandInDialog
 from losslab.gui.teaching.lessons.progress import keep_work, work_in
 from losslab.gui.teaching.marking.dialog import MarkingDialog
-from losslab.gui.teaching.marking.result import HandInDialog
 
 RELU = "import numpy as np\ndef relu_forward(x):\n    return np.maximum(0, x), x\n"
 QUESTION = {"id": "q", "scene": {"scores": [[3, 5]], "y": [0]}, "question": {"ask": "?", "answer": "data_loss"}}
