@@ -4,11 +4,11 @@ import tempfile
 import time
 from collections import Counter
 from collections.abc import Callable
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -24,13 +24,15 @@ from losslab.core.scene.scene import Scene
 from losslab.core.teaching.checking.unpacking import is_archive
 from losslab.core.teaching.lessons.changes import changed
 from losslab.core.teaching.lessons.guesses import slip_in
-from losslab.core.teaching.lessons.lesson import Challenge, Lesson, Question, Text, Verdict
+from losslab.core.teaching.lessons.lesson import Challenge, Lesson, Question, Step, Text, Verdict
 from losslab.core.teaching.lessons.lessonfile import in_step
 from losslab.core.teaching.lessons.measures import filled
 from losslab.core.teaching.marking import handin
 from losslab.core.teaching.marking.gradebook import Gradebook, Line, Mistake, Result, mark_all, not_checked_note
 from losslab.core.teaching.marking.handin import HandIn, Work, version_of
 from losslab.core.teaching.marking.submissions import Export, unzip
+
+Found = TypeVar("Found")
 
 SECONDS = 10.0  # for trying one solution
 STATUSES = {
@@ -118,7 +120,12 @@ class AnswerKey:
     def _mark_step(self, index: int, work: Work, progress: Progress) -> StepMark:
         step = self.tasks[index]
         if step.question and work.guess is not None:
-            return self._mark_guess(step.question, work.guess, *self.scenes(index, progress))
+            mark = self._mark_guess(step.question, work.guess, *self.scenes(index, progress))
+            if mark.status != "right" and work.changes:
+                with suppress(Refusal):
+                    if self._in_time(partial(self._is_right_on_own_numbers, step, work), progress):
+                        return StepMark("right", Message("It was answered on numbers that the student had changed."))
+            return mark
         if step.challenge and work.changes is not None:
             return self._mark_solution(step.challenge, work.changes, self.scenes(index, progress)[1], progress)
         return StepMark("unanswered" if step.question else "unsolved")
@@ -145,7 +152,14 @@ class AnswerKey:
         remark = Message("You said {said}. The answer is {right}. {slip}", said=said, right=right, slip=slip or "")
         return StepMark(verdict.name.lower(), remark, mistake)
 
-    def _mark_solution(self, challenge: Challenge, changes: Document, start: Scene, progress: Progress) -> StepMark:
+    @np.errstate(all="ignore")
+    def _is_right_on_own_numbers(self, step: Step, work: Work, progress: Progress) -> bool:
+        """The window judges a guess on the scene that is on show, which the student is free to change."""
+        assert step.question and work.guess is not None and work.changes
+        before = _with_changes(step.start(Search(self.lesson.folder), progress), work.changes, progress)
+        return step.question.judge(work.guess, changed(before, step.question.then, progress), before) is Verdict.RIGHT
+
+    def _in_time(self, work: Callable[[Progress], Found], progress: Progress) -> Found:
         deadline = time.monotonic() + self._seconds
 
         def tick(_: float) -> None:
@@ -153,8 +167,11 @@ class AnswerKey:
             if time.monotonic() > deadline:
                 raise Refusal("Trying it took over {seconds:g} s.", seconds=self._seconds)
 
+        return patiently(partial(work, tick), tick)
+
+    def _mark_solution(self, challenge: Challenge, changes: Document, start: Scene, progress: Progress) -> StepMark:
         try:
-            unmet = patiently(partial(_goals_unmet, challenge, changes, start, self._language, tick), tick)
+            unmet = self._in_time(partial(_goals_unmet, challenge, changes, start, self._language), progress)
         except Refusal as refusal:
             return StepMark("not checked", Message("The solution could not be tried. {cause}", cause=refusal))
         if not unmet:
@@ -165,12 +182,16 @@ class AnswerKey:
         return StepMark("wrong", remark, Message("Their solution does not meet the goals."))
 
 
-@np.errstate(all="ignore")
-def _goals_unmet(challenge: Challenge, changes: Document, start: Scene, language: str, progress: Progress) -> list[str]:
+def _with_changes(start: Scene, changes: Document, progress: Progress) -> Scene:
     """The data is always the lesson's, so that a hand-in can make the marker open no file."""
     document = scenefile.to_document(start) | {key: value for key, value in changes.items() if key != "data"}
     document = {key: value for key, value in document.items() if value is not None}
-    scene = scenefile.from_document(document, Search(progress=progress))
+    return scenefile.from_document(document, Search(progress=progress))
+
+
+@np.errstate(all="ignore")
+def _goals_unmet(challenge: Challenge, changes: Document, start: Scene, language: str, progress: Progress) -> list[str]:
+    scene = _with_changes(start, changes, progress)
     unmet = (goal for goal, met in zip(challenge.goals, challenge.met(scene, start), strict=True) if not met)
     return [_plain(filled(goal.text.said(language), scene, start)) for goal in unmet]
 

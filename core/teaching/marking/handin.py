@@ -23,7 +23,7 @@ LONGEST_NAME = 100
 class Work(NamedTuple):
     version: str  # of the step that was answered
     guess: float | None = None  # a number, or the index of a choice
-    changes: Document | None = None  # the entries of the scene file that solved a challenge
+    changes: Document | None = None  # the entries of the scene file that solved a challenge, or that a guess was about
 
 
 @dataclass(frozen=True)

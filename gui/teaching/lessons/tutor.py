@@ -6,6 +6,7 @@ from functools import lru_cache, partial
 
 from PySide6.QtCore import QObject, Signal
 
+from losslab.core.base.jsonfile import Document
 from losslab.core.base.markup import runs
 from losslab.core.base.messages import Message
 from losslab.core.data.dataset import Progress
@@ -47,6 +48,7 @@ class Visit:
     slip: Message | None = None  # the usual one that leads to the guess
     typed: float | None = None  # a guess that has not been given yet
     unplayed: Scene | None = None  # the scene from which the step's "play" was played, once it has been
+    untouched: Scene | None = None  # what the play led to, if the student had changed nothing before it
     moving: bool = False  # whether the answer is on its way, in an animation
 
     @property
@@ -77,6 +79,12 @@ class Visit:
     @property
     def has_exhibit(self) -> bool:
         return bool(self.step.picture or self.step.listing) and not self.whole_page
+
+
+def _changes(start: Scene, end: Scene) -> Document:
+    """Return the entries of the scene file that differ."""
+    old, new = map(scenefile.to_document, (start, end))
+    return {key: new.get(key) for key in old | new if new.get(key) != old.get(key)}
 
 
 class Tutor(QObject):
@@ -248,7 +256,7 @@ class Tutor(QObject):
         start = visit.unplayed or self._store.scene
 
         def played() -> None:
-            visit.unplayed = start
+            visit.unplayed, visit.untouched = start, self._store.scene if start is visit.before else None
             self.moved.emit()
             then()
 
@@ -264,7 +272,7 @@ class Tutor(QObject):
             return
         before = self._store.scene if question else visit.before
         wanted = question.then if question else challenge.solution if challenge else {}
-        guess = visit.typed if guess is None else guess
+        guess, start = visit.typed if guess is None else guess, visit.before
 
         def begin() -> None:
             visit.before, visit.moving = before, True
@@ -278,7 +286,9 @@ class Tutor(QObject):
                 visit.verdict = question.judge(guess, scene, before)
                 visit.slip = slip_in(guess, question.answer, scene, before) if question.answer else None
             if question:
-                keep_work(visit.lesson, visit.index, guess=guess, verdict=visit.verdict and visit.verdict.name.lower())
+                verdict, edited = visit.verdict, before is not start and before is not visit.untouched
+                own = {"changes": _changes(start, before)} if edited and verdict is Verdict.RIGHT else {}
+                keep_work(visit.lesson, visit.index, guess=guess, verdict=verdict and verdict.name.lower(), **own)
             remember(visit.lesson, visit.index, done=True)
             self._announce()
 
@@ -330,9 +340,7 @@ class Tutor(QObject):
             return
         remember(visit.lesson, visit.index, done=True)
         if not visit.revealed:
-            old, new = map(scenefile.to_document, (visit.before, self._store.scene))
-            changed = {key: new.get(key) for key in old | new if new.get(key) != old.get(key)}
-            keep_work(visit.lesson, visit.index, changes=changed)
+            keep_work(visit.lesson, visit.index, changes=_changes(visit.before, self._store.scene))
 
     def _warn_if_unsaved(self) -> None:
         cause = why_settings_are_unwritten()

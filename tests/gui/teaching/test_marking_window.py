@@ -67,6 +67,17 @@ def test_a_student_sees_the_result_that_the_instructor_works_out(user, answer_wi
     assert "1 of 1 students, in step 1" in dialog.results.mistakes.toPlainText()
 
 
+def test_an_answer_that_is_right_for_the_students_own_numbers_counts(user):
+    tutor, step = user.window.dock.tutor, user.window.dock.step
+    lesson = lessonfile.from_document(LESSON | {"steps": [QUESTION | {"show": ["scores"]}]}, Path())
+    tutor.go(lesson, 0)
+    user.idle()
+    user.enter(user.cell(user.window.page.scores.grid, 0, 0), "1")
+    user.enter(step.question.guess, "5")  # 5 - 1 + 1, where the lesson's own numbers give 3
+    user.idle()
+    assert step.tally.label.text() == "First answers right: 1 of 1"
+
+
 def test_a_step_that_has_changed_can_be_answered_afresh(user):
     reworded, rescaled = lesson_of(title="New"), lesson_of(set={"scale": 2})
     keep_work(lesson_of(), 0, guess=1)
