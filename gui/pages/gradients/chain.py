@@ -82,7 +82,7 @@ class ChainPanel(Panel):
         self.store.set_dragging(dragging)
 
     def _draw(self, painter: Sketch) -> None:
-        painter.theme = fitting_theme(painter.theme, painter.bounds, len(self.trace.chain.layers))
+        painter.theme = fitting_theme(painter.theme, painter.bounds, self.trace)
         Drawing(painter, self.trace, self._own_input, self._earlier).draw()
 
     def _is_there(self, node: Node) -> bool:

@@ -62,7 +62,9 @@ class Drawing:
             else worded(chain.stages[key].title)
         )
         title, color = (f"∂L/∂{symbol}", self.inks[1]) if backward else (title, self.colors.muted)
-        painter.text(table.center().x(), layout.top(backward) - 1.5 * layout.line, title, self.words, color, CENTRE)
+        self._write(
+            QPointF(table.center().x(), layout.top(key, backward) - 1.5 * layout.line), title, self.words, color
+        )
         for row in layout.rows[key]:
             for column in layout.columns[key]:
                 node = Node(key, row, column)
@@ -140,15 +142,25 @@ class Drawing:
     def _gap(self, key: str, backward: bool) -> QRectF:
         """Return the room between a table and the stage that it leads to."""
         start, end = (self.layout.table(each, backward) for each in (key, self.chain.after(key)[0].key))
-        top, bottom, pad = self.layout.top(backward), self.layout.bottom(backward), self.theme.px(3)
+        top, bottom, pad = self.layout.top(key, backward), self.layout.bottom(key, backward), self.theme.px(3)
         return QRectF(QPointF(start.right() + pad, top), QPointF(end.left() - pad, bottom))
 
     def _under(self, backward: bool) -> list[QPointF]:
-        """Return the way from h to s, which passes under the second layer's weights."""
+        """Return the way from h to s, which passes under the second layer's weights, or drops to the next row."""
         start, end = (self.layout.table(key, backward) for key in ("h", "s"))
-        y = self.layout.bottom(backward) + 0.8 * self.layout.height
+        if self.layout.wraps:
+            y = self.layout.top("s", backward) - 2 * self.layout.line
+            return [QPointF(start.center().x(), start.bottom()), QPointF(end.center().x(), y)]
+        y = self.layout.bottom("h", backward) + 0.8 * self.layout.height
         corners = [(start.center().x(), start.bottom()), (start.center().x(), y), (end.center().x(), y)]
         return [QPointF(*corner) for corner in (*corners, (end.center().x(), end.bottom()))]
+
+    def _run_along(self, way: list[QPointF], text: str) -> list[QPointF]:
+        """Return the level stretch over which the way from h to s is labelled."""
+        if not self.layout.wraps:
+            return way[1:3]
+        left = (way[0] + way[1]) / 2 + QPointF(self.theme.px(10), 0.5 * self.labels.height)
+        return [left, QPointF(min(left.x() + self.labels.width(text), self.painter.bounds.right()), left.y())]
 
     def _forward_arrow(self, key: str) -> None:
         chain, gap = self.chain, self._gap(key, False)
@@ -158,8 +170,8 @@ class Drawing:
         label = onward.label if onward else "× x" if key == chain.first.key else "× h"
         points = self._under(False) if key == "h" else _level(gap, gap.center().y())
         self._arrow(points, line)
-        run = points[1:3] if key == "h" else points
-        self._label(run, worded(label) if isinstance(label, Message) else label, ink)
+        text = worded(label) if isinstance(label, Message) else label
+        self._label(self._run_along(points, text) if key == "h" else points, text, ink)
 
     def _backward_arrows(self, key: str) -> None:
         trace, gap, ink = self.trace, self._gap(key, True), self.inks[1]
@@ -170,9 +182,9 @@ class Drawing:
             points = self._under(True)[::-1]
             self._arrow(points, ink if sums else self.colors.border)
             if sums:
-                room, text = points[1].x() - points[2].x() - 8, added(sums[0])
-                fits = self.labels.width(text) <= room
-                self._label(points[1:3], text if fits else "Σ ∂L/∂s × ∂s/∂h", ink)
+                run = self._run_along(points, text := added(sums[0]))
+                fits = self.labels.width(text) <= abs(run[0].x() - run[1].x()) + 1
+                self._label(run, text if fits else "Σ ∂L/∂s × ∂s/∂h", ink)
         elif not sums:
             self._arrow(_level(gap, gap.center().y())[::-1], self.colors.border)
         elif len(sums) == 1 and sums[0].single:

@@ -12,6 +12,7 @@ from losslab.core.analysis.gradients.chain import Node
 from losslab.core.io.opening import open_scene
 from losslab.core.scene import edits
 from losslab.core.scene.objective import LOSSES
+from losslab.core.teaching.lessons.course import course
 from losslab.gui.pages.gradients.chain_layout import Place
 from losslab.gui.panels.summaries import summary
 
@@ -126,3 +127,13 @@ def test_odd_scenes_make_sense_under_every_loss(user, page):
 def test_it_renders_from_the_command_line(tmp_path):
     assert cli.main(["render", "--topic", "chain-rule", "--out", str(tmp_path / "a.svg")]) == 0
     assert "−7.69" in (tmp_path / "a.svg").read_text("utf-8")
+
+
+def test_two_layers_wrap_where_one_row_would_be_too_small_to_read(user):
+    lesson = next(each for each in course() if each.key == "chain-rule")
+    user.window.resize(1024, 768)
+    user.window.dock.tutor.go(lesson, len(lesson.steps) - 1)
+    user.idle()
+    hidden, score = cell(user, "h", 0), cell(user, "s", 0)
+    assert hidden.x() == pytest.approx(score.x(), abs=1) and hidden.y() < score.y()
+    assert user.window.page.chain.canvas.painter.theme.px(12) >= 11 and onscreen.clipped(user.window) == []
