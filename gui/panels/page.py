@@ -189,16 +189,22 @@ class Page(QWidget):
         ]
         foot = faces[topic.foot] if topic.foot and topic.foot in wanted else None
         strip, side = topic.columns > 1, self.fitting_side_width()
-        columns = packed([*controls, *filter(None, [foot])], topic.columns) if strip else (tuple(controls),)
-        self._size_side(None if strip else side, int(0.45 * self.height()) if strip else NO_LIMIT)
-        sides: dict[QWidget, QWidget] = {} if "controls" in self.scope.without else {self.side: self.side}
+        has_side = "controls" not in self.scope.without and self.side in leaves(topic.plan)
+        under = has_side and self.width() < 2 * side < 2 * self.height()  # beside them, it would crush the pictures
+        strip, count = strip or under, 2 if under else topic.columns
+        columns = packed([*controls, *filter(None, [foot])], count) if strip else (tuple(controls),)
+        tallest = int((0.35 if under else 0.45) * self.height()) if strip else NO_LIMIT
+        self._size_side(None if strip else side, tallest)
+        sides: dict[QWidget, QWidget] = {self.side: self.side} if has_side else {}
         plan, left_out = pruned(topic.plan, sides | faces), set[Panel]()
-        if sides and (self.width() < topic.least_room[0] * scale or self.height() < topic.least_room[1] * scale):
+        small = self.width() < topic.least_room[0] * scale or self.height() < topic.least_room[1] * scale
+        if sides and (small or under):
             low = [each for each in cards if each is self._strip]
-            room = self._room(faces[each] for each in low).less(side, 0)
+            room = self._room(faces[each] for each in low).less(*((0, tallest) if under else (side, 0)))
             pictures = [each for each in cards if each not in low]
             turn = self.pager.take_turn(pictures, room.capacity(pictures))
-            plan = beside(self.side, self._in_turns(room, [faces[each] for each in turn]), shares=(0, 1))
+            plan = self._in_turns(room, [faces[each] for each in turn])
+            plan = stacked(plan, self.side, shares=(1, 0)) if under else beside(self.side, plan, shares=(0, 1))
             plan, left_out = stacked(plan, *(faces[each] for each in low), shares=(1, 0)), set(pictures) - set(turn)
         else:
             self.pager.take_turn([], 1)
