@@ -1,12 +1,15 @@
-"""The manual's commands run, its example works, and its links lead somewhere."""
+"""The manual's commands run, its example works, its links lead somewhere, and it leaves out no setting."""
 
 import re
 import shlex
 import subprocess
 import sys
+from dataclasses import fields
 from pathlib import Path
 
 import pytest
+
+from losslab.core.scene.scene import Views
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -45,3 +48,10 @@ def test_links_lead_to_files_and_headings(page):
         assert path.exists(), target
         titles = re.findall(r"^#+ (.*)", path.read_text("utf-8"), re.M) if heading else []
         assert not heading or heading in [re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles]
+
+
+@pytest.mark.parametrize("name", [each.name for each in fields(Views) if each.name != "shared"])
+def test_every_setting_of_a_page_is_in_the_reference(name):
+    section = (ROOT / "docs" / "page-settings.md").read_text("utf-8").split(f"## `{name}`")[1].split("## ")[0]
+    first_column = "".join(re.findall(r"^\|[^|]*", section, re.M))
+    assert set(re.findall(r"`(\w+)`", first_column)) == {each.name for each in fields(getattr(Views(), name))}
