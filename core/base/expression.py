@@ -72,7 +72,7 @@ def node(name: str, *inputs: Node) -> Node:
     return Node(name, inputs, depth=1 + max((each.depth for each in inputs), default=0))
 
 
-ZERO, ONE, TWO = number(0), number(1), number(2)
+ZERO, ONE = number(0), number(1)
 
 
 def _stable_log(u: Node) -> Node | None:

@@ -25,7 +25,6 @@ PRESETS = {
     "polynomial-xor": Message("XOR, polynomial"),
     "network-spirals": Message("Spirals, two layers"),
 }
-DEFAULT_TITLE = PRESETS[DEFAULT].template
 FOR_THE_CLASSIFIER = ("far-point", "polar-rings", "polynomial-xor", "network-spirals")
 
 

@@ -7,6 +7,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QMenu, QPushButton, QWidget
 
+from losslab.core.base.messages import Message
 from losslab.core.base.numerals import brief, rounded
 from losslab.core.scene import edits
 from losslab.core.scene.optimizer_settings import (
@@ -54,6 +55,11 @@ def _scale(each: Hyperparameter) -> Scale:
     if each.is_share:
         return Nines(each.low, each.high) if each.high > 0.99 else Scale(each.low, each.high, 0.01)
     return (Scale if each.least else FromZero)(each.low, each.high)
+
+
+def batch_title(size: int) -> str:
+    titles = {0: Message("Full batch"), 1: Message("Single examples")}
+    return worded(titles.get(size, Message("Batches of {size}", size=size)))
 
 
 def add_methods(menu: QMenu, settings: OptimizerSettings, choose: Callable[[str], object]) -> None:

@@ -9,22 +9,22 @@ from typing import Any
 from PySide6.QtCore import QTimer
 
 from losslab.core.base.files import write_atomically
-from losslab.core.base.messages import Refusal, concerning
+from losslab.core.base.messages import Refusal
 from losslab.core.data.dataset import Progress
 from losslab.core.io.opening import LESSON_SUFFIX
 from losslab.core.io.reference import Search
 from losslab.core.scene.scene import Scene
-from losslab.core.teaching.lessons import lessonfile, packing, script
+from losslab.core.teaching.lessons import script
 from losslab.core.teaching.lessons.lesson import Lesson
 from losslab.core.teaching.lessons.lessonfile import in_step
 from losslab.gui.panels import export
 from losslab.gui.shell.host import Host
 from losslab.gui.state import dialogs
 from losslab.gui.state.language import spoken_language
-from losslab.gui.state.places import data_folder
 from losslab.gui.state.progress_tasks import ProgressBar, ProgressTask
 from losslab.gui.state.store import Notice
 from losslab.gui.teaching.lessons.booklet import Booklet
+from losslab.gui.teaching.lessons.sources import read_lesson
 
 SIZE = (1140, 660)
 POLL_MS = 5
@@ -105,7 +105,7 @@ class HandoutExport(ProgressTask):
             lesson = window.visit.lesson
         elif file := dialogs.ask_to_open(window, title, self.tr("Lessons") + f" (*{LESSON_SUFFIX})"):
             try:
-                lesson = unpacked_lesson(file)
+                lesson = read_lesson(file)
             except Refusal as refusal:
                 self._store.warn(refusal)
                 return
@@ -137,9 +137,3 @@ class HandoutExport(ProgressTask):
             self._work.close()
         self._work = None
         self.ended.emit()
-
-
-def unpacked_lesson(path: Path) -> Lesson:
-    lesson = lessonfile.load(path)
-    with concerning(path):
-        return packing.unpacked(lesson, data_folder() / "data")

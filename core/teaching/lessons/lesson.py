@@ -169,6 +169,11 @@ class Step:
         unmarked = {"classifier": {"margins": False}} if "margins" in self.without else {}
         return changed(changed(scene, unmarked), self.changes, progress)
 
+    @property
+    def revealing(self) -> Changes:
+        """The changes that the answer brings: a question's "what if", or a challenge's solution."""
+        return self.question.then if self.question else self.challenge.solution if self.challenge else {}
+
     def played(self, start: Scene, progress: Progress = unwatched) -> Scene:
         """Return the scene after the step's "play", which is the one that its question is about."""
         return changed(start, self.play.changes, progress) if self.play else start

@@ -18,8 +18,7 @@ class Phase(IntEnum):
 
 def changes_in(step: Step, phase: Phase) -> Changes:
     """Return the changes that lead into a phase."""
-    task = step.question.then if step.question else step.challenge.solution if step.challenge else {}
-    return (step.changes, step.play.changes if step.play else {}, task)[phase]
+    return (step.changes, step.play.changes if step.play else {}, step.revealing)[phase]
 
 
 def task_keys(step: Step) -> tuple[str, str]:

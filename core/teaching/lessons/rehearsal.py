@@ -5,7 +5,6 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from losslab.core.base.messages import Refusal
 from losslab.core.data.dataset import Progress, unwatched
 from losslab.core.io import presets, scenefile
 from losslab.core.io.reference import DataLost, Search
@@ -13,6 +12,7 @@ from losslab.core.scene.scene import PAGE_VIEWS
 from losslab.core.teaching.lessons import changes
 from losslab.core.teaching.lessons.lesson import Lesson, Step
 from losslab.core.teaching.lessons.lessonfile import in_step
+from losslab.core.teaching.lessons.outcome import Outcome, Phase, changes_in
 from losslab.core.teaching.lessons.topics import ON_DATA
 
 REHEARSAL_SECONDS = 5.0
@@ -31,9 +31,8 @@ def rehearse(lesson: Lesson, progress: Progress = unwatched) -> None:
     for number, step in enumerate(lesson.steps, 1):
         progress(0)
         with in_step(number):
-            task = step.question.then if step.question else step.challenge.solution if step.challenge else {}
-            for some in (step.changes, step.play.changes if step.play else {}, task):
-                changes.check_settings(stand_in, some)
+            for phase in Phase:
+                changes.check_settings(stand_in, changes_in(step, phase))
             if "data" in step.scene:
                 _check_until_data(step, lesson.folder)
                 changes.check_settings(stand_in, {key: step.scene[key] for key in PAGE_VIEWS if key in step.scene})
@@ -63,14 +62,4 @@ def _check_until_data(step: Step, folder: Path) -> None:
 
 def _try_step(step: Step, folder: Path, progress: Progress) -> None:
     progress(0)
-    before = step.start(Search(folder), progress)
-    played = step.played(before, progress)
-    if challenge := step.challenge:
-        solved = changes.changed(before, challenge.solution, progress)
-        if challenge.solution and not all(challenge.met(solved, before)):
-            raise Refusal('The "solution" does not meet the goals.')
-    if question := step.question:
-        after = changes.changed(played, question.then, progress)
-        answer = question.answer.value if question.answer else question.right_choice
-        if answer(after, played) is None:
-            raise Refusal("The question has no answer in this scene.")
+    Outcome.of(step, step.start(Search(folder), progress), progress).require_sound()

@@ -42,8 +42,7 @@ class Answer(NamedTuple):
 
 def outcome(step: Step, before: Scene, progress: Progress = unwatched) -> Scene:
     """Return the scene that revealing the answer leads to."""
-    wanted = step.question.then if step.question else step.challenge.solution if step.challenge else {}
-    return changed(before, wanted, progress)
+    return changed(before, step.revealing, progress)
 
 
 def answer(step: Step, scene: Scene, before: Scene, language: str) -> Answer:

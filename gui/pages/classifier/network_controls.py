@@ -15,6 +15,7 @@ from losslab.gui.kit.controls import MenuButton, add_action, button, caption, ro
 from losslab.gui.kit.entry import NumberField
 from losslab.gui.kit.slider import Scale, Setting
 from losslab.gui.kit.words import worded
+from losslab.gui.panels.hyperparameters import batch_title
 from losslab.gui.panels.panel import Controls
 from losslab.gui.state.store import Store
 
@@ -88,19 +89,15 @@ class TrainingControls(Controls):
     def _set_seed(self, seed: float) -> None:
         self.store.edit(self.tr("starting over"), lambda scene: layers.started(edits.set_seed(scene, seed)))
 
-    def _batch_title(self, size: int) -> str:
-        titles = {0: self.tr("Full batch"), 1: self.tr("Single examples")}
-        return titles.get(size, self.tr("Batches of {size}").format(size=size))
-
     def _fill_batches(self, menu: QMenu) -> None:
         for size in BATCHES:
             chosen = size == self.scene.optimizer.batch
-            add_action(menu, self._batch_title(size), partial(self._set_batch, size), chosen)
+            add_action(menu, batch_title(size), partial(self._set_batch, size), chosen)
 
     def refresh(self) -> None:
         optimizer = self.scene.optimizer
         in_batches = takes_minibatches(self.scene) and optimizer.uses_gradient
-        self.batch.show_choice(self._batch_title(optimizer.batch if in_batches else 0))
+        self.batch.show_choice(batch_title(optimizer.batch if in_batches else 0))
         self.seed.show_number(str(self.scene.seed))
 
     def numbers(self) -> list[Row]:

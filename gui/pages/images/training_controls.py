@@ -16,7 +16,7 @@ from losslab.gui.kit.controls import Button, MenuButton, add_action, button, cap
 from losslab.gui.kit.entry import NumberField, commit_typing
 from losslab.gui.kit.slider import Scale, Setting
 from losslab.gui.kit.words import worded
-from losslab.gui.panels.hyperparameters import HyperparameterControls, add_methods
+from losslab.gui.panels.hyperparameters import HyperparameterControls, add_methods, batch_title
 from losslab.gui.panels.panel import Controls
 from losslab.gui.state.session import Session
 
@@ -94,18 +94,12 @@ class TrainingControls(Controls):
     def _set_iterations(self, count: float) -> None:
         self._set(iterations=check.whole("steps", count, least=1))
 
-    def _batch_title(self, size: int) -> str:
-        titles = {0: self.tr("Full batch"), 1: self.tr("Single examples")}
-        return titles.get(size, self.tr("Batches of {size}").format(size=size))
-
     def _fill_methods(self, menu: QMenu) -> None:
         add_methods(menu, self.scene.optimizer, lambda method: self._set(method=method))
 
     def _fill_batches(self, menu: QMenu) -> None:
         for size in BATCHES:
-            add_action(
-                menu, self._batch_title(size), partial(self._set, batch=size), size == self.scene.optimizer.batch
-            )
+            add_action(menu, batch_title(size), partial(self._set, batch=size), size == self.scene.optimizer.batch)
 
     def _fill_recipes(self, menu: QMenu) -> None:
         def usual(scene: Scene, progress: Progress) -> Scene:
@@ -121,7 +115,7 @@ class TrainingControls(Controls):
         scene, optimizer = self.scene, self.scene.optimizer
         self.method.show_choice(worded(optimizer.entry.title))
         in_batches = takes_minibatches(scene) and optimizer.uses_gradient
-        self.batch.show_choice(self._batch_title(optimizer.batch if in_batches else 0))
+        self.batch.show_choice(batch_title(optimizer.batch if in_batches else 0))
         self.step_size.show_value(optimizer.step_size)
         self.iterations.show_number(str(optimizer.iterations))
         self.automatic.setChecked(optimizer.automatic)

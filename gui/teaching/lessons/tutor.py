@@ -266,12 +266,12 @@ class Tutor(QObject):
         """Show the answer to the question, or a solution to the challenge."""
         if not (visit := self._ready_visit()):
             return
-        question, challenge = visit.step.question, visit.step.challenge
+        question = visit.step.question
         if question and self.will_play:  # the question is about the scene after it
             self.play(partial(self.reveal, guess))
             return
         before = self._store.scene if question else visit.before
-        wanted = question.then if question else challenge.solution if challenge else {}
+        wanted = visit.step.revealing
         guess, start = visit.typed if guess is None else guess, visit.before
 
         def begin() -> None:

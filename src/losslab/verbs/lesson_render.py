@@ -33,9 +33,9 @@ def run(options: argparse.Namespace) -> None:
             raise Refusal("--{option} cannot be used here, since the lesson says what is drawn.", option=name)
     check_outputs(options.out)
     require_qt(display=False)
-    from losslab.gui.shell.handout_export import unpacked_lesson
     from losslab.gui.shell.lesson_render import render_lesson
+    from losslab.gui.teaching.lessons.sources import read_lesson
 
     look = options.size, options.theme, options.language
     with progress_bar("Drawing") as progress:
-        render_lesson(built_in or unpacked_lesson(path), options.step, options.out, *look, progress)
+        render_lesson(built_in or read_lesson(path), options.step, options.out, *look, progress)
