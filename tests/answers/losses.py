@@ -106,6 +106,7 @@ ANSWERS = {
     "not-unique/breaking-tie": 0.01 * sum((2 * weight) ** 2 for row in ZERO_LOSS_W for weight in row),
     "regularization/l2-spreads-weight": preferred(lambda weight: weight**2),
     "regularization/and-l1": preferred(abs),
+    "regularization/elastic-net": preferred(lambda weight: weight**2 + abs(weight)),
     "regularization/max-norm": lambda scene: max(math.hypot(*row) for row in scene.W),
     "regularization/whole-gradient": slope(hinge, weights=[[3], [1], [-0.5]], x=ONE_D) + 2 * 0.2 * 3,
     "regularization/blowing-up": fate_of_hops,
