@@ -91,7 +91,7 @@ def _pixel_size(scene: Scene) -> float:
     assert scene.data
     data = scene.data
     unscaled = data.pipeline.features == "pixels" and data.pipeline.preprocessing in ("centre", "none")
-    if scene.model.is_linear or not (unscaled and data.dataset.has_pictures):
+    if scene.kind.has_templates or not (unscaled and data.dataset.has_pictures):
         return 1.0
     return max(1.0, math.sqrt(data.curvature[1] / data.raw.shape[1]))
 

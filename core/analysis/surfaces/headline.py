@@ -77,6 +77,8 @@ def outcome(function: Function, path: Path) -> Message:
         )[rising]
     if lowest is not None and stalls(path, lowest):
         return Message("{name} stalls, and is at a loss of {loss} at step {count}.", **blanks)
+    if zigzags(path) and loss > path.losses[0]:
+        return Message("{name} zigzags, and its loss rises to {loss} by step {count}.", **blanks)
     if zigzags(path):
         return Message("{name} zigzags, and is at a loss of {loss} at step {count}.", **blanks)
     return Message("{name} is at a loss of {loss} at step {count}.", **blanks)

@@ -262,7 +262,8 @@ class Quantity:
         if value is None:
             return "–"
         if self.kind == "number":
-            exactly = math.isclose(value, round(value, self.decimals), rel_tol=1e-12)  # 3.2 needs no more digits
+            shorter = round(value, self.decimals), float(f"{value:.2g}")  # 3.2 needs no more digits, and 0.015 them all
+            exactly = any(math.isclose(value, each, rel_tol=1e-12) for each in shorter)
             return numerals.brief(value, 12) if exactly else numerals.fixed(value, self.decimals)
         return numerals.percent(value) if self.kind == "share" else f"{round(value):,}"
 

@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 from PySide6.QtCore import QObject
+from PySide6.QtGui import QResizeEvent
 
 from losslab.core.analysis.gradients.buildup import build_up, penalty_slope
 from losslab.core.analysis.gradients.differences import secant
@@ -22,6 +23,7 @@ from losslab.gui.panels.panel import Panel
 from losslab.gui.state.store import Store
 
 TERM, COUNT, X, PRODUCT = 0, 1, 3, 4  # columns
+TALL = 560  # unscaled pixels
 MOST_SHARES = 8  # examples that get a bar each, where there is room
 WIDEST_NAME = 110  # unscaled pixels, within a sentence
 
@@ -100,6 +102,11 @@ class AnalyticPanel(Panel):
         self.body.addWidget(self.grid, 100)
         self.body.addWidget(self.bars, 1)
         self._shown: Scene | None = None
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """A table that fills the screen grows, and must leave the bars their share."""
+        self.grid.setMaximumHeight(self.height() // 2 if self.height() > theme_of(self).px(TALL) else self.height())
+        super().resizeEvent(event)
 
     def _rule(self) -> str:
         objective, theme, name = self.scene.objective, theme_of(self), self.scene.classes[self.scene.view.weight.row]

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
@@ -59,12 +60,13 @@ class OwnCodePanel(Panel):
         self.workbench.setProperty(SCREEN_ONLY, True)
         self.name, self.listing, self.results = caption("", "title"), Listing(), Verdicts()
         self.results.picked.connect(self._choose_function)
-        self.example_title, self.example, self._example_part = caption("", "title"), TinyExample(), QWidget()
-        self._example_part.setLayout(column(row(self.example_title, None, self.workbench), _scrolling(self.example)))
+        self.example, self._example_part = TinyExample(), QWidget()
+        heading = row(caption(self.tr("A tiny example"), "title"), None, self.workbench)
+        self._example_part.setLayout(column(heading, _scrolling(self.example)))
         self._target = self._drop_target()
         code, results, halves = column(self.name, spacing=6), column(spacing=6), row(spacing=18)
-        code.addWidget(self.listing, 5)
-        code.addWidget(self._example_part, 4)
+        code.addWidget(self.listing, 4)
+        code.addWidget(self._example_part, 5)
         results.addWidget(_scrolling(self.results), 1)
         results.addWidget(self._target)
         halves.addLayout(code, 3)
@@ -77,7 +79,9 @@ class OwnCodePanel(Panel):
         target.setObjectName("target")
         target.setProperty(SCREEN_ONLY, True)
         buttons = row(None, self.choose, self.folder, self.again, self.cancel, self.clear, None)
-        invitation = row(None, caption(self.tr("Drop a .py file, a notebook, a folder or a zip"), "title"), None)
+        invitation = caption(self.tr("Drop a .py file, a notebook, a folder or a zip"), "title")
+        invitation.setWordWrap(True)
+        invitation.setAlignment(Qt.AlignmentFlag.AlignCenter)
         inside = column(invitation, buttons, spacing=8)
         inside.setContentsMargins(8, 14, 8, 14)
         target.setLayout(inside)
@@ -167,7 +171,6 @@ class OwnCodePanel(Panel):
         example = mark.example if mark else None
         self._example_part.setVisible(example is not None)
         self.example.show_example(example)
-        self.example_title.setText(self.tr("A tiny example for {function}").format(function=mark and mark.function))
         self.workbench.setVisible(bool(example and example.scene))
         self._say(busy)
 

@@ -103,7 +103,10 @@ class ConfusionPanel(Panel):
             painter.name(
                 left - theme.px(4), top + (klass + 0.5) * height, name, label, klass, left - theme.px(4), RIGHT
             )
-            painter.marker(left + (klass + 0.5) * width, theme.px(7), klass, 4)
+            if max(map(theme.tiny.width, classes)) + theme.px(20) <= width:
+                painter.name(left + (klass + 0.5) * width, theme.px(7), name, theme.tiny, klass, width, CENTRE)
+            else:
+                painter.marker(left + (klass + 0.5) * width, theme.px(7), klass, 4)
         for index, title in enumerate(titles):
             x = area.right() + sum(pitches[: index + 1])
             painter.text(x, theme.px(7), title, theme.tiny, colors.muted, RIGHT)

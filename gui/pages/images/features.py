@@ -159,11 +159,12 @@ class FeaturesPanel(Panel):
         theme, colors, width, head = painter.theme, painter.colors, painter.bounds.width(), painter.theme.px(22)
         bands = rows_in(painter.bounds.adjusted(0, head, 0, 0), len(self._images))
         self.bands, left = dict(zip(self._images, bands, strict=True)), theme.px(104)
-        pitch = min(0.6 * (width - left) / len(self._labels), max(bands[0].height(), theme.px(110)))
+        pitch = min(0.64 * (width - left) / len(self._labels), max(bands[0].height(), theme.px(130)))
         side, bars = max(8.0, min(pitch, bands[0].height()) - theme.px(6)), left + pitch * len(self._labels)
         for place, klass in enumerate(self._labels):
             x = left + (place + 0.5) * pitch
-            painter.name(x, head / 2, self.scene.classes[klass], theme.small, klass, pitch, CENTRE)
+            name = self.scene.classes[klass]
+            painter.name(x, head / 2, name, theme.small.fitted(name, pitch - theme.px(16)), klass, pitch, CENTRE)
         painter.text(bars + theme.px(12), head / 2, self.tr("validation accuracy"), theme.small, colors.muted)
         for key, band in self.bands.items():
             y = band.center().y()

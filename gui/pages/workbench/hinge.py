@@ -83,7 +83,7 @@ class HingePanel(Panel):
         plot.mark(chart, klass, row, radius)
         name, gap = self._name(klass, type_.elided(plot.names[klass], px(120)), roomy), px(radius + 6)
         taken = (start if cost and not roomy else x) - gap, x + gap
-        write_beside(chart, taken, y - px(16) * roomy, name, type_, colors.of(klass), after=True)
+        write_beside(chart, taken, y - px(16) * roomy, name, type_, colors.of(klass), after=True, line=start)
         if cost and roomy:
             text = self.tr("{cost} past the line").format(cost=brief(cost))
             write_beside(chart, (start - px(8), start + px(8)), y + px(20), text, type_, colors.alarm, after=True)

@@ -186,7 +186,7 @@ class JigglePanel(Panel):
         scene, result = self.scene, self.result
         text = {
             Footing.SAFE: self.tr(
-                "Slack to spare. The line trembles too, in its darker band, so the SVM is sure to ignore up to ±{sure}."
+                "Enough slack. The line trembles too, in its darker band, so the SVM is sure to ignore up to ±{sure}."
             ),
             Footing.NARROW: self.tr(
                 "Too little slack. The SVM is sure to ignore only up to ±{sure}, so ±{size} can cross the margin."

@@ -116,7 +116,8 @@ class MarginsPanel(Panel):
         type_, area, rows = chart.theme.small, chart.area, []
         for curve, push in zip(self._curves, self._pushes, strict=True):
             if curve.formula:
-                name = type_.elided(f"{worded(curve.name)} = {curve.printed}", 0.45 * area.width())
+                name = f"{worded(curve.name)} = {curve.printed}"
+                name = name if type_.width(name) <= 0.45 * area.width() else worded(curve.name)
                 rows.append((name, "–" if math.isnan(push) else brief(push, 3), color_of(curve, chart.colors)))
         column, pitch = type_.width("−0.0000e0"), 1.1 * type_.height
         last = chart.py(0) - pitch * (len(rows) + 2)  # the lowest place for its heading

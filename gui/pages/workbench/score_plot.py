@@ -115,9 +115,18 @@ def draw_fence(chart: Chart, line: float, reach: Span = (0, 0)) -> None:
     chart.qt.drawLine(QPointF(x, area.top()), QPointF(x, area.bottom()))
 
 
-def write_beside(chart: Chart, span: Span, y: float, text: str, type_: Type, color: QColor, after: bool) -> None:
-    """Write `after` a span of pixels or before it, or on the other side if only that has the room."""
+def write_beside(
+    chart: Chart, span: Span, y: float, text: str, type_: Type, color: QColor, after: bool, line: float | None = None
+) -> None:
+    """Write `after` a span of pixels or before it, or on the other side if only that has the room.
+
+    The words cover an upright `line` that would strike through them.
+    """
     rooms = span[0] - chart.area.left(), chart.area.right() - span[1]
     if type_.width(text) > rooms[after]:
         after = rooms[1] > rooms[0]
-    chart.text(span[after], y, type_.elided(text, rooms[after]), type_, color, LEFT if after else RIGHT)
+    text = type_.elided(text, rooms[after])
+    left = span[after] - type_.width(text) * (not after)
+    if line is not None and left < line < left + type_.width(text):
+        chart.box(QRectF(left - 3, y - type_.height / 2, type_.width(text) + 6, type_.height), chart.colors.card)
+    chart.text(span[after], y, text, type_, color, LEFT if after else RIGHT)

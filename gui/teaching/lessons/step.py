@@ -163,6 +163,8 @@ class StepView(QWidget):
                 prose.say(prose.text, pixels=sizes.get(prose, pixels))
             for layout in self.scroller.findChildren(QLayout):
                 layout.invalidate()
+            for box in (self.question, self.challenge):
+                box.updateGeometry()  # or the layout keeps the height that it had in the larger type
             if self._words.heightForWidth(room.width()) <= room.height():
                 break
         scrolls = self._words.heightForWidth(room.width()) > room.height()

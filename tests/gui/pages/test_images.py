@@ -99,7 +99,7 @@ def test_a_picture_opens_on_the_workbench_with_thirty_thousand_weights(open_wind
     assert "training mean" in bench.origin.hint.text
     user.choose(bench.scores.more, "Show the numbers")
     user.enter(user.cell(bench.scores.grid, *bench.scores.grid.current), "5")
-    assert bench.jiggle.verdict.text.startswith("Slack to spare")
+    assert bench.jiggle.verdict.text.startswith("Enough slack")
     user.click(bench.descent.step)
     user.idle()
     assert store.scene.run.steps == 1

@@ -118,7 +118,7 @@ def check_jiggle(scene, text):
     elif slack == 0:
         assert text.startswith("On a kink")
     else:
-        assert text.startswith("Slack to spare" if 2 * scene.view.jiggle <= slack else "Too little slack")
+        assert text.startswith("Enough slack" if 2 * scene.view.jiggle <= slack else "Too little slack")
         assert slack / 2 * Decimal("0.99") <= numbers(text)[0] <= slack / 2
 
 

@@ -90,9 +90,9 @@ def test_cross_entropy_against_an_edited_target(user, page):
 @pytest.mark.parametrize(
     ("scores", "verdict", "svm"),
     [
-        ([10, -2, 3], "Slack to spare. The line trembles too", "SVM: never moves"),
-        ([10, -100, -100], "Slack to spare.", "SVM: never moves"),
-        ([900, 0, 0], "Slack to spare.", "SVM: never moves"),
+        ([10, -2, 3], "Enough slack. The line trembles too", "SVM: never moves"),
+        ([10, -100, -100], "Enough slack.", "SVM: never moves"),
+        ([900, 0, 0], "Enough slack.", "SVM: never moves"),
         ([10, 8.1, 0], "Too little slack. The SVM is sure to ignore only up to ±0.45,", "SVM: moved in"),
         ([10, 9, 9], "On a kink.", "SVM: moved in"),
         ([3.2, 5.1, -1.7], "The margin is violated by 2.9.", "SVM: always moves"),

@@ -208,7 +208,7 @@ def test_a_lesson_being_written_outlives_its_window_and_a_deleted_step_can_come_
     later = open_window()
     later.keys("Ctrl+L")
     contents = later.window.dock.contents.list
-    later.click(later.at(contents.viewport(), contents.visualItemRect(contents.topLevelItem(14)).center()))
+    later.click(later.at(contents.viewport(), contents.visualItemRect(contents.topLevelItem(len(course()))).center()))
     assert later.window.dock.editor.form.title.text() == "First" and len(own_lessons()) == 1
 
 
