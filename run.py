@@ -75,7 +75,7 @@ def environment(folder: Path, extra: str = "", editable: bool = True) -> Path:
 def main(verb: str = "", *arguments: str) -> None:
     venv = ROOT / ".venv"
     if verb == "test":
-        call(environment(venv, "test"), "-m", "pytest", *arguments)
+        call(environment(venv, "test"), "-m", "pytest", *(arguments or ["-n", "auto", "--maxprocesses", "8"]))
     elif verb == "lint":
         for tool in (["ruff", "check"], ["ruff", "format", "--check"], ["mypy"]):
             call(environment(venv, "lint"), "-m", *tool)

@@ -4,6 +4,8 @@ import pytest
 
 # The tests need no display. Set QT_QPA_PLATFORM=xcb to watch them on one.
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+if "PYTEST_XDIST_WORKER" in os.environ:  # every core already has a worker
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
 @pytest.fixture(autouse=True)
