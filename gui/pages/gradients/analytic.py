@@ -105,7 +105,8 @@ class AnalyticPanel(Panel):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         """A table that fills the screen grows, and must leave the bars their share."""
-        self.grid.setMaximumHeight(self.height() // 2 if self.height() > theme_of(self).px(TALL) else self.height())
+        tall = self.height() > theme_of(self.window()).px(TALL)
+        self.grid.setMaximumHeight(int(0.45 * self.height()) if tall else self.height())
         super().resizeEvent(event)
 
     def _rule(self) -> str:
