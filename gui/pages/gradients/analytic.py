@@ -23,7 +23,6 @@ from losslab.gui.panels.panel import Panel
 from losslab.gui.state.store import Store
 
 TERM, COUNT, X, PRODUCT = 0, 1, 3, 4  # columns
-TALL = 560  # unscaled pixels
 MOST_SHARES = 8  # examples that get a bar each, where there is room
 WIDEST_NAME = 110  # unscaled pixels, within a sentence
 
@@ -105,7 +104,7 @@ class AnalyticPanel(Panel):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         """A table that fills the screen grows, and must leave the bars their share."""
-        tall = self.height() > theme_of(self.window()).px(TALL)
+        tall = self.height() > 0.85 * self.window().height()
         self.grid.setMaximumHeight(int(0.45 * self.height()) if tall else self.height())
         super().resizeEvent(event)
 
