@@ -13,6 +13,8 @@ for format in png svg pdf; do
     losslab render 场景.losslab --out "page.$format"
     test -s "page.$format"
 done
+has_font() { grep -aq "/FontName */[A-Z+]*$2" "$1" || { echo "$1 is not set in $2: its text may be boxes." >&2 && exit 1; }; }
+has_font page.pdf Inter
 for page in classifier regularization landscape gradients optimizers images; do
     losslab render iris --page "$page" --language zh --out page.png
 done
@@ -23,6 +25,7 @@ mkdir -p pictures/a pictures/b
 for name in a/1 a/2 b/1 b/2; do cp page.png "pictures/$name.png"; done
 losslab data pictures --json | grep -F '"examples": 4' > /dev/null
 losslab worksheet --out 练习.pdf --language zh
+has_font 练习.pdf LossLabHans
 test "$(wc -c < 练习-key.pdf)" -gt 200000 # its formulas are outlines; without them it is far smaller
 cat > softmax.py << 'END'
 from builtins import range

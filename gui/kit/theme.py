@@ -7,10 +7,9 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QFont, QFontDatabase, QFontMetricsF, QTextLayout
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QTextLayout
 from PySide6.QtWidgets import QWidget
 
-from losslab import resources
 from losslab.core.base.mask import NO_MASK, Mask
 
 FAMILIES = ["Inter", "LossLab Hans", "Noto Sans CJK SC", "Microsoft YaHei UI", "PingFang SC"]
@@ -81,11 +80,6 @@ def blend(color: QColor, under: QColor, share: float) -> QColor:
 
 def faded(color: QColor, opacity: float) -> QColor:
     return QColor(color.red(), color.green(), color.blue(), round(255 * opacity))
-
-
-def load_fonts() -> None:
-    for file in (resources.FOLDER / "fonts").glob("*.otf"):
-        QFontDatabase.addApplicationFont(str(file))
 
 
 class Type:

@@ -21,7 +21,8 @@ from losslab import resources
 from losslab.core.io import presets
 from losslab.core.io.opening import is_scene_file
 from losslab.core.scene.scene import Scene
-from losslab.gui.kit.theme import load_fonts, type_of
+from losslab.gui.kit.fonts import load_fonts
+from losslab.gui.kit.theme import type_of
 from losslab.gui.kit.words import worded
 from losslab.gui.shell.window import Window
 from losslab.gui.state.drafts import free_drafts

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
+from losslab.gui.kit.fonts import undrawable
 from losslab.gui.panels import export
 from losslab.gui.panels.figure import Look
 from losslab.gui.shell.app import application
@@ -28,6 +29,10 @@ def render(
     use_language(language)
     with studio_for(subject, look, theme) as studio:
         _remark(studio.reason)
+        scene = studio.session.store.scene
+        names = (*scene.classes, *scene.examples.names, *scene.raw_examples.features, look.title, look.caption)
+        if out.suffix.lower() != ".csv" and (boxes := undrawable("".join(filter(None, names)))):
+            _remark(f"No font on this computer has {boxes}, so a box is drawn for each. Install a font that does.")
         if script:
             film = record(studio, script, out, progress)
             film.write()
