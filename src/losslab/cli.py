@@ -1,9 +1,7 @@
 """The `losslab` command. Qt is imported only by the verbs that draw."""
 
 import argparse
-import io
 import json
-import os
 import sys
 from collections.abc import Sequence
 from dataclasses import replace
@@ -19,7 +17,7 @@ from losslab.core.data.dataset import Unclear
 from losslab.core.data.reading import read
 from losslab.core.io.opening import is_lesson_file, is_scene_file, source_of
 from losslab.core.io.reference import DataLost
-from losslab.terminal import progress_bar
+from losslab.terminal import print_in_utf8, progress_bar, until_unread
 from losslab.verbs import FILE_HELP, open_for
 
 # Each has a module in losslab.verbs, which is imported only when it is asked for.
@@ -34,27 +32,27 @@ ON_DATA = ("train", "slice")
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    arguments = list(sys.argv[1:] if arguments is None else arguments)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")  # a path need not be valid Unicode
+    print_in_utf8()
+    status = 0
+    with until_unread():
+        status = _run(list(sys.argv[1:] if arguments is None else arguments))
+    return status  # noqa: RET504 (the block may end early)
+
+
+def _run(arguments: list[str]) -> int:
     parser, verbs = _parser(arguments[0] if arguments else "")
     if len(arguments) < 2 and not {*verbs, "-h", "--help", "--version"} & set(arguments):
         arguments.insert(0, "open")
     options = parser.parse_args(arguments)
     try:
         with np.errstate(all="ignore"):  # overflow is caught where it matters, and reported in words
-            status = int(options.run(options) or 0)
-        if sys.stdout:
-            sys.stdout.flush()
+            return int(options.run(options) or 0)
     except Refusal as refusal:
-        print(f"losslab: {refusal}", file=sys.stderr)
+        with until_unread():
+            print(f"losslab: {refusal}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         return 130
-    except BrokenPipeError:  # as in `losslab report FILE | head`
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
-    return status
 
 
 def _parser(wanted: str) -> tuple[argparse.ArgumentParser, list[str]]:
