@@ -12,12 +12,13 @@ from itertools import combinations
 from pathlib import Path
 from tempfile import TemporaryFile
 
-from losslab.core.base import numerals
+from losslab.core.base import messages, numerals
 from losslab.core.base.inputs import Saved, refuse_to_replace, same_file
 from losslab.core.base.messages import Refusal, concerning
 
 DRAFT_NAME = ".losslab-{}.tmp"
 ABANDONED_AFTER = 600  # seconds
+RETRY_AFTER = (0.02, 0.05, 0.2)  # seconds
 
 Row = Sequence[str | float]
 
@@ -62,7 +63,7 @@ def staged(path: Path, content: bytes, saved: Saved | None = None) -> Iterator[N
                 shutil.copymode(target, draft)
         yield
         with concerning(path):
-            draft.replace(target)
+            _replace(draft, target)
     finally:
         with suppress(OSError):
             draft.unlink()
@@ -80,6 +81,18 @@ def _target(path: Path, saved: Saved | None) -> Path:
 def _require_writable(target: Path) -> None:
     if target.exists() and not os.access(target, os.W_OK):
         raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
+    if messages.OPEN_FILES_ARE_LOCKED and target.exists():
+        _replace(target, target)  # changes nothing, and fails if another program has it open
+
+
+def _replace(source: Path, target: Path) -> None:
+    """Windows' virus scanner and search index each hold a new file open for a moment."""
+    for seconds in RETRY_AFTER:
+        with suppress(PermissionError):
+            source.replace(target)
+            return
+        time.sleep(seconds)
+    source.replace(target)
 
 
 def _sweep(folder: Path) -> None:

@@ -1,8 +1,11 @@
 """What the core tells the user. Wording and values stay apart, so that the window can translate."""
 
+import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+OPEN_FILES_ARE_LOCKED = os.name == "nt"
 
 
 class Message:
@@ -41,4 +44,12 @@ def concerning(place: Path | str | Message) -> Iterator[None]:
         refusal.template, refusal.values = "{place}: {cause}", {"place": place, "cause": cause}
         raise
     except OSError as error:
-        raise Refusal("{place}: {cause}", place=place, cause=error.strerror or error) from error
+        raise Refusal("{place}: {cause}", place=place, cause=_cause(error)) from error
+
+
+def _cause(error: OSError) -> object:
+    """Windows says only "Access is denied" of a file that Excel or a PDF reader has open."""
+    file = error.filename2 or error.filename
+    if OPEN_FILES_ARE_LOCKED and isinstance(error, PermissionError) and file and os.path.isfile(file):  # noqa: PTH113
+        return Message("It is open in another program, or you may not use it. Close it there, and try again.")
+    return error.strerror or error
