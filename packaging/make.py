@@ -44,8 +44,20 @@ def checked_data(paths: list[Path]) -> dict[str, str]:
     return names
 
 
+def for_conda(prefix: Path) -> dict[str, str]:
+    """Return the variables with which PyInstaller finds the libraries of conda's Python, and can still import Qt."""
+    libraries, site = prefix / "Library" / "bin", WORK / "site"
+    if not libraries.is_dir():
+        return {}
+    site.mkdir(parents=True, exist_ok=True)
+    (site / "sitecustomize.py").write_text("import losslab.gui  # which loads Windows' own ICU\n")
+    return {"PATH": f"{libraries}{os.pathsep}{os.environ['PATH']}", "PYTHONPATH": str(site)}
+
+
 def freeze(included: dict[str, str]) -> None:
     options = os.environ | {"LOSSLAB_INCLUDED": json.dumps(included)}
+    if sys.platform == "win32":
+        options |= for_conda(Path(sys.base_prefix))
     run(sys.executable, "-m", "PyInstaller", "--noconfirm", "--clean", "--log-level", "WARN", "build.spec", env=options)
     shutil.copy(ROOT / "LICENSE", APP / "LICENSE.txt")
     shutil.copytree(APP / "_internal/losslab/resources/licences", APP / "licences")

@@ -27,6 +27,7 @@ def gather(modules: list[Entry], binaries: list[Entry], folder: Path) -> list[Pa
     for entry in filter(is_from_system, binaries):
         if not entry[0].startswith("libpython"):
             texts |= _of_system_library(Path(entry[1]))
+    texts |= _of_conda_libraries(binaries, Path(sys.base_prefix))
     for name, text in texts.items():
         (folder / f"{name}.txt").write_text(text, "utf-8")
     return sorted(folder.iterdir())
@@ -34,7 +35,22 @@ def gather(modules: list[Entry], binaries: list[Entry], folder: Path) -> list[Pa
 
 def _pythons_own() -> Path:
     places = (Path(sysconfig.get_path("stdlib")), Path(sys.base_prefix))
-    return next(file for place in places if (file := place / "LICENSE.txt").exists())
+    names = ("LICENSE.txt", "LICENSE_PYTHON.txt")  # the second is conda's
+    return next(file for place in places for name in names if (file := place / name).exists())
+
+
+def _of_conda_libraries(binaries: list[Entry], prefix: Path) -> dict[str, str]:
+    """On Windows, conda keeps OpenSSL, libffi and the like in packages of their own, outside Python's licence."""
+    sources, texts = {Path(source) for _, source, _ in binaries}, {}
+    for record in prefix.glob("conda-meta/*.json"):
+        package = json.loads(record.read_text("utf-8"))
+        if any(name.startswith("Library/") and prefix / name in sources for name in package["files"]):
+            files = sorted(Path(package["extracted_package_dir"], "info", "licenses").rglob("*"))
+            plain = [file for file in files if file.is_file() and file.suffix.lower() not in (".rtf", ".docx")]
+            if not plain:
+                raise SystemExit(f"conda's cache has no licence text for {package['name']}. Install it again.")
+            texts[package["name"]] = "\n\n".join(file.read_text("utf-8", "replace") for file in plain)
+    return texts
 
 
 def _of_package(package: metadata.Distribution) -> str:

@@ -25,6 +25,8 @@ LGPL_QT = {"Core", "Gui", "Widgets", "Svg", "OpenGL", "OpenGLWidgets", "Test", "
 CARRIED = re.compile(
     r"lib(python|ssl|crypto\.|ffi|bz2|lzma|mpdec|xkbcommon|xcb-(cursor|icccm|image|keysyms|render-util|util|xkb))"
 )
+# Windows 10 and 11 have these. Conda's copy of the first would be loaded in place of theirs, and Qt could not use it.
+WINDOWS_OWN = re.compile(r"(icu\w*|ucrtbase|api-ms-win-[\w-]+)\.dll", re.IGNORECASE)
 
 
 def _posix(name: str) -> str:
@@ -44,6 +46,7 @@ def _qt_module(name: str) -> str | None:
 def trimmed(binaries: list[Entry], datas: list[Entry]) -> tuple[list[Entry], list[Entry]]:
     """Keep Python's modules and the chosen plugins, and of the libraries only those that these load."""
     allowed = [entry for entry in binaries if not is_from_system(entry) or CARRIED.match(entry[0])]
+    allowed = [entry for entry in allowed if not WINDOWS_OWN.fullmatch(entry[0])]
     allowed = [entry for entry in allowed if "/plugins/" not in _posix(entry[0]) or PLUGINS.search(_posix(entry[0]))]
     libraries = {Path(entry[0]).name.lower(): entry for entry in allowed if entry[2] == "BINARY"}
     kept = [entry for entry in allowed if not _may_be_unused(entry)]

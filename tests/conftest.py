@@ -2,6 +2,8 @@ import os
 
 import pytest
 
+import losslab.gui  # noqa: F401 (on Windows it must come before Qt, which pytest-qt imports)
+
 # The tests need no display. Set QT_QPA_PLATFORM=xcb to watch them on one.
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 

@@ -1,11 +1,13 @@
 """A package left out of pyproject.toml silently drops out of the wheel, so look inside one."""
 
 import importlib
+import json
 import shutil
 import subprocess
 import sys
 import zipfile
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -68,3 +70,32 @@ def test_data_for_a_class_is_read_before_it_is_included(make, tmp_path):
     for name, complaint in (("iris.csv", "is taken"), ("empty.csv", "empty")):
         with pytest.raises(SystemExit, match=complaint):
             make.checked_data([tmp_path / name])
+
+
+def test_pyinstaller_is_shown_the_libraries_of_conda_s_python(make, tmp_path):
+    assert make.for_conda(tmp_path) == {}
+    (tmp_path / "Library" / "bin").mkdir(parents=True)
+    variables = make.for_conda(tmp_path)
+    assert variables["PATH"].startswith(str(tmp_path / "Library" / "bin"))
+    assert "import losslab.gui" in Path(variables["PYTHONPATH"], "sitecustomize.py").read_text()
+
+
+def test_conda_s_libraries_bring_their_licences_and_leave_windows_own_behind(make, tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "PyInstaller.depend.bindepend", SimpleNamespace(get_imports=lambda _: []))
+    notices, trimming = map(importlib.import_module, ("notices", "trimming"))
+    monkeypatch.setattr(trimming, "is_from_system", lambda _: False)
+    (tmp_path / "conda-meta").mkdir()
+    found = []
+    for name, library in {"libffi": "ffi-8.dll", "icu": "icuuc.dll", "ucrt": "ucrtbase.dll"}.items():
+        (tmp_path / name / "info/licenses").mkdir(parents=True)
+        (tmp_path / name / "info/licenses/LICENSE").write_text(f"The terms of {name}")
+        record = {"name": name, "files": [f"Library/bin/{library}"], "extracted_package_dir": str(tmp_path / name)}
+        (tmp_path / "conda-meta" / f"{name}.json").write_text(json.dumps(record))
+        found.append((library, str(tmp_path / "Library/bin" / library), "BINARY"))
+    kept, _ = trimming.trimmed(found, [])
+    assert notices._of_conda_libraries(kept, tmp_path) == {"libffi": "The terms of libffi"}
+
+    (tmp_path / "LICENSE_PYTHON.txt").touch()
+    monkeypatch.setattr(sys, "base_prefix", str(tmp_path))
+    monkeypatch.setattr(notices.sysconfig, "get_path", lambda _: str(tmp_path / "Lib"))
+    assert notices._pythons_own() == tmp_path / "LICENSE_PYTHON.txt"
