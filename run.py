@@ -63,7 +63,10 @@ def environment(folder: Path, extra: str = "", editable: bool = True) -> Path:
     stamp = folder / f"installed-{extra}-{hashlib.sha256(recipe).hexdigest()[:12]}"
     if foreign or not (editable and stamp.exists() and python.exists()):
         print("Setting LossLab up. The first time takes a minute or two.", file=sys.stderr)
-        if subprocess.call([sys.executable, "-m", "venv", *["--clear"] * foreign, str(folder)], stdout=sys.stderr):
+        # On Windows a sound one cannot be made again while it runs the window.
+        sound = not foreign and python.exists() and any(folder.glob("installed-*"))
+        make = [sys.executable, "-m", "venv", *["--clear"] * foreign, str(folder)]
+        if not sound and subprocess.call(make, stdout=sys.stderr):
             sys.exit(
                 "Python could not make a virtual environment. On Debian or Ubuntu: sudo apt-get install python3-venv"
             )

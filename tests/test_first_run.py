@@ -44,6 +44,15 @@ def test_an_environment_of_another_python_is_known(run, tmp_path):
     assert run.made_by_another_python(tmp_path)
 
 
+def test_an_environment_that_may_be_in_use_is_added_to_and_not_made_again(run, monkeypatch, tmp_path):
+    venv.create(tmp_path, symlinks=os.name != "nt")
+    commands = []
+    monkeypatch.setattr(subprocess, "call", lambda command, **_: commands.append(command) or 0)
+    run.environment(tmp_path)
+    run.environment(tmp_path, "test")
+    assert [command[2] for command in commands if command[1] == "-m"] == ["venv", "pip", "pip"]
+
+
 @pytest.mark.parametrize(("newest", "pinned", "advice"), [((3, 99), True, "network"), ((3, 10), False, "Python 3.10")])
 def test_a_python_newer_than_the_pins_goes_without_them(run, monkeypatch, newest, pinned, advice):
     commands = []
