@@ -42,24 +42,29 @@ losslab check softmax.py
 "${app[@]}" open --in-window fashion-mnist &
 window=$!
 trap 'pkill -P $window || true; kill $window 2> /dev/null || true' EXIT
+has_written() { grep -rqs -- "$1" "$home"; }
 eventually() {
     for _ in $(seq 120); do
-        grep -rqs -- "$1" "$home" && return
+        "$@" && return
         sleep 0.5
     done
-    echo "The window never came to $1" >&2
+    echo "The window never came to: $*" >&2
     exit 1
 }
 if command -v xdotool > /dev/null; then
     id=$(timeout 60 xdotool search --sync --onlyvisible --name 'Fashion-MNIST.*LossLab')
     xdotool windowfocus --sync "$id" key ctrl+r
-    eventually '"steps": 1500' # the draft of the trained scene
-    for key in ctrl+{1..7} ctrl+l Escape F1; do
+    eventually has_written '"steps": 1500' # the draft of the trained scene
+    for key in ctrl+{1..7} ctrl+l Escape; do
         xdotool key "$key"
         sleep 1
     done
-    xdotool search --onlyvisible --name 'Help' > /dev/null
-    eventually 'welcomed'
+    windows() { xdotool search --onlyvisible --name '' | wc -l; } # Help's title depends on the language
+    before=$(windows)
+    more_windows() { test "$(windows)" -gt "$before"; }
+    xdotool key F1
+    eventually more_windows
+    eventually has_written welcomed
 else
     sleep 15
 fi

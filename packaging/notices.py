@@ -40,11 +40,11 @@ def _pythons_own() -> Path:
 
 
 def _of_conda_libraries(binaries: list[Entry], prefix: Path) -> dict[str, str]:
-    """On Windows, conda keeps OpenSSL, libffi and the like in packages of their own, outside Python's licence."""
+    """Conda keeps OpenSSL, libffi and the like in packages of their own, outside Python's licence."""
     sources, texts = {Path(source) for _, source, _ in binaries}, {}
     for record in prefix.glob("conda-meta/*.json"):
         package = json.loads(record.read_text("utf-8"))
-        if any(name.startswith("Library/") and prefix / name in sources for name in package["files"]):
+        if package["name"] != "python" and any(prefix / name in sources for name in package["files"]):
             files = sorted(Path(package["extracted_package_dir"], "info", "licenses").rglob("*"))
             plain = [file for file in files if file.is_file() and file.suffix.lower() not in (".rtf", ".docx")]
             if not plain:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from disks import needs_links
 from PIL import Image
 
 from losslab.cli import main
@@ -34,10 +35,11 @@ def inputs(tmp_path, monkeypatch):
     Path("idx/train-labels-idx1-ubyte").write_bytes(struct.pack(">2I", 0x801, len(y)) + y.tobytes())
     for name in ("data_batch_1.bin", "test_batch.bin"):
         Path("cifar", name).write_bytes(np.column_stack([y, rng.integers(256, size=(20, 3072), dtype=np.uint8)]).data)
-    Path("soft.npz").symlink_to("data.npz")
-    Path("soft.losslab").symlink_to("data.npz")
-    Path("sheet-key.pdf").symlink_to("sheet.pdf")
-    Path("elsewhere").symlink_to("pictures")
+    if os.name != "nt":
+        Path("soft.npz").symlink_to("data.npz")
+        Path("soft.losslab").symlink_to("data.npz")
+        Path("sheet-key.pdf").symlink_to("sheet.pdf")
+        Path("elsewhere").symlink_to("pictures")
     os.link("data.npz", "hard.npz")
     os.link("pictures/1/1.png", "hard.png")
 
@@ -51,18 +53,18 @@ def contents():
     [
         ("slice scene.losslab --out data.npz", "data set itself"),
         ("slice data.npz --out data.npz", "data set itself"),
-        ("slice scene.losslab --out soft.npz", "data set itself"),
+        pytest.param("slice scene.losslab --out soft.npz", "data set itself", marks=needs_links),
         ("slice scene.losslab --out hard.npz", "data set itself"),
-        ("train scene.losslab --out soft.losslab", "data set itself"),
+        pytest.param("train scene.losslab --out soft.losslab", "data set itself", marks=needs_links),
         ("train scene.losslab --weights scene.losslab", "a scene or a lesson"),
         ("train data.npz --out new.losslab --weights idx/../new.losslab", "the same file"),
         ("train idx/train-images-idx3-ubyte --weights idx/train-labels-idx1-ubyte", "data set itself"),
         ("train cifar/data_batch_1.bin --weights cifar/test_batch.bin", "data set itself"),
         ("render pictures --out pictures/0/0.png", "data set itself"),
-        ("render pictures --out elsewhere/0/0.png", "data set itself"),
+        pytest.param("render pictures --out elsewhere/0/0.png", "data set itself", marks=needs_links),
         ("render pictures --out hard.png", "data set itself"),
         ("render pictures --out pictures/0/new.PNG", "one of the data set's pictures"),
-        ("worksheet --out sheet.pdf", "the same file"),
+        pytest.param("worksheet --out sheet.pdf", "the same file", marks=needs_links),
         ("train data.npz --weights idx", "not a file"),
         ("train data.npz --weights missing/w.npz", "no such folder"),
         ("train data.npz --penalty max_norm --lambda 1", "--lambda does nothing"),

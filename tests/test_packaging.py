@@ -34,9 +34,9 @@ def test_the_wheel_holds_everything_and_runs_from_elsewhere(tmp_path):
     assert all(name.startswith("losslab") for name in packed)
 
     script = "from losslab import cli; print(cli.__file__); cli.main(['render', 'cat-car-frog', '--out', 'a.svg'])"
-    done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path / "installed", capture_output=True, text=True)
-    assert str(tmp_path / "installed") in done.stdout
-    assert "lowest 4.78 at 2.45" in (tmp_path / "installed" / "a.svg").read_text()
+    done = subprocess.run([sys.executable, "-X", "utf8", "-c", script], cwd=tmp_path / "installed", capture_output=True)
+    assert str(tmp_path / "installed") in done.stdout.decode()
+    assert "lowest 4.78 at 2.45" in (tmp_path / "installed" / "a.svg").read_text("utf-8")
 
 
 @pytest.fixture

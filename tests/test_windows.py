@@ -106,10 +106,11 @@ def test_the_bundled_fonts_are_not_opened_by_name(monkeypatch, qapp):
     assert set(given) == {file.read_bytes() for file in resources.FOLDER.glob("fonts/*.otf")} != set()
 
 
-def test_a_figure_takes_a_rare_letter_from_windows_fonts_or_says_that_it_cannot(tmp_path):
+def test_a_figure_takes_a_rare_letter_from_windows_fonts_or_says_that_it_cannot(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)  # Windows' folder has a plain name, which this one may not
     (tmp_path / "none.conf").write_text("<fontconfig/>")
     (tmp_path / "Fonts").mkdir()
-    variables = {"WINDIR": str(tmp_path), "FONTCONFIG_FILE": str(tmp_path / "none.conf")}
+    variables = {"WINDIR": ".", "FONTCONFIG_FILE": str(tmp_path / "none.conf")}
     command = ("-m", "losslab", "render", "--panel", "bowl", "--title", "猫 Բ", "--out", tmp_path / "a.pdf")
     assert "has Բ, so a box".encode() in run(*command, variables=variables).stderr
     shutil.copy(importlib.resources.files("ziafont") / "fonts" / "DejaVuSans.ttf", tmp_path / "Fonts")

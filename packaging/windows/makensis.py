@@ -8,7 +8,6 @@ import shlex
 import subprocess
 import sys
 import time
-from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -21,8 +20,7 @@ with TemporaryDirectory() as folder:
     job, log, status = (Path(folder, name) for name in ("job", "log", "status"))
     command = " ".join(map(for_linux, ["/usr/bin/makensis", "-XTarget amd64-unicode", *sys.argv[1:]]))
     job.write_bytes(f"{command} > {for_linux(log)} 2>&1; echo $? > {for_linux(status)}".encode())
-    with suppress(OSError):  # it starts, but there is no handle to it
-        subprocess.Popen([r"Z:\usr\bin\dash", "-c", f". {for_linux(job)}"])
+    subprocess.run(["start.exe", "/unix", "/usr/bin/dash", "-c", f". {for_linux(job)}"])
     while not (status.exists() and status.read_bytes()):
         time.sleep(0.5)
     sys.stdout.buffer.write(log.read_bytes())

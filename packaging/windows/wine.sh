@@ -94,13 +94,15 @@ check() {
     cp "$drive/python/ucrtbase.dll" "$app"
     APP_HOME=$local_data/LossLab bash "$project/packaging/check_app.sh" \
         bash "$script" "$folder" run "${app#"$root"}/losslab-cli.exe"
-    inside wineserver -k || true # the window
     rm "$app/ucrtbase.dll"
     before=$(users_files)
     inside wine "${setup[0]#"$root"}" /S # as an upgrade does
     must test -f "$app/losslab.exe"
     inside wine "${app#"$root"}/uninstall.exe" /S
-    inside wineserver -w # the uninstaller goes on in a copy of itself
+    for _ in $(seq 120); do # the uninstaller goes on in a copy of itself, and removes this key last
+        inside wine reg query 'HKCU\Software\Microsoft\Windows\CurrentVersion\Uninstall\LossLab' > /dev/null || break
+        sleep 1
+    done
     must test ! -e "$app"
     must test -z "$(links)$(inside wine reg query "$key" | grep -a LossLab.Scene)"
     must test "$before" = "$(users_files)"

@@ -11,6 +11,7 @@ from random import Random
 
 import numpy as np
 import pytest
+from disks import needs_links
 from mutation import spoilt_bytes
 
 from losslab.core.base import jsonfile
@@ -103,6 +104,7 @@ def test_damage_to_a_zip_never_changes_a_number(path):
     assert refused > 100
 
 
+@needs_links
 @pytest.mark.parametrize("saved_as", ["link/a.losslab", "deep/real/a.losslab", "short.losslab"])
 @pytest.mark.parametrize("data", ["deep/real/t.csv", "deep/t.csv", "t.csv"])
 def test_a_scene_finds_its_data_through_any_link(tmp_path, saved_as, data):
@@ -117,6 +119,7 @@ def test_a_scene_finds_its_data_through_any_link(tmp_path, saved_as, data):
         assert_same(load(tmp_path / name), scene)
 
 
+@needs_links
 def test_a_path_of_format_1_starts_where_the_scene_was_named(tmp_path):
     scene = on_table(tmp_path / "deep/real/t.csv")
     (tmp_path / "link").symlink_to("deep/real")
