@@ -9,9 +9,7 @@ from unittest import mock
 import pytest
 
 FULL, READ_ONLY = os.strerror(errno.EFBIG), os.strerror(errno.EROFS)
-needs_links = pytest.mark.skipif(
-    os.name == "nt", reason="symbolic links take a privilege on Windows"
-)
+needs_links = pytest.mark.skipif(os.name == "nt", reason="symbolic links take a privilege on Windows")
 
 
 @contextmanager

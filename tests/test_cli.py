@@ -13,7 +13,7 @@ from losslab.cli import main
 def losslab(*arguments):
     environment = {name: value for name, value in os.environ.items() if name not in ("DISPLAY", "QT_QPA_PLATFORM")}
     return subprocess.run(
-        [sys.executable, "-m", "losslab", *map(str, arguments)], env=environment, capture_output=True, text=True
+        [sys.executable, "-m", "losslab", *map(str, arguments)], env=environment, capture_output=True, encoding="utf-8"
     )
 
 
@@ -45,7 +45,7 @@ def test_render_needs_no_display(tmp_path, options, size):
 
 def test_render_draws_the_file_s_own_numbers(tmp_path, home):
     assert losslab("render", "nine-points", "--panel", "bowl", "--out", tmp_path / "out.svg").returncode == 0
-    assert "6.27, slope" in (tmp_path / "out.svg").read_text()
+    assert "6.27, slope" in (tmp_path / "out.svg").read_text("utf-8")
     assert list(home.iterdir()) == []
 
 

@@ -86,8 +86,9 @@ sys.exit(cli.main([]))
         ("from losslab.gui.shell import app; app.open_windows = lambda *_: 1 / 0", "ZeroDivisionError"),
     ],
 )
-def test_a_failure_before_the_first_window_is_said_on_the_terminal_and_in_a_dialog(fault, cause):
+def test_a_failure_before_the_first_window_is_said_on_the_terminal_and_in_a_dialog(fault, cause, home):
+    (home / "settings.ini").write_text("[General]\nlanguage=en\n")
     command = [sys.executable, "-c", READ_THE_DIALOG.format(fault=fault)]
-    done = subprocess.run(command, capture_output=True, text=True, timeout=60)
+    done = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=60)
     assert done.returncode == 1 and f"could not start: {cause}" in done.stderr
     assert done.stdout.startswith(f"True LossLab could not start.\n\n{cause}")

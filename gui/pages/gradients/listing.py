@@ -1,9 +1,9 @@
 """A solution's code, to read but not to edit."""
 
-from PySide6.QtGui import QFontDatabase, QResizeEvent, QTextCursor, QTextFormat
+from PySide6.QtGui import QResizeEvent, QTextCursor, QTextFormat
 from PySide6.QtWidgets import QPlainTextEdit, QTextEdit
 
-from losslab.gui.kit.theme import theme_of
+from losslab.gui.kit.theme import CODE_FAMILIES, theme_of
 
 LINES, COLUMNS = 18, 82  # the type grows until this much fills the room
 
@@ -37,10 +37,10 @@ class Listing(QPlainTextEdit):
         self._restyle()
 
     def _restyle(self) -> None:
-        colors, family = theme_of(self).colors, QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont).family()
+        colors, families = theme_of(self).colors, '", "'.join(CODE_FAMILIES)
         pixels = max(12, int(min((self.height() - 24) / (1.2 * LINES), self.width() / (0.62 * COLUMNS))))
         style = (
-            f'QPlainTextEdit {{ font-family: "{family}"; font-size: {pixels}px; '
+            f'QPlainTextEdit {{ font-family: "{families}"; font-size: {pixels}px; '
             f"background: {colors.page.name()}; color: {colors.text.name()}; }}"
         )
         if style != self.styleSheet():
