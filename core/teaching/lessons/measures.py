@@ -25,6 +25,7 @@ from losslab.core.base.messages import Message, Refusal
 from losslab.core.scene import edits
 from losslab.core.scene.scene import Scene
 from losslab.core.scene.surface_edits import picked_of
+from losslab.core.teaching.lessons.optimizer_measures import best_guesses, hops_of
 from losslab.core.training import metrics
 from losslab.core.training.descent import Diverged, descend
 
@@ -59,6 +60,11 @@ def _violations(scene: Scene) -> Floats:
 
 def _bowl(scene: Scene) -> Bowl:
     return Bowl(scene, scene.view.weight, scene.objective.L)
+
+
+def _penalty_slope(scene: Scene) -> float:
+    weight = scene.view.weight
+    return scene.gradient(weight) - edits.set_objective(scene, penalty="none").gradient(weight)
 
 
 def _lowest_loss(scene: Scene) -> float | None:
@@ -148,6 +154,8 @@ MEASURES: dict[str, Measure] = {
     ),
     "selected_weight": Measure(lambda s: s.value(s.view.weight)),
     "slope": Measure(lambda s: s.gradient(s.view.weight), title=Message("The gradient by the selected weight")),
+    "penalty_slope": Measure(_penalty_slope),
+    "data_slope": Measure(lambda s: s.gradient(s.view.weight) - _penalty_slope(s)),
     "left_slope": Measure(lambda s: _bowl(s).subgradients[0]),
     "right_slope": Measure(lambda s: _bowl(s).subgradients[1]),
     "lowest_loss": Measure(_lowest_loss, title=Message("The lowest loss along that weight")),
@@ -170,7 +178,15 @@ MEASURES: dict[str, Measure] = {
     "rival_l2": Measure(lambda s: _rivals(s)[:, 2], 1),
     "fit_error": Measure(lambda s: _fit_error(s, on_truth=False)),
     "truth_error": Measure(lambda s: _fit_error(s, on_truth=True)),
+    "new_error": Measure(lambda s: polynomial.study_of(s.views.regularization).errors[1]),
     "prior_sigma": Measure(lambda s: prior.sigma(s.objective.square_strength, prior.training_count(s))),
+    "guesses": Measure(lambda s: s.views.race.guesses, kind="count"),
+    "best_guess": Measure(best_guesses, 1),
+    "hop_place": Measure(lambda s: hops_of(s).t, 1),
+    "hop_loss": Measure(lambda s: hops_of(s).loss, 1),
+    "hop_slope": Measure(lambda s: hops_of(s).slope, 1),
+    "drop_chance": Measure(lambda s: s.views.regularization.drop_chance, kind="share"),
+    "drop_factor": Measure(lambda s: 1 / (1 - s.views.regularization.drop_chance)),
     "batch": Measure(lambda s: s.views.race.cloud_batch, kind="count"),
     "batch_noise": Measure(lambda s: cloud(s).spread(s.views.race.cloud_batch)),
     "longest_weights": Measure(lambda s: np.hypot.reduce(np.abs(s.W), axis=1).max()),
@@ -246,7 +262,8 @@ class Quantity:
         if value is None:
             return "–"
         if self.kind == "number":
-            exactly = math.isclose(value, round(value, self.decimals), rel_tol=1e-12)  # 3.2 needs no more digits
+            shorter = round(value, self.decimals), float(f"{value:.2g}")  # 3.2 needs no more digits, and 0.015 them all
+            exactly = any(math.isclose(value, each, rel_tol=1e-12) for each in shorter)
             return numerals.brief(value, 12) if exactly else numerals.fixed(value, self.decimals)
         return numerals.percent(value) if self.kind == "share" else f"{round(value):,}"
 
