@@ -13,6 +13,8 @@ for format in png svg pdf; do
     losslab render 场景.losslab --out "page.$format"
     test -s "page.$format"
 done
+has_font() { grep -aq "/FontName */[A-Z+]*$2" "$1" || { echo "$1 is not set in $2: its text may be boxes." >&2 && exit 1; }; }
+has_font page.pdf Inter
 for page in classifier regularization landscape gradients optimizers images; do
     losslab render iris --page "$page" --language zh --out page.png
 done
@@ -23,6 +25,7 @@ mkdir -p pictures/a pictures/b
 for name in a/1 a/2 b/1 b/2; do cp page.png "pictures/$name.png"; done
 losslab data pictures --json | grep -F '"examples": 4' > /dev/null
 losslab worksheet --out 练习.pdf --language zh
+has_font 练习.pdf LossLabHans
 test "$(wc -c < 练习-key.pdf)" -gt 200000 # its formulas are outlines; without them it is far smaller
 cat > softmax.py << 'END'
 from builtins import range
@@ -39,24 +42,29 @@ losslab check softmax.py
 "${app[@]}" open --in-window fashion-mnist &
 window=$!
 trap 'pkill -P $window || true; kill $window 2> /dev/null || true' EXIT
+has_written() { grep -rqs -- "$1" "$home"; }
 eventually() {
     for _ in $(seq 120); do
-        grep -rqs -- "$1" "$home" && return
+        "$@" && return
         sleep 0.5
     done
-    echo "The window never came to $1" >&2
+    echo "The window never came to: $*" >&2
     exit 1
 }
 if command -v xdotool > /dev/null; then
     id=$(timeout 60 xdotool search --sync --onlyvisible --name 'Fashion-MNIST.*LossLab')
     xdotool windowfocus --sync "$id" key ctrl+r
-    eventually '"steps": 1500' # the draft of the trained scene
-    for key in ctrl+{1..7} ctrl+l Escape F1; do
+    eventually has_written '"steps": 1500' # the draft of the trained scene
+    for key in ctrl+{1..7} ctrl+l Escape; do
         xdotool key "$key"
         sleep 1
     done
-    xdotool search --onlyvisible --name 'Help' > /dev/null
-    eventually 'welcomed'
+    windows() { xdotool search --onlyvisible --name '' | wc -l; } # Help's title depends on the language
+    before=$(windows)
+    more_windows() { test "$(windows)" -gt "$before"; }
+    xdotool key F1
+    eventually more_windows
+    eventually has_written welcomed
 else
     sleep 15
 fi
