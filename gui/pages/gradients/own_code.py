@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QResizeEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
 from losslab.core.base.files import Row
@@ -65,14 +65,20 @@ class OwnCodePanel(Panel):
         self._example_part.setLayout(column(heading, _scrolling(self.example)))
         self._target = self._drop_target()
         code, results, halves = column(self.name, spacing=6), column(spacing=6), row(spacing=18)
-        code.addWidget(self.listing, 4)
-        code.addWidget(self._example_part, 5)
+        code.addWidget(self.listing, 5)
+        code.addWidget(self._example_part, 4)
         results.addWidget(_scrolling(self.results), 1)
         results.addWidget(self._target)
         halves.addLayout(code, 3)
         halves.addLayout(results, 2)
         self.body.addSpacing(8)
         self.body.addLayout(halves, 1)
+        self._code_column = code
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        narrow = self.width() < theme_of(self).px(1000)  # then the working wraps, and needs more of the height
+        self._code_column.setStretchFactor(self._example_part, 7 if narrow else 4)
+        super().resizeEvent(event)
 
     def _drop_target(self) -> QFrame:
         target = QFrame()
