@@ -20,6 +20,7 @@ NOT_SANDBOXED = Message(
 )
 # If several files define a function, the first of these counts: a starter file that was left as it came does no harm.
 _PRECEDENCE = ("wrong", "unstable", "right", "not checked", "stub")
+LEAST_CLASS = 5
 _UNNAMED = ("differs", "error", "shape", "returns")  # in two functions, these need not be the same mistake
 
 
@@ -31,7 +32,15 @@ def mark_code(export: Export, progress: Progress = unwatched, seconds: float = S
 
     results = mark_all(export, marker, progress)
     defined = tuple(name for name in FUNCTIONS if any(name in result.statuses for result in results))
-    return Gradebook(defined, results, tuple(export.ignored))
+    unset = _begun_by_nobody(defined, results)
+    return Gradebook(tuple(name for name in defined if name not in unset), results, tuple(export.ignored), unset)
+
+
+def _begun_by_nobody(functions: tuple[str, ...], results: tuple[Result, ...]) -> tuple[str, ...]:
+    """A handout may hold stubs for the next assignment. In a very small class they could be this one's."""
+    marked = [result.statuses for result in results if result.statuses]
+    stubs = (name for name in functions if all(each.get(name, "unfinished") == "unfinished" for each in marked))
+    return tuple(stubs) if len(marked) >= LEAST_CLASS else ()
 
 
 def _as_code(path: Path) -> Path:

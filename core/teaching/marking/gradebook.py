@@ -51,6 +51,7 @@ class Gradebook:
     tasks: tuple[str, ...]
     results: tuple[Result, ...]
     ignored: tuple[str, ...]
+    not_begun: tuple[str, ...] = ()  # by anyone, and so not among the tasks
 
     def score(self, result: Result) -> float:
         return result.count("right") / len(self.tasks) if self.tasks else 0.0
@@ -79,6 +80,8 @@ class Gradebook:
             yield Message("Their mean score is {mean:.2f}.", mean=sum(map(self.score, marked)) / len(marked))
         if noted := sum(bool(result.notes) for result in self.results):
             yield Message("Rows with a note to read: {count}.", count=noted)
+        if self.not_begun:
+            yield Message("Not counted, since nobody began them: {names}.", names=", ".join(self.not_begun))
         if self.ignored:
             yield Message("Ignored, as no student's work: {names}.", names=", ".join(self.ignored))
 

@@ -161,3 +161,11 @@ def test_on_a_terminal_it_asks_first(tmp_path, monkeypatch):
     monkeypatch.setattr(sys, "stderr", Terminal())
     assert mark(folder_of(tmp_path / "class", {"ann.py": RELU}), tmp_path / "g.csv") == 1
     assert "not sandboxed" in sys.stderr.getvalue() and [*tmp_path.iterdir()] == [tmp_path / "class"]
+
+
+@pytest.mark.parametrize(("students", "score"), [(5, 1), (2, 0.5)])
+def test_a_stub_that_a_whole_class_left_alone_is_not_held_against_it(tmp_path, capsys, students, score):
+    code = RELU + "def dropout_forward(x, dropout_param):\n    pass\n"
+    assert mark(folder_of(tmp_path / "class", {f"{n}.py": code for n in range(students)}), tmp_path / "g.csv") == 0
+    assert {float(row["score"]) for row in rows_of(tmp_path / "g.csv").values()} == {score}
+    assert ("nobody began them: dropout_forward" in capsys.readouterr().out) == (score == 1)
