@@ -65,6 +65,8 @@ def with_pipeline(scene: Scene, pipeline: Pipeline, progress: Progress = unwatch
 def with_source(scene: Scene, source: Source) -> Scene:
     """Generate the scene's data again, with other noise or another seed. The weights stay."""
     assert scene.data
+    if source == scene.data.dataset.source:  # a run makes a dragged edit again at every step
+        return scene
     data = prepare(read(source), scene.data.pipeline)
     examples = data.examples(rows_in_hand(data, scene.kind))
     data = data.withholding() if scene.data.withheld else data

@@ -76,3 +76,10 @@ def test_a_network_learns_on_unscaled_pixels(preprocessing):
     )
     outcome = fit.fit(replace(scene, optimizer=replace(scene.optimizer, automatic=False, iterations=300)))
     assert not outcome.diverged and np.mean(outcome.losses[-20:]) < 1  # guessing gives ln 10 = 2.3
+
+
+def test_setting_the_noise_that_data_already_has_makes_nothing_again():
+    scene = open_scene("spirals")
+    noisier = replace(scene.data.dataset.source, noise=0.3)
+    scene = recipes.with_source(scene, noisier)
+    assert scene.data.dataset.source.noise == 0.3 and recipes.with_source(scene, noisier) is scene
