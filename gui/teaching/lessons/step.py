@@ -62,6 +62,7 @@ class StepView(QWidget):
         self.setLayout(layout)
         self._done: frozenset[int] = frozenset()
         self._shape: object = None
+        self._scrolls = False
         self._later = QTimer(self, singleShot=True, interval=MOVING_MS)
         self._later.timeout.connect(self.refresh)
         tutor.moved.connect(self.refresh)
@@ -131,6 +132,8 @@ class StepView(QWidget):
             self._show_place(visit.lesson, visit.index)
             self._show_result(visit)
             self._fit()
+        elif not self._scrolls and self._is_too_long():  # a live number has taken another line
+            self._fit()
         if was_typing and visit.revealed:  # or the focus would fall on Restore
             self.next.setFocus()
 
@@ -146,6 +149,11 @@ class StepView(QWidget):
         following = self._tutor.neighbour(1)
         onward = self.tr("Next step") if following and following[0] is lesson else self.tr("Next lesson")
         self.next.setText(onward + " ›" if following else self.tr("Finish"))
+
+    def _is_too_long(self) -> bool:
+        """Measured as if there were a scroll bar, since one that has appeared keeps the words long by its own width."""
+        width = self.scroller.width() - self.scroller.verticalScrollBar().sizeHint().width()
+        return self._words.heightForWidth(width) > self.scroller.height()
 
     def _fit(self) -> None:
         room, theme, visit = self.scroller.size(), theme_of(self), self._tutor.visit
@@ -165,10 +173,10 @@ class StepView(QWidget):
                 layout.invalidate()
             for box in (self.question, self.challenge):
                 box.updateGeometry()  # or the layout keeps the height that it had in the larger type
-            if self._words.heightForWidth(room.width()) <= room.height():
+            if not self._is_too_long():
                 break
-        scrolls = self._words.heightForWidth(room.width()) > room.height()
-        self.scroller.setFocusPolicy(Qt.FocusPolicy.TabFocus if scrolls else Qt.FocusPolicy.NoFocus)
+        self._scrolls = self._is_too_long()
+        self.scroller.setFocusPolicy(Qt.FocusPolicy.TabFocus if self._scrolls else Qt.FocusPolicy.NoFocus)
         self.scroller.verticalScrollBar().setValue(0)
 
     def _draw_steps(self, painter: Painter) -> None:

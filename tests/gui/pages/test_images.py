@@ -66,7 +66,8 @@ def test_training_fills_every_panel(user, page, store):
     assert right(data.parts.test).mean() > 0.85
     assert page.accuracy.hint.text.startswith(f"Test: {right(data.parts.test).mean():.1%}")
     assert f"validation {right(data.parts.validation).mean():.1%}" in page.accuracy.plot.written
-    assert sum(map(int, page.confusion.canvas.written[10:])) == len(data.parts.validation)
+    assert page.confusion.canvas.written[:20] == [name for name in data.dataset.classes for _ in ("row", "column")]
+    assert sum(map(int, page.confusion.canvas.written[20:])) == len(data.parts.validation)
     user.topic("images", "templates")
     assert page.templates.canvas.grab().toImage() != before
     assert page.training.train.text() == "▶ Train again"
