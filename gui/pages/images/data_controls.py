@@ -56,6 +56,8 @@ class DataControls(Controls):
         for tool in (self.preprocessing, self.choose):
             self.tools.addWidget(tool)
         self.noise = self.wired(Setting(self.tr("Noise"), Scale(0, 0.5, 0.01), self._set_noise))
+        self.noise.slider.sliderReleased.connect(self._let_go_of_noise)
+        self._noise_to_come: float | None = None
         self.seed = NumberField(self.tr("Seed"), self._set_seed, width=44)
         self._generator = QWidget()
         self._generator.setLayout(row(self.noise, caption(self.tr("Seed")), self.seed))
@@ -94,7 +96,16 @@ class DataControls(Controls):
             )
 
     def _set_noise(self, noise: float) -> None:
-        self._generate(replace(self._data.dataset.source, noise=check.number("noise", noise, 0, 100)))
+        if self.store.dragging and self._data.dataset.has_pictures:  # making them takes many frames
+            self._noise_to_come = noise
+            self.noise.show_value(noise)
+        else:
+            self._generate(replace(self._data.dataset.source, noise=check.number("noise", noise, 0, 100)))
+
+    def _let_go_of_noise(self) -> None:
+        noise, self._noise_to_come = self._noise_to_come, None
+        if noise is not None and self.scene.data:
+            self._set_noise(noise)
 
     def _set_seed(self, seed: float) -> None:
         self._generate(replace(self._data.dataset.source, seed=check.whole("seed", seed, most=2**32 - 1)))

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from driver import wait_for
+from PySide6.QtCore import QPoint
 from readings import numbers_in
 
 from losslab.core.analysis.images.examples import trained
@@ -104,6 +105,17 @@ def test_more_noise_compares_the_features_again(user):
     user.idle()
     assert dict(page.features.numbers()[1:])["hog"] < before["hog"]
     assert user.window.page.topic.key == "features" and not user.window.session.scenes.sharing
+
+
+def test_pictures_are_made_again_once_their_noise_is_let_go(user):
+    noise, store = user.topic("images", "features").data.noise, user.window.store
+    before, end = store.scene.data, user.at(noise.slider) + QPoint(20, 0)
+    user.press(user.at(noise.slider))
+    user.move(end)
+    shown = float(noise.field.text())
+    assert store.scene.data is before and shown != before.dataset.source.noise
+    user.release(end)
+    assert store.scene.data.dataset.source.noise == pytest.approx(shown)
 
 
 def test_a_random_search_shows_every_draw_and_its_curve_is_the_best_so_far(open_window):
