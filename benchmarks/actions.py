@@ -99,7 +99,7 @@ def on_the_window(results: Results) -> None:
     time_it("the theme", partial(stage.choose_theme, "dark"), partial(stage.choose_theme, "system"))
     time_it("one panel, and back", partial(stage.spotlight, "bowl"), stage.step_back)
     time_it("the size of the text", partial(stage.resize_text, 1), partial(stage.resize_text, -1))
-    for name in ("Glossary", "Practise", "Make a Worksheet"):
+    for name in ("Glossary", "Make a Worksheet", "Mark a Class"):
         time_it(name, next(each for each in window.actions() if each.text().startswith(name)).trigger)
     for dialog in (each for each in window.findChildren(QWidget) if each.isWindow()):
         dialog.hide()  # a cursor blinks there
