@@ -1,5 +1,6 @@
 """Array types, and what counts as "zero up to rounding"."""
 
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -17,8 +18,12 @@ def zero_if_rounding(values: Floats, size: Floats | float) -> Floats:
 
     0.1 + 0.2 - 0.3 comes out as 5.6e-17, which beside 0.3 is rounding. A lone 1e-48 is not.
     """
-    noise = ROUNDING_STEPS * np.finfo(values.dtype).eps * size
-    return np.where(np.abs(values) < noise, 0.0, values)
+    return np.where(np.abs(values) < _noise(values.dtype) * size, 0.0, values)
+
+
+@cache
+def _noise(dtype: np.dtype[Any]) -> np.floating[Any]:
+    return ROUNDING_STEPS * np.finfo(dtype).eps  # type: ignore[no-any-return]
 
 
 def largest(values: Floats) -> float:
@@ -27,7 +32,7 @@ def largest(values: Floats) -> float:
 
 def could_be_rounding(values: Floats, size: float) -> bool:
     """Return whether any value is small enough for `zero_if_rounding` to matter. Mostly none is."""
-    return not np.abs(values).min(initial=np.inf) >= ROUNDING_STEPS * np.finfo(values.dtype).eps * size
+    return not np.abs(values).min(initial=np.inf) >= _noise(values.dtype) * size
 
 
 def root_mean_square(values: Floats, axis: int | None = None) -> Floats:

@@ -1,8 +1,7 @@
 """Drawing in data coordinates, with labels that find themselves a free place."""
 
 import math
-from collections.abc import Hashable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Hashable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -57,14 +56,9 @@ class Chart(Sketch):
         super().__init__(qt, theme, bounds)
         self.area = area
         self.x_span, self.y_span = spans
-        self._left, self._top, self._right, self._bottom = (
-            area.left(),
-            area.top(),
-            area.right(),
-            area.bottom(),
-        )
-        self._x_scale = area.width() / (self.x_span[1] - self.x_span[0])
-        self._y_scale = area.height() / (self.y_span[1] - self.y_span[0])
+        self._left, self._top, self._right, self._bottom = area.getCoords()
+        self._x_scale = (self._right - self._left) / (self.x_span[1] - self.x_span[0])
+        self._y_scale = (self._bottom - self._top) / (self.y_span[1] - self.y_span[0])
         self.label_boxes: list[QRectF] = []
         self.legend: list[Name] = []  # what a figure names under its plots
         self._labels: list[_Label] = []
@@ -87,6 +81,11 @@ class Chart(Sketch):
         self._tags += other._tags if self.theme.figure else []
         self._kept_labels += other._labels
         self._placer.take_over(other._placer)
+
+    def put_labels_last(self) -> None:
+        """Treat what has been drawn so far as `take_over` would."""
+        self._kept_labels, self._labels = self._labels, []
+        self._tags = self._tags if self.theme.figure else []
 
     def px(self, x: Any) -> Any:
         return _near(self._left + (x - self.x_span[0]) * self._x_scale)
@@ -164,16 +163,14 @@ class Chart(Sketch):
 
     def _fill(self, outline: QPolygonF, color: QColor, link: Hashable) -> None:
         self._fill_and_outline(color, None, 1)
-        with self._crisp():
-            self.qt.drawPolygon(outline)
+        self._crisply(self.qt.drawPolygon, outline)
         if link is not None:
             self.link(lambda point: outline.containsPoint(point, Qt.FillRule.OddEvenFill), link)
 
-    @contextmanager
-    def _crisp(self) -> Iterator[None]:
+    def _crisply(self, draw: Callable[..., object], *arguments: object) -> None:
         """Pale areas and tiny dots look as good without antialiasing, and paint three times as fast."""
         self.qt.setRenderHint(ANTIALIASING, not self.on_screen)
-        yield
+        draw(*arguments)
         self.qt.setRenderHint(ANTIALIASING)
 
     def placeholder(self, text: str) -> None:
@@ -215,8 +212,7 @@ class Chart(Sketch):
         xs, ys, spot = self.px(x), self.py(y), 2.2 * self.theme.scale
         _, kept = np.unique(np.rint(xs / spot) * 4 * FAR + np.rint(ys / spot), return_index=True)
         self.qt.setPen(QPen(color, self.theme.px(3)))
-        with self._crisp():
-            self.qt.drawPoints(polygon_of(xs[kept], ys[kept]))
+        self._crisply(self.qt.drawPoints, polygon_of(xs[kept], ys[kept]))
 
     def picture(self, image: QImage, across: Span, up: Span, smooth: bool = True) -> None:
         """Stretch an image, top row first, over a rectangle of the data."""
@@ -334,8 +330,8 @@ class Chart(Sketch):
             if place.ring > 1:  # too far off to be read as this point's without a line
                 end = min(max(label.x, box.left()), box.right())
                 self.line(label.x, label.y, end, box.center().y(), faded(label.color, 0.5))
-            with self._crisp():
-                self.box(box, self.colors.glow if label.lit else faded(self.colors.card, BACKING), radius=4)
+            backing = self.colors.glow if label.lit else faded(self.colors.card, BACKING)
+            self._crisply(self.box, box, backing, None, 1, 4)
             left, middle = box.left() + pad, box.center().y()
             if label.klass is None:
                 self.text(left, middle, text, type_, label.color)
@@ -350,14 +346,14 @@ class Chart(Sketch):
 
 def _stretches(y: Floats) -> list[slice]:
     """Return the stretches of a curve that lie between its NaNs, where it has gaps."""
-    if not (gaps := np.isnan(y)).any():
+    if not np.count_nonzero(gaps := np.isnan(y)):
         return [slice(None)]
     edges = np.flatnonzero(np.diff(gaps, prepend=True, append=True)).tolist()
     return list(map(slice, edges[::2], edges[1::2]))
 
 
 def _near(pixels: Any) -> Any:
-    if isinstance(pixels, np.ndarray):
+    if type(pixels) is np.ndarray:
         return np.fmax(np.fmin(pixels, FAR), -FAR)
     return float(pixels) if -FAR < pixels < FAR else -FAR if pixels < 0 else FAR
 

@@ -21,18 +21,21 @@ class ChartLayer:
 
     def __init__(self) -> None:
         self._pixels = Layer()
-        self._drawn: tuple[object, Chart] | None = None
+        self._subject: object = object()
+        self._drawn: Chart | None = None  # what the pixels show
 
     def paint(self, chart: Chart, widget: QWidget, part: Kept) -> None:
         """The pixels are kept only once a subject repeats, as keeping them costs a copy."""
 
-        def drawn() -> Chart:
-            own = chart.blank()
-            part.draw(own)
-            return own
+        def draw() -> None:
+            self._drawn = chart.blank()
+            part.draw(self._drawn)
 
-        if self._drawn and self._drawn[0] == part.subject:
-            self._pixels.paint(chart, widget, part.subject, drawn)
+        if part.subject == self._subject:
+            self._pixels.paint(chart, widget, part.subject, draw)
+            assert self._drawn
+            chart.take_over(self._drawn)
         else:
-            self._drawn = part.subject, drawn()
-        chart.take_over(self._drawn[1])
+            self._subject = part.subject
+            part.draw(chart)
+            chart.put_labels_last()

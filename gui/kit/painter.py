@@ -6,6 +6,7 @@ from functools import lru_cache
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPaintEngine, QPainter, QPen
 
+from losslab.core.base.mask import NO_MASK
 from losslab.gui.kit.shapes import shape_of
 from losslab.gui.kit.stamps import TEXT_PATIENCE, Stamps, stamp_of, text_stamp
 from losslab.gui.kit.theme import Theme, Type
@@ -44,7 +45,8 @@ class Painter:
 
     def text(self, x: float, y: float, text: str, type_: Type, color: QColor, align: float = LEFT) -> float:
         """Write plain text with its middle at height y, and return its width."""
-        text = self.theme.mask(text)
+        if self.theme.mask is not NO_MASK:
+            text = self.theme.mask(text)
         width = type_.width(text)
         left, base = int(x - align * width + 0.5), int(y + type_.drop)
         key, pad = (text, type_, color.rgba(), self.zoom), type_.pixels // 3
@@ -55,7 +57,7 @@ class Painter:
                 *size, self.zoom, color, self.colors.card, lambda qt: _write(qt, pad, above, text, type_, color)
             )
             stamp = _stamps.keep(key, image)
-        if isinstance(stamp, bool):
+        if type(stamp) is bool:
             _write(self.qt, left, base, text, type_, color)
         else:
             self.qt.drawImage(left - pad, base - above, stamp)
@@ -127,7 +129,7 @@ class Painter:
             middle = reach + across / _PHASES, reach + down / _PHASES
             image = stamp_of(2 * reach, 2 * reach, self.zoom, lambda qt: draw(_direct(qt, self.theme), *middle))
             stamp = _stamps.keep(key, image)
-        if isinstance(stamp, bool):
+        if type(stamp) is bool:
             draw(self, left + across / _PHASES, top + down / _PHASES)
         else:
             self.qt.drawImage(left - reach, top - reach, stamp)

@@ -1,6 +1,5 @@
 """Small marks that recur from frame to frame. Copying their pixels is several times as quick as drawing them."""
 
-from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from functools import lru_cache
 
@@ -49,19 +48,17 @@ class Stamps:
     """The marks that were used most recently: the image of each, or how often it has been drawn without one."""
 
     def __init__(self) -> None:
-        self._kept: OrderedDict[Hashable, QImage | int] = OrderedDict()
+        self._kept: dict[Hashable, QImage | int] = {}
 
     def find(self, key: Hashable, patience: int = PATIENCE) -> QImage | bool:
         """Return a mark's image, or else whether it is time to `keep` one."""
-        found = self._kept.get(key, 0)
-        if found:
-            self._kept.move_to_end(key)
-        elif len(self._kept) >= MOST_STAMPS:
-            self._kept.popitem(last=False)
-        if isinstance(found, int):
-            self._kept[key] = found + 1
-            return found >= patience
-        return found
+        found = self._kept[key] = self._kept.pop(key, 0)  # it is now the last to be forgotten
+        if type(found) is not int:
+            return found  # type: ignore[return-value]
+        self._kept[key] = found + 1
+        if len(self._kept) > MOST_STAMPS:
+            del self._kept[next(iter(self._kept))]
+        return found >= patience
 
     def keep(self, key: Hashable, image: QImage) -> QImage:
         self._kept[key] = image

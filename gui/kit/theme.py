@@ -74,12 +74,16 @@ THEMES = {
 
 def blend(color: QColor, under: QColor, share: float) -> QColor:
     """Return an opaque tint, which is quicker to paint than a see-through one and prints the same."""
-    mixed = ((color.red(), under.red()), (color.green(), under.green()), (color.blue(), under.blue()))
-    return QColor(*(round(top * share + bottom * (1 - share)) for top, bottom in mixed))
+    return _blend(color.rgb(), under.rgb(), share)
+
+
+@lru_cache(maxsize=512)
+def _blend(top: int, bottom: int, share: float) -> QColor:
+    return QColor(*(round((top >> bit & 255) * share + (bottom >> bit & 255) * (1 - share)) for bit in (16, 8, 0)))
 
 
 def faded(color: QColor, opacity: float) -> QColor:
-    return QColor(color.red(), color.green(), color.blue(), round(255 * opacity))
+    return QColor.fromRgba(round(255 * opacity) << 24 | color.rgb() & 0xFFFFFF)
 
 
 class Type:
@@ -175,21 +179,22 @@ def own_theme(widget: QWidget, theme: Theme) -> Iterator[None]:
 
 
 def theme_of(widget: QWidget) -> Theme:
-    for owner, theme in _own_themes.items():
-        if owner.isAncestorOf(widget):
-            return masked(theme, mask_of(widget))
-    return masked(getattr(widget.window(), "theme", None) or theme_for("light", 1.0), mask_of(widget))
+    window = vars(widget.window())  # getattr would also search Qt's properties, which is slow
+    theme: Theme = window.get("theme") or theme_for("light", 1.0)
+    if _own_themes:
+        theme = next((own for owner, own in _own_themes.items() if owner.isAncestorOf(widget)), theme)
+    return masked(theme, mask_of(widget)) if window.get("masked_area") else theme
 
 
 def mask_within(area: QWidget, mask: Mask) -> None:
     """Mask one part of a window. As that changes its theme, nothing painted before is used again."""
-    if mask != mask_of(area):
+    if mask is not (old := mask_of(area)) and mask != old:
         area.window().masked_area = (area, mask) if mask else None  # type: ignore[attr-defined]
         area.update()
 
 
 def mask_of(widget: QWidget) -> Mask:
-    area, mask = getattr(widget.window(), "masked_area", None) or (None, NO_MASK)
+    area, mask = vars(widget.window()).get("masked_area") or (None, NO_MASK)
     return mask if area and area.isAncestorOf(widget) else NO_MASK
 
 

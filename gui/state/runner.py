@@ -83,6 +83,8 @@ class Runner(QObject):
 
         def run(task: Task) -> None:
             last, when = scene.step, due
+            if store.dragging:  # a step worked out ahead would slow the frame, and the next edit would void it
+                task.wait_until(when)
             steps = fit.watch(scene, lambda: 0 if store.dragging else SHOW_EVERY) if scene.data else fit.planned(scene)
             for count, step in enumerate(steps, shown):
                 if not scene.optimizer.iterations and descent.at_rest(scene, last, step):
@@ -90,7 +92,7 @@ class Runner(QObject):
                 task.wait_until(when)
                 task.publish(step)
                 last, when = step, max(when + _interval(scene, count), time.monotonic() + _interval(scene, count) / 2)
-                if store.dragging:  # a step worked out ahead would slow the frame, and the next edit would void it
+                if store.dragging:
                     task.wait_until(when)
 
         self._worker.submit(LANE, run if paced else one_step, self._propose, self._ended)

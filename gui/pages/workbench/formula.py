@@ -2,6 +2,7 @@
 
 import math
 from itertools import groupby
+from operator import attrgetter
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QResizeEvent
@@ -31,6 +32,7 @@ class FormulaStrip(Panel):
         super().__init__(store, "")
         self.setAccessibleName(self.tr("The calculation"))
         self._detail, self._zoom = 0, math.inf
+        self._room = 0, False
         self.title.hide()
         self.hint.hide()
         self.canvas = self.wired(Canvas(self._draw, height=LINE))
@@ -45,9 +47,11 @@ class FormulaStrip(Panel):
 
     def refresh(self) -> None:
         px = theme_of(self).px
-        self.canvas.setMinimumHeight(px(2 * LINE - 4 if self.width() < px(NARROW) else LINE))
-        tall, Align = self.height() > px(TALL * LINE), Qt.AlignmentFlag
-        self.heading.setAlignment(self.more, Align.AlignTop if tall else Align.AlignVCenter)
+        room = px(2 * LINE - 4 if self.width() < px(NARROW) else LINE), self.height() > px(TALL * LINE)
+        if room != self._room:  # aligning lays the whole window out again
+            self._room = least, tall = room
+            self.canvas.setMinimumHeight(least)
+            self.heading.setAlignment(self.more, Qt.AlignmentFlag.AlignTop if tall else Qt.AlignmentFlag.AlignVCenter)
         self.canvas.update()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -72,7 +76,7 @@ class FormulaStrip(Panel):
             terms, losses = DETAIL[self._detail]
             own = [Part(" = "), *example_formula(scene, example, terms)]
             total = [Part("L = "), *total_formula(scene, losses)]
-            widths = [sum(_type(theme, part).width(part.text) for part in parts) for parts in (own, total)]
+            widths = _width(theme, own), _width(theme, total)
             needed = max(lead + widths[0], widths[1]) + 6 if two_lines else lead + sum(widths) + theme.px(30)
             crowding = needed / painter.bounds.width()
             if crowding <= 1:
@@ -89,13 +93,13 @@ class FormulaStrip(Panel):
         own, total = example_formula(self.scene, example, LARGE_DETAIL), total_formula(self.scene, LARGE_DETAIL)
         rows = [*_broken(own), [], *_broken(total)]
         lead = theme.large.width("L") + 0.7 * theme.large.width(name) + 2
-        widest = lead + max(sum(_type(theme, part).width(part.text) for part in parts) for parts in rows)
+        widest = lead + max(_width(theme, parts) for parts in rows)
         zoom = min(0.96 * bounds.width() / widest, bounds.height() / (len(rows) * theme.px(LINE)))
         if self.store.dragging or self.store.running:
             zoom = min(zoom, self._zoom)  # in a movement it only ever shrinks, so that it does not flicker
         self._zoom, pitch = zoom, zoom * theme.px(LINE)
         left, top = (bounds.width() - zoom * widest) / 2, (bounds.height() - pitch * (len(rows) - 1)) / 2
-        large = _type(theme, Part("L"), zoom)
+        large, _ = _types(theme, zoom)
         x = left + painter.text(left, top, "L", large, color)
         painter.text(x, top + pitch / 7, name, type_of(int(0.7 * large.pixels), False), color)
         painter.text(left, top + pitch * (rows.index([]) + 1), "L", large, color)
@@ -103,20 +107,19 @@ class FormulaStrip(Panel):
             self._write(painter, left + zoom * lead, top + index * pitch, parts, zoom)
 
     def _write(self, painter: Sketch, x: float, y: float, parts: list[Part], shrink: float) -> None:
-        colors = painter.colors
-        start, half = x, painter.theme.px(12) * max(1.0, shrink)
+        colors, half = painter.colors, painter.theme.px(12) * max(1.0, shrink)
+        types, start = _types(painter.theme, shrink), x
         for part in parts:
-            width = _type(painter.theme, part, shrink).width(part.text)
+            width = types[part.result].width(part.text)
             if part.example is not None:
                 box = QRectF(x - 2, y - half, width + 4, 2 * half)
                 painter.spot(box, Link(part.example, part.klass))
                 if self.store.lights(part.example, part.klass):
                     painter.box(box, colors.glow, radius=4)
             x += width
-        for (klass, _), run in groupby(parts, lambda part: (part.klass, part.result)):  # one call for each style
-            alike = list(run)
-            color, type_ = colors.text if klass is None else colors.of(klass), _type(painter.theme, alike[0], shrink)
-            start += painter.text(start, y, "".join(part.text for part in alike), type_, color)
+        for (klass, result), run in groupby(parts, attrgetter("klass", "result")):  # one call for each style
+            color = colors.text if klass is None else colors.of(klass)
+            start += painter.text(start, y, "".join([part.text for part in run]), types[result], color)
 
     def _name_of(self, link: Link) -> str:
         scene, name = self.scene, self.scene.examples.names[link.example]
@@ -153,5 +156,12 @@ def _broken(parts: list[Part]) -> list[list[Part]]:
     return rows
 
 
-def _type(theme: Theme, part: Part, shrink: float = 1.0) -> Type:
-    return type_of(int(theme.large.pixels * shrink), part.result)
+def _types(theme: Theme, shrink: float = 1.0) -> tuple[Type, Type]:
+    """Return the types of the working and of the result."""
+    pixels = int(theme.large.pixels * shrink)
+    return type_of(pixels, False), type_of(pixels, True)
+
+
+def _width(theme: Theme, parts: list[Part]) -> float:
+    types = _types(theme)
+    return sum([types[part.result].width(part.text) for part in parts])
