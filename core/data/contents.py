@@ -67,7 +67,7 @@ def as_dataset(contents: Contents, source: Source, title: str, progress: Progres
         checksum=checksum(x, y, progress),
         x=x,
         y=y,
-        classes=tuple(map(check.legible, contents.classes)),
+        classes=_all_different(contents.classes),
         features=tuple(contents.features),
         test=_set_aside(contents.splits, Split.TEST),
         validation=_set_aside(contents.splits, Split.VALIDATION),
@@ -84,6 +84,16 @@ def checksum(x: NDArray[Any], y: Ints, progress: Progress) -> str:
         progress(start / len(content))
         digest.update(content[start : start + HASHED_AT_ONCE].data)
     return digest.hexdigest()
+
+
+def _all_different(names: Sequence[str]) -> tuple[str, ...]:
+    """Number a class whose name is taken, as ImageNet's second "crane" is. A scene file cannot hold a name twice."""
+    found: dict[str, str] = {}  # by the spelling that a scene file gives it
+    for number, name in enumerate(map(check.legible, names)):
+        while (spelling := check.text("classes", name)) in found:
+            name += f" ({number})"
+        found[spelling] = name
+    return tuple(found.values())
 
 
 def _set_aside(splits: Ints | None, split: Split) -> Flags | None:

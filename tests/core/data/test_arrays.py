@@ -8,6 +8,8 @@ import numpy as np
 import pytest
 
 from losslab.core.base.messages import Refusal
+from losslab.core.io import scenefile
+from losslab.core.scene.recipes import first_scene
 
 COLOUR = np.random.default_rng(0).integers(256, size=(6, 5, 4, 3), dtype=np.uint8)
 GREY = COLOUR[..., 0]
@@ -132,3 +134,10 @@ def test_idx_files_need_their_partners(tmp_path, opened, notes):
     write_mnist(tmp_path, prefix="letters-")
     with pytest.raises(Refusal, match="several data sets"):
         opened(tmp_path)
+
+
+def test_classes_with_one_name_stay_apart_and_their_scene_opens_again(saved, tmp_path):
+    dataset = saved(x=GREY, y=Y, classes=["crane", "cat", "crane"])
+    assert dataset.classes == ("crane", "cat", "crane (2)")
+    scenefile.save(first_scene(dataset), tmp_path / "a.losslab")
+    assert scenefile.load(tmp_path / "a.losslab").classes == dataset.classes
