@@ -22,10 +22,9 @@ def parse(typed: str) -> float:
     text = unicodedata.normalize("NFKC", typed).translate(_TYPED_SIGNS).strip()
     parts = [_with_decimal_point(part.strip()) for part in text.split("/", 1)]
     raised = any(letter.isdigit() and not letter.isdecimal() for letter in typed)  # NFKC turns 10² into 102
-    if raised or not all(_DECIMAL.fullmatch(part) for part in parts):
+    if raised or not all(_DECIMAL.fullmatch(part) for part in parts) or 0 in map(float, parts[1:]):
         raise Refusal("“{text}” is not a number.", text=typed.strip()[:40])
-    divisor = float(parts[1]) if len(parts) == 2 else 1.0
-    value = float(parts[0]) / divisor if divisor else math.inf
+    value = float(parts[0]) / (float(parts[1]) if parts[1:] else 1)
     if not math.isfinite(value):
         raise Refusal("“{text}” is too large to hold.", text=typed.strip()[:40])
     return value + 0.0  # turns -0.0 into 0.0

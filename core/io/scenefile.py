@@ -117,10 +117,8 @@ def _with_views(document: Document, scene: Scene) -> Scene:
 def _inline(document: Document, objective: ObjectiveSettings, optimizer: OptimizerSettings, seed: int) -> Scene:
     layered = "scores" not in document and ("hidden" in document or "features" in document)
     x, W = (check.matrix("x", _needed(document, "x")), None) if layered else _inputs_and_weights(document)
-    classes = _classes(
-        document,
-        len(check.items("classes", _needed(document, "W" if "W" in document else "classes"))) if W is None else len(W),
-    )
+    key = _key_of_classes(document)
+    classes = _classes(document, len(check.items(key, _needed(document, key)) if W is None else W))
     check.room_for(max(x.shape), len(classes))
     y = _labels(_needed(document, "y"), len(x), classes)
     if "example_names" in document:
@@ -205,12 +203,17 @@ def _inputs_and_weights(document: Document) -> tuple[Floats, Floats]:
     return np.eye(len(scores)), scores.T.copy()
 
 
+def _key_of_classes(document: Document) -> str:
+    """Return the key that says how many classes there are."""
+    return next((key for key in ("scores", "W") if key in document), "classes")
+
+
 def _classes(document: Document, count: int) -> tuple[str, ...]:
     if not 2 <= count <= MOST_CLASSES:
         raise Refusal(
             'A scene needs from 2 to {most} classes, but "{key}" has {count}.',
             most=MOST_CLASSES,
-            key="scores" if "scores" in document else "W",
+            key=_key_of_classes(document),
             count=count,
         )
     classes = _names(document, "classes", tuple(f"class {index}" for index in range(count)))

@@ -80,3 +80,8 @@ def test_an_overflow_is_written_rather_than_raised(write):
 
 def test_rounding_to_significant_digits():
     assert [rounded(value, 2) for value in (1234, -0.01251, 0)] == [1200, -0.013, 0]
+
+
+def test_a_division_by_zero_is_not_called_too_large():
+    with pytest.raises(Refusal, match="not a number"):
+        parse("0/0")

@@ -182,3 +182,10 @@ def test_a_scene_too_large_to_open_again_does_not_replace_the_file(path, monkeyp
     with pytest.raises(Refusal, match="at most"):
         save(from_document(LEAST), path)
     assert path.read_text() == "old"
+
+
+@pytest.mark.parametrize(
+    ("given", "words"), [({"W": 3}, '"W" must be a list'), ({"classes": ["a"]}, '"classes" has 1')]
+)
+def test_a_network_without_two_classes_is_refused_by_the_key_at_fault(path, given, words):
+    assert words in refusal_of(path, {"x": [[1], [2]], "y": [0, 0], "hidden": 3} | given)
