@@ -6,7 +6,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
 # Each call that marks a sentence, and which of its arguments the sentence is.
-MARKERS = {"tr": 0, "translate": 1, "Message": 0, "Refusal": 0, "Diverged": 0, "Unclear": 0, "DataLost": 0}
+MARKERS = {"tr": 0, "translate": 1, "Message": 0, "Refusal": 0, "Diverged": 0, "DataLost": 0}
 
 
 def sentences() -> list[str]:

@@ -115,14 +115,14 @@ def matrix(key: str, value: Any, columns: int | None = None) -> Floats:
     return np.array([vector(f"{key}[{i}]", row, columns) for i, row in enumerate(rows)])
 
 
-def room_for(rows: int, columns: int, most: int = MOST_NUMBERS) -> None:
+def room_for(rows: int, columns: int) -> None:
     """Refuse a matrix before it is made: a short file can ask for many examples times many classes or units."""
-    if rows * columns > most:
+    if rows * columns > MOST_NUMBERS:
         raise Refusal(
             "That needs a table of {rows:,} × {columns:,} numbers, and the limit is {most:,} numbers.",
             rows=rows,
             columns=columns,
-            most=most,
+            most=MOST_NUMBERS,
         )
 
 

@@ -89,9 +89,9 @@ def brief(value: float, digits: int = 4) -> str:
     return f"{value + 0.0:.{max(digits, len(str(round(abs(value)))))}g}".replace("-", MINUS)
 
 
-def brief_pair(low: float, high: float, digits: int = 3) -> tuple[str, str]:
+def brief_pair(low: float, high: float) -> tuple[str, str]:
     """Write the ends of a range with enough digits to tell them apart."""
-    digits = next((each for each in range(digits, 16) if brief(low, each) != brief(high, each)), digits)
+    digits = next((each for each in range(3, 16) if brief(low, each) != brief(high, each)), 3)
     return brief(low, digits), brief(high, digits)
 
 

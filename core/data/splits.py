@@ -7,7 +7,6 @@ import numpy as np
 
 from losslab.core.base import check
 from losslab.core.base.arrays import Ints
-from losslab.core.base.messages import Refusal
 from losslab.core.data.dataset import Dataset
 
 MOST_VALIDATION = 1_000
@@ -42,8 +41,6 @@ def divide(dataset: Dataset, split: Split) -> Parts:
     rows: Ints = np.arange(len(dataset.y))
     own = [np.flatnonzero(flags) for flags in (dataset.test, dataset.validation) if flags is not None]
     rows = np.setdiff1d(rows, np.concatenate([rows[:0], *own]))
-    if not len(rows):
-        raise Refusal("Every example is marked for testing, so there is nothing to train on.")
 
     if dataset.test is not None:
         test: Ints = np.flatnonzero(dataset.test)

@@ -77,11 +77,6 @@ def _with_norm_folded(layer: Linear, norm: BatchNorm) -> Linear:
     return Linear(layer.W * scale[:, None], norm.beta - norm.running_mean * scale)
 
 
-def folded(model: Network) -> Linear:
-    """Return the first hidden layer, as it acts at test time."""
-    return hidden_layers(model)[0]
-
-
 def pairs_beneath(model: Network) -> list[Linear]:
     """Return each W of a ready model with its b, but for the last layer's."""
     arrays = model.body.parameters

@@ -107,7 +107,7 @@ def run(options: argparse.Namespace) -> None:
         "test_accuracy": metrics.metrics_of(trained, "test").accuracy,
         "validation_accuracy": last.validation_accuracy,
         "training_accuracy": last.training_accuracy,
-        "first_loss": (first.data_loss or 0.0) + first.penalty,
+        "first_loss": first.data_loss + first.penalty,
         "first_data_loss": first.data_loss,
         "final_loss": None if last.data_loss is None else last.data_loss + last.penalty,
         "steps": trained.run.steps - scene.run.steps,
@@ -181,7 +181,7 @@ def _described(scene: Scene, outcome: fit.Outcome, numbers: dict[str, Any]) -> s
     batch = f"batches of {optimizer.batch}" if in_batches else "full batches"
     lines += [
         settings_text(scene),
-        f"{METHODS[optimizer.method].title}, step size {brief(optimizer.step_size)}, {batch}: "
+        f"{optimizer.entry.title}, step size {brief(optimizer.step_size)}, {batch}: "
         f"{numbers['steps']:,} steps in {numbers['seconds']:.2f} s",
         "",
         f"First data loss {brief(numbers['first_data_loss'])} (at zero scores: {brief(metrics.loss_at_zero(scene))})",
