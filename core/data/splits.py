@@ -61,10 +61,7 @@ def divide(dataset: Dataset, split: Split) -> Parts:
 
 def stratified(rows: Ints, y: Ints, count: int, rng: np.random.RandomState) -> Ints:
     """Draw rows so that each class gives the same share of its own, but never its last one."""
-    shuffled = rng.permutation(rows)
-    by_class = shuffled[np.argsort(y[shuffled], kind="stable")]
-    labels = y[by_class]
-    rank, size = np.arange(len(labels)) - np.searchsorted(labels, labels), np.bincount(labels)[labels]
+    by_class, rank, size = _by_class(rng.permutation(rows), y)
     spare = rank < size - 1
     return np.sort(by_class[spare][np.argsort(((rank + 0.5) / size)[spare], kind="stable")[:count]])
 
@@ -73,9 +70,13 @@ def stratified_sample(y: Ints, size: int, seed: int) -> Ints:
     """A seeded random sample of rows, in order, with the classes in proportion and none left out if there is room."""
     if size >= len(y):
         return np.arange(len(y))
-    shuffled = np.random.RandomState(seed).permutation(len(y))
-    by_class = shuffled[np.argsort(y[shuffled], kind="stable")]
-    labels = y[by_class]
-    rank, members = np.arange(len(y)) - np.searchsorted(labels, labels), np.bincount(labels)[labels]
+    by_class, rank, members = _by_class(np.random.RandomState(seed).permutation(len(y)), y)
     turn = np.where(rank == 0, -members, (rank + 0.5) / members)  # first one of each class, the largest class first
     return np.sort(by_class[np.argsort(turn, kind="stable")[:size]])
+
+
+def _by_class(rows: Ints, y: Ints) -> tuple[Ints, Ints, Ints]:
+    """Return the rows sorted by class, each one's rank within its class, and the size of that class."""
+    rows = rows[np.argsort(y[rows], kind="stable")]
+    labels = y[rows]
+    return rows, np.arange(len(rows)) - np.searchsorted(labels, labels), np.bincount(labels)[labels]

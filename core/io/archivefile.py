@@ -55,7 +55,7 @@ def encoded(document: Document) -> bytes:
         for name, matrix in matrices.items():
             with archive.open(f"{name}.npy", "w", force_zip64=True) as file:
                 np.save(file, _narrowed(matrix))
-        _check_size(archive)
+        check_size(archive)
     return content.getvalue()
 
 
@@ -86,7 +86,7 @@ def opened(path: Path) -> Iterator[tuple[IO[bytes], zipfile.ZipFile | None]]:
             return
         try:
             with zipfile.ZipFile(file) as archive, archive.open(TEXT) as text:
-                _check_size(archive)
+                check_size(archive)
                 yield text, archive
         except DAMAGE as error:
             raise Refusal("It is damaged or incomplete ({detail}).", detail=str(error)[:120] or repr(error)) from error
@@ -114,6 +114,6 @@ def _place(document: Document, name: str) -> tuple[Document, str]:
     return entry if isinstance(entry, dict) else {}, key
 
 
-def _check_size(archive: zipfile.ZipFile) -> None:
+def check_size(archive: zipfile.ZipFile) -> None:
     if sum(member.file_size for member in archive.infolist()) > MOST_BYTES:
         raise Refusal("A scene's matrices can be at most {most:,} MB.", most=MOST_BYTES // 10**6)

@@ -1,6 +1,5 @@
 """Weights from a NumPy file: an archive as `weightfile` writes it, or one bare matrix."""
 
-import zipfile
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -11,7 +10,7 @@ from losslab.core.base import check
 from losslab.core.base.arrays import Floats
 from losslab.core.base.inputs import protect
 from losslab.core.base.messages import Message, Refusal, concerning
-from losslab.core.io.archivefile import DAMAGE, MOST_BYTES
+from losslab.core.io.archivefile import DAMAGE, check_size
 from losslab.core.io.implied import alone
 from losslab.core.io.layerfile import with_layer
 from losslab.core.io.weightfile import HIDDEN_NAMES, READY_NAMES, preprocessing_of
@@ -58,9 +57,7 @@ def _read(path: Path) -> Arrays:
             loaded = np.load(file, allow_pickle=False)
             if isinstance(loaded, np.ndarray):
                 return {"W": loaded}
-            archive: zipfile.ZipFile = loaded.zip
-            if sum(member.file_size for member in archive.infolist()) > MOST_BYTES:
-                raise Refusal("A scene's matrices can be at most {most:,} MB.", most=MOST_BYTES // 10**6)
+            check_size(loaded.zip)
             arrays = {key: np.asarray(loaded[key]) for key in loaded}
         except DAMAGE as error:
             raise Refusal("This is not a .npy or .npz file of numbers, or it is damaged.") from error

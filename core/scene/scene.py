@@ -10,6 +10,7 @@ import numpy as np
 from losslab.core.base import check
 from losslab.core.base.arrays import Flags, Floats, Ints, largest
 from losslab.core.base.messages import Message, Refusal
+from losslab.core.data import limits
 from losslab.core.data.dataset import Dataset, Source
 from losslab.core.data.pipeline import Prepared
 from losslab.core.fast.examples import Examples, feature_name
@@ -34,7 +35,7 @@ from losslab.core.scene.views.regularization import RegularizationView
 BIAS = -1  # the column that stands for a class's bias
 FEW = 5  # how many examples are drawn one by one
 MOST_ON_DATA = 1e15
-MOST_CLASSES = 1_000
+MOST_CLASSES = limits.MOST_CLASSES
 # The fields that hold a page's own settings.
 PAGE_VIEWS = ("compare", "classifier", "regularization", "landscape", "gradients", "paths", "race")
 NO_EXAMPLES = Message("The scene is a surface of two parameters, with no examples or weights.")
