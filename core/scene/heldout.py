@@ -1,4 +1,4 @@
-"""Keeping held-out examples honest when a scene's weights were trained on another split, or on other data."""
+"""Preventing leakage into held-out examples when a scene's weights were trained on another split or other data."""
 
 from dataclasses import replace
 from typing import Any

@@ -60,7 +60,7 @@ def set_parameter(scene: Scene, parameter: Parameter, value: float) -> Scene:
 
 
 def add_unit(scene: Scene, layer: int) -> Scene:
-    """The new unit's fold passes through one of the examples, so it is not dead. Nothing listens to it yet."""
+    """The new unit's bias makes it active on some examples, so it is not dead. Its outgoing weights are zero."""
     linears = _linears(scene.model)
     own, following, x = linears[layer], linears[layer + 1], _input_of(scene, linears, layer)
     if len(own.W) >= MOST_UNITS:

@@ -60,7 +60,7 @@ class View:
     chord: bool = False
     temperature: float = 1.0
     show_target: bool = False
-    target: tuple[float, ...] | None = None  # None means all on the right class
+    target: tuple[float, ...] | None = None  # None means the loss's own target
     jiggle: float = 0.5
     shakes: int = 0  # how often Shake was pressed: each press draws new noise
 

@@ -63,9 +63,8 @@ def find_layout(sample: Sequence[Row], rule: str) -> Layout:
     if rule == "inferred":
         is_header = _is_header(sample[first], sample[first + 1 :])
         start = max(start, first + 1) if is_header else start
-        while start > first + is_header and _is_like(
-            sample[start - 1], sample[start:]
-        ):  # an example need have no numbers
+        # An example need have no numbers.
+        while start > first + is_header and _is_like(sample[start - 1], sample[start:]):
             start -= 1
     # Of the rows above, the header is the fullest. Its rivals are titles, and units or groups of columns.
     above = [place for place in range(top, start) if 2 * filled(sample[place]) + (sample[place][:1] == [""]) > usual]
