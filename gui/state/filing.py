@@ -124,7 +124,8 @@ class Filing(QObject):
         return self.save_to(path) if path else self.save_as()
 
     def save_as(self) -> bool:
-        suggestion = self._store.document.path or re.sub(r"\W+", "-", self.name).strip("-").lower() + ".losslab"
+        stem = re.sub(r"\W+", "-", self.name).strip("-").lower() or "scene"
+        suggestion = self._store.document.path or f"{stem}.losslab"
         path = dialogs.ask_to_save(self._window, self.tr("Save As"), suggestion, self.tr("Scenes"))
         return path is not None and self.save_to(path)
 

@@ -3,6 +3,8 @@ import logging
 import subprocess
 import sys
 import xml.etree.ElementTree as ET
+from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from driver import Driver, settle, wait_for
@@ -16,6 +18,7 @@ from losslab.core.io import presets, scenefile
 from losslab.core.scene import edits, reshape
 from losslab.gui.shell import app
 from losslab.gui.shell.window import Window
+from losslab.gui.state import dialogs
 from losslab.gui.state.drafts import free_drafts
 
 
@@ -262,3 +265,11 @@ def test_a_file_that_macos_hands_over_is_opened(user, store, tmp_path):
     app.Application.event(QApplication.instance(), QFileOpenEvent(str(tmp_path / "a.losslab")))
     user.idle()
     assert store.document.path == tmp_path / "a.losslab"
+
+
+@pytest.mark.parametrize(("title", "suggestion"), [("Week 3: hinges", "week-3-hinges"), ("🐱 / 🐶?", "scene")])
+def test_save_as_suggests_a_name_with_the_suffix(open_window, monkeypatch, title, suggestion):
+    asked = []
+    monkeypatch.setattr(dialogs, "ask_to_save", lambda _, __, name, ___: asked.append(Path(name)))
+    open_window(replace(presets.preset(presets.DEFAULT), title=title)).menu("File", "Save As")
+    assert [(path.stem, path.suffix) for path in asked] == [(suggestion, ".losslab")]
