@@ -1,6 +1,5 @@
 """Drawing a lesson into a file: one step as a student first sees it, or all of them as a handout."""
 
-import os
 import time
 from contextlib import closing
 from pathlib import Path
@@ -10,19 +9,19 @@ from PySide6.QtCore import QCoreApplication, QPoint
 from losslab.core.base import check
 from losslab.core.base.messages import Refusal
 from losslab.core.data.dataset import Progress, unwatched
+from losslab.core.io.films import PAGE_SIZE
 from losslab.core.teaching.lessons.lesson import Lesson
 from losslab.gui.panels import export
-from losslab.gui.shell.app import application
+from losslab.gui.panels.figure import zoom_for
 from losslab.gui.shell.handout_export import POLL_MS, Waiting, show_step, write_handout
+from losslab.gui.shell.render import start_offscreen
 from losslab.gui.shell.window import Window
-from losslab.gui.state.language import use_language
 
-STEP_SIZE = (1440, 900)
 LEAST_SIZE = (1024, 660)  # in which a step is laid out
 
 
 def _step_picture(lesson: Lesson, index: int, size: tuple[int, int], theme: str, out: Path) -> Waiting:
-    zoom = min(1.0, size[0] / LEAST_SIZE[0], size[1] / LEAST_SIZE[1])  # a small picture is a larger one, shrunk
+    zoom = zoom_for(size, LEAST_SIZE)
     with closing(Window.unseen((round(size[0] / zoom), round(size[1] / zoom)), theme)) as window:
         yield from show_step(window, lesson, index)
         export.picture(export.Shot(window.size(), lambda qt: window.render(qt, QPoint())), out, zoom)()
@@ -40,14 +39,12 @@ def render_lesson(
     """Draw the step with this number, from 1, or with no number the handout."""
     if number is None and out.suffix.lower() != ".pdf":
         raise Refusal("A whole lesson is drawn as a handout, in a .pdf file. Give --step N for a picture of one step.")
-    os.environ["QT_QPA_PLATFORM"] = "offscreen"
-    application()
-    use_language(language)
+    start_offscreen(language)
     if number is None:
         work = write_handout(lesson, Window.unseen, out, progress)
     else:
         index = check.whole("--step", number, 1, len(lesson.steps)) - 1
-        work = _step_picture(lesson, index, size or STEP_SIZE, theme, out)
+        work = _step_picture(lesson, index, size or PAGE_SIZE, theme, out)
     with closing(work):
         for _ in work:
             QCoreApplication.processEvents()

@@ -14,6 +14,12 @@ from losslab.gui.shell.studio import Subject, studio_for
 from losslab.gui.state.language import use_language
 
 
+def start_offscreen(language: str) -> None:
+    os.environ["QT_QPA_PLATFORM"] = "offscreen"
+    application()
+    use_language(language)
+
+
 def render(
     subject: Subject,
     out: Path,
@@ -24,9 +30,7 @@ def render(
     progress: Callable[[float], None] = lambda share: None,
 ) -> None:
     """With a script, it is a film."""
-    os.environ["QT_QPA_PLATFORM"] = "offscreen"
-    application()
-    use_language(language)
+    start_offscreen(language)
     with studio_for(subject, look, theme) as studio:
         _remark(studio.reason)
         scene = studio.session.store.scene
