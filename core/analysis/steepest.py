@@ -35,10 +35,8 @@ def steepest_descent(
 ) -> Floats | NoDescent:
     """Return a unit vector over all the flattened weights, or over those in `among`. A network is at evaluation."""
     slopes = Subgradients(scene, with_penalty and scene.objective.penalized, among)
-    if (
-        slopes.on_relu_kink or slopes.on_formula_kink
-    ):  # perhaps not convex, so the shortest subgradient need not lead down
-        return NoDescent.KINK
+    if slopes.on_relu_kink or slopes.on_formula_kink:
+        return NoDescent.KINK  # the loss may not be convex, so the shortest subgradient need not lead down
     shortest = _shortest(slopes.first(), slopes.steepest_along) if slopes.on_kink else slopes.first()
     if shortest is None:
         return NoDescent.KINK

@@ -7,7 +7,7 @@ from losslab.core.data.dataset import ColumnUse, Preview
 from losslab.gui.kit.theme import theme_of
 from losslab.gui.kit.words import worded
 
-HEADING, READING, GAPS, VALUES = range(4)
+HEADING, VALUES = 0, 3  # the first and the last of the four columns
 SHOWN_VALUES, LONGEST_TEXT = 8, 40
 LINE, NARROWEST = 24, 80  # unscaled pixels
 

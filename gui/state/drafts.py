@@ -80,9 +80,8 @@ class Draft:
         return own is not None and same_file(own, path) and head.get("stamp") == stamp
 
     def read(self, search: Search | None = None) -> tuple[Scene, Document]:
-        file = (
-            self.file if self.file.exists() else self.file.with_suffix(".kept")
-        )  # put aside while its data was sought
+        # It may have been put aside while the user looked for its data.
+        file = self.file if self.file.exists() else self.file.with_suffix(".kept")
         with concerning(file):
             content = archivefile.read_document(file)
             if not isinstance(content, dict):

@@ -64,7 +64,7 @@ class ProgressTask(QObject):
 
 class ProgressBar(QFrame):
     def __init__(self, window: QWidget, progress_task: ProgressTask, level: int) -> None:
-        """`level` keeps the bars of different chores apart."""
+        """`level` is its row, from the top, so that the bars of different tasks do not overlap."""
         super().__init__(window)
         self._level = level
         self.setObjectName("notice")

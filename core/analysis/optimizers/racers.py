@@ -19,7 +19,7 @@ class Racer:
     title: Message
     method: str
     batch: int
-    shares: tuple[float, float] = (1, 1)  # for `suited_step_size`, as a race usually has no decay
+    shares: tuple[float, float] = (1, 1)  # of the automatic step size, which counts on a decay that a race may lack
 
     @property
     def uses_gradient(self) -> bool:

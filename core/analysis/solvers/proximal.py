@@ -10,7 +10,7 @@ from losslab.core.base.arrays import Floats, Ints
 from losslab.core.ml.hinges import Hinge, OneVsAll
 from losslab.core.ml.losses import Loss, Softmax, softmax
 
-NEWTON_STEPS = 3
+NEWTON_STEPS = 2
 
 
 def proximal_scores(
@@ -20,7 +20,7 @@ def proximal_scores(
     if isinstance(loss, Hinge):
         tangents = _hinge(loss, target, y, rho, -slopes[y, np.arange(len(y))])
         return target - tangents.slopes.T / rho, tangents
-    for _ in range(NEWTON_STEPS - 1):
+    for _ in range(NEWTON_STEPS):
         move: Floats
         gradient = loss.with_gradient(scores.T, y)[1].T + rho * (scores - target)
         if isinstance(loss, Softmax):  # its Hessian is diagonal but for one outer product: Sherman-Morrison
@@ -30,7 +30,7 @@ def proximal_scores(
         else:
             hessian = loss.hessian(scores.T, y) + rho[:, None, None] * np.eye(len(scores))
             move = np.linalg.solve(hessian, gradient.T[..., None])[..., 0].T
-        scores = scores - move / np.maximum(1, np.ptp(move, axis=0) / 2)  # far from here, the curvature is another
+        scores = scores - move / np.maximum(1, np.ptp(move, axis=0) / 2)  # damped: the Hessian holds only nearby
     return scores, Tangents.at(loss, scores.T, y)
 
 
@@ -54,7 +54,7 @@ def _hinge(hinge: Hinge, target: Floats, y: Ints, rho: Floats, level: Floats) ->
 
 def _fixed_point(terms: Floats, level: Floats) -> Floats:
     """Solve level = sum(clip(terms - level, 0, 1)) by Newton's method, with steps too short to skip a term."""
-    for _ in range(NEWTON_STEPS + len(terms)):
+    for _ in range(3 + len(terms)):
         excess = terms - level
         clipped = excess.clip(0, 1)
         miss = clipped.sum(axis=0) - level
