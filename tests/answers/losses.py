@@ -103,7 +103,7 @@ ANSWERS = {
     "slices/facets-and-curves": is_convex(hinge) + 2 * is_convex(softmax) - 1,
     "not-unique/perfect-w": mean(hinge, 2 * np.array(ZERO_LOSS_W)),
     "not-unique/imperfect-w": change(mean(hinge), mean(hinge, 2 * np.array(W))),
-    "not-unique/breaking-tie": 0.01 * sum((2 * weight) ** 2 for row in ZERO_LOSS_W for weight in row),
+    "not-unique/breaking-tie": 0.01 * sum((3 * weight) ** 2 for row in ZERO_LOSS_W for weight in row),
     "regularization/l2-spreads-weight": preferred(lambda weight: weight**2),
     "regularization/and-l1": preferred(abs),
     "regularization/elastic-net": preferred(lambda weight: weight**2 + abs(weight)),
