@@ -50,16 +50,16 @@ class Draft:
         return replace(self, steps=(*self.steps[:index], *self.steps[index + 1 :]))
 
     def moved(self, index: int, to: int) -> "Draft":
-        return self.without(index)._inserted(to, self.steps[index])
+        return self.without(index).inserted(to, self.steps[index])
 
     def with_step(self, index: int, step: Document) -> "Draft":
-        return self.without(index)._inserted(index, step)
+        return self.without(index).inserted(index, step)
 
     def with_copies(self, index: int, source: "Draft") -> "Draft":
         """Insert all of another draft's steps, with their pictures. Each gets a new id, for students' progress."""
         draft = self
         for place, step in enumerate(source.steps, index):
-            draft = draft._inserted(place, step | {"id": os.urandom(4).hex()})
+            draft = draft.inserted(place, step | {"id": os.urandom(4).hex()})
             if name := step.get("picture"):
                 draft = draft.with_picture(place, name, base64.b64decode(source.pictures[name]))
         return draft
@@ -71,7 +71,7 @@ class Draft:
         step = amended(self.steps[index], {"picture": name, "listing": None})
         return replace(self.with_step(index, step), pictures=self.pictures | {name: packed})
 
-    def _inserted(self, index: int, step: Document) -> "Draft":
+    def inserted(self, index: int, step: Document) -> "Draft":
         return replace(self, steps=(*self.steps[:index], step, *self.steps[index:]))
 
 

@@ -8,6 +8,7 @@ from losslab.core.data.dataset import Progress, unwatched
 from losslab.core.scene.scene import Scene
 from losslab.core.teaching.lessons.changes import Changes, changed
 from losslab.core.teaching.lessons.lesson import Step
+from losslab.core.teaching.lessons.measures import filled
 
 
 class Phase(IntEnum):
@@ -54,7 +55,10 @@ class Outcome:
         question, answer = self.step.question, self.answer
         if not question or answer is None:
             return ""
-        return question.answer.written(answer) if question.answer else question.choices[int(answer)].text.said(language)
+        if question.answer:
+            return question.answer.written(answer)
+        choice = question.choices[int(answer)].text.said(language)
+        return filled(choice, self.scenes[Phase.ANSWERED], self.origin(Phase.ANSWERED))
 
     def require_sound(self) -> None:
         question, challenge = self.step.question, self.step.challenge

@@ -280,11 +280,19 @@ class Editor(QWidget):
 
     def _delete(self) -> None:
         self.preview.keep()
-        place, file = self.place, self.keeper.file
+        place, file, step = self.place, self.keeper.file, self.step.entry
+
+        def insert(now: Place) -> Place:
+            if any(step is each for each in now.draft.steps):  # Ctrl+Z has brought it back already
+                return now
+            return place._replace(draft=now.draft.inserted(place.step, step))
 
         def bring_back() -> None:
-            if file == self.keeper.file or self.open(Draft(), file):
-                self._change(self.tr("bringing a step back"), lambda _: place)
+            label = self.tr("bringing a step back")
+            if file == self.keeper.file:
+                self._change(label, insert)
+            elif self.open(Draft(), file):
+                self._change(label, lambda _: place)
 
         self._change(self.tr("deleting a step"), lambda at: Place(at.draft.without(at.step), at.step))
         self._store.noticed.emit(Notice(self.tr("The step was deleted."), ((self.tr("Undo"), bring_back),)))

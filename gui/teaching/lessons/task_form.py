@@ -10,7 +10,6 @@ from losslab.core.base.messages import Message, Refusal
 from losslab.core.teaching.lessons.changes import Changes
 from losslab.core.teaching.lessons.draft import Keys, amended
 from losslab.core.teaching.lessons.lesson import COMPARISONS
-from losslab.core.teaching.lessons.measures import filled
 from losslab.core.teaching.lessons.outcome import Outcome, Phase
 from losslab.gui.kit.canvas import Note
 from losslab.gui.kit.controls import MenuButton, add_action, button, column, row, switch
@@ -249,10 +248,9 @@ class TaskForm(QWidget):
 
     def _told(self, outcome: Outcome) -> str:
         outcome.require_sound()
-        challenge, (start, _, end) = outcome.step.challenge, outcome.scenes
+        challenge, start = outcome.step.challenge, outcome.scenes[Phase.START]
         if not challenge:
-            answer = filled(outcome.answer_in(self._step.language), end, outcome.origin(Phase.ANSWERED))
-            return self.tr("Answer: {value}").format(value=answer)
+            return self.tr("Answer: {value}").format(value=outcome.answer_in(self._step.language))
         if all(challenge.met(start, start)):
             raise Refusal("Every goal is met before students begin.")
         return self.tr("The solution meets every goal.") if challenge.solution else self.tr("It has no solution yet.")

@@ -12,6 +12,7 @@ from losslab.core.scene import edits
 from losslab.core.teaching.lessons import lessonfile
 from losslab.core.teaching.lessons.course import course
 from losslab.core.teaching.lessons.draft import Draft
+from losslab.core.teaching.lessons.panels import PARTS
 from losslab.core.teaching.lessons.validation import findings
 from losslab.gui.teaching.lessons.handout import HandoutDialog
 from losslab.gui.teaching.lessons.keeping import own_lessons
@@ -112,6 +113,25 @@ def test_the_last_step_can_be_deleted_and_brought_back(writer):
     assert writer.user.window.menus._undo.text() == "Undo deleting a step"
     writer.keys("Ctrl+Z")
     assert writer.listed == ["1. First"] and first_score(writer) == 7 and writer.user.notice == ""
+
+
+def test_bringing_a_step_back_keeps_what_was_written_since(user, editing):
+    writer = editing({"title": "A"}, {"title": "B"})
+    writer.click(writer.editor.delete)
+    writer.fill(writer.form.text, "Look")
+    writer.click(user.window.notices.buttons[0])
+    assert writer.listed == ["1. A", "2. B"] and writer.editor.draft.steps[1].get("text") == "Look"
+    writer.click(writer.editor.delete)
+    writer.keys("Ctrl+Z")
+    writer.click(user.window.notices.buttons[0])
+    assert writer.listed == ["1. A", "2. B"]
+
+
+def test_every_part_that_can_be_left_out_is_offered_in_words(writer):
+    menu = writer.form.without.menu()
+    menu.aboutToShow.emit()
+    titles = {action.text() for action in menu.actions()}
+    assert "The margins" in titles and not titles & set(PARTS)
 
 
 def test_a_step_that_is_dragged_keeps_its_scene(editing):

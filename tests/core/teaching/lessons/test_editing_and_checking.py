@@ -101,6 +101,12 @@ def test_check_prints_each_answer(check):
     assert check(steps) == (0, "1. Look: ok\n2. Guess: ok, the answer is 6.27\n", "")  # (3.9 + 0 + 14.9) / 3
 
 
+def test_check_prints_the_right_choice_with_its_numbers_in(check):
+    choices = [{"text": "From {before total} to {total}", "right": True}]
+    out = check([{"title": "Guess", "question": {"ask": "?", "choices": choices, "then": {"margin": 2}}}])[1]
+    assert out == "1. Guess: ok, the answer is From 5.27 to 6.27\n"
+
+
 @pytest.mark.parametrize(
     ("step", "key"),
     [
