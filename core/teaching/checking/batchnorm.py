@@ -48,8 +48,7 @@ def _batches(rng: Generator) -> Iterator[Inputs]:
 
 
 def _ours(batch: Inputs, settings: Inputs, rng: Generator) -> tuple[BatchNorm, Floats, Normalized]:
-    averages = (settings.get(key, 0 * batch["beta"]) for key in ("running_mean", "running_var"))
-    mean, variance = averages
+    mean, variance = (settings.get(key, 0 * batch["beta"]) for key in ("running_mean", "running_var"))
     replaced = 1 - settings.get("momentum", 0.9)
     layer = BatchNorm(batch["gamma"], batch["beta"], mean, variance, replaced, settings.get("eps", PLAIN))
     return layer, *layer.forward(batch["x"], rng if settings["mode"] == "train" else None)

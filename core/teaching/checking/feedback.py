@@ -25,8 +25,8 @@ def lines(report: Report) -> Iterator[tuple[int, Message]]:
         yield 0, not_checked(report)
 
 
-def not_checked(report: Report, most: int = MOST_NAMES) -> Message:
-    names, more = ", ".join(report.others[:most]), len(report.others) - most
+def not_checked(report: Report) -> Message:
+    names, more = ", ".join(report.others[:MOST_NAMES]), len(report.others) - MOST_NAMES
     if more > 0:
         return Message("Not checked: {names} and {count} more.", names=names, count=more)
     return Message("Not checked: {names}.", names=names)

@@ -109,9 +109,8 @@ class Solution:
         except BaseException as error:
             if excuse := self._excuse(error):
                 raise Verdict("not checked", excuse) from error
-            if (
-                isinstance(error, AttributeError) and error.obj is None and error.name == "astype"
-            ):  # dropout's last line
+            # The starter code of dropout ends with out.astype(...), which fails while out is None.
+            if isinstance(error, AttributeError) and error.obj is None and error.name == "astype":
                 raise unfinished(Message("Not implemented yet: {name} is still None.", name="out")) from error
             text = Message("It stopped with an error ({cause}).", cause=self._described(error))
             raise Verdict("wrong", Finding("error", text, self._line_of(error))) from error

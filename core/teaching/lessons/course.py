@@ -9,16 +9,20 @@ from losslab.core.teaching.lessons import lessonfile
 from losslab.core.teaching.lessons.lesson import Lesson
 
 
+def _files() -> list[Path]:
+    return sorted((resources.FOLDER / "lessons").glob("*" + LESSON_SUFFIX))
+
+
 @cache
 def course() -> tuple[Lesson, ...]:
-    return tuple(map(lessonfile.load, sorted((resources.FOLDER / "lessons").glob("*" + LESSON_SUFFIX))))
+    return tuple(map(lessonfile.load, _files()))
 
 
 def course_lesson(name: str) -> Lesson | None:
     """Find a lesson by its number or by its file's name, as in 2, hinge or 02-hinge. A file wins over such a name."""
     if Path(name).exists():
         return None
-    for index, file in enumerate(sorted((resources.FOLDER / "lessons").glob("*" + LESSON_SUFFIX))):
+    for index, file in enumerate(_files()):
         if name.lower() in (str(index + 1), file.stem, *file.stem.split("-", 1)):
             return course()[index]
     return None

@@ -30,8 +30,9 @@ from losslab.core.teaching.lessons.lesson import (
     Text,
 )
 from losslab.core.teaching.lessons.lessontext import FORMAT, Decoder, FromEditor
+from losslab.core.teaching.lessons.listings import LISTINGS
 from losslab.core.teaching.lessons.measures import Quantity, mistake_in, quantity
-from losslab.core.teaching.lessons.panels import LISTINGS, ON_SURFACES, PANELS, PARTS, RESULTS, TEXT, panels_of
+from losslab.core.teaching.lessons.panels import ON_SURFACES, PANELS, PARTS, RESULTS, TEXT, panels_of
 from losslab.core.teaching.lessons.pictures import Picture, packed_picture
 from losslab.core.teaching.lessons.topics import EXAMPLES, SURFACE_EXAMPLE, TOPICS
 
@@ -58,11 +59,11 @@ def read(path: Path) -> Lesson:
     if not isinstance(document, FromEditor):
         for number, step in enumerate(lesson.steps, 1):
             with in_step(number):
-                _check_blanks(step)
+                check_blanks(step)
     return lesson
 
 
-def _check_blanks(step: Step) -> None:
+def check_blanks(step: Step) -> None:
     for text in step.texts:
         for _, words in text.versions:
             if mistake := mistake_in(words):
@@ -259,6 +260,7 @@ def _question(value: Any, page: str) -> Question:
     then = _changes(entry, "then")
     tested = [side for choice in choices for each in choice.when for side in (each.left, each.right)]
     deciding = tuple(dict.fromkeys(each for each in (answer, *tested) if isinstance(each, Quantity)))
+    masked = () if then or entry.get("hide") == [] else deciding  # a "what if" has no answer on the page yet
     return Question(
         _text(entry, "ask", needed=True),
         answer,
@@ -266,8 +268,7 @@ def _question(value: Any, page: str) -> Question:
         then,
         _text(entry, "because"),
         frozenset(_names(entry, "hide", [RESULTS, *_parts_of(page)])),
-        (() if then or entry.get("hide") == [] else deciding)
-        + _secret(entry),  # a "what if" has no answer on the page yet
+        masked + _secret(entry),
     )
 
 

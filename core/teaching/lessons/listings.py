@@ -13,7 +13,7 @@ from losslab.core.base.numerals import brief
 from losslab.core.scene.scene import Scene
 from losslab.core.training import descent
 
-SOURCES = {
+LISTINGS = {
     "hinge-loss": """\
 scores = W @ x + b
 gaps = scores - scores[y] + delta
@@ -53,7 +53,7 @@ class _OnePass(Exception):
 
 def trace(name: str, scene: Scene) -> Trace:
     """Run a listing on the scene: for the selected example, or for the step that comes next."""
-    lines = [Line(code, {}) for code in SOURCES[name].splitlines()]
+    lines = [Line(code, {}) for code in LISTINGS[name].splitlines()]
     names = _hinge_names(scene) if name == "hinge-loss" else _descent_names(scene)
     code = _compiled(name)
     inputs = {each: names[each] for each in _SHOWN_INPUTS if each in code.co_names}
@@ -65,7 +65,7 @@ def trace(name: str, scene: Scene) -> Trace:
 
     names |= {"np": np, "_note": note}
     with suppress(_OnePass), np.errstate(all="ignore"):
-        exec(code, names)  # always one of SOURCES: a lesson gives only its name
+        exec(code, names)  # always one of LISTINGS: a lesson gives only its name
     return Trace(inputs, lines)
 
 
@@ -77,7 +77,7 @@ def _compiled(name: str) -> CodeType:
             assigned = target.elts if isinstance(target, ast.Tuple) else [getattr(target, "value", target)]
             return [line, *ast.parse(f"_note({line.lineno}, *{[ast.unparse(each) for each in assigned]})").body]
 
-    return compile(Noting().visit(ast.parse(SOURCES[name])), name, "exec")
+    return compile(Noting().visit(ast.parse(LISTINGS[name])), name, "exec")
 
 
 def _hinge_names(scene: Scene) -> Values:

@@ -4,7 +4,6 @@ Data is written afresh from what was loaded, never copied from its file, so noth
 """
 
 import base64
-import binascii
 import hashlib
 import io
 import json
@@ -29,6 +28,7 @@ from losslab.core.teaching.lessons import lessonfile
 from losslab.core.teaching.lessons.authoring import data_path, packed_pictures, standalone_steps, with_path
 from losslab.core.teaching.lessons.lesson import Lesson
 from losslab.core.teaching.lessons.lessontext import content_of
+from losslab.core.teaching.lessons.pictures import decoded
 from losslab.core.teaching.lessons.rehearsal import rehearse
 
 MOST_PACKED = 50_000_000  # bytes of data in one lesson
@@ -149,10 +149,7 @@ def unpacked(lesson: Lesson, cache: Path) -> Lesson:
     for name, text in files.items():
         if name.strip(". ") == "" or any(letter in "/\\:" or not letter.isprintable() for letter in name):
             raise Refusal('"files" needs plain file names, not {name}.', name=check.quoted(name))
-        try:
-            content = base64.b64decode(check.text(name, text), validate=True)
-        except (binascii.Error, ValueError) as error:
-            raise Refusal("The packed file {name} is damaged.", name=check.quoted(name)) from error
+        content = decoded(name, text)
         if name in used:
             _put(folder / name, content)
     steps = [

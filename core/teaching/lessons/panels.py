@@ -20,7 +20,6 @@ PANELS = {
 ON_SURFACES = [key for key in PANELS["optimizers"].split() if key.startswith("surface-")]
 RESULTS = "results"  # not a panel: the losses and gradients inside the Workbench's tables
 TEXT = "text"  # not a panel either: a step that shows this has its words alone
-LISTINGS = ("hinge-loss", "descent", "minibatch-descent")
 # What a step can leave out of its panels: parts of the pictures and tables, and then parts of the controls.
 PARTS = (
     *("margins", "gradients", "svm-column", "softmax-column", "loss-columns", "log-curve", "areas", "widths"),

@@ -19,11 +19,15 @@ class Picture(NamedTuple):
 def packed_picture(name: Any, files: Any) -> Picture:
     if check.spelt("picture", name) not in (files if isinstance(files, dict) else ()):
         raise Refusal('The picture {name} is not among the lesson\'s "files".', name=check.quoted(name))
+    return checked_picture(name, decoded(name, files[name]))
+
+
+def decoded(name: str, text: Any) -> bytes:
+    """Return the content of one of a lesson's "files"."""
     try:
-        content = base64.b64decode(check.text(name, files[name]), validate=True)
+        return base64.b64decode(check.text(name, text), validate=True)
     except ValueError as error:
         raise Refusal("The packed file {name} is damaged.", name=check.quoted(name)) from error
-    return checked_picture(name, content)
 
 
 def checked_picture(name: str, content: bytes) -> Picture:

@@ -11,7 +11,7 @@ from losslab.core.scene.scene import Scene
 from losslab.core.teaching.lessons.measures import Quantity
 
 MOST_NUMBERS = 100  # of one array: more would match almost any numeral
-INPUTS = ("score", "weight", "bias", "feature", "selected_weight")  # measures that are written as inputs are
+INPUTS = ("score", "weight", "bias", "feature", "selected_weight")  # masked even in a table of inputs
 _SYMBOLS = ("Δ =", "λ =", "β =", "h =", "T =", "w =")
 
 

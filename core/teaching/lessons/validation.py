@@ -11,7 +11,6 @@ from losslab.core.io.reference import Search
 from losslab.core.teaching.lessons import lessonfile, packing
 from losslab.core.teaching.lessons.changes import changed
 from losslab.core.teaching.lessons.lesson import Lesson, Step
-from losslab.core.teaching.lessons.measures import mistake_in
 from losslab.core.teaching.lessons.outcome import Outcome
 
 
@@ -45,10 +44,7 @@ def findings(lesson: Lesson, progress: Progress = unwatched) -> list[Finding]:
 
 
 def _tried(step: Step, folder: Path, progress: Progress) -> Outcome:
-    for text in step.texts:
-        for _, words in text.versions:
-            if mistake := mistake_in(words):
-                raise mistake
+    lessonfile.check_blanks(step)
     with concerning('"scene"'):
         scene = replace(step, changes={}).start(Search(folder), progress)
     with concerning('"set"'):

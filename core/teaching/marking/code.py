@@ -20,7 +20,7 @@ NOT_SANDBOXED = Message(
 )
 # If several files define a function, the first of these counts: a starter file that was left as it came does no harm.
 _PRECEDENCE = ("wrong", "unstable", "right", "not checked", "stub")
-LEAST_CLASS = 5
+LEAST_CLASS = 5  # submissions, before a function that nobody began is left out of the score
 _UNNAMED = ("differs", "error", "shape", "returns")  # in two functions, these need not be the same mistake
 
 

@@ -2,13 +2,14 @@
 
 import math
 
-from PySide6.QtCore import QBuffer, QCoreApplication, QMarginsF, QRectF, Qt
-from PySide6.QtGui import QPageSize, QPainter, QPdfWriter, QTextDocument
+from PySide6.QtCore import QBuffer, QCoreApplication, QRectF, Qt
+from PySide6.QtGui import QPainter, QTextDocument
 
 from losslab.core.teaching.lessons.script import Answer, Wording
 from losslab.gui.kit.prose import typeset
 from losslab.gui.kit.theme import THEMES, type_of
-from losslab.gui.panels.export import DOTS_PER_INCH, Shot
+from losslab.gui.panels.export import Shot
+from losslab.gui.teaching.worksheet.printing import pdf_writer
 
 MARGIN, GAP = 56, 7  # dots
 COLORS = THEMES["light"]
@@ -17,13 +18,7 @@ COLORS = THEMES["light"]
 class Booklet:
     def __init__(self, title: str) -> None:
         self._buffer = QBuffer()
-        self._buffer.open(QBuffer.OpenModeFlag.WriteOnly)
-        self._writer = writer = QPdfWriter(self._buffer)
-        writer.setCreator("LossLab")
-        writer.setTitle(title)
-        writer.setResolution(DOTS_PER_INCH)
-        writer.setPageSize(QPageSize(QPageSize.PageSizeId.A4))
-        writer.setPageMargins(QMarginsF())
+        self._writer = writer = pdf_writer(self._buffer, title, "a4")
         self._qt = QPainter(writer)
         self._qt.setRenderHint(QPainter.RenderHint.LosslessImageRendering)
         self._width, self._bottom = writer.width() - 2 * MARGIN, writer.height() - MARGIN

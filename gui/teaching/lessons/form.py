@@ -13,9 +13,10 @@ from losslab.core.io import presets
 from losslab.core.teaching.lessons.draft import amended
 from losslab.core.teaching.lessons.lesson import Step
 from losslab.core.teaching.lessons.lessonfile import PLAY_SECONDS
+from losslab.core.teaching.lessons.listings import LISTINGS
 from losslab.core.teaching.lessons.measures import mistake_in
 from losslab.core.teaching.lessons.outcome import Phase
-from losslab.core.teaching.lessons.panels import LISTINGS, PARTS, RESULTS, TEXT, panels_of
+from losslab.core.teaching.lessons.panels import PARTS, RESULTS, TEXT, panels_of
 from losslab.core.teaching.lessons.topics import EXAMPLES
 from losslab.gui.kit.canvas import Note
 from losslab.gui.kit.controls import MenuButton, add_action, column, row, switch

@@ -45,7 +45,7 @@ class Visit:
     guess: float | None = None
     verdict: Verdict | None = None
     whole_page: bool = False
-    slip: Message | None = None  # the usual one that leads to the guess
+    slip: Message | None = None  # the common mistake that would give this guess
     typed: float | None = None  # a guess that has not been given yet
     unplayed: Scene | None = None  # the scene from which the step's "play" was played, once it has been
     untouched: Scene | None = None  # what the play led to, if the student had changed nothing before it

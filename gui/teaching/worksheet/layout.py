@@ -75,12 +75,12 @@ class Setter:
 
     word: Callable[[Message], str]
     pixels: int
-    painter: QColor
+    color: QColor
     faint: QColor
 
     def text(self, text: Message | str, width: float = UNWRAPPED, bold: bool = False, hanging: bool = False) -> Piece:
         text = self.word(text) if isinstance(text, Message) else text
-        document = typeset(text, type_of(self.pixels, bold), self.painter, width)
+        document = typeset(text, type_of(self.pixels, bold), self.color, width)
         if hanging:
             indented = QTextBlockFormat()
             indented.setLeftMargin(2 * self.pixels)
@@ -90,9 +90,9 @@ class Setter:
 
     def literal(self, text: str, width: float) -> Piece:
         """Set the user's own words in bold. Nothing in them is markup."""
-        document = typeset("", type_of(self.pixels, True), self.painter, width)
+        document = typeset("", type_of(self.pixels, True), self.color, width)
         style = QTextCharFormat()
-        style.setForeground(self.painter)
+        style.setForeground(self.color)
         QTextCursor(document).insertText(text, style)
         return Piece(document.idealWidth(), document.size().height(), document.drawContents)
 
@@ -120,5 +120,5 @@ class Setter:
             parts += [(right - pad - cell.width, top, cell) for top, cell in zip(tops, cells, strict=False)]
             if (index == 0 and table.labelled) or index == len(table.headings) - 2:
                 parts.append((right, 0, rule(0, tops[-1], self.faint)))
-        lines = ((0, self.painter), (head, self.faint), (tops[-1], self.painter))
+        lines = ((0, self.color), (head, self.faint), (tops[-1], self.color))
         return placed(*parts, *((0, y, rule(right, 0, color)) for y, color in lines))

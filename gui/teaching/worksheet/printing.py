@@ -8,9 +8,9 @@ from PySide6.QtCore import QBuffer, QMarginsF
 from PySide6.QtGui import QPageSize, QPainter, QPdfWriter
 
 from losslab.core.base.messages import Message
+from losslab.gui.panels.export import DOTS_PER_INCH
 from losslab.gui.teaching.worksheet.layout import Piece, Setter, gap, placed, stacked
 
-DOTS_PER_INCH = 96
 MARGIN, FOOTER, SPACING, MOST_EXTRA_ROOM = 62, 16, 14, 170
 SIZES = {"a4": QPageSize.PageSizeId.A4, "letter": QPageSize.PageSizeId.Letter}
 
@@ -46,19 +46,24 @@ def paginate(sections: Sequence[Section], height: float) -> list[Piece]:
     return list(map(filled, pages))
 
 
+def pdf_writer(buffer: QBuffer, title: str, paper: str) -> QPdfWriter:
+    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+    writer = QPdfWriter(buffer)
+    writer.setCreator("LossLab")
+    writer.setTitle(title)
+    writer.setResolution(DOTS_PER_INCH)
+    writer.setPageSize(QPageSize(SIZES[paper]))
+    writer.setPageMargins(QMarginsF())
+    return writer
+
+
 class Booklet:
     """A PDF in the making. Use it in a `with` block, and take `content` afterwards."""
 
     def __init__(self, title: str, paper: str, setter: Setter) -> None:
         self._small = replace(setter, pixels=11)
         self._buffer = QBuffer()
-        self._buffer.open(QBuffer.OpenModeFlag.WriteOnly)
-        self._writer = QPdfWriter(self._buffer)
-        self._writer.setCreator("LossLab")
-        self._writer.setTitle(title)
-        self._writer.setResolution(DOTS_PER_INCH)
-        self._writer.setPageSize(QPageSize(SIZES[paper]))
-        self._writer.setPageMargins(QMarginsF())
+        self._writer = pdf_writer(self._buffer, title, paper)
         self.width, self.height = self._writer.width() - 2 * MARGIN, self._writer.height() - 2 * MARGIN - FOOTER
         self._started = False
 

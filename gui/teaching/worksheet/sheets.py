@@ -71,7 +71,7 @@ def _title(setter: Setter, width: float, title: str, variant: int) -> Piece:
 
 def _blank(setter: Setter, label: Message | str, length: float) -> Piece:
     text = setter.text(label)
-    return placed((0, 0, text), (text.width + 6, text.height - 3, rule(length, 0, setter.painter)))
+    return placed((0, 0, text), (text.width + 6, text.height - 3, rule(length, 0, setter.color)))
 
 
 def _sheet_head(setter: Setter, width: float, title: str, variant: int, topics: list[str]) -> Section:
