@@ -283,8 +283,6 @@ class Editor(QWidget):
         place, file, step = self.place, self.keeper.file, self.step.entry
 
         def insert(now: Place) -> Place:
-            if any(step is each for each in now.draft.steps):  # Ctrl+Z has brought it back already
-                return now
             return place._replace(draft=now.draft.inserted(place.step, step))
 
         def bring_back() -> None:

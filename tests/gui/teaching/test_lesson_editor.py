@@ -123,8 +123,7 @@ def test_bringing_a_step_back_keeps_what_was_written_since(user, editing):
     assert writer.listed == ["1. A", "2. B"] and writer.editor.draft.steps[1].get("text") == "Look"
     writer.click(writer.editor.delete)
     writer.keys("Ctrl+Z")
-    writer.click(user.window.notices.buttons[0])
-    assert writer.listed == ["1. A", "2. B"]
+    assert user.notice == ""  # so the step cannot come back twice
 
 
 def test_every_part_that_can_be_left_out_is_offered_in_words(writer):
