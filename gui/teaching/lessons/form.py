@@ -13,9 +13,10 @@ from losslab.core.io import presets
 from losslab.core.teaching.lessons.draft import amended
 from losslab.core.teaching.lessons.lesson import Step
 from losslab.core.teaching.lessons.lessonfile import PLAY_SECONDS
+from losslab.core.teaching.lessons.listings import LISTINGS
 from losslab.core.teaching.lessons.measures import mistake_in
 from losslab.core.teaching.lessons.outcome import Phase
-from losslab.core.teaching.lessons.panels import LISTINGS, PARTS, RESULTS, TEXT, panels_of
+from losslab.core.teaching.lessons.panels import PARTS, RESULTS, TEXT, panels_of
 from losslab.core.teaching.lessons.topics import EXAMPLES
 from losslab.gui.kit.canvas import Note
 from losslab.gui.kit.controls import MenuButton, add_action, column, row, switch
@@ -39,6 +40,9 @@ _TITLES = {
     "svm-column": Message("The column of SVM losses"),
     "softmax-column": Message("The column of softmax losses"),
     "loss-columns": Message("All columns of losses"),
+    "log-curve": Message("The curve of −ln p"),
+    "areas": Message("The L2 totals"),
+    "widths": Message("The L1 totals"),
     "headline": Message("The headline"),
     "controls": Message("The whole card of controls"),
     "hints": Message("The panels' hints"),
