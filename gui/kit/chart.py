@@ -155,13 +155,13 @@ class Chart(Sketch):
             xs, bottom, top = self.px(x[part]), self.py(lower[part]), self.py(upper[part])
             self._fill(polygon_of(np.concatenate([xs, xs[::-1]]), np.concatenate([top, bottom[::-1]])), color, link)
 
-    def fill_under(self, x: Floats, y: Floats, floor: float, color: QColor, link: Hashable = None) -> None:
+    def fill_under(self, x: Floats, y: Floats, floor: float, color: QColor) -> None:
         """Fill from a curve down to a level."""
         for part in _stretches(y):
             xs, ys, bottom = self.px(x[part]).tolist(), self.py(y[part]).tolist(), self.py(floor)
-            self._fill(QPolygonF([QPointF(xs[0], bottom), *map(QPointF, xs, ys), QPointF(xs[-1], bottom)]), color, link)
+            self._fill(QPolygonF([QPointF(xs[0], bottom), *map(QPointF, xs, ys), QPointF(xs[-1], bottom)]), color)
 
-    def _fill(self, outline: QPolygonF, color: QColor, link: Hashable) -> None:
+    def _fill(self, outline: QPolygonF, color: QColor, link: Hashable = None) -> None:
         self._fill_and_outline(color, None, 1)
         self._crisply(self.qt.drawPolygon, outline)
         if link is not None:
@@ -297,7 +297,7 @@ class Chart(Sketch):
         self._tags.append((self.px(x), self.py(y), text, color))
 
     def _place_tags(self) -> None:
-        type_ = self.theme.tiny
+        type_ = self.theme.small
         taken = [QRectF(QPointF(x0, y0), QPointF(x1, y1)) for x0, y0, x1, y1 in self._placer.taken]
         for x, y, text, color in self._tags:
             width = type_.width(text) + 4

@@ -129,7 +129,7 @@ class GridView(Canvas):
     def _margins(self, theme: Theme) -> tuple[int, int]:
         """Return the heights of the column headings and of the footer."""
         has_footer = self.sheet.footer(HEADING, theme.colors) is not None
-        return theme.px(20) * self.sheet.show_columns, theme.px(22) * has_footer
+        return theme.px(20), theme.px(22) * has_footer
 
     def full_width(self) -> int:
         """Return the width at which no column has to scroll."""
@@ -208,7 +208,7 @@ class GridView(Canvas):
         self._roomy = self._fits_large_type(painter.theme, cells.values(), frame.box(rows[0], columns[0]))
         selected = None if painter.theme.figure else sheet.selected_row()
         headings = {(row, HEADING): sheet.row_heading(row) for row in rows}
-        headings |= {(HEADING, column): sheet.column_heading(column) for column in columns if sheet.show_columns}
+        headings |= {(HEADING, column): sheet.column_heading(column) for column in columns}
         # In a large table most drags change only a column or two, so the other cells are left as they were painted.
         with self._layer.touched_up(painter, self, (frame, headings, selected, self._roomy)) as blank:
             if blank:
@@ -305,7 +305,7 @@ class GridView(Canvas):
             painter.name(x, y, cell.text, theme.small_bold, cell.klass, room, RIGHT)
             return
         if cell.under:
-            painter.text(x, y + theme.px(8), cell.under, theme.tiny.fitted(cell.under, room), colors.muted, RIGHT)
+            painter.text(x, y + theme.px(8), cell.under, theme.small.fitted(cell.under, room), colors.muted, RIGHT)
             y -= theme.px(6)
         roomy = self._roomy
         type_ = (theme.large_bold if roomy else theme.bold) if cell.bold else (theme.large if roomy else theme.body)

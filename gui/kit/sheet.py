@@ -40,7 +40,6 @@ class Cell:
 class Sheet:
     row_heights = (28, 34)  # unscaled pixels: when crowded, and at ease
     column_width = 52
-    show_columns = True
 
     def shape(self) -> tuple[int, int]:
         raise NotImplementedError

@@ -60,6 +60,16 @@ class Scale:
         return self.value(round(self._unbounded(value or self.low)) + stops)
 
 
+class FineScale(Scale):
+    """Forty stops to a power of ten, since a few per cent of a step size can part a zigzag from a blow-up."""
+
+    def _unbounded(self, value: float) -> float:
+        return 4 * super()._unbounded(value)
+
+    def value(self, stop: int) -> float:
+        return numerals.rounded(self.low * 10 ** min(stop / 40, 200), 3)
+
+
 class Slider(QSlider, Spoken):
     spoken_role = QAccessible.Role.Slider
 

@@ -104,7 +104,6 @@ def _style_sheet(theme: Theme) -> str:
     QListWidget::item {{ padding: {px(4)}px; }}
     QListWidget::item:selected {{ background: {accent}; color: {on_accent}; }}
     #contents {{ font-size: {px(14)}px; }}
-    QTableView::item:disabled {{ color: {accent}; }}
     QToolTip {{ background: {card}; color: {text}; border: 1px solid {border}; padding: {px(4)}px; }}
 
     QMenuBar {{ background: transparent; }}

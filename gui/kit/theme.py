@@ -158,7 +158,6 @@ class Theme:
         self.stroke = scale * (1.5 if projected else 1)  # what the widths of lines are multiplied by
         self.colors = THEMES[name]
         self.px: Callable[[float], int] = lru_cache(maxsize=512)(lambda length: round(length * scale))
-        self.tiny = type_of(self.px(12), False)
         self.small, self.small_bold = type_of(self.px(12), False), type_of(self.px(12), True)
         self.body, self.bold = type_of(self.px(13), False), type_of(self.px(13), True)
         self.large, self.large_bold = type_of(self.px(15), False), type_of(self.px(15), True)
@@ -222,6 +221,6 @@ def enlarged(theme: Theme, scale: float) -> Theme:
     return masked(theme_for(theme.name, scale, theme.projected, theme.figure), theme.mask)
 
 
-def scale_for(width: int, height: int) -> float:
+def scale_for(width: int, height: int, room: tuple[int, int] = (1400, 780)) -> float:
     """Grow the type in steps with the window, so that a full screen reads from the back of a room."""
-    return max(1.0, int(min(width / 1400, height / 780) * 8) / 8)
+    return max(1.0, int(min(width / room[0], height / room[1]) * 8) / 8)

@@ -7,7 +7,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QMenu, QPushButton, QWidget
 
-from losslab.core.base.messages import Message
+from losslab.core.base.messages import Message, Refusal
 from losslab.core.base.numerals import brief, rounded
 from losslab.core.scene import edits
 from losslab.core.scene.optimizer_settings import (
@@ -41,6 +41,12 @@ class Nines(Scale):
 
     def nudged(self, value: float, stops: int) -> float:
         return self.value(max(0, round(-10 * math.log10(1 - value)) + stops))
+
+    def sweep(self, count: int, ends: tuple[float, float] | None = None) -> list[float]:
+        start, end = ends or (self.low, self.high)
+        if max(start, end) >= 1:
+            raise Refusal("Both ends of this sweep must be below 1.")
+        return [round(1 - gap, 10) for gap in super().sweep(count, (1 - start, 1 - end))]
 
 
 @dataclass(frozen=True)

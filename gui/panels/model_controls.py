@@ -40,7 +40,6 @@ class ModelControls(Controls):
         self.widths = [
             NumberField(name.format(number=depth), partial(self._set_units, depth - 1), width=48) for depth in depths
         ]
-        self.units = self.widths[0]
         tip = self.tr("Drop a quarter of the units at random in each training step")
         self.dropout = switch(self.tr("Dropout"), lambda on: self._set(dropout=DROPOUT * on), "", tip)
         tip = self.tr("Standardize each unit's input over the batch")

@@ -16,7 +16,7 @@ from losslab.core.teaching.lessons.lesson import Lesson
 from losslab.gui.kit.controls import button, caption, column, row
 from losslab.gui.kit.prose import Prose
 from losslab.gui.kit.style import dress
-from losslab.gui.kit.theme import Theme, theme_for
+from losslab.gui.kit.theme import Theme, scale_for, theme_for
 from losslab.gui.panels.arrangement import GAP
 from losslab.gui.panels.side import Scroller
 from losslab.gui.shell.host import Host
@@ -88,7 +88,7 @@ class SpeakerView(QWidget):
         self.refresh()
 
     def _dress(self) -> None:
-        scale = max(1.0, int(min(self.width() / ROOM[0], self.height() / ROOM[1]) * 8) / 8)
+        scale = scale_for(self.width(), self.height(), ROOM)
         dress(self, theme_for(self._main.theme.name, scale))
 
     def _tick(self) -> None:

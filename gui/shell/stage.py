@@ -89,15 +89,11 @@ class Stage(QObject):
 
     def theme(self) -> Theme:
         width, height = self._window.width(), self._window.height()
-
-        def scale_leaving(room: tuple[int, int]) -> float:
-            return max(1.0, int(min(width / room[0], height / room[1]) * 8) / 8)
-
-        scale = scale_leaving(PRESENTING_ROOM) if self.presenting else scale_for(width, height)
+        scale = scale_for(width, height, PRESENTING_ROOM) if self.presenting else scale_for(width, height)
         if self.alone:
-            scale = scale_leaving(self._alone_room)
+            scale = scale_for(width, height, self._alone_room)
         elif self.text_size != 100:
-            scale = min(round(scale * self.text_size / 100 * 16) / 16, scale_leaving(LEAST_ROOM))
+            scale = min(round(scale * self.text_size / 100 * 16) / 16, scale_for(width, height, LEAST_ROOM))
         system_is_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
         dark = self.theme_name == "dark" or (self.theme_name != "light" and system_is_dark)
         return theme_for("dark" if dark else "light", scale, self.presenting)

@@ -1,7 +1,8 @@
 """Minibatch gradients as estimates of the true one, seen along it and across it."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
@@ -19,6 +20,7 @@ DRAWS = 20_000  # examples
 class Cloud:
     each: Floats  # (N, 2): every example's gradient of the data loss
     weights: Floats | None = None  # (N,), if the classes have any
+    _drawn_spreads: dict[int, float] = field(default_factory=dict, init=False)
 
     @property
     def true(self) -> Floats:
@@ -55,10 +57,16 @@ class Cloud:
 
     def spread(self, size: int) -> float:
         """Return how far, in this plane, a batch's gradient typically is from the true one."""
-        if self.weights is not None:  # a ratio of two random sums has no simple formula, so draw many batches
+        if self.weights is None:
+            return self._single_spread / math.sqrt(size)
+        if size not in self._drawn_spreads:  # a ratio of two random sums has no simple formula, so draw many batches
             count = max(10 * ARROWS, DRAWS // size)
-            return _length(self.arrows(size, 0, count) - self.true) / math.sqrt(count)
-        return _length(self.each - self.true) / math.sqrt(len(self.each) * size)
+            self._drawn_spreads[size] = _length(self.arrows(size, 0, count) - self.true) / math.sqrt(count)
+        return self._drawn_spreads[size]
+
+    @cached_property
+    def _single_spread(self) -> float:
+        return _length(self.each - self.true) / math.sqrt(len(self.each))
 
 
 def qualified(text: Message, scene: Scene) -> Message:

@@ -39,7 +39,7 @@ class Readings(NamedTuple):
 
 
 def readings(cell: str) -> Readings:
-    if not _DIGIT.search(cell) or any(raised in cell for raised in "¹²³"):  # NFKC would turn 10² into 102
+    if not _DIGIT.search(cell) or any(raised in cell for raised in "⁰¹²³⁴⁵⁶⁷⁸⁹"):  # NFKC would turn 10² into 102
         return Readings(math.nan, math.nan)
     text = unicodedata.normalize("NFKC", cell).translate(_DASHES).strip().strip("'")
     if negative := _NEGATIVE.fullmatch(text):

@@ -146,6 +146,7 @@ class NoisePanel(Panel):
         self._latest, self._height = latest, SteadyRange()
         self._sizes = 2 ** np.arange(LARGEST_BATCH.bit_length())
         self._errors: Floats = np.empty(0)
+        self._error = 0.0  # of the chosen batch
         self.plot = Plot(self._draw, self.title.text())
         self.plot.x_title, self.plot.y_title, self.plot.x_powers = self.tr("Batch"), self.tr("typical error"), True
         self.body.addWidget(self.plot, 1)
@@ -156,15 +157,16 @@ class NoisePanel(Panel):
 
     def show_result(self) -> None:
         if result := self._latest.result:
-            self._errors = result.spread(1) / np.sqrt(self._sizes)
-            height = self._height.fit((0, 1.05 * self._errors[0]), self.store.document, self.store.dragging)
+            self._errors = np.array([result.spread(size) for size in self._sizes.tolist()])
+            self._error = result.spread(self.scene.views.race.cloud_batch)
+            height = self._height.fit((0, 1.05 * self._errors.max()), self.store.document, self.store.dragging)
             self.plot.redraw((0, float(np.log10(LARGEST_BATCH))), height)
         self.plot.redraw()
 
     def _draw(self, chart: Chart) -> None:
         if self._latest.result and len(self._errors):
             size, colors = self.scene.views.race.cloud_batch, chart.colors
-            point = float(np.log10(size)), float(self._errors[0] / size**0.5)
+            point = float(np.log10(size)), self._error
             chart.curve(np.log10(self._sizes), self._errors, colors.text)
             chart.clip(False)
             chart.dot(*point, 6, colors.accent, colors.card)

@@ -7,8 +7,8 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QColor
 
 from losslab.core.analysis.landscape.plane import Plane
-from losslab.core.analysis.optimizers.course import Shadow, plane_for, shadow_of
 from losslab.core.analysis.optimizers.quick import is_quick, quick_race
+from losslab.core.analysis.optimizers.race_map import Projection, plane_for, projection_of
 from losslab.core.analysis.optimizers.racers import RACERS, race_settings
 from losslab.core.analysis.optimizers.tracks import Race, run_race
 from losslab.core.base.numerals import fixed, percent
@@ -22,7 +22,7 @@ from losslab.gui.state.session import Session
 
 UNASKED_WORK = 3e9  # a longer race waits for its button
 _PALETTE = (9, 5, 1, 4, 0, 3, 2, 6, 8, 7)
-Progress = tuple[Race, Plane, Shadow]
+Progress = tuple[Race, Plane, Projection]
 
 
 def color_of(key: str, colors: Colors) -> QColor:
@@ -41,7 +41,7 @@ def _timed_race(scene: Scene, shown: Plane | None, check_cancelled: CancelCheck)
     kept = shown if is_quick(scene) else None
     for race in run_race(scene, check_cancelled):
         plane = kept or plane_for(scene, race)
-        yield race, plane, shadow_of(race, plane)
+        yield race, plane, projection_of(race, plane)
 
 
 class RaceController(QObject):
@@ -53,7 +53,7 @@ class RaceController(QObject):
         self._store = session.store
         self.race: Race = {}
         self.plane: Plane | None = None
-        self.shadow: Shadow | None = None
+        self.projection: Projection | None = None
         self.lit: str | None = None  # the racer under the mouse
         self._raced: Scene | None = None
         self._run = Latest[Progress](
@@ -109,7 +109,7 @@ class RaceController(QObject):
             self.race = quick_race(scene, known) if is_quick(scene) else {}
             if not (same_ground and self.plane and (same_start or store.dragging)):
                 self.plane = plane_for(scene, self.race) if self.race else None
-            self.shadow = shadow_of(self.race, self.plane) if self.race and self.plane else None
+            self.projection = projection_of(self.race, self.plane) if self.race and self.plane else None
         self._run.follow(self._raced, self._job(), wait=self.needs_asking or store.dragging or store.running)
 
     def rest(self) -> None:
@@ -119,7 +119,7 @@ class RaceController(QObject):
     def refit(self) -> None:
         if self.race:
             self.plane = plane_for(self._store.scene, self.race)
-            self.shadow = shadow_of(self.race, self.plane)
+            self.projection = projection_of(self.race, self.plane)
             self.advanced.emit()
 
     def start(self) -> None:
@@ -141,5 +141,5 @@ class RaceController(QObject):
 
     def _take(self) -> None:
         assert self._run.result
-        self.race, self.plane, self.shadow = self._run.result
+        self.race, self.plane, self.projection = self._run.result
         self.advanced.emit()

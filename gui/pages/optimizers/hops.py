@@ -1,6 +1,5 @@
 """The hops of gradient descent along a fixed slice of the loss, under one slider for the step size."""
 
-import math
 from functools import partial
 from itertools import pairwise
 
@@ -17,7 +16,7 @@ from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.kept import Kept
 from losslab.gui.kit.plane_plot import paint_hairlines
 from losslab.gui.kit.plot import Plot
-from losslab.gui.kit.slider import Scale, Setting
+from losslab.gui.kit.slider import FineScale, Scale, Setting
 from losslab.gui.kit.theme import blend, faded
 from losslab.gui.kit.words import worded
 from losslab.gui.pages.optimizers.controller import ground_of
@@ -28,18 +27,7 @@ from losslab.gui.state.session import Session
 from losslab.gui.state.store import Store
 
 FRAME_NUMBERS = 400  # scores, or weights, that can be sliced within a frame
-STOPS_A_DECADE = 40
 BALL = 8  # unscaled pixels
-
-
-class FinePowers(Scale):
-    """Overshooting turns to blowing up within a factor of two, so the usual stops would skip it."""
-
-    def _unbounded(self, value: float) -> float:
-        return STOPS_A_DECADE * (math.log10(value) - math.log10(self.low))
-
-    def value(self, stop: int) -> float:
-        return rounded(self.low * 10 ** min(stop / STOPS_A_DECADE, 200), 3)
 
 
 def _paint_slice(cut: Slice, chart: Chart) -> None:
@@ -65,7 +53,7 @@ class HopsPanel(Panel):
         self.plot.dragged.connect(self._move_start)
         self.plot.nudged.connect(self._nudge)
         change = self.setter(self.tr("the step size"), edits.set_optimizer, "step_size")
-        self.step_size = self.wired(Setting(self.tr("Step size"), FinePowers(0.01, 1), change))
+        self.step_size = self.wired(Setting(self.tr("Step size"), FineScale(0.01, 1), change))
         self.body.addWidget(self.plot, 1)
         self.body.addWidget(self.step_size)
 
@@ -89,7 +77,7 @@ class HopsPanel(Panel):
         if cut := self.slice.result:
             start = cut.place_of(scene.model) or 0.0
             if not store.dragging:
-                self.step_size.rescale(FinePowers(rounded(cut.usual_step / 20, 1), rounded(3.5 * cut.usual_step, 2)))
+                self.step_size.rescale(FineScale(rounded(cut.usual_step / 20, 1), rounded(3.5 * cut.usual_step, 2)))
             elif self._let_go:
                 self._ghost = self.hops.result
             self.hops.follow(

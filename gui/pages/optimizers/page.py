@@ -12,7 +12,7 @@ from losslab.gui.pages.optimizers.paths import PathsPanel
 from losslab.gui.pages.optimizers.playback import GuessCount, Scrubber
 from losslab.gui.pages.optimizers.protocols import ProtocolsPanel
 from losslab.gui.pages.optimizers.standings import StandingsPanel
-from losslab.gui.pages.optimizers.strides import StridesPanel
+from losslab.gui.pages.optimizers.step_sizes import StepSizesPanel
 from losslab.gui.pages.optimizers.surfaces.topic import SurfacePanels
 from losslab.gui.panels.arrangement import beside, stacked
 from losslab.gui.panels.model_controls import ModelControls
@@ -34,7 +34,7 @@ class OptimizersPage(Page):
         self.guess_controls, self.guess_count = GuessControls(store), GuessCount(store)
         self.protocols = ProtocolsPanel(session)
 
-        self.hops, self.hop_count, self.strides = HopsPanel(session), HopCount(store), StridesPanel(session)
+        self.hops, self.hop_count, self.step_sizes = HopsPanel(session), HopCount(store), StepSizesPanel(session)
 
         self.cloud = CloudPanel(session)
         self.noise = NoisePanel(session, self.cloud.latest)
@@ -48,7 +48,7 @@ class OptimizersPage(Page):
 
         sections = [self.racers, self.controls, self.standings, self.model, self.objective, self.curves]
         sections += [self.guess_controls, self.guess_count, self.best_guess, self.hop_count, self.noise]
-        pictures = [self.paths, self.strides, self.cloud, self.protocols, self.guesses, self.hops]
+        pictures = [self.paths, self.step_sizes, self.cloud, self.protocols, self.guesses, self.hops]
         self.compose([*sections, *surfaces.sections], [*pictures, *surfaces.pictures], self._topics(), self.scrubber)
         self.scrubber.play_button.clicked.connect(controller.start_if_unraced)
         guessing.found.connect(self._follow)
@@ -77,7 +77,7 @@ class OptimizersPage(Page):
                 stacked(self.hops, self.side, shares=(1, 0)),
                 self.hops,
                 controls=[self.hop_count],
-                more=[self.strides, self.objective, self.model],
+                more=[self.step_sizes, self.objective, self.model],
                 objection=without_planes,
                 columns=3,
                 clock=self.hop_count.count,

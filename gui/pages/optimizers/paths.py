@@ -3,7 +3,7 @@
 from functools import partial
 
 from losslab.core.analysis.landscape.whole import as_pair, from_pair
-from losslab.core.analysis.optimizers.course import has_weight_axes, map_of
+from losslab.core.analysis.optimizers.race_map import has_weight_axes, map_of
 from losslab.core.analysis.optimizers.racers import RACERS
 from losslab.core.analysis.optimizers.tracks import race_headline
 from losslab.core.base.arrays import Floats
@@ -64,19 +64,19 @@ class PathsPanel(Panel):
             self.store.set_dragging(False)
 
     def refresh(self) -> None:
-        controller, plane, shadow = self._controller, self._controller.plane, self._controller.shadow
+        controller, plane, projection = self._controller, self._controller.plane, self._controller.projection
         self._name_axes()
-        self.headline.say(worded(race_headline(controller.race, controller.step)) if shadow else self.tr("Race"))
-        if plane and shadow:
-            needed = shadow.spans(controller.race)
+        self.headline.say(worded(race_headline(controller.race, controller.step)) if projection else self.tr("Race"))
+        if plane and projection:
+            needed = projection.spans(controller.race)
             hold = self.store.dragging and self._mapped is not None
             across, up = (each.fit(span, plane, hold) for each, span in zip(self._ranges, needed, strict=True))
             if (mapped := (plane, across, up)) != self._mapped:
                 self._mapped = mapped
                 self.plot.still = still_map(Relief(map_of(self.scene, plane, (across, up))))
-            self._places = shadow.label_places((across, up))
+            self._places = projection.label_places((across, up))
             self.plot.redraw(across, up)
-            self.hint.say(self._share_in_words(shadow.held))
+            self.hint.say(self._share_in_words(projection.held))
         elif not plane:
             self._mapped = None
             self.plot.still = None
@@ -99,7 +99,7 @@ class PathsPanel(Panel):
 
     def _share_in_words(self, held: float | None) -> str:
         if not any(RACERS[key].uses_gradient for key in self._controller.race):
-            return self.tr("Each path is a shadow on this plane. Drag the start.")
+            return self.tr("Each path is a projection on this plane. Drag the start.")
         if held is not None and held > 1 - 1e-9 and has_weight_axes(self.scene):
             return self.tr(
                 "Each optimizer takes its own way down; a thin line is the way still to go. "
@@ -122,7 +122,7 @@ class PathsPanel(Panel):
         start = self._start()
         chart.keep_clear(*start, 9)
         chart.label(*start, self.tr("start"), colors.text)
-        whole = controller.shadow.paths if controller.shadow else {}
+        whole = controller.projection.paths if controller.projection else {}
         paths = {key: path[: controller.race[key].index_at(controller.step) + 1] for key, path in whole.items()}
         ends = [(chart.px(path[-1, 0]), chart.py(path[-1, 1])) for path in paths.values()]
         chart.more_spots = lambda: (
@@ -149,7 +149,7 @@ class PathsPanel(Panel):
     def numbers(self) -> list[Row]:
         controller = self._controller
         rows: list[Row] = [["", self.tr("step"), "a", "b"]]
-        for key, path in controller.shadow.paths.items() if controller.shadow else ():
+        for key, path in controller.projection.paths.items() if controller.projection else ():
             points = zip(controller.race[key].steps.tolist(), path.tolist(), strict=True)
             rows += [[worded(RACERS[key].title), step, *point] for step, point in points]
         return rows

@@ -18,9 +18,9 @@ from losslab.core.analysis.gradients.differences import secant
 from losslab.core.analysis.landscape.plane import Direction, Plane
 from losslab.core.analysis.landscape.whole import as_pair, model_heights
 from losslab.core.analysis.optimizers.cloud import cloud
+from losslab.core.analysis.optimizers.line_search import line_search
 from losslab.core.analysis.optimizers.quick import quick_race
 from losslab.core.analysis.optimizers.racers import entrant, racers_of
-from losslab.core.analysis.optimizers.stride import strides
 from losslab.core.analysis.regularization import geometry
 from losslab.core.analysis.regularization.scaling import Ray
 from losslab.core.analysis.report import settings_text
@@ -58,7 +58,7 @@ NUMBERS = {
     "ray": lambda scene: [*Ray(scene).data_losses, Ray(scene).data_loss(0.123)],
     "plane": lambda scene: np.column_stack(geometry.Plane(scene, scene.objective).data_loss(np.eye(2))),
     "cloud": lambda scene: cloud(scene).true[0],
-    "strides": lambda scene: strides(scene).after[:20],
+    "line-search": lambda scene: line_search(scene).after[:20],
 }
 
 

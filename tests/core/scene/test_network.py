@@ -8,7 +8,7 @@ import pytest
 
 from losslab.core.analysis.landscape.plane import Direction, Plane
 from losslab.core.analysis.landscape.whole import as_pair, from_pair, model_heights
-from losslab.core.analysis.optimizers.stride import strides
+from losslab.core.analysis.optimizers.line_search import line_search
 from losslab.core.base.messages import Refusal
 from losslab.core.io import presets, scenefile
 from losslab.core.io.opening import open_scene
@@ -177,5 +177,5 @@ def test_switching_dropout_keeps_the_run_and_back_keeps_the_switch():
 
 def test_a_small_step_in_the_table_lowers_the_loss_whatever_the_switches():
     scene = trained(network(dropout=0.5, batch_norm=True))
-    result = strides(scene)
+    result = line_search(scene)
     assert dict(result.table)[-4] < result.before == pytest.approx(scene.result.total)

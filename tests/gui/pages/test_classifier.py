@@ -159,7 +159,7 @@ def test_the_network_shows_its_units(show):
     user.topic("classifier", "a-network")
     user.click(page.more.switch)
     user.click(page.model.kinds["network"])
-    user.enter(page.model.units, "3")
+    user.enter(page.model.widths[0], "3")
     assert [text for text in page.units.canvas.written if text.startswith("h")] == ["h₀", "h₁", "h₂"]
 
 

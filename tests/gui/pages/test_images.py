@@ -240,7 +240,7 @@ def test_a_network_trains_and_shows_its_units(user, page, store):
     user.click(page.model.kinds["network"])
     for each in (page.model.dropout, page.model.batch_norm):
         user.click(each)
-    user.enter(page.model.units, "24")
+    user.enter(page.model.widths[0], "24")
     train(user)
     assert (store.scene.model.units, switches_of(store.scene.model)) == (24, {"dropout": 0.25, "batch_norm": True})
     assert page.templates.title.text() == "Hidden units"

@@ -86,7 +86,7 @@ def test_the_loss_against_examples_and_seconds(user, page):
 
 def test_the_step_size_table_and_the_cloud(user, page):
     user.click(user.topic("optimizers", "step-size").more.switch)
-    table = fill_with(user, page.strides).table.written
+    table = fill_with(user, page.step_sizes).table.written
     assert table[:2] == ["1e−10", "6.2667"] and float(table[table.index("0.1") + 1]) < 6.2
     user.keys("Esc")
     user.topic("optimizers", "minibatches")
@@ -159,7 +159,7 @@ def test_huge_examples_have_a_loss_and_a_spread(on_page):
     page = user.window.page
     assert page.cloud.headline.text.startswith("A batch") and "∞" not in page.cloud.headline.text
     user.click(user.topic("optimizers", "step-size").more.switch)
-    assert "2.5e299" in fill_with(user, page.strides).hint.text
+    assert "2.5e299" in fill_with(user, page.step_sizes).hint.text
 
 
 def test_the_cloud_fills_its_axes_and_is_then_seen_to_tighten(on_page):

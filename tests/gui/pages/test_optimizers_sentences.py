@@ -50,7 +50,7 @@ def test_every_number_and_sentence_on_random_scenes(show, penalty):
         keys = {"x": rng.normal(size=(6, 2)) * sizes, "W": rng.normal(size=(3, 2)) / sizes, "race": {"steps": 12}}
         scene = oracle.random_scene(rng, shape=(6, 3, 2), loss=loss, penalty=penalty, **keys)
         page = show(scene)
-        check_step_sizes(page.strides, scene)
+        check_step_sizes(page.step_sizes, scene)
         check_cloud(page.cloud, scene)
         check_race(page, scene)
 
@@ -105,7 +105,9 @@ def check_race(page, scene):
 
 def test_with_no_step_max_norm_has_not_yet_shortened_the_weights(show):
     page = show(edits.set_objective(presets.preset("cat-car-frog"), penalty="max_norm", radius=3))
-    assert page.strides.hint.text == "With no step the loss is 5.2667. ↑ is worse. Max norm shortens W after any step."
+    assert (
+        page.step_sizes.hint.text == "With no step the loss is 5.2667. ↑ is worse. Max norm shortens W after any step."
+    )
 
 
 def test_a_loss_on_a_sample_says_so(show):
@@ -113,7 +115,7 @@ def test_a_loss_on_a_sample_says_so(show):
     page = show(scene)
     rows = scene.data.watched.train
     expected = float(oracle.total(scene.with_examples(scene.data.examples(rows[:20]))))  # tiny weights: all alike
-    assert numbers_in(page.strides.hint.text) == [len(rows), pytest.approx(expected, abs=1e-3)]
+    assert numbers_in(page.step_sizes.hint.text) == [len(rows), pytest.approx(expected, abs=1e-3)]
 
 
 def test_a_racer_has_not_diverged_until_it_has(show):

@@ -11,7 +11,7 @@ from losslab.core.analysis.surfaces.paths import MOST_DRAWN
 from losslab.core.analysis.surfaces.view import spans_of
 from losslab.core.base import check
 from losslab.core.base.files import Row
-from losslab.core.base.numerals import brief, rounded
+from losslab.core.base.numerals import brief
 from losslab.core.io import presets
 from losslab.core.scene import edits, surface_edits
 from losslab.core.scene.scene import Scene
@@ -21,7 +21,7 @@ from losslab.core.scene.views.paths import STEP_SIZES, family_of, gradient_metho
 from losslab.gui.kit.controls import MenuButton, add_action, caption, row, switch
 from losslab.gui.kit.entry import NumberField
 from losslab.gui.kit.formula_field import FormulaField
-from losslab.gui.kit.slider import Scale, Setting
+from losslab.gui.kit.slider import FineScale, Scale, Setting
 from losslab.gui.kit.theme import theme_of
 from losslab.gui.kit.words import worded
 from losslab.gui.pages.optimizers.surfaces.controller import color_of, name_of
@@ -34,16 +34,6 @@ IN_REACH = ("momentum", "alpha", "beta1")  # the other hyperparameters wait unde
 
 
 @dataclass(frozen=True)
-class Fine(Scale):
-    """Forty stops to a power of ten, since a few per cent can part a zigzag from a blow-up."""
-
-    def _unbounded(self, value: float) -> float:
-        return 4 * super()._unbounded(value)
-
-    def value(self, stop: int) -> float:
-        return rounded(self.low * 10 ** min(stop / 40, 300), 2)
-
-
 class SurfaceChoice(Controls):
     key = "surface-choice"
 
@@ -146,7 +136,7 @@ class MethodControls(Controls):
         self.body.setSpacing(3)
         self.body.addLayout(grid)
         names = self.tr("Step size"), self.tr("Adaptive step size"), self.tr("Newton's step size")
-        scales = Fine(1e-4, 10), Fine(1e-3, 10), Scale(0.05, 2, 0.05)
+        scales = FineScale(1e-4, 10), FineScale(1e-3, 10), Scale(0.05, 2, 0.05)
         self.step_sizes = {
             family: self.wired(Setting(name, scale, partial(self._set_step_size, family)))
             for family, name, scale in zip(STEP_SIZES, names, scales, strict=True)

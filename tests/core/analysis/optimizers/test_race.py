@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from losslab.core.analysis.optimizers.cloud import cloud
-from losslab.core.analysis.optimizers.course import map_of, plane_for, shadow_of
+from losslab.core.analysis.optimizers.line_search import line_search
 from losslab.core.analysis.optimizers.protocols import protocol
 from losslab.core.analysis.optimizers.quick import quick_race
-from losslab.core.analysis.optimizers.stride import strides
+from losslab.core.analysis.optimizers.race_map import map_of, plane_for, projection_of
 from losslab.core.analysis.optimizers.tracks import run_race
 from losslab.core.io import presets
 from losslab.core.io.opening import open_scene
@@ -72,9 +72,9 @@ def test_the_map_goes_through_the_start_and_holds_most_of_the_movement():
     scene = nine("softmax")
     race = quick_race(scene)
     plane = plane_for(scene, race)
-    shadow = shadow_of(race, plane)
-    assert 0.7 < shadow.held <= 1
-    assert shadow.paths["adam"][-1] == pytest.approx(plane.place_of(race["adam"].W[-1], race["adam"].b[-1]))
+    projection = projection_of(race, plane)
+    assert 0.7 < projection.held <= 1
+    assert projection.paths["adam"][-1] == pytest.approx(plane.place_of(race["adam"].W[-1], race["adam"].b[-1]))
     surface = map_of(scene, plane, ((-1, 2), (-3, 1)))
     assert surface.loss[0, -1] == pytest.approx(total(scene, *plane.at(2, -3)))
 
@@ -82,7 +82,7 @@ def test_the_map_goes_through_the_start_and_holds_most_of_the_movement():
 @pytest.mark.parametrize("penalty", PENALTIES)
 def test_the_table_is_the_loss_after_one_real_step(penalty):
     scene = nine("squared_hinge", penalty)
-    table = strides(scene).table
+    table = line_search(scene).table
     assert [power for power, _ in table[:10]] == list(range(-10, 0))
     for power, loss in table[:11]:
         step = next(descend(edits.set_optimizer(scene, step_size=10.0**power)))

@@ -8,10 +8,10 @@ import pytest
 from readings import numbers_in
 
 from losslab.core.analysis.optimizers import examples
-from losslab.core.analysis.optimizers.course import map_of, plane_for, shadow_of
 from losslab.core.analysis.optimizers.guessing import guessed_weights, guessing_headline, map_spans, searches
 from losslab.core.analysis.optimizers.hops import hops_along, hops_headline, slice_of
 from losslab.core.analysis.optimizers.quick import quick_race
+from losslab.core.analysis.optimizers.race_map import map_of, plane_for, projection_of
 from losslab.core.analysis.optimizers.racers import RACERS
 from losslab.core.analysis.optimizers.tracks import race_headline, run_race
 from losslab.core.base.messages import Refusal
@@ -124,10 +124,10 @@ def test_the_race_example_lies_in_its_map_whoever_races():
     scene = edits.set_view(examples.race_example(), "race", racers=None)
     race = quick_race(scene)
     plane = plane_for(scene, race)
-    shadow = shadow_of(race, plane)
-    assert shadow.held == pytest.approx(1)
+    projection = projection_of(race, plane)
+    assert projection.held == pytest.approx(1)
     for key, track in race.items():
-        a, b = shadow.paths[key][-1]
+        a, b = projection.paths[key][-1]
         assert (a, b) == pytest.approx((track.W[-1, 1, 0] - track.W[-1, 0, 0], track.b[-1, 1] - track.b[-1, 0]))
         assert map_of(scene, plane, ((a, a + 1), (b, b + 1))).loss[0, 0] == pytest.approx(track.loss[-1])
 
@@ -141,7 +141,7 @@ def test_a_racer_runs_the_same_race_in_any_company(chosen):
     for race in (quick_race(few), list(run_race(few))[-1]):
         assert set(race) == set(chosen)
         assert all(race[key].loss == pytest.approx(everyone[key].loss) for key in chosen)
-        assert np.isfinite(shadow_of(race, plane_for(few, race)).spans(race)).all()
+        assert np.isfinite(projection_of(race, plane_for(few, race)).spans(race)).all()
 
 
 def test_the_race_headline_names_the_leader_and_the_last():

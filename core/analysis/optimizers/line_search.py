@@ -21,7 +21,7 @@ POWERS = np.arange(LEAST_POWER * POINTS_A_DECADE, GREATEST_POWER * POINTS_A_DECA
 
 
 @dataclass(frozen=True, eq=False)
-class Strides:
+class LineSearch:
     before: float
     powers: Floats  # of ten; the whole numbers among them make the table
     after: Floats
@@ -65,7 +65,7 @@ class Strides:
         return Message("{text} Max norm shortens W after any step.", text=text) if self.shortened else text
 
 
-def strides(scene: Scene) -> Strides:
+def line_search(scene: Scene) -> LineSearch:
     """Try sizes from 1e-10 to 1e-1, and on up until one overshoots."""
     batch, _ = evaluation_batches(scene)
     losses = (_network_losses if not scene.model.is_linear else _linear_losses)(scene, batch, np.append(0, 10**POWERS))
@@ -80,7 +80,7 @@ def strides(scene: Scene) -> Strides:
             break
     heights = np.nan_to_num(after, nan=np.inf, posinf=np.inf)
     sampled = len(batch.y) * (len(batch.y) < training_size(scene))
-    return Strides(before, POWERS[: len(after)], heights, rounding, shortened, sampled)
+    return LineSearch(before, POWERS[: len(after)], heights, rounding, shortened, sampled)
 
 
 def _stepped(start: Floats, size: Floats, slope: Floats) -> Floats:

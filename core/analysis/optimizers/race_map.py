@@ -20,7 +20,7 @@ MAP_SCORES = 60_000  # how many scores the map may look at for each of its rows,
 
 
 @dataclass(frozen=True, eq=False)
-class Shadow:
+class Projection:
     """The race's orthogonal projection onto a plane."""
 
     paths: dict[str, Floats]  # each (K, 2)
@@ -74,7 +74,7 @@ def plane_for(scene: Scene, race: Race) -> Plane:
     return plane_through(start_W, start_b, points or [(start_W, start_b)], np.random.default_rng(scene.seed))[0]
 
 
-def shadow_of(race: Race, plane: Plane) -> Shadow:
+def projection_of(race: Race, plane: Plane) -> Projection:
     axes = np.array([np.append(direction.W, direction.b) for direction in (plane.first, plane.second)]).T
     lengths = np.linalg.norm(axes, axis=0)
     axes = axes / lengths
@@ -86,7 +86,7 @@ def shadow_of(race: Race, plane: Plane) -> Shadow:
         if RACERS[key].uses_gradient and 0 < (reach := float(np.abs(moves).max())) < np.inf:
             moves /= reach  # or the squares could overflow, or vanish
             shares.append(float(((moves @ axes) ** 2).sum() / (moves**2).sum()))
-    return Shadow(paths, float(np.mean(shares)) if shares else None)
+    return Projection(paths, float(np.mean(shares)) if shares else None)
 
 
 def map_of(scene: Scene, plane: Plane, spans: tuple[Span, Span]) -> LossMap:

@@ -3,7 +3,7 @@
 import numpy as np
 from PySide6.QtCore import QRectF
 
-from losslab.core.analysis.optimizers.stride import LEAST_POWER, Strides, strides
+from losslab.core.analysis.optimizers.line_search import LEAST_POWER, LineSearch, line_search
 from losslab.core.base.files import Row
 from losslab.core.base.numerals import brief, fixed, rounded
 from losslab.gui.kit.canvas import Canvas
@@ -23,13 +23,13 @@ FRAME_SCORES = 400
 WIDEST_TABLE = 190  # unscaled pixels
 
 
-class StridesPanel(Panel):
+class StepSizesPanel(Panel):
     key = "step-sizes"
 
     def __init__(self, session: Session) -> None:
         super().__init__(session.store, "")
         self.title.setText(self.tr("One step at each size"))
-        self.latest = Latest[Strides]("strides", self.store, session.worker, self._show)
+        self.latest = Latest[LineSearch]("line-search", self.store, session.worker, self._show)
         self._height = SteadyRange()
         self.table = Canvas(self._draw_table)
         self.plot = Plot(self._draw_curve, self.tr("The loss after one step"))
@@ -45,15 +45,16 @@ class StridesPanel(Panel):
         scene = self.scene
         self.table.setMaximumWidth(theme_of(self).px(WIDEST_TABLE))
         small = scene.result.scores.size <= FRAME_SCORES and scene.model.size < 1000 and not scene.data
-        if self.latest.follow(loss_inputs(scene), lambda _: strides(scene), cheap=small, wait=False):
+        if self.latest.follow(loss_inputs(scene), lambda _: line_search(scene), cheap=small, wait=False):
             self._show()
 
     def _show(self) -> None:
         if result := self.latest.result:
             self.hint.say(worded(result.verdict()))
             least = float(result.after.min(initial=result.before))
-            gain = max(result.before - least, 1e-3 * result.before)
-            needed = (max(0.0, least - 0.3 * gain), result.before + gain)
+            gain = max(result.before - least, 1e-3 * abs(result.before))
+            floor = least - 0.3 * gain
+            needed = (floor if least < 0 else max(0.0, floor), result.before + gain)
             height = self._height.fit(needed, self.store.document, self.store.dragging)
             self.plot.redraw((LEAST_POWER, float(result.powers[-1])), height)
         self.plot.redraw()
