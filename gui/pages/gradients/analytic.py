@@ -29,7 +29,6 @@ WIDEST_NAME = 110  # unscaled pixels, within a sentence
 
 class BuildUpSheet(QObject, Sheet):
     row_heights = (22, 30)
-    column_width = 44
 
     def __init__(self, store: Store) -> None:
         super().__init__(store)

@@ -10,6 +10,7 @@ from odd import ODD
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QGuiApplication
 
+from losslab.core.analysis.gradients.examples import curved_loss
 from losslab.core.io import scenefile
 from losslab.core.io.opening import open_scene
 from losslab.core.scene import edits, layers
@@ -73,6 +74,14 @@ def test_the_walk_fills_in_one_weight_at_a_time(user, page):
     page.more.buttons[page.analytic].click()
     settle()
     assert {"2.90", "right", "6.60"} <= set(page.analytic.grid.written)
+
+
+def test_the_analytic_table_keeps_its_headings_whole_when_it_fills_a_small_window(open_window):
+    user = open_window(curved_loss(), size=(1024, 768))
+    page = user.topic("gradients", "secant")
+    user.window.stage.spotlight("analytic")
+    user.idle()
+    assert {"one-hot", "= product"} <= set(page.analytic.grid.written)
 
 
 def test_a_secant_across_a_kink_disagrees_with_the_tangent(user, page):
