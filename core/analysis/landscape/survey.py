@@ -48,9 +48,12 @@ class Survey:
     def of_fewer(self, count: int) -> "Survey":
         return replace(self, count=min(count, self.count))
 
+    def _penalty(self, a: Floats, b: Floats, check_cancelled: CancelCheck) -> Floats | float:
+        return self.plane.penalty(self.objective, a, b, check_cancelled) if self.with_penalty else 0.0
+
     def grids(self, a: Floats, b: Floats, check_cancelled: CancelCheck = lambda: None) -> list[Floats]:
         """Return three tables (A, B): the pair's means, and the chosen loss of the selected example alone."""
-        penalty = self.plane.penalty(self.objective, a, b, check_cancelled) if self.with_penalty else 0.0
+        penalty = self._penalty(a, b, check_cancelled)
         tables = self.scores.head(self.count).mean_losses(self.losses, a, b, check_cancelled)
         tables.append(self.scores.head(1).mean_loss(self.objective.L, a, b, check_cancelled))
         return [table + penalty for table in tables]
@@ -70,8 +73,7 @@ class Survey:
         """Return only the mean of the chosen loss."""
         a, b = (np.linspace(*span, points) for span in self.spans)
         loss = self.scores.head(self.count).mean_loss(self.objective.L, a, b, check_cancelled)
-        penalty = self.plane.penalty(self.objective, a, b, check_cancelled) if self.with_penalty else 0.0
-        return LossMap(a, b, (loss + penalty).T)
+        return LossMap(a, b, (loss + self._penalty(a, b, check_cancelled)).T)
 
     def curves(self, b: float, points: int, check_cancelled: CancelCheck = lambda: None) -> tuple[Floats, list[Floats]]:
         """Return points along a, and the three losses at them."""

@@ -130,9 +130,9 @@ class Plane:
         gradients = np.tensordot(loss.weighted(dscores, plane.y), rates, ((1, 2), (1, 2))) / len(plane)
         return loss.mean(losses, plane.y), gradients
 
-    def rooms(self, radii: Floats) -> Floats:
-        """Return how long a max-norm limit lets the pair be, or -1 where the held weights already break it."""
-        row, columns = self.pair[0].row, [weight.column for weight in self.pair]
+    def rooms(self, radii: Floats, moving: int = 2) -> Floats:
+        """Return how long max norm lets the first `moving` weights be, or -1 where the held ones already break it."""
+        row, columns = self.pair[0].row, [weight.column for weight in self.pair[:moving]]
         spare = radii**2 - (np.delete(self.scene.W[row], columns) ** 2).sum()
         return np.where(spare >= 0, np.sqrt(np.abs(spare)), -1)
 

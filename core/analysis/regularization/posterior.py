@@ -50,7 +50,7 @@ class Evidence:
         if objective.uses_lambda:
             costs = strength * objective.R.cost(w)
         else:
-            costs = np.where(np.abs(w) <= _rooms(self.plane, np.array(strength)), 0, np.inf)
+            costs = np.where(np.abs(w) <= self.plane.rooms(np.array(strength), moving=1), 0, np.inf)
         losses = np.interp(w, self.w, self.losses) - self.losses.min()
         totals = losses + costs
         lowest = totals.min() if np.isfinite(totals.min()) else 0
@@ -85,7 +85,7 @@ def evidence_for(plane: Plane, strength: float, check_cancelled: CancelCheck = l
                 strengths > 0, _bisect(plane, strengths, check_cancelled), np.nan if alone is None else least
             )
         else:
-            rooms = _rooms(plane, strengths)
+            rooms = plane.rooms(strengths, moving=1)
             optima = np.where(rooms >= 0, np.clip(least, -rooms, rooms), np.nan)
             if alone is None:  # a limit that does not bind leaves many weights tied
                 optima[rooms >= abs(least)] = np.nan
@@ -96,13 +96,6 @@ def _loss(plane: Plane, w: Floats) -> tuple[Floats, Floats]:
     """Return the data loss at each value of the first weight, and its slope."""
     losses, gradients = plane.data_loss(np.column_stack([w, np.full(len(w), plane.now[1])]))
     return losses, gradients[:, 0]
-
-
-def _rooms(plane: Plane, radii: Floats) -> Floats:
-    """Return how large a max-norm limit lets the weight be, or -1 where the held weights already break it."""
-    row, column = plane.pair[0]
-    spare = radii**2 - (np.delete(plane.scene.W[row], column) ** 2).sum()
-    return np.where(spare >= 0, np.sqrt(np.abs(spare)), -1)
 
 
 def _bisect(plane: Plane, strengths: Floats, check_cancelled: CancelCheck) -> Floats:

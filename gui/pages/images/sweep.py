@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import QRectF
 
+from losslab.core.analysis.images.examples import without_sweep
 from losslab.core.analysis.images.headlines import finished_cells, sweep_headline
 from losslab.core.base.files import Row
 from losslab.core.base.numerals import brief, percent
@@ -108,10 +109,8 @@ class SweepPanel(Panel):
         self.headline.say(worded(sweep_headline(result)))
         self.start.setText(self.tr("Stop") if self._sweep.busy else self.tr("Sweep"))
         self.start.setEnabled(validating)
-        if not validating:
-            self.hint.say(self.tr("There are no validation examples to choose by."))
-        elif not self.scene.optimizer.uses_gradient:
-            self.hint.say(self.tr("A sweep is for the methods that follow the gradient."))
+        if objection := without_sweep(self.scene):
+            self.hint.say(worded(objection))
         elif result is None and not self.scene.objective.uses_lambda:
             self.hint.say(self.tr("Sweep trains all 16 pairs, with L2."))
         elif result is None:
