@@ -3,12 +3,12 @@
 import math
 
 import numpy as np
+from comparisons import measured
 
 from answers.plain import CAT, change, hinge, softmax
 from losslab.core.analysis.gradients.bugs import claimed_gradient
 from losslab.core.analysis.optimizers import guessing, tracks
 from losslab.core.analysis.optimizers.cloud import cloud
-from losslab.core.analysis.regularization.noise_runs import measured
 
 
 def guesses_and_truth(scene):

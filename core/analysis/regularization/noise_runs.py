@@ -1,18 +1,16 @@
 """Training with a noise and without it, side by side, and what the result allows us to say."""
 
 import math
-from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import chain
 
 import numpy as np
 
-from losslab.core.analysis.regularization.noise import Experiment, experiment_of, starts
+from losslab.core.analysis.regularization.noise import Experiment, starts
 from losslab.core.base.arrays import Floats, Ints
 from losslab.core.base.messages import Message
 from losslab.core.base.numerals import percent
-from losslab.core.scene.scene import Scene
 from losslab.core.training.fit import planned
 from losslab.core.training.metrics import metrics_of
 
@@ -64,11 +62,6 @@ def compare(experiment: Experiment, check_cancelled: Callable[[], None] = lambda
         training, validation = np.array(accuracies).swapaxes(0, 1)
         gained, lost = int((noisy & ~plain).sum()), int((plain & ~noisy).sum())
         yield Comparison(experiment, np.array(counts), training, validation, len(train[0].y), len(plain), gained, lost)
-
-
-def measured(scene: Scene) -> Comparison:
-    """Return the finished comparison that the scene asks for."""
-    return deque(compare(experiment_of(scene)), maxlen=1).pop()
 
 
 def verdict(comparison: Comparison) -> Message:

@@ -28,8 +28,7 @@ class RegionGrid:
     @cached_property
     def points(self) -> Examples:
         """Some of the examples that the path trains on, before any hidden layer."""
-        if self.scene.data is None:
-            return self.scene.raw_examples
+        assert self.scene.data
         rows = training_rows(self.scene)
         return self.scene.data.examples(rows[:: -(-len(rows) // MOST_POINTS)])
 

@@ -28,11 +28,9 @@ def with_strength(objective: ObjectiveSettings, value: float) -> ObjectiveSettin
     return replace(objective, lambda_=value) if objective.uses_lambda else replace(objective, radius=value)
 
 
-def set_strength(scene: Scene, value: float, name: str = "") -> Scene:
-    """Set "lambda_" or "radius": by default, whichever the penalty uses. One that was only a preview is chosen."""
-    objective = studied(scene.objective)
-    name = name or ("lambda_" if objective.uses_lambda else "radius")
-    return edits.set_objective(scene, penalty=objective.penalty, **{name: value})
+def set_strength(scene: Scene, value: float, name: str) -> Scene:
+    """Set "lambda_" or "radius". A penalty that was only a preview becomes the scene's own."""
+    return edits.set_objective(scene, penalty=studied(scene.objective).penalty, **{name: value})
 
 
 def family(objective: ObjectiveSettings) -> ObjectiveSettings:

@@ -117,8 +117,8 @@ def name_regions(chart: Chart, homes: dict[int, Floats], classes: tuple[str, ...
                 chart.keep_clear(chart.data_at(QPointF(across, 0))[0], y, 9)
 
 
-def brief_name(theme: Theme, name: str, room: int = 90) -> str:
-    return theme.small_bold.elided(name, theme.px(room))
+def brief_name(theme: Theme, name: str) -> str:
+    return theme.small_bold.elided(name, theme.px(90))
 
 
 def _shade(chart: Chart, grid: Survey) -> None:

@@ -177,7 +177,10 @@ class TemplatesPanel(Panel):
         if self._filters:
             draw_filters(painter, self._filters)
         elif (data := self.scene.data) and data is self._data:
-            (self._draw_pictures if data.dataset.has_pictures else self._draw_bars)(painter, data)
+            if data.dataset.has_pictures:
+                self._draw_pictures(painter, data)
+            else:
+                self._draw_bars(painter)
 
     def _draw_pictures(self, painter: Sketch, data: Prepared) -> None:
         theme, (columns, rows), paired = painter.theme, self._grid, self._with_means
@@ -197,7 +200,7 @@ class TemplatesPanel(Panel):
                 if paired:
                     painter.text(x, box.bottom() + 0.45 * caption, title, theme.small, painter.colors.muted, CENTRE)
 
-    def _draw_bars(self, painter: Sketch, data: Prepared) -> None:
+    def _draw_bars(self, painter: Sketch) -> None:
         """Where there is no room for every feature, those with the strongest weights are drawn."""
         theme, caption, units, weights = painter.theme, painter.theme.px(CAPTION), self._in_view, self._rows
         height, count = painter.bounds.height() - caption, weights.shape[1]

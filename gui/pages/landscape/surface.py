@@ -22,7 +22,7 @@ from losslab.gui.panels import summaries
 
 
 class Surface(OrbitView):
-    def __init__(self, panel: Picture, which: int = 0) -> None:
+    def __init__(self, panel: Picture, which: int) -> None:
         super().__init__(self._paint, panel.tr("The loss as a surface"))
         self.grows = True
         self.which = which  # of the pair of losses

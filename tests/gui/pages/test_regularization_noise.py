@@ -4,10 +4,11 @@ import csv
 
 import numpy as np
 import pytest
+from comparisons import measured
 from PySide6.QtCore import QPoint, Qt
 
 from losslab import cli
-from losslab.core.analysis.regularization.noise_runs import measured, verdict
+from losslab.core.analysis.regularization.noise_runs import verdict
 from losslab.core.base.numerals import percent
 from losslab.core.data.dataset import Source
 from losslab.core.io import scenefile

@@ -5,11 +5,12 @@ from itertools import islice
 
 import numpy as np
 import pytest
+from comparisons import measured
 from scipy.stats import binomtest
 
 from losslab.core.analysis.regularization import examples
 from losslab.core.analysis.regularization.noise import NOISES, draw_of, experiment_of, objection, starts, subset
-from losslab.core.analysis.regularization.noise_runs import mcnemar, measured, verdict
+from losslab.core.analysis.regularization.noise_runs import mcnemar, verdict
 from losslab.core.base.messages import Refusal
 from losslab.core.base.numerals import percent
 from losslab.core.data.dataset import Source
