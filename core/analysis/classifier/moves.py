@@ -24,7 +24,7 @@ def editable(scene: Scene) -> Scene:
 
 
 def _pinned(scene: Scene, plane: Plane) -> Scene:
-    """Axes that the examples chose must not change under the hand that edits them."""
+    """Save the plane's axes, since ones chosen from the examples could change as a point is edited."""
     if len(plane.origin) <= 2:
         return scene
     return edits.set_view(scene, "classifier", across=plane.axes[0], up=plane.axes[1])

@@ -40,7 +40,7 @@ class Regions:
     def homes(self, taken: Floats) -> dict[int, Floats]:
         """Return a place for each region's name, as far as can be from its rim and from the places (N, 2) `taken`.
 
-        Every region is peeled from the outside in, and what goes last is its home. A sliver has none.
+        Each region is eroded a cell at a time, and the name goes where it lasts longest. A thin region gets none.
         """
         low, high = np.transpose(self.box)
         cell = (high - low) / CELLS

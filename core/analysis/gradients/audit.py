@@ -83,13 +83,12 @@ def _cancelling(scene: Scene) -> float:
         elif isinstance(layer, Dropout):
             sizes = sizes / (1 - layer.p)
     loss, y = scene.objective.L, scene.examples.y
-    return (
-        float(loss.mean((np.abs(loss.with_gradient(scores, y)[1]) * sizes).sum(axis=1), y)) / 4
-    )  # roundings partly cancel
+    by_example = (np.abs(loss.with_gradient(scores, y)[1]) * sizes).sum(axis=1)
+    return float(loss.mean(by_example, y)) / 4  # rounding errors partly cancel
 
 
 def _first_linear(model: Network) -> int:
-    """Any convolutions come before it."""
+    """Return the index of the first fully connected layer, which follows any convolutions."""
     return next(index for index, layer in enumerate(model.layers) if isinstance(layer, Linear))
 
 

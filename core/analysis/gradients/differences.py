@@ -43,7 +43,7 @@ def reach_of(scene: Scene) -> float:
 
 
 def weight_count(scene: Scene) -> int:
-    """The walk is through the last layer."""
+    """Count the last layer's weights and biases, which the walk goes through."""
     return scene.W.size + scene.b.size
 
 

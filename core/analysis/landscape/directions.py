@@ -23,7 +23,7 @@ class Cut:
     """A plane through all of a scene's weights, with perpendicular directions of length 1."""
 
     plane: Plane
-    like: Network  # those at (0, 0)
+    like: Network  # the weights at (0, 0)
     kind: str  # as was asked for, or "random" if there is no run or no gradient to follow
     path: Floats = field(default_factory=lambda: np.empty((0, 2)))  # the places of the last run's steps
     share: float = 1.0  # how much of that path lies in the plane

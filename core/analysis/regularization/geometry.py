@@ -148,7 +148,7 @@ class Plane:
         if self.objective.uses_lambda:
             R = self.objective.R
             return loss + strengths * R.cost(points).sum(axis=1), uphill + strengths[:, None] * R.derivative(points)
-        # Where the loss is flat, a trace of L2 picks the point nearest to zero.
+        # Where the loss is flat, a tiny L2 term picks the point nearest to zero.
         trace, limited = 1e-10 * self.sizes**2, self._limited(points)
         loss, uphill = loss + (trace * points**2).sum(axis=1), uphill + 2 * trace * points
         beyond = np.hypot(*limited.T) > self.rooms(strengths)

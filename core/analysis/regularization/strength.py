@@ -1,4 +1,4 @@
-"""The one number that sets how hard a penalty bites: lambda, or for max norm the radius."""
+"""The one number that sets how strong a penalty is: lambda, or for max norm the radius."""
 
 import math
 from dataclasses import replace

@@ -43,7 +43,7 @@ class Terrain:
         self._latest = Latest[Ground](lane, store, worker, ready, delay=REST_SECONDS)
 
     def follow(self, model: Scene, plane: Plane, box: Box) -> None:
-        """`model` lends its weights, its transform and its loss."""
+        """`model` is the scene whose weights, transform and loss are drawn."""
         shaded = model.views.classifier.probabilities
         work = len(plane.origin) + sum(model.W.shape) + sum(W.size for W in model.model.weights[:-1]) / 8
         self._latest.follow(

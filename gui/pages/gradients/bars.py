@@ -61,8 +61,8 @@ class Bars(Canvas):
         tints = [colors.muted] * (len(bars) - 2) + [colors.text, colors.accent]
         for index, (bar, color) in enumerate(zip(bars, tints, strict=True)):
             y = top + (index + 0.5) * pitch
-            lost = index < len(bars) - 2 and is_negligible(bar.value, (high - low) / 100)  # even from the sum's digits
-            text = NEARLY_ZERO if lost else written(bar.value)
+            negligible = index < len(bars) - 2 and is_negligible(bar.value, (high - low) / 100)
+            text = NEARLY_ZERO if negligible else written(bar.value)
             if bar.klass is None:
                 painter.text(theme.px(4), y, bar.name, theme.body, color)
             else:

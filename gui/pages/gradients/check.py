@@ -210,7 +210,7 @@ class CheckPanel(Panel):
         return (*passed, self.tr("suspect"), self.tr("wrong"))[entry.grade]
 
     def _draw_entry(self, chart: Chart, entry: Entry) -> None:
-        """A dot that fails hangs from where it should be, and a ring is excused."""
+        """A dot that fails is joined to the diagonal. One that a kink or a bend explains is hollow."""
         colors, x, y = chart.colors, entry.numerical, entry.claimed
         if entry.grade >= Grade.SUSPECT:
             chart.path(np.full(2, x), np.array([x, y]), colors.alarm)

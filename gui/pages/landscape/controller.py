@@ -1,4 +1,4 @@
-"""Measures the terrain: a sketch at once, and the full picture on the worker when the hand rests."""
+"""Evaluates the loss over the plane: a coarse sketch at once, and in full on the worker when the mouse rests."""
 
 from dataclasses import replace
 from itertools import zip_longest

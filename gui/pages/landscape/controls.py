@@ -180,9 +180,8 @@ class ExampleControls(Controls):
             part.setVisible("example" not in self.folded)
         self.penalty.setVisible("example" not in self.folded or scene.objective.penalized)
         self.example.show_choice(theme.small.elided(scene.examples.names[scene.view.example], theme.px(160)))
-        self.count.show_value(
-            min(scene.views.landscape.examples, most)
-        )  # first, as it gives the slider its whole scale
+        # Showing a value resets the slider's range, so the range is shortened afterwards.
+        self.count.show_value(min(scene.views.landscape.examples, most))
         slider.blockSignals(True)
         slider.setMaximum(bisect_left(COUNTS, most))
         slider.blockSignals(False)

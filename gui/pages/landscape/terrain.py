@@ -37,7 +37,7 @@ class Terrain(QObject):
         self._subject: object = None
         self._source: object = None
         self._examples: object = None
-        self._put: Network = store.scene.model  # those that `place` is known to stand for
+        self._put: Network = store.scene.model  # the weights at `place`
 
     def refresh(self) -> None:
         """Keep the plane for as long as W stays on it. Otherwise cut a new one through W."""

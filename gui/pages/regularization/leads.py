@@ -9,7 +9,7 @@ from losslab.core.base.numerals import brief
 from losslab.core.scene.scene import FEW
 from losslab.core.scene.views.regularization import MOST_FACTOR
 from losslab.gui.kit.chart import Chart
-from losslab.gui.kit.painter import CENTRE
+from losslab.gui.kit.painter import CENTRE, RIGHT
 from losslab.gui.kit.plot import Plot
 from losslab.gui.pages.regularization.shared import PenaltyPanel
 from losslab.gui.state.store import Store
@@ -55,7 +55,7 @@ class LeadsPanel(PenaltyPanel):
             y, color = chart.py(len(self._rows) - index - 0.55), colors.of(klass)
             start, end = chart.px(lead), chart.px(self._factor * lead)
             chart.line(chart.area.left(), y, chart.area.right(), y, colors.grid)
-            chart.name(chart.area.right(), y - px(22), name, type_, klass, chart.area.width() / 2, 1)
+            chart.name(chart.area.right(), y - px(22), name, type_, klass, chart.area.width() / 2, RIGHT)
             if abs(end - start) > px(22):
                 chart.arrow(QPointF(start, y), QPointF(end - start - np.sign(end - start) * px(7), 0), color)
                 chart.text(start, y + px(16), "W", type_, colors.muted, CENTRE)
