@@ -1,11 +1,12 @@
 """How the weights on screen are doing, worked out once for all the panels."""
 
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
 from losslab.core.base.arrays import Floats
-from losslab.core.scene.scene import Record
+from losslab.core.scene.scene import Record, Scene
 from losslab.core.training import metrics
 from losslab.core.training.metrics import Metrics
 from losslab.core.training.search import losses_of_draws
@@ -24,6 +25,11 @@ def starts_unasked(panel: Panel) -> bool:
     possible = scene.data and len(scene.data.parts.validation) and scene.optimizer.iterations <= MOST_UNASKED
     possible = possible and not scene.kind.slow_scores
     return bool(possible) and panel.leading and not (store.dragging or store.running)
+
+
+def adopted(trained: Scene, scene: Scene) -> Scene:
+    """Take a model with the settings that trained it, and keep the names and views that have been edited since."""
+    return replace(trained, classes=scene.classes, title=scene.title, views=replace(scene.views, shared=trained.view))
 
 
 class MetricsController(QObject):

@@ -25,7 +25,7 @@ from losslab.gui.kit.spoken import told
 from losslab.gui.kit.spots import Sketch
 from losslab.gui.kit.theme import blend
 from losslab.gui.kit.words import worded
-from losslab.gui.pages.images.controller import starts_unasked
+from losslab.gui.pages.images.controller import adopted, starts_unasked
 from losslab.gui.panels.panel import Panel
 from losslab.gui.state.latest import CancelCheck, Latest
 from losslab.gui.state.session import Session
@@ -86,7 +86,7 @@ class FeaturesPanel(Panel):
             return
         if key in self._trained:
             self._session.runner.stop()
-            self.store.attempt(self.tr("the features"), lambda _: self._trained[key])
+            self.store.attempt(self.tr("the features"), partial(adopted, self._trained[key]))
         else:
             self._session.prepare(partial(recipes.with_features, features=key))
 

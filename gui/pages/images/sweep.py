@@ -21,7 +21,7 @@ from losslab.gui.kit.painter import CENTRE, RIGHT
 from losslab.gui.kit.spots import Sketch
 from losslab.gui.kit.theme import blend, theme_of
 from losslab.gui.kit.words import worded
-from losslab.gui.pages.images.controller import starts_unasked
+from losslab.gui.pages.images.controller import adopted, starts_unasked
 from losslab.gui.panels.panel import Panel
 from losslab.gui.panels.signed_pictures import draw_framed, limit_of, weights_picture
 from losslab.gui.state.latest import CancelCheck, Latest
@@ -70,7 +70,7 @@ class SweepPanel(Panel):
     def _adopt(self, cell: tuple[int, int]) -> None:
         if (result := self.result) and cell in self._accuracies:
             self._session.runner.stop()
-            self.store.attempt(self.tr("the adoption"), lambda _: result.scene(*cell))
+            self.store.attempt(self.tr("the adoption"), lambda scene: adopted(result.scene(*cell), scene))
 
     def subject(self) -> object:
         scene = self.scene

@@ -13,7 +13,7 @@ from PySide6.QtCore import QPoint, Qt
 from losslab.core.data import download
 from losslab.core.io import presets, scenefile
 from losslab.core.io.opening import open_scene
-from losslab.core.scene import edits
+from losslab.core.scene import edits, reshape
 from losslab.core.scene.layers import switches_of
 from losslab.core.training import fit
 from losslab.gui.pages.images.tiling import tiling
@@ -126,6 +126,20 @@ def test_a_sweep_fills_the_map_and_a_click_adopts_that_model(user, page, store):
     assert store.scene.objective.lambda_ == 0.001
     user.topic("images", "training")
     assert f"validation {result.accuracy[0, 1]:.1%}" in page.accuracy.plot.written
+
+
+@pytest.mark.parametrize("topic", ["features", "tuning"])
+def test_adopting_a_model_keeps_what_was_edited_after_the_comparison(user, page, store, topic):
+    user.topic("images", topic)
+    store.edit("the name", partial(reshape.rename_class, klass=0, name="nought"))
+    store.edit("the degree", lambda scene: edits.set_view(scene, "regularization", degree=2))
+    user.idle()
+    if topic == "features":
+        user.click(user.at(page.features.canvas, page.features.bands["hog"].center()))
+    else:
+        user.click(user.at(page.sweep.canvas, page.sweep.cells[0, 1].center()))
+    assert store.scene.run.steps
+    assert (store.scene.classes[0], store.scene.views.regularization.degree) == ("nought", 2)
 
 
 def test_old_comparisons_go_and_the_present_features_keep_their_model(user, page, store):
