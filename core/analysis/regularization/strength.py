@@ -1,4 +1,4 @@
-"""The one number that sets how hard a penalty bites: lambda, or for max norm the radius."""
+"""The one number that sets how strong a penalty is: lambda, or for max norm the radius."""
 
 import math
 from dataclasses import replace
@@ -28,11 +28,9 @@ def with_strength(objective: ObjectiveSettings, value: float) -> ObjectiveSettin
     return replace(objective, lambda_=value) if objective.uses_lambda else replace(objective, radius=value)
 
 
-def set_strength(scene: Scene, value: float, name: str = "") -> Scene:
-    """Set "lambda_" or "radius": by default, whichever the penalty uses. One that was only a preview is chosen."""
-    objective = studied(scene.objective)
-    name = name or ("lambda_" if objective.uses_lambda else "radius")
-    return edits.set_objective(scene, penalty=objective.penalty, **{name: value})
+def set_strength(scene: Scene, value: float, name: str) -> Scene:
+    """Set "lambda_" or "radius". A penalty that was only a preview becomes the scene's own."""
+    return edits.set_objective(scene, penalty=studied(scene.objective).penalty, **{name: value})
 
 
 def family(objective: ObjectiveSettings) -> ObjectiveSettings:

@@ -43,7 +43,7 @@ class Terrain:
         self._latest = Latest[Ground](lane, store, worker, ready, delay=REST_SECONDS)
 
     def follow(self, model: Scene, plane: Plane, box: Box) -> None:
-        """`model` lends its weights, its transform and its loss."""
+        """`model` is the scene whose weights, transform and loss are drawn."""
         shaded = model.views.classifier.probabilities
         work = len(plane.origin) + sum(model.W.shape) + sum(W.size for W in model.model.weights[:-1]) / 8
         self._latest.follow(
@@ -117,8 +117,8 @@ def name_regions(chart: Chart, homes: dict[int, Floats], classes: tuple[str, ...
                 chart.keep_clear(chart.data_at(QPointF(across, 0))[0], y, 9)
 
 
-def brief_name(theme: Theme, name: str, room: int = 90) -> str:
-    return theme.small_bold.elided(name, theme.px(room))
+def brief_name(theme: Theme, name: str) -> str:
+    return theme.small_bold.elided(name, theme.px(90))
 
 
 def _shade(chart: Chart, grid: Survey) -> None:

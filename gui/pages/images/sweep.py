@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import QRectF
 
+from losslab.core.analysis.images.examples import without_sweep
 from losslab.core.analysis.images.headlines import finished_cells, sweep_headline
 from losslab.core.base.files import Row
 from losslab.core.base.numerals import brief, percent
@@ -20,7 +21,7 @@ from losslab.gui.kit.painter import CENTRE, RIGHT
 from losslab.gui.kit.spots import Sketch
 from losslab.gui.kit.theme import blend, theme_of
 from losslab.gui.kit.words import worded
-from losslab.gui.pages.images.controller import starts_unasked
+from losslab.gui.pages.images.controller import adopted, starts_unasked
 from losslab.gui.panels.panel import Panel
 from losslab.gui.panels.signed_pictures import draw_framed, limit_of, weights_picture
 from losslab.gui.state.latest import CancelCheck, Latest
@@ -69,7 +70,7 @@ class SweepPanel(Panel):
     def _adopt(self, cell: tuple[int, int]) -> None:
         if (result := self.result) and cell in self._accuracies:
             self._session.runner.stop()
-            self.store.attempt(self.tr("the adoption"), lambda _: result.scene(*cell))
+            self.store.attempt(self.tr("the adoption"), lambda scene: adopted(result.scene(*cell), scene))
 
     def subject(self) -> object:
         scene = self.scene
@@ -108,10 +109,8 @@ class SweepPanel(Panel):
         self.headline.say(worded(sweep_headline(result)))
         self.start.setText(self.tr("Stop") if self._sweep.busy else self.tr("Sweep"))
         self.start.setEnabled(validating)
-        if not validating:
-            self.hint.say(self.tr("There are no validation examples to choose by."))
-        elif not self.scene.optimizer.uses_gradient:
-            self.hint.say(self.tr("A sweep is for the methods that follow the gradient."))
+        if objection := without_sweep(self.scene):
+            self.hint.say(worded(objection))
         elif result is None and not self.scene.objective.uses_lambda:
             self.hint.say(self.tr("Sweep trains all 16 pairs, with L2."))
         elif result is None:
