@@ -56,7 +56,7 @@ class Chart(Sketch):
         super().__init__(qt, theme, bounds)
         self.area = area
         self.x_span, self.y_span = spans
-        self._left, self._top, self._right, self._bottom = area.getCoords()
+        self._left, self._top, self._right, self._bottom = area.left(), area.top(), area.right(), area.bottom()
         self._x_scale = (self._right - self._left) / (self.x_span[1] - self.x_span[0])
         self._y_scale = (self._bottom - self._top) / (self.y_span[1] - self.y_span[0])
         self.label_boxes: list[QRectF] = []

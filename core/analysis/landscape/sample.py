@@ -15,11 +15,6 @@ _FEW = 20
 _NUMBERS = 500_000  # of x in float64 at a time: 5,000 CIFAR-10 images at once would take 123 MB
 
 
-def available(scene: Scene) -> int:
-    """Return how many examples there are to average over."""
-    return len(scene.data.parts.train) if scene.data else len(scene.examples)
-
-
 @lru_cache(maxsize=4)
 def _shuffled(count: int) -> Ints:
     """Data sets often come sorted by class, and the first ten should not all be cats."""

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from losslab.core.analysis.regularization.geometry import Plane
-from losslab.core.analysis.regularization.prior import training_count
 from losslab.core.base.arrays import Floats
 from losslab.core.fast.grid_sums import CancelCheck
+from losslab.core.training.descent import training_size
 
 FARTHEST = 25.0  # a weight is sinh(t) over its feature's size, and t goes this far: to scores of 4e10
 HALVINGS = 60
@@ -43,7 +43,7 @@ class Evidence:
         return float(found[0]) if len(found) and np.isfinite(found[0]) else None
 
     def curves(self, strength: float, span: tuple[float, float]) -> Curves:
-        objective, count, best = self.plane.objective, training_count(self.plane.scene), self.best(strength) or 0.0
+        objective, count, best = self.plane.objective, training_size(self.plane.scene), self.best(strength) or 0.0
         near = (span[1] - span[0]) * np.append(0, np.geomspace(1e-4, 0.02, 8))  # a narrow peak must not be missed
         peaks = np.array([0, best, self.alone or 0])[:, None] + np.concatenate([near, -near])
         w = np.union1d(np.linspace(*span, POINTS), peaks.clip(*span))
@@ -59,7 +59,7 @@ class Evidence:
 
 def evidence_for(plane: Plane, strength: float, check_cancelled: CancelCheck = lambda: None) -> Iterator[Evidence]:
     """Solve at this strength first, and then at every stop of the slider, so that a drag only looks up."""
-    size, count = float(plane.sizes[0]), training_count(plane.scene)
+    size, count = float(plane.sizes[0]), training_size(plane.scene)
     least = float(_bisect(plane, np.zeros(1), check_cancelled)[0])
     step = 1e-6 * (abs(least) + 1 / size)
     slopes = _loss(plane, least + np.array([-1e6 / size, -step, step, 1e6 / size]))[1]

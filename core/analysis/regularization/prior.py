@@ -10,11 +10,6 @@ import numpy as np
 
 from losslab.core.base.arrays import Floats
 from losslab.core.scene.objective import ObjectiveSettings
-from losslab.core.scene.scene import Scene
-
-
-def training_count(scene: Scene) -> int:
-    return len(scene.data.parts.train) if scene.data else len(scene.examples)
 
 
 def prior(objective: ObjectiveSettings, count: int, w: Floats) -> Floats:

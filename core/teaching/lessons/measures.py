@@ -27,7 +27,7 @@ from losslab.core.scene.scene import Scene
 from losslab.core.scene.surface_edits import picked_of
 from losslab.core.teaching.lessons.optimizer_measures import best_guesses, hops_of
 from losslab.core.training import metrics
-from losslab.core.training.descent import Diverged, descend
+from losslab.core.training.descent import Diverged, descend, training_size
 
 Kind = Literal["number", "count", "share"]
 
@@ -179,7 +179,7 @@ MEASURES: dict[str, Measure] = {
     "fit_error": Measure(lambda s: _fit_error(s, on_truth=False)),
     "truth_error": Measure(lambda s: _fit_error(s, on_truth=True)),
     "new_error": Measure(lambda s: polynomial.study_of(s.views.regularization).errors[1]),
-    "prior_sigma": Measure(lambda s: prior.sigma(s.objective.square_strength, prior.training_count(s))),
+    "prior_sigma": Measure(lambda s: prior.sigma(s.objective.square_strength, training_size(s))),
     "guesses": Measure(lambda s: s.views.race.guesses, kind="count"),
     "best_guess": Measure(best_guesses, 1),
     "hop_place": Measure(lambda s: hops_of(s).t, 1),
@@ -192,7 +192,7 @@ MEASURES: dict[str, Measure] = {
     "longest_weights": Measure(lambda s: np.hypot.reduce(np.abs(s.W), axis=1).max()),
     "zero_weights": Measure(lambda s: (s.W == 0).sum(), kind="count"),
     "classes": Measure(lambda s: len(s.classes), kind="count"),
-    "examples": Measure(prior.training_count, kind="count"),
+    "examples": Measure(training_size, kind="count"),
     "features": Measure(lambda s: s.W.shape[1], kind="count"),
     "parameters": Measure(lambda s: s.model.size, kind="count"),
     "evaluations": Measure(lambda s: s.model.size + 1, kind="count"),  # for a gradient by forward differences

@@ -76,12 +76,12 @@ class ConfusionPanel(Panel):
         counts, theme, colors, classes = self._counts, painter.theme, painter.colors, self.scene.classes
         count = len(counts)
         named = (painter.bounds.height() - theme.px(14)) / count >= theme.px(12)
-        label = theme.body if (painter.bounds.height() - theme.px(14)) / count >= theme.px(24) else theme.tiny
+        label = theme.body if (painter.bounds.height() - theme.px(14)) / count >= theme.px(24) else theme.small
         widest = max(theme.px(76), painter.bounds.width() / 4)
         left = min(widest, max(map(label.width, classes)) + theme.px(20)) if named else 0
         top = theme.px(14) if named else 0
         titles = (self.tr("precision"), self.tr("recall")) if named and self._results else ()
-        pitches = [max(theme.tiny.width(title), label.width("100.0%")) + theme.px(8) for title in titles]
+        pitches = [max(theme.small.width(title), label.width("100.0%")) + theme.px(8) for title in titles]
         area = QRectF(left, top, painter.bounds.width() - left - sum(pitches), painter.bounds.height() - top)
         width, height = area.width() / count, area.height() / count
         shares = np.sqrt(counts / np.maximum(counts.sum(axis=1, keepdims=True), 1))
@@ -103,17 +103,17 @@ class ConfusionPanel(Panel):
             painter.name(
                 left - theme.px(4), top + (klass + 0.5) * height, name, label, klass, left - theme.px(4), RIGHT
             )
-            if max(map(theme.tiny.width, classes)) + theme.px(20) <= width:
-                painter.name(left + (klass + 0.5) * width, theme.px(7), name, theme.tiny, klass, width, CENTRE)
+            if max(map(theme.small.width, classes)) + theme.px(20) <= width:
+                painter.name(left + (klass + 0.5) * width, theme.px(7), name, theme.small, klass, width, CENTRE)
             else:
                 painter.marker(left + (klass + 0.5) * width, theme.px(7), klass, 4)
         for index, title in enumerate(titles):
             x = area.right() + sum(pitches[: index + 1])
-            painter.text(x, theme.px(7), title, theme.tiny, colors.muted, RIGHT)
+            painter.text(x, theme.px(7), title, theme.small, colors.muted, RIGHT)
             for klass, result in enumerate(self._results):
                 text = share_text((result.precision, result.recall)[index])
                 painter.text(x, top + (klass + 0.5) * height, text, label, colors.text, RIGHT)
-        type_ = label if label.width(str(counts.max())) <= width - 2 else theme.tiny
+        type_ = label if label.width(str(counts.max())) <= width - 2 else theme.small
         if type_.width(str(counts.max())) > width:  # the shades must do, with the counts on hover
             return
         for truth, guess in np.argwhere(counts).tolist():

@@ -66,13 +66,13 @@ class GalleryPanel(Panel):
         x, room = tile.center().x(), tile.width() - 2
         draw_example(painter, QRectF(x - side / 2, tile.top(), side, side), scene.data, row)
         y = tile.top() + side + theme.px(8)
-        painter.text(x, y, theme.tiny.elided(scene.classes[truth], room), theme.tiny, colors.of(truth), CENTRE)
+        painter.text(x, y, theme.small.elided(scene.classes[truth], room), theme.small, colors.of(truth), CENTRE)
         if guess == truth:
             text, color = self.tr("loss {loss}").format(loss=fixed(self._losses[index])), colors.muted
-            painter.text(x, y + theme.px(14), text, theme.tiny, color, CENTRE)
+            painter.text(x, y + theme.px(14), text, theme.small, color, CENTRE)
         else:
             text = self.tr("as {guess}").format(guess=scene.classes[guess])
-            painter.text(x, y + theme.px(14), theme.tiny.elided(text, room), theme.tiny, colors.alarm, CENTRE)
+            painter.text(x, y + theme.px(14), theme.small.elided(text, room), theme.small, colors.alarm, CENTRE)
         painter.spot(tile.adjusted(0, -painter.theme.px(2), 0, -painter.theme.px(2)), row)
         self.tiles[row] = tile
 

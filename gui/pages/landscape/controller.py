@@ -6,13 +6,14 @@ from itertools import zip_longest
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
-from losslab.core.analysis.landscape.sample import available, scores_of
+from losslab.core.analysis.landscape.sample import scores_of
 from losslab.core.analysis.landscape.survey import Place, Survey, read_across
 from losslab.core.analysis.landscape.whole import Scores, planes_of
 from losslab.core.analysis.workbench.lossmap import LossMap
 from losslab.core.base.arrays import Floats
 from losslab.core.scene.scene import Scene
 from losslab.core.scene.views.landscape import MOST_EXAMPLES
+from losslab.core.training.descent import training_size
 from losslab.gui.kit.heat import Relief
 from losslab.gui.pages.landscape.terrain import Terrain
 from losslab.gui.state.latest import CancelCheck, Job, Latest
@@ -63,7 +64,7 @@ class SliceController(QObject):
     def refresh(self) -> None:
         store, terrain = self._session.store, self._terrain
         scene, view = store.scene, store.scene.views.landscape
-        self.wanted = min(view.examples, available(scene))
+        self.wanted = min(view.examples, training_size(scene))
         with_penalty = view.with_penalty and scene.objective.penalized
         asked = Survey(terrain.cut.penalized, terrain.scores, self.wanted, scene.objective, with_penalty, terrain.spans)
         if asked != self._asked:
@@ -120,7 +121,7 @@ class SliceController(QObject):
         def job(check_cancelled: CancelCheck) -> Refinement:
             survey = replace(shown, count=wanted)
             if len(survey.scores) < wanted:  # score all that the slider can reach, so that it never waits again
-                count = min(available(scene), MOST_EXAMPLES) if scene.kind.cheap else wanted
+                count = min(training_size(scene), MOST_EXAMPLES) if scene.kind.cheap else wanted
                 survey = replace(survey, scores=scores_of(scene, plane, count, check_cancelled))
             maps = None if fine else survey.maps(points, check_cancelled)
             return survey, maps, survey.curves(b, ALONG, check_cancelled), in_hand, b

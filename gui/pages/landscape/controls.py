@@ -6,7 +6,6 @@ from functools import partial
 import numpy as np
 from PySide6.QtWidgets import QMenu, QWidget
 
-from losslab.core.analysis.landscape.sample import available
 from losslab.core.analysis.landscape.whole import planes_of
 from losslab.core.analysis.remarks import why_no_penalty
 from losslab.core.analysis.steepest import NoDescent
@@ -17,6 +16,7 @@ from losslab.core.scene.kinds import LINEAR
 from losslab.core.scene.objective import LOSSES
 from losslab.core.scene.scene import BIAS, Weight
 from losslab.core.scene.views.landscape import MOST_EXAMPLES
+from losslab.core.training.descent import training_size
 from losslab.gui.kit.controls import MenuButton, add_action, button, caption, filled_when_shown, row, switch
 from losslab.gui.kit.entry import NumberField
 from losslab.gui.kit.slider import Scale, Setting
@@ -175,7 +175,7 @@ class ExampleControls(Controls):
 
     def refresh(self) -> None:
         scene, theme, slider = self.scene, theme_of(self), self.count.slider
-        most = min(available(scene), MOST_EXAMPLES)
+        most = min(training_size(scene), MOST_EXAMPLES)
         for part in (self._first, self.hint):
             part.setVisible("example" not in self.folded)
         self.penalty.setVisible("example" not in self.folded or scene.objective.penalized)
@@ -186,11 +186,11 @@ class ExampleControls(Controls):
         slider.setMaximum(bisect_left(COUNTS, most))
         slider.blockSignals(False)
         text = self.tr("There are {count} to train on.") if scene.data else self.tr("The scene has {count} in all.")
-        notes = [text.format(count=f"{available(scene):,}")]
+        notes = [text.format(count=f"{training_size(scene):,}")]
         if scene.objective.penalized != scene.views.landscape.with_penalty:
             left_out = self.tr("The penalty is left out.")
             notes.append(left_out if scene.objective.penalized else worded(why_no_penalty(scene.objective)))
         self.hint.say(" ".join(notes))
 
     def numbers(self) -> list[Row]:
-        return [["examples", min(self.scene.views.landscape.examples, available(self.scene))]]
+        return [["examples", min(self.scene.views.landscape.examples, training_size(self.scene))]]

@@ -7,9 +7,10 @@ from PySide6.QtCore import QPointF, QRectF, QSize
 from PySide6.QtWidgets import QSizePolicy
 
 from losslab.core.analysis.landscape.headlines import has_pictures
-from losslab.core.analysis.landscape.sample import available, growing_counts, scores_of
+from losslab.core.analysis.landscape.sample import growing_counts, scores_of
 from losslab.core.analysis.landscape.survey import Survey
 from losslab.core.base.files import Row
+from losslab.core.training.descent import training_size
 from losslab.gui.kit.canvas import Canvas
 from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.heat import Relief
@@ -61,7 +62,7 @@ class Means(Picture):
         return self.maps.result or {}
 
     def _survey(self) -> Survey:
-        return replace(self.controller.survey, scores=self.terrain.scores, count=available(self.scene))
+        return replace(self.controller.survey, scores=self.terrain.scores, count=training_size(self.scene))
 
     def subject(self) -> object:
         return super().subject(), self._survey(), self.terrain.place, self.store.dragging, self.store.running

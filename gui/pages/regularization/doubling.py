@@ -6,13 +6,13 @@ import numpy as np
 from PySide6.QtCore import QRectF
 
 from losslab.core.analysis.regularization import headlines
-from losslab.core.analysis.regularization.prior import training_count
 from losslab.core.analysis.regularization.scaling import Ray
 from losslab.core.base.arrays import Floats
 from losslab.core.base.files import Row
 from losslab.core.base.messages import Refusal
 from losslab.core.base.numerals import brief, fixed, stepped
 from losslab.core.scene.views.regularization import MOST_FACTOR
+from losslab.core.training.descent import training_size
 from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.plot import Plot
 from losslab.gui.kit.ranges import SteadyRange, from_zero
@@ -76,7 +76,7 @@ class DoublingPanel(PenaltyPanel):
         verdict = worded(headlines.doubling(scene, self._losses, self._costs.tolist()))
         self.headline.say(verdict)
         advice = self.tr("Drag the large dot to scale every weight.") if self.leading else verdict
-        self.hint.say(sentences(advice, self.basis_note(len(scene.examples), training_count(scene))))
+        self.hint.say(sentences(advice, self.basis_note(len(scene.examples), training_size(scene))))
 
     def _name(self, factor: float) -> str:
         return brief(factor) + "W"

@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QMenu
 
 from losslab.core.analysis.regularization import headlines
 from losslab.core.analysis.regularization.geometry import Plane, live_columns, pair_of
-from losslab.core.analysis.regularization.prior import training_count
 from losslab.core.analysis.regularization.rivals import Solved, Window, rivals_of, solve, window_round
 from losslab.core.analysis.regularization.strength import family, strength_of
 from losslab.core.analysis.workbench.lossmap import LossMap
@@ -16,6 +15,7 @@ from losslab.core.base.files import Row
 from losslab.core.scene import edits
 from losslab.core.scene.objective import ObjectiveSettings
 from losslab.core.scene.scene import Weight
+from losslab.core.training.descent import training_size
 from losslab.gui.kit.controls import MenuButton, add_action, row
 from losslab.gui.kit.heat import Relief
 from losslab.gui.kit.words import worded
@@ -119,7 +119,7 @@ class GeometryPanel(PenaltyPanel):
             self.headline.say(worded(headlines.sparsity(rivals, known, plane.sizes if two_features else None)))
             text = self._advice(relief, len(found) == len(rivals))
         scales = self.tr("The axes have different scales.") if window.stretch != 1 else ""
-        self.hint.say(sentences(text, scales, self.basis_note(len(plane.scores), training_count(self.scene))))
+        self.hint.say(sentences(text, scales, self.basis_note(len(plane.scores), training_size(self.scene))))
 
     def _advice(self, relief: Relief, found: bool) -> str:
         limit = self.rivals[0]

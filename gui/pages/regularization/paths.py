@@ -8,11 +8,11 @@ from PySide6.QtCore import QObject, QRectF, Signal
 
 from losslab.core.analysis.regularization import headlines
 from losslab.core.analysis.regularization.path import Path, trace
-from losslab.core.analysis.regularization.prior import training_count
 from losslab.core.analysis.regularization.strength import family, stop_after, stop_near, strength_of, studied
 from losslab.core.base.arrays import Flags, Floats
 from losslab.core.base.files import Row
 from losslab.core.base.numerals import brief, percent
+from losslab.core.training.descent import training_size
 from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.kept import Kept
 from losslab.gui.kit.painter import LEFT, RIGHT
@@ -181,7 +181,7 @@ class PathPanel(AgainstStrength):
         return sentences(
             text.format(strength=strength, zeros=int(np.nan_to_num(path.zeros[at])), all=size),
             subset if len(path.drawn) < size else "",
-            self.basis_note(path.trained_on, training_count(self.scene)),
+            self.basis_note(path.trained_on, training_size(self.scene)),
         )
 
     def heights(self, path: Path) -> Span:

@@ -7,11 +7,11 @@ import numpy as np
 from losslab.core.analysis.regularization import headlines
 from losslab.core.analysis.regularization.geometry import Plane, pair_of
 from losslab.core.analysis.regularization.posterior import Curves, Evidence, evidence_for
-from losslab.core.analysis.regularization.prior import training_count
 from losslab.core.analysis.regularization.strength import family, stop_after, strength_of
 from losslab.core.base.arrays import Floats
 from losslab.core.base.files import Row
 from losslab.core.base.numerals import brief
+from losslab.core.training.descent import training_size
 from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.plot import Plot
 from losslab.gui.kit.spoken import lines
@@ -98,7 +98,7 @@ class PosteriorPanel(PenaltyPanel):
         if not loss.has_margin:
             is_likelihood = loss.never_zero and not loss.class_weights
             caveat = "" if is_likelihood else self.tr("The likelihood is taken to be exp(−N × data loss).")
-        basis = self.basis_note(len(self._plane.scores), training_count(self.scene))
+        basis = self.basis_note(len(self._plane.scores), training_size(self.scene))
         self.hint.say(sentences(advice, caveat, basis))
 
     def _names(self) -> tuple[str, str, str]:

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from losslab.core.analysis.regularization.prior import prior, reach, sigma, training_count
+from losslab.core.analysis.regularization.prior import prior, reach, sigma
 from losslab.core.base.files import Row
 from losslab.core.base.numerals import brief
+from losslab.core.training.descent import training_size
 from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.plot import Plot
 from losslab.gui.kit.ranges import SteadyRange
@@ -31,12 +32,12 @@ class PriorPanel(PenaltyPanel):
     def subject(self) -> object:
         scene, objective = self.scene, self.objective
         penalty = objective.R, objective.lambda_
-        return id(scene.W), training_count(scene), penalty, self.store.document, self.store.dragging
+        return id(scene.W), training_size(scene), penalty, self.store.document, self.store.dragging
 
     def refresh(self) -> None:
         self.ready = True
         scene, objective = self.scene, self.objective
-        self._count, weights = training_count(scene), scene.W.ravel()
+        self._count, weights = training_size(scene), scene.W.ravel()
         self._marks = weights[:: -(-len(weights) // MOST_MARKS)]
         self._sigma = sigma(objective.lambda_, self._count) if objective.R.quadratic else np.inf
         half = max(float(np.abs(self._marks).max()), reach(objective, self._count)) or 1.0

@@ -10,13 +10,14 @@ from pathlib import Path
 import numpy as np
 
 from losslab.core.analysis.landscape.directions import cut_through, fitting_spans
-from losslab.core.analysis.landscape.sample import available, sample, scores_in_hand
+from losslab.core.analysis.landscape.sample import sample, scores_in_hand
 from losslab.core.base import check
 from losslab.core.base.files import write_atomically
 from losslab.core.base.messages import Refusal
 from losslab.core.base.numerals import brief
 from losslab.core.scene import edits
 from losslab.core.scene.objective import LOSSES
+from losslab.core.training.descent import training_size
 from losslab.verbs import open_for
 
 MOST_GRID = 2_001
@@ -46,7 +47,7 @@ def run(options: argparse.Namespace) -> None:
     if options.range:
         spans = ((-options.range, options.range),) * 2
     a, b = (np.linspace(*span, options.grid) for span in spans)
-    x, y = sample(scene, min(options.examples or scene.views.landscape.examples, available(scene)))
+    x, y = sample(scene, min(options.examples or scene.views.landscape.examples, training_size(scene)))
 
     began = time.perf_counter()
     loss = plane.scores(x, y).mean_loss(objective.L, a, b)

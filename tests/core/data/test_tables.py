@@ -10,6 +10,7 @@ from losslab.core.data import limits
 from losslab.core.data.dataset import Unclear
 from losslab.core.data.reading import read
 from losslab.core.data.tables import delimited, workbook
+from losslab.core.data.tables.cells import is_number
 
 X = [[round(5.1 + 0.3 * row, 1), round(0.25 * (row * 7 % 11) - 1, 2)] for row in range(18)]
 Y = [row % 3 for row in range(18)]
@@ -335,3 +336,8 @@ def test_merged_labels_are_filled_down(tmp_path, opened):
     book.save(tmp_path / "t.xlsx")
     dataset = opened(tmp_path / "t.xlsx")
     assert (dataset.y.tolist(), dataset.x[:, 0].tolist()) == ([0, 0, 0, 1, 1], [1.5, 2.5, 3.5, 4.5, 5.5])
+
+
+@pytest.mark.parametrize("cell", ["10²", "10⁴", "2⁰"])
+def test_a_power_is_not_read_as_its_digits_run_together(cell):
+    assert not is_number(cell)

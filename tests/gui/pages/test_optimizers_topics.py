@@ -59,6 +59,23 @@ def test_a_larger_batch_tightens_the_ring_and_leaves_the_old_one(user):
     assert {"typical error, batches of 8", "typical error, batches of 32"} <= set(page.cloud.plot.chart.labelled)
 
 
+def test_under_class_weights_the_headline_and_the_curve_give_one_typical_error(user, store):
+    page = user.topic("optimizers", "minibatches")
+    store.edit("weights", lambda scene: edits.set_objective(scene, class_weights=(1, 10)))
+    user.enter(page.cloud.batch.field, "1024")
+    (error,) = page.noise.plot.chart.labelled
+    assert f"typically {error} off" in page.cloud.headline.text
+    assert page.noise.numbers()[-1] == (1024, pytest.approx(float(error), rel=0.05))
+
+
+def test_the_best_step_is_in_view_when_the_loss_is_negative(user, store):
+    page = user.topic("optimizers", "step-size")
+    store.edit("loss", lambda scene: edits.set_objective(scene, loss="custom", formula="log(1+exp(-m))-9"))
+    user.window.stage.spotlight("step-sizes")
+    user.idle()
+    assert page.step_sizes.plot.spans[1][0] < page.step_sizes.latest.result.after.min() < 0
+
+
 def test_the_race_plays_by_itself_and_then_rests(user, store, race, monkeypatch):
     assert race.scrubber.play_button.text() == "Pause" and race.paths.headline.text.startswith("At step 0")
     monkeypatch.setattr(playback, "PLAY_SECONDS", 0.01)

@@ -1,7 +1,6 @@
 """Which surface, which methods, and their settings."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 
 from PySide6.QtWidgets import QGridLayout, QMenu, QWidget
@@ -33,7 +32,6 @@ from losslab.gui.state.store import Store
 IN_REACH = ("momentum", "alpha", "beta1")  # the other hyperparameters wait under More
 
 
-@dataclass(frozen=True)
 class SurfaceChoice(Controls):
     key = "surface-choice"
 
