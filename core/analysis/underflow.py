@@ -24,13 +24,13 @@ def faint_text(loss: Loss, value: float, scores: Floats, y: Ints, weights: Float
 
 def loss_text(scene: Scene, example: int | None = None, loss: str | None = None, value: float | None = None) -> str:
     """Write one example's loss, or the mean of all. For a `loss` other than the scene's, give its `value`."""
-    result, objective, rows = scene.result, scene.objective, slice(None) if example is None else [example]
     if value is None:
-        value = result.data_loss if example is None else float(result.losses[example])
-    if value >= FAINT:
+        value = scene.result.data_loss if example is None else float(scene.result.losses[example])
+    if value >= FAINT or not (L := getattr(scene.objective, loss if loss in ("svm", "softmax") else "L")).never_zero:
         return fixed(value)
-    L, y = {"svm": objective.svm, "softmax": objective.softmax}.get(loss or "", objective.L), scene.examples.y[rows]
-    return faint_text(L, value, result.scores[rows], y, L.weights(y) / len(y))
+    rows = slice(None) if example is None else [example]
+    y = scene.examples.y[rows]
+    return faint_text(L, value, scene.result.scores[rows], y, L.weights(y) / len(y))
 
 
 def weights_of(scene: Scene) -> Floats:

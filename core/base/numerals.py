@@ -6,7 +6,6 @@ import unicodedata
 from collections.abc import Callable, Sequence
 from decimal import ROUND_FLOOR, Context, Decimal
 from functools import lru_cache
-from itertools import chain
 from unicodedata import combining, east_asian_width
 
 from losslab.core.base.messages import Refusal
@@ -82,6 +81,7 @@ def short(value: float) -> str:
     return text + "0" if text.endswith(".") else text
 
 
+@lru_cache(maxsize=2048)
 def brief(value: float, digits: int = 4) -> str:
     """Write a setting or a tick with as few characters as will do: 1, 0.5, 1e−7."""
     if not abs(value) < 10 ** max(5, digits) or 0 < abs(value) < 0.001:
@@ -97,9 +97,12 @@ def brief_pair(low: float, high: float) -> tuple[str, str]:
 
 def within(value: float, tolerance: float, usual: Callable[[float], str] = short) -> str:
     """Write a number as usual, or with more digits if that would be further from it than `tolerance`."""
-    texts = chain([usual(value)], (brief(value, digits) for digits in range(3, 17)))
-    close = (text for text in texts if abs(float(text.replace(MINUS, "-")) - value) <= tolerance)
-    return next(close, None) or brief(value, 17)
+    text = usual(value)
+    for digits in range(3, 18):
+        if abs(float(text.replace(MINUS, "-")) - value) <= tolerance:
+            break
+        text = brief(value, digits)
+    return text
 
 
 def from_logarithm(ln: float) -> str:

@@ -159,7 +159,7 @@ class Ramps(Curves):
 
     def _binned(self, ts: Floats, side: int, coefficients: tuple[Floats, ...]) -> Floats:
         """Put each ramp's coefficients in the bin where it switches: its first, plus the number of points before."""
-        switch = np.searchsorted(ts, self._switch_points, "left" if side > 0 else "right")
+        switch = ts.searchsorted(self._switch_points, "left" if side > 0 else "right")
         bins = first_bins(self.owner, self.rate, len(ts)) + switch
         totals = np.zeros((len(coefficients), len(self.level), 2, len(ts) + 1))
         for total, coefficient in zip(totals, coefficients, strict=True):
@@ -197,9 +197,9 @@ class _InOrder(Ramps):
     def _binned(self, ts: Floats, side: int, coefficients: tuple[Floats, ...]) -> Floats:
         rising = int(np.count_nonzero(self.rate > 0))
         ways = self._switch_points[:rising], self._switch_points[rising:]
-        up, down = (np.searchsorted(points, ts, "right" if side > 0 else "left") for points in ways)
-        starts = np.concatenate([[0], up, [rising], rising + down])
-        filled = np.diff(starts, append=len(self.rate)) > 0
+        up, down = (points.searchsorted(ts, "right" if side > 0 else "left") for points in ways)
+        edges = np.concatenate([[0], up, [rising], rising + down, [len(self.rate)]])
+        starts, filled = edges[:-1], edges[1:] > edges[:-1]
         totals = np.zeros((len(coefficients), len(starts)))
         for total, coefficient in zip(totals, coefficients, strict=True):
             total[filled] = np.add.reduceat(coefficient, starts[filled])

@@ -70,7 +70,7 @@ def other_scores_moved(before: Scene, after: Scene, example: int, klass: int) ->
 def moved(weights: Floats, change: Floats) -> Floats:
     """Return weights + change, with 1.1000000000000003 put back to 1.1 so that rounding cannot pile up."""
     result = weights + change
-    neat = np.round(np.clip(result, -1e6, 1e6), 9)
+    neat = result.clip(-1e6, 1e6).round(9)
     return np.where(zero_if_rounding(result - neat, (np.abs(weights) + np.abs(change)) / 4) == 0, neat, result)
 
 

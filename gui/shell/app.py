@@ -155,7 +155,7 @@ class Housekeeping(QObject):
         super().__init__(app)
         gc.disable()
         self._timer = QTimer(self, singleShot=True, interval=2000)
-        self._timer.timeout.connect(tidy_memory)
+        self._timer.timeout.connect(self._tidy)
         QAbstractEventDispatcher.instance().aboutToBlock.connect(self._plan)  # so an idle window is never woken
         QTimer.singleShot(300, self, self._settle)
 
@@ -169,6 +169,10 @@ class Housekeeping(QObject):
         limiting.join()
         sys.setswitchinterval(0.001)
         gc.freeze()  # so that later collections need not walk through the libraries
+
+    def _tidy(self) -> None:
+        if not QApplication.mouseButtons():  # it takes several frames, which a drag would feel
+            tidy_memory()
 
     def _plan(self) -> None:
         if gc.get_count()[0] > 2000 and not self._timer.isActive():

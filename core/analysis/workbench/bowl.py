@@ -115,13 +115,13 @@ class Bowl:
         """Where the loss is least among the allowed weights, or None if there is no such place or no bowl."""
         if self.allowed is None or not self.loss.is_bowl:
             return None
-        least, most = np.array(self.allowed) - self.now
-        start, end = np.clip(self._level_stretch(), least, most)
-        if start == end and np.isinf(start):
+        least, most = (limit - self.now for limit in self.allowed)
+        start, end = (min(max(t, least), most) for t in self._level_stretch())
+        if start == end and math.isinf(start):
             return None
         if end - start <= 1e-12 * (abs(start) + abs(self.now)) < np.inf:
             end = start
-        inside = np.clip(np.zeros(1), start, end)
+        inside = np.array([min(max(0.0, start), end)])
         start, end = zero_if_rounding(self.now + np.array([start, end]), abs(self.now))
         return Lowest(float(start), float(end), float(self.values(inside)[0]))
 
@@ -134,8 +134,7 @@ class Bowl:
 
     def _level_stretch(self) -> tuple[float, float]:
         """Return where the slope stops being negative and where it starts being positive."""
-        knees = np.append(self.knees, [0.0, -self.now])
-        far = np.minimum(np.abs(knees).max() + self.unit, 1e307 / (2 * _FAR)) * 2 * _FAR
+        far = np.minimum(np.abs(self.knees).max(initial=abs(self.now)) + self.unit, 1e307 / (2 * _FAR)) * 2 * _FAR
         inner = self._near_the_bottom(self.kinks if self.data.smooth else self.knees)
         if self.data.smooth:  # the outermost knee may be very far out, and closing in from there is slow
             inner = np.append(inner, np.clip(self.unit * _NEAR, -far[0], far[0]))
@@ -145,10 +144,10 @@ class Bowl:
             left = np.concatenate([right[:1], right[:-1]])
         else:
             left, right = self._either_side(ts)
-        falling, rising = np.flatnonzero(right < 0), np.flatnonzero(left > 0)
+        (falling,), (rising,) = (right < 0).nonzero(), (left > 0).nonzero()
         # A level stretch begins at a knee. If the slope gives out only beyond them all, it has merely underflowed.
-        endless = (falling >= len(ts) - len(far) - 1).any() or (rising <= len(far)).any()
-        if (self.data.smooth or (self.data.steep and endless)) and bool(len(falling)) != bool(len(rising)):
+        endless = self.data.steep and ((falling >= len(ts) - len(far) - 1).any() or (rising <= len(far)).any())
+        if (self.data.smooth or endless) and bool(len(falling)) != bool(len(rising)):
             return (np.inf, np.inf) if len(falling) else (-np.inf, -np.inf)
         first = falling[-1] + 1 if len(falling) else None
         last = rising[0] - 1 if len(rising) else None
@@ -157,7 +156,7 @@ class Bowl:
             if isinstance(self.data, SoftRamps) and not self.penalized and self.data.saturated(root):
                 root = self.data.balance(-far[0], far[0])
             return root, root
-        ends = np.append(ts, [np.inf, -np.inf])  # one past the last, and one before the first
+        ends = [*ts.tolist(), np.inf, -np.inf]  # one past the last, and one before the first
         return -np.inf if first is None else ends[first], np.inf if last is None else ends[last]
 
     def _near_the_bottom(self, knees: Floats) -> Floats:

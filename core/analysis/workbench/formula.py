@@ -92,25 +92,25 @@ def _sum_parts(terms: dict[int, float], write: Callable[[int], str], example: in
 
 
 def _hinge_parts(scene: Scene, loss: Hinge, example: int, most_terms: int | None) -> list[Part]:
-    scores, y = scene.result.scores[[example]], scene.examples.y[[example]]
-    label, hinges = int(y[0]), np.maximum(loss.terms(scores, y)[0], 0)
-    counted = np.flatnonzero(loss.counted(y, len(hinges))).tolist()
-    top = float(hinges[counted].max())
+    row, y = scene.result.scores[example : example + 1], scene.examples.y[example : example + 1]
+    scores, label, terms = row[0].tolist(), int(y[0]), loss.terms(row, y)[0].tolist()
+    counted = [j for j, counts in enumerate(loss.counted(y, len(scores))[0].tolist()) if counts]
+    top = max(0.0, *(terms[j] for j in counted))
     tolerance = top / 20 if 0 < top < 0.1 else DIGIT * max(1, top)
-    margin, hinges = within(loss.margin, tolerance, brief), hinges**loss.power
-    written = _largest(counted, hinges.tolist(), most_terms)
-    rest = hinges[sorted(set(counted) - set(written))]
+    margin, hinges = within(loss.margin, tolerance, brief), [max(term, 0.0) for term in terms]
+    written = _largest(counted, hinges, most_terms)
+    rest = np.array([hinges[j] for j in counted if j not in written]) ** loss.power
 
     def inside(j: int) -> str:
         if not loss.shift_invariant:
-            return f"{margin} {'−' if j == label else '+'} {_operand(scores[0, j], tolerance)}"
-        return f"{within(scores[0, j], tolerance)} − {_operand(scores[0, label], tolerance)} + {margin}"
+            return f"{margin} {'−' if j == label else '+'} {_operand(scores[j], tolerance)}"
+        return f"{within(scores[j], tolerance)} − {_operand(scores[label], tolerance)} + {margin}"
 
     if loss.combine == "largest":
-        terms = [Part(inside(j), example, j) for j in written] + [Part("…")] * bool(len(rest))
-        return [Part("max(0, "), *_joined(terms, ", "), Part(")")]
-    terms = [Part(f"max(0, {inside(j)})" + "²" * (loss.power == 2), example, j) for j in written]
-    parts = _joined(terms + [Part(f"[… {fixed(rest.sum())}]")] * bool(len(rest)), " + ")
+        parts = [Part(inside(j), example, j) for j in written] + [Part("…")] * bool(len(rest))
+        return [Part("max(0, "), *_joined(parts, ", "), Part(")")]
+    parts = [Part(f"max(0, {inside(j)})" + "²" * (loss.power == 2), example, j) for j in written]
+    parts = _joined([*parts, Part(f"[… {fixed(rest.sum())}]")] if len(rest) else parts, " + ")
     return [Part("("), *parts, Part(f") / {len(counted)}")] if loss.mean_over_classes else parts
 
 

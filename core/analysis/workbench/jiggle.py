@@ -58,9 +58,10 @@ class Jiggle:
 
 
 def slack_of(scene: Scene) -> float:
-    row = [scene.view.example]
-    terms = scene.objective.svm.terms(scene.result.scores[row], scene.examples.y[row])[0]
-    return 0.0 - float(np.delete(terms, scene.examples.y[row]).max())
+    row = slice(scene.view.example, scene.view.example + 1)
+    terms = scene.objective.svm.terms(scene.result.scores[row], scene.examples.y[row])[0].tolist()
+    del terms[scene.examples.y[row.start]]
+    return 0.0 - float(max(terms))
 
 
 @lru_cache(maxsize=2)

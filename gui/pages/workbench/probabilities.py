@@ -47,7 +47,7 @@ class Stage(NamedTuple):
     decimals: int = 2
 
     def text(self, klass: int) -> str:
-        return fixed(self.values[klass], self.decimals)
+        return fixed(self.values.item(klass), self.decimals)
 
 
 class ProbabilitiesPanel(Panel):
@@ -170,10 +170,11 @@ class ProbabilitiesPanel(Panel):
         start = min(max(map(type_.width, self.plot.names)) + px(24), width / 4.6) + least
         track = start, start + width / (4 + len(between) / 2)  # it must not move while a score is dragged along it
         numbers = [max(least, px(12) + max(type_.width(stage.text(klass)) for klass in rows)) for stage in between]
-        shares = np.array([*[0] * (len(between) - 2), wide, 2]) / (wide + 2)
-        bars = shares * max(0.0, width - track[1] - sum(numbers))
-        ends = track[1] + np.cumsum(numbers + bars)
-        return [track, *zip((ends - bars).tolist(), ends.tolist(), strict=True)]
+        columns, spare = [track], max(0.0, width - track[1] - sum(numbers))
+        for number, share in zip(numbers, [*[0] * (len(between) - 2), wide, 2], strict=True):
+            left = columns[-1][1] + number
+            columns.append((left, left + spare * share / (wide + 2)))
+        return columns
 
     def _draw_rows(self, chart: Chart, area: QRectF) -> None:
         plot, theme, colors, px = self.plot, chart.theme, chart.colors, chart.theme.px
