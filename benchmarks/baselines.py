@@ -37,11 +37,11 @@ def svm_run(x: np.ndarray, y: np.ndarray, step_size: float = 1e-7, lambda_: floa
     return losses
 
 
-def matplotlib_ms(size: tuple[int, int] = (1920, 1080)) -> float:
+def matplotlib_times(size: tuple[int, int], frames: int) -> list[float]:
     """Time matplotlib redrawing four plots like the Workbench's: artists made once, and only their data set."""
     from matplotlib.backends.backend_qtagg import FigureCanvasQTAgg
     from matplotlib.figure import Figure
-    from timing import flush, frame_times, percentile
+    from timing import flush, frame_times
 
     canvas = FigureCanvasQTAgg(Figure())
     (pieces, bowl), (bars, jiggle) = canvas.figure.subplots(2, 2)
@@ -72,6 +72,6 @@ def matplotlib_ms(size: tuple[int, int] = (1920, 1080)) -> float:
         canvas.draw()
         flush()
 
-    result = percentile(frame_times(frame, 150))
+    result = frame_times(frame, frames)
     canvas.close()
     return result

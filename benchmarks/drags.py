@@ -3,24 +3,27 @@
 import re
 from collections.abc import Iterator
 
-from baselines import matplotlib_ms
+from baselines import matplotlib_times
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtWidgets import QWidget
 from results import FRAME_MS, STALL_MS, Results
 from scenes import EXTRAS, sizes
-from timing import Drag, discard, drag, open_window, settle
+from timing import Drag, discard, drag, open_window, percentile, settle
 
 from losslab.core.scene import edits
 from losslab.gui.kit.canvas import Canvas
 from losslab.gui.kit.grid import Grid
 from losslab.gui.kit.orbit_view import OrbitView
+from losslab.gui.kit.plane_plot import PlanePlot
 from losslab.gui.kit.plot import Plot
 from losslab.gui.kit.slider import Slider
 from losslab.gui.pages.catalogue import PAGES
 from losslab.gui.pages.classifier.board import Board
+from losslab.gui.pages.gradients.number_canvas import NumberCanvas
 from losslab.gui.state.store import borrowed
 
 Grip = tuple[str, QWidget, QPointF]
+REDRAWS = 150  # the fewest of the baseline's frames
 
 
 def in_sight(part: QWidget) -> bool:
@@ -39,6 +42,9 @@ def grips(panel) -> Iterator[Grip]:
                 yield "a cell", part, part.frame.box(*cell).center()
         elif isinstance(part, Plot) and part.chart:
             yield from plot_grips(panel, part)
+        elif isinstance(part, NumberCanvas) and part.painter:
+            boxes = [spot.box for spot in part.painter.spots() if part.number(spot.link)]
+            yield from (("a number", part, box.center()) for box in boxes[:1])
         if isinstance(part, Canvas) and part.painter:
             yield from (
                 (f"mark {index + 1}", part, box.center()) for index, (box, _) in enumerate(part.painter.handles[:1])
@@ -52,6 +58,11 @@ def plot_grips(panel, plot: Plot) -> Iterator[Grip]:
         things = {"a point": panel.places[panel.points.selected]}
         things |= {"an arrow": panel.arrows.shown[0].tip} if panel.arrows.shown else {}
         places |= {name: QPointF(chart.px(x), chart.py(y)) for name, (x, y) in things.items()}
+    elif isinstance(plot, PlanePlot) and not places:
+        area, steps = chart.area, range(1, 40)
+        probes = (area.topLeft() + QPointF(area.width() * i / 40, area.height() * j / 40) for i in steps for j in steps)
+        grip = next(filter(None, (plot.grip_at(chart, probe) for probe in probes)), None)
+        places |= {"a point": grip[1]} if grip else {}
     if any(plot.view.mouseEnabled()):
         places["panning"] = chart.area.topRight() + QPointF(-70, 6)
     yield from ((name, plot.viewport(), place) for name, place in places.items() if chart.bounds.contains(place))
@@ -82,14 +93,18 @@ def topics_of(window, prefix: str, only: str):
 
 
 def measure_examples(results: Results, window, label: str, only: str) -> float:
-    """The Workbench should paint ten times as fast as matplotlib, and any other topic five times."""
-    baseline = matplotlib_ms((window.width(), window.height()))
+    """The Workbench should paint ten times as fast as matplotlib, and any other topic five times.
+
+    A shared machine's speed wanders, so the baseline's frames are spread through the run as ours are.
+    """
+    topics, drags, redraws = topics_of(window, f"{label}, ", only), [], []
+    for page, topic in topics:
+        drags += [(page, topic.key, *each) for each in drags_on(window, topic.example(), page, topic)]
+        redraws += matplotlib_times((window.width(), window.height()), max(15, REDRAWS // len(topics)))
+    baseline = percentile(redraws or matplotlib_times((window.width(), window.height()), REDRAWS))
     print(f"matplotlib redraws four plots in {baseline:.1f} ms")
-    for page, topic in topics_of(window, f"{label}, ", only):
-        for name, timed in drags_on(window, topic.example(), page, topic):
-            record(
-                results, f"{label}, {page}/{topic.key}: {name}", timed, baseline / (10 if page == "workbench" else 5)
-            )
+    for page, key, name, timed in drags:
+        record(results, f"{label}, {page}/{key}: {name}", timed, baseline / (10 if page == "workbench" else 5))
     return baseline
 
 

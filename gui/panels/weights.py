@@ -143,10 +143,9 @@ class WeightsPanel(PicturedTablePanel):
         if heights != self.sheet.row_heights:
             self.grid.updateGeometry()
         super().refresh()
+        self.tiny.setToolTip(self._sanity_values())
         for tool in (self.scale, self.factor, self.tiny):
             tool.setHidden("scaling" in self.folded)
-        if "scaling" not in self.folded:
-            self.tiny.setToolTip(self._sanity_values())
         if self.pictured:
             self.templates.update()
             self.hint.say(self.tr("A template for each class. Click one to pick a weight."))

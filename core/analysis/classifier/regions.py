@@ -105,7 +105,7 @@ def traced_regions(grid: Survey, loss: Loss) -> Regions:
         margins.append(list(map(np.asarray, tracer.lines(loss.margin))) if loss.has_margin else [])
     box = (grid.across[0], grid.across[-1]), (grid.up[0], grid.up[-1])
     nearest = np.linspace(0, len(grid.up) - 1, CELLS).round().astype(int)
-    return Regions(areas, borders, margins, box, grid.scores[:, nearest[:, None], nearest].argmax(axis=0))
+    return Regions(areas, borders, margins, box, _winners(grid.scores[:, nearest[:, None], nearest]))
 
 
 def linear_regions(W: Floats, b: Floats, box: Box, loss: Loss) -> Regions:
@@ -123,8 +123,13 @@ def linear_regions(W: Floats, b: Floats, box: Box, loss: Loss) -> Regions:
         leads = own - rivals if loss.shift_invariant else np.vstack([own, -rivals])
         safe = _where_positive(leads - [0, 0, loss.margin], box) if loss.has_margin else []
         margins.append(_inner_edges(safe, box))
-    winners = (mesh(*(np.linspace(*span, CELLS) for span in box)) @ W.T + b).argmax(axis=1)
-    return Regions(areas, borders, margins, box, winners.reshape(CELLS, CELLS))
+    scores = W @ mesh(*(np.linspace(*span, CELLS) for span in box)).T + b[:, None]
+    return Regions(areas, borders, margins, box, _winners(scores.reshape(-1, CELLS, CELLS)))
+
+
+def _winners(scores: Floats) -> Ints:
+    """Return the class with the top score (C, ...) at each place. If all are equal everywhere, none wins: -1."""
+    return scores.argmax(axis=0) if (scores != scores[0]).any() else np.full(scores.shape[1:], -1)
 
 
 def zero_line(w: Floats, b: float, box: Box) -> Lines:

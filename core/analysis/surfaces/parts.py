@@ -10,7 +10,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from losslab.core.analysis.surfaces.functions import Function
-from losslab.core.analysis.surfaces.paths import Path
+from losslab.core.analysis.surfaces.paths import Path, states_at
 from losslab.core.base.arrays import Floats
 from losslab.core.base.messages import Message
 from losslab.core.base.numerals import brief
@@ -180,7 +180,7 @@ def taken_apart(function: Function, path: Path, index: int) -> Explained:
             gradient + decay * w,
         )
     size, last_size = (settings.step_size * settings.step_share(count) for count in (index, max(index - 1, 0)))
-    before, after = (np.array(path.states[2 * at : 2 * at + 2], float).T for at in (index, index + 1))
+    before, after = (np.array(states_at(function, path, at), float).T for at in (index, index + 1))
     step = path.points[index + 1] - w
     taken = Taken(settings.rule, function, size, w, Part(name, gradient), step, before, after, last_size or 1.0)
     rule, parts, remark = explain(taken)

@@ -19,7 +19,8 @@ from losslab.core.scene.surface import Point, Surface
 from losslab.core.scene.surface_edits import methods_of, settings_of, start_of, steps_of
 
 MOST_DRAWN = 5_000  # steps
-STEPS_BETWEEN_CHECKS = 100
+BLOCK = 50  # steps between checkpoints
+NO_STATES: tuple[State, State] = (), ()
 HUGE = 1e100  # a path that gets so far before its numbers give out has overflowed
 
 
@@ -30,7 +31,7 @@ class Path:
     settings: OptimizerSettings
     points: Floats  # (1 + steps, 2)
     losses: Floats
-    states: list[State]  # the rule's at each point, for x and then for y
+    checkpoints: list[tuple[State, State]]  # the rule's states for x and y, at the start of each block of steps
     noise: Floats  # what was added to each step's gradient
     cut_short: Literal["", "overflow", "undefined"]
 
@@ -77,34 +78,56 @@ def descend(
     check_cancelled: Callable[[], None] = lambda: None,
 ) -> Path:
     """Take a step for each row of `noise`, or as many as the numbers allow."""
-    step, gradient, uses_hessian = settings.rule.step, function.gradient, settings.entry.uses_hessian
-    (x, y), size, noisy = start, settings.step_size, noise.any()
-    x_state: State = ()
-    y_state: State = ()
-    coordinates, states = [x, y], [x_state, y_state]
+    coordinates, checkpoints = list(start), [NO_STATES]
     shares = _shares(settings.schedule_name, settings.iterations, settings.warmup, len(noise))
-    for begin in range(0, len(noise), STEPS_BETWEEN_CHECKS):
+    for begin in range(0, len(noise), BLOCK):
         check_cancelled()
-        block = slice(begin, begin + STEPS_BETWEEN_CHECKS)
-        for share, added in zip(shares[block], noise[block].tolist() if noisy else repeat(None), strict=False):
-            gx, gy = gradient(x, y)
-            if added:
-                gx, gy = gx + added[0], gy + added[1]
-            if uses_hessian:
-                gx, gy = newton_direction((gx, gy), function.hessian(x, y))
-            x, x_state = step(x, gx, x_state, size * share)
-            y, y_state = step(y, gy, y_state, size * share)
-            coordinates += x, y
-            states += x_state, y_state
-        if not math.isfinite(x + y):
+        block = slice(begin, begin + BLOCK)
+        checkpoints.append(_take_steps(function, settings, coordinates, checkpoints[-1], shares[block], noise[block]))
+        if not math.isfinite(sum(coordinates[-2:])):
             break
     points = np.array(coordinates).reshape(-1, 2)
     losses = function.loss(*points.T)
     if (sound := np.isfinite(losses + points[:, 0] + points[:, 1])).all():
-        return Path(settings, points, losses, states, noise, "")
+        return Path(settings, points, losses, checkpoints, noise, "")
     count = int(sound.argmin())
     overflows = count and (np.abs([*points[count], *points[count - 1], losses[count - 1]]) > HUGE).any()
-    return Path(settings, points[:count], losses[:count], states, noise, "overflow" if overflows else "undefined")
+    return Path(settings, points[:count], losses[:count], checkpoints, noise, "overflow" if overflows else "undefined")
+
+
+def _take_steps(
+    function: Function,
+    settings: OptimizerSettings,
+    coordinates: list[float],
+    states: tuple[State, State],
+    shares: list[float],
+    noise: Floats,
+) -> tuple[State, State]:
+    """Go on from the last x and y among the coordinates, adding each new point to them. Return the last states."""
+    step, gradient, uses_hessian = settings.rule.step, function.gradient, settings.entry.uses_hessian
+    (x, y), (x_state, y_state), size = coordinates[-2:], states, settings.step_size
+    for share, added in zip(shares, noise.tolist() if np.count_nonzero(noise) else repeat(None), strict=False):
+        gx, gy = gradient(x, y)
+        if added:
+            gx, gy = gx + added[0], gy + added[1]
+        if uses_hessian:
+            gx, gy = newton_direction((gx, gy), function.hessian(x, y))
+        x, x_state = step(x, gx, x_state, size * share)
+        y, y_state = step(y, gy, y_state, size * share)
+        coordinates += x, y
+    return x_state, y_state
+
+
+@np.errstate(all="ignore")
+def states_at(function: Function, path: Path, index: int) -> tuple[State, State]:
+    """Return the rule's states at a point, by taking the steps from the last checkpoint again.
+
+    Keeping every state would slow each frame of a drag.
+    """
+    begin = index - index % BLOCK
+    shares = list(map(path.settings.step_share, range(begin, index)))
+    start, states = path.points[begin].tolist(), path.checkpoints[begin // BLOCK]
+    return _take_steps(function, path.settings, start, states, shares, path.noise[begin:index])
 
 
 @lru_cache(maxsize=2)

@@ -50,7 +50,8 @@ def without_poles(surface: LossMap) -> LossMap:
 
 def inside(points: Floats, spans: Spans) -> Flags:
     (left, right), (bottom, top) = spans
-    return np.asarray(((points >= (left, bottom)) & (points <= (right, top))).all(axis=1))
+    x, y = points.T
+    return np.asarray((left <= x) & (x <= right) & (bottom <= y) & (y <= top))
 
 
 def name_places(paths: dict[str, Path], spans: Spans) -> dict[str, Floats]:
@@ -59,7 +60,7 @@ def name_places(paths: dict[str, Path], spans: Spans) -> dict[str, Floats]:
     for key, path in paths.items():
         shown = path.points[inside(path.points, spans)]
         points = (shown if len(shown) else path.points[:1]) / sizes @ (1, 0.5j)  # a map is about twice as wide as tall
-        way = np.append(0, np.abs(points[1:] - points[:-1]).cumsum())
+        way = np.concatenate([[0], np.abs(points[1:] - points[:-1]).cumsum()])
         even = way[-1] * _ALONG
         lines[key], corners[key] = np.interp(even, way, points), points[way.searchsorted(even[::2])]
     places: dict[str, complex] = {}

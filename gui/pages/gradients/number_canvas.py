@@ -41,7 +41,7 @@ class NumberCanvas(Canvas):
         self._edited: object = None
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
 
-    def _number(self, link: object) -> Editable | None:
+    def number(self, link: object) -> Editable | None:
         return None if link is None else self._editable(link)
 
     def _link_at(self, event: QMouseEvent) -> Any:
@@ -53,7 +53,7 @@ class NumberCanvas(Canvas):
 
     def _open_editor(self, link: object, typed: str = "") -> None:
         box = next((spot.box for spot in self.painter.spots() if spot.link == link), None) if self.painter else None
-        if box and (number := self._number(link)):
+        if box and (number := self.number(link)):
             self._edited, self.editor.take = link, lambda text: number.set(numerals.parse(text), False)
             self.editor.setAccessibleName(number.name)
             self.editor.setText(numerals.exact(numerals.rounded(number.value, 12)))
@@ -76,7 +76,7 @@ class NumberCanvas(Canvas):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         link, key, modifiers = self.navigation.link, event.key(), event.modifiers()
-        number, up = self._number(link), (key == Key.Key_Up) - (key == Key.Key_Down)
+        number, up = self.number(link), (key == Key.Key_Up) - (key == Key.Key_Down)
         typed = event.text() if event.text() and event.text() in "0123456789.,+-−" else ""
         if self.editor.hasFocus():
             event.ignore()
@@ -94,7 +94,7 @@ class NumberCanvas(Canvas):
             return
         self.navigation.link = link
         self.picked.emit(link)
-        self._held, self._steps = self._number(link), 0
+        self._held, self._steps = self.number(link), 0
         if self._held:
             self._drag.press(event, QPointF(0, 0), start=False)
 
@@ -102,7 +102,7 @@ class NumberCanvas(Canvas):
         if (moved := self._drag.move(event)) is None:
             link, shapes = self._link_at(event), Qt.CursorShape
             clickable = shapes.ArrowCursor if link is None else shapes.PointingHandCursor
-            self.setCursor(shapes.SizeHorCursor if self._number(link) else clickable)
+            self.setCursor(shapes.SizeHorCursor if self.number(link) else clickable)
         elif self._held and (steps := int((moved.x() - moved.y()) / PIXELS_PER_STEP)) != self._steps:
             self._steps = steps
             self._drag.start()

@@ -18,8 +18,9 @@ LONGEST_WIDE = 60_000  # pixels of line, beyond which a wide pen takes too long
 
 def spaced(pixels: Floats, gap: float) -> Flags:
     """Thin out points (N, 2) to about one for each `gap` of the way. The ends are kept."""
-    lengths = np.fmin(np.abs(pixels[1:] - pixels[:-1]).sum(axis=1), 2 * gap)  # a break counts as a long step
-    marks = lengths.cumsum() // gap
+    across, down = np.abs(pixels[1:] - pixels[:-1]).T
+    lengths = np.fmin(across + down, 2 * gap)  # a break counts as a long step
+    marks = np.floor(lengths.cumsum() / gap)
     kept = np.ones(len(pixels), bool)
     kept[2:-1] = (marks[1:-1] != marks[:-2]) | (lengths[2:] > gap)
     return kept
@@ -29,24 +30,26 @@ def paint_path(painter: Painter, pixels: Floats, color: QColor, width: float, co
     """Join up points (N, 2). A point that is NaN breaks the line."""
     if len(pixels) < 2:
         return
-    pixels = pixels[spaced(pixels, 6 if coarse else 2)] if painter.on_screen else pixels
-    ends, reach = np.hstack([pixels[:-1], pixels[1:]]), np.abs(pixels).max(axis=1)
-    ends = ends[np.minimum(reach[:-1], reach[1:]) < FAR_OFF]
+    pixels = pixels.compress(spaced(pixels, 6 if coarse else 2), axis=0) if painter.on_screen else pixels
+    ends, reach = np.concatenate([pixels[:-1], pixels[1:]], axis=1), np.maximum(*np.abs(pixels).T)
+    ends = ends.compress(np.minimum(reach[:-1], reach[1:]) < FAR_OFF, axis=0)
     if not len(ends):
         return
     lines, qt = PrimitiveArray(QLineF, 4), painter.qt
     lines.resize(len(ends))
     lines.ndarray()[:] = ends
+    segments = lines.drawargs()
     if not painter.on_screen or not (coarse or np.abs(ends[:, :2] - ends[:, 2:]).clip(0, 999).sum() > LONGEST_WIDE):
         painter.pen(color, width, capped=True)
-        qt.drawLines(*lines.drawargs())
+        qt.drawLines(*segments)
         return
     # Hairlines side by side are many times quicker than one wide line.
     hairline_pen(painter, color)
     qt.setRenderHint(ANTIALIASING, False)
-    for shift in ((0, 0), (1, 0), (0, 1)) if width > 1 else ((0, 0),):
-        lines.ndarray()[:] = ends + shift * 2
-        qt.drawLines(*lines.drawargs())
+    qt.drawLines(*segments)
+    for shift in ((1, 0), (0, 1)) if width > 1 else ():
+        np.add(ends, shift * 2, out=lines.ndarray())
+        qt.drawLines(*segments)
     qt.setRenderHint(ANTIALIASING)
 
 
