@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QApplication
 from results import FRAME_MS
 
 from losslab.gui.shell.app import Housekeeping, application
+from losslab.gui.shell.prefetch import Prefetcher
 from losslab.gui.shell.window import Window
 
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
@@ -33,6 +34,8 @@ def open_window(scene=None, size: tuple[int, int] = (1920, 1080)) -> Window:
     window.show()
     QTest.qWaitForWindowExposed(window)
     wait(400)
+    while any(each.timer.isActive() for each in window.findChildren(Prefetcher)):
+        wait(50)
     assert (window.width(), window.height()) == size, "the screen is too small"
     return window
 

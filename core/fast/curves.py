@@ -271,7 +271,7 @@ class SoftRamps(Curves):
 
 _UNDERFLOW = 700.0  # beyond this exp(-z) is as good as zero, and very slow to compute
 _CACHED = 30_000  # numbers
-_SHORT = 32  # so few numbers are sorted sooner as a list than as an array
+_SHORT = 64  # so few numbers are sorted sooner as a list than as an array
 
 
 def _exp_in_place(z: Floats) -> Floats:
@@ -315,7 +315,11 @@ class Evaluated(Curves):
 
 
 def switches(offset: Floats, rate: Floats, chosen: np.ndarray | None) -> Floats:
-    points = -offset / rate if chosen is None else -offset[chosen] / rate[chosen]
+    return in_order(-offset / rate if chosen is None else -offset[chosen] / rate[chosen])
+
+
+def in_order(points: Floats) -> Floats:
+    """Return the finite points in rising order, each once."""
     if len(points) <= _SHORT:
         return np.array(sorted({point + 0.0 for point in points.tolist() if math.isfinite(point)}), points.dtype)
     return np.unique(points[np.isfinite(points)]) + 0.0

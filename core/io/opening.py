@@ -4,6 +4,7 @@ import codecs
 import os
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 from losslab.core.base.messages import Refusal
@@ -53,6 +54,12 @@ def open_scene(name: str, progress: Progress = unwatched, label: str | None = No
     if label:
         raise Refusal("{name}: --label is for a table, and this is a scene.", name=name)
     return scenefile.load(Path(name), Search(progress=progress)) if is_scene_file(Path(name)) else preset(name)
+
+
+@cache
+def fashion_scene() -> Scene:
+    """Fashion-MNIST, read and prepared once, so that the topics' examples share its pictures."""
+    return open_data(Source(name="fashion-mnist"))
 
 
 def open_data(source: Source, progress: Progress = unwatched) -> Scene:

@@ -1,4 +1,4 @@
-"""The pages, in the order of their tabs. Each is imported and built only when first shown."""
+"""The pages, in the order of their tabs. Each is imported and built only when it is first needed."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -14,15 +14,16 @@ from losslab.gui.state.session import Session
 @dataclass(frozen=True)
 class PageKind:
     title: Callable[[], str]
-    build: Callable[[Session], Page]
+    package: str
+    class_name: str
 
+    @property
+    def module(self) -> str:
+        return f"losslab.gui.pages.{self.package}.page"
 
-def _lazily(package: str, name: str) -> Callable[[Session], Page]:
-    def build(session: Session) -> Page:
-        page: Page = getattr(import_module(f"losslab.gui.pages.{package}.page"), name)(session)
+    def build(self, session: Session) -> Page:
+        page: Page = getattr(import_module(self.module), self.class_name)(session)
         return page
-
-    return build
 
 
 def home_of(scene: Scene) -> str:
@@ -31,21 +32,13 @@ def home_of(scene: Scene) -> str:
 
 
 PAGES = {
-    "workbench": PageKind(lambda: QCoreApplication.translate("Pages", "Workbench"), _lazily("workbench", "Workbench")),
-    "classifier": PageKind(
-        lambda: QCoreApplication.translate("Pages", "Classifier"), _lazily("classifier", "ClassifierPage")
-    ),
+    "workbench": PageKind(lambda: QCoreApplication.translate("Pages", "Workbench"), "workbench", "Workbench"),
+    "classifier": PageKind(lambda: QCoreApplication.translate("Pages", "Classifier"), "classifier", "ClassifierPage"),
     "regularization": PageKind(
-        lambda: QCoreApplication.translate("Pages", "Regularization"), _lazily("regularization", "RegularizationPage")
+        lambda: QCoreApplication.translate("Pages", "Regularization"), "regularization", "RegularizationPage"
     ),
-    "landscape": PageKind(
-        lambda: QCoreApplication.translate("Pages", "Landscape"), _lazily("landscape", "LandscapePage")
-    ),
-    "gradients": PageKind(
-        lambda: QCoreApplication.translate("Pages", "Gradients"), _lazily("gradients", "GradientsPage")
-    ),
-    "optimizers": PageKind(
-        lambda: QCoreApplication.translate("Pages", "Optimizers"), _lazily("optimizers", "OptimizersPage")
-    ),
-    "images": PageKind(lambda: QCoreApplication.translate("Pages", "Images"), _lazily("images", "ImagesPage")),
+    "landscape": PageKind(lambda: QCoreApplication.translate("Pages", "Landscape"), "landscape", "LandscapePage"),
+    "gradients": PageKind(lambda: QCoreApplication.translate("Pages", "Gradients"), "gradients", "GradientsPage"),
+    "optimizers": PageKind(lambda: QCoreApplication.translate("Pages", "Optimizers"), "optimizers", "OptimizersPage"),
+    "images": PageKind(lambda: QCoreApplication.translate("Pages", "Images"), "images", "ImagesPage"),
 }

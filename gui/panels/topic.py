@@ -39,7 +39,7 @@ class Topic:
     summary: str = ""  # if it has no headline, this stands beside the row of topics
     columns: int = 1  # more than one makes the side card a wide strip
     objection: Callable[[Scene], Message | None] = lambda scene: None  # why it cannot show a scene
-    slow: bool = False  # whether its example must be made on the worker
+    slow: bool = False  # whether its example must be made on the worker. It should then be cached, to be prefetched
     begin: Callable[[], None] = lambda: None  # called when its example is first shown, to set it playing
     finish: Callable[[], None] = lambda: None  # called instead for a still picture, to bring it to its end
     least_room: tuple[int, int] = (0, 0)  # unscaled pixels; in less, its pictures are shown in turns

@@ -24,6 +24,7 @@ from losslab.core.scene.scene import Scene
 from losslab.gui.kit.fonts import load_fonts
 from losslab.gui.kit.theme import type_of
 from losslab.gui.kit.words import worded
+from losslab.gui.shell.prefetch import Prefetcher
 from losslab.gui.shell.window import Window
 from losslab.gui.state.drafts import free_drafts
 from losslab.gui.state.filing import newer_draft
@@ -169,6 +170,8 @@ class Housekeeping(QObject):
         limiting.join()
         sys.setswitchinterval(0.001)
         gc.freeze()  # so that later collections need not walk through the libraries
+        for window in Window.opened[-1:]:
+            Prefetcher(window)
 
     def _tidy(self) -> None:
         if not QApplication.mouseButtons():  # it takes several frames, which a drag would feel

@@ -1,6 +1,7 @@
 """The `losslab` command. Qt is imported only by the verbs that draw."""
 
 import argparse
+import gc
 import json
 import sys
 from collections.abc import Sequence
@@ -13,10 +14,6 @@ import numpy as np
 
 from losslab import __version__
 from losslab.core.base.messages import Refusal
-from losslab.core.data.dataset import Unclear
-from losslab.core.data.reading import read
-from losslab.core.io.opening import is_lesson_file, is_scene_file, source_of
-from losslab.core.io.reference import DataLost
 from losslab.terminal import print_in_utf8, progress_bar, until_unread
 from losslab.verbs import FILE_HELP, open_for
 
@@ -94,6 +91,10 @@ def _verb_on_data(verbs: Any, name: str, purpose: str) -> argparse.ArgumentParse
 
 
 def _open(options: argparse.Namespace) -> int:
+    gc.disable()  # importing makes no garbage to look for, and the window collects its own
+    from losslab.core.data.dataset import Unclear
+    from losslab.core.io.opening import is_lesson_file, is_scene_file
+    from losslab.core.io.reference import DataLost
     from losslab.qt_libraries import require_qt
 
     scene, path = None, Path(options.file or "")
@@ -117,7 +118,9 @@ def _report(options: argparse.Namespace) -> None:
 
 
 def _data(options: argparse.Namespace) -> None:
+    from losslab.core.data.reading import read
     from losslab.core.data.summary import summary_numbers, summary_text
+    from losslab.core.io.opening import source_of
 
     if source := source_of(options.file):
         with progress_bar("Reading") as progress:

@@ -1,6 +1,7 @@
 """The examples that the Classifier's topics open on."""
 
 from dataclasses import replace
+from functools import cache
 from itertools import islice
 
 import numpy as np
@@ -45,6 +46,7 @@ def rings() -> Scene:
     return _plain(edits.select_example(scene, outermost), Message("Two rings, parted"))
 
 
+@cache
 def spirals() -> Scene:
     """Training has begun, so that the features have some shape and Run has plenty left to do."""
     scene = with_hidden(preset("network-spirals"), SPIRAL_LAYERS)

@@ -6,6 +6,7 @@ from functools import cache
 from losslab.core.base.messages import Message
 from losslab.core.data.dataset import Source
 from losslab.core.data.reading import read
+from losslab.core.io.opening import fashion_scene
 from losslab.core.ml.convolution import Convolution
 from losslab.core.scene import edits, layers, recipes
 from losslab.core.scene.ready import NEEDS_PIXELS
@@ -16,20 +17,16 @@ SHORT_RUN = 300  # steps, where nobody watches them
 
 
 @cache
-def _fashion() -> Scene:
-    """Read and prepared once, so that the examples share their pictures."""
-    return recipes.first_scene(read(Source(name="fashion-mnist")))
-
-
 def templates_example() -> Scene:
     """The weights start as visible noise, and a strong penalty leaves the templates smooth."""
-    scene = edits.set_objective(_fashion(), lambda_=0.5)
+    scene = edits.set_objective(fashion_scene(), lambda_=0.5)
     return layers.started(edits.set_optimizer(scene, step_size=0.0006, spread=0.005))
 
 
+@cache
 def training_example() -> Scene:
     """The step size is small enough for the whole fall of the loss to be seen."""
-    return edits.set_optimizer(_fashion(), step_size=0.0003, iterations=500)
+    return edits.set_optimizer(fashion_scene(), step_size=0.0003, iterations=500)
 
 
 def trained(scene: Scene) -> Scene:
@@ -37,24 +34,27 @@ def trained(scene: Scene) -> Scene:
     return scene.at(deque(fit.watch(scene), maxlen=1).pop(), ())
 
 
+@cache
 def mistake_example() -> Scene:
     """A trained model, with an ankle boot selected that it takes for a sneaker."""
-    start = edits.set_optimizer(edits.set_objective(_fashion(), lambda_=0.3), iterations=SHORT_RUN)
+    start = edits.set_optimizer(edits.set_objective(fashion_scene(), lambda_=0.3), iterations=SHORT_RUN)
     scene = metrics.with_end_records(start, fit.fit(start).scene)
     marks = metrics.metrics_of(scene, "validation", watched=True)
     boot, sneaker = map(scene.classes.index, ("ankle boot", "sneaker"))
     return recipes.with_example(scene, int(marks.rows[((marks.y == boot) & (marks.guesses == sneaker)).argmax()]))
 
 
+@cache
 def stripes_example() -> Scene:
     """Fashion-MNIST is grey and centred, so its pixels do as well as HOG. Stripes that shift need features."""
     scene = recipes.first_scene(read(Source(name="stripes", count=2000)))
     return edits.set_optimizer(scene, iterations=SHORT_RUN)
 
 
+@cache
 def tuning_example() -> Scene:
     """The grid around these settings has step sizes and λs that are plainly too large, and steps too small."""
-    return edits.set_optimizer(edits.set_objective(_fashion(), lambda_=0.1), step_size=0.01, iterations=SHORT_RUN)
+    return edits.set_optimizer(edits.set_objective(fashion_scene(), lambda_=0.1), step_size=0.01, iterations=SHORT_RUN)
 
 
 def without_data(scene: Scene) -> Message | None:

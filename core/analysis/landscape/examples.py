@@ -1,12 +1,13 @@
 """The examples that the Landscape's topics open on. Each `draw` was chosen for a slice that shows its idea well."""
 
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 import numpy as np
 
 from losslab.core.base.messages import Message
-from losslab.core.io.opening import open_scene
+from losslab.core.io.opening import fashion_scene
 from losslab.core.io.presets import preset
 from losslab.core.scene import edits
 from losslab.core.scene.scene import Scene
@@ -19,7 +20,7 @@ def _clothes(**view: Any) -> Scene:
 
     It already does fairly well, so a random direction leads uphill both ways, and the bottom is in view.
     """
-    scene = edits.set_objective(open_scene("fashion-mnist"), loss="svm")
+    scene = edits.set_objective(fashion_scene(), loss="svm")
     x, y = scene.examples.x, scene.examples.y
     W = np.array([x[y == klass].mean(axis=0) for klass in range(len(scene.classes))])
     W /= np.linalg.norm(W, axis=1, keepdims=True)
@@ -28,10 +29,12 @@ def _clothes(**view: Any) -> Scene:
     return edits.set_view(edits.with_weights(scene, W, np.zeros(len(W))), "landscape", **view)
 
 
+@cache
 def line_example() -> Scene:
     return _clothes(draw=29, reach=0.6)
 
 
+@cache
 def plane_example() -> Scene:
     return _clothes(draw=87, reach=0.6, turn=25, tilt=31)
 

@@ -11,7 +11,7 @@ from losslab.core.data.dataset import Source
 from losslab.core.data.pipeline import Pipeline
 from losslab.core.data.splits import Split
 from losslab.core.io import presets, scenefile
-from losslab.core.io.opening import open_data
+from losslab.core.io.opening import fashion_scene, open_data
 from losslab.core.scene import edits, layers, recipes
 from losslab.core.scene.scene import Scene
 
@@ -51,7 +51,7 @@ def little_evidence() -> Scene:
 
 def garments() -> Scene:
     """The experiment takes its own few pictures from the whole set."""
-    return open_data(Source(name="fashion-mnist"))
+    return fashion_scene()
 
 
 def _two_classes(title: Message, x: Floats, y: Ints, strength: float) -> Scene:

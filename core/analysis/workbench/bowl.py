@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from losslab.core.base.arrays import Floats, zero_if_rounding
-from losslab.core.fast.curves import Curves, SoftRamps
+from losslab.core.fast.curves import Curves, SoftRamps, in_order
 from losslab.core.fast.margin_curves import curves_along
 from losslab.core.ml.losses import Loss
 from losslab.core.scene.scene import BIAS, Scene, Weight
@@ -138,7 +138,7 @@ class Bowl:
         inner = self._near_the_bottom(self.kinks if self.data.smooth else self.knees)
         if self.data.smooth:  # the outermost knee may be very far out, and closing in from there is slow
             inner = np.append(inner, np.clip(self.unit * _NEAR, -far[0], far[0]))
-        ts = np.unique(np.concatenate([-far, inner, [0.0, -self.now], far]))
+        ts = in_order(np.concatenate([-far, inner, [0.0, -self.now], far]))
         if self.data.straight and not self.penalized and len(self.knees) < MANY_KNEES:
             right = self.slopes(ts, 1)  # every knee is among the points, so each slope holds until the next
             left = np.concatenate([right[:1], right[:-1]])

@@ -1,0 +1,43 @@
+"""Building the pages and making their slow examples ahead of time, so that the first click on each is quick."""
+
+from collections.abc import Iterator
+from importlib import import_module
+
+from PySide6.QtCore import QObject, QTimer
+from PySide6.QtWidgets import QApplication
+
+from losslab.gui.kit.style import wear
+from losslab.gui.pages.catalogue import PAGES
+from losslab.gui.shell.window import Window
+
+PAUSE_MS = 30  # between pieces of work, for the window to answer in
+
+
+class Prefetcher(QObject):
+    """Works a piece at a time, and only while nothing else is going on."""
+
+    def __init__(self, window: Window) -> None:
+        super().__init__(window)
+        self._window, self._pieces = window, self._work()
+        self.timer = QTimer(self, interval=PAUSE_MS)
+        self.timer.timeout.connect(self._go_on)
+        self.timer.start()
+
+    def _go_on(self) -> None:
+        session = self._window.session
+        if not (QApplication.mouseButtons() or session.worker.busy()) and next(self._pieces, "done"):
+            self.timer.stop()
+
+    def _work(self) -> Iterator[None]:
+        window = self._window
+        for key, kind in PAGES.items():
+            import_module(kind.module)
+            yield
+            page = window.page_for(key)
+            yield
+            wear(page, window.theme)
+            page.ensurePolished()
+            yield
+        for topic in [topic for page in window.pages.values() for topic in page.topics.values() if topic.slow]:
+            window.session.worker.submit("prefetch", lambda _, make=topic.example: make())  # type: ignore[misc]
+            yield
