@@ -8,20 +8,29 @@ import time
 
 from results import Results
 
-# Both programs end as soon as their fourth plot has been painted.
+# Both programs end as soon as their fourth plot has been painted. This imports nothing for them: it waits until they
+# import pyqtgraph themselves.
 STOP_AT_FIRST_FRAME = """
-import os, pyqtgraph as pg
-from PySide6.QtCore import QEvent, QTimer
-painted, handle = set(), pg.GraphicsView.viewportEvent
-def counted(view, event):
-    if event.type() == QEvent.Type.Paint:
-        painted.add(id(view))
-        if len(painted) == 4:
-            QTimer.singleShot(0, lambda: os._exit(0))
-    return handle(view, event)
-pg.GraphicsView.viewportEvent = counted
+import os, sys
+class Watcher:
+    def find_spec(self, *_):
+        if view_class := getattr(sys.modules.get("pyqtgraph"), "GraphicsView", None):
+            sys.meta_path.remove(self)
+            count_paints(view_class)
+def count_paints(view_class):
+    from PySide6.QtCore import QEvent, QTimer
+    painted, handle = set(), view_class.viewportEvent
+    def counted(view, event):
+        if event.type() == QEvent.Type.Paint:
+            painted.add(id(view))
+            if len(painted) == 4:
+                QTimer.singleShot(0, lambda: os._exit(0))
+        return handle(view, event)
+    view_class.viewportEvent = counted
+sys.meta_path.insert(0, Watcher())
 """
 BARE = """
+import pyqtgraph as pg
 from PySide6.QtWidgets import QGridLayout, QWidget
 app, window = pg.mkQApp(), QWidget()
 grid = QGridLayout(window)
@@ -44,6 +53,6 @@ def seconds(program: str) -> float:
 
 
 def measure(results: Results, cifar: str) -> None:
-    pairs = [(seconds(OURS), seconds(BARE)) for _ in range(12)][1:]  # the first fills the caches
+    pairs = [(seconds(OURS), seconds(BARE)) for _ in range(22)][1:]  # the first fills the caches
     ours, bare = (statistics.median(times) for times in zip(*pairs, strict=True))
     results.faster("Launch to first frame (at most 1.3 times as long)", ours, bare, 1 / 1.3, "s")

@@ -47,8 +47,12 @@ class Complaint(QLabel):
         QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(widget, text))
 
 
+def _complaint_in(window: QWidget) -> Complaint | None:
+    return window.findChild(Complaint, options=Qt.FindChildOption.FindDirectChildrenOnly)
+
+
 def complain(widget: QWidget, refusal: Refusal) -> None:
-    bubble = widget.window().findChild(Complaint) or Complaint(widget.window())
+    bubble = _complaint_in(widget.window()) or Complaint(widget.window())
     bubble.show_under(widget, worded(refusal))
 
 
@@ -89,7 +93,7 @@ class Entry(QLineEdit):
 
     def _forgive(self) -> None:
         restyle(self, "refused", False)
-        if bubble := self.window().findChild(Complaint):
+        if bubble := _complaint_in(self.window()):
             bubble.hide()
 
     def _finish(self, by_enter: bool) -> None:

@@ -260,6 +260,7 @@ class Plot(pg.GraphicsView, Spoken):  # type: ignore[misc]
 
     def hideEvent(self, event: QHideEvent) -> None:
         self._drag.end()
+        self._axes, self._still_layer = Layer(), ChartLayer()  # the next topic can use their megabytes
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         if self._handle_at(event.position()) is None:

@@ -178,11 +178,11 @@ def own_theme(widget: QWidget, theme: Theme) -> Iterator[None]:
 
 
 def theme_of(widget: QWidget) -> Theme:
-    window = vars(widget.window())  # getattr would also search Qt's properties, which is slow
-    theme: Theme = window.get("theme") or theme_for("light", 1.0)
+    window = widget.window()
+    theme: Theme = getattr(window, "theme", None) or theme_for("light", 1.0)
     if _own_themes:
         theme = next((own for owner, own in _own_themes.items() if owner.isAncestorOf(widget)), theme)
-    return masked(theme, mask_of(widget)) if window.get("masked_area") else theme
+    return masked(theme, mask_of(widget)) if vars(window).get("masked_area") else theme
 
 
 def mask_within(area: QWidget, mask: Mask) -> None:
@@ -193,7 +193,7 @@ def mask_within(area: QWidget, mask: Mask) -> None:
 
 
 def mask_of(widget: QWidget) -> Mask:
-    area, mask = vars(widget.window()).get("masked_area") or (None, NO_MASK)
+    area, mask = vars(widget.window()).get("masked_area") or (None, NO_MASK)  # a getattr that fails is slow
     return mask if area and area.isAncestorOf(widget) else NO_MASK
 
 

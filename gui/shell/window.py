@@ -5,19 +5,19 @@ from typing import TYPE_CHECKING, ClassVar
 
 from PySide6.QtCore import QChildEvent, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent, QResizeEvent
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from PySide6.QtWidgets import QWidget
 
 from losslab.core.analysis.workbench.examples import first_example
 from losslab.core.io import presets
 from losslab.core.scene.scene import NO_EXAMPLES, Scene
-from losslab.gui.kit.controls import button, column, row
+from losslab.gui.kit.controls import button
 from losslab.gui.kit.entry import commit_typing
 from losslab.gui.kit.style import dress, wear
 from losslab.gui.kit.words import worded
 from losslab.gui.pages.catalogue import PAGES, home_of
-from losslab.gui.panels.arrangement import GAP
-from losslab.gui.panels.page import NO_LIMIT, Page, Scope
+from losslab.gui.panels.page import Page, Scope
 from losslab.gui.panels.topic import Topic
+from losslab.gui.shell.body import Body
 from losslab.gui.shell.clicker import Clicker
 from losslab.gui.shell.header import Header
 from losslab.gui.shell.host import Host
@@ -40,8 +40,6 @@ if TYPE_CHECKING:
     from losslab.gui.teaching.lessons.tutor import Visit
 
 USUAL_SIZE = (1440, 900)
-DOCK_WIDTHS = (290, 400)  # unscaled pixels: the least and the most
-DOCK_SHARE = 0.285
 LEAST_SIZE = (900, 470)  # fits a 1080p screen at 200%, with a task bar
 
 
@@ -77,23 +75,13 @@ class Window(Host):
         self.topic_bar.preset_chosen.connect(self._open_preset)
         self.tabs, self.menus, self.presets = self.header.tabs, self.header.menus, self.topic_bar.presets
         self.setMenuWidget(self.header)
-        self._stack, self._dock_slot = QStackedWidget(), QWidget()
-        self._dock_slot.hide()
-        self._exhibit_slot, self.page_area = QWidget(), QWidget()
-        self._exhibit_slot.hide()
         self.way_back = button(self.tr("Back to the page (Esc)"), self.stage.step_back, "quiet")
-        self.way_back.hide()
-        body = QWidget()
-        self._pages = column(self.topic_bar, self._exhibit_slot, self._stack, spacing=0)
-        self._pages.setStretchFactor(self._stack, 1)
-        self.page_area.setLayout(self._pages)
-        body.setLayout(
-            column(row(self.page_area, self._dock_slot, spacing=0), row(None, self.way_back, None), spacing=0)
-        )
-        self.setCentralWidget(body)
-        for part in (self.header, self.topic_bar, self._exhibit_slot, self._dock_slot, self.way_back):
+        self._body = Body(self.topic_bar, self.way_back)
+        self.page_area = self._body.page_area
+        self.setCentralWidget(self._body)
+        for part in (self.header, self.topic_bar):
             wear(part, self.theme)
-        self.notices = NoticeBar(self, self._stack)
+        self.notices = NoticeBar(self, self._body.pages)
         opener = self.session.opener
         self.progress_bars = [
             ProgressBar(self, progress_task, level)
@@ -161,7 +149,7 @@ class Window(Host):
     def page_for(self, key: str) -> Page:
         if key not in self.pages:
             self.pages[key] = PAGES[key].build(self.session)
-            self._stack.addWidget(self.pages[key])
+            self._body.pages.addWidget(self.pages[key])
         return self.pages[key]
 
     def show_page(self, key: str, topic: Topic | None = None) -> None:
@@ -185,7 +173,7 @@ class Window(Host):
         self._switching = False
         wear(page, self.theme)
         self._narrow_page()
-        self._stack.setCurrentWidget(page)
+        self._body.pages.setCurrentWidget(page)
         page.setFocus()
         self.header.show_page(key)
         self.session.page_shown.emit()
@@ -212,25 +200,11 @@ class Window(Host):
         visit = self.visit if self.visit and self.visit.step.page == self.page_key else None
         named = visit and not visit.whole_page and (visit.step.topic or visit.step.text_alone or visit.has_exhibit)
         self.topic_bar.setHidden(bool(self.stage.alone or (not self.editor and (scope.only or named))))
-        self._place_step(visit)
+        self._body.place_step(visit, bool(self.stage.alone))
         self.topic_bar.refresh()
         self.page.narrow(scope._replace(alone=self.stage.alone, waiting=scenes.loading))
         data = scenes.shared.data if scenes.shared and scenes.sharing else None
         self.header.name_data_page(bool(data and not data.dataset.has_pictures))
-
-    def _place_step(self, visit: "Visit | None") -> None:
-        """A step's picture or listing stands over its panels, and with neither its words fill the window."""
-        panels, exhibit = not visit or visit.shows_panels, bool(visit and visit.has_exhibit and not self.stage.alone)
-        self._stack.setVisible(panels)
-        self._exhibit_slot.setVisible(exhibit)
-        self.page_area.setVisible(panels or exhibit)
-        self._pages.setStretchFactor(self._exhibit_slot, int(not panels or bool(visit and visit.step.picture)))
-        least, most = map(self.theme.px, DOCK_WIDTHS)
-        width = min(max(least, round(DOCK_SHARE * self.width())), most) + GAP
-        self._dock_slot.setMinimumWidth(width)
-        self._dock_slot.setMaximumWidth(width if panels or exhibit else NO_LIMIT)
-        self._dock_slot.setContentsMargins(0 if panels or exhibit else GAP, 0, 0, 0)
-        self._exhibit_slot.setContentsMargins(GAP, GAP, GAP, 0 if panels else GAP)
 
     def _show_fitting_page(self) -> None:
         """A data set is there to be trained on, and a handful of examples to be worked through."""
@@ -263,10 +237,8 @@ class Window(Host):
 
             self._dock = Dock(self.session, self.page_for, lambda: self.page_key)
             self._dock.wanted.connect(self.show_lessons)
-            layout = column(self._dock)
-            layout.setContentsMargins(0, GAP, GAP, GAP)
-            self._dock_slot.setLayout(layout)
-            self._exhibit_slot.setLayout(column(self._dock.exhibit))
+            self._body.hold(self._dock)
+            self._dress_extras()
             self._dock.tutor.moved.connect(self._set_stage)
             self._dock.tutor.moved.connect(self.clicker.moved)
             self._dock.tutor.ended.connect(self.clicker.forget_steps)
@@ -325,10 +297,10 @@ class Window(Host):
             floating = (
                 each for each in self.children() if isinstance(each, QWidget) and each is not self.centralWidget()
             )
-            dress(
-                self, theme, (*floating, self.page, self.topic_bar, self._exhibit_slot, self._dock_slot, self.way_back)
-            )
-        self._dock_slot.setVisible(self.header.lessons.isChecked() and not stage.alone)
+            dress(self, theme, (*floating, self.page, self.topic_bar))
+        if self._dock or stage.alone:
+            self._dress_extras()
+        self._body.dock_slot.setVisible(self.header.lessons.isChecked() and not stage.alone)
         self.header.setHidden(bool(self._unseen or stage.alone or (stage.presenting and self.visit)))
         self.header.present.setChecked(stage.presenting)
         self.header.fit()
@@ -341,6 +313,10 @@ class Window(Host):
         self.blank.setVisible(self.blank.isVisible() and stage.presenting)
         self._narrow_page()
         self.notices.place()
+
+    def _dress_extras(self) -> None:
+        for part in self._body.extras:
+            wear(part, self.theme)
 
     def _hide_notice(self) -> None:
         """A notice is about the scene on show. The editor swaps scenes by itself, and says when one is out of date."""

@@ -2,7 +2,7 @@
 
 import pytest
 from driver import RIGHT, SHIFT, open_menu
-from PySide6.QtCore import QPoint
+from PySide6.QtCore import QEvent, QObject, QPoint
 from PySide6.QtTest import QTest
 
 from losslab.core.io import presets
@@ -160,3 +160,23 @@ def test_a_right_click_during_a_drag_does_not_leave_it_stuck(user, page, store):
     for menu in open_menu():
         menu.close()
     assert not store.dragging
+
+
+def test_dragging_a_score_lays_nothing_out_again(user):
+    class Counter(QObject):
+        requests = 0
+
+        def eventFilter(self, watched, event):
+            self.requests += event.type() == QEvent.Type.LayoutRequest
+            return False
+
+    page, counter = user.window.page, Counter()
+    start = user.cell(page.scores.grid, 1, 0)
+    user.press(start)
+    user.move(start + QPoint(8, 0))  # the first edit names the scene as unsaved
+    before = user.window.store.scene
+    page.installEventFilter(counter)
+    user.move(start + QPoint(12, 0))
+    page.removeEventFilter(counter)
+    assert user.window.store.scene is not before and not counter.requests
+    user.release(start + QPoint(12, 0))

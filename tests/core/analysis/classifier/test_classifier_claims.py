@@ -117,3 +117,8 @@ def test_a_name_stays_only_while_it_is_in_its_region_and_in_view():
     assert linear_regions(W, np.array([0.2, 0]), box, loss).holds(homes)
     assert not linear_regions(-W, np.zeros(2), box, loss).holds(homes)
     assert not linear_regions(W, np.zeros(2), ((-1, 1), (2, 4)), loss).holds(homes)
+
+
+def test_no_class_is_said_to_win_where_all_the_scores_are_equal():
+    regions = linear_regions(np.zeros((3, 2)), np.ones(3), ((-1, 1), (-1, 1)), examples.nine_points().objective.L)
+    assert regions.homes(np.zeros((0, 2))) == {}

@@ -10,7 +10,7 @@ from scipy.optimize import minimize
 
 from losslab.core.analysis.surfaces.headline import headline, outcome
 from losslab.core.analysis.surfaces.parts import taken_apart
-from losslab.core.analysis.surfaces.paths import function_of, paths_of
+from losslab.core.analysis.surfaces.paths import BLOCK, function_of, paths_of
 from losslab.core.base.numerals import brief
 from losslab.core.io import scenefile
 from losslab.core.io.scenefile import from_document
@@ -134,11 +134,11 @@ def test_what_is_said_is_true_on_random_surfaces(rng):
 
 @pytest.mark.parametrize("method", gradient_methods())
 def test_the_numbers_of_a_step_make_that_step(method):
-    settings = {"method": method, "step_size": 0.02, "iterations": 12, "schedule": "cosine", "warmup": 3}
+    settings = {"method": method, "step_size": 0.02, "iterations": 120, "schedule": "cosine", "warmup": 3}
     scene = edits.set_view(typed("x^4/4 + x*y + 3*y^2", [2, 1], weight_decay=0.1, **settings), "paths", noise=0.5)
     found = paths(scene)
     path = found.by_method[method]
-    for index in range(12):
+    for index in (*range(12), BLOCK - 1, BLOCK, BLOCK + 1, 2 * BLOCK):  # the states are found again from checkpoints
         *parts, step = (part.values for part in taken_apart(found.function, path, index).parts)
         size = 0.02 * scene.optimizer.step_share(index)
         made = {
