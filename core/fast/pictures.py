@@ -1,7 +1,7 @@
 """Quick forms of the layers for pictures.
 
-They take and give arrays of the same shapes as the textbook's, but in memory the examples come last, as (height,
-width, channels, N). Every operation then runs along long rows of numbers, however few the channels are.
+They take and give arrays of the same shapes as the textbook's, but in memory the examples come last. Every operation
+then runs along long rows of numbers, however few the channels are.
 """
 
 from dataclasses import dataclass
@@ -18,12 +18,19 @@ from losslab.core.ml.layers import Gradients
 NO_GRADIENT = np.zeros(0)
 
 
-def _examples_last(x: Floats) -> Floats:
-    return np.ascontiguousarray(x.transpose(1, 2, 3, 0))
+def _by_columns(x: Floats) -> Floats:
+    """View pictures as (width, channels, height, N). One column of all of them is then a matrix, a row a channel."""
+    return x.transpose(2, 3, 1, 0)
 
 
-def _examples_first(x: Floats) -> Floats:
-    return x.transpose(3, 0, 1, 2)
+def _as_pictures(x: Floats) -> Floats:
+    return x.transpose(3, 2, 0, 1)
+
+
+def _windows(columns: Floats, size: int) -> Floats:
+    """Stack each `size` neighbouring matrices of (width, channels, length), without copying them."""
+    width, channels, length = columns.shape
+    return as_strided(columns, (width - size + 1, size * channels, length), columns.strides, writeable=False)
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,28 +51,32 @@ class QuickConvolution(Convolution):
     needs_dx: bool = True  # the first layer's is never used
 
     def forward(self, x: Floats, rng: Generator | None) -> tuple[Floats, Floats]:
-        x, size = _examples_last(x), self.size
-        height, width, channels, count = x.shape
-        strips = np.stack([x[i : i + height - size + 1] for i in range(size)], axis=2)
-        shape = (height - size + 1, width - size + 1, size * size * channels, count)
-        patches = as_strided(strips, shape, (*strips.strides[:2], count * x.itemsize, x.itemsize), writeable=False)
+        x, size = _by_columns(x), self.size
+        width, channels, height, count = x.shape
+        strips = np.empty((width, size, channels, height := height - size + 1, count), x.dtype)
+        for i in range(size):
+            strips[:, i] = x[:, :, i : i + height]
+        patches = _windows(strips.reshape(width, size * channels, -1), size)
         out = self._transposed(self.W).astype(x.dtype) @ patches  # a data set stays in float32
-        out += np.repeat(self.b.astype(x.dtype), count).reshape(-1, count)
-        return _examples_first(out), patches
+        out += self.b.astype(x.dtype)[:, None]
+        return _as_pictures(out.reshape(*out.shape[:2], height, count)), patches
 
     def backward(self, dout: Floats, patches: Floats) -> tuple[Floats, Gradients]:
-        dout, size = _examples_last(dout), self.size
-        height, width, filters, count = dout.shape
-        dW = self._transposed((dout @ patches.swapaxes(2, 3)).sum(axis=(0, 1)))
-        db = (dout.reshape(-1, count) @ np.ones(count, dout.dtype)).reshape(-1, filters).sum(axis=0)
+        (count, height, width, filters), size = dout.shape, self.size
+        dout = _by_columns(dout).reshape(width, filters, -1)
+        dW = self._transposed((patches @ dout.swapaxes(1, 2)).sum(axis=0).T)
+        db = (dout @ np.ones(height * count, dout.dtype)).sum(axis=0)
         if not self.needs_dx:
             return NO_GRADIENT, (dW, db)
-        dx = np.zeros((height + size - 1, width + size - 1, self.W.shape[1] // size**2, count), dout.dtype)
-        for i in range(height):  # a row at a time stays in the processor's cache
-            dpatches = (self.W.T @ dout[i]).reshape(width, size, size, -1, count)
-            for j in range(size):
-                dx[i : i + size, j : j + width] += dpatches[:, :, j].swapaxes(0, 1)
-        return _examples_first(dx), (dW, db)
+        # A column of x lies under `size` columns of out, so its gradient is their product with the mirrored filters.
+        padded = np.zeros((width + 2 * (size - 1), filters, height * count), dout.dtype)
+        padded[size - 1 : size - 1 + width] = dout
+        mirrored = self._transposed(self.W).reshape(filters, size, -1)[:, ::-1].T.reshape(-1, size * filters)
+        dstrips = (mirrored @ _windows(padded, size)).reshape(width + size - 1, size, -1, height, count)
+        dx = np.zeros((width + size - 1, dstrips.shape[2], height + size - 1, count), dout.dtype)
+        for i in range(size):
+            dx[:, :, i : i + height] += dstrips[:, i]
+        return _as_pictures(dx), (dW, db)
 
     def _transposed(self, W: Floats) -> Floats:
         """Swap each filter's rows and columns, since a patch lies in memory column by column."""
@@ -78,15 +89,15 @@ class QuickMaxPool(MaxPool):
 
     def forward(self, x: Floats, rng: Generator | None) -> tuple[Floats, Pooled]:
         rows, columns = self.starts(x.shape[1], rng), self.starts(x.shape[2], rng)
-        narrow, right = _larger(_examples_last(x).swapaxes(0, 1), columns)
-        out, lower = _larger(narrow.swapaxes(0, 1), rows)
-        return _examples_first(out), Pooled(rows, columns, (right, lower), x.shape)
+        narrow, right = _larger(_by_columns(x), columns)
+        out, lower = _larger(np.ascontiguousarray(narrow.transpose(2, 0, 1, 3)), rows)  # (height, width, channels, N)
+        return out.transpose(3, 0, 1, 2), Pooled(rows, columns, (right, lower), x.shape)
 
     def backward(self, dout: Floats, cache: Pooled) -> tuple[Floats, Gradients]:
         right, lower = cache.winners
-        dnarrow = _to_larger(_examples_last(dout), cache.rows, lower, cache.shape[1])
-        dx = _to_larger(dnarrow.swapaxes(0, 1), cache.columns, right, cache.shape[2])
-        return _examples_first(dx.swapaxes(0, 1)), ()
+        dnarrow = _to_larger(np.ascontiguousarray(dout.transpose(1, 2, 3, 0)), cache.rows, lower, cache.shape[1])
+        dx = _to_larger(np.ascontiguousarray(dnarrow.transpose(1, 2, 0, 3)), cache.columns, right, cache.shape[2])
+        return _as_pictures(dx), ()
 
 
 @dataclass(frozen=True, eq=False)

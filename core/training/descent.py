@@ -21,6 +21,7 @@ LARGEST = 1e305  # of a loss or a score, so that sums of them can still be drawn
 TRAIL_NUMBERS = 1_000_000  # how many weights Back may remember, over all its steps
 TRAIL_STEPS = 2_000
 TRAIL_BYTES = 200_000_000
+SPARE_BYTES = 16_000_000
 
 
 class Diverged(Message, Exception):
@@ -63,6 +64,8 @@ def _follow_gradient(scene: Scene) -> Iterator[Step]:
         ceiling = ceiling or BLOWN_UP * max(1.0, here.total, scene.result.total)  # the first batch may be an easy one
         return here.total, here.gradients
 
+    if scene.data:  # having freed a large block, glibc keeps that much at hand, and no step waits for fresh pages
+        np.empty(SPARE_BYTES, np.uint8)
     is_weight = model.is_weight
     iterates = gradient_descent(
         loss_and_gradients,
