@@ -127,5 +127,6 @@ def _shifted_exp(values: Floats) -> tuple[Floats, Floats]:
     """For values (C, N, T), return exp(values - top), and the sum over N of the top class's value."""
     top = values.max(axis=0)
     values = np.subtract(values, top, order="C")
-    np.maximum(values, -_DEPTH - 45, out=values)  # anything smaller is lost in the sum, and slow to multiply
+    if not values.min() >= -_DEPTH - 45:  # anything smaller is lost in the sum, and slow to multiply
+        np.maximum(values, -_DEPTH - 45, out=values)
     return np.exp(values, out=values), top.sum(axis=0)

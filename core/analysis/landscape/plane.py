@@ -58,7 +58,8 @@ class Plane:
     def scores(self, x: Floats, y: Ints) -> ScorePlane:
         """Return the scores all over the plane, from three matrix products made as one."""
         parts = (self, self.first, self.second)
-        scores = np.vstack([part.W for part in parts]) @ x.T + np.concatenate([part.b for part in parts])[:, None]
+        products = x @ np.vstack([part.W for part in parts]).T
+        scores = np.add(products.T, np.concatenate([part.b for part in parts])[:, None], order="C")  # see `one_hot`
         return ScorePlane(y, *(part.T for part in np.split(scores, 3)))
 
     def penalty(
