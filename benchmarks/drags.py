@@ -63,7 +63,7 @@ def plot_grips(panel, plot: Plot) -> Iterator[Grip]:
         probes = (area.topLeft() + QPointF(area.width() * i / 40, area.height() * j / 40) for i in steps for j in steps)
         grip = next(filter(None, (plot.grip_at(chart, probe) for probe in probes)), None)
         places |= {"a point": grip[1]} if grip else {}
-    if any(plot.view.mouseEnabled()):
+    if any(plot.zoomable):
         places["panning"] = chart.area.topRight() + QPointF(-70, 6)
     yield from ((name, plot.viewport(), place) for name, place in places.items() if chart.bounds.contains(place))
 

@@ -6,6 +6,7 @@ function instead, which draws the latest result on a `Chart`.
 
 import sys
 from collections.abc import Callable
+from functools import cached_property
 
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
@@ -74,11 +75,7 @@ class Plot(pg.GraphicsView, Spoken):  # type: ignore[misc]
         self._label_cache, self._axes = LabelCache(), Layer()
         self._laid_out: tuple[object, QRectF, Ticks] | None = None
         self._still_layer = ChartLayer()
-
-        self.view = pg.ViewBox(enableMenu=False, enableMouse=False, defaultPadding=0)
-        self.view.disableAutoRange()
-        self.view.sigRangeChangedManually.connect(self._follow_view)
-        self.addItem(self.view)
+        self.zoomable = False, False  # across, and up
 
         self.setAccessibleName(name)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -110,7 +107,16 @@ class Plot(pg.GraphicsView, Spoken):  # type: ignore[misc]
         self.viewport().update()
 
     def allow_zoom(self, x: bool, y: bool = False) -> None:
-        self.view.setMouseEnabled(x, y)
+        self.zoomable = x, y
+
+    @cached_property
+    def _view(self) -> pg.ViewBox:
+        """It is made when first needed, as most plots are never panned."""
+        view = pg.ViewBox(enableMenu=False, defaultPadding=0)
+        view.disableAutoRange()
+        view.sigRangeChangedManually.connect(self._follow_view)
+        self.addItem(view)
+        return view
 
     def paintEvent(self, event: QPaintEvent) -> None:
         """The view box has nothing to show, so Qt's scene is left out of painting."""
@@ -209,15 +215,16 @@ class Plot(pg.GraphicsView, Spoken):  # type: ignore[misc]
 
     def _hand_to_view(self) -> bool:
         """Bring the view box up to date before it pans or zooms. Return whether it may."""
-        if not (self.chart and any(self.view.mouseEnabled())):
+        if not (self.chart and any(self.zoomable)):
             return False
-        self.view.setGeometry(self.chart.area)
-        self.view.setRange(xRange=self.spans[0], yRange=self.spans[1], padding=0)
-        self.view.updateMatrix()
+        self._view.setMouseEnabled(*self.zoomable)
+        self._view.setGeometry(self.chart.area)
+        self._view.setRange(xRange=self.spans[0], yRange=self.spans[1], padding=0)
+        self._view.updateMatrix()
         return True
 
     def _follow_view(self) -> None:
-        (x0, x1), (y0, y1) = self.view.viewRange()
+        (x0, x1), (y0, y1) = self._view.viewRange()
         self.redraw((x0, x1), (y0, y1))
         self.moved.emit()
 
@@ -301,14 +308,14 @@ class Plot(pg.GraphicsView, Spoken):  # type: ignore[misc]
                 across, up = (
                     PAN * way * (high - low) for way, (low, high) in zip(ARROWS[key], self.spans, strict=True)
                 )
-                self.view.translateBy(x=across, y=up * self.view.mouseEnabled()[1])
+                self._view.translateBy(x=across, y=up * self.zoomable[1])
                 self._follow_view()
         elif key in ARROWS:
             self.nudged.emit(ARROWS[key][0] * stride, ARROWS[key][1] * stride)
         elif key in STRIDES and handles > 1:
             self._take((self.held + STRIDES[key]) % handles)
         elif key in _ZOOMS and self._hand_to_view():
-            self.view.scaleBy([_ZOOMS[key] if free else 1 for free in self.view.mouseEnabled()], self._focal_point())
+            self._view.scaleBy([_ZOOMS[key] if free else 1 for free in self.zoomable], self._focal_point())
             self._follow_view()
         elif key == Qt.Key.Key_Home:
             self.refit.emit()

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QPushButton, QStackedWidget, QWidget
 
 from losslab.gui.kit.controls import column, row
+from losslab.gui.kit.style import wear
 from losslab.gui.kit.theme import theme_of
 from losslab.gui.panels.arrangement import GAP
 from losslab.gui.panels.page import NO_LIMIT
@@ -29,6 +30,22 @@ class Body(QWidget):
         self.extras = (self.dock_slot, self.exhibit_slot, way_back)  # hidden until they are needed
         for each in self.extras:
             each.hide()
+
+    def add_page(self, page: QWidget) -> None:
+        """A holder wears each page's style sheet. Set on the page itself, it would restyle even the hidden panels."""
+        holder = QWidget()
+        self.pages.addWidget(holder)
+        wear(holder, theme_of(self))
+        holder.setLayout(column(page))
+
+    def restyle(self, page: QWidget) -> None:
+        if holder := page.parentWidget():
+            wear(holder, theme_of(self))
+
+    def show_page(self, page: QWidget) -> None:
+        if holder := page.parentWidget():
+            self.pages.setCurrentWidget(holder)
+            page.show()
 
     def hold(self, dock: "Dock") -> None:
         layout = column(dock)

@@ -6,7 +6,6 @@ from importlib import import_module
 from PySide6.QtCore import QObject, QTimer
 from PySide6.QtWidgets import QApplication
 
-from losslab.gui.kit.style import wear
 from losslab.gui.pages.catalogue import PAGES
 from losslab.gui.shell.window import Window
 
@@ -35,7 +34,6 @@ class Prefetcher(QObject):
             yield
             page = window.page_for(key)
             yield
-            wear(page, window.theme)
             page.ensurePolished()
             yield
         for topic in [topic for page in window.pages.values() for topic in page.topics.values() if topic.slow]:

@@ -149,7 +149,7 @@ class Window(Host):
     def page_for(self, key: str) -> Page:
         if key not in self.pages:
             self.pages[key] = PAGES[key].build(self.session)
-            self._body.pages.addWidget(self.pages[key])
+            self._body.add_page(self.pages[key])
         return self.pages[key]
 
     def show_page(self, key: str, topic: Topic | None = None) -> None:
@@ -171,9 +171,9 @@ class Window(Host):
         else:
             self.session.scenes.show(topic.request(key))
         self._switching = False
-        wear(page, self.theme)
+        self._body.restyle(page)
         self._narrow_page()
-        self._body.pages.setCurrentWidget(page)
+        self._body.show_page(page)
         page.setFocus()
         self.header.show_page(key)
         self.session.page_shown.emit()
@@ -297,7 +297,8 @@ class Window(Host):
             floating = (
                 each for each in self.children() if isinstance(each, QWidget) and each is not self.centralWidget()
             )
-            dress(self, theme, (*floating, self.page, self.topic_bar))
+            dress(self, theme, (*floating, self.topic_bar))
+            self._body.restyle(self.page)
         if self._dock or stage.alone:
             self._dress_extras()
         self._body.dock_slot.setVisible(self.header.lessons.isChecked() and not stage.alone)
