@@ -170,8 +170,12 @@ class Housekeeping(QObject):
         limiting.join()
         sys.setswitchinterval(0.001)
         gc.freeze()  # so that later collections need not walk through the libraries
-        for window in Window.opened[-1:]:
-            Prefetcher(window)
+        QAbstractEventDispatcher.instance().aboutToBlock.connect(self._prefetch)
+
+    def _prefetch(self) -> None:
+        for window in Window.opened:
+            if "prefetcher" not in vars(window):
+                window.prefetcher = Prefetcher(window)  # type: ignore[attr-defined]
 
     def _tidy(self) -> None:
         if not QApplication.mouseButtons():  # it takes several frames, which a drag would feel

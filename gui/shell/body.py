@@ -27,8 +27,7 @@ class Body(QWidget):
         self._column.setStretchFactor(self.pages, 1)
         self.page_area.setLayout(self._column)
         self.setLayout(column(row(self.page_area, self.dock_slot, spacing=0), row(None, way_back, None), spacing=0))
-        self.extras = (self.dock_slot, self.exhibit_slot, way_back)  # hidden until they are needed
-        for each in self.extras:
+        for each in (self.dock_slot, self.exhibit_slot, way_back):
             each.hide()
 
     def add_page(self, page: QWidget) -> None:

@@ -1,4 +1,4 @@
-"""Building the pages and making their slow examples ahead of time, so that the first click on each is quick."""
+"""Building the pages, and making their slow examples, ahead of time, so that the first click on each is quick."""
 
 from collections.abc import Iterator
 from importlib import import_module
@@ -10,6 +10,7 @@ from losslab.gui.pages.catalogue import PAGES
 from losslab.gui.shell.window import Window
 
 PAUSE_MS = 30  # between pieces of work, for the window to answer in
+TEACHING = ("losslab.core.teaching.lessons.course", "losslab.gui.teaching.lessons.dock")
 
 
 class Prefetcher(QObject):
@@ -36,6 +37,18 @@ class Prefetcher(QObject):
             yield
             page.ensurePolished()
             yield
-        for topic in [topic for page in window.pages.values() for topic in page.topics.values() if topic.slow]:
-            window.session.worker.submit("prefetch", lambda _, make=topic.example: make())  # type: ignore[misc]
+        for module in TEACHING:
+            import_module(module)
             yield
+        examples = [topic.example for page in window.pages.values() for topic in page.topics.values() if topic.slow]
+        for make in (*examples, _read_the_course):
+            window.session.worker.submit("prefetch", lambda _, make=make: make())  # type: ignore[misc]
+            yield
+
+
+def _read_the_course() -> None:
+    from losslab.core.teaching.lessons.course import course
+    from losslab.gui.kit.prose import formula
+
+    course()
+    formula("x")  # loads the typesetter and its font

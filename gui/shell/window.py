@@ -238,7 +238,6 @@ class Window(Host):
             self._dock = Dock(self.session, self.page_for, lambda: self.page_key)
             self._dock.wanted.connect(self.show_lessons)
             self._body.hold(self._dock)
-            self._dress_extras()
             self._dock.tutor.moved.connect(self._set_stage)
             self._dock.tutor.moved.connect(self.clicker.moved)
             self._dock.tutor.ended.connect(self.clicker.forget_steps)
@@ -299,8 +298,11 @@ class Window(Host):
             )
             dress(self, theme, (*floating, self.topic_bar))
             self._body.restyle(self.page)
-        if self._dock or stage.alone:
-            self._dress_extras()
+        if self.header.lessons.isChecked() or self.visit:  # restyling is slow, so what is hidden waits
+            wear(self._body.dock_slot, theme)
+            wear(self._body.exhibit_slot, theme)
+        if stage.alone:
+            wear(self.way_back, theme)
         self._body.dock_slot.setVisible(self.header.lessons.isChecked() and not stage.alone)
         self.header.setHidden(bool(self._unseen or stage.alone or (stage.presenting and self.visit)))
         self.header.present.setChecked(stage.presenting)
@@ -314,10 +316,6 @@ class Window(Host):
         self.blank.setVisible(self.blank.isVisible() and stage.presenting)
         self._narrow_page()
         self.notices.place()
-
-    def _dress_extras(self) -> None:
-        for part in self._body.extras:
-            wear(part, self.theme)
 
     def _hide_notice(self) -> None:
         """A notice is about the scene on show. The editor swaps scenes by itself, and says when one is out of date."""

@@ -7,6 +7,7 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QDialog, QFrame, QStackedWidget, QWidget
 
 from losslab.gui.kit.controls import column, row, switch
+from losslab.gui.kit.style import wear
 from losslab.gui.kit.theme import Theme, theme_of
 from losslab.gui.state.language import spoken_language
 from losslab.gui.teaching.help import texts
@@ -22,7 +23,8 @@ class HelpWindow(QDialog):
     def __init__(self, window: QWidget) -> None:
         super().__init__(window)
         self.setWindowTitle(self.tr("LossLab Help"))
-        self.setAttribute(Qt.WidgetAttribute.WA_WindowPropagation)  # the palette; the style sheet comes anyway
+        self.setAttribute(Qt.WidgetAttribute.WA_WindowPropagation)  # the palette
+        wear(self, self.theme)  # while it is empty, or its texts would be laid out twice
         self._titles = {
             "conventions": self.tr("Conventions"),
             "glossary": self.tr("Glossary"),
