@@ -1,5 +1,6 @@
 """Every drag on every topic. The things to drag are found in the window, so a new one is timed without being listed."""
 
+import gc
 import re
 from collections.abc import Iterator
 
@@ -101,6 +102,7 @@ def measure_examples(results: Results, window, label: str, only: str) -> float:
     for page, topic in topics:
         drags += [(page, topic.key, *each) for each in drags_on(window, topic.example(), page, topic)]
         redraws += matplotlib_times((window.width(), window.height()), max(15, REDRAWS // len(topics)))
+        gc.collect()  # or the window would stall to collect the figure
     baseline = percentile(redraws or matplotlib_times((window.width(), window.height()), REDRAWS))
     print(f"matplotlib redraws four plots in {baseline:.1f} ms")
     for page, key, name, timed in drags:

@@ -163,12 +163,12 @@ class Chart(Sketch):
 
     def _fill(self, outline: QPolygonF, color: QColor, link: Hashable = None) -> None:
         self._fill_and_outline(color, None, 1)
-        self._crisply(self.qt.drawPolygon, outline)
+        self.crisply(self.qt.drawPolygon, outline)
         if link is not None:
             self.link(lambda point: outline.containsPoint(point, Qt.FillRule.OddEvenFill), link)
 
-    def _crisply(self, draw: Callable[..., object], *arguments: object) -> None:
-        """Pale areas and tiny dots look as good without antialiasing, and paint three times as fast."""
+    def crisply(self, draw: Callable[..., object], *arguments: object) -> None:
+        """Draw without antialiasing, three times as fast. Pale areas, tiny dots and what is moving look as good."""
         self.qt.setRenderHint(ANTIALIASING, not self.on_screen)
         draw(*arguments)
         self.qt.setRenderHint(ANTIALIASING)
@@ -212,7 +212,7 @@ class Chart(Sketch):
         xs, ys, spot = self.px(x), self.py(y), 2.2 * self.theme.scale
         _, kept = np.unique(np.rint(xs / spot) * 4 * FAR + np.rint(ys / spot), return_index=True)
         self.qt.setPen(QPen(color, self.theme.px(3)))
-        self._crisply(self.qt.drawPoints, polygon_of(xs[kept], ys[kept]))
+        self.crisply(self.qt.drawPoints, polygon_of(xs[kept], ys[kept]))
 
     def picture(self, image: QImage, across: Span, up: Span, smooth: bool = True) -> None:
         """Stretch an image, top row first, over a rectangle of the data."""
@@ -331,7 +331,7 @@ class Chart(Sketch):
                 end = min(max(label.x, box.left()), box.right())
                 self.line(label.x, label.y, end, box.center().y(), faded(label.color, 0.5))
             backing = self.colors.glow if label.lit else faded(self.colors.card, BACKING)
-            self._crisply(self.box, box, backing, None, 1, 4)
+            self.crisply(self.box, box, backing, None, 1, 4)
             left, middle = box.left() + pad, box.center().y()
             if label.klass is None:
                 self.text(left, middle, text, type_, label.color)

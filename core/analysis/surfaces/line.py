@@ -1,5 +1,6 @@
 """Fitting a line to points. The two parameters are its intercept and its slope, and the loss is the mean error."""
 
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -41,6 +42,11 @@ class LineFit(Function):
         self.work = len(x) / 10
         self.lowest_at = self._best()
 
+    @cached_property
+    def _moments(self) -> tuple[float, float, float, float]:
+        (variance, covariance), _ = np.cov(self._x, self._y, bias=True).tolist()
+        return float(self._x.mean()), float(self._y.mean()), variance, covariance
+
     def heights(self, parameters: Floats, x: Floats) -> Floats:
         """Return the line's height over each x, as the points give it."""
         return np.asarray(parameters[0] + parameters[1] * (x - self.mean) / self.spread)
@@ -51,6 +57,10 @@ class LineFit(Function):
 
     def gradient(self, x: float, y: float) -> Point:
         by_intercept, by_slope, (edge, slope) = 0.0, 0.0, self._error
+        if edge == np.inf:  # least squares needs only the points' moments
+            mean_x, mean_y, variance, covariance = self._moments
+            by_intercept = x + y * mean_x - mean_y
+            return by_intercept, by_intercept * mean_x + (y * variance - covariance)
         for across, height in self._pairs:
             r = x + y * across - height
             push = slope if r > edge else -slope if r < -edge else r

@@ -1,5 +1,7 @@
 """The jiggle test: the scores tremble beside the line of the margin, over a trace of each loss."""
 
+from functools import partial
+
 import numpy as np
 from PySide6.QtCore import QRectF, QTimer
 from PySide6.QtGui import QColor, QHideEvent, QResizeEvent
@@ -48,12 +50,14 @@ class Trace(Plot):
         self._is_softmax, self._height = is_softmax, SteadyRange()
         self.losses: Floats = np.zeros(SHAKES)
         self.caption, self.latest, self.shaking = "", TRACED - 1, False
+        self._dragging = False
 
-    def show_losses(self, losses: Floats, caption: str, subject: object) -> None:
+    def show_losses(self, losses: Floats, caption: str, subject: object, dragging: bool) -> None:
         low, high = float(losses.min()), float(losses.max())
         span = self._height.fit((low if low > high / 2 else 0, high), subject)
-        if (caption, span) != (self.caption, self.spans[1]) or not np.array_equal(losses, self.losses):
-            self.losses, self.caption = losses, caption
+        same = (caption, span) == (self.caption, self.spans[1]) and np.array_equal(losses, self.losses)
+        if not same or (self._dragging and not dragging):
+            self.losses, self.caption, self._dragging = losses, caption, dragging
             self.redraw((0, TRACED), span)
 
     def show_shake(self, latest: int, shaking: bool) -> None:
@@ -69,7 +73,8 @@ class Trace(Plot):
         color: QColor = chart.colors.softmax if self._is_softmax else chart.colors.text
         places, losses = np.arange(TRACED, dtype=float), self.in_view
         ends = [0, -1] if losses.min() == losses.max() else slice(None)
-        chart.path(places[ends], losses[ends], color, 1.8, jagged=True)
+        draw = partial(chart.path, places[ends], losses[ends], color, 1.8, jagged=True)
+        chart.crisply(draw) if self._dragging else draw()
         chart.clip(False)
         x, y = chart.area.center().x(), chart.area.bottom() + chart.theme.px(10)
         chart.text(x, y, self.tr("shake after shake"), chart.theme.small, chart.colors.muted, CENTRE)
@@ -158,15 +163,15 @@ class JigglePanel(Panel):
         self.verdict.say(self._verdict())
 
     def _follow_traces(self) -> None:
-        result, example = self.result, self.scene.view.example
+        result, example, dragging = self.result, self.scene.view.example, self.store.dragging
         subject, softmax = (self.store.document, example), self._caption(self.tr("Softmax"), result.softmax)
-        self.svm.show_losses(result.svm.shaken, self._caption(self.tr("SVM"), result.svm), subject)
+        self.svm.show_losses(result.svm.shaken, self._caption(self.tr("SVM"), result.svm), subject, dragging)
         if result.softmax_ratios is None:
-            self.softmax.show_losses(result.softmax.shaken, softmax, subject)
+            self.softmax.show_losses(result.softmax.shaken, softmax, subject, dragging)
         else:
             unit = loss_text(self.scene, example, "softmax", result.softmax.resting)
             caption = self.tr("Softmax, in units of {unit}").format(unit=unit)
-            self.softmax.show_losses(result.softmax_ratios, caption, subject)
+            self.softmax.show_losses(result.softmax_ratios, caption, subject, dragging)
         if not self.timer.isActive():  # a still picture has a spike in view, if there is any
             self._show_shake(max(TRACED - 1, int((result.svm.shaken > result.svm.resting).argmax()) + TRACED // 5))
 
