@@ -181,7 +181,7 @@ def set_hidden(scene: Scene, **switches: Any) -> Scene:
         return _throughout(scene, lambda model: stacked(unstacked(model), new["dropout"], model))
     hidden = _normalized(scene) if new["batch_norm"] else [(layer, None) for layer in hidden_layers(model)]
     # Earlier steps and momentum are of another set of parameters.
-    return scene.with_run(states=(), trail=()).with_model(stacked(hidden, new["dropout"], model))
+    return tuned(scene.with_run(states=(), trail=()).with_model(stacked(hidden, new["dropout"], model)))
 
 
 def _without_switch(name: str, kind: ModelKind) -> Refusal:

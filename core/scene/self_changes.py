@@ -5,6 +5,7 @@ from functools import reduce
 from losslab.core.base.messages import Message
 from losslab.core.base.numerals import brief
 from losslab.core.scene.edits import FIRST_LAMBDA
+from losslab.core.ml.layers import BatchNorm
 from losslab.core.scene.layers import design_of
 from losslab.core.scene.scene import Scene
 from losslab.core.scene.tuning import usual_lambda
@@ -26,8 +27,9 @@ def _causes(before: Scene, after: Scene) -> list[Message]:
             return []
         return [Message("the data as it is now prepared")]
     remodelled = design_of(before.model) != design_of(after.model)
+    normalized = bool(before.model.find(BatchNorm))
     differences = [
-        (remodelled, Message("the new model")),
+        (remodelled or normalized != bool(after.model.find(BatchNorm)), Message("the new model")),
         (before.objective.L != after.objective.L, Message("the new loss")),
         (_penalty_of(before) != _penalty_of(after) and not remodelled, Message("the new penalty")),
         (old.method != new.method, Message("the new optimizer")),

@@ -7,6 +7,7 @@ import numpy as np
 
 from losslab.core.base.numerals import rounded
 from losslab.core.data.pipeline import Prepared
+from losslab.core.ml.layers import BatchNorm
 from losslab.core.ml.losses import Loss
 from losslab.core.scene.kinds import LINEAR, ModelKind
 from losslab.core.scene.objective import ObjectiveSettings
@@ -84,16 +85,18 @@ def _input_curvature(scene: Scene) -> float:
 
 
 def _pixel_size(scene: Scene) -> float:
-    """Return the typical size of a network's unscaled pixels, and else 1.
+    """Return how much of the curvature to discount: the typical size of a network's unscaled pixels, and else 1.
 
     Its first layer would need steps shorter by the square of this, and the others none shorter. Halfway, all learn.
+    Batch normalization hides the first layer's scale from the loss, so then the steps need be no shorter at all.
     """
     assert scene.data
     data = scene.data
     unscaled = data.pipeline.features == "pixels" and data.pipeline.preprocessing in ("centre", "none")
     if scene.kind.has_templates or not (unscaled and data.dataset.has_pictures):
         return 1.0
-    return max(1.0, math.sqrt(data.curvature[1] / data.raw.shape[1]))
+    mean_square = max(1.0, data.curvature[1] / data.raw.shape[1])
+    return mean_square if scene.model.find(BatchNorm) else math.sqrt(mean_square)
 
 
 def _gradient_scale(objective: ObjectiveSettings, classes: int) -> float:

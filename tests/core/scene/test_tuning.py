@@ -9,6 +9,7 @@ from losslab.core.analysis.optimizers.tracks import run_race
 from losslab.core.io import scenefile
 from losslab.core.io.opening import open_scene
 from losslab.core.scene import edits, layers, recipes
+from losslab.core.scene.self_changes import self_changes
 from losslab.core.training import fit, metrics
 
 
@@ -69,11 +70,14 @@ def test_the_squared_hinge_learns_on_unscaled_features(preprocessing, method):
     assert not outcome.diverged and outcome.losses[-1] < 0.7 * outcome.losses[0]
 
 
+@pytest.mark.parametrize("batch_norm", [False, True])
 @pytest.mark.parametrize("preprocessing", ["centre", "none"])
-def test_a_network_learns_on_unscaled_pixels(preprocessing):
+def test_a_network_learns_on_unscaled_pixels(preprocessing, batch_norm):
     scene = scenefile.from_document(
         {"data": "fashion-mnist", "preprocessing": preprocessing, "loss": "softmax", "hidden": 32}
     )
+    before, scene = scene, layers.set_hidden(scene, batch_norm=batch_norm)
+    assert ("the step size changed" in str(self_changes(before, scene))) == batch_norm
     outcome = fit.fit(replace(scene, optimizer=replace(scene.optimizer, automatic=False, iterations=300)))
     assert not outcome.diverged and np.mean(outcome.losses[-20:]) < 1  # guessing gives ln 10 = 2.3
 
