@@ -4,8 +4,8 @@ from functools import reduce
 
 from losslab.core.base.messages import Message
 from losslab.core.base.numerals import brief
-from losslab.core.scene.edits import FIRST_LAMBDA
 from losslab.core.ml.layers import BatchNorm
+from losslab.core.scene.edits import FIRST_LAMBDA
 from losslab.core.scene.layers import design_of
 from losslab.core.scene.scene import Scene
 from losslab.core.scene.tuning import usual_lambda

@@ -1,5 +1,6 @@
 """Small maps of the mean of one, a few and many examples, each beside the examples that make it."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 
@@ -31,6 +32,21 @@ from losslab.gui.state.session import Session
 COARSE, FINE = 13, 81  # points along the side of a map
 
 
+def _arranged(bounds: QRectF, count: int, px: Callable[[float], int]) -> Iterator[tuple[QRectF, QRectF]]:
+    """Yield the squares for each map and its examples: in a column, or in a row if that makes them larger."""
+    gap, name = px(8), px(22)
+    pitch, across = (bounds.height() + gap) / count, (bounds.width() + gap) / count
+    side = max(10.0, min(pitch - gap, 0.55 * bounds.width()))
+    if (wide := min(across - gap, (bounds.height() - name - gap) / 2)) > side:
+        for left in ((index + 0.5) * across - (wide + gap) / 2 for index in range(count)):
+            yield QRectF(left, 0, wide, wide), QRectF(left, wide + gap + name, wide, wide)
+        return
+    left = max(0.0, (bounds.width() - 2 * side + px(12)) / 2)
+    small = max(4.0, min(side - name, bounds.right() - left - side - px(10)))
+    for top in (index * pitch for index in range(count)):
+        yield QRectF(left, top, side, side), QRectF(left + side + px(10), top + name, small, small)
+
+
 class Means(Picture):
     key = "means"
 
@@ -42,6 +58,7 @@ class Means(Picture):
         self.hint.hide()
         self.maps = Latest[dict[int, Relief]]("means", self.store, session.worker, self._show, delay=REST_SECONDS)
         self._layer, self._charts = Layer(), list[Chart]()
+        self._members: tuple[QRectF, ...] = ()  # where each map's examples are shown
         self.canvas = Canvas(self._draw)
         self.canvas.setAccessibleName(self.plain_title())
         self.canvas.dragging.connect(terrain.grip)
@@ -99,34 +116,26 @@ class Means(Picture):
         if not self._reliefs:
             return
         bounds, px, place = painter.bounds, painter.theme.px, self.terrain.place
-        pitch = (bounds.height() + px(8)) / len(self._reliefs)
-        side = max(10.0, min(pitch - px(8), 0.55 * bounds.width()))
-        left = max(0.0, (bounds.width() - 2 * side + px(12)) / 2)
-        self._charts = [
-            Chart(painter.qt, painter.theme, bounds, area, self.terrain.spans, LabelCache())
-            for area in (QRectF(left, row * pitch, side, side) for row in range(len(self._reliefs)))
-        ]
+        areas, self._members = zip(*_arranged(bounds, len(self._reliefs), px), strict=True)
+        spans = self.terrain.spans
+        self._charts = [Chart(painter.qt, painter.theme, bounds, area, spans, LabelCache()) for area in areas]
         subject = self._reliefs, has_pictures(self.scene)
         self._layer.paint(painter, self.canvas, subject, partial(self._draw_maps, painter))
-        for chart, count in zip(self._charts, self._reliefs, strict=True):
-            area = chart.area
-            type_ = painter.theme.bold
-            painter.text(area.right() + px(12), area.top() + px(9), self._named(count), type_, painter.colors.text)
+        for chart, box, count in zip(self._charts, self._members, self._reliefs, strict=True):
+            x, y = box.left() + px(2), box.top() - px(13)
+            painter.text(x, y, self._named(count), painter.theme.bold, painter.colors.text)
             if chart.shows(*place):
                 painter.disc(chart.px(place[0]), chart.py(place[1]), 5.5, painter.colors.accent, painter.colors.card)
                 painter.handle(chart.px(place[0]), chart.py(place[1]))
 
     def _draw_maps(self, painter: Sketch) -> None:
-        px = painter.theme.px
-        for chart, (count, relief) in zip(self._charts, self._reliefs.items(), strict=True):
-            chart.qt, area = painter.qt, chart.area
-            chart.qt.setClipRect(area)
+        for chart, box, (count, relief) in zip(self._charts, self._members, self._reliefs.items(), strict=True):
+            chart.qt = painter.qt
+            chart.qt.setClipRect(chart.area)
             relief.shade(chart)
             if len(relief.surface.loss) == FINE:
                 relief.trace(chart, painter.colors.card, labelled=False)
             chart.qt.setClipping(False)
-            side = max(4.0, min(area.height() - px(22), painter.bounds.right() - area.right() - px(10)))
-            box = QRectF(area.right() + px(10), area.top() + px(22), side, side)
             draw_members(painter, box, self.scene, slice(count))
 
     def numbers(self) -> list[Row]:

@@ -237,8 +237,8 @@ class ProbabilitiesPanel(Panel):
 
     def _draw_parts(self, chart: Chart, parts: CrossEntropy) -> None:
         colors, area, px, type_ = chart.colors, chart.area, chart.theme.px, chart.theme.bold
-        height = min(area.height() - 2, px(64))
-        top = area.center().y() - height / 2
+        height = min(area.height() - 2, px(150))
+        top = area.bottom() - height  # on the axis that measures it
         chart.text(area.left(), top - px(11), type_.elided(self.result, area.width()), type_, colors.softmax)
         for start, end, name, ink in (
             (0.0, parts.entropy, self.tr("entropy"), colors.muted),

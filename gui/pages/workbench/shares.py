@@ -26,6 +26,7 @@ class SharesPanel(Panel):
         self.hint.say(self.tr("The solid part is the right class. Click an example."))
         self.canvas = self.wired(Canvas(self._draw))
         self.canvas.setMinimumHeight(110)
+        self.canvas.grows = True
         self.canvas.navigation.walk(self._name_of)
         self.body.addWidget(self.canvas, 1)
 
@@ -49,13 +50,13 @@ class SharesPanel(Panel):
 
     def _draw(self, painter: Sketch) -> None:
         scene, theme, colors, px = self.scene, painter.theme, painter.colors, painter.theme.px
-        area = QRectF(0, 0, painter.bounds.width(), min(painter.bounds.height(), px(130) * len(self._shares)))
+        area = QRectF(0, 0, painter.bounds.width(), min(painter.bounds.height(), px(170) * len(self._shares)))
         for example, row in zip(self._shares, rows_in(area, len(self._shares)), strict=True):
             right, selected = int(scene.examples.y[example]), example == scene.view.example and not theme.figure
             if selected:
                 painter.box(row.adjusted(0, 1, 0, -1), colors.wash)
             painter.link(row.contains, Link(example))
-            type_, y, height = theme.bold if selected else theme.body, row.center().y(), min(0.7 * row.height(), px(56))
+            type_, y, height = theme.bold if selected else theme.body, row.center().y(), min(0.7 * row.height(), px(72))
             painter.text(px(6), y, type_.elided(scene.examples.names[example], px(66)), type_, colors.text)
             share = fixed(self._shares[example][right])
             painter.text(row.right() - px(4), y, share, theme.bold, colors.of(right), RIGHT)
