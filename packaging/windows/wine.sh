@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Runs LossLab's Windows build under Wine 10, as a user with a Chinese name and no network. Wine is not Windows.
-# It needs root, debootstrap, micromamba, pip, git and xvfb. All that it makes stays in FOLDER.
+# It needs root, debootstrap, micromamba, pip, git, iproute2 and xvfb. All that it makes stays in FOLDER.
 #
 #   wine.sh FOLDER setup             Debian 13 with Wine, conda's Python for Windows, and the wheels
 #   wine.sh FOLDER copy              this clone's files, as Git for Windows would check them out
@@ -117,6 +117,7 @@ if [ -z "${WINE_STAGE:-}" ]; then # its own mounts, network and display, which e
     WINE_STAGE=mount exec unshare --mount --net xvfb-run --auto-servernum --server-args='-ac -screen 0 1920x1080x24' bash "$script" "$@"
 elif [ "$WINE_STAGE" = mount ]; then
     export WINE_STAGE=ready
+    ip link set lo up # for the tests' own download server
     mkdir -p "$root/tmp/.X11-unix"
     for shared in /dev /proc /sys /tmp/.X11-unix; do mount --rbind $shared "$root$shared"; done
     trap 'inside wineserver -k || true' EXIT # only this prefix's programs

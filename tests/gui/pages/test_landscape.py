@@ -160,7 +160,7 @@ def test_odd_scenes_show_no_nan(open_page, x, W):
 def test_a_bowl_is_saved_as_shapes_and_as_numbers(open_page, tmp_path):
     _, page, _ = open_page()
     page.hinge_bowl.captured(tmp_path / "bowl.svg")()
-    picture = (tmp_path / "bowl.svg").read_text()
+    picture = (tmp_path / "bowl.svg").read_text("utf-8")
     assert "<image" not in picture and picture.count("<path") + picture.count("<poly") > 900
     table = page.hinge_bowl.numbers()
     assert table[61][0] == table[0][61] == 0 and table[61][61] == pytest.approx(15.8 / 3)

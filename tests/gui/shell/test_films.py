@@ -4,6 +4,7 @@ import xml.etree.ElementTree as ET
 
 import numpy as np
 import pytest
+from disks import needs_links
 from driver import settle
 from PIL import Image, ImageSequence
 
@@ -115,6 +116,7 @@ def test_a_bad_film_is_refused_and_leaves_nothing(options, cause, tmp_path, monk
     assert cause in capsys.readouterr().err and not list(tmp_path.iterdir())
 
 
+@needs_links
 def test_no_frame_replaces_an_input(tmp_path, capsys):
     scenefile.save(presets.preset("cat-car-frog"), file := tmp_path / "a.losslab")
     (tmp_path / "f-002.png").symlink_to(file)

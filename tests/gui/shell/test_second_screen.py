@@ -41,8 +41,8 @@ def test_with_two_screens(tmp_path):
     (tmp_path / "screens.json").write_text(json.dumps({"screens": SCREENS}))
     names = ["-o", "python_functions=on_two_screens_*"]
     command = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", __file__, *names]
-    platform = {"QT_QPA_PLATFORM": "offscreen:configfile=" + os.path.relpath(tmp_path / "screens.json")}
-    run = subprocess.run(command, env=os.environ | platform, capture_output=True, text=True)
+    platform = {"QT_QPA_PLATFORM": "offscreen:configfile=screens.json"}
+    run = subprocess.run(command, env=os.environ | platform, cwd=tmp_path, capture_output=True, text=True)
     assert run.returncode == 0 and "3 passed" in run.stdout, run.stdout
 
 

@@ -7,6 +7,7 @@ from itertools import islice
 
 import numpy as np
 import pytest
+from disks import needs_links
 from driver import Driver
 
 from losslab.core.io import archivefile, presets, scenefile
@@ -126,6 +127,7 @@ def test_opening_the_file_in_the_window_keeps_the_recovered_work(crashed, restor
         assert [draft.read()[0].W[0, 0] for draft in free_drafts()] == [7]
 
 
+@needs_links
 @pytest.mark.parametrize(
     ("name", "entries"),
     [

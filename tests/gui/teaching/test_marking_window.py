@@ -92,12 +92,12 @@ def test_code_is_marked_after_a_warning_and_can_be_cancelled_and_saved(user, ans
     assert "not sandboxed" in dialog.warning.text() and not dialog.save.isEnabled()
     instructor.click(dialog.start)
     user.idle()
-    assert "No such file" in dialog.findings.text()
+    assert any(words in dialog.findings.text() for words in ("No such file", "not found", "cannot find"))
 
     folder.mkdir()
     (folder / "ann.py").write_text(RELU)
     began = f"open({str(tmp_path / 'began')!r}, 'w')"
-    (folder / "bob.py").write_text(f"def relu_forward(x):\n    {began}\n    while True: pass\n")
+    (folder / "bob.py").write_text(f"def relu_forward(x):\n    {began}\n    while True: pass\n", "utf-8")
     instructor.click(dialog.start)
     wait_for(lambda: (tmp_path / "began").exists() and dialog.bar.value() == 500)
     instructor.click(dialog.cancel)

@@ -156,6 +156,7 @@ def test_a_zip_with_odd_names_stays_in_its_folder(checker, tmp_path):
     assert [mark.file for mark in checker.check(tmp_path / "a.zip").marks] == ["cs231n/layers.py"]
 
 
+@pytest.mark.skipif("WINEPREFIX" in os.environ and os.name == "nt", reason="Wine ignores a job's limit on memory")
 @pytest.mark.parametrize("forks", {False, server.FORKS})
 def test_one_submission_leaves_no_trace_on_the_next(tmp_path, monkeypatch, forks):
     monkeypatch.setattr(server, "FORKS", forks)

@@ -4,8 +4,10 @@ import csv
 import io
 import sys
 import zipfile
+from pathlib import Path
 
 import pytest
+from disks import needs_links
 
 from losslab.cli import main
 from losslab.core.base import files
@@ -124,13 +126,23 @@ def test_the_zip_of_a_class_stays_in_its_folder_and_survives_a_damaged_member(tm
         assert ann.paths[0].parent == bob.paths[0].parent and (ann.damaged, bob.damaged) == (False, True)
 
 
-@pytest.mark.parametrize("out", ["work-feedback/g.csv", "work-feedback/ann/g.csv", "link/g.csv", "work.csv", "g.py"])
+@pytest.mark.parametrize(
+    "out",
+    [
+        "work-feedback/g.csv",
+        "work-feedback/ann/g.csv",
+        pytest.param("link/g.csv", marks=needs_links),
+        "work.csv",
+        "g.py",
+    ],
+)
 def test_outputs_stay_away_from_the_submissions(out, tmp_path, capsys):
     folder = folder_of(tmp_path / "work-feedback", {"ann/a.py": RELU})
-    (tmp_path / "link").symlink_to(folder)
+    if out.startswith("link"):
+        (tmp_path / "link").symlink_to(folder)
     before = sorted(tmp_path.rglob("*"))
     assert mark(folder, tmp_path / out) == 2
-    assert sorted(tmp_path.rglob("*")) == before and out in capsys.readouterr().err
+    assert sorted(tmp_path.rglob("*")) == before and str(Path(out)) in capsys.readouterr().err
 
 
 def test_nothing_is_written_unless_everything_is(tmp_path, monkeypatch):
