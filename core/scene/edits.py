@@ -46,6 +46,8 @@ def set_score(scene: Scene, example: int, klass: int, value: float) -> Scene:
     If the examples are linearly independent, no other score moves.
     """
     change = value - scene.result.scores[example, klass]
+    if not zero_if_rounding(change, abs(value) / 16):  # as when a drag has not reached the next round number
+        return scene
     x = scene.examples.x[example]
     if not x.any():
         return set_weight(scene, Weight(klass, BIAS), value)

@@ -235,10 +235,10 @@ class Chart(Sketch):
 
     def keep_clear_along(self, start: QPointF, end: QPointF) -> None:
         """Keep labels off a stretch of line, in pixels."""
-        reach = self.theme.px(3)
+        reach, (x0, y0), (x1, y1) = self.theme.px(3), (start.x(), start.y()), (end.x(), end.y())
         for share in (0.1, 0.3, 0.5, 0.7):
-            point = start + (end - start) * share
-            self._placer.taken.append((point.x() - reach, point.y() - reach, point.x() + reach, point.y() + reach))
+            x, y = x0 + (x1 - x0) * share, y0 + (y1 - y0) * share
+            self._placer.taken.append((x - reach, y - reach, x + reach, y + reach))
 
     def handle(self, x: float, y: float | None = None) -> None:
         super().handle(self.px(x), None if y is None else self.py(y))

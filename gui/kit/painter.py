@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable
 from functools import lru_cache
 
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QImage, QPaintEngine, QPainter, QPen
+from PySide6.QtGui import QBrush, QColor, QImage, QPaintEngine, QPainter, QPen
 
 from losslab.core.base.mask import NO_MASK
 from losslab.gui.kit.shapes import shape_of
@@ -12,7 +12,7 @@ from losslab.gui.kit.stamps import TEXT_PATIENCE, Stamps, stamp_of, text_stamp
 from losslab.gui.kit.theme import Theme, Type
 
 LEFT, CENTRE, RIGHT = 0.0, 0.5, 1.0
-_NO_PEN, _NO_BRUSH = Qt.PenStyle.NoPen, Qt.BrushStyle.NoBrush
+_NO_PEN, _NO_BRUSH = QPen(Qt.PenStyle.NoPen), QBrush()
 ANTIALIASING, RASTER = QPainter.RenderHint.Antialiasing, QPaintEngine.Type.Raster
 LARGEST_MARK = 24  # pixels from its middle: a larger one is not stamped
 LARGEST_TEXT = 20_000  # pixels of the screen, which bounds the memory that stamps take

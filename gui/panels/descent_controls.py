@@ -79,6 +79,10 @@ class DescentControls(Controls):
     def playable(self) -> Playable:
         return Playable(self.run.click, self._runner.stop, self.store.running and not self._runner.resting)
 
+    def subject(self) -> object:
+        scene, running = self.scene, (self.store.running, self._runner.resting)
+        return scene.optimizer, scene.run.steps, bool(scene.run.trail), takes_minibatches(scene), running
+
     def refresh(self) -> None:
         scene, optimizer, folded = self.scene, self.scene.optimizer, "step-size" in self.folded
         self.method.show_choice(worded(optimizer.entry.title))

@@ -153,7 +153,8 @@ class ScoresSheet(SceneSheet):
 
     def set_value(self, row: int, column: int, value: float, nudge: bool = False) -> None:
         before = self.store.scene
-        after = edits.set_score(before, row, column, value).checked()
+        if (after := edits.set_score(before, row, column, value).checked()) is before:
+            return
         self._side_effects = SideEffects(after.W, column, edits.other_scores_moved(before, after, row, column))
 
         def change(scene: Scene) -> Scene:

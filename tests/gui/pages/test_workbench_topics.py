@@ -142,3 +142,10 @@ def test_on_pictures_weights_are_templates_and_scores_are_bars(open_window):
     assert f"{store.scene.result.scores[2, 4]:.2f}" in bars.written
     user.choose(page.weights.more, "Show the numbers")
     assert page.weights.grid.isVisible()
+
+
+def test_a_drag_too_short_to_change_a_score_is_no_edit(user, store):
+    plot, before = user.topic("workbench", "scores-to-loss").hinge.plot, store.scene
+    start = handle(user, plot, 1)
+    user.drag(start, start + QPoint(0, 8))
+    assert store.scene.model == before.model and not store.unsaved
