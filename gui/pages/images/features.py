@@ -1,6 +1,7 @@
 """Some pictures through each kind of features, and how well the same classifier does on each."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -16,6 +17,7 @@ from losslab.core.data.pipeline import Prepared
 from losslab.core.data.reading import GENERATED
 from losslab.core.scene import layers, recipes
 from losslab.core.scene.scene import Scene
+from losslab.core.scene.tuning import usual_lambda
 from losslab.core.training import fit, metrics
 from losslab.gui.kit.canvas import Canvas
 from losslab.gui.kit.controls import button
@@ -39,6 +41,16 @@ def _train_on_each(scene: Scene, keys: list[str], check_cancelled: CancelCheck) 
         start = layers.started(recipes.with_features(scene, key, lambda _: check_cancelled()))
         trained[key] = metrics.with_end_records(start, fit.fit(start, lambda _: check_cancelled()).scene)
         yield dict(trained)
+
+
+def _recipe(scene: Scene, data: Prepared) -> object:
+    """Return what the accuracies depend on. Settings that follow the features are left out, so adopting keeps them."""
+    objective, optimizer = scene.objective, scene.optimizer
+    own_lambda = None if objective.lambda_ == usual_lambda(data, scene.kind) else objective.lambda_
+    if optimizer.automatic:
+        optimizer = replace(optimizer, step_size=1.0, iterations=0, spread=0)
+    split, model = (data.pipeline.split, data.split_checksum), (scene.model_kind, layers.switches_of(scene.model))
+    return data.dataset, split, model, objective.L, objective.R, own_lambda, optimizer, scene.seed
 
 
 class FeaturesPanel(Panel):
@@ -98,11 +110,8 @@ class FeaturesPanel(Panel):
             self._pictured, self._images = pictured, {}
             if data.dataset.has_pictures:
                 self._extract(data, row)
-        objective, optimizer = scene.objective, scene.optimizer
-        split = data.pipeline.split, data.split_checksum
-        basis = data.dataset, split, scene.model_kind, objective.L, objective.R, optimizer.method, optimizer.batch
         job = partial(_train_on_each, scene, list(self._images))
-        self._comparison.follow(basis, job, wait=not (self._images and starts_unasked(self)))
+        self._comparison.follow(_recipe(scene, data), job, wait=not (self._images and starts_unasked(self)))
         self._show()
 
     def _extract(self, data: Prepared, selected: int) -> None:

@@ -13,6 +13,7 @@ from losslab.core.base.files import Row
 from losslab.core.base.numerals import brief, percent
 from losslab.core.data.feature_images import FeatureImage
 from losslab.core.ml.penalties import L2
+from losslab.core.scene.layers import switches_of
 from losslab.core.scene.scene import Scene
 from losslab.core.training.sweep import Sweep, grid_around, sweep
 from losslab.gui.kit.canvas import Canvas
@@ -83,7 +84,7 @@ class SweepPanel(Panel):
         scene = self.scene
         penalty = scene.objective.R if scene.objective.uses_lambda else L2()
         method = replace(scene.optimizer, step_size=1, automatic=False)
-        return scene.data, scene.model_kind, scene.objective.L, penalty, method
+        return scene.data, scene.model_kind, switches_of(scene.model), scene.objective.L, penalty, method, scene.seed
 
     def _cell_in_use(self) -> tuple[int, int] | None:
         scene, (step_sizes, lambdas) = self.scene, self._grid

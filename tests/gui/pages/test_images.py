@@ -13,8 +13,7 @@ from PySide6.QtCore import QPoint, Qt
 from losslab.core.data import download
 from losslab.core.io import presets, scenefile
 from losslab.core.io.opening import open_scene
-from losslab.core.scene import edits, reshape
-from losslab.core.scene.layers import switches_of
+from losslab.core.scene import edits, layers, reshape
 from losslab.core.training import fit
 from losslab.gui.pages.images.tiling import tiling
 from losslab.gui.state import dialogs, opener
@@ -155,6 +154,26 @@ def test_old_comparisons_go_and_the_present_features_keep_their_model(user, page
     assert store.scene.run.steps == 30 and len(store.scene.run.history) > 10
 
 
+@pytest.mark.parametrize(
+    "topic, change",
+    [
+        ("features", partial(edits.set_objective, lambda_=0.5)),
+        ("features", partial(edits.set_optimizer, step_size=1e-6)),
+        ("features", partial(layers.set_hidden, dropout=0.8)),
+        ("tuning", partial(layers.set_hidden, dropout=0.8)),
+    ],
+)
+def test_a_comparison_is_made_again_for_any_setting_that_it_depends_on(user, page, store, topic, change):
+    store.edit("the model", lambda scene: layers.set_hidden(layers.with_hidden(scene, 8), dropout=0.1))
+    user.topic("images", topic)
+    canvas = (page.features if topic == "features" else page.sweep).canvas
+    before = [text for text in canvas.written if text.endswith("%")]
+    store.edit("the setting", change)
+    user.idle()
+    after = [text for text in canvas.written if text.endswith("%")]
+    assert before and after and after != before
+
+
 def test_generated_data_follows_its_noise(open_window):
     user = open_window(open_scene("rings"))
     before = user.window.store.scene.data.dataset.x
@@ -256,7 +275,10 @@ def test_a_network_trains_and_shows_its_units(user, page, store):
         user.click(each)
     user.enter(page.model.widths[0], "24")
     train(user)
-    assert (store.scene.model.units, switches_of(store.scene.model)) == (24, {"dropout": 0.25, "batch_norm": True})
+    assert (store.scene.model.units, layers.switches_of(store.scene.model)) == (
+        24,
+        {"dropout": 0.25, "batch_norm": True},
+    )
     assert page.templates.title.text() == "Hidden units"
     user.topic("images", "training")
     assert float(page.accuracy.hint.text.split()[1].rstrip("%")) > 70
