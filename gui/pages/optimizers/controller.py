@@ -17,21 +17,15 @@ from losslab.core.training.descent import training_size
 from losslab.core.training.search import SEARCHES
 from losslab.gui.kit.theme import Colors, faded
 from losslab.gui.kit.words import worded
+from losslab.gui.pages.optimizers.marks import color_of
 from losslab.gui.state.latest import CancelCheck, Job, Latest
 from losslab.gui.state.session import Session
 
 UNASKED_WORK = 3e9  # a longer race waits for its button
-_PALETTE = (9, 5, 1, 4, 0, 3, 2, 6, 8, 7)
 Progress = tuple[Race, Plane, Projection]
 
 
-def color_of(key: str, colors: Colors) -> QColor:
-    """The racer after those that the palette has room for is drawn in the colour of text."""
-    index = list(RACERS).index(key)
-    return colors.text if index == len(_PALETTE) else colors.of(_PALETTE[index % len(_PALETTE)])
-
-
-def ground_of(scene: Scene) -> object:
+def landscape_inputs(scene: Scene) -> object:
     """Return what the loss over all weights depends on, and the seed that chooses a view of it."""
     return scene.raw_examples, scene.data, scene.model_kind, scene.objective, scene.seed
 
@@ -98,16 +92,16 @@ class RaceController(QObject):
 
     def refresh(self) -> None:
         store, scene, old = self._store, self._store.scene, self._raced
-        same_ground = old is not None and ground_of(old) == ground_of(scene)
+        same_landscape = old is not None and landscape_inputs(old) == landscape_inputs(scene)
         view = scene.views.race
         if old and (old.views.race.racers, old.views.race.weight_axes) != (view.racers, view.weight_axes):
-            same_ground = False
-        same_start = old and same_ground and old.model == scene.model and old.views.race.steps == view.steps
+            same_landscape = False
+        same_start = old and same_landscape and old.model == scene.model and old.views.race.steps == view.steps
         if not (old and same_start and old.optimizer == scene.optimizer and race_settings(old) == race_settings(scene)):
             self._raced = scene
             known = {key: self.race[key] for key in SEARCHES if key in self.race} if same_start else None
             self.race = quick_race(scene, known) if is_quick(scene) else {}
-            if not (same_ground and self.plane and (same_start or store.dragging)):
+            if not (same_landscape and self.plane and (same_start or store.dragging)):
                 self.plane = plane_for(scene, self.race) if self.race else None
             self.projection = projection_of(self.race, self.plane) if self.race and self.plane else None
         self._run.follow(self._raced, self._job(), wait=self.needs_asking or store.dragging or store.running)

@@ -12,7 +12,8 @@ from losslab.gui.kit.entry import NumberField
 from losslab.gui.kit.slider import Scale, Setting
 from losslab.gui.kit.theme import theme_of
 from losslab.gui.kit.words import worded
-from losslab.gui.pages.optimizers.controller import RaceController, color_of
+from losslab.gui.pages.optimizers.controller import RaceController
+from losslab.gui.pages.optimizers.marks import color_of
 from losslab.gui.panels.hyperparameters import HyperparameterControls
 from losslab.gui.panels.panel import Controls
 from losslab.gui.state.store import Store

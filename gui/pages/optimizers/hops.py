@@ -19,7 +19,7 @@ from losslab.gui.kit.plot import Plot
 from losslab.gui.kit.slider import FineScale, Scale, Setting
 from losslab.gui.kit.theme import blend, faded
 from losslab.gui.kit.words import worded
-from losslab.gui.pages.optimizers.controller import ground_of
+from losslab.gui.pages.optimizers.controller import landscape_inputs
 from losslab.gui.pages.optimizers.marks import paint_arrow
 from losslab.gui.panels.panel import Controls, Panel
 from losslab.gui.state.latest import Latest
@@ -43,7 +43,7 @@ class HopsPanel(Panel):
         self.title.setText(self.tr("Hops along a slice"))
         self.slice = Latest[Slice]("slice", self.store, session.worker, self.refresh)
         self.hops = Latest[tuple[Slice, Hops]]("hops", self.store, session.worker, self._show)
-        self._cut_at: tuple[object, object] = (None, None)  # the ground and the model that the slice is through
+        self._cut_at: tuple[object, object] = (None, None)  # the landscape and the model that the slice is through
         self._ghost: tuple[Slice, Hops] | None = None  # as it was when the drag began
         self._let_go = True
         self.plot = Plot(self._draw, self.title.text())
@@ -68,8 +68,8 @@ class HopsPanel(Panel):
 
     def refresh(self) -> None:
         scene, store, cut = self.scene, self.store, self.slice.result
-        if self._cut_at[0] != ground_of(scene) or not cut or cut.place_of(scene.model) is None:
-            self._cut_at = ground_of(scene), scene.model
+        if self._cut_at[0] != landscape_inputs(scene) or not cut or cut.place_of(scene.model) is None:
+            self._cut_at = landscape_inputs(scene), scene.model
         small = not scene.data and max(scene.model.size, scene.result.scores.size) <= FRAME_NUMBERS
         moving = store.dragging or store.running  # a slice takes several frames
         self.slice.follow(self._cut_at, partial(slice_of, scene), cheap=small and not moving, wait=False, finish=moving)

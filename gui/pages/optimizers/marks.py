@@ -1,4 +1,4 @@
-"""What the page's pictures have in common: a map of the loss, and bold arrows."""
+"""What the page's pictures have in common: each method's colour, a map of the loss, and bold arrows."""
 
 import math
 
@@ -8,8 +8,18 @@ from PySide6.QtGui import QColor
 from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.heat import Relief
 from losslab.gui.kit.kept import Kept
+from losslab.gui.kit.theme import Colors
 
 Point = tuple[float, float]
+
+# Places among the class colours. Newton's method never races, so a racer can have its colour.
+_COLORS = {"sgd": 1, "momentum": 3, "nesterov": 4, "adagrad": 5, "rmsprop": 0, "adam": 2, "adamw": 6, "newton": 7}
+_COLORS |= {"full": _COLORS["sgd"], "minibatch": _COLORS["newton"], "local": 8, "random": 9}
+
+
+def color_of(key: str, colors: Colors) -> QColor:
+    """A method, or a racer, has one colour in every topic. Any that the palette has no room for is that of text."""
+    return colors.of(_COLORS[key]) if key in _COLORS else colors.text
 
 
 def still_map(relief: Relief) -> Kept:

@@ -10,7 +10,8 @@ from losslab.gui.kit.painter import RIGHT
 from losslab.gui.kit.spots import Sketch
 from losslab.gui.kit.theme import theme_of
 from losslab.gui.kit.words import worded
-from losslab.gui.pages.optimizers.controller import RaceController, color_of
+from losslab.gui.pages.optimizers.controller import RaceController
+from losslab.gui.pages.optimizers.marks import color_of
 from losslab.gui.panels.panel import Panel
 from losslab.gui.state.store import Store
 

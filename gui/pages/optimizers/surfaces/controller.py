@@ -4,7 +4,6 @@ from collections.abc import Hashable
 from functools import partial
 
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtGui import QColor
 
 from losslab.core.analysis.surfaces.paths import Path, Paths, drawn_steps, function_of, paths_of
 from losslab.core.base.numerals import brief
@@ -12,8 +11,6 @@ from losslab.core.scene import edits
 from losslab.core.scene.optimizer_settings import METHODS
 from losslab.core.scene.scene import Scene
 from losslab.core.scene.surface_edits import methods_of, picked_of, settings_of, start_of
-from losslab.core.scene.views.paths import gradient_methods
-from losslab.gui.kit.theme import Colors
 from losslab.gui.kit.words import worded
 from losslab.gui.panels.panel import Panel
 from losslab.gui.state.latest import Latest, loss_inputs
@@ -21,11 +18,6 @@ from losslab.gui.state.session import Session
 
 FRAME_WORK, CLICK_WORK = 20_000, 60_000  # about microseconds, that a drag and a click can wait for
 MANY_STEPS = 400  # in all the paths, beyond which they are drawn coarsely while they move
-_PALETTE = (1, 3, 4, 5, 0, 2, 6, 7, 8, 9)
-
-
-def color_of(method: str, colors: Colors) -> QColor:
-    return colors.of(_PALETTE[gradient_methods().index(method) % len(_PALETTE)])
 
 
 def name_of(method: str) -> str:

@@ -23,7 +23,8 @@ from losslab.gui.kit.formula_field import FormulaField
 from losslab.gui.kit.slider import FineScale, Scale, Setting
 from losslab.gui.kit.theme import theme_of
 from losslab.gui.kit.words import worded
-from losslab.gui.pages.optimizers.surfaces.controller import color_of, name_of
+from losslab.gui.pages.optimizers.marks import color_of
+from losslab.gui.pages.optimizers.surfaces.controller import name_of
 from losslab.gui.panels.hyperparameters import CAPTION_WIDTH, FromZero, HyperparameterControls
 from losslab.gui.panels.panel import Controls
 from losslab.gui.state.session import Session

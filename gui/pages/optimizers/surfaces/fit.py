@@ -16,7 +16,8 @@ from losslab.gui.kit.entry import NumberField
 from losslab.gui.kit.plot import Plot
 from losslab.gui.kit.ranges import SteadyRange, snapped
 from losslab.gui.kit.spoken import listed
-from losslab.gui.pages.optimizers.surfaces.controller import PathsController, PathsPanel, color_of, name_of
+from losslab.gui.pages.optimizers.marks import color_of
+from losslab.gui.pages.optimizers.surfaces.controller import PathsController, PathsPanel, name_of
 from losslab.gui.state.session import Session
 
 

@@ -19,7 +19,8 @@ from losslab.gui.kit.painter import RIGHT
 from losslab.gui.kit.plot import Plot
 from losslab.gui.kit.ranges import Span, power_ticks
 from losslab.gui.kit.spoken import lines
-from losslab.gui.pages.optimizers.surfaces.controller import PathsController, PathsPanel, color_of, name_of
+from losslab.gui.pages.optimizers.marks import color_of
+from losslab.gui.pages.optimizers.surfaces.controller import PathsController, PathsPanel, name_of
 from losslab.gui.pages.optimizers.surfaces.trails import paint_path
 from losslab.gui.panels import summaries
 from losslab.gui.state.session import Session

@@ -23,10 +23,10 @@ from losslab.gui.kit.ranges import snapped, sound
 from losslab.gui.kit.scatter import paint_dots
 from losslab.gui.kit.spoken import lines
 from losslab.gui.kit.words import worded
+from losslab.gui.pages.optimizers.marks import color_of
 from losslab.gui.pages.optimizers.surfaces.controller import (
     PathsController,
     PathsPanel,
-    color_of,
     function_inputs,
     name_of,
 )

@@ -22,7 +22,8 @@ from losslab.gui.kit.orbit_view import OrbitView
 from losslab.gui.kit.spots import Sketch
 from losslab.gui.kit.surface_renderer import SurfaceRenderer
 from losslab.gui.kit.theme import faded
-from losslab.gui.pages.optimizers.surfaces.controller import PathsPanel, color_of, name_of
+from losslab.gui.pages.optimizers.marks import color_of
+from losslab.gui.pages.optimizers.surfaces.controller import PathsPanel, name_of
 from losslab.gui.pages.optimizers.surfaces.trails import link_steps, paint_path, spaced
 
 PIECES = 600  # into which a path is cut at most, so that each step hugs the surface

@@ -20,8 +20,8 @@ from losslab.gui.kit.placement import LabelCache
 from losslab.gui.kit.spots import Sketch
 from losslab.gui.kit.theme import Colors
 from losslab.gui.kit.words import worded
-from losslab.gui.pages.optimizers.marks import paint_arrow
-from losslab.gui.pages.optimizers.surfaces.controller import PathsController, PathsPanel, color_of, name_of
+from losslab.gui.pages.optimizers.marks import color_of, paint_arrow
+from losslab.gui.pages.optimizers.surfaces.controller import PathsController, PathsPanel, name_of
 from losslab.gui.panels.side import GROWS
 from losslab.gui.state.session import Session
 
