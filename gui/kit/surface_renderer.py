@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QImage, QPainter, QTransform
 
+from losslab.core.analysis.landscape.loss_slice import Place
 from losslab.core.analysis.landscape.projection import Camera
 from losslab.core.analysis.landscape.raster import Cuts, cut_up, height_at, point_under, seen
-from losslab.core.analysis.landscape.survey import Place
 from losslab.core.base.arrays import Floats, Ints
 from losslab.gui.kit.heat import Relief, height_colors
 from losslab.gui.kit.painter import LEFT, RIGHT, Painter

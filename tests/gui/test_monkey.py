@@ -91,8 +91,8 @@ def differences_from_a_fresh_window(window):
             fresh.stage.spotlight(panel.key)
         come_to_rest(fresh)
         live, new = shown_by(panel, panel), shown_by(panels[panel.key], panel)
-        terrain = getattr(window.page, "terrain", None)
-        out_of_sight = terrain and not terrain.shows(terrain.place)  # panned away from the ball, and so from its label
+        view = getattr(window.page, "plane_view", None)
+        out_of_sight = view and not view.shows(view.place)  # panned away from the ball, and so from its label
         if not (new <= live or out_of_sight if panel.key in WITH_A_PAST else new == live):
             yield f"{panel.key} shows {live - new} for {new - live}. {describe(scene)}"
     fresh.store.document.scratch = True
@@ -151,7 +151,7 @@ def test_random_use_raises_nothing_and_shows_only_true_numbers(open_window, monk
             QApplication.sendEvent(window.page, QEvent(QEvent.Type.Leave))
             monkey.user.move(QPoint(2, window.height() - 2))
             if window.page_key == "landscape":
-                window.page.terrain.point_at(None)  # a label would give the loss under the mouse
+                window.page.plane_view.point_at(None)  # a label would give the loss under the mouse
             come_to_rest(window)
             check_against_plain_loops(window)
             differences += differences_from_a_fresh_window(window)

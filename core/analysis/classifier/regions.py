@@ -63,7 +63,7 @@ class Regions:
 
 
 @dataclass(frozen=True, eq=False)
-class Survey:
+class ScoreGrid:
     """The scores on a grid."""
 
     across: Floats  # (A,)
@@ -76,17 +76,17 @@ class Survey:
         return np.asarray(powers / powers.sum(axis=0))
 
 
-def survey(score: Scorer, box: Box, side: int, check_cancelled: Callable[[], None] = lambda: None) -> Survey:
+def score_grid(score: Scorer, box: Box, side: int, check_cancelled: Callable[[], None] = lambda: None) -> ScoreGrid:
     across, up = (np.linspace(*span, side) for span in box)
     parts = []
     for places in np.array_split(mesh(across, up), 1 + side * side // CHUNK):
         check_cancelled()
         with np.errstate(all="ignore"):  # far from the examples, a high power may overflow
             parts.append(score(places).T)
-    return Survey(across, up, np.nan_to_num(np.hstack(parts)).clip(-1e300, 1e300).reshape(-1, side, side))
+    return ScoreGrid(across, up, np.nan_to_num(np.hstack(parts)).clip(-1e300, 1e300).reshape(-1, side, side))
 
 
-def traced_regions(grid: Survey, loss: Loss) -> Regions:
+def traced_regions(grid: ScoreGrid, loss: Loss) -> Regions:
     """Find the regions of any model, as contours of each class's lead over its best rival."""
     from contourpy import contour_generator
 

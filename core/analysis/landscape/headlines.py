@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
+from losslab.core.analysis.landscape.loss_slice import LossSlice
 from losslab.core.analysis.landscape.shape import Chord, is_bowl, kinks, looks_smooth
-from losslab.core.analysis.landscape.survey import Survey
 from losslab.core.analysis.workbench.lossmap import LossMap
 from losslab.core.base.arrays import Floats
 from losslab.core.base.messages import Message
@@ -19,12 +19,12 @@ def has_pictures(scene: Scene) -> bool:
     return bool(scene.data and scene.data.dataset.has_pictures)
 
 
-def _faceted(scene: Scene, survey: Survey, loss: Loss) -> bool:
-    return scene.kind.convex and loss.piecewise_linear and not survey.with_penalty
+def _faceted(scene: Scene, loss_slice: LossSlice, loss: Loss) -> bool:
+    return scene.kind.convex and loss.piecewise_linear and not loss_slice.with_penalty
 
 
-def _smooth(scene: Scene, survey: Survey, loss: Loss) -> bool:
-    return scene.kind.convex and loss.smooth and not survey.with_penalty
+def _smooth(scene: Scene, loss_slice: LossSlice, loss: Loss) -> bool:
+    return scene.kind.convex and loss.smooth and not loss_slice.with_penalty
 
 
 def _extent(scene: Scene, losses: Floats) -> Message:
@@ -43,12 +43,12 @@ def _range(losses: Floats) -> Message:
     return Message("On this slice, the loss runs from about {low} to {high}.", low=low, high=high)
 
 
-def along_a_line(scene: Scene, survey: Survey, b: float, mean: Floats) -> Message:
-    loss, count, span = survey.objective.L, survey.count, survey.spans[0]
-    if _smooth(scene, survey, loss) and loss.is_bowl:
+def along_a_line(scene: Scene, loss_slice: LossSlice, b: float, mean: Floats) -> Message:
+    loss, count, span = loss_slice.objective.L, loss_slice.count, loss_slice.spans[0]
+    if _smooth(scene, loss_slice, loss) and loss.is_bowl:
         return Message("Each example's loss is a smooth curve, and so is their mean.")
-    places, jumps = kinks(survey.scores.head(count), loss, span, b)
-    if not (_faceted(scene, survey, loss) and len(places)):
+    places, jumps = kinks(loss_slice.scores.head(count), loss, span, b)
+    if not (_faceted(scene, loss_slice, loss) and len(places)):
         return _extent(scene, mean)
     if count == 1:
         return Message("One example's loss is straight between its kinks.")
@@ -59,11 +59,11 @@ def along_a_line(scene: Scene, survey: Survey, b: float, mean: Floats) -> Messag
     return Message("Each example's loss is straight between kinks, and so is the mean of {count:,}.", count=count)
 
 
-def over_a_plane(scene: Scene, survey: Survey, surface: LossMap) -> Message:
-    count, faceted = survey.count, _faceted(scene, survey, survey.objective.L)
+def over_a_plane(scene: Scene, loss_slice: LossSlice, surface: LossMap) -> Message:
+    count, faceted = loss_slice.count, _faceted(scene, loss_slice, loss_slice.objective.L)
     if faceted and count == 1 and 0 < np.ptp(surface.loss) < math.inf:
         return Message("One example's loss is made of flat facets.")
-    if not (scene.kind.convex and survey.objective.L.is_bowl and is_bowl(surface)):
+    if not (scene.kind.convex and loss_slice.objective.L.is_bowl and is_bowl(surface)):
         return _extent(scene, surface.loss)
     if not faceted:
         return Message("Over this plane, the loss is a bowl: it rises on every side.")
@@ -72,9 +72,9 @@ def over_a_plane(scene: Scene, survey: Survey, surface: LossMap) -> Message:
     return Message("One example's loss is flat facets. The mean of {count:,} is a bowl.", count=count)
 
 
-def side_by_side(scene: Scene, survey: Survey, here: list[float]) -> Message:
-    if _faceted(scene, survey, survey.losses[0]):
-        name = LOSSES["svm" if survey.chosen else survey.objective.loss].title
+def side_by_side(scene: Scene, loss_slice: LossSlice, here: list[float]) -> Message:
+    if _faceted(scene, loss_slice, loss_slice.losses[0]):
+        name = LOSSES["svm" if loss_slice.chosen else loss_slice.objective.loss].title
         return Message("The {loss} loss is made of flat facets. Softmax is smooth everywhere.", loss=name)
     if not np.isfinite(here[:2]).all():
         return _extent(scene, np.array(here[:2]))

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from losslab.core.analysis.landscape.survey import Place
+from losslab.core.analysis.landscape.loss_slice import Place
 from losslab.core.analysis.landscape.whole import Scores
 from losslab.core.analysis.workbench.lossmap import LossMap
 from losslab.core.analysis.workbench.profile import Span

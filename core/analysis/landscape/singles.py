@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from losslab.core.analysis.landscape.loss_slice import LossSlice
 from losslab.core.analysis.landscape.shape import kinks
-from losslab.core.analysis.landscape.survey import Survey
 from losslab.core.base.arrays import Floats
 
 POINTS = 241
@@ -18,17 +18,17 @@ class Single(NamedTuple):
     kinks: Floats  # (K, 2): the a and the loss of those that are known
 
 
-def singles_along(survey: Survey, b: float) -> list[Single]:
-    """Return the curve of each of a survey's examples, through its kinks and as many even steps as it needs."""
-    loss, span, found = survey.objective.L, survey.spans[0], []
-    for index in range(survey.count):
-        scores = survey.scores.take(slice(index, index + 1))
+def singles_along(loss_slice: LossSlice, b: float) -> list[Single]:
+    """Return the curve of each of a slice's examples, through its kinks and as many even steps as it needs."""
+    loss, span, found = loss_slice.objective.L, loss_slice.spans[0], []
+    for index in range(loss_slice.count):
+        scores = loss_slice.scores.take(slice(index, index + 1))
         places, _ = kinks(scores, loss, span, b)
         places = places if len(places) <= MOST_KINKS else places[:0]
-        straight = len(places) and not survey.with_penalty
+        straight = len(places) and not loss_slice.with_penalty
         a = np.union1d(np.linspace(*span, 2 if straight else POINTS), places)
         losses = scores.at_points(loss, a, np.full(len(a), b))
-        if survey.with_penalty:
-            losses += survey.plane.penalty(survey.objective, a, np.array([b]))[:, 0]
+        if loss_slice.with_penalty:
+            losses += loss_slice.plane.penalty(loss_slice.objective, a, np.array([b]))[:, 0]
         found.append(Single(a, losses, np.column_stack([places, losses[np.searchsorted(a, places)]])))
     return found

@@ -14,7 +14,7 @@ from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.plane_plot import Grip, paint_lines
 from losslab.gui.kit.ranges import snapped
 from losslab.gui.kit.theme import faded
-from losslab.gui.pages.classifier.terrain import brief_name
+from losslab.gui.pages.classifier.region_map import brief_name
 from losslab.gui.state.store import Store
 
 REACH = 0.25  # of the view, for the longest arrow

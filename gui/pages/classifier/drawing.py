@@ -19,7 +19,7 @@ from losslab.gui.kit.theme import type_of
 from losslab.gui.pages.classifier.arrows import Arrows, Part
 from losslab.gui.pages.classifier.frame import Frame
 from losslab.gui.pages.classifier.points import Points
-from losslab.gui.pages.classifier.terrain import name_regions
+from losslab.gui.pages.classifier.region_map import name_regions
 from losslab.gui.pages.classifier.tethers import paint_tethers
 from losslab.gui.panels.panel import Panel
 from losslab.gui.state.store import Link, Store

@@ -13,7 +13,7 @@ from losslab.gui.kit.words import worded
 from losslab.gui.pages.classifier.board import Board
 from losslab.gui.pages.classifier.frame import Frame
 from losslab.gui.pages.classifier.recall import RecallNote
-from losslab.gui.pages.classifier.terrain import Terrain
+from losslab.gui.pages.classifier.region_map import RegionMap
 from losslab.gui.state import runner
 from losslab.gui.state.session import Session
 
@@ -25,7 +25,7 @@ class PlanePanel(Board):
         super().__init__(session.store, frame, "")
         self.title.setText(self.tr("Decision regions"))
         self.plot.setAccessibleName(self.title.text())
-        self.terrain = Terrain(self.store, session.worker, "classifier-plane", self.plot.redraw)
+        self.region_map = RegionMap(self.store, session.worker, "classifier-plane", self.plot.redraw)
         self.switches = {
             name: self.view_switch(name, text, tip, "classifier")
             for name, text, tip in (
@@ -57,7 +57,7 @@ class PlanePanel(Board):
         self.recall.tell(scene, verdicts)
         self.tethers = tethers_of(scene, self.frame.plane, verdicts)
         self.headline.say(worded(headlines.of_boundaries(scene, verdicts)))
-        self.terrain.follow(scene, self.frame.plane, self.plot.spans)
+        self.region_map.follow(scene, self.frame.plane, self.plot.spans)
         self.arrows.follow(self.frame.plane if linear else None, self.plot.spans, scene.views.classifier.arrows)
         self.switches["arrows"].setVisible(linear)
         self.switches["margins"].setVisible(scene.objective.L.has_margin)
@@ -95,10 +95,10 @@ class PlanePanel(Board):
         self.summary.say(text, strong=True)
 
     def regions(self) -> Regions | None:
-        return self.terrain.regions
+        return self.region_map.regions
 
     def paint_ground(self, chart: Chart) -> None:
-        self.terrain.paint(chart, self.margins)
+        self.region_map.paint(chart, self.margins)
 
     def key_lines(self) -> list[tuple[str, int | None, bool]]:
         lines: list[tuple[str, int | None, bool]] = [(self.tr("boundary"), None, False)]

@@ -32,7 +32,7 @@ from losslab.gui.kit.theme import faded, theme_of
 from losslab.gui.pages.classifier.board import Board
 from losslab.gui.pages.classifier.frame import Frame
 from losslab.gui.pages.classifier.recall import RecallNote
-from losslab.gui.pages.classifier.terrain import Terrain
+from losslab.gui.pages.classifier.region_map import RegionMap
 from losslab.gui.state.latest import Latest
 from losslab.gui.state.session import Session
 
@@ -46,7 +46,7 @@ class RivalPanel(Board):
     def __init__(self, session: Session, frame: Frame, title: str) -> None:
         super().__init__(session.store, frame, title)
         lane = f"classifier-{self.key}"
-        self.terrain = Terrain(self.store, session.worker, lane + "-ground", self.plot.redraw)
+        self.region_map = RegionMap(self.store, session.worker, lane + "-regions", self.plot.redraw)
         self._optimum = Latest[Optimum](
             lane, self.store, session.worker, self._take, on_end=session.reporting(self.catch_up)
         )
@@ -105,7 +105,7 @@ class RivalPanel(Board):
 
     def _show_picture(self, model: Scene, verdicts: Verdicts, cost: float) -> None:
         self.show_plane(verdicts)
-        self.terrain.follow(model, self.frame.plane, self.plot.spans)
+        self.region_map.follow(model, self.frame.plane, self.plot.spans)
         if self._before:
             self._ghost = [] if self._before is self.best else self._old_borders
         else:
@@ -129,7 +129,7 @@ class RivalPanel(Board):
         edited = (seen := (scene.raw_examples, scene.objective)) != self._seen
         if edited and not self._in_drag:
             self._before = self.best
-            self._old_borders = self.terrain.regions.borders if self.terrain.regions else []
+            self._old_borders = self.region_map.regions.borders if self.region_map.regions else []
         self._seen, self._in_drag = seen, self.store.dragging and (edited or self._in_drag)
         if (view := (self.frame.plane.axes, self.frame.spans(self.plot))) != self._view:
             self._view, self._old_borders = view, []
@@ -172,10 +172,10 @@ class RivalPanel(Board):
         self.summary.say(text, colors.softmax if self.key == "softmax" else colors.text, strong=True)
 
     def regions(self) -> Regions | None:
-        return self.terrain.regions
+        return self.region_map.regions
 
     def paint_ground(self, chart: Chart) -> None:
-        self.terrain.paint(chart, self.margins)
+        self.region_map.paint(chart, self.margins)
         paint_lines(chart, self._ghost, faded(chart.colors.text, 0.6), 1.6, dashed=True)
 
     def key_lines(self) -> list[tuple[str, int | None, bool]]:

@@ -16,7 +16,7 @@ from losslab.gui.kit.theme import faded
 from losslab.gui.pages.classifier.board import Board
 from losslab.gui.pages.classifier.controls import AxisButtons
 from losslab.gui.pages.classifier.frame import Frame
-from losslab.gui.pages.classifier.terrain import Terrain, paint_regions
+from losslab.gui.pages.classifier.region_map import RegionMap, paint_regions
 from losslab.gui.panels import export
 from losslab.gui.panels.panel import Playable
 from losslab.gui.state.session import Session
@@ -31,7 +31,7 @@ class TransformedPanel(Board):
         super().__init__(session.store, frame, "", original=False)
         self.title.setText(self.tr("Transformed"))
         self.plot.setAccessibleName(self.title.text())
-        self._terrain = Terrain(self.store, session.worker, "classifier-morph", self.catch_up)
+        self._region_map = RegionMap(self.store, session.worker, "classifier-morph", self.catch_up)
         self._new = Plane((0, 1), (0.0, 0.0))
         self._box: Box = ((0, 1), (0, 1))
         self._subject: object = None
@@ -86,8 +86,8 @@ class TransformedPanel(Board):
         if arrived:
             self._regions = linear_regions(*self._new.restrict(scene.W, scene.b), self.plot.spans, scene.objective.L)
         else:
-            self._terrain.follow(scene, frame.plane, frame.box)
-            self._borders = morph.lines(self._terrain.regions.borders if self._terrain.regions else [])
+            self._region_map.follow(scene, frame.plane, frame.box)
+            self._borders = morph.lines(self._region_map.regions.borders if self._region_map.regions else [])
         if whole:
             self.hint.say(self.tr("In the new coordinates, the same boundary is straight."))
         elif features <= 2:

@@ -8,16 +8,16 @@ from losslab.gui.kit.controls import row
 from losslab.gui.kit.words import worded
 from losslab.gui.pages.landscape.controller import SliceController
 from losslab.gui.pages.landscape.picture import Picture, map_rows
+from losslab.gui.pages.landscape.plane_view import PlaneView
 from losslab.gui.pages.landscape.surface import Surface
-from losslab.gui.pages.landscape.terrain import Terrain
 from losslab.gui.state.store import Store
 
 
 class SurfacePanel(Picture):
     losses: tuple[int, ...] = (0,)  # which of the pair each of its surfaces shows
 
-    def __init__(self, store: Store, terrain: Terrain, controller: SliceController) -> None:
-        super().__init__(store, terrain, controller)
+    def __init__(self, store: Store, plane_view: PlaneView, controller: SliceController) -> None:
+        super().__init__(store, plane_view, controller)
         self.surfaces = [Surface(self, which) for which in self.losses]
         self.canvas = self.surfaces[0]
         self.body.addLayout(row(*self.surfaces), 1)
@@ -26,7 +26,7 @@ class SurfacePanel(Picture):
         controller, view = self.controller, self.scene.views.landscape
         reliefs = [controller.reliefs[which] for which in self._shown()]
         camera = view.turn, view.tilt, self.store.dragging
-        return super().subject(), reliefs, controller.survey.count, camera, self.terrain.place, self._remark()
+        return super().subject(), reliefs, controller.loss_slice.count, camera, self.plane_view.place, self._remark()
 
     def _shown(self) -> tuple[int, ...]:
         return self.losses
@@ -39,7 +39,7 @@ class SurfacePanel(Picture):
         return self._mean_of(self.canvas.which)
 
     def _mean_of(self, which: int) -> str:
-        count = f"{self.controller.survey.count:,}"
+        count = f"{self.controller.loss_slice.count:,}"
         weighted = self.scene.objective.weights
         text = self.tr("{loss}, weighted mean of {count}") if weighted else self.tr("{loss}, mean of {count}")
         return text.format(loss=self.loss_name(which), count=count)
@@ -61,7 +61,7 @@ class HingeBowl(SurfacePanel):
         return self.tr("The SVM as a surface")
 
     def _remark(self) -> str:
-        loss = self.controller.survey.losses[0]
+        loss = self.controller.loss_slice.losses[0]
         if not (loss.has_margin or (loss.piecewise_linear and loss.is_bowl)):
             return self.tr("Drag to turn.")
         if not loss.piecewise_linear:
@@ -76,9 +76,9 @@ class SoftmaxBowl(SurfacePanel):
         return self.tr("Softmax as a surface")
 
     def _remark(self) -> str:
-        if not self.scene.kind.convex and self.terrain.cut.kind != "weights":  # the last layer switches no ReLU
+        if not self.scene.kind.convex and self.plane_view.cut.kind != "weights":  # the last layer switches no ReLU
             return self.tr("The ReLUs can crease even softmax.")
-        if self.controller.survey.penalty_has_kinks:
+        if self.controller.loss_slice.penalty_has_kinks:
             return self.tr("The penalty has a crease wherever a weight crosses 0.")
         return self.tr("Softmax is smooth, even for one example.")
 
@@ -99,7 +99,7 @@ class BothBowls(SurfacePanel):
         super().refresh()
         for surface in self.surfaces:
             surface.caption = self._mean_of(surface.which)
-        self.headline.say(worded(headlines.side_by_side(self.scene, self.controller.survey, self.controller.here)))
+        self.headline.say(worded(headlines.side_by_side(self.scene, self.controller.loss_slice, self.controller.here)))
 
     def numbers(self) -> list[Row]:
         tables = ([[self.loss_name(which)], *map_rows(self.controller.reliefs[which].surface)] for which in self.losses)
@@ -113,13 +113,13 @@ class ChosenBowl(SurfacePanel):
         return self.tr("The loss as a surface")
 
     def _shown(self) -> tuple[int, ...]:
-        return (self.controller.survey.chosen,)
+        return (self.controller.loss_slice.chosen,)
 
     def _remark(self) -> str:
         scene = self.scene
-        count = planes_of(scene.model).dimensions if self.terrain.cut.kind == "random" else scene.model.size
+        count = planes_of(scene.model).dimensions if self.plane_view.cut.kind == "random" else scene.model.size
         text = self.tr("{loss}: a slice through {count} weights. Drag to turn it; drag the ball to move W.")
-        return text.format(loss=self.loss_name(self.controller.survey.chosen), count=f"{count:,}")
+        return text.format(loss=self.loss_name(self.controller.loss_slice.chosen), count=f"{count:,}")
 
     def refresh(self) -> None:
         super().refresh()
@@ -127,7 +127,7 @@ class ChosenBowl(SurfacePanel):
 
     def _conclude(self) -> None:
         surface = self.controller.reliefs[self.canvas.which].surface
-        self.headline.say(worded(headlines.over_a_plane(self.scene, self.controller.survey, surface)))
+        self.headline.say(worded(headlines.over_a_plane(self.scene, self.controller.loss_slice, surface)))
 
 
 class Ridges(ChosenBowl):

@@ -22,7 +22,7 @@ from losslab.gui.kit.entry import NumberField
 from losslab.gui.kit.slider import Scale, Setting
 from losslab.gui.kit.theme import theme_of
 from losslab.gui.kit.words import literal, worded
-from losslab.gui.pages.landscape.terrain import Terrain
+from losslab.gui.pages.landscape.plane_view import PlaneView
 from losslab.gui.panels.panel import Controls
 from losslab.gui.state.store import Store
 
@@ -47,9 +47,9 @@ class Counts(Scale):
 class DirectionControls(Controls):
     key = "directions"
 
-    def __init__(self, store: Store, terrain: Terrain) -> None:
+    def __init__(self, store: Store, plane_view: PlaneView) -> None:
         super().__init__(store)
-        self._terrain = terrain
+        self._plane_view = plane_view
         self.title.setText(self.tr("Directions"))
         titles = {
             "random": self.tr("Random"),
@@ -85,8 +85,8 @@ class DirectionControls(Controls):
         self._set(draw=self.scene.views.landscape.draw + 1)
 
     def _type(self, axis: int, value: float) -> None:
-        a, b = self._terrain.place
-        self._terrain.move((a, value) if axis else (value, b))
+        a, b = self._plane_view.place
+        self._plane_view.move((a, value) if axis else (value, b))
 
     def _fill_classes(self, second: bool, menu: QMenu) -> None:
         for klass, name in enumerate(self.scene.classes):
@@ -105,22 +105,22 @@ class DirectionControls(Controls):
             )
 
     def refresh(self) -> None:
-        scene, terrain, theme = self.scene, self._terrain, theme_of(self)
+        scene, plane_view, theme = self.scene, self._plane_view, theme_of(self)
         for kind, each in self.kinds.items():
             each.setChecked(kind == scene.views.landscape.directions)
-        self.again.setEnabled(terrain.cut.kind in ("random", "gradient"))
+        self.again.setEnabled(plane_view.cut.kind in ("random", "gradient"))
         whole = "directions" not in self.folded or scene.views.landscape.directions != "random"
         self._kinds.setVisible(whole)
         self.hint.setVisible(whole)
-        self._pair.setVisible(terrain.cut.kind == "weights")
+        self._pair.setVisible(plane_view.cut.kind == "weights")
         for each, weight in zip(self.weights, (scene.view.weight, scene.view.second_weight), strict=True):
             each.show_choice(theme.small.elided(scene.name(weight), theme.px(105)))
-        for field, value in zip(self.fields, terrain.place, strict=True):
+        for field, value in zip(self.fields, plane_view.place, strict=True):
             field.show_number(brief(value))
         self.hint.say(self._explained())
 
     def _explained(self) -> str:
-        scene, cut = self.scene, self._terrain.cut
+        scene, cut = self.scene, self._plane_view.cut
         if cut.no_descent or cut.kind == "gradient":
             return self._downhill(cut.no_descent)
         if cut.kind != scene.views.landscape.directions:
@@ -145,7 +145,7 @@ class DirectionControls(Controls):
         }[no_descent].format(loss=loss, count=f"{len(scene.examples):,}")
 
     def numbers(self) -> list[Row]:
-        return [["a", self._terrain.place[0]], ["b", self._terrain.place[1]]]
+        return [["a", self._plane_view.place[0]], ["b", self._plane_view.place[1]]]
 
 
 class ExampleControls(Controls):

@@ -19,7 +19,7 @@ from losslab.gui.pages.landscape.controller import ALONG, SliceController
 from losslab.gui.pages.landscape.lines import LinePanel
 from losslab.gui.pages.landscape.members import draw_members
 from losslab.gui.pages.landscape.picture import loss_color
-from losslab.gui.pages.landscape.terrain import Terrain
+from losslab.gui.pages.landscape.plane_view import PlaneView
 from losslab.gui.state.store import Store
 
 MOST_DRAWN = 5
@@ -29,8 +29,8 @@ MANY = 50  # examples, whose mean has no corner to miss
 class ExampleLines(LinePanel):
     key = "line"
 
-    def __init__(self, store: Store, terrain: Terrain, controller: SliceController) -> None:
-        super().__init__(store, terrain, controller)
+    def __init__(self, store: Store, plane_view: PlaneView, controller: SliceController) -> None:
+        super().__init__(store, plane_view, controller)
         self.plot.sideroom, self.plot.grid = 150, False
         self.singles: list[Single] = []
         self._classes: list[int] = []
@@ -42,26 +42,26 @@ class ExampleLines(LinePanel):
         return self.tr("Examples and their mean, along a line")
 
     def shown(self) -> dict[int, int]:
-        chosen = self.controller.survey.chosen
+        chosen = self.controller.loss_slice.chosen
         return {chosen: chosen}
 
     def _mean(self) -> tuple[Floats, Floats]:
         a, curves = self.controller.curves
-        return a, curves[self.controller.survey.chosen]
+        return a, curves[self.controller.loss_slice.chosen]
 
     def subject(self) -> object:
-        return super().subject(), self.terrain.scores, self.scene.classes
+        return super().subject(), self.plane_view.scores, self.scene.classes
 
     def _all_losses(self) -> Floats:
         return np.concatenate([self._mean()[1], *(single.loss for single in self._measured[1])])
 
     def refresh(self) -> None:
-        scene, survey, b = self.scene, self.controller.survey, self.terrain.place[1]
-        few = replace(survey, scores=self.terrain.scores, count=min(MOST_DRAWN, len(self.terrain.scores)))
+        scene, loss_slice, b = self.scene, self.controller.loss_slice, self.plane_view.place[1]
+        few = replace(loss_slice, scores=self.plane_view.scores, count=min(MOST_DRAWN, len(self.plane_view.scores)))
         if (few, b) != self._measured[0]:
             self._measured = (few, b), singles_along(few, b)
             self._classes = members(scene, few.count)[1].tolist()
-        self.singles = self._measured[1][: survey.count]
+        self.singles = self._measured[1][: loss_slice.count]
         self._ghost = self._rested if self.store.dragging else None
         self._rested = self._ghost if self.store.dragging else self._mean()
         moved = self._ghost and not np.array_equal(self._ghost[1], self._mean()[1])
@@ -73,7 +73,7 @@ class ExampleLines(LinePanel):
             "Thin lines are single examples. Drag the ball to move all the weights along one line, or slide “Mean of”."
         )
         self.entitle(self.plain_title(), hint)
-        self.headline.say(worded(headlines.along_a_line(scene, survey, b, self._mean()[1])))
+        self.headline.say(worded(headlines.along_a_line(scene, loss_slice, b, self._mean()[1])))
 
     def _draw_still(self, ghost: tuple[Floats, Floats] | None, chart: Chart) -> None:
         colors = chart.colors
@@ -90,13 +90,13 @@ class ExampleLines(LinePanel):
     def _draw_curves(self, chart: Chart) -> None:
         colors, (a, mean) = chart.colors, self._mean()
         if np.isfinite(mean).any():
-            a, mean, survey = a[~np.isinf(mean)], mean[~np.isinf(mean)], self.controller.survey
-            stride = 3 if len(a) == ALONG and survey.count >= MANY else 1  # a thick line is slow
+            a, mean, loss_slice = a[~np.isinf(mean)], mean[~np.isinf(mean)], self.controller.loss_slice
+            stride = 3 if len(a) == ALONG and loss_slice.count >= MANY else 1  # a thick line is slow
             drawn = np.flatnonzero(np.isfinite(mean))
-            color, named = loss_color(colors, survey.chosen), drawn[len(drawn) * 15 // 16]
+            color, named = loss_color(colors, loss_slice.chosen), drawn[len(drawn) * 15 // 16]
             chart.curve(a[::stride], mean[::stride], color, 4)
-            text = self.tr("weighted mean of {count}") if survey.objective.weights else self.tr("mean of {count}")
-            chart.label(a[named], mean[named], text.format(count=f"{survey.count:,}"), color)
+            text = self.tr("weighted mean of {count}") if loss_slice.objective.weights else self.tr("mean of {count}")
+            chart.label(a[named], mean[named], text.format(count=f"{loss_slice.count:,}"), color)
 
     def _name_ends(self, chart: Chart) -> None:
         """Show each example beside the end of its line, in the order of their heights."""

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from losslab.core.analysis.landscape.survey import ALONE
+from losslab.core.analysis.landscape.loss_slice import ALONE
 from losslab.core.base.arrays import Floats
 from losslab.core.base.files import Row
 from losslab.core.base.numerals import brief
@@ -13,40 +13,40 @@ from losslab.gui.kit.spoken import lines
 from losslab.gui.kit.words import worded
 from losslab.gui.pages.landscape.controller import SliceController
 from losslab.gui.pages.landscape.picture import Picture, loss_color
-from losslab.gui.pages.landscape.terrain import Terrain
+from losslab.gui.pages.landscape.plane_view import PlaneView
 from losslab.gui.panels.summaries import course
 from losslab.gui.state.store import Store
 
 
 class LinePanel(Picture):
-    def __init__(self, store: Store, terrain: Terrain, controller: SliceController) -> None:
-        super().__init__(store, terrain, controller)
+    def __init__(self, store: Store, plane_view: PlaneView, controller: SliceController) -> None:
+        super().__init__(store, plane_view, controller)
         self._heights = SteadyRange()
         self.plot = plot = ProbedPlot(self._draw, self.tr("The loss along a line"))
         plot.allow_zoom(x=True)
-        plot.dragged.connect(lambda a, _: terrain.slide((terrain.snapped((a, 0))[0], terrain.place[1])))
-        plot.moved.connect(lambda: terrain.show(plot.spans[0], terrain.spans[1]))
-        plot.probed.connect(lambda at: terrain.point_at(at and (terrain.snapped(at)[0], terrain.place[1])))
+        plot.dragged.connect(lambda a, _: plane_view.slide((plane_view.snapped((a, 0))[0], plane_view.place[1])))
+        plot.moved.connect(lambda: plane_view.show(plot.spans[0], plane_view.spans[1]))
+        plot.probed.connect(lambda at: plane_view.point_at(at and (plane_view.snapped(at)[0], plane_view.place[1])))
         plot.navigation.describe = self._describe
         self.drive(plot)
 
     def shown(self) -> dict[int, int]:
-        """Return which of the survey's curves to draw, and which of the pair of losses each is."""
+        """Return which of the slice's curves to draw, and which of the pair of losses each is."""
         raise NotImplementedError
 
     def formula(self) -> str:
-        b = self.terrain.place[1]
+        b = self.plane_view.place[1]
         return self.tr("L(W + a W₁ + b W₂) at b = {b}.").format(b=brief(b)) if b else self.tr("L(W + a W₁).")
 
     def _probe(self) -> float | None:
-        probe = self.terrain.probe
-        return probe[0] if probe and probe[1] == self.terrain.place[1] else None
+        probe = self.plane_view.probe
+        return probe[0] if probe and probe[1] == self.plane_view.place[1] else None
 
     def subject(self) -> object:
-        controller, terrain = self.controller, self.terrain
+        controller, plane_view = self.controller, self.plane_view
         curves = [(controller.curves[1][index].tobytes(), controller.here[index]) for index in self.shown()]
-        view = terrain.spans[0], terrain.place, self._probe(), self.store.dragging
-        return super().subject(), curves, view, controller.survey.count
+        view = plane_view.spans[0], plane_view.place, self._probe(), self.store.dragging
+        return super().subject(), curves, view, controller.loss_slice.count
 
     def _all_losses(self) -> Floats:
         return np.concatenate([self.controller.curves[1][index] for index in self.shown()])
@@ -57,16 +57,16 @@ class LinePanel(Picture):
             chart.curve(a, np.where(np.isfinite(curves[index]), curves[index], np.nan), loss_color(chart.colors, which))
 
     def refresh(self) -> None:
-        terrain, survey = self.terrain, self.controller.survey
-        subject = self.store.document, survey.objective.loss, survey.with_penalty
+        plane_view, loss_slice = self.plane_view, self.controller.loss_slice
+        subject = self.store.document, loss_slice.objective.loss, loss_slice.with_penalty
         heights = self._heights.fit(from_zero(self._all_losses()), subject, hold=self.store.dragging)
         self.plot.x_title, self.plot.y_title = self.axis_title(0), self.with_penalty(self.tr("loss"))
-        self.plot.redraw(terrain.spans[0], heights)
+        self.plot.redraw(plane_view.spans[0], heights)
 
     def _draw(self, chart: Chart) -> None:
         if not self.ready:
             return
-        controller, colors, now, probe = self.controller, chart.colors, self.terrain.place[0], self._probe()
+        controller, colors, now, probe = self.controller, chart.colors, self.plane_view.place[0], self._probe()
         if in_sight := chart.x_span[0] <= now <= chart.x_span[1]:
             chart.upright(now, colors.accent)
             chart.handle(now)
@@ -105,7 +105,7 @@ class ExampleLine(LinePanel):
         return self.tr("One example, along a line")
 
     def shown(self) -> dict[int, int]:
-        return {ALONE: self.controller.survey.chosen}
+        return {ALONE: self.controller.loss_slice.chosen}
 
     def refresh(self) -> None:
         super().refresh()
@@ -124,5 +124,5 @@ class MeanLine(LinePanel):
 
     def refresh(self) -> None:
         super().refresh()
-        title = self.tr("Mean of {count}, along a line").format(count=f"{self.controller.survey.count:,}")
+        title = self.tr("Mean of {count}, along a line").format(count=f"{self.controller.loss_slice.count:,}")
         self.entitle(title, worded(self.scene.objective.flaw or self.scene.kind.says.convexity))

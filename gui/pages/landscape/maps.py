@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from losslab.core.analysis.landscape.survey import ALONE
+from losslab.core.analysis.landscape.loss_slice import ALONE
 from losslab.core.base.files import Row
 from losslab.core.base.numerals import brief
 from losslab.gui.kit.chart import Chart
@@ -14,7 +14,7 @@ from losslab.gui.kit.probe import ProbedPlot
 from losslab.gui.kit.theme import faded
 from losslab.gui.pages.landscape.controller import SliceController
 from losslab.gui.pages.landscape.picture import Picture, loss_color, map_rows
-from losslab.gui.pages.landscape.terrain import Terrain
+from losslab.gui.pages.landscape.plane_view import PlaneView
 from losslab.gui.panels import summaries
 from losslab.gui.state.store import Store
 
@@ -27,14 +27,14 @@ def _draw_map(relief: Relief, fine: bool, which: int, chart: Chart) -> None:
 
 
 class MapPanel(Picture):
-    def __init__(self, store: Store, terrain: Terrain, controller: SliceController) -> None:
-        super().__init__(store, terrain, controller)
+    def __init__(self, store: Store, plane_view: PlaneView, controller: SliceController) -> None:
+        super().__init__(store, plane_view, controller)
         self.plot = plot = ProbedPlot(self._draw, self.tr("The loss over a plane"))
         plot.grid = False
         plot.allow_zoom(x=True, y=True)
-        plot.dragged.connect(lambda a, b: terrain.slide(terrain.snapped((a, b))))
-        plot.moved.connect(lambda: terrain.show(*plot.spans))
-        plot.probed.connect(lambda at: terrain.point_at(at and terrain.snapped(at)))
+        plot.dragged.connect(lambda a, b: plane_view.slide(plane_view.snapped((a, b))))
+        plot.moved.connect(lambda: plane_view.show(*plot.spans))
+        plot.probed.connect(lambda at: plane_view.point_at(at and plane_view.snapped(at)))
         plot.navigation.describe = lambda: (
             summaries.relief(controller.reliefs[self.index].surface) if self.ready else ""
         )
@@ -42,18 +42,18 @@ class MapPanel(Picture):
 
     @property
     def index(self) -> int:
-        """Which of the survey's maps this is."""
+        """Which of the slice's maps this is."""
         raise NotImplementedError
 
     def subject(self) -> object:
-        return super().subject(), self.controller.reliefs[self.index], self.terrain.place, self.terrain.probe
+        return super().subject(), self.controller.reliefs[self.index], self.plane_view.place, self.plane_view.probe
 
     def refresh(self) -> None:
         self.plot.x_title, self.plot.y_title = self.axis_title(0), self.axis_title(1)
         controller = self.controller
-        subject = controller.reliefs[self.index], controller.fine, controller.survey.chosen
+        subject = controller.reliefs[self.index], controller.fine, controller.loss_slice.chosen
         self.plot.still = Kept(subject, partial(_draw_map, *subject))
-        self.plot.redraw(*self.terrain.spans)
+        self.plot.redraw(*self.plane_view.spans)
 
     def entitle(self, title: str, hint: str) -> None:
         flat = self.controller.reliefs[self.index].is_flat
@@ -62,19 +62,19 @@ class MapPanel(Picture):
     def _draw(self, chart: Chart) -> None:
         if not self.ready:
             return
-        controller, terrain, colors = self.controller, self.terrain, chart.colors
-        relief, (a, b), chosen = controller.reliefs[self.index], terrain.place, controller.survey.chosen
+        controller, plane_view, colors = self.controller, self.plane_view, chart.colors
+        relief, (a, b), chosen = controller.reliefs[self.index], plane_view.place, controller.loss_slice.chosen
         chart.qt.setClipRect(chart.area)
         if controller.fine:
             relief.label(chart, loss_color(colors, chosen))
         chart.path(np.array(chart.x_span), np.array([b, b]), faded(colors.accent, 0.8), dashed=True)
-        if len(path := terrain.cut.path):
+        if len(path := plane_view.cut.path):
             chart.path(np.append(path[:, 0], 0), np.append(path[:, 1], 0), colors.accent, 2)
             for step in path[:: 1 + len(path) // 24]:
                 chart.keep_clear(step[0], step[1], 3)
             chart.dot(path[0, 0], path[0, 1], 4, colors.card, colors.accent)
         chart.clip(False)
-        if probe := terrain.probe:
+        if probe := plane_view.probe:
             loss = self.figure(controller.at_probe()[self.index])
             text = self.tr("{loss} at ({a}, {b})").format(loss=loss, a=brief(probe[0], 6), b=brief(probe[1], 6))
             chart.dot(*probe, 4, colors.card, colors.text)
@@ -111,17 +111,17 @@ class MeanMap(MapPanel):
 
     @property
     def index(self) -> int:
-        return self.controller.survey.chosen
+        return self.controller.loss_slice.chosen
 
     def plain_title(self) -> str:
         return self.tr("The mean, over a plane")
 
     def subject(self) -> object:
-        return super().subject(), self.controller.survey.count, self.controller.wanted
+        return super().subject(), self.controller.loss_slice.count, self.controller.wanted
 
     def refresh(self) -> None:
         super().refresh()
-        count, wanted = self.controller.survey.count, self.controller.wanted
+        count, wanted = self.controller.loss_slice.count, self.controller.wanted
         hint = self.tr("Drag to pan, and scroll to zoom.")
         if count < wanted:
             hint = self.tr("A sketch. All {count} follow when you pause.").format(count=f"{wanted:,}")

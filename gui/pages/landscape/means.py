@@ -8,8 +8,8 @@ from PySide6.QtCore import QPointF, QRectF, QSize
 from PySide6.QtWidgets import QSizePolicy
 
 from losslab.core.analysis.landscape.headlines import has_pictures
+from losslab.core.analysis.landscape.loss_slice import LossSlice
 from losslab.core.analysis.landscape.sample import growing_counts, scores_of
-from losslab.core.analysis.landscape.survey import Survey
 from losslab.core.base.files import Row
 from losslab.core.training.descent import training_size
 from losslab.gui.kit.canvas import Canvas
@@ -23,7 +23,7 @@ from losslab.gui.kit.theme import theme_of
 from losslab.gui.pages.landscape.controller import REST_SECONDS, SliceController, sketched
 from losslab.gui.pages.landscape.members import draw_members
 from losslab.gui.pages.landscape.picture import Picture, map_rows
-from losslab.gui.pages.landscape.terrain import Terrain
+from losslab.gui.pages.landscape.plane_view import PlaneView
 from losslab.gui.panels import summaries
 from losslab.gui.panels.side import GROWS
 from losslab.gui.state.latest import CancelCheck, Latest
@@ -50,8 +50,8 @@ def _arranged(bounds: QRectF, count: int, px: Callable[[float], int]) -> Iterato
 class Means(Picture):
     key = "means"
 
-    def __init__(self, session: Session, terrain: Terrain, controller: SliceController) -> None:
-        super().__init__(session.store, terrain, controller, framed=False)
+    def __init__(self, session: Session, plane_view: PlaneView, controller: SliceController) -> None:
+        super().__init__(session.store, plane_view, controller, framed=False)
         self.setProperty(GROWS, True)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Expanding)
         self.setMinimumSize(0, 0)
@@ -61,7 +61,7 @@ class Means(Picture):
         self._members: tuple[QRectF, ...] = ()  # where each map's examples are shown
         self.canvas = Canvas(self._draw)
         self.canvas.setAccessibleName(self.plain_title())
-        self.canvas.dragging.connect(terrain.grip)
+        self.canvas.dragging.connect(plane_view.grip)
         self.canvas.dragged.connect(self._roll)
         self.canvas.navigation.describe = lambda: lines(
             told(self._named(count), summaries.relief(relief.surface)) for count, relief in self._reliefs.items()
@@ -78,25 +78,25 @@ class Means(Picture):
     def _reliefs(self) -> dict[int, Relief]:
         return self.maps.result or {}
 
-    def _survey(self) -> Survey:
-        return replace(self.controller.survey, scores=self.terrain.scores, count=training_size(self.scene))
+    def _loss_slice(self) -> LossSlice:
+        return replace(self.controller.loss_slice, scores=self.plane_view.scores, count=training_size(self.scene))
 
     def subject(self) -> object:
-        return super().subject(), self._survey(), self.terrain.place, self.store.dragging, self.store.running
+        return super().subject(), self._loss_slice(), self.plane_view.place, self.store.dragging, self.store.running
 
     def refresh(self) -> None:
-        scene, plane, survey = self.scene, self.terrain.cut.plane, self._survey()
-        counts = growing_counts(survey.count)
+        scene, plane, loss_slice = self.scene, self.plane_view.cut.plane, self._loss_slice()
+        counts = growing_counts(loss_slice.count)
 
         def fine(check_cancelled: CancelCheck) -> dict[int, Relief]:
-            whole = replace(survey, scores=scores_of(scene, plane, counts[-1], check_cancelled))
+            whole = replace(loss_slice, scores=scores_of(scene, plane, counts[-1], check_cancelled))
             return {count: Relief(whole.of_fewer(count).chosen_map(FINE, check_cancelled)) for count in counts}
 
         def coarse() -> dict[int, Relief]:
-            fewer = (min(count, len(survey.scores), sketched(scene)) for count in counts)
-            return {count: Relief(survey.of_fewer(count).chosen_map(COARSE)) for count in fewer}
+            fewer = (min(count, len(loss_slice.scores), sketched(scene)) for count in counts)
+            return {count: Relief(loss_slice.of_fewer(count).chosen_map(COARSE)) for count in fewer}
 
-        self.maps.follow(survey, fine, coarse=coarse)
+        self.maps.follow(loss_slice, fine, coarse=coarse)
         self.entitle(self.plain_title(), "")
         self._show()
 
@@ -110,14 +110,14 @@ class Means(Picture):
 
     def _roll(self, handle: int, x: float, y: float) -> None:
         chart = self._charts[min(handle, len(self._charts) - 1)]
-        self.terrain.slide(self.terrain.snapped(chart.data_at(QPointF(x, y))))
+        self.plane_view.slide(self.plane_view.snapped(chart.data_at(QPointF(x, y))))
 
     def _draw(self, painter: Sketch) -> None:
         if not self._reliefs:
             return
-        bounds, px, place = painter.bounds, painter.theme.px, self.terrain.place
+        bounds, px, place = painter.bounds, painter.theme.px, self.plane_view.place
         areas, self._members = zip(*_arranged(bounds, len(self._reliefs), px), strict=True)
-        spans = self.terrain.spans
+        spans = self.plane_view.spans
         self._charts = [Chart(painter.qt, painter.theme, bounds, area, spans, LabelCache()) for area in areas]
         subject = self._reliefs, has_pictures(self.scene)
         self._layer.paint(painter, self.canvas, subject, partial(self._draw_maps, painter))

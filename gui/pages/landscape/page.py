@@ -22,7 +22,7 @@ from losslab.gui.pages.landscape.example_lines import ExampleLines
 from losslab.gui.pages.landscape.lines import ExampleLine, MeanLine
 from losslab.gui.pages.landscape.maps import ExampleMap, MeanMap
 from losslab.gui.pages.landscape.means import Means
-from losslab.gui.pages.landscape.terrain import Terrain
+from losslab.gui.pages.landscape.plane_view import PlaneView
 from losslab.gui.panels.arrangement import beside, leaves, stacked
 from losslab.gui.panels.descent_controls import DescentControls
 from losslab.gui.panels.model_controls import ModelControls
@@ -41,10 +41,10 @@ class LandscapePage(Page):
     def __init__(self, session: Session) -> None:
         super().__init__(session.store)
         store = session.store
-        self.terrain = Terrain(store, self)
-        self.controller = SliceController(session, self.terrain)
-        shared = store, self.terrain, self.controller
-        self.directions, self.examples = DirectionControls(store, self.terrain), ExampleControls(store)
+        self.plane_view = PlaneView(store, self)
+        self.controller = SliceController(session, self.plane_view)
+        shared = store, self.plane_view, self.controller
+        self.directions, self.examples = DirectionControls(store, self.plane_view), ExampleControls(store)
         self.objective, self.descent = ObjectiveControls(store, beside_svm=True), DescentControls(store, session.runner)
         self.model, self.scores = ModelControls(store), SpareScores(store)
         self.example_line, self.mean_line = ExampleLine(*shared), MeanLine(*shared)
@@ -58,7 +58,7 @@ class LandscapePage(Page):
         self._apology_note = caption(worded(NO_PLANES))
         self._apology_note.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.compose(sections, pictures, self._topics(), self.descent, apology=self._apology_note)
-        for signal in (self.terrain.moved, self.terrain.probed, self.controller.refined):
+        for signal in (self.plane_view.moved, self.plane_view.probed, self.controller.refined):
             signal.connect(self.refresh)
         self._next_cut = 0.0
         self._catch_up = QTimer(self, singleShot=True)
@@ -140,7 +140,7 @@ class LandscapePage(Page):
         began = time.perf_counter()
         with np.errstate(all="ignore"):  # far out, a loss may overflow: the pictures leave those parts blank
             if not (self.store.running and self.store.dragging and began < self._next_cut):
-                self.terrain.refresh()
+                self.plane_view.refresh()
                 self._next_cut = began + CUT_SECONDS
             self.controller.refresh()
             super().refresh()

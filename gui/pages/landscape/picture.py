@@ -12,15 +12,15 @@ from losslab.gui.kit.probe import ProbedPlot
 from losslab.gui.kit.theme import Colors
 from losslab.gui.kit.words import worded
 from losslab.gui.pages.landscape.controller import SliceController
-from losslab.gui.pages.landscape.terrain import Terrain
+from losslab.gui.pages.landscape.plane_view import PlaneView
 from losslab.gui.panels.panel import Panel
 from losslab.gui.state.store import Store
 
 
 class Picture(Panel):
-    def __init__(self, store: Store, terrain: Terrain, controller: SliceController, framed: bool = True) -> None:
+    def __init__(self, store: Store, plane_view: PlaneView, controller: SliceController, framed: bool = True) -> None:
         super().__init__(store, "", framed=framed)
-        self.terrain, self.controller = terrain, controller
+        self.plane_view, self.controller = plane_view, controller
         self.ready = False  # whether it has been refreshed, and so has something to draw
         self.setMinimumSize(1, 1)  # the cards keep their shares, whatever is in them
 
@@ -41,19 +41,19 @@ class Picture(Panel):
 
     def subject(self) -> object:
         """Return what every picture's words depend on. Each adds what it draws."""
-        scene, survey = self.scene, self.controller.survey
-        return survey.with_penalty, scene.objective.loss, scene.model_kind, self.axis_title(0), self.axis_title(1)
+        scene, loss_slice = self.scene, self.controller.loss_slice
+        return loss_slice.with_penalty, scene.objective.loss, scene.model_kind, self.axis_title(0), self.axis_title(1)
 
     def drive(self, plot: ProbedPlot) -> None:
         """Let a plot move the marker, and show what is under the mouse."""
-        plot.dragging.connect(self.terrain.grip)
-        plot.nudged.connect(self.terrain.nudge)
+        plot.dragging.connect(self.plane_view.grip)
+        plot.nudged.connect(self.plane_view.nudge)
         plot.navigation.place = self.marker_place
-        plot.refit.connect(self.terrain.refit)
+        plot.refit.connect(self.plane_view.refit)
         self.body.addWidget(plot, 1)
 
     def marker_place(self) -> str:
-        a, b = map(brief, self.terrain.place)
+        a, b = map(brief, self.plane_view.place)
         return self.tr("W is at a = {a}, b = {b}").format(a=a, b=b)
 
     def loss_name(self, which: int) -> str:
@@ -62,10 +62,10 @@ class Picture(Panel):
         return worded(LOSSES["softmax" if which else "svm" if chosen == "softmax" else chosen].title)
 
     def with_penalty(self, name: str) -> str:
-        return self.tr("{loss} + penalty").format(loss=name) if self.controller.survey.with_penalty else name
+        return self.tr("{loss} + penalty").format(loss=name) if self.controller.loss_slice.with_penalty else name
 
     def axis_title(self, axis: int) -> str:
-        scene, kind, name = self.scene, self.terrain.cut.kind, "ab"[axis]
+        scene, kind, name = self.scene, self.plane_view.cut.kind, "ab"[axis]
         if kind == "weights":
             weight = scene.name((scene.view.weight, scene.view.second_weight)[axis])
             return self.tr("{axis}: change in {weight}").format(axis=name, weight=weight)

@@ -4,9 +4,9 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor
 
+from losslab.core.analysis.landscape.loss_slice import draped
 from losslab.core.analysis.landscape.projection import Camera
 from losslab.core.analysis.landscape.shape import Chord, creases
-from losslab.core.analysis.landscape.survey import draped
 from losslab.core.scene import edits
 from losslab.core.scene.views.landscape import TILTS, LandscapeView
 from losslab.gui.kit.layer import Layer
@@ -33,18 +33,20 @@ class Surface(OrbitView):
         self._camera, self._turning = Camera(LandscapeView.turn, LandscapeView.tilt), False
         self.dragging.connect(self._grip)
         self.dragged.connect(self._roll)
-        self.nudged.connect(panel.terrain.nudge)
+        self.nudged.connect(panel.plane_view.nudge)
         self.turned.connect(self._turn)
         self.refit.connect(lambda: self._look_from(LandscapeView.turn, LandscapeView.tilt))
         self.navigation.describe = self._describe
 
     def _grip(self, held: bool) -> None:
-        (self._panel.terrain.grip if self.holds_handle else self._panel.store.set_dragging)(held)
+        (self._panel.plane_view.grip if self.holds_handle else self._panel.store.set_dragging)(held)
 
     def _roll(self, _: int, x: float, y: float) -> None:
-        terrain = self._panel.terrain
+        plane_view = self._panel.plane_view
         if self.renderer:
-            terrain.slide(terrain.within(terrain.snapped(self.renderer.place_at(QPointF(x, y), terrain.place))))
+            plane_view.slide(
+                plane_view.within(plane_view.snapped(self.renderer.place_at(QPointF(x, y), plane_view.place)))
+            )
 
     def _turn(self, round_by: float, up_by: float) -> None:
         view = self._panel.scene.views.landscape
@@ -75,11 +77,11 @@ class Surface(OrbitView):
 
         def backdrop() -> None:
             renderer.draw_floor(painter, fine)
-            survey = panel.controller.survey
-            hinges = creases(survey.scores.head(survey.count), survey.losses[self.which], survey.spans)
+            loss_slice = panel.controller.loss_slice
+            hinges = creases(loss_slice.scores.head(loss_slice.count), loss_slice.losses[self.which], loss_slice.spans)
             renderer.draw_surface(painter, fine, hinges)
             renderer.draw_axes(painter, *words)
-            if len(path := panel.terrain.cut.path):
+            if len(path := panel.plane_view.cut.path):
                 painter.pen(painter.colors.accent, 1.6)
                 on_surface = renderer.of_data(*draped(np.vstack([path, (0, 0)]), relief.surface))
                 painter.qt.drawPolyline(polygon_of(*on_surface))
@@ -93,7 +95,7 @@ class Surface(OrbitView):
         if self.caption:
             color = loss_color(painter.colors, self.which)
             painter.text(room.center().x(), px(16), self.caption, painter.theme.large_bold, color, CENTRE)
-        if panel.terrain.shows(panel.terrain.place):
+        if panel.plane_view.shows(panel.plane_view.place):
             self._draw_ball(painter, renderer, words[1])
 
     def _draw_chord(self, painter: Painter, renderer: SurfaceRenderer, chord: Chord) -> None:
@@ -111,7 +113,7 @@ class Surface(OrbitView):
 
     def _draw_ball(self, painter: Sketch, renderer: SurfaceRenderer, name: str) -> None:
         panel, colors = self._panel, painter.colors
-        place, loss = panel.terrain.place, panel.controller.here[self.which]
+        place, loss = panel.plane_view.place, panel.controller.here[self.which]
         (x, y), (_, floor), edge = renderer.of_data(*place, loss), renderer.on_floor(*place), renderer.lower_edge(place)
         if edge < floor:
             painter.line(x, edge, x, floor, faded(colors.accent, 0.6))

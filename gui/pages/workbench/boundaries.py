@@ -101,13 +101,13 @@ class BoundariesPanel(Panel):
         scene, shaded = self.scene, self._shaded and not no_boundaries(self.scene)
         self._areas = linear_regions(scene.W, scene.b, self.plot.spans, Softmax()).areas if shaded else []
         ghosts = [(each.curve, *each.ghost.w.tolist(), each.ghost.b) for each in self._boundaries if each.ghost]
-        self.plot.still = Kept((shaded and scene.model, ghosts), self._draw_ground)
+        self.plot.still = Kept((shaded and scene.model, ghosts), self._draw_background)
 
     def _refit(self) -> None:
         self._framed_for = None
         self.refresh()
 
-    def _draw_ground(self, chart: Chart) -> None:
+    def _draw_background(self, chart: Chart) -> None:
         """A drag changes neither the shading nor the ghosts."""
         colors = chart.colors
         for klass, outlines in enumerate(self._areas):

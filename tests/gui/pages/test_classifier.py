@@ -115,12 +115,12 @@ def test_a_far_safe_point_moves_only_the_softmax_boundary(show, copies):
     user, page, _ = show(
         scene.with_examples(scene.raw_examples.take(np.array([0, *[*range(1, 7)] * copies]))), (1280, 1100)
     )
-    before = page.svm.terrain.ground.regions.borders[0]
+    before = page.svm.region_map.data.regions.borders[0]
     user.drag(user.point(page.svm.plot, 3.2, 2.2), user.point(page.svm.plot, 1.3, -2))
     user.idle()
     assert page.svm.summary.text.endswith("have not moved")
     assert "moved by" in page.softmax.summary.text
-    assert np.array_equal(page.svm.terrain.ground.regions.borders[0], before)
+    assert np.array_equal(page.svm.region_map.data.regions.borders[0], before)
     if copies == 1:
         assert [class_at(each.plot, -0.2, -2.7) for each in (page.svm, page.softmax)] == [1, 0]
 

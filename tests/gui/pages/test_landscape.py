@@ -58,7 +58,7 @@ def test_dragging_the_ball_moves_the_weights_over_a_map_that_holds_still(open_pa
     assert f"SVM {fixed(store.scene.result.total)}" in written(page.mean_map)
     assert page.mean_map.numbers() == table
     a, svm, softmax = page.mean_line.numbers()[1]
-    there = edits.with_weights(before, *page.terrain.cut.plane.at(a, page.terrain.place[1]))
+    there = edits.with_weights(before, *page.plane_view.cut.plane.at(a, page.plane_view.place[1]))
     assert (svm, softmax) == pytest.approx((there.svm_losses.mean(), there.softmax_losses.mean()))
     user.keys("Ctrl+Z")
     assert store.scene.W is before.W and "SVM 5.27" in written(page.mean_map)
@@ -81,8 +81,8 @@ def test_two_weights_move_by_keys_typing_and_the_line(open_page):
 def test_hovering_reads_the_loss_on_both_maps(open_page):
     user, page, store = open_page()
     user.move(user.point(page.example_map.plot, 5, 5))
-    assert page.terrain.probe == pytest.approx((5, 5), abs=0.2)
-    there = edits.with_weights(store.scene, *page.terrain.cut.plane.at(*page.terrain.probe)).result
+    assert page.plane_view.probe == pytest.approx((5, 5), abs=0.2)
+    there = edits.with_weights(store.scene, *page.plane_view.cut.plane.at(*page.plane_view.probe)).result
     assert f"{fixed(there.total)} at (" in written(page.mean_map)
     assert f"{fixed(there.losses[store.scene.view.example])} at (" in written(page.example_map)
     user.move(page.descent.run)
@@ -178,7 +178,7 @@ def test_the_ball_moves_both_layers_of_a_network(open_page):
     assert not np.allclose(store.scene.W, before.W) and not np.allclose(store.scene.model.first.W, before.model.first.W)
     assert page.mean_map.numbers() == table
     user.keys("Ctrl+Z")
-    assert page.terrain.place == pytest.approx((0, 0))
+    assert page.plane_view.place == pytest.approx((0, 0))
     user.click(page.descent.run)
     wait_for(lambda: store.scene.run.steps >= 3)
     user.click(page.descent.run)
@@ -187,7 +187,7 @@ def test_the_ball_moves_both_layers_of_a_network(open_page):
         user.click(user.point(plot, 0, 0))
         user.keys("Right")
         user.idle()
-        assert page.terrain.cut.kind == kind and page.terrain.place[0] > 0
+        assert page.plane_view.cut.kind == kind and page.plane_view.place[0] > 0
         assert f"SVM {fixed(store.scene.result.data_loss)}" in written(page.mean_map)
 
 

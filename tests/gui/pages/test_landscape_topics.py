@@ -23,7 +23,7 @@ def test_the_line_shows_single_examples_under_their_mean(user, store):
     assert line.headline.text.endswith("The mean of 100 is nearly smooth.")
     assert {"sneaker", "dress", "shirt"} <= set(line.plot.written)
     a, _, first, *others = line.numbers()[40]
-    there = edits.with_weights(scene, *page.terrain.cut.plane.at(a, 0))
+    there = edits.with_weights(scene, *page.plane_view.cut.plane.at(a, 0))
     assert first == pytest.approx(there.result.losses[scene.view.example]) and len(others) == 4
     spans = line.plot.spans
     user.drag(user.point(line.plot, 0, 1), user.point(line.plot, 5, 1))
@@ -47,22 +47,26 @@ def test_the_ball_rolls_over_the_bowl_and_its_maps(user, store):
     user.idle()
     assert (ball(user, canvas) - start - QPoint(120, -90)).manhattanLength() <= 4
     assert store.scene.views == before.views and page.surface.numbers() == table
-    assert pytest.approx(page.terrain.cut.plane.at(*page.terrain.place)[0]) == store.scene.W
-    a, b = page.terrain.place
+    assert pytest.approx(page.plane_view.cut.plane.at(*page.plane_view.place)[0]) == store.scene.W
+    a, b = page.plane_view.place
     user.keys("Shift+Up")
-    assert page.terrain.place[0] == a and page.terrain.place[1] > b
+    assert page.plane_view.place[0] == a and page.plane_view.place[1] > b
 
     start = ball(user, page.means.canvas, 1)
     user.drag(start, start + QPoint(-40, 0))
-    assert page.terrain.place[0] < a
+    assert page.plane_view.place[0] < a
 
 
 def test_the_ball_stays_on_the_surface_when_dragged_past_it(user):
     page = user.topic("landscape", "svm-and-softmax")
-    plane, start = page.terrain.cut.plane, ball(user, page.both_bowls.canvas)
+    plane, start = page.plane_view.cut.plane, ball(user, page.both_bowls.canvas)
     user.drag(start, start + QPoint(-300, -300))
     user.idle()
-    assert page.terrain.cut.plane is plane and page.terrain.shows(page.terrain.place) and any(page.terrain.place)
+    assert (
+        page.plane_view.cut.plane is plane
+        and page.plane_view.shows(page.plane_view.place)
+        and any(page.plane_view.place)
+    )
 
 
 def test_both_bowls_read_their_own_loss(user):
@@ -80,7 +84,7 @@ def test_the_network_is_called_not_convex_on_numbers_that_show_it(user, store):
     settle()
     said = re.findall(r"\d+\.\d+", page.ridges.headline.text)
     one, middle, other = (
-        edits.set_model(store.scene, page.terrain.cut.weights_at(*place)).result.data_loss
+        edits.set_model(store.scene, page.plane_view.cut.weights_at(*place)).result.data_loss
         for place in page.ridges.canvas.chord.places
     )
     assert said == [fixed(one), fixed(other), fixed(middle)] and middle > 2 * max(one, other)

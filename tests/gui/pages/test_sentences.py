@@ -239,7 +239,7 @@ def test_the_landscape_on_random_scenes(show):
         page.narrow(Scope(only=("directions", "examples", "mean-map", "hinge-bowl", "softmax-bowl")))
         settle()
         drawn = scene if with_penalty else edits.set_objective(scene, penalty="none")
-        text, first = page.directions.hint.text, page.terrain.cut.plane.first
+        text, first = page.directions.hint.text, page.plane_view.cut.plane.first
         slope_along = measured_slope(drawn, oracle.weights(scene))
         if "straight downhill" in text:
             assert slope_along(np.column_stack([first.W, first.b]).ravel()) < 0
@@ -260,7 +260,7 @@ def test_downhill_is_for_the_surface_that_is_drawn(open_window):
     page, wrong = user.window.page, 1 / (1 + np.exp(2))
     for slope in (-wrong, wrong - 2):  # the penalty pulls the other way, and harder
         assert "straight downhill" in page.directions.hint.text
-        ahead, behind = (page.controller.survey.at((a, 0))[1] for a in (1e-6, -1e-6))
+        ahead, behind = (page.controller.loss_slice.at((a, 0))[1] for a in (1e-6, -1e-6))
         assert (ahead - behind) / 2e-6 == pytest.approx(slope)
         user.click(page.examples.penalty)
 

@@ -8,7 +8,7 @@ from matplotlib.path import Path
 from losslab.core.analysis.classifier import moves
 from losslab.core.analysis.classifier.morph import Morph, new_plane_of
 from losslab.core.analysis.classifier.plane import plane_of, verdicts_of
-from losslab.core.analysis.classifier.regions import linear_regions, survey, traced_regions, zero_line
+from losslab.core.analysis.classifier.regions import linear_regions, score_grid, traced_regions, zero_line
 from losslab.core.base.messages import Refusal
 from losslab.core.io.opening import open_scene
 from losslab.core.io.presets import preset
@@ -47,7 +47,7 @@ def test_zero_weights_give_everything_to_the_first_class_and_have_no_line():
 
 
 def test_a_traced_border_and_its_margins_are_the_circles_that_they_should_be():
-    grid = survey(lambda p: np.column_stack([np.ones(len(p)), np.hypot(*p.T)]), ((-2, 2), (-2, 2)), 101)
+    grid = score_grid(lambda p: np.column_stack([np.ones(len(p)), np.hypot(*p.T)]), ((-2, 2), (-2, 2)), 101)
     regions = traced_regions(grid, Hinge(0.5))
     for lines, radius in ((regions.borders, 1), (regions.margins[0], 0.5), (regions.margins[1], 1.5)):
         assert np.hypot(*np.vstack(lines).T) == pytest.approx(radius, abs=1e-3)

@@ -8,9 +8,9 @@ import pytest
 
 from losslab.cli import main
 from losslab.core.analysis.landscape.directions import cut_through, fitting_spans, place_on
+from losslab.core.analysis.landscape.loss_slice import LossSlice
 from losslab.core.analysis.landscape.plane import flat
 from losslab.core.analysis.landscape.sample import sample, scores_in_hand, scores_of
-from losslab.core.analysis.landscape.survey import Survey
 from losslab.core.fast.grid_sums import Affine, ramp_sum
 from losslab.core.io import scenefile
 from losslab.core.io.layerfile import layer_entries
@@ -44,18 +44,18 @@ def total(scene, weights):
     )
 
 
-def surveyed(scene, points, with_penalty=True):
+def sliced(scene, points, with_penalty=True):
     cut = cut_through(scene)
     scores = scores_in_hand(scene, cut.plane)
-    survey = Survey(cut.penalized, scores, 9, scene.objective, with_penalty, fitting_spans(cut, scores, 1))
-    return cut, survey.maps(points)[1]
+    loss_slice = LossSlice(cut.penalized, scores, 9, scene.objective, with_penalty, fitting_spans(cut, scores, 1))
+    return cut, loss_slice.maps(points)[1]
 
 
 @pytest.mark.parametrize("batch_norm", [False, True])
 @pytest.mark.parametrize("directions", DIRECTIONS)
 def test_every_kind_of_slice_equals_the_forward_pass(directions, batch_norm):
     scene = edits.set_view(network(5, dropout=0.25, batch_norm=batch_norm), "landscape", directions=directions)
-    cut, surface = surveyed(scene, 5)
+    cut, surface = sliced(scene, 5)
     expected = [[total(scene, cut.weights_at(a, b)) for a in surface.across] for b in surface.up]
     assert cut.kind == directions
     np.testing.assert_allclose(surface.loss, expected, rtol=1e-9)
@@ -78,7 +78,7 @@ def test_the_gradient_direction_is_the_steepest_on_the_surface_shown(batch_norm)
 @pytest.mark.parametrize("steps", [0, 200])
 @pytest.mark.parametrize("seed", range(5))
 def test_the_default_slice_rises_well_above_a_chord(seed, steps):
-    loss = surveyed(network(steps, seed), 21, with_penalty=False)[1].loss
+    loss = sliced(network(steps, seed), 21, with_penalty=False)[1].loss
     edges = (loss[0], loss[-1], loss[:, 0], loss[:, -1])
     above = max((edge[k:-k] - (edge[: -2 * k] + edge[2 * k :]) / 2).max() for edge in edges for k in range(1, 11))
     assert above > 0.05 * np.ptp(loss)

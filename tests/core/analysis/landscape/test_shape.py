@@ -8,12 +8,12 @@ import pytest
 
 from losslab.core.analysis.landscape import headlines
 from losslab.core.analysis.landscape.directions import cut_through, fitting_spans
+from losslab.core.analysis.landscape.loss_slice import LossSlice
 from losslab.core.analysis.landscape.projection import Camera
 from losslab.core.analysis.landscape.raster import cut_up, height_at, point_under, seen
 from losslab.core.analysis.landscape.sample import scores_in_hand
 from losslab.core.analysis.landscape.shape import chord_under, creases, is_bowl, looks_smooth
 from losslab.core.analysis.landscape.singles import singles_along
-from losslab.core.analysis.landscape.survey import Survey
 from losslab.core.analysis.workbench.lossmap import LossMap
 from losslab.core.scene import edits, layers
 
@@ -34,34 +34,37 @@ def slices(seed, units=0):
             result = edits.set_model(scene, cut.weights_at(a, b)).result
             return (result.data_loss if example is None else result.losses[example]) + with_penalty * result.penalty
 
-        yield scene, Survey(cut.penalized, scores, len(scores), scene.objective, with_penalty, spans), loss_at
+        yield scene, LossSlice(cut.penalized, scores, len(scores), scene.objective, with_penalty, spans), loss_at
 
 
 def test_a_single_examples_line_is_its_loss_and_is_straight_where_that_is_said():
     straight = 0
-    for scene, survey, loss_at in slices(0):
-        single = singles_along(survey, 0.3)[0]
-        said = str(headlines.along_a_line(scene, survey, 0.3, single.loss))
+    for scene, loss_slice, loss_at in slices(0):
+        single = singles_along(loss_slice, 0.3)[0]
+        said = str(headlines.along_a_line(scene, loss_slice, 0.3, single.loss))
         points = single.a[:: 1 + len(single.a) // 12]
         if "straight" in said:
-            straight, points = straight + 1, np.linspace(*survey.spans[0], 17)
+            straight, points = straight + 1, np.linspace(*loss_slice.spans[0], 17)
         wanted = [loss_at(a, 0.3, scene.view.example) for a in points]
         assert np.interp(points, single.a, single.loss) == pytest.approx(wanted, abs=1e-8)
-        assert ("smooth curve" in said) <= (scene.objective.L.smooth and not survey.with_penalty)
+        assert ("smooth curve" in said) <= (scene.objective.L.smooth and not loss_slice.with_penalty)
     assert straight
 
 
 def test_what_is_called_a_bowl_rises_on_every_side_and_facets_are_flat():
     bowls = facets = 0
-    for scene, survey, loss_at in slices(1):
-        surface = survey.chosen_map(25)
-        said = str(headlines.over_a_plane(scene, survey, surface))
+    for scene, loss_slice, loss_at in slices(1):
+        surface = loss_slice.chosen_map(25)
+        said = str(headlines.over_a_plane(scene, loss_slice, surface))
         if "bowl" in said:
             bowls += 1
-            across, up = (np.linspace(*span, 8) for span in survey.spans)
+            across, up = (np.linspace(*span, 8) for span in loss_slice.spans)
             rim = [*product(across, up[[0, -1]]), *product(across[[0, -1]], up)]
             assert min(loss_at(*place) for place in rim) > surface.loss.min()
-        if "facets" in said + str(headlines.side_by_side(scene, survey, survey.at((0, 0)))) and not survey.chosen:
+        if (
+            "facets" in said + str(headlines.side_by_side(scene, loss_slice, loss_slice.at((0, 0))))
+            and not loss_slice.chosen
+        ):
             facets += 1
             low, middle, high = (loss_at(0.37 + step, 0.61 + step) for step in (-1e-3, 0, 1e-3))
             assert middle == pytest.approx((low + high) / 2, abs=1e-11)
@@ -71,8 +74,8 @@ def test_what_is_called_a_bowl_rises_on_every_side_and_facets_are_flat():
 
 def test_a_network_is_called_not_convex_only_with_three_points_that_prove_it():
     proved = 0
-    for scene, survey, loss_at in slices(2, units=4):
-        surface = survey.chosen_map(25)
+    for scene, loss_slice, loss_at in slices(2, units=4):
+        surface = loss_slice.chosen_map(25)
         chord = chord_under(surface)
         assert ("Not convex" in str(headlines.convexity(scene, surface, chord))) == bool(chord)
         if chord:

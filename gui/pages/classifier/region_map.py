@@ -9,7 +9,7 @@ from PySide6.QtCore import QCoreApplication, QPointF, QRectF, Qt
 from PySide6.QtGui import QImage, QPainter, QPainterPath
 
 from losslab.core.analysis.classifier.plane import Box, Plane
-from losslab.core.analysis.classifier.regions import Regions, Survey, linear_regions, survey, traced_regions
+from losslab.core.analysis.classifier.regions import Regions, ScoreGrid, linear_regions, score_grid, traced_regions
 from losslab.core.base.arrays import Floats
 from losslab.core.scene.scene import Scene
 from losslab.gui.kit.bands import paint_bands
@@ -30,17 +30,17 @@ REST_SECONDS = 0.05  # refining between the moves of a pan would only slow it
 
 
 @dataclass(frozen=True, eq=False)
-class Ground:
+class RegionData:
     regions: Regions
-    grid: Survey | None
+    grid: ScoreGrid | None
 
 
-class Terrain:
+class RegionMap:
     """A linear model's regions are exact. Any other's are coarse at once, and fine when the scene holds still."""
 
     def __init__(self, store: Store, worker: Worker, lane: str, ready: Callable[[], None]) -> None:
         self._store, self._worker = store, worker
-        self._latest = Latest[Ground](lane, store, worker, ready, delay=REST_SECONDS)
+        self._latest = Latest[RegionData](lane, store, worker, ready, delay=REST_SECONDS)
 
     def follow(self, model: Scene, plane: Plane, box: Box) -> None:
         """`model` is the scene whose weights, transform and loss are drawn."""
@@ -48,38 +48,38 @@ class Terrain:
         work = len(plane.origin) + sum(model.W.shape) + sum(W.size for W in model.model.weights[:-1]) / 8
         self._latest.follow(
             (model.model, plane, box, model.transform, model.objective.L, shaded),
-            partial(_ground, model, plane, box, FINE),
+            partial(_region_data, model, plane, box, FINE),
             cheap=model.inputs is None and not shaded,
-            coarse=lambda: _ground(model, plane, box, int(np.clip(np.sqrt(FRAME_WORK / work), 6, COARSE))),
+            coarse=lambda: _region_data(model, plane, box, int(np.clip(np.sqrt(FRAME_WORK / work), 6, COARSE))),
             wait=self._store.dragging or (self._store.running and self._worker.busy(runner.LANE)),
         )
 
     @property
-    def ground(self) -> Ground | None:
+    def data(self) -> RegionData | None:
         return self._latest.result
 
     @property
     def regions(self) -> Regions | None:
-        return self.ground.regions if self.ground else None
+        return self.data.regions if self.data else None
 
     def paint(self, chart: Chart, margins: Container[int]) -> None:
-        if self.ground is None:
+        if self.data is None:
             return
         chart.qt.setClipRect(chart.area.toRect())
-        if self.ground.grid:
-            _shade(chart, self.ground.grid)
-        paint_regions(chart, self.ground.regions, margins, filled=not self.ground.grid)
+        if self.data.grid:
+            _shade(chart, self.data.grid)
+        paint_regions(chart, self.data.regions, margins, filled=not self.data.grid)
 
 
-def _ground(
+def _region_data(
     model: Scene, plane: Plane, box: Box, side: int, check_cancelled: Callable[[], None] = lambda: None
-) -> Ground:
+) -> RegionData:
     shaded, loss = model.views.classifier.probabilities, model.objective.L
-    scored = partial(survey, lambda places: model.scores_at(plane.lift(places)), box, side, check_cancelled)
+    scored = partial(score_grid, lambda places: model.scores_at(plane.lift(places)), box, side, check_cancelled)
     if model.inputs is None:
-        return Ground(linear_regions(*plane.restrict(model.W, model.b), box, loss), scored() if shaded else None)
+        return RegionData(linear_regions(*plane.restrict(model.W, model.b), box, loss), scored() if shaded else None)
     grid = scored()
-    return Ground(traced_regions(grid, loss), grid if shaded else None)
+    return RegionData(traced_regions(grid, loss), grid if shaded else None)
 
 
 def paint_regions(chart: Chart, regions: Regions, margins: Container[int], filled: bool = True) -> None:
@@ -104,7 +104,7 @@ def name_regions(chart: Chart, homes: dict[int, Floats], classes: tuple[str, ...
     xs, ys = chart.px(taken[:, 0]), chart.py(taken[:, 1])
     for klass, (x, y) in homes.items():
         name = brief_name(theme, classes[klass])
-        for text in (QCoreApplication.translate("Terrain", "{name} wins").format(name=name), name):
+        for text in (QCoreApplication.translate("RegionMap", "{name} wins").format(name=name), name):
             box = QRectF(0, 0, type_.width(text) + theme.px(26), type_.height + theme.px(4))
             box.moveCenter(QPointF(chart.px(x), chart.py(y)))
             box.moveLeft(min(max(box.left(), chart.area.left()), chart.area.right() - box.width()))
@@ -121,7 +121,7 @@ def brief_name(theme: Theme, name: str) -> str:
     return theme.small_bold.elided(name, theme.px(90))
 
 
-def _shade(chart: Chart, grid: Survey) -> None:
+def _shade(chart: Chart, grid: ScoreGrid) -> None:
     if not chart.on_screen:
         p, colors, shares = grid.probabilities, chart.colors, np.arange(1, SHADES) / SHADES
         for klass, lead in enumerate((p - 1 / len(p)) / (1 - 1 / len(p)) * (p == p.max(axis=0))):
@@ -134,7 +134,7 @@ def _shade(chart: Chart, grid: Survey) -> None:
 
 
 @lru_cache(maxsize=2)
-def _shades(grid: Survey, theme: Theme) -> QImage:
+def _shades(grid: ScoreGrid, theme: Theme) -> QImage:
     """Tint each place with its likeliest class: not at all when all are alike, and fully when it is certain."""
     p, colors = grid.probabilities[:, ::-1], theme.colors
     tints = np.array([colors.of(klass).getRgb() for klass in range(len(p))], float)

@@ -6,8 +6,8 @@ from functools import partial
 from PySide6.QtCore import QObject, Signal
 
 from losslab.core.analysis.landscape.directions import Cut, cut_through, fitting_spans, place_on
+from losslab.core.analysis.landscape.loss_slice import Place
 from losslab.core.analysis.landscape.sample import scores_in_hand
-from losslab.core.analysis.landscape.survey import Place
 from losslab.core.analysis.landscape.whole import Scores
 from losslab.core.analysis.workbench.profile import Span
 from losslab.core.base.messages import Refusal
@@ -20,7 +20,7 @@ from losslab.gui.kit.ranges import round_step, snapped, sound
 from losslab.gui.state.store import Store
 
 
-class Terrain(QObject):
+class PlaneView(QObject):
     moved = Signal()  # the user panned or zoomed
     probed = Signal()
     cut: Cut

@@ -16,12 +16,12 @@ from losslab.core.scene.objective import ObjectiveSettings
 
 Place = tuple[float, float]
 
-ALONE = 2  # where the selected example's own loss is among a survey's three
+ALONE = 2  # where the selected example's own loss is among a slice's three
 
 
 @dataclass(frozen=True)
-class Survey:
-    """What is to be measured. Equal surveys give equal numbers."""
+class LossSlice:
+    """The loss over a plane: what is to be measured. Equal slices give equal numbers."""
 
     plane: Plane  # as the penalty sees it
     scores: Scores  # of at least `count` examples, the selected one first
@@ -45,7 +45,7 @@ class Survey:
         """Whether the pictures include a penalty with |w| in it."""
         return self.with_penalty and bool(self.objective.R.derivative(np.zeros(1), 1)[0])
 
-    def of_fewer(self, count: int) -> "Survey":
+    def of_fewer(self, count: int) -> "LossSlice":
         return replace(self, count=min(count, self.count))
 
     def _penalty(self, a: Floats, b: Floats, check_cancelled: CancelCheck) -> Floats | float:
