@@ -111,7 +111,7 @@ def first_loss_verdict(scene: Scene, first: Record) -> Message:
     if first.step or first.data_loss is None:
         return Message("At zero scores this loss is {expected}.", expected=fixed(at_zero))
     formula = objective.entry.at_zero or "C\u00a0−\u00a01" * (objective.L.has_margin and at_zero == classes - 1)
-    formula = formula and f" ({formula})"
+    formula = formula and f" ({formula.replace('C', str(classes))})"
     values = {"first": fixed(first.data_loss), "expected": fixed(at_zero), "formula": formula}
     # A small margin shrinks the loss at zero, but not what tiny scores add to it.
     scale = _loss_at_zero(replace(objective, margin=max(objective.margin, 1.0)), classes)

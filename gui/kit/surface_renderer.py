@@ -90,6 +90,14 @@ class SurfaceRenderer:
         right, _ = self.camera.project(*self._in_box(*place), 0)
         return float(self.pixels(0, cut_up(self.camera, self.z, np.array([right]), 40).up.min())[1])
 
+    def hides(self, place: Place, loss: float) -> bool:
+        """Return whether a nearer part of the surface stands in front of a point."""
+        x, y = self._in_box(*place)
+        right, up = self.camera.project(x, y, self.height(loss))
+        cuts = cut_up(self.camera, self.z, np.array([right]), 40)
+        nearer = self.camera.distance(cuts.x, cuts.y) < self.camera.distance(x, y)
+        return bool((cuts.up[nearer] > up + 0.03).any())
+
     def draw_floor(self, painter: Painter, fine: bool) -> None:
         qt, colors = painter.qt, painter.colors
         xs, ys = self.of_box(_CORNERS[:, 0], _CORNERS[:, 1], 0)

@@ -95,7 +95,7 @@ def dropped_units(scene: Scene, step: int) -> Draw:
     )
     kept = Message("All {units} units are used as they are, which is what each gives on average.", units=whole.size)
     note = Message(
-        "Each example in each step gets a draw of its own. The first {shown} of each layer's {units} are drawn.",
+        "Each example in each step gets a draw of its own. The first {shown} of each layer's {units} are shown.",
         shown=SHOWN_UNITS,
         units=whole.shape[1],
     )

@@ -102,8 +102,8 @@ class Solution:
         copies = {key: value.copy() if isinstance(value, np.ndarray) else value for key, value in arguments.items()}
         try:
             returned = self.names[name](*copies.values())
-        except NotImplementedError:
-            returned = None
+        except NotImplementedError as error:
+            raise unfinished(Message("Not implemented yet: it raises NotImplementedError.")) from error
         except MemoryError as error:
             raise Verdict("wrong", OUT_OF_MEMORY) from error
         except BaseException as error:

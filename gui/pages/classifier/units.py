@@ -76,9 +76,13 @@ class UnitsPanel(Panel):
         self.canvas.show_picture(Picture(self.columns, weights, self._limit, self._buttons()))
         if self.leading:
             self.headline.say(worded(units.headline(scene, self.columns)))
-        self.hint.say(
-            self.tr("Each tile is one unit's value over the plane. Press Run, point at a tile, or drag a link.")
-        )
+        if any(column.dead.any() for column in self.columns):
+            hint = self.tr(
+                "Each tile is a unit's value over the plane; a dead one is 0 on every point. Press Run, or drag a link."
+            )
+        else:
+            hint = self.tr("Each tile is one unit's value over the plane. Press Run, point at a tile, or drag a link.")
+        self.hint.say(hint)
 
     def _buttons(self) -> frozenset[Resize]:
         depth = len(hidden := self.columns[1:-1])

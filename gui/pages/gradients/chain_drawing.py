@@ -212,7 +212,7 @@ class Drawing:
         self._arrow([QPointF(gap.right(), start), *run], ink)
         self._label(run, "×\u00a0" + self._rule(node, term.source), ink)
         if node.column != BIAS:
-            self._label(run, "= " + number(term.factor), ink, below=True)
+            self._label(run, "× " + factor(term.factor), ink, below=True)
 
     def _many_paths(self, sums: list[Sum], gap: QRectF) -> None:
         """Paths that meet carry their factors on the right, and paths that part on the left."""

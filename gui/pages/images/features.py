@@ -144,7 +144,12 @@ class FeaturesPanel(Panel):
         elif not (self._trained or busy):
             self.hint.say(self.tr("Click one to use it. Compare fills in each “?”."))
         elif "hue" in self._images and self.leading and data.dataset.source.name in GENERATED:
-            self.hint.say(self.tr("HOG sees which way edges run, and hue sees colours. Drag Noise to make it harder."))
+            self.hint.say(
+                self.tr(
+                    "The stripes lie anywhere, so no pixel tells their direction. "
+                    "HOG sees which way edges run, and hue sees colours. Drag Noise."
+                )
+            )
         elif "hue" in self._images:
             self.hint.say(
                 self.tr(
@@ -192,7 +197,7 @@ class FeaturesPanel(Panel):
         theme, colors, accuracies, y = painter.theme, painter.colors, self._accuracies, box.center().y()
         height = min(0.5 * box.height(), theme.px(34))
         track = QRectF(box.left(), y - height / 2, max(1.0, box.width() - theme.px(64)), height)
-        painter.qt.fillRect(track, colors.grid)
+        painter.qt.fillRect(track, colors.border)
         if key not in accuracies:
             painter.text(box.right(), y, "…" if self._comparison.busy else "?", theme.large, colors.muted, RIGHT)
             return

@@ -118,9 +118,13 @@ class Surface(OrbitView):
         if edge < floor:
             painter.line(x, edge, x, floor, faded(colors.accent, 0.6))
             painter.disc(x, floor, 3, colors.accent)
-        painter.disc(x, y, 8, colors.accent, colors.card)
-        text = self.tr("{loss} {value}").format(loss=name, value=panel.figure(loss))
-        _tag(painter, x + painter.theme.px(13), y - painter.theme.px(10), text, colors.accent)
+        px, reading = painter.theme.px, self.tr("{loss} {value}").format(loss=name, value=panel.figure(loss))
+        if renderer.hides(place, loss):
+            painter.disc(x, y, 8, faded(colors.accent, 0.35), colors.card)
+            _tag(painter, x, y - px(20), self.tr("{reading} (behind)").format(reading=reading), colors.accent, CENTRE)
+        else:
+            painter.disc(x, y, 8, colors.accent, colors.card)
+            _tag(painter, x + px(13), y - px(10), reading, colors.accent)
         painter.handle(x, y)
 
     def _describe(self) -> str:
@@ -134,6 +138,8 @@ class Surface(OrbitView):
 def _tag(painter: Painter, x: float, y: float, text: str, color: QColor, align: float = 0) -> None:
     type_, pad = painter.theme.bold, painter.theme.px(4)
     width = type_.width(text) + 2 * pad
-    box = QRectF(min(x - align * width, painter.bounds.right() - width), y - type_.height / 2, width, type_.height)
+    box = QRectF(
+        max(0, min(x - align * width, painter.bounds.right() - width)), y - type_.height / 2, width, type_.height
+    )
     painter.box(box, faded(painter.colors.card, 0.88), radius=4)
     painter.text(box.left() + pad, y, text, type_, color)

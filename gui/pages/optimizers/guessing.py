@@ -109,8 +109,7 @@ class GuessesPanel(Panel):
         scene, found, relief = self.scene, self._controller.searches.result, self._controller.map.result
         self.headline.say(worded(guessing_headline(found, scene.views.race.guesses)) if found else self.title.text())
         hint = self.tr(
-            "The simplest optimizer guesses, and keeps its best guess. "
-            "Each dot is one: lighter is a lower loss. Press Play."
+            "Each dot is a guess, and the best one is kept. The lighter the map, the lower the loss. Press Play."
         )
         self.hint.say(" ".join([hint, *map(worded, caveats(scene, len(scene.examples)))]))
         for plot in self.plots.values():
@@ -161,7 +160,7 @@ class BestGuessPanel(Panel):
         super().__init__(store, "", framed=False)
         self._controller, self._height = controller, SteadyRange()
         self.title.setText(self.tr("The best so far"))
-        self.hint.say(self.tr("Guessing suits two weights, but not thousands."))
+        self.hint.say(self.tr("Each step down is a guess that beat the best."))
         self.setProperty(GROWS, True)
         self._best: dict[str, Floats] = {}
         self.plot = Plot(self._draw, self.title.text())

@@ -18,7 +18,7 @@ _COLORS |= {"full": _COLORS["sgd"], "minibatch": _COLORS["newton"], "local": 8, 
 
 
 def color_of(key: str, colors: Colors) -> QColor:
-    """A method, or a racer, has one colour in every topic. Any that the palette has no room for is that of text."""
+    """A method has one colour in the race and on a surface. One that the palette has no room for gets that of text."""
     return colors.of(_COLORS[key]) if key in _COLORS else colors.text
 
 

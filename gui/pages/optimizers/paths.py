@@ -101,10 +101,7 @@ class PathsPanel(Panel):
         if not any(RACERS[key].uses_gradient for key in self._controller.race):
             return self.tr("Each path is a projection on this plane. Drag the start.")
         if held is not None and held > 1 - 1e-9 and has_weight_axes(self.scene):
-            return self.tr(
-                "Each optimizer takes its own way down; a thin line is the way still to go. "
-                "Drag the start, or the step size."
-            )
+            return self.tr("Each optimizer takes its own way down. Drag the start, or the step size.")
         if held is None and any(track.diverged for track in self._controller.race.values()):
             return self.tr("The descents diverge at once. Try a smaller step size.")
         if held is None:

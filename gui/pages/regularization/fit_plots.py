@@ -119,6 +119,8 @@ class ErrorsPanel(FitPlot):
         power = float(np.clip(math.log10(self.study.strength or STRENGTHS[0]), *chart.x_span))
         for curve, color in zip(self._curves, (colors.text, colors.good), strict=True):
             chart.curve(POWERS, np.minimum(curve, 2 * top), color, 2, jagged=True)
+        for place in np.flatnonzero(self._curves[1] < 2 * self._curves[1].min())[::3].tolist():
+            chart.keep_clear(POWERS[place], self._curves[1][place], 3)  # the bottom of the U is the point
         chart.clip(False)
         chart.upright(power, colors.accent)
         chart.handle(power)

@@ -131,7 +131,7 @@ class GeometryPanel(PenaltyPanel):
             return self.tr("The data loss is flat here, so the penalty alone decides.")
         return self.tr(
             "Lighter means less data loss, with other weights held. The dot is the lightest place that the penalty's"
-            " shape reaches. Drag λ, or either dot."
+            " shape reaches, and the dashes are its track. Drag λ, or either dot."
         )
 
     def numbers(self) -> list[Row]:

@@ -127,7 +127,7 @@ class OverfittingPanel(PenaltyPanel):
         chart.label(self._x[first], self._y[first], self.tr("its own points"), colors.text)
         chart.label(NEW_X[new], NEW_Y[new], self.tr("new points"), colors.good)
         chart.label(ACROSS[AT], self._curve[AT], self.tr("the fitted curve"), colors.accent)
-        chart.label(-0.48, -1, self.tr("the truth"), colors.muted, optional=True)
+        chart.label(-0.48, -1, self.tr("the truth"), colors.muted)
         chart.clip(False)
         for index, (x, y) in enumerate(zip(self._x.tolist(), self._y.tolist(), strict=True)):
             chosen = index == self._chosen and not chart.theme.figure
@@ -138,8 +138,8 @@ class OverfittingPanel(PenaltyPanel):
         chart.path(ACROSS, self._before, faded(chart.colors.accent, 0.4), 1.2, jagged=True)
         chart.line(chart.area.left(), chart.py(0), chart.area.right(), chart.py(0), chart.colors.border)
         chart.path(ACROSS, truth(ACROSS), chart.colors.muted, dashed=True)
-        for x, y in zip(chart.px(NEW_X).tolist(), chart.py(NEW_Y).tolist(), strict=True):
-            chart.disc(x, y, 2.6, faded(chart.colors.good, 0.6))
+        for x, y in zip(NEW_X.tolist(), NEW_Y.tolist(), strict=True):
+            chart.dot(x, y, 2.6, faded(chart.colors.good, 0.6))
 
     def _place(self) -> str:
         points = self.scene.views.regularization.points

@@ -126,7 +126,10 @@ class PenaltyMap(QObject):
         chart.path(np.array(chart.x_span), np.zeros(2), axis)
         chart.path(np.zeros(2), np.array(chart.y_span), axis)
         if picture.track:
-            chart.path(picture.track.points[:, 0], picture.track.points[:, 1], self._color(chart), 1.3, dashed=True)
+            x, y = picture.track.points.T
+            chart.path(x, y, self._color(chart), 1.3, dashed=True)
+            for across, up in picture.track.points[:: 1 + len(x) // 40].tolist():
+                chart.keep_clear(across, up, 1)
 
     def _draw_optimum(self, chart: Chart, optimum: Floats, color: QColor) -> None:
         chart.qt.setPen(Qt.PenStyle.NoPen)
@@ -140,6 +143,9 @@ class PenaltyMap(QObject):
         chart.dot(x, y, 7, color, chart.colors.card)
         chart.handle(x, y)
         chart.label(x, y, f"({_written(x)}, {_written(y)})", color)
+        for line in self._touching[:1]:
+            x, y = line[line[:, 1].clip(*chart.y_span).argmin()].tolist()
+            chart.label(x, y, self.tr("equal data loss"), chart.colors.text, optional=True)
 
     def _draw_now(self, chart: Chart, x: float, y: float) -> None:
         """Mark the scene's own weights, or point to them from the edge of the plot."""
@@ -168,6 +174,12 @@ class PenaltyMap(QObject):
                 share = min(1.0, abs(point[index]) / scale[index] / longest)
                 chart.qt.fillRect(QRectF(left, y - px(6), share * room, px(12)), fill)
             chart.text(chart.area.right(), y, _written(optimum[index]), type_, color, RIGHT)
+        if free.any():  # the shorter bar has room after it
+            shorter, text = int(np.abs(free / scale).argmin()), self.tr("grey: no penalty")
+            end = max(abs(free[shorter]), abs(optimum[shorter])) / scale[shorter] / longest * room + px(8)
+            if end + chart.theme.small.width(text) < room:
+                y = chart.bounds.bottom() - px(BAR_PITCH) * (1.5 - shorter)
+                chart.text(left + end, y, text, chart.theme.small, chart.colors.muted)
 
 
 def _written(weight: float) -> str:

@@ -81,7 +81,7 @@ class BoundariesPanel(Panel):
         self._shaded = scene.inputs is None and len(plane.origin) == 2
         notes = [
             self.tr("Pale lines: without the ringed point."),
-            self.tr("Shading: the scene's own weights.") * self._shaded,
+            self.tr("Shading: the weights as they are now.") * self._shaded,
             self.tr("L2 penalty, λ = {strength}.").format(strength=brief(strength_of(scene))),
             self.tr("Straight lines, fitted to only these points and features.")
             * (bool(scene.data) or not self._shaded),

@@ -65,7 +65,9 @@ class LossesBanner(Controls):
         if reason:
             self.hint.say(self.tr("Click an example under the curves. {reason}").format(reason=worded(reason)))
         elif moves.is_editable(self.scene):
-            self.hint.say(self.tr("Drag the ringed point, and see whose boundary gives way."))
+            self.hint.say(
+                self.tr("Drag the ringed point. Each boundary gives way until the other points push back as hard.")
+            )
         else:
             self.hint.say(self.tr("Click a point to see how far it moves each boundary."))
 

@@ -51,6 +51,13 @@ class HingePanel(Panel):
         draw_fence(chart, line)
         chart.upright(plot.scores[plot.right], blend(chart.colors.alarm, chart.colors.alarm_wash, 0.3), 1)
         self._draw_margin(chart)
+        x, y, text = (
+            chart.px(line) + chart.theme.px(8),
+            area.bottom() - chart.theme.px(11),
+            self.tr("a wrong score here costs"),
+        )
+        if roomy and x + chart.theme.small.width(text) < area.right():
+            chart.text(x, y, text, chart.theme.small, chart.colors.alarm)
         chart.clip(False)
         if roomy:
             chart.theme = grown_theme(self)

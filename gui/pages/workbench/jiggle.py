@@ -77,7 +77,7 @@ class Trace(Plot):
         chart.crisply(draw) if self._dragging else draw()
         chart.clip(False)
         x, y = chart.area.center().x(), chart.area.bottom() + chart.theme.px(10)
-        chart.text(x, y, self.tr("shake after shake"), chart.theme.small, chart.colors.muted, CENTRE)
+        chart.text(x, y, self.tr("its loss, shake after shake"), chart.theme.small, chart.colors.muted, CENTRE)
         if self.shaking:
             chart.dot(TRACED - 1, losses[-1], 4, color)
         type_ = chart.theme.large_bold if chart.bounds.width() > chart.theme.px(330) else chart.theme.small_bold
@@ -236,6 +236,10 @@ class JigglePanel(Panel):
             plot.mark(chart, klass, stripe, radius, now[klass])
             gap, name = chart.theme.px(radius + 4), plot.names[klass]
             write_beside(chart, (left - gap, right + gap), y, name, type_, chart.colors.text, after=klass == plot.right)
+            if roomy and klass == plot.right:  # or it would seem to be at fault, past the line
+                text, small = self.tr("the right class"), chart.theme.small
+                x = min(plot.pixel(score), area.right() - small.width(text) / 2)
+                chart.text(x, y + half + 0.6 * small.height, text, small, chart.colors.text, CENTRE)
 
     def numbers(self) -> list[Row]:
         result = self.result

@@ -52,7 +52,7 @@ class MarginsPanel(Panel):
         else:
             self.plot.x_title = self.tr("margin m = right score − best wrong score")
         self.hint.say(
-            self.tr("Dots are the examples, under the scene's own weights. Arrows are pushes: minus the slope.")
+            self.tr("Dots are the examples, with the weights as they are now. Arrows are pushes: minus the slope.")
         )
         needed = min(-4, 1.1 * self._margins.min()), max(3, 1.1 * self._margins.max())
         left, right = self._across.fit(needed, store.document, store.dragging, not store.running)

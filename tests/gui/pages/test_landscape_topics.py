@@ -12,6 +12,15 @@ from losslab.core.base.numerals import fixed
 from losslab.core.scene import edits
 
 
+def test_a_ball_behind_a_hill_says_so_until_it_is_seen_from_above(open_window):
+    user = open_window()
+    canvas = user.topic("landscape", "a-network").ridges.canvas
+    assert any(text.endswith("(behind)") for text in canvas.written)
+    user.window.store.edit("the view", lambda scene: edits.set_view(scene, "landscape", tilt=80))
+    user.idle()
+    assert [text for text in canvas.written if text.startswith("loss ")] == ["loss 1.10"]
+
+
 def ball(user, canvas, index=0):
     settle()
     return user.at(canvas, canvas.painter.handles[index][1].toPoint())

@@ -33,7 +33,7 @@ ROWS_OF_NAMES = {"hinge", "leads", "jiggle"}  # up these plots are classes or ex
 OWN_TITLES = {
     "errors": ("Step h", "error: |numerical − analytic|"),
     "probabilities": ("", "loss"),
-    "jiggle": ("shake after shake", ""),
+    "jiggle": ("its loss, shake after shake", ""),
 }
 
 

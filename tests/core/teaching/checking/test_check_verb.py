@@ -87,7 +87,7 @@ SLIPS = [
     (SVM, "X.T @ G / N + 2 * reg * W", "G.T @ X / N + 2 * reg * W.T", "wrong", "transposed"),
     (SVM, "X.T @ G / N + 2 * reg * W", "np.zeros(W.shape)", "stub", "gradient is not implemented yet"),
     (SVM, "N = len(y)", "return 0.0, np.zeros(W.shape)", "stub", "Not implemented yet"),
-    (SVM, "N = len(y)", "raise NotImplementedError", "stub", "Not implemented yet"),
+    (SVM, "N = len(y)", "raise NotImplementedError", "stub", "yet: it raises NotImplementedError"),
     (SVM, "S = X @ W", "S = X @ W; W *= 2", "wrong", "changes its argument W"),
     (SVM, "S = X @ W", "S = W @ X", "wrong", "line 4: ValueError"),
     (SVM, "(M > 0) * 1.0", "(M >= 0) * 1.0", "wrong", "every margin as violated"),
