@@ -102,6 +102,8 @@ class Worker(QObject):
         """Deliver results until no job is left. The user is heard only if `meanwhile` is there to give up."""
         flags = QEventLoop.ProcessEventsFlag
         deaf = flags.AllEvents if meanwhile else flags.ExcludeUserInputEvents
+        tick = QTimer(interval=10)  # on Windows, the loop would sleep on after the last job's report
+        tick.start()
         while self.busy():
             QCoreApplication.processEvents(flags.WaitForMoreEvents | deaf)
             if meanwhile:
