@@ -51,7 +51,7 @@ class Server:
         while True:
             check_cancelled()
             status = self._exit_status(file.parent)  # asked first: it may leave the result and end at any moment
-            if file.exists():
+            with suppress(FileNotFoundError, PermissionError):  # Windows denies a file that is still being renamed
                 return pickle.loads(file.read_bytes())
             if time.monotonic() > deadline:
                 text = Message("It did not finish in {seconds} s. Is there an endless loop?", seconds=brief(seconds))

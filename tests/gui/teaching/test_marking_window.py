@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+import pytest
 from driver import Driver, settle, wait_for
 
 from losslab.core.teaching.lessons import lessonfile
@@ -92,7 +93,9 @@ def test_code_is_marked_after_a_warning_and_can_be_cancelled_and_saved(user, ans
     assert "not sandboxed" in dialog.warning.text() and not dialog.save.isEnabled()
     instructor.click(dialog.start)
     user.idle()
-    assert any(words in dialog.findings.text() for words in ("No such file", "not found", "cannot find"))
+    with pytest.raises(FileNotFoundError) as missing:  # the system says so in its own language
+        list(folder.iterdir())
+    assert missing.value.strerror in dialog.findings.text()
 
     folder.mkdir()
     (folder / "ann.py").write_text(RELU)

@@ -63,6 +63,20 @@ def statuses(report):
     return {label: mark.status for label, mark in report.labelled().items()}
 
 
+def test_a_result_that_windows_is_still_renaming_is_read_a_moment_later(checker, tmp_path, monkeypatch):
+    (tmp_path / "layers.py").write_bytes((CASES / "layers_affine_relu.py.txt").read_bytes())
+    read, denied = Path.read_bytes, []
+
+    def denied_once(path):
+        if path.name == "loaded" and path.exists() and not denied:
+            denied.append(path)
+            raise PermissionError(13, "Permission denied")
+        return read(path)
+
+    monkeypatch.setattr(Path, "read_bytes", denied_once)
+    assert checker.check(tmp_path / "layers.py").passed and denied
+
+
 @pytest.mark.parametrize("name", EXPECTED)
 def test_each_case_gets_its_verdict(checker, tmp_path, name):
     write(tmp_path, {str(f.relative_to(CASES).with_suffix("")): f.read_text("utf-8") for f in CASES.rglob("*.txt")})
