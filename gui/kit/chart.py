@@ -12,7 +12,7 @@ from losslab.core.base.arrays import Floats
 from losslab.gui.kit.instructions import facts_of
 from losslab.gui.kit.painter import ANTIALIASING, CENTRE
 from losslab.gui.kit.placement import LabelCache, Place, Placer
-from losslab.gui.kit.polygons import polygon_of
+from losslab.gui.kit.polygons import polygon_of, segments_of
 from losslab.gui.kit.ranges import Span
 from losslab.gui.kit.spots import Sketch
 from losslab.gui.kit.theme import Theme, Type, faded
@@ -59,6 +59,7 @@ class Chart(Sketch):
         self._left, self._top, self._right, self._bottom = area.left(), area.top(), area.right(), area.bottom()
         self._x_scale = (self._right - self._left) / (self.x_span[1] - self.x_span[0])
         self._y_scale = (self._bottom - self._top) / (self.y_span[1] - self.y_span[0])
+        self._clips = bounds.toAlignedRect(), area.adjusted(0, -theme.px(2), 0, theme.px(2)).toAlignedRect()
         self.label_boxes: list[QRectF] = []
         self.legend: list[Name] = []  # what a figure names under its plots
         self._labels: list[_Label] = []
@@ -107,8 +108,7 @@ class Chart(Sketch):
 
     def clip(self, on: bool) -> None:
         """Curves stay inside the axes, but dots and labels may hang over them."""
-        slack = self.theme.px(2)
-        self.qt.setClipRect((self.area.adjusted(0, -slack, 0, slack) if on else self.bounds).toAlignedRect())
+        self.qt.setClipRect(self._clips[on])
 
     def curve(
         self,
@@ -144,7 +144,10 @@ class Chart(Sketch):
         # Separate segments paint several times as fast as one thick outline. Caps close the gaps between them.
         few = self.on_screen and len(xs) <= FEW_POINTS and not dashed and color.alpha() == 255 and width <= 3
         self.pen(color, width, dashed, capped=few and len(xs) > 2)
-        if len(xs) == 2 or (width > 1 and (few or jagged)):
+        if width > 1 and jagged and len(xs) > FEW_POINTS:
+            lines = segments_of(xs, ys)
+            self.qt.drawLines(*lines.drawargs())
+        elif len(xs) == 2 or (width > 1 and (few or jagged)):
             across, down = xs.tolist(), ys.tolist()
             self.qt.drawLines(list(map(QLineF, across, down, across[1:], down[1:])))
         else:

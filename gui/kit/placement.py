@@ -15,7 +15,7 @@ _PREFERENCE = 0.02 * np.arange(len(_SIDES)) + 1.5 * _RINGS
 _ALONG = np.linspace(0, 1, 60)
 
 MOVING_SECONDS = 0.05  # frames closer together than this are one movement
-RETHINK_EVERY = 8  # frames of a movement, for each label
+RETHINK_EVERY = 60  # frames of a movement, for each label
 
 
 class Place(NamedTuple):

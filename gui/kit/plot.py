@@ -134,7 +134,7 @@ class Plot(pg.GraphicsView, Spoken):  # type: ignore[misc]
             self._laid_out = axes, *self._lay_out(theme, bounds)
         _, area, up = self._laid_out
         label_cache = LabelCache() if theme.figure else self._label_cache  # a figure owes nothing to the last frame
-        chart = self.chart = Chart(qt, theme, QRectF(bounds), QRectF(area), self.spans, label_cache)
+        chart = self.chart = Chart(qt, theme, bounds, area, self.spans, label_cache)
         self._label_cache.next_frame()
 
         self._paint_background(chart, (axes, self.x_powers, self.grid, self.more_axes and self.more_axes.subject), up)

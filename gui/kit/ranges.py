@@ -40,7 +40,9 @@ def power_ticks(span: Span, most: float) -> list[tuple[float, str]]:
 
 def sound(span: Span) -> Span:
     """Return the span made finite, and wide enough to be told from a point."""
-    low, high = (0.0 if math.isnan(end) else float(min(max(end, -_LARGEST), _LARGEST)) for end in span)
+    low, high = float(span[0]), float(span[1])
+    if not -_LARGEST <= low <= high <= _LARGEST:
+        low, high = (0.0 if math.isnan(end) else min(max(end, -_LARGEST), _LARGEST) for end in (low, high))
     if high - low > max(1e-9 * max(abs(low), abs(high)), 1e-290):
         return low, high
     return low, low + max(1.0, abs(low) * 1e-3)

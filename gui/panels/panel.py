@@ -130,7 +130,7 @@ class Panel(Posable):
 
     @property
     def scene(self) -> Scene:
-        return self.store.scene
+        return self.store.now.scene
 
     def refresh(self) -> None:
         """Bring the panel up to date with the scene."""

@@ -10,7 +10,7 @@ from losslab.core.base.numerals import short
 from losslab.core.scene import edits, paste
 from losslab.gui.kit.controls import caption, switch
 from losslab.gui.kit.sheet import Cell, step_for
-from losslab.gui.kit.theme import Colors, theme_of
+from losslab.gui.kit.theme import Colors
 from losslab.gui.kit.words import worded
 from losslab.gui.panels.tables import ExampleThings, FeatureThings, SceneSheet, TablePanel
 from losslab.gui.state.store import Link, Store
@@ -78,7 +78,6 @@ class ExamplesPanel(TablePanel):
         self.fold = switch("", self._choose, "fold")
         self._chosen = False  # whether the user has folded or unfolded it
         self._summary = caption("")
-        self._shown: object = None
         self.title.hide()
         self.heading.insertWidget(0, self.fold)
         self.heading.insertWidget(1, self._summary)
@@ -99,7 +98,6 @@ class ExamplesPanel(TablePanel):
         self.hint.setVisible(shown)
         self.grid.setVisible(shown)
         self.more.setVisible(shown)
-        self._shown = None
         self.refresh()
 
     def stand(self, framed: bool, chosen: bool = False) -> None:
@@ -108,10 +106,11 @@ class ExamplesPanel(TablePanel):
             self._asked_for = chosen
             self.unfold(chosen)
 
+    def subject(self) -> object:
+        return self.scene.examples, self.scene.classes, self.scene.view.example, self.scene.kind
+
     def refresh(self) -> None:
         count, features = self.scene.examples.x.shape
         self._summary.setText(worded(self.scene.kind.says.x_size.given(count=f"{count:,}", features=f"{features:,}")))
-        shown = (self.scene.examples, self.scene.classes, self.scene.view.example, theme_of(self))
-        if self.fold.isChecked() and shown != self._shown:
-            self._shown = shown
+        if self.fold.isChecked():
             super().refresh()

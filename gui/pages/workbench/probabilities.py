@@ -142,7 +142,8 @@ class ProbabilitiesPanel(Panel):
             elif self.steps.tempered is not None:
                 hint = self.tr("The temperature changes this view only, not the loss.")
         self.hint.say(hint.format(name=scene.examples.names[scene.view.example]))
-        self.headline.say(self.result if parts else worded(softmax_headline(scene, self.steps)))
+        if self.leading:
+            self.headline.say(self.result if parts else worded(softmax_headline(scene, self.steps)))
 
     def _share_room(self) -> None:
         """The rows stand above the plot's axes."""
