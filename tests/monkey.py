@@ -71,7 +71,7 @@ class Monkey:
     def _any(self, *kinds):
         parts = [each for kind in kinds for each in self.window.centralWidget().findChildren(kind)]
         parts = [each for each in parts if each.isVisible() and each.isEnabled()]
-        return self.rng.choice(parts) if parts else self.window.page
+        return self.rng.choice(parts) if parts else self.window.centralWidget()  # a step of words alone has no page
 
     def _somewhere(self, widget):
         if isinstance(widget, Plot) and widget.chart and widget.chart.handles and self.rng.random() < 0.6:

@@ -82,7 +82,7 @@ def differences_from_a_fresh_window(window):
     page.narrow(window.page.scope._replace(covered=frozenset()))
     page.refresh()
     panels = {panel.key: panel for panel in fresh.page.panels}
-    for panel in (each for each in window.page.shown if each.key not in UNREPEATABLE):
+    for panel in (each for each in window.page.shown if each.key not in UNREPEATABLE and window.page.isVisible()):
         if fresh.session.scenes.objection or fresh.session.scenes.loading:  # a lesson's scene on any topic
             break
         if panel.key in ("sweep", "features") and window.page_key == "images":  # their runs are no part of the scene
