@@ -127,7 +127,7 @@ class OverfittingPanel(PenaltyPanel):
         chart.label(self._x[first], self._y[first], self.tr("its own points"), colors.text)
         chart.label(NEW_X[new], NEW_Y[new], self.tr("new points"), colors.good)
         chart.label(ACROSS[AT], self._curve[AT], self.tr("the fitted curve"), colors.accent)
-        chart.label(-0.48, -1, self.tr("the truth"), colors.muted)
+        chart.label(0.5, 1, self.tr("the truth"), colors.muted)
         chart.clip(False)
         for index, (x, y) in enumerate(zip(self._x.tolist(), self._y.tolist(), strict=True)):
             chosen = index == self._chosen and not chart.theme.figure
