@@ -23,6 +23,7 @@ from losslab.gui.kit.formula_field import FormulaField
 from losslab.gui.kit.grid import Grid
 from losslab.gui.kit.plane_plot import PlanePlot
 from losslab.gui.kit.plot import Plot
+from losslab.gui.panels.descent_controls import DescentControls
 from losslab.gui.shell.app import tidy_memory
 from losslab.gui.shell.window import Window
 from losslab.gui.state import dialogs
@@ -89,6 +90,8 @@ def differences_from_a_fresh_window(window):
             continue
         if not panels[panel.key].isVisible():
             fresh.stage.spotlight(panel.key)
+        if isinstance(panel, DescentControls):  # folded, its note gives the weight decay instead
+            panels[panel.key]._unfold(panel._unfolded)
         come_to_rest(fresh)
         live, new = shown_by(panel, panel), shown_by(panels[panel.key], panel)
         view = getattr(window.page, "plane_view", None)
