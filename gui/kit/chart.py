@@ -1,11 +1,11 @@
 """Drawing in data coordinates, with labels that find themselves a free place."""
 
 import math
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtCore import QLineF, QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPolygonF
 
 from losslab.core.base.arrays import Floats
@@ -61,6 +61,8 @@ class Chart(Sketch):
         self._y_scale = (self._bottom - self._top) / (self.y_span[1] - self.y_span[0])
         self._clips = bounds.toAlignedRect(), area.adjusted(0, -theme.px(2), 0, theme.px(2)).toAlignedRect()
         self.label_boxes: list[QRectF] = []
+        self.label_extents: list[QRect] = []  # each with the line to its point
+        self.label_rooms: list[QRect] = []  # where those of the marks that move are likely to be in the next frame
         self.legend: list[Name] = []  # what a figure names under its plots
         self._labels: list[_Label] = []
         self._tags: list[tuple[float, float, str, QColor]] = []
@@ -232,6 +234,12 @@ class Chart(Sketch):
             self.disc(xs, ys, radius, fill, outline)
             self._placer.taken.append((xs - reach, ys - reach, xs + reach, ys + reach))
 
+    def box_round(self, xs: Iterable[float], ys: Iterable[float], reach: float) -> QRectF:
+        """Return the pixels that hold these values of x and y, and marks that `reach` from them in unscaled pixels."""
+        across, down, pad = list(map(self.px, xs)), list(map(self.py, ys)), self.theme.px(reach) + 2
+        left, top = min(across) - pad, min(down) - pad
+        return QRectF(left, top, max(across) + pad - left, max(down) + pad - top) & self.bounds
+
     def keep_clear(self, x: float, y: float, radius: float) -> None:
         xs, ys, reach = self.px(x), self.py(y), radius * self.theme.scale
         self._placer.taken.append((xs - reach, ys - reach, xs + reach, ys + reach))
@@ -316,6 +324,7 @@ class Chart(Sketch):
         return crowded and [each.color for each in self._labels].count(label.color) == 1
 
     def place_labels(self) -> None:
+        moving = len(self._labels)
         self._labels += self._kept_labels
         self.clip(False)
         pad, marker = self.theme.px(3), self.theme.px(14)
@@ -341,6 +350,10 @@ class Chart(Sketch):
             else:
                 self.name(left, middle, text, type_, label.klass, width)
             self.label_boxes.append(box)
+            extent = (box | QRectF(label.x, label.y, 1, 1)).toAlignedRect().adjusted(-1, -1, 1, 1)
+            self.label_extents.append(extent)
+            if index < moving:
+                self.label_rooms.append(extent.adjusted(-marker, -marker, marker, marker))
             if label.link is not None:
                 self.link(box.contains, label.link)
         if self._tags:

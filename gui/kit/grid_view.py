@@ -3,13 +3,15 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
 
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt
-from PySide6.QtGui import QAccessible, QResizeEvent
+from PySide6.QtGui import QAccessible, QPaintEvent, QRegion, QResizeEvent
 from PySide6.QtWidgets import QScrollBar, QSizePolicy
 
 from losslab.gui.kit.canvas import Canvas
-from losslab.gui.kit.layer import Layer
+from losslab.gui.kit.damage import Damage, Part
 from losslab.gui.kit.navigation import and_more, draw_ring
 from losslab.gui.kit.painter import RIGHT, Painter
 from losslab.gui.kit.sheet import HEADING, Cell, Heading, Sheet
@@ -35,9 +37,24 @@ class Frame:
         (top, height), (left, width) = self.rows[row], self.columns[column]
         return QRectF(left, top, width, height)
 
+    @cached_property
+    def cells(self) -> dict[Place, QRectF]:
+        rows, columns = (list(track)[1:] for track in (self.rows, self.columns))
+        return {(row, column): self.box(row, column) for row in rows for column in columns}
+
     def place_at(self, point: QPointF) -> Place | None:
         row, column = _index_at(self.rows, point.y()), _index_at(self.columns, point.x())
         return None if row is None or column is None else (row, column)
+
+
+class Content(NamedTuple):
+    """What a table has in view."""
+
+    cells: dict[Place, Cell]
+    headings: dict[Place, Heading]
+    footer: list[Cell | None]
+    selected: int | None
+    roomy: bool  # whether the large type fits
 
 
 def _index_at(track: Track, position: float) -> int | None:
@@ -56,10 +73,11 @@ class GridView(Canvas):
         self._laid_out_for: object = None
         self._outline: object = None
         self._size = QSize()
-        self._roomy = True
         self._fills = False
-        self._layer = Layer()
-        self._painted: dict[Place, tuple[Cell | None, list[str]]] = {}  # each with the text that it came to
+        self.content: Content | None = None
+        self._damage, self._damaged = Damage(), QRegion()  # and what is waiting to be painted
+        self._only_damage = False  # whether that is all that is being painted
+        self._texts: dict[Place, list[str]] = {}  # what each cell came to
         self.down = QScrollBar(Qt.Orientation.Vertical, self)
         self.across = QScrollBar(Qt.Orientation.Horizontal, self)
         for bar in (self.down, self.across):
@@ -68,9 +86,31 @@ class GridView(Canvas):
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Maximum)
 
     def refresh(self) -> None:
-        """Show the sheet as it is now."""
+        """Show the sheet as it is now. Most edits change only a few cells, and the others stay on the screen."""
+        frame = self.frame
         self._fit()
-        self.update()
+        if self.frame is frame and self.isVisible() and frame.cells:
+            self._damaged += self._read(self.drawing_theme())
+            self.update(self._damaged)
+        else:
+            self.update()
+
+    def _read(self, theme: Theme) -> QRegion:
+        """Take the content from the sheet, and return where it has changed."""
+        sheet, frame, colors = self.sheet, self.frame, theme.colors
+        cells = {place: sheet.cell(*place, colors) for place in frame.cells}
+        for cell in cells.values() if theme.figure else ():
+            if cell.outline == colors.accent:  # it is selected
+                cell.outline = cell.fill = None
+        headings = {(row, HEADING): sheet.row_heading(row) for row in frame.rows if row != HEADING}
+        headings |= {(HEADING, column): sheet.column_heading(column) for column in frame.columns if column != HEADING}
+        footer = [sheet.footer(column, colors) for column in frame.columns]
+        selected = None if theme.figure else sheet.selected_row()
+        roomy = self._fits_large_type(theme, cells.values(), next(iter(frame.cells.values())))
+        self.content = Content(cells, headings, footer, selected, roomy)
+        parts = list(map(Part, cells.values(), frame.cells.values()))
+        parts.append(Part(footer, QRectF(0, self._footer_top(theme) - 1, self.width(), theme.px(24))))
+        return self._damage.region(self.rect(), (frame, theme, headings, selected, roomy), parts)
 
     def fill(self, fills: bool) -> None:
         """Let the type and the cells grow with the room, or stop."""
@@ -194,35 +234,31 @@ class GridView(Canvas):
         if scrolled_across != bool(self.across.maximum()):
             self.updateGeometry()
 
+    def paintEvent(self, event: QPaintEvent) -> None:
+        self._only_damage = event.region() == self._damaged and event.rect() != self.rect()
+        super().paintEvent(event)
+        self._damaged = QRegion()
+
     def _paint(self, painter: Painter) -> None:
         if self._size != self.size():
             self._fit()
-        sheet, frame, colors = self.sheet, self.frame, painter.colors
-        rows, columns = (list(track)[1:] for track in (frame.rows, frame.columns))
-        if not rows:
+        if not self.frame.cells:
             return
-        cells = {(row, column): sheet.cell(row, column, colors) for row in rows for column in columns}
-        for cell in cells.values() if painter.theme.figure else ():
-            if cell.outline == colors.accent:  # it is selected
-                cell.outline = cell.fill = None
-        self._roomy = self._fits_large_type(painter.theme, cells.values(), frame.box(rows[0], columns[0]))
-        selected = None if painter.theme.figure else sheet.selected_row()
-        headings = {(row, HEADING): sheet.row_heading(row) for row in rows}
-        headings |= {(HEADING, column): sheet.column_heading(column) for column in columns}
-        # In a large table most drags change only a column or two, so the other cells are left as they were painted.
-        with self._layer.touched_up(painter, self, (frame, headings, selected, self._roomy)) as blank:
-            if blank:
-                self._painted.clear()
-                self._paint_headings(painter, headings, selected)
-            for place, cell in cells.items():
-                if blank or cell != self._painted[place][0]:
-                    (top, height), (left, width) = frame.rows[place[0]], frame.columns[place[1]]
-                    painter.written = []
-                    painter.qt.fillRect(frame.box(*place), colors.wash if place[0] == selected else colors.card)
-                    self._paint_cell(painter, left, top, width, height, cell)
-                    self._painted[place] = cell, painter.written
-        painter.written = [text for _, texts in self._painted.values() for text in texts]
-        self._paint_footer(painter, sum(frame.rows[rows[-1]]) + painter.theme.px(8) * bool(self.across.maximum()))
+        if not self._only_damage:
+            self._read(painter.theme)
+            self._texts.clear()
+        assert self.content
+        if not self._only_damage:
+            self._paint_headings(painter, self.content.headings, self.content.selected)
+        for place, box in self.frame.cells.items():
+            if not self._only_damage or self._damaged.intersects(box.toRect()):
+                painter.written = self._texts[place] = []
+                painter.qt.fillRect(
+                    box, painter.colors.wash if place[0] == self.content.selected else painter.colors.card
+                )
+                self._paint_cell(painter, box, self.content.cells[place])
+        painter.written = [text for texts in self._texts.values() for text in texts]
+        self._paint_footer(painter, self.content.footer)
 
     def _paint_headings(self, painter: Painter, headings: dict[Place, Heading], selected: int | None) -> None:
         for (row, column), heading in headings.items():
@@ -230,7 +266,7 @@ class GridView(Canvas):
             if row == selected:
                 painter.box(box.adjusted(0, 0, painter.theme.px(10), 0), painter.colors.wash)
             (self._paint_column_heading if row == HEADING else self._paint_row_heading)(painter, box, heading)
-        self._painted[HEADING, HEADING] = None, painter.written
+        self._texts[HEADING, HEADING] = painter.written
 
     def _paint_focus(self, painter: Sketch) -> None:
         row, column = self.current
@@ -293,8 +329,9 @@ class GridView(Canvas):
         else:
             painter.name(theme.px(4), y, heading.text, theme.bold, heading.klass, room)
 
-    def _paint_cell(self, painter: Painter, left: float, top: float, width: float, height: float, cell: Cell) -> None:
+    def _paint_cell(self, painter: Painter, box: QRectF, cell: Cell) -> None:
         theme, colors = painter.theme, painter.colors
+        left, top, width, height = box.left(), box.top(), box.width(), box.height()
         if cell.boxed or cell.fill is not None:
             outline = cell.outline or (colors.outline if cell.boxed else None)
             painter.cell_box(
@@ -307,7 +344,7 @@ class GridView(Canvas):
         if cell.under:
             painter.text(x, y + theme.px(8), cell.under, theme.small.fitted(cell.under, room), colors.muted, RIGHT)
             y -= theme.px(6)
-        roomy = self._roomy
+        roomy = self.content and self.content.roomy
         type_ = (theme.large_bold if roomy else theme.bold) if cell.bold else (theme.large if roomy else theme.body)
         text = theme.mask.given(cell.text) if cell.boxed else cell.text
         length = painter.text(x, y, text, type_.fitted(text, room), cell.color or colors.text, RIGHT)
@@ -316,10 +353,13 @@ class GridView(Canvas):
             below = round(y + theme.px(8)) + 0.5
             painter.qt.drawLine(QPointF(x - length, below), QPointF(x, below))
 
-    def _paint_footer(self, painter: Painter, top: float) -> None:
-        for column, (left, width) in self.frame.columns.items():
-            cell = self.sheet.footer(column, painter.colors)
+    def _footer_top(self, theme: Theme) -> float:
+        return sum(next(reversed(self.frame.rows.values()))) + theme.px(8) * bool(self.across.maximum())
+
+    def _paint_footer(self, painter: Painter, footer: list[Cell | None]) -> None:
+        top = self._footer_top(painter.theme)
+        for cell, (column, (left, width)) in zip(footer, self.frame.columns.items(), strict=True):
             if cell and column == HEADING:
                 self._paint_row_heading(painter, QRectF(0, top, 2 * width, painter.theme.px(22)), Heading(cell.text))
             elif cell:
-                self._paint_cell(painter, left, top - 1, width, painter.theme.px(24), cell)
+                self._paint_cell(painter, QRectF(left, top - 1, width, painter.theme.px(24)), cell)

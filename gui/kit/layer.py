@@ -1,7 +1,6 @@
 """A part of a drawing that is slow to paint and seldom changes."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 
 from PySide6.QtGui import QPainter, QPixmap
 from PySide6.QtWidgets import QWidget
@@ -18,37 +17,23 @@ class Layer:
 
     def paint(self, painter: Painter, widget: QWidget, subject: object, draw: Callable[[], object]) -> None:
         """Cover everything with what `draw` paints with this painter."""
-        if self._key_for(painter, widget, subject) == self._key:
-            painter.qt.drawPixmap(0, 0, self._pixels)
-        else:
-            with self.touched_up(painter, widget, subject):
-                draw()
-
-    def _key_for(self, painter: Painter, widget: QWidget, subject: object) -> object:
         if exporting(painter, widget):
-            return object()
-        return subject, painter.theme, painter.bounds, widget.devicePixelRatioF()
-
-    @contextmanager
-    def touched_up(self, painter: Painter, widget: QWidget, subject: object) -> Iterator[bool]:
-        """Let the painter paint on the kept pixels, and then show them. Yield whether they are blank."""
-        screen, key, ratio = painter.qt, self._key_for(painter, widget, subject), widget.devicePixelRatioF()
-        blank, self._key = key != self._key, None
-        if exporting(painter, widget):
-            yield True
+            draw()
             return
-        if self._pixels.size() != (size := painter.bounds.size().toSize() * ratio):
-            self._pixels = QPixmap(size)
-        if blank:
+        screen, ratio = painter.qt, widget.devicePixelRatioF()
+        if (key := (subject, painter.theme, painter.bounds, ratio)) != self._key:
+            self._key = None  # should the drawing fail
+            if self._pixels.size() != (size := painter.bounds.size().toSize() * ratio):
+                self._pixels = QPixmap(size)
             self._pixels.setDevicePixelRatio(ratio)
             self._pixels.fill(painter.colors.card)
-        try:
-            with QPainter(self._pixels) as painter.qt:
-                painter.qt.setRenderHint(ANTIALIASING)
-                yield blank
-        finally:
-            painter.qt = screen
-        self._key = key
+            try:
+                with QPainter(self._pixels) as painter.qt:
+                    painter.qt.setRenderHint(ANTIALIASING)
+                    draw()
+            finally:
+                painter.qt = screen
+            self._key = key
         screen.drawPixmap(0, 0, self._pixels)
 
 

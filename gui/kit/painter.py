@@ -8,7 +8,7 @@ from PySide6.QtGui import QBrush, QColor, QImage, QPaintEngine, QPainter, QPen
 
 from losslab.core.base.mask import NO_MASK
 from losslab.gui.kit.shapes import shape_of
-from losslab.gui.kit.stamps import TEXT_PATIENCE, Stamps, stamp_of, text_stamp
+from losslab.gui.kit.stamps import Stamps, patience_for, stamp_of, text_stamp
 from losslab.gui.kit.theme import Theme, Type
 
 LEFT, CENTRE, RIGHT = 0.0, 0.5, 1.0
@@ -50,7 +50,7 @@ class Painter:
         width = type_.width(text)
         left, base = int(x - align * width + 0.5), int(y + type_.drop)
         key, pad = (text, type_, color.rgba(), self.zoom), type_.pixels // 3
-        stamp, above = self._stamping and _stamps.find(key, TEXT_PATIENCE), type_.pixels + pad
+        stamp, above = self._stamping and _stamps.find(key, patience_for(text)), type_.pixels + pad
         if stamp is True and self._can_stamp(color, width * above):
             size = int(width) + 2 * pad, above + 2 * pad
             image = text_stamp(

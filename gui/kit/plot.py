@@ -6,10 +6,10 @@ function instead, which draws the latest result on a `Chart`.
 
 import sys
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
 
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
+from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import (
     QFocusEvent,
     QHideEvent,
@@ -17,6 +17,7 @@ from PySide6.QtGui import (
     QMouseEvent,
     QPainter,
     QPaintEvent,
+    QRegion,
     QResizeEvent,
     QWheelEvent,
 )
@@ -24,6 +25,7 @@ from PySide6.QtWidgets import QGraphicsView, QSizePolicy
 
 from losslab.core.base.numerals import brief
 from losslab.gui.kit.chart import Chart
+from losslab.gui.kit.damage import Damage, Part
 from losslab.gui.kit.drag import Drag
 from losslab.gui.kit.kept import ChartLayer, Kept
 from losslab.gui.kit.layer import Layer
@@ -74,7 +76,7 @@ class Plot(pg.GraphicsView, Spoken):  # type: ignore[misc]
         self._panning = False
         self._label_cache, self._axes = LabelCache(), Layer()
         self._laid_out: tuple[object, QRectF, Ticks] | None = None
-        self._still_layer = ChartLayer()
+        self._still_layer, self._damage = ChartLayer(), Damage()
         self.zoomable = False, False  # across, and up
 
         self.setAccessibleName(name)
@@ -102,9 +104,21 @@ class Plot(pg.GraphicsView, Spoken):  # type: ignore[misc]
     def minimumSizeHint(self) -> QSize:
         return QSize(100, theme_of(self).px(84))
 
-    def redraw(self, x: Span | None = None, y: Span | None = None) -> None:
+    def redraw(
+        self, x: Span | None = None, y: Span | None = None, *, parts: Callable[[Chart], list[Part]] | None = None
+    ) -> None:
+        """With `parts`, which must cover all that can change but the labels, only those that did are painted again."""
         self.spans = self.pinned or (sound(x) if x else self.spans[0], sound(y) if y else self.spans[1])
-        self.viewport().update()
+        chart, viewport = self.chart, self.viewport()
+        layout = self._axes_subject(), self._laid_out, self.more_axes and self.more_axes.subject
+        region = self._damage.region(viewport.rect(), layout, parts(chart) if parts and chart else ())
+        for room in chart.label_rooms if parts and chart else ():
+            region += room
+        viewport.update(region)
+
+    def _axes_subject(self) -> object:
+        rooms = self.headroom, self.footroom, self.sideroom, self.leftroom
+        return self.spans, rooms, self.x_title, self.y_title, self.figure_titles, self.x_ticks, self.y_ticks
 
     def allow_zoom(self, x: bool, y: bool = False) -> None:
         self.zoomable = x, y
@@ -120,16 +134,27 @@ class Plot(pg.GraphicsView, Spoken):  # type: ignore[misc]
 
     def paintEvent(self, event: QPaintEvent) -> None:
         """The view box has nothing to show, so Qt's scene is left out of painting."""
+        labels = self.chart.label_extents if self.chart else []
         with QPainter(self.viewport()) as qt:
             try:
                 self._paint(qt)
             except Exception:  # left to pass through Qt, it would spoil the painting of every other widget
                 sys.excepthook(*sys.exc_info())
+        if self.chart and labels != self.chart.label_extents:
+            self._finish_labels(event.region(), labels, self.chart.label_extents)
+
+    def _finish_labels(self, painted: QRegion, before: list[QRect], after: list[QRect]) -> None:
+        """A label finds its place while it is painted, so now and then it leaves the region that was."""
+        moved = QRegion()
+        for extent in (*before, *after):
+            if (extent in before) != (extent in after):
+                moved += extent
+        if not (missed := (moved - painted) & self.viewport().visibleRegion()).isEmpty():
+            QTimer.singleShot(0, self, partial(self.viewport().update, missed))
 
     def _paint(self, qt: QPainter) -> None:
         theme, bounds = grown_theme(self, self.plain_width), QRectF(self.viewport().rect())
-        rooms = (self.headroom, self.footroom, self.sideroom, self.leftroom)
-        axes = (self.spans, theme, bounds, rooms, self.titles, self.x_ticks, self.y_ticks)
+        axes = self._axes_subject(), theme, bounds
         if self._laid_out is None or self._laid_out[0] != axes:
             self._laid_out = axes, *self._lay_out(theme, bounds)
         _, area, up = self._laid_out

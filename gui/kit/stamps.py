@@ -10,6 +10,11 @@ from PySide6.QtGui import QColor, QImage, QPainter
 MOST_STAMPS = 1000
 PATIENCE = 2  # how often a mark is drawn before it is worth keeping
 TEXT_PATIENCE = 20  # a stamp of text costs as much as writing it many times, and most numbers soon change
+_DIGITS = frozenset("0123456789")
+
+
+def patience_for(text: str) -> int:
+    return PATIENCE if _DIGITS.isdisjoint(text) else TEXT_PATIENCE
 
 
 def stamp_of(width: int, height: int, zoom: float, draw: Callable[[QPainter], None]) -> QImage:

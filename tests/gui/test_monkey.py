@@ -57,7 +57,7 @@ def shown_by(panel, like):
                 (row, column) for row in twin.frame.rows for column in twin.frame.columns if min(row, column) >= 0
             ]
             cells = [
-                part._painted[place][0] if part is twin else part.sheet.cell(*place, like.window().theme.colors)
+                part.content.cells[place] if part is twin else part.sheet.cell(*place, like.window().theme.colors)
                 for place in places
             ]
             texts += [text for cell in cells for text in (cell.text, cell.under)]

@@ -29,6 +29,12 @@ class Line:
     w: Floats
     loss: Floats
 
+    @cached_property
+    def shape(self) -> bytes:
+        """Equal for curves that look alike, though rounding has told them apart."""
+        with np.errstate(over="ignore"):
+            return np.array([self.w, self.loss], np.float32).tobytes()
+
 
 @dataclass(frozen=True, eq=False)
 class Piece:

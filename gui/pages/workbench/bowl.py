@@ -17,6 +17,7 @@ from losslab.core.base.numerals import brief, brief_pair, fixed, fixed_pair
 from losslab.core.scene import edits
 from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.controls import add_action
+from losslab.gui.kit.damage import Part
 from losslab.gui.kit.kept import Kept
 from losslab.gui.kit.plot import Plot
 from losslab.gui.kit.ranges import SteadyRange
@@ -72,7 +73,19 @@ class BowlPanel(Panel):
         self._keep_curves()
         self.plot.x_title = axis.title(scene.view.weight)
         height = self._height.fit(self._needed_height(), axis.subject, hold=store.dragging, shrink=not store.running)
-        self.plot.redraw(axis.profile.span, height)
+        self.plot.redraw(
+            axis.profile.span, height, parts=self._parts if store.dragging and not scene.view.chord else None
+        )
+
+    def _parts(self, chart: Chart) -> list[Part]:
+        """Moving the ball changes no curve."""
+        now, total, reach = self._axis.bowl.now, self.scene.result.total, TANGENT_SHARE * np.ptp(chart.x_span)
+        rise = reach * max(map(abs, self._slopes))
+        return [
+            Part(self.plot.still, chart.bounds),
+            Part(now, chart.box_round([now - reach, now + reach], [total - rise, total + rise], 11)),
+            Part(now, chart.box_round([now], [chart.y_span[0], total], 2)),
+        ]
 
     def relight(self) -> None:
         self._keep_curves()

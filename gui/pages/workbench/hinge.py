@@ -8,10 +8,9 @@ from losslab.core.base.files import Row
 from losslab.core.base.numerals import brief, short
 from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.painter import CENTRE
-from losslab.gui.kit.pictures import rows_in
 from losslab.gui.kit.theme import blend, grown_theme
 from losslab.gui.kit.words import worded
-from losslab.gui.pages.workbench.score_plot import ScorePlot, draw_fence, write_beside
+from losslab.gui.pages.workbench.score_plot import ScorePlot, write_beside
 from losslab.gui.panels.panel import Panel
 from losslab.gui.panels.scores import ScoresSheet
 
@@ -36,7 +35,7 @@ class HingePanel(Panel):
         scene = self.scene
         self.hinges, self._written = hinges_of(scene), readable_scores(scene)
         self.plot.follow(below=scene.objective.margin)
-        self.plot.redraw(self.plot.span, (0, 1))
+        self.plot.redraw_rows(scene.objective.svm)
         said = worded(hinge_headline(scene, self.hinges))
         self.headline.say(said)
         hint = self.tr("Drag a score of “{name}”. A wrong class must stay a margin behind the right one.")
@@ -48,20 +47,16 @@ class HingePanel(Panel):
         rows = plot.rows(area.height() / chart.theme.px(LEAST_ROW))
         plot.track = area.left(), area.right()
         roomy = area.height() / len(rows) >= chart.theme.px(ROOMY_ROW)
-        draw_fence(chart, line)
-        chart.upright(plot.scores[plot.right], blend(chart.colors.alarm, chart.colors.alarm_wash, 0.3), 1)
+        stripes = plot.stripes(area, chart.theme.px(32 if roomy else 9))
+        plot.draw_fence(chart, line)
+        x, color = plot.pixel(plot.scores[plot.right]), blend(chart.colors.alarm, chart.colors.alarm_wash, 0.3)
+        chart.line(x, chart.area.top(), x, stripes[plot.right].center().y(), color)
         self._draw_margin(chart)
-        x, y, text = (
-            chart.px(line) + chart.theme.px(8),
-            area.bottom() - chart.theme.px(11),
-            self.tr("a wrong score here costs"),
-        )
-        if roomy and x + chart.theme.small.width(text) < area.right():
-            chart.text(x, y, text, chart.theme.small, chart.colors.alarm)
-        chart.clip(False)
         if roomy:
+            plot.name_shade(chart, line)
             chart.theme = grown_theme(self)
-        for klass, row in zip(rows, rows_in(area, len(rows)), strict=True):
+        chart.clip(False)
+        for klass, row in stripes.items():
             self._draw_row(chart, klass, row, roomy)
 
     def _draw_margin(self, chart: Chart) -> None:

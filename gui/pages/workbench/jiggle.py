@@ -23,14 +23,14 @@ from losslab.core.scene import edits
 from losslab.gui.kit.canvas import Note
 from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.controls import row, switch
-from losslab.gui.kit.painter import CENTRE
-from losslab.gui.kit.pictures import rows_in
+from losslab.gui.kit.damage import Part
+from losslab.gui.kit.painter import CENTRE, RIGHT
 from losslab.gui.kit.plot import Plot
 from losslab.gui.kit.ranges import SteadyRange
 from losslab.gui.kit.slider import Scale, Setting
 from losslab.gui.kit.theme import blend, grown_theme, theme_of
 from losslab.gui.kit.words import worded
-from losslab.gui.pages.workbench.score_plot import ScorePlot, draw_fence, write_beside
+from losslab.gui.pages.workbench.score_plot import ScorePlot, write_beside
 from losslab.gui.panels.export import SCREEN_ONLY
 from losslab.gui.panels.panel import Panel, Playable
 from losslab.gui.panels.scores import ScoresSheet
@@ -58,12 +58,19 @@ class Trace(Plot):
         same = (caption, span) == (self.caption, self.spans[1]) and np.array_equal(losses, self.losses)
         if not same or (self._dragging and not dragging):
             self.losses, self.caption, self._dragging = losses, caption, dragging
-            self.redraw((0, TRACED), span)
+            self.redraw((0, TRACED), span, parts=self._parts if dragging else None)
+
+    def _parts(self, chart: Chart) -> list[Part]:
+        losses = self.in_view
+        return [
+            Part(self.caption, QRectF(0, 0, chart.bounds.width(), chart.area.top())),
+            Part(object(), chart.box_round([0, TRACED], [losses.min(), losses.max()], 5)),
+        ]
 
     def show_shake(self, latest: int, shaking: bool) -> None:
         if (latest, shaking) != (self.latest, self.shaking):
             self.latest, self.shaking = latest, shaking
-            self.redraw()
+            self.redraw(parts=self._parts if self._dragging else None)
 
     @property
     def in_view(self) -> Floats:
@@ -116,19 +123,22 @@ class JigglePanel(Panel):
         self.body.addLayout(controls)
         self._latest = TRACED - 1  # the shake at the end of the traces
         self.timer = QTimer(self, interval=SHAKE_MS)
-        self.timer.timeout.connect(lambda: self._show_shake(self._latest + 1))
+        self.timer.timeout.connect(lambda: self._shake_to(self._latest + 1))
 
     def _set_shaking(self, shaking: bool) -> None:
         self.shake.setChecked(shaking)
         (self.timer.start if shaking else self.timer.stop)()
-        self._show_shake(self._latest)
+        self._shake_to(self._latest)
 
     def playable(self) -> Playable | None:
         return Playable(self.shake.click, self.shake.click, self.timer.isActive()) if self.leading else None
 
+    def _shake_to(self, latest: int) -> None:
+        self.plot.redraw()
+        self._show_shake(latest)
+
     def _show_shake(self, latest: int) -> None:
         self._latest = latest % SHAKES
-        self.plot.redraw()
         for trace in (self.svm, self.softmax):
             trace.show_shake(self._latest, self.timer.isActive())
 
@@ -139,7 +149,7 @@ class JigglePanel(Panel):
     def resizeEvent(self, event: QResizeEvent) -> None:
         roomy = self.height() >= theme_of(self).px(ROOMY)
         self.verdict.setVisible(roomy)
-        self.size_setting.caption.setText(self.size_setting.slider.accessibleName() * roomy)
+        self.size_setting.caption.setText(self.size_setting.slider.accessibleName() if roomy else self.tr("Size"))
         self.plot.x_title = self.tr("score") * roomy
         self.body.setStretchFactor(self.plot, 5 if roomy else 4)
 
@@ -152,7 +162,7 @@ class JigglePanel(Panel):
         scene, size = self.scene, self.scene.view.jiggle
         self.result = result = jiggle(scene)
         self.plot.follow(below=scene.objective.margin, around=size)
-        self.plot.redraw(self.plot.span, (0, 1))
+        self.plot.redraw_rows((scene.objective.margin, size, self.timer.isActive() and result))
         self._follow_traces()
         self.size_setting.show_value(size)
         self.size_setting.show_mark(result.sure_size if result.slack > 0 else None)
@@ -218,17 +228,23 @@ class JigglePanel(Panel):
         rows = plot.rows(area.height() / chart.theme.px(LEAST_ROW))
         plot.track = area.left(), area.right()
         resting = plot.scores[plot.right] - margin
-        draw_fence(chart, now[plot.right] - margin, (resting - size, resting + size))
-        chart.clip(False)
-        if roomy := area.height() / len(rows) >= chart.theme.px(36):
+        roomy = area.height() / len(rows) >= chart.theme.px(36)
+        if roomy:
             chart.theme = grown_theme(self)
-            area = area.adjusted(0, chart.theme.px(18), 0, 0)
+            area = area.adjusted(0, chart.theme.px(22), 0, 0)
+        stripes = plot.stripes(area, chart.theme.px(28 if roomy else 9))
+        plot.draw_fence(chart, now[plot.right] - margin, (resting - size, resting + size))
+        chart.clip(False)
+        x, gap = chart.px(resting), chart.theme.px(6)
+        if roomy:
             text = self.tr("The line is a margin of {margin} behind the right score").format(margin=brief(margin))
-            x, y = chart.px(resting), area.top() - chart.theme.px(8)
             type_ = theme_of(self).bold if chart.theme.figure else chart.theme.bold
-            write_beside(chart, (x - 8, x + 8), y, text, type_, chart.colors.text, after=False)
+            write_beside(chart, (x - gap, x + gap), area.top() - 2 * gap, text, type_, chart.colors.text, after=False)
+            plot.name_shade(chart, resting + size)
+        elif size < margin and x - gap - chart.theme.small.width(text := self.tr("margin line")) > area.left():
+            chart.text(x - gap, stripes[plot.right].center().y(), text, chart.theme.small, chart.colors.alarm, RIGHT)
         type_, radius = (chart.theme.large_bold, 8) if roomy else (chart.theme.small_bold, 5)
-        for klass, stripe in zip(rows, rows_in(area, len(rows)), strict=True):
+        for klass, stripe in stripes.items():
             score, y, ink = plot.scores[klass], stripe.center().y(), chart.colors.of(klass)
             left, right, half = plot.pixel(score - size), plot.pixel(score + size), chart.theme.px(radius)
             tint = blend(ink, chart.colors.card, 0.55 if plot.lit(klass) else 0.28)
@@ -236,7 +252,7 @@ class JigglePanel(Panel):
             plot.mark(chart, klass, stripe, radius, now[klass])
             gap, name = chart.theme.px(radius + 4), plot.names[klass]
             write_beside(chart, (left - gap, right + gap), y, name, type_, chart.colors.text, after=klass == plot.right)
-            if roomy and klass == plot.right:  # or it would seem to be at fault, past the line
+            if roomy and klass == plot.right:
                 text, small = self.tr("the right class"), chart.theme.small
                 x = min(plot.pixel(score), area.right() - small.width(text) / 2)
                 chart.text(x, y + half + 0.6 * small.height, text, small, chart.colors.text, CENTRE)

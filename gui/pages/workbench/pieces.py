@@ -13,6 +13,7 @@ from losslab.core.analysis.workbench.profile import Line, Piece, Profile
 from losslab.core.base.files import Row
 from losslab.core.base.numerals import brief, brief_pair
 from losslab.gui.kit.chart import Chart
+from losslab.gui.kit.damage import Part
 from losslab.gui.kit.kept import Kept
 from losslab.gui.kit.painter import RIGHT
 from losslab.gui.kit.plot import Plot
@@ -86,17 +87,37 @@ class PiecesPanel(Panel):
         self.plot.x_title = axis.title(scene.view.weight)
         self.plot.more_axes = Kept((names, scene.few, scene.view.example, self._height.span), self._draw_axes)
         self._keep_curves()
-        self.plot.redraw(axis.profile.span, (0, len(names) * (top - low) / (1 - GAP)))
+        plain = store.dragging and not axis.overlay
+        self.plot.redraw(
+            axis.profile.span, (0, len(names) * (top - low) / (1 - GAP)), parts=self._parts if plain else None
+        )
+
+    def _parts(self, chart: Chart) -> list[Part]:
+        """An example's edit changes only its own plot, and moving the line changes no curve."""
+        scene, area, now, reach = self.scene, chart.area, self._axis.bowl.now, chart.theme.px(8)
+        line = chart.box_round([now], chart.y_span, 7)
+        parts = [
+            Part(scene.objective, chart.bounds),
+            Part(now, line),
+            Part(scene.result, QRectF(0, 0, area.left() - chart.theme.px(TICK_WIDTH - 12), chart.bounds.height())),
+            Part(scene.result, QRectF(0, area.bottom() + 2 * reach, area.center().x(), chart.bounds.height())),
+        ]
+        for band in self._bands(chart):
+            box = QRectF(
+                area.left() - reach, band.top - reach, chart.bounds.width(), band.bottom - band.top + 2 * reach
+            )
+            parts.append(Part(band.piece.line.shape, box))
+        return parts
 
     def _advice(self) -> str:
         scene, loss = self.scene, self.scene.objective.L
         if len(scene.few) < len(scene.examples):
             return self.tr("{few} of the {count} examples; pick any to see it. Drag the line.")
         if loss.smooth and loss.never_zero:
-            return self.tr("Each example's loss is smooth, and never zero. Drag the line.")
+            return self.tr("Each loss along the picked weight: smooth, never zero. Drag the line.")
         if self._axis.profile.bowl.data.straight:
-            return self.tr("Each example's loss is straight between its kinks. Drag the line.")
-        return self.tr("Each example's own loss. Drag the line.")
+            return self.tr("Each loss along the picked weight: straight between kinks. Drag the line.")
+        return self.tr("Each example's loss along the picked weight. Drag the line.")
 
     def relight(self) -> None:
         self._keep_curves()

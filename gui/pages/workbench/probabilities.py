@@ -1,5 +1,6 @@
 """Softmax for one example: a row for each class from score to exp to share, over the curve −ln p."""
 
+import math
 from functools import lru_cache, partial
 from typing import NamedTuple
 
@@ -21,6 +22,7 @@ from losslab.core.base.numerals import fixed
 from losslab.core.scene import edits
 from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.controls import button
+from losslab.gui.kit.damage import Part
 from losslab.gui.kit.grid import Grid
 from losslab.gui.kit.kept import Kept
 from losslab.gui.kit.painter import CENTRE, RIGHT
@@ -108,8 +110,9 @@ class ProbabilitiesPanel(Panel):
         plot.x_ticks, plot.y_ticks = not self._bare, not (parts or self._bare)
         plot.still = Kept("−ln p", self._draw_curve) if plot.y_ticks else None
         plot.x_title = "" if self._bare else self.tr("loss") if parts else self.tr("share p of the right class")
-        plot.redraw(*((span, (0, 1)) if parts else ((0, 1), span)))
         self._share_room()
+        across, up = (span, (0.0, 1.0)) if parts else ((0.0, 1.0), span)
+        plot.redraw(across, up, parts=self._moving_parts if store.dragging and plot.y_ticks else None)
         self._say()
         self.temperature.show_value(view.temperature)
         self.temperature.setHidden("temperature" in self.folded)
@@ -117,6 +120,15 @@ class ProbabilitiesPanel(Panel):
         self.grid.setVisible(view.show_target)
         if view.show_target:
             self.grid.refresh()
+
+    def _moving_parts(self, chart: Chart) -> list[Part]:
+        """The rows change, and the dot with its lines to the axes, but the curve does not."""
+        log_p = float(self.steps.log_p[self.plot.right])
+        return [
+            Part(self._log_p_before, chart.bounds),
+            Part(object(), QRectF(0, 0, chart.bounds.width(), chart.area.top() - chart.theme.px(6))),
+            Part(log_p, chart.box_round([0, math.exp(log_p)], [0, -log_p], 8)),
+        ]
 
     def _stages_of(self, steps: SoftmaxSteps, scores: Floats) -> list[Stage]:
         between = (("÷ T", steps.tempered), (self.tr("− largest"), steps.shifted))

@@ -4,13 +4,13 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QRegion
 
 from losslab.core.analysis.workbench.scores import on_pictures, ranked_classes, readable_scores, worked_score
 from losslab.core.base.files import Row
 from losslab.core.base.messages import Refusal
 from losslab.core.base.numerals import brief, short, stepped
 from losslab.gui.kit.canvas import Canvas
+from losslab.gui.kit.damage import Damage, Part
 from losslab.gui.kit.grid import PIXELS_PER_STEP
 from losslab.gui.kit.painter import CENTRE
 from losslab.gui.kit.pictures import draw_picture
@@ -50,9 +50,8 @@ class ProductPanel(Panel):
         self.body.addWidget(self.canvas, 1)
         self._ranked: list[int] = []
         self._handles: list[Number] = []
-        self._written: list[tuple[QRectF, Number, str]] = []  # each cell as it was last painted
-        self._sum_top = 0
-        self._setting: object = None  # if this changes, everything is painted again
+        self._cells: list[tuple[QRectF, Number]] = []  # as they were last painted
+        self._sum_box, self._damage = QRectF(), Damage()
         self._start: tuple[float, float] | None = None  # the value and the step of the number being dragged
 
     def subject(self) -> object:
@@ -67,19 +66,13 @@ class ProductPanel(Panel):
             self.hint.say(self.tr("Multiply a class's template by the example, place by place, and add it all up."))
         else:
             self.hint.say(self.tr("Each row of W makes one score. Point at a row, or drag a number."))
-        self.canvas.update(self._changed_region())
+        layout = self.scene.view.example, self.scene.classes, self.scene.W.shape, self.store.link
+        self.canvas.update(self._damage.region(self.canvas.rect(), layout, self._parts()))
 
-    def _changed_region(self) -> QRegion:
-        """The cells are large and a drag changes few of them, so the others are left on the screen."""
-        scene, whole, before = self.scene, self.canvas.rect(), self._setting
-        self._setting = scene.view.example, scene.classes, scene.W.shape, scene.run.steps, self.store.dragging
-        if self._setting != before or not self.store.dragging or on_pictures(scene):
-            return QRegion(whole)
-        region = QRegion(whole.adjusted(0, self._sum_top, 0, 0))
-        for box, number, text in self._written:
-            if number.text() != text:
-                region += box.toAlignedRect()
-        return region
+    def _parts(self) -> list[Part]:
+        if not self.store.dragging or on_pictures(self.scene):
+            return []
+        return [Part(object(), self._sum_box), *(Part(number.text(), box) for box, number in self._cells)]
 
     @property
     def _worked(self) -> int:
@@ -95,7 +88,7 @@ class ProductPanel(Panel):
             sheet.set_value(row, column, stepped(value, step, int((moved.x() - moved.y()) / PIXELS_PER_STEP)), True)
 
     def _draw(self, painter: Sketch) -> None:
-        self._handles, self._written = [], []
+        self._handles, self._cells = [], []
         if len(self._ranked) == len(self.scene.classes):
             (self._draw_pictures if on_pictures(self.scene) else self._draw_numbers)(painter)
 
@@ -133,7 +126,7 @@ class ProductPanel(Panel):
             painter.text(cell(across, 0).center().x(), top - 0.4 * height, title, small, muted, CENTRE)
         for across, sign in zip((at_x, at_b, at_s), "×+=", strict=True):
             painter.text(left + (across - SIGN / 2) * width, top + len(rows) * height / 2, sign, type_, muted, CENTRE)
-        self._sum_top = int(top + count * height)
+        self._sum_box = bounds.adjusted(0, top + count * height, 0, 0)
         self._write_sum(painter, top + (count + 0.55) * height, shown, bold)
 
     def _draw_number(self, painter: Sketch, box: QRectF, number: Number, type_: Type) -> None:
@@ -144,7 +137,7 @@ class ProductPanel(Panel):
             int(box.left()), int(box.top()), int(box.width()), int(box.height()), fill, outline, type_.bold
         )
         text = number.text()
-        self._written.append((box, number, text))
+        self._cells.append((box, number))
         painter.text(box.center().x(), box.center().y(), text, type_.fitted(text, box.width() - 8), colors.text, CENTRE)
         if sheet.editable(*place):
             painter.handles.append((box, box.center()))

@@ -11,7 +11,9 @@ from losslab.core.analysis.workbench.scores import ranked_classes
 from losslab.core.base.messages import Refusal
 from losslab.core.base.numerals import short, stepped
 from losslab.gui.kit.chart import Chart
+from losslab.gui.kit.damage import Part
 from losslab.gui.kit.painter import LEFT, RIGHT
+from losslab.gui.kit.pictures import rows_in
 from losslab.gui.kit.plot import Plot
 from losslab.gui.kit.ranges import Span, SteadyRange, snapped
 from losslab.gui.kit.spoken import told
@@ -29,6 +31,8 @@ class ScorePlot(Plot):
         self._range = SteadyRange()
         self._ranked: list[int] = []
         self._rows: list[int] = []  # the class of each handle
+        self._stripes: list[QRectF] = []  # where their rows were last painted
+        self._overhang = 0.0
         self.track: Span = (0.0, 1.0)  # the pixels at the ends of the range of scores
         self.scores = self.before = np.zeros(0)  # now, and when the drag began
         self.y_ticks = False
@@ -60,6 +64,42 @@ class ScorePlot(Plot):
         """Begin a drawing: return the classes that have a row. If not all fit, the lowest wrong scores go."""
         self._rows = sorted(self._ranked[: max(2, int(most))])
         return self._rows
+
+    def redraw_rows(self, subject: object) -> None:
+        """Show the scores along the axis. While `subject` stays equal, a wrong score's drag changes only its row."""
+
+        def parts(chart: Chart) -> list[Part]:
+            reach, area = self._overhang, chart.area.adjusted(-12, -4, 12, 2)
+            rows = [row.adjusted(-12, -reach, 12, reach) for row in self._stripes]
+            return [Part((subject, self.scores[self.right]), area), *map(Part, self.scores[self._rows].tolist(), rows)]
+
+        self.redraw(self.span, (0, 1), parts=parts if self._store.dragging else None)
+
+    def stripes(self, area: QRectF, reach: float) -> dict[int, QRectF]:
+        """Share an area among the rows, whose marks and words `reach` so many pixels from their middles."""
+        self._stripes = list(rows_in(area, len(self._rows)))
+        self._overhang = max(0.0, reach - self._stripes[0].height() / 2)
+        return dict(zip(self._rows, self._stripes, strict=True))
+
+    def draw_fence(self, chart: Chart, line: float, reach: Span = (0, 0)) -> None:
+        """Draw the line past which a wrong score costs something. The right one may pass, so its row is clear."""
+        colors, area, x = chart.colors, chart.area, chart.px(line)
+        spared = self._stripes[self._rows.index(self.right)]
+        shades = ((line, chart.x_span[1]), colors.alarm_wash), (reach, blend(colors.alarm, colors.alarm_wash, 0.14))
+        for ends, color in shades:
+            left, right = map(self.pixel, ends)
+            for top, bottom in ((self._stripes[0].top(), spared.top()), (spared.bottom(), area.bottom())):
+                chart.qt.fillRect(QRectF(left, top, right - left, bottom - top).toRect(), color)
+        chart.qt.fillRect(QRectF(area.left(), area.bottom(), area.width(), 1), colors.outline)
+        chart.pen(colors.alarm, 1.6, dashed=True)
+        chart.qt.drawLine(QPointF(x, area.top()), QPointF(x, area.bottom()))
+
+    def name_shade(self, chart: Chart, start: float) -> None:
+        """Say what the shade means, in the corner of the last wrong class's row, if there is room after `start`."""
+        type_, text, pad = chart.theme.small, self.tr("a wrong score here adds loss"), chart.theme.px(6)
+        row = self._stripes[-2 if self._rows[-1] == self.right else -1]
+        if self.pixel(start) + type_.width(text) + 2 * pad < row.right():
+            chart.text(row.right() - pad, row.bottom() - 0.6 * type_.height, text, type_, chart.colors.alarm, RIGHT)
 
     def pixel(self, score: float) -> float:
         (low, high), (left, right) = self.span, self.track
@@ -103,16 +143,6 @@ class ScorePlot(Plot):
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         super().resizeEvent(event)
         self.resized.emit()
-
-
-def draw_fence(chart: Chart, line: float, reach: Span = (0, 0)) -> None:
-    """Draw the line past which a wrong score costs something, on a plot whose x is the score. It may tremble."""
-    colors, area, x = chart.colors, chart.area, chart.px(line)
-    chart.band(line, chart.x_span[1], colors.alarm_wash)
-    chart.band(*reach, blend(colors.alarm, colors.alarm_wash, 0.14))
-    chart.qt.fillRect(QRectF(area.left(), area.bottom(), area.width(), 1), colors.outline)
-    chart.pen(colors.alarm, 1.6, dashed=True)
-    chart.qt.drawLine(QPointF(x, area.top()), QPointF(x, area.bottom()))
 
 
 def write_beside(

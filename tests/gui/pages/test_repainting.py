@@ -3,16 +3,24 @@
 import numpy as np
 import pytest
 from driver import settle
-from PySide6.QtCore import QPoint, QRect, Qt
-from PySide6.QtGui import QImage
+from PySide6.QtCore import QObject, QPoint, QPointF, QRect, Qt
+from PySide6.QtGui import QImage, QPaintEvent
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QWidget
+
+from losslab.core.scene import edits, reshape
+from losslab.gui.kit import placement
+from losslab.gui.kit.canvas import Canvas
+from losslab.gui.kit.grid import Grid
+from losslab.gui.kit.plot import Plot
+from losslab.gui.kit.slider import Slider
 
 
 def on_screen(window, widget):
     """Return the pixels that were last put there. `grab` would paint them afresh."""
     image = window.screen().grabWindow(window.winId()).toImage()
     image = image.copy(QRect(widget.mapTo(window, QPoint()), widget.size())).convertToFormat(QImage.Format.Format_RGB32)
-    return np.array(image.constBits(), dtype=int)
+    return np.array(image.constBits(), dtype=np.int16)
 
 
 def dragging_a_cell(user, table, row, column):
@@ -26,24 +34,73 @@ def dragging_a_cell(user, table, row, column):
     QTest.mouseRelease(user.handle, Qt.MouseButton.LeftButton, pos=start)
 
 
-@pytest.mark.parametrize("table", ["scores", "weights", "examples"])
-@pytest.mark.parametrize("topic", ["scores-to-loss", "all-four"])
-def test_the_screen_keeps_up_with_a_dragged_cell(open_window, topic, table):
-    user = open_window(size=(1920, 1080))
+def grips_of(part):
+    if isinstance(part, Grid):
+        return [box.center() for (_, column), box in part.frame.cells.items() if column == 1][:2]
+    if isinstance(part, Slider):
+        return [QPointF(part.x_of(part.value()), part.height() / 2)]
+    drawing = part.chart if isinstance(part, Plot) else part.painter if isinstance(part, Canvas) else None
+    return [box.center() for box, _ in drawing.handles[:2]] if drawing else []
+
+
+def crowded(scene):
+    for _ in range(4):
+        scene = reshape.add_example(reshape.add_class(scene))
+    return edits.set_objective(scene, loss="softmax", penalty="l2", lambda_=0.1)
+
+
+@pytest.mark.parametrize(("size", "change"), [((1920, 1080), lambda scene: scene), ((1366, 768), crowded)])
+@pytest.mark.parametrize("topic", ["all-four", "scores-to-loss", "pieces-and-bowl", "softmax", "jiggle"])
+def test_the_screen_keeps_up_with_every_drag(open_window, monkeypatch, topic, size, change):
+    monkeypatch.setattr(placement, "MOVING_SECONDS", 1e9)  # so that painting again moves no label
+    monkeypatch.setattr(placement, "RETHINK_EVERY", 10**9)
+    user = open_window(size=size)
     page, window = user.topic("workbench", topic), user.window
-    parts = [page.product.canvas, page.weights.grid, page.jiggle.svm, page.jiggle.softmax]
-    parts, seen = [part for part in parts if part.isVisible()], set()
-    for _ in dragging_a_cell(user, getattr(page, table), 1, 1):
-        shown = [on_screen(window, part) for part in parts]
-        seen.add(b"".join(pixels.tobytes() for pixels in shown))
-        for part in parts:
-            getattr(part, "redraw", part.update)()
+    window.store.edit("", change)
+    settle()
+    parts, seen = [part for part in page.findChildren(QWidget) if part.isVisible()], set()
+    for part, index in [(each, index) for each in parts for index in range(len(grips_of(each)))]:
+        start = user.at(part, grips_of(part)[index % len(grips_of(part))])
+        QTest.mousePress(user.handle, Qt.MouseButton.LeftButton, pos=start)
+        for moves in ((8, 14, 20, 26), (90, -70)):
+            for across in moves:
+                QTest.mouseMove(user.handle, start + QPoint(across, 0))
+                settle()
+            shown = on_screen(window, page)
+            page.repaint()
+            seen.add(hash(shown.tobytes()))
+            assert np.abs(on_screen(window, page) - shown).max() <= 20, (part, index, moves)  # stamps differ a little
+        QTest.mouseMove(user.handle, start)
+        QTest.mouseRelease(user.handle, Qt.MouseButton.LeftButton, pos=start)
         settle()
-        for part, pixels in zip(parts, shown, strict=True):
-            assert np.abs(on_screen(window, part) - pixels).max() <= 64, (
-                part
-            )  # the edges of stamped text differ a little
-    assert len(seen) == 4
+    assert len(seen) >= 8
+
+
+class PaintedShares(QObject):
+    def __init__(self, widgets):
+        super().__init__()
+        self.latest = dict.fromkeys(widgets, 1)
+        for widget in widgets:
+            widget.installEventFilter(self)
+
+    def eventFilter(self, widget, event):
+        if isinstance(event, QPaintEvent):
+            area = sum(box.width() * box.height() for box in event.region())
+            self.latest[widget] = area / widget.width() / widget.height()
+        return False
+
+
+def test_a_drag_paints_only_what_it_changes(user):
+    page = user.topic("workbench", "all-four")
+    shares = PaintedShares(
+        [page.scores.grid, page.weights.grid, page.pieces.plot.viewport(), page.jiggle.plot.viewport()]
+    )
+    start = user.at(page.scores.grid, page.scores.grid.frame.box(1, 0).center())
+    QTest.mousePress(user.handle, Qt.MouseButton.LeftButton, pos=start)
+    for across in (8, 12, 16, 20):
+        QTest.mouseMove(user.handle, start + QPoint(across, 0))
+        settle()
+    assert max(shares.latest.values()) < 0.7, shares.latest
 
 
 def test_the_slopes_keep_up_with_a_dragged_score(user, store):
