@@ -18,6 +18,7 @@ from losslab.core.base.numerals import brief
 from losslab.core.scene.scene import Scene
 
 ALIKE = 4  # features whose ranges are within this factor are drawn to one scale, so that an angle can be seen
+ON_KINK = 2e-3  # a margin so near to 1 is 1, as exactly as a line is solved
 FLAT = 1e-4  # scores that differ by less over all the points make no boundary
 
 
@@ -28,6 +29,7 @@ class Boundary:
     ghost: Line | None  # without the selected point
     wrong: int
     best: bool  # whether both are certified optima
+    braced: bool  # whether the selected point pushes a hinge's line, and others lie on the kink
 
     @property
     def turn(self) -> float | None:
@@ -78,10 +80,12 @@ def compare(scene: Scene) -> Comparison:
     def boundary(curve: Curve) -> Boundary:
         line = _fitted(curve.formula, points.tobytes(), strength)
         ghost = _fitted(curve.formula, others.tobytes(), strength) if np.ptp(others[:, 2]) else None
-        wrong = int((signs * (x @ line.w + line.b) <= 0).sum())
+        margins = signs * (x @ line.w + line.b)
+        pushing = (margins[np.flatnonzero(kept) == selected] < 1 - ON_KINK).any()
+        braced = bool(curve.key == "hinge" and pushing and np.count_nonzero(abs(margins - 1) <= ON_KINK) >= 2)
         best = all(each.gap <= TOLERANCE for each in (line, ghost) if each)
         line_or_none, ghost = (each if each and np.ptp(x @ each.w) > FLAT else None for each in (line, ghost))
-        return Boundary(curve, line_or_none, ghost, wrong, best)
+        return Boundary(curve, line_or_none, ghost, int((margins <= 0).sum()), best, braced)
 
     curves = (curve for curve in shown_curves(scene) if curve.has_boundary)
     return Comparison(tuple(map(boundary, curves)), len(y), is_to_scale(places, selected))
@@ -113,6 +117,12 @@ def headline(scene: Scene, comparison: Comparison | None) -> Message:
         Message("{first} gets {most} of {count} points wrong."),
         Message("Each boundary gets {most} of {count} points wrong."),
     ).given(count=f"{comparison.count:,}")
+
+
+def hinge_holds(comparison: Comparison) -> bool:
+    """Return whether the hinge's line is pushed and does not turn, though another's does."""
+    turns = [(round(each.turn), each.braced) for each in comparison.boundaries if each.turn is not None]
+    return comparison.to_scale and (0, True) in turns and max(turns)[0] > 0
 
 
 def _of_pushes(scene: Scene) -> Message:

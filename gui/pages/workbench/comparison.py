@@ -5,7 +5,14 @@ from PySide6.QtGui import QColor
 
 from losslab.core.analysis.classifier import moves
 from losslab.core.analysis.classifier.plane import plane_of
-from losslab.core.analysis.workbench.boundaries import Comparison, compare, headline, no_boundaries, strength_of
+from losslab.core.analysis.workbench.boundaries import (
+    Comparison,
+    compare,
+    headline,
+    hinge_holds,
+    no_boundaries,
+    strength_of,
+)
 from losslab.core.analysis.workbench.curves import Curve, shown_curves
 from losslab.core.base.files import Row
 from losslab.core.scene.views.compare import CURVES, TYPED
@@ -65,9 +72,10 @@ class LossesBanner(Controls):
         if reason:
             self.hint.say(self.tr("Click an example under the curves. {reason}").format(reason=worded(reason)))
         elif moves.is_editable(self.scene):
-            self.hint.say(
-                self.tr("Drag the ringed point. Each boundary gives way until the other points push back as hard.")
-            )
+            hint = self.tr("Drag the ringed point. Each boundary gives way until the other points push back as hard.")
+            if comparison and hinge_holds(comparison):
+                hint += " " + self.tr("Under Hinge, points on its kink keep it from turning.")
+            self.hint.say(hint)
         else:
             self.hint.say(self.tr("Click a point to see how far it moves each boundary."))
 

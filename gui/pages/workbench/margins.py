@@ -114,12 +114,14 @@ class MarginsPanel(Panel):
     def _write_pushes(self, chart: Chart) -> None:
         """The table stands over the positive margins, where a loss is low."""
         type_, area, rows = chart.theme.small, chart.area, []
+        column, pitch = type_.width("0.0000e0"), 1.1 * type_.height
+        room = area.right() - chart.px(0) - column
         for curve, push in zip(self._curves, self._pushes, strict=True):
             if curve.formula:
                 name = f"{worded(curve.name)} = {curve.printed}"
-                name = name if type_.width(name) <= 0.45 * area.width() else worded(curve.name)
+                if type_.width(name) > room:  # the curve of the same colour bears the name
+                    name = curve.printed if type_.width(curve.printed) <= room else worded(curve.name)
                 rows.append((name, "–" if math.isnan(push) else brief(push, 3), color_of(curve, chart.colors)))
-        column, pitch = type_.width("−0.0000e0"), 1.1 * type_.height
         last = chart.py(0) - pitch * (len(rows) + 2)  # the lowest place for its heading
         if not rows or last < area.top() + 0.5 * pitch:
             return  # it would hide the curves

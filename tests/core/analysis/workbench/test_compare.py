@@ -10,7 +10,7 @@ from sklearn.svm import SVC
 
 import losslab
 from losslab.core.analysis.workbench import curves
-from losslab.core.analysis.workbench.boundaries import compare, headline, no_boundaries
+from losslab.core.analysis.workbench.boundaries import compare, headline, hinge_holds, no_boundaries
 from losslab.core.analysis.workbench.examples import outlier_example
 from losslab.core.analysis.workbench.margin_fit import TOLERANCE, best_line
 from losslab.core.base.formula import parse
@@ -94,6 +94,23 @@ def test_the_lines_are_scikit_learns_with_class_weights():
             model.fit(x[rows], signs[rows], weights[rows])
             assert line.w == pytest.approx(model.coef_.ravel(), abs=2e-3)
             assert line.b == pytest.approx(np.ravel(model.intercept_)[0], abs=2e-2)
+
+
+def test_the_hinge_is_said_to_hold_only_when_its_multipliers_show_it():
+    said = []
+    for across, up in ((-2.5, 1), (-1, 1.5), (0.5, -1), (3, 1), (-3, 30), (-2.5, 0)):
+        scene = outlier_example()
+        point, signs = scene.view.example, 1 - 2 * scene.examples.y
+        scene = edits.set_feature(edits.set_feature(scene, point, 0, across), point, 1, up)
+        x, others = scene.examples.x, np.arange(len(signs)) != point
+        C = 1 / (0.01 * len(x))
+        fit, ghost = (SVC(kernel="linear", C=C, tol=1e-9).fit(x[rows], signs[rows]) for rows in (slice(None), others))
+        pushes = dict(zip(fit.support_, abs(fit.dual_coef_[0]) / C, strict=True))
+        said.append(hinge_holds(compare(scene)))
+        if said[-1]:
+            assert pushes[point] == pytest.approx(1) and any(1e-3 < push < 0.999 for push in pushes.values())
+            assert np.angle(complex(*fit.coef_[0]) / complex(*ghost.coef_[0]), deg=True) == pytest.approx(0, abs=0.6)
+    assert said[0] and not any(said[3:5])
 
 
 @pytest.mark.parametrize("key", CURVES[1:-1])
