@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QSizePolicy
 from losslab.core.analysis.landscape.headlines import has_pictures
 from losslab.core.analysis.landscape.loss_slice import LossSlice
 from losslab.core.analysis.landscape.sample import growing_counts, scores_of
+from losslab.core.analysis.landscape.shape import creases
 from losslab.core.base.files import Row
 from losslab.core.training.descent import training_size
 from losslab.gui.kit.canvas import Canvas
@@ -19,7 +20,7 @@ from losslab.gui.kit.layer import Layer
 from losslab.gui.kit.placement import LabelCache
 from losslab.gui.kit.spoken import lines, told
 from losslab.gui.kit.spots import Sketch
-from losslab.gui.kit.theme import theme_of
+from losslab.gui.kit.theme import faded, theme_of
 from losslab.gui.pages.landscape.controller import REST_SECONDS, SliceController, sketched
 from losslab.gui.pages.landscape.members import draw_members
 from losslab.gui.pages.landscape.picture import Picture, map_rows
@@ -135,8 +136,16 @@ class Means(Picture):
             relief.shade(chart)
             if len(relief.surface.loss) == FINE:
                 relief.trace(chart, painter.colors.card, labelled=False)
+                self._draw_creases(chart, count)
             chart.qt.setClipping(False)
             draw_members(painter, box, self.scene, slice(count))
+
+    def _draw_creases(self, chart: Chart, count: int) -> None:
+        """Outline the facets, which contours alone barely show."""
+        scores, spans = self.plane_view.scores, self.plane_view.spans
+        if count <= len(scores):
+            for ends in creases(scores.head(count), self.scene.objective.L, spans):
+                chart.path(ends[:, 0], ends[:, 1], faded(chart.colors.text, 0.55))
 
     def numbers(self) -> list[Row]:
         return [row for count, relief in self._reliefs.items() for row in ([count], *map_rows(relief.surface))]
