@@ -48,4 +48,5 @@ def facets_example() -> Scene:
 
 
 def network_example() -> Scene:
-    return edits.set_view(preset("network-spirals"), "landscape", draw=1, reach=0.6, turn=10, tilt=20)
+    """The highest hill is along the far edge, where it hides nothing and its heights can be compared."""
+    return edits.set_view(preset("network-spirals"), "landscape", draw=48, reach=0.6, turn=10, tilt=24)

@@ -1,7 +1,6 @@
 """The panels that show the mean loss as a surface."""
 
 from losslab.core.analysis.landscape import headlines
-from losslab.core.analysis.landscape.shape import chord_under
 from losslab.core.analysis.landscape.whole import planes_of
 from losslab.core.base.files import Row
 from losslab.gui.kit.controls import row
@@ -39,10 +38,12 @@ class SurfacePanel(Picture):
         return self._mean_of(self.canvas.which)
 
     def _mean_of(self, which: int) -> str:
-        count = f"{self.controller.loss_slice.count:,}"
-        weighted = self.scene.objective.weights
-        text = self.tr("{loss}, weighted mean of {count}") if weighted else self.tr("{loss}, mean of {count}")
-        return text.format(loss=self.loss_name(which), count=count)
+        count = self.controller.loss_slice.count
+        if self.scene.objective.weights:
+            text = self.tr("{loss}, weighted mean of {count}")
+        else:
+            text = self.tr("{loss}, 1 example") if count == 1 else self.tr("{loss}, mean of {count} examples")
+        return text.format(loss=self.loss_name(which), count=f"{count:,}")
 
     def refresh(self) -> None:
         for surface, which in zip(self.surfaces, self._shown(), strict=True):
@@ -132,7 +133,6 @@ class ChosenBowl(SurfacePanel):
 
 class Ridges(ChosenBowl):
     key = "ridges"
-    _searched: object = None
 
     def plain_title(self) -> str:
         return self.tr("Is it convex?")
@@ -149,8 +149,7 @@ class Ridges(ChosenBowl):
 
     def _conclude(self) -> None:
         relief = self.controller.reliefs[self.canvas.which]
-        if relief is not self._searched:
-            self._searched, self.canvas.chord = relief, None if self.scene.kind.convex else chord_under(relief.surface)
+        self.canvas.chord = self.controller.chord()
         self.headline.say(worded(headlines.convexity(self.scene, relief.surface, self.canvas.chord)))
 
     def refresh(self) -> None:

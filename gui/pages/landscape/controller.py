@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject, Signal
 
 from losslab.core.analysis.landscape.loss_slice import LossSlice, Place, read_across
 from losslab.core.analysis.landscape.sample import scores_of
+from losslab.core.analysis.landscape.shape import Chord, chord_under
 from losslab.core.analysis.landscape.whole import Scores, planes_of
 from losslab.core.analysis.workbench.lossmap import LossMap
 from losslab.core.base.arrays import Floats
@@ -60,6 +61,7 @@ class SliceController(QObject):
             "landscape", session.store, session.worker, self._take, delay=REST_SECONDS
         )
         self._probed: tuple[object, list[float]] = (None, [])
+        self._searched: tuple[Relief | None, Chord | None] = (None, None)
 
     def refresh(self) -> None:
         store, plane_view = self._session.store, self._plane_view
@@ -91,6 +93,13 @@ class SliceController(QObject):
         if (self.loss_slice, place) != self._probed[0]:
             self._probed = (self.loss_slice, place), self.loss_slice.at(place) if place else []
         return self._probed[1]
+
+    def chord(self) -> Chord | None:
+        """Return two points that show a network's loss not to be convex, if the map has any."""
+        relief, convex = self.reliefs[self.loss_slice.chosen], self._session.store.scene.kind.convex
+        if relief is not self._searched[0]:
+            self._searched = relief, None if convex else chord_under(relief.surface)
+        return self._searched[1]
 
     def _show(self, loss_slice: LossSlice, maps: list[LossMap], fine: bool) -> None:
         self.loss_slice, self.fine, self._exact_at = loss_slice, fine, None

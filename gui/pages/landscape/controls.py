@@ -71,7 +71,8 @@ class DirectionControls(Controls):
         self.body.insertWidget(1, self._kinds)
         self.body.insertWidget(2, self._pair)
         a, b = self.fields
-        self.body.addLayout(row(caption(self.tr("The ball is at")), None, caption("a"), a, caption("b"), b))
+        self._second = caption("b"), b
+        self.body.addLayout(row(caption(self.tr("The ball is at")), None, caption("a"), a, *self._second))
 
     def _set(self, **settings: object) -> None:
         self.store.attempt(self.tr("the directions"), lambda scene: edits.set_view(scene, "landscape", **settings))
@@ -112,6 +113,8 @@ class DirectionControls(Controls):
         whole = "directions" not in self.folded or scene.views.landscape.directions != "random"
         self._kinds.setVisible(whole)
         self.hint.setVisible(whole)
+        for part in self._second:
+            part.setVisible("second-direction" not in self.folded or plane_view.place[1] != 0)
         self._pair.setVisible(plane_view.cut.kind == "weights")
         for each, weight in zip(self.weights, (scene.view.weight, scene.view.second_weight), strict=True):
             each.show_choice(theme.small.elided(scene.name(weight), theme.px(105)))

@@ -23,6 +23,7 @@ from losslab.gui.pages.landscape.plane_view import PlaneView
 from losslab.gui.state.store import Store
 
 MOST_DRAWN = 5
+CROWDED = 56  # unscaled pixels round the ball, where the lines cross and leave no room for its label
 MANY = 50  # examples, whose mean has no corner to miss
 
 
@@ -93,8 +94,9 @@ class ExampleLines(LinePanel):
             a, mean, loss_slice = a[~np.isinf(mean)], mean[~np.isinf(mean)], self.controller.loss_slice
             stride = 3 if len(a) == ALONG and loss_slice.count >= MANY else 1  # a thick line is slow
             drawn = np.flatnonzero(np.isfinite(mean))
-            color, named = loss_color(colors, loss_slice.chosen), drawn[len(drawn) * 15 // 16]
+            color, named = loss_color(colors, loss_slice.chosen), drawn[len(drawn) * 7 // 8]
             chart.curve(a[::stride], mean[::stride], color, 4)
+            chart.keep_clear(self.plane_view.place[0], self.controller.here[loss_slice.chosen], CROWDED)
             text = self.tr("weighted mean of {count}") if loss_slice.objective.weights else self.tr("mean of {count}")
             chart.label(a[named], mean[named], text.format(count=f"{loss_slice.count:,}"), color)
 

@@ -5,6 +5,7 @@ from functools import partial
 import numpy as np
 
 from losslab.core.analysis.landscape.loss_slice import ALONE
+from losslab.core.analysis.landscape.shape import Chord
 from losslab.core.base.files import Row
 from losslab.core.base.numerals import brief
 from losslab.gui.kit.chart import Chart
@@ -27,6 +28,8 @@ def _draw_map(relief: Relief, fine: bool, which: int, chart: Chart) -> None:
 
 
 class MapPanel(Picture):
+    chord: Chord | None = None
+
     def __init__(self, store: Store, plane_view: PlaneView, controller: SliceController) -> None:
         super().__init__(store, plane_view, controller)
         self.plot = plot = ProbedPlot(self._draw, self.tr("The loss over a plane"))
@@ -74,6 +77,11 @@ class MapPanel(Picture):
                 chart.keep_clear(step[0], step[1], 3)
             chart.dot(path[0, 0], path[0, 1], 4, colors.card, colors.accent)
         chart.clip(False)
+        if self.chord:
+            across, up = np.array(self.chord.places).T
+            chart.path(across[::2], up[::2], colors.alarm, 2.4)
+            for place in self.chord.places:
+                chart.dot(*place, 4.5, colors.alarm, colors.card)
         if probe := plane_view.probe:
             loss = self.figure(controller.at_probe()[self.index])
             text = self.tr("{loss} at ({a}, {b})").format(loss=loss, a=brief(probe[0], 6), b=brief(probe[1], 6))
@@ -108,6 +116,7 @@ class ExampleMap(MapPanel):
 
 class MeanMap(MapPanel):
     key = "mean-map"
+    shows_chord = False  # as it does beside the surface that has one
 
     @property
     def index(self) -> int:
@@ -117,9 +126,10 @@ class MeanMap(MapPanel):
         return self.tr("The mean, over a plane")
 
     def subject(self) -> object:
-        return super().subject(), self.controller.loss_slice.count, self.controller.wanted
+        return super().subject(), self.controller.loss_slice.count, self.controller.wanted, self.shows_chord
 
     def refresh(self) -> None:
+        self.chord = self.controller.chord() if self.shows_chord else None
         super().refresh()
         count, wanted = self.controller.loss_slice.count, self.controller.wanted
         hint = self.tr("Drag to pan, and scroll to zoom.")

@@ -76,7 +76,7 @@ class LandscapePage(Page):
                 self.line,
                 controls=(self.examples, self.directions),
                 more=(*settings, self.model, self.example_line, self.mean_line),
-                folded=folded,
+                folded=(*folded, "second-direction"),
                 columns=3,
                 slow=True,
             ),
@@ -143,6 +143,7 @@ class LandscapePage(Page):
                 self.plane_view.refresh()
                 self._next_cut = began + CUT_SECONDS
             self.controller.refresh()
+            self.mean_map.shows_chord = self.topic.lead is self.ridges
             super().refresh()
         self._catch_up.setInterval(min(250, round(3000 * (time.perf_counter() - began))))
 

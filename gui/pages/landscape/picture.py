@@ -73,9 +73,10 @@ class Picture(Panel):
             return (self.tr("a: the run's main direction"), self.tr("b: its second direction"))[axis]
         if kind == "gradient" and not axis:
             return self.tr("a: downhill for the mean of {count}").format(count=f"{len(scene.examples):,}")
-        if "controls" in self.folded or "directions" in self.folded:  # a and b name boxes that are not on show
+        if "controls" in self.folded:  # a and b name boxes that are not on show
             return self.tr("random direction {number}").format(number=axis + 1)
-        return self.tr("{axis}: random direction {direction}").format(axis=name, direction=("W₁", "W₂")[axis])
+        direction = axis + 1 if "directions" in self.folded else ("W₁", "W₂")[axis]  # which only More explains
+        return self.tr("{axis}: random direction {direction}").format(axis=name, direction=direction)
 
     def figure(self, loss: float) -> str:
         if math.isfinite(loss):

@@ -118,7 +118,7 @@ def test_the_slider_runs_from_one_example_to_beyond_those_in_hand(open_page):
     user.idle()
     assert page.mean_map.numbers() == page.example_map.numbers()
     user.keys("Right")
-    assert page.hinge_bowl.title.text() == "SVM, mean of 2"
+    assert page.hinge_bowl.title.text() == "SVM, mean of 2 examples"
     user.enter(page.examples.count.field, "1000")
     user.idle()
     assert len(store.scene.examples) < 1000 and page.mean_map.title.text() == "Mean of 1,000, over a plane"

@@ -1,6 +1,7 @@
 """The Landscape's topics, each on its own example."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -15,6 +16,9 @@ from losslab.core.scene import edits
 def test_a_ball_behind_a_hill_says_so_until_it_is_seen_from_above(open_window):
     user = open_window()
     canvas = user.topic("landscape", "a-network").ridges.canvas
+    assert "loss 1.10" in canvas.written
+    user.window.store.edit("the view", lambda scene: edits.set_view(scene, "landscape", turn=190))
+    user.idle()
     assert any(text.endswith("(behind)") for text in canvas.written)
     user.window.store.edit("the view", lambda scene: edits.set_view(scene, "landscape", tilt=80))
     user.idle()
@@ -51,6 +55,8 @@ def test_the_ball_rolls_over_the_bowl_and_its_maps(user, store):
     start = ball(user, canvas)
     assert page.means.canvas.written == ["1 picture", "3 pictures", "100 pictures"]
     assert page.means.maps.result[100].surface.loss[::2, ::2] == pytest.approx(np.array(table[1:])[::3, 1::3])
+    outlined = replace(page.controller.loss_slice, scores=page.plane_view.scores).of_fewer(3)
+    assert page.means.maps.result[3].surface.loss == pytest.approx(outlined.chosen_map(81).loss)
 
     user.drag(start, start + QPoint(120, -90))
     user.idle()
@@ -83,7 +89,8 @@ def test_both_bowls_read_their_own_loss(user):
     settle()
     assert bowls.headline.text == "The SVM loss is made of flat facets. Softmax is smooth everywhere."
     svm, softmax = (set(each.written) for each in bowls.surfaces)
-    assert {"SVM, mean of 3", "loss 2.00"} <= svm and {"Softmax, mean of 3", f"loss {fixed(np.log(3))}"} <= softmax
+    assert {"SVM, mean of 3 examples", "loss 2.00", "a: random direction 1", "b: random direction 2"} <= svm
+    assert {"Softmax, mean of 3 examples", f"loss {fixed(np.log(3))}"} <= softmax
 
 
 def test_the_network_is_called_not_convex_on_numbers_that_show_it(user, store):
@@ -98,9 +105,19 @@ def test_the_network_is_called_not_convex_on_numbers_that_show_it(user, store):
     )
     assert said == [fixed(one), fixed(other), fixed(middle)] and middle > 2 * max(one, other)
     assert set(said) <= set(page.ridges.canvas.written)
+    assert page.mean_map.chord == page.ridges.canvas.chord
     user.click(page.model.kinds["linear"])
     user.idle()
     assert "is convex" in page.ridges.headline.text and page.ridges.canvas.chord is None
+    assert page.mean_map.chord is None
+
+
+def test_the_line_has_a_box_for_b_only_once_the_ball_has_left_it(user):
+    page = user.topic("landscape", "along-a-line")
+    assert [field.isVisible() for field in page.directions.fields] == [True, False]
+    page.plane_view.move((0, 1))
+    user.idle()
+    assert page.directions.fields[1].isVisible()
 
 
 def test_every_topic_draws_odd_scenes(user):
