@@ -45,6 +45,8 @@ def product(trace: Trace) -> str:
         factors.append(factor(total.single.factor))
     chain, node = trace.chain, trace.node
     result = f" = {number(chain.gradient(node))}" * bool(trace.sums)
+    if start == "1" and len(factors) > 1 and (last := trace.sums[node.key][0].single):  # the headline's product
+        result = f" = {number(last.upstream)} × {factor(last.factor)}{result}"
     return f"{derivative(chain, node)} = {' × '.join([start, *reversed(factors)])}{result}"
 
 

@@ -129,8 +129,10 @@ class Drawing:
             self._write(box.center(), text, type_, ink if backward else colors.text)
 
     def _is_factor(self, node: Node) -> bool:
-        """Whether an input or a weight of the way forward is one of the traced product's factors."""
+        """Whether a number of the way forward is one of the traced product's factors."""
         traced = self.trace.node
+        if node.key == "middle":  # each slope of softmax has the probability of the score that moves as a factor
+            return self.chain.stages[node.key].symbol == "p" and traced.key in ("W", "s") and traced.row == node.row
         if node.key == INPUT:
             return traced.key == self.chain.first.key and traced.column == node.column
         if node.key == "h":
@@ -203,16 +205,23 @@ class Drawing:
         stage = self.chain.stages[node.key]
         if source is not None and stage.onward and stage.onward.rule:
             return stage.onward.rule(source, node.row)
-        return f"∂{self.chain.after(node.key)[0].symbol}/∂{stage.symbol}"
+        return self._slope_name(node)
+
+    def _slope_name(self, node: Node) -> str:
+        if layer := self.chain.layers.get(node.key):
+            return f"∂{layer.out.symbol}/∂{'b' if node.column == BIAS else 'W'}{layer.subscript}"
+        return f"∂{self.chain.after(node.key)[0].symbol}/∂{self.chain.stages[node.key].symbol}"
 
     def _one_path(self, total: Sum, gap: QRectF) -> None:
         node, term, ink = total.node, total.terms[0], self.inks[1]
         y, start = self._y(node.key, node.row), self._y(self.chain.after(node.key)[0].key, term.source)
         run = [QPointF(gap.right() - self.theme.px(14) * (y != start), y), QPointF(gap.left(), y)]
         self._arrow([QPointF(gap.right(), start), *run], ink)
-        self._label(run, "×\u00a0" + self._rule(node, term.source), ink)
-        if node.column != BIAS:
-            self._label(run, "× " + factor(term.factor), ink, below=True)
+        name, rule = self._slope_name(node), self._rule(node, term.source)
+        named = f"{name} = {rule}"
+        fits = self.theme.small_bold.width(named) <= run[0].x() - run[1].x()
+        self._label(run, named if fits and rule != name else rule, self.colors.muted)
+        self._label(run, "× " + factor(term.factor), ink, below=True)
 
     def _many_paths(self, sums: list[Sum], gap: QRectF) -> None:
         """Paths that meet carry their factors on the right, and paths that part on the left."""

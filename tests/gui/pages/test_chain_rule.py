@@ -31,9 +31,9 @@ def test_it_opens_on_a_traced_product_that_a_nudge_confirms(user, page):
     chain = page.chain
     assert list(page.topics).index("chain-rule") == 2
     assert chain.headline.text.startswith("“car” took 86.9% of the probability from “cat”")
-    assert chain.product.text == "∂L/∂W[car, x₀] = 1 × (−7.69) × (−0.113) × 2 = 1.74"
+    assert chain.product.text == "∂L/∂W[car, x₀] = 1 × (−7.69) × (−0.113) × 2 = 0.869 × 2 = 1.74"
     assert chain.test.text.endswith("from 2.040355 to 2.042093. That is a slope of 1.74.")
-    assert {"× −p[cat] p[car]", "× (−0.113)"} <= {text.replace("\u00a0", " ") for text in chain.canvas.written}
+    assert {"∂p/∂s = −p[cat] p[car]", "× (−0.113)", "∂s/∂W = x₀", "× 2"} <= set(chain.canvas.written)
     assert "∂L/∂s[cat]: −0.87" in summary(chain)
     assert ["W[car, x₀]", 2.6, pytest.approx(1.738, abs=1e-3)] in chain.numbers()
     assert onscreen.clipped(user.window) == []

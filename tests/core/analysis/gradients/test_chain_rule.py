@@ -109,9 +109,10 @@ def test_sums_are_complete_and_the_words_true_however_much_is_elided(rng, settin
             parts = [term.upstream * term.factor for term in total.terms] + [total.rest]
             assert sum(parts) == pytest.approx(chain.gradient(total.node), abs=1e-12 * sum(map(abs, parts)))
             elided += total.elided
-        _, working, result = re.split(r"(?<!…) = ", chain_words.product(trace))
-        value, size = by_hand(working)
-        assert value == pytest.approx(gradient, abs=0.12 * size)
+        _, *workings, result = re.split(r"(?<!…) = ", chain_words.product(trace))
+        assert workings
+        for value, size in map(by_hand, workings):
+            assert value == pytest.approx(gradient, abs=0.12 * size)
         assert by_hand(result)[0] == pytest.approx(gradient, rel=0.05)
 
         said = str(chain_words.headline(trace))
@@ -143,7 +144,7 @@ def test_the_middle_stage_suits_the_loss(loss, symbol):
 
 def test_a_probability_that_underflows_gives_way_to_margins():
     scene = edits.scale_weights(one_cat(), 1000)
-    assert chain_words.product(trace_of(scene, chain_of(scene))) == "∂L/∂W[car, x₀] = 1 × (−1) × (−1) × 2 = 2"
+    assert chain_words.product(trace_of(scene, chain_of(scene))) == "∂L/∂W[car, x₀] = 1 × (−1) × (−1) × 2 = 1 × 2 = 2"
 
 
 def test_a_nudge_owns_up_to_a_kink_and_to_rounding():
