@@ -45,18 +45,11 @@ def error_headline(scene: Scene, curve: ErrorCurve | None) -> Message:
     if curve and (turn := curve.turn) is not None and error > CLEARLY * curve.envelope[turn]:
         beyond_rounding = error > rounding_bound(scene, weight) / line.h
         if line.h < HS[turn] and not beyond_rounding:
-            text = Message(
-                "h = {h} is too small: rounding puts the slope off by {error}. At h = {best}, only by {least}."
-            )
+            text = Message("h = {h} is too small: rounding puts the slope off by {error}.")
         elif line.h > HS[turn] and beyond_rounding and bends(scene, weight):
-            text = Message(
-                "h = {h} is too large: truncation puts the slope off by {error}. At h = {best}, only by {least}."
-            )
+            text = Message("h = {h} is too large: truncation puts the slope off by {error}.")
         elif line.h > HS[turn] and beyond_rounding:
-            text = Message(
-                "h = {h} is too large: a kink puts the slope off by {error}. At h = {best}, only by {least}."
-            )
-        text = text.given(best=brief(HS[turn], 2), least=brief(curve.errors[turn], 2))
+            text = Message("h = {h} is too large: a kink puts the slope off by {error}.")
     return text.given(h=brief(line.h), error=brief(error, 2))
 
 

@@ -77,6 +77,11 @@ class CheckPanel(Panel):
         result = self.audit.result
         return (result.data, result.penalty)[part] if result else None
 
+    @property
+    def _hunting(self) -> bool:
+        """Whether the topic is asking for a secret bug. Kinks and the selected weight are no part of that."""
+        return self.leading and self.scene.views.gradients.secret
+
     def _show(self) -> None:
         self._show_bug()
         self._show_verdicts()
@@ -88,7 +93,9 @@ class CheckPanel(Panel):
         waiting = self.tr("Measured when the weights come to rest…")
         self.headline.say(worded(check_headline(result, scene.views.gradients)) if result else waiting)
         penalty = scene.objective.penalty, scene.objective.penalized
-        if (drawn := (self.audit.result, scene.view.weight, penalty, self.store.dragging)) == self._drawn:
+        if (
+            drawn := (self.audit.result, scene.view.weight, self._hunting, penalty, self.store.dragging)
+        ) == self._drawn:
             return
         self._drawn = drawn
         for part, plot in enumerate(self.plots):
@@ -107,11 +114,12 @@ class CheckPanel(Panel):
     def _show_bug(self) -> None:
         view, data, penalty = self.scene.views.gradients, self._check(DATA), self._check(PENALTY)
         guess = self._guessing.last_guess
+        self.kink.setHidden(self._hunting)
         self.bugs.setHidden(self.leading)  # the topic lists the bugs beside it
         self.bugs.show_choice(self.tr("Which bug?") if view.secret else self.tr("Plant a bug"))
         if view.secret and guess:
             text = self.tr("Not that one. Which part fails, and do its dots lie on a line?")
-        elif view.secret and self.leading:
+        elif self._hunting:
             text = self.tr("Each dot is one weight's slope. See which half fails and how, then press your guess.")
         elif view.secret:
             text = self.tr("A secret bug is planted. Read the dots, then name it.")
@@ -220,7 +228,7 @@ class CheckPanel(Panel):
             chart.dot(x, y, 4, colors.card, colors.text)
         else:
             chart.dot(x, y, 5, colors.good, colors.card)
-        if entry.place == place_of(self.scene, self.scene.view.weight) and not chart.theme.figure:
+        if entry.place == place_of(self.scene, self.scene.view.weight) and not (chart.theme.figure or self._hunting):
             chart.dot(x, y, 8, faded(colors.card, 0), colors.accent)
 
     def numbers(self) -> list[Row]:

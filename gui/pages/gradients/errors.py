@@ -25,6 +25,7 @@ from losslab.gui.state.worker import Worker
 
 FLOOR, CEILING = -17, 2  # powers of ten; an error of exactly 0 is drawn on the floor
 THIN, THICK = 1.4, 2.8
+ASIDE = 0.3  # powers of ten between a curve and its name, which a steep one would cut
 POWERS = np.log10(HS)
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
@@ -74,7 +75,11 @@ class ErrorsPanel(Panel):
         if self.leading:
             self.headline.say(worded(error_headline(scene, self._chosen())))
         if bends(scene, scene.view.weight):
-            self.hint.say(self.tr("Drag the upright line to change h, and find the bottom of the V."))
+            self.hint.say(
+                self.tr(
+                    "The slope is measured by moving a weight w by h. Drag the upright line to the bottom of the V."
+                )
+            )
         elif scene.rates(scene.view.weight).any():
             self.hint.say(self.tr("Straight pieces: only rounding and kinks cause error. Try Softmax."))
         else:
@@ -118,10 +123,10 @@ class ErrorsPanel(Panel):
     def _draw_causes(self, chart: Chart, curve: ErrorCurve) -> None:
         """Shade and name the two sides of the curve's turn."""
         theme, colors, turn = chart.theme, chart.colors, POWERS[-1 if curve.turn is None else curve.turn]
-        rounding = self.tr("Rounding"), self.tr("nearly equal losses are subtracted")
-        bending = self.tr("Truncation"), self.tr("the loss curves within h")
+        rounding = self.tr("h too small: rounding"), self.tr("nearly equal losses are subtracted")
+        bending = self.tr("h too large: truncation"), self.tr("the loss curves within h")
         if not bends(self.scene, self.scene.view.weight):
-            bending = self.tr("A kink"), self.tr("h reaches across it")
+            bending = self.tr("h too large: a kink"), self.tr("h reaches across it")
         for start, end, (name, why), color in (
             (POWERS[0], turn, rounding, colors.lowers),
             (turn, POWERS[-1], bending, colors.raises),
@@ -130,7 +135,8 @@ class ErrorsPanel(Panel):
             heights = np.clip(_heights(curve.errors[side]), self._floor, self._ceiling)
             chart.fill(POWERS[side], np.full(len(heights), self._floor), heights, blend(color, colors.card, 0.14))
             room, middle = chart.px(end) - chart.px(start), chart.px((start + end) / 2)
-            for text, type_, down in ((name, theme.large_bold, 14), (why, theme.small, 32)):
+            heading = theme.large_bold if theme.large_bold.width(name) < room else theme.small_bold
+            for text, type_, down in ((name, heading, 14), (why, theme.small, 32)):
                 if type_.width(text) < room and theme.px(down) < chart.area.height() / 8:
                     chart.text(
                         middle,
@@ -176,9 +182,10 @@ class ErrorsPanel(Panel):
             return
         xs, ys = POWERS[finite], _heights(curve.errors[finite])
         chart.curve(xs, ys, color, THICK if taken else THIN, jagged=True)
-        name = self._name(curve) if view.float32 else self.tr("centred") if curve.centred else self.tr("forward")
-        spot = {(64, True): -3.0, (64, False): -4.5, (32, True): -1.7, (32, False): -10.0}[curve.bits, curve.centred]
-        chart.label(spot, float(np.interp(spot, xs, ys)), name, color)
+        name = self.tr("centred: w − h to w + h") if curve.centred else self.tr("forward: w to w + h")
+        spot = {(64, True): -4.0, (64, False): -4.5, (32, True): -1.7, (32, False): -10.0}[curve.bits, curve.centred]
+        aside = ASIDE if curve.centred else -ASIDE  # away from the other curve
+        chart.label(spot + aside, float(np.interp(spot, xs, ys)), self._name(curve) if view.float32 else name, color)
 
     def _describe(self) -> str:
         return lines(course(self._name(curve), HS, curve.errors) for curve in self._shown())

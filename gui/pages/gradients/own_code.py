@@ -168,7 +168,7 @@ class OwnCodePanel(Panel):
             tool.setVisible(path is not None and not busy)
         label, mark = self.chosen or ("", None)
         if path is None:
-            self.name.setText(self.tr("A sample, not your code. Its slip is on the red line."))
+            self.name.setText(self.tr("A sample, checked as if it were yours. Its slip is on the red line."))
         else:
             self.name.setText("/".join(mark.file.split("/")[-3:]) if mark else path.name)
         code, faulty_line = (self.report.texts[mark.file], mark.faulty_line) if mark else (self._preview, 0)

@@ -144,7 +144,7 @@ class SecantPanel(Panel):
         at = start + 0.6 * (end - start) if long else min(end + 0.15 * (high - low), high)
         height = line.before + line.slope * (at - start) if math.isfinite(line.slope) else total
         chart.label(at, height, self.tr("secant {slope}").format(slope=written(line.slope)), colors.accent)
-        places = (now + share * (high - low) for share in (-0.25, 0.3, -0.1, 0.1))
+        places = (now + share * (high - low) for share in (-0.25, 0.27, -0.1, 0.1))
         aside = next((w for w in places if chart.shows(w, total + slope * (w - now))), now)
         chart.label(aside, total + slope * (aside - now), tangent, colors.good)
         place = len(self._stack.w) // 12

@@ -127,6 +127,14 @@ def test_the_check_tells_a_kink_from_a_bug(user, page):
     assert verdicts(page)[1] == "Wrong at 9 of 9 weights: relative error up to 0.5."
 
 
+def test_the_way_to_a_kink_waits_until_the_bug_is_known(open_window):
+    user = open_window()
+    page = user.topic("gradients", "find-the-bug")
+    assert not page.check.kink.isVisible()
+    user.click(page.suspects.answer)
+    assert page.check.kink.isVisible()
+
+
 def test_a_secret_bug_is_named_only_once_found(user, page, store):
     store.spotlit.emit("check")  # alone, as in a lesson, it has its own menu
     settle()
@@ -270,7 +278,8 @@ def test_the_secant_opens_far_from_the_tangent_and_closes_on_it(visit):
 def test_the_v_names_its_sides_and_the_digits_subtract_by_hand(visit):
     user = visit(None, "how-small-an-h")
     page = user.window.page
-    assert {"Rounding", "Truncation", "forward", "centred"} <= set(page.errors.plot.written)
+    assert {"h too small: rounding", "h too large: truncation"} <= set(page.errors.plot.written)
+    assert {"forward: w to w + h", "centred: w − h to w + h"} <= set(page.errors.plot.written)
     assert page.errors.headline.text.startswith("h = 1e−12 is too small")
     after, before, rise = (Decimal(line.text) for line in page.digits.lines[:3])
     assert after - before == rise

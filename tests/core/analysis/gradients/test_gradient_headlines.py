@@ -9,7 +9,7 @@ import oracle
 import pytest
 
 from losslab.core.analysis.gradients.audit import audit
-from losslab.core.analysis.gradients.differences import error_curves, secant, secant_slopes
+from losslab.core.analysis.gradients.differences import HS, error_curves, secant, secant_slopes
 from losslab.core.analysis.gradients.examples import pattern_of, secret_bug
 from losslab.core.analysis.gradients.headlines import check_headline, error_headline, secant_headline
 from losslab.core.analysis.workbench.bowl import Bowl
@@ -67,9 +67,10 @@ def test_the_cause_that_is_blamed_makes_most_of_the_error(seed):
                 if cause in said.template:
                     blamed[cause] += 1
                     assert (abs(measured - exact) > abs(exact - slope)) == (cause == "rounding")
-                    assert number(said.values["least"]) < number(said.values["error"])
-                    typed = error_headline(edits.set_view(scene, "gradients", h=number(said.values["best"])), curve)
-                    assert typed.values["error"] == said.values["least"]
+                    best = float(HS[curve.turn])
+                    assert (h < best) == ("too small" in said.template)
+                    typed = error_headline(edits.set_view(scene, "gradients", h=best), curve)
+                    assert number(typed.values["error"]) < number(said.values["error"])
     assert len(blamed) == 3
 
 
