@@ -14,6 +14,7 @@ from losslab.core.scene.views.race import MOST_GUESSES
 
 SCORE_CHANGE = 5  # how far a typical score moves between the middle of the map and its edge
 NUMBERS_AT_ONCE = 50_000
+CLOSE = 0.03  # of the fall from the start: a smaller lead barely shows on the curves
 LOOKAHEAD = 16  # local guesses scored together; those after one that is kept are made again
 
 
@@ -90,6 +91,11 @@ def guessing_headline(found: Searches, count: int) -> Message:
         return Message("By guess {count}, both searches have a best loss of {loss}.", count=count, loss=brief(local, 3))
     low, high = brief_pair(min(random, local), max(random, local))
     blanks = {"count": count, "low": low, "high": high}
+    if abs(random - local) < CLOSE * (found["local"].losses[0] - min(random, local)):
+        blanks = {"count": count, "local": low if local < random else high, "random": high if local < random else low}
+        return Message(
+            "By guess {count}, it is close: local search has a loss of {local}, and random {random}.", **blanks
+        )
     if local < random:
         return Message("By guess {count}, local search is down to a loss of {low}. Random search has {high}.", **blanks)
     return Message("By guess {count}, random search is down to a loss of {low}. Local search has {high}.", **blanks)

@@ -4,7 +4,6 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtGui import QColor
 
 from losslab.core.analysis.optimizers.guessing import Searches, guessed_weights, guessing_headline, map_spans, searches
 from losslab.core.analysis.optimizers.racers import RACERS
@@ -23,9 +22,9 @@ from losslab.gui.kit.plot import Plot
 from losslab.gui.kit.ranges import Span, SteadyRange, snapped
 from losslab.gui.kit.scatter import paint_dots
 from losslab.gui.kit.slider import Scale, Setting
-from losslab.gui.kit.theme import Colors, faded
+from losslab.gui.kit.theme import faded
 from losslab.gui.kit.words import worded
-from losslab.gui.pages.optimizers.marks import still_map
+from losslab.gui.pages.optimizers.marks import color_of, still_map
 from losslab.gui.panels.panel import Controls, Panel
 from losslab.gui.panels.side import GROWS
 from losslab.gui.state.latest import Latest, loss_inputs
@@ -34,11 +33,6 @@ from losslab.gui.state.store import Store
 
 FRAME_NUMBERS = 100  # scores, or weights, that can be searched within a frame
 MAP_SCORES = 2_000_000
-_PALETTE = {"random": 1, "local": 3}
-
-
-def _color(key: str, colors: Colors) -> QColor:
-    return colors.of(_PALETTE[key])
 
 
 class GuessController(QObject):
@@ -109,7 +103,7 @@ class GuessesPanel(Panel):
         scene, found, relief = self.scene, self._controller.searches.result, self._controller.map.result
         self.headline.say(worded(guessing_headline(found, scene.views.race.guesses)) if found else self.title.text())
         hint = self.tr(
-            "Each dot is a guess, and the best one is kept. The lighter the map, the lower the loss. Press Play."
+            "Each dot is a guess. A solid one beat all before it. The lighter the map, the lower the loss. Press Play."
         )
         self.hint.say(" ".join([hint, *map(worded, caveats(scene, len(scene.examples)))]))
         for plot in self.plots.values():
@@ -122,7 +116,7 @@ class GuessesPanel(Panel):
         if not (relief and found):
             chart.placeholder(self.tr("Guessing…"))
             return
-        guesses, count, color = found[key], self.scene.views.race.guesses, _color(key, colors)
+        guesses, count, color = found[key], self.scene.views.race.guesses, color_of(key, colors)
         kept = guesses.kept(count)
         trail = guesses.points[kept]
         paint_dots(chart, guesses.points[1 : count + 1], 3, faded(color, 0.5))
@@ -177,7 +171,7 @@ class BestGuessPanel(Panel):
     def _draw(self, chart: Chart) -> None:
         count = self.scene.views.race.guesses
         for key, best in self._best.items():
-            color, corners = _color(key, chart.colors), np.flatnonzero(np.diff(best[: count + 1])) + 1
+            color, corners = color_of(key, chart.colors), np.flatnonzero(np.diff(best[: count + 1])) + 1
             across = np.concatenate([[0], corners.repeat(2), [count]])
             chart.curve(across, best[np.append(0, corners)].repeat(2), color, jagged=True)
             chart.dot(count, best[count], 4.5, color)

@@ -8,7 +8,9 @@ from losslab.core.analysis.optimizers.racers import RACERS
 from losslab.core.analysis.optimizers.tracks import race_headline
 from losslab.core.base.arrays import Floats
 from losslab.core.base.files import Row
+from losslab.core.base.numerals import brief
 from losslab.core.scene import edits
+from losslab.core.scene.scene import BIAS, Weight
 from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.heat import Relief
 from losslab.gui.kit.plane_plot import paint_hairlines
@@ -23,6 +25,7 @@ from losslab.gui.panels.panel import Panel
 from losslab.gui.state.store import Store
 
 MOST_DOTS = 210  # more steps than this would hide the paths
+MOST_SCORED = 4  # racers that get their final losses at their ends: more labels would pile up there
 CLEAR_POINTS = 60  # of each path, that the names keep off
 
 
@@ -92,9 +95,8 @@ class PathsPanel(Panel):
         scene = self.scene
         titles = [self.tr("distance along the main direction of travel"), self.tr("distance across it")]
         if has_weight_axes(scene):
-            classes = {"first": scene.classes[0], "second": scene.classes[1]}
-            titles = [self.tr("weight of {second} − weight of {first}"), self.tr("bias of {second} − bias of {first}")]
-            titles = [title.format(**classes) for title in titles]
+            pairs = ((Weight(1, column), Weight(0, column)) for column in (0, BIAS))
+            titles = [f"{worded(scene.described(second))} − {scene.name(first)}" for second, first in pairs]
         self.plot.x_title, self.plot.y_title = titles if self._controller.plane else ("", "")
 
     def _share_in_words(self, held: float | None) -> str:
@@ -126,6 +128,7 @@ class PathsPanel(Panel):
             spot_at(*end, chart.theme.px(10), key) for key, end in zip(paths, ends, strict=True)
         )
         dotted = sum(map(len, whole.values())) <= MOST_DOTS
+        scored = len(paths) <= MOST_SCORED and all(len(paths[key]) == len(controller.race[key].loss) for key in paths)
         for key, path in reversed(paths.items()):  # plain descent goes on top, as momentum sets out along its path
             color, ahead = controller.tint(key, colors), whole[key][len(path) - 1 :]
             descends = RACERS[key].uses_gradient
@@ -133,8 +136,11 @@ class PathsPanel(Panel):
             chart.path(path[:, 0], path[:, 1], color, 2 if descends else 1, not descends, jagged=True)
             if dotted:
                 paint_dots(chart, path, 2.6, color)
-            x, y = self._places[key].tolist()
-            chart.label(x, y, worded(RACERS[key].title), color, link=key, lit=key == controller.lit)
+            (x, y), name, track = self._places[key].tolist(), worded(RACERS[key].title), controller.race[key]
+            if scored and not track.diverged and chart.shows(*path[-1]):
+                x, y = path[-1].tolist()
+                name = self.tr("{name}: loss {loss}").format(name=name, loss=brief(track.loss[-1], 3))
+            chart.label(x, y, name, color, link=key, lit=key == controller.lit)
             for x, y in whole[key][:: 1 + len(whole[key]) // CLEAR_POINTS].tolist():
                 chart.keep_clear(x, y, 2)
         for key, path in paths.items():

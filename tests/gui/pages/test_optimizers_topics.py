@@ -2,10 +2,11 @@
 
 import onscreen
 import pytest
-from driver import wait_for
+from driver import settle, wait_for
 from odd import ODD
 from PySide6.QtCore import QPoint, QTimer
 
+from losslab.core.analysis.optimizers.racers import RACERS
 from losslab.core.scene import edits
 from losslab.gui.pages.optimizers import playback
 from losslab.gui.panels.summaries import summary
@@ -23,7 +24,7 @@ def test_guesses_land_one_by_one_and_the_start_drags_over_a_still_map(user, stor
     user.enter(page.guess_count.moment.field, "0")
     assert page.guesses.headline.text.startswith("No guesses yet")
     user.enter(page.guess_count.moment.field, "60")
-    assert page.guesses.headline.text.startswith("By guess 60, local search") and not store.unsaved
+    assert page.guesses.headline.text.startswith("By guess 60, it is close") and not store.unsaved
     assert len(page.guesses.numbers()) == 1 + 2 * 61
     relief = plot.still.subject
     user.drag(user.point(plot, -2, -3), user.point(plot, 1, 2))
@@ -119,3 +120,14 @@ def test_a_topic_makes_sense_of_odd_scenes(user, topic):
         assert page.topic.key == topic
         assert onscreen.nonsense([*onscreen.texts(page), *map(summary, page.shown)]) == [], name
         assert [fault for fault in onscreen.clipped(user.window) if fault != "SideCard scrolls"] == [], name
+
+
+def test_each_racer_ends_beside_its_true_loss(user, store):
+    page = user.topic("optimizers", "race")
+    store.edit("the view", lambda scene: edits.set_view(scene, "race", moment=1))
+    user.idle()
+    settle()
+    for key, track in page.controller.race.items():
+        loss = edits.with_weights(store.scene, track.W[-1], track.b[-1]).result.total
+        assert f"{RACERS[key].title}: loss {loss:.3g}" in page.paths.plot.written
+    assert page.paths.plot.x_title == "weight W[dog, x₀] − W[cat, x₀]"

@@ -49,9 +49,22 @@ def test_each_guess_has_its_true_loss_and_the_headline_names_the_better_search()
         words = str(guessing_headline(found, 12))
         if "both" in words:
             assert numbers_in(words) == [12, about(best["local"])] == [12, about(best["random"])]
+        elif "close" in words:
+            assert numbers_in(words) == [12, about(best["local"]), about(best["random"])]
+            assert abs(best["local"] - best["random"]) < 0.03 * (total(scene) - min(best.values()))
         else:
             assert f"{min(best, key=best.get)} search is down" in words
             assert numbers_in(words) == [12, *map(about, sorted(best.values()))]
+
+
+def test_a_lead_too_small_to_see_is_called_close():
+    scene = examples.guessing_example()
+    found = searches(scene, map_spans(scene))
+    local, random = (found[key].losses[:61].min() for key in ("local", "random"))
+    words = str(guessing_headline(found, 60))
+    assert "it is close" in words and numbers_in(words) == [60, about(local), about(random)]
+    assert 0 < random - local < 0.01 * total(scene)
+    assert "random search is down" in str(guessing_headline(found, 5))
 
 
 def test_local_search_changes_the_best_guess_so_far():
