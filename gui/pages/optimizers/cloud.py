@@ -54,7 +54,7 @@ class CloudPanel(Panel):
         self._ranges = (SteadyRange(), SteadyRange())
         self.arrows: Floats = np.empty((0, 2))
         self.plot = Plot(self._draw, self.tr("Minibatch gradients round the true gradient"))
-        self.plot.x_title, self.plot.y_title = self.tr("along the true gradient"), self.tr("off to one side")
+        self.plot.x_title, self.plot.y_title = self.tr("along the true gradient"), self.tr("across the true gradient")
         self.plot.grid = False
         self._moved_in_drag = False
         self._was = 0  # the batch before this one, whose ring stays as a ghost
@@ -123,14 +123,15 @@ class CloudPanel(Panel):
                 radius = result.spread(size)
                 chart.path(x + radius * np.cos(_TURN), y + radius * np.sin(_TURN), color, 1.5, jagged=True)
                 text = self.tr("typical error, batches of {size}").format(size=size)
-                chart.label(x, y + radius * (1 if size == self._shown[1] else -1), text, color)
+                up = 0.6 if size == self._shown[1] else -0.6  # on the far side, where the arrows have thinned out
+                chart.label(x + 0.8 * radius, y + up * radius, text, color)
 
     def _describe(self) -> str:
         text = self.tr("{count} minibatch gradients round the true one")
         return text.format(count=len(self.arrows)) if self.latest.result else ""
 
     def numbers(self) -> list[Row]:
-        return [[self.tr("along the true gradient"), self.tr("off to one side")], *self.arrows.tolist()]
+        return [[self.tr("along the true gradient"), self.tr("across the true gradient")], *self.arrows.tolist()]
 
 
 class NoisePanel(Panel):

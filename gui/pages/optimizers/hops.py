@@ -32,7 +32,7 @@ BALL = 8  # unscaled pixels
 
 def _paint_slice(cut: Slice, chart: Chart) -> None:
     chart.fill(cut.t, np.full_like(cut.t, chart.y_span[0]), cut.loss, chart.colors.wash)
-    chart.path(cut.t, cut.loss, chart.colors.text, 2.4)
+    chart.curve(cut.t, cut.loss, chart.colors.text, 2.4)
 
 
 class HopsPanel(Panel):
