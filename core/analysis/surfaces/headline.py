@@ -85,7 +85,11 @@ def outcome(function: Function, path: Path) -> Message:
 
 
 def _arrived(path: Path, lowest: float, count: int) -> Message:
-    goal = Message("within {gap} of the lowest loss", gap=TARGET) if lowest else Message("under {gap}", gap=TARGET)
+    goal = (
+        Message("within {gap} of the lowest loss", gap=TARGET)
+        if lowest
+        else Message("under a loss of {gap}", gap=TARGET)
+    )
     steps = Message("1 step") if count == 1 else Message("{count} steps", count=count)
     blanks = {"name": path.settings.entry.title, "steps": steps, "goal": goal}
     if count == 0:

@@ -30,9 +30,9 @@ def test_it_opens_on_a_zigzag_and_a_click_takes_a_step_apart(user, panels):
         panels.step.canvas.written
     )
     user.click(user.point(panels.map.plot, -9 * 0.925**2, 1.6 * 0.875**2))
-    assert panels.step.title.text() == "Step 3 of Plain descent"
+    assert panels.step.title.text() == "Plain descent, from step 2 to 3"
     user.click(panels.methods.switches["adam"])
-    assert panels.step.title.text() == "Step 3 of Adam"
+    assert panels.step.title.text() == "Adam, from step 2 to 3"
     assert "mean M = m / 0.271" in panels.step.canvas.written
     assert "Adam" in panels.map.plot.written
     assert all(len(summary(each).splitlines()) > 2 for each in user.window.page.shown if each in panels.drawings)
@@ -53,13 +53,14 @@ def test_a_drag_redraws_every_path_on_still_axes_and_is_undone(user, panels, sto
 
 
 def test_the_run_keys_play_the_paths_and_train_nothing(user, panels, store, monkeypatch):
-    for keys, title in (("Ctrl+.", "Step 5"), ("Ctrl+,", "Step 4"), ("Ctrl+Shift+R", "Step 1")):
+    for keys, taken in (("Ctrl+.", 4), ("Ctrl+,", 3), ("Ctrl+Shift+R", 0)):
         user.keys(keys)
-        assert panels.step.title.text() == f"{title} of Momentum"
+        assert panels.step.title.text() == f"Momentum, from step {taken} to {taken + 1}"
     monkeypatch.setattr(playback, "PLAY_SECONDS", 0.05)
     user.keys("Ctrl+R")
     wait_for(lambda: not panels.player.playing)
-    assert (panels.step.title.text(), store.scene.run.steps, store.unsaved) == ("Step 60 of Momentum", 0, False)
+    assert panels.step.title.text() == "Momentum, from step 59 to 60"
+    assert (store.scene.run.steps, store.unsaved) == (0, False)
 
 
 def test_a_line_follows_its_points(user, panels, store):

@@ -73,7 +73,8 @@ class StepPanel(PathsPanel):
             index = min(self.cursor_on(path), path.steps - 1)
             self.explained = taken_apart(self.found.function, path, index)
             self._arrows = _arrows(self.explained.parts)
-            self.title.setText(self.tr("Step {count} of {name}").format(count=index + 1, name=name_of(method)))
+            title = self.tr("{name}, from step {before} to {after}")
+            self.title.setText(title.format(name=name_of(method), before=index, after=index + 1))
             self.hint.say(worded(self.explained.remark))
         self.canvas.update()
 

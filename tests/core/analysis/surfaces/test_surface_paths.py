@@ -90,7 +90,10 @@ def test_two_weights_have_the_scenes_own_loss_and_gradient(loss, penalty, rng):
 @pytest.mark.parametrize(
     ("scene", "sentence"),
     [
-        (SCENES["ravine"], "Plain descent zigzags, and takes 54 steps to stay under 0.01. Momentum takes 17."),
+        (
+            SCENES["ravine"],
+            "Plain descent zigzags, and takes 54 steps to stay under a loss of 0.01. Momentum takes 17.",
+        ),
         (SCENES["saddle"], "Plain descent stalls, .* Newton's method ends on a saddle."),
         (set_start(SCENES["saddle"], (1.5, 1)), r".* Newton's method takes \d."),
         (SCENES["plateau"], "Plain descent stalls, .* Adam takes .*"),
@@ -122,7 +125,9 @@ def test_what_is_said_is_true_on_random_surfaces(rng):
             if match := re.search(r"takes (\d+) step", text):
                 above = (losses - found.function.lowest >= 0.01).tolist()
                 assert above[int(match[1]) - 1 :] == [True] + [False] * (41 - int(match[1]))
-            if "loss of" in text:
+            if "under a loss of" in text:
+                assert text.endswith("under a loss of 0.01.") and losses[-1] < 0.01
+            elif "loss of" in text:
                 assert f"loss of {brief(losses[-1], 3)}" in text
             if "minimum" in text:
                 around = path.points[-1] + 0.01 * np.array([(np.cos(turn), np.sin(turn)) for turn in range(44)])
