@@ -12,7 +12,7 @@ from losslab.core.analysis.classifier.units import Column, Unit
 from losslab.core.base.arrays import Floats, largest
 from losslab.core.base.numerals import brief
 from losslab.core.scene.network_edits import Parameter
-from losslab.gui.kit.heat import paint_shades, shaded, signed
+from losslab.gui.kit.heat import paint_shades, shaded
 from losslab.gui.kit.painter import CENTRE, RIGHT, Painter
 from losslab.gui.kit.spots import Sketch
 from losslab.gui.kit.theme import Colors, Theme, blend, faded, type_of
@@ -42,28 +42,22 @@ class Picture(NamedTuple):
     buttons: frozenset[Resize]  # those that can be pressed
 
 
-def feature_image(values: Floats, klass: int | None, colors: Colors, tint: float = TINT) -> QImage:
-    """Colour a class's probability with its own colour, and any other feature by its sign, on its own scale."""
+def _shading(values: Floats, klass: int | None, colors: Colors, tint: float) -> tuple[Floats, QColor]:
+    """A class's probability has its colour. Any other feature is grey, on its own scale, so as not to look like one."""
     if klass is not None:
-        return shaded(values, colors.card, blend(colors.of(klass), colors.card, tint))
-    if values.min() >= 0:
-        shares = (values / (values.max() or 1)) ** FOLD
-        return shaded(shares, colors.card, blend(colors.raises, colors.card, tint))
-    pixels, side = signed(values[::-1] * tint, largest(values), colors), len(values)
-    return QImage(pixels.tobytes(), side, side, 3 * side, QImage.Format.Format_RGB888).copy()
+        return values, blend(colors.of(klass), colors.card, tint)
+    shares = values / (largest(values) or 1)
+    return shares**FOLD if values.min() >= 0 else (1 + shares) / 2, blend(colors.muted, colors.card, tint)
+
+
+def feature_image(values: Floats, klass: int | None, colors: Colors, tint: float = TINT) -> QImage:
+    shares, color = _shading(values, klass, colors, tint)
+    return shaded(shares, colors.card, color)
 
 
 def paint_feature(painter: Painter, box: QRectF, values: Floats, klass: int | None, tint: float = TINT) -> None:
     """Draw what `feature_image` would, as filled contours."""
-    colors, shares = painter.colors, values / (largest(values) or 1)
-    if klass is not None:
-        layers = [(values, colors.of(klass))]
-    elif values.min() >= 0:
-        layers = [(shares**FOLD, colors.raises)]
-    else:
-        layers = [(shares, colors.raises), (-shares, colors.lowers)]
-    for strength, color in layers:
-        paint_shades(painter, box, strength, blend(color, colors.card, tint), smooth=True)
+    paint_shades(painter, box, *_shading(values, klass, painter.colors, tint), smooth=True)
 
 
 def paint_diagram(sketch: Sketch, picture: Picture, lit: Hashable, with_buttons: bool) -> DiagramLayout:
@@ -144,7 +138,7 @@ def _paint_unit(sketch: Sketch, columns: list[Column], unit: Unit, tile: QRectF,
     elif unit.column == 0:
         name = theme.bold.elided(name, tile.left() - px(6))
         sketch.text(tile.left() - px(6), middle.y(), name, theme.bold, colors.text, RIGHT)
-    elif tile.width() >= px(34):
+    elif tile.width() >= px(34) and len(columns) == 3:  # further hidden layers would repeat the names
         type_ = type_of(max(12, int(tile.width() / 5)), False)
         label = QRectF(tile.left() + 2, tile.top() + 2, type_.width(name) + px(3), type_.height)
         sketch.qt.fillRect(label, faded(colors.card, 0.75))

@@ -76,13 +76,15 @@ class UnitsPanel(Panel):
         self.canvas.show_picture(Picture(self.columns, weights, self._limit, self._buttons()))
         if self.leading:
             self.headline.say(worded(units.headline(scene, self.columns)))
-        if any(column.dead.any() for column in self.columns):
-            hint = self.tr(
-                "Each tile is a unit's value over the plane; a dead one is 0 on every point. Press Run, or drag a link."
-            )
-        else:
-            hint = self.tr("Each tile is one unit's value over the plane. Press Run, point at a tile, or drag a link.")
-        self.hint.say(hint)
+        self.hint.say(self._explanation())
+
+    def _explanation(self) -> str:
+        tiles = self.tr(
+            "Each tile shades one value over the plane. A hidden unit is a weighted sum of the tiles to its left "
+            "plus a bias, cut off at 0. The top class wins."
+        )
+        dead = [self.tr("A dead unit is 0 on every point.")] * any(column.dead.any() for column in self.columns)
+        return " ".join([tiles, *dead, self.tr("Press Run, or drag a link.")])
 
     def _buttons(self) -> frozenset[Resize]:
         depth = len(hidden := self.columns[1:-1])
