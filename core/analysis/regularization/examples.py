@@ -50,8 +50,8 @@ def little_evidence() -> Scene:
 
 
 def garments() -> Scene:
-    """The experiment takes its own few pictures from the whole set."""
-    return fashion_scene()
+    """The experiment takes its own few pictures from the whole set. This draw drops half of the units on show."""
+    return edits.set_view(fashion_scene(), "regularization", noise_draw=1)
 
 
 def _two_classes(title: Message, x: Floats, y: Ints, strength: float) -> Scene:

@@ -93,7 +93,9 @@ def dropped_units(scene: Scene, step: int) -> Draw:
         units=factors.size,
         factor=brief(float(factors.max()), 3),
     )
-    kept = Message("All {units} units are used as they are, which is what each gives on average.", units=whole.size)
+    kept = Message(
+        "All {units} units are used as they are. Scaling in training made up for the drops.", units=whole.size
+    )
     note = Message(
         "Each example in each step gets a draw of its own. The first {shown} of each layer's {units} are shown.",
         shown=SHOWN_UNITS,

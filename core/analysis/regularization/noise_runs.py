@@ -84,7 +84,8 @@ def verdict(comparison: Comparison) -> Message:
 def basis(comparison: Comparison) -> Message:
     return Message(
         "Both train on the same {train:,} of the data set's examples. "
-        "Of {held:,} others, {gained:,} are right only with the noise, and {lost:,} only without.",
+        "Of {held:,} others, {noise} corrected {gained:,} and spoiled {lost:,}.",
+        noise=comparison.experiment.noise.name,
         train=comparison.trained_on,
         held=comparison.validated_on,
         gained=comparison.gained,

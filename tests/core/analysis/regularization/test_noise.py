@@ -10,7 +10,8 @@ from scipy.stats import binomtest
 
 from losslab.core.analysis.regularization import examples
 from losslab.core.analysis.regularization.noise import NOISES, draw_of, experiment_of, objection, starts, subset
-from losslab.core.analysis.regularization.noise_runs import mcnemar, verdict
+from losslab.core.analysis.regularization.noise_draws import SHOWN_UNITS
+from losslab.core.analysis.regularization.noise_runs import basis, mcnemar, verdict
 from losslab.core.base.messages import Refusal
 from losslab.core.base.numerals import percent
 from losslab.core.data.dataset import Source
@@ -36,6 +37,10 @@ def rings():
 
 def asking(scene, **settings):
     return edits.set_view(scene, "regularization", **settings)
+
+
+def test_the_example_opens_on_a_draw_that_drops_half_of_the_units_shown(garments):
+    assert np.mean(draw_of(garments).training.choices.factors[:, :SHOWN_UNITS] == 0) == 0.5
 
 
 def test_the_subset_keeps_training_validation_and_test_apart(garments):
@@ -133,6 +138,7 @@ def test_the_headline_agrees_with_runs_made_apart(rings, seed):
     x, y = data.x(data.parts.validation), data.dataset.y[data.parts.validation]
     plain, noisy = (fit.fit(each).scene.model.scores(x).argmax(axis=1) == y for each in pair)
     assert (result.gained, result.lost) == ((noisy > plain).sum(), (noisy < plain).sum())
+    assert str(basis(result)).endswith(f"corrected {(noisy > plain).sum()} and spoiled {(noisy < plain).sum()}.")
     said = str(verdict(result))
     assert percent(plain.mean()) in said
     assert percent(noisy.mean()) in said
