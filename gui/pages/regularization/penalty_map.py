@@ -76,21 +76,21 @@ class PenaltyMap(QObject):
             hinged = picture.objective.L.has_margin
             self._touching = hinge_contour(surface, level) if hinged else contours(surface, np.array([level]))[level]
             self._outline = plane.outline(self.optimum, strength)
-        self._heading = self._formula(picture.objective, *picture.symbols)
+            self._shape_name = self._name_shape(picture, self.optimum)
+        title = worded(PENALTIES[picture.objective.penalty].title)
+        self._heading = self.tr("{penalty}: {formula}").format(penalty=title, formula=_formula(picture))
         self.plot.setAccessibleName(self._heading)
         self.plot.x_title, self.plot.y_title = map("{} = {}".format, picture.symbols, picture.names)
         subject = picture.relief, picture.track and picture.track.points.tobytes()
         self.plot.still = Kept(subject, partial(self._draw_map, picture))
         self.plot.redraw(*picture.window.spans(self._aspect))
 
-    def _formula(self, objective: ObjectiveSettings, u: str, v: str) -> str:
-        R = objective.R
-        squares = f"{u}² + {v}²" if R.square_share == 1 else f"{brief(R.square_share)} ({u}² + {v}²)"
-        terms = " + ".join([squares] * (R.square_share > 0) + [f"|{u}| + |{v}|"] * (R.abs_share > 0))
-        formula = terms if objective.uses_lambda else f"‖w‖ ≤ {brief(objective.radius)}"
-        return self.tr("{penalty}: {formula}").format(
-            penalty=worded(PENALTIES[objective.penalty].title), formula=formula
-        )
+    def _name_shape(self, picture: Picture, optimum: Floats) -> str:
+        """The shape's equation tells why it is round or has corners."""
+        if not picture.objective.uses_lambda:
+            return self.tr("the limit")
+        text = self.tr("equal penalty: {formula} = {value}")
+        return text.format(formula=_formula(picture), value=fixed(picture.objective.R.total(optimum)))
 
     def _color(self, chart: Chart) -> QColor:
         return chart.colors.softmax if self._cornered else chart.colors.accent
@@ -142,10 +142,14 @@ class PenaltyMap(QObject):
         x, y = optimum
         chart.dot(x, y, 7, color, chart.colors.card)
         chart.handle(x, y)
-        chart.label(x, y, f"({_written(x)}, {_written(y)})", color)
+        if optimum.any():
+            left, bottom = self._outline.min(axis=0)
+            chart.label(left, bottom, self._shape_name, color)
         for line in self._touching[:1]:
-            x, y = line[line[:, 1].clip(*chart.y_span).argmin()].tolist()
-            chart.label(x, y, self.tr("equal data loss"), chart.colors.text, optional=True)
+            height = 0.15 * chart.y_span[0] + 0.85 * chart.y_span[1]
+            across, up = line[np.abs(line - (x, height)).sum(axis=1).argmin()]
+            if chart.shows(across, up):
+                chart.label(across, up, self.tr("equal data loss"), chart.colors.text, optional=True)
 
     def _draw_now(self, chart: Chart, x: float, y: float) -> None:
         """Mark the scene's own weights, or point to them from the edge of the plot."""
@@ -180,6 +184,13 @@ class PenaltyMap(QObject):
             if end + chart.theme.small.width(text) < room:
                 y = chart.bounds.bottom() - px(BAR_PITCH) * (1.5 - shorter)
                 chart.text(left + end, y, text, chart.theme.small, chart.colors.muted)
+
+
+def _formula(picture: Picture) -> str:
+    objective, R, (u, v) = picture.objective, picture.objective.R, picture.symbols
+    squares = f"{u}² + {v}²" if R.square_share == 1 else f"{brief(R.square_share)} ({u}² + {v}²)"
+    terms = " + ".join([squares] * (R.square_share > 0) + [f"|{u}| + |{v}|"] * (R.abs_share > 0))
+    return terms if objective.uses_lambda else f"‖w‖ ≤ {brief(objective.radius)}"
 
 
 def _written(weight: float) -> str:

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from odd import ODD
 
+from losslab.core.analysis.regularization import examples
 from losslab.core.analysis.regularization.geometry import hinge_contour
 from losslab.core.analysis.solvers import interior_point
 from losslab.core.analysis.workbench.lossmap import LossMap
@@ -61,6 +62,27 @@ def test_l2_prefers_spreading_and_l1_ties_until_a_weight_is_edited(visit):
     assert {"−1.25", "2.75", "4.188"} <= set(page.spread.grid.written)
 
 
+def bars_of(penalty_map):
+    written = penalty_map.plot.written
+    return tuple(written[written.index(name) + 1] for name in ("w₁", "w₂"))
+
+
+@pytest.mark.parametrize(
+    ("penalty", "side", "formula", "cost"),
+    [
+        ("l2", 0, "w₁² + w₂²", np.square),
+        ("l2", 1, "|w₁| + |w₂|", np.abs),
+        ("elastic", 1, "0.5 (w₁² + w₂²) + |w₁| + |w₂|", lambda w: 0.5 * w**2 + np.abs(w)),
+    ],
+)
+def test_a_shapes_equation_holds_all_round_it(visit, penalty, side, formula, cost):
+    _, page = visit("spread-or-sparse", edits.set_objective(examples.similar_features(), penalty=penalty, beta=0.5))
+    shape = page.geometry_panel.maps[side]
+    value = cost(shape.optimum).sum()
+    assert f"equal penalty: {formula} = {value:.2f}" in shape.plot.written
+    assert cost(shape._outline).sum(axis=1) == pytest.approx(value)
+
+
 def test_one_lambda_moves_the_circle_and_the_diamond_while_the_axes_hold_still(visit):
     user, page = visit("spread-or-sparse")
     panel = page.geometry_panel
@@ -68,17 +90,17 @@ def test_one_lambda_moves_the_circle_and_the_diamond_while_the_axes_hold_still(v
     assert panel.headline.text == (
         "At λ = 0.16, L2 shares the weight between both features. L1 sets one weight to exactly 0."
     )
-    assert {"(0.61, 0.44)", "no penalty"} <= set(circle.plot.written)
+    assert bars_of(circle) == ("0.61", "0.44") and "no penalty" in circle.plot.written
     before, end = [each.plot.spans for each in panel.maps], user.point(diamond.plot, 0, 0)
     user.press(user.point(diamond.plot, *diamond.optimum))
     user.move(end)
-    assert "(0, 0)" in diamond.plot.written and 0 < circle.optimum[0] < 0.5
+    assert bars_of(diamond) == ("0", "0") and 0 < circle.optimum[0] < 0.5
     assert panel.headline.text.endswith("L1 sets both weights to exactly 0.")
     assert [each.plot.spans for each in panel.maps] == before
     user.release(end)
     user.keys("Ctrl+Z")
     user.idle()
-    assert "(1.11, 0)" in diamond.plot.written
+    assert bars_of(diamond) == ("1.11", "0")
 
 
 def test_elastic_net_and_max_norm_take_the_places_of_the_diamond_and_the_circle(visit):
@@ -97,7 +119,7 @@ def test_elastic_net_and_max_norm_take_the_places_of_the_diamond_and_the_circle(
 
 def test_the_path_is_dragged_to_where_every_weight_is_zero(visit):
     user, page = visit("spread-or-sparse", edits.choose_penalty(presets.preset("nine-points"), "l1"))
-    assert "(3.25, 0)" in page.geometry_panel.maps[1].plot.written
+    assert bars_of(page.geometry_panel.maps[1]) == ("3.25", "0")
     spotlight(user, page.path)
     user.drag(user.point(page.path.plot, -1, 0), user.point(page.path.plot, 0, 0))
     assert "6 of 6 are exactly 0" in page.path.hint.text
@@ -137,7 +159,7 @@ def test_what_has_not_converged_is_neither_drawn_nor_exported(visit, monkeypatch
 
 def test_uneven_features_are_read_at_the_scenes_own_lambda(visit):
     user, page = visit("spread-or-sparse", open_scene(str(Path(__file__).parents[2] / "scenes" / "income-age.losslab")))
-    assert "(7.6e−5, −0.11)" in page.geometry_panel.maps[0].plot.written
+    assert bars_of(page.geometry_panel.maps[0]) == ("7.6e−5", "−0.11")
     assert "The axes have different scales." in page.geometry_panel.hint.text
     spotlight(user, page.accuracy)
     assert "training 91.7%" in page.accuracy.plot.written and "no validation split" in page.accuracy.hint.text
