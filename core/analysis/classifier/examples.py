@@ -42,8 +42,8 @@ def rings() -> Scene:
     scene = preset("polar-rings")
     best = best_model(scene.objective, scene.network_input, len(scene.classes))
     scene = edits.with_weights(scene, 1.25 * best.W, 1.25 * best.b)  # every point then clears its margin
-    outermost = int(scene.raw_examples.x[:, 0].argmin())
-    return _plain(edits.select_example(scene, outermost), Message("Two rings, parted"))
+    rightmost = int(scene.raw_examples.x[:, 0].argmax())  # its label has room
+    return _plain(edits.select_example(scene, rightmost), Message("Two rings, parted"))
 
 
 @cache

@@ -185,7 +185,7 @@ class Drawing(Panel):
 
     def _draw_key(self, chart: Chart, verdicts: Verdicts, rings: Flags) -> None:
         theme, colors, least = chart.theme, chart.colors, brief(verdicts.threshold)
-        marks = [(self.tr("wrong (fill: the prediction)"), 1, False)] * (verdicts.right < len(verdicts.labels))
+        marks = [(self.tr("misclassified"), 1, False)] * (verdicts.right < len(verdicts.labels))
         strokes = [
             (name, colors.text if klass is None else colors.of(klass), dashed)
             for name, klass, dashed in self.key_lines()

@@ -60,6 +60,7 @@ class RivalPanel(Board):
         self._solved: tuple[ObjectiveSettings, Examples] | None = None  # what `best` is the optimum of
         self._ignoring = Latest[Optimum | None](lane + "-ignoring", self.store, session.worker, self.catch_up)
         self._ghost: Lines = []  # the borders before the last edit, or else with the selected point ignored
+        self._unmoved = False  # whether the ghost lies hidden under the borders
         self.summary, self.recall = Note(), RecallNote()
         self.body.insertWidget(2, self.summary)
         self.body.insertWidget(3, self.recall)
@@ -104,10 +105,12 @@ class RivalPanel(Board):
         self.compared.emit(self.key, None if untold else outcome)
 
     def _show_picture(self, model: Scene, verdicts: Verdicts, cost: float) -> None:
+        self.rings = bool(verdicts.costly.any())  # or the key would give a second meaning to the other side's rings
         self.show_plane(verdicts)
         self.region_map.follow(model, self.frame.plane, self.plot.spans)
+        self._unmoved = self._before is self.best
         if self._before:
-            self._ghost = [] if self._before is self.best else self._old_borders
+            self._ghost = [] if self._unmoved else self._old_borders
         else:
             self._ghost = self._borders_ignoring(model) if cost <= WITHIN_A_FRAME["svm"] else []
 
@@ -119,6 +122,7 @@ class RivalPanel(Board):
         self._ignoring.follow(problem, lambda _: best_ignoring(*problem))
         if (best := self._ignoring.result) is None:
             return []
+        self._unmoved = self.best is not None and within_noise(best, self.best, model.examples)
         return linear_regions(*self.frame.plane.restrict(best.W, best.b), self.plot.spans, model.objective.L).borders
 
     @property
@@ -180,6 +184,8 @@ class RivalPanel(Board):
 
     def key_lines(self) -> list[tuple[str, int | None, bool]]:
         ghost = self.tr("before") if self._before else self.tr("without the selected point")
+        if self._unmoved and not self._optimum.stale:
+            ghost = self.tr("{when}: the same boundary").format(when=ghost)
         lines: list[tuple[str, int | None, bool]] = [(ghost, None, True)] if self._before or self._ghost else []
         if self.key == "svm" and self.scene.views.classifier.margins:
             lines.append((self.tr("margin"), 0, True))

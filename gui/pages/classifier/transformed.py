@@ -89,7 +89,8 @@ class TransformedPanel(Board):
             self._region_map.follow(scene, frame.plane, frame.box)
             self._borders = morph.lines(self._region_map.regions.borders if self._region_map.regions else [])
         if whole:
-            self.hint.say(self.tr("In the new coordinates, the same boundary is straight."))
+            text = self.tr("In the new coordinates, the same boundary is straight. The faint lines are the old grid.")
+            self.hint.say(text)
         elif features <= 2:
             self.hint.say(self.tr("The hidden layer can bend the boundary in the new coordinates too."))
         else:

@@ -47,14 +47,20 @@ def test_the_headline_over_the_rivals_tells_a_safe_drag_from_one_into_the_margin
     plot, headline = page.svm.plot, page.over_rivals.headline
     assert headline.text.startswith("The SVM ignores the selected point")
     assert "without the selected point" in page.softmax.plot.written
+    assert "without the selected point: the same boundary" in plot.written
+    assert np.allclose(page.svm._ghost, page.svm.regions().borders, atol=1e-4)
+    assert not any(text.startswith("loss >") for text in plot.written)
     user.drag(user.point(plot, 1.4, 3), user.point(plot, 2, -0.8))
     user.idle()
     assert headline.text.startswith("The SVM did not move at all. Softmax's weights moved by")
+    assert "before: the same boundary" in plot.written and "before" in page.softmax.plot.written
     user.press(user.point(plot, 2, -0.8))
     user.move(inside := user.point(plot, -0.2, 2))
     assert "did not move" not in headline.text  # not even while the solver trails
     wait_for(lambda: headline.text.startswith("The SVM's weights moved by"))
     user.release(inside)
+    user.idle()
+    assert "before" in plot.written
 
 
 def test_the_svms_picture_follows_its_strength_before_the_slider_is_let_go(user):
