@@ -25,7 +25,8 @@ from losslab.gui.panels.export import SCREEN_ONLY
 from losslab.gui.panels.summaries import course
 from losslab.gui.state.store import Store
 
-BAR_WIDTH = 26  # unscaled pixels
+BAR_WIDTH = 12  # unscaled pixels: a label beside the dot clears a bar this narrow
+ROOM = 13  # round a dot, which lifts its label off the curve
 
 
 class DoublingPanel(PenaltyPanel):
@@ -106,7 +107,7 @@ class DoublingPanel(PenaltyPanel):
         for factor, loss, cost, name, radius in marks:
             height = min(loss + cost, chart.y_span[1])
             chart.dot(factor, height, radius, colors.accent, colors.card)
-            chart.keep_clear(factor, height, BAR_WIDTH / 2)
+            chart.keep_clear(factor, height, ROOM)
             text = self.tr("{name}: data loss {loss} + penalty {penalty}")
             chart.label(factor, height, text.format(name=name, loss=fixed(loss), penalty=fixed(cost)), colors.accent)
         chart.handle(factor, height)
@@ -114,10 +115,12 @@ class DoublingPanel(PenaltyPanel):
         chart.label(ray.factors[at], ray.data_losses[at], self.tr("data loss"), colors.text)
         if objective.penalized:
             at = int(np.flatnonzero(self._totals <= 0.92 * chart.y_span[1]).max(initial=0))
-            chart.label(ray.factors[at], self._totals[at], self.tr("with the penalty"), colors.accent, optional=True)
+            beside = ray.factors[at] + 0.04  # the curve is steep here
+            chart.label(beside, self._totals[at], self.tr("with the penalty"), colors.accent, optional=True)
             if (at := int(self._totals.argmin())) < len(ray.factors) - 1 and self._dips(at):
                 chart.dot(ray.factors[at], self._totals[at], 4, colors.card, colors.text)
-                chart.label(ray.factors[at], self._totals[at], self.tr("lowest"), colors.text, optional=True)
+                chart.keep_clear(ray.factors[at], self._totals[at], ROOM)
+                chart.label(ray.factors[at], self._totals[at], self.tr("lowest"), colors.text)
 
     def _dips(self, at: int) -> bool:
         """Return whether the total has a lowest point that the grid is fine enough to place."""

@@ -20,6 +20,7 @@ from losslab.gui.panels.summaries import course
 from losslab.gui.state.store import Store
 
 POWERS = np.log10(STRENGTHS)
+NAMED_AT = len(POWERS) * 3 // 4, len(POWERS) * 9 // 10  # where along each curve there is room for its name
 HIGHEST_ERROR = 1.0  # twice that of a flat line
 
 
@@ -124,11 +125,12 @@ class ErrorsPanel(FitPlot):
         chart.clip(False)
         chart.upright(power, colors.accent)
         chart.handle(power)
-        texts = self.tr("its own points: {error}"), self.tr("new points: {error}")
-        for error, text, color in zip(self._errors, texts, (colors.text, colors.good), strict=True):
+        names, hues = (self.tr("its own points"), self.tr("new points")), (colors.text, colors.good)
+        for error, curve, at, name, color in zip(self._errors, self._curves, NAMED_AT, names, hues, strict=True):
+            chart.label(POWERS[at], curve[at], name, color)
             if error <= top:
                 chart.dot(power, error, 4.5, color, colors.card)
-            chart.label(power, error, text.format(error=fixed(error)), color)
+            chart.label(power, error, fixed(error), color)
 
     def numbers(self) -> list[Row]:
         return [["lambda", "own_points", "new_points"], *np.column_stack([STRENGTHS, *self._curves]).tolist()]

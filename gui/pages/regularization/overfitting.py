@@ -26,7 +26,7 @@ from losslab.gui.panels.export import SCREEN_ONLY
 from losslab.gui.panels.summaries import course
 from losslab.gui.state.store import Store
 
-AT = 164  # where along the curve it is named
+AT = 118  # where along the curve it is named
 
 
 class OverfittingPanel(PenaltyPanel):
@@ -56,7 +56,14 @@ class OverfittingPanel(PenaltyPanel):
         self.plot.navigation.describe = lambda: course(self.tr("the fitted curve"), ACROSS, self.fit(ACROSS))
         self.plot.navigation.place = self._place
         self.body.addWidget(self.plot, 1)
-        tools = (caption("x"), self.fields[0], caption("y"), self.fields[1], self.reset)
+        tools = (
+            caption(self.tr("Ringed point:")),
+            caption("x"),
+            self.fields[0],
+            caption("y"),
+            self.fields[1],
+            self.reset,
+        )
         for tool in tools:
             tool.setProperty(SCREEN_ONLY, True)
         readings = row(None, *tools, spacing=4)
@@ -127,11 +134,12 @@ class OverfittingPanel(PenaltyPanel):
         chart.label(self._x[first], self._y[first], self.tr("its own points"), colors.text)
         chart.label(NEW_X[new], NEW_Y[new], self.tr("new points"), colors.good)
         chart.label(ACROSS[AT], self._curve[AT], self.tr("the fitted curve"), colors.accent)
-        chart.label(0.5, 1, self.tr("the truth"), colors.muted)
+        chart.label(0.03, -0.3, self.tr("dashed: the true curve"), colors.muted)
         chart.clip(False)
         for index, (x, y) in enumerate(zip(self._x.tolist(), self._y.tolist(), strict=True)):
-            chosen = index == self._chosen and not chart.theme.figure
-            chart.dot(x, y, 6.5 if chosen else 5, colors.accent if chosen else colors.text, colors.card)
+            if index == self._chosen and not chart.theme.figure:
+                chart.dot(x, y, 9, colors.card, colors.accent)
+            chart.dot(x, y, 5, colors.text, colors.card)
             chart.handle(x, y)
 
     def _draw_still(self, chart: Chart) -> None:

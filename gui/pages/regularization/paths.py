@@ -36,12 +36,6 @@ def _runs(flags: Flags) -> list[slice]:
     ]
 
 
-def _outermost(path: Path) -> set[int]:
-    """Return the two weights to name: the highest and the lowest, at the first strength that converged."""
-    values = path.values[path.converged]
-    return {int(values[0].argmax()), int(values[0].argmin())} if len(values) else set()
-
-
 def _cells(rows: Floats) -> list[Row]:
     """What has not converged is left blank."""
     return [["" if math.isnan(value) else value for value in row] for row in rows.tolist()]
@@ -159,6 +153,13 @@ class PathPanel(AgainstStrength):
         self.plot.navigation.describe = self._weights_here
         self.plot.grid = False
 
+    def _named(self, path: Path) -> set[int]:
+        """Return the highest weight and the lowest, at the first strength that converged."""
+        values = path.values[path.converged]
+        if not (len(values) and self.scene.kind.has_templates):  # a hidden unit's number tells nothing
+            return set()
+        return {int(values[0].argmax()), int(values[0].argmin())}
+
     def _weights_here(self) -> str:
         if not (path := self.path) or not path.converged[at := path.nearest(strength_of(self.objective))]:
             return ""
@@ -176,7 +177,7 @@ class PathPanel(AgainstStrength):
         elif self.objective.R.abs_share:
             text = self.tr("Retrained at {strength}, {zeros:,} of {all:,} are exactly 0.")
         else:
-            text = self.tr("W retrained at each strength. Choose L1 for exact zeros.")
+            text = self.tr("Each line is one weight. Choose L1 for exact zeros.")
         subset = self.tr("The {count} largest are drawn.").format(count=len(path.drawn))
         return sentences(
             text.format(strength=strength, zeros=int(np.nan_to_num(path.zeros[at])), all=size),
@@ -192,7 +193,7 @@ class PathPanel(AgainstStrength):
 
     def draw_background(self, chart: Chart, path: Path) -> None:
         super().draw_background(chart, path)
-        powers, few, named = np.log10(path.strengths), len(path.drawn) <= FEW_CURVES, _outermost(path)
+        powers, few, named = np.log10(path.strengths), len(path.drawn) <= FEW_CURVES, self._named(path)
         chart.path(np.array(chart.x_span), np.zeros(2), chart.colors.border)
         for index in sorted(range(len(path.drawn)), key=named.__contains__):  # a named curve lies over its equals
             color = chart.colors.of(path.drawn[index].row)
@@ -207,7 +208,7 @@ class PathPanel(AgainstStrength):
         named_all = chart.theme.figure and len(path.drawn) <= FEW_CURVES
         for klass in sorted({weight.row for weight in path.drawn} if not named_all else ()):
             chart.key(self.scene.classes[klass], chart.colors.of(klass))
-        for index in range(len(path.drawn)) if named_all else _outermost(path):
+        for index in range(len(path.drawn)) if named_all else self._named(path):
             name, color = self.scene.name(path.drawn[index]), chart.colors.of(path.drawn[index].row)
             beside = powers[min(first + 1, len(powers) - 1)]
             chart.label(beside, HEADROOM * path.values[first, index], name, color, optional=not named_all)
@@ -238,8 +239,11 @@ class AccuracyPanel(AgainstStrength):
         advice = self.tr("Drag the upright line to set the penalty's strength.") if self.leading else verdict
         if path.validation is None:
             return advice
-        counts = self.tr("Trained on {train:,} examples, and validated on {held:,} others.")
-        return sentences(advice, counts.format(train=path.trained_on, held=path.validated_on), self.basis_note(0, 0))
+        if self.scene.kind.has_templates:
+            counts = self.tr("Trained on {train:,} examples, and validated on {held:,} others.")
+        else:
+            counts = self.tr("A network's last layer learns from {train:,} examples; {held:,} others validate it.")
+        return sentences(advice, counts.format(train=path.trained_on, held=path.validated_on))
 
     def heights(self, path: Path) -> Span:
         shares = [each[path.converged] for each in (path.training, path.validation) if each is not None]
@@ -252,7 +256,7 @@ class AccuracyPanel(AgainstStrength):
         chart.path(np.full(2, powers[peak]), np.array([0, 100 * validation[peak]]), colors.good, dashed=True)
         chart.dot(powers[peak], 100 * validation[peak], 6, colors.card, colors.good)
         text = self.tr("best: {strength}").format(strength=self.strength_text(path.strengths[peak]))
-        chart.label(powers[peak], 100 * validation[peak], text, colors.good)
+        chart.label(powers[peak], (chart.y_span[0] + 100 * validation[peak]) / 2, text, colors.good)
         y, inset, type_ = chart.area.bottom() - chart.theme.px(16), chart.theme.px(10), chart.theme.large_bold
         for at, x, form, align in (
             (0, chart.area.left() + inset, "← {}", LEFT),

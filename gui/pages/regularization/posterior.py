@@ -69,7 +69,9 @@ class PosteriorPanel(PenaltyPanel):
         if strength not in self._stops:
             self._typed = strength
         self._evidence.follow((self._plane, self._typed), partial(evidence_for, self._plane, strength))
-        self.plot.x_title = self.tr("{name}, with the other weights held").format(name=scene.name(self._plane.pair[0]))
+        row, column = self._plane.pair[0]
+        title = self.tr("the weight of {feature} in the score for {name} (no other weight changes)")
+        self.plot.x_title = title.format(feature=scene.examples.features[column], name=scene.classes[row])
         self._show()
 
     def _show(self) -> None:
