@@ -147,7 +147,7 @@ class FeaturesPanel(Panel):
             self.hint.say(
                 self.tr(
                     "The stripes lie anywhere, so no pixel tells their direction. "
-                    "HOG sees which way edges run, and hue sees colours. Drag Noise."
+                    "HOG (histograms of oriented gradients) sees which way edges run, and hue sees colours. Drag Noise."
                 )
             )
         elif "hue" in self._images:

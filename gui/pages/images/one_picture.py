@@ -90,9 +90,7 @@ class OnePicturePanel(Panel):
         else:
             colours = self._products and in_colour(data)
             products = self.tr("Each pixel's three products are added: blue is above zero.") if colours else ""
-            self.steps.say(
-                f"{self.tr('Preprocessing: {steps}.').format(steps=steps)} {worded(legend(data))} {products}"
-            )
+            self.steps.say(f"{self.tr('Preprocessing: {steps}.').format(steps=steps)} {products}")
         self._name_columns(data.dataset)
         self.train.refresh()
         self.train.setVisible(self.store.running or scene.run.steps < scene.optimizer.iterations)
@@ -126,16 +124,16 @@ class OnePicturePanel(Panel):
         pixels = data and self._products and data.pipeline.features == "pixels"
         if data and pixels and pixel and np.less(pixel[1:], data.dataset.x.shape[1:3]).all():
             self.hint.say(self._name_of(pixel))
-        elif not self.scene.run.steps:
-            self.hint.say(self.tr("No step has been taken yet. Press Train, and then click an example below."))
+            return
+        if not self.scene.run.steps:
+            advice = self.tr("No step has been taken yet. Press Train, and then click an example below.")
         elif pixels:
-            self.hint.say(
-                self.tr(
-                    "Click another picture below. Hover over a pixel for its product, or click it to plot its weight."
-                )
+            advice = self.tr(
+                "Click another picture below. Hover over a pixel for its product, or click it to plot its weight."
             )
         else:
-            self.hint.say(self.tr("Click another example in the strip below."))
+            advice = self.tr("Click another example in the strip below.")
+        self.hint.say(f"{worded(legend(data))} {advice}" if data and self.scene.kind.has_templates else advice)
 
     def _weight_of(self, pixel: Pixel) -> Weight:
         """Of a pixel in colour, it is the first channel's."""

@@ -89,7 +89,7 @@ class SweepPanel(Panel):
     def _cell_in_use(self) -> tuple[int, int] | None:
         scene, (step_sizes, lambdas) = self.scene, self._grid
         size, lambda_ = scene.optimizer.step_size, scene.objective.lambda_
-        if scene.run.steps and scene.objective.uses_lambda and size in step_sizes and lambda_ in lambdas:
+        if scene.objective.uses_lambda and size in step_sizes and lambda_ in lambdas:
             return lambdas.index(lambda_), step_sizes.index(size)
         return None
 
@@ -158,7 +158,8 @@ class SweepPanel(Panel):
             return
         accuracy, best = self._accuracies[cell], max(self._accuracies.values())
         shade = blend(colors.accent, colors.card, 0.04 + 0.46 * (accuracy / (best or 1)) ** 12)
-        painter.box(box, shade, colors.text if cell == self._cell_in_use() else None, 2, radius=4)
+        current = cell == self._cell_in_use()
+        painter.box(box, shade, colors.text if current else None, 2, radius=4)
         if cell in self._templates and box.width() > box.height() + theme.px(70):
             side = box.height() - theme.px(8)
             frame = QRectF(box.left() + theme.px(4), box.top() + theme.px(4), side, side)
@@ -166,11 +167,13 @@ class SweepPanel(Panel):
             middle.setX((frame.right() + box.right()) / 2)
         roomy = box.height() > theme.px(44) and box.width() > theme.px(70)
         plain, bold = (theme.large, theme.large_bold) if roomy else (theme.small, theme.small_bold)
-        lift = theme.px(8) * (roomy and accuracy == best and list(self._accuracies.values()).count(best) == 1)
+        wins = accuracy == best and list(self._accuracies.values()).count(best) == 1
+        note = " · ".join([self.tr("best")] * wins + [self.tr("current")] * current)
+        lift = theme.px(8) * bool(roomy and note)
         type_ = bold if accuracy == best else plain
         painter.text(middle.x(), middle.y() - lift, percent(accuracy), type_, colors.text, CENTRE)
         if lift:
-            painter.text(middle.x(), middle.y() + lift, self.tr("best"), theme.small_bold, colors.text, CENTRE)
+            painter.text(middle.x(), middle.y() + lift, note, theme.small_bold, colors.text, CENTRE)
 
     def _name_of(self, cell: tuple[int, int]) -> str:
         (step_sizes, lambdas), result = self._grid, self.result

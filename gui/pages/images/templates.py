@@ -186,19 +186,23 @@ class TemplatesPanel(Panel):
         theme, (columns, rows), paired = painter.theme, self._grid, self._with_means
         pitch, line, caption = painter.bounds.width() / columns, painter.bounds.height() / rows, theme.px(CAPTION)
         captions, smooth = caption * (1 + 2 * paired), data.pipeline.features != "pixels"
-        side = max(8.0, min((line - captions - 4) / (1 + paired), pitch - theme.px(6)))
+        gap = theme.px(4)
+        side = max(8.0, min((line - captions - 2 * gap) / (1 + paired), pitch - theme.px(6)))
+        words = theme.large if side > theme.px(110) else theme.small
         for place, unit in enumerate(unit for unit in self._in_view if unit in self._pictures):
             x = (place % columns + 0.5) * pitch
             top = place // columns * line + (line - captions - side * (1 + paired)) / 2
             type_ = theme.large_bold if paired and side > theme.px(110) else theme.small
             self._caption(painter, x, top + caption / 2, unit, type_, pitch)
-            tiles = [(self.tr("its mean"), self._mean_pictures.get(unit))] if paired else []
-            for index, (title, picture) in enumerate([*tiles, (self.tr("its row of W"), self._pictures[unit])]):
-                box = QRectF(x - side / 2, top + caption + index * (side + caption), side, side)
-                if picture is not None:
-                    draw_framed(painter, box, picture, smooth)
-                if paired:
-                    painter.text(x, box.bottom() + 0.45 * caption, title, theme.small, painter.colors.muted, CENTRE)
+            box = QRectF(x - side / 2, top + caption * (1 + paired), side, side)
+            if paired:  # no words go between the two pictures, where they could name either
+                if (mean := self._mean_pictures.get(unit)) is not None:
+                    draw_framed(painter, box, mean, smooth)
+                above = box.top() - caption / 2
+                box.translate(0, side + gap)
+                for y, title in ((above, self.tr("its mean")), (box.bottom() + caption / 2, self.tr("its row of W"))):
+                    painter.text(x, y, title, words, painter.colors.muted, CENTRE)
+            draw_framed(painter, box, self._pictures[unit], smooth)
 
     def _draw_bars(self, painter: Sketch) -> None:
         """Where there is no room for every feature, those with the strongest weights are drawn."""

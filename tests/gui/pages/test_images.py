@@ -116,6 +116,14 @@ def test_features_are_compared_and_adopted(user, page, store):
     assert f"validation {shares[1]}" in page.accuracy.plot.written
 
 
+def test_the_current_setting_is_marked_before_any_training(open_window):
+    user = open_window(presets.preset("nine-points"))
+    panel, scene = user.topic("images", "tuning").sweep, user.window.store.scene
+    result, written = panel.result, panel.canvas.written
+    cell = result.lambdas.index(scene.objective.lambda_), result.step_sizes.index(scene.optimizer.step_size)
+    assert not scene.run.steps and written[written.index("current") - 1] == f"{result.accuracy[cell]:.1%}"
+
+
 def test_a_sweep_fills_the_map_and_a_click_adopts_that_model(user, page, store):
     user.enter(page.objective.strength.field, "0.1")
     user.topic("images", "tuning")
@@ -123,6 +131,10 @@ def test_a_sweep_fills_the_map_and_a_click_adopts_that_model(user, page, store):
     assert "diverged" in page.sweep.canvas.written
     user.click(user.at(page.sweep.canvas, page.sweep.cells[0, 1].center()))
     assert store.scene.objective.lambda_ == 0.001
+    user.idle()
+    written = page.sweep.canvas.written
+    (note,) = (index for index, text in enumerate(written) if text.endswith("current"))
+    assert written[note - 1] == f"{result.accuracy[0, 1]:.1%}"
     user.topic("images", "training")
     assert f"validation {result.accuracy[0, 1]:.1%}" in page.accuracy.plot.written
 
