@@ -79,7 +79,7 @@ def test_every_number_on_random_tables(user, show, loss):
 
 def test_a_margin_of_zero_does_not_make_tiny_scores_large(show):
     page = show(scenefile.from_document({"data": "digits", "loss": "svm", "margin": 0}))
-    assert page.loss.hint.text.endswith(" First data loss 4.7e−4. Zero scores give 0.00.")
+    assert page.loss.hint.text.endswith(" The data loss began at 4.7e−4. Scoring every class 0 gives 0.00.")
 
 
 def test_a_useless_model_on_lopsided_data_is_level_with_the_majority_class(show):
