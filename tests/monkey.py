@@ -5,7 +5,7 @@ import random
 from driver import open_menu, settle
 from odd import ODD
 from PySide6.QtCore import QPoint
-from PySide6.QtWidgets import QAbstractButton, QLineEdit, QMenu, QSlider
+from PySide6.QtWidgets import QAbstractButton, QDialog, QLineEdit, QMenu, QSlider
 
 from losslab.core.data.dataset import Source
 from losslab.core.io import presets
@@ -63,6 +63,8 @@ class Monkey:
         for menu in open_menu():
             self._choose_from(menu)
             menu.close()
+        for dialog in self.window.findChildren(QDialog):
+            dialog.close()  # a modal one, left open, would keep every click and key from the window
         for field in self.window.findChildren(FormulaField):
             field.line.discard()  # refused text is no part of the scene, so a fresh window would not show it
         self.window.activateWindow()

@@ -13,7 +13,7 @@ import pytest
 from driver import settle, wait_for
 from monkey import Monkey
 from PySide6.QtCore import QEvent, QPoint
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QDialog
 
 from losslab.core.base import jsonfile
 from losslab.core.base.numerals import fixed
@@ -135,6 +135,23 @@ def resident_megabytes():
     return int(status.read_text().split()[1]) * 4096 / 1e6 if status.exists() else 0
 
 
+@pytest.mark.parametrize("entry", ["Save with a title and size", "Record a film"])
+def test_the_monkey_leaves_no_dialog_in_its_way(user, entry):
+    monkey, window, opened = Monkey(user, 0), user.window, []
+    panel = next(each for each in window.page.shown if each.more.isVisible())
+
+    def open_dialog():
+        user.choose(panel.more, entry)
+        opened.extend(each.isVisible() for each in window.findChildren(QDialog))
+
+    monkey._deeds = {open_dialog: 1}
+    monkey.act()
+    assert opened == [True]
+    assert window.findChildren(QDialog) == []
+    user.click(window.tabs["landscape"])
+    assert window.page_key == "landscape"
+
+
 @pytest.mark.parametrize("seed", SEEDS)
 def test_random_use_raises_nothing_and_shows_only_true_numbers(open_window, monkeypatch, seed):
     for question in ("ask_to_open", "ask_to_save", "ask_for_folder"):
@@ -145,6 +162,7 @@ def test_random_use_raises_nothing_and_shows_only_true_numbers(open_window, monk
     for count in range(1, ACTIONS + 1):
         faulthandler.dump_traceback_later(HUNG_SECONDS, exit=True)
         monkey.act()
+        assert QApplication.activeModalWidget() is None, "the window is out of the monkey's reach"
         running += window.store.running
         drawn = [text for each in onscreen.visible(window.page) for text in getattr(each, "written", [])]
         assert [text for text in drawn if "NaN" in text or "nan%" in text] == [], describe(window.store.scene)
