@@ -1,8 +1,9 @@
 """The best line between two classes under any convex loss of the margin, kinks and all.
 
-The unknowns are v = (w, b). Newton's method is tried on a loss that has curvature, and the ellipsoid method, which
-needs only subgradients, does the rest. Both stop on one certificate. The optimum is known to lie in an ellipsoid, and
-a convex total lies above its tangent plane, so the plane's lowest point on the ellipsoid is a lower bound.
+The unknowns are v = (w, b). Newton's method is tried on a loss that has curvature, and an interior-point method on the
+plain hinge. The ellipsoid method, which needs only subgradients, does the rest. All stop on one certificate. The
+optimum is known to lie in an ellipsoid, and a convex total lies above its tangent plane, so the plane's lowest point
+on the ellipsoid is a lower bound.
 """
 
 import math
@@ -13,6 +14,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from losslab.core.analysis.workbench.hinge_fit import hinge_iterates
 from losslab.core.base.arrays import Floats, root_mean_square
 from losslab.core.base.expression import compiled
 from losslab.core.base.formula import Formula, parse
@@ -21,6 +23,7 @@ from losslab.core.ml.shapes import shape_of
 TOLERANCE = 1e-6  # of the gap, as a share of the total
 ROUNDING = 1e-13  # a smaller share is lost in the sums
 MOST_NEWTON_STEPS, MOST_CUTS = 60, 2500
+HINGE = parse("max(0, 1 - m)")
 
 
 class Line(NamedTuple):
@@ -78,7 +81,7 @@ def _global_minimum(total: _Total) -> tuple[Floats, float]:
     longest = math.sqrt(2 * first / total.ridge[0])
     furthest = first / rarer / abs(slope) + longest * np.hypot(*total.z[:, :2].T).max()
     axes = math.sqrt(2) * np.array([longest, longest, furthest])
-    v, gap = _newton(total, axes, zero)
+    v, gap = _interior_point(total, axes) if total.formula == HINGE else _newton(total, axes, zero)
     return (v, gap) if gap <= TOLERANCE else _ellipsoid(total, axes, zero, v)
 
 
@@ -111,6 +114,17 @@ def _newton(total: _Total, axes: Floats, v: Floats) -> tuple[Floats, float]:
             break
         v, (value, enough, gradient) = v + step * move, tried
     return v, math.inf
+
+
+def _interior_point(total: _Total, axes: Floats) -> tuple[Floats, float]:
+    """Whatever the pushes are, each hinge lies above the straight line with its push as the slope."""
+    for v, pushes in hinge_iterates(total.z, total.weights, total.ridge):
+        value, enough, _ = total(v)
+        gradient = total.ridge * v - pushes @ total.z
+        beneath = pushes @ (1 - total.z @ v) + (total.ridge * v) @ v / 2
+        if (gap := float(value - beneath + math.hypot(*(axes * gradient).tolist()) + gradient @ v)) <= enough:
+            return v, max(0.0, gap / value)
+    return np.zeros(3), math.inf
 
 
 def _ellipsoid(total: _Total, axes: Floats, v: Floats, best: Floats) -> tuple[Floats, float]:
