@@ -353,7 +353,7 @@ class Chart(Sketch):
             extent = (box | QRectF(label.x, label.y, 1, 1)).toAlignedRect().adjusted(-1, -1, 1, 1)
             self.label_extents.append(extent)
             if index < moving:
-                self.label_rooms.append(extent.adjusted(-marker, -marker, marker, marker))
+                self.label_rooms.append(extent.adjusted(-3 * marker, -2 * marker, 3 * marker, 2 * marker))
             if label.link is not None:
                 self.link(box.contains, label.link)
         if self._tags:

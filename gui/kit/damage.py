@@ -4,17 +4,11 @@ On a screen at 200%, painting pixels and sending them to the display is about ha
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from PySide6.QtCore import QRect, QRectF
 from PySide6.QtGui import QRegion
 
-
-class Part(NamedTuple):
-    """A box of a drawing. What it stands for looks the same for as long as its subject stays equal."""
-
-    subject: object
-    box: QRectF
+Part = tuple[object, QRectF]  # a subject and a box: the part looks the same for as long as both stay equal
 
 
 class Damage:
@@ -31,5 +25,5 @@ class Damage:
         region = QRegion()
         for old, new in zip(before, parts, strict=True):
             if old != new:
-                region += (old.box | new.box).toAlignedRect()
+                region += (old[1] | new[1]).toAlignedRect()
         return region

@@ -108,8 +108,8 @@ class GridView(Canvas):
         selected = None if theme.figure else sheet.selected_row()
         roomy = self._fits_large_type(theme, cells.values(), next(iter(frame.cells.values())))
         self.content = Content(cells, headings, footer, selected, roomy)
-        parts = list(map(Part, cells.values(), frame.cells.values()))
-        parts.append(Part(footer, QRectF(0, self._footer_top(theme) - 1, self.width(), theme.px(24))))
+        parts = list[Part](zip(cells.values(), frame.cells.values(), strict=True))
+        parts.append((footer, QRectF(0, self._footer_top(theme) - 1, self.width(), theme.px(24))))
         return self._damage.region(self.rect(), (frame, theme, headings, selected, roomy), parts)
 
     def fill(self, fills: bool) -> None:
@@ -235,7 +235,7 @@ class GridView(Canvas):
             self.updateGeometry()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        self._only_damage = event.region() == self._damaged and event.rect() != self.rect()
+        self._only_damage = (event.region() - self._damaged).isEmpty() and event.rect() != self.rect()
         super().paintEvent(event)
         self._damaged = QRegion()
 

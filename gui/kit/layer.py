@@ -34,7 +34,12 @@ class Layer:
             finally:
                 painter.qt = screen
             self._key = key
-        screen.drawPixmap(0, 0, self._pixels)
+        for box in painter.damaged:  # Qt's quick copy needs a clip of one rectangle
+            screen.setClipRect(box)
+            screen.drawPixmap(0, 0, self._pixels)
+            screen.setClipping(False)
+        if not painter.damaged:
+            screen.drawPixmap(0, 0, self._pixels)
 
 
 def exporting(painter: Painter, widget: QWidget) -> bool:

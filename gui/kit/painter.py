@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable
 from functools import lru_cache
 
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtCore import QLineF, QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QImage, QPaintEngine, QPainter, QPen
 
 from losslab.core.base.mask import NO_MASK
@@ -33,6 +33,7 @@ class Painter:
     def __init__(self, qt: QPainter, theme: Theme, bounds: QRectF) -> None:
         self.qt, self.theme, self.colors, self.bounds = qt, theme, theme.colors, bounds
         self.written: list[str] = []
+        self.damaged: list[QRect] = []  # if only a part is being painted
         self._targets: list[Callable[[QPointF], Hashable]] = []
         qt.setRenderHint(ANTIALIASING)
         self.on_screen = qt.paintEngine().type() == RASTER  # or at least in pixels

@@ -137,7 +137,7 @@ class Plot(pg.GraphicsView, Spoken):  # type: ignore[misc]
         labels = self.chart.label_extents if self.chart else []
         with QPainter(self.viewport()) as qt:
             try:
-                self._paint(qt)
+                self._paint(qt, event.region())
             except Exception:  # left to pass through Qt, it would spoil the painting of every other widget
                 sys.excepthook(*sys.exc_info())
         if self.chart and labels != self.chart.label_extents:
@@ -152,7 +152,7 @@ class Plot(pg.GraphicsView, Spoken):  # type: ignore[misc]
         if not (missed := (moved - painted) & self.viewport().visibleRegion()).isEmpty():
             QTimer.singleShot(0, self, partial(self.viewport().update, missed))
 
-    def _paint(self, qt: QPainter) -> None:
+    def _paint(self, qt: QPainter, region: QRegion) -> None:
         theme, bounds = grown_theme(self, self.plain_width), QRectF(self.viewport().rect())
         axes = self._axes_subject(), theme, bounds
         if self._laid_out is None or self._laid_out[0] != axes:
@@ -160,6 +160,7 @@ class Plot(pg.GraphicsView, Spoken):  # type: ignore[misc]
         _, area, up = self._laid_out
         label_cache = LabelCache() if theme.figure else self._label_cache  # a figure owes nothing to the last frame
         chart = self.chart = Chart(qt, theme, bounds, area, self.spans, label_cache)
+        chart.damaged = list(region) if region.rectCount() > 1 else []  # type: ignore[call-overload]
         self._label_cache.next_frame()
 
         self._paint_background(chart, (axes, self.x_powers, self.grid, self.more_axes and self.more_axes.subject), up)

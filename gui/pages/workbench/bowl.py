@@ -82,9 +82,9 @@ class BowlPanel(Panel):
         now, total, reach = self._axis.bowl.now, self.scene.result.total, TANGENT_SHARE * np.ptp(chart.x_span)
         rise = reach * max(map(abs, self._slopes))
         return [
-            Part(self.plot.still, chart.bounds),
-            Part(now, chart.box_round([now - reach, now + reach], [total - rise, total + rise], 11)),
-            Part(now, chart.box_round([now], [chart.y_span[0], total], 2)),
+            (self.plot.still, chart.bounds),
+            (now, chart.box_round([now - reach, now + reach], [total - rise, total + rise], 11)),
+            (now, chart.box_round([now], [chart.y_span[0], total], 2)),
         ]
 
     def relight(self) -> None:

@@ -63,8 +63,8 @@ class Trace(Plot):
     def _parts(self, chart: Chart) -> list[Part]:
         losses = self.in_view
         return [
-            Part(self.caption, QRectF(0, 0, chart.bounds.width(), chart.area.top())),
-            Part(object(), chart.box_round([0, TRACED], [losses.min(), losses.max()], 5)),
+            (self.caption, QRectF(0, 0, chart.bounds.width(), chart.area.top())),
+            (object(), chart.box_round([0, TRACED], [losses.min(), losses.max()], 5)),
         ]
 
     def show_shake(self, latest: int, shaking: bool) -> None:

@@ -96,17 +96,17 @@ class PiecesPanel(Panel):
         """An example's edit changes only its own plot, and moving the line changes no curve."""
         scene, area, now, reach = self.scene, chart.area, self._axis.bowl.now, chart.theme.px(8)
         line = chart.box_round([now], chart.y_span, 7)
-        parts = [
-            Part(scene.objective, chart.bounds),
-            Part(now, line),
-            Part(scene.result, QRectF(0, 0, area.left() - chart.theme.px(TICK_WIDTH - 12), chart.bounds.height())),
-            Part(scene.result, QRectF(0, area.bottom() + 2 * reach, area.center().x(), chart.bounds.height())),
+        parts: list[Part] = [
+            (scene.objective, chart.bounds),
+            (now, line),
+            (scene.result, QRectF(0, 0, area.left() - chart.theme.px(TICK_WIDTH - 12), chart.bounds.height())),
+            (scene.result, QRectF(0, area.bottom() + 2 * reach, area.center().x(), chart.bounds.height())),
         ]
         for band in self._bands(chart):
             box = QRectF(
                 area.left() - reach, band.top - reach, chart.bounds.width(), band.bottom - band.top + 2 * reach
             )
-            parts.append(Part(band.piece.line.shape, box))
+            parts.append((band.piece.line.shape, box))
         return parts
 
     def _advice(self) -> str:

@@ -125,9 +125,9 @@ class ProbabilitiesPanel(Panel):
         """The rows change, and the dot with its lines to the axes, but the curve does not."""
         log_p = float(self.steps.log_p[self.plot.right])
         return [
-            Part(self._log_p_before, chart.bounds),
-            Part(object(), QRectF(0, 0, chart.bounds.width(), chart.area.top() - chart.theme.px(6))),
-            Part(log_p, chart.box_round([0, math.exp(log_p)], [0, -log_p], 8)),
+            (self._log_p_before, chart.bounds),
+            (object(), QRectF(0, 0, chart.bounds.width(), chart.area.top() - chart.theme.px(6))),
+            (log_p, chart.box_round([0, math.exp(log_p)], [0, -log_p], 8)),
         ]
 
     def _stages_of(self, steps: SoftmaxSteps, scores: Floats) -> list[Stage]:

@@ -72,7 +72,7 @@ class ProductPanel(Panel):
     def _parts(self) -> list[Part]:
         if not self.store.dragging or on_pictures(self.scene):
             return []
-        return [Part(object(), self._sum_box), *(Part(number.text(), box) for box, number in self._cells)]
+        return [(object(), self._sum_box), *((number.text(), box) for box, number in self._cells)]
 
     @property
     def _worked(self) -> int:

@@ -71,7 +71,10 @@ class ScorePlot(Plot):
         def parts(chart: Chart) -> list[Part]:
             reach, area = self._overhang, chart.area.adjusted(-12, -4, 12, 2)
             rows = [row.adjusted(-12, -reach, 12, reach) for row in self._stripes]
-            return [Part((subject, self.scores[self.right]), area), *map(Part, self.scores[self._rows].tolist(), rows)]
+            return [
+                ((subject, self.scores[self.right]), area),
+                *zip(self.scores[self._rows].tolist(), rows, strict=True),
+            ]
 
         self.redraw(self.span, (0, 1), parts=parts if self._store.dragging else None)
 
