@@ -68,7 +68,8 @@ class PosteriorPanel(PenaltyPanel):
             self._typed: float | None = None
         if strength not in self._stops:
             self._typed = strength
-        self._evidence.follow((self._plane, self._typed), partial(evidence_for, self._plane, strength))
+        extra = strength if self._typed is None else self._typed  # Undo may return to it, with the same subject
+        self._evidence.follow((self._plane, self._typed), partial(evidence_for, self._plane, extra))
         row, column = self._plane.pair[0]
         title = self.tr("the weight of {feature} in the score for {name} (no other weight changes)")
         self.plot.x_title = title.format(feature=scene.examples.features[column], name=scene.classes[row])

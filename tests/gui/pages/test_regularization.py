@@ -1,6 +1,7 @@
 """The Regularization page, worked with the mouse and the keyboard."""
 
 import re
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -180,6 +181,22 @@ def test_the_best_weight_is_dragged_between_the_prior_and_the_likelihood(visit):
     user.enter(page.objective.strength.field, "0.123")
     spotlight(user, page.prior)
     assert "σ = 0.451" in page.prior.plot.written  # 1 / sqrt(2 * 20 * 0.123)
+
+
+def test_undoing_back_to_a_typed_strength_shows_its_best_weight(visit):
+    user, page = visit("as-a-prior")
+    store, panel = user.window.store, page.posterior
+    typed = 1.01 * store.scene.objective.lambda_
+    user.drag(user.point(panel.plot, panel.best, 1), user.point(panel.plot, 2, 1))
+    dragged_to = store.scene.objective.lambda_
+    store.set_running(True)  # nothing is solved meanwhile
+    for strength in (typed, dragged_to):
+        store.edit("", partial(edits.set_objective, lambda_=strength))
+    store.set_running(False)
+    user.idle()
+    store.undo()
+    user.idle()
+    assert "best weight: 1.12" in panel.plot.written
 
 
 def test_the_polynomial_follows_its_points_and_calms_down(visit):
