@@ -17,6 +17,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from losslab.gui.kit.drag import Drag
+from losslab.gui.kit.exceptions import reported
 from losslab.gui.kit.instructions import facts_of
 from losslab.gui.kit.navigation import KeyboardNavigation
 from losslab.gui.kit.painter import Painter
@@ -70,7 +71,7 @@ class Canvas(QWidget, Spoken):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         theme = self.drawing_theme()
-        with QPainter(self) as qt:
+        with QPainter(self) as qt, reported():
             qt.fillRect(self.rect(), theme.colors.card)
             self.painter = Sketch(qt, theme, QRectF(self.rect()))
             self._draw(self.painter)
@@ -101,8 +102,8 @@ class Canvas(QWidget, Spoken):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         event.setAccepted(self.navigation.take_key(event, self.painter))
+        self.update()  # any key shows the focus
         if event.isAccepted():
-            self.update()
             announce(self)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:

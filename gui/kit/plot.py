@@ -4,7 +4,6 @@ An item for each curve and label would cost more than a frame to keep in step, s
 function instead, which draws the latest result on a `Chart`.
 """
 
-import sys
 from collections.abc import Callable
 from functools import cached_property, partial
 
@@ -27,6 +26,7 @@ from losslab.core.base.numerals import brief
 from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.damage import Damage, Part
 from losslab.gui.kit.drag import Drag
+from losslab.gui.kit.exceptions import reported
 from losslab.gui.kit.kept import ChartLayer, Kept
 from losslab.gui.kit.layer import Layer
 from losslab.gui.kit.navigation import ARROWS, STRIDES, KeyboardNavigation
@@ -135,11 +135,8 @@ class Plot(pg.GraphicsView, Spoken):  # type: ignore[misc]
     def paintEvent(self, event: QPaintEvent) -> None:
         """The view box has nothing to show, so Qt's scene is left out of painting."""
         labels = self.chart.label_extents if self.chart else []
-        with QPainter(self.viewport()) as qt:
-            try:
-                self._paint(qt, event.region())
-            except Exception:  # left to pass through Qt, it would spoil the painting of every other widget
-                sys.excepthook(*sys.exc_info())
+        with QPainter(self.viewport()) as qt, reported():
+            self._paint(qt, event.region())
         if self.chart and labels != self.chart.label_extents:
             self._finish_labels(event.region(), labels, self.chart.label_extents)
 
@@ -322,8 +319,8 @@ class Plot(pg.GraphicsView, Spoken):  # type: ignore[misc]
     def keyPressEvent(self, event: QKeyEvent) -> None:
         moves = bool(self.chart and self.chart.handles)
         event.setAccepted(self.navigation.take_key(event, self.chart, arrows=not moves) or self._take_key(event))
+        self.redraw()  # any key shows the focus
         if event.isAccepted():
-            self.redraw()
             announce(self)
 
     def _take_key(self, event: QKeyEvent) -> bool:

@@ -14,6 +14,7 @@ from PySide6.QtWidgets import QLayout, QWidget
 from losslab.core.scene.scene import Scene
 from losslab.gui.kit.controls import column
 from losslab.gui.kit.entry import Entry
+from losslab.gui.kit.exceptions import reported
 from losslab.gui.kit.theme import mask_within, theme_of
 from losslab.gui.panels import axes
 from losslab.gui.panels.arrangement import GAP, Room, Split, beside, layout_of, leaves, pruned, stacked
@@ -282,7 +283,8 @@ class Page(QWidget):
                 self._later.start()
         elif self.isVisible():
             self._later.stop()
-            self.refresh()
+            with reported():
+                self.refresh()
 
     def _foresee(self, scenes: Sequence[Scene]) -> None:
         """Fit the axes to all of these scenes at once. Nothing is painted meanwhile."""
@@ -303,7 +305,8 @@ class Page(QWidget):
             panel.relight()
 
     def showEvent(self, event: QShowEvent) -> None:
-        self.refresh()
+        with reported():
+            self.refresh()
         for panel in self.panels:
             panel.setAccessibleName(panel.called)
 

@@ -11,6 +11,7 @@ from losslab.core.base.messages import Refusal
 from losslab.core.data.dataset import Progress, unwatched
 from losslab.core.io.films import PAGE_SIZE
 from losslab.core.teaching.lessons.lesson import Lesson
+from losslab.gui.kit.exceptions import reraised
 from losslab.gui.panels import export
 from losslab.gui.panels.figure import zoom_for
 from losslab.gui.shell.handout_export import POLL_MS, Waiting, show_step, write_handout
@@ -45,7 +46,7 @@ def render_lesson(
     else:
         index = check.whole("--step", number, 1, len(lesson.steps)) - 1
         work = _step_picture(lesson, index, size or PAGE_SIZE, theme, out)
-    with closing(work):
+    with reraised(), closing(work):
         for _ in work:
             QCoreApplication.processEvents()
             time.sleep(POLL_MS / 1000)

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
+from losslab.gui.kit.exceptions import reraised
 from losslab.gui.kit.fonts import undrawable
 from losslab.gui.panels import export
 from losslab.gui.panels.figure import Look
@@ -31,7 +32,7 @@ def render(
 ) -> None:
     """With a script, it is a film."""
     start_offscreen(language)
-    with studio_for(subject, look, theme) as studio:
+    with reraised(), studio_for(subject, look, theme) as studio:
         _remark(studio.reason)
         scene = studio.session.store.scene
         names = (*scene.classes, *scene.examples.names, *scene.raw_examples.features, look.title, look.caption)

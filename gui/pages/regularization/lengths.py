@@ -5,6 +5,7 @@ from PySide6.QtCore import QPointF
 
 from losslab.core.base.files import Row
 from losslab.core.base.numerals import brief, fixed
+from losslab.core.scene.scene import Scene
 from losslab.gui.kit.chart import Chart
 from losslab.gui.kit.plot import Plot
 from losslab.gui.kit.ranges import SteadyRange
@@ -14,6 +15,10 @@ from losslab.gui.state.store import Store
 
 ANGLES = np.radians(np.linspace(135, 495, 91))
 CIRCLE = np.column_stack([np.cos(ANGLES), np.sin(ANGLES)])
+
+
+def has_arrows(scene: Scene) -> bool:
+    return bool(scene.W.shape[1] == 2)
 
 
 class LengthsPanel(PenaltyPanel):
@@ -29,9 +34,14 @@ class LengthsPanel(PenaltyPanel):
         self.body.addWidget(self.plot, 1)
 
     def refresh(self) -> None:
-        self.ready = True
         scene, store = self.scene, self.store
-        self._W, self._lengths = scene.W, np.hypot(*scene.W.T)
+        self.ready = has_arrows(scene)
+        if not self.ready:
+            self.hint.say(self.tr("A row of W can be drawn as an arrow only when it has two weights."))
+            self.plot.x_title = self.plot.y_title = ""
+            self.plot.redraw()
+            return
+        self._W, self._lengths = scene.W, np.hypot(scene.W[:, 0], scene.W[:, 1])
         self._start = scene.run.trail[0].model.weights[-1] if scene.run.trail else None
         self._radius = scene.objective.radius if scene.objective.penalty == "max_norm" else None
         needed = 1.2 * max(float(np.abs(scene.W).max()), self._radius or 0) or 1.0
@@ -43,6 +53,7 @@ class LengthsPanel(PenaltyPanel):
 
     def _draw(self, chart: Chart) -> None:
         if not self.ready:
+            chart.placeholder("")
             return
         colors, area = chart.colors, chart.area
         sides, origin = np.array([area.width(), area.height()]), area.center()
@@ -63,5 +74,5 @@ class LengthsPanel(PenaltyPanel):
             chart.label(x, y, text, colors.of(klass))
 
     def numbers(self) -> list[Row]:
-        rows = zip(self.scene.classes, self._W.tolist(), self._lengths.tolist(), strict=True)
+        rows = zip(self.scene.classes, self._W.tolist(), self._lengths.tolist(), strict=True) if self.ready else ()
         return [["class", "first", "second", "length"], *([name, *row, length] for name, row, length in rows)]

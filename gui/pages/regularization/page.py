@@ -16,7 +16,7 @@ from losslab.gui.pages.regularization.doubling import DoublingPanel
 from losslab.gui.pages.regularization.fit_plots import CoefficientsPanel, ErrorsPanel
 from losslab.gui.pages.regularization.geometry import GeometryPanel
 from losslab.gui.pages.regularization.leads import LeadsPanel
-from losslab.gui.pages.regularization.lengths import LengthsPanel
+from losslab.gui.pages.regularization.lengths import LengthsPanel, has_arrows
 from losslab.gui.pages.regularization.noise_controls import NoiseControls, NoiseRunControls
 from losslab.gui.pages.regularization.noise_curves import NoiseCurvesPanel
 from losslab.gui.pages.regularization.noise_draw import NoiseDrawPanel
@@ -152,7 +152,7 @@ class RegularizationPage(Page):
     def suits(self, panel: Panel) -> bool:
         if panel is self.regions and not has_regions(self.store.scene):
             return False
-        if panel is self.lengths and self.store.scene.W.shape[1] != 2:
+        if panel is self.lengths and not has_arrows(self.store.scene):
             return False
         if panel in self._noisy:
             return noise.objection(self.store.scene) is None
