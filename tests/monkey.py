@@ -44,6 +44,7 @@ RARE_KEYS = ["Ctrl+M", "Ctrl+L", "Ctrl+=", "Ctrl+0", "Ctrl+0", "Ctrl+Shift+R"]
 class Monkey:
     def __init__(self, user, seed):
         self.user, self.window, self.rng = user, user.window, random.Random(seed)
+        self.in_a_drag = lambda: None  # is called before the button is let go
         self._deeds = {
             self.switch_page: 5,
             self.switch_topic: 5,
@@ -129,7 +130,12 @@ class Monkey:
 
     def drag(self):
         start = self._somewhere(self._any(*self.rng.choice([(Plot,), (Plot,), (Grid,), (QSlider,), (Canvas,)])))
-        self.user.drag(start, start + QPoint(self.rng.randint(-80, 80), self.rng.randint(-80, 80)), moves=2)
+        way = QPoint(self.rng.randint(-80, 80), self.rng.randint(-80, 80))
+        self.user.press(start)
+        for share in (0.3, 0.5, 0.6, 1) if self.window.page_key == "workbench" else (0.5, 1):
+            self.user.move(start + way * share)
+        self.in_a_drag()
+        self.user.release(start + way)
 
     def scroll(self):
         self.user.scroll(self._somewhere(self._any(Plot, Grid)), self.rng.randint(-4, 4))

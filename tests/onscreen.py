@@ -3,14 +3,18 @@
 import re
 from functools import cache
 
+import numpy as np
 from driver import settle
-from PySide6.QtGui import QRawFont
+from PySide6.QtCore import QPoint, QRect
+from PySide6.QtGui import QImage, QRawFont
 from PySide6.QtWidgets import QAbstractButton, QLabel, QLineEdit, QPushButton, QWidget
 
 from losslab import resources
 from losslab.core.base.markup import runs
+from losslab.gui.kit import painter, placement
 from losslab.gui.kit.canvas import Note
 from losslab.gui.kit.prose import Prose, formula
+from losslab.gui.kit.stamps import Stamps
 from losslab.gui.panels.side import Scroller
 from losslab.gui.teaching.lessons.exhibit import Exhibit
 
@@ -88,6 +92,29 @@ def clipped(window):
         elif isinstance(widget, Scroller) and widget.verticalScrollBar().maximum():
             faults.append(f"{type(parent).__name__} scrolls")
     return faults
+
+
+def pixels(widget):
+    """Return the pixels that were last put on the screen. `grab` would paint them afresh."""
+    window = widget.window()
+    image = window.screen().grabWindow(window.winId()).toImage()
+    image = image.copy(QRect(widget.mapTo(window, QPoint()), widget.size())).convertToFormat(QImage.Format.Format_RGB32)
+    return np.array(image.constBits(), dtype=np.int16)
+
+
+def paint_repeatably(monkeypatch):
+    """Keep painting again from moving a label, or from stamping text, whose edges then differ a little."""
+    monkeypatch.setattr(placement, "MOVING_SECONDS", 1e9)
+    monkeypatch.setattr(placement, "RETHINK_EVERY", 10**9)
+    monkeypatch.setattr(painter, "_stamps", Stamps())
+    monkeypatch.setattr(painter, "LARGEST_TEXT", 0)
+
+
+def is_stale(widget):
+    """Return whether painting it all again changes more than a speck."""
+    shown = pixels(widget)
+    widget.repaint()
+    return np.count_nonzero(np.abs(pixels(widget) - shown) > 8) > 24
 
 
 def nonsense(strings):

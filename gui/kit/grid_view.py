@@ -50,6 +50,8 @@ class Frame:
 class Content(NamedTuple):
     """What a table has in view."""
 
+    frame: Frame
+    theme: Theme
     cells: dict[Place, Cell]
     headings: dict[Place, Heading]
     footer: list[Cell | None]
@@ -107,9 +109,9 @@ class GridView(Canvas):
         footer = [sheet.footer(column, colors) for column in frame.columns]
         selected = None if theme.figure else sheet.selected_row()
         roomy = self._fits_large_type(theme, cells.values(), next(iter(frame.cells.values())))
-        self.content = Content(cells, headings, footer, selected, roomy)
+        self.content = Content(frame, theme, cells, headings, footer, selected, roomy)
         parts = list[Part](zip(cells.values(), frame.cells.values(), strict=True))
-        parts.append((footer, QRectF(0, self._footer_top(theme) - 1, self.width(), theme.px(24))))
+        parts.append((footer, QRectF(0, self._footer_top(theme), self.width(), theme.px(24))))
         return self._damage.region(self.rect(), (frame, theme, headings, selected, roomy), parts)
 
     def fill(self, fills: bool) -> None:
@@ -244,14 +246,16 @@ class GridView(Canvas):
             self._fit()
         if not self.frame.cells:
             return
-        if not self._only_damage:
+        content = self.content
+        whole = not (self._only_damage and content and content.frame is self.frame and content.theme is painter.theme)
+        if whole:
             self._read(painter.theme)
-            self._texts.clear()
         assert self.content
-        if not self._only_damage:
+        if whole:
+            self._texts.clear()
             self._paint_headings(painter, self.content.headings, self.content.selected)
         for place, box in self.frame.cells.items():
-            if not self._only_damage or self._damaged.intersects(box.toRect()):
+            if whole or self._damaged.intersects(box.toRect()):
                 painter.written = self._texts[place] = []
                 painter.qt.fillRect(
                     box, painter.colors.wash if place[0] == self.content.selected else painter.colors.card
@@ -347,7 +351,9 @@ class GridView(Canvas):
         roomy = self.content and self.content.roomy
         type_ = (theme.large_bold if roomy else theme.bold) if cell.bold else (theme.large if roomy else theme.body)
         text = theme.mask.given(cell.text) if cell.boxed else cell.text
-        length = painter.text(x, y, text, type_.fitted(text, room), cell.color or colors.text, RIGHT)
+        type_ = type_.fitted(text, room)
+        text = type_.elided(text, width - theme.px(6))  # as exp(−3.8e300) is too long even for the smallest type
+        length = painter.text(x, y, text, type_, cell.color or colors.text, RIGHT)
         if cell.underline is not None:
             painter.pen(cell.underline, 1, cell.dashed)
             below = round(y + theme.px(8)) + 0.5

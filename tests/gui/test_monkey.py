@@ -4,13 +4,14 @@ import faulthandler
 import json
 import os
 import re
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import onscreen
 import oracle
 import pytest
-from driver import settle, wait_for
+from driver import open_menu, settle, wait_for
 from monkey import Monkey
 from PySide6.QtCore import QEvent, QPoint
 from PySide6.QtWidgets import QApplication, QDialog
@@ -110,6 +111,15 @@ def check_against_plain_loops(window):
             assert formula.canvas.written[-1] in {fixed(total * (1 + slip)) for slip in (-1e-9, 1e-9)}
 
 
+def check_for_stale_pixels(window):
+    """The tables, and the Workbench's plots in a drag, paint only what they think has changed."""
+    if not (window.store.running or window.session.worker.busy() or open_menu()):
+        settle()
+        for part in window.page.findChildren(Grid) + window.page.findChildren(Plot) * (window.page_key == "workbench"):
+            part = part.viewport() if isinstance(part, Plot) else part
+            assert part.visibleRegion().isEmpty() or not onscreen.is_stale(part), describe(window.store.scene)
+
+
 def stop_training(window):
     """The monkey may have asked for a billion steps."""
     window.session.runner.stop()
@@ -159,6 +169,8 @@ def test_random_use_raises_nothing_and_shows_only_true_numbers(open_window, monk
     monkeypatch.setattr(Opener, "get_cifar", lambda _: None)
     monkey = Monkey(open_window(size=(1280, 720)), seed)
     window, memory, differences, running = monkey.window, [], [], 0
+    onscreen.paint_repeatably(monkeypatch)
+    monkey.in_a_drag = partial(check_for_stale_pixels, window)
     for count in range(1, ACTIONS + 1):
         faulthandler.dump_traceback_later(HUNG_SECONDS, exit=True)
         monkey.act()

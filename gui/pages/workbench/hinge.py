@@ -98,6 +98,7 @@ class HingePanel(Panel):
             text = "{name} {score}" if roomy else self.tr("{name} {score}: costs {cost}")
         else:
             text = self.tr("{name} {score}: safe, costs 0") if term else self.tr("{name} {score}: on the line, costs 0")
+        name += ":" * name[-1:].isdigit()  # or a class called 7 would run into its score
         return text.format(name=name, score=short(self._written[klass]), cost=brief(term, 3))
 
     def numbers(self) -> list[Row]:

@@ -1,26 +1,18 @@
 """In a drag, what is not painted again must still be right on the screen."""
 
-import numpy as np
+import onscreen
 import pytest
 from driver import settle
-from PySide6.QtCore import QObject, QPoint, QPointF, QRect, Qt
-from PySide6.QtGui import QImage, QPaintEvent
+from PySide6.QtCore import QObject, QPoint, QPointF, Qt
+from PySide6.QtGui import QPaintEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QWidget
 
 from losslab.core.scene import edits, reshape
-from losslab.gui.kit import placement
 from losslab.gui.kit.canvas import Canvas
 from losslab.gui.kit.grid import Grid
 from losslab.gui.kit.plot import Plot
 from losslab.gui.kit.slider import Slider
-
-
-def on_screen(window, widget):
-    """Return the pixels that were last put there. `grab` would paint them afresh."""
-    image = window.screen().grabWindow(window.winId()).toImage()
-    image = image.copy(QRect(widget.mapTo(window, QPoint()), widget.size())).convertToFormat(QImage.Format.Format_RGB32)
-    return np.array(image.constBits(), dtype=np.int16)
 
 
 def dragging_a_cell(user, table, row, column):
@@ -52,8 +44,7 @@ def crowded(scene):
 @pytest.mark.parametrize(("size", "change"), [((1920, 1080), lambda scene: scene), ((1366, 768), crowded)])
 @pytest.mark.parametrize("topic", ["all-four", "scores-to-loss", "pieces-and-bowl", "softmax", "jiggle"])
 def test_the_screen_keeps_up_with_every_drag(open_window, monkeypatch, topic, size, change):
-    monkeypatch.setattr(placement, "MOVING_SECONDS", 1e9)  # so that painting again moves no label
-    monkeypatch.setattr(placement, "RETHINK_EVERY", 10**9)
+    onscreen.paint_repeatably(monkeypatch)
     user = open_window(size=size)
     page, window = user.topic("workbench", topic), user.window
     window.store.edit("", change)
@@ -66,10 +57,8 @@ def test_the_screen_keeps_up_with_every_drag(open_window, monkeypatch, topic, si
             for across in moves:
                 QTest.mouseMove(user.handle, start + QPoint(across, 0))
                 settle()
-            shown = on_screen(window, page)
-            page.repaint()
-            seen.add(hash(shown.tobytes()))
-            assert np.abs(on_screen(window, page) - shown).max() <= 20, (part, index, moves)  # stamps differ a little
+            assert not onscreen.is_stale(page), (part, index, moves)
+            seen.add(hash(onscreen.pixels(page).tobytes()))
         QTest.mouseMove(user.handle, start)
         QTest.mouseRelease(user.handle, Qt.MouseButton.LeftButton, pos=start)
         settle()
