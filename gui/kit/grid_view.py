@@ -91,11 +91,9 @@ class GridView(Canvas):
         """Show the sheet as it is now. Most edits change only a few cells, and the others stay on the screen."""
         frame = self.frame
         self._fit()
-        if self.frame is frame and self.isVisible() and frame.cells:
-            self._damaged += self._read(self.drawing_theme())
-            self.update(self._damaged)
-        else:
-            self.update()
+        in_place = self.frame is frame and self.isVisible() and frame.cells
+        self._damaged += self._read(self.drawing_theme()) if in_place else QRegion(self.rect())
+        self.update(self._damaged)
 
     def _read(self, theme: Theme) -> QRegion:
         """Take the content from the sheet, and return where it has changed."""
@@ -237,7 +235,8 @@ class GridView(Canvas):
             self.updateGeometry()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        self._only_damage = (event.region() - self._damaged).isEmpty() and event.rect() != self.rect()
+        headings_stay = not self._damaged.contains(self.rect().topLeft())  # that corner is damaged only with the whole
+        self._only_damage = headings_stay and (event.region() - self._damaged).isEmpty()
         super().paintEvent(event)
         self._damaged = QRegion()
 

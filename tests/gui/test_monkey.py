@@ -17,6 +17,7 @@ from PySide6.QtCore import QEvent, QPoint
 from PySide6.QtWidgets import QApplication, QDialog
 
 from losslab.core.base import jsonfile
+from losslab.core.base.mask import NO_MASK
 from losslab.core.base.numerals import fixed
 from losslab.core.io import scenefile
 from losslab.gui.kit.canvas import Canvas, Note
@@ -98,13 +99,15 @@ def differences_from_a_fresh_window(window):
         view = getattr(window.page, "plane_view", None)
         out_of_sight = view and not view.shows(view.place)  # panned away from the ball, and so from its label
         if not (new <= live or out_of_sight if panel.key in WITH_A_PAST else new == live):
-            yield f"{panel.key} shows {live - new} for {new - live}. {describe(scene)}"
+            yield f"{panel.key} shows {live - new} for {new - live}. {window.store.scene is scene=} {describe(scene)}"
     fresh.store.document.scratch = True
     fresh.close()
 
 
 def check_against_plain_loops(window):
     scene, formula = window.store.scene, getattr(window.page, "formula", None)
+    if window.store.mask is not NO_MASK:  # a lesson is keeping the answer back
+        return
     if formula and formula.isVisible() and scene.model.is_linear and scene.W.size * len(scene.examples) < 2000:
         total = float(oracle.total(scene))
         if 1e-6 < total < 1e5 and np.abs(scene.result.scores).max() < 1e6:  # beyond these, rounding decides the digits

@@ -14,7 +14,8 @@ from losslab.gui.pages.workbench.score_plot import ScorePlot, write_beside
 from losslab.gui.panels.panel import Panel
 from losslab.gui.panels.scores import ScoresSheet
 
-LEAST_ROW, ROOMY_ROW = 16, 52  # unscaled pixels; a roomy row has words above and below its mark
+LEAST_ROW, ROOMY_ROW = 16, 62  # unscaled pixels; a roomy row has words above and below its mark
+WIDE_COST = 888.8  # room is kept for the words of such a cost
 
 
 class HingePanel(Panel):
@@ -46,15 +47,17 @@ class HingePanel(Panel):
         area = chart.area.adjusted(0, chart.theme.px(24), 0, 0)
         rows = plot.rows(area.height() / chart.theme.px(LEAST_ROW))
         plot.track = area.left(), area.right()
-        roomy = area.height() / len(rows) >= chart.theme.px(ROOMY_ROW)
-        stripes = plot.stripes(area, chart.theme.px(32 if roomy else 9))
+        height = area.height() / len(rows)
+        roomy_in = [theme for theme in (grown_theme(self), chart.theme) if height >= theme.px(ROOMY_ROW)]
+        roomy, theme = bool(roomy_in), next(iter(roomy_in), chart.theme)
+        stripes = plot.stripes(area, theme.px(32 if roomy else 9))
         plot.draw_fence(chart, line)
         x, color = plot.pixel(plot.scores[plot.right]), blend(chart.colors.alarm, chart.colors.alarm_wash, 0.3)
         chart.line(x, chart.area.top(), x, stripes[plot.right].center().y(), color)
         self._draw_margin(chart)
         if roomy:
-            plot.name_shade(chart, line)
-            chart.theme = grown_theme(self)
+            plot.name_shade(chart, plot.pixel(line) + theme.large_bold.width(self._past(WIDE_COST)))
+        chart.theme = theme
         chart.clip(False)
         for klass, row in stripes.items():
             self._draw_row(chart, klass, row, roomy)
@@ -87,8 +90,11 @@ class HingePanel(Panel):
         taken = (start if cost and not roomy else x) - gap, x + gap
         write_beside(chart, taken, y - px(16) * roomy, name, type_, colors.of(klass), after=True, line=start)
         if cost and roomy:
-            text = self.tr("{cost} past the line").format(cost=brief(cost))
+            text = self._past(cost)
             write_beside(chart, (start - px(8), start + px(8)), y + px(20), text, type_, colors.alarm, after=True)
+
+    def _past(self, cost: float) -> str:
+        return self.tr("{cost} past the line").format(cost=brief(cost))
 
     def _name(self, klass: int, name: str, roomy: bool) -> str:
         term = self.hinges.terms[klass]

@@ -240,7 +240,7 @@ class JigglePanel(Panel):
             text = self.tr("The line is a margin of {margin} behind the right score").format(margin=brief(margin))
             type_ = theme_of(self).bold if chart.theme.figure else chart.theme.bold
             write_beside(chart, (x - gap, x + gap), area.top() - 2 * gap, text, type_, chart.colors.text, after=False)
-            plot.name_shade(chart, resting + size)
+            plot.name_shade(chart, plot.pixel(resting + size))
         elif size < margin and x - gap - chart.theme.small.width(text := self.tr("margin line")) > area.left():
             chart.text(x - gap, stripes[plot.right].center().y(), text, chart.theme.small, chart.colors.alarm, RIGHT)
         type_, radius = (chart.theme.large_bold, 8) if roomy else (chart.theme.small_bold, 5)

@@ -98,10 +98,10 @@ class ScorePlot(Plot):
         chart.qt.drawLine(QPointF(x, area.top()), QPointF(x, area.bottom()))
 
     def name_shade(self, chart: Chart, start: float) -> None:
-        """Say what the shade means, in the corner of the last wrong class's row, if there is room after `start`."""
+        """Say what the shade means, in the corner of the last wrong class's row, if it fits after pixel `start`."""
         type_, text, pad = chart.theme.small, self.tr("a wrong score here adds loss"), chart.theme.px(6)
         row = self._stripes[-2 if self._rows[-1] == self.right else -1]
-        if self.pixel(start) + type_.width(text) + 2 * pad < row.right():
+        if start + type_.width(text) + 2 * pad < row.right():
             chart.text(row.right() - pad, row.bottom() - 0.6 * type_.height, text, type_, chart.colors.alarm, RIGHT)
 
     def pixel(self, score: float) -> float:

@@ -35,13 +35,19 @@ def grips_of(part):
     return [box.center() for box, _ in drawing.handles[:2]] if drawing else []
 
 
+def four_classes(scene):
+    return edits.set_score(reshape.add_class(scene), 0, 3, 4.0)
+
+
 def crowded(scene):
     for _ in range(4):
         scene = reshape.add_example(reshape.add_class(scene))
     return edits.set_objective(scene, loss="softmax", penalty="l2", lambda_=0.1)
 
 
-@pytest.mark.parametrize(("size", "change"), [((1920, 1080), lambda scene: scene), ((1366, 768), crowded)])
+@pytest.mark.parametrize(
+    ("size", "change"), [((1920, 1080), lambda scene: scene), ((1366, 768), crowded), ((1280, 720), four_classes)]
+)
 @pytest.mark.parametrize("topic", ["all-four", "scores-to-loss", "pieces-and-bowl", "softmax", "jiggle"])
 def test_the_screen_keeps_up_with_every_drag(open_window, monkeypatch, topic, size, change):
     onscreen.paint_repeatably(monkeypatch)
@@ -63,6 +69,20 @@ def test_the_screen_keeps_up_with_every_drag(open_window, monkeypatch, topic, si
         QTest.mouseRelease(user.handle, Qt.MouseButton.LeftButton, pos=start)
         settle()
     assert len(seen) >= 8
+
+
+def test_a_table_that_is_partly_scrolled_away_keeps_its_headings(open_window, monkeypatch):
+    onscreen.paint_repeatably(monkeypatch)
+    user = open_window(size=(1280, 560))
+    page = user.topic("workbench", "all-four")
+    user.click(page.more.switch)
+    grid, bar = page.scores.grid, page.side.scroller.verticalScrollBar()
+    bar.setValue(grid.mapTo(page.side.scroller.widget(), QPoint()).y() + 5)
+    settle()
+    assert 0 < grid.visibleRegion().boundingRect().height() < grid.height()
+    user.window.store.edit("", lambda scene: reshape.rename_class(scene, 0, "cow"))
+    settle()
+    assert not onscreen.is_stale(grid)
 
 
 class PaintedShares(QObject):
