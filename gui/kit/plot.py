@@ -110,7 +110,7 @@ class Plot(pg.GraphicsView, Spoken):  # type: ignore[misc]
         """With `parts`, which must cover all that can change but the labels, only those that did are painted again."""
         self.spans = self.pinned or (sound(x) if x else self.spans[0], sound(y) if y else self.spans[1])
         chart, viewport = self.chart, self.viewport()
-        layout = self._axes_subject(), self._laid_out, self.more_axes and self.more_axes.subject
+        layout = self._axes_subject(), self._laid_out, theme_of(self), self.more_axes and self.more_axes.subject
         region = self._damage.region(viewport.rect(), layout, parts(chart) if parts and chart else ())
         for room in chart.label_rooms if parts and chart else ():
             region += room

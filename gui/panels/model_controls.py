@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QGridLayout, QWidget
 
 from losslab.core.base import check
 from losslab.core.base.files import Row
@@ -60,14 +60,15 @@ class ModelControls(Controls):
         self.fractional_pooling = switch(
             self.tr("Fractional pooling"), lambda on: self._set(fractional_pooling=on), "", tip
         )
-        self._ready, self._noise = QWidget(), QWidget()
-        self._ready.setLayout(row(None, *(self.kinds[name] for name in READY), spacing=4))
+        self._noise = QWidget()
         self._noise.setLayout(row(None, self.stochastic_depth, self.fractional_pooling))
-        for key in KINDS:
-            if key not in READY:
-                self.tools.addWidget(self.kinds[key])
+        choices = QGridLayout()
+        choices.setSpacing(4)
+        for index, choice in enumerate(self.kinds.values()):
+            choices.addWidget(choice, *divmod(index, 2))
+        self.tools.addLayout(choices)
         self.body.setSpacing(4)
-        for part in (self._ready, self._details, self._noise):
+        for part in (self._details, self._noise):
             self.body.addWidget(part)
 
     @property
@@ -108,7 +109,6 @@ class ModelControls(Controls):
             each.setVisible(chosen or self._offers_ready or key not in READY)
             each.setText(worded((self.scene.kind if chosen else KINDS[key]).title))
         kind = self.scene.kind
-        self._ready.setVisible(self._offers_ready or bool(kind.name))
         self._noise.setVisible(bool(kind.name))
         self._details.setVisible("dropout" in kind.switches)
         for layer, (depth, field) in enumerate(zip(self.depths, self.widths, strict=True)):

@@ -206,4 +206,4 @@ class ScoresPanel(PicturedTablePanel):
         elif not self.sheet.marks_margins:
             self.hint.say(self.tr("A row for each example. The right class's score is in bold."))
         else:
-            self.hint.say(self.tr("Type or drag a score. Solid underlines violate the margin."))
+            self.hint.say(self.tr("A row for each example. Solid underlines violate the margin."))

@@ -186,6 +186,7 @@ def test_random_use_raises_nothing_and_shows_only_true_numbers(open_window, monk
             stop_training(window)
             QApplication.sendEvent(window.page, QEvent(QEvent.Type.Leave))
             monkey.user.move(QPoint(2, window.height() - 2))
+            window.store.hover(None)  # the keys can point too
             if window.page_key == "landscape":
                 window.page.plane_view.point_at(None)  # a label would give the loss under the mouse
             come_to_rest(window)

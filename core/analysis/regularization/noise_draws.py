@@ -97,7 +97,7 @@ def dropped_units(scene: Scene, step: int) -> Draw:
         "All {units} units are used as they are. Scaling in training made up for the drops.", units=whole.size
     )
     note = Message(
-        "Each example in each step gets a draw of its own. The first {shown} of each layer's {units} are shown.",
+        "Random units are switched off in each step, so that none is relied on. Each layer shows {shown} of {units}.",
         shown=SHOWN_UNITS,
         units=whole.shape[1],
     )

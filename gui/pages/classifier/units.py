@@ -80,7 +80,7 @@ class UnitsPanel(Panel):
 
     def _explanation(self) -> str:
         tiles = self.tr(
-            "Each tile shades one value over the plane. A hidden unit is a weighted sum of the tiles to its left "
+            "A tile is shaded where its value is large. A hidden unit is a weighted sum of the tiles to its left "
             "plus a bias, cut off at 0. The top class wins."
         )
         dead = [self.tr("A dead unit is 0 on every point.")] * any(column.dead.any() for column in self.columns)

@@ -112,15 +112,20 @@ class DirectionControls(Controls):
         self.again.setEnabled(plane_view.cut.kind in ("random", "gradient"))
         whole = "directions" not in self.folded or scene.views.landscape.directions != "random"
         self._kinds.setVisible(whole)
-        self.hint.setVisible(whole)
+        both = "second-direction" not in self.folded or plane_view.place[1] != 0
         for part in self._second:
-            part.setVisible("second-direction" not in self.folded or plane_view.place[1] != 0)
+            part.setVisible(both)
         self._pair.setVisible(plane_view.cut.kind == "weights")
         for each, weight in zip(self.weights, (scene.view.weight, scene.view.second_weight), strict=True):
             each.show_choice(theme.small.elided(scene.name(weight), theme.px(105)))
         for field, value in zip(self.fields, plane_view.place, strict=True):
             field.show_number(brief(value))
-        self.hint.say(self._explained())
+        self.hint.say(self._explained() if whole else self._formula(both))
+
+    def _formula(self, both: bool) -> str:
+        if both:
+            return self.tr("weights = start + a × direction 1 + b × direction 2")
+        return self.tr("weights = start + a × direction 1")
 
     def _explained(self) -> str:
         scene, cut = self.scene, self._plane_view.cut

@@ -130,8 +130,8 @@ class GeometryPanel(PenaltyPanel):
         if relief.is_flat:
             return self.tr("The data loss is flat here, so the penalty alone decides.")
         return self.tr(
-            "Lighter means less data loss, with other weights held. The dot is the lightest place in its shape,"
-            " and the dashes are its track. Drag λ, or either dot."
+            "Lighter means less data loss, with other weights held. Each dot is the best fit inside its outline."
+            " Drag λ, and the dots follow the dashes."
         )
 
     def numbers(self) -> list[Row]:

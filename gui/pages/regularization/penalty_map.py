@@ -89,7 +89,7 @@ class PenaltyMap(QObject):
         """The shape's equation tells why it is round or has corners."""
         if not picture.objective.uses_lambda:
             return self.tr("the limit")
-        text = self.tr("equal penalty: {formula} = {value}")
+        text = self.tr("on this outline, {formula} = {value}")
         return text.format(formula=_formula(picture), value=fixed(picture.objective.R.total(optimum)))
 
     def _color(self, chart: Chart) -> QColor:

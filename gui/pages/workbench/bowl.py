@@ -67,7 +67,7 @@ class BowlPanel(Panel):
             self.map.refresh()
             self.hint.say(self._flaw() or self._from_above())
             return
-        self.hint.say(self._flaw() or self.tr("The pieces stack into a convex bowl. Drag the ball."))
+        self.hint.say(self._flaw() or self.tr("The mean of the pieces is a convex bowl. Drag the ball down it."))
         self._slopes = axis.profile.subgradients(axis.bowl)
         self._lowest = axis.profile.bowl.lowest
         self._keep_curves()
@@ -271,7 +271,7 @@ class BowlPanel(Panel):
         else:
             chart.path(np.array([start, end]), np.full(2, lowest.loss), chart.colors.good, 5)
             text = {
-                (True, True): self.tr("lowest {loss} from {start} to {end}"),
+                (True, True): self.tr("lowest {loss}, between {start} and {end}"),
                 (True, False): self.tr("lowest {loss} from {start} on"),
                 (False, True): self.tr("lowest {loss} up to {end}"),
                 (False, False): self.tr("flat at {loss}: this weight does not matter"),

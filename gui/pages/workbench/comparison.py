@@ -74,7 +74,7 @@ class LossesBanner(Controls):
         elif moves.is_editable(self.scene):
             hint = self.tr("Drag the ringed point. Each boundary gives way until the other points push back as hard.")
             if comparison and hinge_holds(comparison):
-                hint += " " + self.tr("Under Hinge, points on its kink keep it from turning.")
+                hint += " " + self.tr("The points on Hinge's margin hold its boundary still.")
             self.hint.say(hint)
         else:
             self.hint.say(self.tr("Click a point to see how far it moves each boundary."))

@@ -114,14 +114,16 @@ class MarginsPanel(Panel):
     def _write_pushes(self, chart: Chart) -> None:
         """The table stands over the positive margins, where a loss is low."""
         type_, area, rows = chart.theme.small, chart.area, []
-        column, pitch = type_.width("0.0000e0"), 1.1 * type_.height
+        values = ["–" if math.isnan(push) else brief(push, 3) for push in self._pushes]
+        column = max(map(type_.width, ["0.000", *values])) + chart.theme.px(8)
+        pitch = 1.1 * type_.height
         room = area.right() - chart.px(0) - column
-        for curve, push in zip(self._curves, self._pushes, strict=True):
+        for curve, value in zip(self._curves, values, strict=True):
             if curve.formula:
-                name = f"{worded(curve.name)} = {curve.printed}"
+                name = f"{worded(curve.name)}: {curve.printed}"
                 if type_.width(name) > room:  # the curve of the same colour bears the name
                     name = curve.printed if type_.width(curve.printed) <= room else worded(curve.name)
-                rows.append((name, "–" if math.isnan(push) else brief(push, 3), color_of(curve, chart.colors)))
+                rows.append((name, value, color_of(curve, chart.colors)))
         last = chart.py(0) - pitch * (len(rows) + 2)  # the lowest place for its heading
         if not rows or last < area.top() + 0.5 * pitch:
             return  # it would hide the curves

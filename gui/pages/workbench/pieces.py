@@ -114,10 +114,8 @@ class PiecesPanel(Panel):
         if len(scene.few) < len(scene.examples):
             return self.tr("{few} of the {count} examples; pick any to see it. Drag the line.")
         if loss.smooth and loss.never_zero:
-            return self.tr("Each loss along the picked weight: smooth, never zero. Drag the line.")
-        if self._axis.profile.bowl.data.straight:
-            return self.tr("Each loss along the picked weight: straight between kinks. Drag the line.")
-        return self.tr("Each example's loss along the picked weight. Drag the line.")
+            return self.tr("Each example's loss as one weight changes: smooth, and never zero.")
+        return self.tr("Each example's loss as one weight changes. Drag the upright line.")
 
     def relight(self) -> None:
         self._keep_curves()
@@ -210,6 +208,7 @@ class PiecesPanel(Panel):
     def _draw(self, chart: Chart) -> None:
         scene, colors, px, now = self.scene, chart.colors, chart.theme.px, self._axis.bowl.now
         losses, low = scene.result.losses, self._height.span[0]
+        room = chart.area.left() - px(PLUS_WIDTH + TICK_WIDTH - 10)
         chart.clip(False)
         if self._axis.offer_handle(chart):
             chart.upright(now, colors.accent)
@@ -218,6 +217,7 @@ class PiecesPanel(Panel):
             loss = float(losses[example])
             text, y = loss_text(scene, example, value=loss), band.floor + min(max(loss, low), low + self.pitch)
             middle = (band.top + band.bottom) / 2 + below
+            type_ = type_.fitted(text, room)
             chart.reading(px(PLUS_WIDTH), middle, scene.examples.names[example], text, type_, colors.accent)
             chart.dot(now, y, 5.5, colors.accent, colors.card)
             if self._slopes and (self.leading or self.store.lights(example)) and chart.shows(now, y):

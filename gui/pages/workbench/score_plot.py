@@ -72,11 +72,12 @@ class ScorePlot(Plot):
             reach, area = self._overhang, chart.area.adjusted(-12, -4, 12, 2)
             rows = [row.adjusted(-12, -reach, 12, reach) for row in self._stripes]
             return [
-                ((subject, self.scores[self.right]), area),
+                ((subject, self.names, self.right, self.scores[self.right]), area),
                 *zip(self.scores[self._rows].tolist(), rows, strict=True),
             ]
 
-        self.redraw(self.span, (0, 1), parts=parts if self._store.dragging else None)
+        same_rows = self._rows == sorted(self._ranked[: len(self._rows)])  # a lesson can play before its first frame
+        self.redraw(self.span, (0, 1), parts=parts if self._store.dragging and same_rows else None)
 
     def stripes(self, area: QRectF, reach: float) -> dict[int, QRectF]:
         """Share an area among the rows, whose marks and words `reach` so many pixels from their middles."""

@@ -58,7 +58,7 @@ def test_the_penalty_is_a_layer_of_its_own(user, page):
 @pytest.mark.parametrize(
     ("name", "words"),
     [
-        ("zero-loss", "lowest 0.00 from 3.25 to 6.5"),
+        ("zero-loss", "lowest 0.00, between 3.25 and 6.5"),
         ("jiggle-triples", "lowest 0.00 from 10 on"),
         ("overflow", "no lowest point: it keeps falling"),
     ],

@@ -23,7 +23,7 @@ def test_the_losses_and_slopes_of_the_pieces_average_to_the_bowls(page):
     assert page.pieces.headline.text == "The pieces average to a bowl: 5.27 here, 3.33 at its lowest"
     sum_and_slopes = ["a cat 2.90", "a car 0.00", "a frog 12.90", "÷ 3 = ", "5.27", "slope 0", "slope 0", "slope −2"]
     assert page.pieces.plot.written == sum_and_slopes
-    assert {"5.27, slope −0.67", "lowest 3.33 from 3.9 to 6.3", "a frog ÷ 3"} <= set(page.bowl.plot.written)
+    assert {"5.27, slope −0.67", "lowest 3.33, between 3.9 and 6.3", "a frog ÷ 3"} <= set(page.bowl.plot.written)
 
 
 def test_the_pieces_numbers_have_a_row_for_every_kink(page):
@@ -48,7 +48,7 @@ def test_the_ball_moves_over_curves_that_are_kept_and_catches_on_a_kink(user, pa
     for x, words in ((1.9, "4.00, kink: slopes −0.67 to −0.33"), (5, "3.33, slope 0.00"), (9, ", slope 0.67")):
         user.move(user.point(plot, x, 4))
         assert any(text.endswith(words) for text in plot.written)
-        assert "lowest 3.33 from 3.9 to 6.3" in plot.written
+        assert "lowest 3.33, between 3.9 and 6.3" in plot.written
         assert page.axis.profile is profile and page.axis.ghost is None
     assert f"a cat {store.scene.b[2] - 1:.2f}" in page.pieces.plot.written
     user.release(user.point(plot, 9, 4))

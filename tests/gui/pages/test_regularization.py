@@ -80,7 +80,7 @@ def test_a_shapes_equation_holds_all_round_it(visit, penalty, side, formula, cos
     _, page = visit("spread-or-sparse", edits.set_objective(examples.similar_features(), penalty=penalty, beta=0.5))
     shape = page.geometry_panel.maps[side]
     value = cost(shape.optimum).sum()
-    assert f"equal penalty: {formula} = {value:.2f}" in shape.plot.written
+    assert f"on this outline, {formula} = {value:.2f}" in shape.plot.written
     assert cost(shape._outline).sum(axis=1) == pytest.approx(value)
 
 

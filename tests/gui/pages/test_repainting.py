@@ -85,6 +85,19 @@ def test_a_table_that_is_partly_scrolled_away_keeps_its_headings(open_window, mo
     assert not onscreen.is_stale(grid)
 
 
+@pytest.mark.parametrize("topic", ["scores-to-loss", "jiggle"])
+def test_a_drag_can_begin_before_a_smaller_scene_is_painted(user, store, topic):
+    page, three = user.topic("workbench", topic), store.scene
+    store.edit("", four_classes)
+    settle()
+    store.edit("", lambda _: three)
+    store.set_dragging(True)  # as a lesson does when it plays
+    store.edit("", lambda scene: edits.set_score(scene, scene.view.example, 0, 3.5))
+    settle()
+    assert not any("class 3" in text for text in onscreen.texts(page))
+    store.set_dragging(False)
+
+
 class PaintedShares(QObject):
     def __init__(self, widgets):
         super().__init__()
