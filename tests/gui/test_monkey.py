@@ -37,7 +37,7 @@ BETWEEN_PAUSES = 50
 HUNG_SECONDS = 90
 UNREPEATABLE = {"cost", "paths", "directions"}  # timings, and planes that are held still while the weights move
 UNREPEATABLE |= {"rivals-headline"}  # after an edit it says only how far the weights moved
-UNREPEATABLE |= {"line", "surface", "ridges"}  # their headlines measure a plane that is held still
+UNREPEATABLE |= {"line", "surface", "ridges", "hops"}  # their headlines measure a plane that is held still
 # These also say how far things moved, or what they were before.
 WITH_A_PAST = {"svm", "softmax", "example-line", "mean-line", "example-map", "mean-map", "cloud"}
 
@@ -170,9 +170,9 @@ def test_random_use_raises_nothing_and_shows_only_true_numbers(open_window, monk
     for question in ("ask_to_open", "ask_to_save", "ask_for_folder"):
         monkeypatch.setattr(dialogs, question, lambda *_: None)
     monkeypatch.setattr(Opener, "get_cifar", lambda _: None)
+    onscreen.paint_repeatably(monkeypatch)
     monkey = Monkey(open_window(size=(1280, 720)), seed)
     window, memory, differences, running = monkey.window, [], [], 0
-    onscreen.paint_repeatably(monkeypatch)
     monkey.in_a_drag = partial(check_for_stale_pixels, window)
     for count in range(1, ACTIONS + 1):
         faulthandler.dump_traceback_later(HUNG_SECONDS, exit=True)

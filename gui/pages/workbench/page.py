@@ -75,7 +75,7 @@ class Workbench(Page):
                 controls=[self.origin, self.scores, self.weights, self.examples, self.objective],
                 folded=["margin", "penalty", "scaling", "gradients", "temperature"],
                 foot=self.descent,
-                summary=self.tr("A loss says how bad scores are. Drag one, and four views follow."),
+                summary=self.tr("A loss says how bad the scores are. Drag a score."),
                 least_room=(1080, 620),
             ),
             Topic(

@@ -16,7 +16,7 @@ from losslab.gui.kit.painter import CENTRE
 from losslab.gui.kit.pictures import draw_picture
 from losslab.gui.kit.sheet import Sheet
 from losslab.gui.kit.spots import Sketch
-from losslab.gui.kit.theme import Type, blend, type_of
+from losslab.gui.kit.theme import Type, blend, theme_of, type_of
 from losslab.gui.panels.panel import Panel
 from losslab.gui.panels.scores import ScoresSheet
 from losslab.gui.panels.signed_pictures import limit_of, weights_picture
@@ -51,6 +51,7 @@ class ProductPanel(Panel):
         self._ranked: list[int] = []
         self._handles: list[Number] = []
         self._cells: list[tuple[QRectF, Number]] = []  # as they were last painted
+        self._layout: object = None
         self._sum_box, self._damage = QRectF(), Damage()
         self._start: tuple[float, float] | None = None  # the value and the step of the number being dragged
 
@@ -66,11 +67,14 @@ class ProductPanel(Panel):
             self.hint.say(self.tr("Multiply a class's template by the example, place by place, and add it all up."))
         else:
             self.hint.say(self.tr("Each row of W makes one score. Point at a row, or drag a number."))
-        layout = self.scene.view.example, self.scene.classes, self.scene.W.shape, self.store.link
+        scene = self.scene
+        layout = scene.view.example, scene.classes, scene.W.shape, self.store.link, theme_of(self)
+        if layout != self._layout:
+            self._layout, self._cells = layout, []  # they are another scene's
         self.canvas.update(self._damage.region(self.canvas.rect(), layout, self._parts()))
 
     def _parts(self) -> list[Part]:
-        if not self.store.dragging or on_pictures(self.scene):
+        if not (self.store.dragging and self._cells) or on_pictures(self.scene):
             return []
         return [(object(), self._sum_box), *((number.text(), box) for box, number in self._cells)]
 

@@ -74,7 +74,7 @@ def test_a_formula_is_drawn_as_it_is_typed_and_a_bad_one_loses_nothing(user, top
     assert turns(topic)["typed"] == turns(topic)["exponential"]
     user.type("+")
     assert "position" in topic.curves.field.reason.text
-    assert "Your formula = exp(-m)" in topic.margins.plot.written
+    assert "Your formula: exp(-m)" in topic.margins.plot.written
     type_formula(user, topic, "sigmoid(-m)")
     assert "not convex" in topic.curves.hint.text
     assert "Your formula: 1 wrong, and may not be the best" in topic.boundaries.tally.text

@@ -48,7 +48,7 @@ def test_every_number_on_random_tables(user, show, loss):
         for scene, near_zero in ((start, True), (edits.with_weights(start, 5 - 9 * np.eye(3), start.b), False)):
             words, rows = show(scene).loss.hint.text, zip(x[train] @ scene.W.T, y[train], strict=True)
             first = np.mean([float(oracle.example_loss(scene.objective, *row)) for row in rows])
-            assert numbers_in(words)[:2] == [written_as(first, 2), written_as(at_zero, 2)]
+            assert numbers_in(words)[:3] == [written_as(first, 2), 0, written_as(at_zero, 2)]
             assert ("not near zero" in words) != near_zero
 
         scene = fit.fit(start).scene

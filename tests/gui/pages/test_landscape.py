@@ -3,6 +3,7 @@
 from functools import partial
 
 import numpy as np
+import onscreen
 import oracle
 import pytest
 from driver import settle, wait_for
@@ -136,7 +137,8 @@ def test_the_plane_follows_a_run(open_page):
     assert f"SVM {fixed(store.scene.result.data_loss)}" in written(page.mean_map)
 
 
-def test_dragging_one_bowl_turns_both(open_page):
+def test_dragging_one_bowl_turns_both(open_page, monkeypatch):
+    onscreen.paint_repeatably(monkeypatch)
     user, page, store = open_page()
     before, middle = page.softmax_bowl.canvas.grab().toImage(), user.at(page.hinge_bowl.canvas, QPoint(90, 20))
     user.drag(middle, middle + QPoint(-60, 20) * user.window.theme.scale)
