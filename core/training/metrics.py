@@ -116,7 +116,7 @@ def first_loss_verdict(scene: Scene, first: Record) -> Message:
     # A small margin shrinks the loss at zero, but not what tiny scores add to it.
     scale = _loss_at_zero(replace(objective, margin=max(objective.margin, 1.0)), classes)
     if abs(first.data_loss - at_zero) <= CLOSE * max(abs(at_zero), (scale or 1) / 2):
-        return Message("The data loss began at {first}. Scoring every class 0 gives {expected}{formula}.", **values)
+        return Message("The data loss began at {first}. Scores of zero give {expected}{formula}.", **values)
     return Message("First data loss {first}, not {expected}{formula}: the first scores were not near zero.", **values)
 
 

@@ -55,7 +55,7 @@ def test_a_lone_panel_with_no_data_offers_some(open_window):
 def test_training_fills_every_panel(user, page, store):
     before = page.templates.canvas.grab().toImage()
     user.topic("images", "training")
-    assert page.loss.hint.text.endswith(" The data loss began at 2.30. Scoring every class 0 gives 2.30 (ln\u00a010).")
+    assert page.loss.hint.text.endswith(" The data loss began at 2.30. Scores of zero give 2.30 (ln\u00a010).")
     train(user)
     data, scene = store.scene.data, store.scene
 

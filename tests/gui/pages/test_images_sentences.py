@@ -48,7 +48,7 @@ def test_every_number_on_random_tables(user, show, loss):
         for scene, near_zero in ((start, True), (edits.with_weights(start, 5 - 9 * np.eye(3), start.b), False)):
             words, rows = show(scene).loss.hint.text, zip(x[train] @ scene.W.T, y[train], strict=True)
             first = np.mean([float(oracle.example_loss(scene.objective, *row)) for row in rows])
-            assert numbers_in(words)[:3] == [written_as(first, 2), 0, written_as(at_zero, 2)]
+            assert numbers_in(words)[:2] == [written_as(first, 2), written_as(at_zero, 2)]
             assert ("not near zero" in words) != near_zero
 
         scene = fit.fit(start).scene
@@ -79,7 +79,7 @@ def test_every_number_on_random_tables(user, show, loss):
 
 def test_a_margin_of_zero_does_not_make_tiny_scores_large(show):
     page = show(scenefile.from_document({"data": "digits", "loss": "svm", "margin": 0}))
-    assert page.loss.hint.text.endswith(" The data loss began at 4.7e−4. Scoring every class 0 gives 0.00.")
+    assert page.loss.hint.text.endswith(" The data loss began at 4.7e−4. Scores of zero give 0.00.")
 
 
 def test_a_useless_model_on_lopsided_data_is_level_with_the_majority_class(show):
