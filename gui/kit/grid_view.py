@@ -69,7 +69,7 @@ class GridView(Canvas):
     def __init__(self, sheet: Sheet, name: str, least_rows: int = 3, most_rows: int = 10) -> None:
         super().__init__(self._paint)
         self.sheet = sheet
-        self.current: Place = (0, 0)
+        self._current: Place = (0, 0)
         self.frame = Frame({}, {})
         self.least_rows, self._most_rows = least_rows, most_rows
         self._laid_out_for: object = None
@@ -86,6 +86,17 @@ class GridView(Canvas):
             bar.valueChanged.connect(self.refresh)
         self.setAccessibleName(name)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Maximum)
+
+    @property
+    def current(self) -> Place:
+        """The cell that the keys are on."""
+        return self._current
+
+    @current.setter
+    def current(self, place: Place) -> None:
+        if place != self._current:
+            self._current = place
+            self.update()  # its ring moves
 
     def refresh(self) -> None:
         """Show the sheet as it is now. Most edits change only a few cells, and the others stay on the screen."""

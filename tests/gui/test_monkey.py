@@ -99,7 +99,7 @@ def differences_from_a_fresh_window(window):
         view = getattr(window.page, "plane_view", None)
         out_of_sight = view and not view.shows(view.place)  # panned away from the ball, and so from its label
         if not (new <= live or out_of_sight if panel.key in WITH_A_PAST else new == live):
-            yield f"{panel.key} shows {live - new} for {new - live}. {window.store.scene is scene=} {describe(scene)}"
+            yield f"{panel.key} shows {live - new} for {new - live}. {describe(scene)}"
     fresh.store.document.scratch = True
     fresh.close()
 
@@ -125,6 +125,7 @@ def check_for_stale_pixels(window):
 
 def stop_training(window):
     """The monkey may have asked for a billion steps."""
+    window.session.animation.finish()
     window.session.runner.stop()
     if optimizers := window.pages.get("optimizers"):
         optimizers.scrubber.pause()
