@@ -39,6 +39,7 @@ from losslab.gui.kit.theme import Theme, grown_theme, theme_of
 Ticks = list[tuple[float, str]]
 
 _ZOOMS = {Qt.Key.Key_Plus: 0.8, Qt.Key.Key_Equal: 0.8, Qt.Key.Key_Minus: 1.25}
+CRUSHED = 45  # unscaled pixels: in lower axes, words spill out of their parts
 PAN = 0.1  # of the view, for one key press
 
 
@@ -111,6 +112,8 @@ class Plot(pg.GraphicsView, Spoken):  # type: ignore[misc]
         self.spans = self.pinned or (sound(x) if x else self.spans[0], sound(y) if y else self.spans[1])
         chart, viewport = self.chart, self.viewport()
         layout = self._axes_subject(), self._laid_out, theme_of(self), self.more_axes and self.more_axes.subject
+        if chart and chart.area.height() < chart.theme.px(CRUSHED):
+            parts = None
         region = self._damage.region(viewport.rect(), layout, parts(chart) if parts and chart else ())
         for room in chart.label_rooms if parts and chart else ():
             region += room

@@ -199,13 +199,15 @@ class Page(QWidget):
         sides: dict[QWidget, QWidget] = {self.side: self.side} if has_side else {}
         plan, left_out = pruned(topic.plan, sides | faces), set[Panel]()
         small = self.width() < topic.least_room[0] * scale or self.height() < topic.least_room[1] * scale
-        if sides and (small or under):
+        if small or under:
             low = [each for each in cards if each is self._strip]
-            room = self._room(faces[each] for each in low).less(*((0, tallest) if under else (side, 0)))
+            taken = (0, tallest) if under else (side * bool(sides), 0)
+            room = self._room(faces[each] for each in low).less(*taken)
             pictures = [each for each in cards if each not in low]
             turn = self.pager.take_turn(pictures, room.capacity(pictures))
             plan = self._in_turns(room, [faces[each] for each in turn])
-            plan = stacked(plan, self.side, shares=(1, 0)) if under else beside(self.side, plan, shares=(0, 1))
+            if sides:
+                plan = stacked(plan, self.side, shares=(1, 0)) if under else beside(self.side, plan, shares=(0, 1))
             plan, left_out = stacked(plan, *(faces[each] for each in low), shares=(1, 0)), set(pictures) - set(turn)
         else:
             self.pager.take_turn([], 1)

@@ -255,7 +255,8 @@ class Store(QObject):
             size -= self._past.popleft().size
 
     def _jump(self) -> None:
-        self._merging = self.link = self.held = None
+        self._merging = self.held = None
+        self.hover(None)
         self.jumped.emit()
 
     def _show(self, moment: Moment) -> None:
