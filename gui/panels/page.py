@@ -198,7 +198,8 @@ class Page(QWidget):
         self._size_side(None if strip else side, tallest)
         sides: dict[QWidget, QWidget] = {self.side: self.side} if has_side else {}
         plan, left_out = pruned(topic.plan, sides | faces), set[Panel]()
-        small = self.width() < topic.least_room[0] * scale or self.height() < topic.least_room[1] * scale
+        width = self.width() + side * (not sides)  # the least room allows for the side card
+        small = width < topic.least_room[0] * scale or self.height() < topic.least_room[1] * scale
         if small or under:
             low = [each for each in cards if each is self._strip]
             taken = (0, tallest) if under else (side * bool(sides), 0)
