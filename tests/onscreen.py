@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 from driver import settle
-from PySide6.QtCore import QPoint, QRect
+from PySide6.QtCore import QCoreApplication, QPoint, QRect
 from PySide6.QtGui import QImage, QRawFont
 from PySide6.QtWidgets import QAbstractButton, QLabel, QLineEdit, QPushButton, QWidget
 
@@ -112,6 +112,8 @@ def paint_repeatably(monkeypatch):
 
 def is_stale(widget):
     """Return whether painting it all again changes more than a speck."""
+    for _ in range(5):  # a layout or a frame may still be on its way, but no timer must fire
+        QCoreApplication.sendPostedEvents()
     shown = pixels(widget)
     widget.repaint()
     return np.count_nonzero(np.abs(pixels(widget) - shown) > 8) > 24

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from losslab.api.pictures import figure, show
     from losslab.api.scenes import load, report, save, scene, train
 
-__version__ = "0.3.1"
+__version__ = "0.3.2"
 __all__ = ["figure", "gradient_check", "load", "report", "save", "scene", "show", "softmax_loss", "svm_loss", "train"]
 
 _MODULES = {
