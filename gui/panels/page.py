@@ -271,6 +271,8 @@ class Page(QWidget):
         for each in filter(None, (*self.panels, *others)):
             if each not in order:
                 each.hide()
+            if each is not self.side:
+                each.setMinimumSize(0, 0)  # as a card, it may have waived the height that its contents need
         empty(self._layout)
         self.side.hold(columns, foot)
         self._layout.addLayout(layout_of(plan))

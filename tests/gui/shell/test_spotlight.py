@@ -1,4 +1,4 @@
-"""A panel that fills the screen stays there when Undo brings back a scene of quite another kind."""
+"""A panel that fills the screen. It stays there when Undo brings back a scene of quite another kind."""
 
 import onscreen
 import pytest
@@ -9,6 +9,18 @@ from losslab.core.io.opening import open_scene
 from losslab.gui.pages.catalogue import PAGES
 from losslab.gui.panels.summaries import summary
 from losslab.gui.state.store import Document
+
+
+def test_a_table_that_has_filled_the_screen_keeps_its_rows_afterwards(open_window):
+    user = open_window(size=(1280, 720))
+    page = user.topic("workbench", "all-four")
+    for key in ("scores", ""):
+        user.window.stage.spotlight(key)
+        user.idle()
+    user.click(page.more.switch)
+    user.idle()
+    assert {"a cat", "a car", "a frog"} <= set(page.scores.grid.written)
+    assert page.scores.grid.height() >= page.scores.grid.minimumSizeHint().height()
 
 
 @pytest.mark.parametrize("page_key", PAGES)
