@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QScrollBar, QSizePolicy
 
 from losslab.gui.kit.canvas import Canvas
 from losslab.gui.kit.damage import Damage, Part
+from losslab.gui.kit.exceptions import reported
 from losslab.gui.kit.navigation import and_more, draw_ring
 from losslab.gui.kit.painter import RIGHT, Painter
 from losslab.gui.kit.sheet import HEADING, Cell, Heading, Sheet
@@ -203,7 +204,8 @@ class GridView(Canvas):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         if self.isVisible():  # while it is only about to be shown, its sheet may be behind the scene
-            self.refresh()
+            with reported():
+                self.refresh()
 
     def _lay_out(self) -> None:
         theme, sheet = self.drawing_theme(), self.sheet

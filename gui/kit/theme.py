@@ -104,7 +104,7 @@ class Type:
         self.drop = self._metrics.capHeight() / 2 + 0.5  # from a line's middle to its baseline
         self._advance = lru_cache(maxsize=1024)(lambda text: self._metrics.horizontalAdvance(text))
         self._lines = lru_cache(maxsize=64)(self._break_lines)
-        self.elided = lru_cache(maxsize=512)(self._elided)
+        self.elided = lru_cache(maxsize=512, typed=True)(self._elided)  # Unmasked text equals plain text
         self.width = lru_cache(maxsize=4096)(self._width)
 
     def _width(self, text: str) -> float:

@@ -2,7 +2,7 @@
 
 import onscreen
 import pytest
-from driver import settle, wait_for
+from driver import wait_for
 from odd import ODD
 from PySide6.QtCore import QPoint, QTimer
 
@@ -124,9 +124,8 @@ def test_a_topic_makes_sense_of_odd_scenes(user, topic):
 
 def test_each_racer_ends_beside_its_true_loss(user, store):
     page = user.topic("optimizers", "race")
-    store.edit("the view", lambda scene: edits.set_view(scene, "race", moment=1))
+    user.enter(page.scrubber.moment.field, str(store.scene.views.race.steps))  # which also stops it playing
     user.idle()
-    settle()
     for key, track in page.controller.race.items():
         loss = edits.with_weights(store.scene, track.W[-1], track.b[-1]).result.total
         assert f"{RACERS[key].title}: loss {loss:.3g}" in page.paths.plot.written

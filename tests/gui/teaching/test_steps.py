@@ -11,10 +11,12 @@ from driver import settle, wait_for
 from PIL import Image
 from PySide6.QtGui import QAccessible, QGuiApplication
 
+from losslab.core.base.mask import Mask
 from losslab.core.io import scenefile
 from losslab.core.teaching.lessons import lessonfile
 from losslab.core.teaching.lessons.former import FORMER_COURSE
 from losslab.gui.kit.spoken import Spoken
+from losslab.gui.kit.theme import theme_of
 from losslab.gui.panels.summaries import summary
 from losslab.gui.state.places import settings
 from losslab.gui.teaching.lessons import progress
@@ -67,9 +69,19 @@ def test_the_answer_stays_hidden_in_a_panel_that_fills_the_window_or_is_saved(us
     assert "2.90" in on_page(user) and "12.9" not in on_page(user)
 
 
-def test_inputs_that_equal_the_answer_stay_in_their_table(user):
-    show(user, {"page": "regularization", "show": ["spread"], **asking("rival_l2[1]")})
+@pytest.mark.parametrize("seen_before", [False, True])
+def test_inputs_that_equal_the_answer_stay_in_their_table(user, seen_before):
+    step = {"page": "regularization", "show": ["spread"]}
+    if seen_before:  # the same text in the same room is then remembered as it was without a mask
+        show(user, step)
+        assert onscreen.texts(user.window.page.spread).count("0.25") == 5
+    show(user, step | asking("rival_l2[1]"))
     assert onscreen.texts(user.window.page.spread).count("0.25") == 4 and "?" in on_page(user)
+
+
+def test_an_answer_is_masked_in_the_room_in_which_an_input_like_it_was_written(user):
+    mask, type_ = Mask((0.125,)), theme_of(user.window).body
+    assert [mask(type_.elided(text, 77)) for text in (mask.given("0.125"), "0.125")] == ["0.125", "?"]
 
 
 def test_a_number_that_is_written_in_two_colours_is_masked_whole(user):
