@@ -23,11 +23,14 @@ NOISE = 1e-6  # the solver's, as a share of the scores or of the margin
 CLEARANCE = 1e-3  # of the margin: a point that is less far past it may be resting on it
 
 
+def rival_strength(objective: ObjectiveSettings) -> float:
+    return objective.lambda_ if objective.R.quadratic and objective.lambda_ > 0 else USUAL_LAMBDA
+
+
 def rival_objective(objective: ObjectiveSettings, loss: str) -> ObjectiveSettings:
     """Both rivals get an L2 penalty. Without one, separable points have no single best W."""
-    strength = objective.lambda_ if objective.R.quadratic and objective.lambda_ > 0 else USUAL_LAMBDA
     smoothing = objective.smoothing * (objective.loss == "softmax")
-    return replace(objective, loss=loss, smoothing=smoothing, penalty="l2", lambda_=strength)
+    return replace(objective, loss=loss, smoothing=smoothing, penalty="l2", lambda_=rival_strength(objective))
 
 
 def best_model(

@@ -8,7 +8,7 @@ from functools import lru_cache
 import numpy as np
 
 from losslab.core.analysis.classifier.plane import obstacle, plane_of
-from losslab.core.analysis.classifier.rivals import rival_objective
+from losslab.core.analysis.classifier.rivals import rival_strength
 from losslab.core.analysis.workbench.curves import Curve, least_margins, shown_curves
 from losslab.core.analysis.workbench.margin_fit import TOLERANCE, Line, best_line
 from losslab.core.base.arrays import Floats
@@ -60,7 +60,7 @@ def no_boundaries(scene: Scene) -> Message | None:
 
 def strength_of(scene: Scene) -> float:
     """Return the λ of the L2 penalty, without which separable points would have no best line."""
-    return rival_objective(scene.objective, "svm").lambda_
+    return rival_strength(scene.objective)
 
 
 def is_to_scale(places: Floats, selected: int) -> bool:

@@ -57,14 +57,13 @@ class BoundariesPanel(Panel):
         self._box: Box = ((-1, 1), (-1, 1))
         self._framed_for: object = None
         self._to_scale = self._shaded = False
-        self._areas: list[list[Floats]] = []
 
     def refresh(self) -> None:
         scene, comparison = self.scene, self._fits.current()
         self._boundaries = comparison.boundaries if comparison else ()
         self.tally.say(" · ".join(map(self._mistakes, self._boundaries)), theme_of(self).colors.text)
         if reason := no_boundaries(scene):  # it was asked for by name
-            self._places = np.zeros((0, 2))
+            self._places, self._shaded = np.zeros((0, 2)), False
             self.hint.say(worded(reason))
             self._show_box()
             return
@@ -98,10 +97,8 @@ class BoundariesPanel(Panel):
 
     def _show_box(self) -> None:
         self.plot.redraw(*(self.plot.squared(*self._box) if self._to_scale else self._box))
-        scene, shaded = self.scene, self._shaded and not no_boundaries(self.scene)
-        self._areas = linear_regions(scene.W, scene.b, self.plot.spans, Softmax()).areas if shaded else []
         ghosts = [(each.curve, *each.ghost.w.tolist(), each.ghost.b) for each in self._boundaries if each.ghost]
-        self.plot.still = Kept((shaded and scene.model, ghosts), self._draw_background)
+        self.plot.still = Kept((self._shaded and self.scene.model, ghosts), self._draw_background)
 
     def _refit(self) -> None:
         self._framed_for = None
@@ -109,8 +106,9 @@ class BoundariesPanel(Panel):
 
     def _draw_background(self, chart: Chart) -> None:
         """A drag changes neither the shading nor the ghosts."""
-        colors = chart.colors
-        for klass, outlines in enumerate(self._areas):
+        scene, colors = self.scene, chart.colors
+        areas = linear_regions(scene.W, scene.b, self.plot.spans, Softmax()).areas if self._shaded else []
+        for klass, outlines in enumerate(areas):
             for outline in outlines:
                 shape = QPainterPath()
                 shape.addPolygon(polygon_of(chart.px(outline[:, 0]), chart.py(outline[:, 1])))

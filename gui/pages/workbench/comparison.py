@@ -48,8 +48,9 @@ class Fits(QObject):
             self._latest.forget()
             return None
         points = scene.raw_examples, plane_of(scene).axes, scene.view.example, scene.objective.weights
-        cheap = len(scene.raw_examples) <= WITHIN_A_FRAME and all(each.key != TYPED for each in shown_curves(scene))
-        subject = points, shown_curves(scene), strength_of(scene)
+        curves = shown_curves(scene)
+        cheap = len(scene.raw_examples) <= WITHIN_A_FRAME and all(each.key != TYPED for each in curves)
+        subject = points, curves, strength_of(scene)
         self._latest.follow(subject, lambda _: compare(scene), cheap=cheap, wait=False, finish=True)
         return self._latest.result
 

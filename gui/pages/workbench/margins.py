@@ -1,6 +1,7 @@
 """Loss against margin: a curve for each loss, the examples as dots, and the selected one's push as an arrow."""
 
 import math
+from functools import lru_cache
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
@@ -57,9 +58,7 @@ class MarginsPanel(Panel):
         needed = min(-4, 1.1 * self._margins.min()), max(3, 1.1 * self._margins.max())
         left, right = self._across.fit(needed, store.document, store.dragging, not store.running)
         top = -2.6 * left
-        self._m = np.union1d(np.linspace(left, right, SAMPLES), [0, 1e-9, 1])  # 0-1 jumps, and the hinge bends
-        self._heights = [curve(self._m) for curve in self._curves]
-        lowest = min((float(each[np.isfinite(each)].min(initial=0)) for each in self._heights), default=0)
+        self._m, self._heights, lowest = _sampled(self._curves, left, right)
         self._floor = max(lowest, -top / 2)
         self._losses = [curve(self._margins) for curve in self._curves]
         self._pushes = [float(curve.push(self._margins[scene.view.example])) for curve in self._curves]
@@ -159,6 +158,14 @@ class MarginsPanel(Panel):
         columns = [each for curve in self._curves for each in (curve(self._margins), curve.push(self._margins))]
         rows = zip(self.scene.examples.names, np.column_stack([self._margins, *columns]).tolist(), strict=True)
         return [["example", "margin", *headings], *([name, *row] for name, row in rows)]
+
+
+@lru_cache(maxsize=1)  # a drag changes no curve
+def _sampled(curves: tuple[Curve, ...], left: float, right: float) -> tuple[Floats, list[Floats], float]:
+    """Return the margins to draw through, each curve's losses there, and the lowest of them or zero."""
+    m = np.union1d(np.linspace(left, right, SAMPLES), [0, 1e-9, 1])  # 0-1 jumps, and the hinge bends
+    heights = [curve(m) for curve in curves]
+    return m, heights, min((float(each[np.isfinite(each)].min(initial=0)) for each in heights), default=0)
 
 
 def _finite_runs(heights: Floats) -> list[slice]:
