@@ -80,8 +80,8 @@ class UnitsPanel(Panel):
 
     def _explanation(self) -> str:
         tiles = self.tr(
-            "A tile is shaded where its value is large. A hidden unit is a weighted sum of the tiles to its left "
-            "plus a bias, cut off at 0. The top class wins."
+            "A tile is a map of the plane, shaded where its value is large. A hidden unit is a weighted sum "
+            "of the tiles to its left plus a bias, cut off at 0."
         )
         dead = [self.tr("A dead unit is 0 on every point.")] * any(column.dead.any() for column in self.columns)
         return " ".join([tiles, *dead, self.tr("Press Run, or drag a link.")])

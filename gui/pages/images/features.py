@@ -147,7 +147,8 @@ class FeaturesPanel(Panel):
             self.hint.say(
                 self.tr(
                     "The stripes lie anywhere, so no pixel tells their direction. "
-                    "HOG (histograms of oriented gradients) sees which way edges run, and hue sees colours. Drag Noise."
+                    "HOG (histograms of oriented gradients) sees which way edges run, and hue sees colours. "
+                    "Warm stripes are brighter, which gives HOG a clue to the colour too. Drag Noise."
                 )
             )
         elif "hue" in self._images:

@@ -94,7 +94,7 @@ class ExampleLines(LinePanel):
             a, mean, loss_slice = a[~np.isinf(mean)], mean[~np.isinf(mean)], self.controller.loss_slice
             stride = 3 if len(a) == ALONG and loss_slice.count >= MANY else 1  # a thick line is slow
             drawn = np.flatnonzero(np.isfinite(mean))
-            color, named = loss_color(colors, loss_slice.chosen), drawn[len(drawn) * 7 // 8]
+            color, named = loss_color(colors, loss_slice.chosen), drawn[len(drawn) * 2 // 3]
             chart.curve(a[::stride], mean[::stride], color, 4)
             chart.keep_clear(self.plane_view.place[0], self.controller.here[loss_slice.chosen], CROWDED)
             text = self.tr("weighted mean of {count}") if loss_slice.objective.weights else self.tr("mean of {count}")

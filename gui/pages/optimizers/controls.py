@@ -1,10 +1,11 @@
 """The settings of the race, and who runs in it."""
 
+from collections.abc import Iterator
 from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from losslab.core.analysis.optimizers.racers import RACERS, minibatch_size, race_settings, racers_of
+from losslab.core.analysis.optimizers.racers import MINIBATCH, RACERS, minibatch_size, race_settings, racers_of
 from losslab.core.base.files import Row
 from losslab.core.scene import edits, layers
 from losslab.gui.kit.controls import button, caption, column, row, switch
@@ -81,10 +82,16 @@ class RaceControls(Controls):
         self.seed.show_number(str(scene.seed))
         self.start.setVisible(self._controller.needs_asking)
         self.start.setText(self.tr("Stop") if self._controller.busy else self.tr("▶ Race"))
-        text = self.tr("All start from the weights now, and minibatches hold {size}.").format(
-            size=minibatch_size(scene)
-        )
-        self.hint.say(text + " " + self.tr("Each step size is scaled to suit its method.") if scene.data else text)
+        self.hint.say(" ".join(self._conditions()))
+
+    def _conditions(self) -> Iterator[str]:
+        yield self.tr("All start from the weights now.")
+        sampling = [racer for racer in racers_of(self.scene).values() if racer.batch == MINIBATCH]
+        if sampling:
+            names = self.tr(", ").join(worded(racer.title) for racer in sampling)
+            yield self.tr("Batches of {size}: {names}.").format(size=minibatch_size(self.scene), names=names)
+        if self.scene.data:
+            yield self.tr("Each step size is scaled to suit its method.")
 
     def numbers(self) -> list[Row]:
         return [["steps", self.scene.views.race.steps], ["step_size", self.scene.optimizer.step_size]]

@@ -127,7 +127,7 @@ class MarginsPanel(Panel):
         if not rows or last < area.top() + 0.5 * pitch:
             return  # it would hide the curves
         y = min(last, area.top() + max(1.5 * pitch, 0.42 * area.height() - pitch * len(rows) / 2))
-        for name, value, color in [("", self.tr("push"), chart.colors.muted), *rows]:
+        for name, value, color in [(self.tr("curve"), self.tr("push"), chart.colors.muted), *rows]:
             width = type_.width(name) + column
             chart.box(QRectF(area.right() - width, y - pitch / 2, width, pitch), faded(chart.colors.card, BACKING))
             chart.text(area.right() - column, y, name, type_, color, RIGHT)

@@ -20,7 +20,7 @@ class SlopesPanel(Panel):
         super().__init__(store, "", framed=False)
         self.setProperty(GROWS, True)
         self.title.setText(self.tr("Flat or sloping"))
-        self.hint.say(self.tr("A shake moves the right class's lead within the band."))
+        self.hint.say(self.tr("Its rival shakes too, so the band is twice the shake."))
         self.plot = self.wired(Plot(self._draw, self.tr("Both losses, as the right class's score changes")))
         self.plot.x_title, self.plot.y_title = self.tr("change in the right class's score"), self.tr("loss")
         self.plot.setMinimumHeight(170)

@@ -10,8 +10,10 @@ from readings import numbers_in, written_as
 from losslab.cli import main
 from losslab.core.analysis.workbench.lossmap import LossMap
 from losslab.core.data.dataset import Dataset, Source
+from losslab.core.data.generated import stripes
 from losslab.core.io import presets, scenefile
 from losslab.core.io.opening import open_scene
+from losslab.core.ml.features import hog
 from losslab.core.scene import edits, layers, recipes
 from losslab.core.teaching.lessons.panels import panels_of
 from losslab.core.training import fit
@@ -101,6 +103,21 @@ def test_the_controls_say_what_a_run_will_do(user, show):
     user.window.stage.spotlight("sweep")
     user.idle()
     assert "with L2" in page.sweep.hint.text
+
+
+def test_it_is_by_brightness_that_hog_tells_warm_stripes_from_cool():
+    random = np.random.RandomState(0)
+    y = random.randint(4, size=2000)
+    pictures, warm = stripes(y, random), y < 2
+    brightness = (pictures @ [0.299, 0.587, 0.114]).mean(axis=(1, 2))
+
+    def accuracy(pictures):
+        x = np.column_stack([hog(255 * (pictures + 0.1 * random.randn(*pictures.shape))), np.ones(len(y))])
+        w = np.linalg.lstsq(x[:1500], 2 * warm[:1500] - 1)[0]
+        return np.mean((x[1500:] @ w > 0) == warm[1500:])
+
+    assert brightness[warm].mean() > 1.2 * brightness[~warm].mean()
+    assert accuracy(pictures) > 0.7 and accuracy(0.3 * pictures / brightness[:, None, None, None]) < 0.58
 
 
 def test_the_templates_name_only_what_they_draw(show):

@@ -150,7 +150,7 @@ def test_a_scene_with_nowhere_to_go_says_so(on_page):
     user = on_page(ODD["one example"]())
     page = user.window.page
     assert page.paths.hint.text.startswith("No descent leaves")
-    assert page.controls.hint.text.endswith("minibatches hold 1.")
+    assert "Batches of 1: " in page.controls.hint.text
     assert user.topic("optimizers", "minibatches").cloud.headline.text == "Every example's gradient is zero here."
 
 

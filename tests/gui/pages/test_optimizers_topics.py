@@ -104,8 +104,10 @@ def test_the_racers_can_be_changed_and_each_path_is_named(user, race):
         return set(race.paths.plot.chart.labelled) - {"start"}
 
     assert named() == {"Full batch", "Momentum", "Adam"}
+    assert race.controls.hint.text.endswith("Batches of 20: Momentum, Adam.")
     for key in ("local", "full", "momentum", "adam", "local"):  # the last one stays
         user.click(race.racers.switches[key])
+    assert "Batches" not in race.controls.hint.text
     assert named() == {"Local search"} and race.racers.switches["local"].isChecked()
     user.keys("Ctrl+Z")
     assert named() == {"Local search", "Adam"}
