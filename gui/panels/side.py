@@ -34,6 +34,10 @@ class Scroller(QScrollArea):
     def viewportEvent(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.LayoutRequest:
             self.updateGeometry()
+        if event.type() in (QEvent.Type.LayoutRequest, QEvent.Type.Resize):
+            # The bar's room is always free. If it made text wrap, Qt could show and hide it until the stack overflowed.
+            bar = self.verticalScrollBar().sizeHint().width()
+            self.inside.setMaximumWidth(max(0, self.contentsRect().width() - bar))
         return super().viewportEvent(event)
 
 
@@ -43,15 +47,18 @@ class SideCard(QFrame):
         self.setObjectName("card")
         self.scroller = Scroller()
         self._columns, self._body = row(spacing=22), column(self.scroller, spacing=6)
+        self._foot = column()
         self._columns.setContentsMargins(0, 0, 1, 0)
-        self._body.setContentsMargins(13, 9, 10, 10)
+        self._foot.setContentsMargins(0, 0, 8, 0)
+        self._body.setContentsMargins(13, 9, 2, 10)  # the scroll bar's room is the rest of the right margin
+        self._body.addLayout(self._foot)
         self.scroller.inside.setLayout(self._columns)
         self.setLayout(self._body)
 
     def hold(self, columns: Columns, foot: QWidget | None = None) -> None:
         """The columns scroll if they must, but the foot is always in reach."""
         empty(self._columns)
-        self._body.takeAt(1)
+        empty(self._foot)
         for sections in columns:
             stack = column(spacing=4)
             self._columns.addLayout(stack, 1)
@@ -61,7 +68,7 @@ class SideCard(QFrame):
                 stack.addWidget(section, 100 * bool(section.property(GROWS)))
             stack.addStretch()
         if foot:
-            self._body.addWidget(foot)
+            self._foot.addWidget(foot)
 
 
 def empty(layout: QBoxLayout) -> None:
