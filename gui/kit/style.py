@@ -9,6 +9,8 @@ from PySide6.QtWidgets import QWidget
 from losslab.gui.kit.spoken import serve_screen_readers
 from losslab.gui.kit.theme import Theme
 
+SCROLL_BAR = 8  # pixels at any size of type, as the margins are in which it stands
+
 
 def dress(window: QWidget, theme: Theme, parts: Iterable[QWidget] | None = None) -> None:
     """Give a window this theme. Restyling is slow, so it can be limited to the `parts` that are in use."""
@@ -115,7 +117,7 @@ def _style_sheet(theme: Theme) -> str:
     QMenu::separator {{ height: 1px; background: {border}; margin: {px(4)}px; }}
 
     QScrollBar {{ background: {card}; border: none; }}
-    QScrollBar:vertical {{ width: {px(8)}px; }}
+    QScrollBar:vertical {{ width: {SCROLL_BAR}px; }}
     QScrollBar:horizontal {{ height: {px(8)}px; }}
     QScrollBar::handle {{ background: {outline}; border-radius: {px(3)}px; margin: 1px; }}
     QScrollBar::handle:vertical {{ min-height: {px(24)}px; }}

@@ -20,7 +20,7 @@ from losslab.gui.panels import axes
 from losslab.gui.panels.arrangement import GAP, Room, Split, beside, layout_of, leaves, pruned, stacked
 from losslab.gui.panels.panel import Panel
 from losslab.gui.panels.placeholders import Cover, Pager, Waiting
-from losslab.gui.panels.side import GROWS, Columns, SideCard, across_the_top, empty, height_of, packed
+from losslab.gui.panels.side import GROWS, Columns, SideCard, across_the_top, empty, height_of, packings_in
 from losslab.gui.panels.topic import More, Topic
 from losslab.gui.state.store import Store
 
@@ -193,7 +193,8 @@ class Page(QWidget):
         has_side = "controls" not in self.scope.without and self.side in leaves(topic.plan)
         under = has_side and self.width() < 2 * side < 2 * self.height()  # beside them, it would crush the pictures
         strip, count = strip or under, 2 if under else topic.columns
-        columns = packed([*controls, *filter(None, [foot])], count) if strip else (tuple(controls),)
+        sections = [*controls, *filter(None, [foot])] if strip else controls
+        columns = packings_in(self.width() - 2 * GAP, sections, count)[-1]
         tallest = int((0.35 if under else 0.45) * self.height()) if strip else NO_LIMIT
         self._size_side(None if strip else side, tallest)
         sides: dict[QWidget, QWidget] = {self.side: self.side} if has_side else {}

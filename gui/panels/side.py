@@ -6,10 +6,12 @@ from PySide6.QtCore import QEvent, QSize, Qt
 from PySide6.QtWidgets import QBoxLayout, QFrame, QScrollArea, QSizePolicy, QSpacerItem, QWidget
 
 from losslab.gui.kit.controls import column, row
+from losslab.gui.kit.style import SCROLL_BAR
 from losslab.gui.panels.arrangement import GAP, LEAST_CARD, Room
 
 GROWS = "grows"  # a section with this property takes the room that the others leave
 LEAST_COLUMN = 345  # unscaled pixels
+COLUMN_GAP = 22
 Columns = tuple[tuple[QWidget, ...], ...]
 
 
@@ -36,8 +38,7 @@ class Scroller(QScrollArea):
             self.updateGeometry()
         if event.type() in (QEvent.Type.LayoutRequest, QEvent.Type.Resize):
             # The bar's room is always free. If it made text wrap, Qt could show and hide it until the stack overflowed.
-            bar = self.verticalScrollBar().sizeHint().width()
-            self.inside.setMaximumWidth(max(0, self.contentsRect().width() - bar))
+            self.inside.setMaximumWidth(max(0, self.contentsRect().width() - SCROLL_BAR))
         return super().viewportEvent(event)
 
 
@@ -46,10 +47,10 @@ class SideCard(QFrame):
         super().__init__(parent)
         self.setObjectName("card")
         self.scroller = Scroller()
-        self._columns, self._body = row(spacing=22), column(self.scroller, spacing=6)
+        self._columns, self._body = row(spacing=COLUMN_GAP), column(self.scroller, spacing=6)
         self._foot = column()
         self._columns.setContentsMargins(0, 0, 1, 0)
-        self._foot.setContentsMargins(0, 0, 8, 0)
+        self._foot.setContentsMargins(0, 0, SCROLL_BAR, 0)
         self._body.setContentsMargins(13, 9, 2, 10)  # the scroll bar's room is the rest of the right margin
         self._body.addLayout(self._foot)
         self.scroller.inside.setLayout(self._columns)
@@ -82,12 +83,18 @@ def empty(layout: QBoxLayout) -> None:
 def across_the_top(sections: Sequence[QWidget], room: Room, side: int, with_plots: bool) -> Columns | None:
     """Deal a few sections into columns, or return None if the plots are better off with them down the side."""
     most = max(1, min(len(sections), int(room.width / room.scale // LEAST_COLUMN)))
-    packings = [packed(sections, count) for count in range(1, most + 1)]
+    packings = packings_in(room.width, sections, most)
     if not with_plots:
         return next((each for each in packings if height_of(each) <= room.height), packings[-1])
     too_low = room.less(0, height_of(packings[-1])).height < 1.1 * LEAST_CARD[1] * room.scale
     too_narrow = room.less(side, 0).width < LEAST_CARD[0] * room.scale
     return packings[-1] if sections and (too_narrow or not too_low) else None
+
+
+def packings_in(width: float, sections: Sequence[QWidget], most: int) -> list[Columns]:
+    """Return the sections in one column, and then in each number up to `most` that squeezes none of them."""
+    every = [packed(sections, count) for count in range(1, most + 1)]
+    return [each for each in every if len(each) == 1 or width_of(each) <= width]
 
 
 def packed(sections: Sequence[QWidget], count: int) -> Columns:
@@ -96,6 +103,12 @@ def packed(sections: Sequence[QWidget], count: int) -> Columns:
     for section in sections:
         min(columns, key=lambda some: height_of([some])).append(section)
     return tuple(map(tuple, columns))
+
+
+def width_of(columns: Columns) -> int:
+    """Return the least width of a card that holds them."""
+    widest = (max((each.minimumSizeHint().width() for each in some), default=0) for some in columns)
+    return sum(width + COLUMN_GAP for width in widest)  # the card's margins take about one gap
 
 
 def height_of(columns: Sequence[Sequence[QWidget]], squeezed: bool = False) -> int:

@@ -68,7 +68,7 @@ class OutlierControls(Controls):
         self.hint.hide()
         self.loss = MenuButton("", self._fill_losses, name=self.tr("The scene's loss"))
         self.name = caption(self.tr("Point"))
-        self.fields = [NumberField("", partial(self._move, side), width=64) for side in (0, 1)]
+        self.fields = [NumberField("", partial(self._move, side), width=56) for side in (0, 1)]
         self.body.addLayout(row(caption(self.loss.name), self.loss, None, self.name, *self.fields))
 
     def _fill_losses(self, menu: QMenu) -> None:

@@ -13,6 +13,7 @@ from losslab.gui.kit.canvas import Canvas, Note
 from losslab.gui.kit.controls import add_action, button, column, more_button, row
 from losslab.gui.kit.painter import Painter
 from losslab.gui.kit.prose import Prose
+from losslab.gui.kit.style import SCROLL_BAR
 from losslab.gui.kit.theme import blend, theme_of
 from losslab.gui.panels.side import Scroller
 from losslab.gui.state.language import spoken_language
@@ -151,9 +152,7 @@ class StepView(QWidget):
         self.next.setText(onward + " ›" if following else self.tr("Finish"))
 
     def _is_too_long(self) -> bool:
-        """Measured as if there were a scroll bar, since one that has appeared keeps the words long by its own width."""
-        width = self.scroller.width() - self.scroller.verticalScrollBar().sizeHint().width()
-        return self._words.heightForWidth(width) > self.scroller.height()
+        return self._words.heightForWidth(self.scroller.width() - SCROLL_BAR) > self.scroller.height()
 
     def _fit(self) -> None:
         room, theme, visit = self.scroller.size(), theme_of(self), self._tutor.visit
@@ -171,8 +170,8 @@ class StepView(QWidget):
                 prose.say(prose.text, pixels=sizes.get(prose, pixels))
             for layout in self.scroller.findChildren(QLayout):
                 layout.invalidate()
-            for box in (self.question, self.challenge):
-                box.updateGeometry()  # or the layout keeps the height that it had in the larger type
+            for part in self.scroller.inside.findChildren(QWidget):
+                part.updateGeometry()  # or the layout keeps the height that it had in the larger type
             if not self._is_too_long():
                 break
         self._scrolls = self._is_too_long()
