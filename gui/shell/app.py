@@ -178,7 +178,8 @@ class Housekeeping(QObject):
                 window.prefetcher = Prefetcher(window)  # type: ignore[attr-defined]
 
     def _tidy(self) -> None:
-        if not QApplication.mouseButtons():  # it takes several frames, which a drag would feel
+        # It takes several frames, which a drag would feel, and far longer among the rows of a file that is being read.
+        if not (QApplication.mouseButtons() or any(each.session.opener.reading.busy for each in Window.opened)):
             tidy_memory()
 
     def _plan(self) -> None:

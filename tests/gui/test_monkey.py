@@ -94,12 +94,14 @@ def differences_from_a_fresh_window(window):
             fresh.stage.spotlight(panel.key)
         if isinstance(panel, DescentControls):  # folded, its note gives the weight decay instead
             panels[panel.key]._unfold(panel._unfolded)
+        stop_comparisons(fresh)
         come_to_rest(fresh)
         live, new = shown_by(panel, panel), shown_by(panels[panel.key], panel)
         view = getattr(window.page, "plane_view", None)
         out_of_sight = view and not view.shows(view.place)  # panned away from the ball, and so from its label
         if not (new <= live or out_of_sight if panel.key in WITH_A_PAST else new == live):
-            yield f"{panel.key} shows {live - new} for {new - live}. {describe(scene)}"
+            said = [[note.text for note in each.findChildren(Note)] for each in (panel, panels[panel.key])]
+            yield f"{panel.key} shows {live - new} for {new - live}. {said} {describe(scene)}"
     fresh.store.document.scratch = True
     fresh.close()
 
@@ -131,6 +133,11 @@ def stop_training(window):
         optimizers.scrubber.pause()
         optimizers.guess_count.pause()
         optimizers.surfaces.player.pause()
+    stop_comparisons(window)
+
+
+def stop_comparisons(window):
+    """A sweep starts by itself, and on a large network takes minutes."""
     if images := window.pages.get("images"):
         for lane, stop in (("sweep", images.sweep.start), ("compare", images.features.compare)):
             if window.session.worker.busy(lane):
