@@ -177,7 +177,8 @@ class Housekeeping(QObject):
             if "prefetcher" not in vars(window):
                 window.prefetcher = Prefetcher(window)  # type: ignore[attr-defined]
 
-    def _tidy(self) -> None:
+    @staticmethod
+    def _tidy() -> None:
         # It takes several frames, which a drag would feel, and far longer among the rows of a file that is being read.
         if not (QApplication.mouseButtons() or any(each.session.opener.reading.busy for each in Window.opened)):
             tidy_memory()

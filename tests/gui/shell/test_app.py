@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+import threading
 
 from losslab.gui.shell import app
 
@@ -32,3 +33,14 @@ def test_on_a_mac_qt_is_told_the_launch_arguments_but_not_our_options(monkeypatc
     monkeypatch.setattr(sys, "platform", "darwin")
     monkeypatch.setattr(sys, "orig_argv", ["python", "/bin/losslab", "marks.csv", "--label", "grade"])
     assert app._qt_arguments() == ["losslab", "/bin/losslab", "marks.csv", "grade"]
+
+
+def test_garbage_is_collected_only_once_a_file_has_been_read(user, monkeypatch):
+    collections, read = [], threading.Event()
+    monkeypatch.setattr(app, "tidy_memory", lambda: collections.append(read.is_set()))
+    user.window.session.opener.reading.run("", lambda _: read.wait(30), lambda _: None)
+    app.Housekeeping._tidy()
+    read.set()
+    user.idle()
+    app.Housekeeping._tidy()
+    assert collections == [True]
