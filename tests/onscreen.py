@@ -115,7 +115,8 @@ def is_stale(widget):
     for _ in range(5):  # a layout or a frame may still be on its way, but no timer must fire
         QCoreApplication.sendPostedEvents()
     shown = pixels(widget)
-    widget.repaint()
+    for part in (widget, *widget.findChildren(QWidget)):  # a widget leaves its opaque children as they are
+        part.repaint()
     return np.count_nonzero(np.abs(pixels(widget) - shown) > 8) > 24
 
 

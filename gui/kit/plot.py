@@ -260,6 +260,7 @@ class Plot(pg.GraphicsView, Spoken):  # type: ignore[misc]
 
     def _take(self, handle: int) -> None:
         self.held = handle
+        self.viewport().update()  # the focus ring moves to it
         self.took.emit(handle)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:

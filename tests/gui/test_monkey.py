@@ -121,8 +121,8 @@ def check_for_stale_pixels(window):
     if not (window.store.running or window.session.worker.busy() or open_menu()):
         settle()
         for part in window.page.findChildren(Grid) + window.page.findChildren(Plot) * (window.page_key == "workbench"):
-            part = part.viewport() if isinstance(part, Plot) else part
-            assert part.visibleRegion().isEmpty() or not onscreen.is_stale(part), describe(window.store.scene)
+            name, part = part.accessibleName(), part.viewport() if isinstance(part, Plot) else part
+            assert part.visibleRegion().isEmpty() or not onscreen.is_stale(part), (name, describe(window.store.scene))
 
 
 def stop_training(window):

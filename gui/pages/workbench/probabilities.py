@@ -38,6 +38,7 @@ from losslab.gui.panels.scores import ScoresSheet
 
 # In unscaled pixels:
 HEADINGS, LEAST_ROW, ROW, LOSS_TITLE = 20, 16, 38, 26
+TWO_ROWS, LEAST_CURVE = HEADINGS + LOSS_TITLE + 2 * LEAST_ROW, 72
 NUMBER, WIDE = 60, 560
 
 
@@ -64,7 +65,7 @@ class ProbabilitiesPanel(Panel):
         tip = self.tr("Compare with a target distribution: cross-entropy = entropy + KL")
         self.target = self.view_switch("show_target", self.tr("Target"), tip)
         self.plot = self.wired(ScorePlot(sheet, self._draw, self.tr("From scores to probabilities")))
-        self.plot.resized.connect(self._share_room)
+        self.plot.resized.connect(self._follow_size)
         self.grid = self.wired(Grid(TargetSheet(self.store), self.tr("target P"), least_rows=1))
         change = self.setter(self.tr("the temperature"), edits.set_view, "temperature")
         self.temperature = self.wired(Setting(self.tr("Temperature T"), Scale(0.1, 10), change))
@@ -76,9 +77,19 @@ class ProbabilitiesPanel(Panel):
         self.result = ""
 
     @property
+    def _height(self) -> float:
+        return float(self.plot.height() / grown_theme(self.plot).scale)
+
+    @property
     def _bare(self) -> bool:
-        """Whether a lesson wants the rows alone, with no loss under them."""
-        return "log-curve" in self.folded and not self.scene.view.show_target
+        """Whether the rows stand alone: a lesson wants no loss under them, or there is no room for it."""
+        low = self._height < TWO_ROWS + LEAST_CURVE
+        return (low or "log-curve" in self.folded) and not self.scene.view.show_target
+
+    def _follow_size(self) -> None:
+        self._share_room()
+        if self.isVisible() and self.plot.x_ticks == self._bare:
+            self.follow()
 
     def _clear_target(self) -> None:
         self.store.attempt(self.tr("the target"), partial(edits.set_view, target=None))
@@ -159,10 +170,10 @@ class ProbabilitiesPanel(Panel):
 
     def _share_room(self) -> None:
         """The rows stand above the plot's axes."""
-        height, count = self.plot.height() / grown_theme(self.plot).scale, len(self.scene.classes)
+        height, count = self._height, len(self.scene.classes)
         wanted = HEADINGS + LOSS_TITLE + count * min(ROW, max(LEAST_ROW + 4, height / 10))
         fitting = min(wanted, height - (62 if self._parts else max(92, 0.36 * height)))
-        self.plot.headroom = round(height - 20 if self._bare else fitting)
+        self.plot.headroom = round(height - 20 if self._bare else max(fitting, TWO_ROWS))
 
     def _draw(self, chart: Chart) -> None:
         px = chart.theme.px

@@ -69,8 +69,9 @@ class ScorePlot(Plot):
         """Show the scores along the axis. While `subject` stays equal, a wrong score's drag changes only its row."""
 
         def parts(chart: Chart) -> list[Part]:
-            reach, area = self._overhang, chart.area.adjusted(-12, -4, 12, 2)
-            rows = [row.adjusted(-12, -reach, 12, reach) for row in self._stripes]
+            reach, side = self._overhang, chart.bounds.width()  # a mark at an end hangs over it
+            area = chart.area.adjusted(-side, -4, side, 2) & chart.bounds
+            rows = [row.adjusted(-side, -reach, side, reach) & chart.bounds for row in self._stripes]
             return [
                 ((subject, self.names, self.right, self.scores[self.right]), area),
                 *zip(self.scores[self._rows].tolist(), rows, strict=True),

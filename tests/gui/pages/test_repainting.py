@@ -131,3 +131,25 @@ def test_the_slopes_keep_up_with_a_dragged_score(user, store):
         _, svm, _ = min(page.slopes.numbers()[1:], key=lambda row: abs(row[0]))
         cat, car, frog = store.scene.result.scores[0]
         assert svm == pytest.approx(max(0, car - cat + 1) + max(0, frog - cat + 1))
+
+
+def test_the_focus_ring_moves_to_the_handle_that_the_mouse_takes(user, monkeypatch):
+    onscreen.paint_repeatably(monkeypatch)
+    plot = user.topic("workbench", "scores-to-loss").hinge.plot
+    plot.setFocus(Qt.FocusReason.TabFocusReason)
+    user.keys("Up")
+    other = user.at(plot, plot.chart.handles[(plot.held + 1) % 3][0].center())
+    user.move(other)
+    user.press(other)
+    assert plot.navigation.shows_focus(plot.chart) and not onscreen.is_stale(plot)
+    user.release(other)
+
+
+def test_softmax_keeps_its_rows_and_drops_its_curve_where_both_cannot_fit(user):
+    plot = user.topic("workbench", "softmax").probabilities.plot
+    for height, has_curve in ((130, False), (300, True)):
+        plot.setFixedHeight(height)
+        settle()
+        assert any("−ln" in text for text in plot.written) == has_curve
+        assert {"cat", "car", "frog"} <= set(plot.written)
+        assert all(box.top() >= 0 and box.bottom() <= plot.chart.area.top() for box, _ in plot.chart.handles)
