@@ -32,8 +32,8 @@ class Line:
     @cached_property
     def shape(self) -> bytes:
         """Equal for curves that look alike, though rounding has told them apart."""
-        with np.errstate(over="ignore"):
-            return np.array([self.w, self.loss], np.float32).tobytes()
+        mantissas, exponents = np.frexp([self.w, self.loss])  # as float32, all huge numbers would be alike
+        return bytes(mantissas.astype(np.float32).tobytes() + exponents.tobytes())
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,7 +9,7 @@ from losslab.core.analysis.workbench.bowl import Bowl
 from losslab.core.analysis.workbench.formula import example_formula, total_formula
 from losslab.core.analysis.workbench.jiggle import jiggle
 from losslab.core.analysis.workbench.lossmap import loss_map
-from losslab.core.analysis.workbench.profile import MOST_VERTICES, SAMPLES, Profile, fitting_span, other_loss
+from losslab.core.analysis.workbench.profile import MOST_VERTICES, SAMPLES, Line, Profile, fitting_span, other_loss
 from losslab.core.base.messages import Refusal
 from losslab.core.fast.rounding import GuardedHinge
 from losslab.core.ml.losses import Softmax
@@ -131,3 +131,9 @@ def test_a_kink_at_zero_is_marked_at_exactly_zero():
     scene = oracle.scene_of(x=[[3]], y=[0], W=[[0.1], [0]], margin=0)
     profile = profile_of(scene, Weight(0, 0))
     assert profile.stack.kinks.w.tolist() == profile.pieces[0].kinks.w.tolist() == [0]
+
+
+@pytest.mark.parametrize("size", [1e-200, 1.0, 1e200])
+def test_curves_share_a_shape_only_if_rounding_is_all_that_differs(size):
+    w, loss = size * np.array([-0.7, 0.3]), size * np.array([0.0, 1.3])
+    assert Line(w, loss).shape == Line(w, loss * (1 + 1e-14)).shape != Line(w, loss * 1.01).shape
