@@ -175,7 +175,16 @@ class Housekeeping(QObject):
     def _prefetch(self) -> None:
         for window in Window.opened:
             if "prefetcher" not in vars(window):
-                window.prefetcher = Prefetcher(window)  # type: ignore[attr-defined]
+                prefetcher = window.prefetcher = Prefetcher(window)  # type: ignore[attr-defined]
+                prefetcher.finished.connect(self._freeze)
+                window.destroyed.connect(lambda: gc.unfreeze())  # or its scene would never be collected
+
+    @staticmethod
+    def _freeze() -> None:
+        """Spare later collections a walk through the pages. A data set is too large to risk keeping for good."""
+        if not any(each.store.scene.data for each in Window.opened):
+            gc.collect()
+            gc.freeze()
 
     @staticmethod
     def _tidy() -> None:

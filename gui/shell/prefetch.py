@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from importlib import import_module
 
-from PySide6.QtCore import QObject, QTimer
+from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QApplication
 
 from losslab.gui.pages.catalogue import PAGES
@@ -16,6 +16,8 @@ TEACHING = ("losslab.core.teaching.lessons.course", "losslab.gui.teaching.lesson
 class Prefetcher(QObject):
     """Works a piece at a time, and only while nothing else is going on."""
 
+    finished = Signal()
+
     def __init__(self, window: Window) -> None:
         super().__init__(window)
         self._window, self._pieces = window, self._work()
@@ -27,6 +29,7 @@ class Prefetcher(QObject):
         session = self._window.session
         if not (QApplication.mouseButtons() or session.worker.busy()) and next(self._pieces, "done"):
             self.timer.stop()
+            self.finished.emit()
 
     def _work(self) -> Iterator[None]:
         window = self._window

@@ -44,3 +44,32 @@ def test_garbage_is_collected_only_once_a_file_has_been_read(user, monkeypatch):
     user.idle()
     app.Housekeeping._tidy()
     assert collections == [True]
+
+
+CLOSE_A_PREPARED_WINDOW = """
+import gc, weakref
+from PySide6.QtCore import QEventLoop
+from PySide6.QtTest import QTest
+from losslab.gui.shell import app
+
+housekeeping = app.Housekeeping(app.application())
+app.Prefetcher._work = lambda _: iter(())
+window, other = app.Window(), app.Window()
+housekeeping._prefetch()
+loop = QEventLoop()
+other.prefetcher.finished.connect(loop.quit)
+loop.exec()
+print(any(each is window.store for each in gc.get_objects()))
+QTest.qWait(400)
+store = weakref.ref(window.store)
+window.close()
+del window
+QTest.qWait(100)
+app.tidy_memory()
+print(store() is None)
+"""
+
+
+def test_collections_skip_a_prepared_window_until_it_is_closed():
+    done = subprocess.run([sys.executable, "-c", CLOSE_A_PREPARED_WINDOW], capture_output=True, text=True, timeout=120)
+    assert done.stdout.split() == ["False", "True"], done.stderr
